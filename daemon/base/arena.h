@@ -1,0 +1,27 @@
+/* Memory that is freed all at once, or back to a mark. For one thread at a time. */
+#pragma once
+
+#include <stddef.h>
+
+/* Starts zeroed. */
+struct arena {
+    struct arena_block *block;
+    size_t used_bytes;  /* of the newest block */
+    size_t total_bytes; /* of all blocks */
+    size_t limit_bytes; /* 0 for none */
+};
+
+struct arena_mark {
+    struct arena_block *block;
+    size_t used_bytes;
+};
+
+/* Zeroed and aligned to 16 bytes; NULL when memory or the limit runs out. */
+void *arena_alloc(struct arena *arena, size_t size_bytes);
+void *arena_array(struct arena *arena, size_t count, size_t size_bytes);
+/* A copy followed by a NUL byte. */
+void *arena_copy(struct arena *arena, const void *data, size_t size_bytes);
+
+struct arena_mark arena_mark(const struct arena *arena);
+void arena_release(struct arena *arena, struct arena_mark mark);
+void arena_fini(struct arena *arena);

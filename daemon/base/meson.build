@@ -1,0 +1,6 @@
+daemon_sources += files(
+  'arena.c',
+  'error.c',
+  'log.c',
+  'text.c',
+)

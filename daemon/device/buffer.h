@@ -1,0 +1,36 @@
+/* Device memory, and host memory that a device can copy at full speed. */
+#pragma once
+
+#include <stdint.h>
+
+#include "device/device.h"
+
+/* Creating a buffer reserves nothing. The device's thread gives it memory when a job first writes
+ * it, and takes that back as soon as the loop thread has released it and the last command that
+ * names it has been queued. So a temporary costs memory only between its first and last step,
+ * and running out of memory is a job's failure. A buffer whose first write failed fails every job
+ * that reads it. The fields are the loop thread's; the device keeps its own behind them. */
+struct buffer {
+    struct device *device;
+    uint64_t capacity_bytes;
+    uint64_t used_bytes; /* arrays see only this much; an append claims more */
+    int refs;            /* of arrays and other holders on the loop thread; jobs do not count */
+};
+
+/* With one reference and `used_bytes` equal to the capacity, which may be 0. NULL when out of host
+ * memory. */
+struct buffer *buffer_new(struct device *device, uint64_t capacity_bytes);
+struct buffer *buffer_ref(struct buffer *buffer);
+/* Accepts NULL. */
+void buffer_unref(struct buffer *buffer);
+
+/* A range of host memory that is used for many transfers. Each device pins it, off the loop
+ * thread, when a transfer first names it. */
+struct host_region;
+
+/* `release` is called, on any thread, once the region is freed and no device uses its memory.
+ * NULL when out of host memory. */
+struct host_region *host_region_new(void *base, size_t size_bytes,
+                                    void (*release)(void *base, size_t size_bytes));
+/* Jobs that name the region keep it alive. Accepts NULL. */
+void host_region_free(struct host_region *region);

@@ -1,0 +1,76 @@
+/* Devices, as the rest of the daemon sees them. Everything here is called on the loop thread and
+ * none of it waits for a driver: each device has a thread of its own, which takes jobs (job.h). */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "ops/step.h"
+
+enum {
+    MAX_DEVICES = 16
+};
+
+enum device_kind {
+    DEVICE_GPU,
+    DEVICE_CPU,
+    DEVICE_MOCK,
+};
+
+/* Fixed once the device is open. */
+struct device_info {
+    int index; /* in its set */
+    enum device_kind kind;
+    char name[16];   /* "gpu0" */
+    char model[128]; /* "NVIDIA H200" */
+    char driver[128];
+    uint64_t memory_bytes;
+    uint64_t limit_bytes; /* how much of it the daemon may use */
+    int compute_units;
+};
+
+struct device_stats {
+    uint64_t bytes_resident; /* in live buffers */
+    uint64_t bytes_peak;     /* the most that bytes_resident has been */
+    uint64_t bytes_pooled;   /* held for reuse */
+    uint64_t buffers;
+    uint64_t kernel_launches;
+    uint64_t kernel_compiles;   /* from source */
+    uint64_t kernel_cache_hits; /* loaded from the cache on disk */
+};
+
+struct device_options {
+    const char *selection;       /* "auto", "gpu", "cpu", "mock" or "mock:COUNT" */
+    int cpu_threads;             /* 0 for all */
+    uint64_t memory_limit_bytes; /* for each device; 0 for what it has */
+    const char *cache_dir;       /* for compiled kernels; NULL for none */
+    /* Called on a device's thread when jobs have finished, to make the loop thread call
+     * device_set_poll. */
+    void (*wake)(void *context);
+    void *wake_context;
+};
+
+struct device;
+struct device_set;
+
+/* Blocks while drivers load, so it belongs before the loop starts. Drivers install signal
+ * handlers: install the daemon's afterwards. */
+enum status device_set_open(const struct device_options *options, struct device_set **set,
+                            struct error *err);
+/* Every job must have finished and every buffer been released. */
+void device_set_close(struct device_set *set);
+int device_set_count(const struct device_set *set);
+/* Device 0 is where new arrays go by default. */
+struct device *device_set_at(const struct device_set *set, int index);
+/* By name, or the first of a kind ("gpu"). The error lists the devices that there are. */
+enum status device_set_find(const struct device_set *set, const char *name, struct device **device,
+                            struct error *err);
+/* Calls `done` for the jobs that have finished and gives their number. Costs one atomic load for
+ * each device when there are none. */
+int device_set_poll(struct device_set *set);
+
+const struct device_info *device_info(const struct device *device);
+struct device_stats device_stats(const struct device *device);
+/* Appends the name of the method by which the device would run `step`, for --explain. */
+void device_describe(const struct device *device, const struct step *step, struct text *out);

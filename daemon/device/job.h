@@ -1,0 +1,63 @@
+/* Jobs: lists of commands that a device carries out in order. Built and submitted on the loop
+ * thread. */
+#pragma once
+
+#include "device/buffer.h"
+#include "device/user_kernel.h"
+
+/* One client's stream of jobs. On each device a lane's jobs take effect and finish in the order
+ * submitted, and lanes take turns. Nothing orders two lanes or two devices: wait for `done`. */
+struct lane;
+
+/* NULL when out of host memory. */
+struct lane *lane_new(struct device_set *set);
+/* Makes the lane's jobs that have not started, now or later, finish with E_CANCELLED. */
+void lane_cancel(struct lane *lane);
+/* Every job must have finished. Accepts NULL. */
+void lane_free(struct lane *lane);
+
+struct binding {
+    struct buffer *buffer;
+    int64_t offset; /* in elements of the slot's type */
+};
+
+struct step_timing {
+    uint64_t start_ns; /* on now_ns's clock, as nearly as the device can tell */
+    uint64_t duration_ns;
+    int kernel_launches;
+};
+
+struct job_result {
+    struct error error;   /* commands after a failure were skipped */
+    uint64_t status_word; /* CHECK_CLEAN unless an INSTR_CHECK failed */
+};
+
+struct job;
+
+/* NULL when out of host memory. If adding a command runs out, the job finishes with E_MEMORY. */
+struct job *job_new(struct device *device, struct lane *lane);
+
+/* Copies the `step->n_slots` bindings and `step->n_scalars` scalars. `step` must last until the
+ * job is done, and so must `timing`, which is filled in unless it is NULL. */
+void job_run(struct job *job, const struct step *step, const struct binding *bindings,
+             const union scalar *scalars, struct step_timing *timing);
+
+/* Transfers. The host memory must last until the job is done. `region` is the region that it lies
+ * in, or NULL. Large transfers overlap with other lanes' kernels. Writing 0 bytes still gives the
+ * buffer its memory. */
+void job_write(struct job *job, struct buffer *to, uint64_t offset_bytes, const void *from,
+               size_t size_bytes, struct host_region *region);
+void job_read(struct job *job, struct buffer *from, uint64_t offset_bytes, void *to,
+              size_t size_bytes, struct host_region *region);
+/* As job_write, but copies the bytes now. For small amounts. */
+void job_write_copy(struct job *job, struct buffer *to, uint64_t offset_bytes, const void *from,
+                    size_t size_bytes);
+
+/* Builds `program` and fills in its kernels, or fails with E_COMPILE and the compiler's log. The
+ * caller leaves the program alone until the job is done. */
+void job_build(struct job *job, struct user_program *program);
+
+/* Hands the job to its device. Later, device_set_poll calls `done` once and frees the job and
+ * its result. */
+void job_submit(struct job *job, void (*done)(void *context, const struct job_result *result),
+                void *context);

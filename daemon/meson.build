@@ -1,0 +1,16 @@
+daemon_inc = include_directories('.')
+daemon_sources = []
+daemon_deps = [proto_dep, m_dep, threads_dep, dependency('libxxhash')]
+cc.has_header('uthash.h', required: true)
+
+# Lowest layer first: a folder includes only those before it.
+foreach layer : ['base', 'ops', 'device', 'lang', 'store', 'graph', 'plan']
+  subdir(layer)
+endforeach
+
+engine_lib = static_library('engine', daemon_sources, include_directories: daemon_inc,
+                            dependencies: daemon_deps)
+engine_dep = declare_dependency(link_with: engine_lib, include_directories: daemon_inc,
+                                dependencies: daemon_deps)
+
+subdir('server')

@@ -1,0 +1,202 @@
+/* A step: the unit of work that plans make and devices run.
+ *
+ * A step walks a space of `rank` axes. The first `row_rank` axes number its rows and the rest run
+ * along a row. At each point it evaluates an expression, `code`, in which every instruction uses
+ * only earlier ones. What it does with the values depends on its kind.
+ *
+ * A step names no buffer and no scalar value: a launch binds those (device/job.h). It is
+ * immutable, so one step serves many launches and any thread may read it. Only plain types
+ * appear. Sizes, strides, offsets and scalars are meant to be kernel arguments, so that a new
+ * length or value compiles nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "ops/op.h"
+
+enum {
+    STEP_MAX_RANK = MAX_RANK + 4,
+    /* Plans keep a step within these, so that its arguments fit a kernel's. */
+    STEP_MAX_SLOTS = 48,
+    STEP_MAX_ACCUMULATORS = 16,
+    STEP_MAX_PARAMS = 12,
+    NO_INSTR = -1,
+};
+
+/* An element number that is linear in the point: offset + sum of strides[k] * point[k]. Strides
+ * may be zero or negative. Used on a slot, it counts from the offset of the slot's binding. */
+struct access {
+    int64_t offset;
+    int64_t strides[STEP_MAX_RANK];
+};
+
+enum instr_kind {
+    INSTR_SCALAR, /* the launch's scalar number `ref` */
+    INSTR_INDEX,  /* the i64 value of access `ref` */
+    INSTR_LOAD,   /* the element of `slot` at access `ref` */
+    INSTR_FETCH,  /* the element of `slot` at the i64 args[0], which is always in range */
+    INSTR_OP,     /* `op` of args */
+    INSTR_RESULT, /* the result of accumulator `ref` for this row */
+    /* args[0]. If the bool args[1] holds, also lowers the job's status word to
+     * check_word(`ref`, args[2]). It may be evaluated more than once for a point, but never for a
+     * point outside the space. */
+    INSTR_CHECK,
+};
+
+struct instr {
+    enum instr_kind kind;
+    enum op op;
+    enum type type;
+    int args[3]; /* earlier instructions; NO_INSTR where unused */
+    int ref;
+    int slot;
+};
+
+/* The status word starts as CHECK_CLEAN, so its lowest value is the first position of the
+ * earliest check that failed. */
+#define CHECK_CLEAN UINT64_MAX
+enum {
+    CHECK_POSITION_BITS = 48
+};
+
+static inline uint64_t check_word(int check, int64_t position)
+{
+    return (uint64_t)check << CHECK_POSITION_BITS | (uint64_t)position;
+}
+
+enum fold {
+    FOLD_SUM,  /* i32, u32, i64, u64, f32, f64; floats at least as accurately as pairwise */
+    FOLD_PROD, /* i64, u64, f32, f64 */
+    FOLD_MIN,  /* any plain type, as OP_MIN; of nothing, the type's highest value (inf) */
+    FOLD_MAX,
+    /* The i64 position along the row, in row-major order, of the first NaN or else the first
+     * extreme value; -1 of nothing. */
+    FOLD_ARGMIN,
+    FOLD_ARGMAX,
+    FOLD_SET, /* scatter only: any one of the values */
+};
+
+struct accumulator {
+    enum fold fold;
+    int value;
+    int predicate; /* a bool: points where it is false are left out. NO_INSTR for none. */
+    int pass;      /* `value` and `predicate` use only the results of earlier passes */
+};
+
+struct store {
+    int value;
+    int slot;
+    int access;
+    /* Made once for each row, by an expression that does not vary along it; else at each point. */
+    bool per_row;
+};
+
+enum slot_use {
+    SLOT_READ,
+    SLOT_WRITE,  /* a fresh buffer, holding anything until the step writes it */
+    SLOT_UPDATE, /* holds a value already, which the step changes in place */
+};
+
+struct slot {
+    enum type type;
+    enum slot_use use;
+    int64_t count; /* elements, for the slots listed in `dense` */
+};
+
+/* A buffer that a step writes is never bound to another of its slots, unless the elements
+ * written and those read are different ones. */
+enum step_kind {
+    /* Makes `stores` at every point. All axes are row axes. */
+    STEP_MAP,
+
+    /* Folds `accumulators` along each row, pass by pass, then makes `stores`, which may use any
+     * result. A row may be empty. With several passes or a store at each point (a row chain, such
+     * as softmax), one work-group is enough for a row. */
+    STEP_REDUCE,
+
+    /* Has one accumulator: a FOLD_SUM without a predicate. Makes `stores` at each point, with the
+     * result standing for the sum along the row up to and including that point. */
+    STEP_SCAN,
+
+    /* The last three axes are m, n and k, those before them are batches, and only k runs along
+     * the row. roots[0] does not vary with n nor roots[1] with m; they have one type. The one
+     * accumulator, whose `value` is unused, sums their products (f16 and bf16 in f32, contraction
+     * allowed) and its result has their type. Stores are per row. k may be empty.
+     * params[0]: enum precision. */
+    STEP_MATMUL,
+
+    /* The kinds below have no accumulators and no stores. They read `roots` at each point, in
+     * row-major order, and use the whole contiguous arrays in the slots listed in `dense`: inputs
+     * first, then outputs. */
+
+    /* roots: a bool, then values. dense: an output for each value, which receives those of the
+     * points where the bool holds, in order, and has room for exactly that many. */
+    STEP_COMPACT,
+
+    /* roots: an i64 position, a value. dense: the array to update. Folds each value into the
+     * element at its position, which is in range or else negative, to skip the point.
+     * params[0]: FOLD_SET (any type), FOLD_SUM (32 and 64 bits) or FOLD_MAX (i32, i64). */
+    STEP_SCATTER,
+
+    /* Runs a user's kernel. dense: its global and constant pointers, in order. See `user`. */
+    STEP_USER,
+
+    STEP_KIND_COUNT
+};
+
+enum precision {
+    PRECISION_FULL,
+    PRECISION_TF32, /* f32 operands may lose all but 10 bits of their fraction */
+};
+
+/* The launch of a user's kernel. Its by-value arguments are the launch's scalars, in order. */
+struct user_call {
+    struct user_kernel *kernel; /* device/user_kernel.h; kept alive by the step's owner */
+    int grid_rank;
+    int64_t grid[3];
+    int64_t group[3];           /* all 0 to let the device choose */
+    const int64_t *local_bytes; /* for each local pointer, in order */
+};
+
+struct step {
+    enum step_kind kind;
+    /* Axes of size 1 are dropped and neighbours are merged where every access allows it, except a
+     * matmul's m, n and k. There is at least one row axis and, in a kind that runs along rows, at
+     * least one more. No row axis is empty in the first four kinds. */
+    int rank, row_rank;
+    int64_t dims[STEP_MAX_RANK];
+
+    int n_code, n_accesses, n_slots, n_scalars, n_accumulators, n_stores, n_roots, n_dense;
+    const struct instr *code;
+    const struct access *accesses;
+    const struct slot *slots;
+    const enum type *scalar_types;
+    const struct accumulator *accumulators; /* ordered by pass */
+    const struct store *stores;
+    const int *roots; /* instructions */
+    const int *dense; /* slots */
+    int64_t params[STEP_MAX_PARAMS];
+    const struct user_call *user;
+
+    bool has_checks;
+    /* Never given to another step by this process: a key under which a device may remember how
+     * it runs this one. */
+    uint64_t id;
+};
+
+static inline int64_t step_rows(const struct step *step)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < step->row_rank; axis++)
+        count *= step->dims[axis];
+    return count;
+}
+
+static inline int64_t step_row_length(const struct step *step)
+{
+    int64_t count = 1;
+    for (int axis = step->row_rank; axis < step->rank; axis++)
+        count *= step->dims[axis];
+    return count;
+}

@@ -1,0 +1,8 @@
+check_dep = dependency('check', required: get_option('tests'))
+if not check_dep.found()
+  subdir_done()
+endif
+
+foreach folder : ['support', 'unit', 'integration', 'parity', 'bench']
+  subdir(folder)
+endforeach
