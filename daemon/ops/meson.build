@@ -1,0 +1,6 @@
+daemon_sources += files(
+  'op.c',
+  'philox.c',
+  'scalar.c',
+  'step.c',
+)

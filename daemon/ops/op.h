@@ -90,7 +90,8 @@ enum op {
     OP_RANDOM_BITS,
     /* A standard normal f32 or f64 from the same operands, always finite, by Box-Muller on the
      * OP_RANDOM_BITS of that width at the even position 2j (radius) and at 2j + 1 (angle): position
-     * 2j gets the cosine and 2j + 1 the sine. */
+     * 2j gets the cosine and 2j + 1 the sine. With the top d = 24 or 53 bits of each as r and a,
+     * the radius is sqrt(-2 log((r + 1) / 2^d)) and the angle is a / 2^d of a turn. */
     OP_RANDOM_NORMAL,
 
     OP_COUNT

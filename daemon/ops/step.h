@@ -200,3 +200,9 @@ static inline int64_t step_row_length(const struct step *step)
         count *= step->dims[axis];
     return count;
 }
+
+const char *step_kind_name(enum step_kind kind);
+const char *fold_name(enum fold fold);
+/* The least that the step must read and write. A broadcast operand counts once, and a fetch once
+ * for each point. */
+uint64_t step_bytes(const struct step *step);
