@@ -1,0 +1,121 @@
+/* What a step's launcher sees of an OpenCL device. Launchers run on the device's thread, and what
+ * they enqueue runs in order.
+ *
+ * launch_program gives NOT_YET while a program compiles on another thread. The launcher passes
+ * that up (TRY does) and is called again from the start, so it gets all of its programs before it
+ * enqueues anything. Failures are recorded in `launch->err`. */
+#pragma once
+
+#include <CL/cl.h>
+
+#include "device/backend.h"
+
+enum opencl_vendor {
+    VENDOR_OTHER,
+    VENDOR_NVIDIA,
+    VENDOR_AMD,
+    VENDOR_INTEL,
+    VENDOR_POCL,
+    VENDOR_OCLGRIND,
+};
+
+/* Fixed once the device is open. */
+struct opencl_facts {
+    bool is_gpu; /* never true of Oclgrind */
+    enum opencl_vendor vendor;
+    int compute_capability; /* NVIDIA's, as 90 for 9.0; else 0 */
+    int compute_units;
+    size_t max_group_size;
+    size_t max_group_dims[3];
+    uint64_t local_memory_bytes;
+    size_t max_argument_bytes;
+    int float_vector_width; /* the native one */
+    bool has_fp64;
+    bool has_int64_atomics; /* the base and the extended ones */
+};
+
+struct launch {
+    const struct opencl_facts *facts;
+    const struct step *step;
+    const struct bound_slot *slots; /* each `memory` is a cl_mem */
+    const union scalar *scalars;
+    cl_mem status_word; /* the job's ulong; NULL unless `step->has_checks` */
+    struct error *err;
+};
+
+struct launcher {
+    enum status (*run)(struct launch *launch);
+    /* Appends the name of the method that `run` would choose. Runs on the loop thread. */
+    void (*describe)(const struct opencl_facts *facts, const struct step *step, struct text *out);
+};
+
+/* The table in steps/. NULL for a kind that has none; STEP_USER is not looked up there. */
+const struct launcher *launcher_of(enum step_kind kind);
+
+/* `size_bytes`, zeroed at first, that are kept for the next run of this step (by its id) on this
+ * device: a place for its method and programs. The device may forget them between runs, and does
+ * whenever it drops a program. NULL, with the error recorded, when out of host memory. */
+void *launch_memo(struct launch *launch, size_t size_bytes);
+
+/* Programs are OpenCL C 1.2, built with correctly rounded division and square root where the
+ * device has them. Contraction is left to the source. */
+struct program_recipe {
+    /* Bytes that, with `generate`, decide the whole source. NULL makes the source its own key, so
+     * that `generate` is called every time: cheap enough behind a memo. */
+    const void *key;
+    size_t key_bytes;
+    /* Appends the source. Called during launch_program. */
+    void (*generate)(const void *context, struct text *source);
+    const void *context;
+    const char *options; /* more for the compiler, or NULL */
+    /* If not NULL, rewrites the compiled binary (PTX text on NVIDIA), which is then loaded in its
+     * place. Runs on another thread. Returning false fails the build. */
+    bool (*edit_binary)(struct text *binary);
+};
+
+struct program;
+
+/* The program lasts for this run, and for as long as a memo that holds it. Gives NOT_YET, or
+ * E_COMPILE with the log. A failure is remembered, so a launcher may cheaply clear the error and
+ * fall back on another program. */
+enum status launch_program(struct launch *launch, const struct program_recipe *recipe,
+                           struct program **program);
+
+/* Memory that holds anything and lasts until the step's last kernel ends. The size may be 0. */
+enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *memory);
+/* Sets each byte of the range to `byte`. The size may be 0. */
+enum status launch_fill(struct launch *launch, cl_mem memory, uint64_t offset_bytes,
+                        uint64_t size_bytes, uint8_t byte);
+
+/* One launch of a kernel. The first failure is kept and reported by call_enqueue:
+ *
+ *     struct call call = call_begin(launch, program, "sum_rows");
+ *     call_memory(&call, partials);
+ *     call_long(&call, n_rows);
+ *     return call_enqueue(&call, n_groups, 256);
+ */
+struct call {
+    struct launch *launch;
+    struct kernel *kernel;
+    cl_uint n_args;
+    enum status status;
+    size_t max_group_size; /* of this kernel, which may be less than the device's */
+};
+
+struct call call_begin(struct launch *launch, struct program *program, const char *kernel_name);
+
+/* Each sets the next argument. */
+void call_bytes(struct call *call, const void *value, size_t size_bytes);
+void call_memory(struct call *call, cl_mem memory); /* may be NULL */
+void call_local(struct call *call, size_t size_bytes);
+void call_int(struct call *call, int32_t value);
+void call_long(struct call *call, int64_t value);
+/* As an element of `type` lies in memory: bool is a uchar, and f16 and bf16 are 16 bits. */
+void call_scalar(struct call *call, enum type type, union scalar value);
+
+/* Enqueues `n_groups` work-groups along one axis; nothing if that is 0. PoCL generates code again
+ * for each new group size, so keep those few. */
+enum status call_enqueue(struct call *call, size_t n_groups, size_t group_size);
+/* Up to three axes, counted in work-items. A NULL `group` lets the driver choose. */
+enum status call_enqueue_grid(struct call *call, int rank, const size_t *items,
+                              const size_t *group);
