@@ -1,0 +1,16 @@
+# A test program defines test_suite() and depends on support_dep; test() takes `env: test_env`.
+support_lib = static_library('support',
+  'files.c', 'main.c', 'programs.c', 'session.c', 'value_text.c',
+  c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+           '-DBUILD_ROOT="@0@"'.format(meson.project_build_root())],
+  dependencies: [check_dep, gpuc_dep],
+)
+support_dep = declare_dependency(link_with: support_lib, include_directories: '.',
+                                 dependencies: [check_dep, gpuc_dep, m_dep])
+
+# PoCL's threads abort under ASan's alternate stack, and its compiler leaks.
+test_env = environment({
+  'ASAN_OPTIONS': 'use_sigaltstack=0:allocator_may_return_null=1',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
