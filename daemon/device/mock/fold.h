@@ -1,0 +1,21 @@
+/* The running state of one fold over values of one type, taken in order. */
+#pragma once
+
+#include "ops/step.h"
+
+struct folder {
+    enum fold fold;
+    enum type type;
+    union scalar value; /* an integer total, or the extreme so far */
+    int64_t position;   /* of the extreme; -1 before the first value */
+    /* A float total, and what rounding has dropped from it. The reference should be more accurate
+     * than what it is compared with. */
+    long double total, dropped;
+};
+
+struct folder folder_start(enum fold fold, enum type type);
+void folder_add(struct folder *folder, union scalar value, int64_t position);
+union scalar folder_result(const struct folder *folder);
+
+/* The element-wise operation that combines two values of a sum, product, minimum or maximum. */
+enum op fold_op(enum fold fold);

@@ -1,0 +1,57 @@
+/* Evaluates a step's expression at one point at a time, in host memory. Runs on the mock's thread.
+ *
+ * Reaching outside a buffer is a fault of the plan that a real device would turn into a wrong
+ * answer. Here it records E_INTERNAL and touches nothing, and the walk over the points ends. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "ops/step.h"
+
+/* What a slot is bound to. */
+struct mock_slot {
+    char *data;
+    uint64_t size_bytes;
+    int64_t offset; /* in elements */
+};
+
+/* The caller sets the first five fields and zeroes the rest. */
+struct interpreter {
+    const struct step *step;
+    const struct mock_slot *slots;
+    const union scalar *scalars;
+    uint64_t status_word;
+    struct error *err;
+
+    enum status status;
+    struct arena arena;
+    int64_t point[STEP_MAX_RANK];
+    union scalar *values; /* of each instruction, as last evaluated */
+    union scalar results[STEP_MAX_ACCUMULATORS];
+};
+
+/* The instructions that some roots need, in order. */
+struct expression {
+    int count;
+    int *instrs;
+};
+
+enum status interpreter_init(struct interpreter *in);
+void interpreter_fini(struct interpreter *in);
+/* Zeroed memory that lasts until interpreter_fini. NULL, with the failure recorded, if none. */
+void *interpreter_alloc(struct interpreter *in, int64_t count, size_t size_bytes);
+
+/* Roots that are NO_INSTR are ignored. */
+enum status expression_init(struct expression *expression, struct interpreter *in, const int *roots,
+                            int n_roots);
+void expression_evaluate(const struct expression *expression, struct interpreter *in);
+
+/* Walk the axes from `first` up to `end` in row-major order, leaving the others alone. Both are
+ * false when there is no such point, and then those axes are at 0. */
+bool point_first(struct interpreter *in, int first, int end);
+bool point_next(struct interpreter *in, int first, int end);
+/* The value of access number `access` at the present point. */
+int64_t point_position(const struct interpreter *in, int access);
+
+union scalar slot_read(struct interpreter *in, int slot, int64_t position);
+void slot_write(struct interpreter *in, int slot, int64_t position, union scalar value);

@@ -1,0 +1,265 @@
+/* The mock's steps. They are the reference that kernels are compared with, so each is the most
+ * obvious loop that does the job. They run on the mock's thread. */
+#include "device/mock/steps.h"
+
+#include <inttypes.h>
+
+#include "device/mock/fold.h"
+#include "ops/scalar.h"
+
+#define FOR_AXES(in, first, end) \
+    for (bool more = point_first(in, first, end); more; more = point_next(in, first, end))
+#define FOR_POINTS(in) FOR_AXES (in, 0, (in)->step->rank)
+#define FOR_ROWS(in) FOR_AXES (in, 0, (in)->step->row_rank)
+#define ALONG_ROW(in) FOR_AXES (in, (in)->step->row_rank, (in)->step->rank)
+
+/* The stores that are made for each row, or those that are made at each point. */
+struct stores {
+    bool per_row;
+    struct expression values;
+};
+
+static enum status stores_init(struct stores *stores, struct interpreter *in, bool per_row)
+{
+    const struct step *step = in->step;
+    int *roots = interpreter_alloc(in, step->n_stores, sizeof(*roots));
+    if (!roots)
+        return in->status;
+    stores->per_row = per_row;
+    for (int i = 0; i < step->n_stores; i++)
+        roots[i] = step->stores[i].per_row == per_row ? step->stores[i].value : NO_INSTR;
+    return expression_init(&stores->values, in, roots, step->n_stores);
+}
+
+static void stores_make(const struct stores *stores, struct interpreter *in)
+{
+    expression_evaluate(&stores->values, in);
+    for (int i = 0; i < in->step->n_stores; i++) {
+        const struct store *store = &in->step->stores[i];
+        if (store->per_row == stores->per_row)
+            slot_write(in, store->slot, point_position(in, store->access),
+                       in->values[store->value]);
+    }
+}
+
+/* The accumulators from `first` up to `end`, which are folded in one walk along a row. */
+struct pass {
+    int first, end;
+    struct expression inputs;
+};
+
+static enum status pass_init(struct pass *pass, struct interpreter *in, int first)
+{
+    const struct accumulator *accumulators = in->step->accumulators;
+    int roots[2 * STEP_MAX_ACCUMULATORS];
+    int n_roots = 0;
+    pass->first = pass->end = first;
+    while (pass->end < in->step->n_accumulators &&
+           accumulators[pass->end].pass == accumulators[first].pass) {
+        roots[n_roots++] = accumulators[pass->end].value;
+        roots[n_roots++] = accumulators[pass->end++].predicate;
+    }
+    return expression_init(&pass->inputs, in, roots, n_roots);
+}
+
+static struct folder accumulator_start(const struct step *step, int number)
+{
+    const struct accumulator *accumulator = &step->accumulators[number];
+    return folder_start(accumulator->fold, step->code[accumulator->value].type);
+}
+
+static void pass_fold_row(const struct pass *pass, struct interpreter *in)
+{
+    struct folder folders[STEP_MAX_ACCUMULATORS];
+    for (int i = pass->first; i < pass->end; i++)
+        folders[i] = accumulator_start(in->step, i);
+    int64_t position = 0;
+    ALONG_ROW (in) {
+        expression_evaluate(&pass->inputs, in);
+        for (int i = pass->first; i < pass->end; i++) {
+            const struct accumulator *accumulator = &in->step->accumulators[i];
+            if (accumulator->predicate == NO_INSTR || in->values[accumulator->predicate].u)
+                folder_add(&folders[i], in->values[accumulator->value], position);
+        }
+        position++;
+    }
+    for (int i = pass->first; i < pass->end; i++)
+        in->results[i] = folder_result(&folders[i]);
+}
+
+/* Also runs a map, which is a reduction with no accumulators and one point in each row. */
+static enum status run_reduce(struct interpreter *in)
+{
+    struct stores for_row, at_point;
+    TRY(stores_init(&for_row, in, true));
+    TRY(stores_init(&at_point, in, false));
+    struct pass passes[STEP_MAX_ACCUMULATORS];
+    int n_passes = 0;
+    for (int first = 0; first < in->step->n_accumulators; first = passes[n_passes++].end)
+        TRY(pass_init(&passes[n_passes], in, first));
+
+    FOR_ROWS (in) {
+        for (int i = 0; i < n_passes; i++)
+            pass_fold_row(&passes[i], in);
+        if (for_row.values.count > 0)
+            stores_make(&for_row, in);
+        if (at_point.values.count > 0)
+            ALONG_ROW (in)
+                stores_make(&at_point, in);
+    }
+    return in->status;
+}
+
+static enum status run_scan(struct interpreter *in)
+{
+    struct stores stores;
+    struct pass pass;
+    TRY(stores_init(&stores, in, false));
+    TRY(pass_init(&pass, in, 0));
+    FOR_ROWS (in) {
+        struct folder sum = accumulator_start(in->step, 0);
+        ALONG_ROW (in) {
+            expression_evaluate(&pass.inputs, in);
+            folder_add(&sum, in->values[in->step->accumulators[0].value], 0);
+            in->results[0] = folder_result(&sum);
+            stores_make(&stores, in);
+        }
+    }
+    return in->status;
+}
+
+/* One side of a matmul, evaluated once for a batch: a run of k values for each m, or each n. */
+struct operand {
+    int root, axis;
+    struct expression expression;
+    union scalar *runs;
+};
+
+static enum status operand_init(struct operand *operand, struct interpreter *in, int side)
+{
+    const struct step *step = in->step;
+    operand->root = step->roots[side];
+    operand->axis = step->rank - 3 + side;
+    operand->runs = interpreter_alloc(in, step->dims[operand->axis] * step_row_length(step),
+                                      sizeof(*operand->runs));
+    TRY(in->status);
+    return expression_init(&operand->expression, in, &operand->root, 1);
+}
+
+static void operand_evaluate(struct operand *operand, struct interpreter *in)
+{
+    union scalar *next = operand->runs;
+    FOR_AXES (in, operand->axis, operand->axis + 1) {
+        ALONG_ROW (in) {
+            expression_evaluate(&operand->expression, in);
+            *next++ = in->values[operand->root];
+        }
+    }
+}
+
+static const union scalar *operand_run(const struct operand *operand, const struct interpreter *in)
+{
+    return operand->runs + in->point[operand->axis] * step_row_length(in->step);
+}
+
+static union scalar dot(enum type type, const union scalar *a, const union scalar *b, int64_t count)
+{
+    if (type_is_float(type)) {
+        long double total = 0;
+        for (int64_t k = 0; k < count; k++)
+            total += (long double)a[k].f * b[k].f;
+        return (union scalar){.f = scalar_round(type, (double)total)};
+    }
+    union scalar total = {0};
+    for (int64_t k = 0; k < count; k++)
+        total.u += a[k].u * b[k].u;
+    return scalar_cast(type, TYPE_U64, total);
+}
+
+static enum status run_matmul(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    struct stores stores;
+    struct operand left, right;
+    TRY(stores_init(&stores, in, true));
+    TRY(operand_init(&left, in, 0));
+    TRY(operand_init(&right, in, 1));
+    FOR_AXES (in, 0, left.axis) {
+        operand_evaluate(&left, in);
+        operand_evaluate(&right, in);
+        FOR_AXES (in, left.axis, step->row_rank) {
+            in->results[0] = dot(step->code[left.root].type, operand_run(&left, in),
+                                 operand_run(&right, in), step_row_length(step));
+            stores_make(&stores, in);
+        }
+    }
+    return in->status;
+}
+
+static enum status run_compact(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    struct expression roots;
+    TRY(expression_init(&roots, in, step->roots, step->n_roots));
+    int64_t kept = 0;
+    FOR_POINTS (in) {
+        expression_evaluate(&roots, in);
+        if (!in->values[step->roots[0]].u)
+            continue;
+        for (int i = 0; i < step->n_dense; i++)
+            slot_write(in, step->dense[i], kept, in->values[step->roots[i + 1]]);
+        kept++;
+    }
+    for (int i = 0; i < step->n_dense; i++)
+        if (kept != step->slots[step->dense[i]].count)
+            return FAIL(in->err, E_INTERNAL,
+                        "a compact step kept %" PRId64 " values of %" PRId64 " expected", kept,
+                        step->slots[step->dense[i]].count);
+    return in->status;
+}
+
+static enum status run_scatter(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    enum fold fold = (enum fold)step->params[0];
+    int slot = step->dense[0];
+    enum type type = step->slots[slot].type;
+    struct expression roots;
+    TRY(expression_init(&roots, in, step->roots, step->n_roots));
+    FOR_POINTS (in) {
+        expression_evaluate(&roots, in);
+        int64_t position = in->values[step->roots[0]].i;
+        union scalar value = in->values[step->roots[1]];
+        if (position < 0)
+            continue;
+        if (fold != FOLD_SET) {
+            const union scalar pair[] = {slot_read(in, slot, position), value};
+            value = op_apply(fold_op(fold), type, type, pair);
+        }
+        slot_write(in, slot, position, value);
+    }
+    return in->status;
+}
+
+static enum status run_user(struct interpreter *in)
+{
+    return FAIL(in->err, E_UNSUPPORTED,
+                "the mock device cannot run OpenCL C: use a gpu or cpu device for kernels");
+}
+
+enum status mock_step_run(const struct step *step, const struct mock_slot *slots,
+                          const union scalar *scalars, uint64_t *status_word, struct error *err)
+{
+    static enum status (*const runners[STEP_KIND_COUNT])(struct interpreter * in) = {
+        [STEP_MAP] = run_reduce,    [STEP_REDUCE] = run_reduce,   [STEP_SCAN] = run_scan,
+        [STEP_MATMUL] = run_matmul, [STEP_COMPACT] = run_compact, [STEP_SCATTER] = run_scatter,
+        [STEP_USER] = run_user,
+    };
+    struct interpreter in = {step, slots, scalars, *status_word, err};
+    enum status status = interpreter_init(&in);
+    if (status == OK)
+        status = runners[step->kind](&in);
+    *status_word = in.status_word;
+    interpreter_fini(&in);
+    return status;
+}
