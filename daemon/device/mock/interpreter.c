@@ -22,24 +22,23 @@ void interpreter_fini(struct interpreter *in)
     arena_fini(&in->arena);
 }
 
-bool point_first(struct interpreter *in, int first, int end)
+void point_first(struct interpreter *in, int first, int end)
 {
-    bool exists = in->status == OK;
+    in->at_point = in->status == OK;
     for (int axis = first; axis < end; axis++) {
         in->point[axis] = 0;
-        exists &= in->step->dims[axis] > 0;
+        in->at_point &= in->step->dims[axis] > 0;
     }
-    return exists;
 }
 
-bool point_next(struct interpreter *in, int first, int end)
+void point_next(struct interpreter *in, int first, int end)
 {
-    for (int axis = end - 1; axis >= first; axis--) {
-        if (in->status == OK && ++in->point[axis] < in->step->dims[axis])
-            return true;
-        in->point[axis] = 0;
+    in->at_point = false;
+    for (int axis = end - 1; axis >= first && !in->at_point; axis--) {
+        in->at_point = in->status == OK && ++in->point[axis] < in->step->dims[axis];
+        if (!in->at_point)
+            in->point[axis] = 0;
     }
-    return false;
 }
 
 int64_t point_position(const struct interpreter *in, int access)

@@ -26,6 +26,7 @@ struct interpreter {
     enum status status;
     struct arena arena;
     int64_t point[STEP_MAX_RANK];
+    bool at_point;
     union scalar *values; /* of each instruction, as last evaluated */
     union scalar results[STEP_MAX_ACCUMULATORS];
 };
@@ -46,10 +47,10 @@ enum status expression_init(struct expression *expression, struct interpreter *i
                             int n_roots);
 void expression_evaluate(const struct expression *expression, struct interpreter *in);
 
-/* Walk the axes from `first` up to `end` in row-major order, leaving the others alone. Both are
- * false when there is no such point, and then those axes are at 0. */
-bool point_first(struct interpreter *in, int first, int end);
-bool point_next(struct interpreter *in, int first, int end);
+/* Walk the axes from `first` up to `end` in row-major order, leaving the others alone. When there
+ * is no such point they clear `at_point` and leave those axes at 0. */
+void point_first(struct interpreter *in, int first, int end);
+void point_next(struct interpreter *in, int first, int end);
 /* The value of access number `access` at the present point. */
 int64_t point_position(const struct interpreter *in, int access);
 

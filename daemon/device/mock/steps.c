@@ -8,7 +8,7 @@
 #include "ops/scalar.h"
 
 #define FOR_AXES(in, first, end) \
-    for (bool more = point_first(in, first, end); more; more = point_next(in, first, end))
+    for (point_first(in, first, end); (in)->at_point; point_next(in, first, end))
 #define FOR_POINTS(in) FOR_AXES (in, 0, (in)->step->rank)
 #define FOR_ROWS(in) FOR_AXES (in, 0, (in)->step->row_rank)
 #define ALONG_ROW(in) FOR_AXES (in, (in)->step->row_rank, (in)->step->rank)
