@@ -1,0 +1,28 @@
+/* Coroutines on the loop thread, so that code which waits for a device or a name reads straight
+ * through and blocks no thread. A task runs until it waits; nothing else runs meanwhile. */
+#pragma once
+
+#include <stdbool.h>
+
+/* The tasks that wait for one thing. Starts zeroed. Wait in a loop around the condition. */
+struct waiters {
+    struct task *first;
+};
+
+/* Queues `body` to run on a stack of its own. False when out of memory. Stacks are reused, so a
+ * task for each burst of work is cheap. */
+bool task_spawn(void (*body)(void *context), void *context);
+
+/* Within a task. */
+void task_wait(struct waiters *waiters);
+/* Lets the loop and the other tasks run. */
+void task_yield(void);
+
+/* Anywhere: queues the waiting tasks, which run later. */
+void task_wake(struct waiters *waiters);
+
+/* Outside any task: runs each queued task once. Gives true if more are queued by then, in which
+ * case the loop must not sleep. */
+bool task_run_ready(void);
+/* Frees the idle stacks. */
+void task_trim(void);

@@ -1,0 +1,102 @@
+/* The state of one request while it is traced into nodes.
+ *
+ * Everything that tracing allocates or holds belongs to the graph, so a failure simply jumps out
+ * of it: functions that take a graph return only on success. They must not hold memory or
+ * references of their own across a call that can fail. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdnoreturn.h>
+
+#include "store/value.h"
+
+struct node;
+
+/* A place in pipeline text. No program for a request that has no text. */
+struct site {
+    struct program *program;
+    const char *function; /* the stored function that `program` defines, or NULL */
+    int offset;
+};
+
+/* Appends `message` with the site's line, column and caret. */
+void site_describe(const struct site *site, const char *message, struct text *out);
+
+/* What tracing needs from the layer that runs graphs. All may wait, and fail by graph_abort. */
+struct runner {
+    /* Queues the work that gives each node its `memory`. Nodes numbered `dying_from` or more are
+     * never used afterwards, other than these, so their buffers may be overwritten. */
+    void (*realize)(struct runner *runner, struct node *const *nodes, int count,
+                    uint64_t dying_from);
+    /* Copies a realized, contiguous node's elements to the host, at the latest by `wait`. */
+    void (*read)(struct runner *runner, struct node *node, void *elements);
+    void (*wait)(struct runner *runner);
+    /* Between a loop's turns: lets others run, and keeps the loop from getting far ahead. */
+    void (*pause)(struct runner *runner);
+};
+
+#define NONE_DYING UINT64_MAX
+
+/* Owns nodes and memory. Each turn of a loop has its own, so a long loop does not grow. */
+struct scope {
+    struct scope *older; /* in the graph's list */
+    struct arena arena;
+    struct node *nodes;
+    struct node **shared; /* a hash table of nodes, so that equal ones are made once */
+    size_t n_shared, n_buckets;
+    struct holding *holdings;
+    uint64_t first_id;
+};
+
+struct graph {
+    struct runner *runner;
+    struct device_set *devices;
+    struct device *default_device;
+    /* Where new arrays go. NULL within the prelude, whose arrays go wherever they are used. */
+    struct device *device;
+    struct site site; /* what is being traced */
+    struct scope root;
+    struct scope *scope;  /* the current one */
+    struct scope *scopes; /* all but the root */
+    uint64_t next_id;
+    uint64_t visit; /* the latest mark that a walk put on nodes */
+    struct error *err;
+    jmp_buf escape;
+};
+
+void graph_init(struct graph *g, struct runner *runner, struct device_set *devices,
+                struct device *device, struct error *err);
+void graph_fini(struct graph *g);
+/* Calls `body`, and gives the status with which it ended. */
+enum status graph_try(struct graph *g, void (*body)(struct graph *g, void *context), void *context);
+
+/* Fails at the current site. */
+noreturn void graph_fail(struct graph *g, enum status status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Fails at the current site with an error from a lower layer, which it clears. */
+noreturn void graph_fail_with(struct graph *g, struct error *err);
+/* Fails with what `g->err` already holds. */
+noreturn void graph_abort(struct graph *g);
+
+/* Zeroed memory in the current scope. */
+void *graph_alloc(struct graph *g, size_t count, size_t size_bytes);
+#define GRAPH_NEW(g, type, count) ((type *)graph_alloc(g, (size_t)(count), sizeof(type)))
+char *graph_printf(struct graph *g, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Makes the current scope call `release` on `thing` when it ends, or now if that fails. */
+void graph_hold(struct graph *g, void *thing, void (*release)(void *thing));
+/* Takes over a reference until the current scope ends. */
+struct dictionary *graph_hold_dictionary(struct graph *g, struct dictionary *dictionary);
+
+struct scope *scope_new(struct graph *g);
+void scope_free(struct graph *g, struct scope *scope);
+
+/* By name or kind, as device_set_find. */
+struct device *graph_find_device(struct graph *g, const char *name);
+/* Different at each call. */
+uint64_t graph_fresh_seed(void);
+
+/* Runs what the nodes need now, so that later work reads them rather than repeating it. */
+void graph_realize(struct graph *g, struct node *const *nodes, int count);
+/* Runs what the nodes need and waits for their values. Each has one element. This ends a stage,
+ * so it is for sizes, not data. */
+void graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);

@@ -1,0 +1,203 @@
+/* Nodes: lazy arrays of a plain type, without nulls, each made by one primitive from earlier
+ * ones. Nothing runs until a result or a size is needed, and the planner then fuses what it can,
+ * so composing many small nodes is the normal way to write an operation.
+ *
+ * Asking twice for the same operation on the same inputs gives the same node. Scalars are the
+ * exception, so that a plan does not depend on which of its numbers happen to be equal.
+ *
+ * Constructors assert what their comments require: check a user's input before calling them.
+ * They do fail cleanly on a shape that is too large and on inputs from different devices. */
+#pragma once
+
+#include "graph/graph.h"
+
+enum node_kind {
+    NODE_MEMORY,
+    NODE_DATA,
+    NODE_SCALAR,
+    NODE_IOTA,
+    NODE_BLANK,
+    NODE_MAP,
+    NODE_CHECK,
+    NODE_VIEW,
+    NODE_GATHER,
+    NODE_COPY,
+    NODE_REDUCE,
+    NODE_SCAN,
+    NODE_MATMUL,
+    NODE_PLACE,
+    NODE_EXTEND,
+    NODE_TRANSFER,
+    NODE_STEP,
+    NODE_OUTPUT,
+};
+
+/* One array that a NODE_STEP writes. */
+struct step_output {
+    enum type type;
+    struct shape shape;
+    struct node *start; /* if not NULL, the output starts as this and gives it its type and shape */
+};
+
+/* A step of one of the kinds that have roots and dense slots (ops/step.h). */
+struct step_spec {
+    enum step_kind kind;
+    int64_t params[STEP_MAX_PARAMS];
+    /* Fused into the step. They have the shape `space`, or none. */
+    int n_roots;
+    struct node *const *roots;
+    struct shape space;
+    int row_rank; /* how many of its axes number rows; 0 for all in a single row axis */
+    /* Read whole, from memory. */
+    int n_inputs;
+    struct node *const *inputs;
+    int n_outputs;
+    const struct step_output *outputs;
+    /* STEP_USER only: the launch, and NODE_SCALARs for its by-value arguments. */
+    const struct user_call *user;
+    int n_scalars;
+    struct node *const *scalars;
+};
+
+/* The most roots, inputs and outputs, together, that a step other than a user's may have. */
+enum {
+    STEP_SPEC_MAX_ARRAYS = STEP_MAX_SLOTS - 4
+};
+
+struct node {
+    enum node_kind kind;
+    enum type type;
+    struct shape shape;
+    int64_t count;
+    uint64_t id;           /* greater than those of its inputs */
+    struct device *device; /* NULL if it can be computed on whichever device uses it */
+    int n_inputs;
+    struct node **inputs;
+
+    /* What it does with them. */
+    union {
+        enum op op;               /* MAP */
+        union scalar scalar;      /* SCALAR */
+        const void *data;         /* DATA */
+        struct layout layout;     /* VIEW, PLACE */
+        enum precision precision; /* MATMUL */
+        int output;               /* OUTPUT: which one of its input, a STEP */
+        struct {
+            enum fold fold;
+            unsigned axes;
+        } reduce; /* REDUCE, SCAN */
+        struct {
+            enum status status;
+            const char *message;
+            struct site site;
+        } check;
+        /* STEP. Its inputs are the roots, inputs, scalars and starts of `spec`, in that order. */
+        struct {
+            const struct step_spec *spec;
+            struct node **outputs;
+        } step;
+    };
+
+    struct view memory; /* no buffer until it has been realized */
+    bool has_checks;    /* it, or an element-wise node that it is made from, is a CHECK */
+    bool carried;       /* a MEMORY node that an earlier turn of a loop computed */
+    bool was_read;      /* graph_read has put its value in `read_value` */
+    union scalar read_value;
+
+    /* For the scope that owns it, and for walks over the graph. */
+    struct node *older, *next_shared;
+    uint64_t hash, visit;
+    int index;
+};
+
+/* Sources. */
+struct node *node_memory(struct graph *g, enum type type, const struct shape *shape,
+                         const struct view *view);
+/* Host elements in the graph's memory, sent to the device that needs them. */
+struct node *node_data(struct graph *g, enum type type, const struct shape *shape,
+                       const void *elements);
+/* Has no axes, and is a kernel argument. `value` is wrapped or rounded to `type`. */
+struct node *node_scalar(struct graph *g, enum type type, union scalar value);
+/* The same from a C number; node_integer makes floats too. */
+struct node *node_integer(struct graph *g, enum type type, int64_t value);
+struct node *node_real(struct graph *g, enum type type, double value);
+/* Each element's row-major position, as i64. */
+struct node *node_iota(struct graph *g, const struct shape *shape);
+/* Each element's index along `axis`, as i64. */
+struct node *node_coordinate(struct graph *g, const struct shape *shape, int axis);
+/* Unwritten memory, for node_place to cover completely. */
+struct node *node_blank(struct graph *g, enum type type, const struct shape *shape);
+
+/* Element-wise. Operands have the types that op.h asks for and are broadcast together, which
+ * fails cleanly if they cannot be. */
+struct node *node_map(struct graph *g, enum op op, enum type type, struct node *const *operands);
+/* These work out the result's type. */
+struct node *node_unary(struct graph *g, enum op op, struct node *a);
+struct node *node_binary(struct graph *g, enum op op, struct node *a, struct node *b);
+/* As node_binary, with node_integer(a->type, b). */
+struct node *node_binary_int(struct graph *g, enum op op, struct node *a, int64_t b);
+struct node *node_select(struct graph *g, struct node *condition, struct node *a, struct node *b);
+struct node *node_cast(struct graph *g, struct node *a, enum type type);
+/* The conjunction of two masks, where NULL stands for all true. */
+struct node *node_both(struct graph *g, struct node *a, struct node *b);
+/* `value`; but using an element where the bool `bad` holds fails the request with
+ * "MESSAGE at position 3" for the first one. `message` must last as long as the node. */
+struct node *node_check(struct graph *g, struct node *value, struct node *bad, enum status status,
+                        const char *message);
+/* `node` with the checks in its element-wise expression silenced wherever the bool `mask`, which
+ * broadcasts to its shape, is false. */
+struct node *node_guard(struct graph *g, struct node *node, struct node *mask);
+
+/* Views, which copy nothing. `layout` counts the input's elements in row-major order and stays
+ * within them; it may repeat them. */
+struct node *node_view(struct graph *g, struct node *input, const struct shape *shape,
+                       const struct layout *layout);
+/* To a shape with as many elements. */
+struct node *node_reshape(struct graph *g, struct node *input, const struct shape *shape);
+/* By NumPy's rule; fails cleanly if it cannot. */
+struct node *node_broadcast(struct graph *g, struct node *input, const struct shape *shape);
+/* Axis k of the result is axis order[k] of the input. */
+struct node *node_permute(struct graph *g, struct node *input, const int *order);
+/* `count` indices along `axis`, from `start` and `step` apart. */
+struct node *node_slice(struct graph *g, struct node *input, int axis, int64_t start, int64_t count,
+                        int64_t step);
+/* The shape that two broadcast to; fails cleanly if there is none. */
+struct shape shape_broadcast(struct graph *g, const struct shape *a, const struct shape *b);
+/* Whether `node` is a view of all its input's elements in their order. */
+bool node_is_reshape(const struct node *node);
+
+/* The elements of `source` at the row-major i64 `positions`, in the shape of those. Every position
+ * is in range, whatever the data: under a null, and after a failed check too. */
+struct node *node_gather(struct graph *g, struct node *source, struct node *positions);
+/* The same values; as a result, they get contiguous memory of their own. */
+struct node *node_copy(struct graph *g, struct node *input);
+/* Ties a node that has no device to `device`; with a NULL `device`, does nothing. */
+struct node *node_pin(struct graph *g, struct node *input, struct device *device);
+/* A copy on `device`. */
+struct node *node_transfer(struct graph *g, struct node *input, struct device *device);
+
+/* Folds the axes whose bits are set in `axes`, which keep a size of 1. Elements where the bool
+ * `predicate` (NULL, or broadcast to the input) is false are left out. Types: see enum fold. */
+struct node *node_reduce(struct graph *g, enum fold fold, struct node *input,
+                         struct node *predicate, unsigned axes);
+/* The running sum along `axis`, in a type that FOLD_SUM takes. */
+struct node *node_scan(struct graph *g, struct node *input, int axis);
+/* [batches..., m, k] by [batches..., k, n], with equal batches and one numeric type. */
+struct node *node_matmul(struct graph *g, struct node *a, struct node *b, enum precision precision);
+
+/* `base`, with `value` written over the distinct elements that `layout` picks for the value's
+ * shape. In place when nothing else can see `base`. */
+struct node *node_place(struct graph *g, struct node *base, struct node *value,
+                        const struct layout *layout);
+/* Parts of one type, with equal shapes but for `axis`. Along axis 0 it appends to a resident first
+ * part without copying it where its buffer has room, and otherwise leaves room for next time. */
+struct node *node_concatenate(struct graph *g, struct node *const *parts, int count, int axis);
+
+/* Copies `spec`, and gives the step's `n_outputs` output nodes. */
+struct node **node_step(struct graph *g, const struct step_spec *spec);
+/* The `count` elements of `value` where the bool `mask`, of the same shape, is true, on one axis.
+ * `count` must be exact. Those of one mask share a step. */
+struct node *node_compact(struct graph *g, struct node *mask, struct node *value, int64_t count);
+/* `base` with `values` folded in at `positions` (broadcast together), as STEP_SCATTER. */
+struct node *node_scatter(struct graph *g, enum fold fold, struct node *base,
+                          struct node *positions, struct node *values);

@@ -1,0 +1,134 @@
+/* Pipeline text as a syntax tree. A program is immutable and owns all that it points to. Every
+ * `offset` is a byte offset into its text, for errors. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/text.h"
+
+enum {
+    PROGRAM_MAX_BYTES = 1 << 20,
+    PROGRAM_MAX_NESTING = 100, /* the depth of the tree: brackets, operators, suffixes, blocks */
+    NAME_MAX_BYTES = 255,
+    ANY_SIZE = -1, /* `?` in a parameter's shape */
+};
+
+enum expr_kind {
+    EXPR_INTEGER, /* `integer`; a minus sign is an operator */
+    EXPR_FLOAT,   /* `real`; also nan and inf */
+    EXPR_BOOL,    /* `integer` */
+    EXPR_NULL,
+    EXPR_STRING, /* `text`, with escapes decoded; holds no NUL */
+    EXPR_NAME,   /* `symbol`; type names such as f32 are ordinary names */
+    EXPR_LIST,   /* [items] or (a, b); also `a, b` as a whole statement or right-hand side */
+    /* Operators carry the name of the built-in function that they stand for: add subtract
+     * multiply divide floor_divide remainder power matmul less less_equal equal not_equal greater
+     * greater_equal bitwise_and bitwise_or bitwise_xor left_shift right_shift logical_and
+     * logical_or, and the unary negative positive invert logical_not. */
+    EXPR_UNARY,    /* `text` applied to `base` */
+    EXPR_CHAIN,    /* `base`, then from the left each item's operator `name` with its `value` */
+    EXPR_CALL,     /* function `symbol`; keyword items have a `name`, which is never repeated */
+    EXPR_FIELD,    /* `base`.`text` */
+    EXPR_INDEX,    /* `base`[items] */
+    EXPR_SLICE,    /* in an index: three items, whose `value` is NULL where left out */
+    EXPR_ELLIPSIS, /* in an index */
+};
+
+struct item {
+    const char *name;
+    const struct expr *value;
+    int offset;
+};
+
+struct expr {
+    enum expr_kind kind;
+    int offset;
+    uint64_t integer;
+    double real;
+    const char *text;
+    int symbol;
+    const struct expr *base;
+    int n_items;
+    const struct item *items;
+    bool bare; /* a list written without brackets: several results */
+};
+
+struct block {
+    int n_statements;
+    const struct statement *statements;
+};
+
+struct param {
+    int symbol;
+    int offset;
+    enum type type; /* TYPE_NONE if not given */
+    int rank;       /* -1 if no shape is given; `f32[]` is a scalar */
+    int64_t dims[MAX_RANK];
+    const struct expr *fallback; /* the default after `=`, or NULL */
+};
+
+/* Only at the top level of a program. Its body ends with a bare expression and has no other. */
+struct function {
+    int symbol;
+    const char *device; /* "gpu", "cpu", the text in @device(...), or NULL */
+    int n_params;
+    const struct param *params;
+    struct block body;
+    int start, end; /* the text that defines it, decorator included, which parses on its own */
+};
+
+enum statement_kind {
+    STATEMENT_RESULT, /* `value` */
+    STATEMENT_LET,    /* let targets = value */
+    STATEMENT_ASSIGN, /* targets = value */
+    STATEMENT_UPDATE, /* `place` = value: indexes and fields that lead down to the name targets[0]
+                       */
+    STATEMENT_FOR,    /* for targets[0] in range(...) body; `value` is a list of 1 to 3 arguments */
+    STATEMENT_FUNCTION,
+};
+
+struct statement {
+    enum statement_kind kind;
+    int offset;
+    int n_targets;
+    const int *targets; /* symbols */
+    const struct expr *place;
+    const struct expr *value;
+    struct block body;
+    const struct function *function;
+};
+
+/* Each identifier used as a variable or a function, once. */
+struct symbol {
+    const char *name;
+    bool assigned; /* the target of an ASSIGN, UPDATE or FUNCTION outside any function's body */
+};
+
+struct program {
+    int refs;
+    const char *text;
+    size_t length;
+    struct block body;
+    int n_symbols;
+    const struct symbol *symbols;
+    struct arena arena;
+};
+
+/* Copies the text. The program has one reference. */
+enum status program_parse(const char *text, size_t length, struct program **program,
+                          struct error *err);
+struct program *program_ref(struct program *program);
+/* Accepts NULL. */
+void program_unref(struct program *program);
+
+/* Appends "line 2, column 7: MESSAGE", then that line of the text, then a caret under the place,
+ * with no newline at the end. */
+void program_point_at(const char *text, size_t length, int offset, const char *message,
+                      struct text *out);
+
+/* Whether pipeline text could mention `name`: ASCII letters, digits and `_`, no digit first, no
+ * keyword, at most NAME_MAX_BYTES. The error says which rule it breaks. */
+enum status name_check(const char *name, size_t length, struct error *err);

@@ -1,0 +1,48 @@
+/* A connection's handles, under the numbers that its client chose. */
+#pragma once
+
+#include "base/hash.h"
+#include "store/value.h"
+
+enum {
+    MAX_HANDLES = 1 << 20
+};
+
+/* How a request ended, shared with the handles that it made so that its failure passes to
+ * whatever uses them. */
+struct outcome {
+    int refs;
+    bool settled;
+    struct error error;
+};
+
+/* With one reference. NULL when out of host memory. */
+struct outcome *outcome_new(void);
+struct outcome *outcome_ref(struct outcome *outcome);
+/* Accepts NULL. */
+void outcome_unref(struct outcome *outcome);
+
+struct handle {
+    uint64_t id;
+    struct value *value; /* NULL if its request failed before making it, or it was consumed */
+    struct outcome *outcome;
+    bool consumed; /* by a move */
+    UT_hash_handle hh;
+};
+
+/* Starts zeroed. */
+struct handles {
+    struct handle *table;
+};
+
+/* Takes references of its own. Refuses 0, a number in use, and more than MAX_HANDLES. */
+enum status handles_add(struct handles *handles, uint64_t id, struct value *value,
+                        struct outcome *outcome, struct error *err);
+/* NULL if there is none. */
+struct handle *handles_find(const struct handles *handles, uint64_t id);
+/* Drops the value but keeps the number, so that later use can say what happened. */
+void handle_consume(struct handle *handle);
+/* Does nothing for an unknown number. */
+void handles_release(struct handles *handles, uint64_t id);
+size_t handles_count(const struct handles *handles);
+void handles_fini(struct handles *handles);

@@ -1,0 +1,33 @@
+/* The namespace that all connections share. A request claims the names that it will write, and
+ * others wait until it has committed or given them up (plan/request.h). */
+#pragma once
+
+#include "base/hash.h"
+#include "base/task.h"
+#include "store/value.h"
+
+struct name {
+    struct value *value; /* NULL while only claimed */
+    bool claimed;
+    UT_hash_handle hh;
+    char text[];
+};
+
+/* Starts zeroed. */
+struct names {
+    struct name *table;
+    int count;               /* of those with a value */
+    struct waiters released; /* woken whenever a claim ends */
+};
+
+/* NULL if it has neither a value nor a claim. */
+struct name *names_find(const struct names *names, const char *text);
+/* The name must not be claimed. NULL when out of host memory. */
+struct name *names_claim(struct names *names, const char *text);
+/* Gives a claimed name `value`, taking that reference. NULL removes it. Cannot fail. */
+void names_set(struct names *names, struct name *name, struct value *value);
+/* Ends the claim, after which `name` may be gone. */
+void names_release(struct names *names, struct name *name);
+/* The `names->count` names with a value, sorted, in an array to free. NULL when out of memory. */
+const struct name **names_sorted(const struct names *names);
+void names_fini(struct names *names);

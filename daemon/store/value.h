@@ -1,0 +1,81 @@
+/* What names and handles hold. A value is immutable once shared, counted, and touched only by the
+ * loop thread. */
+#pragma once
+
+#include "device/buffer.h"
+#include "device/user_kernel.h"
+#include "lang/ast.h"
+#include "store/dictionary.h"
+#include "store/shape.h"
+
+/* Elements in a buffer that other views may share. Holds a reference to it. */
+struct view {
+    struct buffer *buffer;
+    struct layout layout;
+};
+
+struct array {
+    enum type type;
+    struct shape shape;
+    struct view data;
+    /* A bool for each element, false at a null; no buffer if there can be none. A byte rather than
+     * a bit, so that it is sliced, gathered and shared as any array is. */
+    struct view valid;
+    struct dictionary *dictionary; /* of a str array; a reference */
+};
+
+struct column {
+    char *name;
+    struct array array;
+};
+
+/* A plain number that was given a name (`rate = 0.1`) stays a plain number in later pipelines: it
+ * takes the type of the array that it meets, and gives a size without a read from the device. */
+struct number {
+    bool known;
+    union scalar value; /* of the array's type */
+};
+
+enum value_kind {
+    VALUE_ARRAY,
+    VALUE_TABLE,
+    VALUE_FUNCTION, /* a stored pipeline: `program` has one statement, which defines it */
+    VALUE_KERNEL,
+    VALUE_PREPARED, /* the text of a request, kept to be run again: `program` */
+};
+
+struct value {
+    int refs;
+    enum value_kind kind;
+    struct array array;
+    struct number number;
+    int n_columns; /* at least one; distinct names, one device, and the same first axis */
+    struct column *columns;
+    struct program *program;    /* a reference */
+    struct user_kernel *kernel; /* with a reference to its program */
+};
+
+/* Fills in a contiguous array on new buffers, which a job has yet to write. Checks the shape. */
+enum status array_init(struct array *array, struct device *device, enum type type,
+                       const struct shape *shape, bool nullable, struct error *err);
+/* Another holder of the same buffers and dictionary. */
+struct array array_share(const struct array *array);
+void array_fini(struct array *array);
+uint64_t array_size_bytes(const struct array *array);
+
+/* Zeroed but for its kind, `n_columns` zeroed columns and one reference; the caller fills in the
+ * rest, which the value then owns. NULL when out of host memory. */
+struct value *value_new(enum value_kind kind, int n_columns);
+/* These accept NULL and half-built values. */
+struct value *value_ref(struct value *value);
+void value_unref(struct value *value);
+
+/* An array is one array and a table has one for each column; other values have none. */
+int value_array_count(const struct value *value);
+struct array *value_array_at(struct value *value, int index);
+/* NULL for a value with no array. */
+struct device *value_device(const struct value *value);
+/* "an array", "a table", ... */
+const char *value_kind_phrase(enum value_kind kind);
+/* Checks what a table promises of its columns. */
+enum status value_check_table(const struct value *table, struct error *err);
