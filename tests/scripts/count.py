@@ -1,0 +1,40 @@
+"""Prints 'N passed, N failed, N skipped' for the meson test logs (testlog.json) that it is given.
+
+Meson counts programs; this counts the libcheck tests inside them. libcheck has no skips, so a test
+that cannot run prints a line that begins with SKIP, and passes.
+"""
+
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+TOTALS = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
+SKIP = re.compile(r"^SKIP ", re.MULTILINE)
+
+
+def count_program(result: str, output: str) -> Counter[str]:
+    totals = TOTALS.search(output)
+    if not totals:
+        return Counter([{"OK": "passed", "SKIP": "skipped"}.get(result, "failed")])
+    checks, failures, errors = map(int, totals.groups())
+    passed = checks - failures - errors
+    skipped = min(passed, len(SKIP.findall(output)))
+    # A program can fail after its tests have passed, as when it leaks.
+    failed = max(failures + errors, int(result not in ("OK", "SKIP")))
+    return Counter(passed=passed - skipped, failed=failed, skipped=skipped)
+
+
+def main(logs: list[Path]) -> None:
+    counts: Counter[str] = Counter()
+    for log in filter(Path.exists, logs):
+        for line in log.read_text().splitlines():
+            program = json.loads(line)
+            output = program.get("stdout", "") + "\n" + program.get("stderr", "")
+            counts += count_program(program["result"], output)
+    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+
+
+if __name__ == "__main__":
+    main([Path(argument) for argument in sys.argv[1:]])

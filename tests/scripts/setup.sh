@@ -1,0 +1,83 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Installs what is missing and builds. Sourced by ./run and .ci/run, which set $root and $build.
+
+build_packages=(
+    gcc libc6-dev meson ninja-build pkg-config check protobuf-c-compiler libprotobuf-c-dev
+    libuv1-dev ocl-icd-opencl-dev libpng-dev libjpeg-dev libedit-dev libcsv-dev zlib1g-dev
+    libxxhash-dev uthash-dev
+)
+python_linters=(ruff==0.17.8 mypy==2.5.0)
+venv=$root/.venv
+
+say() {
+    echo "run: $*" >&2
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        say "there is no sudo here; as root, run: $*"
+        return 1
+    fi
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        say "this is not Debian or Ubuntu, so assuming that it has the equivalents of: $*"
+        return
+    fi
+    local package missing=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "installing ${missing[*]}"
+    as_root apt-get -qq update || say "could not refresh every package list; trying those there are"
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >&2
+}
+
+# Takes requirements as pip does.
+need_python_packages() {
+    if [[ ! -x $venv/bin/pip ]]; then
+        python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+        python3 -m venv "$venv"
+    fi
+    "$venv/bin/pip" install --quiet --no-index "$@" &>/dev/null && return
+    say "installing $* in $venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+# NVIDIA's driver often comes without an .icd file, and the daemon finds it all the same.
+has_opencl_driver() {
+    compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null ||
+        [[ $(PATH=$PATH:/sbin ldconfig -p) == *libnvidia-opencl* ]]
+}
+
+# build_in FOLDER [MESON OPTION...]: the options apply when the folder is new.
+build_in() {
+    local folder=$1
+    if [[ ! -f $folder/build.ninja ]]; then
+        say "configuring $folder"
+        local log
+        log=$(meson setup "$folder" "$root" "${@:2}" 2>&1) || {
+            echo "$log" >&2
+            return 1
+        }
+    fi
+    ninja -C "$folder" >&2
+}
+
+need_product() {
+    local packages=("${build_packages[@]}")
+    has_opencl_driver || packages+=(pocl-opencl-icd)
+    need_packages "${packages[@]}"
+    build_in "$build"
+}
