@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+#include "base/arena.h"
 #include "device/device.h"
 #include "device/user_kernel.h"
 
@@ -101,6 +102,9 @@ struct backend {
 /* Makes the device's thread poll its fences and repeat the calls that gave NOT_YET. From any
  * thread, until `close` returns. */
 void backend_wake(struct backend *backend);
+
+/* Memory that lasts as long as the program, for what `build` fills in. */
+struct arena *user_program_arena(struct user_program *program);
 
 /* Opens one mock device. */
 enum status mock_open(struct backend **backend, struct error *err);

@@ -58,7 +58,7 @@ struct device_set;
  * handlers: install the daemon's afterwards. */
 enum status device_set_open(const struct device_options *options, struct device_set **set,
                             struct error *err);
-/* Every job must have finished and every buffer been released. */
+/* Every job must have finished, and every buffer and host region been released. Accepts NULL. */
 void device_set_close(struct device_set *set);
 int device_set_count(const struct device_set *set);
 /* Device 0 is where new arrays go by default. */

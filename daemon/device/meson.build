@@ -1,3 +1,18 @@
+daemon_sources += files(
+  'buffer.c',
+  'command.c',
+  'device.c',
+  'doorbell.c',
+  'flight.c',
+  'host_region.c',
+  'job.c',
+  'pool.c',
+  'scheduler.c',
+  'selection.c',
+  'status_word.c',
+  'user_kernel.c',
+  'workers.c',
+)
 
 subdir('mock')
 

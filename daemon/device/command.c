@@ -1,0 +1,298 @@
+/* Queues a job's commands, on the device's thread: picks each one's queue, gives its buffers
+ * their memory and lets go of them afterwards.
+ *
+ * A lane's commands stay in order because it uses one queue at a time, and waits for its work
+ * there to pass before it changes to the other. */
+#include "base/hash.h"
+#include "device/runtime.h"
+
+enum {
+    /* Smaller transfers take less time than a change of queue. */
+    COPY_QUEUE_MIN_BYTES = 256 << 10,
+    /* Smaller transfers do not repay pinning. */
+    PIN_MIN_BYTES = (64 << 10) + 1,
+    /* Transfers go in pieces, between which other lanes get their turns. */
+    PIECE_BYTES = 32 << 20,
+    /* Rough rates, which need only tell microseconds from milliseconds. */
+    TRANSFER_BYTES_PER_NS = 32,
+    INSTRS_PER_UNIT_NS = 8,
+    PRODUCTS_PER_INSTR = 8,
+    /* How long a lane waits for others to free memory before it fails. */
+    STARVATION_LIMIT_NS = 2000000000,
+};
+
+/* One try at queueing a command. */
+struct attempt {
+    struct job *job;
+    struct command *command;
+    struct device *device;
+    struct backend *backend;
+    struct stream *stream;
+    struct error *err;
+    enum queue queue;
+    uint64_t cost_ns; /* 0 until something may have been queued */
+    struct step_run run;
+    struct block *scratch;
+};
+
+static uint64_t clamp_cost(double cost_ns)
+{
+    return (uint64_t)MAX(COST_MIN_NS, MIN(cost_ns, COST_MAX_NS));
+}
+
+static uint64_t step_cost_ns(const struct step *step, const struct device_info *info)
+{
+    if (step->kind == STEP_USER)
+        return COST_MAX_NS;
+    double instrs = step->kind == STEP_MATMUL ? 1.0 / PRODUCTS_PER_INSTR : step->n_code + 1;
+    for (int axis = 0; axis < step->rank; axis++)
+        instrs *= (double)step->dims[axis];
+    for (int index = 0; index < step->n_dense; index++)
+        instrs += (double)step->slots[step->dense[index]].count;
+    return clamp_cost(instrs / INSTRS_PER_UNIT_NS / MAX(info->compute_units, 1));
+}
+
+static bool is_transfer(const struct command *command)
+{
+    return command->kind == COMMAND_WRITE || command->kind == COMMAND_READ;
+}
+
+static enum status choose_queue(struct attempt *attempt)
+{
+    const struct flight *flight = &attempt->device->flight;
+    const struct stream *stream = attempt->stream;
+    bool may_change = flight_has_passed(flight, stream->queue, stream->batch);
+    if (!is_transfer(attempt->command))
+        attempt->queue = QUEUE_COMPUTE;
+    else if (attempt->command->transfer.size_bytes >= COPY_QUEUE_MIN_BYTES)
+        attempt->queue = QUEUE_COPY;
+    else
+        attempt->queue = may_change ? QUEUE_COMPUTE : stream->queue;
+
+    if (attempt->queue != stream->queue && !may_change)
+        return NOT_YET;
+    return flight_has_room(flight, attempt->queue) ? OK : NOT_YET;
+}
+
+/* Lanes take turns, so the temporaries of two jobs may not fit together where each job alone
+ * would. A lane therefore waits while another can still move; the last one stuck fails. */
+static bool should_wait_for_memory(struct attempt *attempt, uint64_t size_bytes)
+{
+    struct stream *stream = attempt->stream;
+    if (pool_admits(&attempt->device->pool, size_bytes) ||
+        size_bytes > attempt->backend->info.limit_bytes)
+        return false;
+    if (!stream->starved_since_ns)
+        stream->starved_since_ns = now_ns();
+    if (now_ns() - stream->starved_since_ns > STARVATION_LIMIT_NS)
+        return false;
+    for (const struct stream *other = attempt->device->streams; other; other = other->next)
+        if (!other->starved_since_ns)
+            return true;
+    return false;
+}
+
+static enum status take_block(struct attempt *attempt, uint64_t size_bytes, struct block **block,
+                              struct error *err)
+{
+    buffers_collect_released(attempt->device);
+    return pool_take(&attempt->device->pool, size_bytes, attempt->queue, block, err);
+}
+
+static enum status check_operands(const struct command *command, struct error *err)
+{
+    for (int index = 0; index < command->n_operands; index++) {
+        const struct device_buffer *buffer = command->operands[index].buffer;
+        TRY(error_copy(err, &buffer->failure));
+        if (command->operands[index].use != SLOT_WRITE && !buffer->written &&
+            buffer->buffer.capacity_bytes > 0)
+            return FAIL(err, E_INTERNAL, "a job reads a buffer that nothing has written");
+    }
+    return OK;
+}
+
+static enum status provide_memory(struct attempt *attempt)
+{
+    for (int index = 0; index < attempt->command->n_operands; index++) {
+        struct device_buffer *buffer = attempt->command->operands[index].buffer;
+        if (buffer->block)
+            continue;
+        if (should_wait_for_memory(attempt, buffer->buffer.capacity_bytes))
+            return NOT_YET;
+        TRY(take_block(attempt, buffer->buffer.capacity_bytes, &buffer->block, attempt->err));
+    }
+    attempt->stream->starved_since_ns = 0;
+    return OK;
+}
+
+enum status step_run_scratch(struct step_run *run, uint64_t size_bytes, void **memory,
+                             struct error *err)
+{
+    struct attempt *attempt = CONTAINER_OF(run, struct attempt, run);
+    struct block *block;
+    TRY(take_block(attempt, size_bytes, &block, err));
+    LL_PREPEND(attempt->scratch, block);
+    *memory = block->memory;
+    return OK;
+}
+
+static enum status run_timed(struct attempt *attempt, struct step_timing *timing)
+{
+    struct step_run *run = &attempt->run;
+    run->timed = true;
+    run->start_ns = now_ns();
+    TRY(attempt->backend->ops->run(attempt->backend, run, attempt->err));
+    if (!attempt->backend->ops->fence_new)
+        run->duration_ns = now_ns() - run->start_ns;
+    *timing = (struct step_timing){run->start_ns, run->duration_ns, run->kernel_launches};
+    return OK;
+}
+
+static enum status queue_step(struct attempt *attempt)
+{
+    const struct command *command = attempt->command;
+    struct step_run *run = &attempt->run;
+    for (int slot = 0; slot < command->n_operands; slot++) {
+        const struct operand *operand = &command->operands[slot];
+        command->run.slots[slot] =
+            (struct bound_slot){operand->buffer->block->memory, operand->offset,
+                                operand->buffer->buffer.capacity_bytes};
+    }
+    run->step = command->run.step;
+    run->slots = command->run.slots;
+    run->scalars = command->run.scalars;
+    if (run->step->has_checks) {
+        TRY(status_word_take(attempt->job));
+        run->status_word = attempt->job->status_word->memory;
+    }
+    enum status status = command->run.timing
+                             ? run_timed(attempt, command->run.timing)
+                             : attempt->backend->ops->run(attempt->backend, run, attempt->err);
+    attempt->device->kernel_launches += (uint64_t)run->kernel_launches;
+    if (status != NOT_YET)
+        attempt->cost_ns = step_cost_ns(run->step, &attempt->backend->info);
+    return status;
+}
+
+static enum status queue_piece(struct attempt *attempt)
+{
+    struct command *command = attempt->command;
+    struct backend *backend = attempt->backend;
+    size_t start = command->transfer.queued_bytes;
+    size_t size_bytes = MIN(command->transfer.size_bytes - start, PIECE_BYTES);
+    if (size_bytes == 0)
+        return OK;
+    if (command->transfer.region && size_bytes >= PIN_MIN_BYTES &&
+        !host_region_is_ready(command->transfer.region, attempt->device))
+        return NOT_YET;
+
+    void *memory = command->operands[0].buffer->block->memory;
+    uint64_t offset = (uint64_t)command->operands[0].offset + start;
+    char *host = command->transfer.host + start;
+    command->transfer.queued_bytes += size_bytes;
+    attempt->cost_ns = clamp_cost((double)size_bytes / TRANSFER_BYTES_PER_NS);
+    if (command->kind == COMMAND_WRITE)
+        return backend->ops->write(backend, attempt->queue, memory, offset, host, size_bytes,
+                                   attempt->err);
+    return backend->ops->read(backend, attempt->queue, memory, offset, host, size_bytes,
+                              attempt->err);
+}
+
+static enum status queue_status_read(struct attempt *attempt)
+{
+    struct job *job = attempt->job;
+    attempt->cost_ns = COST_MIN_NS;
+    return attempt->backend->ops->read(attempt->backend, attempt->queue, job->status_word->memory,
+                                       0, &job->result.status_word, sizeof job->result.status_word,
+                                       attempt->err);
+}
+
+static enum status build(struct attempt *attempt)
+{
+    struct backend *backend = attempt->backend;
+    if (!backend->ops->build)
+        return FAIL(attempt->err, E_UNSUPPORTED,
+                    "%s cannot compile OpenCL C: kernels need a GPU or CPU device",
+                    backend->info.name);
+    return backend->ops->build(backend, attempt->command->program, attempt->err);
+}
+
+static enum status queue_command(struct attempt *attempt)
+{
+    TRY(attempt->err->status);
+    TRY(error_copy(attempt->err, &attempt->device->flight.lost));
+    if (!attempt->job->started && attempt->job->lane->cancelled)
+        return FAIL(attempt->err, E_CANCELLED, "the request was cancelled");
+    if (attempt->command->kind == COMMAND_BUILD)
+        return build(attempt);
+
+    TRY(check_operands(attempt->command, attempt->err));
+    TRY(choose_queue(attempt));
+    TRY(provide_memory(attempt));
+    if (is_transfer(attempt->command))
+        return queue_piece(attempt);
+    return attempt->command->kind == COMMAND_RUN ? queue_step(attempt) : queue_status_read(attempt);
+}
+
+/* Notes the batch that the command went into on its lane and on all the memory that it uses. */
+static void record_batch(struct attempt *attempt)
+{
+    enum queue queue = attempt->queue;
+    uint64_t batch = flight_add(&attempt->device->flight, queue, attempt->cost_ns);
+    attempt->stream->queue = queue;
+    attempt->stream->batch = batch;
+    for (int index = 0; index < attempt->command->n_operands; index++)
+        attempt->command->operands[index].buffer->block->last_batch[queue] = batch;
+    for (struct block *block = attempt->scratch; block; block = block->next)
+        block->last_batch[queue] = batch;
+}
+
+static void return_scratch(struct attempt *attempt)
+{
+    for (struct block *block = attempt->scratch, *next; block; block = next) {
+        next = block->next;
+        pool_refund(&attempt->device->pool, block);
+        pool_return(&attempt->device->pool, block);
+    }
+}
+
+static void drop_operands(const struct command *command, const struct error *err)
+{
+    for (int index = 0; index < command->n_operands; index++) {
+        struct device_buffer *buffer = command->operands[index].buffer;
+        if (command->operands[index].use == SLOT_WRITE && !buffer->written)
+            buffer->written = error_copy(&buffer->failure, err) == OK;
+        buffer_drop(buffer);
+    }
+}
+
+bool command_advance(struct job *job, uint64_t *cost_ns)
+{
+    struct command *command = job->next_command;
+    struct attempt attempt = {
+        .job = job,
+        .command = command,
+        .device = job->device,
+        .backend = job->device->backend,
+        .stream = job_stream(job),
+        .err = &job->result.error,
+    };
+    enum status status = queue_command(&attempt);
+    if (attempt.cost_ns > 0)
+        record_batch(&attempt);
+    return_scratch(&attempt);
+    if (status == NOT_YET)
+        return false;
+    if (status == E_DEVICE_LOST)
+        flight_lose(&job->device->flight, attempt.err);
+
+    job->started = true;
+    attempt.stream->starved_since_ns = 0;
+    *cost_ns += attempt.cost_ns;
+    if (status == OK && is_transfer(command) &&
+        command->transfer.queued_bytes < command->transfer.size_bytes)
+        return true;
+    drop_operands(command, attempt.err);
+    job->next_command = command->next;
+    return true;
+}

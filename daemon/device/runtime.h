@@ -1,0 +1,159 @@
+/* What the files of this folder share behind device.h, buffer.h and job.h.
+ *
+ * A job goes from the loop thread to its device's `submitted` mailbox, waits in its lane
+ * (scheduler.c), has its commands queued one by one (command.c), waits for the last of them to
+ * pass (flight.c), and goes back through the `finished` mailbox. */
+#pragma once
+
+#include "device/doorbell.h"
+#include "device/job.h"
+#include "device/mailbox.h"
+#include "device/pool.h"
+#include "device/workers.h"
+
+struct device {
+    struct device_set *set;
+    struct backend *backend;
+    pthread_t thread;
+    bool has_thread;
+
+    /* Shared between threads. */
+    struct doorbell doorbell;
+    struct mailbox submitted, finished; /* of jobs */
+    struct mailbox released;            /* of buffers */
+    _Atomic bool closing;
+    _Atomic uint64_t n_buffers, kernel_launches;
+
+    /* The device thread's own. */
+    struct stream *streams; /* those with jobs waiting, in the order of their turns */
+    struct status_word *spare_status_words;
+    struct flight flight;
+    struct pool pool;
+};
+
+struct device_set {
+    void (*wake)(void *context);
+    void *wake_context;
+    struct workers pinners;
+    int count;
+    struct device *devices[MAX_DEVICES];
+};
+
+/* Takes the backends, also when it fails. */
+enum status device_set_new(const struct device_options *options, struct backend **backends,
+                           int count, struct device_set **set, struct error *err);
+/* The body of a device's thread. */
+void *device_thread(void *context);
+
+/* One lane on one device. The device thread's own. */
+struct stream {
+    struct job *jobs;          /* with commands still to queue */
+    enum queue queue;          /* of its last command, */
+    uint64_t batch;            /* which is in this batch */
+    uint64_t starved_since_ns; /* 0 unless it is waiting for memory */
+    struct stream *prev, *next;
+};
+
+struct lane {
+    struct device_set *set;
+    _Atomic bool cancelled;
+    struct stream streams[]; /* by device index */
+};
+
+struct device_buffer {
+    struct buffer buffer;
+    /* One for all of the loop thread's references, and one for each command not yet queued. */
+    _Atomic int holds;
+    struct letter letter;
+
+    /* The device thread's own while anything holds the buffer. */
+    struct block *block;
+    bool written;
+    struct error failure; /* of its first write */
+};
+
+struct device_buffer *buffer_hold(struct buffer *buffer);
+/* These two are for the device's thread. */
+void buffer_drop(struct device_buffer *buffer);
+void buffers_collect_released(struct device *device);
+
+struct host_region *host_region_ref(struct host_region *region);
+/* On the device's thread. False while the region is being pinned; a backend_wake follows. */
+bool host_region_is_ready(struct host_region *region, struct device *device);
+
+enum command_kind {
+    COMMAND_RUN,
+    COMMAND_WRITE,
+    COMMAND_READ,
+    COMMAND_READ_STATUS,
+    COMMAND_BUILD,
+};
+
+struct operand {
+    struct device_buffer *buffer;
+    int64_t offset; /* in elements for a step, and in bytes for a transfer */
+    enum slot_use use;
+};
+
+struct command {
+    enum command_kind kind;
+    struct command *prev, *next;
+    union {
+        struct {
+            const struct step *step;
+            struct bound_slot *slots;
+            const union scalar *scalars;
+            struct step_timing *timing;
+        } run;
+        struct {
+            char *host;
+            size_t size_bytes, queued_bytes;
+            struct host_region *region;
+        } transfer;
+        struct user_program *program;
+    };
+    int n_operands;
+    struct operand operands[];
+};
+
+/* Device memory for one job's status word. */
+struct status_word {
+    void *memory;
+    bool is_clean; /* known to hold CHECK_CLEAN */
+    struct status_word *next;
+};
+
+struct job {
+    struct device *device;
+    struct lane *lane;
+    struct command *commands;
+    struct command *next_command; /* to queue */
+    bool has_checks, started;
+    struct status_word *status_word;
+    struct job_result result;
+    void (*done)(void *context, const struct job_result *result);
+    void *context;
+    struct letter letter;
+    struct job *prev, *next;
+};
+
+/* On the loop thread: calls `done` and frees the job. */
+void job_complete(struct job *job);
+
+static inline struct stream *job_stream(const struct job *job)
+{
+    return &job->lane->streams[job->device->backend->info.index];
+}
+
+/* Queues the job's next command, or a piece of it, and adds its estimated cost to `cost_ns`. After
+ * a failure, which goes in the job's result, it skips the command. False if the job must wait. */
+bool command_advance(struct job *job, uint64_t *cost_ns);
+
+/* Gives the job a status word that holds CHECK_CLEAN, unless it has one. */
+enum status status_word_take(struct job *job);
+/* Takes back that of a finished job, if any. */
+void status_word_return(struct job *job);
+void status_words_free(struct device *device);
+
+/* E_INVALID unless each define is a name, perhaps with a value that stays on its line. */
+enum status user_program_check(const struct user_program *program, struct error *err);
