@@ -1,0 +1,9 @@
+daemon_sources += files(
+  'expression.c',
+  'lexer.c',
+  'literal.c',
+  'parser.c',
+  'point_at.c',
+  'statement.c',
+  'utf8.c',
+)

@@ -1,0 +1,215 @@
+/* A program's life, and the parsers' handling of tokens, lists and identifiers. */
+#include "lang/parser.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum status parser_advance(struct parser *parser)
+{
+    parser->previous_end = parser->token.start + parser->token.length;
+    return lexer_next(&parser->lexer, &parser->token);
+}
+
+bool parser_at(const struct parser *parser, const char *spelling)
+{
+    return token_is(&parser->token, spelling);
+}
+
+int parser_offset(const struct parser *parser)
+{
+    return (int)(parser->token.start - parser->lexer.program->text);
+}
+
+void parser_report_expected(struct parser *parser, const char *expected)
+{
+    static const char *const unquoted[] = {
+        [TOKEN_END] = "the end of the text",
+        [TOKEN_NEWLINE] = "the end of the line",
+        [TOKEN_STRING] = "a string",
+    };
+    const struct token *token = &parser->token;
+    if (unquoted[token->kind])
+        lexer_fail(&parser->lexer, E_SYNTAX, token->start, "expected %s, but found %s", expected,
+                   unquoted[token->kind]);
+    else
+        lexer_fail(&parser->lexer, E_SYNTAX, token->start, "expected %s, but found %s'%.*s'",
+                   expected, token->kind == TOKEN_KEYWORD ? "the keyword " : "",
+                   MIN(token->length, MAX_QUOTED_BYTES), token->start);
+}
+
+enum status parser_expect(struct parser *parser, const char *spelling, const char *purpose)
+{
+    if (parser_at(parser, spelling))
+        return parser_advance(parser);
+    char expected[80];
+    snprintf(expected, sizeof(expected), "'%s' %s", spelling, purpose);
+    return FAIL_EXPECTED(parser, expected);
+}
+
+void *parser_alloc(struct parser *parser, size_t size_bytes)
+{
+    void *memory = arena_alloc(&parser->lexer.program->arena, size_bytes);
+    if (!memory)
+        (void)FAIL_MEMORY(parser->lexer.err);
+    return memory;
+}
+
+enum status list_append(struct parser *parser, struct list *list, const void *item,
+                        size_t size_bytes)
+{
+    if (list->count == list->capacity) {
+        int capacity = MAX(2 * list->capacity, 1);
+        void *items = parser_alloc(parser, (size_t)capacity * size_bytes);
+        if (!items)
+            return E_MEMORY;
+        if (list->items)
+            memcpy(items, list->items, (size_t)list->count * size_bytes);
+        *list = (struct list){items, list->count, capacity};
+    }
+    memcpy((char *)list->items + (size_t)list->count++ * size_bytes, item, size_bytes);
+    return OK;
+}
+
+/* A missing bracket first shows as a token that does not fit, often lines later. If the text ends
+ * with a bracket open, that is the cause to report. */
+static enum status fail_in_brackets(struct parser *parser, const char *closer)
+{
+    struct error later = {0};
+    struct lexer ahead = parser->lexer;
+    struct token token = parser->token;
+    ahead.err = &later;
+    while (ahead.n_open > 0 && lexer_next(&ahead, &token) == OK)
+        continue;
+    enum status status = *token.start == '\0' ? error_copy(parser->lexer.err, &later) : OK;
+    error_clear(&later);
+    TRY(status);
+    if (parser_at(parser, "="))
+        return FAIL_HERE(parser, "'=' cannot stand here; write '==' to compare");
+    return FAIL_EXPECTED(parser, *closer == ')' ? "',' or ')'" : "',' or ']'");
+}
+
+enum status parse_bracketed(struct parser *parser, const char *closer,
+                            enum status (*parse_element)(struct parser *parser, struct list *list),
+                            struct list *list)
+{
+    bool after_comma;
+    do {
+        TRY(parser_advance(parser));
+        after_comma = parser_at(parser, closer);
+        if (!after_comma)
+            TRY(parse_element(parser, list));
+    } while (parser_at(parser, ","));
+    parser->closed_after_comma = after_comma;
+    return parser_at(parser, closer) ? parser_advance(parser) : fail_in_brackets(parser, closer);
+}
+
+static struct word *word_find(const struct parser *parser, const char *name, size_t length)
+{
+    struct word *word;
+    HASH_FIND(hh, parser->words, name, length, word);
+    return word;
+}
+
+static struct word *word_add(struct parser *parser, const char *name, size_t length)
+{
+    struct arena *arena = &parser->lexer.program->arena;
+    struct word *word = arena_alloc(arena, sizeof(*word));
+    const char *copy = arena_copy(arena, name, length);
+    if (!word || !copy)
+        return NULL;
+    *word = (struct word){copy, .symbol = -1};
+    HASH_ADD_KEYPTR(hh, parser->words, copy, length, word);
+    return word->hh.tbl ? word : NULL;
+}
+
+enum status parse_word(struct parser *parser, struct word **word)
+{
+    size_t length = (size_t)parser->token.length;
+    *word = word_find(parser, parser->token.start, length);
+    if (!*word)
+        *word = word_add(parser, parser->token.start, length);
+    return *word ? parser_advance(parser) : FAIL_MEMORY(parser->lexer.err);
+}
+
+enum status parse_symbol(struct parser *parser, const char *role, int *symbol)
+{
+    if (parser->token.kind != TOKEN_NAME)
+        return FAIL_EXPECTED(parser, role);
+    struct word *word;
+    TRY(parse_word(parser, &word));
+    if (word->symbol < 0) {
+        word->symbol = parser->symbols.count;
+        TRY(list_append(parser, &parser->symbols, &(struct symbol){word->name},
+                        sizeof(struct symbol)));
+    }
+    *symbol = word->symbol;
+    return OK;
+}
+
+struct symbol *parser_symbol(const struct parser *parser, int symbol)
+{
+    return (struct symbol *)parser->symbols.items + symbol;
+}
+
+void word_list_start(struct parser *parser)
+{
+    parser->n_lists++;
+}
+
+bool word_repeats(struct parser *parser, const char *name)
+{
+    struct word *word = word_find(parser, name, strlen(name));
+    bool repeats = word->last_list == parser->n_lists;
+    word->last_list = parser->n_lists;
+    return repeats;
+}
+
+static enum status parse_program(struct parser *parser, struct program *program, struct error *err)
+{
+    if (!program->text)
+        return FAIL_MEMORY(err);
+    TRY(lexer_init(&parser->lexer, program, err));
+    TRY(lexer_next(&parser->lexer, &parser->token));
+    TRY(parse_statements(parser, &program->body));
+    program->symbols = parser->symbols.items;
+    program->n_symbols = parser->symbols.count;
+    return OK;
+}
+
+enum status program_parse(const char *text, size_t length, struct program **program,
+                          struct error *err)
+{
+    *program = NULL;
+    if (length > PROGRAM_MAX_BYTES)
+        return FAIL(err, E_LIMIT,
+                    "a pipeline has at most %d bytes, not %zu; upload large data as an array",
+                    PROGRAM_MAX_BYTES, length);
+    struct program *parsed = malloc(sizeof(*parsed));
+    if (!parsed)
+        return FAIL_MEMORY(err);
+    *parsed = (struct program){.refs = 1, .length = length};
+    parsed->text = arena_copy(&parsed->arena, text, length);
+    struct parser parser = {0};
+    enum status status = parse_program(&parser, parsed, err);
+    HASH_CLEAR(hh, parser.words);
+    if (status == OK)
+        *program = parsed;
+    else
+        program_unref(parsed);
+    return status;
+}
+
+struct program *program_ref(struct program *program)
+{
+    program->refs++;
+    return program;
+}
+
+void program_unref(struct program *program)
+{
+    if (!program || --program->refs > 0)
+        return;
+    arena_fini(&program->arena);
+    free(program);
+}
