@@ -1,4 +1,38 @@
-gpuc_dep = declare_dependency(include_directories: 'include')
+gpuc_inc = include_directories('include')
+version_script = meson.current_source_dir() / 'lib/gpuc.map'
+
+gpuc_lib = shared_library('gpuc',
+  'lib/basics.c',
+  'lib/connect.c',
+  'lib/connection.c',
+  'lib/copier.c',
+  'lib/dictionary.c',
+  'lib/download.c',
+  'lib/error.c',
+  'lib/inventory.c',
+  'lib/job.c',
+  'lib/layout.c',
+  'lib/names.c',
+  'lib/region.c',
+  'lib/request.c',
+  'lib/start.c',
+  'lib/transfer.c',
+  'lib/upload.c',
+  'lib/value.c',
+  c_args: '-DINSTALLED_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+  include_directories: gpuc_inc,
+  dependencies: [wire_dep, threads_dep, cc.find_library('dl', required: false)],
+  link_args: '-Wl,--version-script=' + version_script,
+  link_depends: version_script,
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+)
+gpuc_dep = declare_dependency(link_with: gpuc_lib, include_directories: gpuc_inc)
+
+install_headers('include/gpuc.h')
+import('pkgconfig').generate(name: 'gpuc', description: 'The client library of the gpuc daemon',
+                             libraries: ['-L${libdir}', '-lgpuc'])
 
 subdir('formats')
 subdir('cli')

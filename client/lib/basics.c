@@ -1,0 +1,152 @@
+/* The parts of the interface that need no connection, and the proof that its numbers are the
+ * wire's. */
+#include <assert.h>
+#include <stdlib.h>
+
+#include "gpuc.h"
+#include "proto/codes.h"
+#include "proto/gpuc.pb-c.h"
+
+#define SAME(ours, wires) static_assert((int)(ours) == (int)(wires), #ours " differs on the wire")
+
+SAME(GPUC_MAX_RANK, MAX_RANK);
+SAME(GPUC_OK, OK);
+SAME(GPUC_E_INVALID, E_INVALID);
+SAME(GPUC_E_SYNTAX, E_SYNTAX);
+SAME(GPUC_E_TYPE, E_TYPE);
+SAME(GPUC_E_SHAPE, E_SHAPE);
+SAME(GPUC_E_RANGE, E_RANGE);
+SAME(GPUC_E_VALUE, E_VALUE);
+SAME(GPUC_E_NOT_FOUND, E_NOT_FOUND);
+SAME(GPUC_E_HANDLE, E_HANDLE);
+SAME(GPUC_E_MEMORY, E_MEMORY);
+SAME(GPUC_E_LIMIT, E_LIMIT);
+SAME(GPUC_E_COMPILE, E_COMPILE);
+SAME(GPUC_E_DEVICE, E_DEVICE);
+SAME(GPUC_E_DEVICE_LOST, E_DEVICE_LOST);
+SAME(GPUC_E_UNSUPPORTED, E_UNSUPPORTED);
+SAME(GPUC_E_PROTOCOL, E_PROTOCOL);
+SAME(GPUC_E_NO_DAEMON, E_NO_DAEMON);
+SAME(GPUC_E_TIMEOUT, E_TIMEOUT);
+SAME(GPUC_E_CANCELLED, E_CANCELLED);
+SAME(GPUC_E_PERMISSION, E_PERMISSION);
+SAME(GPUC_E_IO, E_IO);
+SAME(GPUC_E_INTERNAL, E_INTERNAL);
+SAME(GPUC_BOOL, TYPE_BOOL);
+SAME(GPUC_I8, TYPE_I8);
+SAME(GPUC_I16, TYPE_I16);
+SAME(GPUC_I32, TYPE_I32);
+SAME(GPUC_I64, TYPE_I64);
+SAME(GPUC_U8, TYPE_U8);
+SAME(GPUC_U16, TYPE_U16);
+SAME(GPUC_U32, TYPE_U32);
+SAME(GPUC_U64, TYPE_U64);
+SAME(GPUC_F16, TYPE_F16);
+SAME(GPUC_BF16, TYPE_BF16);
+SAME(GPUC_F32, TYPE_F32);
+SAME(GPUC_F64, TYPE_F64);
+SAME(GPUC_DATE, TYPE_DATE);
+SAME(GPUC_TIMESTAMP, TYPE_TIMESTAMP);
+SAME(GPUC_STR, TYPE_STR);
+SAME(GPUC_STR + 1, TYPE_COUNT);
+SAME(GPUC_ARRAY, GPUC__VALUE__KIND__ARRAY);
+SAME(GPUC_TABLE, GPUC__VALUE__KIND__TABLE);
+SAME(GPUC_PIPELINE, GPUC__VALUE__KIND__PIPELINE);
+SAME(GPUC_KERNEL, GPUC__VALUE__KIND__KERNEL);
+
+const char *gpuc_version(void)
+{
+    return GPUC_VERSION_TEXT;
+}
+
+const char *gpuc_status_name(gpuc_status status)
+{
+    static const char *const names[] = {
+        [GPUC_OK] = "ok",
+        [GPUC_E_INVALID] = "invalid",
+        [GPUC_E_SYNTAX] = "syntax",
+        [GPUC_E_TYPE] = "type",
+        [GPUC_E_SHAPE] = "shape",
+        [GPUC_E_RANGE] = "range",
+        [GPUC_E_VALUE] = "value",
+        [GPUC_E_NOT_FOUND] = "not_found",
+        [GPUC_E_HANDLE] = "handle",
+        [GPUC_E_MEMORY] = "memory",
+        [GPUC_E_LIMIT] = "limit",
+        [GPUC_E_COMPILE] = "compile",
+        [GPUC_E_DEVICE] = "device",
+        [GPUC_E_DEVICE_LOST] = "device_lost",
+        [GPUC_E_UNSUPPORTED] = "unsupported",
+        [GPUC_E_PROTOCOL] = "protocol",
+        [GPUC_E_NO_DAEMON] = "no_daemon",
+        [GPUC_E_TIMEOUT] = "timeout",
+        [GPUC_E_CANCELLED] = "cancelled",
+        [GPUC_E_PERMISSION] = "permission",
+        [GPUC_E_IO] = "io",
+        [GPUC_E_INTERNAL] = "internal",
+    };
+    return (size_t)status < sizeof(names) / sizeof(names[0]) ? names[status] : "unknown";
+}
+
+const char *gpuc_type_name(gpuc_type type)
+{
+    return type_name((enum type)type);
+}
+
+gpuc_type gpuc_type_from_name(const char *name)
+{
+    return name ? (gpuc_type)type_from_name(name) : GPUC_TYPE_NONE;
+}
+
+size_t gpuc_type_size(gpuc_type type)
+{
+    return type_size((enum type)type);
+}
+
+int64_t gpuc_array_count(const gpuc_array *array)
+{
+    uint64_t count = 1;
+    for (int axis = 0; axis < array->rank && axis < GPUC_MAX_RANK; axis++)
+        count *= (uint64_t)array->shape[axis];
+    return (int64_t)count;
+}
+
+void gpuc_value_free(gpuc_value *value)
+{
+    free(value);
+}
+
+void gpuc_list_free(void *list)
+{
+    free(list);
+}
+
+gpuc_arg gpuc_arg_handle(const char *name, gpuc_handle handle)
+{
+    return (gpuc_arg){name, GPUC_ARG_HANDLE, {.handle = handle}};
+}
+
+gpuc_arg gpuc_arg_int(const char *name, int64_t integer)
+{
+    return (gpuc_arg){name, GPUC_ARG_INT, {.integer = integer}};
+}
+
+gpuc_arg gpuc_arg_uint(const char *name, uint64_t unsigned_integer)
+{
+    return (gpuc_arg){name, GPUC_ARG_UINT, {.unsigned_integer = unsigned_integer}};
+}
+
+gpuc_arg gpuc_arg_float(const char *name, double real)
+{
+    return (gpuc_arg){name, GPUC_ARG_FLOAT, {.real = real}};
+}
+
+gpuc_arg gpuc_arg_bool(const char *name, bool boolean)
+{
+    return (gpuc_arg){name, GPUC_ARG_BOOL, {.boolean = boolean}};
+}
+
+gpuc_arg gpuc_arg_string(const char *name, const char *string)
+{
+    return (gpuc_arg){name, GPUC_ARG_STRING, {.string = string}};
+}

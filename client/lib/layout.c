@@ -1,0 +1,81 @@
+#include "layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+gpuc_status layout_init(struct layout *layout, const Gpuc__Value *value, gpuc_error *err)
+{
+    const char *fault;
+    gpuc_status status = (gpuc_status)contents_init(&layout->contents, value, &fault);
+    if (status != GPUC_OK)
+        return FAIL(err, status, "%s", fault);
+    layout->places = calloc(layout->contents.n_parts + 1, sizeof(*layout->places));
+    return layout->places ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+void layout_fini(struct layout *layout)
+{
+    contents_fini(&layout->contents);
+    free(layout->places);
+}
+
+bool layout_is_verbatim(const struct layout *layout, size_t part)
+{
+    return part % PARTS_PER_ARRAY != PART_MASK && !layout->places[part].recoded;
+}
+
+static void unpack_bits(uint8_t *restrict mask, const uint8_t *restrict bitmap, uint64_t first_bit,
+                        uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++)
+        mask[i] = bitmap[(first_bit + i) / 8] >> (first_bit + i) % 8 & 1;
+}
+
+static void pack_bits(uint8_t *restrict bitmap, const uint8_t *restrict mask, uint64_t count)
+{
+    for (uint64_t first = 0; first < count; first += 8) {
+        unsigned bits = 0;
+        for (unsigned bit = 0; bit < 8 && first + bit < count; bit++)
+            bits |= (unsigned)(mask[first + bit] != 0) << bit;
+        bitmap[first / 8] = (uint8_t)bits;
+    }
+}
+
+/* A code out of range stays so: the daemon refuses it unless it is under a null. */
+static void recode(int32_t *to, const int32_t *from, uint64_t count, const struct place *place)
+{
+    for (uint64_t i = 0; i < count; i++)
+        to[i] = from[i] >= 0 && from[i] < place->n_recoded ? place->recoded[from[i]] : from[i];
+}
+
+static void copy_out(const struct place *place, const struct piece *piece, char *staged)
+{
+    if (piece->part % PARTS_PER_ARRAY == PART_MASK)
+        unpack_bits((uint8_t *)staged, (const uint8_t *)place->memory,
+                    place->first_bit + piece->part_offset, piece->size_bytes);
+    else if (place->recoded)
+        recode((int32_t *)staged, (const int32_t *)(place->memory + piece->part_offset),
+               piece->size_bytes / sizeof(int32_t), place);
+    else
+        memcpy(staged, place->memory + piece->part_offset, piece->size_bytes);
+}
+
+static void copy_in(const struct place *place, const struct piece *piece, const char *staged)
+{
+    if (piece->part % PARTS_PER_ARRAY == PART_MASK)
+        pack_bits((uint8_t *)place->memory + piece->part_offset / 8, (const uint8_t *)staged,
+                  piece->size_bytes);
+    else
+        memcpy(place->memory + piece->part_offset, staged, piece->size_bytes);
+}
+
+void layout_copy(const struct layout *layout, uint64_t offset, uint64_t size_bytes, char *staged)
+{
+    struct piece piece = {0};
+    while (contents_next(&layout->contents, offset, size_bytes, &piece)) {
+        if (layout->is_upload)
+            copy_out(&layout->places[piece.part], &piece, staged + piece.range_offset);
+        else
+            copy_in(&layout->places[piece.part], &piece, staged + piece.range_offset);
+    }
+}

@@ -1,0 +1,30 @@
+/* Where each part of a value's contents lies in the caller's memory, and the copy between the two.
+ * The copy converts what differs: bitmaps and masks, and the codes of a dictionary that was sorted.
+ * Threads may copy separate ranges at once. */
+#pragma once
+
+#include "error.h"
+#include "proto/contents.h"
+
+struct place {
+    char *memory;           /* a bitmap, for a mask */
+    uint64_t first_bit;     /* of a bitmap to upload */
+    const int32_t *recoded; /* if not NULL, what each code is uploaded as */
+    int64_t n_recoded;
+};
+
+/* Starts zeroed. */
+struct layout {
+    struct contents contents;
+    struct place *places; /* one for each part */
+    bool is_upload;
+};
+
+/* Leaves the places for the caller to fill. */
+gpuc_status layout_init(struct layout *layout, const Gpuc__Value *value, gpuc_error *err);
+void layout_fini(struct layout *layout);
+/* Whether the part is the same bytes in both, so that a device can copy it directly. */
+bool layout_is_verbatim(const struct layout *layout, size_t part);
+/* Copies a range of the contents to `staged` for an upload, or from it for a download. `offset`
+ * and `staged` are aligned as parts are. */
+void layout_copy(const struct layout *layout, uint64_t offset, uint64_t size_bytes, char *staged);

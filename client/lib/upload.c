@@ -1,0 +1,146 @@
+/* Uploads: in one message if the value is small, and as a transfer otherwise. */
+#include <stdlib.h>
+
+#include "dictionary.h"
+#include "transfer.h"
+
+struct column {
+    Gpuc__Array message;
+    struct sorted_dictionary dictionary;
+};
+
+struct upload {
+    Gpuc__Value message;
+    struct column *columns;
+    struct layout layout;
+};
+
+static void upload_fini(struct upload *upload)
+{
+    for (size_t i = 0; i < upload->message.n_arrays; i++)
+        sorted_dictionary_fini(&upload->columns[i].dictionary);
+    free(upload->columns);
+    free(upload->message.arrays);
+    free(upload->message.contents.data);
+    layout_fini(&upload->layout);
+}
+
+static gpuc_status describe_column(struct column *column, const gpuc_array *array, gpuc_error *err)
+{
+    if (array->rank < 0 || array->rank > GPUC_MAX_RANK)
+        return FAIL(err, GPUC_E_SHAPE, "an array has 0 to %d axes, not %d", GPUC_MAX_RANK,
+                    array->rank);
+    if (array->validity && array->validity_offset < 0)
+        return FAIL(err, GPUC_E_INVALID, "the validity offset is negative");
+    Gpuc__Array *message = &column->message;
+    *message = (Gpuc__Array)GPUC__ARRAY__INIT;
+    message->name = wire_text(array->name);
+    message->type = array->type;
+    message->n_shape = (size_t)array->rank;
+    message->shape = (int64_t *)array->shape;
+    message->nullable = array->validity != NULL;
+    if (array->type != GPUC_STR)
+        return GPUC_OK;
+    TRY(sorted_dictionary_init(&column->dictionary, &array->dictionary, err));
+    const gpuc_dictionary *strings = &column->dictionary.strings;
+    message->n_strings = (uint64_t)strings->count;
+    message->string_bytes = (uint64_t)strings->offsets[strings->count];
+    return GPUC_OK;
+}
+
+static gpuc_status describe_value(struct upload *upload, const gpuc_value *value, gpuc_error *err)
+{
+    REQUIRE(err, value);
+    if (value->n_arrays)
+        REQUIRE(err, value->arrays);
+    upload->columns = calloc(value->n_arrays + 1, sizeof(*upload->columns));
+    upload->message.arrays = calloc(value->n_arrays + 1, sizeof(void *));
+    if (!upload->columns || !upload->message.arrays)
+        return FAIL_MEMORY(err);
+    upload->message.kind = (Gpuc__Value__Kind)value->kind;
+    upload->message.n_arrays = value->n_arrays;
+    for (size_t i = 0; i < value->n_arrays; i++) {
+        upload->message.arrays[i] = &upload->columns[i].message;
+        TRY(describe_column(&upload->columns[i], &value->arrays[i], err));
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status place_parts(struct upload *upload, const gpuc_value *value, gpuc_error *err)
+{
+    TRY(layout_init(&upload->layout, &upload->message, err));
+    for (size_t i = 0; i < value->n_arrays; i++) {
+        const gpuc_array *array = &value->arrays[i];
+        const struct sorted_dictionary *dictionary = &upload->columns[i].dictionary;
+        if (gpuc_array_count(array))
+            REQUIRE(err, array->data);
+        struct place *places = upload->layout.places + i * PARTS_PER_ARRAY;
+        places[PART_DATA] = (struct place){(char *)array->data, .recoded = dictionary->recoded,
+                                           .n_recoded = array->dictionary.count};
+        places[PART_MASK] =
+            (struct place){(char *)array->validity, (uint64_t)array->validity_offset};
+        places[PART_OFFSETS].memory = (char *)dictionary->strings.offsets;
+        places[PART_STRINGS].memory = (char *)dictionary->strings.bytes;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status attach_contents(struct upload *upload, gpuc_error *err)
+{
+    size_t size_bytes = upload->layout.contents.size_bytes;
+    char *contents = calloc(size_bytes + 1, 1);
+    if (!contents)
+        return FAIL_MEMORY(err);
+    layout_copy(&upload->layout, 0, size_bytes, contents);
+    upload->message.contents = (ProtobufCBinaryData){size_bytes, (uint8_t *)contents};
+    upload->message.whole = true;
+    return GPUC_OK;
+}
+
+static gpuc_status send_value(gpuc_connection *conn, struct upload *upload, Gpuc__Source *target,
+                              const gpuc_transfer_options *options, gpuc_error *err)
+{
+    gpuc_transfer_options ours;
+    TRY(options_read(&ours, sizeof(ours), options, err));
+    if (upload->layout.contents.size_bytes <= MAX_INLINE_BYTES)
+        TRY(attach_contents(upload, err));
+    Gpuc__Upload message = GPUC__UPLOAD__INIT;
+    message.value = &upload->message;
+    message.target = target;
+    message.device = wire_text(ours.device ? ours.device : conn->device);
+    TRY(connection_call(conn, &REQUEST(UPLOAD, upload, &message), NULL, err));
+    return upload->message.whole ? GPUC_OK : transfer_run(conn, &upload->layout, &ours, err);
+}
+
+static gpuc_status upload_to(gpuc_connection *conn, Gpuc__Source target, const gpuc_value *value,
+                             const gpuc_transfer_options *options, gpuc_error *err)
+{
+    struct upload upload = {GPUC__VALUE__INIT, .layout.is_upload = true};
+    gpuc_status status = describe_value(&upload, value, err);
+    if (status == GPUC_OK)
+        status = place_parts(&upload, value, err);
+    if (status == GPUC_OK)
+        status = send_value(conn, &upload, &target, options, err);
+    upload_fini(&upload);
+    return status;
+}
+
+gpuc_status gpuc_upload(gpuc_connection *conn, const gpuc_value *value,
+                        const gpuc_transfer_options *options, gpuc_handle *handle, gpuc_error *err)
+{
+    REQUIRE(err, handle);
+    *handle = 0;
+    REQUIRE(err, conn);
+    gpuc_handle fresh = connection_new_handles(conn, 1);
+    TRY(upload_to(conn, wire_source(fresh, NULL), value, options, err));
+    *handle = fresh;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_put(gpuc_connection *conn, const char *name, const gpuc_value *value,
+                     const gpuc_transfer_options *options, gpuc_error *err)
+{
+    REQUIRE(err, conn);
+    REQUIRE(err, name);
+    return upload_to(conn, wire_source(0, name), value, options, err);
+}
