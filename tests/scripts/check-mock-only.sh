@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
-# Usage: check-mock-only.sh BUILD. A build with -Dopencl=disabled links no OpenCL, computes on the
+# The programs on PATH, built with -Dopencl=disabled: the daemon links no OpenCL, computes on the
 # mock, and says why it has no GPU.
 set -euo pipefail
 
-PATH=$(realpath "$1")/bin:$PATH
 root=$(dirname "${BASH_SOURCE[0]}")/../..
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT

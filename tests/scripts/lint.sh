@@ -26,7 +26,7 @@ c_analysis() {
 }
 
 shell_scripts() {
-    files '*.sh' run .ci/run docs/examples/with-daemon | xargs -0 shellcheck --external-sources
+    files '*.sh' '*.bash' run .ci/run docs/examples/with-daemon | xargs -0 shellcheck --external-sources
 }
 
 python_types() {

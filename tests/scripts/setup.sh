@@ -81,3 +81,8 @@ need_product() {
     need_packages "${packages[@]}"
     build_in "$build"
 }
+
+# programs_path BUILD: a PATH on which that build's programs come first.
+programs_path() {
+    echo "$1/daemon/server:$1/client/cli:$1/docs/examples:$PATH"
+}

@@ -1,0 +1,111 @@
+/* The examples in docs/examples, run as `./run demo` runs them, give the values that they state. */
+#include <libgen.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "session.h"
+
+static void enter_temporary_folder(void)
+{
+    ck_assert_int_eq(chdir(temp_path("")), 0);
+    setenv("PATH",
+           test_format("%s:%s:%s:%s", dirname(test_format("%s", gpucd_path)),
+                       dirname(test_format("%s", gpucli_path)), EXAMPLES_BUILD, getenv("PATH")),
+           1);
+}
+
+/* `input` may be NULL. */
+static const char *example_output(const char *name, const char *input)
+{
+    const char *script = source_path(test_format("docs/examples/%s.sh", name));
+    struct outcome outcome =
+        program_run(ARGS(source_path("docs/examples/with-daemon"), script, input), NULL);
+    ck_assert_msg(outcome.status == 0, "%s exited with %d: %.3000s", name, outcome.status,
+                  outcome.err);
+    return outcome.out;
+}
+
+static double number_after(const char *text, const char *marker)
+{
+    assert_contains(text, marker);
+    return strtod(strstr(text, marker) + strlen(marker), NULL);
+}
+
+/* Reads a file that an example wrote into the session's daemon. */
+static void put_file(const char *name, const char *path)
+{
+    ck_assert_int_eq(GPUCLI("put", name, path).status, 0);
+}
+
+START_TEST(resident_uploads_once_and_downloads_only_answers)
+{
+    const char *out = example_output("resident", NULL);
+    ck_assert_double_eq_tol(number_after(out, "'4 * mean(hits)'\n"), M_PI, 0.005);
+    ck_assert_double_eq_tol(number_after(out, "Uploaded "), 2 * 4000000 * sizeof(float), 1000);
+    ck_assert_double_le(number_after(out, "; downloaded "), 16);
+}
+END_TEST
+
+START_TEST(vectors_add_from_the_shell_and_from_c)
+{
+    const char *out = example_output("vector-add", NULL);
+    assert_contains(out, "'a + b'\n11\n22\n33\n44\n");
+    assert_contains(out, "1 + 10 = 11\n2 + 20 = 22\n3 + 30 = 33\n4 + 40 = 44\n");
+}
+END_TEST
+
+START_TEST(white_is_252_by_hand)
+{
+    const char *out = example_output("grayscale", NULL);
+    assert_contains(out, "'max(grayscale(white))'\n255\n");
+    assert_contains(out, "'max(gray_by_hand(white))'\n252\n");
+    put_file("gray", "gray.png");
+    assert_type("gray[:, :, 0]", "u8[320, 480]");
+}
+END_TEST
+
+START_TEST(grayscale_takes_the_users_photo)
+{
+    const char *pixels = "array([[[255, 0, 0], [0, 255, 0], [0, 0, 255]]], dtype=u8)";
+    ck_assert_int_eq(GPUCLI("eval", pixels, "-o", "my photo.png").status, 0);
+    example_output("grayscale", "my photo.png");
+    put_file("built_in", "gray.png");
+    put_file("by_hand", "gray-by-hand.png");
+    assert_eval("reshape(built_in, [3]); reshape(by_hand, [3])", "[54, 182, 18]; [53, 181, 17]");
+}
+END_TEST
+
+START_TEST(mandelbrot_counts_sum_to_44729)
+{
+    const char *out = example_output("mandelbrot", NULL);
+    assert_contains(out, "'sum(counts)'\n44729\n");
+    assert_contains(out, "@@@@@@@@@@");
+    put_file("picture", "mandelbrot.png");
+    assert_type("picture[:, :, 0]", "u8[1000, 1200]");
+}
+END_TEST
+
+START_TEST(matmul_matches_in_every_cell)
+{
+    const char *out = example_output("matmul", NULL);
+    ck_assert_double_eq(number_after(out, "'product[:3, :3]'\n"), 2052);
+    ck_assert_double_eq(number_after(strstr(out, "2052"), ","), 2051);
+    assert_contains(out, "pu0\nside: 1024\nevery cell matched: true\n");
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("examples");
+    TCase *examples = session_case(suite, "examples");
+    tcase_add_checked_fixture(examples, enter_temporary_folder, NULL);
+    tcase_add_test(examples, resident_uploads_once_and_downloads_only_answers);
+    tcase_add_test(examples, vectors_add_from_the_shell_and_from_c);
+    tcase_add_test(examples, white_is_252_by_hand);
+    tcase_add_test(examples, grayscale_takes_the_users_photo);
+    tcase_add_test(examples, mandelbrot_counts_sum_to_44729);
+    tcase_add_test(examples, matmul_matches_in_every_cell);
+    return suite;
+}
