@@ -1,0 +1,1 @@
+"""One module of cases for each family of work. Every module here is loaded."""

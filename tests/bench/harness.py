@@ -1,0 +1,195 @@
+"""What every case uses: a daemon, the peers, sizes, and one way to time them all.
+
+A case is a generator of Results that is marked with @case. It checks each answer that it times,
+and raises if one is wrong. Its names are removed when it ends.
+"""
+
+import gc
+import signal
+import statistics
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from daemons import Build, Daemon
+from library import Connection, HostArray
+from peers import Peer, load_peers
+from results import Result
+
+BATCH_S = 0.02
+MAX_BATCH = 500
+ENOUGH_S = 0.15
+MIN_BATCHES, MAX_BATCHES = 3, 9
+
+Case = Callable[["Bench"], Iterator[Result]]
+CASES: dict[str, Case] = {}
+
+
+def case(function: Case) -> Case:
+    """Registers a case as FAMILY.NAME, after its module and its function."""
+    CASES[f"{function.__module__.rpartition('.')[2]}.{function.__name__}"] = function
+    return function
+
+
+def measure(work: Callable[[], object], wait: Callable[[], object] = lambda: None) -> float:
+    """Seconds for each call of `work`, warm: the median of batches that each end with `wait`."""
+
+    def batch(count: int) -> float:
+        started = time.perf_counter()
+        for _ in range(count):
+            work()
+        wait()
+        return (time.perf_counter() - started) / count
+
+    batch(1)  # compiles
+    count = max(1, min(MAX_BATCH, round(BATCH_S / batch(1))))
+    times: list[float] = []
+    while len(times) < MIN_BATCHES or (len(times) < MAX_BATCHES and sum(times) * count < ENOUGH_S):
+        times.append(batch(count))
+    return statistics.median(times)
+
+
+def check(who: str, got: HostArray, expected: Any, tolerance: float = 0) -> None:
+    """`tolerance` is relative to the largest expected magnitude."""
+    if got.shape != np.shape(expected):
+        raise AssertionError(f"{who} gave shape {got.shape}, not {np.shape(expected)}")
+    if np.array_equal(got, expected):
+        return
+    error = np.max(np.abs(got.astype(np.float64) - expected))
+    if not error <= tolerance * np.max(np.abs(expected)):
+        raise AssertionError(f"{who} gave a wrong answer, off by {error:g}")
+
+
+class Bench:
+    def __init__(self, build: Build, device: str, shrink: int | None, with_peers: bool) -> None:
+        self.build = build
+        self._flags = ("--device", device)
+        self._with_peers = with_peers
+        self._daemons = [Daemon(build, *self._flags)]
+        self.device = self.daemon.device
+        self.on_gpu = self.device.kind == "gpu"
+        self.shrink = shrink if shrink is not None else 0 if self.on_gpu else 6
+
+    @property
+    def daemon(self) -> Daemon:
+        return self._daemons[0]
+
+    @property
+    def gpuc(self) -> Connection:
+        return self.daemon.gpuc
+
+    @cached_property
+    def peers(self) -> dict[str, Peer]:
+        return load_peers(self.on_gpu) if self._with_peers else {}
+
+    @property
+    def targets_apply(self) -> bool:
+        return self.on_gpu and self.shrink == 0
+
+    def length(self, full: int) -> int:
+        return max(1, full >> self.shrink)
+
+    def side(self, full: int) -> int:
+        """For work that grows with the cube of a size."""
+        return max(1, full >> self.shrink // 3)
+
+    def random(self, name: str, shape: tuple[int, ...], seed: int) -> HostArray:
+        """Names an f32 array that is made on the device, and gives a copy of it."""
+        self.gpuc.run(f"{name} = rand({list(shape)}, seed={seed})")
+        return self.gpuc.get(name, np.empty(shape, np.float32))
+
+    def time(self, expression: str) -> float:
+        return measure(lambda: self.gpuc.queue(expression), self.gpuc.sync)
+
+    def launches(self, expression: str) -> int:
+        before = self.gpuc.counter("kernel_launches")
+        self.gpuc.queue(expression)
+        return self.gpuc.counter("kernel_launches") - before
+
+    def time_peers(
+        self,
+        work: Callable[..., Any],
+        inputs: list[HostArray],
+        verify: Callable[[Peer, Any], None],
+    ) -> dict[str, float]:
+        """Times work(module, *inputs) on each peer, with the inputs resident."""
+
+        def time_peer(peer: Peer) -> float:
+            operands = [peer.upload(array) for array in inputs]
+            verify(peer, work(peer.module, *operands))
+            return measure(lambda: work(peer.module, *operands), peer.wait)
+
+        times = {}
+        for name, peer in self.peers.items():
+            with optional(name):
+                times[name] = time_peer(peer)
+        return times
+
+    @contextmanager
+    def other_daemon(self, *flags: str) -> Iterator[Daemon]:
+        """A fresh daemon, by default on the same device."""
+        daemon = Daemon(self.build, *(flags or self._flags))
+        self._daemons.append(daemon)
+        try:
+            yield daemon
+        finally:
+            self._daemons.remove(daemon)
+            daemon.close()
+
+    def run(self, name: str, limit_s: float) -> Iterator[Result]:
+        """A case's results. If it fails or overruns, the last says so, and the daemon is new."""
+        peers = self.peers  # importing them is no part of the case's time
+        try:
+            with self._deadline(limit_s):
+                yield from CASES[name](self)
+                self.gpuc.remove_all()
+        except (Exception, Overrun) as error:
+            yield Result(name, error=f"{type(error).__name__}: {error}")
+            print(f"bench: gpucd's log ends: {self.daemon.log_tail()}", file=sys.stderr)
+            self.daemon.close()
+            self._daemons = [Daemon(self.build, *self._flags)]
+        gc.collect()
+        for peer in peers.values():
+            with optional(peer.name):
+                peer.free_memory()
+
+    def close(self) -> None:
+        self.daemon.close()
+
+    @contextmanager
+    def _deadline(self, limit_s: float) -> Iterator[None]:
+        def raise_overrun(*_: object) -> None:
+            raise Overrun(f"not done in {limit_s:g} s")
+
+        def interrupt() -> None:
+            # The library carries on waiting through signals, but not once its daemon is gone.
+            signal.raise_signal(signal.SIGALRM)
+            for daemon in list(self._daemons):
+                daemon.kill()
+
+        signal.signal(signal.SIGALRM, raise_overrun)
+        timer = threading.Timer(limit_s, interrupt)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+
+class Overrun(BaseException):
+    """Not an Exception, so that `optional` lets it through."""
+
+
+@contextmanager
+def optional(what: str) -> Iterator[None]:
+    """For a comparison whose failure should not lose gpuc's own figure."""
+    try:
+        yield
+    except Exception as error:
+        print(f"bench: leaving out {what}: {error}", file=sys.stderr)
