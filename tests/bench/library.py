@@ -10,12 +10,9 @@ from numpy.typing import NDArray
 
 HostArray = NDArray[Any]
 
-# By gpuc_type. NumPy has no bf16: cast it on the device before downloading.
-DTYPES = {
-    code: np.dtype(name)
-    for code, name in enumerate(["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "-", "f4", "f8"], start=1)
-    if name != "-"
-}
+# In the order of gpuc_type, from 1. NumPy has no bf16: cast it on the device before downloading.
+TYPE_NAMES = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", None, "f4", "f8")
+DTYPES = {code: np.dtype(name) for code, name in enumerate(TYPE_NAMES, start=1) if name}
 TYPE_CODES = {dtype: code for code, dtype in DTYPES.items()}
 FLAG_FETCH = 1
 STATUS_MEMORY = 9

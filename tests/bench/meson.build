@@ -1,0 +1,1 @@
+executable('gpuc-latency', 'latency.c', dependencies: gpuc_dep)
