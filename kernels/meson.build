@@ -1,4 +1,5 @@
 kernel_files = files(
+  'prelude.gpc',
   'types.cl',
 )
 

@@ -5,7 +5,15 @@
 
 extern const struct builtin create_builtins[];
 extern const struct builtin random_builtins[];
-extern const struct builtin elementwise_builtins[];
+extern const struct builtin arithmetic_builtins[];
+extern const struct builtin compare_builtins[];
+extern const struct builtin logic_builtins[];
+extern const struct builtin math_builtins[];
+extern const struct builtin choose_builtins[];
+extern const struct builtin encode_builtins[];
+extern const struct builtin membership_builtins[];
+extern const struct builtin text_builtins[];
+extern const struct builtin time_builtins[];
 extern const struct builtin shape_builtins[];
 extern const struct builtin reduce_builtins[];
 extern const struct builtin matmul_builtins[];

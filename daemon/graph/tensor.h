@@ -6,7 +6,11 @@
 
 /* Arguments (graph/convert.c). A tensor of one element is read back where a number is needed. */
 int64_t object_to_integer(struct graph *g, struct object object, const char *what);
+wide_int object_to_wide(struct graph *g, struct object object, const char *what);
 double object_to_real(struct graph *g, struct object object, const char *what);
+/* A plain number of any kind. */
+struct object object_to_number(struct graph *g, struct object object, const char *what);
+struct object object_from_scalar(enum type type, union scalar value);
 /* These give `fallback` for an absent argument. A type may be given as a string. */
 bool object_to_bool(struct graph *g, struct object object, bool fallback, const char *what);
 enum type object_to_type(struct graph *g, struct object object, enum type fallback,
@@ -23,13 +27,32 @@ int object_to_axis(struct graph *g, struct object object, int rank, const char *
 struct tensor object_to_tensor(struct graph *g, struct object object, const char *what);
 /* The same, settled. */
 struct tensor object_to_array(struct graph *g, struct object object, const char *what);
-/* The same as object_to_tensor, as `type`; a value that would change is an error. */
+/* The type that object_to_tensor gives it, but TYPE_NONE for nothing other than nulls. */
+enum type object_type(struct graph *g, struct object object, const char *what);
+/* The same as object_to_tensor, as `type`. A value that would change is an error, except that a
+ * plain number rounds to a float type. */
 struct tensor object_to_tensor_as(struct graph *g, struct object object, enum type type,
                                   const char *what);
 
 /* Types (graph/promote.c, graph/cast.c). */
-/* NumPy 2's promotion of two types; fails if they have none. */
+static inline bool type_is_time(enum type type)
+{
+    return type == TYPE_DATE || type == TYPE_TIMESTAMP;
+}
+
+/* The binary digits of a plain type's magnitude: 7 for i8, 24 for f32. */
+int type_digits(enum type type);
+/* For bool and the integer types. */
+bool type_holds_integer(enum type type, wide_int value);
+/* The float type in which sqrt and its like take a plain type. */
+enum type type_float_for(enum type type);
+/* NumPy 2's promotion of two types; fails if they have none. TYPE_NONE yields to the other. */
 enum type type_promote(struct graph *g, enum type a, enum type b);
+/* The halves of tensors_unify. Nulls alone have TYPE_NONE. */
+enum type objects_common_type(struct graph *g, const struct object *operands, int count,
+                              const char *what);
+void tensors_convert(struct graph *g, const struct object *operands, int count, enum type type,
+                     struct tensor *tensors, const char *what);
 /* Turns operands into tensors of their common type, which it gives, with plain numbers weak and
  * one dictionary for str. They are not broadcast or settled. */
 enum type tensors_unify(struct graph *g, const struct object *operands, int count,
@@ -37,6 +60,7 @@ enum type tensors_unify(struct graph *g, const struct object *operands, int coun
 struct tensor tensor_cast(struct graph *g, struct tensor tensor, enum type type, bool safe);
 /* Fails unless the tensor holds bools, integers or floats. */
 void tensor_require_plain(struct graph *g, struct tensor tensor, const char *what);
+void type_require_plain(struct graph *g, enum type type, const char *what);
 
 /* Pending filters (graph/filter.c). */
 /* The rows where `mask`, a bool for each row, is true and not null. Reads nothing back; checks in
