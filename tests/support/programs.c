@@ -85,7 +85,9 @@ void daemon_start(struct test_daemon *daemon, const char *const *flags)
     if (!daemon->socket_path)
         daemon->socket_path = fresh_path("socket");
     daemon->log_path = fresh_path("log");
-    const char *argv[MAX_DAEMON_ARGS] = {gpucd_path, "--socket", daemon->socket_path};
+    const char *program = getenv("GPUC_TEST_DAEMON");
+    const char *argv[MAX_DAEMON_ARGS] = {program ? program : gpucd_path, "--socket",
+                                         daemon->socket_path};
     for (int n_args = 3; *flags; n_args++) {
         ck_assert_int_lt(n_args, MAX_DAEMON_ARGS - 1);
         argv[n_args] = *flags++;

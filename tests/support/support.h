@@ -11,6 +11,8 @@
 /* Each test program defines this, and main.c runs it. The XDG folders and GPUC_SOCKET then point
  * into a temporary folder, so that no test can meet the user's own daemon. */
 Suite *test_suite(void);
+/* For a program with a main of its own. Gives the exit status. */
+int test_run(Suite *(*make_suite)(void));
 
 /* A list of strings that ends in NULL. */
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -68,8 +70,9 @@ struct test_daemon {
     const char *socket_path, *log_path;
 };
 
-/* Starts gpucd with `flags`, waits until it listens, and points GPUC_SOCKET at it. `daemon` starts
- * zeroed; one that has run before gets the same socket again. */
+/* Starts gpucd, or the program that $GPUC_TEST_DAEMON names, with `flags`, waits until it listens,
+ * and points GPUC_SOCKET at it. `daemon` starts zeroed; one that has run before gets the same
+ * socket again. */
 void daemon_start(struct test_daemon *daemon, const char *const *flags);
 /* Ends it with SIGTERM. It must exit with 0, which under ASan means that it leaked nothing. */
 void daemon_stop(struct test_daemon *daemon);
