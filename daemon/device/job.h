@@ -42,7 +42,8 @@ struct job *job_new(struct device *device, struct lane *lane);
 void job_run(struct job *job, const struct step *step, const struct binding *bindings,
              const union scalar *scalars, struct step_timing *timing);
 
-/* Transfers. The host memory must last until the job is done. `region` is the region that it lies
+/* Transfers. The host memory must last until the job is done, and what a read puts there is in
+ * place only then, even for a later write of the same lane. `region` is the region that it lies
  * in, or NULL. Large transfers overlap with other lanes' kernels. Writing 0 bytes still gives the
  * buffer its memory. */
 void job_write(struct job *job, struct buffer *to, uint64_t offset_bytes, const void *from,

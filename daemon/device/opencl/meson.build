@@ -1,2 +1,21 @@
 daemon_deps += declare_dependency(dependencies: opencl_dep,
                                   compile_args: '-DCL_TARGET_OPENCL_VERSION=120')
+daemon_deps += declare_dependency(dependencies: cc.find_library('dl', required: false),
+                                  compile_args: '-DHAVE_OPENCL')
+daemon_sources += files(
+  'compile.c',
+  'discovery.c',
+  'disk_cache.c',
+  'drivers.c',
+  'errors.c',
+  'fence.c',
+  'launch.c',
+  'objects.c',
+  'opencl.c',
+  'programs.c',
+  'signature.c',
+  'steps/launchers.c',
+  'transfer.c',
+  'user_launch.c',
+  'user_program.c',
+)

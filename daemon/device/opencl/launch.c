@@ -1,0 +1,225 @@
+/* Runs a step through its launcher, and gives launchers the services of launch.h.
+ *
+ * Kernels get no events, which cost about as much as a launch. A step that is being timed runs
+ * alone instead, on the one queue that has profiling. */
+#include <stdlib.h>
+
+#include "device/opencl/opencl.h"
+
+struct launch_state {
+    struct launch launch;
+    struct opencl *cl;
+    struct step_run *run;
+    cl_command_queue queue;
+    cl_event first_event, last_event; /* of a timed step */
+    uint64_t first_queued_ns;
+};
+
+static struct launch_state *state_of(const struct launch *launch)
+{
+    return CONTAINER_OF(launch, struct launch_state, launch);
+}
+
+struct opencl *launch_device(const struct launch *launch)
+{
+    return state_of(launch)->cl;
+}
+
+static const struct launcher *find_launcher(enum step_kind kind)
+{
+    return kind == STEP_USER ? &USER_LAUNCHER : launcher_of(kind);
+}
+
+void opencl_describe(const struct backend *backend, const struct step *step, struct text *out)
+{
+    const struct launcher *launcher = find_launcher(step->kind);
+    if (launcher)
+        launcher->describe(&opencl_of(backend)->facts, step, out);
+    else
+        text_printf(out, "unsupported");
+}
+
+/* Where the next command's event goes; NULL unless the step is timed. */
+static cl_event *next_event(struct launch_state *state)
+{
+    if (!state->run->timed)
+        return NULL;
+    if (!state->first_event) {
+        state->first_queued_ns = now_ns();
+        return &state->first_event;
+    }
+    release_event(state->last_event);
+    state->last_event = NULL;
+    return &state->last_event;
+}
+
+static enum status check_enqueued(struct launch_state *state, cl_int code, const cl_event *event,
+                                  const char *action)
+{
+    if (event)
+        object_counted(*event);
+    return opencl_check(state->cl, code, action, state->launch.err);
+}
+
+static uint64_t event_time(cl_event event, cl_profiling_info moment)
+{
+    cl_ulong time_ns = 0;
+    clGetEventProfilingInfo(event, moment, sizeof time_ns, &time_ns, NULL);
+    return time_ns;
+}
+
+static void record_times(const struct launch_state *state)
+{
+    cl_event first = state->first_event, last = state->last_event ? state->last_event : first;
+    uint64_t queued_ns = event_time(first, CL_PROFILING_COMMAND_QUEUED);
+    uint64_t start_ns = MAX(queued_ns, event_time(first, CL_PROFILING_COMMAND_START));
+    uint64_t end_ns = MAX(start_ns, event_time(last, CL_PROFILING_COMMAND_END));
+    state->run->start_ns = state->first_queued_ns + (start_ns - queued_ns);
+    state->run->duration_ns = end_ns - start_ns;
+}
+
+static enum status run_timed(struct launch_state *state, const struct launcher *launcher)
+{
+    struct opencl *cl = state->cl;
+    TRY(opencl_check(cl, clFinish(state->queue), "finish its work", state->launch.err));
+    state->queue = cl->side_queue;
+    enum status status = launcher->run(&state->launch);
+    cl_int code = clFinish(state->queue);
+    if (status == OK)
+        status = opencl_check(cl, code, "finish its work", state->launch.err);
+    if (status == OK && state->first_event)
+        record_times(state);
+    release_event(state->first_event);
+    release_event(state->last_event);
+    return status;
+}
+
+enum status opencl_run(struct backend *backend, struct step_run *run, struct error *err)
+{
+    struct opencl *cl = opencl_of(backend);
+    const struct launcher *launcher = find_launcher(run->step->kind);
+    if (!launcher)
+        return FAIL(err, E_UNSUPPORTED, "%s has no kernel for this kind of step",
+                    backend->info.name);
+    programs_trim(cl);
+    struct launch_state state = {
+        .launch = {&cl->facts, run->step, run->slots, run->scalars, run->status_word, err},
+        .cl = cl,
+        .run = run,
+        .queue = opencl_next_on(cl, QUEUE_COMPUTE),
+    };
+    return run->timed ? run_timed(&state, launcher) : launcher->run(&state.launch);
+}
+
+/* Steps are numbered in sequence, so the recent ones all have slots of their own. */
+void *launch_memo(struct launch *launch, size_t size_bytes)
+{
+    struct memo *memo = &launch_device(launch)->memos[launch->step->id % MEMO_SLOTS];
+    if (memo->data && memo->step_id == launch->step->id && memo->size_bytes == size_bytes)
+        return memo->data;
+    free(memo->data);
+    *memo = (struct memo){launch->step->id, size_bytes, calloc(1, size_bytes)};
+    if (!memo->data)
+        (void)FAIL_MEMORY(launch->err);
+    return memo->data;
+}
+
+void memos_forget(struct opencl *cl)
+{
+    for (struct memo *memo = cl->memos; memo < cl->memos + MEMO_SLOTS; memo++) {
+        free(memo->data);
+        memo->data = NULL;
+    }
+}
+
+enum status launch_program(struct launch *launch, const struct program_recipe *recipe,
+                           struct program **program)
+{
+    return programs_get(launch_device(launch), recipe, false, program, launch->err);
+}
+
+enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *memory)
+{
+    void *scratch;
+    TRY(step_run_scratch(state_of(launch)->run, size_bytes, &scratch, launch->err));
+    *memory = scratch;
+    return OK;
+}
+
+enum status launch_fill(struct launch *launch, cl_mem memory, uint64_t offset_bytes,
+                        uint64_t size_bytes, uint8_t byte)
+{
+    if (size_bytes == 0)
+        return OK;
+    struct launch_state *state = state_of(launch);
+    const uint8_t pattern[] = {byte, byte, byte, byte};
+    size_t pattern_bytes = (offset_bytes | size_bytes) % sizeof pattern == 0 ? sizeof pattern : 1;
+    cl_event *event = next_event(state);
+    cl_int code = clEnqueueFillBuffer(state->queue, memory, pattern, pattern_bytes, offset_bytes,
+                                      size_bytes, 0, NULL, event);
+    return check_enqueued(state, code, event, "fill memory");
+}
+
+struct call call_begin(struct launch *launch, struct program *program, const char *kernel_name)
+{
+    struct call call = {.launch = launch};
+    call.status = programs_get_kernel(program, kernel_name, &call.kernel, launch->err);
+    call.max_group_size = call.status == OK ? call.kernel->max_group_size : 1;
+    return call;
+}
+
+void call_bytes(struct call *call, const void *value, size_t size_bytes)
+{
+    if (call->status != OK)
+        return;
+    cl_int code = clSetKernelArg(call->kernel->object, call->n_args++, size_bytes, value);
+    call->status = opencl_check(launch_device(call->launch), code, "take a kernel's argument",
+                                call->launch->err);
+}
+
+void call_memory(struct call *call, cl_mem memory)
+{
+    call_bytes(call, &memory, sizeof memory);
+}
+
+void call_local(struct call *call, size_t size_bytes)
+{
+    call_bytes(call, NULL, MAX(size_bytes, 1));
+}
+
+void call_int(struct call *call, int32_t value)
+{
+    call_bytes(call, &value, sizeof value);
+}
+
+void call_long(struct call *call, int64_t value)
+{
+    call_bytes(call, &value, sizeof value);
+}
+
+void call_scalar(struct call *call, enum type type, union scalar value)
+{
+    uint64_t element;
+    scalar_store(type, &element, value);
+    call_bytes(call, &element, type_size(type));
+}
+
+enum status call_enqueue(struct call *call, size_t n_groups, size_t group_size)
+{
+    size_t n_items = n_groups * group_size;
+    return call_enqueue_grid(call, 1, &n_items, &group_size);
+}
+
+enum status call_enqueue_grid(struct call *call, int rank, const size_t *items, const size_t *group)
+{
+    TRY(call->status);
+    for (int axis = 0; axis < rank; axis++)
+        if (items[axis] == 0)
+            return OK;
+    struct launch_state *state = state_of(call->launch);
+    cl_event *event = next_event(state);
+    cl_int code = clEnqueueNDRangeKernel(state->queue, call->kernel->object, (cl_uint)rank, NULL,
+                                         items, group, 0, NULL, event);
+    state->run->kernel_launches += code == CL_SUCCESS;
+    return check_enqueued(state, code, event, "launch a kernel");
+}

@@ -1,0 +1,135 @@
+/* An OpenCL device as a backend: its context, its queues and its memory. */
+#include "device/opencl/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "device/opencl/disk_cache.h"
+
+/* Drivers allocate at first use, and NVIDIA's keeps a buffer on the host until a command needs it
+ * on the card. Using it now puts it there, and makes a full card fail here and not in a kernel. */
+static cl_int commit_memory(struct opencl *cl, cl_mem memory)
+{
+    static const cl_uchar ZERO = 0;
+    cl_int code = clEnqueueMigrateMemObjects(
+        cl->side_queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+    if (code == CL_SUCCESS)
+        code = clEnqueueFillBuffer(cl->side_queue, memory, &ZERO, 1, 0, 1, 0, NULL, NULL);
+    cl_int finished = clFinish(cl->side_queue);
+    code = code == CL_SUCCESS ? finished : code;
+    return code == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code;
+}
+
+static enum status opencl_allocate(struct backend *backend, uint64_t size_bytes, void **memory,
+                                   struct error *err)
+{
+    struct opencl *cl = opencl_of(backend);
+    /* NVIDIA reports a quarter of the card as the most, and allows all of it. */
+    if (size_bytes > cl->max_allocation_bytes && cl->facts.vendor != VENDOR_NVIDIA)
+        return FAIL(err, E_MEMORY, "its driver allows at most %s in one array",
+                    size_text(cl->max_allocation_bytes).text);
+    cl_int code;
+    *memory =
+        object_counted(clCreateBuffer(cl->context, CL_MEM_READ_WRITE, size_bytes, NULL, &code));
+    if (code == CL_SUCCESS && cl->facts.is_gpu)
+        code = commit_memory(cl, *memory);
+    if (code != CL_SUCCESS)
+        release_memory(*memory);
+    return opencl_check(cl, code, "allocate memory", err);
+}
+
+static void opencl_release(struct backend *backend, void *memory)
+{
+    (void)backend;
+    release_memory(memory);
+}
+
+static void opencl_close(struct backend *backend)
+{
+    struct opencl *cl = opencl_of(backend);
+    programs_fini(cl);
+    fences_fini(cl);
+    staging_fini(cl);
+    release_memory(cl->probe);
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        release_queue(cl->queues[queue]);
+    release_queue(cl->side_queue);
+    release_queue(cl->pin_queue);
+    release_context(cl->context);
+    free(cl->cache_dir);
+    free(cl);
+}
+
+static const struct backend_ops OPENCL_OPS = {
+    .close = opencl_close,
+    .allocate = opencl_allocate,
+    .release = opencl_release,
+    .write = opencl_write,
+    .read = opencl_read,
+    .run = opencl_run,
+    .describe = opencl_describe,
+    .build = opencl_build,
+    .fence_new = opencl_fence_new,
+    .fence_poll = opencl_fence_poll,
+    .fence_watch = opencl_fence_watch,
+    .fence_free = opencl_fence_free,
+    .pin = opencl_pin,
+    .unpin = opencl_unpin,
+};
+
+static enum status create_queue(struct opencl *cl, cl_command_queue_properties properties,
+                                cl_command_queue *queue, struct error *err)
+{
+    cl_int code;
+    *queue = object_counted(clCreateCommandQueue(cl->context, cl->id, properties, &code));
+    return opencl_check(cl, code, "create a queue", err);
+}
+
+static enum status create_context(struct opencl *cl, struct error *err)
+{
+    cl_int code;
+    cl->context = object_counted(clCreateContext(NULL, 1, &cl->id, NULL, NULL, &code));
+    TRY(opencl_check(cl, code, "create a context", err));
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        TRY(create_queue(cl, 0, &cl->queues[queue], err));
+    TRY(create_queue(cl, CL_QUEUE_PROFILING_ENABLE, &cl->side_queue, err));
+    TRY(create_queue(cl, 0, &cl->pin_queue, err));
+
+    void *probe;
+    TRY(opencl_allocate(&cl->backend, 1, &probe, err));
+    cl->probe = probe;
+    return staging_init(cl, err);
+}
+
+/* A device works without its cache, only with more compiling. */
+static void adopt_cache_dir(struct opencl *cl, const char *cache_dir)
+{
+    if (cache_dir && disk_cache_prepare(cache_dir))
+        cl->cache_dir = strdup(cache_dir);
+    if (cache_dir && !cl->cache_dir)
+        log_warning("cannot keep compiled kernels in %s", cache_dir);
+}
+
+enum status opencl_open_device(cl_device_id id, const char *cache_dir, struct backend **backend,
+                               struct error *err)
+{
+    struct opencl *cl = calloc(1, sizeof *cl);
+    if (!cl)
+        return FAIL_MEMORY(err);
+    cl->id = id;
+    opencl_learn_facts(cl);
+    cl->ops = OPENCL_OPS;
+    if (!cl->facts.is_gpu)
+        cl->ops.pin = NULL;
+    cl->backend.ops = &cl->ops;
+    programs_init(cl);
+    adopt_cache_dir(cl, cache_dir);
+
+    enum status status = create_context(cl, err);
+    if (status == OK)
+        *backend = &cl->backend;
+    else
+        opencl_close(&cl->backend);
+    return status;
+}

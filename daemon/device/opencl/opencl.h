@@ -1,0 +1,104 @@
+/* An open OpenCL device, as the files of its host runtime share it. Launchers see only launch.h. */
+#pragma once
+
+#include "device/opencl/launch.h"
+#include "device/opencl/objects.h"
+#include "device/opencl/programs.h"
+
+/* A ring of pinned memory for small transfers (transfer.c). Positions only grow. */
+struct staging {
+    cl_mem memory;
+    char *host;
+    uint64_t head, tail;
+};
+
+enum {
+    MEMO_SLOTS = 4096
+};
+
+struct memo {
+    uint64_t step_id;
+    size_t size_bytes;
+    void *data;
+};
+
+struct opencl {
+    struct backend backend;
+    struct backend_ops ops;
+
+    /* Fixed once open, so any thread may use them. */
+    struct opencl_facts facts;
+    cl_device_id id;
+    uint64_t max_allocation_bytes;
+    bool rounds_correctly; /* f32 division and square root, if asked to */
+    char *cache_dir;       /* may be NULL */
+    cl_context context;
+    cl_command_queue queues[QUEUE_COUNT];
+    cl_command_queue side_queue; /* has profiling; whatever is put on it is waited for at once */
+    cl_command_queue pin_queue;
+    cl_mem probe; /* read to learn whether the context still works */
+
+    /* The device thread's own. */
+    cl_event last_events[QUEUE_COUNT]; /* of the last command, if it has one, to serve as a fence */
+    struct staging staging;
+    struct programs programs;
+    struct memo memos[MEMO_SLOTS];
+
+    _Atomic int n_callbacks; /* that the driver still owes */
+};
+
+static inline struct opencl *opencl_of(const struct backend *backend)
+{
+    return CONTAINER_OF(backend, struct opencl, backend);
+}
+
+/* drivers.c: loads the drivers, set up as `options` say, and lists their platforms. */
+int drivers_load(const struct device_options *options, cl_platform_id *platforms, int capacity);
+
+/* discovery.c: fills in the facts and `backend.info` from `id`. */
+void opencl_learn_facts(struct opencl *cl);
+
+/* opencl.c */
+enum status opencl_open_device(cl_device_id id, const char *cache_dir, struct backend **backend,
+                               struct error *err);
+
+/* errors.c: OK for CL_SUCCESS. Otherwise records that the device failed to do `action`. */
+enum status opencl_check(struct opencl *cl, cl_int code, const char *action, struct error *err);
+
+/* transfer.c: the backend's operations of these names. */
+enum status staging_init(struct opencl *cl, struct error *err);
+void staging_fini(struct opencl *cl);
+/* Hands out what the reads before position `end` brought, and frees that much of the ring. */
+void staging_retire(struct staging *staging, uint64_t end);
+enum status opencl_write(struct backend *backend, enum queue queue, void *memory,
+                         uint64_t offset_bytes, const void *from, size_t size_bytes,
+                         struct error *err);
+enum status opencl_read(struct backend *backend, enum queue queue, void *memory,
+                        uint64_t offset_bytes, void *to, size_t size_bytes, struct error *err);
+void *opencl_pin(struct backend *backend, void *base, size_t size_bytes);
+void opencl_unpin(struct backend *backend, void *pinned);
+
+/* fence.c */
+/* The queue, for one more command. */
+cl_command_queue opencl_next_on(struct opencl *cl, enum queue queue);
+enum status opencl_fence_new(struct backend *backend, enum queue queue, void **fence,
+                             struct error *err);
+enum status opencl_fence_poll(struct backend *backend, void *fence, struct error *err);
+void opencl_fence_watch(struct backend *backend, void *fence);
+void opencl_fence_free(struct backend *backend, void *fence);
+/* Waits for the driver's last callbacks. */
+void fences_fini(struct opencl *cl);
+
+/* launch.c */
+enum status opencl_run(struct backend *backend, struct step_run *run, struct error *err);
+void opencl_describe(const struct backend *backend, const struct step *step, struct text *out);
+struct opencl *launch_device(const struct launch *launch);
+void memos_forget(struct opencl *cl);
+
+/* user_program.c */
+enum status opencl_build(struct backend *backend, struct user_program *user, struct error *err);
+enum status user_program_get(struct opencl *cl, const struct user_program *user,
+                             struct program **program, struct error *err);
+
+/* user_launch.c */
+extern const struct launcher USER_LAUNCHER;

@@ -1,0 +1,55 @@
+/* A device's programs in memory, found by their recipe's key or else by their source, so that no
+ * source is built twice. The least recently used go when there are too many. For the device's
+ * thread; a program belongs to a worker while it is being built. */
+#pragma once
+
+#include "base/hash.h"
+#include "device/opencl/compile.h"
+#include "device/opencl/launch.h"
+#include "device/workers.h"
+
+struct kernel {
+    cl_kernel object;
+    size_t max_group_size;
+    size_t required_group[3];    /* 0 unless the source demands one */
+    cl_ulong static_local_bytes; /* not counting arguments */
+    struct kernel *next;
+    char name[];
+};
+
+enum program_state {
+    PROGRAM_UNBUILT,
+    PROGRAM_BUILDING,
+    PROGRAM_SETTLED,
+};
+
+struct program {
+    XXH128_hash_t digest;
+    struct opencl *cl;
+    _Atomic enum program_state state;
+    struct compilation compilation;
+    struct error failure;
+    struct kernel *kernels;
+    uint64_t last_use;
+    struct work work;
+    UT_hash_handle hh;
+};
+
+struct programs {
+    struct program *by_source;
+    struct program_alias *by_key;
+    uint64_t n_uses;
+    struct workers compilers;
+};
+
+void programs_init(struct opencl *cl);
+/* Waits for the builds that are under way. */
+void programs_fini(struct opencl *cl);
+/* Drops what is past the bounds, so no program may be in use. */
+void programs_trim(struct opencl *cl);
+
+/* As launch_program. */
+enum status programs_get(struct opencl *cl, const struct program_recipe *recipe, bool is_users,
+                         struct program **program, struct error *err);
+enum status programs_get_kernel(struct program *program, const char *name, struct kernel **kernel,
+                                struct error *err);

@@ -1,0 +1,157 @@
+/* Copies between host and device.
+ *
+ * A driver copies pinned memory by itself, at the link's speed and without waiting; other memory
+ * it copies through a buffer of its own, often while the caller waits. So clients' regions are
+ * pinned, and small transfers go through a pinned ring. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/opencl/opencl.h"
+
+enum {
+    STAGING_BYTES = 1 << 20,
+    STAGED_MAX_BYTES = 64 << 10,
+    PARCEL_ALIGNMENT = 2 * sizeof(size_t), /* so a gap always has room for a header */
+};
+
+/* One transfer's place in the ring. */
+struct parcel {
+    void *to; /* where a read's data belongs; else NULL */
+    size_t size_bytes;
+    char data[];
+};
+
+static size_t parcel_span(size_t size_bytes)
+{
+    return sizeof(struct parcel) +
+           (size_t)divide_up((int64_t)size_bytes, PARCEL_ALIGNMENT) * PARCEL_ALIGNMENT;
+}
+
+static struct parcel *parcel_at(const struct staging *staging, uint64_t position)
+{
+    return (struct parcel *)(staging->host + position % STAGING_BYTES);
+}
+
+static struct parcel *append_parcel(struct staging *staging, size_t size_bytes)
+{
+    struct parcel *parcel = parcel_at(staging, staging->head);
+    parcel->to = NULL;
+    parcel->size_bytes = size_bytes;
+    staging->head += parcel_span(size_bytes);
+    return parcel;
+}
+
+/* NULL if the transfer has to go directly. */
+static struct parcel *stage(struct staging *staging, enum queue queue, size_t size_bytes)
+{
+    if (queue != QUEUE_COMPUTE || size_bytes > STAGED_MAX_BYTES)
+        return NULL;
+    size_t span = parcel_span(size_bytes);
+    size_t until_end = STAGING_BYTES - staging->head % STAGING_BYTES;
+    size_t padding = span > until_end ? until_end : 0;
+    if (staging->head - staging->tail + padding + span > STAGING_BYTES)
+        return NULL;
+    if (padding > 0)
+        append_parcel(staging, padding - sizeof(struct parcel));
+    return append_parcel(staging, size_bytes);
+}
+
+void staging_retire(struct staging *staging, uint64_t end)
+{
+    while (staging->tail < end) {
+        const struct parcel *parcel = parcel_at(staging, staging->tail);
+        if (parcel->to)
+            memcpy(parcel->to, parcel->data, parcel->size_bytes);
+        staging->tail += parcel_span(parcel->size_bytes);
+    }
+}
+
+/* Mapping is what pins. Invalidating keeps the driver from copying anything into the host memory,
+ * which a client may be filling. */
+static void *map_whole(struct opencl *cl, cl_mem memory, size_t size_bytes, cl_int *code)
+{
+    return clEnqueueMapBuffer(cl->pin_queue, memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                              size_bytes, 0, NULL, NULL, code);
+}
+
+static void unmap_and_release(struct opencl *cl, cl_mem memory, void *host)
+{
+    if (host) {
+        clEnqueueUnmapMemObject(cl->pin_queue, memory, host, 0, NULL, NULL);
+        clFinish(cl->pin_queue);
+    }
+    release_memory(memory);
+}
+
+enum status staging_init(struct opencl *cl, struct error *err)
+{
+    struct staging *staging = &cl->staging;
+    cl_int code;
+    staging->memory = object_counted(
+        clCreateBuffer(cl->context, CL_MEM_ALLOC_HOST_PTR, STAGING_BYTES, NULL, &code));
+    if (code == CL_SUCCESS)
+        staging->host = map_whole(cl, staging->memory, STAGING_BYTES, &code);
+    return opencl_check(cl, code, "pin host memory", err);
+}
+
+void staging_fini(struct opencl *cl)
+{
+    unmap_and_release(cl, cl->staging.memory, cl->staging.host);
+}
+
+enum status opencl_write(struct backend *backend, enum queue queue, void *memory,
+                         uint64_t offset_bytes, const void *from, size_t size_bytes,
+                         struct error *err)
+{
+    struct opencl *cl = opencl_of(backend);
+    struct parcel *parcel = stage(&cl->staging, queue, size_bytes);
+    if (parcel)
+        from = memcpy(parcel->data, from, size_bytes);
+    cl_int code = clEnqueueWriteBuffer(opencl_next_on(cl, queue), memory, CL_FALSE, offset_bytes,
+                                       size_bytes, from, 0, NULL, NULL);
+    return opencl_check(cl, code, "start an upload", err);
+}
+
+/* A read usually ends its batch, so its event saves the fence a marker. */
+enum status opencl_read(struct backend *backend, enum queue queue, void *memory,
+                        uint64_t offset_bytes, void *to, size_t size_bytes, struct error *err)
+{
+    struct opencl *cl = opencl_of(backend);
+    struct parcel *parcel = stage(&cl->staging, queue, size_bytes);
+    cl_event event = NULL;
+    cl_int code = clEnqueueReadBuffer(opencl_next_on(cl, queue), memory, CL_FALSE, offset_bytes,
+                                      size_bytes, parcel ? parcel->data : to, 0, NULL, &event);
+    TRY(opencl_check(cl, code, "start a download", err));
+    cl->last_events[queue] = object_counted(event);
+    if (parcel)
+        parcel->to = to;
+    return OK;
+}
+
+struct pinned {
+    cl_mem memory;
+    void *host;
+};
+
+void *opencl_pin(struct backend *backend, void *base, size_t size_bytes)
+{
+    struct opencl *cl = opencl_of(backend);
+    struct pinned *pinned = calloc(1, sizeof *pinned);
+    if (!pinned)
+        return NULL;
+    pinned->memory =
+        object_counted(clCreateBuffer(cl->context, CL_MEM_USE_HOST_PTR, size_bytes, base, NULL));
+    if (pinned->memory)
+        pinned->host = map_whole(cl, pinned->memory, size_bytes, NULL);
+    if (pinned->host)
+        return pinned;
+    opencl_unpin(backend, pinned);
+    return NULL;
+}
+
+void opencl_unpin(struct backend *backend, void *pinned)
+{
+    const struct pinned *range = pinned;
+    unmap_and_release(opencl_of(backend), range->memory, range->host);
+    free(pinned);
+}
