@@ -15,6 +15,8 @@ extern const struct builtin membership_builtins[];
 extern const struct builtin text_builtins[];
 extern const struct builtin time_builtins[];
 extern const struct builtin shape_builtins[];
+extern const struct builtin concatenate_builtins[];
 extern const struct builtin reduce_builtins[];
 extern const struct builtin matmul_builtins[];
 extern const struct builtin image_builtins[];
+extern const struct builtin user_call_builtins[];

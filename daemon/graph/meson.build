@@ -20,3 +20,20 @@ daemon_sources += files(
   'functions/text.c',
   'functions/time.c',
 )
+
+daemon_sources += files(
+  'functions/aggregate.c',
+  'functions/assign.c',
+  'functions/columns.c',
+  'functions/concatenate.c',
+  'functions/convolve.c',
+  'functions/image.c',
+  'functions/index.c',
+  'functions/matmul.c',
+  'functions/move.c',
+  'functions/reduce.c',
+  'functions/resize.c',
+  'functions/selection.c',
+  'functions/shape.c',
+  'functions/user_call.c',
+)

@@ -44,6 +44,7 @@ enum object_kind {
     OBJECT_ELLIPSIS,
     OBJECT_TENSOR,
     OBJECT_TABLE,
+    OBJECT_LOCAL, /* local memory for a user's kernel: `integer` elements */
 };
 
 __extension__ typedef __int128 wide_int;

@@ -1,0 +1,13 @@
+/* Finding a table's columns and making tables from them. */
+#pragma once
+
+#include "graph/tensor.h"
+
+/* The column's number; the error for a name that it lacks lists those that it has. */
+int table_require_column(struct graph *g, struct table table, const char *name);
+/* Gives `table` a copy of its columns, which the caller may change until it passes it on. */
+struct tensor *table_edit(struct graph *g, struct table *table);
+/* The columns that a list of strings names, in its order. */
+struct table table_select(struct graph *g, struct table table, struct list names);
+/* Reads the count back if a filter is pending. */
+int64_t table_row_count(struct graph *g, struct table table);
