@@ -1,0 +1,35 @@
+parity = executable('test_parity',
+  'check.c', 'compare.c', 'inputs.c', 'large.c', 'main.c', 'pipeline.c', 'random_pipelines.c',
+  'suite.c',
+  'cases/create.c',
+  'cases/elementwise.c',
+  'cases/errors.c',
+  'cases/image.c',
+  'cases/indexing.c',
+  'cases/matmul.c',
+  'cases/reduce.c',
+  'cases/shape.c',
+  dependencies: [engine_dep, support_dep],
+)
+
+# The settings are explained in main.c. Each run uses every core.
+env = find_program('env')
+test('fusion on the mock', env, args: ['GPUC_PARITY_DEVICE=mock', parity],
+     env: test_env, suite: 'integration', timeout: 300, is_parallel: false)
+if not opencl_dep.found()
+  subdir_done()
+endif
+
+runs = {
+  'CPU geometry': ['GPUC_PARITY_SEED=1'],
+  'GPU geometry': ['GPUC_PARITY_SEED=2', 'GPUC_TUNING=gpu'],
+}
+oclgrind = find_program('oclgrind', required: false)
+if oclgrind.found()
+  runs += {'Oclgrind': ['GPUC_PARITY_SEED=3', 'GPUC_TUNING=gpu', 'GPUC_PARITY_LEVEL=oclgrind',
+                        oclgrind.full_path(), '--data-races', '--local-mem-size', '49152']}
+endif
+foreach name, settings : runs
+  test(name, env, args: settings + [parity],
+       env: test_env, suite: 'parity', timeout: 1200, is_parallel: false)
+endforeach

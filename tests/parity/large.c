@@ -1,0 +1,93 @@
+/* Cases that would take the mock too long, checked on the device against answers in closed form. */
+#include <stdio.h>
+
+#include "parity.h"
+
+/* 2^32 + 300 elements, stored, that count from 0 to 255 again and again. */
+#define BYTES "x = cast(arange(4294967596), u8, safe=false)"
+
+/* Whole numbers, so that every product is exact. */
+#define FACTORS(type, m, k, n)                                                   \
+    "a = cast(randint(-2, 3, [" #m ", " #k "], seed=1), " #type "); "            \
+    "b = cast(randint(-2, 3, [" #k ", " #n "], seed=2), " #type "); c = a @ b; " \
+    "v = randint(1, 1000, [" #n "], seed=3)"
+/* Freivalds' check, c v = a (b v), by sums that use no matmul. */
+#define PRODUCT_IS_RIGHT                                                                      \
+    "all(sum(cast(c, i64) * v, axis=1) == sum(cast(a, i64) * sum(cast(b, i64) * v, axis=1), " \
+    "axis=1))"
+
+static const struct large_case {
+    const char *name;
+    int memory_gib;
+    const char *setup, *text, *expected;
+} cases[] = {
+    {"large_map", 10, BYTES "; y = x * 3 + 1",
+     "y[4294967295:4294967298]; y[-1]; y[::-1][4294967595]", "[254, 1, 4]; 130; 1"},
+    {"large_sum", 5, BYTES,
+     "sum(x); count(x); sum(x == 43); sum(reshape(x[:4294967552], [-1, 256]), axis=0)[255]",
+     "547608363826; 4294967596; 16777218; 4278190335"},
+    {"large_argmax", 10, "x = zeros([4294967596], dtype=u8); x[4294967295] = 1; x[-2] = 2",
+     "argmax(x[:4294967296]); argmax(x); argmax(x[::-1])", "4294967295; 4294967594; 1"},
+    {"large_gather", 5, BYTES, "x[[1, 2147483650, 4294967299, -1]]", "[1, 2, 3, 43]"},
+    {"large_mask", 10, BYTES, "let kept = arange(4294967596)[x == 7]; len(kept); kept[-1]",
+     "16777218; 4294967559"},
+    {"large_scan", 10, BYTES "; y = cast(cumsum(x), u8, safe=false)",
+     "y[255]; y[4294967297]; y[-1]", "128; 1; 50"},
+    {"large_float_sum", 2, "x = full([268435456], 0.1)", "abs(sum(x) - 26843546) <= 16", "true"},
+    {"large_matmul_f32", 1, FACTORS(f32, 4099, 2053, 3001), PRODUCT_IS_RIGHT, "true"},
+    {"large_matmul_aligned", 1, FACTORS(f32, 4096, 4096, 4096), PRODUCT_IS_RIGHT, "true"},
+    {"large_matmul_f64", 1, FACTORS(f64, 1031, 2053, 1543), PRODUCT_IS_RIGHT, "true"},
+    {"large_matmul_f16", 1, FACTORS(f16, 2051, 509, 3001), PRODUCT_IS_RIGHT, "true"},
+    {"large_matmul_deep", 1, FACTORS(f32, 17, 1000003, 19), PRODUCT_IS_RIGHT, "true"},
+    {"large_matmul_tall", 2, FACTORS(i32, 10000019, 3, 5), PRODUCT_IS_RIGHT, "true"},
+    {"large_rand", 1, "x = rand([100000000], seed=1)",
+     "min(x) >= 0; max(x) < 1; abs(mean(x) - 0.5) < 0.001", "true; true; true"},
+    {"large_randn", 1, "x = randn([100000000], seed=1)",
+     "max(abs(x)) < 7; abs(mean(x)) < 0.001; abs(var(x) - 1) < 0.001", "true; true; true"},
+};
+
+const size_t n_large_cases = ARRAY_LEN(cases);
+
+const char *large_case_name(size_t index)
+{
+    return cases[index].name;
+}
+
+static bool has_room(struct target target, int memory_gib)
+{
+    gpuc_device *devices;
+    size_t count;
+    bool room = false;
+    assert_ok(gpuc_device_list(target.conn, &devices, &count, &session.err));
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(devices[i].name, target.device) == 0)
+            room = devices[i].limit_bytes >> 30 >= (uint64_t)memory_gib;
+    gpuc_list_free(devices);
+    return room;
+}
+
+static void remove_names(void)
+{
+    gpuc_value *values;
+    size_t count;
+    assert_ok(gpuc_name_list(session.conn, &values, &count, &session.err));
+    for (size_t i = 0; i < count; i++)
+        assert_ok(gpuc_name_remove(session.conn, &values[i].name, 1, &session.err));
+    gpuc_list_free(values);
+}
+
+void large_case_check(size_t index, struct target target)
+{
+    const struct large_case *row = &cases[index];
+    if (!has_room(target, row->memory_gib)) {
+        fprintf(stderr, "SKIP %s: %s has less than %d GiB\n", row->name, target.device,
+                row->memory_gib);
+        return;
+    }
+    remove_names();
+    gpuc_request request = {sizeof(request), .text = row->setup, .device = target.device};
+    assert_ok(gpuc_run(session.conn, &request, NULL, &session.err));
+    const char *got = eval(row->text);
+    ck_assert_msg(strcmp(got, row->expected) == 0, "%s on %s gave %s, not %s", row->name,
+                  target.device, got, row->expected);
+}

@@ -1,0 +1,86 @@
+/* The parts of the parity harness. main.c says how to run it, and cases.h how to add to it. */
+#pragma once
+
+#include "cases.h"
+#include "session.h"
+
+enum level {
+    LEVEL_OCLGRIND,
+    LEVEL_QUICK,
+    LEVEL_FULL,
+};
+
+extern struct settings {
+    const char *device_kind;
+    enum level level;
+    uint64_t seed;
+    const char *only; /* part of the names of the cases to run; "" for all */
+    int shard, n_shards;
+} settings;
+
+struct sizes {
+    int64_t m, n, k;
+};
+
+/* suite.c: this shard's tests. */
+Suite *parity_suite(void);
+
+/* inputs.c: a seeded stream of numbers, and arrays made from it. */
+uint64_t random_next(uint64_t *state);
+int64_t random_below(uint64_t *state, int64_t limit);
+/* Free it with input_free. */
+gpuc_array input_new(const struct input *input, gpuc_type type, struct sizes sizes,
+                     uint64_t *state);
+void input_free(gpuc_array *array);
+
+/* pipeline.c: runs a case's text on one device. */
+enum {
+    MAX_RESULTS = 48
+};
+
+struct target {
+    gpuc_connection *conn;
+    const char *device;
+};
+
+struct trial {
+    const struct parity_case *row;
+    gpuc_type type;
+    struct sizes sizes;
+    const char *text; /* with the type filled in */
+    int n_inputs;
+    gpuc_array inputs[MAX_INPUTS];
+};
+
+struct answer {
+    const char *source; /* such as "cpu0, fused" */
+    gpuc_error err;
+    size_t n_results;
+    gpuc_value *results[MAX_RESULTS];
+    int steps, launches;
+};
+
+struct answer answer_fused(struct target target, const struct trial *trial);
+struct answer answer_unfused(struct target target, const struct trial *trial);
+void answer_free(struct answer *answer);
+/* The statement of `text` that gives result number `index`. */
+const char *result_statement(const char *text, size_t index);
+const char *text_replace(const char *text, const char *old, const char *new);
+
+/* compare.c: fails the test, saying where, unless the values or the statuses agree. */
+void answers_compare(const struct trial *trial, const struct answer *got,
+                     const struct answer *expected);
+/* The case, type, sizes and seed, to begin a failure's message. */
+const char *trial_label(const struct trial *trial);
+
+/* check.c: runs a case at each of its sizes on each of `targets`, against `reference`. */
+void case_check(const struct parity_case *row, gpuc_type type, struct target reference,
+                const struct target *targets, size_t n_targets);
+
+/* random_pipelines.c */
+struct parity_case random_case(int number);
+
+/* large.c: cases that are too large for the mock, and have answers in closed form. */
+extern const size_t n_large_cases;
+const char *large_case_name(size_t index);
+void large_case_check(size_t index, struct target target);

@@ -1,0 +1,203 @@
+/* Chooses the tests of a level, deals them out among the shards, and gives them their daemons. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "parity.h"
+
+static const struct family *const families[] = {
+    &elementwise_family, &create_family, &shape_family, &indexing_family,
+    &reduce_family,      &matmul_family, &image_family, &errors_family,
+};
+
+static const int n_random_cases[] = {[LEVEL_OCLGRIND] = 4, [LEVEL_QUICK] = 6, [LEVEL_FULL] = 160};
+
+enum {
+    MAX_TESTS = 4096,
+    MAX_TARGETS = 16,
+    TIMEOUT_S = 600,
+};
+
+/* The tests that come from rows. */
+static struct {
+    const struct parity_case *row;
+    gpuc_type type;
+} row_tests[MAX_TESTS];
+static int n_row_tests;
+
+/* The daemon under test is the session's. A family's tests share both daemons, since opening a
+ * driver takes longer than most tests. */
+static struct test_daemon mock_daemon;
+static struct target reference, targets[MAX_TARGETS];
+static size_t n_targets;
+
+static void daemons_start(void)
+{
+    daemon_start(&mock_daemon, ARGS("--device", "mock"));
+    if (settings.level == LEVEL_OCLGRIND)
+        setenv("OCLGRIND_LOG", temp_path("oclgrind.log"), 1);
+    daemon_start(&session.daemon, ARGS("--device", settings.device_kind));
+}
+
+static void daemons_stop(void)
+{
+    daemon_stop(&mock_daemon);
+    daemon_stop(&session.daemon);
+}
+
+static gpuc_device *list_devices(size_t *count)
+{
+    gpuc_device *devices;
+    assert_ok(gpuc_device_list(session.conn, &devices, count, &session.err));
+    ck_assert(*count >= 1 && *count <= MAX_TARGETS);
+    return devices;
+}
+
+static const char *oclgrind_findings(void)
+{
+    const char *path = getenv("OCLGRIND_LOG");
+    return path && access(path, R_OK) == 0 ? file_read(path, NULL) : "";
+}
+
+static size_t earlier_findings_bytes;
+
+static void connect_targets(void)
+{
+    gpuc_connect_options options = {sizeof(options), .socket_path = mock_daemon.socket_path};
+    assert_ok(gpuc_connect(&options, &reference.conn, &session.err));
+    reference.device = "mock0";
+    session.conn = session_connect();
+    gpuc_device *devices = list_devices(&n_targets);
+    for (size_t i = 0; i < n_targets; i++)
+        targets[i] = (struct target){session.conn, test_format("%s", devices[i].name)};
+    gpuc_list_free(devices);
+    earlier_findings_bytes = strlen(oclgrind_findings());
+}
+
+static void disconnect_targets(void)
+{
+    gpuc_disconnect(reference.conn);
+    gpuc_disconnect(session.conn);
+    gpuc_error_clear(&session.err);
+}
+
+static void check_row(const struct parity_case *row, gpuc_type type)
+{
+    case_check(row, type, reference, targets, n_targets);
+    const char *findings = oclgrind_findings() + earlier_findings_bytes;
+    ck_assert_msg(!*findings, "%s of %s: Oclgrind reports %.2500s", row->name, gpuc_type_name(type),
+                  findings);
+}
+
+START_TEST(devices_are_of_the_kind_asked_for)
+{
+    size_t count;
+    gpuc_device *devices = list_devices(&count);
+    for (size_t i = 0; i < count; i++) {
+        printf("Testing %s: %s (%s)\n", devices[i].name, devices[i].model, devices[i].driver);
+        ck_assert_str_eq(devices[i].kind, settings.device_kind);
+        if (settings.level == LEVEL_OCLGRIND)
+            assert_contains(devices[i].model, "Oclgrind");
+    }
+    gpuc_list_free(devices);
+}
+END_TEST
+
+START_TEST(case_agrees_with_the_mock)
+{
+    check_row(row_tests[_i].row, row_tests[_i].type);
+}
+END_TEST
+
+START_TEST(random_pipeline_agrees_with_the_mock)
+{
+    struct parity_case row = random_case(_i);
+    check_row(&row, row.inputs[0].type);
+}
+END_TEST
+
+START_TEST(large_case_has_its_known_answer)
+{
+    for (size_t i = 0; i < n_targets; i++)
+        large_case_check((size_t)_i, targets[i]);
+}
+END_TEST
+
+/* A TCase that exists only once it has a test, so that no daemon starts in vain. */
+struct group {
+    Suite *suite;
+    const char *name;
+    TCase *tests;
+};
+
+static void group_add(struct group *group, const TTest *test, int index)
+{
+    if (!group->tests) {
+        group->tests = tcase_create(group->name);
+        tcase_set_timeout(group->tests, TIMEOUT_S);
+        tcase_add_unchecked_fixture(group->tests, daemons_start, daemons_stop);
+        tcase_add_checked_fixture(group->tests, connect_targets, disconnect_targets);
+        suite_add_tcase(group->suite, group->tests);
+    }
+    tcase_add_loop_test(group->tests, test, index, index + 1);
+}
+
+static bool is_wanted(const char *name)
+{
+    return strstr(name, settings.only) != NULL;
+}
+
+/* Every shard asks this of the same tests in the same order. */
+static bool is_our_turn(void)
+{
+    static int turn;
+    return turn++ % settings.n_shards == settings.shard;
+}
+
+/* Compiling is most of a test's time, so the quick levels take one type in this many. */
+static int type_stride(const struct parity_case *row)
+{
+    int n_types = __builtin_popcount(row->types);
+    if (settings.level == LEVEL_FULL)
+        return 1;
+    return row->every_type && settings.level == LEVEL_QUICK ? MIN(n_types, 2) : n_types;
+}
+
+static void add_family(Suite *suite, const struct family *family)
+{
+    struct group group = {suite, family->name};
+    for (size_t i = 0; i < family->n_cases; i++) {
+        const struct parity_case *row = &family->cases[i];
+        uint64_t place = settings.seed + 5 * i;
+        for (gpuc_type type = GPUC_BOOL; row->types >> type; type++) {
+            if (!(row->types & ONLY(type)) || place++ % (uint64_t)type_stride(row) != 0 ||
+                !is_wanted(row->name) || !is_our_turn())
+                continue;
+            if (n_row_tests == MAX_TESTS)
+                abort();
+            row_tests[n_row_tests].row = row;
+            row_tests[n_row_tests].type = type;
+            group_add(&group, case_agrees_with_the_mock, n_row_tests++);
+        }
+    }
+}
+
+Suite *parity_suite(void)
+{
+    Suite *suite = suite_create("parity");
+    struct group devices = {suite, "devices"}, random = {suite, "random"}, large = {suite, "large"};
+    if (settings.shard == 0)
+        group_add(&devices, devices_are_of_the_kind_asked_for, 0);
+    /* One shard takes them all, so that they need the device's memory one at a time. */
+    bool on_mock = strcmp(settings.device_kind, "mock") == 0;
+    if (settings.shard == 0 && settings.level == LEVEL_FULL && !on_mock)
+        for (size_t i = 0; i < n_large_cases; i++)
+            if (is_wanted(large_case_name(i)))
+                group_add(&large, large_case_has_its_known_answer, (int)i);
+    for (size_t i = 0; i < ARRAY_LEN(families); i++)
+        add_family(suite, families[i]);
+    for (int i = 0; i < n_random_cases[settings.level]; i++)
+        if (is_wanted("random_pipeline") && is_our_turn())
+            group_add(&random, random_pipeline_agrees_with_the_mock, i);
+    return suite;
+}
