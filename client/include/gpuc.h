@@ -276,7 +276,9 @@ typedef enum gpuc_arg_kind {
     GPUC_ARG_UINT = 2,
     GPUC_ARG_FLOAT = 3,
     GPUC_ARG_BOOL = 4,
-    GPUC_ARG_STRING = 5
+    GPUC_ARG_STRING = 5, /* also gives a type, by its name */
+    GPUC_ARG_NULL = 6,
+    GPUC_ARG_INTS = 7 /* a list, such as a shape */
 } gpuc_arg_kind;
 
 typedef struct gpuc_arg {
@@ -289,7 +291,10 @@ typedef struct gpuc_arg {
         double real;
         bool boolean;
         const char *string;
-        uint64_t reserved[2];
+        struct {
+            const int64_t *items;
+            size_t count;
+        } integers;
     } as;
 } gpuc_arg;
 
@@ -299,6 +304,8 @@ gpuc_arg gpuc_arg_uint(const char *name, uint64_t unsigned_integer);
 gpuc_arg gpuc_arg_float(const char *name, double real);
 gpuc_arg gpuc_arg_bool(const char *name, bool boolean);
 gpuc_arg gpuc_arg_string(const char *name, const char *string);
+gpuc_arg gpuc_arg_null(const char *name);
+gpuc_arg gpuc_arg_ints(const char *name, const int64_t *items, size_t count);
 
 enum {
     GPUC_FETCH = 1,   /* small results come with the reply, so reading them costs no second trip */

@@ -150,3 +150,13 @@ gpuc_arg gpuc_arg_string(const char *name, const char *string)
 {
     return (gpuc_arg){name, GPUC_ARG_STRING, {.string = string}};
 }
+
+gpuc_arg gpuc_arg_null(const char *name)
+{
+    return (gpuc_arg){name, GPUC_ARG_NULL};
+}
+
+gpuc_arg gpuc_arg_ints(const char *name, const int64_t *items, size_t count)
+{
+    return (gpuc_arg){name, GPUC_ARG_INTS, {.integers = {items, count}}};
+}

@@ -6,9 +6,17 @@
 
 static const uint64_t KNOWN_FLAGS = GPUC_FETCH | GPUC_CHECK | GPUC_EXPLAIN | GPUC_PROFILE;
 
-static gpuc_status encode_arg(const gpuc_arg *arg, Gpuc__Argument *out, gpuc_error *err)
+/* An argument's message, and those that it may point to. */
+struct encoded_arg {
+    Gpuc__Argument message;
+    Gpuc__Empty null;
+    Gpuc__Integers integers;
+};
+
+static gpuc_status encode_arg(const gpuc_arg *arg, struct encoded_arg *encoded, gpuc_error *err)
 {
-    *out = (Gpuc__Argument)GPUC__ARGUMENT__INIT;
+    *encoded = (struct encoded_arg){GPUC__ARGUMENT__INIT, GPUC__EMPTY__INIT, GPUC__INTEGERS__INIT};
+    Gpuc__Argument *out = &encoded->message;
     out->name = wire_text(arg->name);
     switch (arg->kind) {
     case GPUC_ARG_HANDLE:
@@ -36,6 +44,18 @@ static gpuc_status encode_arg(const gpuc_arg *arg, Gpuc__Argument *out, gpuc_err
         out->value_case = GPUC__ARGUMENT__VALUE_TEXT;
         out->text = wire_text(arg->as.string);
         return GPUC_OK;
+    case GPUC_ARG_NULL:
+        out->value_case = GPUC__ARGUMENT__VALUE_NULL;
+        out->null = &encoded->null;
+        return GPUC_OK;
+    case GPUC_ARG_INTS:
+        if (arg->as.integers.count)
+            REQUIRE(err, arg->as.integers.items);
+        out->value_case = GPUC__ARGUMENT__VALUE_INTEGERS;
+        out->integers = &encoded->integers;
+        out->integers->items = (int64_t *)arg->as.integers.items;
+        out->integers->n_items = arg->as.integers.count;
+        return GPUC_OK;
     }
     return FAIL(err, GPUC_E_INVALID, "%d is no kind of argument", arg->kind);
 }
@@ -46,13 +66,13 @@ static gpuc_status encode_args(const gpuc_request *request, Gpuc__Run *run, gpuc
     if (request->n_args == 0)
         return GPUC_OK;
     REQUIRE(err, request->args);
-    run->arguments = calloc(request->n_args, sizeof(void *) + sizeof(Gpuc__Argument));
+    run->arguments = calloc(request->n_args, sizeof(void *) + sizeof(struct encoded_arg));
     if (!run->arguments)
         return FAIL_MEMORY(err);
     run->n_arguments = request->n_args;
-    Gpuc__Argument *arguments = (Gpuc__Argument *)(run->arguments + request->n_args);
+    struct encoded_arg *arguments = (struct encoded_arg *)(run->arguments + request->n_args);
     for (size_t i = 0; i < request->n_args; i++) {
-        run->arguments[i] = &arguments[i];
+        run->arguments[i] = &arguments[i].message;
         TRY(encode_arg(&request->args[i], &arguments[i], err));
     }
     return GPUC_OK;
@@ -160,6 +180,7 @@ gpuc_status gpuc_kernel_register(gpuc_connection *conn, const char *source,
                                  size_t *n_kernels, gpuc_error *err)
 {
     value_list_clear(kernels, n_kernels);
+    REQUIRE(err, conn);
     REQUIRE(err, source);
     gpuc_kernel_options ours;
     TRY(options_read(&ours, sizeof(ours), options, err));
@@ -167,6 +188,7 @@ gpuc_status gpuc_kernel_register(gpuc_connection *conn, const char *source,
         REQUIRE(err, ours.defines);
     Gpuc__Program program = GPUC__PROGRAM__INIT;
     program.source = wire_text(source);
+    program.device = wire_text(conn->device);
     program.n_defines = ours.n_defines;
     program.defines = wire_texts(ours.defines, ours.n_defines);
     if (!program.defines)

@@ -44,3 +44,14 @@ const char *utf8_skip_mark(const char *text, const char *end)
     size_t length = text < end ? utf8_decode(text, end, &code_point) : 0;
     return length > 0 && code_point == BYTE_ORDER_MARK ? text + length : text;
 }
+
+bool utf8_is_valid(const char *text, size_t length)
+{
+    uint32_t code_point;
+    for (size_t at = 0, size; at < length; at += size) {
+        size = text[at] & 0x80 ? utf8_decode(text + at, text + length, &code_point) : 1;
+        if (size == 0)
+            return false;
+    }
+    return true;
+}

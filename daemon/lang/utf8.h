@@ -12,6 +12,9 @@ size_t utf8_encode(uint32_t code_point, char *out);
  * refused. */
 size_t utf8_decode(const char *text, const char *end, uint32_t *code_point);
 
+/* Whether all of the bytes are UTF-8, NUL included. */
+bool utf8_is_valid(const char *text, size_t length);
+
 static inline bool utf8_is_continuation(char byte)
 {
     return (byte & 0xc0) == 0x80;

@@ -1,0 +1,273 @@
+#include "server/connection.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "server/call.h"
+#include "server/region.h"
+#include "server/transfer.h"
+
+enum {
+    MAX_UNREAD_REPLY_BYTES = 1 << 20,
+    MAX_CALL_BYTES = 16 << 20,
+    READ_AHEAD_BYTES = 64 << 10,
+    FRAMES_PER_TURN = 16, /* then other connections go */
+    MAX_FAULT_BYTES = 256,
+};
+
+void connection_changed(struct connection *conn)
+{
+    if (!conn->prev_changed)
+        DL_APPEND2(conn->server->changed, conn, prev_changed, next_changed);
+}
+
+void connection_close(struct connection *conn)
+{
+    if (conn->closing)
+        return;
+    conn->closing = true;
+    connection_changed(conn);
+}
+
+static bool append_reply(struct byte_queue *output, const Gpuc__Reply *reply)
+{
+    size_t size_bytes = gpuc__reply__get_packed_size(reply);
+    return size_bytes <= INT32_MAX &&
+           frame_append(output, (struct frame_header){(uint32_t)size_bytes}, &reply->base);
+}
+
+static void append_fatal(struct byte_queue *output, enum status status, const char *message)
+{
+    Gpuc__Reply reply = GPUC__REPLY__INIT;
+    reply.status = status;
+    reply.message = (char *)message;
+    reply.fatal = true;
+    append_reply(output, &reply);
+}
+
+void connection_fail(struct connection *conn, enum status status, const char *format, ...)
+{
+    char message[MAX_FAULT_BYTES];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof(message), format, args);
+    va_end(args);
+    if (!conn->closing)
+        append_fatal(&conn->output, status, message);
+    connection_close(conn);
+}
+
+static void fail_memory(struct connection *conn)
+{
+    connection_fail(conn, E_MEMORY, "the daemon is out of host memory");
+}
+
+void connection_reply(struct connection *conn, const Gpuc__Reply *reply)
+{
+    if (!conn->closing && !append_reply(&conn->output, reply))
+        fail_memory(conn);
+    connection_changed(conn);
+}
+
+void connection_refuse(int fd, enum status status, const char *message)
+{
+    struct byte_queue output = {0};
+    append_fatal(&output, status, message);
+    if (byte_queue_length(&output))
+        byte_queue_send(&output, fd, -1);
+    byte_queue_fini(&output);
+    close(fd);
+}
+
+/* Judges what has come so far, so that a stranger is not left waiting for the rest. */
+static void take_greeting(struct connection *conn)
+{
+    struct greeting greeting = {GREETING_MAGIC, PROTOCOL_VERSION};
+    size_t length = MIN(byte_queue_length(&conn->input), sizeof(greeting));
+    memcpy(&greeting, byte_queue_front(&conn->input), length);
+    if (memcmp(greeting.magic, GREETING_MAGIC, sizeof(greeting.magic)) != 0) {
+        connection_fail(conn, E_PROTOCOL, "the connection does not begin with gpuc's greeting");
+    } else if (greeting.version != PROTOCOL_VERSION) {
+        connection_fail(conn, E_UNSUPPORTED,
+                        "the client speaks protocol %u, and gpucd " GPUC_VERSION_TEXT " speaks %d",
+                        greeting.version, PROTOCOL_VERSION);
+    } else if (greeting.space[0]) {
+        connection_fail(conn, E_UNSUPPORTED, "this daemon has no spaces but the user's own");
+    } else if (length == sizeof(greeting)) {
+        byte_queue_drop(&conn->input, length);
+        conn->greeted = true;
+        connection_reply(conn, &(Gpuc__Reply)GPUC__REPLY__INIT);
+    }
+}
+
+/* The next frame's message, if all of it is here. */
+static const uint8_t *peek_frame(struct connection *conn, struct frame_header *header)
+{
+    if (!conn->greeted)
+        return NULL;
+    const uint8_t *message = frame_peek(&conn->input, header);
+    if (header->size_bytes > MAX_REQUEST_BYTES)
+        connection_fail(conn, E_LIMIT, "a frame of %u bytes is past the limit of %d",
+                        header->size_bytes, MAX_REQUEST_BYTES);
+    else if (message && header->n_fds > (uint32_t)MIN(conn->fds.count, 1))
+        connection_fail(conn, E_PROTOCOL, "a frame declares %u descriptors, and may have %d",
+                        header->n_fds, MIN(conn->fds.count, 1));
+    else if (conn->fds.count && byte_queue_length(&conn->input) == 0)
+        connection_fail(conn, E_PROTOCOL, "a descriptor came that no frame declares");
+    return conn->closing ? NULL : message;
+}
+
+static bool is_backed_up(const struct connection *conn)
+{
+    return byte_queue_length(&conn->output) > MAX_UNREAD_REPLY_BYTES ||
+           conn->call_bytes > MAX_CALL_BYTES;
+}
+
+static void serve_frames(void *context)
+{
+    struct connection *conn = context;
+    struct frame_header header;
+    for (int served = 0; served < FRAMES_PER_TURN && !is_backed_up(conn); served++) {
+        const uint8_t *message = peek_frame(conn, &header);
+        if (!message)
+            break;
+        struct call *call = call_new(conn, message, header);
+        frame_drop(&conn->input, header);
+        if (call)
+            call_start(call);
+    }
+    conn->has_task = false;
+    connection_changed(conn);
+}
+
+static void start_task(struct connection *conn)
+{
+    struct frame_header header;
+    if (conn->has_task || is_backed_up(conn) || !peek_frame(conn, &header))
+        return;
+    conn->has_task = task_spawn(serve_frames, conn);
+    if (!conn->has_task)
+        fail_memory(conn);
+}
+
+static void receive(struct connection *conn)
+{
+    ssize_t received = byte_queue_receive(&conn->input, conn->fd, &conn->fds);
+    if (received > 0 && !conn->greeted)
+        take_greeting(conn);
+    if (received > 0)
+        start_task(conn);
+    else if (received < 0 && errno == ETOOMANYREFS)
+        connection_fail(conn, E_LIMIT, "more descriptors came than the daemon can take");
+    else if (received < 0 && errno == ENOMEM)
+        fail_memory(conn);
+    else if (received == 0 || (errno != EAGAIN && errno != EINTR))
+        connection_close(conn);
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    struct connection *conn = poll->data;
+    if (status < 0 || events & UV_DISCONNECT)
+        connection_close(conn);
+    else if (events & UV_READABLE)
+        receive(conn);
+    connection_changed(conn);
+}
+
+static void watch(struct connection *conn)
+{
+    struct frame_header header;
+    int events = UV_DISCONNECT;
+    if (byte_queue_length(&conn->input) < READ_AHEAD_BYTES || !frame_peek(&conn->input, &header))
+        events |= UV_READABLE;
+    if (byte_queue_length(&conn->output))
+        events |= UV_WRITABLE;
+    if (events != conn->events && uv_poll_start(&conn->poll, events, on_ready) != 0)
+        connection_close(conn);
+    conn->events = events;
+}
+
+static void send_replies(struct connection *conn)
+{
+    if (byte_queue_length(&conn->output) && byte_queue_send(&conn->output, conn->fd, -1) < 0 &&
+        errno != EAGAIN && errno != EINTR)
+        connection_close(conn);
+}
+
+static void on_closed(uv_handle_t *poll)
+{
+    free(poll->data);
+}
+
+static void hang_up(struct connection *conn)
+{
+    uv_poll_stop(&conn->poll);
+    close(conn->fd);
+    conn->fd = -1;
+    fd_queue_fini(&conn->fds);
+    byte_queue_fini(&conn->output);
+    session_cancel(&conn->session);
+}
+
+static void destroy(struct connection *conn)
+{
+    struct server *server = conn->server;
+    if (conn->prev_changed)
+        DL_DELETE2(server->changed, conn, prev_changed, next_changed);
+    DL_DELETE(server->connections, conn);
+    server->n_connections--;
+    transfer_free(conn->transfer);
+    region_free_all(conn);
+    session_fini(&conn->session);
+    byte_queue_fini(&conn->input);
+    error_clear(&conn->deferred);
+    uv_close((uv_handle_t *)&conn->poll, on_closed);
+}
+
+void connection_update(struct connection *conn)
+{
+    DL_DELETE2(conn->server->changed, conn, prev_changed, next_changed);
+    conn->prev_changed = NULL;
+    send_replies(conn);
+    if (!conn->closing) {
+        start_task(conn);
+        watch(conn);
+        return;
+    }
+    if (conn->fd >= 0)
+        hang_up(conn);
+    if (!conn->has_task && conn->n_calls == 0)
+        destroy(conn);
+}
+
+static enum status attach(struct connection *conn, struct error *err)
+{
+    TRY(session_init(&conn->session, &conn->server->engine, err));
+    int result = uv_poll_init(&conn->server->loop, &conn->poll, conn->fd);
+    if (result == 0)
+        return OK;
+    session_fini(&conn->session);
+    return FAIL(err, E_IO, "the daemon cannot watch the socket: %s", uv_strerror(result));
+}
+
+void connection_open(struct server *server, int fd)
+{
+    struct error err = {0};
+    struct connection *conn = malloc(sizeof(*conn));
+    if (conn)
+        *conn = (struct connection){.server = server, .fd = fd, .poll.data = conn};
+    if ((conn ? attach(conn, &err) : FAIL_MEMORY(&err)) != OK) {
+        connection_refuse(fd, err.status, error_message(&err));
+        error_clear(&err);
+        free(conn);
+        return;
+    }
+    DL_APPEND(server->connections, conn);
+    server->n_connections++;
+    receive(conn); /* the greeting is usually here already */
+    connection_changed(conn);
+}

@@ -1,0 +1,127 @@
+#include "server/describe.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum status describe_begin(struct call *call, size_t count)
+{
+    call->reply.values = call_messages(call, count, &gpuc__value__descriptor);
+    call->reply.n_values = count;
+    return call->reply.values ? OK : E_MEMORY;
+}
+
+static enum status describe_array(struct call *call, const struct array *array, const char *name,
+                                  Gpuc__Array *out)
+{
+    out->name = (ProtobufCBinaryData){strlen(name), (uint8_t *)call_copy(call, name)};
+    out->shape = call_alloc(call, (size_t)array->shape.rank, sizeof(int64_t));
+    if (!out->name.data || !out->shape)
+        return E_MEMORY;
+    out->n_shape = (size_t)array->shape.rank;
+    memcpy(out->shape, array->shape.dims, out->n_shape * sizeof(int64_t));
+    out->type = array->type;
+    out->nullable = array->valid.buffer != NULL;
+    if (array->dictionary) {
+        out->n_strings = (uint64_t)array->dictionary->count;
+        out->string_bytes = array->dictionary->offsets[array->dictionary->count];
+    }
+    return OK;
+}
+
+static enum status describe_arrays(struct call *call, struct value *value, Gpuc__Value *out)
+{
+    bool is_table = value->kind == VALUE_TABLE;
+    out->kind = is_table ? GPUC__VALUE__KIND__TABLE : GPUC__VALUE__KIND__ARRAY;
+    out->device = (char *)device_info(value_device(value))->name;
+    out->n_arrays = (size_t)value_array_count(value);
+    out->arrays = call_messages(call, out->n_arrays, &gpuc__array__descriptor);
+    if (!out->arrays)
+        return E_MEMORY;
+    for (int i = 0; i < value_array_count(value); i++) {
+        const struct array *array = value_array_at(value, i);
+        TRY(describe_array(call, array, is_table ? value->columns[i].name : "", out->arrays[i]));
+        out->size_bytes += array_size_bytes(array);
+    }
+    return OK;
+}
+
+static void write_param(struct text *out, const struct program *program, const struct param *param)
+{
+    text_printf(out, "%s", program->symbols[param->symbol].name);
+    if (param->type != TYPE_NONE || param->rank >= 0)
+        text_printf(out, ": %s", param->type != TYPE_NONE ? type_name(param->type) : "");
+    text_printf(out, "%s", param->rank >= 0 ? "[" : "");
+    for (int axis = 0; axis < param->rank; axis++) {
+        text_printf(out, "%s", axis ? ", " : "");
+        if (param->dims[axis] == ANY_SIZE)
+            text_printf(out, "?");
+        else
+            text_printf(out, "%" PRId64, param->dims[axis]);
+    }
+    text_printf(out, "%s%s", param->rank >= 0 ? "]" : "", param->fallback ? "=..." : "");
+}
+
+static void write_kernel_param(struct text *out, const struct user_param *param)
+{
+    static const char *const prefixes[] = {[USER_PARAM_INPUT] = "",
+                                           [USER_PARAM_RESULT] = "out ",
+                                           [USER_PARAM_LOCAL] = "local ",
+                                           [USER_PARAM_VALUE] = ""};
+    text_printf(out, "%s: %s%s", param->name, prefixes[param->kind],
+                param->type == TYPE_NONE ? "any" : type_name(param->type));
+    if (param->width > 1)
+        text_printf(out, "x%d", param->width);
+    text_printf(out, "%s", param->kind == USER_PARAM_VALUE ? "" : "[...]");
+}
+
+/* Closes and frees `signature`. */
+static enum status set_signature(struct call *call, struct text *signature, Gpuc__Value *out)
+{
+    text_printf(signature, ")");
+    out->signature = signature->failed ? NULL : call_copy(call, text_string(signature));
+    text_fini(signature);
+    return out->signature ? OK : FAIL_MEMORY(call->err);
+}
+
+static enum status describe_function(struct call *call, const struct program *program,
+                                     Gpuc__Value *out)
+{
+    const struct function *function = program->body.statements[0].function;
+    struct text signature = {0};
+    text_printf(&signature, "%s(", program->symbols[function->symbol].name);
+    for (int i = 0; i < function->n_params; i++) {
+        text_printf(&signature, "%s", i ? ", " : "");
+        write_param(&signature, program, &function->params[i]);
+    }
+    return set_signature(call, &signature, out);
+}
+
+enum status describe_kernel(struct call *call, const struct user_kernel *kernel, const char *name,
+                            Gpuc__Value *out)
+{
+    out->kind = GPUC__VALUE__KIND__KERNEL;
+    out->name = call_copy(call, name);
+    if (!out->name)
+        return E_MEMORY;
+    struct text signature = {0};
+    text_printf(&signature, "%s(", kernel->name);
+    for (int i = 0; i < kernel->n_params; i++) {
+        text_printf(&signature, "%s", i ? ", " : "");
+        write_kernel_param(&signature, &kernel->params[i]);
+    }
+    return set_signature(call, &signature, out);
+}
+
+enum status describe_value(struct call *call, struct value *value, const char *name,
+                           Gpuc__Value *out)
+{
+    if (value->kind == VALUE_KERNEL)
+        return describe_kernel(call, value->kernel, name, out);
+    out->name = call_copy(call, name);
+    if (!out->name)
+        return E_MEMORY;
+    if (value->kind == VALUE_ARRAY || value->kind == VALUE_TABLE)
+        return describe_arrays(call, value, out);
+    out->kind = GPUC__VALUE__KIND__PIPELINE;
+    return value->kind == VALUE_FUNCTION ? describe_function(call, value->program, out) : OK;
+}

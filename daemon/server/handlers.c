@@ -1,0 +1,92 @@
+#include "server/handlers.h"
+
+static const ProtobufCMessage *find_unknown(const ProtobufCMessage *message);
+
+static const ProtobufCMessage *find_unknown_in(const ProtobufCMessage *message,
+                                               const ProtobufCFieldDescriptor *field)
+{
+    const char *quantifier = (const char *)message + field->quantifier_offset;
+    ProtobufCMessage *const *items = (const void *)((const char *)message + field->offset);
+    if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF && *(const uint32_t *)quantifier != field->id)
+        return NULL;
+    if (field->label != PROTOBUF_C_LABEL_REPEATED)
+        return *items ? find_unknown(*items) : NULL;
+    items = *(ProtobufCMessage *const *const *)items;
+    const ProtobufCMessage *found = NULL;
+    for (size_t i = 0; !found && i < *(const size_t *)quantifier; i++)
+        found = find_unknown(items[i]);
+    return found;
+}
+
+/* The message, or one inside it, that has a field from a later protocol. */
+static const ProtobufCMessage *find_unknown(const ProtobufCMessage *message)
+{
+    const ProtobufCMessage *found = message->n_unknown_fields ? message : NULL;
+    for (unsigned i = 0; !found && i < message->descriptor->n_fields; i++)
+        if (message->descriptor->fields[i].type == PROTOBUF_C_TYPE_MESSAGE)
+            found = find_unknown_in(message, &message->descriptor->fields[i]);
+    return found;
+}
+
+static enum status conclude_sync(struct call *call)
+{
+    enum status status = error_copy(call->err, &call->conn->deferred);
+    error_clear(&call->conn->deferred);
+    return status;
+}
+
+static enum status dispatch(struct call *call, const Gpuc__Request *message)
+{
+    switch (message->body_case) {
+    case GPUC__REQUEST__BODY_RUN:
+        return handle_run(call, message->run);
+    case GPUC__REQUEST__BODY_PREPARE:
+        return handle_prepare(call, message->prepare);
+    case GPUC__REQUEST__BODY_BUILD:
+        return handle_build(call, message->build);
+    case GPUC__REQUEST__BODY_UPLOAD:
+        return handle_upload(call, message->upload);
+    case GPUC__REQUEST__BODY_DOWNLOAD:
+        return handle_download(call, message->download);
+    case GPUC__REQUEST__BODY_CHUNK:
+        return handle_chunk(call, message->chunk);
+    case GPUC__REQUEST__BODY_FINISH:
+        return handle_finish(call, message->finish);
+    case GPUC__REQUEST__BODY_ATTACH:
+        return handle_attach(call, message->attach);
+    case GPUC__REQUEST__BODY_DETACH:
+        return handle_detach(call, message->detach);
+    case GPUC__REQUEST__BODY_DESCRIBE:
+        return handle_describe(call, message->describe);
+    case GPUC__REQUEST__BODY_OPEN:
+        return handle_open(call, message->open);
+    case GPUC__REQUEST__BODY_BIND:
+        return handle_bind(call, message->bind);
+    case GPUC__REQUEST__BODY_REMOVE:
+        return handle_remove(call, message->remove);
+    case GPUC__REQUEST__BODY_LIST_NAMES:
+        return handle_list_names(call);
+    case GPUC__REQUEST__BODY_MOVE:
+        return handle_move(call, message->move);
+    case GPUC__REQUEST__BODY_LIST_DEVICES:
+        return handle_list_devices(call);
+    case GPUC__REQUEST__BODY_LIST_COUNTERS:
+        return handle_list_counters(call);
+    case GPUC__REQUEST__BODY_SYNC:
+        call->conclude = conclude_sync;
+        return OK;
+    default: /* only releases, or a stop, which acts once its reply is made */
+        return OK;
+    }
+}
+
+enum status handle_message(struct call *call)
+{
+    /* Ignoring a later client's option would give a wrong answer without a word. */
+    const ProtobufCMessage *newer = find_unknown(&call->message->base);
+    if (newer)
+        return FAIL(call->err, E_UNSUPPORTED,
+                    "gpucd " GPUC_VERSION_TEXT " does not know field %u of %s",
+                    newer->unknown_fields[0].tag, newer->descriptor->short_name);
+    return dispatch(call, call->message);
+}

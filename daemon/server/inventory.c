@@ -1,0 +1,108 @@
+/* Requests about the daemon: its devices and counters. */
+#include <unistd.h>
+
+#include "server/handlers.h"
+
+enum {
+    NS_PER_SECOND = 1000 * 1000 * 1000
+};
+
+/* A device takes memory back on its own thread, so an empty job lets it catch up with what this
+ * client has released. A client that only watches is spared the wait behind others' kernels. */
+static enum status settle(struct call *call)
+{
+    const struct device_set *devices = call->conn->server->devices;
+    TRY(request_wait(call->request, 0));
+    if (!call->conn->used_devices)
+        return OK;
+    for (int i = 0; i < device_set_count(devices); i++)
+        request_job(call->request, device_set_at(devices, i));
+    return request_wait(call->request, 0);
+}
+
+enum status handle_list_devices(struct call *call)
+{
+    static const char *const kinds[] = {
+        [DEVICE_GPU] = "gpu", [DEVICE_CPU] = "cpu", [DEVICE_MOCK] = "mock"};
+    TRY(settle(call));
+    const struct device_set *devices = call->conn->server->devices;
+    call->reply.n_devices = (size_t)device_set_count(devices);
+    call->reply.devices = call_messages(call, call->reply.n_devices, &gpuc__device__descriptor);
+    for (int i = 0; call->reply.devices && i < device_set_count(devices); i++) {
+        const struct device *device = device_set_at(devices, i);
+        const struct device_info *info = device_info(device);
+        Gpuc__Device *out = call->reply.devices[i];
+        out->name = (char *)info->name;
+        out->kind = (char *)kinds[info->kind];
+        out->model = (char *)info->model;
+        out->driver = (char *)info->driver;
+        out->memory_bytes = info->memory_bytes;
+        out->limit_bytes = info->limit_bytes;
+        out->resident_bytes = device_stats(device).bytes_resident;
+        out->compute_units = (uint64_t)info->compute_units;
+    }
+    return call->err->status;
+}
+
+static struct device_stats sum_stats(const struct device_set *devices)
+{
+    struct device_stats sum = {0};
+    for (int i = 0; i < device_set_count(devices); i++) {
+        struct device_stats stats = device_stats(device_set_at(devices, i));
+        sum.bytes_resident += stats.bytes_resident;
+        sum.bytes_peak += stats.bytes_peak;
+        sum.bytes_pooled += stats.bytes_pooled;
+        sum.buffers += stats.buffers;
+        sum.kernel_launches += stats.kernel_launches;
+        sum.kernel_compiles += stats.kernel_compiles;
+        sum.kernel_cache_hits += stats.kernel_cache_hits;
+    }
+    return sum;
+}
+
+static uint64_t count_handles(const struct server *server)
+{
+    uint64_t count = 0;
+    for (const struct connection *conn = server->connections; conn; conn = conn->next)
+        count += handles_count(&conn->session.handles);
+    return count;
+}
+
+enum status handle_list_counters(struct call *call)
+{
+    TRY(settle(call));
+    const struct server *server = call->conn->server;
+    const struct engine_stats *engine = &server->engine.stats;
+    const struct device_stats devices = sum_stats(server->devices);
+    const struct {
+        const char *name;
+        uint64_t value;
+    } counters[] = {
+        {"bytes_uploaded", server->bytes_uploaded},
+        {"bytes_downloaded", server->bytes_downloaded},
+        {"bytes_moved", engine->bytes_moved},
+        {"bytes_resident", devices.bytes_resident},
+        {"bytes_peak", devices.bytes_peak},
+        {"bytes_pooled", devices.bytes_pooled},
+        {"buffers", devices.buffers},
+        {"kernel_launches", devices.kernel_launches},
+        {"kernel_compiles", devices.kernel_compiles},
+        {"kernel_cache_hits", devices.kernel_cache_hits},
+        {"plans_made", engine->plans_made},
+        {"plan_cache_hits", engine->plan_cache_hits},
+        {"requests", engine->requests},
+        {"requests_failed", engine->requests_failed},
+        {"names", (uint64_t)server->engine.names.count},
+        {"handles", count_handles(server)},
+        {"connections", (uint64_t)server->n_connections},
+        {"uptime_seconds", (now_ns() - server->start_ns) / NS_PER_SECOND},
+        {"pid", (uint64_t)getpid()},
+    };
+    call->reply.n_counters = ARRAY_LEN(counters);
+    call->reply.counters = call_messages(call, ARRAY_LEN(counters), &gpuc__counter__descriptor);
+    for (size_t i = 0; call->reply.counters && i < ARRAY_LEN(counters); i++) {
+        call->reply.counters[i]->name = (char *)counters[i].name;
+        call->reply.counters[i]->value = counters[i].value;
+    }
+    return call->err->status;
+}

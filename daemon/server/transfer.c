@@ -1,0 +1,156 @@
+#include "server/transfer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/handlers.h"
+#include "server/region.h"
+
+struct transfer *transfer_new(struct call *call, const Gpuc__Value *description)
+{
+    struct transfer *transfer = calloc(1, sizeof(*transfer));
+    if (!transfer) {
+        (void)FAIL_MEMORY(call->err);
+        return NULL;
+    }
+    const char *fault;
+    enum status status = contents_init(&transfer->contents, description, &fault);
+    if (status == OK)
+        return transfer;
+    error_set(call->err, status, "%s", fault);
+    transfer_free(transfer);
+    return NULL;
+}
+
+void transfer_free(struct transfer *transfer)
+{
+    if (!transfer)
+        return;
+    for (size_t i = 0; transfer->staged && i < transfer->contents.n_parts; i++)
+        free(transfer->staged[i]);
+    free(transfer->staged);
+    free(transfer->name);
+    value_unref(transfer->value);
+    contents_fini(&transfer->contents);
+    error_clear(&transfer->failure);
+    free(transfer);
+}
+
+static void copy_dictionary(const struct transfer *transfer, const struct array *array,
+                            const struct piece *piece, char *memory)
+{
+    if (transfer->is_upload) {
+        memcpy(transfer->staged[piece->part] + piece->part_offset, memory, piece->size_bytes);
+    } else if (array->dictionary) {
+        bool is_offsets = piece->part % PARTS_PER_ARRAY == PART_OFFSETS;
+        const char *part =
+            is_offsets ? (const char *)array->dictionary->offsets : array->dictionary->bytes;
+        memcpy(memory, part + piece->part_offset, piece->size_bytes);
+    } else {
+        memset(memory, 0, piece->size_bytes);
+    }
+}
+
+static void copy_elements(struct job *job, bool is_upload, const struct array *array,
+                          const struct piece *piece, char *memory, struct host_region *region)
+{
+    bool is_mask = piece->part % PARTS_PER_ARRAY == PART_MASK;
+    const struct view *view = is_mask ? &array->valid : &array->data;
+    uint64_t offset_bytes =
+        (uint64_t)view->layout.offset * (is_mask ? 1 : type_size(array->type)) + piece->part_offset;
+    if (is_upload)
+        job_write(job, view->buffer, offset_bytes, memory, piece->size_bytes, region);
+    else
+        job_read(job, view->buffer, offset_bytes, memory, piece->size_bytes, region);
+}
+
+enum status transfer_copy(struct call *call, struct transfer *transfer, uint64_t offset,
+                          uint64_t size_bytes, char *memory, struct host_region *region)
+{
+    struct job *job = request_job(call->request, value_device(transfer->value));
+    if (!job)
+        return call->err->status;
+    struct piece piece = {0};
+    while (contents_next(&transfer->contents, offset, size_bytes, &piece)) {
+        const struct array *array =
+            value_array_at(transfer->value, (int)(piece.part / PARTS_PER_ARRAY));
+        char *at = memory + piece.range_offset;
+        if (piece.part % PARTS_PER_ARRAY >= PART_OFFSETS)
+            copy_dictionary(transfer, array, &piece, at);
+        else
+            copy_elements(job, transfer->is_upload, array, &piece, at, region);
+        *(transfer->is_upload ? &call->uploaded_bytes : &call->downloaded_bytes) +=
+            piece.size_bytes;
+    }
+    transfer->moved_bytes = offset + size_bytes;
+    return OK;
+}
+
+enum status transfer_open(struct call *call, struct transfer *transfer)
+{
+    if (call->conn->transfer)
+        return FAIL(call->err, E_PROTOCOL, "the connection's last transfer was not finished");
+    TRY(request_wait(call->request, 0));
+    call->conn->transfer = transfer;
+    return OK;
+}
+
+/* Whether only padding lies between what has moved and `offset`. */
+static bool continues_at(const struct transfer *transfer, uint64_t offset)
+{
+    return offset >= transfer->moved_bytes &&
+           !contents_next(&transfer->contents, transfer->moved_bytes,
+                          offset - transfer->moved_bytes, &(struct piece){0});
+}
+
+static enum status check_range(uint64_t offset, uint64_t size_bytes, uint64_t limit_bytes,
+                               const char *what, struct error *err)
+{
+    if (offset > limit_bytes || size_bytes > limit_bytes - offset)
+        return FAIL(err, E_RANGE,
+                    "%" PRIu64 " bytes at offset %" PRIu64 " do not fit the %" PRIu64 " of the %s",
+                    size_bytes, offset, limit_bytes, what);
+    return OK;
+}
+
+enum status handle_chunk(struct call *call, const Gpuc__Chunk *chunk)
+{
+    struct transfer *transfer = call->conn->transfer;
+    if (!transfer)
+        return FAIL(call->err, E_PROTOCOL, "a chunk came with no transfer open");
+    const struct region *region = region_find(call->conn, chunk->region, call->err);
+    if (!region)
+        return E_HANDLE;
+    TRY(check_range(chunk->offset, chunk->size, transfer->contents.size_bytes, "value", call->err));
+    TRY(check_range(chunk->region_offset, chunk->size, region->size_bytes, "shared buffer",
+                    call->err));
+    if (!continues_at(transfer, chunk->offset))
+        return FAIL(call->err, E_PROTOCOL, "a chunk starts at byte %" PRIu64 ", not at %" PRIu64,
+                    chunk->offset, transfer->moved_bytes);
+    return transfer_copy(call, transfer, chunk->offset, chunk->size,
+                         region->memory + chunk->region_offset, region->host);
+}
+
+static enum status complete(struct call *call, struct transfer *transfer)
+{
+    TRY(error_copy(call->err, &transfer->failure));
+    if (!continues_at(transfer, transfer->contents.size_bytes))
+        return FAIL(call->err, E_PROTOCOL,
+                    "the transfer was finished after %" PRIu64 " of its %" PRIu64 " bytes",
+                    transfer->moved_bytes, transfer->contents.size_bytes);
+    return transfer->is_upload ? upload_publish(call, transfer) : OK;
+}
+
+enum status handle_finish(struct call *call, const Gpuc__Finish *finish)
+{
+    struct transfer *transfer = call->conn->transfer;
+    if (!transfer)
+        return FAIL(call->err, E_PROTOCOL, "there is no transfer to finish");
+    enum status status = request_wait(call->request, 0); /* for the chunks' outcomes */
+    call->conn->transfer = NULL;
+    if (status == OK && !finish->abandon)
+        status = complete(call, transfer);
+    transfer_free(transfer);
+    return status;
+}
