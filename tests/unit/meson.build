@@ -8,3 +8,12 @@ foreach name : [
                         dependencies: [engine_dep, support_dep]),
        env: test_env, suite: 'unit')
 endforeach
+
+test('device', executable('test_device', 'test_device.c', 'device_rig.c', 'gated_backend.c',
+                          dependencies: [engine_dep, support_dep]),
+     env: test_env, suite: 'unit', timeout: 120)
+if opencl_dep.found()
+  test('opencl', executable('test_opencl', 'test_opencl.c', 'device_rig.c',
+                            dependencies: [engine_dep, support_dep]),
+       env: test_env, suite: 'unit', timeout: 300)
+endif
