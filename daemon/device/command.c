@@ -96,7 +96,13 @@ static enum status take_block(struct attempt *attempt, uint64_t size_bytes, stru
                               struct error *err)
 {
     buffers_collect_released(attempt->device);
-    return pool_take(&attempt->device->pool, size_bytes, attempt->queue, block, err);
+    TRY(pool_take(&attempt->device->pool, size_bytes, attempt->queue, block, err));
+    /* The block's last user may still be running, and this command may queue nothing behind it. */
+    struct stream *stream = attempt->stream;
+    uint64_t own_batch = stream->queue == attempt->queue ? stream->batch : 0;
+    stream->queue = attempt->queue;
+    stream->batch = MAX(own_batch, (*block)->last_batch[attempt->queue]);
+    return OK;
 }
 
 static enum status check_operands(const struct command *command, struct error *err)

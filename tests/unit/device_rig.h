@@ -29,16 +29,16 @@ struct ticket *submit(struct job *job);
 bool is_done(const struct ticket *ticket);
 struct ticket *await(struct ticket *ticket);
 
-#define assert_succeeds(ticket)                                            \
+#define assert_succeeds(submitted)                                         \
     do {                                                                   \
-        const struct ticket *awaited = await(ticket);                      \
+        const struct ticket *awaited = await(submitted);                   \
         ck_assert_msg(awaited->status == OK, "%.1500s", awaited->message); \
     } while (0)
-#define assert_ends_with(ticket, expected, part)      \
-    do {                                              \
-        const struct ticket *awaited = await(ticket); \
-        assert_contains(awaited->message, part);      \
-        ck_assert_int_eq(awaited->status, expected);  \
+#define assert_ends_with(submitted, expected, part)      \
+    do {                                                 \
+        const struct ticket *awaited = await(submitted); \
+        assert_contains(awaited->message, part);         \
+        ck_assert_int_eq(awaited->status, expected);     \
     } while (0)
 
 /* A buffer that has its memory, holding `data` unless that is NULL. */

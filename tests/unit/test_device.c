@@ -96,6 +96,7 @@ START_TEST(a_transfer_in_pieces_arrives_whole)
     ck_assert(memcmp(back, host, size_bytes) == 0);
     buffer_unref(buffer);
 }
+END_TEST
 
 START_TEST(a_transfer_past_the_end_is_refused)
 {
@@ -105,6 +106,7 @@ START_TEST(a_transfer_past_the_end_is_refused)
     assert_ends_with(submit(job), E_RANGE, "do not fit a 100-byte buffer");
     buffer_unref(buffer);
 }
+END_TEST
 
 START_TEST(a_lane_keeps_its_order_across_queues_while_others_overlap)
 {
@@ -119,6 +121,7 @@ START_TEST(a_lane_keeps_its_order_across_queues_while_others_overlap)
     assert_succeeds(kernel);
     ck_assert(copy->rank < empty->rank && empty->rank < kernel->rank);
 }
+END_TEST
 
 START_TEST(chunks_are_queued_back_to_back)
 {
@@ -130,6 +133,7 @@ START_TEST(chunks_are_queued_back_to_back)
     open_gates();
     assert_succeeds(last);
 }
+END_TEST
 
 START_TEST(small_steps_are_bounded_and_share_fences)
 {
@@ -143,6 +147,7 @@ START_TEST(small_steps_are_bounded_and_share_fences)
     ck_assert_uint_eq(device_stats(rig.device).kernel_launches, 1000);
     ck_assert_int_lt(gate.n_fences, 100);
 }
+END_TEST
 
 START_TEST(a_newcomer_waits_for_few_long_steps)
 {
@@ -157,6 +162,7 @@ START_TEST(a_newcomer_waits_for_few_long_steps)
     assert_succeeds(hog);
     ck_assert_int_le(strchr(gate.log, 'b') - gate.log, 3);
 }
+END_TEST
 
 START_TEST(a_compile_parks_only_its_lane)
 {
@@ -167,6 +173,7 @@ START_TEST(a_compile_parks_only_its_lane)
     assert_succeeds(parked);
     ck_assert_str_eq(gate.log, "ba");
 }
+END_TEST
 
 START_TEST(cancelling_drops_the_jobs_that_have_not_started)
 {
@@ -181,6 +188,7 @@ START_TEST(cancelling_drops_the_jobs_that_have_not_started)
     assert_ends_with(parked, E_CANCELLED, "cancelled");
     assert_ends_with(later, E_CANCELLED, "cancelled");
 }
+END_TEST
 
 START_TEST(a_chain_of_temporaries_needs_two_blocks)
 {
@@ -201,6 +209,7 @@ START_TEST(a_chain_of_temporaries_needs_two_blocks)
     ck_assert_int_eq(gate.n_allocations, 2);
     ck_assert_uint_eq(device_stats(rig.device).bytes_peak, 40 * MIB);
 }
+END_TEST
 
 START_TEST(a_block_in_flight_is_not_given_to_the_other_queue)
 {
@@ -214,6 +223,28 @@ START_TEST(a_block_in_flight_is_not_given_to_the_other_queue)
     open_gates();
     assert_succeeds(kernel);
 }
+END_TEST
+
+START_TEST(a_reserved_block_waits_for_its_last_user)
+{
+    gate.is_shut[QUEUE_COMPUTE] = true;
+    struct step *step = new_step('a', 1);
+    step->params[PARAM_SCRATCH_BYTES] = MIB;
+    submit_steps(other_lane(), step, 1);
+    assert_eventually(device_stats(rig.device).bytes_pooled == MIB);
+
+    struct buffer *buffer = buffer_new(rig.device, MIB);
+    struct job *job = rig_job();
+    job_write(job, buffer, 0, NULL, 0, NULL);
+    job_write(job, buffer, 0, host, MIB, NULL);
+    buffer_unref(buffer);
+    struct ticket *ticket = submit(job);
+    test_sleep_ms(SETTLE_MS);
+    ck_assert_int_eq(gate.n_writes[QUEUE_COPY], 0);
+    open_gates();
+    assert_succeeds(ticket);
+}
+END_TEST
 
 START_TEST(sizes_that_add_up_to_the_limit_fit_and_no_more)
 {
@@ -228,6 +259,7 @@ START_TEST(sizes_that_add_up_to_the_limit_fit_and_no_more)
     assert_succeeds(submit_write(rig.lane, 7 * MIB + 1, NULL));
     buffer_unref(second);
 }
+END_TEST
 
 START_TEST(a_full_card_waits_for_work_in_flight_before_it_fails)
 {
@@ -241,6 +273,7 @@ START_TEST(a_full_card_waits_for_work_in_flight_before_it_fails)
     assert_succeeds(second);
     assert_ends_with(submit_write(rig.lane, 11 * MIB, NULL), E_MEMORY, "the card is full");
 }
+END_TEST
 
 START_TEST(a_lane_waits_for_the_temporaries_of_another)
 {
@@ -258,6 +291,7 @@ START_TEST(a_lane_waits_for_the_temporaries_of_another)
     assert_succeeds(holder);
     assert_succeeds(waiter);
 }
+END_TEST
 
 START_TEST(idle_memory_goes_back)
 {
@@ -266,6 +300,7 @@ START_TEST(idle_memory_goes_back)
     assert_eventually(gate.allocated_bytes == 0);
     ck_assert_uint_eq(device_stats(rig.device).bytes_pooled, 0);
 }
+END_TEST
 
 START_TEST(a_failure_passes_to_whatever_reads_the_buffer)
 {
@@ -283,6 +318,7 @@ START_TEST(a_failure_passes_to_whatever_reads_the_buffer)
     buffer_unref(huge);
     buffer_unref(skipped);
 }
+END_TEST
 
 START_TEST(the_status_word_is_reset_only_after_a_failed_check)
 {
@@ -295,6 +331,7 @@ START_TEST(the_status_word_is_reset_only_after_a_failed_check)
     ck_assert_int_eq(gate.n_writes[QUEUE_COMPUTE], 1);
     ck_assert_uint_eq(await(submit_steps(rig.lane, clean, 1))->status_word, CHECK_CLEAN);
 }
+END_TEST
 
 START_TEST(a_fault_fails_the_jobs_in_flight_and_all_later_ones)
 {
@@ -307,6 +344,7 @@ START_TEST(a_fault_fails_the_jobs_in_flight_and_all_later_ones)
     assert_ends_with(parked, E_DEVICE_LOST, "gpu0 is lost");
     assert_ends_with(submit_write(rig.lane, 1, NULL), E_DEVICE_LOST, "gpu0 is lost");
 }
+END_TEST
 
 static _Atomic bool is_released;
 
@@ -332,6 +370,7 @@ START_TEST(a_region_is_pinned_once_aside_and_outlives_its_jobs)
     assert_succeeds(second);
     assert_eventually(is_released);
 }
+END_TEST
 
 static const char *const BAD_DEFINES[] = {
     "", "=1", "1A", "A B", "A -I/etc", "-w", "A=1\n#include <x>", "A=1\\", "A=/*", "A=?\?/",
@@ -345,6 +384,7 @@ START_TEST(a_define_cannot_leave_its_line)
     assert_ends_with(submit(job), E_INVALID, "define");
     user_program_unref(program);
 }
+END_TEST
 
 START_TEST(devices_are_found_by_name_or_kind)
 {
@@ -361,6 +401,7 @@ START_TEST(devices_are_found_by_name_or_kind)
     error_clear(&err);
     device_set_close(set);
 }
+END_TEST
 
 static const char *const BAD_SELECTIONS[] = {
     "", "tpu", "mocks", "mock:", "mock:0", "mock:17", "mock:2x"};
@@ -374,6 +415,7 @@ START_TEST(a_bad_selection_is_named)
     assert_contains(error_message(&err), test_format("'%s'", BAD_SELECTIONS[_i]));
     error_clear(&err);
 }
+END_TEST
 
 Suite *test_suite(void)
 {
@@ -391,6 +433,7 @@ Suite *test_suite(void)
     tcase_add_test(jobs, cancelling_drops_the_jobs_that_have_not_started);
     tcase_add_test(jobs, a_chain_of_temporaries_needs_two_blocks);
     tcase_add_test(jobs, a_block_in_flight_is_not_given_to_the_other_queue);
+    tcase_add_test(jobs, a_reserved_block_waits_for_its_last_user);
     tcase_add_test(jobs, sizes_that_add_up_to_the_limit_fit_and_no_more);
     tcase_add_test(jobs, a_full_card_waits_for_work_in_flight_before_it_fails);
     tcase_add_test(jobs, a_lane_waits_for_the_temporaries_of_another);

@@ -1,5 +1,6 @@
 /* The OpenCL host runtime, on the default device, by way of users' kernels. */
 #include <glob.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -154,6 +155,7 @@ START_TEST(transfers_of_every_size_arrive_in_order)
     assert_succeeds(submit(job));
     ck_assert(memcmp(data, back, TOTAL_BYTES) == 0);
 }
+END_TEST
 
 START_TEST(pinning_leaves_the_memory_as_it_is)
 {
@@ -174,6 +176,7 @@ START_TEST(pinning_leaves_the_memory_as_it_is)
     buffer_unref(buffer);
     munmap(shared, SIZE_BYTES);
 }
+END_TEST
 
 START_TEST(a_kernel_is_built_once_and_its_launches_are_checked)
 {
@@ -200,6 +203,7 @@ START_TEST(a_kernel_is_built_once_and_its_launches_are_checked)
     ck_assert_uint_eq(device_stats(rig.device).kernel_launches, 2);
     user_program_unref(program);
 }
+END_TEST
 
 START_TEST(the_log_counts_lines_as_the_user_does)
 {
@@ -210,6 +214,7 @@ START_TEST(the_log_counts_lines_as_the_user_does)
     assert_contains(ticket->message, "source:3:");
     user_program_unref(program);
 }
+END_TEST
 
 static void restart_and_run(uint64_t n_compiles)
 {
@@ -240,6 +245,7 @@ START_TEST(a_restart_compiles_only_what_is_damaged_on_disk)
     ck_assert_int_eq(truncate(only_file(temp_path("cache/kernels/*.program")), 100), 0);
     restart_and_run(1);
 }
+END_TEST
 
 START_TEST(the_disk_cache_drops_the_least_recently_used)
 {
@@ -262,6 +268,7 @@ START_TEST(the_disk_cache_drops_the_least_recently_used)
     assert_contains(only_file(temp_path("cache/*.program")), "1.program");
     ck_assert_int_eq(access(bystander, F_OK), 0);
 }
+END_TEST
 
 START_TEST(asking_for_a_gpu_never_gives_another_device)
 {
@@ -275,6 +282,43 @@ START_TEST(asking_for_a_gpu_never_gives_another_device)
     error_clear(&err);
     device_set_close(set);
 }
+END_TEST
+
+/* Oclgrind's driver plays NVIDIA's. The dynamic linker reads its path only at the start, so this
+ * program runs again for the case that follows. */
+START_TEST(an_unregistered_nvidia_driver_joins_the_others)
+{
+    static const char STAND_IN[] = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+    if (access(STAND_IN, R_OK) != 0 || getenv("OCL_ICD_VENDORS") || getenv("LD_PRELOAD") ||
+        access("/dev/nvidiactl", F_OK) == 0) {
+        fprintf(stderr, "skipped: needs Oclgrind, the system's own drivers and no NVIDIA card\n");
+        return;
+    }
+    ck_assert_int_eq(symlink(STAND_IN, temp_path("libnvidia-opencl.so.1")), 0);
+    setenv("LD_LIBRARY_PATH", temp_path(""), 1);
+    setenv("CK_RUN_CASE", "listing", 1);
+    struct outcome outcome = program_run(ARGS("/proc/self/exe"), NULL);
+    assert_contains(outcome.out, "cpu1");
+    assert_contains(outcome.out, "Oclgrind");
+    ck_assert_int_eq(outcome.status, 0);
+}
+END_TEST
+
+START_TEST(gpus_come_first_and_oclgrind_is_none)
+{
+    open_device(NULL);
+    enum device_kind previous = DEVICE_GPU;
+    for (int index = 0; index < device_set_count(rig.set); index++) {
+        const struct device_info *info = device_info(device_set_at(rig.set, index));
+        printf("%s: %s\n", info->name, info->model);
+        ck_assert_int_ge(info->kind, previous);
+        ck_assert(info->kind == DEVICE_CPU || !strstr(info->model, "Oclgrind"));
+        previous = info->kind;
+    }
+    fflush(stdout);
+    teardown();
+}
+END_TEST
 
 START_TEST(cpu_threads_bounds_the_compute_units)
 {
@@ -285,6 +329,7 @@ START_TEST(cpu_threads_bounds_the_compute_units)
     ck_assert_int_eq(device_info(device_set_at(set, 0))->compute_units, 1);
     device_set_close(set);
 }
+END_TEST
 
 Suite *test_suite(void)
 {
@@ -304,6 +349,12 @@ Suite *test_suite(void)
     tcase_add_test(setting_up, the_disk_cache_drops_the_least_recently_used);
     tcase_add_test(setting_up, asking_for_a_gpu_never_gives_another_device);
     tcase_add_test(setting_up, cpu_threads_bounds_the_compute_units);
+    tcase_add_test(setting_up, an_unregistered_nvidia_driver_joins_the_others);
     suite_add_tcase(suite, setting_up);
+
+    TCase *listing = tcase_create("listing");
+    tcase_set_timeout(listing, 60);
+    tcase_add_test(listing, gpus_come_first_and_oclgrind_is_none);
+    suite_add_tcase(suite, listing);
     return suite;
 }
