@@ -14,8 +14,10 @@ daemon_sources += files(
   'opencl.c',
   'programs.c',
   'signature.c',
-  'steps/launchers.c',
   'transfer.c',
   'user_launch.c',
   'user_program.c',
 )
+
+subdir('codegen')
+subdir('steps')

@@ -1,9 +1,12 @@
-/* The launcher of each kind of step. */
-#include "device/opencl/launch.h"
-
-static const struct launcher *const LAUNCHERS[STEP_KIND_COUNT] = {0};
+/* Which launcher runs each kind of step. */
+#include "device/opencl/steps/launchers.h"
 
 const struct launcher *launcher_of(enum step_kind kind)
 {
-    return LAUNCHERS[kind];
+    static const struct launcher *const launchers[STEP_KIND_COUNT] = {
+        [STEP_MAP] = &map_launcher,         [STEP_REDUCE] = &reduce_launcher,
+        [STEP_SCAN] = &scan_launcher,       [STEP_COMPACT] = &compact_launcher,
+        [STEP_SCATTER] = &scatter_launcher,
+    };
+    return launchers[kind];
 }

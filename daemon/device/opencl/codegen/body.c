@@ -1,0 +1,282 @@
+/* Turns instructions into statements, each at most once in a function. Instruction 7 becomes the
+ * variable v7. */
+#include "device/opencl/codegen/body.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "device/opencl/codegen/arguments.h"
+#include "device/opencl/codegen/operation.h"
+#include "device/opencl/codegen/vectors.h"
+
+enum {
+    WANTED = -1 /* in `widths`, between the two sweeps of body_value */
+};
+
+struct body body_begin(struct source *source, int width, int axis)
+{
+    struct body body = {source, width, axis, calloc((size_t)source->step->n_code + 1, 1)};
+    source->text.failed |= !body.widths;
+    text_append(&source->text, "\n", 1);
+    return body;
+}
+
+void body_end(struct body *body)
+{
+    source_line(body->source, "}");
+    free(body->widths);
+}
+
+static struct value variable(const struct body *body, int instr, int width)
+{
+    return value_named(body->source->step->code[instr].type, width, "v%d", instr);
+}
+
+static int access_width(const struct body *body, int access)
+{
+    return stride_class(body->source->step, access, body->axis) == STRIDE_ZERO ? 1 : body->width;
+}
+
+/* Declares the access's element number at p. The sum is in index_t, and only the offset is wider.
+ */
+static void write_element(const struct body *body, const char *name, int access)
+{
+    const struct step *step = body->source->step;
+    struct text *out = &body->source->text;
+    text_printf(out, "    const long %s = s->sizes->offset[%d]", name, access);
+    int terms = 0;
+    for (int axis = 0; axis < step->rank; axis++) {
+        if (stride_class(step, access, axis) == STRIDE_ZERO)
+            continue;
+        text_printf(out, " + %sp.at[%d]", terms++ ? "" : "(", axis);
+        if (stride_class(step, access, axis) == STRIDE_OTHER)
+            text_printf(out, " * %s", argument_stride(step, access, axis).text);
+    }
+    text_printf(out, "%s;\n", terms ? ")" : "");
+}
+
+/* The element number for the lane that an EACH_LANE loop has reached. */
+static struct phrase lane_element(const struct body *body, const char *first, int access)
+{
+    if (access_width(body, access) == 1)
+        return phrase("%s", first);
+    return phrase("%s + lane * %s", first,
+                  argument_stride(body->source->step, access, body->axis).text);
+}
+
+/* Whether the lanes lie side by side. If so, the functions that move them are brought in. */
+static bool need_whole_vector(const struct body *body, int access, enum type type)
+{
+    struct source *source = body->source;
+    if (body->width == 1 || stride_class(source->step, access, body->axis) != STRIDE_ONE)
+        return false;
+    bool packed = source_has_ptx(source, 35) && source->tuning.aligned_vectors &&
+                  type_size(type) < 4 && type_size(type) * (size_t)body->width == 16;
+    source_need(source, packed ? "nvidia/memory.cl" : "common/memory.cl", memory_type(type),
+                body->width);
+    return true;
+}
+
+/* The variable that receives the elements as they lie in memory. */
+static struct value raw_variable(struct value result)
+{
+    if (result.type != TYPE_BOOL && memory_type(result.type) == result.type)
+        return result;
+    return value_named(memory_type(result.type), result.width, "%s_raw", result.name);
+}
+
+static void write_from_raw(struct source *source, struct value result)
+{
+    struct value raw = raw_variable(result);
+    if (result.type == TYPE_BOOL || raw.type != result.type)
+        value_set(source, result, "%s",
+                  value_from_memory(source, result.type, result.width, raw.name).text);
+}
+
+static void write_load(const struct body *body, struct value result, const struct instr *instr)
+{
+    struct source *source = body->source;
+    struct value raw = raw_variable(result);
+    struct phrase at = phrase("%s_at", result.name);
+    write_element(body, at.text, instr->ref);
+    bool read_only = source->step->slots[instr->slot].use == SLOT_READ;
+    if (need_whole_vector(body, instr->ref, result.type))
+        value_set(source, raw, "%s_%s(s->slot%d + %s)", value_type(raw.type, raw.width).text,
+                  read_only ? "read_constant" : "read", instr->slot, at.text);
+    else
+        value_set_lanes(source, raw, "s->slot%d[%s]", instr->slot,
+                        lane_element(body, at.text, instr->ref).text);
+    write_from_raw(source, result);
+}
+
+static void write_index(const struct body *body, struct value result, int access)
+{
+    struct phrase at = phrase("%s_at", result.name);
+    write_element(body, at.text, access);
+    if (result.width == 1)
+        value_set(body->source, result, "%s", at.text);
+    else
+        value_set(body->source, result, "%s + (long%d)(COUNT_TO_%d) * (long)%s", at.text,
+                  result.width, result.width,
+                  argument_stride(body->source->step, access, body->axis).text);
+}
+
+static void write_check(struct source *source, struct value result, int check,
+                        const struct value *args)
+{
+    int width = MAX(args[1].width, args[2].width);
+    if (width > 1)
+        source_line(source, "    EACH_LANE (%d)", width);
+    source_line(source, "    %sCHECK(%s, %dUL << %d, %s);", width > 1 ? "    " : "",
+                value_lane(args[1]).text, check, CHECK_POSITION_BITS, value_lane(args[2]).text);
+    value_set(source, result, "%s", value_spread(args[0], result.width).text);
+}
+
+/* Draws each block of random words once, for all of the lanes that take from it. */
+static void write_random_blocks(struct source *source, struct value result, enum op op,
+                                const struct value *args)
+{
+    int per_block = RANDOM_BLOCK_BYTES / (int)type_size(result.type);
+    source_need(source, "ops/random.cl", TYPE_U32, 1);
+    source_line(source, "    %s %s;", value_type(result.type, result.width).text, result.name);
+    source_line(source, "    EACH_LANE (%d)", result.width / per_block);
+    source_line(source, "        LANE(%s, %s) = %s_%s((ulong)%s.s0 / %d + lane, %s);",
+                value_type(result.type, per_block).text, result.name,
+                value_type(result.type, per_block).text, op_name(op), args[0].name, per_block,
+                args[1].name);
+}
+
+static int count_args(const struct instr *instr)
+{
+    if (instr->kind == INSTR_OP)
+        return op_arity(instr->op);
+    return instr->kind == INSTR_CHECK ? 3 : instr->kind == INSTR_FETCH;
+}
+
+static void write_statements(const struct body *body, struct value result,
+                             const struct instr *instr, const struct value *args)
+{
+    struct source *source = body->source;
+    switch (instr->kind) {
+    case INSTR_SCALAR:
+        value_set(source, result, "%s", argument_scalar(source->step, instr->ref).text);
+        break;
+    case INSTR_INDEX:
+        write_index(body, result, instr->ref);
+        break;
+    case INSTR_LOAD:
+        write_load(body, result, instr);
+        break;
+    case INSTR_FETCH:
+        value_set_lanes(source, raw_variable(result), "s->slot%d[%s]", instr->slot,
+                        value_lane(args[0]).text);
+        write_from_raw(source, result);
+        break;
+    case INSTR_OP:
+        if (random_block_access(source->step, instr, body->axis, body->width) >= 0 &&
+            args[0].width > 1 && args[1].width == 1)
+            write_random_blocks(source, result, instr->op, args);
+        else
+            operation_write(source, result, instr->op, args);
+        break;
+    case INSTR_CHECK:
+        write_check(source, result, instr->ref, args);
+        break;
+    case INSTR_RESULT:
+        assert(!"a result is given before it is used");
+    }
+}
+
+static void write_instr(struct body *body, int number)
+{
+    const struct instr *instr = &body->source->step->code[number];
+    bool has_access = instr->kind == INSTR_LOAD || instr->kind == INSTR_INDEX;
+    int width = has_access ? access_width(body, instr->ref) : 1;
+    struct value args[3] = {0};
+    for (int i = 0; i < count_args(instr); i++) {
+        args[i] = variable(body, instr->args[i], body->widths[instr->args[i]]);
+        width = MAX(width, args[i].width);
+    }
+    write_statements(body, variable(body, number, width), instr, args);
+    body->widths[number] = (int8_t)width;
+}
+
+struct value body_value(struct body *body, int instr)
+{
+    const struct instr *code = body->source->step->code;
+    int8_t *widths = body->widths;
+    if (!widths)
+        return variable(body, instr, body->width);
+    if (widths[instr] == 0)
+        widths[instr] = WANTED;
+    for (int i = instr; i >= 0; i--)
+        for (int k = 0; widths[i] == WANTED && k < count_args(&code[i]); k++)
+            if (widths[code[i].args[k]] == 0)
+                widths[code[i].args[k]] = WANTED;
+    for (int i = 0; i <= instr; i++)
+        if (widths[i] == WANTED)
+            write_instr(body, i);
+    return variable(body, instr, widths[instr]);
+}
+
+void body_give(struct body *body, int instr, int width, const char *expression)
+{
+    value_set(body->source, variable(body, instr, width), "%s", expression);
+    if (body->widths)
+        body->widths[instr] = (int8_t)width;
+}
+
+void body_give_result(struct body *body, int accumulator, int width, const char *expression)
+{
+    const struct step *step = body->source->step;
+    for (int i = 0; i < step->n_code; i++)
+        if (step->code[i].kind == INSTR_RESULT && step->code[i].ref == accumulator)
+            body_give(body, i, width, expression);
+}
+
+static void write_store(struct body *body, int number)
+{
+    struct source *source = body->source;
+    const struct store *store = &source->step->stores[number];
+    struct value value = body_value(body, store->value);
+    struct value raw = value_named(memory_type(value.type), body->width, "out%d", number);
+    struct phrase at = phrase("%s_at", raw.name);
+    value_set(source, raw, "%s", value_to_memory(source, value, raw.width).text);
+    write_element(body, at.text, store->access);
+    if (need_whole_vector(body, store->access, value.type)) {
+        source_line(source, "    %s_write(s->slot%d + %s, %s);",
+                    value_type(raw.type, raw.width).text, store->slot, at.text, raw.name);
+        return;
+    }
+    if (raw.width > 1)
+        text_printf(&source->text, "    EACH_LANE (%d)\n    ", raw.width);
+    source_line(source, "    s->slot%d[%s] = %s;", store->slot,
+                lane_element(body, at.text, store->access).text, value_lane(raw).text);
+}
+
+void body_stores(struct body *body, bool per_row)
+{
+    const struct step *step = body->source->step;
+    bool all = step->kind == STEP_MAP; /* whose rows are single points */
+    /* Every load comes before the first store, which may be to a slot that is also read. */
+    for (int i = 0; i < step->n_stores; i++)
+        if (all || step->stores[i].per_row == per_row)
+            body_value(body, step->stores[i].value);
+    for (int i = 0; i < step->n_stores; i++)
+        if (all || step->stores[i].per_row == per_row)
+            write_store(body, i);
+}
+
+void body_write_value_function(struct source *source, const char *name, int instr, int width,
+                               int axis, bool as_memory)
+{
+    enum type type = source->step->code[instr].type;
+    struct body body = body_begin(source, width, axis);
+    source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
+                value_type(as_memory ? memory_type(type) : type, width).text, name);
+    struct value value = body_value(&body, instr);
+    source_line(
+        source, "    return %s;",
+        (as_memory ? value_to_memory(source, value, width) : value_spread(value, width)).text);
+    body_end(&body);
+}

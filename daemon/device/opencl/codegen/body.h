@@ -1,0 +1,41 @@
+/* Generated functions that evaluate a step's code and make its stores.
+ *
+ * A function has `const step_t *s` and `point p` in scope. It works on `width` points at once: p
+ * and those that follow it along `axis`, which must all be in the space. Where the tuning has
+ * aligned_vectors, a width above 1 also needs vectors_fit (vectors.h). For example,
+ *
+ *     struct body body = body_begin(source, 4, k_axis);
+ *     source_line(source, "INLINE float4 left(const step_t *s, point p)\n{");
+ *     source_line(source, "    return %s;", value_spread(body_value(&body, root), 4).text);
+ *     body_end(&body);
+ */
+#pragma once
+
+#include "device/opencl/codegen/value.h"
+
+struct body {
+    struct source *source;
+    int width, axis;
+    int8_t *widths; /* of each instruction's variable; 0 until it is declared */
+};
+
+/* The caller writes the signature and the opening brace. */
+struct body body_begin(struct source *source, int width, int axis);
+/* Writes the closing brace. */
+void body_end(struct body *body);
+
+/* Writes whatever `instr` needs that the function has not evaluated yet. The variable has one lane
+ * if it does not vary along the axis. */
+struct value body_value(struct body *body, int instr);
+/* Makes an expression of `width` lanes, which is 1 or the body's, stand for `instr`. */
+void body_give(struct body *body, int instr, int width, const char *expression);
+/* The same for every INSTR_RESULT of an accumulator, which must be given before it is used. */
+void body_give_result(struct body *body, int accumulator, int width, const char *expression);
+
+/* Makes the stores that are per row, or those that are not. */
+void body_stores(struct body *body, bool per_row);
+
+/* Writes the whole function `value_type name(const step_t *s, point p)`. With `as_memory` it gives
+ * the memory_type instead. */
+void body_write_value_function(struct source *source, const char *name, int instr, int width,
+                               int axis, bool as_memory);

@@ -1,0 +1,169 @@
+/* Derives a program's key and frames its source. Whatever a source is written from must be in the
+ * key, and nothing else should be. Runs on the device's thread. */
+#include "device/opencl/codegen/generator.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+#include "base/log.h"
+
+struct request {
+    const struct generator *generator;
+    const struct launch *launch;
+    const void *method;
+};
+
+static void key_add(struct text *key, const int *numbers, size_t count)
+{
+    if (count > 0)
+        text_append(key, numbers, count * sizeof(*numbers));
+}
+
+#define KEY_ADD(key, ...) \
+    key_add(key, (const int[]){__VA_ARGS__}, sizeof((const int[]){__VA_ARGS__}) / sizeof(int))
+
+static void key_add_operands(struct text *key, const struct step *step)
+{
+    for (int i = 0; i < step->n_accesses; i++)
+        for (int axis = 0; axis < step->rank; axis++)
+            KEY_ADD(key, stride_class(step, i, axis));
+    for (int i = 0; i < step->n_slots; i++)
+        KEY_ADD(key, step->slots[i].type, step->slots[i].use);
+    for (int i = 0; i < step->n_scalars; i++)
+        KEY_ADD(key, step->scalar_types[i]);
+}
+
+static void key_add_work(struct text *key, const struct step *step)
+{
+    for (const struct instr *in = step->code; in < step->code + step->n_code; in++)
+        KEY_ADD(key, in->kind, in->op, in->type, in->args[0], in->args[1], in->args[2], in->ref,
+                in->slot);
+    for (int i = 0; i < step->n_accumulators; i++) {
+        const struct accumulator *each = &step->accumulators[i];
+        KEY_ADD(key, each->fold, each->value, each->predicate, each->pass);
+    }
+    for (int i = 0; i < step->n_stores; i++) {
+        const struct store *each = &step->stores[i];
+        KEY_ADD(key, each->value, each->slot, each->access, each->per_row);
+    }
+    key_add(key, step->roots, (size_t)step->n_roots);
+    key_add(key, step->dense, (size_t)step->n_dense);
+}
+
+/* Leaves out `params`, of which a method copies those that shape the source. */
+static void key_write(struct text *key, const struct request *request)
+{
+    const struct step *step = request->launch->step;
+    struct tuning tuning = tuning_of(request->launch->facts);
+    KEY_ADD(key, step->kind, step->rank, step->row_rank, step->has_checks,
+            index_type(step, &tuning), step->n_code, step->n_accesses, step->n_slots,
+            step->n_scalars, step->n_accumulators, step->n_stores, step->n_roots, step->n_dense);
+    key_add_operands(key, step);
+    key_add_work(key, step);
+    text_append(key, &request->generator->write, sizeof(request->generator->write));
+    text_append(key, request->method, request->generator->method_bytes);
+}
+
+static void write_opening(struct source *source)
+{
+    const struct step *step = source->step;
+    source_define(source, "RANK", step->rank);
+    source_define(source, "ROW_RANK", step->row_rank);
+    source_define(source, "LONG_INDICES", index_type(step, &source->tuning) == TYPE_I64);
+    source_define(source, "SERIAL", source->tuning.group_size == 1);
+    source_define(source, "ALIGNED_VECTORS", source->tuning.aligned_vectors);
+    source_include(source, "common/basics.cl");
+    source_include(source, "common/shapes.h");
+    arguments_write(source);
+    source_include(source, "common/points.cl");
+}
+
+static void text_move(struct text *to, struct text *from)
+{
+    text_append(to, text_string(from), from->length);
+    to->failed |= from->failed;
+    text_fini(from);
+}
+
+void generator_write(const struct generator *generator, const struct opencl_facts *facts,
+                     const struct step *step, const void *method, struct text *out)
+{
+    struct source source = {step, facts, tuning_of(facts)};
+    write_opening(&source);
+    text_move(out, &source.text);
+    source.text = (struct text){0};
+    generator->write(&source, method);
+    text_move(out, &source.head);
+    text_move(out, &source.text);
+}
+
+static void dump(const char *folder, const struct step *step, const struct text *source)
+{
+    struct text path = {0};
+    text_printf(&path, "%s/%s-%016" PRIx64 ".cl", folder, step_kind_name(step->kind),
+                XXH3_64bits(source->data, source->length));
+    FILE *file = path.failed ? NULL : fopen(path.data, "we");
+    bool written = file && fputs(text_string(source), file) >= 0;
+    if ((file && fclose(file) != 0) || !written)
+        log_warning("GPUC_DUMP_KERNELS: cannot write %s", text_string(&path));
+    text_fini(&path);
+}
+
+static void generate(const void *context, struct text *source)
+{
+    const struct request *request = context;
+    const struct launch *launch = request->launch;
+    generator_write(request->generator, launch->facts, launch->step, request->method, source);
+    const char *folder = getenv("GPUC_DUMP_KERNELS");
+    if (folder && *folder)
+        dump(folder, launch->step, source);
+}
+
+static enum status check_supported(const struct launch *launch)
+{
+    const struct step *step = launch->step;
+    for (int i = 0; i < step->n_code && !launch->facts->has_fp64; i++)
+        if (step->code[i].type == TYPE_F64)
+            return FAIL(launch->err, E_UNSUPPORTED, "this device cannot compute with f64");
+    if (step->has_checks && !launch->facts->has_int64_atomics)
+        return FAIL(launch->err, E_UNSUPPORTED,
+                    "this device lacks the 64-bit atomics that a checked operation needs");
+    return OK;
+}
+
+enum status generator_program(struct launch *launch, const struct generator *generator,
+                              const void *method, struct program **program)
+{
+    TRY(check_supported(launch));
+    const struct request request = {generator, launch, method};
+    struct text key = {0};
+    key_write(&key, &request);
+    /* Some compilers print their warnings on the daemon's standard error. */
+    const struct program_recipe recipe = {key.data, key.length, generate,
+                                          &request, "-w",       generator->edit_binary};
+    enum status status =
+        key.failed ? FAIL_MEMORY(launch->err) : launch_program(launch, &recipe, program);
+    text_fini(&key);
+    return status;
+}
+
+enum status generator_prepare(struct launch *launch, const struct generator *generator,
+                              const struct prepared **prepared)
+{
+    struct prepared *memo = launch_memo(launch, sizeof(*memo) + generator->method_bytes);
+    if (!memo)
+        return E_MEMORY;
+    *prepared = memo;
+    if (memo->index == TYPE_NONE) {
+        memo->tuning = tuning_of(launch->facts);
+        memo->index = index_type(launch->step, &memo->tuning);
+        generator->choose(launch->step, &memo->tuning, memo->method);
+    }
+    struct program *program = memo->program;
+    if (!program)
+        TRY(generator_program(launch, generator, memo->method, &program));
+    memo->program = program;
+    return OK;
+}

@@ -1,0 +1,36 @@
+/* From a step to its compiled program. A kind of step supplies a generator; this derives the key,
+ * so that steps which differ only in sizes, offsets and scalars share one program. */
+#pragma once
+
+#include "device/opencl/codegen/arguments.h"
+
+struct generator {
+    /* A method is a struct of the generator's own, with no pointers and no padding. Its bytes are
+     * part of the key, so a choice that depends on a size belongs in the launch instead. */
+    size_t method_bytes;
+    /* `method` starts zeroed. */
+    void (*choose)(const struct step *step, const struct tuning *tuning, void *method);
+    /* Appends the generated functions and the kernels. */
+    void (*write)(struct source *source, const void *method);
+    /* As in program_recipe; may be NULL. */
+    bool (*edit_binary)(struct text *binary);
+};
+
+struct prepared {
+    struct program *program;
+    struct tuning tuning;
+    enum type index; /* as index_type gives it */
+    _Alignas(8) char method[];
+};
+
+/* Chooses a method and gets its program, or finds both in the step's memo. May give NOT_YET. */
+enum status generator_prepare(struct launch *launch, const struct generator *generator,
+                              const struct prepared **prepared);
+
+/* The same for a launcher that chooses for itself and keeps its own memo. */
+enum status generator_program(struct launch *launch, const struct generator *generator,
+                              const void *method, struct program **program);
+
+/* The whole source, as the two above compile it. */
+void generator_write(const struct generator *generator, const struct opencl_facts *facts,
+                     const struct step *step, const void *method, struct text *out);

@@ -1,0 +1,11 @@
+daemon_sources += files(
+  'arguments.c',
+  'body.c',
+  'generator.c',
+  'operation.c',
+  'source.c',
+  'state.c',
+  'tuning.c',
+  'value.c',
+  'vectors.c',
+)

@@ -1,0 +1,271 @@
+/* The OpenCL form of each element-wise operation: one table row, which gives what ops/op.c gives.
+ */
+#include "device/opencl/codegen/operation.h"
+
+#include <string.h>
+
+enum manner {
+    PLAIN,    /* valid for single values and for vectors */
+    WRAPS,    /* the same, done in an unsigned type, where overflow is defined */
+    COMPARES, /* the same, giving OpenCL's truth value: 1, or -1 in a vector's lane */
+    BY_LANE,  /* valid for single values only */
+};
+
+/* In `text`, $0 to $2 are the operands and $T is their type. $I is the signed integer type of that
+ * shape, $B its bits, and $A reduces a comparison to "in all lanes". `file` defines functions for
+ * $C, the type in which C computes: the operands', but at least 32 bits wide. */
+struct form {
+    const char *text;
+    enum manner manner;
+    const char *file;
+};
+
+/* With equal operands the bits are merged, which picks between the zeros; with a NaN they stay a
+ * NaN. */
+#define FLOAT_MIN "$0 < $1 ? $0 : $1 < $0 ? $1 : as_$T(as_$I($0) | as_$I($1))"
+#define FLOAT_MAX "$0 > $1 ? $0 : $1 > $0 ? $1 : -as_$T(as_$I(-$0) | as_$I(-$1))"
+#define SIGN "$0 > ($T)0 ? ($T)1 : $0 < ($T)0 ? ($T)-1 : $0 == ($T)0 ? ($T)0 : $0"
+#define ALL_TYPES(text, manner) .floats = {text, manner}, .integers = {text, manner}
+
+static const struct row {
+    struct form floats, integers;
+    struct form unsigneds, bools; /* where they differ from `integers` */
+    bool exact;                   /* an f16 or bf16 result needs no rounding */
+} rows[OP_COUNT] = {
+    [OP_ADD] = {{"$0 + $1"}, {"$0 + $1", WRAPS}},
+    [OP_SUB] = {{"$0 - $1"}, {"$0 - $1", WRAPS}},
+    [OP_MUL] = {{"$0 * $1"}, {"$0 * $1", WRAPS}},
+    [OP_FLOOR_DIV] = {{"$C_floor_div($0, $1)", BY_LANE, "ops/float_divide.cl"},
+                      {"$C_floor_div($0, $1)", BY_LANE, "ops/signed_divide.cl"},
+                      {"$1 ? $0 / $1 : 0", BY_LANE}},
+    [OP_MOD] = {{"$C_mod($0, $1)", BY_LANE, "ops/float_divide.cl"},
+                {"$C_mod($0, $1)", BY_LANE, "ops/signed_divide.cl"},
+                {"$1 ? $0 % $1 : 0", BY_LANE}},
+    [OP_POW] = {{"$A($1 == ($T)2) ? $0 * $0 : ($1 == ($T)2 ? $0 * $0 : pow($0, $1))"},
+                {"$C_pow($0, $1)", BY_LANE, "ops/integer_pow.cl"}},
+    [OP_NEG] = {{"-$0"}, {"-$0", WRAPS}, .exact = true},
+    [OP_ABS] = {{"fabs($0)"}, {"$0 < 0 ? -(u$C)$0 : $0", BY_LANE}, {"$0"}, .exact = true},
+    [OP_SIGN] = {ALL_TYPES(SIGN, PLAIN), .exact = true},
+    [OP_MIN] = {{FLOAT_MIN}, {"min($0, $1)"}, .exact = true},
+    [OP_MAX] = {{FLOAT_MAX}, {"max($0, $1)"}, .exact = true},
+    [OP_AND] = {.integers = {"$0 & $1"}},
+    [OP_OR] = {.integers = {"$0 | $1"}},
+    [OP_XOR] = {.integers = {"$0 ^ $1"}},
+    [OP_NOT] = {.integers = {"~$0"}, .bools = {"$0 ^ ($T)1"}},
+    [OP_SHL] = {.integers = {"$1 < ($T)$B ? $0 << $1 : ($T)0", WRAPS}},
+    [OP_SHR] = {.integers = {"$0 >> ($1 < ($T)0 || $1 >= ($T)$B ? ($T)($B - 1) : $1)"},
+                .unsigneds = {"$1 < ($T)$B ? $0 >> $1 : ($T)0"}},
+    [OP_QUOTIENT] = {.integers = {"$0 / max($1, ($T)1)", WRAPS}},
+    [OP_REMAINDER] = {.integers = {"$0 % max($1, ($T)1)", WRAPS}},
+    [OP_MUL_HIGH] = {.integers = {"mul_hi($0, $1)"}},
+    [OP_DIV] = {{"$0 / $1"}},
+    [OP_SQRT] = {{"sqrt($0)"}},
+    [OP_FLOOR] = {{"floor($0)"}, .exact = true},
+    [OP_CEIL] = {{"ceil($0)"}, .exact = true},
+    [OP_TRUNC] = {{"trunc($0)"}, .exact = true},
+    [OP_ROUND] = {{"rint($0)"}, .exact = true},
+    [OP_FMA] = {{"fma($0, $1, $2)"}},
+    [OP_EXP] = {{"exp($0)"}},
+    [OP_EXP2] = {{"exp2($0)"}},
+    [OP_LOG] = {{"log($0)"}},
+    [OP_LOG2] = {{"log2($0)"}},
+    [OP_LOG10] = {{"log10($0)"}},
+    [OP_LOG1P] = {{"log1p($0)"}},
+    [OP_SIN] = {{"sin($0)"}},
+    [OP_COS] = {{"cos($0)"}},
+    [OP_TAN] = {{"tan($0)"}},
+    [OP_TANH] = {{"tanh($0)"}},
+    [OP_ERF] = {{"erf($0)"}},
+    [OP_EQ] = {ALL_TYPES("$0 == $1", COMPARES)},
+    [OP_NE] = {ALL_TYPES("$0 != $1", COMPARES)},
+    [OP_LT] = {ALL_TYPES("$0 < $1", COMPARES)},
+    [OP_LE] = {ALL_TYPES("$0 <= $1", COMPARES)},
+    [OP_SELECT] = {ALL_TYPES("convert_$I($0) != ($I)0 ? $1 : $2", PLAIN), .exact = true},
+};
+
+struct use {
+    struct source *source;
+    struct form form;
+    struct value result;
+    const struct value *args;
+    enum type type; /* of the last operand */
+};
+
+static enum type promoted(enum type type)
+{
+    if (type_is_float(type) || type_size(type) >= 4)
+        return type;
+    return type_is_signed(type) ? TYPE_I32 : TYPE_U32;
+}
+
+/* The type and width in which the form's text is evaluated. */
+static enum type working_type(const struct use *use)
+{
+    if (use->form.manner != WRAPS)
+        return use->type;
+    return unsigned_type(type_size(use->result.width > 1 ? use->type : promoted(use->type)));
+}
+
+static int working_width(const struct use *use)
+{
+    return use->form.manner == BY_LANE ? 1 : use->result.width;
+}
+
+/* What precedes a bracketed integer expression to give it another signedness. */
+static struct phrase retyping(enum type type, int width)
+{
+    return phrase(width > 1 ? "as_%s" : "(%s)", value_type(type, width).text);
+}
+
+static struct phrase expand_operand(const struct use *use, struct value operand)
+{
+    if (use->form.manner == BY_LANE)
+        return value_lane(operand);
+    struct phrase spread = value_spread(operand, use->result.width);
+    if (working_type(use) == use->type)
+        return spread;
+    return phrase("%s(%s)", retyping(working_type(use), use->result.width).text, spread.text);
+}
+
+static struct phrase expand_mark(const struct use *use, char mark)
+{
+    switch (mark) {
+    case 'T':
+        return value_type(working_type(use), working_width(use));
+    case 'I':
+        return value_type(signed_type(value_size(use->type)), working_width(use));
+    case 'C':
+        return value_type(promoted(use->type), 1);
+    case 'B':
+        return phrase("%zu", 8 * type_size(use->type));
+    case 'A':
+        return phrase("%s", working_width(use) > 1 ? "all" : "");
+    default:
+        return expand_operand(use, use->args[mark - '0']);
+    }
+}
+
+static void expand(const struct use *use, struct text *out)
+{
+    for (const char *rest = use->form.text; *rest;) {
+        size_t length = strcspn(rest, "$");
+        text_append(out, rest, length);
+        rest += length;
+        if (*rest) {
+            text_printf(out, "%s", expand_mark(use, rest[1]).text);
+            rest += 2;
+        }
+    }
+}
+
+static void write_form(const struct use *use)
+{
+    struct source *source = use->source;
+    struct value result = use->result;
+    if (use->form.file)
+        source_need(source, use->form.file, promoted(use->type), 1);
+    struct text expanded = {0};
+    expand(use, &expanded);
+    const char *text = text_string(&expanded);
+    if (use->form.manner == BY_LANE)
+        value_set_lanes(source, result, "%s", text);
+    else if (use->form.manner == COMPARES && result.width > 1)
+        value_set(source, result, "convert_uchar%d(%s) & (uchar)1", result.width, text);
+    else if (working_type(use) != use->type)
+        value_set(source, result, "%s(%s)", retyping(result.type, result.width).text, text);
+    else
+        value_set(source, result, "%s", text);
+    source->text.failed |= expanded.failed;
+    text_fini(&expanded);
+}
+
+static struct form form_for(const struct row *row, enum type type)
+{
+    if (type_is_float(type))
+        return row->floats;
+    if (type == TYPE_BOOL && row->bools.text)
+        return row->bools;
+    return !type_is_signed(type) && row->unsigneds.text ? row->unsigneds : row->integers;
+}
+
+/* Writes a form whose result, if it is an f16 or bf16, has yet to be rounded. */
+static void write_rounded(struct use use)
+{
+    struct value result = use.result;
+    if (memory_type(result.type) == result.type) {
+        write_form(&use);
+        return;
+    }
+    use.result = value_named(TYPE_F32, result.width, "%s_unrounded", result.name);
+    write_form(&use);
+    value_set(use.source, result, "%s",
+              value_rounded(use.source, result.type, result.width, use.result.name).text);
+}
+
+/* Going through f32 must not round twice, so a source with more digits rounds to odd first. */
+static struct form cast_to_half_form(enum type from)
+{
+    if (from == TYPE_F64)
+        return (struct form){"double_to_odd_float($0)", BY_LANE, "ops/double_to_odd.cl"};
+    return (struct form){"$C_to_odd_float($0)", BY_LANE, "ops/integer_to_odd.cl"};
+}
+
+static void write_cast(struct use use)
+{
+    enum type to = use.result.type;
+    struct phrase name = value_type(to, use.result.width);
+    struct phrase text = phrase("convert_%s($0)", name.text);
+    if (type_is_float(use.type) && type_is_integer(to))
+        text = phrase("convert_%s_sat($0 == $0 ? $0 : ($T)0)", name.text);
+    use.form = (struct form){text.text};
+    if (to == TYPE_BOOL)
+        use.form = (struct form){"$0 != ($T)0", COMPARES};
+    else if (memory_type(to) != to && type_size(use.type) >= 4 && use.type != TYPE_F32)
+        use.form = cast_to_half_form(use.type);
+    write_rounded(use);
+}
+
+static void write_bitcast(struct source *source, struct value result, struct value operand)
+{
+    struct phrase bits =
+        phrase("as_%s(%s)", value_type(memory_type(result.type), result.width).text,
+               value_to_memory(source, operand, result.width).text);
+    value_set(source, result, "%s",
+              value_from_memory(source, result.type, result.width, bits.text).text);
+}
+
+static void write_hash(struct source *source, struct value result, struct value operand)
+{
+    enum type type = unsigned_type(type_size(operand.type));
+    struct value bits = value_named(type, operand.width, "%s_bits", result.name);
+    write_bitcast(source, bits, operand);
+    source_need(source, "ops/hash.cl", type, 1);
+    value_set_lanes(source, result, "%s_hash(%s)", value_type(type, 1).text, value_lane(bits).text);
+}
+
+static void write_random(struct source *source, struct value result, enum op op,
+                         const struct value *args)
+{
+    source_need(source, "ops/random.cl", TYPE_U32, 1);
+    value_set_lanes(source, result, "%s_%s(%s, %s)", value_type(result.type, 1).text, op_name(op),
+                    value_lane(args[0]).text, value_lane(args[1]).text);
+}
+
+void operation_write(struct source *source, struct value result, enum op op,
+                     const struct value *args)
+{
+    enum type type = args[op_arity(op) - 1].type;
+    const struct use use = {source, form_for(&rows[op], type), result, args, type};
+    if (op == OP_CAST)
+        write_cast(use);
+    else if (op == OP_BITCAST)
+        write_bitcast(source, result, args[0]);
+    else if (op == OP_HASH)
+        write_hash(source, result, args[0]);
+    else if (op == OP_RANDOM_BITS || op == OP_RANDOM_NORMAL)
+        write_random(source, result, op, args);
+    else if (rows[op].exact)
+        write_form(&use);
+    else
+        write_rounded(use);
+}

@@ -1,0 +1,22 @@
+/* A step's accumulators as one OpenCL struct, and the functions on it that kernels/rows/rows.cl
+ * lists. Accumulator 2 is the field fold2, with where2 beside it for a position. */
+#pragma once
+
+#include "device/opencl/codegen/body.h"
+
+/* At least the size of the struct with `width` lanes. */
+size_t state_size(const struct step *step, enum type index, int width);
+int state_passes(const struct step *step);
+
+/* The value that `fold` leaves others unchanged by, in `width` lanes. */
+struct phrase fold_identity(enum fold fold, enum type type, int width);
+/* The operation that joins two values of a fold that keeps no position. */
+enum op fold_operation(enum fold fold);
+
+/* Writes the struct, and the functions that need no point. The narrow ones come first. */
+void state_write(struct source *source, int width);
+/* Writes state_lift, for `width` points along `axis` and `results` of `row_width` lanes. */
+void state_write_lift(struct source *source, int width, int axis, int row_width);
+/* Writes `name`(s, p, results), with the width's prefix, which makes one class of stores. */
+void state_write_stores(struct source *source, const char *name, bool per_row, int width, int axis,
+                        int results_width);

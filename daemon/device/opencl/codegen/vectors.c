@@ -1,0 +1,136 @@
+/* Chooses a vector's width from a step's code, checks alignment at each launch, and cuts a space
+ * into spans. */
+#include "device/opencl/codegen/vectors.h"
+
+enum {
+    MAX_WIDTH = 16,
+    /* Where each lane is a copy of the code, as on a GPU, long code gets fewer lanes. */
+    LONG_CODE = 48,
+    LONG_CODE_WIDTH = 4,
+};
+
+/* What the memory that a step touches is like along one axis. */
+struct traffic {
+    size_t widest_bytes;
+    bool scattered;
+};
+
+static void traffic_add(struct traffic *traffic, const struct step *step, int slot,
+                        enum stride_class class)
+{
+    if (class != STRIDE_ZERO)
+        traffic->widest_bytes = MAX(traffic->widest_bytes, type_size(step->slots[slot].type));
+    traffic->scattered |= class == STRIDE_OTHER;
+}
+
+static struct traffic traffic_along(const struct step *step, int axis)
+{
+    struct traffic traffic = {0};
+    for (const struct instr *in = step->code; in < step->code + step->n_code; in++) {
+        if (in->kind == INSTR_LOAD)
+            traffic_add(&traffic, step, in->slot, stride_class(step, in->ref, axis));
+        else if (in->kind == INSTR_FETCH)
+            traffic_add(&traffic, step, in->slot, STRIDE_OTHER);
+    }
+    for (const struct store *store = step->stores; store < step->stores + step->n_stores; store++)
+        traffic_add(&traffic, step, store->slot, stride_class(step, store->access, axis));
+    for (int i = 0; i < step->n_dense; i++)
+        traffic_add(&traffic, step, step->dense[i], STRIDE_ONE);
+    return traffic;
+}
+
+int vector_width(const struct step *step, const struct tuning *tuning, int axis)
+{
+    struct traffic traffic = traffic_along(step, axis);
+    /* Neighbouring items then read neighbouring elements, which coalesces best. */
+    if (traffic.scattered && tuning->aligned_vectors)
+        return 1;
+    int element_bytes = traffic.widest_bytes ? (int)traffic.widest_bytes : (int)sizeof(float);
+    int most = tuning->group_size > 1 && step->n_code > LONG_CODE ? LONG_CODE_WIDTH : MAX_WIDTH;
+    return MAX(1, MIN(tuning->vector_bytes / element_bytes, most));
+}
+
+int random_block_access(const struct step *step, const struct instr *instr, int axis, int width)
+{
+    if (instr->kind != INSTR_OP || (instr->op != OP_RANDOM_BITS && instr->op != OP_RANDOM_NORMAL) ||
+        (size_t)width * type_size(instr->type) < RANDOM_BLOCK_BYTES)
+        return -1;
+    const struct instr *position = &step->code[instr->args[0]];
+    if (position->kind == INSTR_OP && (position->op == OP_CAST || position->op == OP_BITCAST))
+        position = &step->code[position->args[0]];
+    if (position->kind != INSTR_INDEX || stride_class(step, position->ref, axis) != STRIDE_ONE)
+        return -1;
+    return position->ref;
+}
+
+static bool is_aligned(const struct step *step, int access, int64_t base, int axis, int multiple)
+{
+    if (stride_class(step, access, axis) != STRIDE_ONE)
+        return true;
+    uint64_t bits = (uint64_t)base + (uint64_t)step->accesses[access].offset;
+    for (int other = 0; other < step->rank; other++)
+        if (other != axis)
+            bits |= (uint64_t)step->accesses[access].strides[other];
+    return bits % (uint64_t)multiple == 0;
+}
+
+bool vectors_fit(const struct launch *launch, const struct tuning *tuning, int axis, int width)
+{
+    const struct step *step = launch->step;
+    int multiple = tuning->aligned_vectors ? width : 1;
+    for (const struct instr *in = step->code; in < step->code + step->n_code; in++) {
+        if (in->kind == INSTR_LOAD &&
+            !is_aligned(step, in->ref, launch->slots[in->slot].offset, axis, multiple))
+            return false;
+        int positions = random_block_access(step, in, axis, width);
+        if (positions >= 0 &&
+            !is_aligned(step, positions, 0, axis, RANDOM_BLOCK_BYTES / (int)type_size(in->type)))
+            return false;
+    }
+    for (const struct store *store = step->stores; store < step->stores + step->n_stores; store++)
+        if (!is_aligned(step, store->access, launch->slots[store->slot].offset, axis, multiple))
+            return false;
+    return true;
+}
+
+struct spans spans_of(const struct step *step, enum type index, int first_axis, int last_axis,
+                      int width)
+{
+    int64_t lines = 1;
+    for (int axis = first_axis; axis < last_axis; axis++)
+        lines *= step->dims[axis];
+    int64_t vectors = width > 1 ? step->dims[last_axis] / width : 0;
+    int64_t rest = step->dims[last_axis] - vectors * width;
+    return (struct spans){
+        .wide = {.per_line = divisor_of(vectors, index), .count = lines * vectors},
+        .narrow = {.per_line = divisor_of(rest, index),
+                   .count = lines * rest,
+                   .start = vectors * width},
+    };
+}
+
+struct spans spans_in_order(const struct step *step, enum type index, int first_axis, int last_axis,
+                            int width)
+{
+    bool interleaved = first_axis < last_axis && step->dims[last_axis] % width != 0;
+    return spans_of(step, index, first_axis, last_axis, interleaved ? 1 : width);
+}
+
+void span_deal(struct span *span, int64_t share)
+{
+    span->share = share;
+    span->shares = divide_up(span->count, share);
+}
+
+int64_t spans_cut(struct spans *spans, int64_t parts, int64_t granule)
+{
+    struct span *leading = spans->wide.count > 0 ? &spans->wide : &spans->narrow;
+    span_deal(leading, round_up(MAX(divide_up(leading->count, MAX(parts, 1)), 1), granule));
+    parts = MAX(leading->shares, 1);
+    if (leading == &spans->wide) {
+        /* Dealt from the end, so that the tail of a single line falls to the last part. */
+        span_deal(&spans->narrow, MAX(divide_up(spans->narrow.count, parts), MAX_WIDTH));
+        spans->narrow.first_share = parts - spans->narrow.shares;
+    }
+    return parts;
+}

@@ -1,0 +1,10 @@
+/* The launcher of each kind of step, for the table in launchers.c. */
+#pragma once
+
+#include "device/opencl/launch.h"
+
+extern const struct launcher map_launcher;
+extern const struct launcher reduce_launcher;
+extern const struct launcher scan_launcher;
+extern const struct launcher compact_launcher;
+extern const struct launcher scatter_launcher;

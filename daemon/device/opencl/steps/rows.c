@@ -1,0 +1,247 @@
+/* Chooses the method of a reduction or scan from its code, and shapes each launch from its sizes.
+ * One kernel serves every shape: how many items share a row, and into how many parts a row is cut,
+ * are arguments. */
+#include "device/opencl/steps/rows.h"
+
+enum {
+    MOST_STATE_BYTES = 64, /* for a GPU's registers, which hold several states for each item */
+    COALESCED_CREWS = 32,  /* side by side, they read whole cache lines */
+    /* A lone item goes down a few lines of every column before the next few, so that it stays
+     * within pages and cache lines that it has just used. */
+    SERIAL_PART_LINES = 128,
+    MOST_SERIAL_PARTS = 256,
+};
+
+static bool varies(const struct step *step, int access, int first_axis, int end_axis)
+{
+    for (int axis = first_axis; axis < end_axis; axis++)
+        if (stride_class(step, access, axis) != STRIDE_ZERO)
+            return true;
+    return false;
+}
+
+/* Goes by the loads that vary both with the row and along it, since the rest stay in the cache. */
+static bool memory_runs_across(const struct step *step)
+{
+    int across = 0;
+    int along = 0;
+    for (const struct instr *in = step->code; in < step->code + step->n_code; in++) {
+        if (in->kind != INSTR_LOAD || !varies(step, in->ref, 0, step->row_rank) ||
+            !varies(step, in->ref, step->row_rank, step->rank))
+            continue;
+        across += stride_class(step, in->ref, step->row_rank - 1) == STRIDE_ONE;
+        along += stride_class(step, in->ref, step->rank - 1) == STRIDE_ONE;
+    }
+    return across > 0 && across >= along;
+}
+
+void row_method_choose(const struct step *step, const struct tuning *tuning, void *memory)
+{
+    struct row_method *method = memory;
+    enum type index = index_type(step, tuning);
+    for (int i = 0; i < step->n_stores; i++)
+        method->stores_points |= !step->stores[i].per_row;
+    method->whole_rows =
+        step->kind == STEP_REDUCE && (method->stores_points || state_passes(step) > 1);
+    method->across = memory_runs_across(step);
+    method->axis = method->across ? step->row_rank - 1 : step->rank - 1;
+    method->batch = tuning->batch;
+    method->width = vector_width(step, tuning, method->axis);
+    while (tuning->group_size > 1 && method->across && method->width > 1 &&
+           state_size(step, index, method->width) > MOST_STATE_BYTES)
+        method->width /= 2;
+
+    size_t shown_bytes = state_size(step, index, row_width(method, method->width)) *
+                         (size_t)(step->kind == STEP_SCAN ? method->batch : 1);
+    method->group_size = tuning->group_size;
+    while (method->group_size > 1 &&
+           shown_bytes * (size_t)method->group_size > (size_t)tuning->local_bytes)
+        method->group_size /= 2;
+}
+
+void crew_write(struct source *source, int group_size)
+{
+    source_define(source, "GROUP", group_size);
+    source_include(source, "common/crew.cl");
+    if (group_size >= 32 && source_has_ptx(source, 30))
+        source_include(source, "nvidia/warp.cl");
+}
+
+static void write_folds(struct source *source, const struct row_method *method, int width)
+{
+    state_write(source, width);
+    state_write_lift(source, width, method->axis, row_width(method, width));
+    source_include_sized(source, "rows/fold.cl", width);
+}
+
+static void write_parts(struct source *source, int width)
+{
+    source_include_typed(source, "common/lanes.cl", phrase("%s_state", width_name(width)).text);
+    source_include_sized(source, "rows/parts.cl", width);
+}
+
+void rows_write(struct source *source, const struct row_method *method)
+{
+    crew_write(source, method->group_size);
+    source_define(source, "GROUP_LOG2", __builtin_ctz((unsigned)method->group_size));
+    source_define(source, "BATCH", method->batch);
+    source_define(source, "WIDE", method->width);
+    source_define(source, "ACROSS", method->across);
+    source_include(source, "rows/rows.cl");
+    write_folds(source, method, 1);
+    if (method->width > 1)
+        write_folds(source, method, method->width);
+    write_parts(source, 1);
+    if (row_width(method, method->width) > 1)
+        write_parts(source, method->width);
+}
+
+/* All that a launch's shape is worked out from. */
+struct layout {
+    const struct step *step;
+    const struct opencl_facts *facts;
+    const struct tuning *tuning;
+    const struct row_method *method;
+    enum type index;
+};
+
+static int64_t count_units(const struct spans *spans)
+{
+    return spans->wide.count + spans->narrow.count;
+}
+
+static int64_t groups_wanted(const struct layout *layout)
+{
+    return (int64_t)layout->facts->compute_units * layout->tuning->groups_per_unit;
+}
+
+static int log2_up(int64_t count)
+{
+    return count > 1 ? 64 - __builtin_clzll((uint64_t)count - 1) : 0;
+}
+
+/* As many lanes as have a batch each; but few, which need no barrier, if the rows alone fill the
+ * device. A chain keeps them, so that fewer rows are under way and each stays in the cache. */
+static int choose_lanes_log2(const struct layout *layout, int64_t rows, int64_t length)
+{
+    const struct row_method *method = layout->method;
+    int64_t most = method->group_size;
+    if (method->across)
+        most = MAX(most >> log2_up(MIN(rows, COALESCED_CREWS)), 1);
+    int64_t few = method->across ? 1 : layout->tuning->row_lanes;
+    if (!method->whole_rows && rows * few >= groups_wanted(layout) * method->group_size / 4)
+        most = MIN(most, few);
+    return log2_up(MIN(divide_up(length, method->batch), most));
+}
+
+static int64_t choose_parts(const struct layout *layout, const struct row_shape *shape)
+{
+    const struct row_method *method = layout->method;
+    int64_t length = count_units(&shape->along);
+    if (method->whole_rows)
+        return 1;
+    if (method->across && method->group_size == 1) {
+        int64_t worthwhile = step_rows(layout->step) * length / layout->tuning->group_points;
+        return MIN(MIN(length / SERIAL_PART_LINES, MOST_SERIAL_PARTS), worthwhile);
+    }
+    int64_t groups = divide_up(count_units(&shape->rows), method->group_size >> shape->lanes_log2);
+    int64_t least = (int64_t)method->batch * layout->tuning->part_batches << shape->lanes_log2;
+    return MIN(groups_wanted(layout) / groups, length / least);
+}
+
+/* Each row gives a work-group `points` to do. */
+static void deal_rows(const struct layout *layout, struct row_shape *shape, int64_t points)
+{
+    int64_t crews = layout->method->group_size >> shape->lanes_log2;
+    int64_t rows = divide_up(layout->tuning->group_points, MAX(points, 1));
+    span_deal(&shape->rows.wide, round_up(divide_up(rows, layout->method->width), crews));
+    span_deal(&shape->rows.narrow, round_up(rows, crews));
+    shape->row_shares =
+        divisor_of(shape->rows.wide.shares + shape->rows.narrow.shares, layout->index);
+}
+
+static struct row_shape shape_of(const struct layout *layout, int width)
+{
+    const struct step *step = layout->step;
+    const struct row_method *method = layout->method;
+    struct row_shape shape = {
+        .rows = spans_of(step, layout->index, 0, step->row_rank - 1, row_width(method, width)),
+        .along = (step->kind == STEP_SCAN ? spans_in_order : spans_of)(
+            step, layout->index, step->row_rank, step->rank - 1, method->across ? 1 : width),
+    };
+    shape.lanes_log2 =
+        choose_lanes_log2(layout, count_units(&shape.rows), count_units(&shape.along));
+    shape.parts = spans_cut(&shape.along, choose_parts(layout, &shape),
+                            (int64_t)method->batch << shape.lanes_log2);
+    deal_rows(layout, &shape, step_row_length(step) / shape.parts);
+    return shape;
+}
+
+static struct layout layout_of(const struct row_launch *rows)
+{
+    const struct prepared *prepared = rows->prepared;
+    return (struct layout){rows->launch->step, rows->launch->facts, &prepared->tuning,
+                           (const void *)prepared->method, prepared->index};
+}
+
+static enum status take_partials(struct row_launch *rows, const struct span *span, int width,
+                                 cl_mem *partials)
+{
+    if (rows->shape.parts == 1 || span->count == 0)
+        return OK;
+    size_t size_bytes = state_size(rows->launch->step, rows->prepared->index, width);
+    return launch_scratch(rows->launch, (uint64_t)(rows->shape.parts * span->count) * size_bytes,
+                          partials);
+}
+
+enum status rows_begin(struct row_launch *rows, struct launch *launch,
+                       const struct generator *generator)
+{
+    *rows = (struct row_launch){launch};
+    TRY(generator_prepare(launch, generator, &rows->prepared));
+    const struct layout layout = layout_of(rows);
+    int width = layout.method->width;
+    bool fit = vectors_fit(launch, layout.tuning, layout.method->axis, width);
+    rows->shape = shape_of(&layout, fit ? width : 1);
+    TRY(take_partials(rows, &rows->shape.rows.wide, width, &rows->wide_partials));
+    return take_partials(rows, &rows->shape.rows.narrow, 1, &rows->narrow_partials);
+}
+
+static enum status run_kernel(const struct row_launch *rows, const char *kernel_name,
+                              const struct row_shape *shape, int64_t parts)
+{
+    struct call call = step_call(rows->launch, rows->prepared->program, kernel_name);
+    call_bytes(&call, shape, sizeof(*shape));
+    call_memory(&call, rows->wide_partials);
+    call_memory(&call, rows->narrow_partials);
+    return call_enqueue(&call, (size_t)(shape->row_shares.value * parts),
+                        (size_t)layout_of(rows).method->group_size);
+}
+
+enum status rows_run_parts(const struct row_launch *rows, const char *kernel_name)
+{
+    return run_kernel(rows, kernel_name, &rows->shape, rows->shape.parts);
+}
+
+enum status rows_run_joined(const struct row_launch *rows, const char *kernel_name)
+{
+    const struct layout layout = layout_of(rows);
+    struct row_shape shape = rows->shape;
+    shape.lanes_log2 = choose_lanes_log2(&layout, count_units(&shape.rows), shape.parts);
+    deal_rows(&layout, &shape, shape.parts);
+    return run_kernel(rows, kernel_name, &shape, 1);
+}
+
+void rows_describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    struct tuning tuning = tuning_of(facts);
+    struct row_method method = {0};
+    row_method_choose(step, &tuning, &method);
+    const struct layout layout = {step, facts, &tuning, &method, index_type(step, &tuning)};
+    struct row_shape shape = shape_of(&layout, method.width);
+    text_printf(out, "%s rows, %d wide", method.across ? "across" : "along", method.width);
+    if (shape.lanes_log2 > 0)
+        text_printf(out, ", %d lanes", 1 << shape.lanes_log2);
+    if (shape.parts > 1)
+        text_printf(out, ", %ld parts", shape.parts);
+}

@@ -1,0 +1,120 @@
+/* STEP_SCATTER, by the kernels in kernels/scatter/: atomic updates of the target, through a table
+ * in local memory where the target is small. */
+#include "device/opencl/codegen/operation.h"
+#include "device/opencl/codegen/state.h"
+#include "device/opencl/codegen/vectors.h"
+#include "device/opencl/steps/launchers.h"
+
+enum {
+    LEAST_POINTS_PER_ENTRY = 4 /* in each work-group, to pay for clearing and emptying its table */
+};
+
+struct scatter_method {
+    enum fold fold;
+};
+
+static enum type target_type(const struct step *step)
+{
+    return memory_type(step->slots[step->dense[0]].type);
+}
+
+static void choose(const struct step *step, const struct tuning *tuning, void *method)
+{
+    (void)tuning;
+    *(struct scatter_method *)method = (struct scatter_method){(enum fold)step->params[0]};
+}
+
+static void write_join(struct source *source, enum fold fold, enum type type)
+{
+    const struct value pair[] = {value_named(type, 1, "a"), value_named(type, 1, "b")};
+    source_line(source, "\nINLINE VALUE join(VALUE a, VALUE b)\n{");
+    if (fold != FOLD_SET)
+        operation_write(source, value_named(type, 1, "joined"), fold_operation(fold), pair);
+    source_line(source, "    return %s;\n}", fold == FOLD_SET ? "b" : "joined");
+}
+
+static void write_updates(struct source *source, enum fold fold, enum type type)
+{
+    const char *family = type_size(type) == 8 ? "atom" : "atomic";
+    if (type_is_float(type) && fold == FOLD_SUM) {
+        source_line(source, "#define BITS %s", value_type(unsigned_type(type_size(type)), 1).text);
+        source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
+    } else if (fold != FOLD_SET) {
+        source_line(source, "#define ATOMIC %s_%s", family, fold == FOLD_SUM ? "add" : "max");
+    }
+    source_include_typed(source, "scatter/update.cl", "global");
+    source_include_typed(source, "scatter/update.cl", "local");
+    bool native = type_is_float(type) && fold == FOLD_SUM && source_has_ptx(source, 60);
+    if (native)
+        source_include(source, "nvidia/float_update.cl");
+    source_line(source, "#define UPDATE %s_update", native ? "native" : "global");
+}
+
+static void write_program(struct source *source, const void *method)
+{
+    const struct step *step = source->step;
+    enum fold fold = ((const struct scatter_method *)method)->fold;
+    enum type type = target_type(step);
+    source_define(source, "GROUP", source->tuning.group_size);
+    source_define(source, "BATCH", source->tuning.batch);
+    source_line(source, "#define VALUE %s", value_type(type, 1).text);
+    source_line(source, "#define TARGET slot%d", step->dense[0]);
+    if (fold != FOLD_SET)
+        source_line(source, "#define NOTHING %s", fold_identity(fold, type, 1).text);
+    body_write_value_function(source, "position_at", step->roots[0], 1, step->rank - 1, false);
+    body_write_value_function(source, "value_at", step->roots[1], 1, step->rank - 1, true);
+    write_join(source, fold, type);
+    write_updates(source, fold, type);
+    source_include(source, "scatter/scatter.cl");
+}
+
+/* The points of each work-group. Its items go round often where there is work enough, which is what
+ * lets them join the values for one position. */
+static int64_t group_share(const struct opencl_facts *facts, const struct tuning *tuning,
+                           const struct step *step)
+{
+    int64_t points = step_rows(step) * step_row_length(step);
+    int64_t share = divide_up(points, (int64_t)facts->compute_units * tuning->groups_per_unit);
+    return round_up(MAX(share, tuning->group_points), (int64_t)tuning->group_size * tuning->batch);
+}
+
+/* 0 if the target is updated directly. */
+static size_t table_bytes(const struct opencl_facts *facts, const struct tuning *tuning,
+                          const struct step *step)
+{
+    int64_t count = step->slots[step->dense[0]].count;
+    int64_t size_bytes = count * (int64_t)type_size(target_type(step));
+    int64_t points = MIN(group_share(facts, tuning, step), step_rows(step) * step_row_length(step));
+    bool pays = step->params[0] != FOLD_SET && size_bytes <= tuning->local_bytes &&
+                count * LEAST_POINTS_PER_ENTRY <= points;
+    return pays ? (size_t)size_bytes : 0;
+}
+
+static enum status run(struct launch *launch)
+{
+    static const struct generator generator = {sizeof(struct scatter_method), choose,
+                                               write_program};
+    const struct step *step = launch->step;
+    const struct prepared *prepared = NULL;
+    TRY(generator_prepare(launch, &generator, &prepared));
+    struct span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).narrow;
+    span_deal(&span, group_share(launch->facts, &prepared->tuning, step));
+    size_t local_bytes = table_bytes(launch->facts, &prepared->tuning, step);
+
+    struct call call =
+        step_call(launch, prepared->program, local_bytes ? "scatter_by_table" : "scatter");
+    call_bytes(&call, &span, sizeof(span));
+    if (local_bytes) {
+        call_int(&call, (int32_t)step->slots[step->dense[0]].count);
+        call_local(&call, local_bytes);
+    }
+    return call_enqueue(&call, (size_t)span.shares, (size_t)prepared->tuning.group_size);
+}
+
+static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    struct tuning tuning = tuning_of(facts);
+    text_printf(out, "%s", table_bytes(facts, &tuning, step) ? "local tables" : "direct updates");
+}
+
+const struct launcher scatter_launcher = {run, describe};

@@ -1,0 +1,23 @@
+/* Moves a whole vector in one instruction. */
+
+#if ALIGNED_VECTORS
+typedef T TYPED(in_memory);
+#else
+typedef T __attribute__((aligned(sizeof(ELEMENT)))) TYPED(in_memory);
+#endif
+
+INLINE T TYPED(read)(global const ELEMENT *from)
+{
+    return *(global const TYPED(in_memory) *)from;
+}
+
+/* For memory that the kernel does not write. */
+INLINE T TYPED(read_constant)(global const ELEMENT *from)
+{
+    return TYPED(read)(from);
+}
+
+INLINE void TYPED(write)(global ELEMENT *to, T value)
+{
+    *(global TYPED(in_memory) *)to = value;
+}

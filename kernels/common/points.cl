@@ -1,0 +1,46 @@
+/* Points of a step's space, and how a unit's number becomes one. */
+
+typedef struct {
+    index_t at[RANK];
+} point;
+
+#define ORIGIN ((point){{0}})
+
+/* Divides *number, which is not negative, and gives the remainder. */
+INLINE index_t divide(index_t *number, struct divisor by)
+{
+    const uindex_t whole = *number;
+    *number = (mul_hi(whole, (uindex_t)by.magic) + whole) >> (int)by.shift;
+    return whole - *number * (index_t)by.value;
+}
+
+/* Sets the axes from `first` up to `end`, but for `skipped`, to their point number `number`. */
+INLINE point unravel(const step_t *s, point p, index_t number, int first, int end, int skipped)
+{
+    const int outermost = first == skipped ? first + 1 : first;
+#pragma unroll
+    for (int axis = RANK - 1; axis >= 0; axis--)
+        if (axis >= first && axis < end && axis != skipped)
+            p.at[axis] = axis == outermost ? number : divide(&number, s->sizes->dim[axis]);
+    return p;
+}
+
+/* Sets the axes from `first` to `last` to where a span's unit, of `width` points, starts. */
+INLINE point locate(const step_t *s, point p, struct span span, index_t unit, int first, int last,
+                    int width)
+{
+    const index_t in_line = first == last ? unit : divide(&unit, span.per_line);
+    p.at[last] = (index_t)span.start + in_line * width;
+    return unravel(s, p, unit, first, last, -1);
+}
+
+struct run {
+    index_t begin, end;
+};
+
+/* The units in one share of a span; none, for a number that the span has no share of. */
+INLINE struct run share_of(struct span span, index_t number)
+{
+    const long begin = (number - span.first_share) * span.share;
+    return (struct run){clamp(begin, 0L, span.count), clamp(begin + span.share, 0L, span.count)};
+}

@@ -1,0 +1,52 @@
+/* The structs that launchers pass to kernels. This file is both C and OpenCL C, so every field is a
+ * long, which has 64 bits in both. */
+#ifndef SHAPES_H
+#define SHAPES_H
+
+/* Divides by a multiplication and a shift. */
+struct divisor {
+    long value;
+    unsigned long magic;
+    long shift;
+};
+
+/* Some points of a range of axes, numbered in order as units: vectors along the last axis, or
+ * single points. Each line along that axis has the same units. */
+struct span {
+    struct divisor per_line;
+    long count;
+    long start; /* of a line's first unit, along the line */
+    /* The units are dealt out in `shares` runs of `share`, numbered from `first_share`. */
+    long share, shares, first_share;
+};
+
+/* Whole vectors, and the points that those leave. */
+struct spans {
+    struct span wide, narrow;
+};
+
+/* How a reduction or a scan deals out its work. A work-group takes one share of the rows, and one
+ * share, called a part, of the points along them. */
+struct row_shape {
+    struct spans rows, along;
+    struct divisor row_shares; /* of both spans together */
+    long lanes_log2;           /* of the items that work on one row */
+    long parts;
+};
+
+/* The tiles of a transposing map, along its last axis and along the one that its input runs on. */
+struct tile_shape {
+    struct divisor across, down;
+};
+
+enum {
+    PARCEL_WORDS = 96
+};
+
+/* Some words of a step's sizes on their way into a buffer. */
+struct parcel {
+    long first, count;
+    unsigned long words[PARCEL_WORDS];
+};
+
+#endif

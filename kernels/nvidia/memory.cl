@@ -1,0 +1,25 @@
+/* common/memory.cl for an aligned vector of 16 bytes whose elements are narrower than a word. PTX
+ * has no vector of more than four elements, so the compiler would move it in several pieces. */
+
+INLINE T TYPED(read)(global const ELEMENT *from)
+{
+    return *(global const T *)from;
+}
+
+INLINE T TYPED(read_constant)(global const ELEMENT *from)
+{
+    uint x, y, z, w;
+    __asm__("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+            : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+            : "l"((ulong)from));
+    return PASTE(as_, T)((uint4)(x, y, z, w));
+}
+
+INLINE void TYPED(write)(global ELEMENT *to, T value)
+{
+    const uint4 words = as_uint4(value);
+    __asm__ volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+                     :
+                     : "l"((ulong)to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
+                     : "memory");
+}

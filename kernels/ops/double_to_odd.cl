@@ -1,0 +1,9 @@
+/* Truncates to a float and sets the last bit if anything was lost. Rounding that to fewer digits
+ * gives what rounding the double would (Boldo and Melquiond, "When double rounding is odd"). */
+INLINE float double_to_odd_float(double value)
+{
+    const float nearest = (float)value;
+    if (nearest == value || isnan(value))
+        return nearest;
+    return as_float((as_uint(nearest) - (fabs((double)nearest) > fabs(value))) | 1);
+}

@@ -1,0 +1,9 @@
+/* By repeated squaring, in a type that wraps. */
+INLINE T TYPED(pow)(T base, T exponent)
+{
+    ulong result = exponent >= 0;
+    for (ulong square = base; exponent > 0; exponent >>= 1, square *= square)
+        if (exponent & 1)
+            result *= square;
+    return result;
+}

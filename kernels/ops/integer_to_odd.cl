@@ -1,0 +1,8 @@
+/* As double_to_odd.cl, from an integer. */
+INLINE float TYPED(to_odd_float)(T value)
+{
+    const ulong magnitude = value < 0 ? -(ulong)value : (ulong)value;
+    const ulong lost = (1UL << max(64 - FLT_MANT_DIG - (int)clz(magnitude), 0)) - 1;
+    const float odd = magnitude & lost ? (magnitude & ~lost) | (lost + 1) : magnitude;
+    return value < 0 ? -odd : odd;
+}

@@ -1,0 +1,35 @@
+/* The tasks of a reduction. A row that is cut into parts has one pass and only per-row stores: then
+ * `reduce` saves each part's state, and `reduce_parts` joins them in a fixed order. */
+
+INLINE void ROW(finish_row)(const step_t *s, struct task task, ROW(state) results)
+{
+    if (task.live && task.crew.lane == 0)
+        ROW(store_row)(s, task.row, results);
+}
+
+INLINE void ROW(reduce)(const step_t *s, struct task task, struct spans along,
+                        global ROW(state) *partials)
+{
+    /* A pass leaves the other passes' accumulators at nothing, so joining it fills in its own. */
+    ROW(state) results = ROW(state_nothing)();
+#pragma unroll
+    for (int pass = 0; pass < PASSES; pass++)
+        results = ROW(state_join)(results, ROW(fold_part)(s, task, along, pass, results));
+
+    if (task.parts > 1)
+        ROW(save_part)(task, results, partials);
+    else
+        ROW(finish_row)(s, task, results);
+#if STORES_POINTS
+#if WIDE_ALONG
+    wide_store_points(s, task, along.wide, results);
+#endif
+    ROW(store_points)(s, task, along.narrow, results);
+#endif
+}
+
+INLINE void ROW(reduce_parts)(const step_t *s, struct task task, struct spans along,
+                              global ROW(state) *partials)
+{
+    ROW(finish_row)(s, task, ROW(join_parts)(task, task.parts, partials));
+}

@@ -1,0 +1,18 @@
+/* The tasks of a scan. Where rows are cut into parts, `sum_parts` runs first. That reads the input
+ * twice, but no work-group waits for another, and float sums come out the same every time. */
+
+INLINE void ROW(sum_parts)(const step_t *s, struct task task, struct spans along,
+                           global ROW(state) *partials)
+{
+    ROW(save_part)(task, ROW(fold_part)(s, task, along, 0, ROW(state_nothing)()), partials);
+}
+
+INLINE void ROW(scan)(const step_t *s, struct task task, struct spans along,
+                      global ROW(state) *partials)
+{
+    ROW(state) carry = ROW(join_parts)(task, task.part, partials);
+#if WIDE_ALONG
+    carry = wide_scan_span(s, task, along.wide, carry);
+#endif
+    ROW(scan_span)(s, task, along.narrow, carry);
+}
