@@ -29,6 +29,7 @@ struct attempt {
     struct backend *backend;
     struct stream *stream;
     struct error *err;
+    uint64_t n_wakes; /* the device's, from before the backend was asked */
     enum queue queue;
     uint64_t cost_ns; /* 0 until something may have been queued */
     struct step_run run;
@@ -223,21 +224,33 @@ static enum status build(struct attempt *attempt)
     return backend->ops->build(backend, attempt->command->program, attempt->err);
 }
 
+/* Asking again may mean generating source, which other lanes should not pay for at every turn. */
+static enum status park_if_compiling(struct attempt *attempt, enum status status)
+{
+    if (status == NOT_YET)
+        attempt->job->awaited_wake = attempt->n_wakes + 1;
+    return status;
+}
+
 static enum status queue_command(struct attempt *attempt)
 {
     TRY(attempt->err->status);
     TRY(error_copy(attempt->err, &attempt->device->flight.lost));
     if (!attempt->job->started && attempt->job->lane->cancelled)
         return FAIL(attempt->err, E_CANCELLED, "the request was cancelled");
+    if (attempt->n_wakes < attempt->job->awaited_wake)
+        return NOT_YET;
     if (attempt->command->kind == COMMAND_BUILD)
-        return build(attempt);
+        return park_if_compiling(attempt, build(attempt));
 
     TRY(check_operands(attempt->command, attempt->err));
     TRY(choose_queue(attempt));
     TRY(provide_memory(attempt));
     if (is_transfer(attempt->command))
         return queue_piece(attempt);
-    return attempt->command->kind == COMMAND_RUN ? queue_step(attempt) : queue_status_read(attempt);
+    if (attempt->command->kind == COMMAND_READ_STATUS)
+        return queue_status_read(attempt);
+    return park_if_compiling(attempt, queue_step(attempt));
 }
 
 /* Notes the batch that the command went into on its lane and on all the memory that it uses. */
@@ -282,6 +295,7 @@ bool command_advance(struct job *job, uint64_t *cost_ns)
         .backend = job->device->backend,
         .stream = job_stream(job),
         .err = &job->result.error,
+        .n_wakes = job->device->n_wakes,
     };
     enum status status = queue_command(&attempt);
     if (attempt.cost_ns > 0)

@@ -164,5 +164,6 @@ void device_describe(const struct device *device, const struct step *step, struc
 
 void backend_wake(struct backend *backend)
 {
+    backend->device->n_wakes++;
     doorbell_ring(&backend->device->doorbell);
 }

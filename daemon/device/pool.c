@@ -169,7 +169,7 @@ enum status pool_take(struct pool *pool, uint64_t size_bytes, enum queue queue,
     if (!*block)
         TRY(grow(pool, size_bytes, block, err));
     (*block)->charged_bytes = size_bytes;
-    uint64_t resident_bytes = pool->resident_bytes += size_bytes;
+    uint64_t resident_bytes = atomic_fetch_add(&pool->resident_bytes, size_bytes) + size_bytes;
     if (resident_bytes > pool->peak_bytes)
         pool->peak_bytes = resident_bytes;
     return OK;

@@ -23,6 +23,7 @@ struct device {
     struct mailbox released;            /* of buffers */
     _Atomic bool closing;
     _Atomic uint64_t n_buffers, kernel_launches;
+    _Atomic uint64_t n_wakes; /* calls of backend_wake */
 
     /* The device thread's own. */
     struct stream *streams; /* those with jobs waiting, in the order of their turns */
@@ -134,6 +135,7 @@ struct job {
     void (*done)(void *context, const struct job_result *result);
     void *context;
     struct letter letter;
+    uint64_t awaited_wake; /* the device's n_wakes at which a compile may have ended */
     struct job *prev, *next;
 };
 
