@@ -162,7 +162,7 @@ static struct object trace_chunk(struct graph *g, const struct call *call)
         part[1] = bounds.items[i + 1];
         chunks[i] = object_index(g, x, (struct list){axis + 1, indices});
     }
-    return count == 1 ? chunks[0] : object_list(OBJECT_RESULTS, chunks, count);
+    return object_list(OBJECT_RESULTS, chunks, count);
 }
 
 const struct builtin concatenate_builtins[] = {

@@ -104,11 +104,11 @@ static struct object index_list(struct graph *g, struct object base, struct obje
         item.literal &= index.literal;
         return item;
     }
-    struct span span = slice_resolve(g, index, base.list.count);
-    struct object *items = GRAPH_NEW(g, struct object, span.count);
-    for (int64_t i = 0; i < span.count; i++)
-        items[i] = base.list.items[span.start + i * span.step];
-    return object_list(base.kind, items, (int)span.count);
+    struct index_range range = slice_resolve(g, index, base.list.count);
+    struct object *items = GRAPH_NEW(g, struct object, range.count);
+    for (int64_t i = 0; i < range.count; i++)
+        items[i] = base.list.items[range.start + i * range.step];
+    return object_list(base.kind, items, (int)range.count);
 }
 
 struct object object_index(struct graph *g, struct object base, struct list indices)

@@ -26,7 +26,7 @@ static int64_t slice_bound(struct graph *g, struct object part, int64_t fallback
     return MAX(0 - backward, MIN(bound, size - backward));
 }
 
-struct span slice_resolve(struct graph *g, struct object slice, int64_t size)
+struct index_range slice_resolve(struct graph *g, struct object slice, int64_t size)
 {
     const struct object *parts = slice.list.items;
     int64_t step = object_is_given(parts[2]) ? slice_part(g, parts[2], "a slice's step") : 1;
@@ -37,9 +37,9 @@ struct span slice_resolve(struct graph *g, struct object slice, int64_t size)
     int64_t stop = slice_bound(g, parts[1], backward ? -1 : size, size, backward);
     int64_t distance = backward ? start - stop : stop - start;
     if (distance <= 0)
-        return (struct span){0, 0, 1};
+        return (struct index_range){0, 0, 1};
     int64_t count = divide_up(distance, backward ? -step : step);
-    return (struct span){start, count, count == 1 ? 1 : step};
+    return (struct index_range){start, count, count == 1 ? 1 : step};
 }
 
 static const char *out_of_range(struct graph *g, int axis, int64_t size)
@@ -110,18 +110,18 @@ static void add_axis(struct graph *g, struct selection *selection, int at, int64
     selection->layout.strides[at] = stride;
 }
 
-static void take_span(struct graph *g, struct walk *walk, struct span span)
+static void take_range(struct graph *g, struct walk *walk, struct index_range range)
 {
     struct selection *selection = &walk->selection;
     int64_t stride = walk->source_layout.strides[walk->axis++];
-    selection->layout.offset += span.start * stride;
-    add_axis(g, selection, selection->shape.rank, span.count, span.step * stride);
+    selection->layout.offset += range.start * stride;
+    add_axis(g, selection, selection->shape.rank, range.count, range.step * stride);
 }
 
 static void take_whole_axes(struct graph *g, struct walk *walk, int count)
 {
     for (int i = 0; i < count; i++)
-        take_span(g, walk, (struct span){0, walk->selection.source.dims[walk->axis], 1});
+        take_range(g, walk, (struct index_range){0, walk->selection.source.dims[walk->axis], 1});
 }
 
 /* `places` are in range for the next `n_axes` axes taken as one, which has `size` elements. */
@@ -192,7 +192,7 @@ static void take_index(struct graph *g, struct walk *walk, struct object index, 
     } else if (index.kind == OBJECT_ELLIPSIS) {
         take_whole_axes(g, walk, n_spare_axes);
     } else if (index.kind == OBJECT_SLICE) {
-        take_span(g, walk, slice_resolve(g, index, sizes[walk->axis]));
+        take_range(g, walk, slice_resolve(g, index, sizes[walk->axis]));
     } else if (index.kind == OBJECT_INTEGER) {
         int64_t place = index_resolve(g, index.integer, walk->axis, sizes[walk->axis]);
         selection->layout.offset += place * walk->source_layout.strides[walk->axis++];

@@ -19,11 +19,11 @@ struct selection {
 };
 
 /* Evenly spaced indices, all in range. */
-struct span {
+struct index_range {
     int64_t start, count, step;
 };
 
-struct span slice_resolve(struct graph *g, struct object slice, int64_t size);
+struct index_range slice_resolve(struct graph *g, struct object slice, int64_t size);
 /* A plain integer, from the end if negative. */
 int64_t index_resolve(struct graph *g, wide_int index, int axis, int64_t size);
 /* A list as an index array; other indices as they are. */

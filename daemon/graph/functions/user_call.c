@@ -105,9 +105,13 @@ static struct tensor pointer_argument(struct graph *g, const struct user_param *
     return x;
 }
 
-static struct node *scalar_argument(struct graph *g, enum type type, struct object arg,
-                                    const char *what)
+static struct node *scalar_argument(struct graph *g, const struct user_param *param,
+                                    struct object arg, const char *what)
 {
+    enum type type = param->type;
+    if (type == TYPE_NONE || param->width > 1)
+        graph_fail(g, E_UNSUPPORTED, "%s is a vector or a struct, which must be passed by pointer",
+                   what);
     if (!object_is_number(arg) &&
         (arg.kind != OBJECT_TENSOR || tensor_settle(g, arg.tensor).data->count != 1))
         graph_fail(g, E_TYPE, "%s must be one %s, not %s", what, type_name(type),
@@ -119,20 +123,6 @@ static struct node *scalar_argument(struct graph *g, enum type type, struct obje
     union scalar value;
     graph_read(g, &x.data, 1, &value);
     return node_scalar(g, type, value);
-}
-
-/* A vector is a list, and takes a scalar for each of its lanes. */
-static void add_value_argument(struct graph *g, struct node_list *scalars,
-                               const struct user_param *param, struct object arg, const char *what)
-{
-    if (param->type == TYPE_NONE)
-        graph_fail(g, E_UNSUPPORTED, "%s is a struct, which cannot be passed by value", what);
-    struct list lanes = param->width > 1 ? object_items(&arg) : (struct list){1, &arg};
-    if (lanes.count != MAX(param->width, 1))
-        graph_fail(g, E_TYPE, "%s must be a list of %d numbers, not %s", what, param->width,
-                   object_describe(g, arg));
-    for (int i = 0; i < lanes.count; i++)
-        node_list_add(g, scalars, scalar_argument(g, param->type, lanes.items[i], what));
 }
 
 static int64_t local_bytes(struct graph *g, const struct user_param *param, struct object arg,
@@ -206,7 +196,7 @@ static void check_argument(struct graph *g, struct checked *checked, const struc
         checked->local_bytes[checked->n_locals++] = local_bytes(g, param, arg, what);
         break;
     case USER_PARAM_VALUE:
-        add_value_argument(g, &checked->scalars, param, arg, what);
+        node_list_add(g, &checked->scalars, scalar_argument(g, param, arg, what));
         break;
     }
 }
