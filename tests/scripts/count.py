@@ -15,10 +15,10 @@ SKIP = re.compile(r"^SKIP ", re.MULTILINE)
 
 
 def count_program(result: str, output: str) -> Counter[str]:
-    totals = TOTALS.search(output)
+    totals = TOTALS.findall(output)  # one for each process
     if not totals:
         return Counter([{"OK": "passed", "SKIP": "skipped"}.get(result, "failed")])
-    checks, failures, errors = map(int, totals.groups())
+    checks, failures, errors = (sum(map(int, column)) for column in zip(*totals, strict=True))
     passed = checks - failures - errors
     skipped = min(passed, len(SKIP.findall(output)))
     # A program can fail after its tests have passed, as when it leaks.
