@@ -1,0 +1,90 @@
+#include "formats/csv_cell.h"
+
+#include "formats/element.h"
+#include "formats/failure.h"
+
+static bool is_one_of(struct span text, const char *const *words, size_t n_words)
+{
+    for (size_t i = 0; i < n_words; i++)
+        if (text.size > 0 && text.bytes[0] == words[i][0] && span_equals(text, words[i]))
+            return true;
+    return false;
+}
+
+static enum fit parse_bool(struct span text, bool forced, uint64_t *bits)
+{
+    static const char *const words[] = {"false", "true", "0", "1", "no", "yes"};
+    for (size_t i = 0; i < (forced ? ARRAY_LEN(words) : 2); i++)
+        if (text.size == strlen(words[i]) && strncasecmp(text.bytes, words[i], text.size) == 0) {
+            *bits = i % 2;
+            return FIT_PLAIN;
+        }
+    return FIT_NONE;
+}
+
+enum fit cell_parse(struct span text, struct spelling spelling, uint64_t *bits)
+{
+    if (type_is_number(spelling.type))
+        return cell_parse_number(text, spelling, bits);
+    if (spelling.type == GPUC_BOOL)
+        return parse_bool(text, spelling.forced, bits);
+    return cell_parse_time(text, spelling, bits);
+}
+
+static size_t space_size(const char *first, const char *last, const char *edge)
+{
+    if (*edge == ' ' || *edge == '\t' || *edge == '\0')
+        return 1;
+    return *first == '\xC2' && *last == '\xA0' ? 2 : 0;
+}
+
+struct span cell_trim(struct span text)
+{
+    for (size_t size = 1; text.size > 0 && size > 0; text.bytes += size, text.size -= size)
+        size = space_size(text.bytes, text.bytes + (text.size > 1), text.bytes);
+    for (size_t size = 1; text.size > 0 && size > 0; text.size -= size) {
+        const char *last = text.bytes + text.size - 1;
+        size = space_size(last - (text.size > 1), last, last);
+    }
+    return text;
+}
+
+bool cell_is_null(struct span text)
+{
+    static const char *const words[] = {"NA", "N/A", "n/a", "NULL", "null", "#N/A", "<NA>", "\\N"};
+    return text.size == 0 || (text.size <= 4 && is_one_of(text, words, ARRAY_LEN(words)));
+}
+
+bool cell_is_placeholder(struct span text)
+{
+    static const char *const words[] = {"-",  "--",   "?",   ".",   "None",
+                                        "na", "n.a.", "NaT", "NaN", "nan"};
+    return is_one_of(text, words, ARRAY_LEN(words));
+}
+
+bool cell_is_word(struct span text)
+{
+    static const struct spelling spellings[] = {
+        {GPUC_BOOL},
+        {GPUC_I64, STYLE_POINT},
+        {GPUC_U64, STYLE_POINT},
+        {GPUC_F64, STYLE_POINT},
+        {GPUC_F64, STYLE_COMMA},
+        {GPUC_DATE, STYLE_DAY_FIRST},
+        {GPUC_TIMESTAMP, STYLE_DAY_FIRST},
+        {GPUC_TIMESTAMP, STYLE_MONTH_FIRST},
+    };
+    uint64_t bits;
+    for (size_t i = 0; i < ARRAY_LEN(spellings); i++)
+        if (cell_parse(text, spellings[i], &bits) != FIT_NONE)
+            return false;
+    return !cell_is_null(text) && !cell_is_placeholder(text);
+}
+
+bool cell_needs_quotes(struct span text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.bytes[i] && strchr("\",;|\t\r\n", text.bytes[i]))
+            return true;
+    return cell_trim(text).size != text.size || utf8_mark_size(text.bytes, text.size) > 0;
+}

@@ -1,0 +1,46 @@
+/* What the text of one cell can mean. The reader infers types with this, and the writer quotes by
+ * it, which is why output reads back as it was. */
+#pragma once
+
+#include <gpuc.h>
+
+#include "formats/utf8.h"
+
+/* People write numbers and dates in two ways each. */
+enum style {
+    STYLE_UNKNOWN,
+    STYLE_POINT,       /* 1,234.5 */
+    STYLE_COMMA,       /* 1.234,5 */
+    STYLE_DAY_FIRST,   /* 31/01/2020 */
+    STYLE_MONTH_FIRST, /* 01/31/2020 */
+    STYLE_COUNT
+};
+
+enum fit {
+    FIT_NONE,
+    FIT_PLAIN,    /* means the same in the other style */
+    FIT_DOUBTFUL, /* means something else in the other style */
+    FIT_PROVEN    /* means nothing in the other style */
+};
+
+struct spelling {
+    gpuc_type type; /* not GPUC_STR */
+    enum style style;
+    bool forced; /* the user chose the type, so 007 is a number and 12.0 an integer */
+};
+
+/* Gives the element's bits, unless the text does not fit. */
+enum fit cell_parse(struct span text, struct spelling spelling, uint64_t *bits);
+enum fit cell_parse_number(struct span text, struct spelling spelling, uint64_t *bits);
+enum fit cell_parse_time(struct span text, struct spelling spelling, uint64_t *bits);
+
+/* Without spaces, no-break spaces or padding NULs around it. */
+struct span cell_trim(struct span text);
+/* Empty, NA and the like: a null in any column. */
+bool cell_is_null(struct span text);
+/* "-", "None" and the like: a null unless its column is text. */
+bool cell_is_placeholder(struct span text);
+/* Not a null, number, date or bool in any style. */
+bool cell_is_word(struct span text);
+/* Whether a word would be split or trimmed if it stood without quotes. */
+bool cell_needs_quotes(struct span text);

@@ -1,0 +1,245 @@
+#include "formats/csv_column.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "formats/element.h"
+
+/* Narrowest first. Text fits everything. */
+static const struct spelling ladder[] = {
+    {GPUC_BOOL},
+    {GPUC_I64, STYLE_POINT},
+    {GPUC_U64, STYLE_POINT},
+    {GPUC_F64, STYLE_POINT},
+    {GPUC_I64, STYLE_COMMA},
+    {GPUC_F64, STYLE_COMMA},
+    {GPUC_DATE, STYLE_DAY_FIRST},
+    {GPUC_TIMESTAMP, STYLE_DAY_FIRST},
+    {GPUC_DATE, STYLE_MONTH_FIRST},
+    {GPUC_TIMESTAMP, STYLE_MONTH_FIRST},
+    {GPUC_STR},
+};
+
+#define TEXT_RUNG (ARRAY_LEN(ladder) - 1)
+
+enum style style_rival(enum style style)
+{
+    static const enum style rivals[] = {[STYLE_POINT] = STYLE_COMMA,
+                                        [STYLE_COMMA] = STYLE_POINT,
+                                        [STYLE_DAY_FIRST] = STYLE_MONTH_FIRST,
+                                        [STYLE_MONTH_FIRST] = STYLE_DAY_FIRST};
+    return rivals[style];
+}
+
+/* Gives false if the column may not take that rung. A forced number takes those of f64. */
+static bool spelling_at(const struct csv_column *column, size_t rung, struct spelling *spelling)
+{
+    gpuc_type forced = column->forced_type;
+    *spelling = ladder[rung];
+    if (forced && spelling->type != (type_is_number(forced) ? GPUC_F64 : forced))
+        return false;
+    if (forced)
+        *spelling = (struct spelling){forced, spelling->style, .forced = true};
+    return !column->excluded[spelling->style];
+}
+
+static void move_to(struct csv_column *column, size_t rung)
+{
+    while (!spelling_at(column, rung, &column->spelling))
+        rung++;
+    column->rung = rung;
+    column->element_bytes = gpuc_type_size(column->spelling.type);
+    column->n_stale_rows = column->saw_cell ? column->n_rows : 0;
+    column->is_proven = false;
+    column->doubt.line = 0;
+}
+
+void csv_column_start(struct csv_column *column)
+{
+    move_to(column, 0);
+    column->n_wanted_rows = column->is_selected ? INT64_MAX : 0;
+}
+
+/* The elements change size, and what they held is stale or null. */
+static gpuc_status change_spelling(struct csv_column *column, size_t rung, struct failure *err)
+{
+    move_to(column, rung);
+    size_t size = ((size_t)column->n_rows + 1) * column->element_bytes;
+    free(column->data.data);
+    column->data = (struct buffer){.data = calloc(size, 1), .capacity = size};
+    return column->data.data ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+static gpuc_status put(struct csv_column *column, int64_t row, uint64_t bits, bool valid,
+                       struct failure *err)
+{
+    size_t size = ((size_t)row + 1) * column->element_bytes;
+    if ((size > column->data.capacity && !buffer_reserve(&column->data, size)) ||
+        ((size_t)row / 8 == column->validity.size && !buffer_append(&column->validity, "\xFF", 1)))
+        return FAIL_MEMORY(err);
+    element_store(column->data.data, column->element_bytes, row, bits);
+    uint8_t *byte = (uint8_t *)column->validity.data + row / 8;
+    *byte = (uint8_t)((*byte & ~(1U << row % 8)) | (unsigned)valid << row % 8);
+    column->n_rows = MAX(column->n_rows, row + 1);
+    return GPUC_OK;
+}
+
+static gpuc_status store_text(struct csv_column *column, const struct csv_layout *layout,
+                              int64_t row, struct csv_cell cell, struct failure *err)
+{
+    bool is_literal = cell.quoted && !layout->quotes_by_habit;
+    struct span text = is_literal ? cell.text : cell_trim(cell.text);
+    if (!is_literal && (column->forced_type ? text.size == 0 : cell_is_null(text)))
+        return put(column, row, 0, false, err);
+    int32_t code;
+    column->saw_cell = true;
+    TRY(dictionary_add(&column->dictionary, text, &code, err));
+    return put(column, row, (uint64_t)code, true, err);
+}
+
+/* The first later rung that the text fits. */
+static size_t find_rung(const struct csv_column *column, struct span text)
+{
+    size_t rung = column->rung + 1;
+    struct spelling spelling;
+    uint64_t bits;
+    while (rung < TEXT_RUNG &&
+           !(spelling_at(column, rung, &spelling) && cell_parse(text, spelling, &bits)))
+        rung++;
+    return rung;
+}
+
+/* Only semicolons hint at decimal commas, so elsewhere 1.234 is what it seems. */
+static void weigh_fit(struct csv_column *column, const struct csv_layout *layout, enum fit fit,
+                      int64_t line, struct span text)
+{
+    if (fit == FIT_PLAIN || column->is_proven)
+        return;
+    column->is_proven =
+        fit == FIT_PROVEN || (column->spelling.style == STYLE_POINT && layout->delimiter != ';' &&
+                              memchr(text.bytes, '.', text.size));
+    if (!column->is_proven && column->doubt.line == 0)
+        column->doubt = (struct witness){line, excerpt(text)};
+}
+
+/* Moves the column to a spelling that fits the text, and parses it unless that is text or null. */
+static gpuc_status adapt(struct csv_column *column, int64_t line, struct span text, enum fit *fit,
+                         uint64_t *bits, struct failure *err)
+{
+    size_t rung = find_rung(column, text);
+    if (rung < TEXT_RUNG) {
+        TRY(change_spelling(column, rung, err));
+        *fit = cell_parse(text, column->spelling, bits);
+        return GPUC_OK;
+    }
+    if (cell_is_placeholder(text))
+        return GPUC_OK;
+    if (column->forced_type)
+        return FAIL(err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, as --types asks",
+                    excerpt(text).text, column->name, gpuc_type_name(column->forced_type));
+    column->misfit = (struct witness){line, excerpt(text)};
+    return change_spelling(column, TEXT_RUNG, err);
+}
+
+gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
+                             int64_t row, int64_t line, struct csv_cell cell, struct failure *err)
+{
+    if (column->rung == TEXT_RUNG)
+        return store_text(column, layout, row, cell, err);
+    struct span text = cell_trim(cell.text);
+    bool is_literal = cell.quoted && !layout->quotes_by_habit;
+    uint64_t bits;
+    enum fit fit = cell_parse(text, column->spelling, &bits);
+    if (fit == FIT_NONE && cell_is_null(text)) {
+        column->saw_cell |= is_literal;
+        return put(column, row, 0, false, err);
+    }
+    if (fit == FIT_NONE)
+        TRY(adapt(column, line, text, &fit, &bits, err));
+    column->saw_cell = true;
+    if (column->rung == TEXT_RUNG)
+        return store_text(column, layout, row, cell, err);
+    if (fit == FIT_NONE)
+        return put(column, row, 0, false, err);
+    column->saw_unquoted |= !is_literal || memchr(text.bytes, layout->delimiter, text.size);
+    weigh_fit(column, layout, fit, line, text);
+    return put(column, row, bits, true, err);
+}
+
+static gpuc_status settle_style(struct csv_column *column, const bool proven[STYLE_COUNT],
+                                struct failure *err)
+{
+    enum style style = column->spelling.style;
+    enum style rival = style_rival(style);
+    if (column->is_proven || column->doubt.line == 0 || column->excluded[rival])
+        return GPUC_OK;
+    if (proven[style] == proven[rival])
+        return FAIL(err, GPUC_E_INVALID, "line %" PRId64 ": '%s' in column '%s' is ambiguous: %s",
+                    column->doubt.line, column->doubt.text.text, column->name,
+                    type_is_number(column->spelling.type)
+                        ? "its mark may set apart decimals or thousands; name the decimal mark "
+                          "with --decimal point or --decimal comma"
+                        : "the day or the month may come first; pass --date-order dmy or "
+                          "--date-order mdy");
+    if (proven[style])
+        return GPUC_OK;
+    column->excluded[style] = true;
+    return change_spelling(column, 0, err);
+}
+
+gpuc_status csv_column_settle(struct csv_column *column, const bool proven[STYLE_COUNT],
+                              struct failure *err)
+{
+    if (column->rung == TEXT_RUNG)
+        return GPUC_OK;
+    if (!column->forced_type && !column->saw_cell && column->spelling.type != GPUC_F64) {
+        column->forced_type = GPUC_F64; /* nothing but nulls */
+        return change_spelling(column, 0, err);
+    }
+    if (!column->forced_type && !column->saw_unquoted)
+        return change_spelling(column, TEXT_RUNG, err);
+    return settle_style(column, proven, err);
+}
+
+static bool is_mostly_values(const gpuc_dictionary *dictionary)
+{
+    int64_t n_sampled = MIN(dictionary->count, 100);
+    int64_t n_words = 0;
+    for (int64_t code = 0; code < n_sampled; code++)
+        n_words += cell_is_word(dictionary_entry(dictionary, code));
+    return 2 * n_words < n_sampled;
+}
+
+gpuc_status csv_column_finish(struct csv_column *column, const struct reading *reading,
+                              gpuc_array *array, struct failure *err)
+{
+    struct dataset *dataset = reading->dataset;
+    if (!buffer_reserve(&column->data, 1) || !buffer_reserve(&column->validity, 1))
+        return FAIL_MEMORY(err);
+    *array = (gpuc_array){
+        .name = column->name,
+        .type = column->spelling.type,
+        .rank = 1,
+        .shape = {column->n_rows},
+        .data = dataset_adopt(dataset, buffer_take(&column->data)),
+        .validity = dataset_adopt(dataset, buffer_take(&column->validity)),
+    };
+    if (!array->data || !array->validity)
+        return FAIL_MEMORY(err);
+    if (!array_has_nulls(array))
+        array->validity = NULL;
+    if (array->type == GPUC_STR)
+        TRY(dictionary_finish(&column->dictionary, dataset, &array->dictionary, err));
+    if (column->misfit.line > 0 && is_mostly_values(&array->dictionary))
+        reading_note(reading, "column '%s' is text because line %" PRId64 " has '%s'", column->name,
+                     column->misfit.line, column->misfit.text.text);
+    return GPUC_OK;
+}
+
+void csv_column_fini(struct csv_column *column)
+{
+    free(column->data.data);
+    free(column->validity.data);
+    dictionary_fini(&column->dictionary);
+}

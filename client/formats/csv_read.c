@@ -1,0 +1,162 @@
+/* Reads CSV and TSV into a table. One pass reads every row; further passes, usually of a few rows
+ * or none, read again those that a column stored before it knew its type. */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "formats/csv_schema.h"
+
+struct loader {
+    const struct reading *reading;
+    struct csv_layout layout;
+    struct csv_schema schema;
+    int64_t row;
+    int64_t n_wanted_rows; /* by this pass; INT64_MAX in the first */
+    int64_t n_empty_rows;  /* of bare delimiters */
+    int64_t total_line;    /* of the last row, if it starts with "Total" */
+};
+
+static bool is_filled(const struct loader *loader, struct csv_cell cell)
+{
+    return cell.text.size > 0 || (cell.quoted && !loader->layout.quotes_by_habit);
+}
+
+static gpuc_status store_row(struct loader *loader, const struct csv_row *row, struct failure *err)
+{
+    const struct csv_cell absent = {{"", 0}, false};
+    for (size_t i = 0; i < loader->schema.n_columns; i++) {
+        struct csv_column *column = &loader->schema.columns[i];
+        if (loader->row < column->n_wanted_rows)
+            TRY(csv_column_store(column, &loader->layout, loader->row, row->line,
+                                 i < row->n_cells ? row->cells[i] : absent, err));
+    }
+    loader->row++;
+    return GPUC_OK;
+}
+
+static void watch_for_totals(struct loader *loader, const struct csv_row *row)
+{
+    const char *text = row->n_cells > 0 ? row->cells[0].text.bytes : "";
+    bool is_total = (*text == 'T' || *text == 't') &&
+                    (strcasecmp(text, "total") == 0 || strcasecmp(text, "totals") == 0);
+    loader->total_line = is_total ? row->line : 0;
+}
+
+static gpuc_status read_data_row(struct loader *loader, const struct csv_row *row,
+                                 struct failure *err)
+{
+    const struct csv_schema *schema = &loader->schema;
+    bool is_first_pass = loader->n_wanted_rows == INT64_MAX;
+    size_t n_used = row->n_cells;
+    while (n_used > 0 && !is_filled(loader, row->cells[n_used - 1]))
+        n_used--;
+    if (n_used == 0 && schema->n_columns > 1 &&
+        !(row->n_cells > 1 && loader->reading->options->keep_empty_rows)) {
+        loader->n_empty_rows += is_first_pass && row->n_cells > 1;
+        return GPUC_OK;
+    }
+    if (n_used > schema->n_columns || MAX(row->n_cells, 1) < schema->n_named)
+        return FAIL(err, GPUC_E_SHAPE, "it has %zu field%s where line %" PRId64 " has %zu%s",
+                    row->n_cells, row->n_cells == 1 ? "" : "s", loader->layout.first_line,
+                    schema->n_named,
+                    n_used > schema->n_columns
+                        ? "; quote text that holds the delimiter, or pass --delimiter or --skip"
+                        : "; the row is cut short, or is not part of the table");
+    if (is_first_pass)
+        watch_for_totals(loader, row);
+    return store_row(loader, row, err);
+}
+
+static gpuc_status on_row(struct csv_scan *scan, const struct csv_row *row, struct failure *err)
+{
+    struct loader *loader = scan->context;
+    if (row->line < loader->layout.first_line)
+        return GPUC_OK;
+    if (!loader->schema.columns)
+        TRY(csv_schema_init(&loader->schema, loader->reading, &loader->layout, row, err));
+    if (row->line > loader->layout.first_line || !loader->layout.has_header)
+        TRY(read_data_row(loader, row, err));
+    scan->done = loader->row == loader->n_wanted_rows;
+    return GPUC_OK;
+}
+
+/* Gives whether another pass is needed. */
+static bool plan_pass(struct loader *loader)
+{
+    loader->row = loader->n_wanted_rows = 0;
+    for (size_t i = 0; i < loader->schema.n_selected; i++) {
+        struct csv_column *column = loader->schema.selected[i];
+        column->n_wanted_rows = column->n_stale_rows;
+        column->n_stale_rows = 0;
+        loader->n_wanted_rows = MAX(loader->n_wanted_rows, column->n_wanted_rows);
+    }
+    return loader->n_wanted_rows > 0;
+}
+
+static gpuc_status settle(const struct csv_schema *schema, struct failure *err)
+{
+    bool proven[STYLE_COUNT] = {false};
+    for (size_t i = 0; i < schema->n_selected; i++)
+        proven[schema->selected[i]->spelling.style] |= schema->selected[i]->is_proven;
+    for (size_t i = 0; i < schema->n_selected; i++)
+        TRY(csv_column_settle(schema->selected[i], proven, err));
+    return GPUC_OK;
+}
+
+static gpuc_status finish(struct loader *loader, struct failure *err)
+{
+    struct csv_schema *schema = &loader->schema;
+    while (!loader->reading->options->columns && schema->n_selected > schema->n_named &&
+           !schema->selected[schema->n_selected - 1]->saw_cell)
+        schema->n_selected--;
+    struct dataset *dataset = loader->reading->dataset;
+    TRY(dataset_shape(dataset, GPUC_TABLE, schema->n_selected, err));
+    for (size_t i = 0; i < schema->n_selected; i++)
+        TRY(csv_column_finish(schema->selected[i], loader->reading, &dataset->arrays[i], err));
+    return GPUC_OK;
+}
+
+static void note_guesses(const struct loader *loader, const struct csv_scan *scan)
+{
+    if (scan->guessed_windows)
+        reading_note(loader->reading, "read as Windows-1252; --encoding names another encoding");
+    if (loader->n_empty_rows > 0)
+        reading_note(loader->reading,
+                     "left out %" PRId64 " row%s with no values; --keep-empty-rows loads nulls",
+                     loader->n_empty_rows, loader->n_empty_rows == 1 ? "" : "s");
+    if (loader->total_line > 0)
+        reading_note(loader->reading, "line %" PRId64 " looks like totals, and is loaded as a row",
+                     loader->total_line);
+}
+
+static gpuc_status load(struct loader *loader, struct failure *err)
+{
+    struct csv_scan scan = {
+        .delimiter = loader->layout.delimiter, .on_row = on_row, .context = loader};
+    do {
+        do
+            TRY(csv_scan_file(loader->reading, &scan, err));
+        while (plan_pass(loader));
+        TRY(settle(&loader->schema, err));
+    } while (plan_pass(loader));
+    note_guesses(loader, &scan);
+    return finish(loader, err);
+}
+
+static gpuc_status csv_read(const struct reading *reading, char delimiter, struct failure *err)
+{
+    struct loader loader = {.reading = reading, .n_wanted_rows = INT64_MAX};
+    TRY(csv_layout_detect(reading, delimiter, &loader.layout, err));
+    gpuc_status status = load(&loader, err);
+    csv_schema_fini(&loader.schema);
+    return status;
+}
+
+gpuc_status csv_read_commas(const struct reading *reading, struct failure *err)
+{
+    return csv_read(reading, ',', err);
+}
+
+gpuc_status csv_read_tabs(const struct reading *reading, struct failure *err)
+{
+    return csv_read(reading, '\t', err);
+}

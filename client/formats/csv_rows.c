@@ -1,0 +1,189 @@
+#include "formats/csv_rows.h"
+
+#include <csv.h>
+#include <inttypes.h>
+
+#include "formats/text_stream.h"
+
+struct splitter {
+    struct csv_parser parser;
+    struct csv_scan *scan;
+    struct failure *err;
+    gpuc_status status;
+    struct buffer texts; /* of the row so far */
+    struct buffer cells;
+    bool quoted;   /* the cell so far */
+    bool after_cr; /* so that CRLF ends one line */
+    int64_t line;
+    int64_t inner_lines; /* line ends inside the row's quotes */
+};
+
+static bool is_running(const struct splitter *splitter)
+{
+    return splitter->status == GPUC_OK && !splitter->scan->done;
+}
+
+static void on_cell(void *bytes, size_t size, void *context)
+{
+    struct splitter *splitter = context;
+    struct buffer *texts = &splitter->texts;
+    struct buffer *cells = &splitter->cells;
+    if ((texts->capacity - texts->size <= size && !buffer_reserve(texts, texts->size + size + 1)) ||
+        (cells->capacity - cells->size < sizeof(struct csv_cell) &&
+         !buffer_reserve(cells, cells->size + sizeof(struct csv_cell)))) {
+        splitter->status = FAIL_MEMORY(splitter->err);
+        return;
+    }
+    *(char *)mempcpy(texts->data + texts->size, bytes, size) = '\0';
+    *(struct csv_cell *)(cells->data + cells->size) =
+        (struct csv_cell){{NULL, size}, splitter->quoted};
+    texts->size += size + 1;
+    cells->size += sizeof(struct csv_cell);
+    for (size_t i = 0; splitter->quoted && i < size; i++)
+        splitter->inner_lines += ((const char *)bytes)[i] == '\n';
+    splitter->quoted = false;
+}
+
+static void on_line_end(int character, void *context)
+{
+    struct splitter *splitter = context;
+    struct csv_cell *cells = (struct csv_cell *)splitter->cells.data;
+    struct csv_row row = {splitter->line, splitter->cells.size / sizeof(*cells), cells};
+    bool completes_crlf = splitter->after_cr && character == '\n' && row.n_cells == 0;
+    splitter->after_cr = character == '\r';
+    const char *text = splitter->texts.data;
+    for (size_t i = 0; i < row.n_cells; text += cells[i++].text.size + 1)
+        cells[i].text.bytes = text;
+    if (is_running(splitter) && !completes_crlf) {
+        splitter->status = splitter->scan->on_row(splitter->scan, &row, splitter->err);
+        splitter->line += splitter->status == GPUC_OK ? 1 + splitter->inner_lines : 0;
+    }
+    splitter->texts.size = splitter->cells.size = 0;
+    splitter->inner_lines = 0;
+}
+
+static void splitter_init(struct splitter *splitter, struct csv_scan *scan, struct failure *err)
+{
+    *splitter = (struct splitter){.scan = scan, .err = err, .line = 1};
+    csv_init(&splitter->parser, CSV_REPALL_NL);
+    csv_set_delim(&splitter->parser, (unsigned char)scan->delimiter);
+    csv_set_blk_size(&splitter->parser, TEXT_CHUNK_BYTES);
+    scan->done = false;
+}
+
+static void parse(struct splitter *splitter, const char *bytes, size_t size)
+{
+    if (!is_running(splitter) ||
+        csv_parse(&splitter->parser, bytes, size, on_cell, on_line_end, splitter) == size ||
+        !is_running(splitter))
+        return;
+    splitter->status = csv_error(&splitter->parser) != CSV_EPARSE
+                           ? FAIL_MEMORY(splitter->err)
+                           : FAIL(splitter->err, GPUC_E_SYNTAX,
+                                  "text follows a closing quote; inside quotes, write \" as \"\"");
+}
+
+/* Strict inside quotes, where a slip would swallow the rows below; lenient outside, for 5" nails.
+ */
+static void match_strictness(struct csv_parser *parser)
+{
+    csv_set_opts(parser, CSV_REPALL_NL | (parser->quoted ? CSV_STRICT | CSV_STRICT_FINI : 0));
+}
+
+/* libcsv does not tell a callback whether its field was quoted, but its state does tell between
+ * calls. So each quote is fed by itself. */
+static void splitter_feed(struct splitter *splitter, struct span text)
+{
+    const char *end = text.bytes + text.size;
+    for (const char *at = text.bytes; at < end && is_running(splitter);) {
+        const char *quote = memchr(at, '"', (size_t)(end - at));
+        parse(splitter, at, (size_t)((quote ? quote : end) - at));
+        match_strictness(&splitter->parser);
+        if (!quote)
+            return;
+        parse(splitter, quote, 1);
+        match_strictness(&splitter->parser);
+        splitter->quoted = splitter->parser.quoted;
+        at = quote + 1;
+    }
+}
+
+static gpuc_status splitter_fini(struct splitter *splitter)
+{
+    if (is_running(splitter) && csv_fini(&splitter->parser, on_cell, on_line_end, splitter) != 0)
+        splitter->status = FAIL(splitter->err, GPUC_E_SYNTAX, "a quote is never closed");
+    csv_free(&splitter->parser);
+    free(splitter->texts.data);
+    free(splitter->cells.data);
+    return splitter->status;
+}
+
+gpuc_status csv_scan_file(const struct reading *reading, struct csv_scan *scan, struct failure *err)
+{
+    struct text_stream *stream;
+    TRY(text_stream_new(&reading->input, reading->options->encoding, &stream, err));
+    struct splitter splitter;
+    splitter_init(&splitter, scan, err);
+    for (struct span chunk; is_running(&splitter);) {
+        splitter.status = text_stream_next(stream, &chunk, err);
+        if (splitter.status != GPUC_OK || chunk.size == 0)
+            break;
+        splitter_feed(&splitter, chunk);
+        if (reading->options->progress &&
+            !reading->options->progress(text_stream_position(stream), reading->input.size_bytes))
+            splitter.status = FAIL(err, GPUC_E_CANCELLED, "interrupted");
+    }
+    scan->guessed_windows |= stream->guessed_windows;
+    text_stream_free(stream);
+    if (splitter_fini(&splitter) != GPUC_OK)
+        failure_set(err, "line %" PRId64 ": %s", splitter.line, failure_message(err));
+    return splitter.status;
+}
+
+struct list_context {
+    struct dataset *dataset;
+    struct csv_list *list;
+};
+
+static gpuc_status on_list(struct csv_scan *scan, const struct csv_row *row, struct failure *err)
+{
+    struct list_context *context = scan->context;
+    char **items = dataset_alloc(context->dataset, row->n_cells, sizeof(*items));
+    if (!items)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < row->n_cells; i++) {
+        items[i] = dataset_adopt(context->dataset, strdup(row->cells[i].text.bytes));
+        if (!items[i])
+            return FAIL_MEMORY(err);
+    }
+    *context->list = (struct csv_list){row->n_cells, items};
+    scan->done = true;
+    return GPUC_OK;
+}
+
+gpuc_status csv_list_parse(const char *text, struct dataset *dataset, struct csv_list *list,
+                           struct failure *err)
+{
+    *list = (struct csv_list){0};
+    struct list_context context = {dataset, list};
+    struct csv_scan scan = {.delimiter = ',', .on_row = on_list, .context = &context};
+    struct splitter splitter;
+    splitter_init(&splitter, &scan, err);
+    splitter_feed(&splitter, span_of(text ? text : ""));
+    if (splitter_fini(&splitter) == GPUC_E_SYNTAX)
+        return FAIL_USAGE(err, "in the list '%s': %s", text, failure_message(err));
+    return splitter.status;
+}
+
+gpuc_status csv_delimiter_parse(const char *flag, char fallback, char *delimiter,
+                                struct failure *err)
+{
+    *delimiter = fallback;
+    if (flag && (strcmp(flag, "tab") == 0 || strcmp(flag, "\\t") == 0))
+        *delimiter = '\t';
+    else if (flag && strlen(flag) == 1 && !strchr("\"\r\n", *flag) && (uint8_t)*flag < 0x80)
+        *delimiter = *flag;
+    else if (flag)
+        return FAIL_USAGE(err, "--delimiter takes one ASCII character or 'tab', not '%s'", flag);
+    return GPUC_OK;
+}

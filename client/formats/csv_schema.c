@@ -1,0 +1,180 @@
+#include "formats/csv_schema.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+/* An empty name becomes c0, c1 and so on, and a repeated one gains _2, _3. */
+static gpuc_status name_column(struct csv_schema *schema, size_t index, struct span wanted,
+                               struct dictionary *taken, const struct reading *reading,
+                               struct failure *err)
+{
+    char *name = dataset_alloc(reading->dataset, wanted.size + 48, 1);
+    if (!name)
+        return FAIL_MEMORY(err);
+    int size = wanted.size > 0 ? sprintf(name, "%.*s", (int)wanted.size, wanted.bytes)
+                               : sprintf(name, "c%zu", index);
+    schema->columns[index].name = name;
+    int32_t code;
+    TRY(dictionary_add(taken, span_of(name), &code, err));
+    for (size_t copy = 2; (size_t)code != index; copy++) {
+        sprintf(name + size, "_%zu", copy);
+        TRY(dictionary_add(taken, span_of(name), &code, err));
+    }
+    if (name[size])
+        reading_note(reading, "column %zu repeats a name, so it is called '%s'", index + 1, name);
+    return GPUC_OK;
+}
+
+static struct span header_text(const struct csv_layout *layout, const struct csv_row *first,
+                               size_t index)
+{
+    if (!layout->has_header || index >= first->n_cells)
+        return span_of("");
+    struct csv_cell cell = first->cells[index];
+    return cell.quoted && !layout->quotes_by_habit ? cell.text : cell_trim(cell.text);
+}
+
+static gpuc_status name_columns(struct csv_schema *schema, const struct reading *reading,
+                                const struct csv_layout *layout, const struct csv_row *first,
+                                struct failure *err)
+{
+    struct csv_list names;
+    TRY(csv_list_parse(reading->options->names, reading->dataset, &names, err));
+    while (layout->has_header && schema->n_named > MAX(names.count, 1) &&
+           header_text(layout, first, schema->n_named - 1).size == 0)
+        schema->n_named--;
+    if (reading->options->names && names.count != schema->n_named)
+        return FAIL(err, GPUC_E_INVALID, "there are %zu columns, but --names gives %zu",
+                    schema->n_named, names.count);
+    if (reading->options->names && layout->has_header && !reading->options->header)
+        reading_note(reading, "--names replaces line %" PRId64 "; --no-header keeps it as data",
+                     first->line);
+    struct dictionary taken = {0};
+    gpuc_status status = GPUC_OK;
+    for (size_t i = 0; i < schema->n_columns && status == GPUC_OK; i++) {
+        struct span name =
+            i < names.count ? span_of(names.items[i]) : header_text(layout, first, i);
+        status = name_column(schema, i, name, &taken, reading, err);
+    }
+    dictionary_fini(&taken);
+    return status;
+}
+
+static gpuc_status find_column(const struct csv_schema *schema, const char *flag, const char *name,
+                               struct csv_column **column, struct failure *err)
+{
+    for (*column = schema->columns; *column < schema->columns + schema->n_columns; ++*column)
+        if (strcmp((*column)->name, name) == 0)
+            return GPUC_OK;
+    failure_set(err, "%s names '%s', but the columns are", flag, name);
+    for (size_t i = 0; i < schema->n_named; i++)
+        failure_set(err, "%s%s '%s'", err->text, i ? "," : "", schema->columns[i].name);
+    return GPUC_E_NOT_FOUND;
+}
+
+static gpuc_status select_columns(struct csv_schema *schema, const struct reading *reading,
+                                  struct failure *err)
+{
+    struct csv_list names;
+    TRY(csv_list_parse(reading->options->columns, reading->dataset, &names, err));
+    for (size_t i = 0; i < (names.count ? names.count : schema->n_columns); i++) {
+        struct csv_column *column = &schema->columns[names.count ? 0 : i];
+        if (names.count)
+            TRY(find_column(schema, "--columns", names.items[i], &column, err));
+        if (column->is_selected)
+            return FAIL_USAGE(err, "--columns names '%s' twice", column->name);
+        column->is_selected = true;
+        schema->selected[schema->n_selected++] = column;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status parse_type(const char *name, gpuc_type *type, struct failure *err)
+{
+    *type = gpuc_type_from_name(name);
+    if (*type == GPUC_TYPE_NONE)
+        return FAIL_USAGE(err,
+                          "--types: '%s' is no type; use bool, i8 to i64, u8 to u64, f16, bf16, "
+                          "f32, f64, date, timestamp or str",
+                          name);
+    return GPUC_OK;
+}
+
+/* Items are NAME=TYPE, with perhaps one bare TYPE for all other columns; or a TYPE for each. */
+static gpuc_status force_types(struct csv_schema *schema, const struct reading *reading,
+                               struct failure *err)
+{
+    struct csv_list types;
+    TRY(csv_list_parse(reading->options->types, reading->dataset, &types, err));
+    bool is_by_position = types.count > 1 && !strchr(reading->options->types, '=');
+    if (is_by_position && types.count != schema->n_selected)
+        return FAIL(err, GPUC_E_INVALID, "there are %zu columns, but --types gives %zu",
+                    schema->n_selected, types.count);
+    gpuc_type others = GPUC_TYPE_NONE;
+    for (size_t i = 0; i < types.count; i++) {
+        char *sign = strrchr(types.items[i], '=');
+        struct csv_column *column = is_by_position ? schema->selected[i] : NULL;
+        if (sign) {
+            *sign = '\0';
+            TRY(find_column(schema, "--types", types.items[i], &column, err));
+        }
+        TRY(parse_type(sign ? sign + 1 : types.items[i], column ? &column->forced_type : &others,
+                       err));
+    }
+    for (size_t i = 0; i < schema->n_columns; i++)
+        if (!schema->columns[i].forced_type)
+            schema->columns[i].forced_type = others;
+    return GPUC_OK;
+}
+
+static gpuc_status exclude_rival(const char *flag, const char *value, bool *excluded,
+                                 struct failure *err)
+{
+    static const struct {
+        const char *flag;
+        const char *value;
+        enum style style;
+    } choices[] = {
+        {"--decimal", "point", STYLE_POINT},      {"--decimal", ".", STYLE_POINT},
+        {"--decimal", "comma", STYLE_COMMA},      {"--decimal", ",", STYLE_COMMA},
+        {"--date-order", "dmy", STYLE_DAY_FIRST}, {"--date-order", "mdy", STYLE_MONTH_FIRST},
+    };
+    for (size_t i = 0; value && i < ARRAY_LEN(choices); i++)
+        if (strcmp(choices[i].flag, flag) == 0 && strcmp(choices[i].value, value) == 0) {
+            excluded[style_rival(choices[i].style)] = true;
+            return GPUC_OK;
+        }
+    return !value ? GPUC_OK
+                  : FAIL_USAGE(err, "%s takes %s, not '%s'", flag,
+                               strcmp(flag, "--decimal") == 0 ? "point or comma" : "dmy or mdy",
+                               value);
+}
+
+gpuc_status csv_schema_init(struct csv_schema *schema, const struct reading *reading,
+                            const struct csv_layout *layout, const struct csv_row *first,
+                            struct failure *err)
+{
+    size_t n_columns = MAX(first->n_cells, 1);
+    schema->columns = dataset_alloc(reading->dataset, n_columns, sizeof(struct csv_column));
+    schema->selected = dataset_alloc(reading->dataset, n_columns, sizeof(struct csv_column *));
+    if (!schema->columns || !schema->selected)
+        return FAIL_MEMORY(err);
+    schema->n_columns = schema->n_named = n_columns;
+    bool excluded[STYLE_COUNT] = {false};
+    TRY(exclude_rival("--decimal", reading->options->decimal, excluded, err));
+    TRY(exclude_rival("--date-order", reading->options->date_order, excluded, err));
+    TRY(name_columns(schema, reading, layout, first, err));
+    TRY(select_columns(schema, reading, err));
+    TRY(force_types(schema, reading, err));
+    for (size_t i = 0; i < n_columns; i++) {
+        memcpy(schema->columns[i].excluded, excluded, sizeof(excluded));
+        csv_column_start(&schema->columns[i]);
+    }
+    return GPUC_OK;
+}
+
+void csv_schema_fini(struct csv_schema *schema)
+{
+    for (size_t i = 0; i < schema->n_columns; i++)
+        csv_column_fini(&schema->columns[i]);
+}

@@ -1,0 +1,19 @@
+/* A file's columns: their names, and what the flags ask of each. */
+#pragma once
+
+#include "formats/csv_column.h"
+
+/* Its memory belongs to the dataset. */
+struct csv_schema {
+    struct csv_column *columns; /* one for each cell of the first row */
+    size_t n_columns;
+    size_t n_named; /* those after these are unnamed, as when every line ends in a delimiter */
+    struct csv_column **selected; /* in the order of the table */
+    size_t n_selected;
+};
+
+/* `first` is the header, or the first row of data if there is none. */
+gpuc_status csv_schema_init(struct csv_schema *schema, const struct reading *reading,
+                            const struct csv_layout *layout, const struct csv_row *first,
+                            struct failure *err);
+void csv_schema_fini(struct csv_schema *schema);

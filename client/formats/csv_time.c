@@ -1,0 +1,207 @@
+/* Dates and times as people write them: 2020-01-31, 2020/1/31, 31.01.2020, 1/31/20, 31-Jan-20 and
+ * January 31, 2020, then perhaps 9:30, T09:30:15.25, 9:30 PM, and a zone, which is taken to UTC. */
+#include "formats/calendar.h"
+#include "formats/csv_cell.h"
+#include "formats/failure.h"
+
+struct cursor {
+    const char *at;
+    const char *end;
+};
+
+struct part {
+    int64_t value;
+    int n_digits; /* 0 for the name of a month */
+};
+
+static bool take_char(struct cursor *cursor, char character)
+{
+    bool found = cursor->at < cursor->end && *cursor->at == character;
+    cursor->at += found;
+    return found;
+}
+
+static bool take_word(struct cursor *cursor, const char *word, size_t size)
+{
+    bool found =
+        (size_t)(cursor->end - cursor->at) >= size && strncasecmp(cursor->at, word, size) == 0;
+    cursor->at += found ? size : 0;
+    return found;
+}
+
+static struct part take_number(struct cursor *cursor, int max_digits)
+{
+    struct part part = {0};
+    for (; cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9' &&
+           part.n_digits < max_digits;
+         part.n_digits++)
+        part.value = part.value * 10 + (*cursor->at++ - '0');
+    return part;
+}
+
+static bool take_part(struct cursor *cursor, struct part *part)
+{
+    static const char *const months[] = {"january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december"};
+    *part = take_number(cursor, 7);
+    for (size_t i = 0; part->n_digits == 0 && i < ARRAY_LEN(months); i++)
+        if (take_word(cursor, months[i], strlen(months[i])) || take_word(cursor, months[i], 4) ||
+            take_word(cursor, months[i], 3)) {
+            part->value = (int64_t)i + 1;
+            return true;
+        }
+    return part->n_digits > 0;
+}
+
+/* Gives the character, a space for ", " and ". ", or 0 for none. */
+static char take_separator(struct cursor *cursor)
+{
+    if (cursor->at == cursor->end)
+        return 0;
+    char mark = *cursor->at++;
+    if ((mark == ',' || mark == '.') && take_char(cursor, ' '))
+        return ' ';
+    return (char)(mark == '-' || mark == '/' || mark == '.' || mark == ' ' ? mark : 0);
+}
+
+/* Two digits mean 1969 to 2068, as in POSIX. */
+static int64_t full_year(struct part year)
+{
+    return year.n_digits == 2 ? year.value + (year.value < 69 ? 2000 : 1900) : year.value;
+}
+
+static enum fit fit_if(bool fits)
+{
+    return fits ? FIT_PLAIN : FIT_NONE;
+}
+
+/* Day and month are both numbers. With dots they are not in doubt: the day comes first. */
+static enum fit order_parts(const struct part *parts, char separator, enum style style,
+                            int64_t *days)
+{
+    bool is_short = parts[2].n_digits == 2;
+    bool is_padded = parts[0].n_digits == 2 && parts[1].n_digits == 2;
+    if (is_short && separator != '/' && !(separator == '.' && is_padded))
+        return FIT_NONE; /* more likely a version or a code */
+    int64_t day = parts[style == STYLE_MONTH_FIRST].value;
+    int64_t month = parts[style != STYLE_MONTH_FIRST].value;
+    if (!calendar_days(full_year(parts[2]), month, day, days))
+        return FIT_NONE;
+    if (day == month || separator == '.')
+        return FIT_PLAIN;
+    return day > 12 ? FIT_PROVEN : FIT_DOUBTFUL;
+}
+
+static enum fit take_date(struct cursor *cursor, enum style style, int64_t *days)
+{
+    bool negative = take_char(cursor, '-');
+    bool has_sign = negative || take_char(cursor, '+');
+    struct part parts[3];
+    char separators[2];
+    for (int i = 0; i < 3; i++)
+        if (!take_part(cursor, &parts[i]) || (i < 2 && !(separators[i] = take_separator(cursor))))
+            return FIT_NONE;
+    bool has_name = parts[0].n_digits == 0 || parts[1].n_digits == 0;
+    if (parts[1].n_digits > 2 || parts[2].n_digits == 0 ||
+        (!has_name && (separators[0] != separators[1] || separators[0] == ' ')))
+        return FIT_NONE;
+    if (parts[0].n_digits == 4 || (has_sign && parts[0].n_digits > 4))
+        return fit_if(parts[2].n_digits <= 2 &&
+                      calendar_days(negative ? -parts[0].value : parts[0].value, parts[1].value,
+                                    parts[2].value, days));
+    if (has_sign || parts[0].n_digits > 2 || (parts[2].n_digits != 2 && parts[2].n_digits != 4))
+        return FIT_NONE;
+    if (!has_name)
+        return order_parts(parts, separators[0], style, days);
+    int name_at = parts[0].n_digits == 0 ? 0 : 1;
+    return fit_if(
+        parts[1 - name_at].n_digits > 0 &&
+        calendar_days(full_year(parts[2]), parts[name_at].value, parts[1 - name_at].value, days));
+}
+
+static bool take_sixtieths(struct cursor *cursor, int64_t *value)
+{
+    struct part part = take_number(cursor, 2);
+    *value = part.value;
+    return part.n_digits == 2 && part.value < 60;
+}
+
+/* Digits past the microseconds are dropped. */
+static int64_t take_fraction(struct cursor *cursor)
+{
+    if (!take_char(cursor, '.') && !take_char(cursor, ','))
+        return 0;
+    struct part part = take_number(cursor, 6);
+    for (; part.n_digits < 6; part.n_digits++)
+        part.value *= 10;
+    take_number(cursor, 6);
+    return part.value;
+}
+
+static bool take_half_of_day(struct cursor *cursor, int64_t *hour)
+{
+    if (!take_char(cursor, ' '))
+        take_word(cursor, "\u202F", 3);
+    bool is_pm = take_word(cursor, "pm", 2);
+    if (!is_pm && !take_word(cursor, "am", 2))
+        return *hour < 24;
+    bool fits = *hour >= 1 && *hour <= 12;
+    *hour = *hour % 12 + (is_pm ? 12 : 0);
+    return fits;
+}
+
+static bool take_zone(struct cursor *cursor, int64_t *minute)
+{
+    take_char(cursor, ' ');
+    bool is_behind = take_char(cursor, '-');
+    if (!is_behind && !take_char(cursor, '+'))
+        return cursor->at == cursor->end || take_char(cursor, 'Z') || take_word(cursor, "utc", 3) ||
+               take_word(cursor, "gmt", 3);
+    struct part hours = take_number(cursor, 2);
+    int64_t minutes = 0;
+    if ((take_char(cursor, ':') || cursor->at < cursor->end) && !take_sixtieths(cursor, &minutes))
+        return false;
+    *minute += (is_behind ? 1 : -1) * (hours.value * 60 + minutes);
+    return hours.n_digits == 2 && hours.value < 24;
+}
+
+static bool take_time(struct cursor *cursor, int64_t *micros)
+{
+    take_char(cursor, ',');
+    if (!take_char(cursor, ' ') && !take_char(cursor, 'T'))
+        return false;
+    struct part hour = take_number(cursor, 2);
+    int64_t minute;
+    int64_t second = 0;
+    if (hour.n_digits == 0 || !take_char(cursor, ':') || !take_sixtieths(cursor, &minute))
+        return false;
+    bool has_seconds = take_char(cursor, ':');
+    if (has_seconds && !take_sixtieths(cursor, &second))
+        return false;
+    *micros = has_seconds ? take_fraction(cursor) : 0;
+    if (cursor->at < cursor->end &&
+        (!take_half_of_day(cursor, &hour.value) || !take_zone(cursor, &minute)))
+        return false;
+    *micros += ((hour.value * 60 + minute) * 60 + second) * MICROS_PER_SECOND;
+    return hour.value < 24 && cursor->at == cursor->end;
+}
+
+enum fit cell_parse_time(struct span text, struct spelling spelling, uint64_t *bits)
+{
+    struct cursor cursor = {text.bytes, text.bytes + text.size};
+    int64_t days;
+    int64_t micros = 0;
+    enum fit fit = take_date(&cursor, spelling.style, &days);
+    bool has_time = cursor.at < cursor.end;
+    if (fit == FIT_NONE || (has_time && !take_time(&cursor, &micros)))
+        return FIT_NONE;
+    if (spelling.type == GPUC_DATE) {
+        *bits = (uint64_t)days;
+        bool loses_time = spelling.forced ? micros != 0 : has_time;
+        return loses_time || days != (int32_t)days ? FIT_NONE : fit;
+    }
+    __int128 total = (__int128)days * MICROS_PER_DAY + micros;
+    *bits = (uint64_t)total;
+    return total == (int64_t)total ? fit : FIT_NONE;
+}

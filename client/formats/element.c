@@ -1,0 +1,99 @@
+#include "formats/element.h"
+
+#include <string.h>
+
+#include "formats/calendar.h"
+#include "formats/decimal.h"
+
+typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
+typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
+
+uint64_t element_load(const void *data, size_t size_bytes, int64_t index)
+{
+    switch (size_bytes) {
+    case 1:
+        return ((const uint8_t *)data)[index];
+    case 2:
+        return ((const unaligned_u16 *)data)[index];
+    case 4:
+        return ((const unaligned_u32 *)data)[index];
+    default:
+        return ((const unaligned_u64 *)data)[index];
+    }
+}
+
+void element_store(void *data, size_t size_bytes, int64_t index, uint64_t bits)
+{
+    if (size_bytes == 1)
+        ((uint8_t *)data)[index] = (uint8_t)bits;
+    else if (size_bytes == 2)
+        ((unaligned_u16 *)data)[index] = (uint16_t)bits;
+    else if (size_bytes == 4)
+        ((unaligned_u32 *)data)[index] = (uint32_t)bits;
+    else
+        ((unaligned_u64 *)data)[index] = bits;
+}
+
+struct span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code)
+{
+    const int64_t *offsets = dictionary->offsets + code;
+    size_t size = (size_t)(offsets[1] - offsets[0]);
+    return (struct span){size ? dictionary->bytes + offsets[0] : "", size};
+}
+
+struct span element_text(const gpuc_array *array, int64_t index, char scratch[ELEMENT_MAX_BYTES])
+{
+    size_t size = gpuc_type_size(array->type);
+    uint64_t bits = element_load(array->data, size, index);
+    size_t unused_bits = 64 - 8 * size;
+    int64_t integer = (int64_t)(bits << unused_bits) >> unused_bits;
+    char *end;
+    if (array->type == GPUC_STR)
+        return dictionary_entry(&array->dictionary, integer);
+    if (array->type == GPUC_BOOL)
+        return span_of(bits ? "true" : "false");
+    if (array->type == GPUC_DATE)
+        end = calendar_write_date(scratch, integer);
+    else if (array->type == GPUC_TIMESTAMP)
+        end = calendar_write_timestamp(scratch, integer);
+    else if (type_is_float(array->type))
+        end = decimal_write_float(scratch, array->type, bits);
+    else if (type_is_signed(array->type))
+        end = decimal_write_signed(scratch, integer);
+    else
+        end = decimal_write_unsigned(scratch, bits);
+    return (struct span){scratch, (size_t)(end - scratch)};
+}
+
+int64_t array_extent(const gpuc_array *array, int first, int end)
+{
+    uint64_t extent = 1; /* unsigned: the other axes of an empty array may be of any size */
+    for (int axis = first; axis < end; axis++)
+        extent *= (uint64_t)array->shape[axis];
+    return (int64_t)extent;
+}
+
+bool array_has_nulls(const gpuc_array *array)
+{
+    int64_t count = array->validity ? gpuc_array_count(array) : 0;
+    for (int64_t i = 0; i < count; i++)
+        if (!gpuc_array_is_valid(array, i))
+            return true;
+    return false;
+}
+
+struct shape_label shape_label(const gpuc_array *array)
+{
+    struct shape_label label = {"["};
+    char *end = label.text + 1;
+    for (int axis = 0; axis < array->rank; axis++)
+        end = decimal_write_signed(stpcpy(end, axis ? ", " : ""), array->shape[axis]);
+    stpcpy(end, "]");
+    return label;
+}
+
+int64_t value_rows(const gpuc_value *value)
+{
+    return value->n_arrays > 0 ? array_extent(value->arrays, 0, value->arrays->rank > 0) : 0;
+}

@@ -1,0 +1,174 @@
+#include "formats/format.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "formats/output.h"
+#include "formats/utf8.h"
+
+struct format {
+    const char *extensions[3]; /* the first is its name; --format takes any */
+    const char *signature;     /* the bytes that start every such file, or NULL */
+    format_reader *read;
+    format_writer *write;
+    bool may_be_gzipped;
+};
+
+/* The first is the default. */
+static const struct format formats[] = {
+    {{"csv", "txt"}, NULL, csv_read_commas, csv_write_commas, .may_be_gzipped = true},
+    {{"tsv", "tab"}, NULL, csv_read_tabs, csv_write_tabs, .may_be_gzipped = true},
+    {{"npy"}, "\x93NUMPY", npy_read, npy_write},
+    {{"png"}, "\x89PNG", png_read, png_write},
+    {{"jpeg", "jpg", "jfif"}, "\xFF\xD8\xFF", jpeg_read, jpeg_write},
+};
+
+/* Files that people may well try, with what to do about them. */
+static const struct {
+    const char *signature;
+    const char *advice;
+} foreign[] = {
+    {"PK\x03\x04", "it is a zip archive, as .xlsx and .npz are; export CSV or NPY from it"},
+    {"\xD0\xCF\x11\xE0", "it is an Office document; save it as CSV"},
+    {"PAR1\x15", "it is Parquet; convert it to CSV or NPY"},
+    {"ARROW1", "it is Arrow IPC; convert it to CSV or NPY"},
+    {"GIF8", "it is a GIF; convert it to PNG"},
+};
+
+static const struct format *format_named(struct span name)
+{
+    for (const struct format *format = formats; format < formats + ARRAY_LEN(formats); format++)
+        for (size_t i = 0; i < ARRAY_LEN(format->extensions) && format->extensions[i]; i++)
+            if (strlen(format->extensions[i]) == name.size &&
+                strncasecmp(format->extensions[i], name.bytes, name.size) == 0)
+                return format;
+    return NULL;
+}
+
+static gpuc_status require_format(struct span name, const struct format **format,
+                                  struct failure *err)
+{
+    *format = format_named(name);
+    if (*format)
+        return GPUC_OK;
+    failure_set(err, "unknown format '%s'; --format takes", excerpt(name).text);
+    for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+        failure_set(err, "%s%s %s", err->text, i ? "," : "", formats[i].extensions[0]);
+    return FAIL_USAGE(err, "%s", err->text);
+}
+
+static bool is_gzip_name(const char *path)
+{
+    size_t size = strlen(path);
+    return size > 3 && strcasecmp(path + size - 3, ".gz") == 0;
+}
+
+/* Empty if there is none. A final ".gz" does not count. */
+static struct span extension_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    size_t size = strlen(name) - (is_gzip_name(name) ? 3 : 0);
+    const char *dot = memrchr(name, '.', size);
+    return dot ? (struct span){dot + 1, (size_t)(name + size - dot - 1)} : span_of("");
+}
+
+static bool starts_with(const char *head, const char *signature)
+{
+    return signature && strncmp(head, signature, strlen(signature)) == 0;
+}
+
+static gpuc_status recognise(const struct reading *reading, const struct format **format,
+                             struct failure *err)
+{
+    char head[16] = {0};
+    if (pread(reading->input.fd, head, sizeof(head) - 1, 0) < 0)
+        return FAIL_ERRNO(err);
+    for (size_t i = 0; i < ARRAY_LEN(foreign); i++)
+        if (starts_with(head, foreign[i].signature))
+            return FAIL(err, GPUC_E_UNSUPPORTED, "%s", foreign[i].advice);
+    *format = format_named(extension_of(reading->path));
+    for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+        if (starts_with(head, formats[i].signature))
+            *format = &formats[i];
+    if (!*format)
+        *format = &formats[0];
+    return GPUC_OK;
+}
+
+static gpuc_status read_file(struct reading *reading, const struct format *format,
+                             struct failure *err)
+{
+    TRY(input_open(&reading->input, reading->path, err));
+    if (reading->input.size_bytes == 0)
+        return FAIL(err, GPUC_E_INVALID, "it is empty");
+    if (!format)
+        TRY(recognise(reading, &format, err));
+    return format->read(reading, err);
+}
+
+gpuc_status format_read(const char *path, const struct format_options *options,
+                        struct dataset *dataset, struct failure *err)
+{
+    *dataset = (struct dataset){0};
+    const struct format *format = NULL;
+    if (options->format)
+        TRY(require_format(span_of(options->format), &format, err));
+    struct reading reading = {.path = path, .options = options, .dataset = dataset};
+    gpuc_status status = read_file(&reading, format, err);
+    input_close(&reading.input);
+    if (status != GPUC_OK)
+        failure_set(err, "%s: %s", input_label(path), failure_message(err));
+    return status;
+}
+
+static gpuc_status choose_output(const char *path, const struct format_options *options,
+                                 const struct format **format, struct failure *err)
+{
+    struct span name = options->format ? span_of(options->format) : extension_of(path);
+    *format = &formats[0];
+    if (options->format || name.size > 0)
+        TRY(require_format(name, format, err));
+    if (is_gzip_name(path) && !(*format)->may_be_gzipped)
+        return FAIL_USAGE(err, "%s: only CSV and TSV are written with gzip", path);
+    return GPUC_OK;
+}
+
+gpuc_status format_check_output(const char *path, const struct format_options *options,
+                                struct failure *err)
+{
+    const struct format *format;
+    return choose_output(path, options, &format, err);
+}
+
+gpuc_status format_write(const char *path, const struct format_options *options,
+                         const gpuc_value *value, struct failure *err)
+{
+    const struct format *format;
+    TRY(choose_output(path, options, &format, err));
+    struct output output;
+    gpuc_status status = output_open(&output, path, is_gzip_name(path), err);
+    if (status == GPUC_OK && format->signature && isatty(fileno(output.file)))
+        status = FAIL(err, GPUC_E_INVALID, "a terminal cannot show a %s file; use -o FILE",
+                      format->extensions[0]);
+    struct writing writing = {output.file, output.path != NULL, options, value};
+    if (status == GPUC_OK)
+        status = format->write(&writing, err);
+    status = output_close(&output, status, err);
+    if (status != GPUC_OK)
+        failure_set(err, "%s: %s", strcmp(path, "-") == 0 ? "standard output" : path,
+                    failure_message(err));
+    return status;
+}
+
+void reading_note(const struct reading *reading, const char *format, ...)
+{
+    char message[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof(message), format, args);
+    va_end(args);
+    if (reading->options->note)
+        reading->options->note(input_label(reading->path), message);
+}

@@ -1,0 +1,214 @@
+/* NumPy's .npy files. One that is already laid out as a device wants it is mapped, not copied. */
+#include <byteswap.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "formats/dictionary.h"
+#include "formats/element.h"
+#include "formats/format.h"
+#include "formats/npy_header.h"
+
+#define NOT_A_TIME INT64_MIN
+
+/* Visits a file's items in C order, whichever order they are stored in. */
+struct walk {
+    const struct npy_header *header;
+    const char *item;
+    int64_t position[GPUC_MAX_RANK];
+    int64_t stride_bytes[GPUC_MAX_RANK];
+};
+
+static struct walk walk_start(const struct npy_header *header, const char *data)
+{
+    const gpuc_array *array = &header->array;
+    struct walk walk = {.header = header, .item = data};
+    for (int axis = 0; axis < array->rank; axis++) {
+        int64_t stride = header->fortran_order ? array_extent(array, 0, axis)
+                                               : array_extent(array, axis + 1, array->rank);
+        walk.stride_bytes[axis] = stride * (int64_t)header->item_bytes;
+    }
+    return walk;
+}
+
+static void walk_advance(struct walk *walk)
+{
+    const gpuc_array *array = &walk->header->array;
+    for (int axis = array->rank - 1; axis >= 0; axis--) {
+        if (++walk->position[axis] < array->shape[axis]) {
+            walk->item += walk->stride_bytes[axis];
+            return;
+        }
+        walk->item -= (array->shape[axis] - 1) * walk->stride_bytes[axis];
+        walk->position[axis] = 0;
+    }
+}
+
+static uint64_t walk_load(const struct walk *walk, size_t size_bytes, int64_t index)
+{
+    uint64_t bits = element_load(walk->item, size_bytes, index);
+    return walk->header->swapped ? bswap_64(bits) >> (64 - 8 * size_bytes) : bits;
+}
+
+static void read_numbers(struct walk walk, int64_t count, void *data)
+{
+    size_t size = walk.header->item_bytes;
+    for (int64_t i = 0; i < count; i++, walk_advance(&walk))
+        element_store(data, size, i, walk_load(&walk, size, 0));
+}
+
+static gpuc_status read_times(struct walk walk, struct dataset *dataset, void *data,
+                              struct failure *err)
+{
+    gpuc_array *array = dataset->arrays;
+    int64_t count = gpuc_array_count(array);
+    uint8_t *validity = dataset_alloc(dataset, (size_t)count / 8 + 1, 1);
+    if (!validity)
+        return FAIL_MEMORY(err);
+    for (int64_t i = 0; i < count; i++, walk_advance(&walk)) {
+        int64_t time = (int64_t)walk_load(&walk, sizeof(time), 0);
+        if (time == NOT_A_TIME) {
+            array->validity = validity;
+            continue;
+        }
+        if (array->type == GPUC_DATE && time != (int32_t)time)
+            return FAIL(err, GPUC_E_VALUE, "the date at position %" PRId64 " is out of range", i);
+        validity[i / 8] |= 1U << (i % 8);
+        element_store(data, gpuc_type_size(array->type), i, (uint64_t)time);
+    }
+    return GPUC_OK;
+}
+
+/* Text is stored as code points, padded with zeros. Its UTF-8 is never longer. */
+static gpuc_status encode_item(const struct walk *walk, char *scratch, struct span *text,
+                               struct failure *err)
+{
+    int64_t length = (int64_t)walk->header->item_bytes / 4;
+    while (length > 0 && walk_load(walk, 4, length - 1) == 0)
+        length--;
+    *text = (struct span){scratch, 0};
+    for (int64_t i = 0; i < length; i++) {
+        size_t size = utf8_encode((uint32_t)walk_load(walk, 4, i), scratch + text->size);
+        if (size == 0)
+            return FAIL(err, GPUC_E_INVALID, "it holds text that is not Unicode");
+        text->size += size;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status read_texts(struct walk walk, struct dataset *dataset, int32_t *codes,
+                              struct failure *err)
+{
+    int64_t count = gpuc_array_count(dataset->arrays);
+    struct dictionary dictionary = {0};
+    char *scratch = malloc(walk.header->item_bytes + 1);
+    gpuc_status status = scratch ? GPUC_OK : FAIL_MEMORY(err);
+    for (int64_t i = 0; status == GPUC_OK && i < count; i++, walk_advance(&walk)) {
+        struct span text;
+        status = encode_item(&walk, scratch, &text, err);
+        if (status == GPUC_OK)
+            status = dictionary_add(&dictionary, text, &codes[i], err);
+    }
+    if (status == GPUC_OK)
+        status = dictionary_finish(&dictionary, dataset, &dataset->arrays->dictionary, err);
+    dictionary_fini(&dictionary);
+    free(scratch);
+    return status;
+}
+
+static gpuc_status read_data(const struct npy_header *header, struct dataset *dataset,
+                             struct failure *err)
+{
+    gpuc_array *array = dataset->arrays;
+    *array = header->array;
+    array->data = (const char *)dataset->mapping + header->data_offset;
+    bool in_order = !header->swapped && (!header->fortran_order || array->rank < 2);
+    if (array->type <= GPUC_F64 && in_order && header->data_offset % header->item_bytes == 0)
+        return GPUC_OK;
+    struct walk walk = walk_start(header, array->data);
+    int64_t count = gpuc_array_count(array);
+    void *data = dataset_alloc(dataset, (size_t)count, gpuc_type_size(array->type));
+    if (!data)
+        return FAIL_MEMORY(err);
+    array->data = data;
+    if (array->type == GPUC_STR)
+        return read_texts(walk, dataset, data, err);
+    if (array->type == GPUC_DATE || array->type == GPUC_TIMESTAMP)
+        return read_times(walk, dataset, data, err);
+    read_numbers(walk, count, data);
+    return GPUC_OK;
+}
+
+gpuc_status npy_read(const struct reading *reading, struct failure *err)
+{
+    struct dataset *dataset = reading->dataset;
+    struct npy_header header;
+    dataset->mapping_bytes = reading->input.size_bytes;
+    TRY(input_map(&reading->input, &dataset->mapping, err));
+    TRY(npy_header_read((struct span){dataset->mapping, dataset->mapping_bytes}, &header, err));
+    TRY(dataset_shape(dataset, GPUC_ARRAY, 1, err));
+    return read_data(&header, dataset, err);
+}
+
+static void write_times(FILE *file, const gpuc_array *array)
+{
+    npy_header_write(file, array, sizeof(int64_t));
+    for (int64_t i = 0, count = gpuc_array_count(array); i < count; i++) {
+        int64_t time = array->type == GPUC_DATE ? ((const int32_t *)array->data)[i]
+                                                : ((const int64_t *)array->data)[i];
+        if (!gpuc_array_is_valid(array, i))
+            time = NOT_A_TIME;
+        fwrite_unlocked(&time, sizeof(time), 1, file);
+    }
+}
+
+/* Gives 0 once the text is used up. */
+static uint32_t take_character(struct span *text)
+{
+    uint32_t code = 0;
+    size_t size = text->size > 0 ? MAX(utf8_decode(*text, &code), 1) : 0;
+    *text = (struct span){text->bytes + size, text->size - size};
+    return code;
+}
+
+static void write_texts(FILE *file, const gpuc_array *array)
+{
+    const int32_t *codes = array->data;
+    int64_t count = gpuc_array_count(array);
+    size_t longest = 1;
+    for (int64_t i = 0; i < count; i++) {
+        struct span text = dictionary_entry(&array->dictionary, codes[i]);
+        for (size_t length = 1; text.size > 0; length++, take_character(&text))
+            longest = MAX(longest, length);
+    }
+    npy_header_write(file, array, 4 * longest);
+    for (int64_t i = 0; i < count; i++) {
+        struct span text = dictionary_entry(&array->dictionary, codes[i]);
+        for (size_t k = 0; k < longest; k++) {
+            uint32_t code = take_character(&text);
+            fwrite_unlocked(&code, sizeof(code), 1, file);
+        }
+    }
+}
+
+gpuc_status npy_write(const struct writing *writing, struct failure *err)
+{
+    const gpuc_array *array = writing->value->arrays;
+    if (writing->value->kind == GPUC_TABLE)
+        return FAIL(err, GPUC_E_TYPE, "NPY holds no table; write CSV, one column, or matrix(t)");
+    if (array->type == GPUC_BF16)
+        return FAIL(err, GPUC_E_TYPE, "NPY has no bf16; write cast(x, f32)");
+    if (array->type == GPUC_DATE || array->type == GPUC_TIMESTAMP) {
+        write_times(writing->file, array);
+    } else if (array_has_nulls(array)) {
+        return FAIL(err, GPUC_E_VALUE, "NPY holds no nulls; write fill_null(x, VALUE), or CSV");
+    } else if (array->type == GPUC_STR) {
+        write_texts(writing->file, array);
+    } else {
+        size_t count = (size_t)gpuc_array_count(array);
+        npy_header_write(writing->file, array, gpuc_type_size(array->type));
+        if (count > 0)
+            fwrite(array->data, gpuc_type_size(array->type), count, writing->file);
+    }
+    return GPUC_OK;
+}

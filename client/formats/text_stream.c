@@ -1,0 +1,141 @@
+#include "formats/text_stream.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "formats/element.h"
+
+static gpuc_status refill(struct text_stream *stream, struct failure *err)
+{
+    size_t kept = stream->pending.size;
+    memmove(stream->raw, stream->pending.bytes, kept);
+    int size = gzread(stream->file, stream->raw + kept, (unsigned)(sizeof(stream->raw) - kept));
+    int code;
+    gzerror(stream->file, &code);
+    if (code == Z_ERRNO)
+        return FAIL_ERRNO(err);
+    if (code != Z_OK)
+        return FAIL(err, GPUC_E_INVALID, "its gzip data is %s",
+                    code == Z_BUF_ERROR ? "truncated" : "damaged");
+    stream->pending = (struct span){stream->raw, kept + (size_t)size};
+    return GPUC_OK;
+}
+
+static gpuc_status use_encoding(struct text_stream *stream, const char *encoding,
+                                struct failure *err)
+{
+    stream->converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)stream->converter == -1)
+        return FAIL_USAGE(err, "unknown encoding '%s'; iconv --list names them all", encoding);
+    stream->encoding = encoding;
+    return GPUC_OK;
+}
+
+/* By its byte order mark, or by the zero bytes that go with ASCII characters. */
+static const char *detect_utf16(struct span text)
+{
+    const uint8_t *head = (const uint8_t *)text.bytes;
+    if (text.size < 4)
+        return NULL;
+    if ((head[0] == 0xFF && head[1] == 0xFE) || (head[0] && !head[1] && head[2] && !head[3]))
+        return "UTF-16LE";
+    if ((head[0] == 0xFE && head[1] == 0xFF) || (!head[0] && head[1] && !head[2] && head[3]))
+        return "UTF-16BE";
+    return NULL;
+}
+
+static gpuc_status start(struct text_stream *stream, const struct input *input,
+                         const char *encoding, struct failure *err)
+{
+    int fd = lseek(input->fd, 0, SEEK_SET) == 0 ? fcntl(input->fd, F_DUPFD_CLOEXEC, 0) : -1;
+    if (fd < 0)
+        return FAIL_ERRNO(err);
+    stream->file = gzdopen(fd, "rb"); /* passes a file through if it is not gzip */
+    if (!stream->file) {
+        close(fd);
+        return FAIL_MEMORY(err);
+    }
+    stream->pending.bytes = stream->raw;
+    TRY(refill(stream, err));
+    if (!encoding)
+        encoding = detect_utf16(stream->pending);
+    return encoding ? use_encoding(stream, encoding, err) : GPUC_OK;
+}
+
+gpuc_status text_stream_new(const struct input *input, const char *encoding,
+                            struct text_stream **stream, struct failure *err)
+{
+    *stream = calloc(1, sizeof(**stream));
+    gpuc_status status = *stream ? start(*stream, input, encoding, err) : FAIL_MEMORY(err);
+    if (status != GPUC_OK) {
+        text_stream_free(*stream);
+        *stream = NULL;
+    }
+    return status;
+}
+
+void text_stream_free(struct text_stream *stream)
+{
+    if (stream && stream->file)
+        gzclose(stream->file);
+    if (stream && stream->encoding)
+        iconv_close(stream->converter);
+    free(stream);
+}
+
+static struct span take_utf8(struct text_stream *stream)
+{
+    const uint64_t high_bits = UINT64_C(0x8080808080808080);
+    struct span rest = stream->pending;
+    while (rest.size > 0) {
+        uint32_t code = 0;
+        bool plain = rest.size >= 8 && (element_load(rest.bytes, 8, 0) & high_bits) == 0;
+        size_t size = plain ? 8 : utf8_decode(rest, &code);
+        if (size == 0)
+            break;
+        stream->is_utf8 |= code >= 0x80;
+        rest = (struct span){rest.bytes + size, rest.size - size};
+    }
+    struct span chunk = {stream->pending.bytes, stream->pending.size - rest.size};
+    stream->pending = rest;
+    return chunk;
+}
+
+static struct span take_converted(struct text_stream *stream)
+{
+    char *out = stream->converted;
+    size_t room = sizeof(stream->converted);
+    iconv(stream->converter, (char **)&stream->pending.bytes, &stream->pending.size, &out, &room);
+    return (struct span){stream->converted, (size_t)(out - stream->converted)};
+}
+
+static gpuc_status take(struct text_stream *stream, struct span *chunk, struct failure *err)
+{
+    TRY(refill(stream, err));
+    *chunk = stream->encoding ? take_converted(stream) : take_utf8(stream);
+    if (chunk->size == 0 && stream->pending.size > 0 && !stream->encoding && !stream->is_utf8) {
+        /* All before this point was ASCII, which reads the same either way. */
+        TRY(use_encoding(stream, "Windows-1252", err));
+        stream->guessed_windows = true;
+        *chunk = take_converted(stream);
+    }
+    if (chunk->size == 0 && stream->pending.size > 0)
+        return FAIL(err, GPUC_E_INVALID, "this is not %s text; name the encoding with --encoding",
+                    stream->encoding ? stream->encoding : "UTF-8");
+    return GPUC_OK;
+}
+
+gpuc_status text_stream_next(struct text_stream *stream, struct span *chunk, struct failure *err)
+{
+    TRY(take(stream, chunk, err));
+    size_t mark = stream->started ? 0 : utf8_mark_size(chunk->bytes, chunk->size);
+    stream->started = true;
+    *chunk = (struct span){chunk->bytes + mark, chunk->size - mark};
+    return mark > 0 && chunk->size == 0 ? take(stream, chunk, err) : GPUC_OK;
+}
+
+uint64_t text_stream_position(const struct text_stream *stream)
+{
+    return (uint64_t)gzoffset(stream->file);
+}

@@ -1,0 +1,107 @@
+#include "formats/utf8.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <wchar.h>
+
+static bool is_character(uint32_t code)
+{
+    return code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+}
+
+static size_t encoded_size(uint32_t code)
+{
+    return 1 + (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+}
+
+size_t utf8_decode(struct span text, uint32_t *code)
+{
+    const uint8_t *bytes = (const uint8_t *)text.bytes;
+    *code = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    size_t size = 2 + (size_t)(bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8 || size > text.size)
+        return 0;
+    *code &= 0x7FU >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3FU);
+    }
+    return is_character(*code) && encoded_size(*code) == size ? size : 0;
+}
+
+size_t utf8_encode(uint32_t code, char *out)
+{
+    static const uint8_t leads[] = {0, 0, 0xC0, 0xE0, 0xF0};
+    if (!is_character(code))
+        return 0;
+    size_t size = encoded_size(code);
+    for (size_t i = size - 1; i > 0; i--, code >>= 6)
+        out[i] = (char)(0x80 | (code & 0x3F));
+    out[0] = (char)(leads[size] | code);
+    return size;
+}
+
+size_t utf8_mark_size(const char *bytes, size_t size)
+{
+    return size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
+bool utf8_steers_terminal(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static int show_escape(uint32_t code, char *shown)
+{
+    static const char letters[0x20] = {['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'};
+    if (code < sizeof(letters) && letters[code])
+        return snprintf(shown, UTF8_SHOWN_BYTES, "\\%c", letters[code]);
+    return snprintf(shown, UTF8_SHOWN_BYTES, code < 0x100 ? "\\x%02x" : "\\u%04x", (uint16_t)code);
+}
+
+int utf8_show_next(struct span *text, char shown[UTF8_SHOWN_BYTES])
+{
+    uint32_t code;
+    size_t size = utf8_decode(*text, &code);
+    int width;
+    if (size == 0) {
+        width = show_escape((uint8_t)text->bytes[0], shown);
+        size = 1;
+    } else if (utf8_steers_terminal(code)) {
+        width = show_escape(code, shown);
+    } else {
+        memcpy(shown, text->bytes, size);
+        shown[size] = '\0';
+        width = wcwidth((wchar_t)code);
+    }
+    text->bytes += size;
+    text->size -= size;
+    return width < 0 ? 1 : width; /* the locale may know only ASCII */
+}
+
+struct excerpt excerpt(struct span text)
+{
+    struct excerpt result = {{0}};
+    size_t size = 0;
+    while (text.size > 0 && size + UTF8_SHOWN_BYTES + sizeof("...") < sizeof(result.text)) {
+        utf8_show_next(&text, result.text + size);
+        size += strlen(result.text + size);
+    }
+    if (text.size > 0)
+        memcpy(result.text + size, "...", sizeof("..."));
+    return result;
+}
+
+struct span span_of(const char *string)
+{
+    return (struct span){string, strlen(string)};
+}
+
+bool span_equals(struct span text, const char *string)
+{
+    return text.size == strlen(string) && memcmp(text.bytes, string, text.size) == 0;
+}

@@ -1,0 +1,39 @@
+/* UTF-8, and showing text from files or the daemon so that it cannot steer a terminal. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    UTF8_MAX_BYTES = 4,
+    UTF8_SHOWN_BYTES = 8,
+    EXCERPT_BYTES = 64
+};
+
+/* Text that need not end in a NUL, and may hold one. */
+struct span {
+    const char *bytes;
+    size_t size;
+};
+
+/* The size of the character that starts `text`, or 0 if it is malformed or cut short. */
+size_t utf8_decode(struct span text, uint32_t *code);
+/* The bytes written, or 0 if `code` is no character. */
+size_t utf8_encode(uint32_t code, char *out);
+/* The size of the byte order mark that starts the text, or 0. */
+size_t utf8_mark_size(const char *bytes, size_t size);
+/* C0 and C1 controls, line separators, and the marks that reorder the rest of a line. */
+bool utf8_steers_terminal(uint32_t code);
+/* Takes a character off the front of `text` and writes a harmless form of it, with a NUL, to
+ * `shown`: a control character or stray byte becomes an escape. Gives its width in columns. */
+int utf8_show_next(struct span *text, char shown[UTF8_SHOWN_BYTES]);
+
+/* The harmless start of a text, for a message: printf("%s", excerpt(text).text). */
+struct excerpt {
+    char text[EXCERPT_BYTES];
+};
+struct excerpt excerpt(struct span text);
+
+struct span span_of(const char *string);
+bool span_equals(struct span text, const char *string);
