@@ -1,0 +1,112 @@
+/* info on a table. The device counts and ranges each column, so only those figures are downloaded.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "cli/grid.h"
+#include "cli/json.h"
+#include "cli/names.h"
+#include "formats/element.h"
+
+enum figure {
+    FIGURE_COUNT,
+    FIGURE_MIN,
+    FIGURE_MAX,
+    N_FIGURES
+};
+
+struct summary {
+    gpuc_value *figures[N_FIGURES];
+};
+
+/* A request for each column keeps the text, and so the plan, the same for all of one type. */
+static gpuc_status summarise(struct cli *cli, gpuc_handle handle, const char *column,
+                             struct summary *summary, struct failure *err)
+{
+    const gpuc_arg args[] = {gpuc_arg_handle("t", handle), gpuc_arg_string("column", column)};
+    gpuc_request request = {.size = sizeof(request),
+                            .text = "let x = t[column]; count(x); min(x); max(x)",
+                            .args = args,
+                            .n_args = ARRAY_LEN(args),
+                            .flags = GPUC_FETCH};
+    gpuc_job *job = NULL;
+    gpuc_status status = cli_request(cli, &request, &job, err);
+    for (size_t i = 0; status == GPUC_OK && i < N_FIGURES; i++)
+        status = gpuc_job_download(job, i, NULL, &summary->figures[i], &err->library);
+    gpuc_job_free(job);
+    return status;
+}
+
+static uint64_t count_nulls(const gpuc_array *column, const struct summary *summary)
+{
+    const gpuc_array *count = summary->figures[FIGURE_COUNT]->arrays;
+    return (uint64_t)gpuc_array_count(column) -
+           element_load(count->data, gpuc_type_size(count->type), 0);
+}
+
+static void print_json(const gpuc_value *table, const struct summary *summaries)
+{
+    json_open(NULL, '{');
+    json_value_members(table, false);
+    json_open("columns", '[');
+    for (size_t i = 0; i < table->n_arrays; i++) {
+        json_open(NULL, '{');
+        json_array_members(&table->arrays[i], false);
+        json_unsigned("nulls", count_nulls(&table->arrays[i], &summaries[i]));
+        json_element("min", summaries[i].figures[FIGURE_MIN]->arrays, 0);
+        json_element("max", summaries[i].figures[FIGURE_MAX]->arrays, 0);
+        json_close('}');
+    }
+    json_close(']');
+    json_close('}');
+}
+
+static void add_bound(struct grid *grid, const gpuc_array *bound)
+{
+    char scratch[ELEMENT_MAX_BYTES];
+    struct span text =
+        gpuc_array_is_valid(bound, 0) ? element_text(bound, 0, scratch) : span_of("");
+    struct excerpt start = excerpt(text);
+    grid_add(grid, ALIGN_LEFT, grid->aligned ? span_of(start.text) : text);
+}
+
+static gpuc_status print_rows(const struct cli *cli, const gpuc_value *table,
+                              const struct summary *summaries, struct failure *err)
+{
+    if (cli->to_terminal) {
+        TRY(names_print(cli, table, 1, err));
+        putchar('\n');
+    }
+    struct grid grid = {.aligned = cli->to_terminal};
+    grid_add_header(&grid, "column type shape >nulls min max");
+    for (size_t i = 0; i < table->n_arrays; i++) {
+        const gpuc_array *column = &table->arrays[i];
+        grid_add(&grid, ALIGN_LEFT, span_of(column->name));
+        grid_add(&grid, ALIGN_LEFT, span_of(gpuc_type_name(column->type)));
+        grid_addf(&grid, ALIGN_LEFT, "%s", shape_label(column).text);
+        grid_addf(&grid, ALIGN_RIGHT, "%" PRIu64, count_nulls(column, &summaries[i]));
+        add_bound(&grid, summaries[i].figures[FIGURE_MIN]->arrays);
+        add_bound(&grid, summaries[i].figures[FIGURE_MAX]->arrays);
+    }
+    return grid_finish(&grid, stdout, err);
+}
+
+gpuc_status columns_print(struct cli *cli, gpuc_handle handle, const gpuc_value *table,
+                          struct failure *err)
+{
+    struct summary *summaries = calloc(MAX(table->n_arrays, 1), sizeof(*summaries));
+    if (!summaries)
+        return FAIL_MEMORY(err);
+    gpuc_status status = GPUC_OK;
+    for (size_t i = 0; status == GPUC_OK && i < table->n_arrays; i++)
+        status = summarise(cli, handle, table->arrays[i].name, &summaries[i], err);
+    if (status == GPUC_OK && cli->options->json)
+        print_json(table, summaries);
+    else if (status == GPUC_OK)
+        status = print_rows(cli, table, summaries, err);
+    for (size_t i = 0; i < table->n_arrays * N_FIGURES; i++)
+        gpuc_value_free(summaries[i / N_FIGURES].figures[i % N_FIGURES]);
+    free(summaries);
+    return status;
+}

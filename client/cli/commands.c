@@ -1,0 +1,100 @@
+#include "cli/commands.h"
+
+#include "cli/json.h"
+
+enum {
+    READS = OPTIONS_FILE | OPTIONS_INPUT,
+    WRITES = OPTIONS_FILE | OPTIONS_OUTPUT,
+    RUNS = READS | WRITES | OPTIONS_PIPELINE
+};
+
+static command_function command_help;
+
+const struct command commands[] = {
+    {"put", "NAME FILE", 2, 2, command_put, "Upload a file under a name; - is standard input",
+     READS},
+    {"get", "NAME", 1, 1, command_get, "Download a name's value", WRITES},
+    {"eval", "TEXT", 1, 1, command_eval, "Run a pipeline and print its bare expressions", RUNS,
+     .takes_text = true},
+    {"run", "FILE.gpc", 1, 1, command_run, "Run a pipeline from a file", RUNS},
+    {"kernel", "FILE.cl", 1, 1, command_kernel, "Register each OpenCL C kernel as a function",
+     OPTIONS_KERNEL},
+    {"ls", "", 0, 0, command_ls, "List names, with type, shape, device and size"},
+    {"info", "NAME", 1, 1, command_info, "Describe a name, or each column of a table"},
+    {"rm", "NAME...", 1, SIZE_MAX, command_rm, "Remove names"},
+    {"devices", "", 0, 0, command_devices, "List devices, with their memory"},
+    {"stats", "", 0, 0, command_stats, "Print the daemon's counters"},
+    {"doctor", "", 0, 0, command_doctor, "Say why a GPU is not found, and test each device"},
+    {"stop", "", 0, 0, command_stop, "End the daemon"},
+    {"help", "[COMMAND]", 0, 1, command_help, "Describe a command and its options"},
+    {NULL},
+};
+
+const struct command *command_find(struct span name)
+{
+    for (const struct command *command = commands; command->name; command++)
+        if (span_equals(name, command->name))
+            return command;
+    return NULL;
+}
+
+gpuc_status command_require(const char *name, const struct command **command, struct failure *err)
+{
+    *command = command_find(span_of(name));
+    return *command ? GPUC_OK : FAIL_USAGE(err, "unknown command '%s'", name);
+}
+
+static void print_overview(void)
+{
+    puts("Usage: gpucli [OPTION...] [COMMAND]\n\n"
+         "Keeps arrays and tables on a GPU and computes on them. With no command, it opens a "
+         "prompt.\n\nCommands:");
+    for (const struct command *command = commands; command->name; command++)
+        printf("  %s %-*s %s\n", command->name, 22 - (int)strlen(command->name), command->operands,
+               command->summary);
+    puts("\nOptions of every command ('gpucli COMMAND --help' lists the rest):");
+    options_print_help(OPTIONS_GENERAL);
+    puts("\nExample:\n"
+         "  gpucli put trips taxis.csv\n"
+         "  gpucli eval 'mean(trips.tip / trips.fare)'\n\n"
+         "Exit status: 0, 1 the request failed, 2 usage, 3 no daemon. See also gpucli(1).");
+}
+
+static gpuc_status print_help(const struct command *command)
+{
+    if (!command) {
+        print_overview();
+        return GPUC_OK;
+    }
+    printf("Usage: gpucli %s [OPTION...]%s%s\n\n%s.\n\nOptions:\n", command->name,
+           *command->operands ? " " : "", command->operands, command->summary);
+    options_print_help(command->groups);
+    return GPUC_OK;
+}
+
+static gpuc_status command_help(struct cli *cli, struct failure *err)
+{
+    const struct command *command = NULL;
+    if (cli->options->operands.count > 0)
+        TRY(command_require(cli->options->operands.items[0], &command, err));
+    return print_help(command);
+}
+
+static gpuc_status print_version(const struct cli *cli)
+{
+    if (!cli->options->json) {
+        printf("gpucli %s\n", gpuc_version());
+        return GPUC_OK;
+    }
+    json_open(NULL, '{');
+    json_string("version", gpuc_version());
+    json_close('}');
+    return GPUC_OK;
+}
+
+gpuc_status command_dispatch(struct cli *cli, struct failure *err)
+{
+    if (cli->options->help)
+        return print_help(cli->options->command);
+    return cli->options->version ? print_version(cli) : cli->options->command->run(cli, err);
+}

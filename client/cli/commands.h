@@ -1,0 +1,33 @@
+/* The table of commands, from which come dispatch, help and completion. */
+#pragma once
+
+#include "cli/cli.h"
+#include "formats/utf8.h"
+
+typedef gpuc_status command_function(struct cli *cli, struct failure *err);
+
+struct command {
+    const char *name;
+    const char *operands;
+    size_t min_operands;
+    size_t max_operands;
+    command_function *run;
+    const char *summary;
+    unsigned groups; /* of options */
+    bool takes_text; /* its operand may start with a minus */
+};
+
+/* Ends with a row that has no name. */
+extern const struct command commands[];
+
+command_function command_put, command_get;                     /* transfer.c */
+command_function command_eval, command_run, command_kernel;    /* pipeline.c */
+command_function command_ls, command_info, command_rm;         /* names.c */
+command_function command_devices, command_stats, command_stop; /* daemon.c */
+command_function command_doctor;                               /* doctor.c */
+
+/* NULL if there is none. */
+const struct command *command_find(struct span name);
+gpuc_status command_require(const char *name, const struct command **command, struct failure *err);
+/* Does what the options ask: their command, or --help or --version. */
+gpuc_status command_dispatch(struct cli *cli, struct failure *err);

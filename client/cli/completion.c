@@ -1,0 +1,121 @@
+#include "cli/completion.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <limits.h>
+
+#include "cli/commands.h"
+
+static const char built_ins[] =
+    "abs all any arange argmax argmin argsort array bincount cast ceil chunk clip concatenate "
+    "contains convolve2d copy cos cosine count count_distinct cross_entropy cumsum date day drop "
+    "empty erf exp exp2 eye fill_null filter floor full gelu grad grayscale group_by hash head "
+    "hour "
+    "is_null isin isinf isnan join l2 layer_norm len linspace log log10 log1p log2 log_softmax "
+    "matmul matrix max maximum mean median min minimum month ones prod quantile rand randint randn "
+    "range relu rename reshape resize round scatter_add shape sigmoid sign sin softmax sort sqrt "
+    "stack starts_with std sum table take tan tanh timestamp to topk transpose trunc unique var "
+    "weekday where xor year zeros ";
+
+/* `ending` follows the word once it is the only match. */
+static void offer(struct completion *completion, struct span prefix, struct span word,
+                  const char *ending)
+{
+    if (word.size < prefix.size || memcmp(word.bytes, prefix.bytes, prefix.size) != 0)
+        return;
+    char rest[sizeof(completion->addition)];
+    snprintf(rest, sizeof(rest), "%.*s%s", (int)(word.size - prefix.size), word.bytes + prefix.size,
+             ending);
+    if (completion->n_matches++ == 0)
+        memcpy(completion->addition, rest, strlen(rest) + 1);
+    size_t n_shared = 0;
+    while (rest[n_shared] && rest[n_shared] == completion->addition[n_shared])
+        n_shared++;
+    completion->addition[n_shared] = '\0';
+    size_t used = strlen(completion->matches);
+    snprintf(completion->matches + used, sizeof(completion->matches) - used, "%.*s  ",
+             (int)word.size, word.bytes);
+}
+
+/* The identifier that ends where `end` is. */
+static struct span word_before(struct span line, const char *end)
+{
+    const char *start = end;
+    while (start > line.bytes && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+        start--;
+    return (struct span){start, (size_t)(end - start)};
+}
+
+/* With a `table`, its columns; else all names. */
+static void offer_names(struct completion *completion, struct cli *cli, struct span prefix,
+                        const struct span *table, const char *call)
+{
+    struct failure ignored = {0};
+    gpuc_value *values = NULL;
+    size_t n_values = 0;
+    if (cli_connect_existing(cli, &ignored) == GPUC_OK)
+        gpuc_name_list(cli->conn, &values, &n_values, NULL);
+    for (size_t i = 0; i < n_values; i++) {
+        const gpuc_value *value = &values[i];
+        if (!table)
+            offer(completion, prefix, span_of(value->name), value->kind > GPUC_TABLE ? call : "");
+        else if (value->kind == GPUC_TABLE && span_equals(*table, value->name))
+            for (size_t k = 0; k < value->n_arrays; k++)
+                offer(completion, prefix, span_of(value->arrays[k].name), "");
+    }
+    gpuc_list_free(values);
+    failure_clear(&ignored);
+}
+
+static void offer_files(struct completion *completion, struct span prefix)
+{
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof(pattern), "%.*s*", (int)prefix.size, prefix.bytes);
+    glob_t files = {0};
+    glob(pattern, GLOB_MARK, NULL, &files);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        offer(completion, prefix, span_of(files.gl_pathv[i]), "");
+    globfree(&files);
+}
+
+static void complete_operand(struct completion *completion, struct cli *cli, struct span typed,
+                             const struct command *command)
+{
+    const char *end = typed.bytes + typed.size;
+    const char *start = (const char *)memrchr(typed.bytes, ' ', typed.size) + 1;
+    struct span prefix = {start, (size_t)(end - start)};
+    bool is_first = start == typed.bytes + strlen(command->name) + 1;
+    if (strncmp(command->operands, "NAME", 4) == 0 && (is_first || !command->groups))
+        offer_names(completion, cli, prefix, NULL, "");
+    else
+        offer_files(completion, prefix);
+}
+
+static void complete_pipeline(struct completion *completion, struct cli *cli, struct span typed)
+{
+    struct span prefix = word_before(typed, typed.bytes + typed.size);
+    if (prefix.bytes > typed.bytes && prefix.bytes[-1] == '.') {
+        struct span table = word_before(typed, prefix.bytes - 1);
+        offer_names(completion, cli, prefix, &table, "");
+        return;
+    }
+    for (const struct command *command = commands; command->name; command++)
+        if (prefix.bytes == typed.bytes)
+            offer(completion, prefix, span_of(command->name), " ");
+    offer_names(completion, cli, prefix, NULL, "(");
+    for (const char *name = built_ins; *name; name = strchr(name, ' ') + 1)
+        offer(completion, prefix, (struct span){name, strcspn(name, " ")}, "(");
+}
+
+struct completion completion_find(struct cli *cli, struct span typed)
+{
+    struct completion completion = {0};
+    const char *space = memchr(typed.bytes, ' ', typed.size);
+    const struct command *command =
+        space ? command_find((struct span){typed.bytes, (size_t)(space - typed.bytes)}) : NULL;
+    if (command && !command->takes_text)
+        complete_operand(&completion, cli, typed, command);
+    else
+        complete_pipeline(&completion, cli, typed);
+    return completion;
+}

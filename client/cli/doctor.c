@@ -1,0 +1,121 @@
+/* doctor: examines the machine, then proves each of the daemon's devices by computing on it. */
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/findings.h"
+#include "cli/json.h"
+#include "formats/element.h"
+
+enum {
+    TEST_LENGTH = 1000
+};
+
+static gpuc_status check_sum(gpuc_job *job, uint64_t expected, struct failure *err)
+{
+    gpuc_value *value;
+    TRY(gpuc_job_download(job, 0, NULL, &value, &err->library));
+    uint64_t sum = element_load(value->arrays->data, gpuc_type_size(value->arrays->type), 0);
+    gpuc_value_free(value);
+    if (sum != expected)
+        return FAIL(err, GPUC_E_DEVICE, "a sum came to %" PRIu64 ", not %" PRIu64, sum, expected);
+    return GPUC_OK;
+}
+
+/* The data is uploaded, so that nothing but the device can work out the answer. */
+static gpuc_status test_device(struct cli *cli, const char *device, struct failure *err)
+{
+    int32_t data[TEST_LENGTH];
+    uint64_t expected = 0;
+    for (int32_t i = 0; i < TEST_LENGTH; i++) {
+        data[i] = i;
+        expected += (uint64_t)i * (uint64_t)i;
+    }
+    gpuc_array array = {.type = GPUC_I32, .rank = 1, .shape = {TEST_LENGTH}, .data = data};
+    gpuc_value value = {.kind = GPUC_ARRAY, .n_arrays = 1, .arrays = &array};
+    gpuc_transfer_options transfer = {.size = sizeof(transfer), .device = device};
+    gpuc_arg arg = gpuc_arg_handle("x", 0);
+    TRY(gpuc_upload(cli->conn, &value, &transfer, &arg.as.handle, &err->library));
+    gpuc_request request = {
+        .size = sizeof(request), .text = "sum(x * x)", .args = &arg, .n_args = 1};
+    gpuc_job *job = NULL;
+    gpuc_status status = cli_request(cli, &request, &job, err);
+    if (status == GPUC_OK)
+        status = check_sum(job, expected, err);
+    gpuc_job_free(job);
+    gpuc_release(cli->conn, arg.as.handle, NULL);
+    return status;
+}
+
+static bool examine_device(struct cli *cli, const struct findings *findings,
+                           const gpuc_device *device)
+{
+    struct failure failure = {0};
+    bool works = test_device(cli, device->name, &failure) == GPUC_OK;
+    if (!works)
+        findings_add(findings, VERDICT_FAILED, NULL, "%s (%s) cannot run a kernel: %s",
+                     device->name, device->model, failure_message(&failure));
+    else if (strcmp(device->kind, "mock") == 0)
+        findings_add(findings, VERDICT_WARNING, NULL, "%s works, but is a mock and no real device",
+                     device->name);
+    else
+        findings_add(findings, VERDICT_OK, NULL, "%s (%s) ran a kernel correctly", device->name,
+                     device->model);
+    failure_clear(&failure);
+    return works;
+}
+
+static gpuc_status examine_devices(struct cli *cli, const struct findings *findings,
+                                   const gpuc_device *devices, size_t n_devices,
+                                   struct failure *err)
+{
+    size_t n_failed = 0;
+    bool has_gpu = false;
+    findings_add(findings, VERDICT_OK, NULL, "a daemon answers at %s", gpuc_socket_path(cli->conn));
+    for (size_t i = 0; i < n_devices; i++) {
+        n_failed += !examine_device(cli, findings, &devices[i]);
+        has_gpu |= strcmp(devices[i].kind, "gpu") == 0;
+    }
+    if (!has_gpu && findings->n_ready_cards > 0)
+        findings_add(findings, VERDICT_WARNING,
+                     "If it was started before the driver was installed, or with another --device, "
+                     "run: gpucli stop. Otherwise gpucd --device gpu says why.",
+                     "the daemon has no GPU, though a card has its drivers");
+    if (n_failed > 0)
+        return FAIL(err, GPUC_E_DEVICE, "%zu of %zu devices failed", n_failed, n_devices);
+    return GPUC_OK;
+}
+
+static gpuc_status examine_daemon(struct cli *cli, const struct findings *findings,
+                                  struct failure *err)
+{
+    gpuc_device *devices = NULL;
+    size_t n_devices = 0;
+    gpuc_status status = cli_connect(cli, err);
+    if (status == GPUC_OK)
+        status = gpuc_device_list(cli->conn, &devices, &n_devices, &err->library);
+    if (status == GPUC_OK)
+        status = examine_devices(cli, findings, devices, n_devices, err);
+    else
+        findings_add(findings, VERDICT_FAILED, "Run gpucd in a terminal to see why it stops.",
+                     "no kernel could be run: %s", failure_message(err));
+    gpuc_list_free(devices);
+    return status;
+}
+
+gpuc_status command_doctor(struct cli *cli, struct failure *err)
+{
+    struct findings findings = {.json = cli->options->json};
+    if (findings.json) {
+        json_open(NULL, '{');
+        json_open("findings", '[');
+    }
+    machine_examine(&findings);
+    gpuc_status status = examine_daemon(cli, &findings, err);
+    if (findings.json) {
+        json_close(']');
+        json_bool("ok", status == GPUC_OK);
+        json_close('}');
+        cli->answered = true;
+    }
+    return status;
+}

@@ -1,0 +1,152 @@
+#include "cli/json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "formats/element.h"
+
+static int depth;
+static bool needs_comma;
+
+static void write_string(struct span text)
+{
+    putchar_unlocked('"');
+    while (text.size > 0) {
+        uint32_t code;
+        size_t size = utf8_decode(text, &code);
+        if (size == 0)
+            fputs_unlocked("\\ufffd", stdout);
+        else if (code == '"' || code == '\\' || code == '\n')
+            printf("\\%c", code == '\n' ? 'n' : (int)code);
+        else if (utf8_steers_terminal(code))
+            printf("\\u%04" PRIx32, code);
+        else
+            fwrite_unlocked(text.bytes, 1, size, stdout);
+        size += size == 0;
+        text = (struct span){text.bytes + size, text.size - size};
+    }
+    putchar_unlocked('"');
+}
+
+static void start_item(const char *key)
+{
+    if (needs_comma)
+        fputs_unlocked(", ", stdout);
+    if (key) {
+        write_string(span_of(key));
+        fputs_unlocked(": ", stdout);
+    }
+    needs_comma = true;
+}
+
+void json_open(const char *key, char bracket)
+{
+    start_item(key);
+    putchar_unlocked(bracket);
+    needs_comma = false;
+    depth++;
+}
+
+void json_close(char bracket)
+{
+    putchar_unlocked(bracket);
+    needs_comma = --depth > 0;
+    if (depth == 0)
+        putchar_unlocked('\n');
+}
+
+void json_string(const char *key, const char *text)
+{
+    start_item(key);
+    write_string(span_of(text));
+}
+
+void json_unsigned(const char *key, uint64_t number)
+{
+    start_item(key);
+    printf("%" PRIu64, number);
+}
+
+void json_bool(const char *key, bool truth)
+{
+    start_item(key);
+    fputs_unlocked(truth ? "true" : "false", stdout);
+}
+
+void json_element(const char *key, const gpuc_array *array, int64_t index)
+{
+    char scratch[ELEMENT_MAX_BYTES];
+    bool is_valid = gpuc_array_is_valid(array, index);
+    struct span text = is_valid ? element_text(array, index, scratch) : span_of("null");
+    bool is_number = type_is_number(array->type) && text.bytes[text.size - 1] <= '9';
+    start_item(key);
+    if (!is_valid || is_number || array->type == GPUC_BOOL)
+        fwrite_unlocked(text.bytes, 1, text.size, stdout);
+    else
+        write_string(text);
+}
+
+static void write_elements(const char *key, const gpuc_array *array, int axis, int64_t *index)
+{
+    if (axis == array->rank) {
+        json_element(key, array, (*index)++);
+        return;
+    }
+    json_open(key, '[');
+    for (int64_t i = 0; i < array->shape[axis] && !ferror_unlocked(stdout); i++)
+        write_elements(NULL, array, axis + 1, index);
+    json_close(']');
+}
+
+void json_array_members(const gpuc_array *array, bool with_data)
+{
+    if (array->name)
+        json_string("name", array->name);
+    json_string("type", gpuc_type_name(array->type));
+    json_open("shape", '[');
+    for (int axis = 0; axis < array->rank; axis++)
+        json_unsigned(NULL, (uint64_t)array->shape[axis]);
+    json_close(']');
+    int64_t index = 0;
+    if (with_data)
+        write_elements("data", array, 0, &index);
+}
+
+const char *kind_name(gpuc_kind kind)
+{
+    static const char *const names[] = {"array", "table", "pipeline", "kernel"};
+    return kind <= GPUC_KERNEL ? names[kind] : "unknown";
+}
+
+void json_value_members(const gpuc_value *value, bool with_data)
+{
+    if (value->name)
+        json_string("name", value->name);
+    json_string("kind", kind_name(value->kind));
+    if (value->kind != GPUC_ARRAY && value->kind != GPUC_TABLE) {
+        json_string("signature", value->signature);
+        return;
+    }
+    json_string("device", value->device);
+    json_unsigned("bytes", value->size_bytes);
+    if (value->kind == GPUC_ARRAY)
+        json_array_members(value->arrays, with_data);
+    else
+        json_unsigned("rows", (uint64_t)value_rows(value));
+}
+
+void json_value(const gpuc_value *value, bool with_data)
+{
+    json_open(NULL, '{');
+    json_value_members(value, with_data);
+    if (value->kind == GPUC_TABLE) {
+        json_open("columns", '[');
+        for (size_t i = 0; i < value->n_arrays; i++) {
+            json_open(NULL, '{');
+            json_array_members(&value->arrays[i], with_data);
+            json_close('}');
+        }
+        json_close(']');
+    }
+    json_close('}');
+}

@@ -1,0 +1,240 @@
+/* Why a card is not found. Each needs a kernel driver, a device node that the user may open, and an
+ * OpenCL driver; the first that it lacks is reported, with the package that supplies it. */
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/findings.h"
+
+enum distribution {
+    DEBIAN,
+    UBUNTU,
+    N_DISTRIBUTIONS
+};
+
+/* The lists are patterns for glob. */
+struct vendor {
+    unsigned long pci_id;
+    const char *name;
+    const char *kernel_drivers;
+    const char *nodes;
+    const char *opencl_drivers;
+    const char *kernel_advice[N_DISTRIBUTIONS];
+    const char *node_advice;
+    const char *opencl_advice[N_DISTRIBUTIONS];
+};
+
+#define ICD_FOLDER "/etc/OpenCL/vendors/"
+#define CONTAINER_DRI_ADVICE "In a container, pass --device /dev/dri."
+
+static const struct vendor vendors[] = {
+    {0x10DE,
+     "NVIDIA",
+     "nvidia",
+     "/dev/nvidia{ctl,[0-9]*,-uvm}",
+     /* The daemon finds the library even with no .icd file. */
+     "/usr/{lib,lib64,lib/*,lib/*/nvidia/current,local/nvidia/lib64}/libnvidia-opencl.so.1",
+     {"Enable non-free, run: sudo apt install nvidia-driver nvidia-opencl-icd; then reboot.",
+      "Run: sudo ubuntu-drivers install (which picks an nvidia-driver package); then reboot."},
+     "Run: sudo nvidia-modprobe -u -c 0. In a container, pass --gpus all.",
+     {"Run: sudo apt install nvidia-opencl-icd. In a container, set "
+      "NVIDIA_DRIVER_CAPABILITIES=compute.",
+      "Run: sudo apt install libnvidia-compute-N, where N is the version of your nvidia-driver "
+      "package. In a container, set NVIDIA_DRIVER_CAPABILITIES=compute."}},
+    {0x1002,
+     "AMD",
+     "{amdgpu,radeon}",
+     "/dev/{dri/renderD*,kfd}",
+     ICD_FOLDER "{amd,mesa,rusticl}*.icd",
+     {"Enable non-free-firmware, run: sudo apt install firmware-amd-graphics mesa-opencl-icd; then "
+      "reboot.",
+      "Run: sudo apt install linux-firmware mesa-opencl-icd; then reboot."},
+     CONTAINER_DRI_ADVICE,
+     {"Run: sudo apt install mesa-opencl-icd, and set RUSTICL_ENABLE=radeonsi; or install ROCm.",
+      "Run: sudo apt install mesa-opencl-icd, and set RUSTICL_ENABLE=radeonsi; or install ROCm."}},
+    {0x8086,
+     "Intel",
+     "{i915,xe}",
+     "/dev/dri/renderD*",
+     ICD_FOLDER "{intel,intel_legacy*,intel-neo,rusticl}.icd",
+     {"Enable non-free-firmware, run: sudo apt install firmware-misc-nonfree intel-opencl-icd; "
+      "then reboot.",
+      "Run: sudo apt install linux-firmware intel-opencl-icd; then reboot."},
+     CONTAINER_DRI_ADVICE,
+     {"Run: sudo apt install intel-opencl-icd", "Run: sudo apt install intel-opencl-icd"}},
+};
+
+static const char *root(void)
+{
+    const char *folder = getenv("GPUC_DOCTOR_ROOT");
+    return folder ? folder : "";
+}
+
+static glob_t find(const char *pattern)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), "%s%s", root(), pattern);
+    glob_t found = {0};
+    glob(path, GLOB_BRACE, NULL, &found);
+    return found;
+}
+
+static bool exists(const char *pattern)
+{
+    glob_t found = find(pattern);
+    bool any = found.gl_pathc > 0;
+    globfree(&found);
+    return any;
+}
+
+/* The start of a small file; empty if it cannot be read. */
+struct contents {
+    char text[1024];
+};
+
+static struct contents read_file(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), "%s/%s", folder, name);
+    struct contents contents = {{0}};
+    FILE *file = fopen(path, "re");
+    if (file) {
+        contents.text[fread(contents.text, 1, sizeof(contents.text) - 1, file)] = '\0';
+        fclose(file);
+    }
+    return contents;
+}
+
+static unsigned long read_hex(const char *folder, const char *name)
+{
+    return strtoul(read_file(folder, name).text, NULL, 16);
+}
+
+static enum distribution distribution(void)
+{
+    return strcasestr(read_file(root(), "etc/os-release").text, "ubuntu") ? UBUNTU : DEBIAN;
+}
+
+static bool examine_nodes(const struct findings *findings, const struct vendor *vendor,
+                          const char *card)
+{
+    glob_t nodes = find(vendor->nodes);
+    bool usable = nodes.gl_pathc > 0;
+    if (!usable)
+        findings_add(findings, VERDICT_WARNING, vendor->node_advice, "%s has no device node", card);
+    for (size_t i = 0; usable && i < nodes.gl_pathc; i++) {
+        usable = access(nodes.gl_pathv[i], R_OK | W_OK) == 0;
+        if (!usable)
+            findings_add(findings, VERDICT_WARNING,
+                         "Run: sudo usermod -aG render,video $USER; then log in again.",
+                         "%s: you may not open %s", card, nodes.gl_pathv[i] + strlen(root()));
+    }
+    globfree(&nodes);
+    return usable;
+}
+
+static void examine_user_side(struct findings *findings, const struct vendor *vendor,
+                              const char *card)
+{
+    bool has_nodes = examine_nodes(findings, vendor, card);
+    if (!exists(vendor->opencl_drivers)) {
+        findings_add(findings, VERDICT_WARNING, vendor->opencl_advice[distribution()],
+                     "%s has no OpenCL driver", card);
+    } else if (has_nodes) {
+        findings_add(findings, VERDICT_OK, NULL, "%s has its drivers", card);
+        findings->n_ready_cards++;
+    }
+}
+
+static void examine_card(struct findings *findings, const struct vendor *vendor, const char *folder)
+{
+    const char *slot = strrchr(folder, '/') + 1;
+    char card[NAME_MAX + 64];
+    char bound[PATH_MAX];
+    snprintf(card, sizeof(card), "%s card %04lx:%04lx at %s", vendor->name, vendor->pci_id,
+             read_hex(folder, "device"), slot);
+    snprintf(bound, sizeof(bound), "/sys/bus/pci/drivers/%s/%s", vendor->kernel_drivers, slot);
+    if (exists(bound))
+        examine_user_side(findings, vendor, card);
+    else
+        findings_add(findings, VERDICT_WARNING, vendor->kernel_advice[distribution()],
+                     "%s is not run by a kernel driver that supports OpenCL", card);
+}
+
+static bool is_gpu_class(unsigned long pci_class)
+{
+    enum {
+        DISPLAY_CONTROLLER = 0x03,
+        ACCELERATOR = 0x12
+    };
+    return pci_class >> 16 == DISPLAY_CONTROLLER || pci_class >> 16 == ACCELERATOR;
+}
+
+/* Gives how many there are. */
+static int examine_cards(struct findings *findings)
+{
+    int n_cards = 0;
+    glob_t slots = find("/sys/bus/pci/devices/*");
+    for (size_t i = 0; i < slots.gl_pathc; i++) {
+        const char *folder = slots.gl_pathv[i];
+        for (size_t k = 0; k < ARRAY_LEN(vendors) && is_gpu_class(read_hex(folder, "class")); k++)
+            if (read_hex(folder, "vendor") == vendors[k].pci_id) {
+                examine_card(findings, &vendors[k], folder);
+                n_cards++;
+            }
+    }
+    globfree(&slots);
+    return n_cards;
+}
+
+static void examine_wsl(const struct findings *findings)
+{
+    if (exists("/dev/dxg"))
+        findings_add(
+            findings, VERDICT_WARNING,
+            "For an Intel card run: sudo apt install intel-opencl-icd. NVIDIA's driver has "
+            "no OpenCL under WSL, so use Linux itself, or the CPU.",
+            "this is WSL, which shares the GPU through /dev/dxg");
+    else
+        findings_add(findings, VERDICT_WARNING,
+                     "Use WSL 2, run wsl --update, and install the card's driver in Windows.",
+                     "this is WSL, and it shares no GPU: there is no /dev/dxg");
+}
+
+static void examine_registered_drivers(const struct findings *findings)
+{
+    glob_t files = find(ICD_FOLDER "*.icd");
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        findings_add(findings, VERDICT_OK, NULL, "OpenCL driver %s is registered",
+                     files.gl_pathv[i] + strlen(root()));
+    if (files.gl_pathc == 0 && findings->n_ready_cards == 0)
+        findings_add(findings, VERDICT_WARNING,
+                     "To compute on the CPU, run: sudo apt install pocl-opencl-icd",
+                     "no OpenCL driver is registered in " ICD_FOLDER);
+    globfree(&files);
+    if (getenv("OCL_ICD_VENDORS"))
+        findings_add(findings, VERDICT_WARNING, "Unset it unless you mean to hide other drivers.",
+                     "OCL_ICD_VENDORS replaces " ICD_FOLDER " with %s", getenv("OCL_ICD_VENDORS"));
+}
+
+static void examine_without_bus(struct findings *findings)
+{
+    if (exists("/dev/nvidiactl")) /* a sandbox may pass the card in and hide the bus */
+        examine_user_side(findings, &vendors[0], "NVIDIA card");
+    else
+        findings_add(findings, VERDICT_WARNING,
+                     "In a virtual machine or container, pass the card through. Without one, gpuc "
+                     "computes on the CPU.",
+                     "no GPU found: no NVIDIA, AMD or Intel card is on the PCI bus");
+}
+
+void machine_examine(struct findings *findings)
+{
+    if (strcasestr(read_file(root(), "proc/sys/kernel/osrelease").text, "microsoft"))
+        examine_wsl(findings);
+    else if (examine_cards(findings) == 0)
+        examine_without_bus(findings);
+    examine_registered_drivers(findings);
+}

@@ -1,0 +1,100 @@
+/* ls, info and rm. */
+#include "cli/names.h"
+
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/grid.h"
+#include "cli/json.h"
+#include "formats/element.h"
+
+static void add_row(struct grid *grid, const gpuc_value *value)
+{
+    grid_add(grid, ALIGN_LEFT, span_of(value->name));
+    if (value->kind == GPUC_ARRAY) {
+        grid_add(grid, ALIGN_LEFT, span_of(gpuc_type_name(value->arrays->type)));
+        grid_addf(grid, ALIGN_LEFT, "%s", shape_label(value->arrays).text);
+    } else if (value->kind == GPUC_TABLE) {
+        grid_add(grid, ALIGN_LEFT, span_of(kind_name(value->kind)));
+        grid_addf(grid, ALIGN_LEFT, "[%" PRId64 ", %zu]", value_rows(value), value->n_arrays);
+    } else {
+        grid_add(grid, ALIGN_LEFT, span_of(kind_name(value->kind)));
+        grid_add(grid, ALIGN_LEFT, span_of(value->signature));
+    }
+    grid_add(grid, ALIGN_LEFT, span_of(value->device));
+    grid_add_bytes(grid, value->size_bytes);
+}
+
+gpuc_status names_print(const struct cli *cli, const gpuc_value *values, size_t n_values,
+                        struct failure *err)
+{
+    if (cli->options->json) {
+        json_open(NULL, '[');
+        for (size_t i = 0; i < n_values; i++)
+            json_value(&values[i], false);
+        json_close(']');
+        return GPUC_OK;
+    }
+    struct grid grid = {.aligned = cli->to_terminal};
+    grid_add_header(&grid, "name type shape device >size");
+    for (size_t i = 0; i < n_values; i++)
+        add_row(&grid, &values[i]);
+    return grid_finish(&grid, stdout, err);
+}
+
+gpuc_status command_ls(struct cli *cli, struct failure *err)
+{
+    gpuc_value *values;
+    size_t n_values;
+    TRY(cli_connect(cli, err));
+    TRY(gpuc_name_list(cli->conn, &values, &n_values, &err->library));
+    gpuc_status status = names_print(cli, values, n_values, err);
+    gpuc_list_free(values);
+    return status;
+}
+
+static gpuc_status print_info(struct cli *cli, gpuc_handle handle, const gpuc_value *value,
+                              struct failure *err)
+{
+    if (value->kind == GPUC_TABLE)
+        return columns_print(cli, handle, value, err);
+    if (!cli->options->json)
+        return names_print(cli, value, 1, err);
+    json_value(value, false);
+    return GPUC_OK;
+}
+
+/* By handle, so that every figure is of one value even while others change the name. */
+gpuc_status command_info(struct cli *cli, struct failure *err)
+{
+    const char *name = cli->options->operands.items[0];
+    gpuc_handle handle;
+    TRY(cli_connect(cli, err));
+    TRY(gpuc_name_open(cli->conn, name, &handle, &err->library));
+    gpuc_value *value;
+    gpuc_status status = gpuc_describe(cli->conn, handle, &value, &err->library);
+    if (status == GPUC_OK) {
+        gpuc_value named = *value;
+        named.name = name;
+        status = print_info(cli, handle, &named, err);
+    }
+    gpuc_value_free(value);
+    gpuc_release(cli->conn, handle, NULL);
+    return status;
+}
+
+gpuc_status command_rm(struct cli *cli, struct failure *err)
+{
+    const struct words *names = &cli->options->operands;
+    TRY(cli_connect(cli, err));
+    TRY(gpuc_name_remove(cli->conn, names->items, names->count, &err->library));
+    if (!cli->options->json)
+        return GPUC_OK;
+    json_open(NULL, '{');
+    json_open("removed", '[');
+    for (size_t i = 0; i < names->count; i++)
+        json_string(NULL, names->items[i]);
+    json_close(']');
+    json_close('}');
+    return GPUC_OK;
+}

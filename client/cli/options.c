@@ -1,0 +1,177 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "formats/utf8.h"
+
+struct option {
+    const char *name;
+    const char *value; /* what help calls it; NULL for a switch */
+    enum option_group group;
+    size_t offset; /* of a bool, a string, or words if it repeats */
+    const char *help;
+    bool repeats;
+};
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct option table[] = {
+    {"-a", "NAME=FILE|NUMBER", OPTIONS_PIPELINE, AT(values), "bind a value for this request", true},
+    {"-s", "NAME=TEXT", OPTIONS_PIPELINE, AT(strings), "bind a string for this request", true},
+    {"--repeat", "N", OPTIONS_PIPELINE, AT(repeat), "send it N times and print the last answer"},
+    {"--check", NULL, OPTIONS_PIPELINE, AT(check), "only check it"},
+    {"--explain", NULL, OPTIONS_PIPELINE, AT(explain), "print the plan"},
+    {"--profile", NULL, OPTIONS_PIPELINE, AT(profile), "print each step's time and GB/s"},
+    {"-D", "NAME=VALUE", OPTIONS_KERNEL, AT(defines), "define a macro", true},
+    {"-o", "FILE", OPTIONS_OUTPUT, AT(output), "write the (last) value to a file"},
+    {"--spreadsheet", NULL, OPTIONS_OUTPUT, AT(file.spreadsheet),
+     "guard text that would run as a formula"},
+    {"--format", "FORMAT", OPTIONS_FILE, AT(file.format), "csv, tsv, npy, png or jpeg"},
+    {"--delimiter", "CHAR", OPTIONS_FILE, AT(file.delimiter), "between fields; 'tab' for a tab"},
+    {"--no-header", NULL, OPTIONS_FILE, AT(file.no_header), "no line names the columns"},
+    {"--header", NULL, OPTIONS_INPUT, AT(file.header), "the first line names the columns"},
+    {"--names", "A,B,...", OPTIONS_INPUT, AT(file.names), "name the columns"},
+    {"--columns", "A,B,...", OPTIONS_INPUT, AT(file.columns), "load only these columns"},
+    {"--types", "A=TYPE,...", OPTIONS_INPUT, AT(file.types), "choose types; a bare one is for all"},
+    {"--date-order", "dmy|mdy", OPTIONS_INPUT, AT(file.date_order), "how to read 03/04/2020"},
+    {"--decimal", "point|comma", OPTIONS_INPUT, AT(file.decimal), "the decimal mark"},
+    {"--encoding", "NAME", OPTIONS_INPUT, AT(file.encoding), "such as shift_jis or cp1251"},
+    {"--skip", "N", OPTIONS_INPUT, AT(file.skip), "the table starts after N lines"},
+    {"--keep-empty-rows", NULL, OPTIONS_INPUT, AT(file.keep_empty_rows),
+     "load rows of bare delimiters as nulls"},
+    {"--on", "DEVICE", OPTIONS_GENERAL, AT(device), "where new arrays go"},
+    {"--socket", "PATH", OPTIONS_GENERAL, AT(socket), "use the daemon there, and start none"},
+    {"--json", NULL, OPTIONS_GENERAL, AT(json), "answer in JSON"},
+    {"--help", NULL, OPTIONS_GENERAL, AT(help), "print help"},
+    {"--version", NULL, OPTIONS_GENERAL, AT(version), "print the version"},
+};
+
+struct parser {
+    struct options *options;
+    const char *const *next;
+    bool given[ARRAY_LEN(table)];
+    bool options_ended;
+};
+
+static gpuc_status words_add(struct words *words, const char *word, struct failure *err)
+{
+    const char **items = reallocarray(words->items, words->count + 1, sizeof(*items));
+    if (!items)
+        return FAIL_MEMORY(err);
+    items[words->count++] = word;
+    words->items = items;
+    return GPUC_OK;
+}
+
+static bool awaits_text(const struct options *options)
+{
+    return options->command && options->command->takes_text && options->operands.count == 0;
+}
+
+/* `attached` is set for --name=VALUE and -DVALUE. */
+static const struct option *find_option(const struct options *options, const char *word,
+                                        const char **attached)
+{
+    struct span name = span_of(strcmp(word, "-h") == 0 ? "--help" : word);
+    if (word[1] == '-') {
+        name.size = strcspn(word, "=");
+        *attached = word[name.size] ? word + name.size + 1 : NULL;
+    } else if (word[1] == 'D' && word[2] && !awaits_text(options)) {
+        name.size = 2;
+        *attached = word + 2;
+    }
+    for (const struct option *option = table; option < table + ARRAY_LEN(table); option++)
+        if (span_equals(name, option->name))
+            return option;
+    return NULL;
+}
+
+static gpuc_status take_option(struct parser *parser, const struct option *option,
+                               const char *value, struct failure *err)
+{
+    void *field = (char *)parser->options + option->offset;
+    parser->given[option - table] = true;
+    if (!option->value) {
+        *(bool *)field = true;
+        return value ? FAIL_USAGE(err, "%s takes no value", option->name) : GPUC_OK;
+    }
+    if (!value && !*parser->next)
+        return FAIL_USAGE(err, "%s needs %s", option->name, option->value);
+    if (!value)
+        value = *parser->next++;
+    if (option->repeats)
+        return words_add(field, value, err);
+    *(const char **)field = value;
+    return GPUC_OK;
+}
+
+static bool spells_long_option(const char *word)
+{
+    const char *end = word + strspn(word, "-abcdefghijklmnopqrstuvwxyz");
+    return word[1] == '-' && isalpha((unsigned char)word[2]) && (!*end || *end == '=');
+}
+
+static gpuc_status take_word(struct parser *parser, const char *word, struct failure *err)
+{
+    struct options *options = parser->options;
+    if (!parser->options_ended && word[0] == '-' && word[1]) {
+        const char *attached = NULL;
+        const struct option *option = find_option(options, word, &attached);
+        parser->options_ended = strcmp(word, "--") == 0;
+        if (option || parser->options_ended)
+            return option ? take_option(parser, option, attached, err) : GPUC_OK;
+        if (!awaits_text(options) || spells_long_option(word))
+            return FAIL_USAGE(err, "unknown option '%s'", word);
+    }
+    if (options->command)
+        return words_add(&options->operands, word, err);
+    return command_require(word, &options->command, err);
+}
+
+static gpuc_status check_fit(const struct parser *parser, struct failure *err)
+{
+    const struct options *options = parser->options;
+    const struct command *command = options->command;
+    for (size_t i = 0; i < ARRAY_LEN(table); i++)
+        if (parser->given[i] && (table[i].group & ~(command ? command->groups : 0)))
+            return FAIL_USAGE(err, "%s does not take %s", command ? command->name : "the prompt",
+                              table[i].name);
+    if (command && options->operands.count < command->min_operands)
+        return FAIL_USAGE(err, "%s needs %s", command->name, command->operands);
+    if (command && options->operands.count > command->max_operands)
+        return FAIL_USAGE(err, "'%s' is one argument too many for %s%s",
+                          options->operands.items[command->max_operands], command->name,
+                          command->takes_text ? "; put the whole pipeline in quotes" : "");
+    return GPUC_OK;
+}
+
+gpuc_status options_parse(struct options *options, const char *const *argv, struct failure *err)
+{
+    struct parser parser = {.options = options, .next = argv};
+    gpuc_status status = GPUC_OK;
+    while (status == GPUC_OK && *parser.next)
+        status = take_word(&parser, *parser.next++, err);
+    for (; *parser.next; parser.next++)
+        options->json |= strcmp(*parser.next, "--json") == 0;
+    if (status != GPUC_OK || options->help || options->version)
+        return status;
+    return check_fit(&parser, err);
+}
+
+void options_fini(struct options *options)
+{
+    free(options->operands.items);
+    free(options->values.items);
+    free(options->strings.items);
+    free(options->defines.items);
+}
+
+void options_print_help(unsigned groups)
+{
+    for (const struct option *option = table; option < table + ARRAY_LEN(table); option++)
+        if (!(option->group & ~groups))
+            printf("  %s %-*s %s\n", option->name, 22 - (int)strlen(option->name),
+                   option->value ? option->value : "", option->help);
+}

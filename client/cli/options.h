@@ -1,0 +1,46 @@
+/* The command line. Options may come before or after the command, and pipeline text may start with
+ * a minus: only a word that spells an option is one. */
+#pragma once
+
+#include "formats/format.h"
+
+/* A command takes the options of some of these groups, and always the general ones. */
+enum option_group {
+    OPTIONS_GENERAL = 0,
+    OPTIONS_PIPELINE = 1 << 0,
+    OPTIONS_OUTPUT = 1 << 1,
+    OPTIONS_INPUT = 1 << 2,
+    OPTIONS_FILE = 1 << 3, /* for both input and output */
+    OPTIONS_KERNEL = 1 << 4,
+};
+
+struct words {
+    const char **items;
+    size_t count;
+};
+
+struct options {
+    const struct command *command; /* NULL if none was given */
+    struct words operands;
+    const char *socket;
+    const char *device;
+    bool json;
+    bool help;
+    bool version;
+    struct words values;  /* -a */
+    struct words strings; /* -s */
+    struct words defines; /* -D */
+    const char *output;
+    const char *repeat;
+    bool check;
+    bool explain;
+    bool profile;
+    struct format_options file;
+};
+
+/* Fills zeroed options, which point into `argv`. That has no program name and ends in NULL. Even
+ * after a failure `json` is right, and the options must be finished. */
+gpuc_status options_parse(struct options *options, const char *const *argv, struct failure *err);
+void options_fini(struct options *options);
+/* Describes the general options and those of `groups`. */
+void options_print_help(unsigned groups);

@@ -1,0 +1,161 @@
+#include "cli/prompt.h"
+
+#include <ctype.h>
+#include <histedit.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/editor.h"
+#include "cli/progress.h"
+
+struct prompt {
+    struct cli *cli;
+    struct editor *editor; /* NULL unless a person is typing */
+    char *line;            /* getline's */
+    size_t line_capacity;
+    struct buffer entry; /* one or more lines, and a NUL after its size */
+};
+
+static void on_interrupt(int signal_number)
+{
+    (void)signal_number;
+    interrupted = true;
+}
+
+/* `get x` is a command, but `get = 1` and `stats.mean` are pipelines. */
+static bool is_command(const char *entry)
+{
+    struct span word = {entry, strcspn(entry, " \t\r\n")};
+    const char *next = entry + word.size + strspn(entry + word.size, " \t");
+    if (!command_find(word) || (*next && strchr("=+*%@<>&|^!,[(", *next)))
+        return false;
+    return !((*next == '-' || *next == '/') && next[1] == ' ');
+}
+
+static const char *skip_string(const char *at)
+{
+    char quote = *at++;
+    while (*at && *at != quote && *at != '\n')
+        at += *at == '\\' && at[1] ? 2 : 1;
+    return *at ? at : at - 1;
+}
+
+/* A bracket is still open, or a line such as @gpu awaits its function. */
+static bool is_unfinished(const char *entry)
+{
+    int depth = 0;
+    for (const char *at = entry; *at; at++) {
+        if (*at == '#')
+            at += strcspn(at, "\n") - 1;
+        else if (*at == '"' || *at == '\'')
+            at = skip_string(at);
+        else
+            depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+    }
+    return depth > 0 || (*entry == '@' && !strchr(entry, '{'));
+}
+
+static const char *read_line(struct prompt *prompt)
+{
+    if (prompt->editor)
+        return editor_read(prompt->editor, prompt->entry.size > 0 ? "  ... " : "gpuc> ");
+    return getline(&prompt->line, &prompt->line_capacity, stdin) > 0 ? prompt->line : NULL;
+}
+
+/* The entry is left empty at the end of input, or after an interrupt. */
+static gpuc_status read_entry(struct prompt *prompt, struct failure *err)
+{
+    struct buffer *entry = &prompt->entry;
+    entry->size = 0;
+    for (const char *line; (line = read_line(prompt));) {
+        line += entry->size == 0 ? strspn(line, " \t\r\n") : 0;
+        if (!buffer_append(entry, line, strlen(line) + 1))
+            return FAIL_MEMORY(err);
+        if (--entry->size > 0 && (is_command(entry->data) || !is_unfinished(entry->data)))
+            break;
+    }
+    if (interrupted)
+        entry->size = 0;
+    while (entry->size > 0 && isspace((unsigned char)entry->data[entry->size - 1]))
+        entry->data[--entry->size] = '\0';
+    return GPUC_OK;
+}
+
+/* The general options that gpucli was started with hold for every entry. */
+static int run_words(struct cli *cli, const char *const *words, struct failure *err)
+{
+    const struct options *outer = cli->options;
+    struct options options = {.device = outer->device, .json = outer->json};
+    gpuc_status status = options_parse(&options, words, err);
+    if (status == GPUC_OK && options.socket)
+        status = FAIL_USAGE(err, "the prompt keeps its daemon; give --socket when starting it");
+    options.socket = outer->socket;
+    cli->options = &options;
+    cli->answered = false;
+    int exit_status = cli_conclude(cli, status ? status : command_dispatch(cli, err), err);
+    cli->options = outer;
+    options_fini(&options);
+    /* Leaving abandons a request that was interrupted, and the next entry connects again. */
+    if (interrupted || (cli->conn && gpuc_flush(cli->conn, NULL) != GPUC_OK))
+        cli_disconnect(cli);
+    return exit_status;
+}
+
+static int run_entry(struct cli *cli, const char *entry, struct failure *err)
+{
+    if (!is_command(entry))
+        return run_words(cli, (const char *const[]){"eval", "--", entry, NULL}, err);
+    Tokenizer *tokenizer = tok_init(NULL);
+    if (!tokenizer)
+        return cli_conclude(cli, FAIL_MEMORY(err), err);
+    int n_words;
+    const char **words;
+    int exit_status = tok_str(tokenizer, entry, &n_words, &words) == 0
+                          ? run_words(cli, words, err)
+                          : cli_conclude(cli, FAIL_USAGE(err, "a quote is never closed"), err);
+    tok_end(tokenizer);
+    return exit_status;
+}
+
+/* Gives false when the session is over. */
+static bool take_turn(struct prompt *prompt, int *exit_status, struct failure *err)
+{
+    interrupted = false;
+    gpuc_status status = read_entry(prompt, err);
+    const char *entry = prompt->entry.data;
+    if (status != GPUC_OK || prompt->entry.size == 0) {
+        if (prompt->editor)
+            putchar('\n');
+        *exit_status = cli_conclude(prompt->cli, status, err);
+        return interrupted;
+    }
+    if (strcmp(entry, "quit") == 0 || strcmp(entry, "exit") == 0)
+        return false;
+    if (prompt->editor)
+        editor_remember(prompt->editor, entry);
+    int outcome = run_entry(prompt->cli, entry, err);
+    *exit_status = prompt->editor ? 0 : outcome;
+    return *exit_status == 0;
+}
+
+int prompt_run(struct cli *cli)
+{
+    struct prompt prompt = {.cli = cli};
+    struct failure err = {0};
+    if (isatty(STDIN_FILENO)) {
+        prompt.editor = editor_new(cli);
+        if (!prompt.editor)
+            return cli_conclude(cli, FAIL_MEMORY(&err), &err);
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+        fprintf(stderr, "gpucli %s. Type a pipeline, a command, help or quit.\n", gpuc_version());
+    }
+    int exit_status = 0;
+    while (take_turn(&prompt, &exit_status, &err))
+        failure_clear(&err);
+    failure_clear(&err);
+    editor_free(prompt.editor);
+    free(prompt.line);
+    free(prompt.entry.data);
+    return exit_status;
+}
