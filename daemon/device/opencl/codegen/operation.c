@@ -18,6 +18,8 @@ struct form {
     const char *text;
     enum manner manner;
     const char *file;
+    /* For BY_LANE on a CPU: a PLAIN text that serves when the condition holds in every lane. */
+    const char *shortcut, *shortcut_if;
 };
 
 /* With equal operands the bits are merged, which picks between the zeros; with a NaN they stay a
@@ -25,11 +27,18 @@ struct form {
 #define FLOAT_MIN "$0 < $1 ? $0 : $1 < $0 ? $1 : as_$T(as_$I($0) | as_$I($1))"
 #define FLOAT_MAX "$0 > $1 ? $0 : $1 > $0 ? $1 : -as_$T(as_$I(-$0) | as_$I(-$1))"
 #define SIGN "$0 > ($T)0 ? ($T)1 : $0 < ($T)0 ? ($T)-1 : $0 == ($T)0 ? ($T)0 : $0"
+/* PoCL 3.1 gets every lane of these wrong when one lane is large. */
+#define TRIGONOMETRIC(name)                                                                    \
+    {                                                                                          \
+        name "($0)", BY_LANE, .shortcut = name "($0)", .shortcut_if = "fabs($0) < ($T)0x1p20f" \
+    }
+#define POW "$1 == ($T)2 ? $0 * $0 : pow($0, $1)"
 #define ALL_TYPES(text, manner) .floats = {text, manner}, .integers = {text, manner}
 
 static const struct row {
     struct form floats, integers;
     struct form unsigneds, bools; /* where they differ from `integers` */
+    struct form doubles;          /* where it differs from `floats` */
     bool exact;                   /* an f16 or bf16 result needs no rounding */
 } rows[OP_COUNT] = {
     [OP_ADD] = {{"$0 + $1"}, {"$0 + $1", WRAPS}},
@@ -41,8 +50,10 @@ static const struct row {
     [OP_MOD] = {{"$C_mod($0, $1)", BY_LANE, "ops/float_divide.cl"},
                 {"$C_mod($0, $1)", BY_LANE, "ops/signed_divide.cl"},
                 {"$1 ? $0 % $1 : 0", BY_LANE}},
-    [OP_POW] = {{"$A($1 == ($T)2) ? $0 * $0 : ($1 == ($T)2 ? $0 * $0 : pow($0, $1))"},
-                {"$C_pow($0, $1)", BY_LANE, "ops/integer_pow.cl"}},
+    /* PoCL 3.1's pow is wrong on vectors of doubles. */
+    [OP_POW] = {{"$A($1 == ($T)2) ? $0 * $0 : (" POW ")"},
+                {"$C_pow($0, $1)", BY_LANE, "ops/integer_pow.cl"},
+                .doubles = {POW, BY_LANE, .shortcut = "$0 * $0", .shortcut_if = "$1 == ($T)2"}},
     [OP_NEG] = {{"-$0"}, {"-$0", WRAPS}, .exact = true},
     [OP_ABS] = {{"fabs($0)"}, {"$0 < 0 ? -(u$C)$0 : $0", BY_LANE}, {"$0"}, .exact = true},
     [OP_SIGN] = {ALL_TYPES(SIGN, PLAIN), .exact = true},
@@ -71,9 +82,9 @@ static const struct row {
     [OP_LOG2] = {{"log2($0)"}},
     [OP_LOG10] = {{"log10($0)"}},
     [OP_LOG1P] = {{"log1p($0)"}},
-    [OP_SIN] = {{"sin($0)"}},
-    [OP_COS] = {{"cos($0)"}},
-    [OP_TAN] = {{"tan($0)"}},
+    [OP_SIN] = {TRIGONOMETRIC("sin")},
+    [OP_COS] = {TRIGONOMETRIC("cos")},
+    [OP_TAN] = {TRIGONOMETRIC("tan")},
     [OP_TANH] = {{"tanh($0)"}},
     [OP_ERF] = {{"erf($0)"}},
     [OP_EQ] = {ALL_TYPES("$0 == $1", COMPARES)},
@@ -158,10 +169,32 @@ static void expand(const struct use *use, struct text *out)
     }
 }
 
+static void write_with_shortcut(const struct use *use)
+{
+    struct text *out = &use->source->text;
+    struct value result = use->result;
+    struct use whole = *use;
+    text_printf(out, "    %s %s;\n    if (all(", value_type(result.type, result.width).text,
+                result.name);
+    whole.form = (struct form){use->form.shortcut_if};
+    expand(&whole, out);
+    text_printf(out, "))\n        %s = ", result.name);
+    whole.form = (struct form){use->form.shortcut};
+    expand(&whole, out);
+    text_printf(out, ";\n    else\n        EACH_LANE (%d)\n            %s = ", result.width,
+                value_lane(result).text);
+    expand(use, out);
+    text_printf(out, ";\n");
+}
+
 static void write_form(const struct use *use)
 {
     struct source *source = use->source;
     struct value result = use->result;
+    if (use->form.shortcut && result.width > 1 && source->tuning.group_size == 1) {
+        write_with_shortcut(use);
+        return;
+    }
     if (use->form.file)
         source_need(source, use->form.file, promoted(use->type), 1);
     struct text expanded = {0};
@@ -182,7 +215,7 @@ static void write_form(const struct use *use)
 static struct form form_for(const struct row *row, enum type type)
 {
     if (type_is_float(type))
-        return row->floats;
+        return type == TYPE_F64 && row->doubles.text ? row->doubles : row->floats;
     if (type == TYPE_BOOL && row->bools.text)
         return row->bools;
     return !type_is_signed(type) && row->unsigneds.text ? row->unsigneds : row->integers;
