@@ -48,7 +48,8 @@ static gpuc_status send_chunk(struct flow *flow, gpuc_error *err)
 static gpuc_status report_progress(const struct flow *flow, gpuc_error *err)
 {
     const gpuc_transfer_options *options = flow->options;
-    uint64_t done_bytes = flow->offset + MIN(flow->n_done * flow->chunk_bytes, flow->size_bytes);
+    uint64_t padded_bytes = roundup(flow->size_bytes, PART_ALIGN_BYTES);
+    uint64_t done_bytes = flow->offset + MIN(flow->n_done * flow->chunk_bytes, padded_bytes);
     if (options->progress && !options->progress(options->progress_context, done_bytes,
                                                 flow->layout->contents.size_bytes))
         return FAIL(err, GPUC_E_CANCELLED, "the transfer was cancelled");

@@ -66,16 +66,23 @@ static void on_signal(uv_poll_t *poll, int status, int events)
         server_stop(server, strsignal((int)info.ssi_signo));
 }
 
+static bool is_idle(const struct server *server)
+{
+    return !server->connections && server->engine.names.count == 0;
+}
+
 static void on_idle(uv_timer_t *timer)
 {
-    server_stop(CONTAINER_OF(timer, struct server, timer), "it is idle and holds no name");
+    struct server *server = CONTAINER_OF(timer, struct server, timer);
+    if (is_idle(server)) /* a client may have come since the loop last slept */
+        server_stop(server, "it is idle and holds no name");
 }
 
 static void watch_idleness(struct server *server)
 {
     if (!server->idle_exit_ms || server->stopping)
         return;
-    if (server->connections || server->engine.names.count) {
+    if (!is_idle(server)) {
         uv_timer_stop(&server->timer);
     } else if (!uv_is_active((uv_handle_t *)&server->timer)) {
         uv_update_time(&server->loop);
