@@ -1,0 +1,7 @@
+daemon_sources += files(
+  'dictionary.c',
+  'handles.c',
+  'names.c',
+  'shape.c',
+  'value.c',
+)

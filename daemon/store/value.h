@@ -30,7 +30,8 @@ struct column {
 };
 
 /* A plain number that was given a name (`rate = 0.1`) stays a plain number in later pipelines: it
- * takes the type of the array that it meets, and gives a size without a read from the device. */
+ * takes the type of the array that it meets, and gives a size without a read from the device.
+ * So does a string, which is then its dictionary's only text. */
 struct number {
     bool known;
     union scalar value; /* of the array's type */

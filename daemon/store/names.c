@@ -1,0 +1,87 @@
+#include "store/names.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct name *names_find(const struct names *names, const char *text)
+{
+    struct name *name = NULL;
+    HASH_FIND_STR(names->table, text, name);
+    return name;
+}
+
+static struct name *add_name(struct names *names, const char *text)
+{
+    size_t length = strlen(text);
+    struct name *name = calloc(1, sizeof(*name) + length + 1);
+    if (!name)
+        return NULL;
+    memcpy(name->text, text, length + 1);
+    HASH_ADD_KEYPTR(hh, names->table, name->text, length, name);
+    if (name->hh.tbl)
+        return name;
+    free(name);
+    return NULL;
+}
+
+struct name *names_claim(struct names *names, const char *text)
+{
+    struct name *name = names_find(names, text);
+    if (!name)
+        name = add_name(names, text);
+    if (!name)
+        return NULL;
+    assert(!name->claimed);
+    name->claimed = true;
+    return name;
+}
+
+void names_set(struct names *names, struct name *name, struct value *value)
+{
+    assert(name->claimed);
+    names->count += (value != NULL) - (name->value != NULL);
+    value_unref(name->value);
+    name->value = value;
+}
+
+void names_release(struct names *names, struct name *name)
+{
+    name->claimed = false;
+    if (!name->value) {
+        HASH_DEL(names->table, name);
+        free(name);
+    }
+    task_wake(&names->released);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(const struct name *const *)a)->text, (*(const struct name *const *)b)->text);
+}
+
+const struct name **names_sorted(const struct names *names)
+{
+    const struct name **sorted = calloc((size_t)names->count + 1, sizeof(const struct name *));
+    if (!sorted)
+        return NULL;
+    size_t count = 0;
+    for (const struct name *name = names->table; name; name = name->hh.next)
+        if (name->value)
+            sorted[count++] = name;
+    qsort(sorted, count, sizeof(const struct name *), compare_names);
+    return sorted;
+}
+
+void names_fini(struct names *names)
+{
+    struct name *name = names->table;
+    HASH_CLEAR(hh, names->table);
+    while (name) {
+        struct name *next = name->hh.next;
+        value_unref(name->value);
+        free(name);
+        name = next;
+    }
+    names->count = 0;
+}

@@ -1,0 +1,137 @@
+#include "store/value.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum status array_init(struct array *array, struct device *device, enum type type,
+                       const struct shape *shape, bool nullable, struct error *err)
+{
+    *array = (struct array){0};
+    if (type == TYPE_NONE || (unsigned)type >= TYPE_COUNT)
+        return FAIL(err, E_TYPE, "%d is not an element type", (int)type);
+    TRY(shape_check(shape, err));
+    uint64_t count = (uint64_t)shape_count(shape);
+    array->type = type;
+    array->shape = *shape;
+    array->data.layout = array->valid.layout = layout_contiguous(shape);
+    array->data.buffer = buffer_new(device, count * type_size(type));
+    array->valid.buffer = nullable ? buffer_new(device, count) : NULL;
+    if (array->data.buffer && (array->valid.buffer || !nullable))
+        return OK;
+    array_fini(array);
+    return FAIL_MEMORY(err);
+}
+
+struct array array_share(const struct array *array)
+{
+    buffer_ref(array->data.buffer);
+    if (array->valid.buffer)
+        buffer_ref(array->valid.buffer);
+    dictionary_ref(array->dictionary);
+    return *array;
+}
+
+void array_fini(struct array *array)
+{
+    buffer_unref(array->data.buffer);
+    buffer_unref(array->valid.buffer);
+    dictionary_unref(array->dictionary);
+    *array = (struct array){0};
+}
+
+uint64_t array_size_bytes(const struct array *array)
+{
+    size_t element_bytes = type_size(array->type) + (array->valid.buffer != NULL);
+    return (uint64_t)shape_count(&array->shape) * element_bytes;
+}
+
+struct value *value_new(enum value_kind kind, int n_columns)
+{
+    struct value *value = calloc(1, sizeof(*value) + (size_t)n_columns * sizeof(struct column));
+    if (!value)
+        return NULL;
+    value->refs = 1;
+    value->kind = kind;
+    value->n_columns = n_columns;
+    value->columns = (struct column *)(value + 1);
+    return value;
+}
+
+struct value *value_ref(struct value *value)
+{
+    if (value)
+        value->refs++;
+    return value;
+}
+
+void value_unref(struct value *value)
+{
+    if (!value || --value->refs > 0)
+        return;
+    array_fini(&value->array);
+    for (int i = 0; i < value->n_columns; i++) {
+        free(value->columns[i].name);
+        array_fini(&value->columns[i].array);
+    }
+    program_unref(value->program);
+    if (value->kernel)
+        user_program_unref(value->kernel->program);
+    free(value);
+}
+
+int value_array_count(const struct value *value)
+{
+    return value->kind == VALUE_ARRAY ? 1 : value->n_columns;
+}
+
+struct array *value_array_at(struct value *value, int index)
+{
+    return value->kind == VALUE_ARRAY ? &value->array : &value->columns[index].array;
+}
+
+struct device *value_device(const struct value *value)
+{
+    const struct array *array = value->n_columns ? &value->columns[0].array : &value->array;
+    return array->data.buffer ? array->data.buffer->device : NULL;
+}
+
+const char *value_kind_phrase(enum value_kind kind)
+{
+    static const char *const phrases[] = {
+        [VALUE_ARRAY] = "an array",
+        [VALUE_TABLE] = "a table",
+        [VALUE_FUNCTION] = "a stored pipeline",
+        [VALUE_KERNEL] = "a kernel",
+        [VALUE_PREPARED] = "a prepared pipeline",
+    };
+    return phrases[kind];
+}
+
+static enum status check_column(const struct value *table, int index, struct error *err)
+{
+    const struct column *first = &table->columns[0], *column = &table->columns[index];
+    if (column->array.shape.rank == 0)
+        return FAIL(err, E_SHAPE, "column \"%s\" is a scalar, not an array", column->name);
+    if (column->array.shape.dims[0] != first->array.shape.dims[0])
+        return FAIL(err, E_SHAPE, "column \"%s\" has %" PRId64 " rows but \"%s\" has %" PRId64,
+                    column->name, column->array.shape.dims[0], first->name,
+                    first->array.shape.dims[0]);
+    struct device *device = column->array.data.buffer->device;
+    if (device != value_device(table))
+        return FAIL(err, E_DEVICE, "column \"%s\" is on %s but \"%s\" is on %s", column->name,
+                    device_info(device)->name, first->name, device_info(value_device(table))->name);
+    for (int i = 0; i < index; i++)
+        if (strcmp(table->columns[i].name, column->name) == 0)
+            return FAIL(err, E_INVALID, "two columns are named \"%s\"", column->name);
+    return OK;
+}
+
+enum status value_check_table(const struct value *table, struct error *err)
+{
+    if (table->n_columns == 0)
+        return FAIL(err, E_INVALID, "a table needs at least one column");
+    for (int i = 0; i < table->n_columns; i++)
+        TRY(check_column(table, i, err));
+    return OK;
+}
