@@ -27,6 +27,14 @@ struct user_kernel {
     const struct user_param *params;
 };
 
+static inline int user_kernel_count(const struct user_kernel *kernel, enum user_param_kind kind)
+{
+    int count = 0;
+    for (int i = 0; i < kernel->n_params; i++)
+        count += kernel->params[i].kind == kind;
+    return count;
+}
+
 struct user_program {
     const char *source;
     int n_defines;

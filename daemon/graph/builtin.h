@@ -6,12 +6,12 @@
 #include "graph/tensor.h"
 
 enum {
-    MAX_PARAMS = 24
+    MAX_PARAMS = 32
 };
 
 struct call {
     const struct builtin *builtin;
-    struct object args[MAX_PARAMS]; /* in the order of `params`; absent if not given */
+    struct object *args; /* in the order of `params`; absent if not given */
     /* What `*` and `**` took, in the order written. `names` is NULL at a positional one. */
     int n_extra;
     const struct object *extra;

@@ -28,9 +28,8 @@ struct runner {
      * never used afterwards, other than these, so their buffers may be overwritten. */
     void (*realize)(struct runner *runner, struct node *const *nodes, int count,
                     uint64_t dying_from);
-    /* Copies a realized, contiguous node's elements to the host, at the latest by `wait`. */
-    void (*read)(struct runner *runner, struct node *node, void *elements);
-    void (*wait)(struct runner *runner);
+    /* Waits for the values of realized nodes that have one element each. */
+    void (*read)(struct runner *runner, struct node *const *nodes, int count, union scalar *values);
     /* Between a loop's turns: lets others run, and keeps the loop from getting far ahead. */
     void (*pause)(struct runner *runner);
 };
@@ -59,6 +58,7 @@ struct graph {
     struct scope *scope;  /* the current one */
     struct scope *scopes; /* all but the root */
     uint64_t next_id;
+    bool has_transfers;
     uint64_t visit; /* the latest mark that a walk put on nodes */
     struct error *err;
     jmp_buf escape;
@@ -81,11 +81,25 @@ noreturn void graph_abort(struct graph *g);
 /* Zeroed memory in the current scope. */
 void *graph_alloc(struct graph *g, size_t count, size_t size_bytes);
 #define GRAPH_NEW(g, type, count) ((type *)graph_alloc(g, (size_t)(count), sizeof(type)))
+/* Makes room for one more item in an array that grows in the current scope, and gives the array. */
+void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t size_bytes);
+/* Such an array, which starts zeroed, and appending to it. */
+#define VECTOR(type)         \
+    struct {                 \
+        int count, capacity; \
+        type *items;         \
+    }
+#define VECTOR_PUSH(g, vector, item)                                                    \
+    ((vector).items = graph_grow(g, (vector).items, (vector).count, &(vector).capacity, \
+                                 sizeof(__typeof__(*(vector).items))),                  \
+     (vector).items[(vector).count] = (item), (vector).count++)
 char *graph_printf(struct graph *g, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Makes the current scope call `release` on `thing` when it ends, or now if that fails. */
 void graph_hold(struct graph *g, void *thing, void (*release)(void *thing));
 /* Takes over a reference until the current scope ends. */
 struct dictionary *graph_hold_dictionary(struct graph *g, struct dictionary *dictionary);
+/* The same for a value; a NULL one fails as running out of memory. */
+struct value *graph_hold_value(struct graph *g, struct value *value);
 
 struct scope *scope_new(struct graph *g);
 void scope_free(struct graph *g, struct scope *scope);

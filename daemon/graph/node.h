@@ -81,6 +81,7 @@ struct node {
         const void *data;         /* DATA */
         struct layout layout;     /* VIEW, PLACE */
         enum precision precision; /* MATMUL */
+        int64_t spare;            /* BLANK: room to leave after it, in elements */
         int output;               /* OUTPUT: which one of its input, a STEP */
         struct {
             enum fold fold;
@@ -105,7 +106,7 @@ struct node {
     union scalar read_value;
 
     /* For the scope that owns it, and for walks over the graph. */
-    struct node *older, *next_shared;
+    struct node *older, *next_shared, *image;
     uint64_t hash, visit;
     int index;
 };
@@ -201,3 +202,27 @@ struct node *node_compact(struct graph *g, struct node *mask, struct node *value
 /* `base` with `values` folded in at `positions` (broadcast together), as STEP_SCATTER. */
 struct node *node_scatter(struct graph *g, enum fold fold, struct node *base,
                           struct node *positions, struct node *values);
+
+/* Grows in the graph's memory. Starts zeroed. */
+struct node_list {
+    int count, capacity;
+    struct node **items;
+};
+
+/* The nodes that `roots` lead to, themselves included, inputs first. `follow` says whether to go
+ * from a node to one of its inputs. Each gets its place in the list as `index`, and the walk's
+ * mark, `g->visit`, as `visit`; both hold until the next walk. */
+struct node_list node_walk(struct graph *g, struct node *const *roots, int count,
+                           bool (*follow)(const struct node *node, int input, const void *context),
+                           const void *context);
+
+/* Whether its values are in `device`'s memory. */
+static inline bool node_is_on(const struct node *node, const struct device *device)
+{
+    return node->memory.buffer && node->memory.buffer->device == device;
+}
+
+/* Takes a reference of its own. */
+void node_set_memory(struct node *node, struct buffer *buffer, const struct layout *layout);
+/* `input`, or a copy if it is in memory with gaps or out of order. */
+struct node *node_contiguous(struct graph *g, struct node *input);

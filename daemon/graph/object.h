@@ -110,19 +110,20 @@ static inline struct tensor tensor_of(struct node *data)
 /* For errors: "f32[2, 3]", "a table", "the string \"x\"". */
 const char *object_describe(struct graph *g, struct object object);
 
+/* Fails for a list that is too large or deep. */
+void list_check_size(struct graph *g, struct list list);
+
 /* A stored array or table as an object. The caller keeps `value` alive. */
 struct object object_from_value(struct graph *g, const struct value *value);
-/* What can be stored or returned: a number stays one, a table or anything that object_to_tensor
- * takes is settled and tied to a device, and the rest fails. */
+/* A table, or anything that object_to_tensor takes, settled and tied to a device. */
 struct object object_finish(struct graph *g, struct object object);
 
-/* A list of nodes that grows in the graph's memory. Starts zeroed. */
-struct node_list {
-    int count, capacity;
-    struct node **nodes;
-};
-void node_list_add(struct graph *g, struct node_list *list, struct node *node);
-/* Adds each node that the object refers to directly. */
-void object_list_nodes(struct graph *g, struct object object, struct node_list *list);
-/* A copy in the current scope that refers to nothing in any other. Its nodes are realized. */
+/* Holds the value until the scope ends. The object is finished, and its nodes realized. */
+struct value *object_to_value(struct graph *g, struct object object);
+
+/* Adds each node that the object refers to directly, if it is numbered `first_id` or more. */
+void object_list_nodes(struct graph *g, struct object object, uint64_t first_id,
+                       struct node_list *list);
+/* A copy in the current scope, in which those nodes, now realized, are replaced by their memory.
+ * Objects carried under one `g->visit` keep sharing the nodes that they shared. */
 struct object object_carry(struct graph *g, struct object object, uint64_t first_id);

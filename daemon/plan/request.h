@@ -11,6 +11,7 @@
 #pragma once
 
 #include "device/job.h"
+#include "plan/cache.h"
 #include "store/handles.h"
 #include "store/names.h"
 
@@ -29,7 +30,7 @@ struct engine {
     struct device_set *devices;
     struct names names;
     struct engine_stats stats;
-    struct plan_cache *plans;
+    struct cache programs, plans;
     struct library *library;
 };
 

@@ -184,7 +184,7 @@ static void check_argument(struct graph *g, struct checked *checked, const struc
 {
     switch (param->kind) {
     case USER_PARAM_INPUT:
-        node_list_add(g, &checked->inputs, pointer_argument(g, param, arg, what).data);
+        VECTOR_PUSH(g, checked->inputs, pointer_argument(g, param, arg, what).data);
         break;
     case USER_PARAM_RESULT:
         if (checked->n_results == 0)
@@ -196,7 +196,7 @@ static void check_argument(struct graph *g, struct checked *checked, const struc
         checked->local_bytes[checked->n_locals++] = local_bytes(g, param, arg, what);
         break;
     case USER_PARAM_VALUE:
-        node_list_add(g, &checked->scalars, scalar_argument(g, param, arg, what));
+        VECTOR_PUSH(g, checked->scalars, scalar_argument(g, param, arg, what));
         break;
     }
 }
@@ -225,12 +225,12 @@ static void add_step(struct graph *g, const struct user_call *launch, struct che
     }
     struct node **made = node_step(g, &(struct step_spec){.kind = STEP_USER,
                                                           .n_inputs = checked->inputs.count,
-                                                          .inputs = checked->inputs.nodes,
+                                                          .inputs = checked->inputs.items,
                                                           .n_outputs = checked->n_results,
                                                           .outputs = outputs,
                                                           .user = launch,
                                                           .n_scalars = checked->scalars.count,
-                                                          .scalars = checked->scalars.nodes});
+                                                          .scalars = checked->scalars.items});
     for (int i = 0; i < checked->n_results; i++)
         checked->results[i].tensor.data = made[i];
 }
