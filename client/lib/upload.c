@@ -10,18 +10,18 @@ struct column {
 };
 
 struct upload {
-    Gpuc__Value message;
+    Gpuc__Value *message;
     struct column *columns;
     struct layout layout;
 };
 
 static void upload_fini(struct upload *upload)
 {
-    for (size_t i = 0; i < upload->message.n_arrays; i++)
+    for (size_t i = 0; i < upload->message->n_arrays; i++)
         sorted_dictionary_fini(&upload->columns[i].dictionary);
     free(upload->columns);
-    free(upload->message.arrays);
-    free(upload->message.contents.data);
+    free(upload->message->arrays);
+    free(upload->message->contents.data);
     layout_fini(&upload->layout);
 }
 
@@ -54,13 +54,13 @@ static gpuc_status describe_value(struct upload *upload, const gpuc_value *value
     if (value->n_arrays)
         REQUIRE(err, value->arrays);
     upload->columns = calloc(value->n_arrays + 1, sizeof(*upload->columns));
-    upload->message.arrays = calloc(value->n_arrays + 1, sizeof(void *));
-    if (!upload->columns || !upload->message.arrays)
+    upload->message->arrays = calloc(value->n_arrays + 1, sizeof(void *));
+    if (!upload->columns || !upload->message->arrays)
         return FAIL_MEMORY(err);
-    upload->message.kind = (Gpuc__Value__Kind)value->kind;
-    upload->message.n_arrays = value->n_arrays;
+    upload->message->kind = (Gpuc__Value__Kind)value->kind;
+    upload->message->n_arrays = value->n_arrays;
     for (size_t i = 0; i < value->n_arrays; i++) {
-        upload->message.arrays[i] = &upload->columns[i].message;
+        upload->message->arrays[i] = &upload->columns[i].message;
         TRY(describe_column(&upload->columns[i], &value->arrays[i], err));
     }
     return GPUC_OK;
@@ -68,7 +68,7 @@ static gpuc_status describe_value(struct upload *upload, const gpuc_value *value
 
 static gpuc_status place_parts(struct upload *upload, const gpuc_value *value, gpuc_error *err)
 {
-    TRY(layout_init(&upload->layout, &upload->message, err));
+    TRY(layout_init(&upload->layout, upload->message, err));
     for (size_t i = 0; i < value->n_arrays; i++) {
         const gpuc_array *array = &value->arrays[i];
         const struct sorted_dictionary *dictionary = &upload->columns[i].dictionary;
@@ -92,8 +92,8 @@ static gpuc_status attach_contents(struct upload *upload, gpuc_error *err)
     if (!contents)
         return FAIL_MEMORY(err);
     layout_copy(&upload->layout, 0, size_bytes, contents);
-    upload->message.contents = (ProtobufCBinaryData){size_bytes, (uint8_t *)contents};
-    upload->message.whole = true;
+    upload->message->contents = (ProtobufCBinaryData){size_bytes, (uint8_t *)contents};
+    upload->message->whole = true;
     return GPUC_OK;
 }
 
@@ -105,17 +105,18 @@ static gpuc_status send_value(gpuc_connection *conn, struct upload *upload, Gpuc
     if (upload->layout.contents.size_bytes <= MAX_INLINE_BYTES)
         TRY(attach_contents(upload, err));
     Gpuc__Upload message = GPUC__UPLOAD__INIT;
-    message.value = &upload->message;
+    message.value = upload->message;
     message.target = target;
     message.device = wire_text(ours.device ? ours.device : conn->device);
     TRY(connection_call(conn, &REQUEST(UPLOAD, upload, &message), NULL, err));
-    return upload->message.whole ? GPUC_OK : transfer_run(conn, &upload->layout, &ours, err);
+    return upload->message->whole ? GPUC_OK : transfer_run(conn, &upload->layout, &ours, err);
 }
 
 static gpuc_status upload_to(gpuc_connection *conn, Gpuc__Source target, const gpuc_value *value,
                              const gpuc_transfer_options *options, gpuc_error *err)
 {
-    struct upload upload = {GPUC__VALUE__INIT, .layout.is_upload = true};
+    Gpuc__Value message = GPUC__VALUE__INIT;
+    struct upload upload = {&message, .layout.is_upload = true};
     gpuc_status status = describe_value(&upload, value, err);
     if (status == GPUC_OK)
         status = place_parts(&upload, value, err);

@@ -216,8 +216,6 @@ static void hang_up(struct connection *conn)
 static void destroy(struct connection *conn)
 {
     struct server *server = conn->server;
-    if (conn->prev_changed)
-        DL_DELETE2(server->changed, conn, prev_changed, next_changed);
     DL_DELETE(server->connections, conn);
     server->n_connections--;
     transfer_free(conn->transfer);
@@ -240,7 +238,7 @@ void connection_update(struct connection *conn)
     }
     if (conn->fd >= 0)
         hang_up(conn);
-    if (!conn->has_task && conn->n_calls == 0)
+    if (!conn->has_task && conn->n_calls == 0 && !conn->prev_changed)
         destroy(conn);
 }
 

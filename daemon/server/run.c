@@ -128,7 +128,8 @@ static enum status make_handles(struct call *call, const Gpuc__Run *run,
         uint64_t id = run->first_result + i;
         if (handles_find(&call->conn->session.handles, id))
             return FAIL(call->err, E_HANDLE, "handle %" PRIu64 " is already in use", id);
-        request_set_handle(call->request, id, failed ? NULL : output->results[i]);
+        bool has_value = !failed && i < (uint32_t)output->n_results;
+        request_set_handle(call->request, id, has_value ? output->results[i] : NULL);
         call->n_handles++;
     }
     return call->err->status;
