@@ -31,7 +31,7 @@ gpuc_lib = shared_library('gpuc',
 gpuc_dep = declare_dependency(link_with: gpuc_lib, include_directories: gpuc_inc)
 
 # The library looks for gpucd beside itself, so programs start it from the build tree too.
-custom_target('gpucd-link', output: 'gpucd', build_by_default: false,
+custom_target('gpucd-link', output: 'gpucd', build_by_default: true,
               command: ['ln', '-sf', gpucd.full_path(), '@OUTPUT@'], depends: gpucd)
 
 install_headers('include/gpuc.h')

@@ -17,4 +17,4 @@ server_lib = static_library('server',
 server_dep = declare_dependency(link_with: server_lib, dependencies: server_deps)
 
 gpucd = executable('gpucd', 'listener.c', 'main.c', 'options.c', 'process.c',
-                   dependencies: server_dep, build_by_default: false)
+                   dependencies: server_dep, install: true)
