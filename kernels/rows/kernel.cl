@@ -16,7 +16,7 @@ KERNEL(GROUP) T(STEP_PARAMS, struct row_shape shape, global void *wide_partials,
                 global void *narrow_partials)
 {
     BIND_STEP;
-    local BOARD board[GROUP];
+    local uchar board[GROUP * sizeof(BOARD)] __attribute__((aligned(__alignof__(BOARD))));
     struct task task = {crew_of(shape.lanes_log2, board), .part = get_group_id(0),
                         .parts = shape.parts};
     const index_t share = divide(&task.part, shape.row_shares);

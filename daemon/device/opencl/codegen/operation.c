@@ -26,7 +26,7 @@ struct form {
  * NaN. */
 #define FLOAT_MIN "$0 < $1 ? $0 : $1 < $0 ? $1 : as_$T(as_$I($0) | as_$I($1))"
 #define FLOAT_MAX "$0 > $1 ? $0 : $1 > $0 ? $1 : -as_$T(as_$I(-$0) | as_$I(-$1))"
-#define SIGN "$0 > ($T)0 ? ($T)1 : $0 < ($T)0 ? ($T)-1 : $0 == ($T)0 ? ($T)0 : $0"
+#define FLOAT_SIGN "$0 > ($T)0 ? ($T)1 : $0 < ($T)0 ? ($T)-1 : $0 == ($T)0 ? ($T)0 : $0"
 /* PoCL 3.1 gets every lane of these wrong when one lane is large. */
 #define TRIGONOMETRIC(name)                                                                    \
     {                                                                                          \
@@ -55,8 +55,8 @@ static const struct row {
                 {"$C_pow($0, $1)", BY_LANE, "ops/integer_pow.cl"},
                 .doubles = {POW, BY_LANE, .shortcut = "$0 * $0", .shortcut_if = "$1 == ($T)2"}},
     [OP_NEG] = {{"-$0"}, {"-$0", WRAPS}, .exact = true},
-    [OP_ABS] = {{"fabs($0)"}, {"$0 < 0 ? -(u$C)$0 : $0", BY_LANE}, {"$0"}, .exact = true},
-    [OP_SIGN] = {ALL_TYPES(SIGN, PLAIN), .exact = true},
+    [OP_ABS] = {{"fabs($0)"}, {"max(($C)$0, ($C)-(u$C)$0)", BY_LANE}, {"$0"}, .exact = true},
+    [OP_SIGN] = {{FLOAT_SIGN}, {"clamp($0, ($T)-1, ($T)1)"}, {"min($0, ($T)1)"}, .exact = true},
     [OP_MIN] = {{FLOAT_MIN}, {"min($0, $1)"}, .exact = true},
     [OP_MAX] = {{FLOAT_MAX}, {"max($0, $1)"}, .exact = true},
     [OP_AND] = {.integers = {"$0 & $1"}},
