@@ -52,14 +52,19 @@ static int dense_storage(struct dense_planner *d, const struct node *input, bool
     return copy_of(d, input);
 }
 
+/* How a step uses the storage of a value that it changes in place. */
+static enum slot_use use_over(const struct node *base)
+{
+    return base->kind == NODE_BLANK ? SLOT_WRITE : SLOT_UPDATE;
+}
+
 bool try_place(struct planner *p, const struct node *node)
 {
     struct dense_planner d = {p, node};
     const struct node *base = node->inputs[0], *value = node->inputs[1];
     int storage = dense_storage(&d, base, true);
     struct group *group = group_open(p, STEP_MAP, node, &value->shape);
-    struct draft_slot to = {{node->type, base->kind == NODE_BLANK ? SLOT_WRITE : SLOT_UPDATE},
-                            {storage, node->index}};
+    struct draft_slot to = {{node->type, use_over(base)}, {storage, node->index}};
     struct access at = access_of(&node->layout, &value->shape, NULL);
     group_add_store(p, group, lower(p, group, value, &group->point), to, &at, false);
     group->closed = true;
@@ -74,7 +79,7 @@ static struct draft_slot output_slot(struct dense_planner *d, const struct step_
 {
     int64_t count = shape_count(&output->shape);
     if (output->start)
-        return (struct draft_slot){{output->type, SLOT_UPDATE, count},
+        return (struct draft_slot){{output->type, use_over(output->start), count},
                                    {dense_storage(d, output->start, true), NO_NODE}};
     return (struct draft_slot){{output->type, SLOT_WRITE, count},
                                {storage_new(d->p, output->type, count), NO_NODE}};
