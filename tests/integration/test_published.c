@@ -244,7 +244,7 @@ START_TEST(operators_and_aggregates_agree_with_substrait)
         for (char *rest = file_read(files.gl_pathv[i], NULL); rest;)
             n_cases += check_substrait(strsep(&rest, "\n"));
     globfree(&files);
-    ck_assert_int_eq(n_cases, 0);
+    ck_assert_int_eq(n_cases, 498);
 }
 END_TEST
 
