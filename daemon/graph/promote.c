@@ -100,10 +100,9 @@ void tensors_convert(struct graph *g, const struct object *operands, int count, 
 {
     for (int i = 0; i < count; i++) {
         struct object operand = operands[i];
-        if (operand.kind == OBJECT_LIST && type_is_plain(type))
-            operand = object_type(g, operand, what) == TYPE_NONE
-                          ? operand
-                          : object_tensor(object_to_tensor(g, operand, what));
+        /* Unlike a plain number, a list of numbers is an array with a type of its own. */
+        if (operand.kind == OBJECT_LIST && type_is_plain(object_type(g, operand, what)))
+            operand = object_tensor(object_to_tensor(g, operand, what));
         tensors[i] = operand.kind == OBJECT_TENSOR ? tensor_cast(g, operand.tensor, type, false)
                                                    : object_to_tensor_as(g, operand, type, what);
     }
