@@ -2,6 +2,8 @@
  * gives a plain number when every operand is one. */
 #include "graph/functions/operands.h"
 
+#include <string.h>
+
 enum type call_type(struct graph *g, const struct call *call, int count, enum type fallback)
 {
     enum type type = objects_common_type(g, call->args, count, call->builtin->name);
@@ -20,10 +22,10 @@ struct operands operands_of(struct graph *g, const struct object *objects,
 {
     struct operands operands = {.count = count, .plain = true, .literal = true};
     for (int i = 0; i < count; i++) {
-        operands.tensors[i] = tensors[i];
         operands.plain &= object_is_number(objects[i]);
         operands.literal &= objects[i].literal;
     }
+    memcpy(operands.tensors, tensors, (size_t)count * sizeof *tensors);
     operands.keep = tensors_align(g, operands.tensors, count);
     return operands;
 }
