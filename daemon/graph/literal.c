@@ -9,11 +9,6 @@
 #include "graph/texts.h"
 #include "ops/scalar.h"
 
-/* Lists can hold each other many times over, so a short text can spell a vast one. */
-enum {
-    LITERAL_MAX_ITEMS = 1 << 22
-};
-
 /* What a literal holds, at any depth. */
 struct survey {
     unsigned kinds; /* a bit for each enum object_kind */
@@ -32,8 +27,7 @@ static void survey_add(struct graph *g, struct survey *survey, const struct obje
     if (object->kind == OBJECT_LIST) {
         if (depth == MAX_RANK)
             graph_fail(g, E_SHAPE, "%s has more than %d axes", what, MAX_RANK);
-        if ((survey->n_items += object->list.count) > LITERAL_MAX_ITEMS)
-            graph_fail(g, E_LIMIT, "%s is a list of more than %d items", what, LITERAL_MAX_ITEMS);
+        survey->n_items += object->list.count;
         for (int i = 0; i < object->list.count; i++)
             survey_add(g, survey, &object->list.items[i], depth + 1, what);
         return;

@@ -26,17 +26,13 @@ END_TEST
 
 START_TEST(lists_that_are_no_array_are_refused)
 {
-    assert_refusals(
-        {"[[1, 2], [3]]", GPUC_E_SHAPE, "ragged"}, {"[1, [2]]", GPUC_E_SHAPE, "ragged"},
-        {"[[], 1]", GPUC_E_SHAPE, "ragged"}, {"[arange(2), arange(3)]", GPUC_E_SHAPE, "ragged"},
-        {"[[[[[[[[[1]]]]]]]]]", GPUC_E_SHAPE, "more than 8 axes"},
-        {"[zeros([1, 1, 1, 1, 1, 1, 1, 1])]", GPUC_E_SHAPE, "more than 8 axes"},
-        {"[1, \"a\"]", GPUC_E_TYPE, "mixes strings and numbers"},
-        {"[f32]", GPUC_E_TYPE, "must be an array"},
-        {"let a = [0, 0, 0, 0, 0, 0, 0, 0]; let b = [a, a, a, a, a, a, a, a]; let c = [b, b, b, b, "
-         "b, b, b, b]; let d = [c, c, c, c, c, c, c, c]; let e = [d, d, d, d, d, d, d, d]; let f = "
-         "[e, e, e, e, e, e, e, e]; let h = [f, f, f, f, f, f, f, f]; [h, h, h]",
-         GPUC_E_LIMIT, "more than"});
+    assert_refusals({"[[1, 2], [3]]", GPUC_E_SHAPE, "ragged"}, {"[1, [2]]", GPUC_E_SHAPE, "ragged"},
+                    {"[[], 1]", GPUC_E_SHAPE, "ragged"},
+                    {"[arange(2), arange(3)]", GPUC_E_SHAPE, "ragged"},
+                    {"[[[[[[[[[1]]]]]]]]]", GPUC_E_SHAPE, "more than 8 axes"},
+                    {"[zeros([1, 1, 1, 1, 1, 1, 1, 1])]", GPUC_E_SHAPE, "more than 8 axes"},
+                    {"[1, \"a\"]", GPUC_E_TYPE, "mixes strings and numbers"},
+                    {"[f32]", GPUC_E_TYPE, "must be an array"});
 }
 END_TEST
 

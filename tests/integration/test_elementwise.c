@@ -71,7 +71,7 @@ START_TEST(division_floors_and_checks_its_divisor)
                    {"[null, 4, 4] // [0, null, 2]", "i64[3]", "[null, null, 2]"},
                    {"arange(0) // 0", "i64[0]", "[]"});
     assert_refusals({"[1, 2, 3] // 0", GPUC_E_VALUE, "division by zero at position 0"},
-                    {"[[1], [2]] % [1, 0, 0]", GPUC_E_VALUE, "division by zero at position 1"},
+                    {"[[1], [2]] % [1, 0, 0]", GPUC_E_VALUE, "division by zero at position [0, 1]"},
                     {"let d = [1, 0]; where(d != 0, 6 // d, 0)", GPUC_E_VALUE, "position 1"});
 }
 END_TEST

@@ -59,9 +59,11 @@ static struct object trace_randn(struct graph *g, const struct call *call)
 
 /* Scales a random fraction by `span`. The fraction has 32 bits more than the span at the least,
  * which bounds the bias by 2^-32. */
-static struct node *draw_below(struct graph *g, struct stream stream, uint64_t span)
+static struct node *draw_below(struct graph *g, struct stream stream, wide_int span)
 {
-    struct node *scale = node_scalar(g, TYPE_U64, (union scalar){.u = span});
+    if (span > UINT64_MAX)
+        return draw(g, stream, OP_RANDOM_BITS, TYPE_U64);
+    struct node *scale = node_scalar(g, TYPE_U64, (union scalar){.u = (uint64_t)span});
     if (span <= UINT32_MAX)
         return node_binary(g, OP_MUL_HIGH, draw(g, stream, OP_RANDOM_BITS, TYPE_U64), scale);
     stream.position = node_binary_int(g, OP_MUL, stream.position, 2);
@@ -86,7 +88,7 @@ static struct object trace_randint(struct graph *g, const struct call *call)
         graph_fail(g, E_VALUE, "randint's low must be less than its high");
     if (!type_holds_integer(type, low) || !type_holds_integer(type, high - 1))
         graph_fail(g, E_VALUE, "randint's bounds are out of range for %s", type_name(type));
-    struct node *offsets = draw_below(g, stream_of(g, call->args + 2), (uint64_t)(high - low));
+    struct node *offsets = draw_below(g, stream_of(g, call->args + 2), high - low);
     return drawn(g, node_binary_int(g, OP_ADD, offsets, (int64_t)low), type);
 }
 
