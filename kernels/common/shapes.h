@@ -39,6 +39,13 @@ struct tile_shape {
     struct divisor across, down;
 };
 
+/* How a matrix product deals out its work: each batch is cut into tiles, and k into parts. */
+struct matmul_shape {
+    long batches, parts, part_length;
+    long tile_m, tile_n, tiles_down, tiles_across;
+    long tiles; /* of all batches and parts */
+};
+
 enum {
     PARCEL_WORDS = 96
 };

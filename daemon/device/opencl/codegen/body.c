@@ -275,6 +275,9 @@ void body_write_value_function(struct source *source, const char *name, int inst
     source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
                 value_type(as_memory ? memory_type(type) : type, width).text, name);
     struct value value = body_value(&body, instr);
+    /* A 16-bit float that was only loaded is still at hand as it lay in memory. */
+    if (as_memory && source->step->code[instr].kind == INSTR_LOAD && memory_type(type) != type)
+        value = raw_variable(value);
     source_line(
         source, "    return %s;",
         (as_memory ? value_to_memory(source, value, width) : value_spread(value, width)).text);

@@ -14,6 +14,7 @@ struct generator {
     void (*write)(struct source *source, const void *method);
     /* As in program_recipe; may be NULL. */
     bool (*edit_binary)(struct text *binary);
+    const char *options;
 };
 
 struct prepared {

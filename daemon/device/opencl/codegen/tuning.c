@@ -77,6 +77,13 @@ static const struct setting {
     {FIELD(local_bytes), 4096, 65536},
     {FIELD(long_indices), 0, 1},
     {FIELD(inline_ptx), 0, 1},
+    {FIELD(matmul_m), 0, 256},
+    {FIELD(matmul_n), 0, 256},
+    {FIELD(matmul_k), 0, 32},
+    {FIELD(matmul_item_m), 0, 16},
+    {FIELD(matmul_item_n), 0, 16},
+    {FIELD(matmul_parts), 0, 512},
+    {FIELD(matmul_registers), 0, 256},
 };
 
 /* What GPUC_TUNING asks for. */

@@ -19,6 +19,12 @@ struct tuning {
     int local_bytes;     /* the most local memory that a work-group takes */
     int long_indices;    /* 64-bit index arithmetic even where 32 bits would do */
     int inline_ptx;      /* the variants in kernels/nvidia/, on cards that have them */
+
+    /* For measuring: each that is not 0 replaces what a matrix product would choose. */
+    int matmul_m, matmul_n, matmul_k; /* a GPU's tile */
+    int matmul_item_m, matmul_item_n;
+    int matmul_parts;     /* that k is cut into */
+    int matmul_registers; /* NVIDIA's limit for a work-item; 256 for none */
 };
 
 /* From any thread. */

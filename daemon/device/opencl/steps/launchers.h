@@ -8,3 +8,4 @@ extern const struct launcher reduce_launcher;
 extern const struct launcher scan_launcher;
 extern const struct launcher compact_launcher;
 extern const struct launcher scatter_launcher;
+extern const struct launcher matmul_launcher;

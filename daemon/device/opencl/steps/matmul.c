@@ -1,0 +1,141 @@
+/* Launches STEP_MATMUL: one kernel, and a second to join the parts where k was cut. */
+#include "device/opencl/steps/matmul.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "device/opencl/codegen/vectors.h"
+#include "device/opencl/steps/launchers.h"
+
+enum {
+    ELEMENT_GROUP = 64 /* for the kernels that have a work-item for each element */
+};
+
+struct memo {
+    bool is_planned;
+    struct matmul_plan plan;
+    struct program *program; /* of the plan's method */
+};
+
+/* Where vectors must be aligned, no run may cross an edge either: the kernels do not check. */
+static bool moves_whole_runs(const struct launch *launch, const struct matmul_method *method,
+                             enum matmul_side side)
+{
+    struct tuning tuning = tuning_of(launch->facts);
+    int axis = matmul_run_axis(launch->step, method, side);
+    int run = side == MATMUL_RESULT ? method->sum_run : method->run;
+    bool is_ragged = launch->step->dims[axis] % run != 0;
+    if (is_ragged && (tuning.aligned_vectors || method->kernel != MATMUL_BLOCKS))
+        return false;
+    return method->kernel != MATMUL_DIRECT && vectors_fit(launch, &tuning, axis, run);
+}
+
+/* Alignment depends on where this launch's operands start, so it is checked every time. */
+static enum status find_program(struct launch *launch, struct memo *memo)
+{
+    struct matmul_method method = memo->plan.method;
+    for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RESULT; side++)
+        method.in_runs[side] = moves_whole_runs(launch, &method, side);
+    if (memo->program && memcmp(&method, &memo->plan.method, sizeof(method)) == 0)
+        return OK;
+
+    struct phrase limit = phrase("-cl-nv-maxrregcount=%d", method.registers);
+    const struct generator generator = {.method_bytes = sizeof(method),
+                                        .write = matmul_write,
+                                        .options = method.registers ? limit.text : NULL};
+    struct program *program;
+    TRY(generator_program(launch, &generator, &method, &program));
+    memo->plan.method = method;
+    memo->program = program;
+    return OK;
+}
+
+static enum status prepare(struct launch *launch, struct memo *memo)
+{
+    if (!memo->is_planned)
+        *memo = (struct memo){true, matmul_plan_of(launch->facts, launch->step, false)};
+    enum status status = find_program(launch, memo);
+    if (status != E_COMPILE || memo->plan.method.kernel != MATMUL_CORES)
+        return status;
+    log_warning("multiplying without tensor cores: %s", error_message(launch->err));
+    error_clear(launch->err);
+    *memo = (struct memo){true, matmul_plan_of(launch->facts, launch->step, true)};
+    return find_program(launch, memo);
+}
+
+static enum status scratch_sums(struct launch *launch, int64_t count, cl_mem *memory)
+{
+    return launch_scratch(launch, (uint64_t)count * type_size(matmul_sum_type(launch->step)),
+                          memory);
+}
+
+static struct call matmul_call(struct launch *launch, const struct memo *memo, const char *kernel,
+                               cl_mem partials)
+{
+    struct call call = step_call(launch, memo->program, kernel);
+    call_bytes(&call, &memo->plan.shape, sizeof(memo->plan.shape));
+    call_memory(&call, partials);
+    return call;
+}
+
+static enum status enqueue_for_elements(struct call *call)
+{
+    size_t items = MAX(1, MIN(ELEMENT_GROUP, call->max_group_size));
+    return call_enqueue(call, divide_up(step_rows(call->launch->step), (int64_t)items), items);
+}
+
+static enum status enqueue_for_threads(struct call *call, const struct matmul_plan *plan)
+{
+    int64_t threads = MIN(plan->shape.tiles, call->launch->facts->compute_units);
+    cl_mem workspaces;
+    TRY(scratch_sums(call->launch, threads * matmul_workspace(&plan->method), &workspaces));
+    call_memory(call, workspaces);
+    return call_enqueue(call, threads, 1);
+}
+
+static enum status multiply(struct launch *launch, const struct memo *memo, cl_mem partials)
+{
+    const struct matmul_plan *plan = &memo->plan;
+    struct call call = matmul_call(launch, memo, "matmul", partials);
+    if (plan->method.kernel == MATMUL_DIRECT)
+        return enqueue_for_elements(&call);
+    if (plan->method.kernel == MATMUL_BLOCKS)
+        return enqueue_for_threads(&call, plan);
+    return call_enqueue(&call, plan->shape.tiles, matmul_tile_items(&plan->method.tile));
+}
+
+static enum status multiply_in_parts(struct launch *launch, const struct memo *memo)
+{
+    int64_t n = launch->step->dims[launch->step->rank - 2];
+    int64_t part_sums = step_rows(launch->step) / n * round_up(n, memo->plan.method.sum_run);
+    cl_mem partials;
+    TRY(scratch_sums(launch, memo->plan.shape.parts * part_sums, &partials));
+    TRY(multiply(launch, memo, partials));
+    struct call join = matmul_call(launch, memo, "matmul_join", partials);
+    return enqueue_for_elements(&join);
+}
+
+static enum status run(struct launch *launch)
+{
+    struct memo *memo = launch_memo(launch, sizeof(*memo));
+    if (!memo)
+        return E_MEMORY;
+    TRY(prepare(launch, memo));
+    return memo->plan.shape.parts > 1 ? multiply_in_parts(launch, memo)
+                                      : multiply(launch, memo, NULL);
+}
+
+static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    struct matmul_plan plan = matmul_plan_of(facts, step, false);
+    if (plan.method.kernel == MATMUL_DIRECT)
+        text_printf(out, "an item for each element");
+    else
+        text_printf(out, "tiles of %ld x %ld", plan.shape.tile_m, plan.shape.tile_n);
+    if (plan.method.kernel == MATMUL_CORES)
+        text_printf(out, " on tensor cores");
+    if (plan.shape.parts > 1)
+        text_printf(out, ", k in %ld parts", plan.shape.parts);
+}
+
+const struct launcher matmul_launcher = {run, describe};

@@ -1,0 +1,85 @@
+/* The parts of STEP_MATMUL's launcher: matmul_plan.c chooses a kernel and deals out the work,
+ * matmul_source.c writes that kernel's program, and matmul.c launches it.
+ *
+ * Sizes pick one of a few tiles, and alignment picks how operands are read, so a new shape may
+ * compile another variant of a product; the sizes themselves are arguments. */
+#pragma once
+
+#include "device/opencl/codegen/generator.h"
+
+enum matmul_kernel {
+    MATMUL_DIRECT, /* kernels/matmul/direct.cl */
+    MATMUL_BLOCKS, /* kernels/matmul/blocks.cl */
+    MATMUL_TILES,  /* kernels/matmul/tiles.cl */
+    MATMUL_CORES,  /* kernels/nvidia/matmul.cl */
+};
+
+enum matmul_side {
+    MATMUL_LEFT,
+    MATMUL_RIGHT,
+    MATMUL_RESULT,
+};
+
+/* What a work-group makes, how deep it reads at a time, and what a work-item keeps in registers.
+ * For MATMUL_BLOCKS, m and n are only the most that a launch may ask for. */
+struct matmul_tile {
+    int m, n, k;
+    int item_m, item_n;
+};
+
+/* All that shapes the program. */
+struct matmul_method {
+    enum matmul_kernel kernel;
+    struct matmul_tile tile;
+    int run;        /* operands that are read at once */
+    int sum_run;    /* sums that are delivered at once */
+    int along_k[3]; /* by side: whether runs lie along k, rather than along m or n */
+    int in_runs[3]; /* by side: whether whole runs can be moved */
+    int registers;  /* NVIDIA's limit for each work-item; 0 for none */
+};
+
+struct matmul_plan {
+    struct matmul_method method;
+    struct matmul_shape shape;
+};
+
+/* Leaves `in_runs` for each launch to set. A `portable` plan has no PTX. From any thread. */
+struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
+                                  bool portable);
+
+/* The generator's `write`, for a struct matmul_method. */
+void matmul_write(struct source *source, const void *method);
+
+static inline enum type matmul_type(const struct step *step)
+{
+    return step->code[step->roots[0]].type;
+}
+
+/* The type in which products are summed. Integers are unsigned there, so that they wrap. */
+static inline enum type matmul_sum_type(const struct step *step)
+{
+    enum type type = matmul_type(step);
+    bool is_wide = type_size(type) == sizeof(uint64_t);
+    if (type_is_float(type))
+        return is_wide ? TYPE_F64 : TYPE_F32;
+    return is_wide ? TYPE_U64 : TYPE_U32;
+}
+
+/* The axis along which a side's runs lie. */
+static inline int matmul_run_axis(const struct step *step, const struct matmul_method *method,
+                                  enum matmul_side side)
+{
+    return step->rank - (method->along_k[side] ? 1 : side == MATMUL_LEFT ? 3 : 2);
+}
+
+static inline int matmul_tile_items(const struct matmul_tile *tile)
+{
+    return tile->m / tile->item_m * (tile->n / tile->item_n);
+}
+
+/* The sums that one thread of MATMUL_BLOCKS needs for its totals and its two packed blocks. */
+static inline int matmul_workspace(const struct matmul_method *method)
+{
+    const struct matmul_tile *tile = &method->tile;
+    return (tile->m + tile->k) * tile->n + (tile->m + method->run) * (tile->k + method->run);
+}

@@ -1,0 +1,124 @@
+/* Writes a matrix product's program: the step's fused expressions as the functions that
+ * kernels/matmul/matmul.cl lists, then the method's kernel. */
+#include "device/opencl/codegen/body.h"
+#include "device/opencl/codegen/operation.h"
+#include "device/opencl/steps/matmul.h"
+
+static struct value write_cast(struct source *source, struct value value, enum type type)
+{
+    if (value.type == type)
+        return value;
+    struct value cast = value_named(type, value.width, "cast");
+    operation_write(source, cast, OP_CAST, &value);
+    return cast;
+}
+
+static void write_operand(struct source *source, const struct matmul_method *method,
+                          enum matmul_side side, int width)
+{
+    const struct step *step = source->step;
+    struct phrase name = phrase("%s_%s", width_name(width), side == MATMUL_LEFT ? "left" : "right");
+    int axis = matmul_run_axis(step, method, side);
+    if (method->kernel == MATMUL_CORES) {
+        body_write_value_function(source, name.text, step->roots[side], width, axis, true);
+        return;
+    }
+    enum type sum_type = matmul_sum_type(step);
+    struct body body = body_begin(source, width, axis);
+    source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
+                value_type(sum_type, width).text, name.text);
+    struct value operand = write_cast(source, body_value(&body, step->roots[side]), sum_type);
+    source_line(source, "    return %s;", value_spread(operand, width).text);
+    body_end(&body);
+}
+
+static void write_result(struct source *source, const struct matmul_method *method, int width)
+{
+    const struct step *step = source->step;
+    struct value sum = value_named(matmul_sum_type(step), width, "sum");
+    struct body body = body_begin(source, width, matmul_run_axis(step, method, MATMUL_RESULT));
+    source_line(source, "INLINE void %s_result(const step_t *s, point p, %s sum)\n{",
+                width_name(width), value_type(sum.type, width).text);
+    struct value result = write_cast(source, sum, matmul_type(step));
+    body_give_result(&body, 0, width, result.name);
+    body_stores(&body, true);
+    body_end(&body);
+}
+
+static void write_functions(struct source *source, const struct matmul_method *method, int run, int sum_run)
+{
+    source_include_sized(source, "matmul/multiply.cl", sum_run);
+    write_operand(source, method, MATMUL_LEFT, run);
+    write_operand(source, method, MATMUL_RIGHT, run);
+    write_result(source, method, sum_run);
+}
+
+static void write_types(struct source *source, const struct matmul_method *method)
+{
+    enum type sum_type = matmul_sum_type(source->step);
+    enum type operand_type =
+        method->kernel == MATMUL_CORES ? memory_type(matmul_type(source->step)) : sum_type;
+    source_line(source, "typedef %s operand_t;", value_type(operand_type, 1).text);
+    source_line(source, "typedef %s operands_t;", value_type(operand_type, method->run).text);
+    source_line(source, "#define SUM %s", value_type(sum_type, 1).text);
+    source_line(source, "typedef SUM sum_t;\ntypedef %s sums_t;", value_type(sum_type, method->sum_run).text);
+    source_define(source, "SUM_IS_FLOAT", type_is_float(sum_type));
+}
+
+static void write_geometry(struct source *source, const struct matmul_method *method)
+{
+    source_define(source, "TILE_M", method->tile.m);
+    source_define(source, "TILE_N", method->tile.n);
+    source_define(source, "TILE_K", method->tile.k);
+    source_define(source, "ITEM_M", method->tile.item_m);
+    source_define(source, "ITEM_N", method->tile.item_n);
+    source_define(source, "WORKSPACE", matmul_workspace(method));
+    source_define(source, "RUN", method->run);
+    source_define(source, "SUM_RUN", method->sum_run);
+    source_define(source, "LEFT_ALONG_K", method->along_k[MATMUL_LEFT]);
+    source_define(source, "RIGHT_ALONG_K", method->along_k[MATMUL_RIGHT]);
+    source_define(source, "LEFT_IN_RUNS", method->in_runs[MATMUL_LEFT]);
+    source_define(source, "RIGHT_IN_RUNS", method->in_runs[MATMUL_RIGHT]);
+    source_define(source, "RESULT_IN_RUNS", method->in_runs[MATMUL_RESULT]);
+}
+
+static const char *mma_name(enum type type)
+{
+    return type == TYPE_F16    ? "m16n8k16.row.col.f32.f16.f16.f32"
+           : type == TYPE_BF16 ? "m16n8k16.row.col.f32.bf16.bf16.f32"
+                               : "m16n8k8.row.col.f32.tf32.tf32.f32";
+}
+
+static void write_kernel(struct source *source, enum matmul_kernel kernel)
+{
+    switch (kernel) {
+    case MATMUL_DIRECT:
+        source_include(source, "matmul/direct.cl");
+        break;
+    case MATMUL_BLOCKS:
+        source_include(source, "matmul/blocks.cl");
+        break;
+    case MATMUL_TILES:
+        source_include(source, "matmul/slabs.cl");
+        source_include(source, "matmul/tiles.cl");
+        source_include(source, "matmul/group.cl");
+        break;
+    case MATMUL_CORES:
+        source_line(source, "#define MMA \"%s\"", mma_name(matmul_type(source->step)));
+        source_include(source, "matmul/slabs.cl");
+        source_include(source, "nvidia/mma.cl");
+        source_include(source, "nvidia/matmul.cl");
+        source_include(source, "matmul/group.cl");
+    }
+}
+
+void matmul_write(struct source *source, const void *method)
+{
+    const struct matmul_method *matmul = method;
+    write_types(source, matmul);
+    write_geometry(source, matmul);
+    write_functions(source, matmul, 1, 1);
+    write_functions(source, matmul, matmul->run, matmul->sum_run);
+    source_include(source, "matmul/matmul.cl");
+    write_kernel(source, matmul->kernel);
+}

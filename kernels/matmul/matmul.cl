@@ -1,0 +1,119 @@
+/* What the matrix product's kernels share. The generator puts before this:
+ *
+ *   operand_t, operands_t
+ *                     the type in which operands are multiplied, and a run of RUN of them
+ *   sum_t, sums_t     the type in which products are summed, and a run of SUM_RUN of them; the same
+ *                     as the operands' except on tensor cores
+ *   narrow_left, narrow_right, wide_left, wide_right
+ *                     the operands' fused expressions, at one point or along a run
+ *   narrow_result, wide_result
+ *                     the fused stores of one sum, or of a run along n
+ *   *_ALONG_K         whether an operand's runs lie along k, rather than along m or n
+ *   *_IN_RUNS         whether the wide function may be used
+ *
+ * A long k can be cut into parts, which different work-groups sum into `partials`. matmul_join then
+ * adds them in order, so the answer does not depend on timing. No kernel reads what the results'
+ * buffers held before. */
+
+#define M_AXIS (RANK - 3)
+#define N_AXIS (RANK - 2)
+#define K_AXIS (RANK - 1)
+
+/* `side` is a constant wherever a function that takes one is inlined, so choosing costs nothing. */
+#define LEFT 0
+#define RIGHT 1
+#define ALONG_K(side) ((side) == LEFT ? LEFT_ALONG_K : RIGHT_ALONG_K)
+#define IN_RUNS(side) ((side) == LEFT ? LEFT_IN_RUNS : RIGHT_IN_RUNS)
+
+/* `partials` is null unless there are several parts. */
+#define MATMUL_PARAMS STEP_PARAMS, struct matmul_shape shape, global sum_t *restrict partials
+
+/* `i` is m on the left and n on the right. */
+INLINE point operand_point(int side, point batch, index_t i, index_t k)
+{
+    batch.at[M_AXIS + side] = i;
+    batch.at[K_AXIS] = k;
+    return batch;
+}
+
+INLINE operand_t operand_at(const step_t *s, int side, point batch, index_t i, index_t k)
+{
+    const point p = operand_point(side, batch, i, k);
+    return side == LEFT ? narrow_left(s, p) : narrow_right(s, p);
+}
+
+INLINE operands_t operand_run(const step_t *s, int side, point batch, index_t i, index_t k)
+{
+    const point p = operand_point(side, batch, i, k);
+    return side == LEFT ? wide_left(s, p) : wide_right(s, p);
+}
+
+/* Some rows and columns of one batch, summed over one part of k. */
+struct tile {
+    point batch;
+    index_t m, n, k_begin, k_end;
+    global sum_t *partials; /* of this batch and part; null if the part is all of k */
+};
+
+/* Rows of partial sums are padded to whole runs. */
+INLINE long partials_pitch(const step_t *s)
+{
+    return (DIM(N_AXIS) + SUM_RUN - 1) / SUM_RUN * SUM_RUN;
+}
+
+/* Tiles are numbered down bands of a few rows, so that those which run together share their
+ * operands in the cache. A layer is one batch of one part. */
+INLINE struct tile tile_at(const step_t *s, struct matmul_shape shape, global sum_t *partials,
+                           uint number)
+{
+    const uint band_rows = 8, rows = shape.tiles_down, columns = shape.tiles_across;
+    const uint layer = number / (rows * columns), in_layer = number % (rows * columns);
+    const uint first_row = in_layer / columns / band_rows * band_rows;
+    const uint in_band = in_layer - first_row * columns, height = min(band_rows, rows - first_row);
+    const long k_begin = layer / (uint)shape.batches * shape.part_length;
+    return (struct tile){
+        .batch = unravel(s, ORIGIN, layer % (uint)shape.batches, 0, M_AXIS, -1),
+        .m = (first_row + in_band % height) * (index_t)shape.tile_m,
+        .n = in_band / height * (index_t)shape.tile_n,
+        .k_begin = k_begin,
+        .k_end = min(k_begin + shape.part_length, (long)DIM(K_AXIS)),
+        .partials = partials ? partials + layer * partials_pitch(s) * DIM(M_AXIS) : partials,
+    };
+}
+
+/* Takes the sums of the run that starts at a row and a column of the tile. Those outside the
+ * product are dropped. */
+INLINE void tile_deliver(const step_t *s, const struct tile *tile, int row, int column, sums_t sums)
+{
+    point p = tile->batch;
+    const index_t m = p.at[M_AXIS] = tile->m + row, n = p.at[N_AXIS] = tile->n + column;
+    if (m >= DIM(M_AXIS) || n >= DIM(N_AXIS))
+        return;
+    if (tile->partials) {
+        *(global sums_t *)(tile->partials + m * partials_pitch(s) + n) = sums;
+    } else if (RESULT_IN_RUNS && (ALIGNED_VECTORS || n + SUM_RUN <= DIM(N_AXIS))) {
+        wide_result(s, p, sums);
+    } else {
+        EACH_LANE (SUM_RUN) {
+            p.at[N_AXIS] = n + lane;
+            if (n + lane < DIM(N_AXIS))
+                narrow_result(s, p, LANE(sum_t, sums));
+        }
+    }
+}
+
+/* One work-item for each element of the product. */
+kernel void matmul_join(MATMUL_PARAMS)
+{
+    BIND_STEP;
+    const long rows = shape.batches * DIM(M_AXIS);
+    if (get_global_id(0) >= rows * DIM(N_AXIS))
+        return;
+    index_t row = get_global_id(0);
+    const index_t n = divide(&row, s->sizes->dim[N_AXIS]);
+    sum_t sum = 0;
+#pragma unroll 4
+    for (long part = 0; part < shape.parts; part++)
+        sum += partials[(part * rows + row) * partials_pitch(s) + n];
+    narrow_result(s, unravel(s, ORIGIN, get_global_id(0), 0, K_AXIS, -1), sum);
+}
