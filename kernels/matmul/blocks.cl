@@ -2,9 +2,9 @@
  * that makes whole tiles in a workspace of its own, which stays in its cache.
  *
  * It evaluates the operands TILE_K deep and packs them, so that the innermost loop is the same for
- * every layout and expression. That loop keeps ITEM_M x ITEM_N sums in vector registers, and streams
- * rows of the left block past one panel of the right, which is ITEM_N wide. A tile's sides are
- * multiples of those two. */
+ * every layout and expression. That loop keeps ITEM_M x ITEM_N sums in vector registers, and
+ * streams rows of the left block past one panel of the right, which is ITEM_N wide. A tile's sides
+ * are multiples of those two. */
 
 #define ITEM_RUNS (ITEM_N / RUN)
 
@@ -17,8 +17,8 @@
 INLINE void pack_run(int side, global sum_t *packed, uint i, uint k, sums_t run)
 {
     if (side == RIGHT && RIGHT_ALONG_K) {
-        EACH_LANE (RUN)
-            packed[RIGHT_AT(i, k + lane)] = LANE(sum_t, run);
+        EACH_LANE(RUN)
+        packed[RIGHT_AT(i, k + lane)] = LANE(sum_t, run);
     } else {
         *(global sums_t *)(packed + PACKED_AT(side, i, k)) = run;
     }
@@ -36,7 +36,8 @@ INLINE void pack(const step_t *s, int side, point batch, index_t first_i, uint c
                 pack_run(side, packed, i, k, operand_run(s, side, batch, first_i + i, first_k + k));
                 along += RUN;
             } else {
-                packed[PACKED_AT(side, i, k)] = operand_at(s, side, batch, first_i + i, first_k + k);
+                packed[PACKED_AT(side, i, k)] =
+                    operand_at(s, side, batch, first_i + i, first_k + k);
                 along++;
             }
         }
@@ -83,8 +84,9 @@ INLINE void make_tile(const step_t *s, const struct tile *tile, uint rows, uint 
         pack(s, RIGHT, tile->batch, tile->n, columns, ITEM_N, k, depth, right);
         for (uint column = 0; column < columns; column += ITEM_N)
             for (uint row = 0; row < rows; row += ITEM_M)
-                multiply_panel(left + LEFT_AT(row, 0), (global sums_t *)(right + RIGHT_AT(column, 0)),
-                               depth, k == tile->k_begin, totals_at(totals, row, column));
+                multiply_panel(left + LEFT_AT(row, 0),
+                               (global sums_t *)(right + RIGHT_AT(column, 0)), depth,
+                               k == tile->k_begin, totals_at(totals, row, column));
     }
     for (uint row = 0; row < rows; row++)
         for (uint column = 0; column < columns; column += RUN)

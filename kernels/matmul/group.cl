@@ -1,8 +1,8 @@
 /* The kernel on a GPU, in which a work-group makes one tile. Before it comes tiles.cl or
  * nvidia/matmul.cl, to say how a slab lies in local memory and how it is multiplied.
  *
- * There are two buffers, so a slab costs one barrier: while one is multiplied, the next travels from
- * global memory to registers and then to the other buffer. */
+ * There are two buffers, so a slab costs one barrier: while one is multiplied, the next travels
+ * from global memory to registers and then to the other buffer. */
 KERNEL(ITEMS) matmul(MATMUL_PARAMS)
 {
     BIND_STEP;

@@ -39,10 +39,9 @@ INLINE bool has_run(int side, uint turn)
            (turn < ITEM_RUNS(side) && ITEM + turn * ITEMS < SLAB_RUNS(side));
 }
 
-#define EACH_RUN                                           \
-    UNROLLED for (int side = LEFT; side <= RIGHT; side++)  \
-    UNROLLED for (uint turn = 0; turn < MOST_RUNS; turn++) \
-    if (has_run(side, turn))
+#define EACH_RUN                                          \
+    UNROLLED for (int side = LEFT; side <= RIGHT; side++) \
+        UNROLLED for (uint turn = 0; turn < MOST_RUNS; turn++) if (has_run(side, turn))
 
 /* The slab's first `padding` values of k are zeros. */
 INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, uint2 start,
@@ -53,9 +52,9 @@ INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, 
     const index_t k = slab_k + (int)start.y;
     operands_t run = 0;
     if (!IN_RUNS(side)) {
-        EACH_LANE (RUN)
-            if (start.y + lane >= padding)
-                LANE(operand_t, run) = operand_at(s, side, tile->batch, i, k + lane);
+        EACH_LANE(RUN)
+        if (start.y + lane >= padding)
+            LANE(operand_t, run) = operand_at(s, side, tile->batch, i, k + lane);
     } else if (start.y >= padding) {
         run = operand_run(s, side, tile->batch, i, k);
     }

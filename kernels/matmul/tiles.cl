@@ -1,5 +1,5 @@
-/* Multiplies slabs on any GPU. Each work-item keeps ITEM_M x ITEM_N of the tile's sums in registers,
- * and local memory holds a slab k by k, whatever the operands' layout. RUN is 4. */
+/* Multiplies slabs on any GPU. Each work-item keeps ITEM_M x ITEM_N of the tile's sums in
+ * registers, and local memory holds a slab k by k, whatever the operands' layout. RUN is 4. */
 
 /* Neighbouring work-items that hold runs along k write the same column of different rows. Shifting
  * every fourth row spreads them over the 32 banks, and keeps rows aligned. */
@@ -15,8 +15,8 @@ INLINE void slab_store(const struct slab *slab, local sum_t *buffer)
         const sums_t run = slab->runs[side][turn];
         local sum_t *first = buffer + BUFFER_AT(side, start.x, start.y);
         if (RUNS_ALONG_K(side)) {
-            EACH_LANE (RUN)
-                first[lane * EXTENT(side)] = LANE(sum_t, run);
+            EACH_LANE(RUN)
+            first[lane * EXTENT(side)] = LANE(sum_t, run);
         } else {
             *(local sums_t *)first = run;
         }
@@ -38,16 +38,17 @@ struct totals {
     sums_t sums[ITEM_M][ITEM_N / RUN];
 };
 
-#define EACH_SUM                              \
-    UNROLLED for (int m = 0; m < ITEM_M; m++) \
-    UNROLLED for (int n = 0; n < ITEM_N / RUN; n++)
+#define EACH_SUM \
+    UNROLLED for (int m = 0; m < ITEM_M; m++) UNROLLED for (int n = 0; n < ITEM_N / RUN; n++)
 
 INLINE void slab_multiply(local const sum_t *buffer, struct totals *totals)
 {
     const uint2 origin = item_origin();
-    UNROLLED for (int k = 0; k < TILE_K; k++) {
+    UNROLLED for (int k = 0; k < TILE_K; k++)
+    {
         local const sums_t *rows = (local const sums_t *)(buffer + BUFFER_AT(LEFT, origin.x, k));
-        local const sums_t *columns = (local const sums_t *)(buffer + BUFFER_AT(RIGHT, origin.y, k));
+        local const sums_t *columns =
+            (local const sums_t *)(buffer + BUFFER_AT(RIGHT, origin.y, k));
         EACH_SUM {
             const sums_t run = rows[m / RUN * ITEMS_M];
             const sums_t left = ((const sum_t *)&run)[m % RUN];

@@ -1,8 +1,8 @@
 /* Multiplies slabs on tensor cores, for f16, bf16 and tf32. Operands stay as they lie in memory, in
  * runs of 16 bytes. A warp keeps 8 ITEM_M x 4 ITEM_N sums, so SUM_RUN is 2.
  *
- * Local memory holds a slab in lines that lie as its runs do, and ldmatrix transposes where it must.
- * Lines are padded so that the 8 rows of a block fall in different banks. */
+ * Local memory holds a slab in lines that lie as its runs do, and ldmatrix transposes where it
+ * must. Lines are padded so that the 8 rows of a block fall in different banks. */
 
 #define IS_TF32 (RUN == 4)
 #define WARP_M (8 * ITEM_M)
@@ -24,8 +24,8 @@ INLINE void slab_store(const struct slab *slab, local operand_t *buffer)
         const uint2 start = run_start(side, turn);
         uint4 words = as_uint4(slab->runs[side][turn]);
         if (IS_TF32) {
-            EACH_LANE (4)
-                LANE(uint, words) = round_to_tf32(LANE(uint, words));
+            EACH_LANE(4)
+            LANE(uint, words) = round_to_tf32(LANE(uint, words));
         }
         *(local uint4 *)(buffer + buffer_at(side, start.x, start.y)) = words;
     }
@@ -46,7 +46,8 @@ INLINE uint4 fragment_read(local const operand_t *buffer, int side, uint i, uint
     buffer += buffer_at(side, i, k) - buffer_at(side, 0, 0);
     if (IS_TF32 && !RUNS_ALONG_K(side)) { /* ldmatrix transposes only 16-bit elements */
         uint4 words;
-        EACH_LANE (4) {
+        EACH_LANE(4)
+        {
             const uint2 at = block_start(side, lane) + (uint2)(place / 4, place % 4);
             LANE(uint, words) = *(local const uint *)(buffer + buffer_at(side, at.x, at.y));
         }
@@ -68,22 +69,22 @@ struct totals {
     float4 sums[WARP_M / 16][WARP_N / 8];
 };
 
-#define EACH_SUM                                   \
-    UNROLLED for (int m = 0; m < WARP_M / 16; m++) \
-    UNROLLED for (int n = 0; n < WARP_N / 8; n++)
+#define EACH_SUM \
+    UNROLLED for (int m = 0; m < WARP_M / 16; m++) UNROLLED for (int n = 0; n < WARP_N / 8; n++)
 
 INLINE void slab_multiply(local const operand_t *buffer, struct totals *totals)
 {
     const uint2 origin = warp_origin();
-    UNROLLED for (int k = 0; k < TILE_K; k += 2 * RUN) {
+    UNROLLED for (int k = 0; k < TILE_K; k += 2 * RUN)
+    {
         uint4 left[WARP_M / 16], right[WARP_N / 16];
-        UNROLLED for (int m = 0; m < WARP_M / 16; m++)
-            left[m] = fragment_read(buffer, LEFT, origin.x + 16 * m, k);
-        UNROLLED for (int n = 0; n < WARP_N / 16; n++)
-            right[n] = fragment_read(buffer, RIGHT, origin.y + 16 * n, k);
+        UNROLLED for (int m = 0; m < WARP_M / 16; m++) left[m] =
+            fragment_read(buffer, LEFT, origin.x + 16 * m, k);
+        UNROLLED for (int n = 0; n < WARP_N / 16; n++) right[n] =
+            fragment_read(buffer, RIGHT, origin.y + 16 * n, k);
         EACH_SUM
-            totals->sums[m][n] =
-                warp_multiply_add(left[m], n % 2 ? right[n / 2].hi : right[n / 2].lo, totals->sums[m][n]);
+            totals->sums[m][n] = warp_multiply_add(
+                left[m], n % 2 ? right[n / 2].hi : right[n / 2].lo, totals->sums[m][n]);
     }
 }
 

@@ -25,11 +25,10 @@ INLINE uint4 warp_read_blocks(local const void *row, bool transposed)
 INLINE float4 warp_multiply_add(uint4 left, uint2 right, float4 sums)
 {
     float x = sums.x, y = sums.y, z = sums.z, w = sums.w;
-    __asm__ volatile("mma.sync.aligned." MMA
-                     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                     : "+f"(x), "+f"(y), "+f"(z), "+f"(w)
-                     : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x),
-                       "r"(right.y));
+    __asm__ volatile(
+        "mma.sync.aligned." MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(x), "+f"(y), "+f"(z), "+f"(w)
+        : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
     return (float4)(x, y, z, w);
 }
 

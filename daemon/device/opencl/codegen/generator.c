@@ -142,8 +142,8 @@ enum status generator_program(struct launch *launch, const struct generator *gen
     key_write(&key, &request);
     /* Some compilers print their warnings on the daemon's standard error. */
     const struct phrase options = phrase("-w %s", generator->options ? generator->options : "");
-    const struct program_recipe recipe = {key.data, key.length, generate,
-                                          &request, options.text,       generator->edit_binary};
+    const struct program_recipe recipe = {key.data, key.length,   generate,
+                                          &request, options.text, generator->edit_binary};
     enum status status =
         key.failed ? FAIL_MEMORY(launch->err) : launch_program(launch, &recipe, program);
     text_fini(&key);

@@ -29,13 +29,13 @@ enum {
 /* Rough costs on a GPU, in cycles of one compute unit. They need only rank the choices. */
 enum {
     UNIT_LANES = 128,
-    UNIT_BYTES = 20,     /* from the cache in each cycle */
-    FULL_ITEMS = 512,    /* that hide every latency */
-    HALF_ITEMS = 48,     /* with which a unit runs at half speed */
-    SLAB_CYCLES = 500,   /* the wait for one slab, when nothing hides it */
-    TILE_EXTRA_K = 24,   /* starting and delivering a tile costs as much as this much more k */
-    JOIN_CYCLES = 5000,  /* a second launch */
-    PART_CYCLES = 100,   /* in the join, for each part */
+    UNIT_BYTES = 20,    /* from the cache in each cycle */
+    FULL_ITEMS = 512,   /* that hide every latency */
+    HALF_ITEMS = 48,    /* with which a unit runs at half speed */
+    SLAB_CYCLES = 500,  /* the wait for one slab, when nothing hides it */
+    TILE_EXTRA_K = 24,  /* starting and delivering a tile costs as much as this much more k */
+    JOIN_CYCLES = 5000, /* a second launch */
+    PART_CYCLES = 100,  /* in the join, for each part */
 };
 
 struct gpu_choice {
@@ -151,7 +151,8 @@ static struct matmul_tile tuned_tile(const struct tuning *tuning, struct matmul_
     };
 }
 
-/* Two groups of 256 then share a compute unit, so one multiplies while the other is at a barrier. */
+/* Two groups of 256 then share a compute unit, so one multiplies while the other is at a barrier.
+ */
 static int gpu_registers(const struct problem *problem, const struct matmul_tile *tile)
 {
     if (problem->facts->vendor != VENDOR_NVIDIA)
@@ -260,7 +261,8 @@ static bool runs_along_k(const struct step *step, enum matmul_side side)
     return true;
 }
 
-struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step, bool portable)
+struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
+                                  bool portable)
 {
     struct problem problem = problem_of(facts, step);
     const struct matmul_plan direct = {{MATMUL_DIRECT, .run = 2, .sum_run = 2},

@@ -45,7 +45,8 @@ static void write_result(struct source *source, const struct matmul_method *meth
     body_end(&body);
 }
 
-static void write_functions(struct source *source, const struct matmul_method *method, int run, int sum_run)
+static void write_functions(struct source *source, const struct matmul_method *method, int run,
+                            int sum_run)
 {
     source_include_sized(source, "matmul/multiply.cl", sum_run);
     write_operand(source, method, MATMUL_LEFT, run);
@@ -61,7 +62,8 @@ static void write_types(struct source *source, const struct matmul_method *metho
     source_line(source, "typedef %s operand_t;", value_type(operand_type, 1).text);
     source_line(source, "typedef %s operands_t;", value_type(operand_type, method->run).text);
     source_line(source, "#define SUM %s", value_type(sum_type, 1).text);
-    source_line(source, "typedef SUM sum_t;\ntypedef %s sums_t;", value_type(sum_type, method->sum_run).text);
+    source_line(source, "typedef SUM sum_t;\ntypedef %s sums_t;",
+                value_type(sum_type, method->sum_run).text);
     source_define(source, "SUM_IS_FLOAT", type_is_float(sum_type));
 }
 
