@@ -126,7 +126,7 @@ struct node *node_real(struct graph *g, enum type type, double value);
 struct node *node_iota(struct graph *g, const struct shape *shape);
 /* Each element's index along `axis`, as i64. */
 struct node *node_coordinate(struct graph *g, const struct shape *shape, int axis);
-/* Unwritten memory, for node_place to cover completely. */
+/* Unwritten memory, for node_place or node_scatter to write before any of it is read. */
 struct node *node_blank(struct graph *g, enum type type, const struct shape *shape);
 
 /* Element-wise. Operands have the types that op.h asks for and are broadcast together, which
@@ -166,6 +166,8 @@ struct node *node_slice(struct graph *g, struct node *input, int axis, int64_t s
 struct shape shape_broadcast(struct graph *g, const struct shape *a, const struct shape *b);
 /* Whether `node` is a view of all its input's elements in their order. */
 bool node_is_reshape(const struct node *node);
+/* Whether it is such a view but for repeating each element along added last axes. */
+bool node_is_stretch(const struct node *node);
 
 /* The elements of `source` at the row-major i64 `positions`, in the shape of those. Every position
  * is in range, whatever the data: under a null, and after a failed check too. */

@@ -88,8 +88,24 @@ static bool leads_to_checks(const struct node *node, int input, const void *cont
            (node->kind != NODE_GATHER || input == 1);
 }
 
-static struct node *guarded_copy(struct graph *g, const struct node *node, struct node *mask)
+/* Where both are stretched, as the indices and the mask are in x[indices][mask], each element of
+ * the view's input lies within one row of the mask's. */
+static struct node *guarded_stretch(struct graph *g, struct node *view, struct node *mask)
 {
+    struct node *input = view->inputs[0];
+    if (!node_is_stretch(mask) || input->count % mask->inputs[0]->count != 0)
+        return view;
+    int64_t n_rows = mask->inputs[0]->count;
+    input =
+        node_guard(g, node_reshape(g, input, &(struct shape){2, {n_rows, input->count / n_rows}}),
+                   node_reshape(g, mask->inputs[0], &(struct shape){2, {n_rows, 1}}));
+    return node_view(g, input, &view->shape, &view->layout);
+}
+
+static struct node *guarded_copy(struct graph *g, struct node *node, struct node *mask)
+{
+    if (node_is_stretch(node))
+        return guarded_stretch(g, node, mask);
     struct node *inputs[3] = {0};
     for (int i = 0; i < node->n_inputs; i++)
         inputs[i] = leads_to_checks(node, i, NULL) ? node->inputs[i]->image : node->inputs[i];

@@ -21,6 +21,17 @@ bool node_is_reshape(const struct node *node)
            layout_is_contiguous(&node->layout, &node->shape);
 }
 
+bool node_is_stretch(const struct node *node)
+{
+    if (node->kind != NODE_VIEW || node->count <= node->inputs[0]->count)
+        return false;
+    struct shape leading = node->shape;
+    while (leading.rank > 0 && node->layout.strides[leading.rank - 1] == 0)
+        leading.rank--;
+    return shape_count(&leading) == node->inputs[0]->count &&
+           layout_is_contiguous(&node->layout, &leading);
+}
+
 /* Rewrites `layout`, which counts in the elements of `inner_shape`, to go through `inner`. */
 static bool see_through(struct layout *layout, const struct shape *shape,
                         const struct layout *inner, const struct shape *inner_shape)
@@ -65,7 +76,7 @@ static struct node *make_view(struct graph *g, struct node *input, const struct 
         see_through(&draft.layout, shape, &input->layout, &input->shape))
         input = input->inputs[0];
     struct node *view = node_make(g, &draft);
-    view->has_checks = input->has_checks && node_is_reshape(view);
+    view->has_checks = input->has_checks && (node_is_reshape(view) || node_is_stretch(view));
     share_memory(view);
     return view;
 }
