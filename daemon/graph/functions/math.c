@@ -92,8 +92,10 @@ static struct object trace_infinity_test(struct graph *g, const struct call *cal
 /* For the prelude's formulas, which work in at least f32 and round once at the end. */
 static struct object trace_widen(struct graph *g, const struct call *call)
 {
-    enum type type = type_promote(g, operand_type(g, call), TYPE_F32);
-    struct operands operands = call_operands(g, call, 1, type);
+    const char *what = "this function"; /* the user called another one, which the error points at */
+    enum type type = MAX(object_type(g, call->args[0], what), TYPE_BOOL);
+    type_require_plain(g, type, what);
+    struct operands operands = call_operands(g, call, 1, type_promote(g, type, TYPE_F32));
     return operands_result(g, &operands, operands.tensors[0].data);
 }
 
