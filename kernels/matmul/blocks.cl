@@ -73,8 +73,9 @@ INLINE global sums_t *totals_at(global sum_t *totals, uint row, uint column)
     return (global sums_t *)(totals + (column / ITEM_N * TILE_M + row) * ITEM_N + column % ITEM_N);
 }
 
-INLINE void make_tile(const step_t *s, const struct tile *tile, uint rows, uint columns,
-                      global sum_t *workspace)
+/* Not inlined, since PoCL compiles the body of a kernel three times over. */
+static __attribute__((noinline)) void make_tile(const step_t *s, const struct tile *tile, uint rows,
+                                                uint columns, global sum_t *workspace)
 {
     global sum_t *totals = workspace, *right = totals + TILE_M * TILE_N;
     global sum_t *left = right + TILE_K * TILE_N;

@@ -8,6 +8,7 @@ import argparse
 import importlib
 import os
 import pkgutil
+import signal
 import sys
 from pathlib import Path
 
@@ -77,6 +78,7 @@ def main() -> int:
         print(*names, sep="\n")
         return 0
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemons are stopped
     build = Build(arguments.bin_dir, arguments.lib_dir or arguments.bin_dir)
     bench = Bench(build, arguments.device, arguments.shrink, not arguments.no_peers)
     try:

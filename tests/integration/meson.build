@@ -11,3 +11,11 @@ foreach name : families + (opencl_dep.found() ? ['user_kernels'] : [])
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300)
 endforeach
+
+# The examples use a real device, so they go with the other tests that compile kernels.
+if opencl_dep.found()
+  test('examples',
+       executable('test_examples', 'test_examples.c', dependencies: support_dep,
+                  c_args: '-DEXAMPLES_BUILD="@0@"'.format(meson.project_build_root() / 'docs/examples')),
+       depends: vector_add, env: test_env, suite: 'parity', timeout: 600)
+endif

@@ -63,7 +63,7 @@ def square(bench: Bench, full_side: int) -> Operands:
 def side_4096(bench: Bench) -> Iterator[Result]:
     operands = square(bench, 4096)
     result = time_product(bench, operands)
-    if bench.peers:
+    if bench.peers and bench.device.kind != "mock":
         with optional("CLBlast"):
             result.peers["CLBlast"] = time_clblast(bench, operands)
     yield result.expect_ratio("CLBlast", 1).expect_ratio("PyTorch", 0.9)
