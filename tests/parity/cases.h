@@ -60,7 +60,7 @@ struct parity_case {
     unsigned types;
     enum sweep sweep;
     /* The most steps that the fused text may take, and how many more launches than that a device
-     * may need because it splits reductions, scans and compactions. */
+     * may need because it splits reductions, scans and compactions, or uploads many arguments. */
     int steps, extra_launches;
     /* Floats may differ by this many epsilons of their type, relative to the expected value or to
      * `scale` if that is larger; integers by `slack`. Otherwise bits must match, NaNs' aside. */

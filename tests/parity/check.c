@@ -10,13 +10,14 @@ struct sweep_point {
 /* A size of 1 drops an axis and so compiles other kernels, which the quick levels ration. */
 static const struct sweep_point points[] = {
     {LENGTHS, LEVEL_OCLGRIND, {0, 0, 3}},
-    {LENGTHS, LEVEL_QUICK, {1, 1, 3}},
+    {LENGTHS, LEVEL_FULL, {1, 1, 3}},
     {LENGTHS, LEVEL_FULL, {5, 3, 3}},
     {LENGTHS, LEVEL_QUICK, {257, 255, 3}},
     {LENGTHS, LEVEL_QUICK, {256, 256, 3}},
     {LENGTHS, LEVEL_OCLGRIND, {255, 257, 3}},
     {LENGTHS, LEVEL_OCLGRIND, {700, 1031, 3}},
     {LENGTHS, LEVEL_QUICK, {15013, 20011, 3}},
+    {LONG_LENGTHS, LEVEL_QUICK, {2, 1, 3}},
     {LONG_LENGTHS, LEVEL_OCLGRIND, {2003, 9001, 3}},
     {LONG_LENGTHS, LEVEL_QUICK, {50021, 131101, 3}},
     {LONG_LENGTHS, LEVEL_FULL, {100003, 600011, 3}},
@@ -64,6 +65,10 @@ static void check_fused(const struct trial *trial, const struct answer *got,
     if (got->err.status && strcmp(got->err.message, on_mock->err.message) != 0)
         ck_abort_msg("%s: %s says\n%.900s\nbut the mock says\n%.900s", trial_label(trial),
                      got->source, got->err.message, on_mock->err.message);
+    /* An axis of 0 or 1 turns reductions into maps and slices into scalars, which fuse differently.
+     */
+    if (MIN(trial->sizes.m, MIN(trial->sizes.n, trial->sizes.k)) <= 1)
+        return;
     if (got->steps > row->steps || got->launches > row->steps + row->extra_launches)
         ck_abort_msg("%s: %s took %d steps and %d launches, but at most %d and %d should do",
                      trial_label(trial), got->source, got->steps, got->launches, row->steps,

@@ -26,7 +26,7 @@ runs = {
 }
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()
-  runs += {'Oclgrind': ['GPUC_PARITY_SEED=3', 'GPUC_TUNING=gpu', 'GPUC_PARITY_LEVEL=oclgrind',
+  runs += {'Oclgrind': ['GPUC_PARITY_SEED=3', 'GPUC_PARITY_LEVEL=oclgrind',
                         oclgrind.full_path(), '--data-races', '--local-mem-size', '49152']}
 endif
 foreach name, settings : runs

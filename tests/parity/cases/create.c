@@ -13,7 +13,7 @@ static const struct parity_case cases[] = {
      .steps = 1},
     {"rand",
      "rand([n], seed=k, dtype=$T); let r = rand([n], seed=1234567890123, dtype=$T); r[::-1] * 2",
-     .types = FLOATS, .steps = 2},
+     .types = FLOATS, .steps = 1},
     {"randint", "randint(3, 100, [n], seed=k, dtype=$T); randint(-1000000000000, 7, [n], seed=2)",
      .types = INTEGERS, .steps = 1},
     {"randn", "randn([n], seed=k, dtype=$T)", .types = FLOATS, .steps = 1, .epsilons = 32,

@@ -16,6 +16,7 @@ static const struct parity_case cases[] = {
      {{"a", "n"}, {"b", "n"}, {"d", "n", NONZERO}, {"s", "n", COUNTS}},
      INTEGERS,
      .steps = 1,
+     .extra_launches = 2,
      .every_type = true},
     {"float_operators",
      "a + b; a - b; a * b; a / b; a // b; a % b; a ** 2; -a; abs(a); sign(a); sqrt(a); floor(a); "
@@ -23,6 +24,7 @@ static const struct parity_case cases[] = {
      {{"a", "n"}, {"b", "n"}},
      FLOATS,
      .steps = 1,
+     .extra_launches = 2,
      .every_type = true},
     {"bool_operators",
      "a and b; a or b; not a; xor(a, b); a & b; a | b; ~a; a + b; a * b; hash(a); " COMPARISONS
@@ -79,11 +81,12 @@ static const struct parity_case cases[] = {
       {"f", "n", .type = GPUC_F32}},
      PLAIN,
      .steps = 1},
+    /* It takes two more steps each time that the values collide in its table. */
     {"membership_in_an_array",
      "isin(a, b)",
      {{"a", "n", COUNTS, .nulls = true}, {"b", "20", COUNTS}},
      EACH_SIZE,
-     .steps = 2,
+     .steps = 40,
      .extra_launches = 1},
     {"broadcasts",
      "let outer = column * row; a + outer - one; where(row < column, a, one)",

@@ -44,7 +44,7 @@ static const struct parity_case cases[] = {
      "let q = a // b; sum(q); cumsum(q)",
      {{"a", "n"}, {"b", "n", NONZERO}},
      ONLY(GPUC_I32),
-     .steps = 3,
+     .steps = 2,
      .extra_launches = 3},
     {"negative_power",
      "a ** b",

@@ -15,7 +15,7 @@ static const struct parity_case cases[] = {
      {{"a", "m n", SMALL}, {"w", "k 5", SMALL}},
      WIDE_FLOATS | ONLY(GPUC_I32),
      IMAGES,
-     .steps = 3,
+     .steps = 2,
      .extra_launches = 2},
     {"convolve2d_at_boundaries",
      "convolve2d(a, w, mode=\"same\", boundary=\"wrap\"); convolve2d(a, w, mode=\"same\", "
@@ -23,7 +23,7 @@ static const struct parity_case cases[] = {
      {{"a", "m n", SMALL}, {"w", "4 k", SMALL}},
      ONLY(GPUC_F32) | ONLY(GPUC_I32),
      IMAGES,
-     .steps = 4,
+     .steps = 5,
      .extra_launches = 2},
     {"resize_nearest",
      "resize(a, 40, 11, method=\"nearest\")",

@@ -43,7 +43,7 @@ static const struct parity_case cases[] = {
      {{"a", "m k", SMALL}, {"b", "k n", SMALL}, {"bias", "n", SMALL}},
      FLOATS | ONLY(GPUC_I32),
      PRODUCTS,
-     .steps = 3,
+     .steps = 1,
      .extra_launches = 2},
     {"matmul_of_broadcast_batches",
      "a @ b",
