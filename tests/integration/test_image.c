@@ -34,6 +34,8 @@ START_TEST(convolve2d_matches_scipy)
         {"convolve2d(a[:1], k[:1], boundary=\"wrap\")", "i64[1, 4]", "[[31, 12, 23, 31]]"},
         {"convolve2d(a[:1], k[:1], boundary=\"symm\")", "i64[1, 4]", "[[11, 12, 23, 33]]"},
         {"convolve2d([[[1, 2], [3, 4]]], [[0.5, 1]], \"valid\")", "f64[1, 1, 2]", "[[[2.5, 4]]]"},
+        {"convolve2d(eye(6, 7), reshape(arange(36), [6, 6]) ** 2, \"valid\")", "f64[1, 2]",
+         "[[2695, 1615]]"},
         {"convolve2d([[1, null, 1, 1]], [[1, 1]])", "i64[1, 5]", "[[1, null, null, 2, 1]]"});
     assert_refusals({"convolve2d(a, [1])", GPUC_E_SHAPE, "two axes"},
                     {"convolve2d(a, k[:0])", GPUC_E_SHAPE, "kernel is empty"},

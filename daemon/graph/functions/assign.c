@@ -17,13 +17,6 @@ static struct tensor convert_value(struct graph *g, struct tensor *x, struct obj
     return unified[1];
 }
 
-/* As TENSOR_MOVE, for node_function(g, old, new, ...). */
-#define TENSOR_WRITE(g, x, value, node_function, ...)                                          \
-    tensor_moved(x, node_function(g, (x).data, (value).data, __VA_ARGS__),                     \
-                 (x).valid || (value).valid                                                    \
-                     ? node_function(g, tensor_mask(g, x), tensor_mask(g, value), __VA_ARGS__) \
-                     : NULL)
-
 static struct node *write_where(struct graph *g, struct node *old, struct node *new,
                                 struct node *condition)
 {

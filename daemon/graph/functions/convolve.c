@@ -16,6 +16,10 @@ enum boundary {
     BOUNDARY_SYMM
 };
 
+enum {
+    MAX_UNROLLED_TAPS = 25
+};
+
 static const char *const mode_names[] = {"full", "same", "valid", NULL};
 static const char *const boundary_names[] = {"fill", "wrap", "symm", NULL};
 
@@ -26,8 +30,6 @@ static const char *const boundary_names[] = {"fill", "wrap", "symm", NULL};
 static struct node *fold_inside(struct graph *g, struct node *places, int64_t size,
                                 enum boundary boundary)
 {
-    if (boundary == BOUNDARY_FILL)
-        return node_binary_int(g, OP_MIN, node_binary_int(g, OP_MAX, places, 0), size - 1);
     if (boundary == BOUNDARY_WRAP)
         return node_binary_int(g, OP_MOD, places, size);
     struct node *phase = node_binary_int(g, OP_MOD, places, 2 * size);
@@ -39,23 +41,27 @@ static struct node *fold_inside(struct graph *g, struct node *places, int64_t si
 static struct tensor extend(struct graph *g, struct tensor image, const struct shape *kernel,
                             enum mode mode, enum boundary boundary, struct tensor fill)
 {
-    struct node *places[2], *inside = NULL;
+    struct shape shape = image.data->shape;
+    int64_t before[2];
     for (int axis = 0; axis < 2; axis++) {
-        int64_t size = image.data->shape.dims[axis], reach = kernel->dims[axis] - 1;
-        int64_t before = mode == MODE_FULL ? reach : reach - reach / 2;
-        int64_t after = mode == MODE_FULL ? reach : reach / 2;
-        struct node *ramp = image_ramp(g, IMAGE_RANK, axis, before + size + after);
-        struct node *wanted = node_binary_int(g, OP_SUB, ramp, before);
-        places[axis] = fold_inside(g, wanted, size, boundary);
-        inside = node_both(g, inside, node_binary(g, OP_EQ, places[axis], wanted));
+        int64_t reach = kernel->dims[axis] - 1;
+        before[axis] = mode == MODE_FULL ? reach : reach - reach / 2;
+        shape.dims[axis] += mode == MODE_FULL ? 2 * reach : reach;
     }
-    struct tensor extended = image_gather(g, image, places);
-    if (boundary != BOUNDARY_FILL)
-        return extended;
-    if (extended.valid || fill.valid)
-        extended.valid = node_select(g, inside, tensor_mask(g, extended), tensor_mask(g, fill));
-    extended.data = node_select(g, inside, extended.data, fill.data);
-    return extended;
+    if (boundary == BOUNDARY_FILL) {
+        fill = TENSOR_MOVE(g, fill, node_broadcast, &shape);
+        struct layout middle = layout_contiguous(&shape);
+        middle.offset = before[0] * middle.strides[0] + before[1] * middle.strides[1];
+        return TENSOR_WRITE(g, fill, image, node_place, &middle);
+    }
+    struct node *places[2];
+    for (int axis = 0; axis < 2; axis++) {
+        struct node *ramp = image_ramp(g, IMAGE_RANK, axis, shape.dims[axis]);
+        places[axis] = fold_inside(g, node_binary_int(g, OP_SUB, ramp, before[axis]),
+                                   image.data->shape.dims[axis], boundary);
+    }
+    image = image_gather(g, image, places);
+    return TENSOR_MOVE(g, image, node_stored);
 }
 
 /* [rows, columns, channels, window's rows, window's columns], of the windows that fit in `x`. */
@@ -79,13 +85,37 @@ static struct node *mirror(struct graph *g, struct node *x)
     return node_permute(g, x, (const int[]){AXIS_CHANNEL, AXIS_ROW, AXIS_COLUMN});
 }
 
+/* One place within each window, whose axes are the last two. */
+static struct node *tap(struct graph *g, struct node *x, int64_t row, int64_t column)
+{
+    int last = x->shape.rank - 1;
+    return node_slice(g, node_slice(g, x, last - 1, row, 1, 1), last, column, 1, 1);
+}
+
+/* A small window is spelled out, so that devices work along the image rather than within it. */
+static struct node *weigh_windows(struct graph *g, struct node *pixels, struct node *weights)
+{
+    int64_t width = weights->shape.dims[2], n_taps = weights->shape.dims[1] * width;
+    if (n_taps > MAX_UNROLLED_TAPS || pixels->type == TYPE_BOOL)
+        return node_sum_products(g, pixels, weights, WINDOW_AXES);
+    enum type working = product_working_type(pixels->type);
+    struct node *sum = NULL;
+    for (int64_t i = 0; i < n_taps; i++) {
+        struct node *term =
+            node_binary(g, OP_MUL, node_cast(g, tap(g, pixels, i / width, i % width), working),
+                        node_cast(g, tap(g, weights, i / width, i % width), working));
+        sum = sum ? node_binary(g, OP_ADD, sum, term) : term;
+    }
+    return node_cast(g, sum, pixels->type);
+}
+
 /* Convolves wherever `small` lies wholly within `large`. */
 static struct tensor slide(struct graph *g, struct tensor large, struct tensor small)
 {
     const struct shape *window = &small.data->shape;
     large = TENSOR_MOVE(g, large, windows, window);
     small = TENSOR_MOVE(g, small, mirror);
-    struct tensor result = tensor_of(node_sum_products(g, large.data, small.data, WINDOW_AXES));
+    struct tensor result = tensor_of(weigh_windows(g, large.data, small.data));
     if (large.valid || small.valid) {
         struct node *valid = node_both(g, tensor_mask(g, large), tensor_mask(g, small));
         result.valid = node_reduce(g, FOLD_MIN, valid, NULL, WINDOW_AXES);

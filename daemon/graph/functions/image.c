@@ -46,6 +46,12 @@ struct tensor image_gather(struct graph *g, struct tensor image, struct node *co
     return TENSOR_MOVE(g, image, node_gather, positions);
 }
 
+struct node *node_stored(struct graph *g, struct node *x)
+{
+    struct layout whole = layout_contiguous(&x->shape);
+    return node_place(g, node_blank(g, x->type, &x->shape), x, &whole);
+}
+
 int object_to_choice(struct graph *g, struct object object, const char *const *choices,
                      const char *what)
 {

@@ -20,6 +20,8 @@ struct node *image_ramp(struct graph *g, int rank, int axis, int64_t count);
 /* Every channel of the pixels at `places`: a row and a column, in range and of one rank, which
  * broadcast together and do not vary along AXIS_CHANNEL. */
 struct tensor image_gather(struct graph *g, struct tensor image, struct node *const places[2]);
+/* The same values, computed once into memory, for a node that every tap of a filter reads. */
+struct node *node_stored(struct graph *g, struct node *x);
 /* Which of the NULL-terminated `choices` a string is; the first if it is absent. */
 int object_to_choice(struct graph *g, struct object object, const char *const *choices,
                      const char *what);

@@ -8,13 +8,17 @@
 #include "graph/functions/aggregate.h"
 #include "graph/functions/move.h"
 
+enum type product_working_type(enum type type)
+{
+    return type_is_integer(type) && type_size(type) < 8 ? TYPE_I32 : sum_working_type(type);
+}
+
 struct node *node_sum_products(struct graph *g, struct node *a, struct node *b, unsigned axes)
 {
     enum type type = a->type;
     if (type == TYPE_BOOL)
         return node_reduce(g, FOLD_MAX, node_binary(g, OP_AND, a, b), NULL, axes);
-    enum type working =
-        type_is_integer(type) && type_size(type) < 8 ? TYPE_I32 : sum_working_type(type);
+    enum type working = product_working_type(type);
     struct node *products =
         node_binary(g, OP_MUL, node_cast(g, a, working), node_cast(g, b, working));
     return node_cast(g, node_reduce(g, FOLD_SUM, products, NULL, axes), type);

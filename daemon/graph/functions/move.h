@@ -9,6 +9,13 @@
     tensor_moved(tensor, node_function(g, (tensor).data, ##__VA_ARGS__), \
                  (tensor).valid ? node_function(g, (tensor).valid, ##__VA_ARGS__) : NULL)
 
+/* The same for writing `value` over `x` with node_function(g, old, new, ...). */
+#define TENSOR_WRITE(g, x, value, node_function, ...)                                          \
+    tensor_moved(x, node_function(g, (x).data, (value).data, __VA_ARGS__),                     \
+                 (x).valid || (value).valid                                                    \
+                     ? node_function(g, tensor_mask(g, x), tensor_mask(g, value), __VA_ARGS__) \
+                     : NULL)
+
 static inline struct tensor tensor_moved(struct tensor tensor, struct node *data,
                                          struct node *valid)
 {

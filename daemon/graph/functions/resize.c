@@ -53,7 +53,7 @@ static struct taps triangle_taps(struct graph *g, int axis, int64_t old, int64_t
     struct node *edge = node_binary_int(g, OP_ADD, centre, new - radius);
     struct node *first =
         node_binary_int(g, OP_QUOTIENT, node_binary_int(g, OP_MAX, edge, 0), 2 * new);
-    first = node_binary_int(g, OP_MIN, first, old - n_taps);
+    first = node_stored(g, node_binary_int(g, OP_MIN, first, old - n_taps));
     struct node *places =
         node_binary(g, OP_ADD, first, image_ramp(g, TAPPED_RANK, AXIS_TAP, n_taps));
 
@@ -68,7 +68,8 @@ static struct taps triangle_taps(struct graph *g, int axis, int64_t old, int64_t
 static struct node *weighted_sum(struct graph *g, struct node *pixels, struct node *weights,
                                  struct node *predicate)
 {
-    struct node *terms = node_binary(g, OP_MUL, node_cast(g, pixels, weights->type), weights);
+    struct node *terms =
+        node_binary(g, OP_MUL, node_cast(g, pixels, weights->type), node_stored(g, weights));
     return node_reduce(g, FOLD_SUM, terms, predicate, 1U << AXIS_TAP);
 }
 
