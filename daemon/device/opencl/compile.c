@@ -113,6 +113,14 @@ static enum status edit_and_reload(struct opencl *cl, struct compilation *compil
     return load_binary(cl, compilation, binary, err);
 }
 
+/* Asked for a binary, PoCL makes code for every kernel and any group size, which it then never
+ * runs, and that delays the first launch. It has a cache of its own, so ours records only that
+ * the program is there. */
+static bool driver_caches(const struct opencl *cl, const struct compilation *compilation)
+{
+    return cl->facts.vendor == VENDOR_POCL && !compilation->is_users;
+}
+
 static enum status build_from_source(struct opencl *cl, struct compilation *compilation,
                                      struct cache_entry *entry, struct error *err)
 {
@@ -123,8 +131,8 @@ static enum status build_from_source(struct opencl *cl, struct compilation *comp
         TRY(signatures_pack(cl, compilation, &entry->signatures, err));
     if (compilation->edit_binary)
         TRY(edit_and_reload(cl, compilation, &entry->binary, err));
-    if (cl->cache_dir &&
-        (compilation->edit_binary || read_binary(compilation->built, &entry->binary)))
+    if (cl->cache_dir && (compilation->edit_binary || driver_caches(cl, compilation) ||
+                          read_binary(compilation->built, &entry->binary)))
         disk_cache_store(cl->cache_dir, disk_key(cl, compilation), entry);
     return OK;
 }
@@ -136,7 +144,12 @@ static bool load_from_disk(struct opencl *cl, struct compilation *compilation,
     if (!cl->cache_dir || !disk_cache_load(cl->cache_dir, disk_key(cl, compilation), entry))
         return false;
     struct error ignored = {0};
-    bool loaded = load_binary(cl, compilation, &entry->binary, &ignored) == OK;
+    enum status status =
+        driver_caches(cl, compilation)
+            ? compile_source(cl, &compilation->source, text_string(&compilation->options),
+                             &compilation->built, &ignored)
+            : load_binary(cl, compilation, &entry->binary, &ignored);
+    bool loaded = status == OK;
     error_clear(&ignored);
     if (loaded)
         cl->backend.kernel_cache_hits++;
