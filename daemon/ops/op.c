@@ -134,6 +134,14 @@ static double float_floor_div(const struct call *call)
     return quotient - whole > 0.5 ? whole + 1 : whole;
 }
 
+static double float_pow(const struct call *call)
+{
+    /* libm makes an exception of signalling NaNs, which devices do not tell from quiet ones. */
+    if (A.f == 1 || B.f == 0)
+        return 1;
+    return B.f == 2 ? A.f * A.f : pow(A.f, B.f);
+}
+
 static bool float_precedes(double a, double b)
 {
     return a < b || (a == b && signbit(a));
@@ -143,7 +151,6 @@ ON_FLOATS(add, A.f + B.f)
 ON_FLOATS(sub, A.f - B.f)
 ON_FLOATS(mul, (A.f * B.f))
 ON_FLOATS(div, A.f / B.f)
-ON_FLOATS(pow, B.f == 2 ? A.f * A.f : pow(A.f, B.f))
 ON_FLOATS(neg, -A.f)
 ON_FLOATS(sign, isnan(A.f) ? A.f : (A.f > 0) - (A.f < 0))
 ON_FLOATS(min, isnan(A.f) || float_precedes(A.f, B.f) ? A.f : B.f)

@@ -60,6 +60,7 @@ static const struct {
     {OP_MIN, TYPE_F64, {F(1), F(NAN)}, F(NAN)},
     {OP_MAX, TYPE_F64, {F(NAN), F(1)}, F(NAN)},
     {OP_ROUND, TYPE_F32, {F(2.5)}, F(2)},
+    {OP_POW, TYPE_F64, {U(0x7ff0000000000001), F(0)}, F(1)},
     {OP_FMA, TYPE_F32, {F(4097), F(4097), F(-16785408)}, F(1)},
 
     {OP_CAST, TYPE_I32, {F(1e308)}, I(INT32_MAX), TYPE_F64},
