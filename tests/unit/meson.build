@@ -17,3 +17,10 @@ if opencl_dep.found()
                             dependencies: [engine_dep, support_dep]),
        env: test_env, suite: 'unit', timeout: 300)
 endif
+
+# The client's file formats.
+foreach name : ['csv', 'elements', 'images', 'npy']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), 'format_rig.c',
+                        dependencies: [formats_dep, support_dep]),
+       env: test_env, suite: 'unit', timeout: 120)
+endforeach
