@@ -1,6 +1,5 @@
 #include "formats/csv_cell.h"
 
-#include "formats/element.h"
 #include "formats/failure.h"
 
 static bool is_one_of(struct span text, const char *const *words, size_t n_words)
@@ -11,24 +10,15 @@ static bool is_one_of(struct span text, const char *const *words, size_t n_words
     return false;
 }
 
-static enum fit parse_bool(struct span text, bool forced, uint64_t *bits)
+enum fit cell_parse_bool(struct span text, struct spelling spelling, uint64_t *bits)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes"};
-    for (size_t i = 0; i < (forced ? ARRAY_LEN(words) : 2); i++)
+    for (size_t i = 0; i < (spelling.forced ? ARRAY_LEN(words) : 2); i++)
         if (text.size == strlen(words[i]) && strncasecmp(text.bytes, words[i], text.size) == 0) {
             *bits = i % 2;
             return FIT_PLAIN;
         }
     return FIT_NONE;
-}
-
-enum fit cell_parse(struct span text, struct spelling spelling, uint64_t *bits)
-{
-    if (type_is_number(spelling.type))
-        return cell_parse_number(text, spelling, bits);
-    if (spelling.type == GPUC_BOOL)
-        return parse_bool(text, spelling.forced, bits);
-    return cell_parse_time(text, spelling, bits);
 }
 
 static size_t space_size(const char *first, const char *last, const char *edge)
@@ -38,7 +28,7 @@ static size_t space_size(const char *first, const char *last, const char *edge)
     return *first == '\xC2' && *last == '\xA0' ? 2 : 0;
 }
 
-struct span cell_trim(struct span text)
+struct span cell_trim_padded(struct span text)
 {
     for (size_t size = 1; text.size > 0 && size > 0; text.bytes += size, text.size -= size)
         size = space_size(text.bytes, text.bytes + (text.size > 1), text.bytes);

@@ -4,7 +4,7 @@
 
 #include <gpuc.h>
 
-#include "formats/utf8.h"
+#include "formats/element.h"
 
 /* People write numbers and dates in two ways each. */
 enum style {
@@ -29,13 +29,28 @@ struct spelling {
     bool forced; /* the user chose the type, so 007 is a number and 12.0 an integer */
 };
 
-/* Gives the element's bits, unless the text does not fit. */
-enum fit cell_parse(struct span text, struct spelling spelling, uint64_t *bits);
+/* These give the element's bits, unless the text does not fit. */
+enum fit cell_parse_bool(struct span text, struct spelling spelling, uint64_t *bits);
 enum fit cell_parse_number(struct span text, struct spelling spelling, uint64_t *bits);
 enum fit cell_parse_time(struct span text, struct spelling spelling, uint64_t *bits);
 
+static inline enum fit cell_parse(struct span text, struct spelling spelling, uint64_t *bits)
+{
+    if (type_is_number(spelling.type))
+        return cell_parse_number(text, spelling, bits);
+    return (spelling.type == GPUC_BOOL ? cell_parse_bool : cell_parse_time)(text, spelling, bits);
+}
+
+struct span cell_trim_padded(struct span text);
+
 /* Without spaces, no-break spaces or padding NULs around it. */
-struct span cell_trim(struct span text);
+static inline struct span cell_trim(struct span text)
+{
+    bool is_bare = text.size == 0 || ((signed char)text.bytes[0] > ' ' &&
+                                      (signed char)text.bytes[text.size - 1] > ' ');
+    return is_bare ? text : cell_trim_padded(text);
+}
+
 /* Empty, NA and the like: a null in any column. */
 bool cell_is_null(struct span text);
 /* "-", "None" and the like: a null unless its column is text. */

@@ -65,31 +65,43 @@ void csv_column_start(struct csv_column *column)
 static gpuc_status change_spelling(struct csv_column *column, size_t rung, struct failure *err)
 {
     move_to(column, rung);
-    size_t size = ((size_t)column->n_rows + 1) * column->element_bytes;
+    size_t size = (8 * column->validity.size + 1) * column->element_bytes;
     free(column->data.data);
     column->data = (struct buffer){.data = calloc(size, 1), .capacity = size};
     return column->data.data ? GPUC_OK : FAIL_MEMORY(err);
 }
 
-static gpuc_status put(struct csv_column *column, int64_t row, uint64_t bits, bool valid,
-                       struct failure *err)
+/* Bits start out valid, since most stay so. */
+static bool make_room(struct csv_column *column, int64_t row)
 {
-    size_t size = ((size_t)row + 1) * column->element_bytes;
-    if ((size > column->data.capacity && !buffer_reserve(&column->data, size)) ||
-        ((size_t)row / 8 == column->validity.size && !buffer_append(&column->validity, "\xFF", 1)))
+    struct buffer *validity = &column->validity;
+    size_t n_rows = ((size_t)row + (size_t)row / 2) / 64 * 64 + 64;
+    if (!buffer_reserve(&column->data, n_rows * column->element_bytes) ||
+        !buffer_reserve(validity, n_rows / 8))
+        return false;
+    memset(validity->data + validity->size, 0xFF, n_rows / 8 - validity->size);
+    validity->size = n_rows / 8;
+    return true;
+}
+
+static inline gpuc_status put(struct csv_column *column, int64_t row, uint64_t bits, bool valid,
+                              struct failure *err)
+{
+    if ((size_t)row == 8 * column->validity.size && !make_room(column, row))
         return FAIL_MEMORY(err);
     element_store(column->data.data, column->element_bytes, row, bits);
     uint8_t *byte = (uint8_t *)column->validity.data + row / 8;
-    *byte = (uint8_t)((*byte & ~(1U << row % 8)) | (unsigned)valid << row % 8);
+    if (!valid || row < column->n_rows)
+        *byte = (uint8_t)((*byte & ~(1U << row % 8)) | (unsigned)valid << row % 8);
     column->n_rows = MAX(column->n_rows, row + 1);
     return GPUC_OK;
 }
 
 static gpuc_status store_text(struct csv_column *column, const struct csv_layout *layout,
-                              int64_t row, struct csv_cell cell, struct failure *err)
+                              int64_t row, const struct csv_cell *cell, struct failure *err)
 {
-    bool is_literal = cell.quoted && !layout->quotes_by_habit;
-    struct span text = is_literal ? cell.text : cell_trim(cell.text);
+    bool is_literal = cell->quoted && !layout->quotes_by_habit;
+    struct span text = is_literal ? cell->text : cell_trim(cell->text);
     if (!is_literal && (column->forced_type ? text.size == 0 : cell_is_null(text)))
         return put(column, row, 0, false, err);
     int32_t code;
@@ -124,8 +136,9 @@ static void weigh_fit(struct csv_column *column, const struct csv_layout *layout
 }
 
 /* Moves the column to a spelling that fits the text, and parses it unless that is text or null. */
-static gpuc_status adapt(struct csv_column *column, int64_t line, struct span text, enum fit *fit,
-                         uint64_t *bits, struct failure *err)
+__attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_t line,
+                                               struct span text, enum fit *fit, uint64_t *bits,
+                                               struct failure *err)
 {
     size_t rung = find_rung(column, text);
     if (rung < TEXT_RUNG) {
@@ -143,12 +156,13 @@ static gpuc_status adapt(struct csv_column *column, int64_t line, struct span te
 }
 
 gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
-                             int64_t row, int64_t line, struct csv_cell cell, struct failure *err)
+                             int64_t row, int64_t line, const struct csv_cell *cell,
+                             struct failure *err)
 {
     if (column->rung == TEXT_RUNG)
         return store_text(column, layout, row, cell, err);
-    struct span text = cell_trim(cell.text);
-    bool is_literal = cell.quoted && !layout->quotes_by_habit;
+    struct span text = cell_trim(cell->text);
+    bool is_literal = cell->quoted && !layout->quotes_by_habit;
     uint64_t bits;
     enum fit fit = cell_parse(text, column->spelling, &bits);
     if (fit == FIT_NONE && cell_is_null(text)) {

@@ -41,7 +41,8 @@ struct csv_column {
 void csv_column_start(struct csv_column *column);
 /* `row` is one already stored, or the next. */
 gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
-                             int64_t row, int64_t line, struct csv_cell cell, struct failure *err);
+                             int64_t row, int64_t line, const struct csv_cell *cell,
+                             struct failure *err);
 /* Once no row is stale: settles what only the whole file shows, which may make all rows stale.
  * `proven` tells which styles any column has proved. */
 gpuc_status csv_column_settle(struct csv_column *column, const bool proven[STYLE_COUNT],

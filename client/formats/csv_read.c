@@ -22,12 +22,12 @@ static bool is_filled(const struct loader *loader, struct csv_cell cell)
 
 static gpuc_status store_row(struct loader *loader, const struct csv_row *row, struct failure *err)
 {
-    const struct csv_cell absent = {{"", 0}, false};
+    static const struct csv_cell absent = {{"", 0}, false};
     for (size_t i = 0; i < loader->schema.n_columns; i++) {
         struct csv_column *column = &loader->schema.columns[i];
         if (loader->row < column->n_wanted_rows)
             TRY(csv_column_store(column, &loader->layout, loader->row, row->line,
-                                 i < row->n_cells ? row->cells[i] : absent, err));
+                                 i < row->n_cells ? &row->cells[i] : &absent, err));
     }
     loader->row++;
     return GPUC_OK;
@@ -35,9 +35,9 @@ static gpuc_status store_row(struct loader *loader, const struct csv_row *row, s
 
 static void watch_for_totals(struct loader *loader, const struct csv_row *row)
 {
-    const char *text = row->n_cells > 0 ? row->cells[0].text.bytes : "";
-    bool is_total = (*text == 'T' || *text == 't') &&
-                    (strcasecmp(text, "total") == 0 || strcasecmp(text, "totals") == 0);
+    struct span text = row->n_cells > 0 ? row->cells[0].text : span_of("");
+    bool is_total = (text.size == 5 || text.size == 6) && (*text.bytes | 0x20) == 't' &&
+                    strncasecmp(text.bytes, "totals", text.size) == 0;
     loader->total_line = is_total ? row->line : 0;
 }
 

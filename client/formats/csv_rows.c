@@ -3,6 +3,7 @@
 #include <csv.h>
 #include <inttypes.h>
 
+#include "formats/csv_cell.h"
 #include "formats/text_stream.h"
 
 struct splitter {
@@ -12,6 +13,7 @@ struct splitter {
     gpuc_status status;
     struct buffer texts; /* of the row so far */
     struct buffer cells;
+    bool in_row;   /* libcsv holds part of one */
     bool quoted;   /* the cell so far */
     bool after_cr; /* so that CRLF ends one line */
     int64_t line;
@@ -23,24 +25,43 @@ static bool is_running(const struct splitter *splitter)
     return splitter->status == GPUC_OK && !splitter->scan->done;
 }
 
-static void on_cell(void *bytes, size_t size, void *context)
+static inline void add_cell(struct splitter *splitter, struct csv_cell cell)
 {
-    struct splitter *splitter = context;
-    struct buffer *texts = &splitter->texts;
     struct buffer *cells = &splitter->cells;
-    if ((texts->capacity - texts->size <= size && !buffer_reserve(texts, texts->size + size + 1)) ||
-        (cells->capacity - cells->size < sizeof(struct csv_cell) &&
-         !buffer_reserve(cells, cells->size + sizeof(struct csv_cell)))) {
+    if (cells->capacity - cells->size < sizeof(cell) &&
+        !buffer_reserve(cells, cells->size + sizeof(cell))) {
         splitter->status = FAIL_MEMORY(splitter->err);
         return;
     }
-    *(char *)mempcpy(texts->data + texts->size, bytes, size) = '\0';
-    *(struct csv_cell *)(cells->data + cells->size) =
-        (struct csv_cell){{NULL, size}, splitter->quoted};
-    texts->size += size + 1;
-    cells->size += sizeof(struct csv_cell);
+    *(struct csv_cell *)(cells->data + cells->size) = cell;
+    cells->size += sizeof(cell);
+}
+
+static void end_row(struct splitter *splitter, int line_end)
+{
+    struct csv_row row = {splitter->line, splitter->cells.size / sizeof(struct csv_cell),
+                          (struct csv_cell *)splitter->cells.data};
+    bool completes_crlf = splitter->after_cr && line_end == '\n' && row.n_cells == 0;
+    if (is_running(splitter) && !completes_crlf) {
+        splitter->status = splitter->scan->on_row(splitter->scan, &row, splitter->err);
+        splitter->line += splitter->status == GPUC_OK ? 1 + splitter->inner_lines : 0;
+    }
+    splitter->after_cr = line_end == '\r';
+    splitter->texts.size = splitter->cells.size = 0;
+    splitter->inner_lines = 0;
+}
+
+static void on_cell(void *bytes, size_t size, void *context)
+{
+    struct splitter *splitter = context;
+    struct span text = {bytes, size};
+    if (!splitter->quoted)
+        text = cell_trim(text);
+    if (!buffer_append(&splitter->texts, text.bytes, text.size))
+        splitter->status = FAIL_MEMORY(splitter->err);
+    add_cell(splitter, (struct csv_cell){{NULL, text.size}, splitter->quoted});
     for (size_t i = 0; splitter->quoted && i < size; i++)
-        splitter->inner_lines += ((const char *)bytes)[i] == '\n';
+        splitter->inner_lines += text.bytes[i] == '\n';
     splitter->quoted = false;
 }
 
@@ -48,18 +69,12 @@ static void on_line_end(int character, void *context)
 {
     struct splitter *splitter = context;
     struct csv_cell *cells = (struct csv_cell *)splitter->cells.data;
-    struct csv_row row = {splitter->line, splitter->cells.size / sizeof(*cells), cells};
-    bool completes_crlf = splitter->after_cr && character == '\n' && row.n_cells == 0;
-    splitter->after_cr = character == '\r';
     const char *text = splitter->texts.data;
-    for (size_t i = 0; i < row.n_cells; text += cells[i++].text.size + 1)
+    for (size_t i = 0; is_running(splitter) && i < splitter->cells.size / sizeof(*cells); i++) {
         cells[i].text.bytes = text;
-    if (is_running(splitter) && !completes_crlf) {
-        splitter->status = splitter->scan->on_row(splitter->scan, &row, splitter->err);
-        splitter->line += splitter->status == GPUC_OK ? 1 + splitter->inner_lines : 0;
+        text += cells[i].text.size;
     }
-    splitter->texts.size = splitter->cells.size = 0;
-    splitter->inner_lines = 0;
+    end_row(splitter, character);
 }
 
 static void splitter_init(struct splitter *splitter, struct csv_scan *scan, struct failure *err)
@@ -92,7 +107,7 @@ static void match_strictness(struct csv_parser *parser)
 
 /* libcsv does not tell a callback whether its field was quoted, but its state does tell between
  * calls. So each quote is fed by itself. */
-static void splitter_feed(struct splitter *splitter, struct span text)
+static void split_with_libcsv(struct splitter *splitter, struct span text)
 {
     const char *end = text.bytes + text.size;
     for (const char *at = text.bytes; at < end && is_running(splitter);) {
@@ -105,6 +120,36 @@ static void splitter_feed(struct splitter *splitter, struct span text)
         match_strictness(&splitter->parser);
         splitter->quoted = splitter->parser.quoted;
         at = quote + 1;
+    }
+}
+
+static void split_in_place(struct splitter *splitter, struct span line)
+{
+    const char *end = line.bytes + line.size;
+    for (const char *at = line.bytes, *cut; at <= end; at = cut + 1) {
+        cut = memchr(at, splitter->scan->delimiter, (size_t)(end - at));
+        cut = cut ? cut : end;
+        struct span text = cell_trim((struct span){at, (size_t)(cut - at)});
+        if (text.size > 0 || at > line.bytes || cut < end) /* a blank line has no cell */
+            add_cell(splitter, (struct csv_cell){text, false});
+    }
+    end_row(splitter, '\n');
+}
+
+static void splitter_feed(struct splitter *splitter, struct span text)
+{
+    while (text.size > 0 && is_running(splitter)) {
+        const char *line_feed = memchr(text.bytes, '\n', text.size);
+        size_t size = line_feed ? (size_t)(line_feed + 1 - text.bytes) : text.size;
+        struct span line = {text.bytes, size - 1 - (size > 1 && text.bytes[size - 2] == '\r')};
+        if (line_feed && !splitter->in_row && !memchr(line.bytes, '"', line.size) &&
+            !memchr(line.bytes, '\r', line.size)) {
+            split_in_place(splitter, line);
+        } else {
+            split_with_libcsv(splitter, (struct span){text.bytes, size});
+            splitter->in_row = !line_feed || splitter->parser.quoted;
+        }
+        text = (struct span){text.bytes + size, text.size - size};
     }
 }
 
@@ -152,7 +197,8 @@ static gpuc_status on_list(struct csv_scan *scan, const struct csv_row *row, str
     if (!items)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < row->n_cells; i++) {
-        items[i] = dataset_adopt(context->dataset, strdup(row->cells[i].text.bytes));
+        struct span text = row->cells[i].text;
+        items[i] = dataset_adopt(context->dataset, strndup(text.bytes, text.size));
         if (!items[i])
             return FAIL_MEMORY(err);
     }

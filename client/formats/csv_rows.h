@@ -1,11 +1,12 @@
-/* Delimited text as rows of cells, with line numbers. libcsv does the splitting. */
+/* Delimited text as rows of cells, with line numbers. libcsv does the splitting, except of a whole
+ * line with no quote, which is cut at its delimiters in place at several times the speed. */
 #pragma once
 
 #include "formats/format.h"
 #include "formats/utf8.h"
 
 struct csv_cell {
-    struct span text; /* followed by a NUL; spaces around it are gone unless inside quotes */
+    struct span text; /* trimmed, unless it was quoted */
     bool quoted;
 };
 

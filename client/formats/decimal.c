@@ -191,7 +191,9 @@ static bool scale_to_double(uint64_t digits, int exponent, double *value)
     top <<= spare;
     if (abs((int)(top & 0x7FF) - 0x400) <= 4)
         return false;
-    *value = ldexp((double)top, floor_log2_of_power(exponent) + 1 - shift - spare);
+    int binary_exponent = floor_log2_of_power(exponent) + 64 - shift - spare;
+    uint64_t bits = ((uint64_t)(binary_exponent + 1022) << 52) + (top >> 11) + (top >> 10 & 1);
+    memcpy(value, &bits, sizeof(bits));
     return true;
 }
 

@@ -5,36 +5,6 @@
 #include "formats/calendar.h"
 #include "formats/decimal.h"
 
-typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
-typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
-typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
-
-uint64_t element_load(const void *data, size_t size_bytes, int64_t index)
-{
-    switch (size_bytes) {
-    case 1:
-        return ((const uint8_t *)data)[index];
-    case 2:
-        return ((const unaligned_u16 *)data)[index];
-    case 4:
-        return ((const unaligned_u32 *)data)[index];
-    default:
-        return ((const unaligned_u64 *)data)[index];
-    }
-}
-
-void element_store(void *data, size_t size_bytes, int64_t index, uint64_t bits)
-{
-    if (size_bytes == 1)
-        ((uint8_t *)data)[index] = (uint8_t)bits;
-    else if (size_bytes == 2)
-        ((unaligned_u16 *)data)[index] = (uint16_t)bits;
-    else if (size_bytes == 4)
-        ((unaligned_u32 *)data)[index] = (uint32_t)bits;
-    else
-        ((unaligned_u64 *)data)[index] = bits;
-}
-
 struct span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code)
 {
     const int64_t *offsets = dictionary->offsets + code;
@@ -77,10 +47,12 @@ int64_t array_extent(const gpuc_array *array, int first, int end)
 bool array_has_nulls(const gpuc_array *array)
 {
     int64_t count = array->validity ? gpuc_array_count(array) : 0;
-    for (int64_t i = 0; i < count; i++)
-        if (!gpuc_array_is_valid(array, i))
-            return true;
-    return false;
+    int64_t i = 0;
+    while (array->validity_offset == 0 && i + 8 <= count && array->validity[i / 8] == 0xFF)
+        i += 8;
+    while (i < count && gpuc_array_is_valid(array, i))
+        i++;
+    return i < count;
 }
 
 struct shape_label shape_label(const gpuc_array *array)

@@ -9,9 +9,36 @@ enum {
     ELEMENT_MAX_BYTES = 40
 };
 
+typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
+typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
+
 /* Zero-extended. `data` need not be aligned. */
-uint64_t element_load(const void *data, size_t size_bytes, int64_t index);
-void element_store(void *data, size_t size_bytes, int64_t index, uint64_t bits);
+static inline uint64_t element_load(const void *data, size_t size_bytes, int64_t index)
+{
+    switch (size_bytes) {
+    case 1:
+        return ((const uint8_t *)data)[index];
+    case 2:
+        return ((const unaligned_u16 *)data)[index];
+    case 4:
+        return ((const unaligned_u32 *)data)[index];
+    default:
+        return ((const unaligned_u64 *)data)[index];
+    }
+}
+
+static inline void element_store(void *data, size_t size_bytes, int64_t index, uint64_t bits)
+{
+    if (size_bytes == 1)
+        ((uint8_t *)data)[index] = (uint8_t)bits;
+    else if (size_bytes == 2)
+        ((unaligned_u16 *)data)[index] = (uint16_t)bits;
+    else if (size_bytes == 4)
+        ((unaligned_u32 *)data)[index] = (uint32_t)bits;
+    else
+        ((unaligned_u64 *)data)[index] = bits;
+}
 
 /* The text of an element that is not null. It lies in `scratch`, or in a str's dictionary. */
 struct span element_text(const gpuc_array *array, int64_t index, char scratch[ELEMENT_MAX_BYTES]);
