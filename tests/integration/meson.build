@@ -19,3 +19,8 @@ if opencl_dep.found()
                   c_args: '-DEXAMPLES_BUILD="@0@"'.format(meson.project_build_root() / 'docs/examples')),
        depends: vector_add, env: test_env, suite: 'parity', timeout: 600)
 endif
+
+foreach name : ['gpucli', 'gpucli_doctor', 'gpucli_terminal']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
+       env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
+endforeach
