@@ -8,6 +8,12 @@
 #include "cli/preview.h"
 #include "cli/progress.h"
 
+uint64_t dry_run_flags(const struct options *options)
+{
+    return (options->check ? GPUC_CHECK : 0) |
+           (options->explain && !options->profile ? GPUC_EXPLAIN : 0);
+}
+
 static gpuc_status download(gpuc_job *job, size_t index, gpuc_value **value, struct failure *err)
 {
     gpuc_transfer_options transfer = progress_transfer("downloading");
@@ -78,10 +84,10 @@ static void print_json(const struct options *options, const gpuc_job *job,
 {
     json_open(NULL, '{');
     json_open("results", '[');
-    for (size_t i = 0; i < gpuc_job_count(job) && !options->check; i++)
+    for (size_t i = 0; i < gpuc_job_count(job); i++)
         json_value(values[i] ? values[i] : gpuc_job_describe(job, i), values[i] != NULL);
     json_close(']');
-    if (options->explain)
+    if (dry_run_flags(options) & GPUC_EXPLAIN)
         json_string("plan", gpuc_job_plan(job));
     if (options->profile)
         print_json_steps(job);
@@ -108,9 +114,9 @@ gpuc_status answer_print(struct cli *cli, gpuc_job *job, const struct format_opt
                          struct failure *err)
 {
     const struct options *options = cli->options;
-    size_t n_printed = options->check ? 0 : gpuc_job_count(job);
+    size_t n_printed = gpuc_job_count(job);
     struct format_options printed = *output;
-    if (options->output && !options->check) {
+    if (options->output && !dry_run_flags(options)) {
         if (n_printed == 0)
             return FAIL(err, GPUC_E_INVALID,
                         "the pipeline ran, but has no bare expression for -o to write");

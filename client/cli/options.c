@@ -22,7 +22,7 @@ static const struct option table[] = {
     {"-s", "NAME=TEXT", OPTIONS_PIPELINE, AT(strings), "bind a string for this request", true},
     {"--repeat", "N", OPTIONS_PIPELINE, AT(repeat), "send it N times and print the last answer"},
     {"--check", NULL, OPTIONS_PIPELINE, AT(check), "only check it"},
-    {"--explain", NULL, OPTIONS_PIPELINE, AT(explain), "print the plan"},
+    {"--explain", NULL, OPTIONS_PIPELINE, AT(explain), "print the plan instead of running it"},
     {"--profile", NULL, OPTIONS_PIPELINE, AT(profile), "print each step's time and GB/s"},
     {"-D", "NAME=VALUE", OPTIONS_KERNEL, AT(defines), "define a macro", true},
     {"-o", "FILE", OPTIONS_OUTPUT, AT(output), "write the (last) value to a file"},

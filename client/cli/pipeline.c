@@ -50,11 +50,10 @@ static gpuc_status send_pipeline(struct cli *cli, const char *text, struct bindi
                             .text = text,
                             .args = bindings->args,
                             .n_args = bindings->count,
-                            .flags = options->check ? GPUC_CHECK : 0,
+                            .flags = dry_run_flags(options),
                             .device = options->device};
     TRY(send_repeats(cli, &request, n_times - 1, err));
-    request.flags |=
-        GPUC_FETCH | (options->explain ? GPUC_EXPLAIN : 0) | (options->profile ? GPUC_PROFILE : 0);
+    request.flags |= GPUC_FETCH | (options->profile ? GPUC_PROFILE : 0);
     return cli_request(cli, &request, job, err);
 }
 

@@ -155,9 +155,10 @@ __attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_
     return change_spelling(column, TEXT_RUNG, err);
 }
 
-gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
-                             int64_t row, int64_t line, const struct csv_cell *cell,
-                             struct failure *err)
+__attribute__((noinline)) static gpuc_status store_any(struct csv_column *column,
+                                                       const struct csv_layout *layout, int64_t row,
+                                                       int64_t line, const struct csv_cell *cell,
+                                                       struct failure *err)
 {
     if (column->rung == TEXT_RUNG)
         return store_text(column, layout, row, cell, err);
@@ -179,6 +180,20 @@ gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout 
     column->saw_unquoted |= !is_literal || memchr(text.bytes, layout->delimiter, text.size);
     weigh_fit(column, layout, fit, line, text);
     return put(column, row, bits, true, err);
+}
+
+gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
+                             int64_t row, int64_t line, const struct csv_cell *cell,
+                             struct failure *err)
+{
+    /* Most cells are bare, fit their column and teach it nothing. */
+    if (column->saw_unquoted && !cell->quoted && column->rung != TEXT_RUNG) {
+        uint64_t bits;
+        enum fit fit = cell_parse(cell->text, column->spelling, &bits);
+        if (fit == FIT_PLAIN || (fit != FIT_NONE && column->is_proven))
+            return put(column, row, bits, true, err);
+    }
+    return store_any(column, layout, row, line, cell, err);
 }
 
 static gpuc_status settle_style(struct csv_column *column, const bool proven[STYLE_COUNT],

@@ -310,7 +310,7 @@ gpuc_arg gpuc_arg_ints(const char *name, const int64_t *items, size_t count);
 enum {
     GPUC_FETCH = 1,   /* small results come with the reply, so reading them costs no second trip */
     GPUC_CHECK = 2,   /* only check the request: nothing runs and no name changes */
-    GPUC_EXPLAIN = 4, /* report the plan: see gpuc_job_plan */
+    GPUC_EXPLAIN = 4, /* as GPUC_CHECK, and report the plan: see gpuc_job_plan */
     GPUC_PROFILE = 8  /* time each step: see gpuc_job_steps */
 };
 

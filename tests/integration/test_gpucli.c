@@ -35,7 +35,6 @@ static const char *const answers[][2] = {
     {"reshape(arange(6), [2, 3])", "0,1,2\n3,4,5\n"},
     {"reshape(arange(8), [2, 2, 2])", "0,1\n2,3\n4,5\n6,7\n"},
     {"[\"a\", \"\", null, \"b,c\"]", "a\n\"\"\n\n\"b,c\"\n"},
-    {"table(a=[1, 2], m=[[1, 2], [3, 4]])", "a,m[0],m[1]\n1,1,2\n2,3,4\n"},
     {"zeros([0])", ""},
     {"x = 1", ""},
 };
@@ -51,6 +50,8 @@ START_TEST(a_table_goes_up_from_standard_input_and_comes_back)
     assert_prints(GPUCLI("get", "pets"), pets);
     assert_prints(GPUCLI("eval", "pets[[\"age\", \"born\"]][:1]", "--format", "tsv"),
                   "age\tborn\n3\t2020-01-31\n");
+    assert_prints(GPUCLI("eval", "pets.m = reshape(arange(6), [3, 2]); pets[[\"m\"]][:1]"),
+                  "m[0],m[1]\n0,1\n");
 }
 
 START_TEST(info_ranges_each_column_without_downloading_it)
@@ -62,7 +63,7 @@ START_TEST(info_ranges_each_column_without_downloading_it)
                                           "born,date,[3],1,2020-01-31,2021-06-01\n");
     assert_contains(GPUCLI("info", "pets", "--json").out,
                     "\"shape\": [3], \"nulls\": 1, \"min\": 3, \"max\": 12}");
-    eval("big = table(x=arange(100000))");
+    assert_prints(shell("seq 0 99999 | $0 put big - --names x"), "");
     assert_contains(GPUCLI("info", "big").out, "x,i64,[100000],0,0,99999");
     ck_assert_uint_lt(counter("bytes_downloaded"), 1000);
 }
@@ -106,17 +107,23 @@ START_TEST(repeat_sends_it_that_many_times_and_check_never)
     ck_assert_uint_ge(counter("kernel_launches") - before, 5);
 }
 
-START_TEST(explain_and_profile_come_with_the_answer)
+START_TEST(explain_prints_the_plan_and_runs_nothing)
 {
     eval("x = arange(10)");
-    struct outcome outcome = GPUCLI("eval", "--explain", "--profile", "sum(x * x)");
-    assert_contains(outcome.out, "reduce");
-    assert_contains(outcome.out, "\n285\n");
+    assert_contains(GPUCLI("eval", "--explain", "--repeat", "2", "x = sum(x * x)").out, "reduce");
+    assert_type("x", "i64[10]");
+    assert_contains(GPUCLI("eval", "--explain", "--json", "sum(x)").out, "\"plan\": \"");
+}
+
+START_TEST(a_profile_leaves_the_answer_alone)
+{
+    eval("x = arange(10)");
+    struct outcome outcome = GPUCLI("eval", "--profile", "sum(x * x)");
+    assert_prints(outcome, "285\n");
     assert_contains(outcome.err, "GB/s");
     assert_contains(outcome.err, "mock0");
-    outcome = GPUCLI("eval", "--explain", "--profile", "--json", "sum(x * x)");
-    assert_contains(outcome.out, "\"data\": 285}], \"plan\": \"");
-    assert_contains(outcome.out, "\"duration_ns\": ");
+    assert_contains(GPUCLI("eval", "--profile", "--json", "sum(x * x)").out,
+                    "\"data\": 285}], \"steps\": [{");
 }
 
 START_TEST(names_are_listed_and_removed)
@@ -223,7 +230,8 @@ Suite *test_suite(void)
     tcase_add_test(served, an_image_goes_through_a_pipeline);
     tcase_add_test(served, run_reads_a_file_as_windows_saves_it);
     tcase_add_test(served, repeat_sends_it_that_many_times_and_check_never);
-    tcase_add_test(served, explain_and_profile_come_with_the_answer);
+    tcase_add_test(served, explain_prints_the_plan_and_runs_nothing);
+    tcase_add_test(served, a_profile_leaves_the_answer_alone);
     tcase_add_test(served, names_are_listed_and_removed);
     tcase_add_test(served, json_holds_any_value_and_any_failure);
     tcase_add_test(served, failures_exit_with_1_and_print_no_answer);

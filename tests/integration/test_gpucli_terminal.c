@@ -72,11 +72,11 @@ static const char *shown(const char *text)
 START_TEST(values_are_aligned)
 {
     ck_assert_str_eq(shown("sum([1, 2])"), "3\n");
-    ck_assert_str_eq(shown("table(name=[\"Rex\", \"\"], age=[100, null])"),
-                     "     name   age\n"
-                     "[0]  Rex    100\n"
-                     "[1]  \"\"    null\n"
-                     "table[2, 2] on mock0\n");
+    ck_assert_int_eq(GPUCLI_INPUT("name,age\nRex,100\n\"\",\n", "put", "pets", "-").status, 0);
+    ck_assert_str_eq(shown("pets"), "     name   age\n"
+                                    "[0]  Rex    100\n"
+                                    "[1]  \"\"    null\n"
+                                    "table[2, 2] on mock0\n");
     ck_assert_str_eq(shown("reshape(arange(4) * 5, [2, 1, 2])"), "[0, 0]   0   5\n"
                                                                  "[1, 0]  10  15\n"
                                                                  "i64[2, 1, 2] on mock0\n");
@@ -107,7 +107,7 @@ START_TEST(text_from_a_file_cannot_steer_the_terminal)
 
 START_TEST(the_prompt_completes_continues_and_remembers)
 {
-    eval("pets = table(weight=[3, 4])");
+    ck_assert_int_eq(GPUCLI_INPUT("weight\n3\n4\n", "put", "pets", "-").status, 0);
     terminal_start(ARGS(gpucli_path));
     await("gpuc> ");
     type("nonsense\n");
