@@ -2,6 +2,21 @@
  * work-group reads a square tile of those inputs their way, into local memory, and then goes
  * through it the outputs' way, so that both sides are contiguous. */
 
+#if SERIAL
+#define EACH_IN_TILE(slow, slow_end, fast, fast_end) \
+    for (int slow = 0; slow < slow_end; slow++)      \
+        for (int fast = 0; fast < fast_end; fast++)
+#define WITHIN(place, end) place
+#else
+/* A tile at the edge reads its last points again, so that no branch comes between the loads. */
+#define SIDE (GROUP < TILE ? GROUP : TILE)
+#define EACH_IN_TILE(slow, slow_end, fast, fast_end)                                      \
+    UNROLLED for (int i = 0, slow = ITEM / SIDE; i < TILE * SIDE / GROUP;                 \
+                  i++, slow += GROUP / SIDE)                                              \
+        UNROLLED for (int k = 0, fast = ITEM % SIDE; k < TILE / SIDE; k++, fast += SIDE)
+#define WITHIN(place, end) min(place, end - 1)
+#endif
+
 INLINE point tile_point(point corner, int down, int across)
 {
     corner.at[TURNED_AXIS] += down;
@@ -22,16 +37,11 @@ KERNEL(GROUP) map_tiles(STEP_PARAMS, struct tile_shape shape)
     const int height = min(DIM(TURNED_AXIS) - top, (index_t)TILE);
     const int width = min(DIM(RANK - 1) - left, (index_t)TILE);
 
-    /* A tile at the edge repeats its last points, so that no branch comes between the loads. */
-    UNROLLED for (uint first = 0; first < TILE * TILE; first += GROUP) {
-        const int down = (first + ITEM) % TILE, across = (first + ITEM) / TILE;
+    EACH_IN_TILE (across, width, down, height)
         tile[across][down] =
-            turned_load(s, tile_point(corner, min(down, height - 1), min(across, width - 1)));
-    }
+            turned_load(s, tile_point(corner, WITHIN(down, height), WITHIN(across, width)));
     BARRIER();
-    UNROLLED for (uint first = 0; first < TILE * TILE; first += GROUP) {
-        const int down = (first + ITEM) / TILE, across = (first + ITEM) % TILE;
+    EACH_IN_TILE (down, height, across, width)
         if (down < height && across < width)
             turned_finish(s, tile_point(corner, down, across), tile[across][down]);
-    }
 }

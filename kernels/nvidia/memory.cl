@@ -1,5 +1,5 @@
-/* common/memory.cl for an aligned vector of 16 bytes whose elements are narrower than a word. PTX
- * has no vector of more than four elements, so the compiler would move it in several pieces. */
+/* common/memory.cl for an aligned vector of 16 bytes. Left to itself the compiler moves one in
+ * pieces if it has more than four elements, or if its lanes are used one by one. */
 
 INLINE T TYPED(read)(global const ELEMENT *from)
 {

@@ -20,9 +20,16 @@ INLINE void ROW(save_part)(struct task task, ROW(state) state, global ROW(state)
 INLINE ROW(state) ROW(join_parts)(struct task task, index_t count, global const ROW(state) *partials)
 {
     ROW(state) total = ROW(state_nothing)(), lost = total;
-#pragma unroll 4
-    for (index_t part = task.crew.lane; part < count; part += task.crew.lanes)
-        total =
-            ROW(state_absorb)(total, partials[part * task.partials_per_part + task.partial], &lost);
+    const int lanes = task.crew.lanes;
+    for (index_t first = task.crew.lane; first < count; first += lanes * BATCH) {
+        ROW(state) batch = ROW(state_nothing)();
+        EACH_IN_BATCH {
+            const index_t part = first + i * lanes;
+            const ROW(state) saved =
+                partials[min(part, count - 1) * task.partials_per_part + task.partial];
+            batch = ROW(state_join)(batch, part < count ? saved : ROW(state_nothing)());
+        }
+        total = ROW(state_absorb)(total, batch, &lost);
+    }
     return ROW(state_join_lanes)(total, task.crew);
 }

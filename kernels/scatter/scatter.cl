@@ -1,17 +1,21 @@
 /* Folds values into TARGET by UPDATE. Updates of one element take turns, so two things keep them
  * few: an item joins the values that it meets in a row for one position, and where the target is
- * small each work-group folds into a table of its own first. */
+ * small each work-group folds into a table of its own first.
+ *
+ * On a CPU one item without atomics outruns many with them, so there `scatter` folds alone. */
 
 INLINE void deliver(const step_t *s, long position, VALUE value, bool to_table, local VALUE *table)
 {
     if (position < 0)
         return;
-    if (!to_table)
-        UPDATE(s->TARGET + position, value);
-    else if (SERIAL)
+    if (SERIAL && to_table)
         table[position] = join(table[position], value);
-    else
+    else if (SERIAL)
+        s->TARGET[position] = join(s->TARGET[position], value);
+    else if (to_table)
         local_update(table + position, value);
+    else
+        UPDATE(s->TARGET + position, value);
 }
 
 INLINE void sweep(const step_t *s, struct span span, bool to_table, local VALUE *table)

@@ -71,7 +71,7 @@ static bool need_whole_vector(const struct body *body, int access, enum type typ
     if (body->width == 1 || stride_class(source->step, access, body->axis) != STRIDE_ONE)
         return false;
     bool packed = source_has_ptx(source, 35) && source->tuning.aligned_vectors &&
-                  type_size(type) < 4 && type_size(type) * (size_t)body->width == 16;
+                  type_size(type) * (size_t)body->width == 16;
     source_need(source, packed ? "nvidia/memory.cl" : "common/memory.cl", memory_type(type),
                 body->width);
     return true;
@@ -137,13 +137,21 @@ static void write_random_blocks(struct source *source, struct value result, enum
                                 const struct value *args)
 {
     int per_block = RANDOM_BLOCK_BYTES / (int)type_size(result.type);
+    struct value bits =
+        value_named(unsigned_type(type_size(result.type)), result.width, "%s_bits", result.name);
+    struct phrase block = value_type(bits.type, per_block);
     source_need(source, "ops/random.cl", TYPE_U32, 1);
-    source_line(source, "    %s %s;", value_type(result.type, result.width).text, result.name);
-    source_line(source, "    EACH_LANE (%d)", result.width / per_block);
-    source_line(source, "        LANE(%s, %s) = %s_%s((ulong)%s.s0 / %d + lane, %s);",
-                value_type(result.type, per_block).text, result.name,
-                value_type(result.type, per_block).text, op_name(op), args[0].name, per_block,
-                args[1].name);
+    source_line(source, "    %s %s;", value_type(bits.type, bits.width).text, bits.name);
+    source_line(source, "    EACH_LANE (%d)", bits.width / per_block);
+    source_line(source, "        LANE(%s, %s) = %s_random_bits(%s.s0 / %d + lane, %s);", block.text,
+                bits.name, block.text, args[0].name, per_block, args[1].name);
+    if (op == OP_RANDOM_BITS) {
+        value_set(source, result, "%s", bits.name);
+        return;
+    }
+    source_need(source, "ops/box_muller.cl", result.type, result.width);
+    value_set(source, result, "%s_box_muller(%s)", value_type(result.type, result.width).text,
+              bits.name);
 }
 
 static int count_args(const struct instr *instr)

@@ -13,6 +13,7 @@ struct request {
     const struct generator *generator;
     const struct launch *launch;
     const void *method;
+    struct tuning tuning;
 };
 
 static void key_add(struct text *key, const int *numbers, size_t count)
@@ -56,10 +57,10 @@ static void key_add_work(struct text *key, const struct step *step)
 static void key_write(struct text *key, const struct request *request)
 {
     const struct step *step = request->launch->step;
-    struct tuning tuning = tuning_of(request->launch->facts);
     KEY_ADD(key, step->kind, step->rank, step->row_rank, step->has_checks,
-            index_type(step, &tuning), step->n_code, step->n_accesses, step->n_slots,
-            step->n_scalars, step->n_accumulators, step->n_stores, step->n_roots, step->n_dense);
+            index_type(step, &request->tuning), request->tuning.inline_ptx, step->n_code,
+            step->n_accesses, step->n_slots, step->n_scalars, step->n_accumulators, step->n_stores,
+            step->n_roots, step->n_dense);
     key_add_operands(key, step);
     key_add_work(key, step);
     text_append(key, &request->generator->write, sizeof(request->generator->write));
@@ -87,14 +88,13 @@ static void text_move(struct text *to, struct text *from)
     text_fini(from);
 }
 
-void generator_write(const struct generator *generator, const struct opencl_facts *facts,
-                     const struct step *step, const void *method, struct text *out)
+static void write_source(const struct request *request, struct text *out)
 {
-    struct source source = {step, facts, tuning_of(facts)};
+    struct source source = {request->launch->step, request->launch->facts, request->tuning};
     write_opening(&source);
     text_move(out, &source.text);
     source.text = (struct text){0};
-    generator->write(&source, method);
+    request->generator->write(&source, request->method);
     text_move(out, &source.head);
     text_move(out, &source.text);
 }
@@ -114,11 +114,10 @@ static void dump(const char *folder, const struct step *step, const struct text 
 static void generate(const void *context, struct text *source)
 {
     const struct request *request = context;
-    const struct launch *launch = request->launch;
-    generator_write(request->generator, launch->facts, launch->step, request->method, source);
+    write_source(request, source);
     const char *folder = getenv("GPUC_DUMP_KERNELS");
     if (folder && *folder)
-        dump(folder, launch->step, source);
+        dump(folder, request->launch->step, source);
 }
 
 static enum status check_supported(const struct launch *launch)
@@ -133,21 +132,43 @@ static enum status check_supported(const struct launch *launch)
     return OK;
 }
 
-enum status generator_program(struct launch *launch, const struct generator *generator,
-                              const void *method, struct program **program)
+static enum status request_program(struct launch *launch, const struct request *request,
+                                   struct program **program)
 {
     TRY(check_supported(launch));
-    const struct request request = {generator, launch, method};
     struct text key = {0};
-    key_write(&key, &request);
+    key_write(&key, request);
     /* Some compilers print their warnings on the daemon's standard error. */
     const struct phrase options = phrase("-w %s", generator->options ? generator->options : "");
-    const struct program_recipe recipe = {key.data, key.length,   generate,
-                                          &request, options.text, generator->edit_binary};
+    const struct program_recipe recipe = {key.data, key.length, generate,
+                                          request,  "-w",       request->generator->edit_binary};
     enum status status =
         key.failed ? FAIL_MEMORY(launch->err) : launch_program(launch, &recipe, program);
     text_fini(&key);
     return status;
+}
+
+enum status generator_program(struct launch *launch, const struct generator *generator,
+                              const void *method, struct program **program)
+{
+    const struct request request = {generator, launch, method, tuning_of(launch->facts)};
+    return request_program(launch, &request, program);
+}
+
+/* A driver that refuses the inline PTX gets the portable source. */
+static enum status request_with_fallback(struct launch *launch, struct request request,
+                                         struct program **program)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    enum status status = request_program(launch, &request, program);
+    if (status != E_COMPILE || launch->facts->vendor != VENDOR_NVIDIA || !request.tuning.inline_ptx)
+        return status;
+    if (!atomic_flag_test_and_set(&warned))
+        log_warning("using a portable kernel, as its NVIDIA variant does not build: %s",
+                    error_message(launch->err));
+    error_clear(launch->err);
+    request.tuning.inline_ptx = 0;
+    return request_program(launch, &request, program);
 }
 
 enum status generator_prepare(struct launch *launch, const struct generator *generator,
@@ -164,7 +185,8 @@ enum status generator_prepare(struct launch *launch, const struct generator *gen
     }
     struct program *program = memo->program;
     if (!program)
-        TRY(generator_program(launch, generator, memo->method, &program));
+        TRY(request_with_fallback(
+            launch, (struct request){generator, launch, memo->method, memo->tuning}, &program));
     memo->program = program;
     return OK;
 }

@@ -28,10 +28,6 @@ struct prepared {
 enum status generator_prepare(struct launch *launch, const struct generator *generator,
                               const struct prepared **prepared);
 
-/* The same for a launcher that chooses for itself and keeps its own memo. */
+/* The same for a launcher that chooses for itself, and keeps its own memo and its own fallback. */
 enum status generator_program(struct launch *launch, const struct generator *generator,
                               const void *method, struct program **program);
-
-/* The whole source, as the two above compile it. */
-void generator_write(const struct generator *generator, const struct opencl_facts *facts,
-                     const struct step *step, const void *method, struct text *out);

@@ -39,6 +39,7 @@ static const struct row {
     struct form floats, integers;
     struct form unsigneds, bools; /* where they differ from `integers` */
     struct form doubles;          /* where it differs from `floats` */
+    struct form ampere;           /* for floats narrower than f64, from compute capability 8.0 */
     bool exact;                   /* an f16 or bf16 result needs no rounding */
 } rows[OP_COUNT] = {
     [OP_ADD] = {{"$0 + $1"}, {"$0 + $1", WRAPS}},
@@ -57,8 +58,14 @@ static const struct row {
     [OP_NEG] = {{"-$0"}, {"-$0", WRAPS}, .exact = true},
     [OP_ABS] = {{"fabs($0)"}, {"max(($C)$0, ($C)-(u$C)$0)", BY_LANE}, {"$0"}, .exact = true},
     [OP_SIGN] = {{FLOAT_SIGN}, {"clamp($0, ($T)-1, ($T)1)"}, {"min($0, ($T)1)"}, .exact = true},
-    [OP_MIN] = {{FLOAT_MIN}, {"min($0, $1)"}, .exact = true},
-    [OP_MAX] = {{FLOAT_MAX}, {"max($0, $1)"}, .exact = true},
+    [OP_MIN] = {{FLOAT_MIN},
+                {"min($0, $1)"},
+                .ampere = {"float_min($0, $1)", BY_LANE, "nvidia/extremes.cl"},
+                .exact = true},
+    [OP_MAX] = {{FLOAT_MAX},
+                {"max($0, $1)"},
+                .ampere = {"float_max($0, $1)", BY_LANE, "nvidia/extremes.cl"},
+                .exact = true},
     [OP_AND] = {.integers = {"$0 & $1"}},
     [OP_OR] = {.integers = {"$0 | $1"}},
     [OP_XOR] = {.integers = {"$0 ^ $1"}},
@@ -212,8 +219,10 @@ static void write_form(const struct use *use)
     text_fini(&expanded);
 }
 
-static struct form form_for(const struct row *row, enum type type)
+static struct form form_for(const struct source *source, const struct row *row, enum type type)
 {
+    if (row->ampere.text && type_is_float(type) && type != TYPE_F64 && source_has_ptx(source, 80))
+        return row->ampere;
     if (type_is_float(type))
         return type == TYPE_F64 && row->doubles.text ? row->doubles : row->floats;
     if (type == TYPE_BOOL && row->bools.text)
@@ -276,19 +285,29 @@ static void write_hash(struct source *source, struct value result, struct value 
     value_set_lanes(source, result, "%s_hash(%s)", value_type(type, 1).text, value_lane(bits).text);
 }
 
+/* Each lane draws a block of its own. */
 static void write_random(struct source *source, struct value result, enum op op,
                          const struct value *args)
 {
+    struct phrase position = value_lane(args[0]);
+    struct phrase pair =
+        phrase("%s_random_pair(%s, %s)", value_type(unsigned_type(type_size(result.type)), 1).text,
+               position.text, value_lane(args[1]).text);
     source_need(source, "ops/random.cl", TYPE_U32, 1);
-    value_set_lanes(source, result, "%s_%s(%s, %s)", value_type(result.type, 1).text, op_name(op),
-                    value_lane(args[0]).text, value_lane(args[1]).text);
+    if (op == OP_RANDOM_NORMAL) {
+        source_need(source, "ops/box_muller.cl", result.type, 2);
+        pair = phrase("%s_box_muller(%s)", value_type(result.type, 2).text, pair.text);
+    }
+    source_need(source, "ops/pick.cl", result.type, 1);
+    value_set_lanes(source, result, "%s_pick(%s, %s)", value_type(result.type, 1).text, pair.text,
+                    position.text);
 }
 
 void operation_write(struct source *source, struct value result, enum op op,
                      const struct value *args)
 {
     enum type type = args[op_arity(op) - 1].type;
-    const struct use use = {source, form_for(&rows[op], type), result, args, type};
+    const struct use use = {source, form_for(source, &rows[op], type), result, args, type};
     if (op == OP_CAST)
         write_cast(use);
     else if (op == OP_BITCAST)

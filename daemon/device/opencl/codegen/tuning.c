@@ -33,7 +33,7 @@ static const struct tuning cpu_tuning = {
     .batch = 8,
     .part_batches = 256,
     .row_lanes = 1,
-    .tile = 32,
+    .tile = 64,
     .local_bytes = 32768,
 };
 

@@ -98,8 +98,10 @@ static enum status run(struct launch *launch)
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, &generator, &prepared));
     struct span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).narrow;
-    span_deal(&span, group_share(launch->facts, &prepared->tuning, step));
     size_t local_bytes = table_bytes(launch->facts, &prepared->tuning, step);
+    bool alone = prepared->tuning.group_size == 1 && !local_bytes && step->params[0] != FOLD_SET;
+    span_deal(&span,
+              alone ? MAX(span.count, 1) : group_share(launch->facts, &prepared->tuning, step));
 
     struct call call =
         step_call(launch, prepared->program, local_bytes ? "scatter_by_table" : "scatter");

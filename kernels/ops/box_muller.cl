@@ -1,0 +1,18 @@
+/* Standard normals from random bits: each even lane gives a radius and the next lane an angle.
+ * Adding 1 keeps the logarithm finite. */
+
+#define BITS_OF_float uint
+#define BITS_OF_double ulong
+
+INLINE T TYPED(box_muller)(VEC(PASTE(BITS_OF_, ELEMENT)) bits)
+{
+    const int digits = sizeof(ELEMENT) == 4 ? 24 : 53;
+    const ELEMENT unit = (ELEMENT)1 / (1L << digits);
+    const T top = PASTE(convert_, T)(bits >> (8 * (int)sizeof(ELEMENT) - digits));
+    const T half_turns = top * (2 * unit);
+    T normals;
+    normals.even = sqrt(-2 * log((top.even + 1) * unit));
+    normals.odd = normals.even * sinpi(half_turns.odd);
+    normals.even *= cospi(half_turns.odd);
+    return normals;
+}
