@@ -135,13 +135,14 @@ static enum status check_supported(const struct launch *launch)
 static enum status request_program(struct launch *launch, const struct request *request,
                                    struct program **program)
 {
+    const struct generator *generator = request->generator;
     TRY(check_supported(launch));
     struct text key = {0};
     key_write(&key, request);
     /* Some compilers print their warnings on the daemon's standard error. */
     const struct phrase options = phrase("-w %s", generator->options ? generator->options : "");
-    const struct program_recipe recipe = {key.data, key.length, generate,
-                                          request,  "-w",       request->generator->edit_binary};
+    const struct program_recipe recipe = {key.data, key.length,   generate,
+                                          request,  options.text, generator->edit_binary};
     enum status status =
         key.failed ? FAIL_MEMORY(launch->err) : launch_program(launch, &recipe, program);
     text_fini(&key);
