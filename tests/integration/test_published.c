@@ -289,6 +289,13 @@ START_TEST(hash_is_xxh64_of_the_bytes)
 }
 END_TEST
 
+START_TEST(every_nan_hashes_as_the_usual_one)
+{
+    put_vector("x", GPUC_F32, (uint32_t[]){0x7fc00000, 0xffc00000, 0x7f800001}, 3);
+    assert_eval("hash(x) == hash(array(0x7fc00000, dtype=u32))", "[true, true, true]");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("published");
@@ -298,5 +305,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, operators_and_aggregates_agree_with_substrait);
     tcase_add_test(tests, rand_is_the_top_bits_of_philox);
     tcase_add_test(tests, hash_is_xxh64_of_the_bytes);
+    tcase_add_test(tests, every_nan_hashes_as_the_usual_one);
     return suite;
 }
