@@ -10,7 +10,8 @@
  *                       oclgrind: as quick, with small sizes, and anything that Oclgrind reports
  *                         is a failure. Run it as `oclgrind --data-races test_parity`.
  *   GPUC_PARITY_SEED    of the inputs and the random pipelines; 1 by default.
- *   GPUC_PARITY_CASE    runs only the cases whose names contain this. CK_RUN_CASE picks a family.
+ *   GPUC_PARITY_CASE    runs only the cases whose names contain one of these comma-separated
+ *                       parts. CK_RUN_CASE picks a family.
  *   GPUC_PARITY_JOBS    processes, each with its own daemons; by default one for each core.
  *   GPUC_TEST_DAEMON    the gpucd to test, if it is not where it was built.
  *   GPUC_TUNING=gpu     is read by the daemon, and runs kernels in a GPU's geometry on any device.

@@ -22,7 +22,11 @@ endif
 
 runs = {
   'CPU geometry': ['GPUC_PARITY_SEED=1'],
-  'GPU geometry': ['GPUC_PARITY_SEED=2', 'GPUC_TUNING=gpu'],
+  # PoCL takes seconds to compile a kernel with barriers, so this has one case for each method.
+  # Oclgrind runs them all, in a GPU's geometry made small.
+  'GPU geometry': ['GPUC_PARITY_SEED=2', 'GPUC_TUNING=gpu,long_indices=1',
+                   'GPUC_PARITY_CASE=unaligned_views,transpose_meets_rows,integer_totals,' +
+                   'middle_axis,cumsum_of_integers,mask_rows,contended,matmul_fused'],
 }
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()

@@ -14,7 +14,7 @@ extern struct settings {
     const char *device_kind;
     enum level level;
     uint64_t seed;
-    const char *only; /* part of the names of the cases to run; "" for all */
+    const char *only; /* parts of the names of the cases to run; "" for all */
     int shard, n_shards;
 } settings;
 

@@ -144,7 +144,14 @@ static void group_add(struct group *group, const TTest *test, int index)
 
 static bool is_wanted(const char *name)
 {
-    return strstr(name, settings.only) != NULL;
+    for (const char *part = settings.only;; part++) {
+        size_t length = strcspn(part, ",");
+        if (memmem(name, strlen(name), part, length))
+            return true;
+        part += length;
+        if (!*part)
+            return false;
+    }
 }
 
 /* Every shard asks this of the same tests in the same order. */
