@@ -243,7 +243,8 @@ END_TEST
 
 START_TEST(hash_is_xxh64)
 {
-    assert_answers({"hash(array([0, null], dtype=u8))", "u64[2]", "[16804241149081757544, null]"},
+    assert_answers({"let x = array([nan], dtype=f16); hash(x) == hash(-x)", "bool[1]", "[true]"},
+                   {"hash(array([0, null], dtype=u8))", "u64[2]", "[16804241149081757544, null]"},
                    {"hash([\"abc\", null, \"\"])", "u64[3]",
                     "[4952883123889572249, null, 17241709254077376921]"});
 }

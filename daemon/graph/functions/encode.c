@@ -2,6 +2,8 @@
 #include <math.h>
 #include <xxhash.h>
 
+#include <math.h>
+
 #include "graph/families.h"
 #include "graph/functions/operands.h"
 #include "graph/texts.h"
@@ -43,6 +45,16 @@ static struct node *hash_plain(struct graph *g, struct node *x)
 {
     struct node *bits = hashed_bits(g, x);
     return node_map(g, OP_HASH, TYPE_U64, &bits);
+}
+
+/* Devices keep different bits of a NaN, and all NaNs are one key, so each hashes as `nan` does. */
+static struct node *hash_numbers(struct graph *g, struct node *x)
+{
+    struct node *hash = node_unary(g, OP_HASH, x);
+    if (!type_is_float(x->type))
+        return hash;
+    union scalar of_nan = op_apply(OP_HASH, TYPE_U64, x->type, &(union scalar){.f = NAN});
+    return node_select(g, node_binary(g, OP_EQ, x, x), hash, node_scalar(g, TYPE_U64, of_nan));
 }
 
 static struct object trace_hash(struct graph *g, const struct call *call)
