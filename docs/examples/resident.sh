@@ -23,6 +23,7 @@ show gpucli put y y.npy
 
 heading "A pipeline runs fused, with no array in between: the mean distance from the corner."
 show gpucli eval --explain 'mean(sqrt(x*x + y*y))'
+show gpucli eval 'mean(sqrt(x*x + y*y))'
 
 heading "Your own OpenCL kernel is called like any function. Its result stays on the device."
 show gpucli kernel "$here/inside.cl"

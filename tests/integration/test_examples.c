@@ -42,6 +42,7 @@ static void put_file(const char *name, const char *path)
 START_TEST(resident_uploads_once_and_downloads_only_answers)
 {
     const char *out = example_output("resident", NULL);
+    ck_assert_double_eq_tol(number_after(out, "eval 'mean(sqrt(x*x + y*y))'\n"), 0.7652, 0.001);
     ck_assert_double_eq_tol(number_after(out, "'4 * mean(hits)'\n"), M_PI, 0.005);
     ck_assert_double_eq_tol(number_after(out, "Uploaded "), 2 * 4000000 * sizeof(float), 1000);
     ck_assert_double_le(number_after(out, "; downloaded "), 16);
