@@ -13,7 +13,7 @@ struct row_method {
     int whole_rows; /* a row cannot be cut into parts */
 };
 
-void row_method_choose(const struct step *step, const struct tuning *tuning, void *method);
+void row_method_choose(const struct step *step, const struct tuning *tuning, void *memory);
 
 /* The lanes of what holds a row's results, in functions of `width`. */
 static inline int row_width(const struct row_method *method, int width)
