@@ -17,8 +17,8 @@
 INLINE void pack_run(int side, global sum_t *packed, uint i, uint k, sums_t run)
 {
     if (side == RIGHT && RIGHT_ALONG_K) {
-        EACH_LANE(RUN)
-        packed[RIGHT_AT(i, k + lane)] = LANE(sum_t, run);
+        EACH_LANE (RUN)
+            packed[RIGHT_AT(i, k + lane)] = LANE(sum_t, run);
     } else {
         *(global sums_t *)(packed + PACKED_AT(side, i, k)) = run;
     }

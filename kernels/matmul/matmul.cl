@@ -94,8 +94,7 @@ INLINE void tile_deliver(const step_t *s, const struct tile *tile, int row, int 
     } else if (RESULT_IN_RUNS && (ALIGNED_VECTORS || n + SUM_RUN <= DIM(N_AXIS))) {
         wide_result(s, p, sums);
     } else {
-        EACH_LANE(SUM_RUN)
-        {
+        EACH_LANE (SUM_RUN) {
             p.at[N_AXIS] = n + lane;
             if (n + lane < DIM(N_AXIS))
                 narrow_result(s, p, LANE(sum_t, sums));

@@ -52,9 +52,9 @@ INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, 
     const index_t k = slab_k + (int)start.y;
     operands_t run = 0;
     if (!IN_RUNS(side)) {
-        EACH_LANE(RUN)
-        if (start.y + lane >= padding)
-            LANE(operand_t, run) = operand_at(s, side, tile->batch, i, k + lane);
+        EACH_LANE (RUN)
+            if (start.y + lane >= padding)
+                LANE(operand_t, run) = operand_at(s, side, tile->batch, i, k + lane);
     } else if (start.y >= padding) {
         run = operand_run(s, side, tile->batch, i, k);
     }

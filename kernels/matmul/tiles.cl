@@ -15,8 +15,8 @@ INLINE void slab_store(const struct slab *slab, local sum_t *buffer)
         const sums_t run = slab->runs[side][turn];
         local sum_t *first = buffer + BUFFER_AT(side, start.x, start.y);
         if (RUNS_ALONG_K(side)) {
-            EACH_LANE(RUN)
-            first[lane * EXTENT(side)] = LANE(sum_t, run);
+            EACH_LANE (RUN)
+                first[lane * EXTENT(side)] = LANE(sum_t, run);
         } else {
             *(local sums_t *)first = run;
         }

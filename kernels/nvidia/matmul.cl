@@ -24,8 +24,8 @@ INLINE void slab_store(const struct slab *slab, local operand_t *buffer)
         const uint2 start = run_start(side, turn);
         uint4 words = as_uint4(slab->runs[side][turn]);
         if (IS_TF32) {
-            EACH_LANE(4)
-            LANE(uint, words) = round_to_tf32(LANE(uint, words));
+            EACH_LANE (4)
+                LANE(uint, words) = round_to_tf32(LANE(uint, words));
         }
         *(local uint4 *)(buffer + buffer_at(side, start.x, start.y)) = words;
     }
@@ -46,8 +46,7 @@ INLINE uint4 fragment_read(local const operand_t *buffer, int side, uint i, uint
     buffer += buffer_at(side, i, k) - buffer_at(side, 0, 0);
     if (IS_TF32 && !RUNS_ALONG_K(side)) { /* ldmatrix transposes only 16-bit elements */
         uint4 words;
-        EACH_LANE(4)
-        {
+        EACH_LANE (4) {
             const uint2 at = block_start(side, lane) + (uint2)(place / 4, place % 4);
             LANE(uint, words) = *(local const uint *)(buffer + buffer_at(side, at.x, at.y));
         }
