@@ -44,7 +44,9 @@ typedef PASTE(u, INDEX) uindex_t;
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 
-#define EACH_LANE(width) UNROLLED for (int lane = 0; lane < (width); lane++)
+#define EACH_LANE(width) \
+    UNROLLED             \
+    for (int lane = 0; lane < (width); lane++)
 #define LANE(element, vector) ((element *)&(vector))[lane]
 
 #define COUNT_TO_2 0, 1

@@ -12,7 +12,8 @@ INLINE T TYPED(exchange)(T mine, int distance, local T *board)
             uint words[(sizeof(T) + 3) / 4];
         } value = {.words = {0}};
         value.whole = mine;
-        UNROLLED for (int i = 0; i < (sizeof(T) + 3) / 4; i++)
+        UNROLLED
+        for (int i = 0; i < (sizeof(T) + 3) / 4; i++)
             value.words[i] = warp_exchange(value.words[i], distance);
         return value.whole;
     }

@@ -1,6 +1,8 @@
 /* The counts of a batch's units, packed in one word so that the lanes scan them all at once. */
 
-#define EACH_IN_BATCH UNROLLED for (int i = 0; i < BATCH; i++)
+#define EACH_IN_BATCH \
+    UNROLLED          \
+    for (int i = 0; i < BATCH; i++)
 #define COUNT_BITS 16
 #define COUNT_OF(counts, i) ((int)(ushort)((counts) >> COUNT_BITS * (i)))
 

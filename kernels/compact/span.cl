@@ -2,8 +2,8 @@
  * DO(type, function, slot) for each output. */
 
 /* Which points of a unit are kept. A unit past the end reads the last one, and keeps none. */
-INLINE VEC(uchar)
-    SIZED(flags)(const step_t *s, struct span span, index_t unit, index_t end, point *p)
+INLINE VEC(uchar) SIZED(flags)(const step_t *s, struct span span, index_t unit, index_t end,
+                               point *p)
 {
     *p = locate(s, ORIGIN, span, min(unit, end - 1), 0, RANK - 1, WIDTH);
     return SIZED(keeps)(s, *p) & (uchar)(unit < end);
@@ -24,7 +24,7 @@ INLINE index_t SIZED(count_span)(const step_t *s, struct span span)
     point p;
     for (index_t first = run.begin + ITEM; first < run.end; first += GROUP * BATCH)
         EACH_IN_BATCH
-    count += SIZED(count_flags)(SIZED(flags)(s, span, first + i * GROUP, run.end, &p));
+            count += SIZED(count_flags)(SIZED(flags)(s, span, first + i * GROUP, run.end, &p));
     return count;
 }
 
@@ -35,9 +35,8 @@ INLINE index_t SIZED(count_span)(const step_t *s, struct span span)
         local type *packed = (local type *)crew.board;       \
         VEC(type) values[BATCH];                             \
         EACH_IN_BATCH                                        \
-        values[i] = SIZED(function)(s, points[i]);           \
-        EACH_IN_BATCH                                        \
-        {                                                    \
+            values[i] = SIZED(function)(s, points[i]);       \
+        EACH_IN_BATCH {                                      \
             int place = places[i];                           \
             EACH_LANE (WIDTH) {                              \
                 if (SERIAL || LANE(uchar, flags[i]))         \
@@ -59,16 +58,14 @@ INLINE index_t SIZED(move_span)(const step_t *s, struct span span, index_t done,
         point points[BATCH];
         VEC(uchar) flags[BATCH];
         ulong counts = 0;
-        EACH_IN_BATCH
-        {
+        EACH_IN_BATCH {
             flags[i] = SIZED(flags)(s, span, first + i * GROUP + ITEM, run.end, &points[i]);
             counts |= (ulong)SIZED(count_flags)(flags[i]) << COUNT_BITS * i;
         }
         const ulong before = ulong_scan_lanes(0, &counts, crew);
 
         int places[BATCH], kept = 0;
-        EACH_IN_BATCH
-        {
+        EACH_IN_BATCH {
             places[i] = kept + COUNT_OF(before, i);
             kept += COUNT_OF(counts, i);
         }

@@ -10,10 +10,11 @@
 #else
 /* A tile at the edge reads its last points again, so that no branch comes between the loads. */
 #define SIDE (GROUP < TILE ? GROUP : TILE)
-#define EACH_IN_TILE(slow, slow_end, fast, fast_end)                                      \
-    UNROLLED for (int i = 0, slow = ITEM / SIDE; i < TILE * SIDE / GROUP;                 \
-                  i++, slow += GROUP / SIDE)                                              \
-        UNROLLED for (int k = 0, fast = ITEM % SIDE; k < TILE / SIDE; k++, fast += SIDE)
+#define EACH_IN_TILE(slow, slow_end, fast, fast_end)                                        \
+    UNROLLED                                                                                \
+    for (int i = 0, slow = ITEM / SIDE; i < TILE * SIDE / GROUP; i++, slow += GROUP / SIDE) \
+        UNROLLED                                                                            \
+    for (int k = 0, fast = ITEM % SIDE; k < TILE / SIDE; k++, fast += SIDE)
 #define WITHIN(place, end) min(place, end - 1)
 #endif
 

@@ -39,9 +39,12 @@ INLINE bool has_run(int side, uint turn)
            (turn < ITEM_RUNS(side) && ITEM + turn * ITEMS < SLAB_RUNS(side));
 }
 
-#define EACH_RUN                                          \
-    UNROLLED for (int side = LEFT; side <= RIGHT; side++) \
-        UNROLLED for (uint turn = 0; turn < MOST_RUNS; turn++) if (has_run(side, turn))
+#define EACH_RUN                                  \
+    UNROLLED                                      \
+    for (int side = LEFT; side <= RIGHT; side++)  \
+        UNROLLED                                  \
+    for (uint turn = 0; turn < MOST_RUNS; turn++) \
+        if (has_run(side, turn))
 
 /* The slab's first `padding` values of k are zeros. */
 INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, uint2 start,

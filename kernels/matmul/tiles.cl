@@ -38,14 +38,17 @@ struct totals {
     sums_t sums[ITEM_M][ITEM_N / RUN];
 };
 
-#define EACH_SUM \
-    UNROLLED for (int m = 0; m < ITEM_M; m++) UNROLLED for (int n = 0; n < ITEM_N / RUN; n++)
+#define EACH_SUM                     \
+    UNROLLED                         \
+    for (int m = 0; m < ITEM_M; m++) \
+        UNROLLED                     \
+    for (int n = 0; n < ITEM_N / RUN; n++)
 
 INLINE void slab_multiply(local const sum_t *buffer, struct totals *totals)
 {
     const uint2 origin = item_origin();
-    UNROLLED for (int k = 0; k < TILE_K; k++)
-    {
+    UNROLLED
+    for (int k = 0; k < TILE_K; k++) {
         local const sums_t *rows = (local const sums_t *)(buffer + BUFFER_AT(LEFT, origin.x, k));
         local const sums_t *columns =
             (local const sums_t *)(buffer + BUFFER_AT(RIGHT, origin.y, k));

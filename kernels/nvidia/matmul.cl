@@ -68,19 +68,24 @@ struct totals {
     float4 sums[WARP_M / 16][WARP_N / 8];
 };
 
-#define EACH_SUM \
-    UNROLLED for (int m = 0; m < WARP_M / 16; m++) UNROLLED for (int n = 0; n < WARP_N / 8; n++)
+#define EACH_SUM                          \
+    UNROLLED                              \
+    for (int m = 0; m < WARP_M / 16; m++) \
+        UNROLLED                          \
+    for (int n = 0; n < WARP_N / 8; n++)
 
 INLINE void slab_multiply(local const operand_t *buffer, struct totals *totals)
 {
     const uint2 origin = warp_origin();
-    UNROLLED for (int k = 0; k < TILE_K; k += 2 * RUN)
-    {
+    UNROLLED
+    for (int k = 0; k < TILE_K; k += 2 * RUN) {
         uint4 left[WARP_M / 16], right[WARP_N / 16];
-        UNROLLED for (int m = 0; m < WARP_M / 16; m++) left[m] =
-            fragment_read(buffer, LEFT, origin.x + 16 * m, k);
-        UNROLLED for (int n = 0; n < WARP_N / 16; n++) right[n] =
-            fragment_read(buffer, RIGHT, origin.y + 16 * n, k);
+        UNROLLED
+        for (int m = 0; m < WARP_M / 16; m++)
+            left[m] = fragment_read(buffer, LEFT, origin.x + 16 * m, k);
+        UNROLLED
+        for (int n = 0; n < WARP_N / 16; n++)
+            right[n] = fragment_read(buffer, RIGHT, origin.y + 16 * n, k);
         EACH_SUM
             totals->sums[m][n] = warp_multiply_add(
                 left[m], n % 2 ? right[n / 2].hi : right[n / 2].lo, totals->sums[m][n]);

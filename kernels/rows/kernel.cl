@@ -12,8 +12,8 @@
         function(s, task, shape.along, partials);                                             \
     }
 
-KERNEL(GROUP) T(STEP_PARAMS, struct row_shape shape, global void *wide_partials,
-                global void *narrow_partials)
+KERNEL(GROUP)
+T(STEP_PARAMS, struct row_shape shape, global void *wide_partials, global void *narrow_partials)
 {
     BIND_STEP;
     local uchar board[GROUP * sizeof(BOARD)] __attribute__((aligned(__alignof__(BOARD))));

@@ -17,7 +17,8 @@ INLINE void ROW(save_part)(struct task task, ROW(state) state, global ROW(state)
 }
 
 /* Of the first `count` parts that an earlier kernel saved. */
-INLINE ROW(state) ROW(join_parts)(struct task task, index_t count, global const ROW(state) *partials)
+INLINE ROW(state)
+    ROW(join_parts)(struct task task, index_t count, global const ROW(state) *partials)
 {
     ROW(state) total = ROW(state_nothing)(), lost = total;
     const int lanes = task.crew.lanes;

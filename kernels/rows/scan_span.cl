@@ -1,8 +1,8 @@
-/* Scans a part of a row in order, one batch of units for each lane at a time. SUM is the type of the
- * one accumulator. */
+/* Scans a part of a row in order, one batch of units for each lane at a time. SUM is the type of
+ * the one accumulator. */
 
 /* Turns a unit's values into its running sums, and gives the last. */
-INLINE ROW(state) SIZED(scan_unit)(SIZED(state) *unit)
+INLINE ROW(state) SIZED(scan_unit)(SIZED(state) * unit)
 {
 #if ALONG_WIDTH == 1
     return *unit;
@@ -49,8 +49,8 @@ INLINE ROW(state) SIZED(scan_span)(const step_t *s, struct task task, struct spa
             const SIZED(state) near =
                 SIZED(add_before)(ROW(state_join)(so_far, before.of[i]), units[i]);
             if (task.live && unit < run.end)
-                SIZED(store_point)(s, SIZED(along)(s, task, span, unit),
-                                   SIZED(add_before)(carry, near));
+                SIZED(store_point)
+            (s, SIZED(along)(s, task, span, unit), SIZED(add_before)(carry, near));
             so_far = ROW(state_join)(so_far, totals.of[i]);
         }
         carry = ROW(state_absorb)(carry, so_far, &lost);

@@ -26,13 +26,15 @@ INLINE void sweep(const step_t *s, struct span span, bool to_table, local VALUE 
     for (index_t first = run.begin + ITEM; first < run.end; first += GROUP * BATCH) {
         long positions[BATCH];
         VALUE values[BATCH];
-        UNROLLED for (int i = 0; i < BATCH; i++) {
+        UNROLLED
+        for (int i = 0; i < BATCH; i++) {
             const index_t unit = first + i * GROUP;
             const point p = locate(s, ORIGIN, span, min(unit, run.end - 1), 0, RANK - 1, 1);
             positions[i] = position_at(s, p) | -(long)(unit >= run.end);
             values[i] = value_at(s, p);
         }
-        UNROLLED for (int i = 0; i < BATCH; i++) {
+        UNROLLED
+        for (int i = 0; i < BATCH; i++) {
             if (positions[i] == held_position) {
                 held = join(held, values[i]);
             } else if (positions[i] >= 0) {
