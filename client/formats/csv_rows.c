@@ -1,6 +1,7 @@
 #include "formats/csv_rows.h"
 
 #include <csv.h>
+#include <endian.h>
 #include <inttypes.h>
 
 #include "formats/csv_cell.h"
@@ -123,16 +124,36 @@ static void split_with_libcsv(struct splitter *splitter, struct span text)
     }
 }
 
+/* The high bit of each of the next eight bytes, or fewer, that is the delimiter. */
+static uint64_t find_delimiters(const char *at, const char *end, char delimiter)
+{
+    const uint64_t low_bits = UINT64_C(0x7F7F7F7F7F7F7F7F);
+    uint64_t bytes = 0;
+    if (end - at >= 8)
+        bytes = le64toh(element_load(at, 8, 0));
+    else
+        while (end > at)
+            bytes = bytes << 8 | (uint8_t) * --end;
+    bytes ^= UINT64_C(0x0101010101010101) * (uint8_t)delimiter;
+    return ~(((bytes & low_bits) + low_bits) | bytes | low_bits);
+}
+
 static void split_in_place(struct splitter *splitter, struct span line)
 {
+    const char *start = line.bytes;
     const char *end = line.bytes + line.size;
-    for (const char *at = line.bytes, *cut; at <= end; at = cut + 1) {
-        cut = memchr(at, splitter->scan->delimiter, (size_t)(end - at));
-        cut = cut ? cut : end;
-        struct span text = cell_trim((struct span){at, (size_t)(cut - at)});
-        if (text.size > 0 || at > line.bytes || cut < end) /* a blank line has no cell */
-            add_cell(splitter, (struct csv_cell){text, false});
+    for (size_t offset = 0; offset < line.size; offset += 8) {
+        uint64_t found = find_delimiters(line.bytes + offset, end, splitter->scan->delimiter);
+        for (; found; found &= found - 1) {
+            const char *cut = line.bytes + offset + __builtin_ctzll(found) / 8;
+            add_cell(splitter, (struct csv_cell){
+                                   cell_trim((struct span){start, (size_t)(cut - start)}), false});
+            start = cut + 1;
+        }
     }
+    struct span last = cell_trim((struct span){start, (size_t)(end - start)});
+    if (last.size > 0 || start > line.bytes) /* a blank line has no cell */
+        add_cell(splitter, (struct csv_cell){last, false});
     end_row(splitter, '\n');
 }
 
