@@ -71,7 +71,7 @@ static gpuc_status on_row(struct csv_scan *scan, const struct csv_row *row, stru
     struct loader *loader = scan->context;
     if (row->line < loader->layout.first_line)
         return GPUC_OK;
-    if (!loader->schema.columns)
+    if (loader->schema.n_columns == 0)
         TRY(csv_schema_init(&loader->schema, loader->reading, &loader->layout, row, err));
     if (row->line > loader->layout.first_line || !loader->layout.has_header)
         TRY(read_data_row(loader, row, err));

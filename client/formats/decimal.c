@@ -216,7 +216,7 @@ uint64_t float_bits(gpuc_type type, double value)
     uint64_t sign = (uint64_t)(signbit(value) != 0)
                     << (layout.fraction_bits + layout.exponent_bits);
     if (isnan(value))
-        return infinity | UINT64_C(1) << (layout.fraction_bits - 1);
+        return infinity | (UINT64_C(1) << layout.fraction_bits) / 2;
     if (isinf(value) || value == 0)
         return sign | (value == 0 ? 0 : infinity);
     int exponent = MAX(ilogb(value), 1 - bias);
