@@ -211,7 +211,7 @@ bool decimal_to_double(uint64_t digits, int exponent, double *value)
 uint64_t float_bits(gpuc_type type, double value)
 {
     struct layout layout = layout_of(type);
-    int bias = (1 << (layout.exponent_bits - 1)) - 1;
+    int bias = (1 << layout.exponent_bits) / 2 - 1;
     uint64_t infinity = (uint64_t)(2 * bias + 1) << layout.fraction_bits;
     uint64_t sign = (uint64_t)(signbit(value) != 0)
                     << (layout.fraction_bits + layout.exponent_bits);
