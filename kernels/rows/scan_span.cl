@@ -48,9 +48,10 @@ INLINE ROW(state) SIZED(scan_span)(const step_t *s, struct task task, struct spa
             /* The small sums are joined first, so that only one rounding is at the carry's size. */
             const SIZED(state) near =
                 SIZED(add_before)(ROW(state_join)(so_far, before.of[i]), units[i]);
-            if (task.live && unit < run.end)
-                SIZED(store_point)
-            (s, SIZED(along)(s, task, span, unit), SIZED(add_before)(carry, near));
+            if (task.live && unit < run.end) {
+                const point p = SIZED(along)(s, task, span, unit);
+                SIZED(store_point)(s, p, SIZED(add_before)(carry, near));
+            }
             so_far = ROW(state_join)(so_far, totals.of[i]);
         }
         carry = ROW(state_absorb)(carry, so_far, &lost);
