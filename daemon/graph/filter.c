@@ -46,14 +46,14 @@ static int64_t count_kept(struct graph *g, struct node *keep)
     return count.i;
 }
 
-/* The positions of the elements of the kept rows of `shape`. */
-static struct node *kept_positions(struct graph *g, struct node *keep, int64_t count,
-                                   struct shape shape)
+struct node *node_row_positions(struct graph *g, struct node *rows, const struct shape *shape)
 {
-    struct node *rows = node_compact(g, keep, node_iota(g, &keep->shape), count);
-    shape.dims[0] = 1;
-    struct node *starts = node_binary_int(g, OP_MUL, rows, shape_count(&shape));
-    return node_binary(g, OP_ADD, as_column(g, starts, shape.rank), node_iota(g, &shape));
+    if (shape->rank == 1)
+        return rows;
+    struct shape row = *shape;
+    row.dims[0] = 1;
+    struct node *starts = node_binary_int(g, OP_MUL, rows, shape_count(&row));
+    return node_binary(g, OP_ADD, as_column(g, starts, row.rank), node_iota(g, &row));
 }
 
 struct tensor tensor_settle(struct graph *g, struct tensor tensor)
@@ -68,7 +68,8 @@ struct tensor tensor_settle(struct graph *g, struct tensor tensor)
         tensor.valid = tensor.valid ? node_compact(g, keep, tensor.valid, count) : NULL;
         return tensor;
     }
-    struct node *positions = kept_positions(g, keep, count, tensor.data->shape);
+    struct node *rows = node_compact(g, keep, node_iota(g, &keep->shape), count);
+    struct node *positions = node_row_positions(g, rows, &tensor.data->shape);
     tensor.data = node_gather(g, tensor.data, positions);
     tensor.valid = tensor.valid ? node_gather(g, tensor.valid, positions) : NULL;
     return tensor;

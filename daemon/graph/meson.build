@@ -40,6 +40,7 @@ daemon_sources += files(
   'functions/membership.c',
   'functions/move.c',
   'functions/operands.c',
+  'functions/order.c',
   'functions/random.c',
   'functions/reduce.c',
   'functions/resize.c',

@@ -68,6 +68,8 @@ void type_require_plain(struct graph *g, enum type type, const char *what);
 struct tensor tensor_filter(struct graph *g, struct tensor tensor, struct tensor mask);
 /* Applies `keep`, which reads its count back once. */
 struct tensor tensor_settle(struct graph *g, struct tensor tensor);
+/* The row-major positions, in `shape`, of the elements of the rows that the i64 `rows` numbers. */
+struct node *node_row_positions(struct graph *g, struct node *rows, const struct shape *shape);
 /* Readies operands for element-wise work: gives the `keep` that they share, scalars aside, or
  * else settles them all and gives NULL. */
 struct node *tensors_align(struct graph *g, struct tensor *tensors, int count);

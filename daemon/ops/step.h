@@ -139,10 +139,32 @@ enum step_kind {
      * params[0]: FOLD_SET (any type), FOLD_SUM (32 and 64 bits) or FOLD_MAX (i32, i64). */
     STEP_SCATTER,
 
+    /* Sorts each row, stably. Every NaN is one value, above inf, and -0.0 is 0.0. roots: a key of
+     * any plain type, then optionally a u32 or u64 tag that travels with it. dense: the sorted
+     * keys, which a step with tags may leave out, then the tags as i64. params: enum order_param.
+     */
+    STEP_SORT,
+
+    /* Finds the first points that each row would have if sorted, leaving out NaN. roots: a key,
+     * then optionally a bool that leaves out the points where it is false. dense: for each row, the
+     * same number of keys, up to SELECT_MAX_COUNT, then of their i64 positions along it, and then
+     * one i64: how many it found. Past those, keys are 0 and positions -1. params: enum
+     * order_param. */
+    STEP_SELECT,
+
     /* Runs a user's kernel. dense: its global and constant pointers, in order. See `user`. */
     STEP_USER,
 
     STEP_KIND_COUNT
+};
+
+enum order_param {
+    ORDER_DESCENDING, /* 1 to put the greatest key first; equal ones still keep their order */
+    ORDER_BITS,       /* sort only: how many low bits of a key can differ from another's; above 0 */
+};
+
+enum {
+    SELECT_MAX_COUNT = 1024
 };
 
 enum precision {

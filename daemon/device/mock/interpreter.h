@@ -51,6 +51,13 @@ void expression_evaluate(const struct expression *expression, struct interpreter
  * is no such point they clear `at_point` and leave those axes at 0. */
 void point_first(struct interpreter *in, int first, int end);
 void point_next(struct interpreter *in, int first, int end);
+
+#define FOR_AXES(in, first, end) \
+    for (point_first(in, first, end); (in)->at_point; point_next(in, first, end))
+#define FOR_POINTS(in) FOR_AXES (in, 0, (in)->step->rank)
+#define FOR_ROWS(in) FOR_AXES (in, 0, (in)->step->row_rank)
+#define ALONG_ROW(in) FOR_AXES (in, (in)->step->row_rank, (in)->step->rank)
+
 /* The value of access number `access` at the present point. */
 int64_t point_position(const struct interpreter *in, int access);
 

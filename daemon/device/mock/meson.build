@@ -3,5 +3,6 @@ daemon_sources += files(
   'fold.c',
   'interpreter.c',
   'mock.c',
+  'order.c',
   'steps.c',
 )

@@ -5,13 +5,8 @@
 #include <inttypes.h>
 
 #include "device/mock/fold.h"
+#include "device/mock/order.h"
 #include "ops/scalar.h"
-
-#define FOR_AXES(in, first, end) \
-    for (point_first(in, first, end); (in)->at_point; point_next(in, first, end))
-#define FOR_POINTS(in) FOR_AXES (in, 0, (in)->step->rank)
-#define FOR_ROWS(in) FOR_AXES (in, 0, (in)->step->row_rank)
-#define ALONG_ROW(in) FOR_AXES (in, (in)->step->row_rank, (in)->step->rank)
 
 /* The stores that are made for each row, or those that are made at each point. */
 struct stores {
@@ -253,7 +248,7 @@ enum status mock_step_run(const struct step *step, const struct mock_slot *slots
     static enum status (*const runners[STEP_KIND_COUNT])(struct interpreter * in) = {
         [STEP_MAP] = run_reduce,    [STEP_REDUCE] = run_reduce,   [STEP_SCAN] = run_scan,
         [STEP_MATMUL] = run_matmul, [STEP_COMPACT] = run_compact, [STEP_SCATTER] = run_scatter,
-        [STEP_USER] = run_user,
+        [STEP_SORT] = mock_sort,    [STEP_SELECT] = mock_select,  [STEP_USER] = run_user,
     };
     struct interpreter in = {step, slots, scalars, *status_word, err};
     enum status status = interpreter_init(&in);

@@ -26,6 +26,22 @@ struct tensor tensor_flatten(struct graph *g, struct tensor tensor)
     return tensor_merge_leading(g, tensor, tensor.data->shape.rank);
 }
 
+struct tensor tensor_take_rows(struct graph *g, struct tensor tensor, struct node *rows)
+{
+    struct node *positions = node_row_positions(g, rows, &tensor.data->shape);
+    return TENSOR_MOVE(g, tensor, node_gather, positions);
+}
+
+struct node *node_take_along(struct graph *g, struct node *source, struct node *indices)
+{
+    int last = source->shape.rank - 1;
+    if (last > 0 && indices->count > 0) {
+        struct node *starts = node_slice(g, node_iota(g, &source->shape), last, 0, 1, 1);
+        indices = node_binary(g, OP_ADD, starts, indices);
+    }
+    return node_gather(g, source, indices);
+}
+
 void shape_insert_axis(struct graph *g, struct shape *shape, int axis, int64_t size)
 {
     if (shape->rank == MAX_RANK)

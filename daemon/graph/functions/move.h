@@ -30,6 +30,11 @@ struct node *tensor_mask(struct graph *g, struct tensor tensor);
 struct tensor tensor_merge_leading(struct graph *g, struct tensor tensor, int n_axes);
 struct tensor tensor_flatten(struct graph *g, struct tensor tensor);
 
+/* The rows of a settled tensor that `rows`, i64 on one axis and all in range, numbers. */
+struct tensor tensor_take_rows(struct graph *g, struct tensor tensor, struct node *rows);
+/* The same along the last axis, with `indices` of its own for each run along that. */
+struct node *node_take_along(struct graph *g, struct node *source, struct node *indices);
+
 /* Adds an axis before `axis`; fails if there is no room for another. */
 void shape_insert_axis(struct graph *g, struct shape *shape, int axis, int64_t size);
 /* Without the axes whose bits are set. */

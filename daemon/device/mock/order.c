@@ -1,0 +1,112 @@
+/* Sorts and selects by comparing values with qsort, so that it shares no trick with the kernels.
+ * Runs on the mock's thread. */
+#include "device/mock/order.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/util.h"
+
+struct entry {
+    union scalar key, tag;
+    int64_t position;
+    enum type type;
+    bool descending;
+};
+
+/* One row's entries. */
+struct row {
+    struct expression roots;
+    struct entry *entries;
+    int64_t count;
+};
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_keys(enum type type, union scalar a, union scalar b)
+{
+    if (!type_is_float(type))
+        return type_is_signed(type) ? COMPARE(a.i, b.i) : COMPARE(a.u, b.u);
+    if (isnan(a.f) || isnan(b.f))
+        return COMPARE(isnan(a.f) != 0, isnan(b.f) != 0);
+    return COMPARE(a.f, b.f);
+}
+
+static int compare_entries(const void *first, const void *second)
+{
+    const struct entry *a = first, *b = second;
+    int order = compare_keys(a->type, a->key, b->key);
+    if (order == 0)
+        return COMPARE(a->position, b->position);
+    return a->descending ? -order : order;
+}
+
+static enum status row_init(struct row *row, struct interpreter *in)
+{
+    row->entries = interpreter_alloc(in, step_row_length(in->step), sizeof(*row->entries));
+    TRY(in->status);
+    return expression_init(&row->roots, in, in->step->roots, in->step->n_roots);
+}
+
+static bool is_candidate(const struct step *step, const struct entry *entry)
+{
+    return !(type_is_float(entry->type) && isnan(entry->key.f)) &&
+           (step->n_roots == 1 || entry->tag.u);
+}
+
+static void row_sort(struct row *row, struct interpreter *in)
+{
+    const struct step *step = in->step;
+    int64_t position = 0;
+    row->count = 0;
+    ALONG_ROW (in) {
+        expression_evaluate(&row->roots, in);
+        struct entry entry = {.key = in->values[step->roots[0]],
+                              .tag = in->values[step->roots[step->n_roots - 1]],
+                              .position = position++,
+                              .type = step->code[step->roots[0]].type,
+                              .descending = step->params[ORDER_DESCENDING]};
+        if (step->kind == STEP_SORT || is_candidate(step, &entry))
+            row->entries[row->count++] = entry;
+    }
+    qsort(row->entries, (size_t)row->count, sizeof(*row->entries), compare_entries);
+}
+
+enum status mock_sort(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    struct row row;
+    TRY(row_init(&row, in));
+    int64_t done = 0;
+    FOR_ROWS (in) {
+        row_sort(&row, in);
+        for (int64_t i = 0; i < row.count; i++, done++) {
+            if (step->n_dense == step->n_roots)
+                slot_write(in, step->dense[0], done, row.entries[i].key);
+            if (step->n_roots > 1)
+                slot_write(in, step->dense[step->n_dense - 1], done, row.entries[i].tag);
+        }
+    }
+    return in->status;
+}
+
+enum status mock_select(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    const struct entry missing = {.position = -1};
+    int64_t wanted = step->slots[step->dense[0]].count / step_rows(step);
+    struct row row;
+    TRY(row_init(&row, in));
+    int64_t number = 0;
+    FOR_ROWS (in) {
+        row_sort(&row, in);
+        for (int64_t i = 0; i < wanted; i++) {
+            const struct entry *entry = i < row.count ? &row.entries[i] : &missing;
+            slot_write(in, step->dense[0], number * wanted + i, entry->key);
+            slot_write(in, step->dense[1], number * wanted + i,
+                       (union scalar){.i = entry->position});
+        }
+        slot_write(in, step->dense[2], number++, (union scalar){.i = MIN(wanted, row.count)});
+    }
+    return in->status;
+}

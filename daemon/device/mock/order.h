@@ -1,0 +1,7 @@
+/* The mock's STEP_SORT and STEP_SELECT. */
+#pragma once
+
+#include "device/mock/interpreter.h"
+
+enum status mock_sort(struct interpreter *in);
+enum status mock_select(struct interpreter *in);
