@@ -2,12 +2,9 @@
 #include <math.h>
 #include <xxhash.h>
 
-#include <math.h>
-
 #include "graph/families.h"
 #include "graph/functions/operands.h"
 #include "graph/texts.h"
-#include "ops/scalar.h"
 
 static struct object trace_cast(struct graph *g, const struct call *call)
 {
@@ -28,25 +25,6 @@ static struct node *hash_texts(struct graph *g, struct tensor x)
     return texts_look_up(g, x, TYPE_U64, hashes);
 }
 
-/* Devices disagree on the sign and payload of a NaN that they compute, so every NaN becomes the
- * usual one. That is done in integers, where no conversion can change it again. */
-static struct node *hashed_bits(struct graph *g, struct node *x)
-{
-    if (!type_is_float(x->type))
-        return x;
-    size_t size_bytes = type_size(x->type);
-    enum type type = size_bytes == 2 ? TYPE_U16 : size_bytes == 4 ? TYPE_U32 : TYPE_U64;
-    union scalar nan_bits = {.u = scalar_to_bits(x->type, (union scalar){.f = NAN})};
-    return node_select(g, node_binary(g, OP_NE, x, x), node_scalar(g, type, nan_bits),
-                       node_map(g, OP_BITCAST, type, &x));
-}
-
-static struct node *hash_plain(struct graph *g, struct node *x)
-{
-    struct node *bits = hashed_bits(g, x);
-    return node_map(g, OP_HASH, TYPE_U64, &bits);
-}
-
 /* Devices keep different bits of a NaN, and all NaNs are one key, so each hashes as `nan` does. */
 static struct node *hash_numbers(struct graph *g, struct node *x)
 {
@@ -63,7 +41,7 @@ static struct object trace_hash(struct graph *g, const struct call *call)
     struct tensor x = operands.tensors[0];
     operands.plain = false; /* a plain number would not stay u64 */
     return operands_result(g, &operands,
-                           x.type == TYPE_STR ? hash_texts(g, x) : hash_plain(g, x.data));
+                           x.type == TYPE_STR ? hash_texts(g, x) : hash_numbers(g, x.data));
 }
 
 const struct builtin encode_builtins[] = {
