@@ -19,4 +19,5 @@ extern const struct builtin concatenate_builtins[];
 extern const struct builtin reduce_builtins[];
 extern const struct builtin matmul_builtins[];
 extern const struct builtin image_builtins[];
+extern const struct builtin render_builtins[];
 extern const struct builtin user_call_builtins[];

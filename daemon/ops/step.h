@@ -152,6 +152,12 @@ enum step_kind {
      * order_param. */
     STEP_SELECT,
 
+    /* These two have no roots, and draw triangles as docs/rendering.md lays down. ops/scene.h tells
+     * where their settings and inputs are. Outputs: an i32 id and an f32 depth for each pixel. */
+    STEP_RASTERIZE,
+    /* Output: four u8 for each pixel. */
+    STEP_RENDER,
+
     /* Runs a user's kernel. dense: its global and constant pointers, in order. See `user`. */
     STEP_USER,
 

@@ -4,5 +4,6 @@ daemon_sources += files(
   'interpreter.c',
   'mock.c',
   'order.c',
+  'raster.c',
   'steps.c',
 )

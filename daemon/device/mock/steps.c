@@ -6,6 +6,7 @@
 
 #include "device/mock/fold.h"
 #include "device/mock/order.h"
+#include "device/mock/raster.h"
 #include "ops/scalar.h"
 
 /* The stores that are made for each row, or those that are made at each point. */
@@ -246,9 +247,17 @@ enum status mock_step_run(const struct step *step, const struct mock_slot *slots
                           const union scalar *scalars, uint64_t *status_word, struct error *err)
 {
     static enum status (*const runners[STEP_KIND_COUNT])(struct interpreter * in) = {
-        [STEP_MAP] = run_reduce,    [STEP_REDUCE] = run_reduce,   [STEP_SCAN] = run_scan,
-        [STEP_MATMUL] = run_matmul, [STEP_COMPACT] = run_compact, [STEP_SCATTER] = run_scatter,
-        [STEP_SORT] = mock_sort,    [STEP_SELECT] = mock_select,  [STEP_USER] = run_user,
+        [STEP_MAP] = run_reduce,
+        [STEP_REDUCE] = run_reduce,
+        [STEP_SCAN] = run_scan,
+        [STEP_MATMUL] = run_matmul,
+        [STEP_COMPACT] = run_compact,
+        [STEP_SCATTER] = run_scatter,
+        [STEP_SORT] = mock_sort,
+        [STEP_SELECT] = mock_select,
+        [STEP_RASTERIZE] = mock_rasterize,
+        [STEP_RENDER] = mock_render,
+        [STEP_USER] = run_user,
     };
     struct interpreter in = {step, slots, scalars, *status_word, err};
     enum status status = interpreter_init(&in);

@@ -20,6 +20,8 @@ static const struct tuning gpu_tuning = {
     .part_batches = 4,
     .row_lanes = 32,
     .tile = 64,
+    .small_triangle = 64,
+    .strip_rows = 8,
     .local_bytes = 32768,
     .inline_ptx = 1,
 };
@@ -34,6 +36,8 @@ static const struct tuning cpu_tuning = {
     .part_batches = 256,
     .row_lanes = 1,
     .tile = 64,
+    .small_triangle = 64,
+    .strip_rows = 64,
     .local_bytes = 32768,
 };
 
@@ -49,6 +53,8 @@ static const struct tuning simulator_tuning = {
     .part_batches = 2,
     .row_lanes = 8,
     .tile = 32,
+    .small_triangle = 16,
+    .strip_rows = 4,
     .local_bytes = 32768,
 };
 
@@ -74,6 +80,8 @@ static const struct setting {
     {FIELD(part_batches), 1, 4096},
     {FIELD(row_lanes), 1, 1024},
     {FIELD(tile), 8, 128},
+    {FIELD(small_triangle), 0, 65536},
+    {FIELD(strip_rows), 1, 1024},
     {FIELD(local_bytes), 4096, 65536},
     {FIELD(long_indices), 0, 1},
     {FIELD(inline_ptx), 0, 1},

@@ -16,6 +16,8 @@ struct tuning {
     int part_batches;    /* the least that a lane does in one part of a row that is cut up */
     int row_lanes;       /* items that share a row when there are rows enough for all */
     int tile;            /* the side of a transposed tile */
+    int small_triangle;  /* the most samples in the box of a triangle that one item draws */
+    int strip_rows;      /* in the strips that a larger one is cut into */
     int local_bytes;     /* the most local memory that a work-group takes */
     int long_indices;    /* 64-bit index arithmetic even where 32 bits would do */
     int inline_ptx;      /* the variants in kernels/nvidia/, on cards that have them */

@@ -4,9 +4,10 @@
 const struct launcher *launcher_of(enum step_kind kind)
 {
     static const struct launcher *const launchers[STEP_KIND_COUNT] = {
-        [STEP_MAP] = &map_launcher,         [STEP_REDUCE] = &reduce_launcher,
-        [STEP_SCAN] = &scan_launcher,       [STEP_COMPACT] = &compact_launcher,
-        [STEP_SCATTER] = &scatter_launcher, [STEP_MATMUL] = &matmul_launcher,
+        [STEP_RASTERIZE] = &raster_launcher, [STEP_RENDER] = &raster_launcher,
+        [STEP_MAP] = &map_launcher,          [STEP_REDUCE] = &reduce_launcher,
+        [STEP_SCAN] = &scan_launcher,        [STEP_COMPACT] = &compact_launcher,
+        [STEP_SCATTER] = &scatter_launcher,  [STEP_MATMUL] = &matmul_launcher,
     };
     return launchers[kind];
 }

@@ -4,6 +4,7 @@
 #include "device/opencl/launch.h"
 
 extern const struct launcher map_launcher;
+extern const struct launcher raster_launcher;
 extern const struct launcher reduce_launcher;
 extern const struct launcher scan_launcher;
 extern const struct launcher compact_launcher;

@@ -5,6 +5,7 @@ daemon_sources += files(
   'matmul.c',
   'matmul_plan.c',
   'matmul_source.c',
+  'raster.c',
   'reduce.c',
   'rows.c',
   'scan.c',

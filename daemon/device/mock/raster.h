@@ -1,0 +1,7 @@
+/* STEP_RASTERIZE and STEP_RENDER on the mock. */
+#pragma once
+
+#include "device/mock/interpreter.h"
+
+enum status mock_rasterize(struct interpreter *in);
+enum status mock_render(struct interpreter *in);

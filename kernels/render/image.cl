@@ -1,0 +1,71 @@
+/* The last kernels of a render step. Each sample is shaded once, for its nearest triangle. Only a
+ * scene that may blend keeps its samples' colours in memory. */
+
+INLINE struct vec4 shade_nearest(const struct scene *scene, global const ulong *nearest, int x,
+                                 int y)
+{
+    return sample_shade(scene, key_id(nearest[y * scene->settings.width + x]), x, y);
+}
+
+/* `colors` is NULL if the samples are yet to be shaded. */
+KERNEL(GROUP)
+write_image(SCENE_PARAMS, global const struct vec4 *restrict colors, global uchar4 *restrict image)
+{
+    BIND_SCENE;
+    const int side = settings.supersample, width = settings.width / side;
+    FOR_SHARE (place, width * (settings.height / side)) {
+        const int left = place % width * side, top = place / width * side;
+        struct vec4 sum = {0, 0, 0, 0};
+        for (int y = top; y < top + side; y++)
+            for (int x = left; x < left + side; x++)
+                sum = vec4_add(sum, TRANSLUCENT && colors ? colors[y * settings.width + x]
+                                                          : shade_nearest(scene, nearest, x, y));
+        const struct pixel pixel = pixel_of(sum, side);
+        image[place] = (uchar4)(pixel.red, pixel.green, pixel.blue, pixel.alpha);
+    }
+}
+
+#if TRANSLUCENT
+KERNEL(GROUP) shade_samples(SCENE_PARAMS, global struct vec4 *restrict colors)
+{
+    BIND_SCENE;
+    FOR_SHARE (sample, settings.width * settings.height)
+        colors[sample] =
+            shade_nearest(scene, nearest, sample % settings.width, sample / settings.width);
+}
+
+/* `nearest` and `colors` start at row y. */
+INLINE void blend_row(const struct scene *scene, global const ulong *nearest,
+                      global struct vec4 *colors, int id, int y)
+{
+    struct outline outline;
+    struct piece piece;
+    outline_init(&outline, scene, id);
+    const struct box box = outline_box(&outline, scene);
+    for (int last = 2; last < outline.count && y >= box.first_y && y <= box.last_y; last++) {
+        if (!piece_init(&piece, &outline, last, scene->settings.cull))
+            continue;
+        const int2 span = piece_span(&piece, box, y);
+        for (int x = span.x + ((ITEM - span.x) & (LANES - 1)); x <= span.y; x += LANES)
+            if (piece_depth(&piece, x, y) <= key_depth(nearest[x]))
+                colors[x] = sample_over(sample_shade(scene, id, x, y), colors[x]);
+    }
+}
+
+/* A crew takes a row, and each lane owns every LANES-th sample of it. Since each goes through the
+ * band's bin in order, nothing needs sorting or a barrier, at any depth. */
+KERNEL(GROUP)
+blend(SCENE_PARAMS, global struct vec4 *restrict colors, global const uint *restrict bins,
+      struct bin_shape bin_shape)
+{
+    BIND_SCENE;
+    const int y = get_global_id(0) / LANES, row = y * settings.width;
+    if (y >= settings.height)
+        return;
+    global const uint *bin = bins + (long)(y / bin_shape.band_rows) * bin_shape.band_words;
+    for (int word = 0; word < bin_shape.band_words; word++)
+        for (uint bits = bin[word]; bits; bits &= bits - 1)
+            blend_row(scene, nearest + row, colors + row,
+                      word * BIN_WORD_BITS + popcount(~bits & (bits - 1)), y);
+}
+#endif
