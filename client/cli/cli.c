@@ -66,7 +66,7 @@ void print_safely(FILE *file, const char *text)
     }
 }
 
-static void print_note(const char *path, const char *message)
+void print_note(const char *path, const char *message)
 {
     progress_clear();
     fputs("gpucli: note: ", stderr);

@@ -27,3 +27,5 @@ gpuc_status cli_read_file(const char *path, struct format_options options, struc
 int cli_conclude(struct cli *cli, gpuc_status status, struct failure *err);
 /* Prints text of any origin so that it cannot steer a terminal. Line ends and tabs are kept. */
 void print_safely(FILE *file, const char *text);
+/* Tells, on standard error, of a guess made in reading a file. */
+void print_note(const char *path, const char *message);

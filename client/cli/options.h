@@ -12,11 +12,20 @@ enum option_group {
     OPTIONS_INPUT = 1 << 2,
     OPTIONS_FILE = 1 << 3, /* for both input and output */
     OPTIONS_KERNEL = 1 << 4,
+    OPTIONS_RENDER = 1 << 5,
 };
 
 struct words {
     const char **items;
     size_t count;
+};
+
+/* As typed; shot.h parses them. */
+struct render_options {
+    const char *size, *supersample, *frames, *texture, *background;
+    const char *azimuth, *elevation, *fov, *eye, *target;
+    const char *light, *ambient;
+    bool cull;
 };
 
 struct options {
@@ -36,6 +45,7 @@ struct options {
     bool explain;
     bool profile;
     struct format_options file;
+    struct render_options render;
 };
 
 /* Fills zeroed options, which point into `argv`. That has no program name and ends in NULL. Even

@@ -3,6 +3,7 @@
 #include "cli/json.h"
 #include "cli/preview.h"
 #include "cli/progress.h"
+#include "cli/resident_mesh.h"
 
 static gpuc_status upload(struct cli *cli, const char *name, const gpuc_value *value,
                           struct failure *err)
@@ -23,6 +24,8 @@ static gpuc_status upload(struct cli *cli, const char *name, const gpuc_value *v
 gpuc_status command_put(struct cli *cli, struct failure *err)
 {
     const char *const *operands = cli->options->operands.items;
+    if (mesh_is_meant(operands[1], &cli->options->file))
+        return put_mesh(cli, operands[0], operands[1], err);
     struct dataset dataset;
     gpuc_status status = cli_read_file(operands[1], cli->options->file, &dataset, err);
     if (status == GPUC_OK)

@@ -1,0 +1,211 @@
+/* Reads the geometry of an OBJ file. Points, lines, curves and groups are passed over. */
+#include "formats/obj.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "formats/wavefront.h"
+
+static gpuc_status append(struct buffer *buffer, const void *item, size_t size_bytes,
+                          struct failure *err)
+{
+    if (buffer->size / size_bytes >= INT32_MAX / 4)
+        return FAIL(err, GPUC_E_LIMIT, "the mesh is too large");
+    return buffer_append(buffer, item, size_bytes) ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+/* Three numbers after the position are a colour, as scanners write it. */
+static gpuc_status read_position(struct obj *obj, struct statement *statement, struct failure *err)
+{
+    float numbers[6];
+    uint8_t color[] = {UINT8_MAX, UINT8_MAX, UINT8_MAX};
+    int count;
+    TRY(statement_numbers(statement, numbers, 3, 6, &count, err));
+    for (int i = 0; i < 3 && count == 6; i++)
+        color[i] = (uint8_t)lrintf(fminf(fmaxf(numbers[3 + i], 0), 1) * UINT8_MAX);
+    obj->has_colors |= count == 6;
+    TRY(append(&obj->colors, color, sizeof(color), err));
+    return append(&obj->positions, numbers, sizeof(struct point), err);
+}
+
+static gpuc_status read_vector(struct buffer *buffer, struct statement *statement, int least,
+                               int count, struct failure *err)
+{
+    float numbers[3] = {0};
+    TRY(statement_numbers(statement, numbers, least, count, NULL, err));
+    return append(buffer, numbers, (size_t)count * sizeof(float), err);
+}
+
+/* One of the three parts of "1/2/3", which it moves past. A negative index counts from the end. */
+static gpuc_status read_index(const char **at, size_t count, const char *what, int32_t *index,
+                              struct failure *err)
+{
+    char *end = (char *)*at;
+    long long number = **at && strchr("+-0123456789", **at) ? strtoll(*at, &end, 10) : 0;
+    *index = NO_INDEX;
+    if (end != *at && (number == 0 || number > (long long)count || number < -(long long)count))
+        return FAIL(err, GPUC_E_RANGE, "there is no %s %lld: %zu are defined so far", what, number,
+                    count);
+    if (end != *at)
+        *index = (int32_t)(number > 0 ? number - 1 : (long long)count + number);
+    *at = end + (*end == '/');
+    return GPUC_OK;
+}
+
+static gpuc_status read_corner(struct obj *obj, struct span word, struct failure *err)
+{
+    struct corner corner;
+    const char *at = word.bytes;
+    TRY(read_index(&at, BUFFER_COUNT(obj->positions, struct point), "vertex", &corner.position,
+                   err));
+    TRY(read_index(&at, BUFFER_COUNT(obj->uvs, float[2]), "texture coordinate", &corner.uv, err));
+    TRY(read_index(&at, BUFFER_COUNT(obj->normals, struct point), "normal", &corner.normal, err));
+    if (corner.position == NO_INDEX || at != word.bytes + word.size)
+        return FAIL(err, GPUC_E_INVALID, "'%s' is not a corner such as 1, 1/2, 1//3 or 1/2/3",
+                    excerpt(word).text);
+    return append(&obj->polygon, &corner, sizeof(corner), err);
+}
+
+static gpuc_status read_face(struct obj *obj, struct statement *statement, struct failure *err)
+{
+    obj->polygon.size = 0;
+    for (struct span word; (word = statement_word(statement)).size > 0;)
+        TRY(read_corner(obj, word, err));
+    size_t count = BUFFER_COUNT(obj->polygon, struct corner);
+    if (count < 3)
+        return FAIL(err, GPUC_E_INVALID, "a face needs three corners, not %zu", count);
+    for (size_t i = 2; i < count; i++)
+        TRY(append(&obj->material_of, &obj->material, sizeof(obj->material), err));
+    return obj_triangulate(obj, err);
+}
+
+static gpuc_status read_statement(void *context, struct statement *statement, struct failure *err)
+{
+    struct obj *obj = context;
+    if (span_equals(statement->keyword, "v"))
+        return read_position(obj, statement, err);
+    if (span_equals(statement->keyword, "vt"))
+        return read_vector(&obj->uvs, statement, 1, 2, err);
+    if (span_equals(statement->keyword, "vn"))
+        return read_vector(&obj->normals, statement, 3, 3, err);
+    if (span_equals(statement->keyword, "f"))
+        return read_face(obj, statement, err);
+    if (span_equals(statement->keyword, "mtllib"))
+        return obj_read_libraries(obj, statement->rest, err);
+    if (!span_equals(statement->keyword, "usemtl"))
+        return GPUC_OK;
+    obj->has_materials = true;
+    return obj_find_material(obj, span_of(statement->rest), &obj->material, err);
+}
+
+/* Corners that agree in everything become one vertex, whose number is its code in `distinct`. */
+static gpuc_status make_triangles(const struct obj *obj, struct dictionary *distinct,
+                                  struct dataset *table, struct failure *err)
+{
+    size_t count = BUFFER_COUNT(obj->material_of, int32_t);
+    TRY(table_begin(table, 2, err));
+    int32_t *indices = table_add_column(table, "indices", GPUC_I32, count, 3);
+    if (!indices)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < 3 * count; i++) {
+        struct span key = {obj->corners.data + i * sizeof(struct corner), sizeof(struct corner)};
+        TRY(dictionary_add(distinct, key, &indices[i], err));
+    }
+    if (!obj->has_materials)
+        return GPUC_OK;
+    int32_t *material_of = table_add_column(table, "material", GPUC_I32, count, 0);
+    if (!material_of)
+        return FAIL_MEMORY(err);
+    memcpy(material_of, obj->material_of.data, obj->material_of.size);
+    return GPUC_OK;
+}
+
+/* A column that has, for each vertex, the item of `items` that one field of its corner picks. */
+static gpuc_status gather_column(struct dataset *table, const struct dictionary *distinct,
+                                 const char *name, gpuc_type type, int width,
+                                 const struct buffer *items, size_t field, struct failure *err)
+{
+    size_t row_bytes = (size_t)width * gpuc_type_size(type);
+    char *rows = table_add_column(table, name, type, (size_t)distinct->count, width);
+    if (!rows)
+        return FAIL_MEMORY(err);
+    const char *corners = dictionary_view(distinct).bytes;
+    for (size_t i = 0; i < (size_t)distinct->count; i++) {
+        int32_t index;
+        memcpy(&index, corners + i * sizeof(struct corner) + field, sizeof(index));
+        if (index != NO_INDEX)
+            memcpy(rows + i * row_bytes, items->data + (size_t)index * row_bytes, row_bytes);
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status make_vertices(const struct obj *obj, const struct dictionary *distinct,
+                                 struct dataset *table, struct failure *err)
+{
+    const size_t position = offsetof(struct corner, position);
+    TRY(table_begin(table, 4, err));
+    TRY(gather_column(table, distinct, "position", GPUC_F32, 3, &obj->positions, position, err));
+    TRY(gather_column(table, distinct, "normal", GPUC_F32, 3, &obj->normals,
+                      offsetof(struct corner, normal), err));
+    if (obj->uvs.size > 0)
+        TRY(gather_column(table, distinct, "uv", GPUC_F32, 2, &obj->uvs,
+                          offsetof(struct corner, uv), err));
+    if (obj->has_colors)
+        TRY(gather_column(table, distinct, "color", GPUC_U8, 3, &obj->colors, position, err));
+    return GPUC_OK;
+}
+
+static gpuc_status obj_read(struct obj *obj, struct failure *err)
+{
+    TRY(obj_find_material(obj, span_of(""), &obj->material, err));
+    TRY(wavefront_read(obj->path, read_statement, obj, err));
+    if (obj->corners.size == 0)
+        return FAIL(err, GPUC_E_INVALID, "%s: it has no faces; is it an OBJ file?",
+                    input_label(obj->path));
+    return obj_add_normals(obj, err);
+}
+
+static void obj_fini(struct obj *obj)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(obj->materials, struct obj_material); i++)
+        free(BUFFER_ITEMS(obj->materials, struct obj_material)[i].texture_path);
+    struct buffer *buffers[] = {&obj->positions, &obj->normals, &obj->uvs,         &obj->colors,
+                                &obj->polygon,   &obj->corners, &obj->material_of, &obj->materials};
+    for (size_t i = 0; i < ARRAY_LEN(buffers); i++)
+        free(buffers[i]->data);
+    dictionary_fini(&obj->material_names);
+}
+
+gpuc_status mesh_read(const char *path, const char *texture_path,
+                      const struct format_options *options, struct mesh *mesh, struct failure *err)
+{
+    struct obj obj = {path, options};
+    struct dictionary distinct = {0};
+    gpuc_status status = obj_read(&obj, err);
+    if (status == GPUC_OK)
+        status = make_triangles(&obj, &distinct, &mesh->triangles, err);
+    if (status == GPUC_OK)
+        status = make_vertices(&obj, &distinct, &mesh->vertices, err);
+    if (status == GPUC_OK)
+        status = obj_make_materials(&obj, texture_path, mesh, err);
+    mesh->has_materials = obj.has_materials;
+    dictionary_fini(&distinct);
+    obj_fini(&obj);
+    return status;
+}
+
+void mesh_fini(struct mesh *mesh)
+{
+    dataset_fini(&mesh->vertices);
+    dataset_fini(&mesh->triangles);
+    dataset_fini(&mesh->materials);
+    for (size_t i = 0; i < mesh->n_textures; i++)
+        dataset_fini(&mesh->textures[i]);
+    free(mesh->textures);
+}
+
+bool mesh_is_meant(const char *path, const struct format_options *options)
+{
+    const char *dot = strrchr(path, '.');
+    return strcasecmp(options->format ? options->format : dot ? dot + 1 : "", "obj") == 0;
+}

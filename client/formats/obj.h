@@ -1,0 +1,61 @@
+/* An OBJ file as it is written, on its way to a mesh. Each buffer holds the items that its comment
+ * names. */
+#pragma once
+
+#include "formats/dictionary.h"
+#include "formats/mesh.h"
+#include "formats/table.h"
+
+enum {
+    NO_INDEX = -1
+};
+
+struct point {
+    float x, y, z;
+};
+
+/* Indices from 0; `uv` and `normal` may be NO_INDEX. */
+struct corner {
+    int32_t position, uv, normal;
+};
+
+struct obj_material {
+    float color[4], specular[3], shininess;
+    bool has_color, is_unlit, is_matte, is_cut_out;
+    char *texture_path;
+};
+
+/* Starts zeroed, but for the first two. */
+struct obj {
+    const char *path;
+    const struct format_options *options;
+    struct buffer positions, normals; /* struct point */
+    struct buffer uvs;                /* float[2] */
+    struct buffer colors;             /* uint8_t[3], for each position */
+    bool has_colors;
+    struct buffer polygon;     /* struct corner, of the face being read */
+    struct buffer corners;     /* struct corner, three for each triangle */
+    struct buffer material_of; /* int32_t, for each triangle */
+    struct dictionary material_names;
+    struct buffer materials; /* struct obj_material, for each name; the first is the default */
+    int32_t material;        /* the one in use */
+    bool has_materials;
+};
+
+#define BUFFER_COUNT(buffer, type) ((buffer).size / sizeof(type))
+#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer).data)
+
+/* Appends the triangles of `polygon`, which may be concave, to `corners` (obj_polygon.c). */
+gpuc_status obj_triangulate(struct obj *obj, struct failure *err);
+/* Gives a normal to each corner that lacks one (obj_polygon.c). */
+gpuc_status obj_add_normals(struct obj *obj, struct failure *err);
+
+/* mtl.c */
+/* The number of a material, which is added with default values if it is new. */
+gpuc_status obj_find_material(struct obj *obj, struct span name, int32_t *number,
+                              struct failure *err);
+/* Reads the files that the rest of an mtllib statement names. */
+gpuc_status obj_read_libraries(struct obj *obj, const char *names, struct failure *err);
+/* Fills in the mesh's materials and textures. */
+gpuc_status obj_make_materials(struct obj *obj, const char *texture_path, struct mesh *mesh,
+                               struct failure *err);

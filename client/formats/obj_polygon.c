@@ -1,0 +1,177 @@
+/* The geometry that an OBJ file leaves to its reader: triangles for its polygons, and normals. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "formats/obj.h"
+
+enum {
+    MAX_CLIPPED_CORNERS = 1024 /* the search for ears is cubic at worst, so larger ones get a fan */
+};
+
+/* A corner is smooth if its face is within 45 degrees of the mean; a cube's is not. */
+static const double SMOOTH_COSINE = 0.7071;
+
+struct vector {
+    double x, y, z;
+};
+
+static struct vector between(const struct obj *obj, struct corner from, struct corner to)
+{
+    const struct point *points = BUFFER_ITEMS(obj->positions, struct point);
+    struct point a = points[from.position], b = points[to.position];
+    return (struct vector){(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
+}
+
+static struct vector add(struct vector a, struct vector b)
+{
+    return (struct vector){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static double dot(struct vector a, struct vector b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/* Zero if it has no direction. */
+static struct vector unit(struct vector a)
+{
+    double length = sqrt(dot(a, a));
+    if (length == 0 || !isfinite(length))
+        return (struct vector){0};
+    return (struct vector){a.x / length, a.y / length, a.z / length};
+}
+
+/* The normal of a triangle, twice as long as its area. */
+static struct vector area_of(const struct obj *obj, struct corner a, struct corner b,
+                             struct corner c)
+{
+    struct vector p = between(obj, a, b), q = between(obj, a, c);
+    return (struct vector){p.y * q.z - p.z * q.y, p.z * q.x - p.x * q.z, p.x * q.y - p.y * q.x};
+}
+
+struct polygon {
+    const struct obj *obj;
+    struct corner *corners;
+    size_t count;
+    struct vector normal;
+};
+
+static double turn(const struct polygon *polygon, struct corner a, struct corner b, struct corner c)
+{
+    return dot(area_of(polygon->obj, a, b, c), polygon->normal);
+}
+
+/* Whether corner `tip`, which is not the first, is convex with no other corner in its triangle. */
+static bool is_ear(const struct polygon *polygon, size_t tip)
+{
+    const struct corner *corners = polygon->corners;
+    struct corner a = corners[tip - 1], b = corners[tip], c = corners[(tip + 1) % polygon->count];
+    if (turn(polygon, a, b, c) <= 0)
+        return false;
+    for (const struct corner *other = corners; other < corners + polygon->count; other++)
+        if (turn(polygon, a, b, *other) > 0 && turn(polygon, b, c, *other) > 0 &&
+            turn(polygon, c, a, *other) >= 0)
+            return false;
+    return true;
+}
+
+/* The second corner if there is none, as in a polygon that crosses itself. */
+static size_t find_ear(const struct polygon *polygon)
+{
+    for (size_t tip = 1; tip < polygon->count; tip++)
+        if (is_ear(polygon, tip))
+            return tip;
+    return 1;
+}
+
+static gpuc_status add_triangle(struct obj *obj, struct corner a, struct corner b, struct corner c,
+                                struct failure *err)
+{
+    const struct corner triangle[] = {a, b, c};
+    return buffer_append(&obj->corners, triangle, sizeof(triangle)) ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+gpuc_status obj_triangulate(struct obj *obj, struct failure *err)
+{
+    struct corner *corners = BUFFER_ITEMS(obj->polygon, struct corner);
+    struct polygon polygon = {obj, corners, BUFFER_COUNT(obj->polygon, struct corner)};
+    for (size_t i = 2; i < polygon.count; i++)
+        polygon.normal = add(polygon.normal, area_of(obj, corners[0], corners[i - 1], corners[i]));
+    for (; polygon.count > 3 && polygon.count <= MAX_CLIPPED_CORNERS; polygon.count--) {
+        size_t tip = find_ear(&polygon);
+        TRY(add_triangle(obj, corners[tip - 1], corners[tip], corners[(tip + 1) % polygon.count],
+                         err));
+        memmove(corners + tip, corners + tip + 1, (polygon.count - tip - 1) * sizeof(*corners));
+    }
+    for (size_t i = 2; i < polygon.count; i++)
+        TRY(add_triangle(obj, corners[0], corners[i - 1], corners[i], err));
+    return GPUC_OK;
+}
+
+/* The faces round a position, and the normal made from them once a corner has used it. */
+struct smoothing {
+    struct vector sum;
+    int32_t normal;
+};
+
+/* Makes `*index` the number of a new normal, unless it has one already. */
+static gpuc_status keep_normal(struct obj *obj, struct vector normal, int32_t *index,
+                               struct failure *err)
+{
+    if (*index != NO_INDEX)
+        return GPUC_OK;
+    struct point point = {(float)normal.x, (float)normal.y, (float)normal.z};
+    *index = (int32_t)BUFFER_COUNT(obj->normals, struct point);
+    return buffer_append(&obj->normals, &point, sizeof(point)) ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+static gpuc_status fill_triangle(struct obj *obj, struct corner *triangle,
+                                 struct smoothing *smoothings, struct failure *err)
+{
+    struct vector face = unit(area_of(obj, triangle[0], triangle[1], triangle[2]));
+    int32_t flat = NO_INDEX;
+    for (struct corner *corner = triangle; corner < triangle + 3; corner++) {
+        if (corner->normal != NO_INDEX)
+            continue;
+        struct smoothing *smoothing = &smoothings[corner->position];
+        struct vector mean = unit(smoothing->sum);
+        bool smooth = dot(mean, face) >= SMOOTH_COSINE;
+        int32_t *index = smooth ? &smoothing->normal : &flat;
+        TRY(keep_normal(obj, smooth ? mean : face, index, err));
+        corner->normal = *index;
+    }
+    return GPUC_OK;
+}
+
+/* Weighs the face by its angle at each corner, so that it matters not how polygons were cut. */
+static void spread_face(const struct obj *obj, const struct corner *triangle,
+                        struct smoothing *smoothings)
+{
+    struct vector area = area_of(obj, triangle[0], triangle[1], triangle[2]), face = unit(area);
+    for (int i = 0; i < 3 && dot(face, face) > 0; i++) {
+        struct vector next = between(obj, triangle[i], triangle[(i + 1) % 3]);
+        struct vector previous = between(obj, triangle[i], triangle[(i + 2) % 3]);
+        double angle = atan2(dot(area, face), dot(next, previous));
+        struct vector *sum = &smoothings[triangle[i].position].sum;
+        *sum = add(*sum, (struct vector){face.x * angle, face.y * angle, face.z * angle});
+    }
+}
+
+gpuc_status obj_add_normals(struct obj *obj, struct failure *err)
+{
+    size_t n_positions = BUFFER_COUNT(obj->positions, struct point);
+    size_t n_corners = BUFFER_COUNT(obj->corners, struct corner);
+    struct corner *corners = BUFFER_ITEMS(obj->corners, struct corner);
+    struct smoothing *smoothings = calloc(n_positions + 1, sizeof(*smoothings));
+    if (!smoothings)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < n_positions; i++)
+        smoothings[i].normal = NO_INDEX;
+    for (size_t i = 0; i < n_corners; i += 3)
+        spread_face(obj, corners + i, smoothings);
+    gpuc_status status = GPUC_OK;
+    for (size_t i = 0; status == GPUC_OK && i < n_corners; i += 3)
+        status = fill_triangle(obj, corners + i, smoothings, err);
+    free(smoothings);
+    return status;
+}
