@@ -93,23 +93,34 @@ static struct tensor fit_column(struct graph *g, struct tensor column, struct te
     return TENSOR_MOVE(g, column, node_pin, device);
 }
 
+struct table table_align(struct graph *g, const char *const *names, struct tensor *columns,
+                         int count, int model)
+{
+    bool settle = false;
+    for (int i = 0; i < count; i++)
+        settle |= columns[i].data->shape.rank > 0 && columns[i].keep != columns[model].keep;
+    for (int i = 0; settle && i < count; i++)
+        columns[i] = tensor_settle(g, columns[i]);
+    for (int i = 0; i < count && !columns[model].data->device; i++)
+        columns[model] = TENSOR_MOVE(g, columns[model], node_pin, columns[i].data->device);
+    for (int i = 0; i < count; i++)
+        columns[i] = fit_column(g, columns[i], columns[model], names[i]);
+    return (struct table){count, names, columns};
+}
+
 struct object object_with_field(struct graph *g, struct object base, const char *name,
                                 struct object value)
 {
     struct table table = require_table(g, base, name);
-    struct tensor column = object_to_tensor(g, value, "a column");
-    bool settle = column.data->shape.rank > 0 && column.keep != table.columns[0].keep;
-
-    const char **names = GRAPH_NEW(g, const char *, table.n_columns + 1);
-    struct tensor *columns = GRAPH_NEW(g, struct tensor, table.n_columns + 1);
-    for (int i = 0; i < table.n_columns; i++) {
-        names[i] = table.names[i];
-        columns[i] = settle ? tensor_settle(g, table.columns[i]) : table.columns[i];
-    }
-    int at = find_column(table, name);
-    if (at < 0)
-        at = table.n_columns++;
-    names[at] = name;
-    columns[at] = fit_column(g, settle ? tensor_settle(g, column) : column, columns[0], name);
-    return object_table((struct table){table.n_columns, names, columns});
+    int count = table.n_columns, replaced = find_column(table, name);
+    const char **names = GRAPH_NEW(g, const char *, count + 1);
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, count + 1);
+    memcpy(names, table.names, (size_t)count * sizeof *names);
+    memcpy(columns, table.columns, (size_t)count * sizeof *columns);
+    names[count] = name;
+    columns[count] = object_to_tensor(g, value, "a column");
+    table = table_align(g, names, columns, count + 1, 0);
+    if (replaced >= 0)
+        columns[replaced] = columns[--table.n_columns];
+    return object_table(table);
 }

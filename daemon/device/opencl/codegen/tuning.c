@@ -22,6 +22,7 @@ static const struct tuning gpu_tuning = {
     .tile = 64,
     .small_triangle = 64,
     .strip_rows = 8,
+    .sort_items = 16,
     .local_bytes = 32768,
     .inline_ptx = 1,
 };
@@ -53,6 +54,7 @@ static const struct tuning simulator_tuning = {
     .part_batches = 2,
     .row_lanes = 8,
     .tile = 32,
+    .sort_items = 4,
     .small_triangle = 16,
     .strip_rows = 4,
     .local_bytes = 32768,
@@ -82,6 +84,7 @@ static const struct setting {
     {FIELD(tile), 8, 128},
     {FIELD(small_triangle), 0, 65536},
     {FIELD(strip_rows), 1, 1024},
+    {FIELD(sort_items), 1, 32},
     {FIELD(local_bytes), 4096, 65536},
     {FIELD(long_indices), 0, 1},
     {FIELD(inline_ptx), 0, 1},

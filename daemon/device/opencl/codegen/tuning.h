@@ -18,6 +18,7 @@ struct tuning {
     int tile;            /* the side of a transposed tile */
     int small_triangle;  /* the most samples in the box of a triangle that one item draws */
     int strip_rows;      /* in the strips that a larger one is cut into */
+    int sort_items;      /* keys that an item moves in a pass of a radix sort */
     int local_bytes;     /* the most local memory that a work-group takes */
     int long_indices;    /* 64-bit index arithmetic even where 32 bits would do */
     int inline_ptx;      /* the variants in kernels/nvidia/, on cards that have them */

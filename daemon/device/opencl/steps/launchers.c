@@ -8,6 +8,7 @@ const struct launcher *launcher_of(enum step_kind kind)
         [STEP_MAP] = &map_launcher,          [STEP_REDUCE] = &reduce_launcher,
         [STEP_SCAN] = &scan_launcher,        [STEP_COMPACT] = &compact_launcher,
         [STEP_SCATTER] = &scatter_launcher,  [STEP_MATMUL] = &matmul_launcher,
+        [STEP_SORT] = &sort_launcher,        [STEP_SELECT] = &select_launcher,
     };
     return launchers[kind];
 }

@@ -9,4 +9,6 @@ extern const struct launcher reduce_launcher;
 extern const struct launcher scan_launcher;
 extern const struct launcher compact_launcher;
 extern const struct launcher scatter_launcher;
+extern const struct launcher sort_launcher;
+extern const struct launcher select_launcher;
 extern const struct launcher matmul_launcher;

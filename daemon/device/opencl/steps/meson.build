@@ -6,8 +6,11 @@ daemon_sources += files(
   'matmul_plan.c',
   'matmul_source.c',
   'raster.c',
+  'order.c',
   'reduce.c',
   'rows.c',
   'scan.c',
   'scatter.c',
+  'select.c',
+  'sort.c',
 )

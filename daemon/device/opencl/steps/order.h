@@ -1,0 +1,30 @@
+/* What sorts and selections share: the source for keys and entries, in kernels/order/. */
+#pragma once
+
+#include "device/opencl/codegen/generator.h"
+
+enum {
+    ORDER_MOST_GROUP = 256, /* an item for each digit */
+    ORDER_MOST_TEAM = 32,   /* the lanes that a word has bits for */
+};
+
+static inline int order_group_size(const struct tuning *tuning)
+{
+    return MIN(tuning->group_size, ORDER_MOST_GROUP);
+}
+
+static inline int order_team_size(const struct tuning *tuning)
+{
+    return MIN(tuning->group_size, ORDER_MOST_TEAM);
+}
+
+/* The size of the step's root number `root` in memory; 0 if it has none. */
+int order_root_bytes(const struct step *step, int root);
+int order_entry_bytes(const struct step *step, const struct tuning *tuning);
+/* The kernels' `flip`. */
+int64_t order_flip(const struct step *step);
+
+/* Writes everything up to and including kernels/order/entries.cl. */
+void order_write(struct source *source);
+/* Defines `name` as the array in a dense slot, seen as elements of `type`. */
+void order_write_output(struct source *source, const char *name, const char *type, int dense);

@@ -1,0 +1,99 @@
+/* STEP_SELECT, by the tournament in kernels/order/select.cl: a launch for each level, and one that
+ * comes down again. */
+#include "device/opencl/steps/launchers.h"
+#include "device/opencl/steps/order.h"
+
+enum {
+    LOADS = 16,            /* in flight for each item that looks for a chunk's winner */
+    MOST_OFFERS = 4,       /* of an item to the pool in one round */
+    ROUND_BYTES = 8192,    /* with the entries kept, this fits any device's local memory */
+    MOST_TOP_LEVEL = 8192, /* a work-group goes through this many in about a launch's time */
+};
+
+/* The source depends on nothing but the step and the tuning. */
+static void choose(const struct step *step, const struct tuning *tuning, void *memory)
+{
+    (void)step;
+    (void)tuning;
+    (void)memory;
+}
+
+static void write_program(struct source *source, const void *memory)
+{
+    (void)memory;
+    const struct step *step = source->step;
+    int round = ROUND_BYTES / order_entry_bytes(step, &source->tuning);
+    order_write(source);
+    order_write_output(source, "FOUND_KEYS", "raw_t", 0);
+    order_write_output(source, "FOUND_POSITIONS", "long", 1);
+    order_write_output(source, "FOUND_COUNTS", "long", 2);
+    if (step->n_roots > 1)
+        body_write_value_function(source, "is_wanted", step->roots[1], 1, step->rank - 1, false);
+    source_line(source, "#define IS_WANTED(s, p) %s", step->n_roots > 1 ? "is_wanted(s, p)" : "1");
+    source_define(source, "ITEMS", LOADS);
+    source_define(source, "OFFERS", MIN(round / order_group_size(&source->tuning), MOST_OFFERS));
+    source_define(source, "MOST_ENTRIES", SELECT_MAX_COUNT + round);
+    source_include(source, "order/select.cl");
+}
+
+static int64_t count_chunks(int64_t count, const struct tuning *tuning)
+{
+    int64_t team = order_team_size(tuning);
+    return divide_up(count, team * SELECT_FAN) * team;
+}
+
+/* A level is worth making while it is much longer than the chunks that would be searched. */
+static struct select_shape shape_of(const struct step *step, const struct tuning *tuning)
+{
+    struct select_shape shape = {.length = step_row_length(step),
+                                 .wanted = step->slots[step->dense[0]].count / step_rows(step),
+                                 .flip = order_flip(step)};
+    int64_t most = MAX(2 * shape.wanted * SELECT_FAN,
+                       MOST_TOP_LEVEL / ORDER_MOST_GROUP * order_group_size(tuning));
+    for (int64_t count = shape.length; count > most; shape.height++) {
+        count = count_chunks(count, tuning);
+        shape.row_winners += count;
+    }
+    return shape;
+}
+
+static struct call begin_call(struct launch *launch, const struct prepared *prepared,
+                              const char *name, const struct select_shape *shape, cl_mem winners)
+{
+    struct call call = step_call(launch, prepared->program, name);
+    call_bytes(&call, shape, sizeof(*shape));
+    call_memory(&call, winners);
+    return call;
+}
+
+static enum status run(struct launch *launch)
+{
+    static const struct generator generator = {0, choose, write_program};
+    const struct prepared *prepared = NULL;
+    TRY(generator_prepare(launch, &generator, &prepared));
+    const struct tuning *tuning = &prepared->tuning;
+    struct select_shape shape = shape_of(launch->step, tuning);
+    int64_t rows = step_rows(launch->step), count = shape.length;
+    size_t group_size = (size_t)order_group_size(tuning);
+    cl_mem winners = NULL;
+    int64_t row_bytes = shape.row_winners * order_entry_bytes(launch->step, tuning);
+    TRY(launch_scratch(launch, (uint64_t)(rows * row_bytes), &winners));
+    for (int height = 0; height < shape.height; height++) {
+        count = count_chunks(count, tuning);
+        struct divisor groups = divisor_of(divide_up(count, SELECT_GROUP_CHUNKS), prepared->index);
+        struct call call = begin_call(launch, prepared, "hold_round", &shape, winners);
+        call_int(&call, height);
+        call_bytes(&call, &groups, sizeof(groups));
+        TRY(call_enqueue(&call, (size_t)(rows * groups.value), group_size));
+    }
+    struct call call = begin_call(launch, prepared, "select_first", &shape, winners);
+    return call_enqueue(&call, (size_t)rows, group_size);
+}
+
+static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    struct tuning tuning = tuning_of(facts);
+    text_printf(out, "tournament, %ld high", shape_of(step, &tuning).height);
+}
+
+const struct launcher select_launcher = {run, describe};

@@ -1,0 +1,16 @@
+/* nvidia/peers.cl for any device: the teams of a work-group go in step, by barriers. */
+
+#define TEAM_BARRIER() BARRIER()
+/* Barriers are slow to compile, so a loop with them stays a loop. */
+#define EACH_RANKED(i) _Pragma("unroll 1") for (int i = 0; i < ITEMS; i++)
+
+/* A bit for each lane of the team that has the same digit. `board` has a word for each item. */
+INLINE uint team_peers(uint digit, local uint *board)
+{
+    board[ITEM] = digit;
+    BARRIER();
+    uint peers = 0;
+    for (int lane = 0; lane < TEAM; lane++)
+        peers |= (uint)(board[ITEM - ITEM % TEAM + lane] == digit) << lane;
+    return peers;
+}
