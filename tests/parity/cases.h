@@ -43,11 +43,13 @@ struct input {
 
 /* The values that m, n and k take. */
 enum sweep {
-    LENGTHS,      /* n: 0, 1, either side of a work-group, a large prime; m is about as large */
-    LONG_LENGTHS, /* those, and enough to split a row among many work-groups */
-    MATRICES,     /* m by n: square, tall and wide; k is small */
-    PRODUCTS,     /* m by k by n, around the sizes of tiles */
-    IMAGES,       /* m by n, from 7 by 7 up; k is small */
+    LENGTHS,       /* n: 0, 1, either side of a work-group, a large prime; m is about as large */
+    LONG_LENGTHS,  /* those, and enough to split a row among many work-groups */
+    MATRICES,      /* m by n: square, tall and wide; k is small */
+    SORT_LENGTHS,  /* n: either side of each tile and change of method of a sort or a selection */
+    SORT_MATRICES, /* the same for m rows of n */
+    PRODUCTS,      /* m by k by n, around the sizes of tiles */
+    IMAGES,        /* m by n, from 7 by 7 up; k is small */
 };
 
 struct parity_case {
@@ -80,4 +82,4 @@ struct family {
 #define FAMILY(name) const struct family name##_family = {#name, cases, ARRAY_LEN(cases)}
 
 extern const struct family elementwise_family, create_family, shape_family, indexing_family,
-    reduce_family, matmul_family, image_family, errors_family;
+    reduce_family, order_family, matmul_family, image_family, errors_family;

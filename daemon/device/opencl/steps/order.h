@@ -1,6 +1,7 @@
 /* What sorts and selections share: the source for keys and entries, in kernels/order/. */
 #pragma once
 
+#include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/generator.h"
 
 enum {
