@@ -1,7 +1,17 @@
 gpuc_inc = include_directories('include')
 version_script = meson.current_source_dir() / 'lib/gpuc.map'
 
+subdir('common')
+
 gpuc_lib = shared_library('gpuc',
+  'lib/arrow/column.c',
+  'lib/arrow/decimal.c',
+  'lib/arrow/element.c',
+  'lib/arrow/export.c',
+  'lib/arrow/export_array.c',
+  'lib/arrow/export_schema.c',
+  'lib/arrow/import.c',
+  'lib/arrow/type.c',
   'lib/basics.c',
   'lib/connect.c',
   'lib/connection.c',
@@ -21,7 +31,7 @@ gpuc_lib = shared_library('gpuc',
   'lib/value.c',
   c_args: '-DINSTALLED_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
   include_directories: gpuc_inc,
-  dependencies: [wire_dep, threads_dep, cc.find_library('dl', required: false)],
+  dependencies: [common_dep, wire_dep, threads_dep, cc.find_library('dl', required: false)],
   link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,
   version: meson.project_version(),
@@ -34,7 +44,7 @@ gpuc_dep = declare_dependency(link_with: gpuc_lib, include_directories: gpuc_inc
 custom_target('gpucd-link', output: 'gpucd', build_by_default: true,
               command: ['ln', '-sf', gpucd.full_path(), '@OUTPUT@'], depends: gpucd)
 
-install_headers('include/gpuc.h')
+install_headers('include/gpuc.h', 'include/gpuc_arrow.h')
 import('pkgconfig').generate(name: 'gpuc', description: 'The client library of the gpuc daemon',
                              libraries: ['-L${libdir}', '-lgpuc'])
 

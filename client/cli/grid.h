@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "formats/buffer.h"
+#include "common/buffer.h"
 #include "formats/failure.h"
 #include "formats/utf8.h"
 

@@ -1,7 +1,7 @@
 /* An array or table read from a file, with the memory that it points into. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "common/buffer.h"
 #include "formats/failure.h"
 
 /* Starts zeroed. */

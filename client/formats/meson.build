@@ -1,15 +1,15 @@
 formats_deps = [
+  common_dep,
   gpuc_dep,
   m_dep,
   cc.find_library('csv', has_headers: 'csv.h'),
   dependency('libjpeg'),
   dependency('libpng'),
-  dependency('libxxhash').partial_dependency(compile_args: true),
   dependency('zlib'),
 ]
 formats_inc = include_directories('..')
 formats_lib = static_library('formats',
-  'buffer.c', 'calendar.c', 'csv_cell.c', 'csv_column.c', 'csv_layout.c', 'csv_number.c',
+  'calendar.c', 'csv_cell.c', 'csv_column.c', 'csv_layout.c', 'csv_number.c',
   'csv_read.c', 'csv_rows.c', 'csv_schema.c', 'csv_time.c', 'csv_write.c', 'dataset.c', 'decimal.c',
   'dictionary.c', 'element.c', 'failure.c', 'format.c', 'image.c', 'input.c', 'jpeg.c', 'npy.c',
   'npy_header.c', 'output.c', 'png.c', 'text_stream.c', 'utf8.c',

@@ -2,7 +2,7 @@
  * or CR, a backslash continues one, and a word that starts with # ends it. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "common/buffer.h"
 #include "formats/input.h"
 #include "formats/utf8.h"
 

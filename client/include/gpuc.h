@@ -185,7 +185,9 @@ typedef struct gpuc_value {
     const char *device;    /* "" for what lives on none */
     const char *signature; /* of a pipeline or kernel; else "" */
     uint64_t size_bytes;   /* on the device */
-    uint64_t reserved[4];
+    /* If not NULL, what gpuc_value_free calls. Set it in a value of your own to hand that over. */
+    void (*release)(struct gpuc_value *value);
+    uint64_t reserved[3];
 } gpuc_value;
 
 /* Frees a value that the library made, with all that it points to. Such a value does not depend on

@@ -113,7 +113,10 @@ int64_t gpuc_array_count(const gpuc_array *array)
 
 void gpuc_value_free(gpuc_value *value)
 {
-    free(value);
+    if (value && value->release)
+        value->release(value);
+    else
+        free(value);
 }
 
 void gpuc_list_free(void *list)

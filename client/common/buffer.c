@@ -1,4 +1,4 @@
-#include "formats/buffer.h"
+#include "common/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

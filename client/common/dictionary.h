@@ -1,0 +1,21 @@
+/* Gives each distinct string a code, in order of first appearance, and keeps one copy of it. */
+#pragma once
+
+#include "common/buffer.h"
+#include "gpuc.h"
+
+/* Starts zeroed. */
+struct dictionary {
+    struct buffer bytes;
+    struct buffer offsets; /* int64_t, as in gpuc_dictionary */
+    uint32_t *slots;       /* an open hash table of code + 1, with 0 for a free slot */
+    size_t n_slots;
+    int32_t count;
+};
+
+/* Fails with GPUC_E_MEMORY, or with GPUC_E_LIMIT when the codes run out. */
+gpuc_status dictionary_code(struct dictionary *dictionary, const char *bytes, size_t size,
+                            int32_t *code);
+/* Good until the next change. */
+gpuc_dictionary dictionary_view(const struct dictionary *dictionary);
+void dictionary_fini(struct dictionary *dictionary);

@@ -1,0 +1,7 @@
+/* Arrow's decimals as correctly rounded doubles. */
+#pragma once
+
+#include <stdint.h>
+
+/* `bytes` is a little-endian signed integer of 4 to 32 bytes, in units of 10^-scale. */
+double arrow_decimal_value(const void *bytes, int width_bytes, int64_t scale);

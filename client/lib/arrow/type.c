@@ -1,0 +1,163 @@
+#include "type.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
+
+/* The first row of a type is the one exported. A format that ends in a colon may name a time zone
+ * after it, and Arrow's numbers are then UTC. */
+static const struct arrow_element elements[] = {
+    {"b", GPUC_BOOL, STORED_AS_BITS},
+    {"c", GPUC_I8},
+    {"s", GPUC_I16},
+    {"i", GPUC_I32},
+    {"l", GPUC_I64},
+    {"C", GPUC_U8},
+    {"S", GPUC_U16},
+    {"I", GPUC_U32},
+    {"L", GPUC_U64},
+    {"e", GPUC_F16},
+    {"f", GPUC_F32},
+    {"g", GPUC_F64},
+    {"tdD", GPUC_DATE},
+    {"tdm", GPUC_DATE, STORED_IN_FINER_UNITS, .factor = 86400000},
+    {"tsu:", GPUC_TIMESTAMP},
+    {"tss:", GPUC_TIMESTAMP, STORED_IN_COARSER_UNITS, .factor = 1000000},
+    {"tsm:", GPUC_TIMESTAMP, STORED_IN_COARSER_UNITS, .factor = 1000},
+    {"tsn:", GPUC_TIMESTAMP, STORED_IN_FINER_UNITS, .factor = 1000},
+    {"u", GPUC_STR, STORED_WITH_OFFSETS, 4},
+    {"U", GPUC_STR, STORED_WITH_OFFSETS, 8},
+    {"vu", GPUC_STR, STORED_AS_VIEWS},
+};
+
+/* What a refusal calls each other type, by the start of its format. */
+static const struct {
+    const char *prefix, *name;
+} foreign[] = {
+    {"n", "null"},
+    {"z", "binary"},
+    {"Z", "large binary"},
+    {"vz", "binary view"},
+    {"w:", "fixed-size binary"},
+    {"tt", "time of day"},
+    {"tD", "duration"},
+    {"ti", "interval"},
+    {"+l", "list"},
+    {"+L", "large list"},
+    {"+v", "list view"},
+    {"+s", "nested struct"},
+    {"+m", "map"},
+    {"+u", "union"},
+    {"+r", "run-end encoded"},
+    {"+w", "dictionary of lists"},
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static gpuc_status refuse(const char *format, gpuc_error *err)
+{
+    for (size_t i = 0; i < ARRAY_LEN(foreign); i++)
+        if (starts_with(format, foreign[i].prefix))
+            return FAIL(err, GPUC_E_TYPE, "gpuc has no type for Arrow's %s", foreign[i].name);
+    return FAIL(err, GPUC_E_TYPE, "gpuc has no type for Arrow's format \"%s\"", format);
+}
+
+/* Takes `separator` and a 32-bit integer off the front of `text`, if they are there. */
+static bool take_number(const char **text, char separator, int64_t *number)
+{
+    if (**text != separator)
+        return false;
+    char *end;
+    long long found = strtoll(*text + 1, &end, 10);
+    if (end == *text + 1 || found < -INT32_MAX || found > INT32_MAX)
+        return false;
+    *text = end;
+    *number = found;
+    return true;
+}
+
+static gpuc_status parse_decimal(struct arrow_element *element, const char *format, uint64_t flags,
+                                 gpuc_error *err)
+{
+    const char *rest = format + strlen("d");
+    int64_t precision, scale, bits = 128;
+    if (!take_number(&rest, ':', &precision) || !take_number(&rest, ',', &scale))
+        return refuse(format, err);
+    take_number(&rest, ',', &bits);
+    if (*rest || (bits != 32 && bits != 64 && bits != 128 && bits != 256))
+        return refuse(format, err);
+    if (!(flags & GPUC_ARROW_DECIMALS_AS_F64))
+        return FAIL(err, GPUC_E_TYPE,
+                    "gpuc has no decimal type; ask for decimals as f64, which rounds them");
+    *element = (struct arrow_element){"d:", GPUC_F64, STORED_AS_DECIMAL, (int)bits / 8, scale};
+    return GPUC_OK;
+}
+
+static gpuc_status parse_element(struct arrow_element *element, const char *format, uint64_t flags,
+                                 gpuc_error *err)
+{
+    REQUIRE(err, format);
+    if (starts_with(format, "d:"))
+        return parse_decimal(element, format, flags, err);
+    for (size_t i = 0; i < ARRAY_LEN(elements); i++) {
+        const char *known = elements[i].format;
+        if (strchr(known, ':') ? starts_with(format, known) : strcmp(format, known) == 0) {
+            *element = elements[i];
+            return GPUC_OK;
+        }
+    }
+    return refuse(format, err);
+}
+
+static gpuc_status parse_list(struct arrow_type *type, const struct ArrowSchema *schema,
+                              gpuc_error *err)
+{
+    const char *rest = schema->format + strlen("+w");
+    int64_t size;
+    if (!take_number(&rest, ':', &size) || *rest || size < 0 || schema->n_children != 1)
+        return FAIL(err, GPUC_E_INVALID, "the fixed-size list \"%s\" is malformed", schema->format);
+    if (type->n_lists == GPUC_MAX_RANK - 1)
+        return FAIL(err, GPUC_E_SHAPE, "its lists make more than %d axes", GPUC_MAX_RANK);
+    type->list_sizes[type->n_lists++] = size;
+    return GPUC_OK;
+}
+
+gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *schema,
+                             uint64_t flags, gpuc_error *err)
+{
+    *type = (struct arrow_type){0};
+    for (; schema->format && starts_with(schema->format, "+w"); schema = schema->children[0])
+        TRY(parse_list(type, schema, err));
+    TRY(parse_element(&type->element, schema->format, flags, err));
+    if (!schema->dictionary)
+        return GPUC_OK;
+    type->index_type = type->element.type;
+    if (type->index_type < GPUC_I8 || type->index_type > GPUC_U64)
+        return FAIL(err, GPUC_E_INVALID, "the indices of a dictionary must be integers");
+    if (schema->dictionary->dictionary)
+        return FAIL(err, GPUC_E_TYPE, "gpuc has no type for a dictionary of dictionaries");
+    return parse_element(&type->element, schema->dictionary->format, flags, err);
+}
+
+const char *arrow_format_of(gpuc_type type)
+{
+    for (size_t i = 0; i < ARRAY_LEN(elements); i++)
+        if (elements[i].type == (type == GPUC_BF16 ? GPUC_F32 : type))
+            return elements[i].format;
+    return NULL;
+}
+
+gpuc_status arrow_options_read(gpuc_arrow_options *ours, const gpuc_arrow_options *theirs,
+                               gpuc_error *err)
+{
+    TRY(options_read(ours, sizeof(*ours), theirs, err));
+    if (ours->flags & ~(uint64_t)(GPUC_ARROW_DECIMALS_AS_F64 | GPUC_ARROW_KEEP_DICTIONARIES))
+        return FAIL(err, GPUC_E_UNSUPPORTED, "a flag is set that this libgpuc does not know");
+    if (ours->n_columns)
+        REQUIRE(err, ours->columns);
+    return GPUC_OK;
+}

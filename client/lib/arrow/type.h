@@ -1,0 +1,52 @@
+/* Arrow's types as gpuc sees them: what each becomes, and how its elements are stored. */
+#pragma once
+
+#include "gpuc_arrow.h"
+#include "lib/error.h"
+
+/* Releases any of Arrow's three structs, unless that has been done. Accepts NULL. */
+#define ARROW_RELEASE(pointer)                \
+    do {                                      \
+        __typeof__(pointer) held = (pointer); \
+        if (held && held->release)            \
+            held->release(held);              \
+    } while (0)
+
+enum arrow_storage {
+    STORED_AS_IS,
+    STORED_AS_BITS,
+    STORED_IN_COARSER_UNITS, /* an int64_t, to be multiplied by `factor` */
+    STORED_IN_FINER_UNITS,   /* an int64_t, to be divided by `factor` */
+    STORED_AS_DECIMAL,
+    STORED_WITH_OFFSETS,
+    STORED_AS_VIEWS,
+};
+
+struct arrow_element {
+    const char *format;
+    gpuc_type type;
+    enum arrow_storage storage;
+    int width_bytes; /* of a decimal, or of a string's offset */
+    int64_t factor;  /* between units; or a decimal's scale */
+};
+
+/* An element, perhaps behind a dictionary, within any number of fixed-size lists. */
+struct arrow_type {
+    int n_lists;
+    int64_t list_sizes[GPUC_MAX_RANK - 1];
+    gpuc_type index_type; /* GPUC_TYPE_NONE without a dictionary */
+    struct arrow_element element;
+};
+
+gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *schema,
+                             uint64_t flags, gpuc_error *err);
+/* The format that holds `type` exactly; NULL if it is no type. */
+const char *arrow_format_of(gpuc_type type);
+
+gpuc_status arrow_options_read(gpuc_arrow_options *ours, const gpuc_arrow_options *theirs,
+                               gpuc_error *err);
+
+static inline bool arrow_bit(const void *bitmap, int64_t index)
+{
+    return ((const uint8_t *)bitmap)[index / 8] >> index % 8 & 1;
+}
