@@ -18,7 +18,7 @@ static struct global *add_global(struct trace *t, const char *name, struct value
     global->name = name;
     HASH_ADD_KEYPTR(hh, t->globals, name, strlen(name), global);
     if (!global->hh.tbl)
-        graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(g);
     global->value = value_ref(value);
     return global;
 }

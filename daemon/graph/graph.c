@@ -47,7 +47,7 @@ struct scope *scope_new(struct graph *g)
 {
     struct scope *scope = malloc(sizeof(*scope));
     if (!scope)
-        graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(g);
     scope_init(scope, g->next_id);
     LL_PREPEND2(g->scopes, scope, older);
     return scope;
@@ -110,6 +110,12 @@ void graph_fail(struct graph *g, enum status status, const char *format, ...)
     graph_fail_with(g, &err);
 }
 
+void graph_fail_memory(struct graph *g)
+{
+    (void)FAIL_MEMORY(g->err);
+    graph_abort(g);
+}
+
 void *graph_alloc(struct graph *g, size_t count, size_t size_bytes)
 {
     struct arena *arena = &g->scope->arena;
@@ -120,7 +126,7 @@ void *graph_alloc(struct graph *g, size_t count, size_t size_bytes)
         SCOPE_LIMIT_BYTES - (1 << 20))
         graph_fail(g, E_LIMIT, "the pipeline is too large: preparing it takes more than %s",
                    size_text(SCOPE_LIMIT_BYTES).text);
-    graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+    graph_fail_memory(g);
 }
 
 void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t size_bytes)
@@ -150,7 +156,7 @@ void graph_hold(struct graph *g, void *thing, void (*release)(void *thing))
     struct holding *holding = arena_alloc(&g->scope->arena, sizeof(*holding));
     if (!holding) {
         release(thing);
-        graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(g);
     }
     *holding = (struct holding){g->scope->holdings, thing, release};
     g->scope->holdings = holding;
@@ -176,7 +182,7 @@ static void release_value(void *value)
 struct value *graph_hold_value(struct graph *g, struct value *value)
 {
     if (!value)
-        graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(g);
     graph_hold(g, value, release_value);
     return value;
 }

@@ -73,6 +73,7 @@ enum status graph_try(struct graph *g, void (*body)(struct graph *g, void *conte
 /* Fails at the current site. */
 noreturn void graph_fail(struct graph *g, enum status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
+noreturn void graph_fail_memory(struct graph *g);
 /* Fails at the current site with an error from a lower layer, which it clears. */
 noreturn void graph_fail_with(struct graph *g, struct error *err);
 /* Fails with what `g->err` already holds. */

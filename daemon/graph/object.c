@@ -141,7 +141,7 @@ struct value *object_to_value(struct graph *g, struct object object)
         value->columns[i].array = array_from_tensor(object.table.columns[i]);
         value->columns[i].name = strdup(object.table.names[i]);
         if (!value->columns[i].name)
-            graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+            graph_fail_memory(g);
     }
     return value;
 }

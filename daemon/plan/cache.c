@@ -1,5 +1,6 @@
 #include "plan/cache.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,7 @@ void *cache_find(struct cache *cache, const void *key, size_t key_bytes)
 static void forget_oldest(struct cache *cache)
 {
     struct cache_entry *entry = cache->by_age;
+    assert(cache->table);
     DL_DELETE(cache->by_age, entry);
     HASH_DEL(cache->table, entry);
     cache->size_bytes -= entry->size_bytes;
@@ -53,7 +55,7 @@ void cache_add(struct cache *cache, const void *key, size_t key_bytes, void *thi
     }
     DL_APPEND(cache->by_age, entry);
     cache->size_bytes += size_bytes;
-    while (cache->size_bytes > cache->limit_bytes)
+    while (cache->by_age && cache->size_bytes > cache->limit_bytes)
         forget_oldest(cache);
 }
 

@@ -8,6 +8,7 @@
 
 struct claim {
     struct claim *next;
+    const struct request *request;
     struct name *name;
     bool written;
     struct value *value;
@@ -38,11 +39,8 @@ static enum status wait_for_writers(struct request *request, const char *const *
 
 static struct claim *find_claim(const struct request *request, const char *text)
 {
-    const struct name *name = request->claims ? names_find(names_of(request), text) : NULL;
-    struct claim *claim = request->claims;
-    while (claim && claim->name != name)
-        claim = claim->next;
-    return claim;
+    const struct name *name = names_find(names_of(request), text);
+    return name && name->claim && name->claim->request == request ? name->claim : NULL;
 }
 
 static enum status fail_missing(struct request *request, const char *text)
@@ -75,6 +73,8 @@ enum status request_claim_names(struct request *request, const char *const *name
             claim->name = names_claim(names_of(request), names[i]);
         if (!claim || !claim->name)
             return FAIL_MEMORY(request_error(request));
+        claim->request = request;
+        claim->name->claim = claim;
         LL_PREPEND(request->claims, claim);
     }
     return OK;

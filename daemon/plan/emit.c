@@ -27,7 +27,7 @@ static void *plan_alloc(struct emitter *e, int count, size_t size_bytes)
 {
     void *memory = arena_array(&e->plan->arena, (size_t)count, size_bytes);
     if (!memory)
-        graph_fail(e->p->g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(e->p->g);
     return memory;
 }
 

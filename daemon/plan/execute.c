@@ -84,7 +84,7 @@ static struct execution *execution_start(struct run *run, const struct stage *st
     size_t timings_bytes = reports ? (size_t)plan->n_steps * sizeof(struct step_timing) : 0;
     struct execution *execution = calloc(1, sizeof(*execution) + checks_bytes + timings_bytes);
     if (!execution)
-        graph_fail(run->g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(run->g);
     execution->landing.landed = execution_landed;
     execution->plan = plan_ref(plan);
     execution->reports = reports;
@@ -108,9 +108,11 @@ static void release_buffers(const struct binding *bindings, int count)
 
 static struct binding bind_storage(const struct stage *stage, const struct storage *storage)
 {
+    if (storage->kind == STORAGE_RESIDENT) {
+        const struct view *memory = &stage->nodes[storage->node]->memory;
+        return (struct binding){buffer_ref(memory->buffer), memory->layout.offset};
+    }
     const struct node *node = storage->node == NO_NODE ? NULL : stage->nodes[storage->node];
-    if (storage->kind == STORAGE_RESIDENT)
-        return (struct binding){buffer_ref(node->memory.buffer), node->memory.layout.offset};
     uint64_t size = type_size(storage->type);
     int64_t spare = node && node->kind == NODE_BLANK ? node->spare : 0;
     struct buffer *buffer = buffer_new(stage->device, (uint64_t)(storage->count + spare) * size);
@@ -130,7 +132,7 @@ static struct binding *bind_storages(struct graph *g, const struct stage *stage,
         bindings[i] = bind_storage(stage, &plan->storages[i]);
         if (!bindings[i].buffer) {
             release_buffers(bindings, i);
-            graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+            graph_fail_memory(g);
         }
     }
     return bindings;

@@ -39,9 +39,7 @@ static void hand_over(struct pipeline_run *r)
 {
     struct trace *t = &r->trace;
     struct request *request = r->run.request;
-    struct value **results =
-        request_alloc(request, (size_t)t->results.count * sizeof(struct value *));
-    run_check(&r->run, results ? OK : E_MEMORY);
+    struct value **results = run_alloc(&r->run, (size_t)t->results.count * sizeof(struct value *));
     for (int i = 0; i < t->results.count; i++) {
         results[i] = object_to_value(&t->graph, t->results.items[i].object);
         run_check(&r->run, request_hold(request, value_ref(results[i])));

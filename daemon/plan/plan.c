@@ -43,7 +43,7 @@ struct plan *plan_make(struct graph *g, const struct stage *stage)
 {
     struct plan *plan = calloc(1, sizeof(*plan));
     if (!plan)
-        graph_fail(g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(g);
     graph_hold(g, plan_ref(plan), plan_unref);
 
     struct scope *outer = g->scope, *scratch = scope_new(g);

@@ -93,8 +93,7 @@ struct step_report *run_report_plan(struct run *run, const struct stage *stage, 
             return reported->reports;
 
     start_stage(run);
-    reported = request_alloc(run->request, sizeof(*reported));
-    run_check(run, reported ? OK : E_MEMORY);
+    reported = run_alloc(run, sizeof(*reported));
     reported->first_step_id = plan->steps[0].step.id;
     for (int i = 0; i < plan->n_steps; i++) {
         const struct step *step = &plan->steps[i].step;

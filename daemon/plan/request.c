@@ -129,8 +129,12 @@ static void request_finish(struct request *request)
 
 void session_advance(struct session *session)
 {
-    while (session->requests && session->requests->ended && !session->requests->n_submitted)
-        request_finish(session->requests);
+    struct request *request = session->requests;
+    while (request && request->ended && !request->n_submitted) {
+        struct request *next = request->next;
+        request_finish(request);
+        request = next;
+    }
 }
 
 void request_end(struct request *request)

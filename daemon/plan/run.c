@@ -10,6 +10,14 @@ void run_check(struct run *run, enum status status)
         graph_abort(run->g);
 }
 
+void *run_alloc(struct run *run, size_t size_bytes)
+{
+    void *memory = request_alloc(run->request, size_bytes);
+    if (!memory)
+        graph_abort(run->g);
+    return memory;
+}
+
 struct job *run_job(struct run *run, struct device *device)
 {
     struct job *job = request_job(run->request, device);
@@ -21,7 +29,7 @@ struct staging *run_staging(struct run *run, size_t size_bytes)
 {
     struct staging *staging = staging_new(size_bytes);
     if (!staging)
-        graph_fail(run->g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(run->g);
     graph_hold(run->g, staging, staging_release);
     return staging;
 }

@@ -21,7 +21,8 @@ void run_init(struct run *run, struct graph *g, struct request *request);
 
 /* Leaves the graph if the request has failed. */
 void run_check(struct run *run, enum status status);
-/* As request_job. */
+/* As request_alloc and request_job. */
+void *run_alloc(struct run *run, size_t size_bytes);
 struct job *run_job(struct run *run, struct device *device);
 /* Host memory that lasts as long as the graph's current scope and the jobs that use it. */
 struct staging *run_staging(struct run *run, size_t size_bytes);

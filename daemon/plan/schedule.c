@@ -79,7 +79,7 @@ static struct group *open_fold(struct planner *p, const struct node *node)
 static struct group *open_matmul(struct planner *p, const struct node *node)
 {
     struct group *group = group_open(p, STEP_MATMUL, node, &node->shape);
-    int rank = node->shape.rank, a_axes[MAX_RANK], b_axes[MAX_RANK];
+    int rank = node->shape.rank, a_axes[MAX_RANK] = {0}, b_axes[MAX_RANK] = {0};
     const struct node *a = node->inputs[0], *b = node->inputs[1];
     group->dims[group->rank++] = a->shape.dims[rank - 1];
     for (int axis = 0; axis < rank; axis++) {

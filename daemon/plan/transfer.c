@@ -125,7 +125,7 @@ static void add_transfer(struct run *run, struct wave *wave, struct node *transf
     uint64_t size_bytes = (uint64_t)transfer->count * type_size(transfer->type);
     struct buffer *buffer = buffer_new(transfer->device, size_bytes);
     if (!buffer)
-        graph_fail(run->g, E_MEMORY, "the daemon is out of host memory");
+        graph_fail_memory(run->g);
     struct layout layout = layout_contiguous(&transfer->shape);
     node_set_memory(transfer, buffer, &layout);
     buffer_unref(buffer);

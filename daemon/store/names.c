@@ -48,6 +48,7 @@ void names_set(struct names *names, struct name *name, struct value *value)
 void names_release(struct names *names, struct name *name)
 {
     name->claimed = false;
+    name->claim = NULL;
     if (!name->value) {
         HASH_DEL(names->table, name);
         free(name);

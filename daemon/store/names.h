@@ -9,6 +9,7 @@
 struct name {
     struct value *value; /* NULL while only claimed */
     bool claimed;
+    struct claim *claim; /* for whoever has claimed it */
     UT_hash_handle hh;
     char text[];
 };
