@@ -19,6 +19,7 @@ from library import GpucError
 from results import Result
 
 HERE = Path(__file__).resolve().parent
+SPOT = HERE.parents[2] / "shared/data/meshes/spot"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -30,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--shrink", type=int, metavar="N", help="divide the work by 2^N (0 on a GPU, else 6)")
     add("--no-peers", action="store_true", help="time gpuc alone")
     add("--limit", type=float, default=60, metavar="SECONDS", help="for each case (60)")
+    add("--spot", type=Path, default=SPOT, metavar="FOLDER", help="holds the Spot mesh")
     add("--markdown", type=Path, metavar="FILE", help="also write a table")
     add("--json", type=Path, metavar="FILE", help="also write every figure")
     add("--bin-dir", type=Path, default=HERE.parents[1] / "build", help="holds the programs")
@@ -80,7 +82,7 @@ def main() -> int:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemons are stopped
     build = Build(arguments.bin_dir, arguments.lib_dir or arguments.bin_dir)
-    bench = Bench(build, arguments.device, arguments.shrink, not arguments.no_peers)
+    bench = Bench(build, arguments.device, arguments.shrink, not arguments.no_peers, arguments.spot)
     try:
         results = run_cases(bench, names, arguments)
     finally:

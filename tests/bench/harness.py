@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,10 +68,13 @@ def check(who: str, got: HostArray, expected: Any, tolerance: float = 0) -> None
 
 
 class Bench:
-    def __init__(self, build: Build, device: str, shrink: int | None, with_peers: bool) -> None:
+    def __init__(
+        self, build: Build, device: str, shrink: int | None, with_peers: bool, spot: Path
+    ) -> None:
         self.build = build
+        self.spot = spot
         self._flags = ("--device", device)
-        self._with_peers = with_peers
+        self.with_peers = with_peers
         self._daemons = [Daemon(build, *self._flags)]
         self.device = self.daemon.device
         self.on_gpu = self.device.kind == "gpu"
@@ -86,7 +90,7 @@ class Bench:
 
     @cached_property
     def peers(self) -> dict[str, Peer]:
-        return load_peers(self.on_gpu) if self._with_peers else {}
+        return load_peers(self.on_gpu) if self.with_peers else {}
 
     @property
     def targets_apply(self) -> bool:
