@@ -97,6 +97,15 @@ START_TEST(matmul_matches_in_every_cell)
 }
 END_TEST
 
+START_TEST(the_knot_is_the_picture_in_the_manual)
+{
+    assert_contains(example_output("knot", NULL), "25602\n");
+    put_file("drawn", "knot.png");
+    put_file("shown", source_path("docs/knot.png"));
+    ck_assert_double_lt(eval_number("mean(abs(cast(drawn, i32)[:, :, :3] - shown))"), 0.1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("examples");
@@ -108,5 +117,6 @@ Suite *test_suite(void)
     tcase_add_test(examples, grayscale_takes_the_users_photo);
     tcase_add_test(examples, mandelbrot_counts_sum_to_44729);
     tcase_add_test(examples, matmul_matches_in_every_cell);
+    tcase_add_test(examples, the_knot_is_the_picture_in_the_manual);
     return suite;
 }
