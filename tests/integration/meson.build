@@ -24,3 +24,17 @@ foreach name : ['gpucli', 'gpucli_doctor', 'gpucli_terminal']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
 endforeach
+
+# Rendering. Mesa's OpenGL is the outside reference.
+foreach name : ['rasterize', 'render', 'gpucli_render']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
+       env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
+endforeach
+if opencl_dep.found()
+  osmesa_dep = dependency('osmesa', required: false)
+  test('render_device',
+       executable('test_render_device', 'test_render_device.c',
+                  dependencies: [support_dep, osmesa_dep],
+                  c_args: osmesa_dep.found() ? '-DHAVE_OSMESA' : []),
+       env: test_env, suite: 'parity', timeout: 600, depends: [gpucd, gpucli])
+endif

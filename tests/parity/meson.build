@@ -9,6 +9,7 @@ parity = executable('test_parity',
   'cases/matmul.c',
   'cases/order.c',
   'cases/reduce.c',
+  'cases/render.c',
   'cases/shape.c',
   dependencies: [engine_dep, support_dep],
 )
