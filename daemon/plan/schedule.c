@@ -65,7 +65,7 @@ static struct group *open_fold(struct planner *p, const struct node *node)
     const struct shape *shape = &node->inputs[0]->shape;
     struct group *group =
         group_open(p, node->kind == NODE_SCAN ? STEP_SCAN : STEP_REDUCE, node, shape);
-    int axes[MAX_RANK], n_kept = 0, n_folded = 0;
+    int axes[MAX_RANK] = {0}, n_kept = 0, n_folded = 0;
     group->row_rank = shape->rank - __builtin_popcount(node->reduce.axes);
     for (int axis = 0; axis < shape->rank; axis++) {
         axes[axis] = node->reduce.axes >> axis & 1 ? group->row_rank + n_folded++ : n_kept++;
