@@ -13,4 +13,5 @@ engine_lib = static_library('engine', daemon_sources, include_directories: daemo
 engine_dep = declare_dependency(link_with: engine_lib, include_directories: daemon_inc,
                                 dependencies: daemon_deps)
 
+subdir('supervisor')
 subdir('server')

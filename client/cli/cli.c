@@ -16,8 +16,10 @@ enum exit_status {
 
 static gpuc_status connect_with(struct cli *cli, uint64_t flags, struct failure *err)
 {
-    gpuc_connect_options options = {
-        .size = sizeof(options), .socket_path = cli->options->socket, .flags = flags};
+    gpuc_connect_options options = {.size = sizeof(options),
+                                    .socket_path = cli->options->socket,
+                                    .space = cli->options->space,
+                                    .flags = flags};
     return cli->conn ? GPUC_OK : gpuc_connect(&options, &cli->conn, &err->library);
 }
 

@@ -61,6 +61,7 @@ static const struct option table[] = {
      "of the light that comes from all sides (0.2)"},
     {"--on", "DEVICE", OPTIONS_GENERAL, AT(device), "where new arrays go"},
     {"--socket", "PATH", OPTIONS_GENERAL, AT(socket), "use the daemon there, and start none"},
+    {"--space", "NAME", OPTIONS_GENERAL, AT(space), "work in another space of names"},
     {"--json", NULL, OPTIONS_GENERAL, AT(json), "answer in JSON"},
     {"--help", NULL, OPTIONS_GENERAL, AT(help), "print help"},
     {"--version", NULL, OPTIONS_GENERAL, AT(version), "print the version"},

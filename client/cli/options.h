@@ -32,6 +32,7 @@ struct options {
     const struct command *command; /* NULL if none was given */
     struct words operands;
     const char *socket;
+    const char *space;
     const char *device;
     bool json;
     bool help;

@@ -88,9 +88,10 @@ static int run_words(struct cli *cli, const char *const *words, struct failure *
     const struct options *outer = cli->options;
     struct options options = {.device = outer->device, .json = outer->json};
     gpuc_status status = options_parse(&options, words, err);
-    if (status == GPUC_OK && options.socket)
-        status = FAIL_USAGE(err, "the prompt keeps its daemon; give --socket when starting it");
+    if (status == GPUC_OK && (options.socket || options.space))
+        status = FAIL_USAGE(err, "the prompt keeps the --socket and --space that it started with");
     options.socket = outer->socket;
+    options.space = outer->space;
     cli->options = &options;
     cli->answered = false;
     int exit_status = cli_conclude(cli, status ? status : command_dispatch(cli, err), err);

@@ -43,7 +43,8 @@ static gpuc_status adopt(gpuc_connection *conn, int fd, const char *path, gpuc_e
     return conn->socket_path ? GPUC_OK : FAIL_MEMORY(err);
 }
 
-static gpuc_status open_default_socket(gpuc_connection *conn, bool may_start, gpuc_error *err)
+static gpuc_status open_default_socket(gpuc_connection *conn, const gpuc_connect_options *options,
+                                       gpuc_error *err)
 {
     char path[PATH_MAX];
     host_user_path(USER_SOCKET_NAME, path);
@@ -54,8 +55,8 @@ static gpuc_status open_default_socket(gpuc_connection *conn, bool may_start, gp
         fd = host_connect(system_path);
         if (fd >= 0 || !nobody_listens(errno))
             return adopt(conn, fd, system_path, err);
-        if (may_start)
-            TRY(start_daemon(path, &fd, err));
+        if (!(options->flags & GPUC_NO_START))
+            TRY(start_daemon(path, options->space, &fd, err));
     }
     TRY(adopt(conn, fd, path, err));
     if (!host_peer_is_user(fd))
@@ -86,7 +87,7 @@ static gpuc_status establish(gpuc_connection *conn, const gpuc_connect_options *
     if (options->socket_path)
         TRY(adopt(conn, host_connect(options->socket_path), options->socket_path, err));
     else
-        TRY(open_default_socket(conn, !(options->flags & GPUC_NO_START), err));
+        TRY(open_default_socket(conn, options, err));
     return greet(conn, options->space, err);
 }
 

@@ -80,15 +80,22 @@ static gpuc_status fail_with_log(const char *log_path, int log_fd, gpuc_error *e
                 log_path, length > 0 ? (int)length : 0, text);
 }
 
-static gpuc_status start_locked(const char *socket_path, const char *log_path, int log_fd, int *fd,
-                                gpuc_error *err)
+static gpuc_status start_locked(const char *socket_path, const char *space, const char *log_path,
+                                int log_fd, int *fd, gpuc_error *err)
 {
     *fd = host_connect(socket_path);
     if (*fd >= 0)
         return GPUC_OK;
     char program[PATH_MAX];
-    const char *argv[] = {find_daemon(program), "--socket",        socket_path, "--detach",
-                          "--idle-exit",        IDLE_EXIT_SECONDS, NULL};
+    const char *argv[] = {find_daemon(program),
+                          "--socket",
+                          socket_path,
+                          "--detach",
+                          "--idle-exit",
+                          IDLE_EXIT_SECONDS,
+                          space && *space ? "--space" : NULL,
+                          space,
+                          NULL};
     pid_t pid;
     int cause = spawn(argv, log_path, &pid);
     if (cause)
@@ -101,7 +108,7 @@ static gpuc_status start_locked(const char *socket_path, const char *log_path, i
     return *fd >= 0 ? GPUC_OK : fail_with_log(log_path, log_fd, err);
 }
 
-gpuc_status start_daemon(const char *socket_path, int *fd, gpuc_error *err)
+gpuc_status start_daemon(const char *socket_path, const char *space, int *fd, gpuc_error *err)
 {
     int cause = host_make_user_folder();
     if (cause)
@@ -115,7 +122,7 @@ gpuc_status start_daemon(const char *socket_path, int *fd, gpuc_error *err)
         return FAIL(err, GPUC_E_IO, "cannot open %s: %s", log_path, strerror(errno));
     gpuc_status status =
         TEMP_FAILURE_RETRY(flock(log_fd, LOCK_EX)) == 0
-            ? start_locked(socket_path, log_path, log_fd, fd, err)
+            ? start_locked(socket_path, space, log_path, log_fd, fd, err)
             : FAIL(err, GPUC_E_IO, "cannot lock %s: %s", log_path, strerror(errno));
     flock(log_fd, LOCK_UN); /* another thread may have forked with the descriptor */
     close(log_fd);

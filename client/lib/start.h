@@ -4,5 +4,6 @@
 
 #include "error.h"
 
-/* Gives a socket connected to the daemon at `socket_path`, which is the user's own. */
-gpuc_status start_daemon(const char *socket_path, int *fd, gpuc_error *err);
+/* Gives a socket connected to the daemon at `socket_path`, which is the user's own. A new
+ * daemon opens `space` first, which may be NULL. */
+gpuc_status start_daemon(const char *socket_path, const char *space, int *fd, gpuc_error *err);

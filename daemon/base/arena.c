@@ -1,6 +1,8 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +64,20 @@ void *arena_copy(struct arena *arena, const void *data, size_t size_bytes)
     if (copy && size_bytes)
         memcpy(copy, data, size_bytes);
     return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t size_bytes = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+    char *text = arena_alloc(arena, size_bytes);
+    va_start(args, format);
+    if (text)
+        vsnprintf(text, size_bytes, format, args);
+    va_end(args);
+    return text;
 }
 
 struct arena_mark arena_mark(const struct arena *arena)

@@ -1,7 +1,7 @@
 /* Memory that is freed all at once, or back to a mark. For one thread at a time. */
 #pragma once
 
-#include <stddef.h>
+#include "base/util.h"
 
 /* Starts zeroed. */
 struct arena {
@@ -21,6 +21,7 @@ void *arena_alloc(struct arena *arena, size_t size_bytes);
 void *arena_array(struct arena *arena, size_t count, size_t size_bytes);
 /* A copy followed by a NUL byte. */
 void *arena_copy(struct arena *arena, const void *data, size_t size_bytes);
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 struct arena_mark arena_mark(const struct arena *arena);
 void arena_release(struct arena *arena, struct arena_mark mark);

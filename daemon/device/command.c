@@ -172,9 +172,11 @@ static enum status queue_step(struct attempt *attempt)
         TRY(status_word_take(attempt->job));
         run->status_word = attempt->job->status_word->memory;
     }
+    flight_enter_launch(&attempt->device->flight);
     enum status status = command->run.timing
                              ? run_timed(attempt, command->run.timing)
                              : attempt->backend->ops->run(attempt->backend, run, attempt->err);
+    flight_leave_launch(&attempt->device->flight);
     attempt->device->kernel_launches += (uint64_t)run->kernel_launches;
     if (status != NOT_YET)
         attempt->cost_ns = step_cost_ns(run->step, &attempt->backend->info);

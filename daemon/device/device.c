@@ -6,7 +6,8 @@
 #include "device/runtime.h"
 
 enum {
-    MAX_PINNERS = 2
+    MAX_PINNERS = 2,
+    NS_PER_MS = 1000 * 1000,
 };
 
 static const char *const KIND_NAMES[] = {
@@ -155,6 +156,20 @@ struct device_stats device_stats(const struct device *device)
         .kernel_compiles = device->backend->kernel_compiles,
         .kernel_cache_hits = device->backend->kernel_cache_hits,
     };
+}
+
+const struct error *device_loss(const struct device *device)
+{
+    return device->flight.is_lost ? &device->flight.lost : NULL;
+}
+
+uint64_t device_launch_age_ms(struct device *device)
+{
+    uint64_t launch = device->flight.launch, time_ns = now_ns();
+    if (launch == 0 || launch != device->seen_launch)
+        device->seen_since_ns = time_ns;
+    device->seen_launch = launch;
+    return (time_ns - device->seen_since_ns) / NS_PER_MS;
 }
 
 void device_describe(const struct device *device, const struct step *step, struct text *out)

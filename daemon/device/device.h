@@ -45,6 +45,7 @@ struct device_options {
     int cpu_threads;             /* 0 for all */
     uint64_t memory_limit_bytes; /* for each device; 0 for what it has */
     const char *cache_dir;       /* for compiled kernels; NULL for none */
+    bool clears_memory; /* zero what a GPU's driver gives, which may hold another process's data */
     /* Called on a device's thread when jobs have finished, to make the loop thread call
      * device_set_poll. */
     void (*wake)(void *context);
@@ -72,5 +73,10 @@ int device_set_poll(struct device_set *set);
 
 const struct device_info *device_info(const struct device *device);
 struct device_stats device_stats(const struct device *device);
+/* Why the device can do no more, or NULL. */
+const struct error *device_loss(const struct device *device);
+/* For how long calls of this have found the device at the same launch; 0 if it is at none. Waiting
+ * for a compile or for a turn is no launch. */
+uint64_t device_launch_age_ms(struct device *device);
 /* Appends the name of the method by which the device would run `step`, for --explain. */
 void device_describe(const struct device *device, const struct step *step, struct text *out);

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "base/log.h"
 #include "device/runtime.h"
 
 enum {
@@ -50,9 +49,27 @@ void flight_lose(struct flight *flight, const struct error *cause)
 {
     if (flight->lost.status != OK)
         return;
-    error_set(&flight->lost, E_DEVICE_LOST, "%s is lost until the daemon restarts: %s",
-              flight->backend->info.name, error_message(cause));
-    log_error("%s", error_message(&flight->lost));
+    error_set(&flight->lost, E_DEVICE_LOST, "%s was lost: %s", flight->backend->info.name,
+              error_message(cause));
+    flight->is_lost = true;
+}
+
+static void note_progress(struct flight *flight, bool is_busy)
+{
+    atomic_store_explicit(&flight->launch, is_busy ? ++flight->n_launches : 0,
+                          memory_order_relaxed);
+}
+
+void flight_enter_launch(struct flight *flight)
+{
+    if (!flight->launch)
+        note_progress(flight, true);
+}
+
+void flight_leave_launch(struct flight *flight)
+{
+    if (flight->queues[QUEUE_COMPUTE].cost_ns == 0)
+        note_progress(flight, false);
 }
 
 static void close_batch(struct flight *flight, enum queue queue)
@@ -73,6 +90,8 @@ uint64_t flight_add(struct flight *flight, enum queue queue, uint64_t cost_ns)
         return 0;
     uint64_t number = flight->queues[queue].open;
     struct batch *batch = batch_at(&flight->queues[queue], number);
+    if (queue == QUEUE_COMPUTE)
+        flight_enter_launch(flight);
     batch->cost_ns += cost_ns;
     flight->queues[queue].cost_ns += cost_ns;
     if (batch->cost_ns >= BATCH_COST_NS)
@@ -118,6 +137,8 @@ static void retire_oldest(struct flight *flight, struct flight_queue *queue)
     DL_CONCAT(flight->finished, batch->jobs);
     queue->cost_ns -= batch->cost_ns;
     *batch = (struct batch){0};
+    if (queue == &flight->queues[QUEUE_COMPUTE])
+        note_progress(flight, queue->cost_ns > 0);
 }
 
 bool flight_poll(struct flight *flight)

@@ -39,6 +39,11 @@ struct flight {
     struct flight_queue queues[QUEUE_COUNT];
     struct job *finished; /* in order, for the scheduler to hand back */
     struct error lost;    /* why the device can do no more, if so */
+    uint64_t n_launches;
+
+    /* For the loop thread to watch. */
+    _Atomic bool is_lost;    /* set after `lost` */
+    _Atomic uint64_t launch; /* changes whenever the compute queue moves on; 0 while it is idle */
 };
 
 void flight_init(struct flight *flight, struct backend *backend);
@@ -48,6 +53,9 @@ bool flight_has_room(const struct flight *flight, enum queue queue);
 bool flight_is_empty(const struct flight *flight);
 bool flight_has_passed(const struct flight *flight, enum queue queue, uint64_t batch);
 
+/* Around a call of the backend that may not return until a kernel has ended. */
+void flight_enter_launch(struct flight *flight);
+void flight_leave_launch(struct flight *flight);
 /* Counts a command that has just been queued, and gives the number of its batch. */
 uint64_t flight_add(struct flight *flight, enum queue queue, uint64_t cost_ns);
 /* Moves `job` to `finished` when `batch` has passed, which may be now. */

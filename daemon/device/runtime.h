@@ -17,6 +17,8 @@ struct device {
     pthread_t thread;
     bool has_thread;
 
+    uint64_t seen_launch, seen_since_ns; /* the loop thread's, for device_launch_age_ms */
+
     /* Shared between threads. */
     struct doorbell doorbell;
     struct mailbox submitted, finished; /* of jobs */

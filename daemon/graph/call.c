@@ -71,6 +71,7 @@ static noreturn void fail_unknown(struct trace *t, const char *name)
     const struct global *global = globals_find(t, name);
     if (global && (global->value || global->variable.set))
         graph_fail(g, E_TYPE, "'%s' is data, not a function", name);
+    globals_check_not_lost(t, name);
     const char *similar = library_suggest(t->library, name);
     if (similar)
         graph_fail(g, E_NOT_FOUND, "no function is named '%s'; did you mean '%s'?", name, similar);
@@ -101,6 +102,8 @@ struct object trace_call_value(struct trace *t, const struct value *function,
         return trace_call_stored(t, function->program, false, arguments);
     if (function->kind != VALUE_KERNEL)
         graph_fail(&t->graph, E_TYPE, "%s cannot be called", value_kind_phrase(function->kind));
+    if (t->bars_kernels)
+        graph_fail(&t->graph, E_PERMISSION, KERNELS_BARRED);
     return user_kernel_call(&t->graph, function->kernel, arguments.objects, arguments.names,
                             arguments.count);
 }

@@ -51,6 +51,7 @@ static bool gather_program(struct trace *t, const struct names *names,
 bool globals_gather(struct trace *t, const struct names *names, const struct program *program,
                     const char *name, bool may_write)
 {
+    t->names = names;
     struct arena_mark mark = arena_mark(&t->graph.root.arena);
     bool unclaimed = program ? gather_program(t, names, program, may_write)
                              : !name || gather_name(t, names, name, false);
@@ -63,6 +64,13 @@ bool globals_gather(struct trace *t, const struct names *names, const struct pro
         arena_release(&t->graph.root.arena, mark);
     }
     return unclaimed;
+}
+
+void globals_check_not_lost(struct trace *t, const char *name)
+{
+    struct error err = {0};
+    if (t->names && names_check_not_lost(t->names, name, &err) != OK)
+        graph_fail_with(&t->graph, &err);
 }
 
 void globals_fini(struct trace *t)

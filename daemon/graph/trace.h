@@ -39,13 +39,18 @@ struct frame {
 struct trace {
     struct graph graph;
     const struct library *library;
-    bool one_turn; /* trace each loop's body once */
+    bool one_turn;     /* trace each loop's body once */
+    bool bars_kernels; /* calling a user's kernel is an error */
+    const struct names *names;
     struct global *globals;
     struct global *written; /* those that it may write */
     struct frame *frame;
     int depth;
     VECTOR(struct variable) results; /* in the root scope */
 };
+
+#define KERNELS_BARRED \
+    "OpenCL kernels are only for members of the daemon's kernel-group who may write to the space"
 
 #define TRACE_OF(g) CONTAINER_OF(g, struct trace, graph)
 
@@ -55,6 +60,8 @@ struct trace {
 bool globals_gather(struct trace *t, const struct names *names, const struct program *program,
                     const char *name, bool may_write);
 struct global *globals_find(const struct trace *t, const char *name);
+/* Fails, saying why, if the name went with an earlier engine. */
+void globals_check_not_lost(struct trace *t, const char *name);
 void globals_fini(struct trace *t);
 /* Its array or table. */
 struct object global_read(struct trace *t, struct global *global);

@@ -45,7 +45,16 @@ static struct claim *find_claim(const struct request *request, const char *text)
 
 static enum status fail_missing(struct request *request, const char *text)
 {
+    TRY(names_check_not_lost(names_of(request), text, request_error(request)));
     return FAIL(request_error(request), E_NOT_FOUND, "nothing is named '%s'", text);
+}
+
+enum status request_check_writable(struct request *request)
+{
+    if (request->session->read_only)
+        return FAIL(request_error(request), E_PERMISSION,
+                    "you may read this space but not change it; `let` makes a temporary");
+    return OK;
 }
 
 enum status request_read_name(struct request *request, const char *name, struct value **value)
@@ -62,6 +71,8 @@ enum status request_read_name(struct request *request, const char *name, struct 
 enum status request_claim_names(struct request *request, const char *const *names, int count)
 {
     assert(!request->claims);
+    if (count > 0)
+        TRY(request_check_writable(request));
     for (int i = 0; i < count; i++)
         TRY(name_check(names[i], strlen(names[i]), request_error(request)));
     TRY(wait_for_writers(request, names, count));
@@ -85,7 +96,7 @@ enum status request_write_name(struct request *request, const char *name, struct
     TRY(request_error(request)->status);
     struct claim *claim = find_claim(request, name);
     assert(claim);
-    if (!value && !claim->name->value)
+    if (!value && !claim->name->value && !name_is_lost(claim->name))
         return fail_missing(request, name);
     value_ref(value);
     value_unref(claim->value);

@@ -74,7 +74,9 @@ enum status request_run(struct request *request, const struct pipeline *pipeline
 {
     struct engine *engine = request->session->engine;
     struct pipeline_run r = {
-        .trace = {.library = engine->library, .one_turn = only_plans(pipeline)},
+        .trace = {.library = engine->library,
+                  .one_turn = only_plans(pipeline),
+                  .bars_kernels = request->session->bars_kernels},
         .pipeline = pipeline,
         .output = output,
     };
@@ -108,6 +110,9 @@ enum status request_define_kernels(struct request *request, struct user_program 
                                    struct device *device)
 {
     TRY(request_error(request)->status);
+    TRY(request_check_writable(request));
+    if (request->session->bars_kernels)
+        return FAIL(request_error(request), E_PERMISSION, KERNELS_BARRED);
     build_program(request, program, device);
     TRY(request_error(request)->status);
     if (program->n_kernels == 0)

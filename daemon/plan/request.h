@@ -43,7 +43,9 @@ struct session {
     struct lane *lane;
     struct handles handles;
     bool cancelled;
-    int n_requests; /* unfinished */
+    bool read_only;    /* it may change no name */
+    bool bars_kernels; /* it may neither build nor call a user's kernel */
+    int n_requests;    /* unfinished */
     struct request *requests;
     struct waiters changed; /* woken when one of its jobs or requests finishes */
 };
@@ -89,6 +91,8 @@ enum status request_use_handle(struct request *request, uint64_t id, struct valu
  * `value`, so that the failure surfaces where the handle is used. */
 enum status request_set_handle(struct request *request, uint64_t id, struct value *value);
 
+/* E_PERMISSION in a read-only session. Whatever changes the space asks this, as a claim does. */
+enum status request_check_writable(struct request *request);
 /* Waits for earlier writers. The request holds the value. E_NOT_FOUND if there is none. */
 enum status request_read_name(struct request *request, const char *name, struct value **value);
 /* Waits for earlier writers of all `count` names (repeats allowed), checks their spelling, and

@@ -82,8 +82,6 @@ static void report_success(struct call *call)
     server->bytes_downloaded += call->downloaded_bytes;
     if (!call->message->quiet)
         connection_reply(call->conn, &call->reply);
-    if (call->message->body_case == GPUC__REQUEST__BODY_STOP)
-        server_stop(server, "a client asked");
 }
 
 static void on_done(void *context, struct request *request, const struct error *error)

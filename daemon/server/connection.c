@@ -4,9 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "server/call.h"
+#include "server/greeting.h"
+#include "server/loop.h"
 #include "server/region.h"
 #include "server/transfer.h"
 
@@ -16,6 +19,8 @@ enum {
     READ_AHEAD_BYTES = 64 << 10,
     FRAMES_PER_TURN = 16, /* then other connections go */
     MAX_FAULT_BYTES = 256,
+    /* Linux sends this much on a Unix socket whole or not at all. */
+    ATOMIC_SEND_BYTES = 2048,
 };
 
 void connection_changed(struct connection *conn)
@@ -39,15 +44,6 @@ static bool append_reply(struct byte_queue *output, const Gpuc__Reply *reply)
            frame_append(output, (struct frame_header){(uint32_t)size_bytes}, &reply->base);
 }
 
-static void append_fatal(struct byte_queue *output, enum status status, const char *message)
-{
-    Gpuc__Reply reply = GPUC__REPLY__INIT;
-    reply.status = status;
-    reply.message = (char *)message;
-    reply.fatal = true;
-    append_reply(output, &reply);
-}
-
 void connection_fail(struct connection *conn, enum status status, const char *format, ...)
 {
     char message[MAX_FAULT_BYTES];
@@ -56,7 +52,7 @@ void connection_fail(struct connection *conn, enum status status, const char *fo
     vsnprintf(message, sizeof(message), format, args);
     va_end(args);
     if (!conn->closing)
-        append_fatal(&conn->output, status, message);
+        farewell_append(&conn->output, status, message);
     connection_close(conn);
 }
 
@@ -72,35 +68,19 @@ void connection_reply(struct connection *conn, const Gpuc__Reply *reply)
     connection_changed(conn);
 }
 
-void connection_refuse(int fd, enum status status, const char *message)
-{
-    struct byte_queue output = {0};
-    append_fatal(&output, status, message);
-    if (byte_queue_length(&output))
-        byte_queue_send(&output, fd, -1);
-    byte_queue_fini(&output);
-    close(fd);
-}
-
-/* Judges what has come so far, so that a stranger is not left waiting for the rest. */
 static void take_greeting(struct connection *conn)
 {
-    struct greeting greeting = {GREETING_MAGIC, PROTOCOL_VERSION};
-    size_t length = MIN(byte_queue_length(&conn->input), sizeof(greeting));
-    memcpy(&greeting, byte_queue_front(&conn->input), length);
-    if (memcmp(greeting.magic, GREETING_MAGIC, sizeof(greeting.magic)) != 0) {
-        connection_fail(conn, E_PROTOCOL, "the connection does not begin with gpuc's greeting");
-    } else if (greeting.version != PROTOCOL_VERSION) {
-        connection_fail(conn, E_UNSUPPORTED,
-                        "the client speaks protocol %u, and gpucd " GPUC_VERSION_TEXT " speaks %d",
-                        greeting.version, PROTOCOL_VERSION);
-    } else if (greeting.space[0]) {
-        connection_fail(conn, E_UNSUPPORTED, "this daemon has no spaces but the user's own");
-    } else if (length == sizeof(greeting)) {
-        byte_queue_drop(&conn->input, length);
+    struct greeting greeting;
+    struct error err = {0};
+    size_t length = byte_queue_length(&conn->input);
+    if (greeting_read(byte_queue_front(&conn->input), length, &greeting, &err) != OK) {
+        connection_fail(conn, err.status, "%s", error_message(&err));
+    } else if (length >= sizeof(greeting)) {
+        byte_queue_drop(&conn->input, sizeof(greeting));
         conn->greeted = true;
         connection_reply(conn, &(Gpuc__Reply)GPUC__REPLY__INIT);
     }
+    error_clear(&err);
 }
 
 /* The next frame's message, if all of it is here. */
@@ -153,7 +133,8 @@ static void start_task(struct connection *conn)
         fail_memory(conn);
 }
 
-static void receive(struct connection *conn)
+/* Says whether anything came. */
+static bool receive(struct connection *conn)
 {
     ssize_t received = byte_queue_receive(&conn->input, conn->fd, &conn->fds);
     if (received > 0 && !conn->greeted)
@@ -166,6 +147,34 @@ static void receive(struct connection *conn)
         fail_memory(conn);
     else if (received == 0 || (errno != EAGAIN && errno != EINTR))
         connection_close(conn);
+    return received > 0;
+}
+
+void connection_wind_down(struct connection *conn)
+{
+    while (!conn->closing && byte_queue_length(&conn->input) < MAX_REQUEST_BYTES && receive(conn))
+        continue;
+    connection_changed(conn);
+}
+
+static bool is_working(const struct connection *conn)
+{
+    return conn->has_task || conn->n_calls > 0;
+}
+
+void connection_close_if_stalled(struct connection *conn)
+{
+    if (conn->is_stalled && !is_working(conn))
+        connection_close(conn);
+    conn->is_stalled = true;
+}
+
+static bool takes_input(const struct connection *conn)
+{
+    struct frame_header header;
+    if (conn->server->stopping && !conn->transfer)
+        return false;
+    return byte_queue_length(&conn->input) < READ_AHEAD_BYTES || !frame_peek(&conn->input, &header);
 }
 
 static void on_ready(uv_poll_t *poll, int status, int events)
@@ -180,9 +189,8 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 
 static void watch(struct connection *conn)
 {
-    struct frame_header header;
     int events = UV_DISCONNECT;
-    if (byte_queue_length(&conn->input) < READ_AHEAD_BYTES || !frame_peek(&conn->input, &header))
+    if (takes_input(conn))
         events |= UV_READABLE;
     if (byte_queue_length(&conn->output))
         events |= UV_WRITABLE;
@@ -191,22 +199,36 @@ static void watch(struct connection *conn)
     conn->events = events;
 }
 
+static void set_torn(struct connection *conn, bool is_torn)
+{
+    if (conn->server->board && is_torn != conn->is_torn)
+        conn->server->board->n_torn[conn->admission.ticket] += is_torn ? 1 : -1;
+    conn->is_torn = is_torn;
+}
+
 static void send_replies(struct connection *conn)
 {
+    if (byte_queue_length(&conn->output) > ATOMIC_SEND_BYTES)
+        set_torn(conn, true);
     if (byte_queue_length(&conn->output) && byte_queue_send(&conn->output, conn->fd, -1) < 0 &&
         errno != EAGAIN && errno != EINTR)
         connection_close(conn);
+    if (byte_queue_length(&conn->output) == 0)
+        set_torn(conn, false);
 }
 
-static void on_closed(uv_handle_t *poll)
+/* The supervisor holds the socket too, so closing alone would not end the connection. */
+static void end_socket(int fd)
 {
-    free(poll->data);
+    shutdown(fd, SHUT_RDWR);
+    close(fd);
 }
 
 static void hang_up(struct connection *conn)
 {
     uv_poll_stop(&conn->poll);
-    close(conn->fd);
+    end_socket(conn->fd);
+    set_torn(conn, false);
     conn->fd = -1;
     fd_queue_fini(&conn->fds);
     byte_queue_fini(&conn->output);
@@ -223,17 +245,21 @@ static void destroy(struct connection *conn)
     session_fini(&conn->session);
     byte_queue_fini(&conn->input);
     error_clear(&conn->deferred);
-    uv_close((uv_handle_t *)&conn->poll, on_closed);
+    uv_close((uv_handle_t *)&conn->poll, loop_free_data);
 }
 
 void connection_update(struct connection *conn)
 {
     DL_DELETE2(conn->server->changed, conn, prev_changed, next_changed);
     conn->prev_changed = NULL;
+    conn->is_stalled = false;
     send_replies(conn);
     if (!conn->closing) {
         start_task(conn);
         watch(conn);
+        if (conn->server->stopping && !is_working(conn) && !conn->transfer &&
+            byte_queue_length(&conn->output) == 0)
+            connection_close(conn);
         return;
     }
     if (conn->fd >= 0)
@@ -245,6 +271,8 @@ void connection_update(struct connection *conn)
 static enum status attach(struct connection *conn, struct error *err)
 {
     TRY(session_init(&conn->session, &conn->server->engine, err));
+    conn->session.read_only = conn->admission.read_only;
+    conn->session.bars_kernels = !conn->admission.may_use_kernels;
     int result = uv_poll_init(&conn->server->loop, &conn->poll, conn->fd);
     if (result == 0)
         return OK;
@@ -252,14 +280,16 @@ static enum status attach(struct connection *conn, struct error *err)
     return FAIL(err, E_IO, "the daemon cannot watch the socket: %s", uv_strerror(result));
 }
 
-void connection_open(struct server *server, int fd)
+void connection_open(struct server *server, int fd, struct admission admission)
 {
     struct error err = {0};
     struct connection *conn = malloc(sizeof(*conn));
     if (conn)
-        *conn = (struct connection){.server = server, .fd = fd, .poll.data = conn};
+        *conn = (struct connection){
+            .server = server, .admission = admission, .fd = fd, .poll.data = conn};
     if ((conn ? attach(conn, &err) : FAIL_MEMORY(&err)) != OK) {
-        connection_refuse(fd, err.status, error_message(&err));
+        farewell_send(fd, err.status, error_message(&err));
+        end_socket(fd);
         error_clear(&err);
         free(conn);
         return;

@@ -15,12 +15,15 @@ struct connection {
     struct server *server;
     struct connection *prev, *next, *prev_changed, *next_changed;
     struct session session;
+    struct admission admission;
 
     int fd, events;
     uv_poll_t poll;
     struct byte_queue input, output;
     struct fd_queue fds;
     bool greeted, has_task, closing;
+    bool is_torn;    /* counted in the board's n_torn */
+    bool is_stalled; /* nothing has happened since the last connection_close_if_stalled */
 
     int n_calls;
     size_t call_bytes;     /* the memory of those calls */
@@ -34,9 +37,12 @@ struct connection {
 };
 
 /* Serves a connected socket whose greeting is still to be read. Takes `fd`, even if it cannot. */
-void connection_open(struct server *server, int fd);
-/* Tells the client of a connected socket why it is not served, and closes it. */
-void connection_refuse(int fd, enum status status, const char *message);
+void connection_open(struct server *server, int fd, struct admission admission);
+/* When the server begins to stop: takes in what the client has sent, and after that only the rest
+ * of an open transfer. The connection ends when all that is answered. */
+void connection_wind_down(struct connection *conn);
+/* Closes it if it has done nothing but wait for its client since the last call. */
+void connection_close_if_stalled(struct connection *conn);
 /* Drops the client's queued work and ends the connection, after one try at sending its replies. */
 void connection_close(struct connection *conn);
 /* Closes it for a fault after which its frames cannot be trusted, and tells the client. */

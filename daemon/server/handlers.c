@@ -35,6 +35,21 @@ static enum status conclude_sync(struct call *call)
     return status;
 }
 
+/* The reply waits until the stop has begun, by when no new client can reach this daemon. */
+static enum status handle_stop(struct call *call)
+{
+    struct server *server = call->conn->server;
+    if (!call->conn->admission.may_stop)
+        return FAIL(call->err, E_PERMISSION, "only root and the daemon's own user may stop it");
+    if (server->hooks)
+        server->hooks->on_stop_asked(server);
+    else
+        server_stop(server);
+    while (!server->stopping)
+        task_wait(&server->stop_begun);
+    return OK;
+}
+
 static enum status dispatch(struct call *call, const Gpuc__Request *message)
 {
     switch (message->body_case) {
@@ -75,7 +90,9 @@ static enum status dispatch(struct call *call, const Gpuc__Request *message)
     case GPUC__REQUEST__BODY_SYNC:
         call->conclude = conclude_sync;
         return OK;
-    default: /* only releases, or a stop, which acts once its reply is made */
+    case GPUC__REQUEST__BODY_STOP:
+        return handle_stop(call);
+    default: /* only releases */
         return OK;
     }
 }

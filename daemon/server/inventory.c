@@ -96,7 +96,9 @@ enum status handle_list_counters(struct call *call)
         {"handles", count_handles(server)},
         {"connections", (uint64_t)server->n_connections},
         {"uptime_seconds", (now_ns() - server->start_ns) / NS_PER_SECOND},
-        {"pid", (uint64_t)getpid()},
+        {"engines_lost", server->board ? server->board->ledger.n_losses : 0},
+        {"engine_pid", (uint64_t)getpid()},
+        {"pid", (uint64_t)(server->board ? getppid() : getpid())},
     };
     call->reply.n_counters = ARRAY_LEN(counters);
     call->reply.counters = call_messages(call, ARRAY_LEN(counters), &gpuc__counter__descriptor);

@@ -1,20 +1,27 @@
 server_deps = [engine_dep, wire_dep, dependency('libuv')]
 server_lib = static_library('server',
   'call.c',
+  'channel.c',
   'connection.c',
   'describe.c',
   'download.c',
+  'greeting.c',
   'handlers.c',
   'inventory.c',
+  'loop.c',
   'naming.c',
+  'options.c',
   'region.c',
   'run.c',
   'server.c',
+  'setting_types.c',
+  'supervised.c',
   'transfer.c',
   'upload.c',
   dependencies: server_deps,
 )
 server_dep = declare_dependency(link_with: server_lib, dependencies: server_deps)
 
-gpucd = executable('gpucd', 'listener.c', 'main.c', 'options.c', 'process.c',
-                   dependencies: server_dep, install: true)
+# One program is both the supervisor and each of its engines.
+gpucd = executable('gpucd', supervisor_sources, dependencies: [server_dep, supervisor_deps],
+                   install: true)

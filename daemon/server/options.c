@@ -1,142 +1,134 @@
 #include "server/options.h"
 
-#include <ctype.h>
 #include <getopt.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "proto/host.h"
+#include "server/setting_types.h"
 
-const char options_help[] =
-    "Usage: gpucd [OPTION...]\n"
-    "Keeps arrays on a GPU, and computes on them for gpucli and libgpuc.\n"
-    "\n"
-    "  --socket PATH        listen here (default: $GPUC_SOCKET, else the user's socket)\n"
-    "  --device CHOICE      auto (the default), gpu, cpu, mock or mock:COUNT\n"
-    "  --cpu-threads N      how many threads the CPU device uses (default: all)\n"
-    "  --memory-limit SIZE  the most to use of each device, such as 512M or 1.5GiB\n"
-    "  --state-dir DIR      the daemon's own folder, made if it is missing\n"
-    "  --idle-exit SECONDS  exit after this long with no client and no name\n"
-    "  --detach             go into the background once it serves\n"
-    "  --help               print this and exit\n"
-    "  --version            print the version and exit\n";
+#define FIELD(member) offsetof(struct options, member)
 
-enum flag {
-    FLAG_SOCKET = 1,
-    FLAG_DEVICE,
-    FLAG_CPU_THREADS,
-    FLAG_MEMORY_LIMIT,
-    FLAG_STATE_DIR,
-    FLAG_IDLE_EXIT,
-    FLAG_DETACH,
-    FLAG_VERSION,
-    FLAG_HELP = 'h',
+enum {
+    HELP_COLUMN = 26,
+    FIRST_FLAG_CODE = 256, /* past every character that getopt gives */
 };
 
-static const struct option flags[] = {
-    {"socket", required_argument, NULL, FLAG_SOCKET},
-    {"device", required_argument, NULL, FLAG_DEVICE},
-    {"cpu-threads", required_argument, NULL, FLAG_CPU_THREADS},
-    {"memory-limit", required_argument, NULL, FLAG_MEMORY_LIMIT},
-    {"state-dir", required_argument, NULL, FLAG_STATE_DIR},
-    {"idle-exit", required_argument, NULL, FLAG_IDLE_EXIT},
-    {"detach", no_argument, NULL, FLAG_DETACH},
-    {"version", no_argument, NULL, FLAG_VERSION},
-    {"help", no_argument, NULL, FLAG_HELP},
+const struct setting settings[] = {
+    {"socket", &setting_path, FIELD(socket_path), NULL,
+     "listen here (default: $GPUC_SOCKET, else the user's socket)", SCOPE_DAEMON},
+    {"config", &setting_path, FIELD(config_path), NULL,
+     "read settings from here (default: ~/.config/gpuc/gpucd.conf)", SCOPE_COMMAND},
+    {"device", &setting_name, FIELD(devices.selection), "auto",
+     "auto, gpu, cpu, mock or mock:COUNT"},
+    {"cpu-threads", &setting_count, FIELD(devices.cpu_threads), NULL,
+     "how many threads the CPU device uses (default: all)"},
+    {"memory-limit", &setting_size, FIELD(devices.memory_limit_bytes), NULL,
+     "the most that a space uses of each device, such as 512M or 1.5GiB"},
+    {"request-timeout", &setting_seconds, FIELD(request_timeout_ms), "600",
+     "restart a space whose kernel runs this long; 0 for never"},
+    {"clear-memory", &setting_switch, FIELD(devices.clears_memory), NULL,
+     "zero memory that comes from a GPU's driver (default: with --multi-user)"},
+    {"state-dir", &setting_path, FIELD(state_dir), NULL,
+     "the folder of saved values (default: ~/.local/state/gpuc)"},
+    {"cache-dir", &setting_path, FIELD(devices.cache_dir), NULL,
+     "the folder of compiled kernels (default: ~/.cache/gpuc)"},
+    {"multi-user", &setting_switch, FIELD(multi_user), NULL,
+     "serve every user who can reach the socket", SCOPE_DAEMON},
+    {"kernel-group", &setting_group, FIELD(kernel_group), NULL,
+     "the other users who may build and call OpenCL kernels", SCOPE_DAEMON},
+    {"max-connections", &setting_count, FIELD(max_connections), "4096", "for each user",
+     SCOPE_DAEMON},
+    {"max-spaces", &setting_count, FIELD(max_spaces), "8", "in use at once, for each user",
+     SCOPE_DAEMON},
+    {"engine-idle", &setting_seconds, FIELD(engine_idle_ms), "300",
+     "end a space's engine after this long empty; 0 for never", SCOPE_DAEMON},
+    {"idle-exit", &setting_seconds, FIELD(idle_exit_ms), NULL,
+     "exit after this long with no client and no unsaved name", SCOPE_DAEMON},
+    {"stop-timeout", &setting_seconds, FIELD(stop_timeout_ms), "30",
+     "how long a stop waits for accepted work; 0 for ever", SCOPE_DAEMON},
+    {"space", &setting_name, FIELD(space), NULL, "the space whose engine starts first",
+     SCOPE_COMMAND},
+    {"detach", &setting_switch, FIELD(detach), NULL, "go into the background once it serves",
+     SCOPE_COMMAND},
+    {"help", &setting_switch, FIELD(help), NULL, "print this and exit", SCOPE_COMMAND},
+    {"version", &setting_switch, FIELD(version), NULL, "print the version and exit", SCOPE_COMMAND},
+    {"engine", &setting_switch, FIELD(is_engine), NULL, NULL, SCOPE_COMMAND},
     {0},
 };
 
-enum {
-    MAX_CPU_THREADS = 4096
-};
+_Static_assert(ARRAY_LEN(settings) <= MAX_SETTINGS, "every setting has a place in `given`");
 
-/* What a suffix multiplies by, or 0. K, KB and KiB all mean 1024, as memory is sold. */
-static double size_unit(const char *suffix)
+const struct setting *setting_find(const char *name)
 {
-    static const char units[] = "KMGT";
-    if (!*suffix || strcasecmp(suffix, "B") == 0)
-        return 1;
-    const char *unit = strchr(units, toupper((unsigned char)*suffix)), *rest = suffix + 1;
-    if (!unit || (*rest && strcasecmp(rest, "B") != 0 && strcasecmp(rest, "iB") != 0))
-        return 0;
-    return ldexp(1, 10 * (int)(unit - units + 1));
+    for (const struct setting *setting = settings; setting->name; setting++)
+        if (strcmp(setting->name, name) == 0)
+            return setting;
+    return NULL;
 }
 
-static enum status parse_size(const char *text, uint64_t *size_bytes, struct error *err)
+void options_init(struct options *options)
 {
-    char *suffix;
-    double size = strtod(text, &suffix);
-    size *= size_unit(suffix);
-    if (!(size >= 1 && size < 0x1p63))
-        return FAIL(err, E_INVALID, "--memory-limit takes a size such as 512M, not '%s'", text);
-    *size_bytes = (uint64_t)size;
+    *options = (struct options){.kernel_group = NO_GROUP};
+    for (const struct setting *setting = settings; setting->name; setting++)
+        if (setting->fallback)
+            setting->type->parse(setting->fallback, (char *)options + setting->offset);
+}
+
+enum status options_set(struct options *options, const struct setting *setting, const char *text,
+                        struct error *err)
+{
+    if (!setting->type->parse(text, (char *)options + setting->offset))
+        return FAIL(err, E_INVALID, "%s takes %s, not '%s'", setting->name, setting->type->phrase,
+                    text);
+    options->given[setting - settings] = text;
     return OK;
 }
 
-static enum status parse_threads(const char *text, int *n_threads, struct error *err)
+static enum status apply_flag(struct options *options, int code, const char *word,
+                              struct error *err)
 {
-    char *end;
-    long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > MAX_CPU_THREADS)
-        return FAIL(err, E_INVALID, "--cpu-threads takes a number from 1 to %d, not '%s'",
-                    MAX_CPU_THREADS, text);
-    *n_threads = (int)count;
-    return OK;
-}
-
-static enum status parse_seconds(const char *text, uint64_t *duration_ms, struct error *err)
-{
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end || !(seconds > 0 && seconds <= INT32_MAX))
-        return FAIL(err, E_INVALID, "--idle-exit takes a number of seconds, not '%s'", text);
-    *duration_ms = (uint64_t)ceil(seconds * 1000);
-    return OK;
-}
-
-static enum status apply(struct options *options, int flag, const char *word, struct error *err)
-{
-    switch (flag) {
-    case FLAG_SOCKET:
-        options->socket_path = optarg;
-        return *optarg ? OK : FAIL(err, E_INVALID, "--socket takes a path");
-    case FLAG_DEVICE:
-        options->devices.selection = optarg;
-        return OK;
-    case FLAG_CPU_THREADS:
-        return parse_threads(optarg, &options->devices.cpu_threads, err);
-    case FLAG_MEMORY_LIMIT:
-        return parse_size(optarg, &options->devices.memory_limit_bytes, err);
-    case FLAG_STATE_DIR:
-        options->state_dir = optarg;
-        return OK;
-    case FLAG_IDLE_EXIT:
-        return parse_seconds(optarg, &options->idle_exit_ms, err);
-    case FLAG_DETACH:
-        options->detach = true;
-        return OK;
-    case FLAG_VERSION:
-        options->version = true;
-        return OK;
-    case FLAG_HELP:
-        options->help = true;
-        return OK;
-    case ':':
+    if (code == ':')
         return FAIL(err, E_INVALID, "%s needs a value", word);
-    default:
+    if (code == '?')
         return FAIL(err, E_INVALID, "unknown option '%s'", word);
-    }
+    const struct setting *setting =
+        code == 'h' ? setting_find("help") : &settings[code - FIRST_FLAG_CODE];
+    struct error cause = {0};
+    if (options_set(options, setting, optarg ? optarg : "yes", &cause) != OK)
+        error_set(err, cause.status, "--%s", error_message(&cause));
+    error_clear(&cause);
+    return err->status;
 }
 
 enum status options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
-    *options = (struct options){host_setting("GPUC_SOCKET"), .devices.selection = "auto"};
-    for (int flag, at = optind; (flag = getopt_long(argc, argv, "+:h", flags, NULL)) != -1;
+    struct option flags[ARRAY_LEN(settings)] = {0};
+    for (int i = 0; settings[i].name; i++) {
+        int takes = settings[i].type->placeholder ? required_argument : optional_argument;
+        flags[i] = (struct option){settings[i].name, takes, NULL, FIRST_FLAG_CODE + i};
+    }
+    options_init(options);
+    for (int code, at = optind; (code = getopt_long(argc, argv, "+:h", flags, NULL)) != -1;
          at = optind)
-        TRY(apply(options, flag, argv[at], err));
+        TRY(apply_flag(options, code, argv[at], err));
     if (optind < argc)
         return FAIL(err, E_INVALID, "unexpected argument '%s'", argv[optind]);
     return OK;
+}
+
+void options_print_help(FILE *out)
+{
+    fputs("Usage: gpucd [OPTION...]\n"
+          "Keeps arrays on a GPU, and computes on them for gpucli and libgpuc.\n\n",
+          out);
+    for (const struct setting *setting = settings; setting->name; setting++) {
+        if (!setting->help)
+            continue;
+        char flag[2 * HELP_COLUMN];
+        const char *placeholder = setting->type->placeholder;
+        snprintf(flag, sizeof(flag), "--%s %s", setting->name, placeholder ? placeholder : "");
+        fprintf(out, "  %-*s %s", HELP_COLUMN, flag, setting->help);
+        if (setting->fallback)
+            fprintf(out, " (default: %s)", setting->fallback);
+        fputc('\n', out);
+    }
 }

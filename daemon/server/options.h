@@ -1,16 +1,64 @@
-/* gpucd's command line. */
+/* gpucd's settings. Each is one row of the table in options.c, which makes it a flag, a key of the
+ * configuration file and a line of --help. The supervisor passes an engine its settings as flags,
+ * so both read them from this struct. */
 #pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
 
 #include "device/device.h"
 
-struct options {
-    const char *socket_path; /* NULL for the user's */
-    const char *state_dir;
-    struct device_options devices;
-    uint64_t idle_exit_ms;
-    bool detach, help, version;
+#define NO_GROUP ((gid_t)-1)
+
+enum {
+    MAX_SETTINGS = 48
 };
 
-extern const char options_help[];
+struct options {
+    /* In an engine this folder, like `devices.cache_dir`, is its space's own. It is absolute, may
+     * not exist yet, and is NULL if the user has no home. */
+    const char *state_dir;
+    struct device_options devices;
+    uint64_t request_timeout_ms; /* 0 for none */
 
+    /* Only the supervisor uses these. */
+    const char *socket_path; /* NULL for the user's */
+    const char *config_path;
+    bool multi_user, detach, help, version;
+    gid_t kernel_group;
+    int max_connections, max_spaces;
+    uint64_t engine_idle_ms, idle_exit_ms, stop_timeout_ms; /* 0 for never */
+
+    const char *space; /* that the supervisor opens first, or that an engine names in its log */
+    bool is_engine;
+    const char *given[MAX_SETTINGS]; /* each row's text, unless it has its default */
+};
+
+enum setting_scope {
+    SCOPE_SPACE,   /* reaches engines, and a shared space may have its own */
+    SCOPE_DAEMON,  /* the supervisor's */
+    SCOPE_COMMAND, /* a flag, and no key */
+};
+
+struct setting {
+    const char *name;
+    const struct setting_type *type;
+    size_t offset;        /* of its field in struct options */
+    const char *fallback; /* NULL leaves the field zero */
+    const char *help;     /* NULL hides it */
+    enum setting_scope scope;
+};
+
+/* Ends with a row that has no name. */
+extern const struct setting settings[];
+
+/* NULL if there is none. */
+const struct setting *setting_find(const char *name);
+
+/* Gives every setting its default. */
+void options_init(struct options *options);
+/* `text` must last. The error begins with the setting's name. */
+enum status options_set(struct options *options, const struct setting *setting, const char *text,
+                        struct error *err);
 enum status options_parse(struct options *options, int argc, char **argv, struct error *err);
+void options_print_help(FILE *out);

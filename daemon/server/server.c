@@ -2,23 +2,21 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "proto/host.h"
 #include "server/connection.h"
+#include "server/loop.h"
 
 enum {
     /* Long enough to span a tiny job, or a client's turn between a reply and its next request. */
     SPIN_NS = 300 * 1000,
-    /* A kernel cannot be cancelled, so stopping waits only this long for one. */
-    STOP_GRACE_MS = 10 * 1000,
+    /* While stopping, how long a client may leave its replies unread or its transfer waiting. */
+    STOP_PATIENCE_MS = 1000,
 };
 
-static sigset_t stop_signals(void)
+sigset_t server_stop_signals(void)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -30,31 +28,29 @@ static sigset_t stop_signals(void)
 
 void server_block_signals(void)
 {
-    sigset_t signals = stop_signals();
+    sigset_t signals = server_stop_signals();
     sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
 }
 
-static void on_stop_overdue(uv_timer_t *timer)
+static void on_stop_timer(uv_timer_t *timer)
 {
-    (void)timer;
-    log_error("a device is still busy, so the daemon ends without waiting for it");
-    _exit(EXIT_FAILURE);
+    struct connection *conn;
+    DL_FOREACH (CONTAINER_OF(timer, struct server, stop_timer)->connections, conn)
+        connection_close_if_stalled(conn);
 }
 
-void server_stop(struct server *server, const char *reason)
+void server_stop(struct server *server)
 {
     if (server->stopping)
         return;
-    log_info("stopping: %s", reason);
     server->stopping = true;
+    task_wake(&server->stop_begun);
     uv_update_time(&server->loop);
-    uv_timer_start(&server->timer, on_stop_overdue, STOP_GRACE_MS, 0);
-    if (server->on_stop)
-        server->on_stop(server->stop_context);
+    uv_timer_start(&server->stop_timer, on_stop_timer, STOP_PATIENCE_MS, STOP_PATIENCE_MS);
     struct connection *conn;
     DL_FOREACH (server->connections, conn)
-        connection_close(conn);
+        connection_wind_down(conn);
 }
 
 static void on_signal(uv_poll_t *poll, int status, int events)
@@ -63,31 +59,12 @@ static void on_signal(uv_poll_t *poll, int status, int events)
     struct server *server = CONTAINER_OF(poll, struct server, signals);
     struct signalfd_siginfo info;
     if (read(server->signal_fd, &info, sizeof(info)) == sizeof(info))
-        server_stop(server, strsignal((int)info.ssi_signo));
+        server_stop(server);
 }
 
-static bool is_idle(const struct server *server)
+static bool is_empty(const struct server *server)
 {
     return !server->connections && server->engine.names.count == 0;
-}
-
-static void on_idle(uv_timer_t *timer)
-{
-    struct server *server = CONTAINER_OF(timer, struct server, timer);
-    if (is_idle(server)) /* a client may have come since the loop last slept */
-        server_stop(server, "it is idle and holds no name");
-}
-
-static void watch_idleness(struct server *server)
-{
-    if (!server->idle_exit_ms || server->stopping)
-        return;
-    if (!is_idle(server)) {
-        uv_timer_stop(&server->timer);
-    } else if (!uv_is_active((uv_handle_t *)&server->timer)) {
-        uv_update_time(&server->loop);
-        uv_timer_start(&server->timer, on_idle, server->idle_exit_ms, 0);
-    }
 }
 
 /* On a device's thread. A loop that is awake will find the jobs without a system call. */
@@ -100,14 +77,14 @@ static void wake_loop(void *context)
 
 static enum status open_loop(struct server *server, struct error *err)
 {
-    sigset_t signals = stop_signals();
+    sigset_t signals = server_stop_signals();
     server->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     int result = server->signal_fd < 0 ? -errno : uv_loop_init(&server->loop);
     server->has_loop = result == 0;
     if (result == 0)
         result = uv_async_init(&server->loop, &server->wake, NULL);
     if (result == 0)
-        result = uv_timer_init(&server->loop, &server->timer);
+        result = uv_timer_init(&server->loop, &server->stop_timer);
     if (result == 0)
         result = uv_poll_init(&server->loop, &server->signals, server->signal_fd);
     if (result == 0)
@@ -115,10 +92,11 @@ static enum status open_loop(struct server *server, struct error *err)
     return result ? FAIL(err, E_IO, "cannot make the event loop: %s", uv_strerror(result)) : OK;
 }
 
-enum status server_init(struct server *server, struct device_options devices, struct error *err)
+enum status server_init(struct server *server, const struct options *options, struct error *err)
 {
-    *server = (struct server){.start_ns = now_ns()};
+    *server = (struct server){.options = options, .start_ns = now_ns()};
     TRY(open_loop(server, err));
+    struct device_options devices = options->devices;
     devices.wake = wake_loop;
     devices.wake_context = server;
     TRY(device_set_open(&devices, &server->devices, err));
@@ -131,6 +109,8 @@ static bool take_turn(struct server *server)
 {
     bool busy = device_set_poll(server->devices) > 0;
     busy |= task_run_ready();
+    if (server->hooks && (busy || server->changed))
+        server->hooks->on_work(server);
     while (server->changed) {
         connection_update(server->changed);
         busy = true;
@@ -140,7 +120,8 @@ static bool take_turn(struct server *server)
 
 static void sleep_until_event(struct server *server)
 {
-    watch_idleness(server);
+    if (server->hooks && is_empty(server))
+        server->hooks->on_empty(server);
     /* Both sides exchange, so either this sees a device's jobs or the device sees that it sleeps.
      */
     (void)atomic_exchange(&server->sleeping, true);
@@ -165,13 +146,6 @@ void server_run(struct server *server)
     }
 }
 
-static void close_handle(uv_handle_t *handle, void *context)
-{
-    (void)context;
-    if (!uv_is_closing(handle))
-        uv_close(handle, NULL);
-}
-
 void server_fini(struct server *server)
 {
     if (server->engine.devices)
@@ -179,11 +153,8 @@ void server_fini(struct server *server)
     if (server->devices)
         device_set_close(server->devices);
     task_trim();
-    if (server->has_loop) {
-        uv_walk(&server->loop, close_handle, NULL);
-        uv_run(&server->loop, UV_RUN_DEFAULT);
-        uv_loop_close(&server->loop);
-    }
+    if (server->has_loop)
+        loop_close(&server->loop);
     if (server->signal_fd >= 0)
         close(server->signal_fd);
 }

@@ -7,26 +7,40 @@
 #include <uv.h>
 
 #include "plan/request.h"
+#include "server/channel.h"
+#include "server/options.h"
+
+struct server;
+
+/* How the process around a server hears from it. */
+struct server_hooks {
+    /* After a turn that had work, and before that turn's replies are sent. */
+    void (*on_work)(struct server *server);
+    /* Before each sleep with no client, and nothing that an exit would lose. */
+    void (*on_empty)(struct server *server);
+    /* Must lead to server_stop, until which the client gets no reply. */
+    void (*on_stop_asked)(struct server *server);
+};
 
 struct server {
     uv_loop_t loop;
+    const struct options *options;
     struct engine engine;
     struct connection *connections;
     struct connection *changed; /* those that connection_update has yet to see */
     int n_connections;
     uint64_t bytes_uploaded, bytes_downloaded, start_ns;
 
-    /* If not 0, it stops after this long with no connection and no name. */
-    uint64_t idle_exit_ms;
-    /* Called once when it begins to stop, to close whatever else is on the loop. May be NULL. */
-    void (*on_stop)(void *context);
-    void *stop_context;
+    /* Both are NULL in a server that has no supervisor. */
+    const struct server_hooks *hooks;
+    struct board *board;
 
+    struct waiters stop_begun;
     bool stopping, has_loop;
     struct device_set *devices;
     atomic_bool sleeping;
     uv_async_t wake;
-    uv_timer_t timer; /* for idling, and then for stopping */
+    uv_timer_t stop_timer;
     uv_poll_t signals;
     int signal_fd;
 };
@@ -34,9 +48,12 @@ struct server {
 /* Must come before any thread starts. The signals that stop a server are then read from a
  * descriptor, which no handler that a driver installs can disturb. */
 void server_block_signals(void);
-/* Opens the devices. Call server_fini even if it fails. */
-enum status server_init(struct server *server, struct device_options devices, struct error *err);
-/* Serves until a signal, a client or idleness stops it, and every connection has ended. */
+/* The signals that it blocks. */
+sigset_t server_stop_signals(void);
+/* Opens the devices. `options` must last. Call server_fini even if it fails. */
+enum status server_init(struct server *server, const struct options *options, struct error *err);
+/* Serves until it has been stopped, and every connection has ended. */
 void server_run(struct server *server);
-void server_stop(struct server *server, const char *reason);
+/* Ends each connection once the requests that have arrived on it are answered. */
+void server_stop(struct server *server);
 void server_fini(struct server *server);

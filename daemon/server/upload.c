@@ -65,6 +65,7 @@ static enum status read_target(struct call *call, const Gpuc__Source *target,
     transfer->handle = target->handle;
     if (target->handle)
         return OK;
+    TRY(request_check_writable(call->request)); /* before any contents are sent */
     const char *name;
     TRY(call_text(call, target->name, "the name", &name));
     TRY(name_check(name, target->name.len, call->err));

@@ -25,6 +25,54 @@ static struct name *add_name(struct names *names, const char *text)
     return NULL;
 }
 
+enum status names_use_ledger(struct names *names, struct ledger *ledger, struct error *err)
+{
+    names->ledger = ledger;
+    for (uint32_t i = 0; i < ledger_count(ledger);) {
+        struct ledger_entry *entry = &ledger->entries[i];
+        if (!memchr(entry->name, '\0', sizeof(entry->name)) || names_find(names, entry->name)) {
+            ledger_remove(ledger, entry);
+            continue;
+        }
+        struct name *name = add_name(names, entry->name);
+        if (!name)
+            return FAIL_MEMORY(err);
+        name->entry = entry;
+        i++;
+    }
+    return OK;
+}
+
+bool name_is_lost(const struct name *name)
+{
+    return name->entry && !name->value;
+}
+
+enum status names_check_not_lost(const struct names *names, const char *text, struct error *err)
+{
+    const struct name *name = names_find(names, text);
+    if (name && name_is_lost(name))
+        return FAIL(err, E_NOT_FOUND, "'%s' was lost when %s", text,
+                    ledger_reason(names->ledger, name->entry));
+    return OK;
+}
+
+static void update_ledger(struct names *names, struct name *name)
+{
+    struct ledger_entry *entry = name->entry;
+    if (name->value && entry) {
+        entry->loss = 0;
+    } else if (name->value) {
+        name->entry = ledger_add(names->ledger, name->text);
+    } else if (entry) {
+        ledger_remove(names->ledger, entry);
+        struct name *moved = names_find(names, entry->name);
+        if (moved)
+            moved->entry = entry;
+        name->entry = NULL;
+    }
+}
+
 struct name *names_claim(struct names *names, const char *text)
 {
     struct name *name = names_find(names, text);
@@ -43,13 +91,15 @@ void names_set(struct names *names, struct name *name, struct value *value)
     names->count += (value != NULL) - (name->value != NULL);
     value_unref(name->value);
     name->value = value;
+    if (names->ledger)
+        update_ledger(names, name);
 }
 
 void names_release(struct names *names, struct name *name)
 {
     name->claimed = false;
     name->claim = NULL;
-    if (!name->value) {
+    if (!name->value && !name->entry) {
         HASH_DEL(names->table, name);
         free(name);
     }

@@ -4,10 +4,12 @@
 
 #include "base/hash.h"
 #include "base/task.h"
+#include "store/ledger.h"
 #include "store/value.h"
 
 struct name {
-    struct value *value; /* NULL while only claimed */
+    struct value *value;        /* NULL while only claimed, or lost */
+    struct ledger_entry *entry; /* NULL if it is in no ledger */
     bool claimed;
     struct claim *claim; /* for whoever has claimed it */
     UT_hash_handle hh;
@@ -19,9 +21,17 @@ struct names {
     struct name *table;
     int count;               /* of those with a value */
     struct waiters released; /* woken whenever a claim ends */
+    struct ledger *ledger;   /* may be NULL */
 };
 
-/* NULL if it has neither a value nor a claim. */
+/* Lists names in `ledger` from now on, and takes those that it has already as lost, until they are
+ * given a value or removed. */
+enum status names_use_ledger(struct names *names, struct ledger *ledger, struct error *err);
+bool name_is_lost(const struct name *name);
+/* E_NOT_FOUND, with the reason, if the name is lost. */
+enum status names_check_not_lost(const struct names *names, const char *text, struct error *err);
+
+/* NULL if it has neither a value nor a claim, and is not lost. */
 struct name *names_find(const struct names *names, const char *text);
 /* The name must not be claimed. NULL when out of host memory. */
 struct name *names_claim(struct names *names, const char *text);

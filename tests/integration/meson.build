@@ -5,6 +5,14 @@ foreach name : ['arrow', 'plans', 'statements', 'daemon', 'library', 'protocol',
        env: test_env, suite: 'integration', timeout: 300)
 endforeach
 
+# The supervisor.
+foreach name : ['recovery', 'spaces', 'users']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name),
+                        c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : [],
+                        dependencies: [support_dep, wire_dep]),
+       env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
+endforeach
+
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
 foreach name : families + (opencl_dep.found() ? ['user_kernels'] : [])

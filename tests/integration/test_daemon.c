@@ -71,7 +71,8 @@ START_TEST(the_socket_is_private_and_goes_with_the_daemon)
 
 START_TEST(a_stale_socket_is_replaced_and_a_live_one_is_not)
 {
-    daemon_start(&session.daemon, ARGS("--device", "mock"));
+    session_start_mock();
+    gpuc_disconnect(session.conn);
     kill(session.daemon.pid, SIGKILL);
     program_wait(session.daemon.pid);
     ck_assert(exists(session.daemon.socket_path));
@@ -94,9 +95,9 @@ START_TEST(an_unusable_socket_path_is_explained)
     assert_error(gpuc_connect(NULL, &session.conn, &session.err), GPUC_E_INVALID, "107 bytes");
 }
 
-static bool daemon_sleeps(void)
+static bool sleeps(pid_t pid)
 {
-    const char *path = test_format("/proc/%d/status", session.daemon.pid);
+    const char *path = test_format("/proc/%d/status", pid);
     const char *before = file_read(path, NULL);
     test_sleep_ms(100);
     return strstr(before, "sleeping") &&
@@ -107,15 +108,9 @@ START_TEST(an_idle_daemon_does_not_wake)
 {
     session_start_mock();
     put_vector("x", GPUC_I8, (int8_t[]){1}, 1);
-    assert_eventually(daemon_sleeps());
-}
-
-START_TEST(an_unknown_space_is_refused)
-{
-    session_start_mock();
-    gpuc_connection *conn;
-    gpuc_connect_options options = {sizeof(options), .space = "risky"};
-    assert_error(gpuc_connect(&options, &conn, &session.err), GPUC_E_UNSUPPORTED, "space");
+    pid_t engine = (pid_t)counter("engine_pid");
+    assert_eventually(sleeps(engine));
+    assert_eventually(sleeps(session.daemon.pid));
 }
 
 START_TEST(no_daemon_is_started_unasked)
@@ -190,7 +185,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_stale_socket_is_replaced_and_a_live_one_is_not);
     tcase_add_test(tcase, an_unusable_socket_path_is_explained);
     tcase_add_test(tcase, an_idle_daemon_does_not_wake);
-    tcase_add_test(tcase, an_unknown_space_is_refused);
     tcase_add_test(tcase, no_daemon_is_started_unasked);
     tcase_add_test(tcase, twenty_clients_start_one_daemon);
     tcase_add_test(tcase, a_private_daemon_stays_while_it_holds_a_name);

@@ -125,7 +125,7 @@ static void attach(int fd, enum status status, const char *part)
 
 static int count_daemon_fds(void)
 {
-    DIR *folder = opendir(test_format("/proc/%d/fd", session.daemon.pid));
+    DIR *folder = opendir(test_format("/proc/%d/fd", (int)counter("engine_pid")));
     ck_assert_ptr_nonnull(folder);
     int count = 0;
     while (readdir(folder))

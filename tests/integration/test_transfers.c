@@ -302,7 +302,8 @@ static bool die(void *context, uint64_t done_bytes, uint64_t total_bytes)
 
 static bool daemon_maps_a_ring(void)
 {
-    return strstr(file_read(test_format("/proc/%d/maps", session.daemon.pid), NULL), "memfd:gpuc");
+    return strstr(file_read(test_format("/proc/%d/maps", (int)counter("engine_pid")), NULL),
+                  "memfd:gpuc");
 }
 
 START_TEST(a_client_killed_in_a_transfer_leaks_nothing)

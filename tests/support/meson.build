@@ -1,6 +1,7 @@
 # A test program defines test_suite() and depends on support_dep; test() takes `env: test_env`.
 support_lib = static_library('support',
-  'answers.c', 'files.c', 'main.c', 'programs.c', 'runner.c', 'session.c', 'value_text.c',
+  'answers.c', 'files.c', 'main.c', 'programs.c', 'runner.c', 'session.c', 'spaces.c',
+  'value_text.c',
   c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
            '-DBUILD_ROOT="@0@"'.format(meson.project_build_root())],
   dependencies: [check_dep, gpuc_dep],

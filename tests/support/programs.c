@@ -103,6 +103,7 @@ void daemon_stop(struct test_daemon *daemon)
     kill(daemon->pid, SIGTERM);
     int status = program_wait(daemon->pid);
     daemon->pid = 0;
-    if (status != 0)
-        ck_abort_msg("gpucd exited with %d: %.3500s", status, file_read(daemon->log_path, NULL));
+    const char *log = file_read(daemon->log_path, NULL);
+    if (status != 0 || (!daemon->may_lose_engines && strstr(log, "lost its engine")))
+        ck_abort_msg("gpucd exited with %d: %.3500s", status, log);
 }

@@ -68,6 +68,7 @@ extern const char gpucd_path[], gpucli_path[];
 struct test_daemon {
     pid_t pid;
     const char *socket_path, *log_path;
+    bool may_lose_engines; /* otherwise a loss fails the test when the daemon stops */
 };
 
 /* Starts gpucd, or the program that $GPUC_TEST_DAEMON names, with `flags`, waits until it listens,

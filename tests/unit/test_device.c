@@ -341,8 +341,8 @@ START_TEST(a_fault_fails_the_jobs_in_flight_and_all_later_ones)
     assert_eventually(gate.n_steps == 1);
     gate.has_faulted = true;
     assert_ends_with(in_flight, E_DEVICE_LOST, "a kernel faulted");
-    assert_ends_with(parked, E_DEVICE_LOST, "gpu0 is lost");
-    assert_ends_with(submit_write(rig.lane, 1, NULL), E_DEVICE_LOST, "gpu0 is lost");
+    assert_ends_with(parked, E_DEVICE_LOST, "gpu0 was lost");
+    assert_ends_with(submit_write(rig.lane, 1, NULL), E_DEVICE_LOST, "gpu0 was lost");
 }
 END_TEST
 

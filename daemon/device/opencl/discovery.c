@@ -141,6 +141,7 @@ static void open_candidate(struct search *search, cl_device_id id)
         error_clear(&err);
         return;
     }
+    opencl_of(backend)->clears_memory = search->options->clears_memory;
     search->backends[search->count++] = backend;
     if (backend->info.kind == DEVICE_CPU && cpu_threads > 0 &&
         backend->info.compute_units > cpu_threads)

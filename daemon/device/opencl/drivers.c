@@ -145,11 +145,21 @@ static void configure_pocl(const struct device_options *options)
         setenv("POCL_CACHE_DIR", path, 0);
 }
 
+/* The driver's own cache holds compiled kernels too, and by default is one for all spaces. */
+static void configure_nvidia(const struct device_options *options)
+{
+    char path[PATH_MAX];
+    if (options->cache_dir && join(path, options->cache_dir, "nvidia") && disk_cache_prepare(path))
+        setenv("CUDA_CACHE_PATH", path, 0);
+}
+
 int drivers_load(const struct device_options *options, cl_platform_id *platforms, int capacity)
 {
     configure_pocl(options);
-    if (strcmp(options->selection, "cpu") != 0)
+    if (strcmp(options->selection, "cpu") != 0) {
+        configure_nvidia(options);
         find_unregistered_nvidia();
+    }
     cl_uint count = 0;
     if (clGetPlatformIDs((cl_uint)capacity, platforms, &count) != CL_SUCCESS)
         return 0;

@@ -7,15 +7,28 @@
 #include "base/log.h"
 #include "device/opencl/disk_cache.h"
 
-/* Drivers allocate at first use, and NVIDIA's keeps a buffer on the host until a command needs it
- * on the card. Using it now puts it there, and makes a full card fail here and not in a kernel. */
-static cl_int commit_memory(struct opencl *cl, cl_mem memory)
+enum {
+    CLEARED_AT_ONCE_BYTES = 1 << 30
+};
+
+static cl_int fill_with_zeros(struct opencl *cl, cl_mem memory, uint64_t size_bytes)
 {
     static const cl_uchar ZERO = 0;
+    cl_int code = CL_SUCCESS;
+    for (uint64_t at = 0; at < size_bytes && code == CL_SUCCESS; at += CLEARED_AT_ONCE_BYTES)
+        code = clEnqueueFillBuffer(cl->side_queue, memory, &ZERO, 1, at,
+                                   MIN(size_bytes - at, CLEARED_AT_ONCE_BYTES), 0, NULL, NULL);
+    return code;
+}
+
+/* Drivers allocate at first use, and NVIDIA's keeps a buffer on the host until a command needs it
+ * on the card. Using it now puts it there, and makes a full card fail here and not in a kernel. */
+static cl_int commit_memory(struct opencl *cl, cl_mem memory, uint64_t size_bytes)
+{
     cl_int code = clEnqueueMigrateMemObjects(
         cl->side_queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
     if (code == CL_SUCCESS)
-        code = clEnqueueFillBuffer(cl->side_queue, memory, &ZERO, 1, 0, 1, 0, NULL, NULL);
+        code = fill_with_zeros(cl, memory, cl->clears_memory ? size_bytes : 1);
     cl_int finished = clFinish(cl->side_queue);
     code = code == CL_SUCCESS ? finished : code;
     return code == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code;
@@ -33,7 +46,7 @@ static enum status opencl_allocate(struct backend *backend, uint64_t size_bytes,
     *memory =
         object_counted(clCreateBuffer(cl->context, CL_MEM_READ_WRITE, size_bytes, NULL, &code));
     if (code == CL_SUCCESS && cl->facts.is_gpu)
-        code = commit_memory(cl, *memory);
+        code = commit_memory(cl, *memory, size_bytes);
     if (code != CL_SUCCESS)
         release_memory(*memory);
     return opencl_check(cl, code, "allocate memory", err);

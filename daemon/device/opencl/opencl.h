@@ -31,6 +31,7 @@ struct opencl {
     cl_device_id id;
     uint64_t max_allocation_bytes;
     bool rounds_correctly; /* f32 division and square root, if asked to */
+    bool clears_memory;    /* as in device_options */
     char *cache_dir;       /* may be NULL */
     cl_context context;
     cl_command_queue queues[QUEUE_COUNT];

@@ -1,4 +1,4 @@
-#include "server/listener.h"
+#include "supervisor/listener.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,6 @@
 
 #include "base/log.h"
 #include "proto/host.h"
-#include "server/connection.h"
 
 enum {
     PAUSE_MS = 100
@@ -36,12 +35,12 @@ static enum status remove_stale(const char *path, struct error *err)
 }
 
 static enum status bind_socket(struct listener *listener, const struct sockaddr_un *address,
-                               struct error *err)
+                               bool for_everyone, struct error *err)
 {
     const char *path = address->sun_path;
     TRY(remove_stale(path, err));
     listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    mode_t usual = umask(S_IXUSR | S_IRWXG | S_IRWXO);
+    mode_t usual = umask(ACCESSPERMS & ~(for_everyone ? DEFFILEMODE : S_IRUSR | S_IWUSR));
     bool bound = listener->fd >= 0 &&
                  bind(listener->fd, (const struct sockaddr *)address, sizeof(*address)) == 0;
     umask(usual);
@@ -52,9 +51,9 @@ static enum status bind_socket(struct listener *listener, const struct sockaddr_
     return OK;
 }
 
-enum status listener_open(struct listener *listener, const char *path, struct error *err)
+enum status listener_open(struct listener *listener, const char *path, bool for_everyone,
+                          struct error *err)
 {
-    *listener = (struct listener){.fd = -1};
     struct sockaddr_un address;
     if (!host_socket_address(path, &address))
         return FAIL(err, E_INVALID, "the socket path %s is longer than the limit of %d bytes", path,
@@ -66,9 +65,29 @@ enum status listener_open(struct listener *listener, const char *path, struct er
         return FAIL(err, E_IO, "cannot open the socket's folder %s: %s", folder, strerror(errno));
     /* A socket that is bound but not yet listening looks stale, so daemons take turns. */
     flock(folder_fd, LOCK_EX);
-    enum status status = bind_socket(listener, &address, err);
+    enum status status = bind_socket(listener, &address, for_everyone, err);
     close(folder_fd);
     return status;
+}
+
+enum status listener_adopt(struct listener *listener, int fd, struct error *err)
+{
+    struct sockaddr_un address = {0};
+    getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof(address)});
+    listener->fd = fd;
+    listener->path = strndup(address.sun_path, sizeof(address.sun_path));
+    return listener->path ? OK : FAIL_MEMORY(err);
+}
+
+bool listener_accept(struct listener *listener)
+{
+    int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd >= 0)
+        listener->on_client(listener->context, fd);
+    if (fd >= 0 || errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)
+        return true;
+    log_warning("cannot accept a connection: %s", strerror(errno));
+    return false;
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events);
@@ -82,54 +101,47 @@ static void on_readable(uv_poll_t *poll, int status, int events)
 {
     (void)events;
     struct listener *listener = CONTAINER_OF(poll, struct listener, poll);
-    int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd >= 0 && host_peer_is_user(fd)) {
-        connection_open(listener->server, fd);
-    } else if (fd >= 0) {
-        connection_refuse(fd, E_PERMISSION, "this daemon serves only the user who started it");
-    } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
-        log_warning("cannot accept a connection: %s", strerror(errno));
-        status = -1;
-    }
     /* Out of descriptors, the socket stays readable and would keep the loop spinning. */
-    if (status < 0) {
+    if (!listener_accept(listener) || status < 0) {
         uv_poll_stop(poll);
         uv_timer_start(&listener->pause, on_pause_over, PAUSE_MS, 0);
     }
 }
 
-static void on_stop(void *context)
+enum status listener_start(struct listener *listener, uv_loop_t *loop,
+                           void (*on_client)(void *context, int fd), void *context,
+                           struct error *err)
 {
-    struct listener *listener = context;
-    uv_close((uv_handle_t *)&listener->poll, NULL);
-    uv_close((uv_handle_t *)&listener->pause, NULL);
-    listener_close(listener);
-}
-
-enum status listener_start(struct listener *listener, struct server *server, struct error *err)
-{
-    listener->server = server;
-    uv_timer_init(&server->loop, &listener->pause);
-    int result = uv_poll_init(&server->loop, &listener->poll, listener->fd);
-    if (result == 0)
-        result = uv_poll_start(&listener->poll, UV_READABLE, on_readable);
+    listener->on_client = on_client;
+    listener->context = context;
+    int result = uv_poll_init(loop, &listener->poll, listener->fd);
     if (result != 0)
         return FAIL(err, E_IO, "cannot watch the socket: %s", uv_strerror(result));
-    server->on_stop = on_stop;
-    server->stop_context = listener;
+    uv_timer_init(loop, &listener->pause);
+    uv_poll_start(&listener->poll, UV_READABLE, on_readable);
+    listener->is_started = true;
     return OK;
 }
 
 void listener_close(struct listener *listener)
 {
+    if (listener->fd < 0)
+        return;
+    if (listener->is_started) {
+        uv_close((uv_handle_t *)&listener->poll, NULL);
+        uv_close((uv_handle_t *)&listener->pause, NULL);
+    }
     /* Someone may have removed it and started another daemon there. */
     struct stat now;
     if (listener->path && lstat(listener->path, &now) == 0 &&
         now.st_dev == listener->identity.st_dev && now.st_ino == listener->identity.st_ino)
         unlink(listener->path);
-    free(listener->path);
-    listener->path = NULL;
-    if (listener->fd >= 0)
-        close(listener->fd);
+    close(listener->fd);
     listener->fd = -1;
+}
+
+void listener_fini(struct listener *listener)
+{
+    listener_close(listener);
+    free(listener->path);
 }

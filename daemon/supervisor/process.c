@@ -1,51 +1,14 @@
-#include "server/process.h"
+#include "supervisor/process.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
-#include "proto/host.h"
-
-enum status process_make_folder(const char *path, struct error *err)
-{
-    char inside[PATH_MAX];
-    if (!*path || snprintf(inside, sizeof(inside), "%s/", path) >= PATH_MAX)
-        return FAIL(err, E_INVALID, "the path of a folder is empty or too long");
-    int cause = 0;
-    for (char *slash = inside; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(inside, S_IRWXU) != 0 && errno != EEXIST && !cause)
-            cause = errno;
-    }
-    if (access(inside, W_OK | X_OK) != 0)
-        return FAIL(err, E_IO, "cannot use the folder %s: %s", path,
-                    strerror(cause ? cause : errno));
-    return OK;
-}
-
-const char *process_cache_folder(char path[PATH_MAX])
-{
-    const char *cache = host_setting("XDG_CACHE_HOME"), *home = host_setting("HOME");
-    struct error err = {0};
-    if (cache && cache[0] == '/')
-        snprintf(path, PATH_MAX, "%s/gpuc", cache);
-    else if (home)
-        snprintf(path, PATH_MAX, "%s/.cache/gpuc", home);
-    else
-        error_set(&err, E_IO, "neither XDG_CACHE_HOME nor HOME is set");
-    if (err.status == OK && process_make_folder(path, &err) == OK)
-        return path;
-    log_warning("compiled kernels will not be kept: %s", error_message(&err));
-    error_clear(&err);
-    return NULL;
-}
 
 void process_raise_file_limit(void)
 {

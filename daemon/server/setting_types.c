@@ -1,0 +1,81 @@
+#include "server/setting_types.h"
+
+#include <ctype.h>
+#include <grp.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool parse_switch(const char *text, void *field)
+{
+    *(bool *)field = strcmp(text, "yes") == 0;
+    return *(bool *)field || strcmp(text, "no") == 0;
+}
+
+static bool parse_count(const char *text, void *field)
+{
+    char *end;
+    long count = strtol(text, &end, 10);
+    *(int *)field = (int)count;
+    return !*end && count >= 1 && count <= INT32_MAX;
+}
+
+/* What a suffix multiplies by, or 0. K, KB and KiB all mean 1024, as memory is sold. */
+static double size_unit(const char *suffix)
+{
+    static const char units[] = "KMGT";
+    if (!*suffix || strcasecmp(suffix, "B") == 0)
+        return 1;
+    const char *unit = strchr(units, toupper((unsigned char)*suffix)), *rest = suffix + 1;
+    if (!unit || (*rest && strcasecmp(rest, "B") != 0 && strcasecmp(rest, "iB") != 0))
+        return 0;
+    return ldexp(1, 10 * (int)(unit - units + 1));
+}
+
+static bool parse_size(const char *text, void *field)
+{
+    char *suffix;
+    double size = strtod(text, &suffix);
+    size *= size_unit(suffix);
+    if (!(size >= 1 && size < 0x1p63))
+        return false;
+    *(uint64_t *)field = (uint64_t)size;
+    return true;
+}
+
+static bool parse_seconds(const char *text, void *field)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds >= 0 && seconds <= INT32_MAX))
+        return false;
+    *(uint64_t *)field = (uint64_t)ceil(seconds * 1000);
+    return true;
+}
+
+static bool parse_group(const char *text, void *field)
+{
+    char *end;
+    unsigned long number = strtoul(text, &end, 10);
+    bool is_number = isdigit((unsigned char)*text) && !*end && number < UINT32_MAX;
+    const struct group *group = is_number ? NULL : getgrnam(text);
+    *(gid_t *)field = group ? group->gr_gid : (gid_t)number;
+    return is_number || group;
+}
+
+static bool parse_text(const char *text, void *field)
+{
+    *(const char **)field = text;
+    return *text != '\0';
+}
+
+const struct setting_type setting_switch = {NULL, "yes or no", parse_switch};
+const struct setting_type setting_count = {"N", "a whole number from 1 up", parse_count};
+const struct setting_type setting_size = {"SIZE", "a size such as 512M", parse_size};
+const struct setting_type setting_seconds = {"SECONDS", "a number of seconds", parse_seconds};
+const struct setting_type setting_group = {"GROUP", "the name or number of a group that exists",
+                                           parse_group};
+const struct setting_type setting_path = {"PATH", "a path", parse_text};
+const struct setting_type setting_name = {"NAME", "a name", parse_text};

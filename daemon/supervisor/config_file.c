@@ -1,0 +1,146 @@
+#include "supervisor/config_file.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "server/setting_types.h"
+
+#define SPACE_HEADING "[space "
+
+struct reader {
+    struct config *config;
+    struct options flags;
+    FILE *file;
+    int line;
+    struct shared_space *space; /* whose section this is; NULL for the daemon's */
+    struct error err;           /* the first, at which reading stops */
+};
+
+static enum status keep_text(struct reader *reader, const char *text, const char **kept)
+{
+    *kept = arena_copy(&reader->config->arena, text, strlen(text));
+    return *kept ? OK : FAIL_MEMORY(&reader->err);
+}
+
+static enum status begin_space(struct reader *reader, const char *name)
+{
+    struct config *config = reader->config;
+    TRY(space_name_check(name, &reader->err));
+    if (strcmp(name, DEFAULT_SPACE) == 0)
+        return FAIL(&reader->err, E_INVALID, "the space '%s' is each user's own", name);
+    if (config_find_space(config, name))
+        return FAIL(&reader->err, E_INVALID, "the space '%s' is declared twice", name);
+    struct shared_space *space = arena_alloc(&config->arena, sizeof(*space));
+    if (!space)
+        return FAIL_MEMORY(&reader->err);
+    *space = (struct shared_space){.line = reader->line, .writers = NO_GROUP, .readers = NO_GROUP};
+    TRY(keep_text(reader, name, &space->name));
+    LL_APPEND(config->shared_spaces, space);
+    reader->space = space;
+    return OK;
+}
+
+/* Headings are taken here, because inih cuts long ones short and hides those with no key. */
+static enum status take_heading(struct reader *reader, char *line)
+{
+    char *end = strchr(line, ']');
+    if (!end)
+        return FAIL(&reader->err, E_SYNTAX, "the heading has no ']'");
+    *end = '\0';
+    reader->space = NULL;
+    if (strncmp(line, SPACE_HEADING, strlen(SPACE_HEADING)) == 0)
+        TRY(begin_space(reader, line + strlen(SPACE_HEADING)));
+    else if (strcmp(line, "[daemon") != 0)
+        return FAIL(&reader->err, E_INVALID, "%s] is neither [daemon] nor [space NAME]", line);
+    *line = '\0';
+    return OK;
+}
+
+static char *read_line(char *line, int capacity, void *context)
+{
+    struct reader *reader = context;
+    if (reader->err.status != OK || !fgets(line, capacity, reader->file))
+        return NULL;
+    reader->line++;
+    if (!strchr(line, '\n') && !feof(reader->file))
+        error_set(&reader->err, E_LIMIT, "a line has at most %d bytes", capacity - 2);
+    /* inih would take an indented line for the rest of the value before it. */
+    const char *start = line + strspn(line, " \t");
+    memmove(line, start, strlen(start) + 1);
+    if (*line == '[')
+        take_heading(reader, line);
+    return reader->err.status == OK ? line : NULL;
+}
+
+static enum status set_members(struct reader *reader, const char *key, const char *value,
+                               gid_t *group)
+{
+    if (!setting_group.parse(value, group))
+        return FAIL(&reader->err, E_INVALID, "%s takes %s, not '%s'", key, setting_group.phrase,
+                    value);
+    return OK;
+}
+
+static enum status set_key(struct reader *reader, const char *key, const char *value)
+{
+    struct shared_space *space = reader->space;
+    if (space && strcmp(key, "group") == 0)
+        return set_members(reader, key, value, &space->writers);
+    if (space && strcmp(key, "readers") == 0)
+        return set_members(reader, key, value, &space->readers);
+    const struct setting *setting = setting_find(key);
+    if (!setting || setting->scope == SCOPE_COMMAND)
+        return FAIL(&reader->err, E_INVALID, "there is no setting '%s'", key);
+    if (space && setting->scope != SCOPE_SPACE)
+        return FAIL(&reader->err, E_INVALID, "%s belongs under [daemon]", key);
+    if (setting->type == &setting_path && *value != '/')
+        return FAIL(&reader->err, E_INVALID, "%s takes an absolute path, not '%s'", key, value);
+    TRY(keep_text(reader, value, &value));
+    if (space)
+        return options_set(&space->own, setting, value, &reader->err);
+    /* Where a flag wins, the value is still checked. */
+    bool is_overridden = reader->flags.given[setting - settings] != NULL;
+    return options_set(is_overridden ? &reader->flags : &reader->config->options, setting, value,
+                       &reader->err);
+}
+
+static int on_key(void *context, const char *section, const char *key, const char *value)
+{
+    (void)section;
+    return set_key(context, key, value ? value : "") == OK;
+}
+
+static enum status parse(struct reader *reader)
+{
+    int first_bad_line = ini_parse_stream(read_line, reader, on_key, reader);
+    if (ferror(reader->file))
+        return FAIL(&reader->err, E_IO, "%s", strerror(errno));
+    if (first_bad_line && (reader->err.status == OK || first_bad_line < reader->line)) {
+        error_clear(&reader->err);
+        reader->line = first_bad_line;
+        return FAIL(&reader->err, E_SYNTAX, "expected KEY = VALUE or a [heading]");
+    }
+    TRY(reader->err.status);
+    for (const struct shared_space *space = reader->config->shared_spaces; space;
+         space = space->next) {
+        reader->line = space->line;
+        if (space->writers == NO_GROUP)
+            return FAIL(&reader->err, E_INVALID, "the space '%s' needs a group", space->name);
+    }
+    return OK;
+}
+
+enum status config_file_read(struct config *config, const char *path, struct error *err)
+{
+    struct reader reader = {config, config->options, fopen(path, "re")};
+    if (!reader.file)
+        return FAIL(err, E_IO, "cannot read %s: %s", path, strerror(errno));
+    if (parse(&reader) != OK)
+        error_set(err, reader.err.status, "%s:%d: %s", path, reader.line,
+                  error_message(&reader.err));
+    fclose(reader.file);
+    error_clear(&reader.err);
+    return err->status;
+}
