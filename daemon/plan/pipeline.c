@@ -31,8 +31,16 @@ static void take_names(struct pipeline_run *r)
     VECTOR(const char *) written = {0};
     for (struct global *global = t->written; global; global = global->next_written)
         VECTOR_PUSH(&t->graph, written, global->name);
-    if (!only_plans(pipeline))
+    if (!only_plans(pipeline) && !request->session->read_only)
         run_check(&r->run, request_claim_names(request, written.items, written.count));
+}
+
+/* Only tracing tells whether `x[i] = v` changes a name or a temporary. */
+static void check_writes(struct pipeline_run *r)
+{
+    for (struct global *global = r->trace.written; global; global = global->next_written)
+        if (global->assigned)
+            run_check(&r->run, request_check_writable(r->run.request));
 }
 
 static void hand_over(struct pipeline_run *r)
@@ -61,6 +69,7 @@ static void run_pipeline(struct graph *g, void *context)
     else
         trace_function(&r->trace, pipeline->function, pipeline->function_name, pipeline->arguments,
                        pipeline->n_arguments);
+    check_writes(r);
     struct node_list roots = trace_finish(&r->trace);
     r->run.dry = only_plans(pipeline);
     g->runner->realize(g->runner, roots.items, roots.count, 0);
