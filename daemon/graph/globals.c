@@ -2,6 +2,7 @@
  * here until it ends, so it sees one state of the store and changes it all at once. */
 #include <string.h>
 
+#include "graph/gradient/variable.h"
 #include "graph/trace.h"
 
 struct global *globals_find(const struct trace *t, const char *name)
@@ -42,6 +43,7 @@ static bool gather_program(struct trace *t, const struct names *names,
 {
     for (int i = 0; i < program->n_symbols; i++) {
         const struct symbol *symbol = &program->symbols[i];
+        t->graph.differentiates |= name_is_grad(symbol->name);
         if (!gather_name(t, names, symbol->name, may_write && symbol->assigned))
             return false;
     }
@@ -104,8 +106,9 @@ static bool is_plain(struct object object)
 void global_assign(struct trace *t, struct global *global, struct object object)
 {
     object.literal = false;
-    variable_set(t, &global->variable,
-                 is_plain(object) ? object : object_finish(&t->graph, object));
+    if (!is_plain(object))
+        object = object_as_variable(&t->graph, object_finish(&t->graph, object));
+    variable_set(t, &global->variable, object);
     global->assigned = true;
 }
 

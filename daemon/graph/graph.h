@@ -59,7 +59,8 @@ struct graph {
     struct scope *scopes; /* all but the root */
     uint64_t next_id;
     bool has_transfers;
-    uint64_t visit; /* the latest mark that a walk put on nodes */
+    bool differentiates; /* the request, or a function that it may call, mentions grad */
+    uint64_t visit;      /* the latest mark that a walk put on nodes */
     struct error *err;
     jmp_buf escape;
 };

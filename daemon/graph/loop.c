@@ -1,7 +1,11 @@
 /* Loops. Each turn is traced in a scope of its own and ends by realizing the variables that it
  * changed, whose memory is all that the next turn inherits. So a loop runs in constant space, and
  * its turns have equal graphs and share one plan. The last turn is traced in the enclosing scope,
- * where it fuses with what follows. */
+ * where it fuses with what follows.
+ *
+ * A gradient needs every turn's nodes. So in a request that takes one, a short loop that does not
+ * take one itself is unrolled: all of its turns are traced in the enclosing scope. */
+#include "graph/gradient/variable.h"
 #include "graph/trace.h"
 
 struct range {
@@ -56,15 +60,18 @@ static struct survivors find_survivors(struct trace *t)
     return survivors;
 }
 
-static void realize_survivors(struct trace *t, const struct survivors *survivors)
+/* Gives the variables' nodes. */
+static struct node_list realize_survivors(struct trace *t, const struct survivors *survivors)
 {
     struct graph *g = &t->graph;
     struct node_list nodes = {0};
     for (int i = 0; i < survivors->variables.count; i++)
         object_list_nodes(g, survivors->variables.items[i]->object, g->scope->first_id, &nodes);
+    struct node_list of_variables = nodes;
     for (int i = survivors->first_result; i < t->results.count; i++)
         object_list_nodes(g, t->results.items[i].object, 0, &nodes);
     g->runner->realize(g->runner, nodes.items, nodes.count, g->scope->first_id);
+    return of_variables;
 }
 
 static void carry(struct trace *t, struct variable *variable, uint64_t first_id)
@@ -79,7 +86,7 @@ static void end_turn(struct trace *t, struct scope *outer)
     struct graph *g = &t->graph;
     struct scope *turn = g->scope;
     struct survivors survivors = find_survivors(t);
-    realize_survivors(t, &survivors);
+    struct node_list carried = realize_survivors(t, &survivors);
 
     g->scope = &g->root;
     g->visit++;
@@ -89,8 +96,23 @@ static void end_turn(struct trace *t, struct scope *outer)
     g->visit++;
     for (int i = 0; i < survivors.variables.count; i++)
         carry(t, survivors.variables.items[i], turn->first_id);
+    if (g->differentiates)
+        histories_record(g, carried, turn->first_id);
     scope_free(g, turn);
     g->runner->pause(g->runner);
+}
+
+static bool try_unrolled(struct trace *t, const struct statement *loop, struct range range)
+{
+    uint64_t outer_turns = t->unrolled_turns, repeats = MAX(outer_turns, 1);
+    if (!t->graph.differentiates || range.count > MAX_UNROLLED_TURNS / repeats ||
+        block_mentions_grad(t, &loop->body))
+        return false;
+    t->unrolled_turns = repeats * range.count;
+    for (uint64_t turn = 0; turn < range.count; turn++)
+        trace_turn(t, loop, range, turn);
+    t->unrolled_turns = outer_turns;
+    return true;
 }
 
 void trace_loop(struct trace *t, const struct statement *loop)
@@ -99,7 +121,7 @@ void trace_loop(struct trace *t, const struct statement *loop)
     struct range range = trace_range(t, loop->value);
     if (t->one_turn)
         range.count = MIN(range.count, 1);
-    if (range.count == 0)
+    if (range.count == 0 || try_unrolled(t, loop, range))
         return;
 
     struct scope *outer = g->scope;

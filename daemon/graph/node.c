@@ -45,7 +45,7 @@ static bool do_the_same(const struct node *a, const struct node *b)
     case NODE_MAP:
         return a->op == b->op;
     case NODE_VIEW:
-        return memcmp(&a->layout, &b->layout, sizeof(a->layout)) == 0;
+        return a->label == b->label && memcmp(&a->layout, &b->layout, sizeof(a->layout)) == 0;
     case NODE_REDUCE:
     case NODE_SCAN:
         return a->reduce.fold == b->reduce.fold && a->reduce.axes == b->reduce.axes;

@@ -102,8 +102,13 @@ struct node {
     struct view memory; /* no buffer until it has been realized */
     bool has_checks;    /* it, or an element-wise node that it is made from, is a CHECK */
     bool carried;       /* a MEMORY node that an earlier turn of a loop computed */
+    bool fills_blank;   /* a PLACE over elements that had no value yet */
     bool was_read;      /* graph_read has put its value in `read_value` */
     union scalar read_value;
+
+    /* For gradients (graph/gradient/). */
+    int64_t label;                 /* of a VIEW that node_label made; else 0 */
+    const struct history *history; /* of a carried node; may be NULL */
 
     /* For the scope that owns it, and for walks over the graph. */
     struct node *older, *next_shared, *image;
@@ -162,6 +167,9 @@ struct node *node_permute(struct graph *g, struct node *input, const int *order)
 /* `count` indices along `axis`, from `start` and `step` apart. */
 struct node *node_slice(struct graph *g, struct node *input, int axis, int64_t start, int64_t count,
                         int64_t step);
+/* The same values, as a view that later views never bypass. `label` is not 0, and only nodes with
+ * the same one are shared. */
+struct node *node_label(struct graph *g, struct node *input, int64_t label);
 /* The shape that two broadcast to; fails cleanly if there is none. */
 struct shape shape_broadcast(struct graph *g, const struct shape *a, const struct shape *b);
 /* Whether `node` is a view of all its input's elements in their order. */

@@ -71,8 +71,10 @@ struct node *node_concatenate(struct graph *g, struct node *const *parts, int co
     }
     struct layout layout = layout_contiguous(&shape);
     for (int i = 0; i < count; i++) {
-        if (i >= n_placed)
+        if (i >= n_placed && parts[i]->count > 0) {
             whole = node_place(g, whole, parts[i], &layout);
+            whole->fills_blank = true;
+        }
         layout.offset += parts[i]->shape.dims[axis] * layout.strides[axis];
     }
     return whole;

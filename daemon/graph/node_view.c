@@ -62,6 +62,15 @@ static void share_memory(struct node *view)
         node_set_memory(view, input->memory.buffer, &layout);
 }
 
+static struct node *finish_view(struct graph *g, const struct node *draft)
+{
+    struct node *view = node_make(g, draft);
+    view->has_checks =
+        view->inputs[0]->has_checks && (node_is_reshape(view) || node_is_stretch(view));
+    share_memory(view);
+    return view;
+}
+
 static struct node *make_view(struct graph *g, struct node *input, const struct shape *shape,
                               const struct layout *layout, struct device *device)
 {
@@ -72,13 +81,24 @@ static struct node *make_view(struct graph *g, struct node *input, const struct 
                          .layout = layout_tidy(layout, shape),
                          .n_inputs = 1,
                          .inputs = &input};
-    if (input->kind == NODE_VIEW && !input->memory.buffer &&
-        see_through(&draft.layout, shape, &input->layout, &input->shape))
+    if (input->label)
+        share_memory(input); /* what it labels may have been realized since */
+    else if (input->kind == NODE_VIEW && !input->memory.buffer &&
+             see_through(&draft.layout, shape, &input->layout, &input->shape))
         input = input->inputs[0];
-    struct node *view = node_make(g, &draft);
-    view->has_checks = input->has_checks && (node_is_reshape(view) || node_is_stretch(view));
-    share_memory(view);
-    return view;
+    return finish_view(g, &draft);
+}
+
+struct node *node_label(struct graph *g, struct node *input, int64_t label)
+{
+    struct layout layout = layout_contiguous(&input->shape);
+    return finish_view(g, &(struct node){.kind = NODE_VIEW,
+                                         .type = input->type,
+                                         .shape = input->shape,
+                                         .layout = layout_tidy(&layout, &input->shape),
+                                         .label = label,
+                                         .n_inputs = 1,
+                                         .inputs = &input});
 }
 
 struct node *node_view(struct graph *g, struct node *input, const struct shape *shape,

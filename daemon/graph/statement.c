@@ -1,4 +1,5 @@
 /* Tracing statements other than loops. */
+#include "graph/gradient/variable.h"
 #include "graph/trace.h"
 
 enum {
@@ -33,7 +34,8 @@ void trace_let(struct trace *t, int symbol, struct object object)
         const struct global *hidden = globals_find(t, symbol_name(t, symbol));
         variable->born = hidden && (hidden->value || hidden->variable.set) ? NULL : t->graph.scope;
     }
-    variable_set(t, variable, object);
+    variable_set(t, variable,
+                 t->frame->in_prelude ? object : object_as_variable(&t->graph, object));
 }
 
 static void assign(struct trace *t, int symbol, struct object object)
@@ -41,7 +43,7 @@ static void assign(struct trace *t, int symbol, struct object object)
     struct variable *variable = &t->frame->variables[symbol];
     const char *name = symbol_name(t, symbol);
     if (variable->set && !variable->is_argument) {
-        variable_set(t, variable, object);
+        trace_let(t, symbol, object);
         return;
     }
     if (t->frame->function)

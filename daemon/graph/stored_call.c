@@ -101,6 +101,13 @@ static void require_device(struct graph *g, const struct frame *frame, struct de
                    device_info(device)->name);
 }
 
+static bool is_transfer(const struct node *node)
+{
+    while (node->label)
+        node = node->inputs[0];
+    return node->kind == NODE_TRANSFER;
+}
+
 static struct object pin_result(struct graph *g, const struct frame *frame, struct object result)
 {
     if (result.kind == OBJECT_RESULTS) {
@@ -115,7 +122,7 @@ static struct object pin_result(struct graph *g, const struct frame *frame, stru
     }
     if (result.kind == OBJECT_TENSOR)
         result.tensor.data = node_pin(g, result.tensor.data, g->device);
-    if (result.kind == OBJECT_TABLE || result.tensor.data->kind != NODE_TRANSFER)
+    if (result.kind == OBJECT_TABLE || !is_transfer(result.tensor.data))
         require_device(g, frame, g->device, result, "a name that it uses");
     return result;
 }

@@ -24,6 +24,7 @@ struct global {
     struct variable variable; /* the array or table, once used or assigned */
     struct number number;     /* set by global_finish */
     bool assigned;
+    uint64_t visit; /* for searches through functions, as on nodes */
     struct global *next_written;
     UT_hash_handle hh;
 };
@@ -46,6 +47,7 @@ struct trace {
     struct global *written; /* those that it may write */
     struct frame *frame;
     int depth;
+    uint64_t unrolled_turns; /* of the enclosing unrolled loops, multiplied; 0 outside them */
     VECTOR(struct variable) results; /* in the root scope */
 };
 
@@ -103,6 +105,8 @@ void variable_set(struct trace *t, struct variable *variable, struct object obje
 void trace_let(struct trace *t, int symbol, struct object object);
 void trace_statements(struct trace *t, const struct statement *statements, int count);
 void trace_loop(struct trace *t, const struct statement *loop);
+/* Whether tracing the block may call grad (gradient/mentions.c). */
+bool block_mentions_grad(struct trace *t, const struct block *block);
 /* Returns it to the client. */
 void trace_add_result(struct trace *t, struct object object);
 

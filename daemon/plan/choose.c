@@ -70,11 +70,21 @@ static void consider_repeated(struct chooser *c, struct node *input)
         make_unit(c, node);
 }
 
+/* The first node under any fused views that change nothing, such as pins and labels. */
+static struct node *beneath_identities(const struct planner *p, struct node *node)
+{
+    while (is_fused(p, node) && node_is_reshape(node) &&
+           shape_equal(&node->shape, &node->inputs[0]->shape))
+        node = node->inputs[0];
+    return node;
+}
+
 /* A matmul reads each operand once for each tile, so only a cast or scaling of one array fuses. */
 static void consider_operand(struct chooser *c, struct node *operand)
 {
+    operand = beneath_identities(c->p, operand);
     if (operand->kind == NODE_VIEW && is_fused(c->p, operand)) {
-        operand = operand->inputs[0];
+        operand = beneath_identities(c->p, operand->inputs[0]);
         /* Views are merged wherever strides can express both, so this one needs division. */
         if (operand->kind == NODE_VIEW && is_fused(c->p, operand))
             make_unit(c, operand);

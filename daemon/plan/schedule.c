@@ -101,7 +101,8 @@ static bool can_chain(const struct group *group)
     bool along_last_axes = true;
     for (int axis = 0; axis < group->row_rank; axis++)
         along_last_axes &= group->point.strides[axis] == 0 || group->point.strides[axis] >= length;
-    return along_last_axes && rows > 1 && length > 0 &&
+    /* A fold of every axis is often of a huge array, and should not change kernel with its size. */
+    return along_last_axes && group->row_rank > 0 && length > 0 &&
            (length <= CHAIN_MAX_ROW || rows >= CHAIN_MIN_ROWS);
 }
 

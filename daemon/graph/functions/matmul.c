@@ -78,6 +78,14 @@ static struct node *whole_lines(struct graph *g, struct node *valid, int from_en
     return node_reduce(g, FOLD_MIN, valid, NULL, 1U << (valid->shape.rank - from_end));
 }
 
+/* A gradient multiplies by the other operand's whole columns, and so by what is under its nulls. */
+static struct node *factor_of(struct graph *g, struct tensor x)
+{
+    if (!x.valid || !g->differentiates)
+        return x.data;
+    return node_select(g, x.valid, x.data, node_integer(g, x.type, 0));
+}
+
 static struct tensor product(struct graph *g, struct tensor a, struct tensor b,
                              enum precision precision)
 {
@@ -92,7 +100,7 @@ static struct tensor product(struct graph *g, struct tensor a, struct tensor b,
     if (b_shape.rank == 1)
         b = TENSOR_MOVE(g, b, node_reshape, (&(struct shape){2, {b_shape.dims[0], 1}}));
 
-    struct tensor result = tensor_of(multiply(g, a.data, b.data, precision));
+    struct tensor result = tensor_of(multiply(g, factor_of(g, a), factor_of(g, b), precision));
     struct shape shape = result.data->shape;
     struct node *valid = node_both(g, whole_lines(g, a.valid, 1), whole_lines(g, b.valid, 2));
     if (valid)

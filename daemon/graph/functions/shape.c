@@ -4,6 +4,7 @@
 #include "graph/families.h"
 #include "graph/functions/columns.h"
 #include "graph/functions/move.h"
+#include "graph/gradient/variable.h"
 
 static struct object trace_shape(struct graph *g, const struct call *call)
 {
@@ -117,7 +118,11 @@ static struct object trace_expand_dims(struct graph *g, const struct call *call)
 static struct tensor copy_tensor(struct graph *g, struct tensor x, struct device *device)
 {
     x = tensor_settle(g, x);
-    return device ? TENSOR_MOVE(g, x, node_transfer, device) : TENSOR_MOVE(g, x, node_copy);
+    if (!device)
+        return TENSOR_MOVE(g, x, node_copy);
+    x = TENSOR_MOVE(g, x, node_transfer, device);
+    x.data = node_new_variable(g, x.data); /* even where it was on that device already */
+    return x;
 }
 
 static struct object copy_object(struct graph *g, struct object x, struct device *device)
