@@ -13,7 +13,8 @@ static command_function command_help;
 const struct command commands[] = {
     {"put", "NAME FILE", 2, 2, command_put, "Upload a file under a name; - is standard input",
      READS},
-    {"get", "NAME", 1, 1, command_get, "Download a name's value", WRITES},
+    {"get", "NAME...", 1, SIZE_MAX, command_get,
+     "Download a name's value, or several into a safetensors file", WRITES},
     {"eval", "TEXT", 1, 1, command_eval, "Run a pipeline and print its bare expressions", RUNS,
      .takes_text = true},
     {"run", "FILE.gpc", 1, 1, command_run, "Run a pipeline from a file", RUNS},

@@ -1,4 +1,5 @@
 /* put and get: between a file and a name. */
+#include "cli/bundle.h"
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/preview.h"
@@ -27,9 +28,11 @@ gpuc_status command_put(struct cli *cli, struct failure *err)
     if (mesh_is_meant(operands[1], &cli->options->file))
         return put_mesh(cli, operands[0], operands[1], err);
     struct dataset dataset;
-    gpuc_status status = cli_read_file(operands[1], cli->options->file, &dataset, err);
+    struct format_options file = cli->options->file;
+    file.takes_bundle = true;
+    gpuc_status status = cli_read_file(operands[1], file, &dataset, err);
     if (status == GPUC_OK)
-        status = upload(cli, operands[0], &dataset.value, err);
+        status = (dataset.is_bundle ? bundle_put : upload)(cli, operands[0], &dataset.value, err);
     dataset_fini(&dataset);
     return status;
 }
@@ -49,6 +52,10 @@ gpuc_status command_get(struct cli *cli, struct failure *err)
     const char *name = options->operands.items[0];
     const char *path = options->output ? options->output : "-";
     TRY(format_check_output(path, &options->file, err));
+    if (format_writes_bundles(path, &options->file))
+        return bundle_get(cli, path, err);
+    if (options->operands.count > 1)
+        return FAIL_USAGE(err, "get takes one NAME, unless it writes a safetensors file");
     TRY(cli_connect(cli, err));
     if (!options->output && preview_is_wanted(cli, &options->file))
         return preview_name(cli, name, err);

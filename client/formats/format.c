@@ -13,6 +13,7 @@ struct format {
     format_reader *read;
     format_writer *write;
     bool may_be_gzipped;
+    bool holds_bundles;
 };
 
 /* The first is the default. */
@@ -22,6 +23,7 @@ static const struct format formats[] = {
     {{"npy"}, "\x93NUMPY", npy_read, npy_write},
     {{"png"}, "\x89PNG", png_read, png_write},
     {{"jpeg", "jpg", "jfif"}, "\xFF\xD8\xFF", jpeg_read, jpeg_write},
+    {{"safetensors"}, NULL, safetensors_read, safetensors_write, .holds_bundles = true},
 };
 
 /* Files that people may well try, with what to do about them. */
@@ -97,6 +99,18 @@ static gpuc_status recognise(const struct reading *reading, const struct format 
     return GPUC_OK;
 }
 
+static gpuc_status unbundle(struct dataset *dataset, struct failure *err)
+{
+    if (dataset->value.n_arrays != 1)
+        return FAIL(err, GPUC_E_INVALID,
+                    "it holds %zu tensors where one is needed; load them with 'gpucli put'",
+                    dataset->value.n_arrays);
+    dataset->is_bundle = false;
+    dataset->value.kind = GPUC_ARRAY;
+    dataset->arrays->name = NULL;
+    return GPUC_OK;
+}
+
 static gpuc_status read_file(struct reading *reading, const struct format *format,
                              struct failure *err)
 {
@@ -105,7 +119,9 @@ static gpuc_status read_file(struct reading *reading, const struct format *forma
         return FAIL(err, GPUC_E_INVALID, "it is empty");
     if (!format)
         TRY(recognise(reading, &format, err));
-    return format->read(reading, err);
+    TRY(format->read(reading, err));
+    bool unwanted = reading->dataset->is_bundle && !reading->options->takes_bundle;
+    return unwanted ? unbundle(reading->dataset, err) : GPUC_OK;
 }
 
 gpuc_status format_read(const char *path, const struct format_options *options,
@@ -142,6 +158,13 @@ gpuc_status format_check_output(const char *path, const struct format_options *o
     return choose_output(path, options, &format, err);
 }
 
+bool format_writes_bundles(const char *path, const struct format_options *options)
+{
+    const struct format *format =
+        format_named(options->format ? span_of(options->format) : extension_of(path));
+    return format && format->holds_bundles;
+}
+
 gpuc_status format_write(const char *path, const struct format_options *options,
                          const gpuc_value *value, struct failure *err)
 {
@@ -149,7 +172,8 @@ gpuc_status format_write(const char *path, const struct format_options *options,
     TRY(choose_output(path, options, &format, err));
     struct output output;
     gpuc_status status = output_open(&output, path, is_gzip_name(path), err);
-    if (status == GPUC_OK && format->signature && isatty(fileno(output.file)))
+    bool is_binary = format->signature || format->holds_bundles;
+    if (status == GPUC_OK && is_binary && isatty(fileno(output.file)))
         status = FAIL(err, GPUC_E_INVALID, "a terminal cannot show a %s file; use -o FILE",
                       format->extensions[0]);
     struct writing writing = {output.file, output.path != NULL, options, value};

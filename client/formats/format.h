@@ -25,6 +25,9 @@ struct format_options {
     /* Writing CSV. */
     bool spreadsheet;
 
+    /* The caller takes a bundle. Otherwise one of a single array is read as that array. */
+    bool takes_bundle;
+
     /* Hears of each guess that changes what is loaded. May be NULL. */
     void (*note)(const char *path, const char *message);
     /* Hears how far a slow format has been read, and gives false to stop. May be NULL. */
@@ -50,8 +53,8 @@ struct writing {
 typedef gpuc_status format_reader(const struct reading *reading, struct failure *err);
 typedef gpuc_status format_writer(const struct writing *writing, struct failure *err);
 
-format_reader csv_read_commas, csv_read_tabs, jpeg_read, npy_read, png_read;
-format_writer csv_write_commas, csv_write_tabs, jpeg_write, npy_write, png_write;
+format_reader csv_read_commas, csv_read_tabs, jpeg_read, npy_read, png_read, safetensors_read;
+format_writer csv_write_commas, csv_write_tabs, jpeg_write, npy_write, png_write, safetensors_write;
 
 /* The format is the one asked for, else the one whose signature starts the file, else that of the
  * extension, else CSV. "-" is standard input. Finish the dataset even after a failure. */
@@ -64,5 +67,7 @@ gpuc_status format_write(const char *path, const struct format_options *options,
 /* Fails as format_write would for want of a format, so that no work is done in vain. */
 gpuc_status format_check_output(const char *path, const struct format_options *options,
                                 struct failure *err);
+/* Whether format_write would take, in place of a table, named arrays of any shapes. */
+bool format_writes_bundles(const char *path, const struct format_options *options);
 
 void reading_note(const struct reading *reading, const char *format, ...) PRINTF_LIKE(2, 3);

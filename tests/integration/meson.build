@@ -15,6 +15,7 @@ endforeach
 
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
+families += ['gradients', 'tensors', 'training']
 foreach name : families + (opencl_dep.found() ? ['user_kernels'] : [])
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300)
@@ -25,10 +26,10 @@ if opencl_dep.found()
   test('examples',
        executable('test_examples', 'test_examples.c', dependencies: support_dep,
                   c_args: '-DEXAMPLES_BUILD="@0@"'.format(meson.project_build_root() / 'docs/examples')),
-       depends: vector_add, env: test_env, suite: 'parity', timeout: 600)
+       depends: [vector_add, search_client], env: test_env, suite: 'parity', timeout: 600)
 endif
 
-foreach name : ['gpucli', 'gpucli_doctor', 'gpucli_terminal']
+foreach name : ['gpucli', 'gpucli_doctor', 'gpucli_terminal', 'safetensors']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
 endforeach

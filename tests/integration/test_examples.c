@@ -106,6 +106,53 @@ START_TEST(the_knot_is_the_picture_in_the_manual)
 }
 END_TEST
 
+START_TEST(a_product_of_normals_has_the_variance_of_its_side)
+{
+    const char *out = example_output("randn-product", NULL);
+    ck_assert_double_eq_tol(number_after(out, "'var(product)'\n"), 2048, 10);
+}
+END_TEST
+
+START_TEST(search_finds_old_and_appended_rows_from_c)
+{
+    const char *out = example_output("search", NULL);
+    assert_contains(out, "2020\nrow 4321: 1.000\n");
+    assert_contains(out, "2020\nrow 100000: 1.000\n");
+}
+END_TEST
+
+enum {
+    EPOCHS = 30
+};
+
+/* Checks one run of digits.gpc in the example's output, and gives its losses. */
+static const double *checked_training(const char *out)
+{
+    double *losses = test_keep(calloc(EPOCHS, sizeof(double)));
+    char *line = strchr(strstr(out, "digits.gpc"), '\n');
+    for (int epoch = 0; epoch < EPOCHS; epoch++)
+        losses[epoch] = strtod(line, &line);
+    ck_assert_double_eq(number_after(line, "Downloaded "), EPOCHS * sizeof(float));
+    ck_assert_double_ge(number_after(line, "eval accuracy\n"), 0.91);
+    return losses;
+}
+
+START_TEST(digits_are_learned_alike_on_one_device_and_two)
+{
+    const char *path = data_path("digits/digits.csv.gz");
+    if (!path)
+        return;
+    setenv("POCL_DEVICES", "pthread pthread", 1);
+    const char *out = example_output("digits", path);
+    assert_contains(out, "On two devices");
+    const double *one = checked_training(out), *two = checked_training(strstr(out, "On two"));
+    for (int epoch = 0; epoch < EPOCHS; epoch++)
+        ck_assert_double_eq_tol(two[epoch], one[epoch], 0.02 * one[epoch]);
+    put_file("saved", "digits.safetensors");
+    assert_type("saved__w2", "f32[64, 10]");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("examples");
@@ -118,5 +165,11 @@ Suite *test_suite(void)
     tcase_add_test(examples, mandelbrot_counts_sum_to_44729);
     tcase_add_test(examples, matmul_matches_in_every_cell);
     tcase_add_test(examples, the_knot_is_the_picture_in_the_manual);
+    TCase *tensors = session_case(suite, "tensors");
+    tcase_set_timeout(tensors, 300);
+    tcase_add_checked_fixture(tensors, enter_temporary_folder, NULL);
+    tcase_add_test(tensors, a_product_of_normals_has_the_variance_of_its_side);
+    tcase_add_test(tensors, search_finds_old_and_appended_rows_from_c);
+    tcase_add_test(tensors, digits_are_learned_alike_on_one_device_and_two);
     return suite;
 }

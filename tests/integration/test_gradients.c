@@ -8,49 +8,93 @@
  * another like it, `gaps` has NaN under its nulls, and `odd` has infinities and NaNs. */
 static const char *const expressions[] = {
     /* Element-wise. */
-    "w + c - 2 * w * w", "-w / c + c / w", "w ** 2 + w ** 3 + w ** -1 + w ** 0.5 + w ** 0",
-    "w ** c + c ** w + w ** w + 2 ** w", "(w - 1) ** 3", "w % 0.37 + (c + 3) % w + w // 0.37",
-    "abs(w - 1) * sign(w - 1)", "w * (floor(w) + ceil(w) + trunc(w) + round(w))",
-    "sqrt(w) + exp(w) + exp2(w)", "log(w) + log2(w) + log10(w) + log1p(w)",
-    "sin(w) + cos(w) * tan(w / 2) + tanh(w) + erf(w)", "minimum(w, c) * maximum(w, 2 - w)",
-    "clip(w, 0.7, 1.3) + clip(c, w - 0.2, w + 0.2)", "where(w > 1, w * w, -w) * (w > c)",
-    "relu(w - 1) + sigmoid(4 * w - 4) + gelu(w - 1)", "where(w > 1, log(w - 1), 0)", "copy(w) * w",
+    "w + c - 2 * w * w",
+    "-w / c + c / w",
+    "w ** 2 + w ** 3 + w ** -1 + w ** 0.5 + w ** 0",
+    "w ** c + c ** w + w ** w + 2 ** w",
+    "(w - 1) ** 3",
+    "w % 0.37 + (c + 3) % w + w // 0.37",
+    "abs(w - 1) * sign(w - 1)",
+    "w * (floor(w) + ceil(w) + trunc(w) + round(w))",
+    "sqrt(w) + exp(w) + exp2(w)",
+    "log(w) + log2(w) + log10(w) + log1p(w)",
+    "sin(w) + cos(w) * tan(w / 2) + tanh(w) + erf(w)",
+    "minimum(w, c) * maximum(w, 2 - w)",
+    "clip(w, 0.7, 1.3) + clip(c, w - 0.2, w + 0.2)",
+    "where(w > 1, w * w, -w) * (w > c)",
+    "relu(w - 1) + sigmoid(4 * w - 4) + gelu(w - 1)",
+    "where(w > 1, log(w - 1), 0)",
+    "copy(w) * w",
     /* Broadcasting and shapes. */
-    "w[0] * w + w[:, :1] * c + w[1, 2] * c", "broadcast_to(w[:, null, :], [2, 3, 5, 4])",
+    "w[0] * w + w[:, :1] * c + w[1, 2] * c",
+    "broadcast_to(w[:, null, :], [2, 3, 5, 4])",
     "reshape(transpose(w), [2, 6]) * reshape(w, [2, 6])",
-    "transpose(reshape(w, [3, 2, 2]), [2, 0, 1])[::-1, :, ::-1]", "w[::-2, 1::2] * w[1:, :2]",
-    "squeeze(expand_dims(w, 1)) + sum(w[:0])", "concatenate([w, c, w * w, w[:0]], axis=1)",
-    "concatenate([w, w[:1] * 2])", "stack([w, c * w], axis=1)",
-    "let a, b = chunk(w, 2, axis=1); a * b", "convolve2d(w, c[:2, :2]) + convolve2d(c, w[:2, :2])",
+    "transpose(reshape(w, [3, 2, 2]), [2, 0, 1])[::-1, :, ::-1]",
+    "w[::-2, 1::2] * w[1:, :2]",
+    "squeeze(expand_dims(w, 1)) + sum(w[:0])",
+    "concatenate([w, c, w * w, w[:, :0]], axis=1)",
+    "concatenate([w, w[:1] * 2])",
+    "stack([w, c * w], axis=1)",
+    "let a, b = chunk(w, 2, axis=1); a * b",
+    "convolve2d(w, c[:2, :2]) + convolve2d(c, w[:2, :2])",
     /* Indexing. */
-    "w[[2, 0, 2, -1]]", "w[[0, 1, 1], [3, 2, 2]]", "w[:, [1, null, 1]]", "w[w > 1] ** 2",
-    "cumsum(w[w > 1])", "w[c[:, 0] > 0.9] @ transpose(c)", "let v = w[[1, 1, 0]]; v[v[:, 0] > 0.5]",
-    "let v = w * w; v[1, ::2] = w[0, :2] * 3; v", "let v = w * c; v[[0, 2, 0]] = w * w; v",
-    "let v = w * c; v[[1, 1]] = w[0, 0]; v", "let v = w * w; v[w > 1] = w[0, 0]; v",
-    "let v = concatenate([w, w]); v[1] = 0; v", "scatter_add(w * w, [2, 2, null], w * c)",
+    "w[[2, 0, 2, -1]]",
+    "w[[0, 1, 1], [3, 2, 2]]",
+    "w[:, [1, null, 1]]",
+    "w[w > 1] ** 2",
+    "cumsum(w[w > 1])",
+    "w[c[:, 0] > 0.9] @ transpose(c)",
+    "let v = w[[1, 1, 0]]; v[v[:, 0] > 0.5]",
+    "let v = w * w; v[1, ::2] = w[0, :2] * 3; v",
+    "let v = w * c; v[[0, 2, 0]] = w * w; v",
+    "let v = w * c; v[[1, 1]] = w[0, 0]; v",
+    "let v = w * w; v[w > 1] = w[0, 0]; v",
+    "let v = concatenate([w, w]); v[1] = 0; v",
+    "scatter_add(w * w, [2, 2, null], w * c)",
     /* Reductions and scans. */
-    "sum(w * w)", "sum(w, axis=0) * mean(w * c, axis=0)", "var(w, axis=1) + std(w, axis=1, ddof=1)",
-    "max(w, axis=0) * min(w)", "prod(w, axis=1)", "prod(w - w_at_first * (c > 1.2), axis=1)",
+    "sum(w * w)",
+    "sum(w, axis=0) * mean(w * c, axis=0)",
+    "var(w, axis=1) + std(w, axis=1, ddof=1)",
+    "max(w, axis=0) * min(w)",
+    "prod(w, axis=1)",
+    "prod(w - w_at_first * (c > 1.2), axis=1)",
     "cumsum(w, axis=0) * cumsum(w * c, axis=1)",
     /* Products. */
-    "w @ transpose(c) @ w", "(w @ c[0]) @ w", "dot(w[0], w[1])", "w[:, :1] @ w[:1]",
+    "w @ transpose(c) @ w",
+    "(w @ c[0]) @ w",
+    "dot(w[0], w[1])",
+    "w[:, :1] @ w[:1]",
     "stack([w, c]) @ transpose(w)",
     /* Nulls and filters. */
-    "w * gaps", "mean(w * gaps, axis=0) + max(w + gaps, axis=0)", "fill_null(w / gaps, 1) * w",
-    "(gaps @ transpose(w)) @ w", "sum(log((w - 1)[w > 1]))", "mean((w * odd)[isfinite(odd)])",
+    "w * gaps",
+    "mean(w * gaps, axis=0) + max(w + gaps, axis=0)",
+    "fill_null(w / gaps, 1) * w",
+    "(gaps @ transpose(w)) @ w",
+    "sum(log((w - 1)[w > 1]))",
+    "mean((w * odd)[isfinite(odd)])",
     /* The tensor family. */
-    "softmax(w) + softmax(w * 3, axis=0) + softmax(w[0])", "log_softmax(w * c)", "softmax(w + gaps)",
-    "layer_norm(w, w[0], w[1])", "layer_norm(w * gaps, eps=0.1)", "cross_entropy(w, [3, 0, 0])",
-    "cross_entropy(w, [1, null, 2]) + cross_entropy(w[0], 2)", "cosine(w, c[0]) + cosine(c, w[1])",
-    "cosine(w, w[:2] * c[1:])", "l2(w, c[0]) + l2(w, w[0] * w[1])", "l2(c, concatenate([w, w * w, -w]))",
+    "softmax(w) + softmax(w * 3, axis=0) + softmax(w[0])",
+    "log_softmax(w * c)",
+    "softmax(w + gaps)",
+    "layer_norm(w, w[0], w[1])",
+    "layer_norm(w * gaps, eps=0.1)",
+    "cross_entropy(w, [3, 0, 0])",
+    "cross_entropy(w, [1, null, 2]) + cross_entropy(w[0], 2)",
+    "cosine(w, c[0]) + cosine(c, w[1])",
+    "cosine(w, w[:2] * c[1:])",
+    "l2(w, c[0]) + l2(w, w[0] * w[1])",
+    "l2(c, concatenate([w, w * w, -w]))",
     "cosine(w, reshape(stack([w, c, w * c, -w, w + c, w - c]), [18, 4]))",
     /* Functions, loops and devices. */
-    "square(w) * square(transpose(w)[:, 0])", "to(square(to(w, \"mock1\")), \"mock0\") * w",
+    "square(w) * square(transpose(w)[:, 0])",
+    "to(square(to(w, \"mock1\")), \"mock0\") * w",
     "let h = c; for t in range(3) { h = tanh(h * w + w[t]) }; h",
     "let s = 0; for i in range(3) { for k in range(i + 1) { s = s + w[i] * w[k] } }; s",
     /* Gradients of gradients. */
-    "grad(sum(sin(w) * w[0]), w)", "grad(cross_entropy(w @ transpose(w), [0, 2, 1]), w)",
-    "grad(sum((w - w_at_first) ** 2 * c), w)", "grad(sum(prod(w[[0, 0]], axis=1)), w)",
+    "grad(sum(sin(w) * w[0]), w)",
+    "grad(cross_entropy(w @ transpose(w), [0, 2, 1]), w)",
+    "grad(sum((w - w_at_first) ** 2 * c), w)",
+    "grad(sum(prod(w[[0, 0]], axis=1)), w)",
 };
 
 static void make_inputs(void)
@@ -94,13 +138,12 @@ END_TEST
 START_TEST(kinks_and_ties_have_stated_gradients)
 {
     eval("w = [0.0, 2.0, 2.0]; z = zeros([2, 2])");
-    assert_answers({"grad(max(w), w)", "f64[3]", "[0, 0.5, 0.5]"},
-                   {"grad(sum(relu(w) + abs(w)), w)", "f64[3]", "[0, 2, 2]"},
-                   {"grad(sum(maximum(w, [0.0, 1.0, 3.0])), w)", "f64[3]", "[0.5, 1, 0]"},
-                   {"grad(prod(w), w), grad(prod(z), z)", "f64[3]; f32[2, 2]",
-                    "[4, 0, 0]; [[0, 0], [0, 0]]"},
-                   {"grad(sum(l2(z, z[0]) + cosine(z, z[0] + 1)), z)", "f32[2, 2]",
-                    "[[0, 0], [0, 0]]"});
+    assert_answers(
+        {"grad(max(w), w)", "f64[3]", "[0, 0.5, 0.5]"},
+        {"grad(sum(relu(w) + abs(w)), w)", "f64[3]", "[0, 2, 2]"},
+        {"grad(sum(maximum(w, [0.0, 1.0, 3.0])), w)", "f64[3]", "[0.5, 1, 0]"},
+        {"grad(prod(w), w), grad(prod(z), z)", "f64[3]; f32[2, 2]", "[4, 0, 0]; [[0, 0], [0, 0]]"},
+        {"grad(sum(l2(z, z[0]) + cosine(z, z[0] + 1)), z)", "f32[2, 2]", "[[0, 0], [0, 0]]"});
 }
 END_TEST
 
@@ -121,19 +164,19 @@ END_TEST
 START_TEST(a_variable_is_told_from_what_it_was_made_of)
 {
     eval("x = [[1.0, 2.0], [3.0, 4.0]]; rows = concatenate([ones([8]), ones([1])])");
-    assert_answers(
-        {"let w = zeros([3]); grad(sum(w[1:] * 2), w)", "f32[3]", "[0, 2, 2]"},
-        {"let w = array(3.0); grad(cast(w, f32) * w, w)", "f64", "6"},
-        {"let w = transpose(x + 0); grad(sum(transpose(w)[0]), w)", "f64[2, 2]", "[[1, 0], [1, 0]]"},
-        {"let w = x * x; grad(sum(w * (x * x)), w)", "f64[2, 2]", "[[1, 4], [9, 16]]"},
-        {"let w = x[0]; grad(sum(w * x[0]), w, x)", "f64[2]; f64[2, 2]",
-         "[1, 2]; [[2, 4], [0, 0]]"},
-        {"let w = x[[1, 0], 0]; grad(sum(w[w > 2]), w)", "f64[2]", "[1, 0]"},
-        {"let w = x[x > 2]; grad(sum(w * w) + sum(x), w)", "f64[2]", "[6, 8]"},
-        {"let w = to(x, \"mock0\"); grad(sum(w + x), w)[0]", "f64[2]", "[1, 1]"},
-        {"fn slope(y, w) { grad(y, w) }; let w = x[1] + 0; slope(sum(w * w), w)", "f64[2]",
-         "[6, 8]"},
-        {"grad(sum(concatenate([rows, rows[:1] * 5])), rows)[:2]", "f32[2]", "[6, 1]"});
+    assert_answers({"let w = zeros([3]); grad(sum(w[1:] * 2), w)", "f32[3]", "[0, 2, 2]"},
+                   {"let w = array(3.0); grad(cast(w, f32) * w, w)", "f64", "6"},
+                   {"let w = transpose(x + 0); grad(sum(transpose(w)[0]), w)", "f64[2, 2]",
+                    "[[1, 0], [1, 0]]"},
+                   {"let w = x * x; grad(sum(w * (x * x)), w)", "f64[2, 2]", "[[1, 4], [9, 16]]"},
+                   {"let w = x[0]; grad(sum(w * x[0]), w, x)", "f64[2]; f64[2, 2]",
+                    "[1, 2]; [[2, 4], [0, 0]]"},
+                   {"let w = x[[1, 0], 0]; grad(sum(w[w > 2]), w)", "f64[2]", "[1, 0]"},
+                   {"let w = x[x > 2]; grad(sum(w * w) + sum(x), w)", "f64[2]", "[6, 8]"},
+                   {"let w = to(x, \"mock0\"); grad(sum(w + x), w)[0]", "f64[2]", "[1, 1]"},
+                   {"fn slope(y, w) { grad(y, w) }; let w = x[1] + 0; slope(sum(w * w), w)",
+                    "f64[2]", "[6, 8]"},
+                   {"grad(sum(concatenate([rows, rows[:1] * 5])), rows)[:2]", "f32[2]", "[6, 1]"});
 }
 END_TEST
 

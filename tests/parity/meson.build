@@ -1,6 +1,6 @@
 parity = executable('test_parity',
-  'check.c', 'compare.c', 'inputs.c', 'large.c', 'main.c', 'pipeline.c', 'random_pipelines.c',
-  'suite.c',
+  'check.c', 'compare.c', 'device_pair.c', 'inputs.c', 'large.c', 'main.c', 'pipeline.c',
+  'random_pipelines.c', 'suite.c',
   'cases/create.c',
   'cases/elementwise.c',
   'cases/errors.c',
@@ -11,6 +11,7 @@ parity = executable('test_parity',
   'cases/reduce.c',
   'cases/render.c',
   'cases/shape.c',
+  'cases/tensor.c',
   dependencies: [engine_dep, support_dep],
 )
 

@@ -77,6 +77,9 @@ const char *trial_label(const struct trial *trial);
 void case_check(const struct parity_case *row, gpuc_type type, struct target reference,
                 const struct target *targets, size_t n_targets);
 
+/* device_pair.c: starts daemons of its own. */
+void device_pair_check(void);
+
 /* random_pipelines.c */
 struct parity_case random_case(int number);
 

@@ -7,7 +7,7 @@
 
 static const struct family *const families[] = {
     &elementwise_family, &create_family, &shape_family, &indexing_family, &reduce_family,
-    &order_family,       &matmul_family, &image_family, &render_family,   &errors_family,
+    &order_family,       &matmul_family, &tensor_family, &image_family, &render_family,   &errors_family,
 };
 
 static const int n_random_cases[] = {[LEVEL_OCLGRIND] = 4, [LEVEL_QUICK] = 6, [LEVEL_FULL] = 160};
@@ -189,6 +189,20 @@ static void add_family(Suite *suite, const struct family *family)
     }
 }
 
+START_TEST(two_devices_give_the_loss_curve_of_one)
+{
+    device_pair_check();
+}
+END_TEST
+
+static void add_device_pair(Suite *suite)
+{
+    TCase *pair = tcase_create("pair");
+    tcase_set_timeout(pair, TIMEOUT_S);
+    tcase_add_test(pair, two_devices_give_the_loss_curve_of_one);
+    suite_add_tcase(suite, pair);
+}
+
 Suite *parity_suite(void)
 {
     Suite *suite = suite_create("parity");
@@ -201,6 +215,8 @@ Suite *parity_suite(void)
         for (size_t i = 0; i < n_large_cases; i++)
             if (is_wanted(large_case_name(i)))
                 group_add(&large, large_case_has_its_known_answer, (int)i);
+    if (settings.level != LEVEL_OCLGRIND && is_wanted("device_pair") && is_our_turn())
+        add_device_pair(suite);
     for (size_t i = 0; i < ARRAY_LEN(families); i++)
         add_family(suite, families[i]);
     for (int i = 0; i < n_random_cases[settings.level]; i++)
