@@ -14,13 +14,14 @@ static void start_model(void)
 static uint64_t train(int n_steps, const char *name)
 {
     uint64_t before = counter(name);
-    eval(test_format("for i in range(%d) {\n"
-                     "  let at = i %% 16 * 4\n"
-                     "  last = loss(xs[at:at + 4], ys[at:at + 4])\n"
-                     "  let g1, g2, g3, g4 = grad(last, w1, b1, w2, b2)\n"
-                     "  w1, b1, w2, b2 = w1 - 0.1 * g1, b1 - 0.1 * g2, w2 - 0.1 * g3, b2 - 0.1 * g4\n"
-                     "}",
-                     n_steps));
+    eval(test_format(
+        "for i in range(%d) {\n"
+        "  let at = i %% 16 * 4\n"
+        "  last = loss(xs[at:at + 4], ys[at:at + 4])\n"
+        "  let g1, g2, g3, g4 = grad(last, w1, b1, w2, b2)\n"
+        "  w1, b1, w2, b2 = w1 - 0.1 * g1, b1 - 0.1 * g2, w2 - 0.1 * g3, b2 - 0.1 * g4\n"
+        "}",
+        n_steps));
     return counter(name) - before;
 }
 

@@ -9,15 +9,15 @@ enum {
     N_STEPS = 12
 };
 
-#define TRAINING(loss)                                                                      \
-    "fn part(x, y, w1, w2) { cross_entropy(tanh(x @ w1) @ w2, y) }\n"                       \
-    "let x = randn([48, 20], seed=1); let y = argmax(x[:, :4], axis=1)\n"                   \
-    "let w1, w2 = randn([20, 16], seed=2) / 4, randn([16, 4], seed=3) / 4\n"                \
-    "let x0, x1 = chunk(x, 2); let y0, y1 = chunk(y, 2); let curve = zeros([n_steps])\n"    \
-    "for i in range(n_steps) {\n"                                                           \
-    "    let loss = " loss "\n"                                                             \
-    "    let g1, g2 = grad(loss, w1, w2); w1, w2 = w1 - g1, w2 - g2; curve[i] = loss\n"     \
-    "}\n"                                                                                   \
+#define TRAINING(loss)                                                                   \
+    "fn part(x, y, w1, w2) { cross_entropy(tanh(x @ w1) @ w2, y) }\n"                    \
+    "let x = randn([48, 20], seed=1); let y = argmax(x[:, :4], axis=1)\n"                \
+    "let w1, w2 = randn([20, 16], seed=2) / 4, randn([16, 4], seed=3) / 4\n"             \
+    "let x0, x1 = chunk(x, 2); let y0, y1 = chunk(y, 2); let curve = zeros([n_steps])\n" \
+    "for i in range(n_steps) {\n"                                                        \
+    "    let loss = " loss "\n"                                                          \
+    "    let g1, g2 = grad(loss, w1, w2); w1, w2 = w1 - g1, w2 - g2; curve[i] = loss\n"  \
+    "}\n"                                                                                \
     "curve"
 
 static const char on_one[] = TRAINING("part(x, y, w1, w2)");
@@ -32,7 +32,8 @@ static const float *loss_curve(gpuc_connection *conn, const char *text, const ch
                        gpuc_arg_string("far", far)};
     gpuc_request request = {sizeof(request), .text = text, .args = args, .n_args = ARRAY_LEN(args)};
     float *curve = test_keep(calloc(N_STEPS, sizeof(float)));
-    gpuc_transfer_options into = {sizeof(into), .into = curve, .into_bytes = N_STEPS * sizeof(float)};
+    gpuc_transfer_options into = {sizeof(into), .into = curve,
+                                  .into_bytes = N_STEPS * sizeof(float)};
     gpuc_job *job;
     gpuc_value *value;
     assert_ok(gpuc_run(conn, &request, &job, &session.err));

@@ -47,9 +47,11 @@ static const struct large_case {
     {"large_matmul_deep", 1, FACTORS(f32, 17, 1000003, 19), PRODUCT_IS_RIGHT, "true"},
     {"large_matmul_tall", 2, FACTORS(i32, 10000019, 3, 5), PRODUCT_IS_RIGHT, "true"},
     {"large_softmax", 3, "x = 9 * randn([65536, 4096], seed=1); y = softmax(x)",
-     "max(abs(sum(y, axis=1) - 1)) < 1e-5; all(argmax(y, axis=1) == argmax(x, axis=1))", "true; true"},
+     "max(abs(sum(y, axis=1) - 1)) < 1e-5; all(argmax(y, axis=1) == argmax(x, axis=1))",
+     "true; true"},
     {"large_search", 2, "docs = randn([1000003, 384], seed=1); picks = [1000002, 0, 77777]",
-     "topk(cosine(docs, docs[-1]), 10).index[0]; topk(l2(docs, docs[picks]), 2, largest=false).index[:, 0]",
+     "topk(cosine(docs, docs[-1]), 10).index[0]; topk(l2(docs, docs[picks]), 2, "
+     "largest=false).index[:, 0]",
      "1000002; [1000002, 0, 77777]"},
     {"large_rand", 1, "x = rand([100000000], seed=1)",
      "min(x) >= 0; max(x) < 1; abs(mean(x) - 0.5) < 0.001", "true; true; true"},
