@@ -21,16 +21,26 @@ struct slab {
     operands_t runs[2][MOST_RUNS];
 };
 
-/* Where this work-item's run number `turn` starts in a slab, as (i, k). Neighbouring work-items
- * take neighbours in global memory. */
-INLINE uint2 run_start(int side, uint turn)
+/* Where a run starts in a slab, as (i, k). Neighbouring runs are neighbours in global memory. */
+INLINE uint2 run_start(int side, uint run)
 {
-    const uint run = (uint)ITEM % ITEMS + turn * ITEMS;
     if (ALONG_K(side))
         return (uint2)(run / (TILE_K / RUN), run % (TILE_K / RUN) * RUN);
     if (IN_RUNS(side))
         return (uint2)(run % (EXTENT(side) / RUN) * RUN, run / (EXTENT(side) / RUN));
     return (uint2)(run % EXTENT(side), run / EXTENT(side) * RUN);
+}
+
+/* A work-item takes one run in each turn, at the sum of these two. The second is a constant, which
+ * costs no register if it is added to a pointer on its own. */
+INLINE uint2 item_start(int side)
+{
+    return run_start(side, (uint)ITEM % ITEMS);
+}
+
+INLINE uint2 turn_start(int side, uint turn)
+{
+    return run_start(side, turn * ITEMS);
 }
 
 INLINE bool has_run(int side, uint turn)
@@ -47,9 +57,10 @@ INLINE bool has_run(int side, uint turn)
         if (has_run(side, turn))
 
 /* The slab's first `padding` values of k are zeros. */
-INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, uint2 start,
+INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, uint turn,
                             index_t slab_k, uint padding)
 {
+    const uint2 start = item_start(side) + turn_start(side, turn);
     const index_t last_i = DIM(M_AXIS + side) - (RUNS_ALONG_K(side) ? 1 : RUN);
     const index_t i = min((side == LEFT ? tile->m : tile->n) + (int)start.x, last_i);
     const index_t k = slab_k + (int)start.y;
@@ -70,15 +81,15 @@ INLINE void slab_fetch_first(const step_t *s, const struct tile *tile, struct sl
     const uint padding = (uint)(tile->k_begin - tile->k_end) % TILE_K;
     slab->k = tile->k_begin - (int)padding;
     EACH_RUN
-        slab->runs[side][turn] = run_fetch(s, tile, side, run_start(side, turn), slab->k, padding);
+        slab->runs[side][turn] = run_fetch(s, tile, side, turn, slab->k, padding);
 }
 
-/* Past the end it reads the last slab again, and k is at least that long. Skipping the loads would
- * put them under a condition, which compilers move down to their use, exposing their latency. */
+/* The branch also keeps NVIDIA's assembler from moving the loads down towards their use. */
 INLINE void slab_fetch_next(const step_t *s, const struct tile *tile, struct slab *slab)
 {
     slab->k += TILE_K;
-    const index_t k = min(slab->k, tile->k_end - TILE_K);
+    if (slab->k >= tile->k_end)
+        return;
     EACH_RUN
-        slab->runs[side][turn] = run_fetch(s, tile, side, run_start(side, turn), k, 0);
+        slab->runs[side][turn] = run_fetch(s, tile, side, turn, slab->k, 0);
 }

@@ -5,15 +5,16 @@
  * every fourth row spreads them over the 32 banks, and keeps rows aligned. */
 #define SKEW (32 * RUN / TILE_K)
 #define ROW_AT(side, k) ((k)*EXTENT(side) + (k) / RUN * SKEW)
-#define BUFFER_AT(side, i, k) (((side) == LEFT ? 0 : ROW_AT(LEFT, TILE_K)) + ROW_AT(side, k) + (i))
-#define BUFFER_SIZE BUFFER_AT(RIGHT, 0, TILE_K)
+#define SIDE_AT(side) ((side) == LEFT ? 0 : ROW_AT(LEFT, TILE_K))
+#define BUFFER_SIZE (SIDE_AT(RIGHT) + ROW_AT(RIGHT, TILE_K))
 
 INLINE void slab_store(const struct slab *slab, local sum_t *buffer)
 {
     EACH_RUN {
-        const uint2 start = run_start(side, turn);
+        const uint2 start = item_start(side), skip = turn_start(side, turn);
         const sums_t run = slab->runs[side][turn];
-        local sum_t *first = buffer + BUFFER_AT(side, start.x, start.y);
+        local sum_t *first = buffer + (ROW_AT(side, start.y) + start.x);
+        first += SIDE_AT(side) + ROW_AT(side, skip.y) + skip.x;
         if (RUNS_ALONG_K(side)) {
             EACH_LANE (RUN)
                 first[lane * EXTENT(side)] = LANE(sum_t, run);
@@ -38,32 +39,48 @@ struct totals {
     sums_t sums[ITEM_M][ITEM_N / RUN];
 };
 
-#define EACH_SUM                     \
-    UNROLLED                         \
-    for (int m = 0; m < ITEM_M; m++) \
-        UNROLLED                     \
-    for (int n = 0; n < ITEM_N / RUN; n++)
+/* What a work-item multiplies in one step through a slab: its rows and columns at one k. */
+#define STEPS TILE_K
 
-INLINE void slab_multiply(local const sum_t *buffer, struct totals *totals)
+struct factors {
+    sums_t left[ITEM_M / RUN], right[ITEM_N / RUN];
+};
+
+INLINE void factors_read(local const sum_t *buffer, int step, struct factors *factors)
 {
     const uint2 origin = item_origin();
+    local const sums_t *rows = (local const sums_t *)(buffer + origin.x);
+    local const sums_t *columns = (local const sums_t *)(buffer + origin.y);
+    EACH_LANE (ITEM_M / RUN)
+        factors->left[lane] = rows[ROW_AT(LEFT, step) / RUN + lane * ITEMS_M];
+    EACH_LANE (ITEM_N / RUN)
+        factors->right[lane] =
+            columns[(SIDE_AT(RIGHT) + ROW_AT(RIGHT, step)) / RUN + lane * ITEMS_N];
+}
+
+/* Goes down one column and up the next, so that each product shares a factor with the one before.
+ * NVIDIA's lanes keep that one, and have time to read only two registers. */
+INLINE void factors_multiply(const struct factors *factors, struct totals *totals)
+{
+    const sum_t *left = (const sum_t *)factors->left, *right = (const sum_t *)factors->right;
     UNROLLED
-    for (int k = 0; k < TILE_K; k++) {
-        local const sums_t *rows = (local const sums_t *)(buffer + BUFFER_AT(LEFT, origin.x, k));
-        local const sums_t *columns =
-            (local const sums_t *)(buffer + BUFFER_AT(RIGHT, origin.y, k));
-        EACH_SUM {
-            const sums_t run = rows[m / RUN * ITEMS_M];
-            const sums_t left = ((const sum_t *)&run)[m % RUN];
-            totals->sums[m][n] = wide_multiply_add(left, columns[n * ITEMS_N], totals->sums[m][n]);
-        }
+    for (int turn = 0; turn < ITEM_M * ITEM_N; turn++) {
+        const int n = turn / ITEM_M, m = n % 2 ? ITEM_M - 1 - turn % ITEM_M : turn % ITEM_M;
+        sum_t *sum = (sum_t *)totals->sums[m] + n;
+        *sum = narrow_multiply_add(left[m], right[n], *sum);
     }
 }
 
+/* Adding 0 makes a copy. A run that was stored as it stood would have to be in neighbouring
+ * registers all along, which on NVIDIA puts sums in the same bank as their factors. */
 INLINE void totals_deliver(const step_t *s, const struct tile *tile, const struct totals *totals)
 {
     const uint2 origin = item_origin();
-    EACH_SUM
-        tile_deliver(s, tile, origin.x + m / RUN * RUN * ITEMS_M + m % RUN,
-                     origin.y + n * RUN * ITEMS_N, totals->sums[m][n]);
+    UNROLLED
+    for (int m = 0; m < ITEM_M; m++) {
+        const int row = origin.x + m / RUN * RUN * ITEMS_M + m % RUN;
+        UNROLLED
+        for (int n = 0; n < ITEM_N / RUN; n++)
+            tile_deliver(s, tile, row, origin.y + n * RUN * ITEMS_N, totals->sums[m][n] + 0);
+    }
 }

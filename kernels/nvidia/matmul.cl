@@ -12,22 +12,24 @@
 #define SIDE_SIZE(side) ((RUNS_ALONG_K(side) ? EXTENT(side) : TILE_K) * PITCH(side))
 #define BUFFER_SIZE (SIDE_SIZE(LEFT) + SIDE_SIZE(RIGHT))
 
-INLINE uint buffer_at(int side, uint i, uint k)
+#define SIDE_AT(side) ((side) == LEFT ? 0 : SIDE_SIZE(LEFT))
+
+/* How far an (i, k) is from the start of its side. */
+INLINE uint side_offset(int side, uint2 at)
 {
-    return (side == LEFT ? 0 : SIDE_SIZE(LEFT)) +
-           (RUNS_ALONG_K(side) ? i * PITCH(side) + k : k * PITCH(side) + i);
+    return RUNS_ALONG_K(side) ? at.x * PITCH(side) + at.y : at.y * PITCH(side) + at.x;
 }
 
 INLINE void slab_store(const struct slab *slab, local operand_t *buffer)
 {
     EACH_RUN {
-        const uint2 start = run_start(side, turn);
+        local operand_t *first = buffer + SIDE_AT(side) + side_offset(side, item_start(side));
         uint4 words = as_uint4(slab->runs[side][turn]);
         if (IS_TF32) {
             EACH_LANE (4)
                 LANE(uint, words) = round_to_tf32(LANE(uint, words));
         }
-        *(local uint4 *)(buffer + buffer_at(side, start.x, start.y)) = words;
+        *(local uint4 *)(first + side_offset(side, turn_start(side, turn))) = words;
     }
 }
 
@@ -43,18 +45,18 @@ INLINE uint2 block_start(int side, uint block)
 INLINE uint4 fragment_read(local const operand_t *buffer, int side, uint i, uint k)
 {
     const uint place = (uint)ITEM % 32;
-    buffer += buffer_at(side, i, k) - buffer_at(side, 0, 0);
+    buffer += side_offset(side, (uint2)(i, k));
     if (IS_TF32 && !RUNS_ALONG_K(side)) { /* ldmatrix transposes only 16-bit elements */
         uint4 words;
         EACH_LANE (4) {
             const uint2 at = block_start(side, lane) + (uint2)(place / 4, place % 4);
-            LANE(uint, words) = *(local const uint *)(buffer + buffer_at(side, at.x, at.y));
+            LANE(uint, words) = *(local const uint *)(buffer + side_offset(side, at));
         }
         return words;
     }
     const uint2 row = RUNS_ALONG_K(side) ? (uint2)(place % 8, 0) : (uint2)(0, place % 8);
     const uint2 at = block_start(side, place / 8) + row;
-    return warp_read_blocks(buffer + buffer_at(side, at.x, at.y), !RUNS_ALONG_K(side));
+    return warp_read_blocks(buffer + side_offset(side, at), !RUNS_ALONG_K(side));
 }
 
 /* The first row and column of this warp in the tile. */
@@ -74,21 +76,31 @@ struct totals {
         UNROLLED                          \
     for (int n = 0; n < WARP_N / 8; n++)
 
-INLINE void slab_multiply(local const operand_t *buffer, struct totals *totals)
+/* What a warp multiplies in one step through a slab. */
+#define STEPS (TILE_K / (2 * RUN))
+
+struct factors {
+    uint4 left[WARP_M / 16], right[WARP_N / 16];
+};
+
+INLINE void factors_read(local const operand_t *buffer, int step, struct factors *factors)
 {
     const uint2 origin = warp_origin();
-    UNROLLED
-    for (int k = 0; k < TILE_K; k += 2 * RUN) {
-        uint4 left[WARP_M / 16], right[WARP_N / 16];
-        UNROLLED
-        for (int m = 0; m < WARP_M / 16; m++)
-            left[m] = fragment_read(buffer, LEFT, origin.x + 16 * m, k);
-        UNROLLED
-        for (int n = 0; n < WARP_N / 16; n++)
-            right[n] = fragment_read(buffer, RIGHT, origin.y + 16 * n, k);
-        EACH_SUM
-            totals->sums[m][n] = warp_multiply_add(
-                left[m], n % 2 ? right[n / 2].hi : right[n / 2].lo, totals->sums[m][n]);
+    local const operand_t *rows = buffer + side_offset(LEFT, (uint2)(origin.x, 0));
+    local const operand_t *columns =
+        buffer + SIDE_AT(RIGHT) + side_offset(RIGHT, (uint2)(origin.y, 0));
+    EACH_LANE (WARP_M / 16)
+        factors->left[lane] = fragment_read(rows, LEFT, 16 * lane, step * 2 * RUN);
+    EACH_LANE (WARP_N / 16)
+        factors->right[lane] = fragment_read(columns, RIGHT, 16 * lane, step * 2 * RUN);
+}
+
+INLINE void factors_multiply(const struct factors *factors, struct totals *totals)
+{
+    EACH_SUM {
+        const uint4 right = factors->right[n / 2];
+        totals->sums[m][n] =
+            warp_multiply_add(factors->left[m], n % 2 ? right.hi : right.lo, totals->sums[m][n]);
     }
 }
 

@@ -94,7 +94,6 @@ static const struct setting {
     {FIELD(matmul_item_m), 0, 16},
     {FIELD(matmul_item_n), 0, 16},
     {FIELD(matmul_parts), 0, 512},
-    {FIELD(matmul_registers), 0, 256},
 };
 
 /* What GPUC_TUNING asks for. */

@@ -26,8 +26,7 @@ struct tuning {
     /* For measuring: each that is not 0 replaces what a matrix product would choose. */
     int matmul_m, matmul_n, matmul_k; /* a GPU's tile */
     int matmul_item_m, matmul_item_n;
-    int matmul_parts;     /* that k is cut into */
-    int matmul_registers; /* NVIDIA's limit for a work-item; 256 for none */
+    int matmul_parts; /* that k is cut into */
 };
 
 /* From any thread. */

@@ -39,10 +39,7 @@ static enum status find_program(struct launch *launch, struct memo *memo)
     if (memo->program && memcmp(&method, &memo->plan.method, sizeof(method)) == 0)
         return OK;
 
-    struct phrase limit = phrase("-cl-nv-maxrregcount=%d", method.registers);
-    const struct generator generator = {.method_bytes = sizeof(method),
-                                        .write = matmul_write,
-                                        .options = method.registers ? limit.text : NULL};
+    const struct generator generator = {.method_bytes = sizeof(method), .write = matmul_write};
     struct program *program;
     TRY(generator_program(launch, &generator, &method, &program));
     memo->plan.method = method;

@@ -35,7 +35,6 @@ struct matmul_method {
     int sum_run;    /* sums that are delivered at once */
     int along_k[3]; /* by side: whether runs lie along k, rather than along m or n */
     int in_runs[3]; /* by side: whether whole runs can be moved */
-    int registers;  /* NVIDIA's limit for each work-item; 0 for none */
 };
 
 struct matmul_plan {

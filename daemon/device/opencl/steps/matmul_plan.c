@@ -44,8 +44,9 @@ struct gpu_choice {
 };
 
 static const struct gpu_choice portable_choices[] = {
-    {{MATMUL_TILES, {128, 128, 8, 8, 8}, 4, 4}, 0.80},
-    {{MATMUL_TILES, {128, 64, 16, 8, 4}, 4, 4}, 0.68},
+    {{MATMUL_TILES, {128, 128, 8, 8, 16}, 4, 4}, 0.76},
+    {{MATMUL_TILES, {128, 64, 16, 8, 8}, 4, 4}, 0.71},
+    {{MATMUL_TILES, {128, 64, 16, 8, 4}, 4, 4}, 0.64},
     {{MATMUL_TILES, {64, 64, 16, 4, 4}, 4, 4}, 0.52},
     {{MATMUL_TILES, {32, 32, 16, 4, 4}, 4, 4}, 0.42},
     {{MATMUL_TILES, {128, 16, 16, 4, 4}, 4, 4}, 0.38},
@@ -132,7 +133,7 @@ static bool gpu_method_fits(const struct problem *problem, const struct matmul_m
                             : tile->m >= 2 * tile->item_m && tile->n >= tile->item_n;
     int buffer_bytes = on_cores ? lines * (tile->k / method->run + 1) * 16
                                 : (lines * tile->k + 2 * 32) * problem->sum_bytes;
-    return divides && tile->k <= problem->k && MIN(MIN(tile->item_m, tile->item_n), tile->k) >= 4 &&
+    return divides && MIN(MIN(tile->item_m, tile->item_n), tile->k) >= 4 &&
            (size_t)matmul_tile_items(tile) <= problem->facts->max_group_size &&
            2 * (uint64_t)buffer_bytes <= problem->facts->local_memory_bytes;
 }
@@ -151,15 +152,11 @@ static struct matmul_tile tuned_tile(const struct tuning *tuning, struct matmul_
     };
 }
 
-/* Two groups of 256 then share a compute unit, so one multiplies while the other is at a barrier.
- */
-static int gpu_registers(const struct problem *problem, const struct matmul_tile *tile)
+/* Whether a work-item's sums leave it enough registers. */
+static bool sums_fit(const struct problem *problem, const struct matmul_tile *tile)
 {
-    if (problem->facts->vendor != VENDOR_NVIDIA)
-        return 0;
-    bool has_room = tile->item_m * tile->item_n * problem->sum_bytes <= 64 * (int)sizeof(float);
-    int registers = tuned(problem->tuning.matmul_registers, has_room ? 128 : 256);
-    return registers < 256 ? registers : 0;
+    int most_bytes = problem->facts->vendor == VENDOR_NVIDIA ? 512 : 256;
+    return tile->item_m * tile->item_n * problem->sum_bytes <= most_bytes;
 }
 
 /* Replaces the plan with any choice that is quicker. */
@@ -170,8 +167,8 @@ static void consider(const struct problem *problem, const struct gpu_choice *cho
         struct gpu_choice choice = choices[i];
         struct matmul_tile *tile = &choice.method.tile;
         *tile = tuned_tile(&problem->tuning, *tile);
-        choice.method.registers = gpu_registers(problem, tile);
-        if (!gpu_method_fits(problem, &choice.method))
+        if (!sums_fit(problem, &choices[i].method.tile) ||
+            !gpu_method_fits(problem, &choice.method))
             continue;
         for (int64_t parts = 1; parts <= MAX_PARTS; parts += divide_up(parts, 3)) {
             struct matmul_shape shape = shape_of(problem, tile->m, tile->n, tile->k,
