@@ -64,7 +64,7 @@ struct select_shape {
 };
 
 enum {
-    SELECT_FAN = 128,          /* the entries of a chunk */
+    SELECT_FAN = 32,           /* the entries of a chunk */
     SELECT_GROUP_CHUNKS = 256, /* the chunks whose winners one work-group finds */
 };
 

@@ -29,7 +29,7 @@ KERNEL(GROUP) count_digits(PASS_PARAMS)
 
     for (index_t first = begin; first < end; first += GROUP * ITEMS) {
         raw_t keys[ITEMS];
-        LOAD_PASS(keys, KEY, first + ITEM, GROUP, end);
+        LOAD_PASS(keys, FRESH_KEY, from.keys, first + ITEM, GROUP, end);
         BARRIER();
         if (first % TILE == 0)
             EACH_DIGIT (digit)

@@ -50,22 +50,20 @@ INLINE uint digit_of(raw_t raw, code_t flip, int pass)
     return (uint)(code_of(raw, flip) >> 8 * pass) % DIGITS;
 }
 
-/* Loads ITEMS values, `spacing` apart from `first`, as `load(position)`. Past `end` they are 0. */
-#define LOAD_ITEMS(values, load, first, spacing, end) \
-    FOR_EACH (i, ITEMS)                               \
-    values[i] = i * (spacing) < (end) - (first) ? load((first) + i * (spacing)) : 0
-
 #define FRESH_KEY(position) key_at(s, row, position)
 #define FRESH_TAG(position) tag(s, point_at(s, row, position))
-#define MOVED_KEY(position) from.keys[row_start + (position)]
-#define MOVED_TAG(position) from.tags[row_start + (position)]
 
-/* As LOAD_ITEMS, for KEY or TAG, from wherever this pass finds them. */
-#define LOAD_PASS(values, what, first, spacing, end)           \
-    if (pass == 0) {                                           \
-        LOAD_ITEMS(values, FRESH_##what, first, spacing, end); \
-    } else {                                                   \
-        LOAD_ITEMS(values, MOVED_##what, first, spacing, end); \
+/* Loads ITEMS values of the row, `spacing` apart from `first`: by `fresh` in the first pass, and
+ * later from the buffer `moved`. Those past `end` are 0. */
+#define LOAD_PASS(values, fresh, moved, first, spacing, end)                                  \
+    if (pass == 0) {                                                                          \
+        FOR_EACH (i, ITEMS)                                                                   \
+            values[i] = i * (spacing) < (end) - (first) ? fresh((first) + i * (spacing)) : 0; \
+    } else {                                                                                  \
+        FOR_EACH (i, ITEMS)                                                                   \
+            values[i] = i * (spacing) < (end) - (first)                                       \
+                            ? (moved + row_start + (first))[i * (spacing)]                    \
+                            : 0;                                                              \
     }
 
 INLINE void note_needed(local uint *needed, code_t differing, int passes)

@@ -46,24 +46,48 @@ INLINE void place_digits(local uint (*met)[DIGITS], local index_t *shifts,
     }
 }
 
+/* A tile in order. Until then `board` serves the work-group's exchanges. */
+typedef union {
+    struct {
+        raw_t keys[TILE];
+#ifdef TAG
+        tag_t tags[TILE];
+#endif
+    };
+    ulong board[GROUP];
+} stage_t;
+
+INLINE void write_tile(local const stage_t *stage, local const index_t *shifts, int count,
+                       struct side to, bool is_last, code_t flip, int pass)
+{
+#pragma unroll 4
+    for (int place = ITEM; place < count; place += GROUP) {
+        const raw_t key = stage->keys[place];
+        const index_t target = shifts[digit_of(key, flip, pass)] + place;
+        put_key(to, is_last, target, key);
+#ifdef TAG
+        put_tag(to, is_last, target, stage->tags[place]);
+#endif
+    }
+}
+
 KERNEL(GROUP) move_tiles(PASS_PARAMS)
 {
     BIND_STEP;
-    local ulong stage[STAGE_WORDS];
+    local stage_t stage;
     local uint met[TEAMS][DIGITS];
     local index_t shifts[DIGITS];
     if (!IS_NEEDED(pass))
         return;
     const int passes_left = PASSES_AFTER(pass);
-    const struct side from = SIDE(passes_left + 1), to = SIDE(passes_left);
+    const struct side from = SIDE(passes_left + 1);
     index_t row = get_group_id(0);
     const index_t tile = divide(&row, shape.tiles), row_start = row * shape.length;
     const index_t first = tile * TILE + ITEM / TEAM * (TEAM * ITEMS) + ITEM % TEAM;
     const index_t end = shape.length;
-    const int count = min(end - tile * TILE, (index_t)TILE);
 
     raw_t keys[ITEMS];
-    LOAD_PASS(keys, KEY, first, TEAM, end);
+    LOAD_PASS(keys, FRESH_KEY, from.keys, first, TEAM, end);
     struct digit_counts counts[ITEM_DIGITS];
     FOR_EACH (i, ITEM_DIGITS)
         counts[i] = counts_of(shape, tile_counts, part_counts, row, tile, ITEM * ITEM_DIGITS + i);
@@ -73,42 +97,27 @@ KERNEL(GROUP) move_tiles(PASS_PARAMS)
     TEAM_BARRIER();
 
     /* Places past the end take the last digit, and so stay past the end. */
-    uint places[ITEMS]; /* a rank, above its digit, until the digits have their places */
+    uint ranks[ITEMS]; /* each above its digit */
     EACH_RANKED (i) {
         const uint digit =
             i * TEAM < end - first ? digit_of(keys[i], shape.flip, pass) : DIGITS - 1;
-        places[i] = rank_in_team(digit, team_met, (local uint *)stage) * DIGITS + digit;
-    }
-    BARRIER();
-    place_digits(met, shifts, counts, row_start, stage);
-    BARRIER();
-    local raw_t *staged_keys = (local raw_t *)stage;
-    FOR_EACH (i, ITEMS) {
-        places[i] = team_met[places[i] % DIGITS] + places[i] / DIGITS;
-        staged_keys[places[i]] = keys[i];
+        ranks[i] = rank_in_team(digit, team_met, (local uint *)stage.board) * DIGITS + digit;
     }
 #ifdef TAG
     tag_t tags[ITEMS];
-    LOAD_PASS(tags, TAG, first, TEAM, end);
+    LOAD_PASS(tags, FRESH_TAG, from.tags, first, TEAM, end);
 #endif
     BARRIER();
-
-    index_t targets[ITEMS];
+    place_digits(met, shifts, counts, row_start, stage.board);
+    BARRIER();
     FOR_EACH (i, ITEMS) {
-        const int place = i * GROUP + ITEM;
-        const raw_t key = staged_keys[place];
-        targets[i] = shifts[digit_of(key, shape.flip, pass)] + place;
-        if (place < count)
-            put_key(to, passes_left == 0, targets[i], key);
-    }
+        const uint place = team_met[ranks[i] % DIGITS] + ranks[i] / DIGITS;
+        stage.keys[place] = keys[i];
 #ifdef TAG
-    BARRIER();
-    local tag_t *staged_tags = (local tag_t *)stage;
-    FOR_EACH (i, ITEMS)
-        staged_tags[places[i]] = tags[i];
-    BARRIER();
-    FOR_EACH (i, ITEMS)
-        if (i * GROUP + ITEM < count)
-            put_tag(to, passes_left == 0, targets[i], staged_tags[i * GROUP + ITEM]);
+        stage.tags[place] = tags[i];
 #endif
+    }
+    BARRIER();
+    write_tile(&stage, shifts, min(end - tile * TILE, (index_t)TILE), SIDE(passes_left),
+               passes_left == 0, shape.flip, pass);
 }

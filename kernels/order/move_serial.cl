@@ -19,11 +19,12 @@ KERNEL(1) move_tiles(PASS_PARAMS)
     }
     const index_t end = min((tile + 1L) * TILE, shape.length);
     for (index_t position = tile * TILE; position < end; position++) {
-        const raw_t key = pass == 0 ? FRESH_KEY(position) : MOVED_KEY(position);
+        const raw_t key = pass == 0 ? FRESH_KEY(position) : from.keys[row_start + position];
         const index_t place = places[digit_of(key, shape.flip, pass)]++;
         put_key(to, passes_left == 0, place, key);
 #ifdef TAG
-        put_tag(to, passes_left == 0, place, pass == 0 ? FRESH_TAG(position) : MOVED_TAG(position));
+        put_tag(to, passes_left == 0, place,
+                pass == 0 ? FRESH_TAG(position) : from.tags[row_start + position]);
 #endif
     }
 }

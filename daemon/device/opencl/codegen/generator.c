@@ -182,7 +182,8 @@ enum status generator_prepare(struct launch *launch, const struct generator *gen
     if (memo->index == TYPE_NONE) {
         memo->tuning = tuning_of(launch->facts);
         memo->index = index_type(launch->step, &memo->tuning);
-        generator->choose(launch->step, &memo->tuning, memo->method);
+        if (generator->choose)
+            generator->choose(launch->step, &memo->tuning, memo->method);
     }
     struct program *program = memo->program;
     if (!program)

@@ -8,7 +8,7 @@ struct generator {
     /* A method is a struct of the generator's own, with no pointers and no padding. Its bytes are
      * part of the key, so a choice that depends on a size belongs in the launch instead. */
     size_t method_bytes;
-    /* `method` starts zeroed. */
+    /* `method` starts zeroed. NULL where the step and the device alone decide the source. */
     void (*choose)(const struct step *step, const struct tuning *tuning, void *method);
     /* Appends the generated functions and the kernels. */
     void (*write)(struct source *source, const void *method);

@@ -4,19 +4,10 @@
 #include "device/opencl/steps/order.h"
 
 enum {
-    LOADS = 16,            /* in flight for each item that looks for a chunk's winner */
-    MOST_OFFERS = 4,       /* of an item to the pool in one round */
-    ROUND_BYTES = 8192,    /* with the entries kept, this fits any device's local memory */
-    MOST_TOP_LEVEL = 8192, /* a work-group goes through this many in about a launch's time */
+    LOADS = 16,         /* in flight for each item that looks for a chunk's winner */
+    MOST_OFFERS = 4,    /* of an item to the pool in one round */
+    ROUND_BYTES = 8192, /* with the entries kept, this fits any device's local memory */
 };
-
-/* The source depends on nothing but the step and the tuning. */
-static void choose(const struct step *step, const struct tuning *tuning, void *memory)
-{
-    (void)step;
-    (void)tuning;
-    (void)memory;
-}
 
 static void write_program(struct source *source, const void *memory)
 {
@@ -48,8 +39,8 @@ static struct select_shape shape_of(const struct step *step, const struct tuning
     struct select_shape shape = {.length = step_row_length(step),
                                  .wanted = step->slots[step->dense[0]].count / step_rows(step),
                                  .flip = order_flip(step)};
-    int64_t most = MAX(2 * shape.wanted * SELECT_FAN,
-                       MOST_TOP_LEVEL / ORDER_MOST_GROUP * order_group_size(tuning));
+    int64_t most =
+        MAX(2 * shape.wanted * SELECT_FAN, (int64_t)MOST_OFFERS * order_group_size(tuning));
     for (int64_t count = shape.length; count > most; shape.height++) {
         count = count_chunks(count, tuning);
         shape.row_winners += count;
@@ -68,7 +59,7 @@ static struct call begin_call(struct launch *launch, const struct prepared *prep
 
 static enum status run(struct launch *launch)
 {
-    static const struct generator generator = {0, choose, write_program};
+    static const struct generator generator = {.write = write_program};
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, &generator, &prepared));
     const struct tuning *tuning = &prepared->tuning;

@@ -9,6 +9,8 @@ enum {
     /* Merging takes a search of each run for each point. */
     MOST_RUNS = 32,
     MOST_MERGED_POINTS = 1 << 16,
+    ITEM_ENTRIES = 8,          /* with more for each item, radix passes beat a bitonic network */
+    DRIVER_LOCAL_BYTES = 256,  /* left for what a driver adds */
     SERIAL_MOST_ENTRIES = 256, /* a lone item sorts longer rows sooner by radix */
     SERIAL_TILE = 1 << 16,
     MOST_PART_TILES_LOG2 = 6,
@@ -21,25 +23,27 @@ enum sort_kind {
     SORT_RADIX,
 };
 
-struct sort_method {
+/* The most that the work-groups of a device's program take on. */
+struct sort_sizes {
     int most_entries; /* of rows sorted in local memory */
     int items, tile;  /* the keys of one item of a radix pass, and of a work-group */
-    int stage_bytes;
 };
 
-static void choose(const struct step *step, const struct tuning *tuning, void *memory)
+static struct sort_sizes sizes_of(const struct step *step, const struct opencl_facts *facts,
+                                  const struct tuning *tuning)
 {
-    struct sort_method *method = memory;
     int group = order_group_size(tuning);
-    if (group == 1) {
-        *method = (struct sort_method){SERIAL_MOST_ENTRIES, 1, SERIAL_TILE};
-        return;
-    }
-    int widest = MAX(order_root_bytes(step, 0), order_root_bytes(step, 1));
-    method->most_entries = MIN(tuning->local_bytes / order_entry_bytes(step, tuning), 16 * group);
-    method->items = MAX(MIN(tuning->sort_items, tuning->local_bytes / (group * widest)), 1);
-    method->tile = group * method->items;
-    method->stage_bytes = MAX(method->tile * widest, group * (int)sizeof(uint64_t));
+    if (group == 1)
+        return (struct sort_sizes){SERIAL_MOST_ENTRIES, 1, SERIAL_TILE};
+    /* Beside its tile, a pass keeps a count of each digit for each team, and an index for each. */
+    int teams = group / order_team_size(tuning);
+    int64_t room_bytes = (int64_t)facts->local_memory_bytes - DRIVER_LOCAL_BYTES -
+                         DIGITS * (int64_t)(teams * sizeof(uint32_t) + sizeof(int64_t));
+    int64_t point_bytes = order_root_bytes(step, 0) + order_root_bytes(step, 1);
+    int items = (int)MAX(MIN(tuning->sort_items, room_bytes / (group * point_bytes)), 1);
+    return (struct sort_sizes){
+        MIN(tuning->local_bytes / order_entry_bytes(step, tuning), ITEM_ENTRIES * group), items,
+        group * items};
 }
 
 static bool gives_keys(const struct step *step)
@@ -61,14 +65,14 @@ static void write_outputs(struct source *source)
 
 static void write_program(struct source *source, const void *memory)
 {
-    const struct sort_method *method = memory;
+    (void)memory;
+    struct sort_sizes sizes = sizes_of(source->step, source->facts, &source->tuning);
     order_write(source);
     write_outputs(source);
-    source_define(source, "MOST_ENTRIES", method->most_entries);
+    source_define(source, "MOST_ENTRIES", sizes.most_entries);
     source_define(source, "RUN_LENGTH", RUN_LENGTH);
-    source_define(source, "ITEMS", method->items);
-    source_define(source, "TILE", method->tile);
-    source_define(source, "STAGE_WORDS", method->stage_bytes / (int)sizeof(uint64_t));
+    source_define(source, "ITEMS", sizes.items);
+    source_define(source, "TILE", sizes.tile);
     source_include(source, "order/short.cl");
     source_include(source, "order/digits.cl");
     source_include_typed(source, "common/lanes.cl", "ulong");
@@ -82,8 +86,8 @@ static void write_program(struct source *source, const void *memory)
     source_include(source, "order/move.cl");
 }
 
-static enum sort_kind kind_of(const struct step *step, const struct tuning *tuning,
-                              const struct sort_method *method)
+static enum sort_kind kind_of(const struct step *step, const struct opencl_facts *facts,
+                              const struct tuning *tuning)
 {
     int64_t length = step_row_length(step);
     bool can_merge = tuning->group_size > 1 && length <= (int64_t)MOST_RUNS * RUN_LENGTH &&
@@ -91,14 +95,16 @@ static enum sort_kind kind_of(const struct step *step, const struct tuning *tuni
                          MOST_MERGED_POINTS / ORDER_MOST_GROUP * (int64_t)order_group_size(tuning);
     if (can_merge && length > RUN_LENGTH)
         return SORT_RUNS;
-    return length <= method->most_entries ? SORT_ROWS : SORT_RADIX;
+    return length <= sizes_of(step, facts, tuning).most_entries ? SORT_ROWS : SORT_RADIX;
 }
 
-static struct short_sort_shape short_shape(const struct step *step, const struct prepared *prepared)
+static struct short_sort_shape short_shape(const struct launch *launch,
+                                           const struct prepared *prepared)
 {
+    const struct step *step = launch->step;
     int64_t length = step_row_length(step);
     int64_t group_points =
-        MIN(((const struct sort_method *)prepared->method)->most_entries, RUN_LENGTH);
+        MIN(sizes_of(step, launch->facts, &prepared->tuning).most_entries, RUN_LENGTH);
     return (struct short_sort_shape){.length = divisor_of(length, prepared->index),
                                      .runs =
                                          divisor_of(divide_up(length, RUN_LENGTH), prepared->index),
@@ -121,14 +127,14 @@ static enum status run_short(struct launch *launch, const struct prepared *prepa
 
 static enum status sort_rows(struct launch *launch, const struct prepared *prepared)
 {
-    struct short_sort_shape shape = short_shape(launch->step, prepared);
+    struct short_sort_shape shape = short_shape(launch, prepared);
     return run_short(launch, prepared, "sort_rows", &shape, NULL,
                      divide_up(shape.rows, shape.group_rows));
 }
 
 static enum status sort_runs(struct launch *launch, const struct prepared *prepared)
 {
-    struct short_sort_shape shape = short_shape(launch->step, prepared);
+    struct short_sort_shape shape = short_shape(launch, prepared);
     int64_t n_runs = shape.rows * shape.runs.value;
     int64_t run_bytes = (int64_t)RUN_LENGTH * order_entry_bytes(launch->step, &prepared->tuning);
     cl_mem runs = NULL;
@@ -170,7 +176,7 @@ static struct radix_shape radix_shape(const struct launch *launch, const struct 
                                 .flip = order_flip(step),
                                 .passes = count_passes(step),
                                 .sum_lanes = 1};
-    int64_t tiles = divide_up(shape.length, ((const struct sort_method *)prepared->method)->tile);
+    int64_t tiles = divide_up(shape.length, sizes_of(step, launch->facts, &prepared->tuning).tile);
     int64_t wanted = (int64_t)launch->facts->compute_units * prepared->tuning.groups_per_unit;
     while (shape.part_tiles_log2 < MOST_PART_TILES_LOG2 &&
            (step_rows(step) * tiles) >> shape.part_tiles_log2 > wanted)
@@ -232,12 +238,22 @@ static enum status sort_radix(struct launch *launch, const struct prepared *prep
     return OK;
 }
 
+/* Left alone, NVIDIA's compiler takes so many registers that too few work-groups run at once to
+ * hide a pass's loads. These fit four and three. */
+static const char *register_limit(const struct launch *launch)
+{
+    int point_bytes = order_root_bytes(launch->step, 0) + order_root_bytes(launch->step, 1);
+    if (launch->facts->vendor != VENDOR_NVIDIA)
+        return NULL;
+    return point_bytes <= 4 ? "-cl-nv-maxrregcount=64" : "-cl-nv-maxrregcount=80";
+}
+
 static enum status run(struct launch *launch)
 {
-    static const struct generator generator = {sizeof(struct sort_method), choose, write_program};
+    const struct generator generator = {.write = write_program, .options = register_limit(launch)};
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, &generator, &prepared));
-    enum sort_kind kind = kind_of(launch->step, &prepared->tuning, (const void *)prepared->method);
+    enum sort_kind kind = kind_of(launch->step, launch->facts, &prepared->tuning);
     if (kind == SORT_ROWS)
         return sort_rows(launch, prepared);
     return kind == SORT_RUNS ? sort_runs(launch, prepared) : sort_radix(launch, prepared);
@@ -246,9 +262,7 @@ static enum status run(struct launch *launch)
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
     struct tuning tuning = tuning_of(facts);
-    struct sort_method method = {0};
-    choose(step, &tuning, &method);
-    enum sort_kind kind = kind_of(step, &tuning, &method);
+    enum sort_kind kind = kind_of(step, facts, &tuning);
     if (kind == SORT_RADIX)
         text_printf(out, "radix, %d-byte keys", count_passes(step));
     else
