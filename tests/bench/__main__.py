@@ -35,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--markdown", type=Path, metavar="FILE", help="also write a table")
     add("--json", type=Path, metavar="FILE", help="also write every figure")
     add("--bin-dir", type=Path, default=HERE.parents[1] / "build", help="holds the programs")
-    add("--lib-dir", type=Path, help="holds libgpuc, and perhaps CLBlast (--bin-dir)")
+    add("--lib-dir", type=Path, help="holds libgpuc, and perhaps peers (--bin-dir)")
     arguments = parser.parse_args()
     for part in arguments.cases:
         if not any(part in name for name in CASES):
