@@ -223,6 +223,28 @@ static int compare_ids(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+/* Most of a walk is recent nodes, whose ids are close enough together to index a table. */
+static void sort_by_id(struct graph *g, struct node_list list)
+{
+    enum {
+        IDS_PER_NODE = 4
+    };
+    uint64_t n_ids = MIN((uint64_t)list.count * IDS_PER_NODE, g->next_id);
+    uint64_t first_id = g->next_id - n_ids;
+    struct node **recent = GRAPH_NEW(g, struct node *, n_ids);
+    size_t n_placed = 0;
+    for (int i = 0; i < list.count; i++) {
+        if (list.items[i]->id >= first_id)
+            recent[list.items[i]->id - first_id] = list.items[i];
+        else
+            list.items[n_placed++] = list.items[i];
+    }
+    qsort(list.items, n_placed, sizeof(struct node *), compare_ids);
+    for (uint64_t i = 0; i < n_ids; i++)
+        if (recent[i])
+            list.items[n_placed++] = recent[i];
+}
+
 static void reach(struct graph *g, struct node_list *list, struct node *node)
 {
     if (node->visit == g->visit)
@@ -246,7 +268,7 @@ struct node_list node_walk(struct graph *g, struct node *const *roots, int count
                 reach(g, &list, node->inputs[i]);
     }
     if (list.count > 1)
-        qsort(list.items, (size_t)list.count, sizeof(struct node *), compare_ids);
+        sort_by_id(g, list);
     for (int i = 0; i < list.count; i++)
         list.items[i]->index = i;
     return list;

@@ -39,6 +39,7 @@ static const char *const expressions[] = {
     "convolve2d(w, c[:2, :2]) + convolve2d(c, w[:2, :2])",
     /* Indexing. */
     "w[[2, 0, 2, -1]]",
+    "w[0][argsort(w[0])]",
     "w[[0, 1, 1], [3, 2, 2]]",
     "w[:, [1, null, 1]]",
     "w[w > 1] ** 2",
@@ -190,6 +191,8 @@ START_TEST(what_has_no_gradient_is_named)
         {"grad(sum(w), w[0])", GPUC_E_INVALID, "a variable, not an expression"},
         {"grad(sum(k), w)", GPUC_E_TYPE, "must be a float, not i64"},
         {"grad(stored, w)", GPUC_E_INVALID, "stored earlier"},
+        {"grad(sum(sort(w)), w)", GPUC_E_UNSUPPORTED, "sort has no gradient"},
+        {"grad(sum(topk(w, 1).value), w)", GPUC_E_UNSUPPORTED, "topk has no gradient"},
         {"grad(argmax(w), w)", GPUC_E_UNSUPPORTED, "argmax has no gradient"},
         {"grad(sum(w * hash(w)), w)", GPUC_E_UNSUPPORTED, "hash has no gradient"},
         {"grad(sum(w * cast(w, i32, safe=false)), w)", GPUC_E_UNSUPPORTED, "a cast to i32 has no"},

@@ -45,6 +45,7 @@ START_TEST(results_start_as_the_arrays_passed)
                     "[[100, 101, 102], [110, 111, 112]]; [3, 2]"},
                    {"flip([[1, 2], [3, 4], [5, 6], [7, 8]], local(2), group=2)", "i32[4, 2]",
                     "[[3, 4], [1, 2], [7, 8], [5, 6]]"});
+    assert_fails("grad(sum(saxpy(v, v, 1)), v)", GPUC_E_UNSUPPORTED, "'saxpy' has no gradient");
 }
 END_TEST
 

@@ -105,7 +105,8 @@ static const char *operation_name(struct graph *g, const struct node *node)
     if (node->kind == NODE_STEP && node->step.spec->user)
         return graph_printf(g, "the kernel '%s'", node->step.spec->user->kernel->name);
     if (node->kind == NODE_STEP)
-        return step_kind_name(node->step.spec->kind);
+        return node->step.spec->kind == STEP_SELECT ? "topk"
+                                                    : step_kind_name(node->step.spec->kind);
     if (node->kind == NODE_MAP && node->op == OP_CAST)
         return graph_printf(g, "a cast to %s", type_name(node->type));
     return node->kind == NODE_MAP ? op_name(node->op) : "an operation on integers";
