@@ -12,7 +12,7 @@ static command_function command_help;
 
 const struct command commands[] = {
     {"put", "NAME FILE", 2, 2, command_put, "Upload a file under a name; - is standard input",
-     READS},
+     READS | OPTIONS_PUT},
     {"get", "NAME...", 1, SIZE_MAX, command_get,
      "Download a name's value, or several into a safetensors file", WRITES},
     {"eval", "TEXT", 1, 1, command_eval, "Run a pipeline and print its bare expressions", RUNS,
@@ -23,7 +23,8 @@ const struct command commands[] = {
     {"render", "MESH.obj", 1, 1, command_render, "Draw a mesh", WRITES | OPTIONS_RENDER},
     {"ls", "", 0, 0, command_ls, "List names, with type, shape, device and size"},
     {"info", "NAME", 1, 1, command_info, "Describe a name, or each column of a table"},
-    {"rm", "NAME...", 1, SIZE_MAX, command_rm, "Remove names"},
+    {"rm", "NAME...", 1, SIZE_MAX, command_rm, "Remove names, and their saved copies"},
+    {"save", "NAME...", 1, SIZE_MAX, command_save, "Make names outlive the daemon"},
     {"devices", "", 0, 0, command_devices, "List devices, with their memory"},
     {"stats", "", 0, 0, command_stats, "Print the daemon's counters"},
     {"doctor", "", 0, 0, command_doctor, "Say why a GPU is not found, and test each device"},

@@ -20,12 +20,12 @@ struct command {
 /* Ends with a row that has no name. */
 extern const struct command commands[];
 
-command_function command_put, command_get;                     /* transfer.c */
-command_function command_eval, command_run, command_kernel;    /* pipeline.c */
-command_function command_ls, command_info, command_rm;         /* names.c */
-command_function command_devices, command_stats, command_stop; /* daemon.c */
-command_function command_render;                               /* render.c */
-command_function command_doctor;                               /* doctor.c */
+command_function command_put, command_get;                           /* transfer.c */
+command_function command_eval, command_run, command_kernel;          /* pipeline.c */
+command_function command_ls, command_info, command_rm, command_save; /* names.c */
+command_function command_devices, command_stats, command_stop;       /* daemon.c */
+command_function command_render;                                     /* render.c */
+command_function command_doctor;                                     /* doctor.c */
 
 /* NULL if there is none. */
 const struct command *command_find(struct span name);

@@ -114,8 +114,14 @@ void json_array_members(const gpuc_array *array, bool with_data)
 
 const char *kind_name(gpuc_kind kind)
 {
-    static const char *const names[] = {"array", "table", "pipeline", "kernel"};
-    return kind <= GPUC_KERNEL ? names[kind] : "unknown";
+    static const char *const names[] = {"array", "table", "pipeline", "kernel", "unreadable"};
+    return kind <= GPUC_UNREADABLE ? names[kind] : "unknown";
+}
+
+const char *saved_name(gpuc_saved saved)
+{
+    static const char *const names[] = {"no", "yes", "changed", "damaged"};
+    return saved <= GPUC_DAMAGED ? names[saved] : "unknown";
 }
 
 void json_value_members(const gpuc_value *value, bool with_data)
@@ -123,6 +129,8 @@ void json_value_members(const gpuc_value *value, bool with_data)
     if (value->name)
         json_string("name", value->name);
     json_string("kind", kind_name(value->kind));
+    if (value->saved != GPUC_UNSAVED)
+        json_string("saved", saved_name(value->saved));
     if (value->kind != GPUC_ARRAY && value->kind != GPUC_TABLE) {
         json_string("signature", value->signature);
         return;

@@ -21,3 +21,4 @@ void json_value_members(const gpuc_value *value, bool with_data);
 void json_value(const gpuc_value *value, bool with_data);
 
 const char *kind_name(gpuc_kind kind);
+const char *saved_name(gpuc_saved saved);

@@ -1,4 +1,4 @@
-/* ls, info and rm. */
+/* ls, info, rm and save. */
 #include "cli/names.h"
 
 #include <inttypes.h>
@@ -23,6 +23,7 @@ static void add_row(struct grid *grid, const gpuc_value *value)
     }
     grid_add(grid, ALIGN_LEFT, span_of(value->device));
     grid_add_bytes(grid, value->size_bytes);
+    grid_add(grid, ALIGN_LEFT, span_of(saved_name(value->saved)));
 }
 
 gpuc_status names_print(const struct cli *cli, const gpuc_value *values, size_t n_values,
@@ -36,7 +37,7 @@ gpuc_status names_print(const struct cli *cli, const gpuc_value *values, size_t 
         return GPUC_OK;
     }
     struct grid grid = {.aligned = cli->to_terminal};
-    grid_add_header(&grid, "name type shape device >size");
+    grid_add_header(&grid, "name type shape device >size saved");
     for (size_t i = 0; i < n_values; i++)
         add_row(&grid, &values[i]);
     return grid_finish(&grid, stdout, err);
@@ -64,6 +65,16 @@ static gpuc_status print_info(struct cli *cli, gpuc_handle handle, const gpuc_va
     return GPUC_OK;
 }
 
+static gpuc_saved saved_state(struct cli *cli, const char *name)
+{
+    gpuc_value *value;
+    if (gpuc_name_describe(cli->conn, name, &value, NULL) != GPUC_OK)
+        return GPUC_UNSAVED; /* it has just been removed */
+    gpuc_saved saved = value->saved;
+    gpuc_value_free(value);
+    return saved;
+}
+
 /* By handle, so that every figure is of one value even while others change the name. */
 gpuc_status command_info(struct cli *cli, struct failure *err)
 {
@@ -76,6 +87,7 @@ gpuc_status command_info(struct cli *cli, struct failure *err)
     if (status == GPUC_OK) {
         gpuc_value named = *value;
         named.name = name;
+        named.saved = saved_state(cli, name);
         status = print_info(cli, handle, &named, err);
     }
     gpuc_value_free(value);
@@ -83,18 +95,32 @@ gpuc_status command_info(struct cli *cli, struct failure *err)
     return status;
 }
 
-gpuc_status command_rm(struct cli *cli, struct failure *err)
+typedef gpuc_status names_call(gpuc_connection *conn, const char *const *names, size_t n_names,
+                               gpuc_error *err);
+
+static gpuc_status act_on_names(struct cli *cli, names_call *call, const char *json_key,
+                                struct failure *err)
 {
     const struct words *names = &cli->options->operands;
     TRY(cli_connect(cli, err));
-    TRY(gpuc_name_remove(cli->conn, names->items, names->count, &err->library));
+    TRY(call(cli->conn, names->items, names->count, &err->library));
     if (!cli->options->json)
         return GPUC_OK;
     json_open(NULL, '{');
-    json_open("removed", '[');
+    json_open(json_key, '[');
     for (size_t i = 0; i < names->count; i++)
         json_string(NULL, names->items[i]);
     json_close(']');
     json_close('}');
     return GPUC_OK;
+}
+
+gpuc_status command_rm(struct cli *cli, struct failure *err)
+{
+    return act_on_names(cli, gpuc_name_remove, "removed", err);
+}
+
+gpuc_status command_save(struct cli *cli, struct failure *err)
+{
+    return act_on_names(cli, gpuc_save, "saved", err);
 }

@@ -24,6 +24,7 @@ static const struct option table[] = {
     {"--check", NULL, OPTIONS_PIPELINE, AT(check), "only check it"},
     {"--explain", NULL, OPTIONS_PIPELINE, AT(explain), "print the plan instead of running it"},
     {"--profile", NULL, OPTIONS_PIPELINE, AT(profile), "print each step's time and GB/s"},
+    {"--save", NULL, OPTIONS_PUT, AT(save), "also make it outlive the daemon"},
     {"-D", "NAME=VALUE", OPTIONS_KERNEL, AT(defines), "define a macro", true},
     {"-o", "FILE", OPTIONS_OUTPUT, AT(output), "write the (last) value to a file"},
     {"--spreadsheet", NULL, OPTIONS_OUTPUT, AT(file.spreadsheet),

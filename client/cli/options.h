@@ -13,6 +13,7 @@ enum option_group {
     OPTIONS_FILE = 1 << 3, /* for both input and output */
     OPTIONS_KERNEL = 1 << 4,
     OPTIONS_RENDER = 1 << 5,
+    OPTIONS_PUT = 1 << 6,
 };
 
 struct words {
@@ -42,6 +43,7 @@ struct options {
     struct words defines; /* -D */
     const char *output;
     const char *repeat;
+    bool save;
     bool check;
     bool explain;
     bool profile;

@@ -13,6 +13,8 @@ static gpuc_status upload(struct cli *cli, const char *name, const gpuc_value *v
     gpuc_transfer_options transfer = progress_transfer("uploading");
     transfer.device = cli->options->device;
     TRY(gpuc_put(cli->conn, name, value, &transfer, &err->library));
+    if (cli->options->save)
+        TRY(gpuc_save(cli->conn, &name, 1, &err->library));
     if (!cli->options->json)
         return GPUC_OK;
     gpuc_value *stored;

@@ -102,7 +102,7 @@ const char *gpuc_socket_path(const gpuc_connection *conn);
 /* Waits for every request made so far. Reports the first failure, since the last call, of a
  * request made with gpuc_queue. */
 gpuc_status gpuc_sync(gpuc_connection *conn, gpuc_error *err);
-/* Ends the daemon, and with it every name. Returns once its socket is gone. */
+/* Ends the daemon, and with it every unsaved name. Returns once its socket is gone. */
 gpuc_status gpuc_stop(gpuc_connection *conn, gpuc_error *err);
 
 /* ---- Values ---- */
@@ -173,8 +173,16 @@ typedef enum gpuc_kind {
     GPUC_ARRAY = 0,
     GPUC_TABLE = 1,
     GPUC_PIPELINE = 2, /* a stored function or a prepared pipeline */
-    GPUC_KERNEL = 3
+    GPUC_KERNEL = 3,
+    GPUC_UNREADABLE = 4 /* a saved file whose head is damaged, or that a later release wrote */
 } gpuc_kind;
+
+typedef enum gpuc_saved {
+    GPUC_UNSAVED = 0,
+    GPUC_SAVED = 1,
+    GPUC_CHANGED = 2, /* a restart would bring back an older value */
+    GPUC_DAMAGED = 3  /* the saved copy cannot be read */
+} gpuc_saved;
 
 /* What is uploaded, downloaded or described. An upload reads only the first three fields. */
 typedef struct gpuc_value {
@@ -187,7 +195,8 @@ typedef struct gpuc_value {
     uint64_t size_bytes;   /* on the device */
     /* If not NULL, what gpuc_value_free calls. Set it in a value of your own to hand that over. */
     void (*release)(struct gpuc_value *value);
-    uint64_t reserved[3];
+    gpuc_saved saved; /* if it was found by name */
+    uint64_t reserved[2];
 } gpuc_value;
 
 /* Frees a value that the library made, with all that it points to. Such a value does not depend on
@@ -222,7 +231,11 @@ gpuc_status gpuc_name_open(gpuc_connection *conn, const char *name, gpuc_handle 
 /* Gives `name` the handle's value, replacing any other. The handle stays yours. */
 gpuc_status gpuc_name_bind(gpuc_connection *conn, const char *name, gpuc_handle handle,
                            gpuc_error *err);
-/* Removes all of the names or, if one does not exist, none. */
+/* Makes the names' present values outlive the daemon, and returns once they are on its disk. If one
+ * does not exist or cannot be written, no saved copy changes. */
+gpuc_status gpuc_save(gpuc_connection *conn, const char *const *names, size_t n_names,
+                      gpuc_error *err);
+/* Removes all of the names, with their saved copies, or, if one does not exist, none. */
 gpuc_status gpuc_name_remove(gpuc_connection *conn, const char *const *names, size_t n_names,
                              gpuc_error *err);
 /* Descriptions of all names, sorted. Free the list, as a whole, with gpuc_list_free. */

@@ -86,19 +86,33 @@ gpuc_status gpuc_name_bind(gpuc_connection *conn, const char *name, gpuc_handle 
     return connection_call(conn, &REQUEST(BIND, bind, &link), NULL, err);
 }
 
-gpuc_status gpuc_name_remove(gpuc_connection *conn, const char *const *names, size_t n_names,
-                             gpuc_error *err)
+/* Sends `request`, whose body is `list`. */
+static gpuc_status call_on_names(gpuc_connection *conn, Gpuc__Request *request, Gpuc__Names *list,
+                                 const char *const *names, size_t n_names, gpuc_error *err)
 {
     if (n_names)
         REQUIRE(err, names);
-    Gpuc__Names list = GPUC__NAMES__INIT;
-    list.n_names = n_names;
-    list.names = wire_texts(names, n_names);
-    if (!list.names)
+    list->n_names = n_names;
+    list->names = wire_texts(names, n_names);
+    if (!list->names)
         return FAIL_MEMORY(err);
-    gpuc_status status = connection_call(conn, &REQUEST(REMOVE, remove, &list), NULL, err);
-    free(list.names);
+    gpuc_status status = connection_call(conn, request, NULL, err);
+    free(list->names);
     return status;
+}
+
+gpuc_status gpuc_save(gpuc_connection *conn, const char *const *names, size_t n_names,
+                      gpuc_error *err)
+{
+    Gpuc__Names list = GPUC__NAMES__INIT;
+    return call_on_names(conn, &REQUEST(SAVE, save, &list), &list, names, n_names, err);
+}
+
+gpuc_status gpuc_name_remove(gpuc_connection *conn, const char *const *names, size_t n_names,
+                             gpuc_error *err)
+{
+    Gpuc__Names list = GPUC__NAMES__INIT;
+    return call_on_names(conn, &REQUEST(REMOVE, remove, &list), &list, names, n_names, err);
 }
 
 gpuc_status gpuc_name_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,

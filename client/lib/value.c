@@ -22,7 +22,7 @@ gpuc_array *value_describe(gpuc_value *value, const Gpuc__Value *message, struct
 {
     gpuc_array *arrays = block_take(block, message->n_arrays * sizeof(*arrays));
     *value = (gpuc_value){(gpuc_kind)message->kind, message->n_arrays, arrays,
-                          .size_bytes = message->size_bytes};
+                          .size_bytes = message->size_bytes, .saved = (gpuc_saved)message->saved};
     value->name = *message->name ? block_text(block, message->name) : NULL;
     value->device = block_text(block, message->device);
     value->signature = block_text(block, message->signature);

@@ -49,6 +49,27 @@ struct user_program *user_program_new(const char *source, const char *const *def
     return NULL;
 }
 
+struct user_kernel *user_program_declare(struct user_program *program,
+                                         const struct user_kernel *signature)
+{
+    struct arena *arena = user_program_arena(program);
+    struct user_kernel *kernel = arena_alloc(arena, sizeof *kernel);
+    struct user_param *params = arena_array(arena, (size_t)signature->n_params + 1, sizeof *params);
+    const char *name = arena_copy(arena, signature->name, strlen(signature->name));
+    if (!kernel || !params || !name)
+        return NULL;
+    for (int index = 0; index < signature->n_params; index++) {
+        params[index] = signature->params[index];
+        params[index].name = arena_copy(arena, params[index].name, strlen(params[index].name));
+        if (!params[index].name)
+            return NULL;
+    }
+    *kernel = (struct user_kernel){program, name, signature->n_params, params};
+    program->n_kernels = 1;
+    program->kernels = kernel;
+    return kernel;
+}
+
 struct user_program *user_program_ref(struct user_program *program)
 {
     counted(program)->refs++;

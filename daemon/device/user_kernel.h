@@ -46,6 +46,10 @@ struct user_program {
 /* Copies its arguments, and has one reference. NULL when out of host memory. */
 struct user_program *user_program_new(const char *source, const char *const *defines,
                                       int n_defines);
+/* In place of job_build: gives a new program one kernel, with a copy of a signature that an earlier
+ * build found. NULL when out of host memory. */
+struct user_kernel *user_program_declare(struct user_program *program,
+                                         const struct user_kernel *signature);
 struct user_program *user_program_ref(struct user_program *program);
 /* Accepts NULL. */
 void user_program_unref(struct user_program *program);

@@ -111,7 +111,9 @@ struct object trace_call_value(struct trace *t, const struct value *function,
 struct object trace_call(struct trace *t, const char *name, struct arguments arguments)
 {
     const struct global *global = in_prelude(t) ? NULL : globals_find(t, name);
-    if (global && global->value && !global->variable.set && value_array_count(global->value) == 0)
+    if (global && global->value && !global->variable.set && value_array_count(global->value) == 0) {
+        t->graph.runner->load(t->graph.runner, global->value); /* it may be unreadable */
         return trace_call_value(t, global->value, arguments);
+    }
     return trace_call_library(t, name, arguments);
 }

@@ -32,6 +32,8 @@ struct runner {
     void (*read)(struct runner *runner, struct node *const *nodes, int count, union scalar *values);
     /* Between a loop's turns: lets others run, and keeps the loop from getting far ahead. */
     void (*pause)(struct runner *runner);
+    /* Brings in the contents of a value that is still in its saved file, if it is. */
+    void (*load)(struct runner *runner, struct value *value);
 };
 
 #define NONE_DYING UINT64_MAX

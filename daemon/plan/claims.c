@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plan/flight.h"
+#include "plan/saving.h"
 
 struct claim {
     struct claim *next;
@@ -25,13 +26,12 @@ static bool is_claimed(const struct names *names, const char *text)
     return name && name->claimed;
 }
 
-static enum status wait_for_writers(struct request *request, const char *const *texts, int count)
+enum status request_await_names(struct request *request, const char *const *names, int count)
 {
-    struct names *names = names_of(request);
     for (int i = 0; i < count;) {
-        if (!is_claimed(names, texts[i++]))
+        if (!is_claimed(names_of(request), names[i++]))
             continue;
-        TRY(request_sleep(request, &names->released));
+        TRY(request_sleep(request, &names_of(request)->released));
         i = 0;
     }
     return request_error(request)->status;
@@ -57,15 +57,21 @@ enum status request_check_writable(struct request *request)
     return OK;
 }
 
-enum status request_read_name(struct request *request, const char *name, struct value **value)
+enum status request_peek_name(struct request *request, const char *name, struct value **value)
 {
     if (!find_claim(request, name))
-        TRY(wait_for_writers(request, &name, 1));
+        TRY(request_await_names(request, &name, 1));
     const struct name *entry = names_find(names_of(request), name);
     if (!entry || !entry->value)
         return fail_missing(request, name);
     *value = entry->value;
     return request_hold(request, value_ref(entry->value));
+}
+
+enum status request_read_name(struct request *request, const char *name, struct value **value)
+{
+    TRY(request_peek_name(request, name, value));
+    return request_load(request, *value);
 }
 
 enum status request_claim_names(struct request *request, const char *const *names, int count)
@@ -75,7 +81,7 @@ enum status request_claim_names(struct request *request, const char *const *name
         TRY(request_check_writable(request));
     for (int i = 0; i < count; i++)
         TRY(name_check(names[i], strlen(names[i]), request_error(request)));
-    TRY(wait_for_writers(request, names, count));
+    TRY(request_await_names(request, names, count));
     for (int i = 0; i < count; i++) {
         if (is_claimed(names_of(request), names[i]))
             continue;

@@ -26,6 +26,7 @@ enum status engine_init(struct engine *engine, struct device_set *devices, struc
 void engine_fini(struct engine *engine)
 {
     names_fini(&engine->names);
+    vault_close(&engine->vault);
     cache_fini(&engine->plans);
     cache_fini(&engine->programs);
     library_free(engine->library);

@@ -13,7 +13,7 @@
 #include "device/job.h"
 #include "plan/cache.h"
 #include "store/handles.h"
-#include "store/names.h"
+#include "store/vault.h"
 
 enum {
     MAX_REQUESTS_IN_FLIGHT = 256 /* for each session */
@@ -29,6 +29,7 @@ struct engine_stats {
 struct engine {
     struct device_set *devices;
     struct names names;
+    struct vault vault;
     struct engine_stats stats;
     struct cache programs, plans;
     struct library *library;
@@ -93,7 +94,12 @@ enum status request_set_handle(struct request *request, uint64_t id, struct valu
 
 /* E_PERMISSION in a read-only session. Whatever changes the space asks this, as a claim does. */
 enum status request_check_writable(struct request *request);
-/* Waits for earlier writers. The request holds the value. E_NOT_FOUND if there is none. */
+/* Waits until no unfinished request is writing any of the names. */
+enum status request_await_names(struct request *request, const char *const *names, int count);
+/* Waits for earlier writers. The request holds the value, which may be `unloaded`. E_NOT_FOUND if
+ * there is none. */
+enum status request_peek_name(struct request *request, const char *name, struct value **value);
+/* The same, and loads the value. */
 enum status request_read_name(struct request *request, const char *name, struct value **value);
 /* Waits for earlier writers of all `count` names (repeats allowed), checks their spelling, and
  * claims them. At most once in a request, and before it reads a name. */

@@ -1,5 +1,7 @@
 #include "plan/run.h"
 
+#include "plan/saving.h"
+
 enum {
     TURNS_AHEAD = 4 /* jobs that a loop may have queued */
 };
@@ -131,7 +133,13 @@ static void pause_between_turns(struct runner *runner)
     run_check(run, request_wait(run->request, TURNS_AHEAD));
 }
 
+static void load_value(struct runner *runner, struct value *value)
+{
+    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    run_check(run, request_load(run->request, value));
+}
+
 void run_init(struct run *run, struct graph *g, struct request *request)
 {
-    *run = (struct run){{realize, read_scalars, pause_between_turns}, g, request};
+    *run = (struct run){{realize, read_scalars, pause_between_turns, load_value}, g, request};
 }

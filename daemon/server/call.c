@@ -185,7 +185,7 @@ enum status call_source(struct call *call, const Gpuc__Source *source, struct va
     if (source->handle)
         return request_use_handle(call->request, source->handle, value);
     TRY(call_text(call, source->name, "the name", name));
-    return request_read_name(call->request, *name, value);
+    return request_peek_name(call->request, *name, value);
 }
 
 enum status call_set_handle(struct call *call, uint64_t id, struct value *value)

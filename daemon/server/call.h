@@ -44,7 +44,8 @@ const char **call_texts(struct call *call, const ProtobufCBinaryData *list, size
                         const char *what);
 /* The named device, or the default one if `name` is empty. */
 enum status call_device(struct call *call, ProtobufCBinaryData name, struct device **device);
-/* The value of a handle or name, held by the request. `name` gets the name, or "". Waits. */
+/* The value of a handle or name, held by the request but not loaded. `name` gets the name, or "".
+ * Waits. */
 enum status call_source(struct call *call, const Gpuc__Source *source, struct value **value,
                         const char **name);
 /* Makes the call's one handle. */

@@ -112,9 +112,20 @@ enum status describe_kernel(struct call *call, const struct user_kernel *kernel,
     return set_signature(call, &signature, out);
 }
 
+static Gpuc__Value__Saved saved_state(const struct call *call, const char *text)
+{
+    const struct name *name = *text ? names_find(&call->conn->server->engine.names, text) : NULL;
+    if (!name || !name->copy)
+        return GPUC__VALUE__SAVED__UNSAVED;
+    if (name->copy->damage.status != OK)
+        return GPUC__VALUE__SAVED__DAMAGED;
+    return name->changed ? GPUC__VALUE__SAVED__CHANGED : GPUC__VALUE__SAVED__SAVED;
+}
+
 enum status describe_value(struct call *call, struct value *value, const char *name,
                            Gpuc__Value *out)
 {
+    out->saved = saved_state(call, name);
     if (value->kind == VALUE_KERNEL)
         return describe_kernel(call, value->kernel, name, out);
     out->name = call_copy(call, name);
@@ -122,6 +133,7 @@ enum status describe_value(struct call *call, struct value *value, const char *n
         return E_MEMORY;
     if (value->kind == VALUE_ARRAY || value->kind == VALUE_TABLE)
         return describe_arrays(call, value, out);
-    out->kind = GPUC__VALUE__KIND__PIPELINE;
+    bool is_unreadable = value->kind == VALUE_UNREADABLE;
+    out->kind = is_unreadable ? GPUC__VALUE__KIND__UNREADABLE : GPUC__VALUE__KIND__PIPELINE;
     return value->kind == VALUE_FUNCTION ? describe_function(call, value->program, out) : OK;
 }

@@ -1,5 +1,6 @@
 /* Gives a client the contents of a value, or of some of its rows. */
 #include "plan/pipeline.h"
+#include "plan/saving.h"
 #include "server/describe.h"
 #include "server/handlers.h"
 #include "server/transfer.h"
@@ -53,6 +54,7 @@ enum status handle_download(struct call *call, const Gpuc__Download *download)
     struct value *value;
     const char *name;
     TRY(call_source(call, download->source, &value, &name));
+    TRY(request_load(call->request, value));
     TRY(select_rows(call, download, value, &value));
     TRY(describe_begin(call, 1));
     Gpuc__Value *description = call->reply.values[0];

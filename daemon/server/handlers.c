@@ -79,6 +79,8 @@ static enum status dispatch(struct call *call, const Gpuc__Request *message)
         return handle_bind(call, message->bind);
     case GPUC__REQUEST__BODY_REMOVE:
         return handle_remove(call, message->remove);
+    case GPUC__REQUEST__BODY_SAVE:
+        return handle_save(call, message->save);
     case GPUC__REQUEST__BODY_LIST_NAMES:
         return handle_list_names(call);
     case GPUC__REQUEST__BODY_MOVE:

@@ -25,6 +25,7 @@ enum status handle_describe(struct call *call, const Gpuc__Source *source);
 enum status handle_open(struct call *call, const Gpuc__Link *link);
 enum status handle_bind(struct call *call, const Gpuc__Link *link);
 enum status handle_remove(struct call *call, const Gpuc__Names *message);
+enum status handle_save(struct call *call, const Gpuc__Names *message);
 enum status handle_list_names(struct call *call);
 enum status handle_move(struct call *call, const Gpuc__Move *move);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "plan/pipeline.h"
+#include "plan/saving.h"
 #include "server/describe.h"
 #include "server/handlers.h"
 
@@ -41,10 +42,15 @@ enum status handle_remove(struct call *call, const Gpuc__Names *message)
     if (!names)
         return call->err->status;
     call->conn->used_devices = true;
-    TRY(request_claim_names(call->request, names, (int)message->n_names));
-    for (size_t i = 0; i < message->n_names; i++)
-        TRY(request_write_name(call->request, names[i], NULL));
-    return OK;
+    return request_remove_names(call->request, names, (int)message->n_names);
+}
+
+enum status handle_save(struct call *call, const Gpuc__Names *message)
+{
+    const char **names = call_texts(call, message->names, message->n_names, "a name");
+    if (!names)
+        return call->err->status;
+    return request_save_names(call->request, names, (int)message->n_names);
 }
 
 enum status handle_list_names(struct call *call)

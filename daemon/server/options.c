@@ -51,6 +51,7 @@ const struct setting settings[] = {
      SCOPE_COMMAND},
     {"help", &setting_switch, FIELD(help), NULL, "print this and exit", SCOPE_COMMAND},
     {"version", &setting_switch, FIELD(version), NULL, "print the version and exit", SCOPE_COMMAND},
+    {"state-is-default", &setting_switch, FIELD(state_is_default), NULL, NULL},
     {"engine", &setting_switch, FIELD(is_engine), NULL, NULL, SCOPE_COMMAND},
     {0},
 };

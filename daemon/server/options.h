@@ -18,6 +18,7 @@ struct options {
     /* In an engine this folder, like `devices.cache_dir`, is its space's own. It is absolute, may
      * not exist yet, and is NULL if the user has no home. */
     const char *state_dir;
+    bool state_is_default; /* nobody chose it */
     struct device_options devices;
     uint64_t request_timeout_ms; /* 0 for none */
 

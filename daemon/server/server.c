@@ -31,6 +31,7 @@ void server_block_signals(void)
     sigset_t signals = server_stop_signals();
     sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a save past the limit on file size then merely fails */
 }
 
 static void on_stop_timer(uv_timer_t *timer)
@@ -64,10 +65,10 @@ static void on_signal(uv_poll_t *poll, int status, int events)
 
 static bool is_empty(const struct server *server)
 {
-    return !server->connections && server->engine.names.count == 0;
+    return !server->connections && names_are_saved(&server->engine.names);
 }
 
-/* On a device's thread. A loop that is awake will find the jobs without a system call. */
+/* On another thread. A loop that is awake will find its news without a system call. */
 static void wake_loop(void *context)
 {
     struct server *server = context;
@@ -103,11 +104,24 @@ enum status server_init(struct server *server, const struct options *options, st
     return engine_init(&server->engine, server->devices, err);
 }
 
+enum status server_restore(struct server *server, struct error *err)
+{
+    const struct options *options = server->options;
+    struct vault_options vault = {options->state_dir, options->state_is_default, wake_loop, server};
+    return vault_open(&server->engine.vault, &vault, server->devices, &server->engine.names, err);
+}
+
+/* Takes back what other threads have finished, and says whether there was any. */
+static bool collect_finished(struct server *server)
+{
+    return device_set_poll(server->devices) + disk_poll(&server->engine.vault.disk) > 0;
+}
+
 /* Does what can be done without waiting, and says whether there was anything. Replies are sent
  * last, so that all that one turn makes for a client take one system call. */
 static bool take_turn(struct server *server)
 {
-    bool busy = device_set_poll(server->devices) > 0;
+    bool busy = collect_finished(server);
     busy |= task_run_ready();
     if (server->hooks && (busy || server->changed))
         server->hooks->on_work(server);
@@ -125,7 +139,7 @@ static void sleep_until_event(struct server *server)
     /* Both sides exchange, so either this sees a device's jobs or the device sees that it sleeps.
      */
     (void)atomic_exchange(&server->sleeping, true);
-    if (device_set_poll(server->devices) == 0)
+    if (!collect_finished(server))
         uv_run(&server->loop, UV_RUN_ONCE);
     (void)atomic_exchange(&server->sleeping, false);
 }

@@ -52,6 +52,8 @@ void server_block_signals(void);
 sigset_t server_stop_signals(void);
 /* Opens the devices. `options` must last. Call server_fini even if it fails. */
 enum status server_init(struct server *server, const struct options *options, struct error *err);
+/* Takes the state folder and the names saved there. Must come before server_run. */
+enum status server_restore(struct server *server, struct error *err);
 /* Serves until it has been stopped, and every connection has ended. */
 void server_run(struct server *server);
 /* Ends each connection once the requests that have arrived on it are answered. */

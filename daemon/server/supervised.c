@@ -162,7 +162,8 @@ int supervised_main(const struct options *options)
 
     struct supervised self = {0};
     struct error err = {0};
-    bool started = server_init(&self.server, options, &err) == OK && attach(&self, &err) == OK;
+    bool started = server_init(&self.server, options, &err) == OK && attach(&self, &err) == OK &&
+                   server_restore(&self.server, &err) == OK;
     if (started)
         announce(&self.server);
     report(&self.server, started ? NOTE_READY : NOTE_FAILED, started ? "" : error_message(&err));

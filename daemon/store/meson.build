@@ -1,8 +1,15 @@
 daemon_sources += files(
   'dictionary.c',
+  'disk.c',
   'handles.c',
   'ledger.c',
   'names.c',
+  'saved_copy.c',
+  'saved_decode.c',
+  'saved_encode.c',
+  'saved_file.c',
   'shape.c',
   'value.c',
+  'vault.c',
+  'vault_change.c',
 )

@@ -18,6 +18,7 @@ static struct name *add_name(struct names *names, const char *text)
     if (!name)
         return NULL;
     memcpy(name->text, text, length + 1);
+    name->copy_time = ++names->clock;
     HASH_ADD_KEYPTR(hh, names->table, name->text, length, name);
     if (name->hh.tbl)
         return name;
@@ -89,6 +90,7 @@ void names_set(struct names *names, struct name *name, struct value *value)
 {
     assert(name->claimed);
     names->count += (value != NULL) - (name->value != NULL);
+    name->changed |= value != name->value;
     value_unref(name->value);
     name->value = value;
     if (names->ledger)
@@ -124,6 +126,14 @@ const struct name **names_sorted(const struct names *names)
     return sorted;
 }
 
+bool names_are_saved(const struct names *names)
+{
+    const struct name *name = names->table;
+    while (name && (!name->value || (name->copy && !name->changed)))
+        name = name->hh.next;
+    return !name;
+}
+
 void names_fini(struct names *names)
 {
     struct name *name = names->table;
@@ -131,6 +141,7 @@ void names_fini(struct names *names)
     while (name) {
         struct name *next = name->hh.next;
         value_unref(name->value);
+        saved_copy_unref(name->copy);
         free(name);
         name = next;
     }

@@ -11,7 +11,10 @@ struct name {
     struct value *value;        /* NULL while only claimed, or lost */
     struct ledger_entry *entry; /* NULL if it is in no ledger */
     bool claimed;
-    struct claim *claim; /* for whoever has claimed it */
+    struct claim *claim;     /* for whoever has claimed it */
+    struct saved_copy *copy; /* a reference; NULL unless it has been saved */
+    bool changed;            /* since then */
+    uint64_t copy_time;      /* when that value was taken, or else when the name was made */
     UT_hash_handle hh;
     char text[];
 };
@@ -20,7 +23,8 @@ struct name {
 struct names {
     struct name *table;
     int count;               /* of those with a value */
-    struct waiters released; /* woken whenever a claim ends */
+    struct waiters released; /* woken whenever a claim or a load ends */
+    uint64_t clock;          /* orders saves and the making of names */
     struct ledger *ledger;   /* may be NULL */
 };
 
@@ -41,4 +45,6 @@ void names_set(struct names *names, struct name *name, struct value *value);
 void names_release(struct names *names, struct name *name);
 /* The `names->count` names with a value, sorted, in an array to free. NULL when out of memory. */
 const struct name **names_sorted(const struct names *names);
+/* Whether nothing would be lost if the daemon ended. */
+bool names_are_saved(const struct names *names);
 void names_fini(struct names *names);

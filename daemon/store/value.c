@@ -77,6 +77,7 @@ void value_unref(struct value *value)
     program_unref(value->program);
     if (value->kernel)
         user_program_unref(value->kernel->program);
+    saved_copy_unref(value->unloaded);
     free(value);
 }
 
@@ -104,6 +105,7 @@ const char *value_kind_phrase(enum value_kind kind)
         [VALUE_FUNCTION] = "a stored pipeline",
         [VALUE_KERNEL] = "a kernel",
         [VALUE_PREPARED] = "a prepared pipeline",
+        [VALUE_UNREADABLE] = "an unreadable saved file",
     };
     return phrases[kind];
 }
@@ -121,17 +123,38 @@ static enum status check_column(const struct value *table, int index, struct err
     if (device != value_device(table))
         return FAIL(err, E_DEVICE, "column \"%s\" is on %s but \"%s\" is on %s", column->name,
                     device_info(device)->name, first->name, device_info(value_device(table))->name);
-    for (int i = 0; i < index; i++)
-        if (strcmp(table->columns[i].name, column->name) == 0)
-            return FAIL(err, E_INVALID, "two columns are named \"%s\"", column->name);
     return OK;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static enum status check_distinct(const struct value *table, struct error *err)
+{
+    const char **names = calloc((size_t)table->n_columns, sizeof(*names));
+    if (!names)
+        return FAIL_MEMORY(err);
+    for (int i = 0; i < table->n_columns; i++)
+        names[i] = table->columns[i].name;
+    qsort(names, (size_t)table->n_columns, sizeof(*names), compare_texts);
+    enum status status = OK;
+    for (int i = 1; i < table->n_columns && status == OK; i++)
+        if (strcmp(names[i - 1], names[i]) == 0)
+            status = FAIL(err, E_INVALID, "two columns are named \"%s\"", names[i]);
+    free(names);
+    return status;
 }
 
 enum status value_check_table(const struct value *table, struct error *err)
 {
-    if (table->n_columns == 0)
+    if (table->n_columns < 1)
         return FAIL(err, E_INVALID, "a table needs at least one column");
+    if (table->n_columns > MAX_COLUMNS)
+        return FAIL(err, E_LIMIT, "a table has at most %d columns, not %d", MAX_COLUMNS,
+                    table->n_columns);
     for (int i = 0; i < table->n_columns; i++)
         TRY(check_column(table, i, err));
-    return OK;
+    return check_distinct(table, err);
 }

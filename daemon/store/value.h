@@ -6,7 +6,12 @@
 #include "device/user_kernel.h"
 #include "lang/ast.h"
 #include "store/dictionary.h"
+#include "store/saved_copy.h"
 #include "store/shape.h"
+
+enum {
+    MAX_COLUMNS = 1 << 16
+};
 
 /* Elements in a buffer that other views may share. Holds a reference to it. */
 struct view {
@@ -42,7 +47,8 @@ enum value_kind {
     VALUE_TABLE,
     VALUE_FUNCTION, /* a stored pipeline: `program` has one statement, which defines it */
     VALUE_KERNEL,
-    VALUE_PREPARED, /* the text of a request, kept to be run again: `program` */
+    VALUE_PREPARED,   /* the text of a request, kept to be run again: `program` */
+    VALUE_UNREADABLE, /* whatever a saved file with a bad head holds; never loaded */
 };
 
 struct value {
@@ -54,6 +60,9 @@ struct value {
     struct column *columns;
     struct program *program;    /* a reference */
     struct user_kernel *kernel; /* with a reference to its program */
+    /* A reference, while the contents are only in this file. Until request_load has brought them,
+     * the arrays are mere descriptions and no job may use them. */
+    struct saved_copy *unloaded;
 };
 
 /* Fills in a contiguous array on new buffers, which a job has yet to write. Checks the shape. */

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/folder.h"
+#include "base/hash.h"
 #include "proto/frame.h"
 #include "proto/host.h"
 #include "supervisor/config_file.h"
@@ -50,18 +52,38 @@ static enum status find_user_folder(struct config *config, const char *variable,
 }
 
 /* A daemon that detaches leaves the folder that it started in. */
-static enum status settle_folder(struct config *config, const char *variable, const char *in_home,
-                                 const char **path, struct error *err)
+static enum status make_absolute(struct config *config, const char **path, struct error *err)
 {
-    if (!*path)
-        return find_user_folder(config, variable, in_home, path, err);
-    TRY(folder_make(*path, err));
     if (**path == '/')
         return OK;
     char here[PATH_MAX];
     if (!getcwd(here, sizeof(here)))
         return FAIL(err, E_IO, "cannot tell where %s is: %s", *path, strerror(errno));
     return join(config, here, *path, path, err);
+}
+
+static enum status settle_folder(struct config *config, const char **path, struct error *err)
+{
+    TRY(folder_make(*path, err));
+    return make_absolute(config, path, err);
+}
+
+/* Daemons at different sockets must not meet in one folder, so only the one at the user's socket
+ * has the top of it. */
+static enum status default_state_folder(struct config *config, struct error *err)
+{
+    struct options *options = &config->options;
+    TRY(options_set(options, setting_find("state-is-default"), "yes", err));
+    TRY(find_user_folder(config, "XDG_STATE_HOME", ".local/state/gpuc", &options->state_dir, err));
+    const char *socket_path = options->socket_path;
+    char user_socket[PATH_MAX];
+    host_user_path(USER_SOCKET_NAME, user_socket);
+    if (!options->state_dir || !socket_path || strcmp(socket_path, user_socket) == 0)
+        return OK;
+    TRY(make_absolute(config, &socket_path, err));
+    options->state_dir = arena_printf(&config->arena, "%s/sockets/%016" PRIx64, options->state_dir,
+                                      XXH3_64bits(socket_path, strlen(socket_path)));
+    return options->state_dir ? OK : FAIL_MEMORY(err);
 }
 
 static enum status read_file(struct config *config, struct error *err)
@@ -84,8 +106,11 @@ enum status config_load(struct config *config, struct error *err)
     const struct setting *clear_memory = setting_find("clear-memory");
     if (options->multi_user && !options->given[clear_memory - settings])
         TRY(options_set(options, clear_memory, "yes", err));
-    TRY(settle_folder(config, "XDG_STATE_HOME", ".local/state/gpuc", &options->state_dir, err));
-    return settle_folder(config, "XDG_CACHE_HOME", ".cache/gpuc", &options->devices.cache_dir, err);
+    TRY(options->state_dir ? settle_folder(config, &options->state_dir, err)
+                           : default_state_folder(config, err));
+    const char **cache_dir = &options->devices.cache_dir;
+    return *cache_dir ? settle_folder(config, cache_dir, err)
+                      : find_user_folder(config, "XDG_CACHE_HOME", ".cache/gpuc", cache_dir, err);
 }
 
 void config_fini(struct config *config)

@@ -77,7 +77,7 @@ START_TEST(files_and_values_bind_for_one_request)
                   "-3\n-6\n0.5\na=b\n");
     assert_prints(shell("$0 eval '[4, 5]' --format npy | $0 eval -a x=- --format npy 'sum(x)'"),
                   "9\n");
-    assert_prints(GPUCLI("ls"), "name,type,shape,device,size\n");
+    assert_prints(GPUCLI("ls"), "name,type,shape,device,size,saved\n");
 }
 
 START_TEST(an_image_goes_through_a_pipeline)
@@ -129,7 +129,7 @@ START_TEST(a_profile_leaves_the_answer_alone)
 START_TEST(names_are_listed_and_removed)
 {
     assert_prints(GPUCLI("--on", "mock1", "eval", "a = zeros([2, 3]); fn f(x) { x }"), "");
-    assert_contains(GPUCLI("ls").out, "a,f32,\"[2, 3]\",mock1,24\nf,pipeline,");
+    assert_contains(GPUCLI("ls").out, "a,f32,\"[2, 3]\",mock1,24,no\nf,pipeline,");
     assert_contains(GPUCLI("info", "a").out, "a,f32,\"[2, 3]\",mock1,24\n");
     assert_exits(GPUCLI("rm", "a", "nothing"), 1, "nothing");
     assert_prints(GPUCLI("rm", "a", "f", "--json"), "{\"removed\": [\"a\", \"f\"]}\n");
