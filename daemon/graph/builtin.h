@@ -4,6 +4,7 @@
 #pragma once
 
 #include "graph/tensor.h"
+#include "lang/ast.h"
 
 enum {
     MAX_PARAMS = 32
@@ -25,6 +26,9 @@ struct builtin {
     const char *params;
     struct object (*trace)(struct graph *g, const struct call *call);
     int variant; /* for a `trace` that serves several rows */
+    /* If not NULL, gets a call in pipeline text in place of `trace`, and traces the arguments
+     * itself (graph/trace.h). */
+    struct object (*trace_syntax)(struct graph *g, const struct expr *call);
 };
 
 /* The syntax that is not a function (graph/functions/). */

@@ -88,6 +88,9 @@ struct object trace_call_library(struct trace *t, const char *name, struct argum
     const struct library_function *function = library_find(t->library, name);
     if (!function || (name[0] == '_' && !in_prelude(t)))
         fail_unknown(t, name);
+    struct object result;
+    if (t->interceptor && !in_prelude(t) && t->interceptor->intercept(t, name, &arguments, &result))
+        return result;
     if (function->program)
         return trace_call_stored(t, function->program, true, arguments);
     struct call call = {.builtin = function->builtin};
@@ -108,12 +111,18 @@ struct object trace_call_value(struct trace *t, const struct value *function,
                             arguments.count);
 }
 
-struct object trace_call(struct trace *t, const char *name, struct arguments arguments)
+const struct value *trace_user_function(const struct trace *t, const char *name)
 {
     const struct global *global = in_prelude(t) ? NULL : globals_find(t, name);
-    if (global && global->value && !global->variable.set && value_array_count(global->value) == 0) {
-        t->graph.runner->load(t->graph.runner, global->value); /* it may be unreadable */
-        return trace_call_value(t, global->value, arguments);
-    }
-    return trace_call_library(t, name, arguments);
+    if (!global || !global->value || global->variable.set || value_array_count(global->value) > 0)
+        return NULL;
+    t->graph.runner->load(t->graph.runner, global->value); /* it may be unreadable */
+    return global->value;
+}
+
+struct object trace_call(struct trace *t, const char *name, struct arguments arguments)
+{
+    const struct value *function = trace_user_function(t, name);
+    return function ? trace_call_value(t, function, arguments)
+                    : trace_call_library(t, name, arguments);
 }

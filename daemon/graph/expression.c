@@ -66,14 +66,38 @@ static struct object trace_chain(struct trace *t, const struct expr *expr)
     return operands[0];
 }
 
-static struct object trace_call_expression(struct trace *t, const struct expr *expr)
+const char *const *trace_item_names(struct trace *t, const struct expr *expr)
 {
     const char **names = GRAPH_NEW(&t->graph, const char *, expr->n_items);
     for (int i = 0; i < expr->n_items; i++)
         names[i] = expr->items[i].name;
+    return names;
+}
+
+/* What such a built-in's arguments mean does not depend on where it is called. */
+static struct object trace_syntax(struct trace *t, const struct builtin *builtin,
+                                  const struct expr *expr)
+{
+    const struct interceptor *outer = t->interceptor;
+    t->interceptor = NULL;
+    struct object result = builtin->trace_syntax(&t->graph, expr);
+    t->interceptor = outer;
+    return result;
+}
+
+static struct object trace_call_expression(struct trace *t, const struct expr *expr)
+{
+    struct object result;
+    if (t->interceptor && t->interceptor->recall(t, expr, &result))
+        return result;
+    const char *name = t->frame->program->symbols[expr->symbol].name;
+    const struct library_function *function = library_find(t->library, name);
+    if (function && function->builtin && function->builtin->trace_syntax &&
+        !trace_user_function(t, name))
+        return trace_syntax(t, function->builtin, expr);
     struct list list = trace_items(t, expr);
-    return trace_call(t, t->frame->program->symbols[expr->symbol].name,
-                      (struct arguments){list.count, list.items, names});
+    return trace_call(t, name,
+                      (struct arguments){list.count, list.items, trace_item_names(t, expr)});
 }
 
 static struct object trace_suffix(struct trace *t, const struct expr *expr)

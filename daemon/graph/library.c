@@ -13,13 +13,12 @@ struct library {
 };
 
 static const struct builtin *const families[] = {
-    create_builtins,      random_builtins,   arithmetic_builtins, compare_builtins,
-    logic_builtins,       math_builtins,     choose_builtins,     encode_builtins,
-    membership_builtins,  text_builtins,     time_builtins,       shape_builtins,
-    concatenate_builtins, reduce_builtins,   quantile_builtins,   table_builtins,
-    sort_builtins,        topk_builtins,     matmul_builtins,     rowwise_builtins,
-    distance_builtins,    gradient_builtins, image_builtins,      render_builtins,
-    user_call_builtins,
+    create_builtins, random_builtins, arithmetic_builtins,  compare_builtins,    logic_builtins,
+    math_builtins,   choose_builtins, encode_builtins,      membership_builtins, text_builtins,
+    time_builtins,   shape_builtins,  concatenate_builtins, reduce_builtins,     quantile_builtins,
+    table_builtins,  sort_builtins,   topk_builtins,        count_builtins,      group_by_builtins,
+    join_builtins,   matmul_builtins, rowwise_builtins,     distance_builtins,   gradient_builtins,
+    image_builtins,  render_builtins, user_call_builtins,
 };
 
 static struct library_function *add_function(struct library *library, const char *name)

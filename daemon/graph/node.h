@@ -213,6 +213,20 @@ struct node *node_compact(struct graph *g, struct node *mask, struct node *value
 struct node *node_scatter(struct graph *g, enum fold fold, struct node *base,
                           struct node *positions, struct node *values);
 
+/* `count` elements, at least 1: the fold of the `values` at each of the i64 `positions`, as
+ * STEP_AGGREGATE. Those of one `positions` share a step. */
+struct node *node_aggregate(struct graph *g, enum fold fold, struct node *positions,
+                            struct node *values, int64_t count);
+
+/* The outputs of STEP_HASH_INSERT. A table with a slot for each of its `keys` is never full. */
+struct hash_table {
+    struct node *keys, *slots, *is_full;
+};
+
+struct hash_table node_hash_insert(struct graph *g, struct node *keys, int64_t capacity);
+/* The slot of each of `keys` among a table's, as STEP_HASH_FIND. */
+struct node *node_hash_find(struct graph *g, struct node *table, struct node *keys);
+
 /* Grows in the graph's memory. Starts zeroed. */
 struct node_list {
     int count, capacity;

@@ -46,6 +46,7 @@ struct trace {
     struct global *globals;
     struct global *written; /* those that it may write */
     struct frame *frame;
+    const struct interceptor *interceptor; /* NULL for none */
     int depth;
     uint64_t unrolled_turns; /* of the enclosing unrolled loops, multiplied; 0 outside them */
     VECTOR(struct variable) results; /* in the root scope */
@@ -79,6 +80,7 @@ void trace_point_at(struct trace *t, int offset);
 struct object trace_expression(struct trace *t, const struct expr *expr);
 struct object trace_variable(struct trace *t, int symbol);
 struct list trace_items(struct trace *t, const struct expr *expr);
+const char *const *trace_item_names(struct trace *t, const struct expr *expr);
 
 /* Calls (call.c, stored_call.c). `names` is NULL, or NULL at each positional argument. */
 struct arguments {
@@ -87,6 +89,18 @@ struct arguments {
     const char *const *names;
 };
 
+/* Gives calls outside the prelude another meaning, while a built-in traces its own arguments. Each
+ * returns true if it has set `result`. */
+struct interceptor {
+    /* Before the arguments of a call are traced. */
+    bool (*recall)(struct trace *t, const struct expr *call, struct object *result);
+    /* Before a function of the library is called. It may change the arguments instead. */
+    bool (*intercept)(struct trace *t, const char *name, struct arguments *arguments,
+                      struct object *result);
+};
+
+/* The stored pipeline or kernel that a call of `name` means, or NULL. */
+const struct value *trace_user_function(const struct trace *t, const char *name);
 /* A user's function if there is one of that name, else the library's. */
 struct object trace_call(struct trace *t, const char *name, struct arguments arguments);
 struct object trace_call_library(struct trace *t, const char *name, struct arguments arguments);

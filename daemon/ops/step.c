@@ -6,10 +6,11 @@
 const char *step_kind_name(enum step_kind kind)
 {
     static const char *const names[STEP_KIND_COUNT] = {
-        [STEP_MAP] = "map",       [STEP_REDUCE] = "reduce",   [STEP_SCAN] = "scan",
-        [STEP_MATMUL] = "matmul", [STEP_COMPACT] = "compact", [STEP_SCATTER] = "scatter",
-        [STEP_SORT] = "sort",     [STEP_SELECT] = "select",   [STEP_RASTERIZE] = "rasterize",
-        [STEP_RENDER] = "render", [STEP_USER] = "kernel",
+        [STEP_MAP] = "map",         [STEP_REDUCE] = "reduce",       [STEP_SCAN] = "scan",
+        [STEP_MATMUL] = "matmul",   [STEP_COMPACT] = "compact",     [STEP_SCATTER] = "scatter",
+        [STEP_SORT] = "sort",       [STEP_SELECT] = "select",       [STEP_RASTERIZE] = "rasterize",
+        [STEP_RENDER] = "render",   [STEP_AGGREGATE] = "aggregate", [STEP_HASH_INSERT] = "hash",
+        [STEP_HASH_FIND] = "probe", [STEP_USER] = "kernel",
     };
     return names[kind];
 }

@@ -158,6 +158,23 @@ enum step_kind {
     /* Output: four u8 for each pixel. */
     STEP_RENDER,
 
+    /* roots: an i64 position, then values of 32 or 64 bits. dense: an output for each value, all of
+     * one length. Each element gets the fold, in any order, of the values whose position it is; a
+     * negative position skips the point. params[i]: output i's FOLD_SUM, FOLD_PROD, FOLD_MIN or
+     * FOLD_MAX. */
+    STEP_AGGREGATE,
+
+    /* roots: a u64 key. dense: a table, whose length is a power of two; an i32 or i64 for each
+     * point; one i32. Puts each distinct key in a slot of the table, HASH_NO_KEY in the others, and
+     * gives each point its key's slot: for HASH_NO_KEY, the one past the end. A search tries at
+     * most params[0] slots. The last output says whether one failed; if so the others hold
+     * anything. */
+    STEP_HASH_INSERT,
+
+    /* The same, but with such a table as an input, and no last output. A key that is not in it gets
+     * the slot -1. */
+    STEP_HASH_FIND,
+
     /* Runs a user's kernel. dense: its global and constant pointers, in order. See `user`. */
     STEP_USER,
 
@@ -172,6 +189,8 @@ enum order_param {
 enum {
     SELECT_MAX_COUNT = 1024
 };
+
+#define HASH_NO_KEY UINT64_MAX
 
 enum precision {
     PRECISION_FULL,

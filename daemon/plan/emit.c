@@ -261,7 +261,7 @@ static void emit_step(struct emitter *e, struct planned_step *out)
     if (group->kind == STEP_MAP || group->first->kind != NODE_STEP)
         return;
     const struct step_spec *spec = group->first->step.spec;
-    memcpy(step->params, spec->params, sizeof(step->params));
+    memcpy(step->params, group->params, sizeof(step->params));
     if (spec->user)
         step->user = emit_user_call(e, spec->user);
 }

@@ -66,6 +66,7 @@ struct group {
     VECTOR(struct store) stores;
     VECTOR(int) roots;
     VECTOR(int) dense;
+    int64_t params[STEP_MAX_PARAMS];
     VECTOR(struct lowered) lowered;
     bool refused; /* what was being added does not fit */
 };

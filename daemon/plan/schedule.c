@@ -189,7 +189,7 @@ static bool try_follow(struct planner *p, struct group *group, const struct node
 static bool try_join(struct planner *p, struct group *group, const struct node *node, bool depends)
 {
     if (node->kind == NODE_STEP)
-        return !depends && try_join_compact(p, group, node);
+        return !depends && try_join_step(p, group, node);
     if (group->closed)
         return false;
     if (node_is_step(node))

@@ -1,4 +1,6 @@
 /* Scheduling the steps that need whole arrays in memory, or change one in place. */
+#include <string.h>
+
 #include "plan/schedule.h"
 
 struct dense_planner {
@@ -142,6 +144,7 @@ bool try_step(struct planner *p, const struct node *node)
     if (spec->row_rank > 0)
         group->row_rank = spec->row_rank;
     group->closed = true;
+    memcpy(group->params, spec->params, sizeof(group->params));
     for (int i = 0; i < spec->n_roots; i++)
         add_root(p, group, spec->roots[i]);
     if (spec->user)
@@ -155,15 +158,27 @@ bool try_step(struct planner *p, const struct node *node)
     return true;
 }
 
-bool try_join_compact(struct planner *p, struct group *group, const struct node *node)
+static bool can_share_step(const struct group *group, const struct step_spec *spec)
+{
+    if (spec->kind != group->kind || (spec->kind != STEP_COMPACT && spec->kind != STEP_AGGREGATE) ||
+        group->first->inputs[0] != spec->roots[0])
+        return false;
+    /* An aggregate's outputs have one length, and a parameter each. */
+    return spec->kind == STEP_COMPACT ||
+           (group->dense.count + spec->n_outputs <= STEP_MAX_PARAMS &&
+            shape_equal(&group->first->step.spec->outputs[0].shape, &spec->outputs[0].shape));
+}
+
+bool try_join_step(struct planner *p, struct group *group, const struct node *node)
 {
     const struct step_spec *spec = node->step.spec;
-    if (spec->kind != STEP_COMPACT || group->kind != STEP_COMPACT ||
-        group->first->inputs[0] != spec->roots[0])
+    if (!can_share_step(group, spec))
         return false;
     struct group before = *group;
     struct draft_slot *slots = prepare_slots(&(struct dense_planner){p, node});
     for (int i = 0; i < spec->n_outputs; i++) {
+        if (spec->kind == STEP_AGGREGATE)
+            group->params[group->dense.count] = spec->params[i];
         add_root(p, group, spec->roots[1 + i]);
         add_dense(p, group, &slots[i]);
     }

@@ -68,6 +68,11 @@ enum {
     SELECT_GROUP_CHUNKS = 256, /* the chunks whose winners one work-group finds */
 };
 
+/* A work-group's table of accumulators: `entries` in 2^copies_log2 copies, in room for `cells`. */
+struct table_shape {
+    long entries, copies_log2, cells;
+};
+
 enum {
     PARCEL_WORDS = 96
 };

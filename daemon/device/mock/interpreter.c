@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "device/mock/fold.h"
+
 void *interpreter_alloc(struct interpreter *in, int64_t count, size_t size_bytes)
 {
     void *memory = arena_array(&in->arena, (size_t)MAX(count, 1), size_bytes);
@@ -159,4 +161,15 @@ void expression_evaluate(const struct expression *expression, struct interpreter
         int number = expression->instrs[i];
         in->values[number] = evaluate(in, &in->step->code[number]);
     }
+}
+
+void slot_fold(struct interpreter *in, int slot, int64_t position, enum fold fold,
+               union scalar value)
+{
+    enum type type = in->step->slots[slot].type;
+    if (fold != FOLD_SET) {
+        const union scalar pair[] = {slot_read(in, slot, position), value};
+        value = op_apply(fold_op(fold), type, type, pair);
+    }
+    slot_write(in, slot, position, value);
 }

@@ -5,5 +5,6 @@ daemon_sources += files(
   'mock.c',
   'order.c',
   'raster.c',
+  'relational.c',
   'steps.c',
 )

@@ -7,6 +7,7 @@
 #include "device/mock/fold.h"
 #include "device/mock/order.h"
 #include "device/mock/raster.h"
+#include "device/mock/relational.h"
 #include "ops/scalar.h"
 
 /* The stores that are made for each row, or those that are made at each point. */
@@ -218,21 +219,13 @@ static enum status run_scatter(struct interpreter *in)
 {
     const struct step *step = in->step;
     enum fold fold = (enum fold)step->params[0];
-    int slot = step->dense[0];
-    enum type type = step->slots[slot].type;
     struct expression roots;
     TRY(expression_init(&roots, in, step->roots, step->n_roots));
     FOR_POINTS (in) {
         expression_evaluate(&roots, in);
         int64_t position = in->values[step->roots[0]].i;
-        union scalar value = in->values[step->roots[1]];
-        if (position < 0)
-            continue;
-        if (fold != FOLD_SET) {
-            const union scalar pair[] = {slot_read(in, slot, position), value};
-            value = op_apply(fold_op(fold), type, type, pair);
-        }
-        slot_write(in, slot, position, value);
+        if (position >= 0)
+            slot_fold(in, step->dense[0], position, fold, in->values[step->roots[1]]);
     }
     return in->status;
 }
@@ -257,6 +250,9 @@ enum status mock_step_run(const struct step *step, const struct mock_slot *slots
         [STEP_SELECT] = mock_select,
         [STEP_RASTERIZE] = mock_rasterize,
         [STEP_RENDER] = mock_render,
+        [STEP_AGGREGATE] = mock_aggregate,
+        [STEP_HASH_INSERT] = mock_hash_insert,
+        [STEP_HASH_FIND] = mock_hash_find,
         [STEP_USER] = run_user,
     };
     struct interpreter in = {step, slots, scalars, *status_word, err};

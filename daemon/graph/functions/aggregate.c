@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "graph/functions/move.h"
+
 /* The values being aggregated. */
 struct sample {
     const struct folder *folder;
@@ -38,6 +40,8 @@ static struct node *spread(struct graph *g, const struct sample *sample, struct 
 static struct node *count_live(struct graph *g, const struct folder *folder, struct node *values,
                                struct node *live)
 {
+    if (folder->count)
+        return folder->count(g, folder, live);
     if (!live && folder->group_size != SIZE_VARIES)
         return node_broadcast(g, node_integer(g, TYPE_I64, folder->group_size), &folder->shape);
     struct node *ones = live ? node_cast(g, live, TYPE_I64)
@@ -217,4 +221,11 @@ struct tensor aggregate_apply(struct graph *g, const struct folder *folder, enum
     if (traits[kind].needs_values && (live || folder->group_size == 0))
         result.valid = node_cast(g, sample.count, TYPE_BOOL);
     return result;
+}
+
+struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dtype, bool safe)
+{
+    if (!object_is_given(dtype))
+        return x;
+    return tensor_cast(g, x, object_to_type(g, dtype, x.type, "dtype"), safe);
 }

@@ -32,12 +32,17 @@ struct folder {
     struct shape shape; /* of the results */
     int64_t group_size; /* or SIZE_VARIES, when no group is empty */
     bool sums_in_f64;   /* for a fold that is less accurate than a pairwise one */
+    /* If not NULL, a faster way than a sum to the i64 count of the values where `live` holds. */
+    struct node *(*count)(struct graph *g, const struct folder *folder, struct node *live);
 };
 
 /* Aggregates the values of `x` that are neither null nor filtered out. The result has the
  * folder's shape, and a mask only if it can be null. `ddof` is for var and std. */
 struct tensor aggregate_apply(struct graph *g, const struct folder *folder, enum aggregate kind,
                               struct tensor x, double ddof, const char *what);
+
+/* As in NumPy, `dtype=` converts the values first, safely, and is also the result's type. */
+struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dtype, bool safe);
 
 /* The type of a sum of a plain type, and the one in which it is added up. */
 enum type sum_result_type(enum type type);

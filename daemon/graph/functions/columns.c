@@ -11,7 +11,7 @@ enum {
     MAX_LISTED_COLUMNS = 40
 };
 
-static int find_column(struct table table, const char *name)
+int table_find_column(struct table table, const char *name)
 {
     for (int i = 0; i < table.n_columns; i++)
         if (strcmp(table.names[i], name) == 0)
@@ -21,7 +21,7 @@ static int find_column(struct table table, const char *name)
 
 int table_require_column(struct graph *g, struct table table, const char *name)
 {
-    int found = find_column(table, name);
+    int found = table_find_column(table, name);
     if (found >= 0)
         return found;
     const char *listed = table.names[0];
@@ -112,7 +112,7 @@ struct object object_with_field(struct graph *g, struct object base, const char 
                                 struct object value)
 {
     struct table table = require_table(g, base, name);
-    int count = table.n_columns, replaced = find_column(table, name);
+    int count = table.n_columns, replaced = table_find_column(table, name);
     const char **names = GRAPH_NEW(g, const char *, count + 1);
     struct tensor *columns = GRAPH_NEW(g, struct tensor, count + 1);
     memcpy(names, table.names, (size_t)count * sizeof *names);

@@ -3,7 +3,9 @@
 
 #include "graph/tensor.h"
 
-/* The column's number; the error for a name that it lacks lists those that it has. */
+/* The column's number, or -1. */
+int table_find_column(struct table table, const char *name);
+/* The same, but the error for a name that it lacks lists those that it has. */
 int table_require_column(struct graph *g, struct table table, const char *name);
 /* Gives `table` a copy of its columns, which the caller may change until it passes it on. */
 struct tensor *table_edit(struct graph *g, struct table *table);

@@ -1,4 +1,6 @@
 /* median and quantile: sorts each group of values, and interpolates between two of them in f64. */
+#include "graph/functions/quantile.h"
+
 #include <math.h>
 
 #include "graph/families.h"
@@ -68,22 +70,25 @@ static struct node *interpolate(struct graph *g, struct node *a, struct node *b,
                        node_select(g, by_gap, from_nearer, weighted));
 }
 
-static struct node *value_at(struct graph *g, struct node *sorted, struct node *places)
+static struct node *value_at(struct graph *g, struct node *sorted, struct node *starts,
+                             struct node *places)
 {
-    return node_cast(g, node_take_along(g, sorted, node_cast(g, places, TYPE_I64)), TYPE_F64);
+    places = node_cast(g, places, TYPE_I64);
+    if (starts)
+        places = node_binary(g, OP_ADD, starts, places);
+    return node_cast(g, node_take_along(g, sorted, places), TYPE_F64);
 }
 
-/* [groups, fractions] from the groups' `counts` of values, [groups, 1]. */
-static struct node *quantiles(struct graph *g, struct node *sorted, struct node *counts,
-                              struct node *fractions)
+struct node *quantile_of_runs(struct graph *g, struct node *sorted, struct node *starts,
+                              struct node *counts, struct node *fractions)
 {
     struct node *last = node_binary_int(g, OP_MAX, node_binary_int(g, OP_SUB, counts, 1), 0);
     struct node *place = node_binary(g, OP_MUL, node_cast(g, last, TYPE_F64), fractions);
     struct node *below = node_unary(g, OP_FLOOR, place);
-    struct node *between = interpolate(g, value_at(g, sorted, below),
-                                       value_at(g, sorted, node_unary(g, OP_CEIL, place)),
+    struct node *between = interpolate(g, value_at(g, sorted, starts, below),
+                                       value_at(g, sorted, starts, node_unary(g, OP_CEIL, place)),
                                        node_binary(g, OP_SUB, place, below));
-    struct node *greatest = value_at(g, sorted, last);
+    struct node *greatest = value_at(g, sorted, starts, last);
     return node_select(g, node_binary(g, OP_EQ, greatest, greatest), between, greatest);
 }
 
@@ -95,7 +100,7 @@ static struct tensor group_quantiles(struct graph *g, struct tensor x, struct no
         x.valid ? node_reduce(g, FOLD_SUM, node_cast(g, x.valid, TYPE_I64), NULL, 1U << 1)
                 : node_broadcast(g, node_integer(g, TYPE_I64, x.data->shape.dims[1]), &one_each);
     fractions = node_reshape(g, fractions, &(struct shape){1, {fractions->count}});
-    struct node *values = quantiles(g, sorted_values(g, x), counts, fractions);
+    struct node *values = quantile_of_runs(g, sorted_values(g, x), NULL, counts, fractions);
     struct tensor result = tensor_of(type_is_float(x.type) ? node_cast(g, values, x.type) : values);
     if (x.valid)
         result.valid = node_broadcast(g, node_binary_int(g, OP_NE, counts, 0), &values->shape);
@@ -134,17 +139,19 @@ static struct object trace_median(struct graph *g, const struct call *call)
     return trace_fractions(g, call, node_real(g, TYPE_F64, 0.5), call->args + 1);
 }
 
-static struct object trace_quantile(struct graph *g, const struct call *call)
+struct node *quantile_fractions(struct graph *g, struct object object)
 {
-    struct tensor q =
-        tensor_settle(g, object_to_tensor_as(g, call->args[1], TYPE_F64, "quantile's q"));
+    struct tensor q = tensor_settle(g, object_to_tensor_as(g, object, TYPE_F64, "quantile's q"));
     struct node *zero = node_integer(g, TYPE_F64, 0);
     struct node *inside = node_both(g, node_binary(g, OP_LE, zero, q.data),
                                     node_both(g, node_binary_int(g, OP_LE, q.data, 1), q.valid));
-    struct node *fractions =
-        node_check(g, node_select(g, inside, q.data, zero), node_unary(g, OP_NOT, inside), E_RANGE,
-                   "quantile's q is not between 0 and 1");
-    return trace_fractions(g, call, fractions, call->args + 2);
+    return node_check(g, node_select(g, inside, q.data, zero), node_unary(g, OP_NOT, inside),
+                      E_RANGE, "quantile's q is not between 0 and 1");
+}
+
+static struct object trace_quantile(struct graph *g, const struct call *call)
+{
+    return trace_fractions(g, call, quantile_fractions(g, call->args[1]), call->args + 2);
 }
 
 const struct builtin quantile_builtins[] = {

@@ -42,14 +42,6 @@ static const char *argument_name(struct graph *g, const struct call *call, const
     return graph_printf(g, "%s's %s", call->builtin->name, param);
 }
 
-/* As in NumPy, `dtype=` converts the values first and is also the result's type. */
-static struct tensor with_dtype(struct graph *g, struct tensor x, struct object dtype, bool safe)
-{
-    if (!object_is_given(dtype))
-        return x;
-    return tensor_cast(g, x, object_to_type(g, dtype, x.type, "dtype"), safe);
-}
-
 enum {
     ARG_X,
     ARG_AXIS,
@@ -63,7 +55,8 @@ static struct object trace_aggregate(struct graph *g, const struct call *call)
     const struct object *args = call->args;
     enum aggregate kind = (enum aggregate)call->builtin->variant;
     const char *what = argument_name(g, call, "argument");
-    struct tensor x = with_dtype(g, object_to_tensor(g, args[ARG_X], what), args[ARG_DTYPE], true);
+    struct tensor x =
+        aggregate_dtype(g, object_to_tensor(g, args[ARG_X], what), args[ARG_DTYPE], true);
     int rank = x.data->shape.rank;
     unsigned axes = object_is_given(args[ARG_AXIS])
                         ? object_to_axes(g, args[ARG_AXIS], rank, argument_name(g, call, "axis"))
@@ -83,13 +76,14 @@ static struct object trace_aggregate(struct graph *g, const struct call *call)
         result = TENSOR_MOVE(g, result, node_reshape, &shape);
     }
     result.keep = keep;
-    return object_tensor(with_dtype(g, result, args[ARG_DTYPE], false));
+    return object_tensor(aggregate_dtype(g, result, args[ARG_DTYPE], false));
 }
 
 static struct object trace_cumsum(struct graph *g, const struct call *call)
 {
     static const char what[] = "cumsum's argument";
-    struct tensor x = with_dtype(g, object_to_tensor(g, call->args[0], what), call->args[2], true);
+    struct tensor x =
+        aggregate_dtype(g, object_to_tensor(g, call->args[0], what), call->args[2], true);
     tensor_require_plain(g, x, what);
     int axis = 0;
     if (object_is_given(call->args[1]))
@@ -103,7 +97,7 @@ static struct object trace_cumsum(struct graph *g, const struct call *call)
         terms = node_select(g, live, terms, node_integer(g, terms->type, 0));
     x.type = sum_result_type(x.type);
     x.data = node_cast(g, node_scan(g, terms, axis), x.type);
-    return object_tensor(with_dtype(g, x, call->args[2], false));
+    return object_tensor(aggregate_dtype(g, x, call->args[2], false));
 }
 
 /* Additions land in no fixed order, so floats are added in f64. The exception is a few values

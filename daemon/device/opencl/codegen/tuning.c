@@ -24,6 +24,8 @@ static const struct tuning gpu_tuning = {
     .strip_rows = 8,
     .sort_items = 16,
     .local_bytes = 32768,
+    .aggregate_bytes = 32768,
+    .aggregate_item_points = 16,
     .inline_ptx = 1,
 };
 
@@ -40,6 +42,8 @@ static const struct tuning cpu_tuning = {
     .small_triangle = 64,
     .strip_rows = 64,
     .local_bytes = 32768,
+    .aggregate_bytes = 32768,
+    .aggregate_item_points = 16,
 };
 
 /* A GPU in small, so that a simulator reaches every method with few elements. */
@@ -58,6 +62,8 @@ static const struct tuning simulator_tuning = {
     .small_triangle = 16,
     .strip_rows = 4,
     .local_bytes = 32768,
+    .aggregate_bytes = 32768,
+    .aggregate_item_points = 2,
 };
 
 static const struct preset {
@@ -88,6 +94,8 @@ static const struct setting {
     {FIELD(local_bytes), 4096, 65536},
     {FIELD(long_indices), 0, 1},
     {FIELD(inline_ptx), 0, 1},
+    {FIELD(aggregate_bytes), 1024, 65536},
+    {FIELD(aggregate_item_points), 1, 4096},
     {FIELD(matmul_m), 0, 256},
     {FIELD(matmul_n), 0, 256},
     {FIELD(matmul_k), 0, 32},
@@ -170,5 +178,7 @@ struct tuning tuning_of(const struct opencl_facts *facts)
         tuning.group_size /= 2;
     while ((uint64_t)tuning.local_bytes > facts->local_memory_bytes)
         tuning.local_bytes /= 2;
+    while ((uint64_t)tuning.aggregate_bytes > facts->local_memory_bytes)
+        tuning.aggregate_bytes /= 2;
     return tuning;
 }

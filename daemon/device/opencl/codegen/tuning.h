@@ -23,6 +23,9 @@ struct tuning {
     int long_indices;    /* 64-bit index arithmetic even where 32 bits would do */
     int inline_ptx;      /* the variants in kernels/nvidia/, on cards that have them */
 
+    int aggregate_bytes;       /* of a work-group's table of groups */
+    int aggregate_item_points; /* the least that an item folds, to pay for its part of that table */
+
     /* For measuring: each that is not 0 replaces what a matrix product would choose. */
     int matmul_m, matmul_n, matmul_k; /* a GPU's tile */
     int matmul_item_m, matmul_item_n;

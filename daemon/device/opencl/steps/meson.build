@@ -1,5 +1,7 @@
 daemon_sources += files(
+  'aggregate.c',
   'compact.c',
+  'hash.c',
   'launchers.c',
   'map.c',
   'matmul.c',

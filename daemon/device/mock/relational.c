@@ -1,0 +1,87 @@
+/* Aggregation by position, and a hash table with linear probing. Runs on the mock's thread. */
+#include "device/mock/relational.h"
+
+#include "device/mock/fold.h"
+
+static void fill(struct interpreter *in, int slot, union scalar value)
+{
+    for (int64_t i = 0; i < in->step->slots[slot].count; i++)
+        slot_write(in, slot, i, value);
+}
+
+enum status mock_aggregate(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    struct expression roots;
+    TRY(expression_init(&roots, in, step->roots, step->n_roots));
+    for (int i = 0; i < step->n_dense; i++) {
+        enum type type = step->slots[step->dense[i]].type;
+        struct folder nothing = folder_start((enum fold)step->params[i], type);
+        fill(in, step->dense[i], folder_result(&nothing));
+    }
+    FOR_POINTS (in) {
+        expression_evaluate(&roots, in);
+        int64_t position = in->values[step->roots[0]].i;
+        for (int i = 0; i < step->n_dense && position >= 0; i++)
+            slot_fold(in, step->dense[i], position, (enum fold)step->params[i],
+                      in->values[step->roots[i + 1]]);
+    }
+    return in->status;
+}
+
+/* The slot that holds `key`, or else the free one where it belongs; -1 if there is neither. */
+static int64_t search(struct interpreter *in, union scalar key)
+{
+    int table = in->step->dense[0];
+    uint64_t capacity = (uint64_t)in->step->slots[table].count;
+    uint64_t home = op_apply(OP_HASH, TYPE_U64, TYPE_U64, &key).u;
+    for (uint64_t probe = 0; probe < (uint64_t)in->step->params[0]; probe++) {
+        int64_t slot = (int64_t)((home + probe) % capacity);
+        uint64_t found = slot_read(in, table, slot).u;
+        if (found == key.u || found == HASH_NO_KEY)
+            return slot;
+    }
+    return -1;
+}
+
+enum status mock_hash_insert(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    int table = step->dense[0];
+    struct expression roots;
+    TRY(expression_init(&roots, in, step->roots, step->n_roots));
+    fill(in, table, (union scalar){.u = HASH_NO_KEY});
+    int64_t point = 0, slot = 0;
+    FOR_POINTS (in) {
+        expression_evaluate(&roots, in);
+        union scalar key = in->values[step->roots[0]];
+        slot = key.u == HASH_NO_KEY ? step->slots[table].count : search(in, key);
+        if (slot < 0)
+            break;
+        if (key.u != HASH_NO_KEY)
+            slot_write(in, table, slot, key);
+        slot_write(in, step->dense[1], point++, (union scalar){.i = slot});
+    }
+    slot_write(in, step->dense[2], 0, (union scalar){.i = slot < 0});
+    return in->status;
+}
+
+enum status mock_hash_find(struct interpreter *in)
+{
+    const struct step *step = in->step;
+    int table = step->dense[0];
+    struct expression roots;
+    TRY(expression_init(&roots, in, step->roots, step->n_roots));
+    int64_t point = 0;
+    FOR_POINTS (in) {
+        expression_evaluate(&roots, in);
+        union scalar key = in->values[step->roots[0]];
+        int64_t slot = search(in, key);
+        if (key.u == HASH_NO_KEY)
+            slot = step->slots[table].count;
+        else if (slot >= 0 && slot_read(in, table, slot).u != key.u)
+            slot = -1;
+        slot_write(in, step->dense[1], point++, (union scalar){.i = slot});
+    }
+    return in->status;
+}

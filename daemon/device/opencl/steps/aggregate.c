@@ -1,0 +1,215 @@
+/* STEP_AGGREGATE, by the kernels in kernels/aggregate/: one pass over the points, with every
+ * output's accumulators in a table that is private to a work-group. */
+#include "device/opencl/codegen/operation.h"
+#include "device/opencl/codegen/state.h"
+#include "device/opencl/codegen/vectors.h"
+#include "device/opencl/steps/atomics.h"
+#include "device/opencl/steps/launchers.h"
+
+enum {
+    MOST_WIDTH = 4,
+    BATCH_REGISTERS = 64, /* that the values of an item's batch may take */
+    TAGGED_COPIES_LOG2 = 2,
+    LEAST_POINTS_PER_CELL = 2, /* in each work-group, to pay for clearing and emptying a copy */
+};
+
+struct aggregate_method {
+    int width, batch;
+    enum fold folds[STEP_MAX_PARAMS];
+};
+
+static enum type output_type(const struct step *step, int output)
+{
+    return step->slots[step->dense[output]].type;
+}
+
+/* What one cell takes in each of the first `n_outputs` outputs. */
+static int cell_bytes(const struct step *step, int n_outputs)
+{
+    size_t size_bytes = 0;
+    for (int i = 0; i < n_outputs; i++)
+        size_bytes += type_size(output_type(step, i));
+    return (int)size_bytes;
+}
+
+static void choose(const struct step *step, const struct tuning *tuning, void *memory)
+{
+    struct aggregate_method *method = memory;
+    struct step loads = *step;
+    loads.n_dense = 0; /* the outputs are not written in vectors */
+    method->width = MIN(vector_width(&loads, tuning, step->rank - 1), MOST_WIDTH);
+    int unit_registers = method->width * (cell_bytes(step, step->n_dense) + 4) / 4;
+    method->batch = tuning->batch;
+    while (method->batch > 1 && method->batch * unit_registers > BATCH_REGISTERS)
+        method->batch /= 2;
+    for (int i = 0; i < step->n_dense; i++)
+        method->folds[i] = (enum fold)step->params[i];
+}
+
+static void write_join(struct source *source, int output, enum fold fold, enum type type)
+{
+    const struct value pair[] = {value_named(type, 1, "a"), value_named(type, 1, "b")};
+    source_line(source, "#define NOTHING%d %s", output, fold_identity(fold, type, 1).text);
+    source_line(source, "\nINLINE VALUE join%d(VALUE a, VALUE b)\n{", output);
+    operation_write(source, value_named(type, 1, "joined"), fold_operation(fold), pair);
+    source_line(source, "    return joined;\n}");
+}
+
+static void write_updates(struct source *source, int output, enum fold fold)
+{
+    enum type type = output_type(source->step, output);
+    const char *family = type_size(type) == 8 ? "atom" : "atomic";
+    source_line(source, "#define OF(name) PASTE(name, %d)", output);
+    source_line(source, "#define VALUE %s", value_type(type, 1).text);
+    source_line(source, "#define BITS %s", value_type(unsigned_type(type_size(type)), 1).text);
+    source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
+    if (!type_is_float(type) && fold != FOLD_PROD)
+        source_line(source, "#define ATOMIC %s_%s", family,
+                    fold == FOLD_SUM ? "add" : fold_name(fold));
+    if (type == TYPE_F64 && fold == FOLD_SUM && source_has_ptx(source, 60)) {
+        source_need(source, "nvidia/add_double.cl", type, 1);
+        source_line(source, "#define NATIVE_SUM");
+    }
+    write_join(source, output, fold, type);
+    source_include_typed(source, "aggregate/update.cl", "global");
+    source_include_typed(source, "aggregate/update.cl", "local");
+    source_line(source, "#undef OF\n#undef VALUE\n#undef BITS\n#undef COMPARE_EXCHANGE\n"
+                        "#undef ATOMIC\n#undef NATIVE_SUM");
+}
+
+static void write_sweep(struct source *source, int width)
+{
+    const struct step *step = source->step;
+    const char *prefix = width_name(width);
+    body_write_value_function(source, phrase("%s_position", prefix).text, step->roots[0], width,
+                              step->rank - 1, false);
+    for (int i = 0; i < step->n_dense; i++)
+        body_write_value_function(source, phrase("%s_value%d", prefix, i).text, step->roots[i + 1],
+                                  width, step->rank - 1, false);
+    source_include_sized(source, "aggregate/sweep.cl", width);
+}
+
+static void write_program(struct source *source, const void *memory)
+{
+    const struct aggregate_method *method = memory;
+    const struct step *step = source->step;
+    source_define(source, "GROUP", source->tuning.group_size);
+    source_define(source, "WIDE", method->width);
+    source_define(source, "BATCH", method->batch);
+    source_define(source, "CELL_BYTES", cell_bytes(step, step->n_dense));
+    atomics_write_peek(source);
+    for (int i = 0; i < step->n_dense; i++)
+        write_updates(source, i, method->folds[i]);
+    source_line(source, "#define EACH_OUTPUT(DO) \\");
+    for (int i = 0; i < step->n_dense; i++)
+        source_line(source, "    DO(%d, %s, slot%d, %d) \\", i,
+                    value_type(output_type(step, i), 1).text, step->dense[i], cell_bytes(step, i));
+    source_include(source, "aggregate/table.cl");
+    write_sweep(source, 1);
+    if (method->width > 1)
+        write_sweep(source, method->width);
+    source_include(source, "aggregate/aggregate.cl");
+}
+
+static int64_t count_positions(const struct step *step)
+{
+    return step->slots[step->dense[0]].count;
+}
+
+static int64_t count_parts(const struct opencl_facts *facts, const struct tuning *tuning,
+                           const struct step *step)
+{
+    int64_t least = MAX(tuning->group_points, tuning->group_size * tuning->aggregate_item_points);
+    int64_t wanted = (int64_t)facts->compute_units * tuning->groups_per_unit;
+    return MAX(MIN(wanted, step_rows(step) / least), 1);
+}
+
+/* The count of cells is even, which keeps every output's cells aligned. */
+static struct table_shape table_of(int64_t entries, int64_t copies_log2)
+{
+    return (struct table_shape){entries, copies_log2, round_up(entries << copies_log2, 2)};
+}
+
+static int64_t table_bytes(const struct step *step, struct table_shape table)
+{
+    int64_t tags = table.entries < count_positions(step) ? table.entries : 0;
+    return table.cells * cell_bytes(step, step->n_dense) + tags * (int64_t)sizeof(uint32_t);
+}
+
+/* An entry for each position, in as many copies as fit and pay; or else as many entries as fit. */
+static struct table_shape choose_table(const struct opencl_facts *facts,
+                                       const struct tuning *tuning, const struct step *step)
+{
+    int most_copies_log2 = __builtin_ctz((unsigned)tuning->group_size);
+    struct table_shape table = table_of(count_positions(step), 0);
+    if (table_bytes(step, table) > tuning->aggregate_bytes) {
+        table = table_of(1, MIN(TAGGED_COPIES_LOG2, most_copies_log2));
+        while (table_bytes(step, table_of(2 * table.entries, table.copies_log2)) <=
+               tuning->aggregate_bytes)
+            table = table_of(2 * table.entries, table.copies_log2);
+        return table;
+    }
+    int64_t points = step_rows(step) / count_parts(facts, tuning, step);
+    while (table.copies_log2 < most_copies_log2) {
+        struct table_shape larger = table_of(table.entries, table.copies_log2 + 1);
+        if (table_bytes(step, larger) > tuning->aggregate_bytes ||
+            larger.cells * LEAST_POINTS_PER_CELL > points)
+            break;
+        table = larger;
+    }
+    return table;
+}
+
+static enum status run_start(struct launch *launch, const struct prepared *prepared)
+{
+    const struct tuning *tuning = &prepared->tuning;
+    struct span positions = {.count = count_positions(launch->step)};
+    span_deal(&positions, MAX(tuning->group_points, tuning->group_size * tuning->batch));
+    struct call call = step_call(launch, prepared->program, "start");
+    call_bytes(&call, &positions, sizeof(positions));
+    return call_enqueue(&call, (size_t)positions.shares, (size_t)tuning->group_size);
+}
+
+static enum status run_parts(struct launch *launch, const struct prepared *prepared)
+{
+    const struct aggregate_method *method = (const void *)prepared->method;
+    const struct tuning *tuning = &prepared->tuning;
+    const struct step *step = launch->step;
+    int last = step->rank - 1;
+    int width = vectors_fit(launch, tuning, last, method->width) ? method->width : 1;
+    struct spans spans = spans_of(step, prepared->index, 0, last, width);
+    int64_t parts = spans_cut(&spans, count_parts(launch->facts, tuning, step),
+                              (int64_t)tuning->group_size * method->batch);
+    struct table_shape table = choose_table(launch->facts, tuning, step);
+
+    bool tagged = table.entries < count_positions(step);
+    struct call call =
+        step_call(launch, prepared->program, tagged ? "aggregate_many" : "aggregate_few");
+    call_bytes(&call, &spans, sizeof(spans));
+    call_bytes(&call, &table, sizeof(table));
+    call_local(&call, (size_t)table_bytes(step, table));
+    return call_enqueue(&call, (size_t)parts, (size_t)tuning->group_size);
+}
+
+static enum status run(struct launch *launch)
+{
+    static const struct generator generator = {sizeof(struct aggregate_method), choose,
+                                               write_program};
+    const struct prepared *prepared = NULL;
+    TRY(atomics_require_wide(launch));
+    TRY(generator_prepare(launch, &generator, &prepared));
+    TRY(run_start(launch, prepared));
+    return run_parts(launch, prepared);
+}
+
+static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    struct tuning tuning = tuning_of(facts);
+    struct table_shape table = choose_table(facts, &tuning, step);
+    if (table.entries < count_positions(step))
+        text_printf(out, "global updates behind a cache of %ld", table.entries);
+    else
+        text_printf(out, "local tables, %d of each entry", 1 << table.copies_log2);
+}
+
+const struct launcher aggregate_launcher = {run, describe};

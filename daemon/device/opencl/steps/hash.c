@@ -1,0 +1,83 @@
+/* STEP_HASH_INSERT and STEP_HASH_FIND, by the kernel in kernels/hash/. */
+#include "device/opencl/codegen/body.h"
+#include "device/opencl/codegen/vectors.h"
+#include "device/opencl/steps/atomics.h"
+#include "device/opencl/steps/launchers.h"
+
+enum {
+    DENSE_TABLE,
+    DENSE_SLOTS,
+    DENSE_IS_FULL
+};
+
+struct hash_method {
+    int batch;
+};
+
+static void choose(const struct step *step, const struct tuning *tuning, void *method)
+{
+    (void)step;
+    *(struct hash_method *)method = (struct hash_method){tuning->batch};
+}
+
+static void write_program(struct source *source, const void *method)
+{
+    const struct step *step = source->step;
+    source_define(source, "GROUP", source->tuning.group_size);
+    source_define(source, "BATCH", ((const struct hash_method *)method)->batch);
+    source_define(source, "INSERTS", step->kind == STEP_HASH_INSERT);
+    source_line(source, "#define TABLE slot%d", step->dense[DENSE_TABLE]);
+    source_line(source, "#define SLOTS slot%d", step->dense[DENSE_SLOTS]);
+    if (step->kind == STEP_HASH_INSERT)
+        source_line(source, "#define IS_FULL slot%d", step->dense[DENSE_IS_FULL]);
+    atomics_write_peek(source);
+    body_write_value_function(source, "key_at", step->roots[0], 1, step->rank - 1, false);
+    source_include(source, "hash/hash.cl");
+}
+
+static enum status fill_dense(struct launch *launch, int dense, uint8_t byte)
+{
+    int number = launch->step->dense[dense];
+    const struct slot *slot = &launch->step->slots[number];
+    uint64_t size_bytes = type_size(slot->type);
+    return launch_fill(launch, launch->slots[number].memory,
+                       (uint64_t)launch->slots[number].offset * size_bytes,
+                       (uint64_t)slot->count * size_bytes, byte);
+}
+
+static enum status find_slots(struct launch *launch, const struct prepared *prepared)
+{
+    const struct step *step = launch->step;
+    const struct tuning *tuning = &prepared->tuning;
+    struct span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).narrow;
+    int64_t groups = (int64_t)launch->facts->compute_units * tuning->groups_per_unit;
+    span_deal(&span, round_up(MAX(divide_up(span.count, groups), tuning->group_points),
+                              (int64_t)tuning->group_size * tuning->batch));
+    struct call call = step_call(launch, prepared->program, "find_slots");
+    call_bytes(&call, &span, sizeof(span));
+    call_long(&call, step->slots[step->dense[DENSE_TABLE]].count);
+    call_long(&call, step->params[0]);
+    return call_enqueue(&call, (size_t)span.shares, (size_t)tuning->group_size);
+}
+
+static enum status run(struct launch *launch)
+{
+    static const struct generator generator = {sizeof(struct hash_method), choose, write_program};
+    const struct prepared *prepared = NULL;
+    TRY(atomics_require_wide(launch));
+    TRY(generator_prepare(launch, &generator, &prepared));
+    if (launch->step->kind == STEP_HASH_INSERT) {
+        TRY(fill_dense(launch, DENSE_TABLE, UINT8_MAX));
+        TRY(fill_dense(launch, DENSE_IS_FULL, 0));
+    }
+    return find_slots(launch, prepared);
+}
+
+static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    (void)facts;
+    text_printf(out, "linear probing of %ld slots",
+                (long)step->slots[step->dense[DENSE_TABLE]].count);
+}
+
+const struct launcher hash_launcher = {run, describe};

@@ -1,0 +1,13 @@
+/* The range that each key's order codes (order.h) span, for key_codes.c. */
+#pragma once
+
+#include "graph/functions/key_codes.h"
+
+struct key_range {
+    uint64_t low, span; /* the highest is low + span */
+};
+
+/* Fills in a range for each key that covers the live rows, unless it gives true: then they are
+ * guessed, and have at most `most_codes` combinations. */
+bool key_ranges_find(struct graph *g, const struct key_request *request, int64_t most_codes,
+                     struct key_range *ranges);

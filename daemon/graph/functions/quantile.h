@@ -1,0 +1,12 @@
+/* What quantiles mean, whichever way the values are grouped. */
+#pragma once
+
+#include "graph/tensor.h"
+
+/* An argument `q` as f64. Using one that is not between 0 and 1 fails the request. */
+struct node *quantile_fractions(struct graph *g, struct object q);
+/* The quantiles, as f64, of runs along the last axis of `sorted`. Each run has `counts` values from
+ * `starts` (NULL for 0), which is in range even if there are none. Those two and `fractions` are
+ * broadcast together. */
+struct node *quantile_of_runs(struct graph *g, struct node *sorted, struct node *starts,
+                              struct node *counts, struct node *fractions);

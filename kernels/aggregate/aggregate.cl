@@ -1,0 +1,40 @@
+/* `start` gives the outputs their identities. Then each work-group folds one part of the points
+ * into a table of its own, and that into the outputs. */
+
+KERNEL(GROUP) start(STEP_PARAMS, struct span positions)
+{
+#define START(number, type, slot, bytes) s->slot[position] = NOTHING##number;
+    BIND_STEP;
+    const long first = get_group_id(0) * positions.share;
+    const long end = min(first + positions.share, positions.count);
+    for (long position = first + ITEM; position < end; position += GROUP) {
+        EACH_OUTPUT(START)
+    }
+}
+
+INLINE void aggregate_part(const step_t *s, struct spans spans, struct table_shape shape,
+                           local ulong *memory, bool tagged)
+{
+    const struct table table = {(local char *)memory, shape.entries, shape.copies_log2, shape.cells,
+                                tagged};
+    table_clear(table);
+#if WIDE > 1
+    wide_sweep(s, spans.wide, table);
+#endif
+    narrow_sweep(s, spans.narrow, table);
+    table_empty(s, table);
+}
+
+KERNEL(GROUP)
+aggregate_few(STEP_PARAMS, struct spans spans, struct table_shape shape, local ulong *memory)
+{
+    BIND_STEP;
+    aggregate_part(s, spans, shape, memory, false);
+}
+
+KERNEL(GROUP)
+aggregate_many(STEP_PARAMS, struct spans spans, struct table_shape shape, local ulong *memory)
+{
+    BIND_STEP;
+    aggregate_part(s, spans, shape, memory, true);
+}
