@@ -16,6 +16,7 @@ endforeach
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
 families += ['gradients', 'tensors', 'training']
+families += ['group_by', 'join', 'queries']
 foreach name : families + (opencl_dep.found() ? ['user_kernels'] : [])
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300)

@@ -153,6 +153,32 @@ START_TEST(digits_are_learned_alike_on_one_device_and_two)
 }
 END_TEST
 
+START_TEST(trips_answers_from_the_users_file)
+{
+    const char *path = data_path("csv-real/taxis.csv");
+    if (path)
+        assert_contains(example_output("trips", path), "\ncash,1812,0.0\ncredit card,4577,0.2");
+}
+END_TEST
+
+START_TEST(trips_makes_a_table_where_cards_tip_a_fifth)
+{
+    const char *row = strstr(example_output("trips", NULL), "\ncredit card,");
+    ck_assert_double_eq_tol(number_after(row, ","), 140000, 1000);
+    ck_assert_double_eq_tol(number_after(strchr(row, ',') + 1, ","), 0.2, 0.001);
+}
+END_TEST
+
+START_TEST(tpch_prints_each_querys_rows)
+{
+    setenv("TPCH_ORDERS", "2000", 1);
+    const char *out = example_output("tpch", NULL);
+    assert_contains(out, "avg_disc,count_order\nA,F,");
+    assert_contains(out, "orderkey,orderdate,shippriority,revenue\n");
+    ck_assert_double_gt(number_after(out, "eval 'forecast_revenue()'\n"), 0);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("examples");
@@ -171,5 +197,11 @@ Suite *test_suite(void)
     tcase_add_test(tensors, a_product_of_normals_has_the_variance_of_its_side);
     tcase_add_test(tensors, search_finds_old_and_appended_rows_from_c);
     tcase_add_test(tensors, digits_are_learned_alike_on_one_device_and_two);
+    TCase *tables = session_case(suite, "tables");
+    tcase_set_timeout(tables, 300);
+    tcase_add_checked_fixture(tables, enter_temporary_folder, NULL);
+    tcase_add_test(tables, trips_answers_from_the_users_file);
+    tcase_add_test(tables, trips_makes_a_table_where_cards_tip_a_fifth);
+    tcase_add_test(tables, tpch_prints_each_querys_rows);
     return suite;
 }

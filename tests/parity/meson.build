@@ -9,6 +9,7 @@ parity = executable('test_parity',
   'cases/matmul.c',
   'cases/order.c',
   'cases/reduce.c',
+  'cases/relational.c',
   'cases/render.c',
   'cases/shape.c',
   'cases/tensor.c',
@@ -29,7 +30,8 @@ runs = {
   # Oclgrind runs them all, in a GPU's geometry made small.
   'GPU geometry': ['GPUC_PARITY_SEED=2', 'GPUC_TUNING=gpu,long_indices=1',
                    'GPUC_PARITY_CASE=unaligned_views,transpose_meets_rows,integer_totals,' +
-                   'middle_axis,cumsum_of_integers,mask_rows,contended,matmul_fused'],
+                   'middle_axis,cumsum_of_integers,mask_rows,contended,matmul_fused,' +
+                   'one_group'],
 }
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()
