@@ -3,7 +3,7 @@
 #ifndef RENDER_CLIP_H
 #define RENDER_CLIP_H
 
-#ifndef __OPENCL_VERSION__
+#ifndef IN_KERNEL
 #include "kernels/render/scene.h"
 #endif
 

@@ -3,7 +3,7 @@
 #ifndef RENDER_COVERAGE_H
 #define RENDER_COVERAGE_H
 
-#ifndef __OPENCL_VERSION__
+#ifndef IN_KERNEL
 #include "kernels/render/clip.h"
 #endif
 

@@ -2,7 +2,7 @@
 #ifndef RENDER_SCENE_H
 #define RENDER_SCENE_H
 
-#ifndef __OPENCL_VERSION__
+#ifndef IN_KERNEL
 #include "kernels/render/vector.h"
 #endif
 

@@ -3,7 +3,7 @@
 #ifndef RENDER_SHADING_H
 #define RENDER_SHADING_H
 
-#ifndef __OPENCL_VERSION__
+#ifndef IN_KERNEL
 #include "kernels/render/surface.h"
 #endif
 

@@ -3,7 +3,7 @@
 #ifndef RENDER_SURFACE_H
 #define RENDER_SURFACE_H
 
-#ifndef __OPENCL_VERSION__
+#ifndef IN_KERNEL
 #include "kernels/render/texture.h"
 #endif
 

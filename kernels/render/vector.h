@@ -2,7 +2,7 @@
 #ifndef RENDER_VECTOR_H
 #define RENDER_VECTOR_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef IN_KERNEL
 #define GLOBAL global
 #else
 #include <stdbool.h>

@@ -2,7 +2,7 @@
 #ifndef RENDER_WORKSPACE_H
 #define RENDER_WORKSPACE_H
 
-#ifndef __OPENCL_VERSION__
+#ifndef IN_KERNEL
 #include "kernels/render/layout.h"
 #endif
 

@@ -118,7 +118,7 @@ class OpenGL:
             raise OSError(f"OpenGL reports error {error:#x}")
         return image[::-1]
 
-    def _open(self, device: int) -> bool:
+    def _open(self, device: int | None) -> bool:
         arguments = (EGL_PLATFORM_DEVICE, c.c_void_p(device), None)
         self._display = self._pointer("eglGetPlatformDisplayEXT", *arguments)
         if not self._call("eglInitialize", self._display, None, None):

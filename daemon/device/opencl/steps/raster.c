@@ -30,6 +30,7 @@ static int crew_lanes(const struct tuning *tuning)
 
 static void write_defines(struct source *source, struct raster_variant variant)
 {
+    source_define(source, "IN_KERNEL", true);
     source_define(source, "LONG_INDICES", false);
     source_define(source, "SERIAL", source->tuning.group_size == 1);
     source_define(source, "GROUP", source->tuning.group_size);
