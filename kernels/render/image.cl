@@ -20,7 +20,7 @@ write_image(SCENE_PARAMS, global const struct vec4 *restrict colors, global ucha
             for (int x = left; x < left + side; x++)
                 sum = vec4_add(sum, TRANSLUCENT && colors ? colors[y * settings.width + x]
                                                           : shade_nearest(scene, nearest, x, y));
-        const struct pixel pixel = pixel_of(sum, side);
+        const struct pixel pixel = pixel_of(scene, sum);
         image[place] = (uchar4)(pixel.red, pixel.green, pixel.blue, pixel.alpha);
     }
 }

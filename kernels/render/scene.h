@@ -16,6 +16,7 @@ struct frame {
     struct vec4 eye;           /* in the world; a direction, with w = 0, in a parallel projection */
     struct vec4 background;    /* linear, and multiplied by its alpha */
     float linear[BYTE_LEVELS]; /* of each sRGB byte */
+    float least[BYTE_LEVELS];  /* the lowest linear value that rounds to each */
 };
 
 /* An absent input is NULL. */
@@ -35,13 +36,6 @@ struct triangle {
 INLINE float srgb_to_linear(float x)
 {
     return x <= 0.04045F ? x / 12.92F : pow((x + 0.055F) / 1.055F, 2.4F);
-}
-
-INLINE float linear_to_srgb(float x)
-{
-    if (x >= 1)
-        return 1;
-    return x > 0.0031308F ? 1.055F * pow(x, 1 / 2.4F) - 0.055F : x * 12.92F;
 }
 
 /* Red, green, blue and, with four channels, alpha. */
@@ -89,6 +83,7 @@ INLINE struct vec4 scene_eye(const struct scene *scene)
 INLINE void frame_fill(GLOBAL struct frame *frame, const struct scene *scene, int part)
 {
     frame->linear[part] = srgb_to_linear((float)part / 255);
+    frame->least[part] = srgb_to_linear(((float)part - 0.5F) / 255);
     if (part != 0)
         return;
     const struct matrix model = scene_matrix(scene, SCENE_MODEL);

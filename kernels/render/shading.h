@@ -109,18 +109,26 @@ INLINE struct vec4 sample_over(struct vec4 front, struct vec4 back)
     return vec4_add(front, vec4_scale(back, 1 - front.w));
 }
 
-INLINE unsigned char byte_of(float x)
+/* A search, because pow would take half of a frame's time on a CPU. */
+INLINE unsigned char srgb_byte(GLOBAL const struct frame *frame, float linear)
 {
-    return (unsigned char)rint(saturated(x) * 255);
+    int byte = 0;
+    UNROLLED
+    for (int bit = BYTE_LEVELS / 2; bit > 0; bit /= 2)
+        byte += linear >= frame->least[byte + bit] ? bit : 0;
+    return (unsigned char)byte;
 }
 
 /* The mean of a pixel's samples, given their sum: in sRGB, and not multiplied by alpha. */
-INLINE struct pixel pixel_of(struct vec4 sum, int supersample)
+INLINE struct pixel pixel_of(const struct scene *scene, struct vec4 sum)
 {
-    const struct vec3 color = vec3_scale(vec3_of(sum), sum.w > 0 ? 1 / sum.w : 0);
-    return (struct pixel){byte_of(linear_to_srgb(color.x)), byte_of(linear_to_srgb(color.y)),
-                          byte_of(linear_to_srgb(color.z)),
-                          byte_of(sum.w / (float)(supersample * supersample))};
+    if (sum.w == 0)
+        return (struct pixel){0, 0, 0, 0};
+    const int side = scene->settings.supersample;
+    const struct vec3 color = vec3_scale(vec3_of(sum), 1 / sum.w);
+    return (struct pixel){srgb_byte(scene->frame, color.x), srgb_byte(scene->frame, color.y),
+                          srgb_byte(scene->frame, color.z),
+                          (unsigned char)rint(saturated(sum.w / (float)(side * side)) * 255)};
 }
 
 #endif

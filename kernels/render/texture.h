@@ -4,7 +4,6 @@
 
 #ifndef IN_KERNEL
 #include "kernels/render/scene.h"
-#define UNROLLED
 #endif
 
 struct uv {

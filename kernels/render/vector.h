@@ -10,6 +10,7 @@
 
 #include "kernels/render/layout.h"
 #define GLOBAL
+#define UNROLLED
 #define INLINE static inline
 #endif
 

@@ -116,7 +116,7 @@ static void write_image(const struct canvas *canvas, struct pixel *image)
             for (int y = top; y < top + side; y++)
                 for (int x = left; x < left + side; x++)
                     sum = vec4_add(sum, canvas->colors[y * settings->width + x]);
-            *image++ = pixel_of(sum, side);
+            *image++ = pixel_of(&canvas->scene, sum);
         }
     }
 }
