@@ -13,7 +13,8 @@ gpuc_status resident_mesh_add(struct resident_mesh *mesh, struct cli *cli, const
                               const gpuc_value *value, struct failure *err)
 {
     gpuc_arg *part = &mesh->parts[mesh->n_parts++];
-    *part = gpuc_arg_handle(strdup(name), 0);
+    *part = gpuc_arg_handle(NULL, 0);
+    part->name = strdup(name);
     if (!part->name)
         return FAIL_MEMORY(err);
     gpuc_transfer_options transfer = progress_transfer("uploading");

@@ -98,7 +98,7 @@ INLINE struct vec4 point_tamed(struct vec4 point)
 INLINE int snapped(float coordinate, float w, int size)
 {
     const float limit = GUARD_BAND;
-    return (int)rint(fmin(fmax(coordinate / w, -limit), limit) * (float)(size * SUBPIXELS / 2));
+    return (int)rint(fmin(fmax(coordinate / w, -limit), limit) * ((float)size * SUBPIXELS / 2));
 }
 
 /* Leaves out a point at the eye, which has no place on the screen. */

@@ -127,6 +127,7 @@ static const struct {
     const char *lights, *materials, *red;
 } lit_cases[] = {
     {"kind=[\"ambient\"], intensity=[0.25]", "name=[\"plain\"]", "[137]"},
+    {"kind=array([\"ambient\"])[:0]", "name=[\"plain\"]", "[0]"},
     {"kind=[\"ambient\", \"ambient\"], intensity=[0.25, 0.25]", "name=[\"plain\"]", "[188]"},
     {"kind=[\"ambient\"], color=[[0.5, 0, 0]]", "color=[[0.5, 1, 1]]", "[137]"},
     {"kind=[\"ambient\"], intensity=[0]", "shading=[\"unlit\"], color=gray([[77, 0, 0]])", "[77]"},

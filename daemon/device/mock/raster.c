@@ -15,8 +15,6 @@ struct canvas {
 
 static void *slot_data(const struct interpreter *in, int slot)
 {
-    if (slot == NO_SLOT)
-        return NULL;
     return in->slots[slot].data +
            in->slots[slot].offset * (int64_t)type_size(in->step->slots[slot].type);
 }
@@ -24,8 +22,10 @@ static void *slot_data(const struct interpreter *in, int slot)
 static struct scene scene_of(const struct interpreter *in)
 {
     struct scene scene = {step_scene_settings(in->step)};
-    for (int input = 0; input < SCENE_INPUTS; input++)
-        scene.inputs[input] = slot_data(in, step_scene_input(in->step, input));
+    for (int input = 0; input < SCENE_INPUTS; input++) {
+        int slot = step_scene_input(in->step, input);
+        scene.inputs[input] = slot == NO_SLOT ? NULL : slot_data(in, slot);
+    }
     return scene;
 }
 

@@ -40,7 +40,7 @@ static bool transform_fold(const struct node *node, int depth, struct transform 
     if (!shape_equal(&node->shape, &matrix_shape) || !type_is_float(node->type))
         return false;
     if (node->kind == NODE_DATA) {
-        for (size_t i = 0; i < (size_t)node->count; i++)
+        for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
             result->at[i / SIDE][i % SIDE] =
                 scalar_load(node->type, (const char *)node->data + i * type_size(node->type)).f;
         return true;

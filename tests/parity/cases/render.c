@@ -78,6 +78,15 @@ static const struct parity_case cases[] = {
      .steps = 12,
      .extra_launches = 5,
      .slack = 1},
+    {"render_blended_in_bands_of_several_rows",
+     CORNERS "render(table(position=a[:, :3] / 4, color=abs(a[:, 8:]) / 8), "
+             "reshape(arange(3 * n), [n, 3]), 2, 14 * m, materials=table(alpha_mode=[\"blend\"]))",
+     {{"corners", "n 36", SMOOTH}},
+     ONLY(GPUC_F32),
+     IMAGES,
+     .steps = 12,
+     .extra_launches = 5,
+     .slack = 1},
     {"render_any_bits",
      "render(table(position=a[:, :3] % 2 - 1, uv=a[:, 2:], color=a), "
      "reshape(arange(3 * n), [n, 3]) * 7 % maximum(n, 1), 11, 7, textures=chain)",
