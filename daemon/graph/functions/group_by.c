@@ -6,10 +6,6 @@
 #include "graph/functions/grouped_call.h"
 #include "graph/functions/grouping.h"
 
-enum {
-    MAX_COLUMNS = 1024
-};
-
 /* The result's columns: the keys, then the rest. */
 struct columns {
     VECTOR(const char *) names;
