@@ -110,7 +110,7 @@ static struct node *refine_order(struct graph *g, struct node *order, struct wor
 static void pack_code(struct graph *g, struct word *word, struct node **order, struct node *code,
                       int bits)
 {
-    if (word->bits + bits > WORD_BITS) {
+    if (word->bits > 0 && word->bits + bits > WORD_BITS) {
         *order = refine_order(g, *order, *word);
         word->bits = 0;
     }
@@ -144,14 +144,16 @@ struct node *order_argsort(struct graph *g, const struct tensor *keys, const boo
 struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
                                  struct node **sorted)
 {
-    struct node **results = (struct node *[]){codes, unsorted_indices(g, codes)};
-    if (codes->count > 0 && !sorted)
-        return sort_word(g, (struct word){codes, MAX(bits, 1)}, results[1], false)[0];
-    if (codes->count > 0)
-        results = sort_word(g, (struct word){codes, MAX(bits, 1)}, results[1], true);
+    struct node *indices = unsorted_indices(g, codes);
     if (sorted)
-        *sorted = results[0];
-    return results[1];
+        *sorted = codes;
+    if (codes->count == 0)
+        return indices;
+    struct node **results =
+        sort_word(g, (struct word){codes, MAX(bits, 1)}, indices, sorted != NULL);
+    if (sorted)
+        *sorted = *results++;
+    return *results;
 }
 
 struct tensor order_sort(struct graph *g, struct tensor x, bool descending)
