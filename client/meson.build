@@ -50,3 +50,4 @@ import('pkgconfig').generate(name: 'gpuc', description: 'The client library of t
 
 subdir('formats')
 subdir('cli')
+subdir('python')

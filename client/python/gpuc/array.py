@@ -1,0 +1,175 @@
+"""An array of the daemon's, with NumPy's operators and methods. None of them computes anything."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from gpuc.expression import combine
+from gpuc.host import HostArray
+from gpuc.lazy import Value, plain, subscript, to_term, type_name
+
+if TYPE_CHECKING:
+    from gpuc.table import Table
+
+
+def _unary(expression: str) -> Callable[[Array], Array]:
+    return lambda self: Array(self.connection, combine(expression, (self._term,)))
+
+
+def _binary(symbol: str, reflected: bool = False) -> Callable[[Array, Any], Array]:
+    expression = f"{{}} {symbol} {{}}"
+
+    def method(self: Array, other: Any) -> Array:
+        operands = (self._term, to_term(self.connection, other))
+        return Array(self.connection, combine(expression, operands[:: -1 if reflected else 1]))
+
+    return method
+
+
+def _both_ways(symbol: str) -> tuple[Callable[[Array, Any], Array], Callable[[Array, Any], Array]]:
+    return _binary(symbol), _binary(symbol, reflected=True)
+
+
+def _along_axis(function: str) -> Callable[..., Array]:
+    def method(self: Array, axis: Any = None, **options: Any) -> Array:
+        return self._call(function, **options, **({} if axis is None else {"axis": axis}))
+
+    return method
+
+
+class Array(Value):
+    __slots__ = ()
+    _NO_ROWS = "expand_dims({}, 0)[:0]"
+
+    __add__, __radd__ = _both_ways("+")
+    __sub__, __rsub__ = _both_ways("-")
+    __mul__, __rmul__ = _both_ways("*")
+    __truediv__, __rtruediv__ = _both_ways("/")
+    __floordiv__, __rfloordiv__ = _both_ways("//")
+    __mod__, __rmod__ = _both_ways("%")
+    __pow__, __rpow__ = _both_ways("**")
+    __matmul__, __rmatmul__ = _both_ways("@")
+    __and__, __rand__ = _both_ways("&")
+    __or__, __ror__ = _both_ways("|")
+    __xor__, __rxor__ = _both_ways("^")
+    __lshift__, __rlshift__ = _both_ways("<<")
+    __rshift__, __rrshift__ = _both_ways(">>")
+    __lt__, __le__, __gt__, __ge__ = _binary("<"), _binary("<="), _binary(">"), _binary(">=")
+    __eq__, __ne__ = _binary("=="), _binary("!=")  # type: ignore[assignment]
+    __neg__, __pos__, __invert__ = _unary("-{}"), _unary("+{}"), _unary("~{}")
+    __abs__, is_null = _unary("abs({})"), _unary("is_null({})")
+
+    sum, prod, cumsum = _along_axis("sum"), _along_axis("prod"), _along_axis("cumsum")
+    mean, var, std = _along_axis("mean"), _along_axis("var"), _along_axis("std")
+    min, max, median = _along_axis("min"), _along_axis("max"), _along_axis("median")
+    argmin, argmax, argsort = _along_axis("argmin"), _along_axis("argmax"), _along_axis("argsort")
+    any, all, count = _along_axis("any"), _along_axis("all"), _along_axis("count")
+    squeeze = _along_axis("squeeze")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.info().fields[0].shape if self.is_resident else self._lazy_shape()
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def type(self) -> str:
+        """gpuc's name for the elements' type, such as "f32"."""
+        return self._outline().fields[0].type
+
+    @property
+    def dtype(self) -> Any:
+        """The NumPy type that it downloads as."""
+        from gpuc.ndarrays import DTYPES
+
+        return DTYPES[self.type]
+
+    @property
+    def T(self) -> Array:
+        return self._call("transpose")
+
+    def astype(self, dtype: Any, *, safe: bool = True) -> Array:
+        """Unlike NumPy's, an error if it would change a value, unless `safe` is false."""
+        return self._call("cast", type_name(dtype), safe=safe)
+
+    def reshape(self, *shape: Any) -> Array:
+        return self._call("reshape", plain(shape[0] if len(shape) == 1 else shape))
+
+    def transpose(self, *axes: Any) -> Array:
+        return self._call("transpose", axes[0] if len(axes) == 1 else axes) if axes else self.T
+
+    def ravel(self) -> Array:
+        return self.reshape(-1)
+
+    def clip(self, min: Any = None, max: Any = None) -> Array:
+        return self._call("clip", min, max)
+
+    def round(self, decimals: int = 0) -> Array:
+        return self._call("round", decimals)
+
+    def fill_null(self, value: Any) -> Array:
+        return self._call("fill_null", value)
+
+    def isin(self, values: Any) -> Array:
+        return self._call("isin", values)
+
+    def topk(self, k: int, **options: Any) -> Table:
+        table: Table = self.connection.call("topk", self, k, **options)
+        return table
+
+    def numpy(self) -> Any:
+        """Downloads it as a NumPy array, even if it has no axes."""
+        return HostArray(self.download().parts).numpy()
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
+    def item(self) -> Any:
+        """Downloads the only element."""
+        return self._fetch("reshape({}, [])").to_python()
+
+    def __getitem__(self, index: Any) -> Array:
+        form, operands = subscript(self.connection, index)
+        return self._derive("{}" + form, *operands)
+
+    def __len__(self) -> int:
+        if not (shape := self.shape):
+            raise TypeError("an array with no axes has no length")
+        return shape[0]
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        from gpuc.numpy_calls import call_ufunc
+
+        return call_ufunc(self.connection, ufunc.__name__, method, inputs, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        from gpuc.numpy_calls import call_function
+
+        return call_function(self.connection, function, args, options)
+
+    def _repr_png_(self) -> bytes | None:
+        from gpuc.display import image_png
+
+        return image_png(self)
+
+    def _call(self, function: str, /, *args: Any, **options: Any) -> Array:
+        options = {name: plain(option) for name, option in options.items()}
+        result: Array = self.connection.call(function, self, *args, **options)
+        return result

@@ -1,0 +1,162 @@
+"""The way in: names, pipelines and the daemon's state."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import _gpuc
+from gpuc import calls
+from gpuc.array import Array
+from gpuc.client import Client
+from gpuc.expression import identifier, render
+from gpuc.host import TABLE, to_host
+from gpuc.info import Device, Info, read_info
+from gpuc.lazy import PLAIN, Value, is_integers
+from gpuc.session import Handle
+from gpuc.table import Table
+
+
+def connect(
+    socket: str | os.PathLike[str] | None = None,
+    *,
+    space: str | None = None,
+    device: str | None = None,
+    start: bool = True,
+) -> Connection:
+    """Connects to `socket`, or else finds the daemon as gpucli does and, with `start`, starts one
+    if there is none. `device` is where new arrays go."""
+    return Connection(None if socket is None else os.fspath(socket), space, device, start)
+
+
+class Connection:
+    """Threads may share one. It survives a fork, and pickles as its address."""
+
+    def __init__(
+        self, socket: str | None, space: str | None, device: str | None, start: bool
+    ) -> None:
+        self._client = Client(socket, space, device, start)
+
+    @property
+    def socket(self) -> str:
+        return self._client.socket
+
+    def put(self, name: str, value: Any, *, device: str | None = None) -> Any:
+        """Gives a name a value, from the host or the daemon, and returns its Array or Table."""
+        statements = f"{identifier(name)} = {{0}}; {{0}}"
+        prefix = "v" if name.startswith("_") else "_"  # a temporary must not hide the name
+        is_plain = type(value) in (bool, int, float) and device is None
+        term = value if is_plain else self._place(value, device)._term
+        (handle,) = self._client.keep(*render([term], statements, prefix))
+        handle.name = name
+        return self._wrap(handle)
+
+    def get(self, name: str) -> Any:
+        """Downloads a name: a Python scalar, a NumPy array, or a HostTable."""
+        return self._client.fetch(identifier(name), {})[0].to_python()
+
+    def eval(self, text: str, /, **bindings: Any) -> Any:
+        """Runs a pipeline and downloads its results as `get` does: None, one, or a tuple."""
+        return _results([each.to_python() for each in self._client.fetch(text, _bound(bindings))])
+
+    def run(self, text: str, /, **bindings: Any) -> Any:
+        """As `eval`, but each result stays on its device as an Array or Table."""
+        return _results([self._wrap(each) for each in self._client.keep(text, _bound(bindings))])
+
+    def explain(self, text: str, /, **bindings: Any) -> str:
+        """The steps that a pipeline would take."""
+        return self._client.explain(text, _bound(bindings))
+
+    def upload(self, value: Any, *, device: str | None = None) -> Any:
+        """An Array or Table with no name, whose memory is freed with it."""
+        return self._place(value, device).compute()
+
+    def compute(self, *values: Value) -> tuple[Any, ...]:
+        """Makes several values resident in one pipeline, which does their shared work once."""
+        return tuple(map(self._wrap, self._client.keep(*render(v._term for v in values))))
+
+    def call(self, function: str, /, *args: Any, **options: Any) -> Any:
+        """A lazy call of a built-in, or of a stored function or kernel that gives one array."""
+        return calls.call(self, function, None, args, options)
+
+    def function(self, name: str, returns: calls.Returns | None = None) -> Callable[..., Any]:
+        """As `call`, for a function that returns a Table, or a tuple such as (Array, Array)."""
+        return lambda *args, **options: calls.call(self, name, returns, args, options)
+
+    def kernel(self, source: str, /, **defines: object) -> list[Info]:
+        """Builds OpenCL C, and names each of its kernels after itself."""
+        definitions = tuple(f"{name}={value}" for name, value in defines.items())
+        return list(map(read_info, self._client.ask(_gpuc.register, source, definitions)))
+
+    def names(self) -> dict[str, Info]:
+        return {info.name or "": info for info in map(read_info, self._client.ask(_gpuc.names))}
+
+    def remove(self, *names: str) -> None:
+        """Removes all of the names or, if one does not exist, none."""
+        self._client.ask(_gpuc.remove, names)
+
+    def devices(self) -> list[Device]:
+        return list(map(Device._make, self._client.ask(_gpuc.devices)))
+
+    def stats(self) -> dict[str, int]:
+        return dict(self._client.ask(_gpuc.counters))
+
+    def close(self) -> None:
+        """Frees its values that have no name, and abandons any request that was interrupted."""
+        self._client.close()
+
+    def __getitem__(self, name: str) -> Any:
+        """The name's present value, as an Array or Table."""
+        return self._wrap(self._client.open(identifier(name)))
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self.put(name, value)
+
+    def __delitem__(self, name: str) -> None:
+        self.remove(name)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Connection, (self.socket, *self._client.options[1:])
+
+    def __repr__(self) -> str:
+        return f"<gpuc.Connection to {self.socket}>"
+
+    def _place(self, value: Any, device: str | None) -> Value:
+        if isinstance(value, Value):
+            return value if device is None else value.to(device)
+        host = to_host(value)
+        return (Table if host.kind == TABLE else Array)(self, self._client.upload(host, device))
+
+    def _wrap(self, handle: Handle) -> Value:
+        is_table = handle.description is not None and handle.description[0] == TABLE
+        return (Table if is_table else Array)(self, handle)
+
+
+def _bound(bindings: dict[str, Any]) -> dict[str, Any]:
+    for name, value in bindings.items():
+        if type(value) in PLAIN:
+            continue
+        if isinstance(value, Value):
+            bindings[name] = value.compute()._term
+        elif is_integers(value):
+            bindings[name] = tuple(value)
+        elif not isinstance(value, str):
+            bindings[name] = to_host(value)
+    return bindings
+
+
+def _results(results: list[Any]) -> Any:
+    return results[0] if len(results) == 1 else tuple(results) or None

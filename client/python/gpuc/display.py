@@ -1,0 +1,74 @@
+"""Tables and images for a prompt or a notebook. Only what is shown is downloaded."""
+
+import html
+import struct
+import zlib
+
+from gpuc.array import Array
+from gpuc.host import HostTable
+
+SHOWN_ROWS = 10
+MAX_CELL_LENGTH = 40
+MAX_IMAGE_SIDE = 1024
+MIN_IMAGE_SIDE = 8  # anything smaller is more likely a matrix
+PNG_COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
+
+
+def table_text(table: HostTable, n_rows: int) -> str:
+    rows = _cells(table)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    return "\n".join([*lines, _footer(n_rows)])
+
+
+def table_html(table: HostTable, n_rows: int) -> str:
+    def row(cells: list[str], tag: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    names, types, *rows = _cells(table)
+    head, body = row(names, "th") + row(types, "td"), "".join(row(each, "td") for each in rows)
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table><p>{_footer(n_rows)}</p>"
+
+
+def _cells(table: HostTable) -> list[list[str]]:
+    """Names, types, and then the first rows."""
+    columns = [
+        [part.name, part.type, *column[:SHOWN_ROWS].tolist()]
+        for part, column in zip(table.parts, table.values(), strict=True)
+    ]
+    return [list(map(_cell, row)) for row in zip(*columns, strict=True)] or [[], []]
+
+
+def _cell(value: object) -> str:
+    text = "null" if value is None else str(value)
+    text = text if text.isprintable() else repr(text)
+    return text if len(text) <= MAX_CELL_LENGTH else text[: MAX_CELL_LENGTH - 1] + "…"
+
+
+def _footer(n_rows: int) -> str:
+    return f"{n_rows:,} row" + "s" * (n_rows != 1)
+
+
+def image_png(image: Array) -> bytes | None:
+    """None unless it is u8[height, width] or u8[height, width, channels]."""
+    shape = image.shape if image.type == "u8" else ()
+    channels = shape[2] if len(shape) == 3 else 1
+    if (
+        len(shape) not in (2, 3)
+        or channels not in PNG_COLOUR_TYPES
+        or min(shape[:2]) < MIN_IMAGE_SIDE
+    ):
+        return None
+    scale = min(1, MAX_IMAGE_SIDE / max(shape))
+    height, width = (max(1, round(side * scale)) for side in shape[:2])
+    shown = image.connection.call("resize", image, height, width) if scale < 1 else image
+    pixels = bytes(shown.fill_null(0).download().parts[0].data)
+    stride = width * channels
+    rows = b"".join(b"\0" + pixels[at : at + stride] for at in range(0, len(pixels), stride))
+    header = struct.pack(">IIBB3x", width, height, 8, PNG_COLOUR_TYPES[channels])
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(_png_chunk, chunks))
+
+
+def _png_chunk(tagged: bytes) -> bytes:
+    return struct.pack(">I", len(tagged) - 4) + tagged + struct.pack(">I", zlib.crc32(tagged))

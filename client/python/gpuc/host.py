@@ -1,0 +1,176 @@
+"""Arrays and tables in this process's memory, laid out as libgpuc has them. Nothing is lost in
+them, and they are the way to and from Arrow."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import _gpuc
+
+ARRAY, TABLE = 0, 1  # as in gpuc_kind
+
+# For `struct` and NumPy alike.
+FORMATS = {
+    "bool": "?",
+    **dict(zip(("i8", "i16", "i32", "i64"), "bhiq", strict=True)),
+    **dict(zip(("u8", "u16", "u32", "u64"), "BHIQ", strict=True)),
+    **dict(zip(("f16", "f32", "f64"), "efd", strict=True)),
+}
+
+
+class Part(NamedTuple):
+    """A gpuc_array. The last four are buffers, and empty where there is none."""
+
+    name: str | None
+    type: str
+    shape: list[int]
+    data: Any
+    validity: Any = b""
+    offsets: Any = b""
+    strings: Any = b""
+
+
+class HostValue:
+    """Pickles, and is taken as it is by `put`."""
+
+    __slots__ = ("parts",)
+    kind: ClassVar[int]
+
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self.parts = tuple(parts)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(memoryview(buffer).nbytes for part in self.parts for buffer in part[3:])
+
+    def to_python(self) -> Any:
+        """What `get` and `eval` give."""
+        return self
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return _gpuc.to_arrow_array(self.kind, self.parts)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _gpuc.to_arrow_stream(self.kind, self.parts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = [(*part[:3], *(bytearray(memoryview(b)) for b in part[3:])) for part in self.parts]
+        return from_contents, (self.kind, parts)
+
+
+class HostArray(HostValue):
+    __slots__ = ()
+    kind = ARRAY
+
+    def numpy(self) -> Any:
+        """A masked array if any element is null. Numbers are not copied."""
+        from gpuc.ndarrays import to_numpy
+
+        return to_numpy(self.parts[0])
+
+    def to_python(self) -> Any:
+        part = self.parts[0]
+        if part.shape:
+            return self.numpy()
+        if any(byte & 1 == 0 for byte in bytes(part.validity)):
+            return None
+        if part.type in FORMATS:
+            return struct.unpack(FORMATS[part.type], part.data)[0]
+        return self.numpy().item()
+
+
+class HostTable(HostValue, Mapping[str, Any]):
+    """Maps each column's name to a NumPy array. Arrow libraries take it whole."""
+
+    __slots__ = ()
+    kind = TABLE
+
+    @property
+    def num_rows(self) -> int:
+        return self.parts[0].shape[0] if self.parts else 0
+
+    def column(self, name: str) -> HostArray:
+        for part in self.parts:
+            if part.name == name:
+                return HostArray([part._replace(name=None)])
+        raise KeyError(name)
+
+    def to_arrow(self) -> Any:
+        import pyarrow
+
+        return pyarrow.table(self)
+
+    def to_pandas(self) -> Any:
+        return self.to_arrow().to_pandas()
+
+    def to_pydict(self) -> dict[str, list[Any]]:
+        return {name: column.tolist() for name, column in self.items()}
+
+    def __getitem__(self, name: str) -> Any:
+        return self.column(name).numpy()
+
+    def __iter__(self) -> Iterator[str]:
+        return (part.name or "" for part in self.parts)
+
+    def __len__(self) -> int:
+        return len(self.parts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, HostTable) and self.to_pydict() == other.to_pydict()
+
+    def __repr__(self) -> str:
+        from gpuc.display import table_text
+
+        return table_text(self, self.num_rows)
+
+    def _repr_html_(self) -> str:
+        from gpuc.display import table_html
+
+        return table_html(self, self.num_rows)
+
+
+def from_contents(kind: int, parts: Iterable[tuple[Any, ...]]) -> HostValue:
+    return (HostTable if kind == TABLE else HostArray)(map(Part._make, parts))
+
+
+def is_arrow(value: object) -> bool:
+    return hasattr(type(value), "__arrow_c_stream__") or hasattr(type(value), "__arrow_c_array__")
+
+
+def from_arrow(
+    source: Any, columns: Iterable[str] = (), *, decimals_as_f64: bool = False
+) -> HostValue:
+    """Converts anything with Arrow's PyCapsule interface, or only some of its columns."""
+    if hasattr(source, "__arrow_c_array__"):
+        first, second = source.__arrow_c_array__()
+    else:
+        first, second = source.__arrow_c_stream__(), None
+    return from_contents(*_gpuc.from_arrow(first, second, tuple(columns), decimals_as_f64))
+
+
+def to_host(value: Any) -> HostValue:
+    """Anything that can be uploaded."""
+    if isinstance(value, HostValue):
+        return value
+    if is_arrow(value):
+        return from_arrow(value)
+    if isinstance(value, Mapping):
+        return HostTable(_to_column(name, column) for name, column in value.items())
+    if names := getattr(getattr(value, "dtype", None), "names", None):
+        return HostTable(_to_column(name, value[name]) for name in names)
+    from gpuc.ndarrays import from_numpy
+
+    return HostArray([from_numpy(value)])
+
+
+def _to_column(name: str, value: Any) -> Part:
+    try:
+        column = to_host(value)
+        if column.kind != ARRAY:
+            raise TypeError("a table cannot hold a table")
+    except (TypeError, ValueError) as error:
+        error.args = (f"column '{name}': {error}",)
+        raise
+    return column.parts[0]._replace(name=name)

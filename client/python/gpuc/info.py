@@ -1,0 +1,37 @@
+"""What the daemon says of its values and devices."""
+
+from typing import Any, NamedTuple
+
+KINDS = ("array", "table", "pipeline", "kernel")  # in the order of gpuc_kind
+
+
+class Field(NamedTuple):
+    """An array, or one column of a table."""
+
+    name: str | None
+    type: str
+    shape: tuple[int, ...]
+
+
+class Info(NamedTuple):
+    kind: str
+    fields: tuple[Field, ...]
+    name: str | None
+    device: str
+    signature: str  # of a pipeline or kernel
+    size_bytes: int
+
+
+class Device(NamedTuple):
+    name: str
+    kind: str
+    model: str
+    driver: str
+    memory_bytes: int
+    limit_bytes: int
+    resident_bytes: int
+
+
+def read_info(description: tuple[Any, ...]) -> Info:
+    kind, fields, *rest = description
+    return Info(KINDS[kind], tuple(Field(n, t, tuple(shape)) for n, t, shape in fields), *rest)

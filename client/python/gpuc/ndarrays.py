@@ -1,0 +1,134 @@
+"""NumPy arrays to and from libgpuc's layout. Importing this imports NumPy."""
+
+import datetime
+import itertools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpuc.errors import DataError, UnsupportedTypeError
+from gpuc.host import FORMATS, Part
+
+AnyArray = NDArray[Any]
+
+# bf16 is widened, which is exact.
+DTYPES: dict[str, np.dtype[Any]] = {
+    **{name: np.dtype(np.dtype(code).str) for name, code in FORMATS.items()},
+    "bf16": np.dtype(np.float32),
+    "date": np.dtype("M8[D]"),
+    "timestamp": np.dtype("M8[us]"),
+    "str": np.dtype(object),
+}
+_NUMBER_TYPES = {(DTYPES[name].kind, DTYPES[name].itemsize): name for name in FORMATS}
+
+
+def numpy_type_name(dtype_like: Any) -> str:
+    dtype = np.dtype(dtype_like)
+    if name := _NUMBER_TYPES.get((dtype.kind, dtype.itemsize)):
+        return name
+    if dtype.kind == "M":
+        return "date" if np.datetime_data(dtype)[0] in ("Y", "M", "W", "D") else "timestamp"
+    if dtype.kind in "UTO":
+        return "str"
+    if dtype.name == "bfloat16":
+        return "bf16"
+    raise UnsupportedTypeError(f"gpuc has no type for NumPy's {dtype}", "type")
+
+
+def to_numpy(part: Part) -> AnyArray:
+    values = _read_values(part)
+    if memoryview(part.validity).nbytes:
+        bits = np.frombuffer(part.validity, np.uint8)
+        valid = np.unpackbits(bits, count=values.size, bitorder="little")
+        if not valid.all():
+            return np.ma.MaskedArray(values, valid == 0).reshape(part.shape)
+    return values.reshape(part.shape)
+
+
+def _read_values(part: Part) -> AnyArray:
+    if part.type == "date":
+        return np.frombuffer(part.data, np.int32).astype(DTYPES["date"])
+    if part.type == "bf16":
+        return (np.frombuffer(part.data, np.uint16).astype(np.uint32) << 16).view(np.float32)
+    if part.type == "str":
+        return _read_strings(part)
+    return np.frombuffer(part.data, DTYPES[part.type])
+
+
+def _read_strings(part: Part) -> AnyArray:
+    """Decodes only the strings in use. The code under a null may be anything."""
+    offsets, text = np.frombuffer(part.offsets, np.int64), memoryview(part.strings)
+    codes = np.frombuffer(part.data, np.int32)
+    if len(offsets) < 2:
+        return np.full(len(codes), "", object)
+    strings, is_used = np.empty(len(offsets) - 1, object), np.zeros(len(offsets) - 1, bool)
+    is_used.put(codes, True, mode="clip")
+    bounds = zip(offsets[:-1][is_used].tolist(), offsets[1:][is_used].tolist(), strict=True)
+    strings[is_used] = [str(text[start:end], "utf-8") for start, end in bounds]
+    return strings.take(codes, mode="clip")
+
+
+def from_numpy(value: Any) -> Part:
+    """Masked elements, None and NaT are null. Contiguous numbers are not copied."""
+    values = np.asanyarray(value)
+    is_null = getattr(values, "mask", np.False_)
+    if values.dtype.kind == "U" and isinstance(value, list | tuple):
+        values = np.array(value, object)  # or NumPy would turn any numbers among them into text
+    values = np.asarray(values)
+    if values.dtype.kind in "OT":
+        values, is_null = _infer_type(values.astype(object), is_null)
+    elif values.dtype.kind == "M":
+        is_null = is_null | np.isnat(values)
+    part = Part(None, numpy_type_name(values.dtype), list(values.shape), b"")
+    if is_null.any():
+        is_null = np.broadcast_to(is_null, values.shape)
+        part = part._replace(validity=np.packbits(~is_null.ravel(), bitorder="little"))
+    if part.type == "str":
+        return _with_strings(part, values)
+    if values.dtype.kind == "M":
+        values = _count_time(values, is_null, part.type)
+    native = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    return part._replace(data=native.reshape(-1).view(np.uint8))
+
+
+def _infer_type(objects: AnyArray, is_null: Any) -> tuple[AnyArray, Any]:
+    is_null = is_null | np.array([item is None for item in objects.flat], bool).reshape(
+        objects.shape
+    )
+    items = objects[~is_null].tolist()
+    kinds = set(map(type, items))
+    if (kinds or objects.size == 0) and all(issubclass(kind, str) for kind in kinds):
+        return np.where(is_null, "", objects), is_null
+    if kinds and all(issubclass(kind, datetime.date) for kind in kinds):
+        known = np.array([np.datetime64(_in_utc(item)) for item in items])
+    else:
+        known = np.array(items)
+    if known.dtype.kind not in "biufM" or known.ndim != 1:
+        names = " and ".join(sorted(kind.__name__ for kind in kinds))
+        raise UnsupportedTypeError(f"gpuc has no type for an array of these {names} values", "type")
+    values = np.zeros(objects.shape, known.dtype)
+    values[~is_null] = known
+    return values, is_null
+
+
+def _in_utc(time: datetime.date) -> datetime.date:
+    if isinstance(time, datetime.datetime) and time.tzinfo:
+        return time.astimezone(datetime.UTC).replace(tzinfo=None)
+    return time
+
+
+def _count_time(values: AnyArray, is_null: Any, name: str) -> AnyArray:
+    counts = values.astype(DTYPES[name]).astype(np.int32 if name == "date" else np.int64)
+    changes = (counts.astype(DTYPES[name]).astype(values.dtype) != values) & ~is_null
+    if changes.any():
+        raise DataError(f"a {name} cannot hold {values[changes][0]} exactly", "value")
+    return counts
+
+
+def _with_strings(part: Part, values: AnyArray) -> Part:
+    codes: dict[str, int] = {}
+    data = [codes.setdefault(text, len(codes)) for text in values.ravel().tolist()]
+    encoded = [text.encode() for text in codes]
+    offsets = np.fromiter(itertools.accumulate(map(len, encoded), initial=0), np.int64)
+    return part._replace(data=np.array(data, np.int32), offsets=offsets, strings=b"".join(encoded))
