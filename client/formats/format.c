@@ -24,6 +24,9 @@ static const struct format formats[] = {
     {{"png"}, "\x89PNG", png_read, png_write},
     {{"jpeg", "jpg", "jfif"}, "\xFF\xD8\xFF", jpeg_read, jpeg_write},
     {{"safetensors"}, NULL, safetensors_read, safetensors_write, .holds_bundles = true},
+    {{"parquet", "pq"}, "PAR1\x15", parquet_read, parquet_write},
+    {{"arrow", "feather", "ipc"}, "ARROW1", arrow_read, arrow_write_file},
+    {{"arrows", "stream"}, "\xFF\xFF\xFF\xFF", arrow_read, arrow_write_stream},
 };
 
 /* Files that people may well try, with what to do about them. */
@@ -33,8 +36,6 @@ static const struct {
 } foreign[] = {
     {"PK\x03\x04", "it is a zip archive, as .xlsx and .npz are; export CSV or NPY from it"},
     {"\xD0\xCF\x11\xE0", "it is an Office document; save it as CSV"},
-    {"PAR1\x15", "it is Parquet; convert it to CSV or NPY"},
-    {"ARROW1", "it is Arrow IPC; convert it to CSV or NPY"},
     {"GIF8", "it is a GIF; convert it to PNG"},
 };
 

@@ -9,8 +9,11 @@
 /* The flags that concern files, as the user typed them. Zero means the default. */
 struct format_options {
     const char *format;
-    /* Reading CSV. */
+    /* Reading any table. */
     const char *columns;
+    /* Reading Parquet and Arrow. */
+    bool decimals_as_f64;
+    /* Reading CSV. */
     const char *types;
     const char *names;
     const char *encoding;
@@ -55,6 +58,8 @@ typedef gpuc_status format_writer(const struct writing *writing, struct failure 
 
 format_reader csv_read_commas, csv_read_tabs, jpeg_read, npy_read, png_read, safetensors_read;
 format_writer csv_write_commas, csv_write_tabs, jpeg_write, npy_write, png_write, safetensors_write;
+format_reader arrow_read, parquet_read;
+format_writer arrow_write_file, arrow_write_stream, parquet_write;
 
 /* The format is the one asked for, else the one whose signature starts the file, else that of the
  * extension, else CSV. "-" is standard input. Finish the dataset even after a failure. */

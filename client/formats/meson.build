@@ -10,6 +10,7 @@ formats_deps = [
 ]
 formats_inc = include_directories('..')
 formats_lib = static_library('formats',
+  'arrow.c', 'flat.c', 'helper.c',
   'calendar.c', 'csv_cell.c', 'csv_column.c', 'csv_layout.c', 'csv_number.c',
   'csv_read.c', 'csv_rows.c', 'csv_schema.c', 'csv_time.c', 'csv_write.c', 'dataset.c', 'decimal.c',
   'dictionary.c', 'element.c', 'failure.c', 'format.c', 'image.c', 'input.c', 'jpeg.c', 'npy.c',

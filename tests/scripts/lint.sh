@@ -30,7 +30,7 @@ shell_scripts() {
 }
 
 python_types() {
-    files '*.py' ':!*/test_*.py' | xargs -0 mypy --cache-dir "$build/mypy-cache"
+    files '*.py' ':!*/test_*.py' ':!*/conftest.py' | xargs -0 mypy --cache-dir "$build/mypy-cache"
 }
 
 check clang-format c_format

@@ -1,0 +1,192 @@
+"""Parquet and Arrow IPC through gpucli, and every case of Arrow's integration data."""
+
+import gzip
+import io
+import json
+import re
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+import gpuc
+from conftest import ROOT
+from gpuc import files, flat
+
+TABLE = pa.table(
+    {
+        "n": pa.array([1, None, 3], pa.uint16()),
+        "a, b": ["é", "", None],
+        "ok": [True, None, False],
+        "at": pa.array([0, None, -5], pa.timestamp("us")),
+        "v": pa.array([[1.5, None], [3, 4], [5, 6]], pa.list_(pa.float32(), 2)),
+    }
+)
+READERS = {
+    "parquet": parquet.read_table,
+    "arrow": lambda file: pa.ipc.open_file(file).read_all(),
+    "arrows": lambda file: pa.ipc.open_stream(file).read_all(),
+}
+
+
+def as_parquet(table):
+    file = io.BytesIO()
+    parquet.write_table(table, file, row_group_size=2)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("extension", READERS)
+def test_a_table_round_trips_through_a_file_and_a_pipe(gpucli, conn, tmp_path, extension):
+    conn.put("t", TABLE)
+    path = tmp_path / f"t.{extension}"
+    assert gpucli("get", "t", "-o", path).returncode == 0
+    assert READERS[extension](path).equals(TABLE)
+    assert gpucli("put", "u", "-", input=path.read_bytes()).returncode == 0
+    assert pa.table(conn["u"]).equals(TABLE)
+
+
+def test_a_file_can_be_bound_and_an_array_piped_out(gpucli, tmp_path):
+    (tmp_path / "t.parquet").write_bytes(as_parquet(TABLE))
+    ended = gpucli("eval", "-a", f"t={tmp_path}/t.parquet", "sum(t.n)", "-o", tmp_path / "n.arrow")
+    assert ended.returncode == 0
+    assert READERS["arrow"](tmp_path / "n.arrow").to_pydict() == {"value": [4]}
+    piped = gpucli("eval", "[1, 2]", "--format", "arrows").stdout
+    assert READERS["arrows"](piped).to_pydict() == {"value": [1, 2]}
+
+
+def test_refusals_name_the_column_and_the_flag_that_helps(gpucli, conn):
+    zoned = pa.array([0], pa.timestamp("ms", "Asia/Tokyo"))
+    file = as_parquet(pa.table({"blob": [b"x"], "price": [Decimal("0.10")], "at": zoned}))
+    assert re.search(b"'blob'.*--columns", gpucli("put", "t", "-", input=file).stderr)
+    chosen = ("put", "t", "-", "--columns", "price,at")
+    assert re.search(b"'price'.*--decimals-as-f64", gpucli(*chosen, input=file).stderr)
+    assert re.search(b"'at'.*UTC", gpucli(*chosen, "--decimals-as-f64", input=file).stderr)
+    assert conn.eval("t.price[0]") == 0.1
+
+
+def test_a_file_that_is_cut_short_is_an_error(gpucli, conn):
+    ended = gpucli("put", "t", "-", input=as_parquet(TABLE)[:-20])
+    assert ended.returncode == 1 and b"Traceback" not in ended.stderr and "t" not in conn
+
+
+def test_a_missing_helper_says_how_to_install_it_and_leaves_the_old_file(gpucli, tmp_path):
+    path = tmp_path / "old.parquet"
+    path.write_text("old")
+    for setting in ({"PYTHONPATH": ""}, {"GPUC_PYTHON": "/no/python"}):
+        ended = gpucli("eval", "[1]", "-o", path, **setting)
+        assert ended.returncode == 1 and b"pip install" in ended.stderr
+    assert path.read_text() == "old"
+
+
+CASES = sorted((ROOT.parent / "shared/data/arrow").glob("*/*.json.gz"))
+MICROSECONDS = {
+    "SECOND": 10**6,
+    "MILLISECOND": 1000,
+    "MICROSECOND": 1,
+    "NANOSECOND": Decimal("0.001"),
+}
+
+
+class Unsupported(Exception):
+    pass
+
+
+def convert(kind, stored):
+    """What one of the JSON's values must load as. Dates and times are their numbers."""
+    match kind["name"]:
+        case "bool" | "utf8" | "largeutf8":
+            return stored
+        case "int":
+            return int(stored)
+        case "floatingpoint":
+            return pa.scalar(stored, f"float{32 if kind['precision'] == 'SINGLE' else 64}").as_py()
+        case "decimal":
+            return float(f"{stored}e{-kind['scale']}")
+        case "date":
+            number = Decimal(stored) / (1 if kind["unit"] == "DAY" else 86_400_000)
+        case _:
+            number = Decimal(stored) * MICROSECONDS[kind["unit"]]
+    if number % 1 or abs(number) >= 2**63:
+        raise Unsupported
+    return int(number)
+
+
+def check_supported(field):
+    name = field["type"]["name"]
+    if name == "fixedsizelist" and "dictionary" not in field:
+        check_supported(field["children"][0])
+    elif not re.fullmatch(
+        "bool|int|floatingpoint|(large)?utf8(view)?|date|timestamp|decimal", name
+    ):
+        raise Unsupported
+
+
+def expected_values(case, field, column):
+    kind = field["type"]
+    if "dictionary" in field:
+        (entries,) = (
+            d["data"] for d in case["dictionaries"] if d["id"] == field["dictionary"]["id"]
+        )
+        plain = {key: value for key, value in field.items() if key != "dictionary"}
+        values = expected_values(case, plain, entries["columns"][0])
+        rows = zip(column["VALIDITY"], column["DATA"], strict=True)
+        return [values[int(index)] if valid else None for valid, index in rows]
+    if kind["name"] == "fixedsizelist":
+        size, items = (
+            kind["listSize"],
+            expected_values(case, field["children"][0], column["children"][0]),
+        )
+        rows = enumerate(column["VALIDITY"])
+        return [items[i * size : (i + 1) * size] if valid else [None] * size for i, valid in rows]
+    if kind["name"] == "utf8view":
+        rows = zip(column["VALIDITY"], column["VIEWS"], strict=True)
+        return [viewed(column, view) if valid else None for valid, view in rows]
+    rows = zip(column["VALIDITY"], column["DATA"], strict=True)
+    return [convert(kind, stored) if valid else None for valid, stored in rows]
+
+
+def viewed(column, view):
+    if "INLINED" in view:
+        return view["INLINED"]
+    buffer = bytes.fromhex(column["VARIADIC_DATA_BUFFERS"][view["BUFFER_INDEX"]])
+    return buffer[view["OFFSET"] :][: view["SIZE"]].decode()
+
+
+def expected_column(case, index):
+    """None if the column must be refused."""
+    fields = case["schema"]["fields"]
+    field = fields[index]
+    if [each["name"] for each in fields].count(field["name"]) > 1:
+        return None
+    try:
+        check_supported(field)
+        return [
+            v for b in case["batches"] for v in expected_values(case, field, b["columns"][index])
+        ]
+    except Unsupported:
+        return None
+
+
+def through_daemon(conn, value):
+    """By the helper's own way there and back, without a process for each column."""
+    file = io.BytesIO()
+    flat.write(file, conn.upload(value).download())
+    (column,) = pa.table(flat.read(file.getbuffer())).columns
+    is_time = pa.types.is_temporal(column.type)
+    return (column.cast(f"int{column.type.bit_width}") if is_time else column).to_pylist()
+
+
+@pytest.mark.parametrize("suffix", [".arrow_file", ".stream"])
+@pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}/{path.name[10:-8]}")
+def test_each_integration_column_is_exact_or_refused_by_name(conn, path, suffix):
+    case = json.loads(gzip.decompress(path.read_bytes()))
+    source = memoryview(path.with_name(path.name.replace(".json.gz", suffix)).read_bytes())
+    for index, field in enumerate(case["schema"]["fields"]):
+        expected = expected_column(case, index)
+        if expected is None:
+            with pytest.raises(gpuc.Error, match=f"column '{re.escape(field['name'])}'"):
+                files.read(source, "arrow", True, [field["name"]])
+        else:
+            value = files.read(source, "arrow", True, [field["name"]])
+            assert through_daemon(conn, value) == expected, field["name"]
