@@ -3,6 +3,6 @@ if not check_dep.found()
   subdir_done()
 endif
 
-foreach folder : ['support', 'unit', 'integration', 'parity', 'bench']
+foreach folder : ['support', 'unit', 'integration', 'parity', 'python', 'bench']
   subdir(folder)
 endforeach

@@ -66,7 +66,7 @@ def test_decimals_become_the_nearest_float(oracle_conn, digits, scale):
 
 def test_another_type_is_refused_by_name_and_can_be_left_out(conn):
     table = pa.table({"n": [1], "tags": [["a"]]})
-    with pytest.raises(TypeError, match="column 'tags'.* list"):
+    with pytest.raises(TypeError, match=r"column 'tags'.* list"):
         conn.put("t", table)
     assert conn.put("t", gpuc.from_arrow(table, ["n"])).columns == ["n"]
 

@@ -138,7 +138,10 @@ def test_numpy_calls_stay_on_the_device(conn, call):
 )
 def test_an_unsupported_call_raises_and_downloads_nothing(conn, call):
     x = conn.upload([1.0, 2.0])
-    assert cost(conn, lambda: pytest.raises(TypeError, call, x))["bytes_downloaded"] == 0
+    before = conn.stats()["bytes_downloaded"]
+    with pytest.raises(TypeError):
+        call(x)
+    assert conn.stats()["bytes_downloaded"] == before
 
 
 def test_a_notebook_gets_the_first_rows_as_safe_html(conn):

@@ -97,10 +97,11 @@ def test_values_of_another_connection_or_an_earlier_daemon_are_refused(own_daemo
     x = conn.put("x", [1])
     with pytest.raises(gpuc.HandleError):
         (own_daemon.connect().upload([1]) + x).get()
+    conn.save("x")
     own_daemon.stop()
     with pytest.raises(ConnectionError):
         x.get()
     own_daemon.start()
-    conn.put("x", [2])
+    assert conn.get("x").tolist() == [1]
     with pytest.raises(gpuc.HandleError):
         x.get()

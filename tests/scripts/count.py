@@ -1,7 +1,7 @@
 """Prints 'N passed, N failed, N skipped' for the meson test logs (testlog.json) that it is given.
 
-Meson counts programs; this counts the libcheck tests inside them. libcheck has no skips, so a test
-that cannot run prints a line that begins with SKIP, and passes.
+Meson counts programs; this counts the libcheck and pytest tests inside them. libcheck has no skips,
+so a test that cannot run prints a line that begins with SKIP, and passes.
 """
 
 import json
@@ -12,9 +12,18 @@ from pathlib import Path
 
 TOTALS = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
 SKIP = re.compile(r"^SKIP ", re.MULTILINE)
+PYTEST_SUMMARY = re.compile(r"^\d+ (?:passed|failed|skipped|error).* in [\d.]+s", re.MULTILINE)
+
+
+def count_pytest(result: str, summary: str) -> Counter[str]:
+    found = Counter({word: int(count) for count, word in re.findall(r"(\d+) (\w+)", summary)})
+    failed = max(found["failed"] + found["error"] + found["errors"], int(result != "OK"))
+    return Counter(passed=found["passed"], failed=failed, skipped=found["skipped"])
 
 
 def count_program(result: str, output: str) -> Counter[str]:
+    if summary := PYTEST_SUMMARY.search(output):
+        return count_pytest(result, summary[0])
     totals = TOTALS.findall(output)  # one for each process
     if not totals:
         return Counter([{"OK": "passed", "SKIP": "skipped"}.get(result, "failed")])

@@ -4,9 +4,10 @@
 build_packages=(
     gcc libc6-dev meson ninja-build pkg-config check protobuf-c-compiler libprotobuf-c-dev
     libuv1-dev ocl-icd-opencl-dev libpng-dev libjpeg-dev libedit-dev libcsv-dev zlib1g-dev
-    libxxhash-dev libcjson-dev uthash-dev libinih-dev sqlite3
+    libxxhash-dev libcjson-dev uthash-dev libinih-dev sqlite3 python3-dev
 )
 python_linters=(ruff==0.17.8 mypy==2.5.0)
+python_testers=(pytest hypothesis numpy pyarrow pandas polars duckdb)
 venv=$root/.venv
 
 say() {

@@ -39,7 +39,7 @@ class Client:
         """On the lasting session if there is one, so that the answer follows its releases."""
         if self._lasting:
             return self._lasting_session().call(function, *args)
-        return self._on_borrowed(Session.call, function, *args)
+        return self._on_borrowed(lambda session: session.call(function, *args))
 
     def upload(self, value: HostValue, device: str | None = None) -> Handle:
         return self._lasting_session().upload(value, device)
@@ -65,12 +65,12 @@ class Client:
         """Each binding is a plain value, a Handle, or a HostValue to upload for this request."""
         if Handle in map(type, bindings.values()):
             return self._send(self._lasting_session(), function, text, bindings)
-        return self._on_borrowed(self._send, function, text, bindings)
+        return self._on_borrowed(lambda session: self._send(session, function, text, bindings))
 
-    def _on_borrowed(self, work: Callable[..., Result], *args: Any) -> Result:
+    def _on_borrowed(self, work: Callable[[Session], Result]) -> Result:
         session = self._borrow()
         try:
-            return work(session, *args)
+            return work(session)
         except NoDaemonError:
             self._idle.clear()  # so that the next request does not find the same
             raise

@@ -96,6 +96,10 @@ class Connection:
         """Removes all of the names or, if one does not exist, none."""
         self._client.ask(_gpuc.remove, names)
 
+    def save(self, *names: str) -> None:
+        """Makes the names' present values outlive the daemon."""
+        self._client.ask(_gpuc.save, names)
+
     def devices(self) -> list[Device]:
         return list(map(Device._make, self._client.ask(_gpuc.devices)))
 

@@ -18,8 +18,9 @@ def write(file: BinaryIO, value: HostValue) -> None:
     for part in value.parts:
         pieces += [_bytes(part.name), _bytes(part.type), b"".join(map(SIZE.pack, part.shape))]
         pieces += part[3:]
-    for piece in map(memoryview, pieces):
-        file.writelines([SIZE.pack(piece.nbytes), piece, bytes(-piece.nbytes % SIZE.size)])
+    for piece in pieces:
+        size = memoryview(piece).nbytes
+        file.writelines([SIZE.pack(size), piece, bytes(-size % SIZE.size)])
 
 
 def read(memory: memoryview) -> HostValue:

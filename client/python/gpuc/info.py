@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-KINDS = ("array", "table", "pipeline", "kernel")  # in the order of gpuc_kind
+KINDS = ("array", "table", "pipeline", "kernel", "unreadable")  # in the order of gpuc_kind
 
 
 class Field(NamedTuple):

@@ -101,8 +101,14 @@ static PyObject *remove_names(PyObject *module UNUSED, PyObject *args)
     return act_on_names(args, gpuc_name_remove);
 }
 
+static PyObject *save_names(PyObject *module UNUSED, PyObject *args)
+{
+    return act_on_names(args, gpuc_save);
+}
+
 PyMethodDef inventory_methods[] = {
     {"counters", list_counters, METH_O},    {"devices", list_devices, METH_O},
     {"names", list_names, METH_O},          {"register", register_kernels, METH_VARARGS},
-    {"remove", remove_names, METH_VARARGS}, {0},
+    {"remove", remove_names, METH_VARARGS}, {"save", save_names, METH_VARARGS},
+    {0},
 };
