@@ -26,7 +26,8 @@ c_analysis() {
 }
 
 shell_scripts() {
-    files '*.sh' '*.bash' run .ci/run docs/examples/with-daemon | xargs -0 shellcheck --external-sources
+    files '*.sh' '*.bash' run .ci/run docs/examples/with-daemon 'systemd/debian/p*' |
+        xargs -0 shellcheck --external-sources
 }
 
 python_types() {
