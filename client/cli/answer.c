@@ -7,6 +7,7 @@
 #include "cli/json.h"
 #include "cli/preview.h"
 #include "cli/progress.h"
+#include "cli/timeline.h"
 
 uint64_t dry_run_flags(const struct options *options)
 {
@@ -123,6 +124,8 @@ gpuc_status answer_print(struct cli *cli, gpuc_job *job, const struct format_opt
         TRY(write_result(job, --n_printed, options->output, output, err));
         printed.format = NULL;
     }
+    if (options->trace)
+        TRY(timeline_write(job, options->trace, err));
     if (options->json)
         return answer_in_json(options, job, n_printed, err);
     print_safely(stdout, gpuc_job_plan(job));

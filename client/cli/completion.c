@@ -6,17 +6,6 @@
 
 #include "cli/commands.h"
 
-static const char built_ins[] =
-    "abs all any arange argmax argmin argsort array bincount cast ceil chunk clip concatenate "
-    "contains convolve2d copy cos cosine count count_distinct cross_entropy cumsum date day drop "
-    "empty erf exp exp2 eye fill_null filter floor full gelu grad grayscale group_by hash head "
-    "hour "
-    "is_null isin isinf isnan join l2 layer_norm len linspace log log10 log1p log2 log_softmax "
-    "matmul matrix max maximum mean median min minimum month ones prod quantile rand randint randn "
-    "range relu rename reshape resize round scatter_add shape sigmoid sign sin softmax sort sqrt "
-    "stack starts_with std sum table take tan tanh timestamp to topk transpose trunc unique var "
-    "weekday where xor year zeros ";
-
 /* `ending` follows the word once it is the only match. */
 static void offer(struct completion *completion, struct span prefix, struct span word,
                   const char *ending)
@@ -67,6 +56,20 @@ static void offer_names(struct completion *completion, struct cli *cli, struct s
     failure_clear(&ignored);
 }
 
+/* They are the daemon's to know, so this starts one as the pipeline being typed would. */
+static void offer_built_ins(struct completion *completion, struct cli *cli, struct span prefix)
+{
+    struct failure ignored = {0};
+    gpuc_value *functions = NULL;
+    size_t n_functions = 0;
+    if (cli_connect(cli, &ignored) == GPUC_OK)
+        gpuc_function_list(cli->conn, &functions, &n_functions, NULL);
+    for (size_t i = 0; i < n_functions; i++)
+        offer(completion, prefix, span_of(functions[i].name), "(");
+    gpuc_list_free(functions);
+    failure_clear(&ignored);
+}
+
 static void offer_files(struct completion *completion, struct span prefix)
 {
     char pattern[PATH_MAX];
@@ -103,8 +106,7 @@ static void complete_pipeline(struct completion *completion, struct cli *cli, st
         if (prefix.bytes == typed.bytes)
             offer(completion, prefix, span_of(command->name), " ");
     offer_names(completion, cli, prefix, NULL, "(");
-    for (const char *name = built_ins; *name; name = strchr(name, ' ') + 1)
-        offer(completion, prefix, (struct span){name, strcspn(name, " ")}, "(");
+    offer_built_ins(completion, cli, prefix);
 }
 
 struct completion completion_find(struct cli *cli, struct span typed)

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/grid.h"
 #include "cli/json.h"
+#include "cli/snapshot.h"
 
 static gpuc_status print_devices_json(const gpuc_device *devices, size_t n_devices)
 {
@@ -77,8 +78,22 @@ static gpuc_status print_counters(const struct cli *cli, const gpuc_counter *cou
     return grid_finish(&grid, stdout, err);
 }
 
+static gpuc_status print_metrics(struct cli *cli, struct failure *err)
+{
+    if (cli->options->json)
+        return FAIL_USAGE(err, "--prometheus and --json are two formats; choose one");
+    struct snapshot snapshot = {0};
+    gpuc_status status = snapshot_take(&snapshot, cli, err);
+    if (status == GPUC_OK)
+        snapshot_print_metrics(&snapshot);
+    snapshot_fini(&snapshot);
+    return status;
+}
+
 gpuc_status command_stats(struct cli *cli, struct failure *err)
 {
+    if (cli->options->prometheus)
+        return print_metrics(cli, err);
     gpuc_counter *counters;
     size_t n_counters;
     TRY(cli_connect(cli, err));

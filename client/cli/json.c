@@ -7,34 +7,45 @@
 
 static int depth;
 static bool needs_comma;
+static FILE *chosen_file;
+
+void json_redirect(FILE *file)
+{
+    chosen_file = file;
+}
+
+static FILE *target(void)
+{
+    return chosen_file ? chosen_file : stdout;
+}
 
 static void write_string(struct span text)
 {
-    putchar_unlocked('"');
+    putc_unlocked('"', target());
     while (text.size > 0) {
         uint32_t code;
         size_t size = utf8_decode(text, &code);
         if (size == 0)
-            fputs_unlocked("\\ufffd", stdout);
+            fputs_unlocked("\\ufffd", target());
         else if (code == '"' || code == '\\' || code == '\n')
-            printf("\\%c", code == '\n' ? 'n' : (int)code);
+            fprintf(target(), "\\%c", code == '\n' ? 'n' : (int)code);
         else if (utf8_steers_terminal(code))
-            printf("\\u%04" PRIx32, code);
+            fprintf(target(), "\\u%04" PRIx32, code);
         else
-            fwrite_unlocked(text.bytes, 1, size, stdout);
+            fwrite_unlocked(text.bytes, 1, size, target());
         size += size == 0;
         text = (struct span){text.bytes + size, text.size - size};
     }
-    putchar_unlocked('"');
+    putc_unlocked('"', target());
 }
 
 static void start_item(const char *key)
 {
     if (needs_comma)
-        fputs_unlocked(", ", stdout);
+        fputs_unlocked(", ", target());
     if (key) {
         write_string(span_of(key));
-        fputs_unlocked(": ", stdout);
+        fputs_unlocked(": ", target());
     }
     needs_comma = true;
 }
@@ -42,17 +53,17 @@ static void start_item(const char *key)
 void json_open(const char *key, char bracket)
 {
     start_item(key);
-    putchar_unlocked(bracket);
+    putc_unlocked(bracket, target());
     needs_comma = false;
     depth++;
 }
 
 void json_close(char bracket)
 {
-    putchar_unlocked(bracket);
+    putc_unlocked(bracket, target());
     needs_comma = --depth > 0;
     if (depth == 0)
-        putchar_unlocked('\n');
+        putc_unlocked('\n', target());
 }
 
 void json_string(const char *key, const char *text)
@@ -64,13 +75,13 @@ void json_string(const char *key, const char *text)
 void json_unsigned(const char *key, uint64_t number)
 {
     start_item(key);
-    printf("%" PRIu64, number);
+    fprintf(target(), "%" PRIu64, number);
 }
 
 void json_bool(const char *key, bool truth)
 {
     start_item(key);
-    fputs_unlocked(truth ? "true" : "false", stdout);
+    fputs_unlocked(truth ? "true" : "false", target());
 }
 
 void json_element(const char *key, const gpuc_array *array, int64_t index)
@@ -81,7 +92,7 @@ void json_element(const char *key, const gpuc_array *array, int64_t index)
     bool is_number = type_is_number(array->type) && text.bytes[text.size - 1] <= '9';
     start_item(key);
     if (!is_valid || is_number || array->type == GPUC_BOOL)
-        fwrite_unlocked(text.bytes, 1, text.size, stdout);
+        fwrite_unlocked(text.bytes, 1, text.size, target());
     else
         write_string(text);
 }
@@ -93,7 +104,7 @@ static void write_elements(const char *key, const gpuc_array *array, int axis, i
         return;
     }
     json_open(key, '[');
-    for (int64_t i = 0; i < array->shape[axis] && !ferror_unlocked(stdout); i++)
+    for (int64_t i = 0; i < array->shape[axis] && !ferror_unlocked(target()); i++)
         write_elements(NULL, array, axis + 1, index);
     json_close(']');
 }

@@ -3,9 +3,12 @@
 #pragma once
 
 #include <gpuc.h>
+#include <stdio.h>
 
 #include "formats/utf8.h"
 
+/* Between documents: the next go to `file`, or with NULL to standard output again. */
+void json_redirect(FILE *file);
 void json_open(const char *key, char bracket);
 void json_close(char bracket);
 void json_string(const char *key, const char *text);

@@ -25,6 +25,9 @@ static const struct option table[] = {
     {"--explain", NULL, OPTIONS_PIPELINE, AT(explain), "print the plan instead of running it"},
     {"--profile", NULL, OPTIONS_PIPELINE, AT(profile), "print each step's time and GB/s"},
     {"--save", NULL, OPTIONS_PUT, AT(save), "also make it outlive the daemon"},
+    {"--trace", "FILE", OPTIONS_PIPELINE, AT(trace), "--profile, and write it as a Chrome trace"},
+    {"--prometheus", NULL, OPTIONS_STATS, AT(prometheus), "in Prometheus's text format"},
+    {"--interval", "SECONDS", OPTIONS_TOP, AT(interval), "between views (1)"},
     {"-D", "NAME=VALUE", OPTIONS_KERNEL, AT(defines), "define a macro", true},
     {"-o", "FILE", OPTIONS_OUTPUT, AT(output), "write the (last) value to a file"},
     {"--spreadsheet", NULL, OPTIONS_OUTPUT, AT(file.spreadsheet),
@@ -178,6 +181,7 @@ gpuc_status options_parse(struct options *options, const char *const *argv, stru
         status = take_word(&parser, *parser.next++, err);
     for (; *parser.next; parser.next++)
         options->json |= strcmp(*parser.next, "--json") == 0;
+    options->profile |= options->trace != NULL;
     if (status != GPUC_OK || options->help || options->version)
         return status;
     return check_fit(&parser, err);

@@ -14,6 +14,8 @@ enum option_group {
     OPTIONS_KERNEL = 1 << 4,
     OPTIONS_RENDER = 1 << 5,
     OPTIONS_PUT = 1 << 6,
+    OPTIONS_STATS = 1 << 7,
+    OPTIONS_TOP = 1 << 8,
 };
 
 struct words {
@@ -47,6 +49,9 @@ struct options {
     bool check;
     bool explain;
     bool profile;
+    const char *trace;
+    bool prometheus;
+    const char *interval;
     struct format_options file;
     struct render_options render;
 };

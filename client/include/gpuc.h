@@ -241,6 +241,9 @@ gpuc_status gpuc_name_remove(gpuc_connection *conn, const char *const *names, si
 /* Descriptions of all names, sorted. Free the list, as a whole, with gpuc_list_free. */
 gpuc_status gpuc_name_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,
                            gpuc_error *err);
+/* The same for the daemon's built-in functions, as pipelines with a name and a signature. */
+gpuc_status gpuc_function_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,
+                               gpuc_error *err);
 /* Frees a list of values, devices or counters, with all that it points to. Accepts NULL. */
 void gpuc_list_free(void *list);
 
@@ -436,7 +439,7 @@ typedef struct gpuc_counter {
     uint64_t value;
 } gpuc_counter;
 
-/* The counters of the whole daemon, once this connection's earlier requests have ended. Free the
+/* The counters of the whole space, once this connection's earlier requests have ended. Free the
  * list with gpuc_list_free. */
 gpuc_status gpuc_counter_list(gpuc_connection *conn, gpuc_counter **counters, size_t *n_counters,
                               gpuc_error *err);

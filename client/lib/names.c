@@ -115,6 +115,15 @@ gpuc_status gpuc_name_remove(gpuc_connection *conn, const char *const *names, si
     return call_on_names(conn, &REQUEST(REMOVE, remove, &list), &list, names, n_names, err);
 }
 
+gpuc_status gpuc_function_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,
+                               gpuc_error *err)
+{
+    REQUIRE(err, values);
+    REQUIRE(err, n_values);
+    return value_list_call(conn, &EMPTY_REQUEST(LIST_FUNCTIONS, list_functions), values, n_values,
+                           err);
+}
+
 gpuc_status gpuc_name_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,
                            gpuc_error *err)
 {

@@ -1,6 +1,7 @@
 #include "graph/library.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -134,6 +135,15 @@ const struct library_function *library_find(const struct library *library, const
     return function;
 }
 
+const struct library_function *library_next(const struct library *library,
+                                            const struct library_function *previous)
+{
+    const struct library_function *function = previous ? previous->hh.next : library->table;
+    while (function && !isalpha((unsigned char)function->name[0]))
+        function = function->hh.next;
+    return function;
+}
+
 /* Whether one letter added, dropped or changed, or two swapped, turns `a` into `b`. */
 static bool one_slip_apart(const char *a, const char *b)
 {
@@ -148,8 +158,9 @@ static bool one_slip_apart(const char *a, const char *b)
 
 const char *library_suggest(const struct library *library, const char *name)
 {
-    for (struct library_function *function = library->table; function; function = function->hh.next)
-        if (function->name[0] != '_' && one_slip_apart(name, function->name))
+    for (const struct library_function *function = NULL;
+         (function = library_next(library, function));)
+        if (one_slip_apart(name, function->name))
             return function->name;
     return NULL;
 }

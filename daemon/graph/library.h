@@ -28,6 +28,9 @@ enum status library_new(struct library **library, struct error *err);
 void library_free(struct library *library);
 /* NULL if there is none. */
 const struct library_function *library_find(const struct library *library, const char *name);
+/* Steps through the functions that users may call, from NULL to NULL. */
+const struct library_function *library_next(const struct library *library,
+                                            const struct library_function *previous);
 /* A function that users may call whose name is a slip away from `name`, or NULL. */
 const char *library_suggest(const struct library *library, const char *name);
 

@@ -33,6 +33,15 @@ void engine_fini(struct engine *engine)
     engine->library = NULL;
 }
 
+bool engine_next_built_in(const struct engine *engine, struct built_in *built_in)
+{
+    const struct library_function *next = library_next(engine->library, built_in->function);
+    if (next)
+        *built_in = (struct built_in){next, next->name, next->program,
+                                      next->program ? NULL : next->builtin->params};
+    return next != NULL;
+}
+
 enum status engine_parse(struct engine *engine, const char *text, size_t length,
                          struct program **program, struct error *err)
 {

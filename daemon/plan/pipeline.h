@@ -38,6 +38,16 @@ struct pipeline_output {
     struct step_report *steps; /* with `explain` or `profile` */
 };
 
+struct built_in {
+    const struct library_function *function;
+    const char *name;
+    const struct program *program; /* its definition in the prelude, or NULL */
+    const char *params;            /* if it has none */
+};
+
+/* Steps `built_in`, which starts zeroed, to the next function that users may call, if any. */
+bool engine_next_built_in(const struct engine *engine, struct built_in *built_in);
+
 /* Parses through a cache of recent texts. The caller gets a reference. */
 enum status engine_parse(struct engine *engine, const char *text, size_t length,
                          struct program **program, struct error *err);

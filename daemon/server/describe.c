@@ -96,6 +96,17 @@ static enum status describe_function(struct call *call, const struct program *pr
     return set_signature(call, &signature, out);
 }
 
+enum status describe_built_in(struct call *call, const struct built_in *function, Gpuc__Value *out)
+{
+    out->kind = GPUC__VALUE__KIND__PIPELINE;
+    out->name = (char *)function->name;
+    if (function->program)
+        return describe_function(call, function->program, out);
+    struct text signature = {0};
+    text_printf(&signature, "%s(%s", function->name, function->params);
+    return set_signature(call, &signature, out);
+}
+
 enum status describe_kernel(struct call *call, const struct user_kernel *kernel, const char *name,
                             Gpuc__Value *out)
 {

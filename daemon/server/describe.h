@@ -2,11 +2,13 @@
  * the value may change or go before the reply is sent. */
 #pragma once
 
+#include "plan/pipeline.h"
 #include "server/call.h"
 
 /* Gives the reply `count` blank values. */
 enum status describe_begin(struct call *call, size_t count);
 enum status describe_value(struct call *call, struct value *value, const char *name,
                            Gpuc__Value *out);
+enum status describe_built_in(struct call *call, const struct built_in *function, Gpuc__Value *out);
 enum status describe_kernel(struct call *call, const struct user_kernel *kernel, const char *name,
                             Gpuc__Value *out);

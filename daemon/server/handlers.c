@@ -87,6 +87,8 @@ static enum status dispatch(struct call *call, const Gpuc__Request *message)
         return handle_move(call, message->move);
     case GPUC__REQUEST__BODY_LIST_DEVICES:
         return handle_list_devices(call);
+    case GPUC__REQUEST__BODY_LIST_FUNCTIONS:
+        return handle_list_functions(call);
     case GPUC__REQUEST__BODY_LIST_COUNTERS:
         return handle_list_counters(call);
     case GPUC__REQUEST__BODY_SYNC:

@@ -31,4 +31,5 @@ enum status handle_move(struct call *call, const Gpuc__Move *move);
 
 /* inventory.c */
 enum status handle_list_devices(struct call *call);
+enum status handle_list_functions(struct call *call);
 enum status handle_list_counters(struct call *call);

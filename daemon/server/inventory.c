@@ -1,6 +1,8 @@
-/* Requests about the daemon: its devices and counters. */
+/* Requests about the daemon: its devices, functions and counters. */
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "server/describe.h"
 #include "server/handlers.h"
 
 enum {
@@ -42,6 +44,25 @@ enum status handle_list_devices(struct call *call)
         out->compute_units = (uint64_t)info->compute_units;
     }
     return call->err->status;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(Gpuc__Value *const *)a)->name, (*(Gpuc__Value *const *)b)->name);
+}
+
+enum status handle_list_functions(struct call *call)
+{
+    const struct engine *engine = &call->conn->server->engine;
+    size_t count = 0;
+    for (struct built_in at = {0}; engine_next_built_in(engine, &at);)
+        count++;
+    TRY(describe_begin(call, count));
+    Gpuc__Value **out = call->reply.values;
+    for (struct built_in at = {0}; engine_next_built_in(engine, &at);)
+        TRY(describe_built_in(call, &at, *out++));
+    qsort(call->reply.values, count, sizeof(Gpuc__Value *), compare_names);
+    return OK;
 }
 
 static struct device_stats sum_stats(const struct device_set *devices)

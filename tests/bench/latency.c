@@ -3,6 +3,7 @@
  *
  *     gpuc-latency queued             x = x + 1 on four floats, chained without waiting
  *     gpuc-latency read               the same, reading each result before the next request
+ *     gpuc-latency connect            a connection, through the supervisor to its engine's welcome
  *     gpuc-latency spawn PROGRAM ...  a process, from its start to its exit */
 #include <gpuc.h>
 #include <spawn.h>
@@ -112,6 +113,18 @@ static void time_operations(bool read, double *seconds)
     gpuc_disconnect(chain.conn);
 }
 
+static void time_connections(double *seconds)
+{
+    gpuc_connect_options options = {.size = sizeof(options), .flags = GPUC_NO_START};
+    for (int batch = 0; batch < BATCHES; batch++) {
+        gpuc_connection *conn;
+        double started = now_s();
+        require(gpuc_connect(&options, &conn, &err));
+        seconds[batch] = now_s() - started;
+        gpuc_disconnect(conn);
+    }
+}
+
 static void time_processes(char **argv, double *seconds)
 {
     for (int batch = 0; batch < BATCHES; batch++) {
@@ -138,10 +151,12 @@ int main(int argc, char **argv)
         time_operations(false, seconds);
     else if (argc == 2 && strcmp(argv[1], "read") == 0)
         time_operations(true, seconds);
+    else if (argc == 2 && strcmp(argv[1], "connect") == 0)
+        time_connections(seconds);
     else if (argc > 2 && strcmp(argv[1], "spawn") == 0)
         time_processes(argv + 2, seconds);
     else
-        fail("usage: gpuc-latency queued | read | spawn PROGRAM [ARGUMENT...]");
+        fail("usage: gpuc-latency queued | read | connect | spawn PROGRAM [ARGUMENT...]");
     qsort(seconds, BATCHES, sizeof(*seconds), compare_doubles);
     printf("%.9f\n", seconds[BATCHES / 2]);
     return EXIT_SUCCESS;

@@ -126,6 +126,38 @@ START_TEST(a_profile_leaves_the_answer_alone)
                     "\"data\": 285}], \"steps\": [{");
 }
 
+START_TEST(a_trace_has_a_track_for_each_device)
+{
+    const char *path = temp_path("trace.json"), *text = "sum(to(arange(10), \"mock1\"))";
+    assert_prints(GPUCLI("eval", "--trace", path, text), "45\n");
+    const char *trace = file_read(path, NULL);
+    assert_contains(trace, "{\"traceEvents\": [{\"name\": \"thread_name\"");
+    assert_contains(trace, "\"ph\": \"X\", \"pid\": 1, \"tid\": 1, \"ts\": 0");
+    assert_contains(trace, "{\"name\": \"mock1\"}");
+    assert_exits(GPUCLI("eval", "--trace", temp_path("absent/trace"), "1"), 1, "absent/trace");
+}
+
+START_TEST(metrics_are_typed_and_labelled)
+{
+    put_vector("x", GPUC_I32, (int32_t[]){1, 2}, 2);
+    const char *metrics = GPUCLI("stats", "--prometheus").out;
+    assert_contains(metrics, "# TYPE gpuc_bytes_uploaded_total counter\n"
+                             "gpuc_bytes_uploaded_total{space=\"default\"} 8\n");
+    assert_contains(metrics, "# TYPE gpuc_names gauge\ngpuc_names{space=\"default\"} 1\n");
+    assert_contains(metrics, "gpuc_device_resident_bytes{space=\"default\",device=\"mock1\"} 0\n");
+}
+
+START_TEST(top_gives_a_pipe_one_view_that_leaves_out_its_own_requests)
+{
+    eval("a_small = zeros([2]); large = zeros([200])");
+    const char *view = GPUCLI("top", "--interval", "0.01").out;
+    assert_contains(view, "other clients 1   names 2");
+    assert_contains(view, "mock0   #...");
+    assert_contains(strstr(view, "large"), "a_small");
+    assert_contains(GPUCLI("top", "--json", "--interval=0.01").out, "second\": {\"requests\": 0,");
+    assert_exits(GPUCLI("top", "--interval", "soon"), 2, "soon");
+}
+
 START_TEST(names_are_listed_and_removed)
 {
     assert_prints(GPUCLI("--on", "mock1", "eval", "a = zeros([2, 3]); fn f(x) { x }"), "");
@@ -232,6 +264,9 @@ Suite *test_suite(void)
     tcase_add_test(served, repeat_sends_it_that_many_times_and_check_never);
     tcase_add_test(served, explain_prints_the_plan_and_runs_nothing);
     tcase_add_test(served, a_profile_leaves_the_answer_alone);
+    tcase_add_test(served, a_trace_has_a_track_for_each_device);
+    tcase_add_test(served, metrics_are_typed_and_labelled);
+    tcase_add_test(served, top_gives_a_pipe_one_view_that_leaves_out_its_own_requests);
     tcase_add_test(served, names_are_listed_and_removed);
     tcase_add_test(served, json_holds_any_value_and_any_failure);
     tcase_add_test(served, failures_exit_with_1_and_print_no_answer);

@@ -345,10 +345,25 @@ START_TEST(a_client_killed_in_a_loop_leaks_nothing)
     assert_eventually(counter("connections") == 1 && counter("bytes_resident") == resident);
 }
 
+START_TEST(built_in_functions_are_listed_in_order)
+{
+    gpuc_value *functions;
+    size_t count, n_found = 0;
+    assert_ok(gpuc_function_list(session.conn, &functions, &count, &session.err));
+    ck_assert_str_eq(functions[0].name, "abs");
+    for (size_t i = 1; i < count; i++) {
+        ck_assert_str_lt(functions[i - 1].name, functions[i].name);
+        n_found += strcmp(functions[i].signature, "zeros(shape, dtype=)") == 0;
+    }
+    ck_assert_uint_eq(n_found, 1);
+    gpuc_list_free(functions);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("library");
     TCase *requests = session_case(suite, "requests");
+    tcase_add_test(requests, built_in_functions_are_listed_in_order);
     tcase_add_test(requests, kernel_requests_take_every_kind_of_argument);
     tcase_add_test(requests, prepared_pipelines_and_functions_run_by_handle);
     tcase_add_test(requests, small_results_come_with_the_reply);

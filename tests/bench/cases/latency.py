@@ -43,6 +43,11 @@ def tiny_read(bench: Bench) -> Iterator[Result]:
     yield Result("tiny operation, with its result read", seconds, peers).expect_within(60e-6)
 
 
+@case
+def connect(bench: Bench) -> Iterator[Result]:
+    yield Result("new connection", float(run_timer(bench, "connect")[-1])).expect_within(1e-3)
+
+
 def time_cupy_start() -> float:
     started = time.perf_counter()
     subprocess.run([sys.executable, "-c", CUPY_START], check=True)
