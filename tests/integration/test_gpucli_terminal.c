@@ -113,7 +113,7 @@ START_TEST(the_prompt_completes_continues_and_remembers)
     type("nonsense\n");
     await("gpucli: ");
     await("gpuc> ");
-    type("argmi\tpe\t.w\t\n");
+    type("argmi\tpet\t.w\t\n");
     await("  ... ");
     type(") + 41\n");
     await("\n41\ngpuc> ");

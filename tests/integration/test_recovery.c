@@ -71,6 +71,20 @@ START_TEST(a_lost_name_says_why_until_it_is_set_or_removed)
     assert_fails("later", GPUC_E_NOT_FOUND, "'later' was lost");
 }
 
+START_TEST(a_saved_name_is_not_lost)
+{
+    start_fragile(ARGS("--device", "mock"));
+    space_enter("work");
+    eval("saved = 1; unsaved = 2");
+    assert_ok(gpuc_save(session.conn, ARGS("saved"), 1, &session.err));
+    end_engine(SIGKILL);
+    space_enter("work");
+    assert_eval("saved", "1");
+    assert_fails("unsaved", GPUC_E_NOT_FOUND, "'unsaved' was lost");
+    space_enter(NULL);
+    assert_fails("saved", GPUC_E_NOT_FOUND, "nothing is named");
+}
+
 START_TEST(a_reply_that_was_cut_short_is_not_filled_up_with_the_news)
 {
     start_fragile(ARGS("--device", "mock"));
@@ -215,6 +229,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tcase, NULL, session_stop);
     tcase_add_test(tcase, a_crash_is_explained_and_costs_other_spaces_nothing);
     tcase_add_test(tcase, a_lost_name_says_why_until_it_is_set_or_removed);
+    tcase_add_test(tcase, a_saved_name_is_not_lost);
     tcase_add_test(tcase, a_reply_that_was_cut_short_is_not_filled_up_with_the_news);
     tcase_add_test(tcase, a_client_that_a_dying_engine_never_took_gets_the_next);
     tcase_add_test(tcase, a_lost_device_gets_a_new_engine);

@@ -102,6 +102,7 @@ START_TEST(a_reader_can_compute_and_cannot_write)
     assert_read_only(gpuc_name_bind(session.conn, "x", handle, &session.err));
     assert_read_only(gpuc_put(session.conn, "x", &value, NULL, &session.err));
     assert_read_only(gpuc_name_remove(session.conn, ARGS("x"), 1, &session.err));
+    assert_read_only(gpuc_save(session.conn, ARGS("x"), 1, &session.err));
     assert_read_only(register_kernel());
     assert_eval("x", "[0, 1, 2]");
 }
