@@ -6,6 +6,10 @@
 #include "graph/functions/grouped_call.h"
 #include "graph/functions/grouping.h"
 
+enum {
+    MAX_GROUPED_COLUMNS = 1024 /* every key deepens the expression for a row's code */
+};
+
 /* The result's columns: the keys, then the rest. */
 struct columns {
     VECTOR(const char *) names;
@@ -15,8 +19,8 @@ struct columns {
 static void add_column(struct graph *g, struct columns *columns, const char *name,
                        struct tensor tensor)
 {
-    if (columns->names.count == MAX_COLUMNS)
-        graph_fail(g, E_LIMIT, "group_by makes at most %d columns", MAX_COLUMNS);
+    if (columns->names.count == MAX_GROUPED_COLUMNS)
+        graph_fail(g, E_LIMIT, "group_by makes at most %d columns", MAX_GROUPED_COLUMNS);
     for (int i = 0; i < columns->names.count; i++)
         if (strcmp(columns->names.items[i], name) == 0)
             graph_fail(g, E_INVALID,

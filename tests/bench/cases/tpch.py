@@ -66,7 +66,7 @@ def day(text: str) -> Any:
 
 def arrow_summary(field: Any, table: Any) -> HostArray:
     columns = {name: field(name) for name in FLAGS + PRICES}
-    columns["discounted"] = field("extendedprice") * (-field("discount") + 1)
+    columns["discounted"] = field("extendedprice") * (field("discount") * -1 + 1)
     columns["charge"] = columns["discounted"] * (field("tax") + 1)
     totals: list[Any] = [([], "hash_count_all", None, "count")]
     for name in "quantity", "extendedprice", "discounted", "charge":
