@@ -67,6 +67,8 @@ static gpuc_status load(struct cli *cli, struct loading *loading, const char *pr
     for (size_t i = 0; i < bundle->n_arrays; i++)
         TRY(upload_tensor(cli, loading, prefix, bundle->arrays[i], err));
     TRY(run_text(cli, &loading->text, loading->args, loading->n_args, &loading->job, err));
+    for (size_t i = 0; i < loading->n_args; i++)
+        TRY(cli_save_if_asked(cli, loading->args[i].name, err));
     if (cli->options->json)
         print_loaded(loading);
     return GPUC_OK;

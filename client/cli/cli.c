@@ -128,3 +128,8 @@ int cli_conclude(struct cli *cli, gpuc_status status, struct failure *err)
         return EXIT_USAGE;
     return status == GPUC_E_NO_DAEMON ? EXIT_NO_DAEMON : EXIT_REQUEST_FAILED;
 }
+
+gpuc_status cli_save_if_asked(struct cli *cli, const char *name, struct failure *err)
+{
+    return cli->options->save ? gpuc_save(cli->conn, &name, 1, &err->library) : GPUC_OK;
+}

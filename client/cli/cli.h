@@ -29,3 +29,5 @@ int cli_conclude(struct cli *cli, gpuc_status status, struct failure *err);
 void print_safely(FILE *file, const char *text);
 /* Tells, on standard error, of a guess made in reading a file. */
 void print_note(const char *path, const char *message);
+/* With --save, saves a name that `put` has just written. */
+gpuc_status cli_save_if_asked(struct cli *cli, const char *name, struct failure *err);

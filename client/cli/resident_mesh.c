@@ -61,6 +61,8 @@ static gpuc_status name_part(struct cli *cli, const char *prefix, const gpuc_arg
         return FAIL_MEMORY(err);
     gpuc_status status = gpuc_name_bind(cli->conn, name, part->as.handle, &err->library);
     if (status == GPUC_OK)
+        status = cli_save_if_asked(cli, name, err);
+    if (status == GPUC_OK)
         status = gpuc_name_describe(cli->conn, name, stored, &err->library);
     free(name);
     return status;

@@ -13,8 +13,7 @@ static gpuc_status upload(struct cli *cli, const char *name, const gpuc_value *v
     gpuc_transfer_options transfer = progress_transfer("uploading");
     transfer.device = cli->options->device;
     TRY(gpuc_put(cli->conn, name, value, &transfer, &err->library));
-    if (cli->options->save)
-        TRY(gpuc_save(cli->conn, &name, 1, &err->library));
+    TRY(cli_save_if_asked(cli, name, err));
     if (!cli->options->json)
         return GPUC_OK;
     gpuc_value *stored;

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <ucontext.h>
 
 #include "base/hash.h"
@@ -23,6 +24,7 @@ enum {
     STACK_BYTES = 4 << 20, /* address space: only the pages touched cost memory */
     GUARD_BYTES = 64 << 10,
     MAX_IDLE_TASKS = 32,
+    SLICE_NS = 5 * 1000 * 1000,
 };
 
 /* A stack and the registers to resume on it, with what the sanitizers need to follow a switch. */
@@ -45,6 +47,7 @@ struct task {
 static struct context loop_context;
 static struct task *current, *ready, *idle;
 static int n_idle;
+static uint64_t slice_start_ns;
 
 static void announce_arrival(struct context *context)
 {
@@ -177,6 +180,19 @@ void task_yield(void)
     suspend();
 }
 
+/* Good only to a scheduler's tick, but much cheaper than now_ns. */
+static uint64_t coarse_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+bool task_is_overdue(void)
+{
+    return coarse_ns() - slice_start_ns > SLICE_NS;
+}
+
 void task_wake(struct waiters *waiters)
 {
     DL_CONCAT(ready, waiters->first);
@@ -191,6 +207,7 @@ bool task_run_ready(void)
     while (batch) {
         current = batch;
         batch = batch->next;
+        slice_start_ns = coarse_ns();
         switch_context(&loop_context, &current->context);
         if (!current->body)
             retire(current);

@@ -17,6 +17,8 @@ bool task_spawn(void (*body)(void *context), void *context);
 void task_wait(struct waiters *waiters);
 /* Lets the loop and the other tasks run. */
 void task_yield(void);
+/* Whether it has run for some milliseconds without waiting. Takes a few nanoseconds. */
+bool task_is_overdue(void);
 
 /* Anywhere: queues the waiting tasks, which run later. */
 void task_wake(struct waiters *waiters);

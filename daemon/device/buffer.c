@@ -2,7 +2,7 @@
  * statistics never lag a release; the memory itself always goes back on the device's thread. */
 #include <stdlib.h>
 
-#include "device/runtime.h"
+#include "device/spill.h"
 
 static struct device_buffer *device_buffer_of(struct buffer *buffer)
 {
@@ -37,6 +37,14 @@ struct device_buffer *buffer_hold(struct buffer *buffer)
     return device_buffer_of(buffer);
 }
 
+bool buffer_hold_if_alive(struct device_buffer *buffer)
+{
+    int holds = buffer->holds;
+    while (holds > 0 && !atomic_compare_exchange_weak(&buffer->holds, &holds, holds + 1))
+        continue;
+    return holds > 0;
+}
+
 /* Gives true if that was the last hold. */
 static bool let_go(struct device_buffer *buffer)
 {
@@ -52,7 +60,8 @@ static bool let_go(struct device_buffer *buffer)
 static void destroy(struct device_buffer *buffer)
 {
     if (buffer->block)
-        pool_return(&buffer->buffer.device->pool, buffer->block);
+        spill_return_block(buffer);
+    spill_drop_copy(buffer);
     error_clear(&buffer->failure);
     free(buffer);
 }

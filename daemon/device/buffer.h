@@ -8,8 +8,9 @@
 /* Creating a buffer reserves nothing. The device's thread gives it memory when a job first writes
  * it, and takes that back as soon as the loop thread has released it and the last command that
  * names it has been queued. So a temporary costs memory only between its first and last step,
- * and running out of memory is a job's failure. A buffer whose first write failed fails every job
- * that reads it. The fields are the loop thread's; the device keeps its own behind them. */
+ * and running out of memory, once others have been spilled (spill.h), is a job's failure. A buffer
+ * whose first write failed fails every job that reads it. The fields are the loop thread's; the
+ * device keeps its own behind them. */
 struct buffer {
     struct device *device;
     uint64_t capacity_bytes;

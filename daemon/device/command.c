@@ -3,8 +3,10 @@
  *
  * A lane's commands stay in order because it uses one queue at a time, and waits for its work
  * there to pass before it changes to the other. */
+#include <string.h>
+
 #include "base/hash.h"
-#include "device/runtime.h"
+#include "device/spill.h"
 
 enum {
     /* Smaller transfers take less time than a change of queue. */
@@ -19,6 +21,8 @@ enum {
     PRODUCTS_PER_INSTR = 8,
     /* How long a lane waits for others to free memory before it fails. */
     STARVATION_LIMIT_NS = 2000000000,
+    /* When a driver refuses what the limit allows: how often to spill that much and ask again. */
+    SPILLS_PER_REFUSAL = 3,
 };
 
 /* One try at queueing a command. */
@@ -80,8 +84,7 @@ static enum status choose_queue(struct attempt *attempt)
 static bool should_wait_for_memory(struct attempt *attempt, uint64_t size_bytes)
 {
     struct stream *stream = attempt->stream;
-    if (pool_admits(&attempt->device->pool, size_bytes) ||
-        size_bytes > attempt->backend->info.limit_bytes)
+    if (size_bytes > attempt->backend->info.limit_bytes)
         return false;
     if (!stream->starved_since_ns)
         stream->starved_since_ns = now_ns();
@@ -93,11 +96,39 @@ static bool should_wait_for_memory(struct attempt *attempt, uint64_t size_bytes)
     return false;
 }
 
+/* Whether `size_bytes` more are within the limit, if need be after spilling. */
+static bool make_room(struct device *device, uint64_t size_bytes)
+{
+    if (pool_shortfall(&device->pool, size_bytes) == 0)
+        return true;
+    buffers_collect_released(device);
+    return spill_make_room(device, pool_shortfall(&device->pool, size_bytes));
+}
+
+/* Other processes may hold part of the device, so it can be full within the limit too. */
+static enum status take_from_pool(struct attempt *attempt, uint64_t size_bytes,
+                                  struct block **block, struct error *err)
+{
+    struct device *device = attempt->device;
+    int spills_left = make_room(device, size_bytes) ? SPILLS_PER_REFUSAL : 0;
+    struct error cause = {0};
+    while (pool_take(&device->pool, size_bytes, attempt->queue, block, &cause) == E_MEMORY &&
+           spills_left-- > 0 && spill_make_room(device, MAX(size_bytes, 1)))
+        error_clear(&cause);
+    if (cause.status == E_MEMORY &&
+        spill_is_full(device, pool_shortfall(&device->pool, size_bytes)))
+        error_set(err, E_MEMORY, "%s; moving others to the host would pass the spill-limit of %s",
+                  error_message(&cause), size_text(device->set->spill_quota.limit_bytes).text);
+    enum status status = error_copy(err, &cause);
+    error_clear(&cause);
+    return status;
+}
+
 static enum status take_block(struct attempt *attempt, uint64_t size_bytes, struct block **block,
                               struct error *err)
 {
     buffers_collect_released(attempt->device);
-    TRY(pool_take(&attempt->device->pool, size_bytes, attempt->queue, block, err));
+    TRY(take_from_pool(attempt, size_bytes, block, err));
     /* The block's last user may still be running, and this command may queue nothing behind it. */
     struct stream *stream = attempt->stream;
     uint64_t own_batch = stream->queue == attempt->queue ? stream->batch : 0;
@@ -120,13 +151,17 @@ static enum status check_operands(const struct command *command, struct error *e
 
 static enum status provide_memory(struct attempt *attempt)
 {
+    spill_protect(attempt->device, attempt->command);
     for (int index = 0; index < attempt->command->n_operands; index++) {
         struct device_buffer *buffer = attempt->command->operands[index].buffer;
         if (buffer->block)
             continue;
-        if (should_wait_for_memory(attempt, buffer->buffer.capacity_bytes))
+        uint64_t size_bytes = buffer->buffer.capacity_bytes;
+        if (!make_room(attempt->device, size_bytes) && should_wait_for_memory(attempt, size_bytes))
             return NOT_YET;
-        TRY(take_block(attempt, buffer->buffer.capacity_bytes, &buffer->block, attempt->err));
+        struct block *block;
+        TRY(take_block(attempt, size_bytes, &block, attempt->err));
+        TRY(spill_give_block(buffer, block, attempt->queue, attempt->err));
     }
     attempt->stream->starved_since_ns = 0;
     return OK;
@@ -207,6 +242,20 @@ static enum status queue_piece(struct attempt *attempt)
                               attempt->err);
 }
 
+/* A download or a save of a spilled buffer needs no device memory, so it works however full that
+ * is. */
+static bool read_if_spilled(struct command *command)
+{
+    const char *spilled = command->kind == COMMAND_READ ? command->operands->buffer->spilled : NULL;
+    if (!spilled)
+        return false;
+    size_t start = command->transfer.queued_bytes;
+    memcpy(command->transfer.host + start, spilled + command->operands->offset + start,
+           command->transfer.size_bytes - start);
+    command->transfer.queued_bytes = command->transfer.size_bytes;
+    return true;
+}
+
 static enum status queue_status_read(struct attempt *attempt)
 {
     struct job *job = attempt->job;
@@ -246,6 +295,8 @@ static enum status queue_command(struct attempt *attempt)
         return park_if_compiling(attempt, build(attempt));
 
     TRY(check_operands(attempt->command, attempt->err));
+    if (read_if_spilled(attempt->command))
+        return OK;
     TRY(choose_queue(attempt));
     TRY(provide_memory(attempt));
     if (is_transfer(attempt->command))

@@ -72,6 +72,7 @@ enum status device_set_new(const struct device_options *options, struct backend 
     *set = calloc(1, sizeof **set);
     if (*set) {
         **set = (struct device_set){.wake = options->wake, .wake_context = options->wake_context};
+        (*set)->spill_quota.limit_bytes = options->spill_limit_bytes;
         workers_init(&(*set)->pinners, MAX_PINNERS);
     }
     enum status status = OK;
@@ -151,6 +152,9 @@ struct device_stats device_stats(const struct device *device)
         .bytes_resident = device->pool.resident_bytes,
         .bytes_peak = device->pool.peak_bytes,
         .bytes_pooled = device->pool.idle_bytes,
+        .bytes_spilled = device->spilled_bytes,
+        .spills = device->n_spills,
+        .unspills = device->n_unspills,
         .buffers = device->n_buffers,
         .kernel_launches = device->kernel_launches,
         .kernel_compiles = device->backend->kernel_compiles,

@@ -31,9 +31,11 @@ struct device_info {
 };
 
 struct device_stats {
-    uint64_t bytes_resident; /* in live buffers */
-    uint64_t bytes_peak;     /* the most that bytes_resident has been */
-    uint64_t bytes_pooled;   /* held for reuse */
+    uint64_t bytes_resident;   /* in live buffers */
+    uint64_t bytes_peak;       /* the most that bytes_resident has been */
+    uint64_t bytes_pooled;     /* held for reuse */
+    uint64_t bytes_spilled;    /* of live buffers that wait on the host */
+    uint64_t spills, unspills; /* buffers moved there, and back */
     uint64_t buffers;
     uint64_t kernel_launches;
     uint64_t kernel_compiles;   /* from source */
@@ -44,6 +46,7 @@ struct device_options {
     const char *selection;       /* "auto", "gpu", "cpu", "mock" or "mock:COUNT" */
     int cpu_threads;             /* 0 for all */
     uint64_t memory_limit_bytes; /* for each device; 0 for what it has */
+    uint64_t spill_limit_bytes;  /* of host memory, for all devices; 0 for no spilling */
     const char *cache_dir;       /* for compiled kernels; NULL for none */
     bool clears_memory; /* zero what a GPU's driver gives, which may hold another process's data */
     /* Called on a device's thread when jobs have finished, to make the loop thread call

@@ -9,6 +9,7 @@ daemon_sources += files(
   'pool.c',
   'scheduler.c',
   'selection.c',
+  'spill.c',
   'status_word.c',
   'user_kernel.c',
   'workers.c',

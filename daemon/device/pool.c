@@ -155,15 +155,16 @@ static enum status grow(struct pool *pool, uint64_t size_bytes, struct block **b
     return OK;
 }
 
-bool pool_admits(const struct pool *pool, uint64_t size_bytes)
+uint64_t pool_shortfall(const struct pool *pool, uint64_t size_bytes)
 {
-    return size_bytes <= pool->backend->info.limit_bytes - pool->resident_bytes;
+    uint64_t room_bytes = pool->backend->info.limit_bytes - pool->resident_bytes;
+    return size_bytes - MIN(size_bytes, room_bytes);
 }
 
 enum status pool_take(struct pool *pool, uint64_t size_bytes, enum queue queue,
                       struct block **block, struct error *err)
 {
-    if (!pool_admits(pool, size_bytes))
+    if (pool_shortfall(pool, size_bytes) > 0)
         return fail_full(pool, size_bytes, "", err);
     *block = take_idle(pool, size_bytes, queue);
     if (!*block)

@@ -38,8 +38,8 @@ void pool_init(struct pool *pool, struct backend *backend, struct flight *flight
 /* Every block must be back, and nothing in flight. */
 void pool_fini(struct pool *pool);
 
-/* Whether `size_bytes` more would be within the limit. */
-bool pool_admits(const struct pool *pool, uint64_t size_bytes);
+/* By how much `size_bytes` more would pass the limit; 0 if it would not. */
+uint64_t pool_shortfall(const struct pool *pool, uint64_t size_bytes);
 /* A block for use on `queue`. When memory is short, this waits for the work in flight. */
 enum status pool_take(struct pool *pool, uint64_t size_bytes, enum queue queue,
                       struct block **block, struct error *err);

@@ -5,6 +5,7 @@
  * pass (flight.c), and goes back through the `finished` mailbox. */
 #pragma once
 
+#include "base/quota.h"
 #include "device/doorbell.h"
 #include "device/job.h"
 #include "device/mailbox.h"
@@ -25,6 +26,7 @@ struct device {
     struct mailbox released;            /* of buffers */
     _Atomic bool closing;
     _Atomic uint64_t n_buffers, kernel_launches;
+    _Atomic uint64_t spilled_bytes, n_spills, n_unspills;
     _Atomic uint64_t n_wakes; /* calls of backend_wake */
 
     /* The device thread's own. */
@@ -32,12 +34,16 @@ struct device {
     struct status_word *spare_status_words;
     struct flight flight;
     struct pool pool;
+    struct device_buffer *residents; /* those with a block, least recently used first */
+    uint64_t n_uses;                 /* numbers the command being queued, */
+    uint64_t returning_bytes;        /* which needs this much back from the host */
 };
 
 struct device_set {
     void (*wake)(void *context);
     void *wake_context;
     struct workers pinners;
+    struct quota spill_quota;
     int count;
     struct device *devices[MAX_DEVICES];
 };
@@ -71,12 +77,16 @@ struct device_buffer {
 
     /* The device thread's own while anything holds the buffer. */
     struct block *block;
+    char *spilled; /* its contents, while it has no block */
+    uint64_t last_use;
+    struct device_buffer *prev, *next; /* among the residents */
     bool written;
     struct error failure; /* of its first write */
 };
 
 struct device_buffer *buffer_hold(struct buffer *buffer);
-/* These two are for the device's thread. */
+/* These three are for the device's thread. */
+bool buffer_hold_if_alive(struct device_buffer *buffer);
 void buffer_drop(struct device_buffer *buffer);
 void buffers_collect_released(struct device *device);
 

@@ -70,6 +70,11 @@ struct user_kernel *user_program_declare(struct user_program *program,
     return kernel;
 }
 
+size_t user_program_size_bytes(struct user_program *program)
+{
+    return user_program_arena(program)->total_bytes;
+}
+
 struct user_program *user_program_ref(struct user_program *program)
 {
     counted(program)->refs++;

@@ -50,6 +50,8 @@ struct user_program *user_program_new(const char *source, const char *const *def
  * build found. NULL when out of host memory. */
 struct user_kernel *user_program_declare(struct user_program *program,
                                          const struct user_kernel *signature);
+/* Of host memory, once it is built. */
+size_t user_program_size_bytes(struct user_program *program);
 struct user_program *user_program_ref(struct user_program *program);
 /* Accepts NULL. */
 void user_program_unref(struct user_program *program);

@@ -152,6 +152,7 @@ static struct object trace_by_kind(struct trace *t, const struct expr *expr)
 struct object trace_expression(struct trace *t, const struct expr *expr)
 {
     trace_point_at(t, expr->offset);
+    graph_share_time(&t->graph);
     if (++t->depth > MAX_DEPTH)
         graph_fail(&t->graph, E_LIMIT,
                    "calls and expressions nest more than %d deep; does a function call itself?",

@@ -6,6 +6,7 @@
 #include <sys/random.h>
 
 #include "base/hash.h"
+#include "base/task.h"
 #include "graph/node.h"
 
 enum {
@@ -225,4 +226,10 @@ void graph_read(struct graph *g, struct node *const *nodes, int count, union sca
     }
     for (int i = 0; i < count; i++)
         values[i] = nodes[i]->read_value;
+}
+
+void graph_share_time(struct graph *g)
+{
+    if (task_is_overdue())
+        g->runner->yield(g->runner);
 }

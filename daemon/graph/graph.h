@@ -32,6 +32,8 @@ struct runner {
     void (*read)(struct runner *runner, struct node *const *nodes, int count, union scalar *values);
     /* Between a loop's turns: lets others run, and keeps the loop from getting far ahead. */
     void (*pause)(struct runner *runner);
+    /* Lets others run, after a long time without a wait. */
+    void (*yield)(struct runner *runner);
     /* Brings in the contents of a value that is still in its saved file, if it is. */
     void (*load)(struct runner *runner, struct value *value);
 };
@@ -118,3 +120,7 @@ void graph_realize(struct graph *g, struct node *const *nodes, int count);
 /* Runs what the nodes need and waits for their values. Each has one element. This ends a stage,
  * so it is for sizes, not data. */
 void graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);
+
+/* Call often in work that grows with the pipeline, wherever waiting is safe, so that a huge one
+ * neither holds up other clients nor outlives its own. */
+void graph_share_time(struct graph *g);

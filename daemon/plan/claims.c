@@ -104,6 +104,9 @@ enum status request_write_name(struct request *request, const char *name, struct
     assert(claim);
     if (!value && !claim->name->value && !name_is_lost(claim->name))
         return fail_missing(request, name);
+    if (value && !claim->name->value && HASH_COUNT(names_of(request)->table) > MAX_NAMES)
+        return FAIL(request_error(request), E_LIMIT, "a space holds at most %d names", MAX_NAMES);
+    TRY(value_charge(value, request_error(request)));
     value_ref(value);
     value_unref(claim->value);
     claim->value = value;

@@ -1,5 +1,7 @@
 #include "plan/run.h"
 
+#include <limits.h>
+
 #include "plan/saving.h"
 
 enum {
@@ -133,6 +135,13 @@ static void pause_between_turns(struct runner *runner)
     run_check(run, request_wait(run->request, TURNS_AHEAD));
 }
 
+static void yield_to_others(struct runner *runner)
+{
+    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    task_yield();
+    run_check(run, request_wait(run->request, INT_MAX));
+}
+
 static void load_value(struct runner *runner, struct value *value)
 {
     struct run *run = CONTAINER_OF(runner, struct run, runner);
@@ -141,5 +150,6 @@ static void load_value(struct runner *runner, struct value *value)
 
 void run_init(struct run *run, struct graph *g, struct request *request)
 {
-    *run = (struct run){{realize, read_scalars, pause_between_turns, load_value}, g, request};
+    *run = (struct run){
+        {realize, read_scalars, pause_between_turns, yield_to_others, load_value}, g, request};
 }

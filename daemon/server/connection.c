@@ -110,7 +110,8 @@ static void serve_frames(void *context)
 {
     struct connection *conn = context;
     struct frame_header header;
-    for (int served = 0; served < FRAMES_PER_TURN && !is_backed_up(conn); served++) {
+    for (int served = 0; served < FRAMES_PER_TURN && !task_is_overdue() && !is_backed_up(conn);
+         served++) {
         const uint8_t *message = peek_frame(conn, &header);
         if (!message)
             break;

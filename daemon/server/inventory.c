@@ -4,6 +4,7 @@
 
 #include "server/describe.h"
 #include "server/handlers.h"
+#include "store/host_account.h"
 
 enum {
     NS_PER_SECOND = 1000 * 1000 * 1000
@@ -73,6 +74,9 @@ static struct device_stats sum_stats(const struct device_set *devices)
         sum.bytes_resident += stats.bytes_resident;
         sum.bytes_peak += stats.bytes_peak;
         sum.bytes_pooled += stats.bytes_pooled;
+        sum.bytes_spilled += stats.bytes_spilled;
+        sum.spills += stats.spills;
+        sum.unspills += stats.unspills;
         sum.buffers += stats.buffers;
         sum.kernel_launches += stats.kernel_launches;
         sum.kernel_compiles += stats.kernel_compiles;
@@ -105,6 +109,10 @@ enum status handle_list_counters(struct call *call)
         {"bytes_resident", devices.bytes_resident},
         {"bytes_peak", devices.bytes_peak},
         {"bytes_pooled", devices.bytes_pooled},
+        {"bytes_spilled", devices.bytes_spilled},
+        {"bytes_host", host_account_used_bytes()},
+        {"spills", devices.spills},
+        {"unspills", devices.unspills},
         {"buffers", devices.buffers},
         {"kernel_launches", devices.kernel_launches},
         {"kernel_compiles", devices.kernel_compiles},

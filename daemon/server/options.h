@@ -20,6 +20,7 @@ struct options {
     const char *state_dir;
     bool state_is_default; /* nobody chose it */
     struct device_options devices;
+    uint64_t host_limit_bytes;
     uint64_t request_timeout_ms; /* 0 for none */
 
     /* Only the supervisor uses these. */

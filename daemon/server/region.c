@@ -11,6 +11,7 @@
 #include <sys/vfs.h>
 
 #include "server/handlers.h"
+#include "store/host_account.h"
 
 enum {
     MAX_REGIONS = 1024 /* for each connection */
@@ -41,6 +42,7 @@ void region_free_all(struct connection *conn)
 static void unmap(void *memory, size_t size_bytes)
 {
     munmap(memory, size_bytes);
+    host_account_refund(size_bytes);
 }
 
 static enum status measure(int fd, size_t *size_bytes, struct error *err)
@@ -61,11 +63,14 @@ static enum status measure(int fd, size_t *size_bytes, struct error *err)
 static enum status map(struct region *region, int fd, struct error *err)
 {
     TRY(measure(fd, &region->size_bytes, err));
+    TRY(host_account_take(region->size_bytes, "a shared buffer", err));
     region->memory = mmap(NULL, region->size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (region->memory == MAP_FAILED)
+    if (region->memory == MAP_FAILED) {
+        host_account_refund(region->size_bytes);
         return FAIL(err, errno == ENOMEM ? E_MEMORY : E_INVALID,
                     "cannot map a shared buffer of %zu bytes: %s", region->size_bytes,
                     strerror(errno));
+    }
     region->host = host_region_new(region->memory, region->size_bytes, unmap);
     if (region->host)
         return OK;

@@ -8,6 +8,7 @@
 #include "proto/host.h"
 #include "server/connection.h"
 #include "server/loop.h"
+#include "store/host_account.h"
 
 enum {
     /* Long enough to span a tiny job, or a client's turn between a reply and its next request. */
@@ -97,6 +98,7 @@ enum status server_init(struct server *server, const struct options *options, st
 {
     *server = (struct server){.options = options, .start_ns = now_ns()};
     TRY(open_loop(server, err));
+    host_account_set_limit(options->host_limit_bytes);
     struct device_options devices = options->devices;
     devices.wake = wake_loop;
     devices.wake_context = server;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <uv.h>
 
 static bool parse_switch(const char *text, void *field)
 {
@@ -45,6 +46,22 @@ static bool parse_size(const char *text, void *field)
     return true;
 }
 
+/* A share is of the machine's memory, or of a control group's limit if that is lower. */
+static bool parse_host_size(const char *text, void *field)
+{
+    char *suffix;
+    double percent = strtod(text, &suffix);
+    if (suffix == text || (percent != 0 && strcmp(suffix, "%") != 0))
+        return parse_size(text, field);
+    if (!(percent >= 0 && percent <= 100) || (*suffix != '%' && size_unit(suffix) == 0))
+        return false;
+    uint64_t total_bytes = uv_get_total_memory(), allowed_bytes = uv_get_constrained_memory();
+    if (allowed_bytes > 0 && allowed_bytes < total_bytes)
+        total_bytes = allowed_bytes;
+    *(uint64_t *)field = (uint64_t)((double)total_bytes * percent / 100);
+    return true;
+}
+
 static bool parse_seconds(const char *text, void *field)
 {
     char *end;
@@ -74,6 +91,8 @@ static bool parse_text(const char *text, void *field)
 const struct setting_type setting_switch = {NULL, "yes or no", parse_switch};
 const struct setting_type setting_count = {"N", "a whole number from 1 up", parse_count};
 const struct setting_type setting_size = {"SIZE", "a size such as 512M", parse_size};
+const struct setting_type setting_host_size = {"SIZE", "a size such as 512M or 25%",
+                                               parse_host_size};
 const struct setting_type setting_seconds = {"SECONDS", "a number of seconds", parse_seconds};
 const struct setting_type setting_group = {"GROUP", "the name or number of a group that exists",
                                            parse_group};

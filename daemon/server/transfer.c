@@ -6,6 +6,7 @@
 
 #include "server/handlers.h"
 #include "server/region.h"
+#include "store/host_account.h"
 
 struct transfer *transfer_new(struct call *call, const Gpuc__Value *description)
 {
@@ -30,6 +31,7 @@ void transfer_free(struct transfer *transfer)
     for (size_t i = 0; transfer->staged && i < transfer->contents.n_parts; i++)
         free(transfer->staged[i]);
     free(transfer->staged);
+    host_account_refund(transfer->staged_bytes);
     free(transfer->name);
     value_unref(transfer->value);
     contents_fini(&transfer->contents);

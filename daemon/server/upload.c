@@ -7,6 +7,7 @@
 #include "plan/pipeline.h"
 #include "server/handlers.h"
 #include "server/transfer.h"
+#include "store/host_account.h"
 
 static enum status make_array(struct call *call, const Gpuc__Array *description,
                               struct device *device, struct array *array)
@@ -83,7 +84,9 @@ static enum status stage_dictionaries(struct call *call, struct transfer *transf
         uint64_t size_bytes = contents->parts[i].size_bytes;
         if (i % PARTS_PER_ARRAY < PART_OFFSETS || size_bytes == 0)
             continue;
-        transfer->staged[i] = size_bytes < uv_get_total_memory() ? malloc(size_bytes) : NULL;
+        TRY(host_account_take(size_bytes, "a dictionary", call->err));
+        transfer->staged_bytes += size_bytes;
+        transfer->staged[i] = malloc(size_bytes);
         if (!transfer->staged[i])
             return FAIL(call->err, E_MEMORY, "the daemon has no room for a dictionary of %s",
                         size_text(size_bytes).text);

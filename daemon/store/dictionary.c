@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "store/host_account.h"
+
 int text_compare(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     size_t shared = MIN(a_length, b_length);
@@ -28,15 +30,30 @@ static enum status check_texts(const struct dictionary *dictionary, size_t size_
     return OK;
 }
 
+static size_t footprint(int64_t count, size_t size_bytes)
+{
+    return sizeof(struct dictionary) + ((size_t)count + 1) * sizeof(uint64_t) + size_bytes;
+}
+
+static void dictionary_free(struct dictionary *dictionary, size_t footprint_bytes)
+{
+    host_account_refund(footprint_bytes);
+    free(dictionary);
+}
+
 enum status dictionary_new(int64_t count, const uint64_t *offsets, const char *bytes,
                            size_t size_bytes, struct dictionary **dictionary, struct error *err)
 {
     if (count < 0 || count >= INT32_MAX)
         return FAIL(err, E_LIMIT, "a dictionary holds under 2^31 texts, not %" PRId64, count);
     size_t offsets_bytes = ((size_t)count + 1) * sizeof(*offsets);
-    struct dictionary *made = malloc(sizeof(*made) + offsets_bytes + size_bytes);
-    if (!made)
+    size_t footprint_bytes = footprint(count, size_bytes);
+    TRY(host_account_take(footprint_bytes, "a dictionary", err));
+    struct dictionary *made = malloc(footprint_bytes);
+    if (!made) {
+        host_account_refund(footprint_bytes);
         return FAIL_MEMORY(err);
+    }
     uint64_t *own_offsets = (uint64_t *)(made + 1);
     char *own_bytes = (char *)own_offsets + offsets_bytes;
     own_offsets[0] = 0;
@@ -50,7 +67,7 @@ enum status dictionary_new(int64_t count, const uint64_t *offsets, const char *b
     if (status == OK)
         *dictionary = made;
     else
-        free(made);
+        dictionary_free(made, footprint_bytes);
     return status;
 }
 
@@ -64,5 +81,6 @@ struct dictionary *dictionary_ref(struct dictionary *dictionary)
 void dictionary_unref(struct dictionary *dictionary)
 {
     if (dictionary && --dictionary->refs == 0)
-        free(dictionary);
+        dictionary_free(dictionary,
+                        footprint(dictionary->count, dictionary->offsets[dictionary->count]));
 }

@@ -37,6 +37,7 @@ enum status handles_add(struct handles *handles, uint64_t id, struct value *valu
         return FAIL(err, E_HANDLE, "handle number %" PRIu64 " is not free", id);
     if (handles_count(handles) >= MAX_HANDLES)
         return FAIL(err, E_LIMIT, "a connection holds at most %d handles", MAX_HANDLES);
+    TRY(value_charge(value, err));
     struct handle *handle = calloc(1, sizeof(*handle));
     if (!handle)
         return FAIL_MEMORY(err);

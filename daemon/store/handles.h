@@ -35,7 +35,8 @@ struct handles {
     struct handle *table;
 };
 
-/* Takes references of its own. Refuses 0, a number in use, and more than MAX_HANDLES. */
+/* Takes references of its own. Refuses 0, a number in use, more than MAX_HANDLES, and a value
+ * for which the host account has no room. */
 enum status handles_add(struct handles *handles, uint64_t id, struct value *value,
                         struct outcome *outcome, struct error *err);
 /* NULL if there is none. */

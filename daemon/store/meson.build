@@ -2,6 +2,7 @@ daemon_sources += files(
   'dictionary.c',
   'disk.c',
   'handles.c',
+  'host_account.c',
   'ledger.c',
   'names.c',
   'saved_copy.c',

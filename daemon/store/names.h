@@ -7,6 +7,10 @@
 #include "store/ledger.h"
 #include "store/value.h"
 
+enum {
+    MAX_NAMES = 1 << 20
+};
+
 struct name {
     struct value *value;        /* NULL while only claimed, or lost */
     struct ledger_entry *entry; /* NULL if it is in no ledger */

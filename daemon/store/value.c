@@ -4,6 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "store/host_account.h"
+
+enum {
+    BUFFER_RECORDS_BYTES = 512 /* about what a device keeps on the host for an array */
+};
+
 enum status array_init(struct array *array, struct device *device, enum type type,
                        const struct shape *shape, bool nullable, struct error *err)
 {
@@ -78,7 +84,32 @@ void value_unref(struct value *value)
     if (value->kernel)
         user_program_unref(value->kernel->program);
     saved_copy_unref(value->unloaded);
+    host_account_refund(value->charged_bytes);
     free(value);
+}
+
+static uint64_t footprint(const struct value *value)
+{
+    uint64_t size_bytes =
+        sizeof(*value) + (uint64_t)value_array_count(value) * BUFFER_RECORDS_BYTES;
+    for (int i = 0; i < value->n_columns; i++)
+        size_bytes += sizeof(struct column) + strlen(value->columns[i].name);
+    if (value->program)
+        size_bytes += value->program->arena.total_bytes;
+    if (value->kernel) /* a program's kernels share it */
+        size_bytes += user_program_size_bytes(value->kernel->program) /
+                      (uint64_t)value->kernel->program->n_kernels;
+    return size_bytes;
+}
+
+enum status value_charge(struct value *value, struct error *err)
+{
+    if (!value || value->charged_bytes)
+        return OK;
+    uint64_t size_bytes = footprint(value);
+    TRY(host_account_take(size_bytes, value_kind_phrase(value->kind), err));
+    value->charged_bytes = size_bytes;
+    return OK;
 }
 
 int value_array_count(const struct value *value)

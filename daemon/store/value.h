@@ -63,6 +63,7 @@ struct value {
     /* A reference, while the contents are only in this file. Until request_load has brought them,
      * the arrays are mere descriptions and no job may use them. */
     struct saved_copy *unloaded;
+    uint64_t charged_bytes; /* to the host account */
 };
 
 /* Fills in a contiguous array on new buffers, which a job has yet to write. Checks the shape. */
@@ -79,6 +80,9 @@ struct value *value_new(enum value_kind kind, int n_columns);
 /* These accept NULL and half-built values. */
 struct value *value_ref(struct value *value);
 void value_unref(struct value *value);
+
+/* Before a name or handle keeps it: charges its host memory, once, for the rest of its life. */
+enum status value_charge(struct value *value, struct error *err);
 
 /* An array is one array and a table has one for each column; other values have none. */
 int value_array_count(const struct value *value);

@@ -1,5 +1,5 @@
 # The library and the server, against a daemon on the mock.
-foreach name : ['arrow', 'plans', 'statements', 'daemon', 'library', 'protocol', 'published', 'saving', 'transfers']
+foreach name : ['arrow', 'plans', 'statements', 'daemon', 'library', 'protocol', 'published', 'transfers']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
                         dependencies: [support_dep, wire_dep]),
        env: test_env, suite: 'integration', timeout: 300)
@@ -10,6 +10,13 @@ foreach name : ['recovery', 'spaces', 'users']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
                         c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : [],
                         dependencies: [support_dep, wire_dep]),
+       env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
+endforeach
+
+# An engine that is left running.
+foreach name : ['limits', 'saving', 'spilling']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep,
+                        c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : []),
        env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
 endforeach
 

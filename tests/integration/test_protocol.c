@@ -189,7 +189,7 @@ START_TEST(a_frame_may_come_a_byte_at_a_time)
     const uint8_t sync[] = {2, 0, 0, 0, 0, 0, 0, 0, 5 << 3 | 2, 0};
     for (size_t i = 0; i < sizeof(sync); i++) {
         send_bytes(sync + i, 1);
-        ck_assert_uint_ge(counter("connections"), 2);
+        assert_eval("sum(arange(4))", "6"); /* for another client */
     }
     expect(OK, "");
 }
@@ -334,6 +334,7 @@ START_TEST(a_client_that_never_reads_is_held_back)
         byte_queue_send(&output, client, NO_FD);
     }
     ck_assert_uint_lt(counter("bytes_downloaded"), 32 << 20);
+    assert_eval("sum(x)", "0"); /* for another client */
     close(client);
     assert_eventually(counter("connections") == 1);
 }

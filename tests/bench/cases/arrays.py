@@ -48,7 +48,7 @@ def runs_without_room(bench: Bench, text: str, length: int) -> bool:
     """Whether `text` of a and b runs where half of another such vector would not fit."""
     limit_bytes = int(2.5 * 4 * length)
     with bench.other_daemon(
-        "--device", bench.device.kind, "--memory-limit", str(limit_bytes)
+        "--device", bench.device.kind, "--memory-limit", str(limit_bytes), "--spill-limit", "0"
     ) as it:
         it.gpuc.run(f"a = ones([{length}]); b = ones([{length}])")
         try:
