@@ -71,6 +71,7 @@ struct parity_case {
     bool nonempty;   /* leaves out the sizes with a 0 */
     bool fails;      /* at some size, with the same message on every device */
     bool every_type; /* the quick levels do not settle for one type */
+    bool full_only;  /* they leave it out: it compiles much, and has no method of its own */
 };
 
 struct family {

@@ -176,6 +176,8 @@ static void add_family(Suite *suite, const struct family *family)
     struct group group = {suite, family->name};
     for (size_t i = 0; i < family->n_cases; i++) {
         const struct parity_case *row = &family->cases[i];
+        if (row->full_only && settings.level != LEVEL_FULL)
+            continue;
         uint64_t place = settings.seed + 5 * i;
         for (gpuc_type type = GPUC_BOOL; row->types >> type; type++) {
             if (!(row->types & ONLY(type)) || place++ % (uint64_t)type_stride(row) != 0 ||
