@@ -117,6 +117,15 @@ static struct device *common_device(struct graph *g, const struct node *node)
     return device;
 }
 
+static uint64_t inherited_lineage(const struct node *node)
+{
+    uint64_t lineage = 0;
+    if (node->kind != NODE_STEP && node->kind != NODE_REDUCE)
+        for (int i = node->kind == NODE_GATHER; i < node->n_inputs; i++)
+            lineage = MAX(lineage, node->inputs[i]->lineage);
+    return lineage;
+}
+
 static struct node *node_new(struct graph *g, const struct node *draft, struct device *device)
 {
     size_t inputs_bytes = (size_t)draft->n_inputs * sizeof(struct node *);
@@ -128,6 +137,7 @@ static struct node *node_new(struct graph *g, const struct node *draft, struct d
     node->count = shape_count(&node->shape);
     node->id = g->next_id++;
     node->device = device;
+    node->lineage = inherited_lineage(node);
     node->older = g->scope->nodes;
     g->scope->nodes = node;
     return node;

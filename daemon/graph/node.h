@@ -105,6 +105,9 @@ struct node {
     bool fills_blank;   /* a PLACE over elements that had no value yet */
     bool was_read;      /* graph_read has put its value in `read_value` */
     union scalar read_value;
+    /* The id of a marked node that its elements line up with, or 0. It passes to what is made from
+     * the node element for element, and through a loop's turns. The latest mark wins. */
+    uint64_t lineage;
 
     /* For gradients (graph/gradient/). */
     int64_t label;                 /* of a VIEW that node_label made; else 0 */

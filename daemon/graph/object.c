@@ -199,6 +199,7 @@ static struct node *node_carry(struct graph *g, struct node *node, uint64_t firs
         node->visit = g->visit;
         node->image = node_memory(g, node->type, &node->shape, &node->memory);
         node->image->carried = true;
+        node->image->lineage = node->lineage;
     }
     return node->image;
 }

@@ -69,6 +69,14 @@ START_TEST(aggregates_combine)
 }
 END_TEST
 
+START_TEST(a_loop_keeps_groups_apart_from_as_many_rows)
+{
+    assert_eval("fn gap(x) { let s = sum(x); for i in range(3) { let s = s + 1 }; sum(x - s) }\n"
+                "group_by([2, 1, 0], s=gap(array([1, 2, 3]))).s",
+                "[-3, -3, -3]");
+}
+END_TEST
+
 START_TEST(a_users_function_hides_an_aggregate)
 {
     assert_eval("fn sum(x) { x + 1 }\ngroup_by(k=sum(array([1, 1, 2])), n=count())",
@@ -200,6 +208,7 @@ Suite *test_suite(void)
     tcase_add_test(groups, groups_come_in_key_order_with_nulls_last);
     tcase_add_test(groups, aggregates_have_their_usual_types_and_skip_nulls);
     tcase_add_test(groups, aggregates_combine);
+    tcase_add_test(groups, a_loop_keeps_groups_apart_from_as_many_rows);
     tcase_add_test(groups, a_users_function_hides_an_aggregate);
     tcase_add_test(groups, filtered_rows_are_in_no_group_and_raise_nothing);
     tcase_add_test(groups, keys_of_any_range_are_told_apart);

@@ -110,31 +110,22 @@ static bool try_groups(struct graph *g, struct grouping *grouping,
     return groups_count(g, &grouping->groups, by_code);
 }
 
-static bool keeps_elements(const struct node *node, int input, const void *context)
-{
-    (void)context;
-    return node->kind == NODE_GATHER ? input == 1
-                                     : node->kind != NODE_OUTPUT && node->kind != NODE_REDUCE;
-}
-
 /* Lengths cannot tell, since there may be as many groups as rows. But every value for each group
  * is made, element for element, from one that was picked by the groups' codes. */
-static bool is_by_group(struct graph *g, const struct grouping *grouping, struct object object)
+static bool is_by_group(const struct grouping *grouping, struct object object)
 {
     const struct node *used = grouping->groups.used;
-    if (object.kind != OBJECT_TENSOR || !shape_equal(&object.tensor.data->shape, &used->shape) ||
-        object.tensor.keep)
+    if (object.kind != OBJECT_TENSOR || object.tensor.keep ||
+        !shape_equal(&object.tensor.data->shape, &used->shape))
         return false;
-    struct node_list nodes = {0};
-    object_list_nodes(g, object, 0, &nodes);
-    node_walk(g, nodes.items, nodes.count, keeps_elements, NULL);
-    return used->visit == g->visit;
+    return object.tensor.data->lineage == used->id ||
+           (object.tensor.valid && object.tensor.valid->lineage == used->id);
 }
 
 static bool is_by_row(struct graph *g, const struct grouping *grouping, struct object object)
 {
     if (object.kind != OBJECT_TENSOR || object.tensor.data->shape.rank != 1 ||
-        is_by_group(g, grouping, object))
+        is_by_group(grouping, object))
         return false;
     return object.tensor.keep ? object.tensor.keep == grouping->model.keep ||
                                     count_rows(g, object.tensor) == count_rows(g, grouping->model)
@@ -146,7 +137,7 @@ static void spread_to_rows(struct graph *g, const struct grouping *grouping,
 {
     bool any_by_group = false, any_by_row = false;
     for (int i = 0; i < arguments->count; i++)
-        any_by_group |= is_by_group(g, grouping, arguments->objects[i]);
+        any_by_group |= is_by_group(grouping, arguments->objects[i]);
     for (int i = 0; i < arguments->count && any_by_group; i++)
         any_by_row |= is_by_row(g, grouping, arguments->objects[i]);
     if (!any_by_row)
@@ -154,7 +145,7 @@ static void spread_to_rows(struct graph *g, const struct grouping *grouping,
     struct object *objects = GRAPH_NEW(g, struct object, arguments->count);
     for (int i = 0; i < arguments->count; i++) {
         objects[i] = arguments->objects[i];
-        if (is_by_group(g, grouping, objects[i])) {
+        if (is_by_group(grouping, objects[i])) {
             objects[i].tensor = groups_spread(g, &grouping->groups, objects[i].tensor);
             objects[i].tensor.keep = grouping->model.keep;
         }
@@ -185,7 +176,7 @@ static bool intercept(struct trace *t, const char *name, struct arguments *argum
         spread_to_rows(g, grouping, arguments);
         return false;
     }
-    if (arguments->count > 0 && is_by_group(g, grouping, arguments->objects[0]))
+    if (arguments->count > 0 && is_by_group(grouping, arguments->objects[0]))
         return false;
     struct grouped_call call = match_call(t, grouping, name, *arguments);
     struct tensor by_code = grouped_call_apply(g, &call, &grouping->groups);
@@ -233,6 +224,7 @@ void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
     while (!try_groups(g, &grouping, &request))
         request.may_guess = false;
 
+    grouping.groups.used->lineage = grouping.groups.used->id;
     t->interceptor = &grouping.interceptor;
     for (int i = 0; i < n_expressions; i++)
         results[i] = trace_result(t, &grouping, &expressions[i]);
