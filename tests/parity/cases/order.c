@@ -50,7 +50,7 @@ static const struct parity_case cases[] = {
      {{"a", "n", SMALL, .nulls = true}, {"b", "n", COUNTS}, {"c", "n 2", .type = GPUC_I32}},
      ONLY(GPUC_I16) | ONLY(GPUC_F64),
      SORT_LENGTHS,
-     .steps = 4,
+     .steps = 5,
      .extra_launches = 3 * SORT_LAUNCHES},
     {"unique",
      "unique(a)",
