@@ -95,7 +95,9 @@ static gpuc_status print_view(const struct cli *cli, const struct view *view, st
     putchar('\n');
     TRY(print_memory(now, err));
     putchar('\n');
-    return names_print(cli, view->names, count_shown_names(view), err);
+    struct cli aligned = *cli;
+    aligned.to_terminal = true;
+    return names_print(&aligned, view->names, count_shown_names(view), err);
 }
 
 static void print_json(const struct view *view)

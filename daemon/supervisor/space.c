@@ -8,6 +8,7 @@
 
 enum {
     START_TIMEOUT_MS = 120 * 1000,
+    MIN_SILENCE_MS = 3 * 1000,
     HAND_OVER_RETRY_MS = 2,
     NOTES_PER_TURN = 1024, /* more than the channel holds */
 };
@@ -142,12 +143,19 @@ static void on_due(uv_timer_t *timer)
     (void)timer; /* space_update follows */
 }
 
+static void wake_within(struct space *space, uint64_t delay_ms)
+{
+    if (!uv_is_active((uv_handle_t *)&space->timer) ||
+        delay_ms < uv_timer_get_due_in(&space->timer))
+        uv_timer_start(&space->timer, on_due, delay_ms, 0);
+}
+
 /* If it is not yet, the loop wakes when it is. */
 static bool is_due(struct space *space, uint64_t due_ms)
 {
     uint64_t time_ms = uv_now(&space->supervisor->loop);
     if (time_ms < due_ms)
-        uv_timer_start(&space->timer, on_due, due_ms - time_ms, 0);
+        wake_within(space, due_ms - time_ms);
     return time_ms >= due_ms;
 }
 
@@ -157,7 +165,7 @@ static void hand_over(struct space *space)
     for (struct client *client; (client = space->waiting);) {
         struct note note = {NOTE_CLIENT, client->admission};
         if (!channel_send(engine->channel_fd, &note, client->fd)) {
-            uv_timer_start(&space->timer, on_due, HAND_OVER_RETRY_MS, 0);
+            wake_within(space, HAND_OVER_RETRY_MS);
             return;
         }
         client->number = engine->n_handed++;
@@ -167,12 +175,28 @@ static void hand_over(struct space *space)
     }
 }
 
+/* A stray kernel can wedge the very loop that would notice its overrun. New clients show that, so
+ * an idle engine need not be asked. */
+static void watch_for_silence(struct space *space, uint64_t timeout_ms)
+{
+    struct engine_process *engine = space->engine;
+    uint64_t n_taken = space->board->n_taken;
+    if (n_taken >= engine->n_awaited) {
+        engine->n_awaited = engine->n_handed;
+        engine->awaited_since_ms = uv_now(&space->supervisor->loop);
+    }
+    if (timeout_ms && n_taken < engine->n_awaited &&
+        is_due(space, engine->awaited_since_ms + MAX(timeout_ms, MIN_SILENCE_MS)))
+        space_kill_engine(space, "the engine answered no new client within the request timeout");
+}
+
 static void update_engine(struct space *space)
 {
     const struct options *options = &space->supervisor->config->options;
     struct engine_process *engine = space->engine;
     if (engine->state == ENGINE_SERVING) {
         hand_over(space);
+        watch_for_silence(space, options->request_timeout_ms);
         if (space_is_idle(space) && options->engine_idle_ms &&
             is_due(space, engine->empty_since_ms + options->engine_idle_ms))
             space_stop_engine(space);

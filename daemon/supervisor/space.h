@@ -19,7 +19,8 @@ struct engine_process {
     uint64_t since_ms; /* when it entered that state, on the loop's clock */
     int channel_fd;
     uv_poll_t channel;
-    uint64_t n_handed; /* clients */
+    uint64_t n_handed;                    /* clients */
+    uint64_t n_awaited, awaited_since_ms; /* how many it should have taken by now */
     bool was_ready, is_empty;
     bool may_stop_daemon; /* it has had a client that may */
     uint64_t empty_since_ms;

@@ -6,7 +6,7 @@ foreach name : ['arrow', 'plans', 'statements', 'daemon', 'library', 'protocol',
 endforeach
 
 # The supervisor.
-foreach name : ['recovery', 'spaces', 'users']
+foreach name : ['recovery', 'spaces', 'systemd', 'users']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
                         c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : [],
                         dependencies: [support_dep, wire_dep]),

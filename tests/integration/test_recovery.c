@@ -99,15 +99,12 @@ START_TEST(a_reply_that_was_cut_short_is_not_filled_up_with_the_news)
     gpuc_job_free(job);
 }
 
-START_TEST(a_client_that_a_dying_engine_never_took_gets_the_next)
+START_TEST(a_client_that_a_wedged_engine_never_takes_gets_the_next)
 {
-    start_fragile(ARGS("--device", "mock"));
-    pid_t pid = engine_pid();
-    kill(pid, SIGSTOP);
-    pid_t client = program_start(ARGS(gpucli_path, "eval", "1"), NULL, NULL, NULL);
-    test_sleep_ms(300);
-    kill(pid, SIGKILL);
-    ck_assert_int_eq(program_wait(client), 0);
+    start_fragile(ARGS("--device", "mock", "--request-timeout", "1"));
+    kill(engine_pid(), SIGSTOP);
+    ck_assert_str_eq(GPUCLI("eval", "1").out, "1\n");
+    assert_fails("1", GPUC_E_DEVICE_LOST, "answered no new client");
 }
 
 START_TEST(a_lost_device_gets_a_new_engine)
@@ -231,7 +228,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_lost_name_says_why_until_it_is_set_or_removed);
     tcase_add_test(tcase, a_saved_name_is_not_lost);
     tcase_add_test(tcase, a_reply_that_was_cut_short_is_not_filled_up_with_the_news);
-    tcase_add_test(tcase, a_client_that_a_dying_engine_never_took_gets_the_next);
+    tcase_add_test(tcase, a_client_that_a_wedged_engine_never_takes_gets_the_next);
     tcase_add_test(tcase, a_lost_device_gets_a_new_engine);
     tcase_add_test(tcase, a_launch_that_overruns_ends_its_engine_even_if_its_client_has_left);
     tcase_add_test(tcase, a_long_loop_is_no_overrun);
