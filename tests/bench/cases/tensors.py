@@ -91,7 +91,9 @@ def rows(bench: Bench) -> Iterator[Result]:
     check("gpuc", bench.gpuc.eval("out[::97]"), powers / powers.sum(1, keepdims=True), 1e-6)
     result = Result(f"softmax, {size}", bench.time("softmax(x)")).with_rate(2 * gigabytes, "GB/s")
     time_on_matrix(bench, result, shape, lambda torch, x: torch.softmax(x, 1))
-    yield result.expect("one kernel", bench.launches("softmax(x)") == 1).expect_ratio("PyTorch", 1.3)
+    yield result.expect("one kernel", bench.launches("softmax(x)") == 1).expect_ratio(
+        "PyTorch", 1.3
+    )
 
     text = "copy(transpose(x))"
     bench.gpuc.run(f"out = {text}")
@@ -146,7 +148,11 @@ def training(bench: Bench) -> Iterator[Result]:
     with bench.other_daemon() as daemon:  # whose peak memory is only this
         gpuc = daemon.gpuc
         start_model(gpuc.run)
-        cuda = bench.peers["PyTorch"].module.cuda if bench.on_gpu and "PyTorch" in bench.peers else None
+        cuda = (
+            bench.peers["PyTorch"].module.cuda
+            if bench.on_gpu and "PyTorch" in bench.peers
+            else None
+        )
         if cuda:
             cuda.reset_peak_memory_stats()
             torch_bytes = -cuda.memory_allocated()
