@@ -193,6 +193,7 @@ START_TEST(what_has_no_gradient_is_named)
         {"grad(stored, w)", GPUC_E_INVALID, "stored earlier"},
         {"grad(sum(sort(w)), w)", GPUC_E_UNSUPPORTED, "sort has no gradient"},
         {"grad(sum(topk(w, 1).value), w)", GPUC_E_UNSUPPORTED, "topk has no gradient"},
+        {"grad(sum(group_by(k, s=sum(w)).s), w)", GPUC_E_UNSUPPORTED, "group_by"},
         {"grad(argmax(w), w)", GPUC_E_UNSUPPORTED, "argmax has no gradient"},
         {"grad(sum(w * hash(w)), w)", GPUC_E_UNSUPPORTED, "hash has no gradient"},
         {"grad(sum(w * cast(w, i32, safe=false)), w)", GPUC_E_UNSUPPORTED, "a cast to i32 has no"},

@@ -98,15 +98,27 @@ static void refuse_read_values(struct sweep *s, const struct node *loss)
                        "as a bound of linspace or arange; pass it stop_gradient(x)");
 }
 
+/* As the user knows it. */
+static const char *step_name(struct graph *g, const struct step_spec *spec)
+{
+    switch (spec->kind) {
+    case STEP_USER:
+        return graph_printf(g, "the kernel '%s'", spec->user->kernel->name);
+    case STEP_SELECT:
+        return "topk";
+    case STEP_AGGREGATE:
+        return "an aggregate of group_by or bincount";
+    default:
+        return step_kind_name(spec->kind);
+    }
+}
+
 static const char *operation_name(struct graph *g, const struct node *node)
 {
     if (node->kind == NODE_REDUCE)
         return fold_name(node->reduce.fold);
-    if (node->kind == NODE_STEP && node->step.spec->user)
-        return graph_printf(g, "the kernel '%s'", node->step.spec->user->kernel->name);
     if (node->kind == NODE_STEP)
-        return node->step.spec->kind == STEP_SELECT ? "topk"
-                                                    : step_kind_name(node->step.spec->kind);
+        return step_name(g, node->step.spec);
     if (node->kind == NODE_MAP && node->op == OP_CAST)
         return graph_printf(g, "a cast to %s", type_name(node->type));
     return node->kind == NODE_MAP ? op_name(node->op) : "an operation on integers";
