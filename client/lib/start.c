@@ -42,9 +42,10 @@ static const char *find_daemon(char program[PATH_MAX])
     if (readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 && is_beside(self, "", program))
         return program;
     Dl_info library;
-    if (dladdr(daemon_name, &library) && (is_beside(library.dli_fname, "", program) ||
-                                          is_beside(library.dli_fname, "../bin/", program)))
-        return program;
+    static const char *const folders[] = {"", "../bin/", "../../bin/"};
+    for (size_t i = 0; i < sizeof(folders) / sizeof(*folders); i++)
+        if (dladdr(daemon_name, &library) && is_beside(library.dli_fname, folders[i], program))
+            return program;
     return is_beside(INSTALLED_BIN_DIR "/", "", program) ? program : daemon_name;
 }
 

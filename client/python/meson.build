@@ -20,7 +20,7 @@ python_extension = shared_module('_gpuc',
   gnu_symbol_visibility: 'hidden',
   name_prefix: '',
   name_suffix: 'abi3.so',
-  install: installs_python,
+  install: installs_python and not get_option('wheel'),
   install_dir: python.get_install_dir(pure: false),
   install_rpath: get_option('prefix') / get_option('libdir'),
   install_tag: 'python-runtime',
@@ -28,4 +28,7 @@ python_extension = shared_module('_gpuc',
 if installs_python
   install_subdir('gpuc', install_dir: python.get_install_dir(pure: false),
                  exclude_directories: '__pycache__', install_tag: 'python-runtime')
+endif
+if get_option('wheel')
+  subdir('packages')
 endif

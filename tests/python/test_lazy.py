@@ -108,6 +108,7 @@ NUMPY_CALLS = [
     lambda x: np.quantile(x, 0.25),
     lambda x: np.unique(x // 2),
     lambda x: np.take(x, [2, 0], axis=1),
+    lambda x: np.take(x, [4]),
     lambda x: np.isin(x, [1, 5]),
     lambda x: np.full_like(x, 4) + np.zeros_like(x, np.int8),
     lambda x: 2**x % 5,

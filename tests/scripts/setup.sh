@@ -56,6 +56,18 @@ need_python_packages() {
     "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
+need_conda_tools() {
+    PATH=$PATH:$build/conda/tools/bin
+    command -v rattler-build >/dev/null && return
+    local installer
+    if ! installer=$(command -v micromamba || command -v mamba || command -v conda); then
+        say "install rattler-build, or micromamba to fetch it from conda-forge"
+        return 1
+    fi
+    "$installer" create --quiet --yes --prefix "$build/conda/tools" --channel conda-forge \
+        rattler-build pixi >&2
+}
+
 # NVIDIA's driver often comes without an .icd file, and the daemon finds it all the same.
 has_opencl_driver() {
     compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null ||

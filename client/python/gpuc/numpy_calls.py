@@ -52,7 +52,6 @@ _FUNCTIONS: dict[Callable[..., Any], tuple[str, str]] = {
     np.sort: ("sort", "a | axis"),
     np.argsort: ("argsort", "a | axis"),
     np.unique: ("unique", "ar |"),
-    np.take: ("take", "a indices | axis"),
     np.where: ("where", "condition x y |"),
     np.clip: ("clip", "a | a_min a_max -out min max"),
     np.round: ("round", "a | decimals"),
@@ -71,20 +70,28 @@ _FUNCTIONS: dict[Callable[..., Any], tuple[str, str]] = {
 }
 _SIZES = ("axis", "axes", "shape", "indices_or_sections", "decimals", "ddof", "minlength")
 
-_METHODS: dict[Callable[..., Any], Callable[..., Any]] = {
-    np.shape: lambda a: a.shape,
-    np.ndim: lambda a: a.ndim,
-    np.size: lambda a: a.size,
-    np.ravel: Array.ravel,
-    np.zeros_like: lambda a, dtype=None: _full_like(a, 0, dtype),
-    np.ones_like: lambda a, dtype=None: _full_like(a, 1, dtype),
-    np.full_like: lambda a, fill_value, dtype=None: _full_like(a, fill_value, dtype),
-}
+
+def _take(a: Array, indices: Any, axis: Any = None) -> Any:
+    return a.connection.call(
+        "take", a.ravel() if axis is None else a, indices, axis=plain(axis) or 0
+    )
 
 
 def _full_like(array: Array, fill_value: Any, dtype: Any) -> Any:
     name = array.type if dtype is None else type_name(dtype)
     return array.connection.call("full", array.shape, fill_value, dtype=name).to(array.device)
+
+
+_METHODS: dict[Callable[..., Any], Callable[..., Any]] = {
+    np.shape: lambda a: a.shape,
+    np.ndim: lambda a: a.ndim,
+    np.size: lambda a: a.size,
+    np.ravel: Array.ravel,
+    np.take: _take,
+    np.zeros_like: lambda a, dtype=None: _full_like(a, 0, dtype),
+    np.ones_like: lambda a, dtype=None: _full_like(a, 1, dtype),
+    np.full_like: lambda a, fill_value, dtype=None: _full_like(a, fill_value, dtype),
+}
 
 
 def call_ufunc(

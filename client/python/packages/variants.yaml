@@ -1,0 +1,5 @@
+# The compiler, and the oldest glibc that the package runs on.
+c_compiler: [gcc]
+c_compiler_version: ["14"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.34"]
