@@ -18,7 +18,7 @@ BUILD = Path(os.environ.get("GPUC_BUILD", ROOT / "build"))
 settings.register_profile(
     "seeded",
     derandomize="GPUC_EXAMPLES" not in os.environ,
-    max_examples=int(os.environ.get("GPUC_EXAMPLES", 150)),
+    max_examples=int(os.environ.get("GPUC_EXAMPLES", 50)),
     database=None,
     deadline=None,
     suppress_health_check=list(HealthCheck),

@@ -1,0 +1,106 @@
+"""The Python package: the installed one, or else the build's."""
+
+import importlib
+import importlib.util
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cases.latency import TINY, run_timer
+from cases.transfers import MIB, make_data
+from daemons import find_file
+from harness import Bench, case, check, measure, optional
+from results import Result, duration_text
+
+BENCH = Path(__file__).resolve().parents[1]
+FIRST_ANSWER = "import gpuc; print(gpuc.connect().eval('sum(a)'))"
+N_STARTS, N_WORKERS, WIDTH = 9, 16, 384
+OVERHEAD_TARGET_S = 10e-6
+
+
+def connect(bench: Bench) -> Any:
+    if not importlib.util.find_spec("_gpuc"):
+        extension = find_file(bench.build.lib_dir, "_gpuc.abi3.so")
+        sys.path += [str(BENCH.parents[1] / "client/python"), str(extension.parent)]
+    return importlib.import_module("gpuc").connect(bench.daemon.environment["GPUC_SOCKET"])
+
+
+def run_python(bench: Bench, *arguments: object) -> str:
+    """In a new interpreter that finds what this one has."""
+    environment = bench.daemon.environment | {"PYTHONPATH": os.pathsep.join(sys.path[1:])}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.check_output(command, env=environment, text=True)
+
+
+@case
+def first_answer(bench: Bench) -> Iterator[Result]:
+    def start(script: str, expected: str) -> float:
+        started = time.perf_counter()
+        if run_python(bench, "-c", script).strip() != expected:
+            raise AssertionError(f"`{script}` gave a wrong answer")
+        return time.perf_counter() - started
+
+    length = bench.length(2**28)
+    with connect(bench) as conn:
+        conn.eval("a = ones([n])", n=length)
+    seconds = statistics.median(start(FIRST_ANSWER, f"{length:.1f}") for _ in range(N_STARTS))
+    bare = statistics.median(start("", "") for _ in range(N_STARTS))
+    result = Result(f"new Python process to sum(a), {length:,} f32", seconds)
+    result.details.append(f"Python alone takes {duration_text(bare)}")
+    yield result.expect_within(50e-3)
+
+
+@case
+def overhead(bench: Bench) -> Iterator[Result]:
+    with connect(bench) as conn:
+        x = conn.put("x", TINY)
+        check("gpuc", (x + x).get(), 2 * TINY)
+        yield Result("Python operator", measure(lambda: x + x)).expect_within(OVERHEAD_TARGET_S)
+        seconds = measure(lambda: conn.eval("x + x"))
+    in_c = float(run_timer(bench, "read")[-1])
+    result = Result("tiny operation from Python, read into NumPy", seconds, {"C": in_c})
+    yield result.expect("within 10 µs of C", seconds - in_c <= OVERHEAD_TARGET_S)
+
+
+@case
+def upload(bench: Bench) -> Iterator[Result]:
+    data = make_data(bench)
+    in_c = measure(lambda: bench.gpuc.put("x", data))
+    with connect(bench) as conn:
+        seconds = measure(lambda: conn.put("x", data))
+        check("gpuc", np.array(conn.eval("x[-1]")), data[-1])
+    result = Result(f"NumPy upload, {data.nbytes // MIB} MiB", seconds, {"C": in_c})
+    yield result.with_rate(data.nbytes / 1e9, "GB/s").expect_ratio("C", 0.9)
+
+
+@case
+def workers(bench: Bench) -> Iterator[Result]:
+    def run_workers(kind: str) -> Any:
+        return json.loads(run_python(bench, BENCH / "workers.py", kind, N_WORKERS, rows, WIDTH))
+
+    rows = bench.length(1_000_000)
+    with connect(bench) as conn:
+        conn.eval("docs = randn([rows, width], seed=1)", rows=rows, width=WIDTH)
+        conn.eval("topk(cosine(docs, q), 10).index", q=np.ones(WIDTH, np.float32))  # compiles
+        found = {"gpuc": run_workers("gpuc")}
+        found["gpuc"]["bytes"] = conn.stats()["bytes_resident"] + conn.stats()["bytes_pooled"]
+    if "PyTorch" in bench.peers:
+        with optional("PyTorch"):
+            found["PyTorch"] = run_workers("cuda" if bench.on_gpu else "cpu")
+
+    who = f"{N_WORKERS} forked workers"
+    times = {name: 1 / each["rate"] for name, each in found.items()}
+    rates = [f"{name} {each['rate']:,.0f} queries/s" for name, each in found.items()]
+    yield Result(f"{who}, top 10 of {rows:,} x {WIDTH}", times.pop("gpuc"), times, rates)
+    times = {name: each["start_s"] for name, each in found.items()}
+    yield Result(f"{who}, until each has a first answer", times.pop("gpuc"), times)
+    sizes = [f"{name} {each['bytes'] / 1e9:.3g} GB" for name, each in found.items()]
+    yield Result(f"{who}, device memory besides the driver's", details=sizes)
