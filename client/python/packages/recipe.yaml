@@ -39,6 +39,7 @@ requirements:
     - numpy >=2
     - ocl-icd-system
     - pocl-cpu
+    - protobuf-c
     - python >=3.11
 
 about:
