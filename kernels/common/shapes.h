@@ -46,6 +46,18 @@ struct matmul_shape {
     long tiles; /* of all batches and parts */
 };
 
+/* An operand of a product as batches of contiguous lines in an array. It counts in elements. */
+struct matmul_feed {
+    long offset, line_stride, batch_stride;
+    long batches; /* 1 if they are all the same */
+};
+
+/* What a work-group writes when an operand is packed into a feed. */
+enum {
+    PACK_LINES = 32,
+    PACK_RUNS = 8,
+};
+
 /* A sort of short rows. A work-group takes `group_rows` whole rows, or one of a row's `runs`. */
 struct short_sort_shape {
     struct divisor length, runs;

@@ -22,6 +22,7 @@
 /* `side` is a constant wherever a function that takes one is inlined, so choosing costs nothing. */
 #define LEFT 0
 #define RIGHT 1
+#define EXTENT(side) ((side) == LEFT ? TILE_M : TILE_N)
 #define ALONG_K(side) ((side) == LEFT ? LEFT_ALONG_K : RIGHT_ALONG_K)
 #define IN_RUNS(side) ((side) == LEFT ? LEFT_IN_RUNS : RIGHT_IN_RUNS)
 
@@ -51,6 +52,7 @@ INLINE operands_t operand_run(const step_t *s, int side, point batch, index_t i,
 /* Some rows and columns of one batch, summed over one part of k. */
 struct tile {
     point batch;
+    uint batch_number;
     index_t m, n, k_begin, k_end;
     global sum_t *partials; /* of this batch and part; null if the part is all of k */
 };
@@ -73,6 +75,7 @@ INLINE struct tile tile_at(const step_t *s, struct matmul_shape shape, global su
     const long k_begin = layer / (uint)shape.batches * shape.part_length;
     return (struct tile){
         .batch = unravel(s, ORIGIN, layer % (uint)shape.batches, 0, M_AXIS, -1),
+        .batch_number = layer % (uint)shape.batches,
         .m = (first_row + in_band % height) * (index_t)shape.tile_m,
         .n = in_band / height * (index_t)shape.tile_n,
         .k_begin = k_begin,

@@ -8,7 +8,6 @@
 #define ITEMS_N (TILE_N / ITEM_N)
 #define ITEMS (ITEMS_M * ITEMS_N)
 
-#define EXTENT(side) ((side) == LEFT ? TILE_M : TILE_N)
 #define SLAB_RUNS(side) (EXTENT(side) * TILE_K / RUN)
 #define ITEM_RUNS(side) ((SLAB_RUNS(side) + ITEMS - 1) / ITEMS)
 #define MOST_RUNS (ITEM_RUNS(LEFT) > ITEM_RUNS(RIGHT) ? ITEM_RUNS(LEFT) : ITEM_RUNS(RIGHT))

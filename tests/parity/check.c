@@ -72,6 +72,7 @@ static const struct sweep_point points[] = {
     {PRODUCTS, LEVEL_FULL, {5, 7, 4099}},
     {PRODUCTS, LEVEL_OCLGRIND, {33, 31, 17}},
     {PRODUCTS, LEVEL_FULL, {128, 256, 64}},
+    {PRODUCTS, LEVEL_FULL, {136, 264, 328}},
     {PRODUCTS, LEVEL_QUICK, {129, 131, 67}},
 
     {IMAGES, LEVEL_FULL, {7, 7, 1}},

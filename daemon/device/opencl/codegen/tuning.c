@@ -96,11 +96,11 @@ static const struct setting {
     {FIELD(inline_ptx), 0, 1},
     {FIELD(aggregate_bytes), 1024, 65536},
     {FIELD(aggregate_item_points), 1, 4096},
+    {FIELD(matmul_wgmma), 0, 1},
     {FIELD(matmul_m), 0, 256},
     {FIELD(matmul_n), 0, 256},
-    {FIELD(matmul_k), 0, 32},
-    {FIELD(matmul_item_m), 0, 16},
-    {FIELD(matmul_item_n), 0, 16},
+    {FIELD(matmul_k), 0, 64},
+    {FIELD(matmul_item_n), 0, 64},
     {FIELD(matmul_parts), 0, 512},
 };
 

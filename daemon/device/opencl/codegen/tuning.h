@@ -26,10 +26,11 @@ struct tuning {
     int aggregate_bytes;       /* of a work-group's table of groups */
     int aggregate_item_points; /* the least that an item folds, to pay for its part of that table */
 
-    /* For measuring: each that is not 0 replaces what a matrix product would choose. */
-    int matmul_m, matmul_n, matmul_k; /* a GPU's tile */
-    int matmul_item_m, matmul_item_n;
-    int matmul_parts; /* that k is cut into */
+    int matmul_wgmma; /* whether products on Hopper may use kernels/nvidia/warpgroups.cl */
+
+    /* For measuring: each that is not 0 narrows what a matrix product may choose. */
+    int matmul_m, matmul_n, matmul_k, matmul_item_n; /* of a GPU's tile */
+    int matmul_parts;                                /* that k is cut into */
 };
 
 /* From any thread. */

@@ -23,6 +23,8 @@ static bool moves_whole_runs(const struct launch *launch, const struct matmul_me
 {
     struct tuning tuning = tuning_of(launch->facts);
     int axis = matmul_run_axis(launch->step, method, side);
+    if (method->kernel == MATMUL_WARPGROUPS && side != MATMUL_RESULT)
+        return false;
     int run = side == MATMUL_RESULT ? method->sum_run : method->run;
     bool is_ragged = launch->step->dims[axis] % run != 0;
     if (is_ragged && (tuning.aligned_vectors || method->kernel != MATMUL_BLOCKS))
@@ -39,7 +41,11 @@ static enum status find_program(struct launch *launch, struct memo *memo)
     if (memo->program && memcmp(&method, &memo->plan.method, sizeof(method)) == 0)
         return OK;
 
-    const struct generator generator = {.method_bytes = sizeof(method), .write = matmul_write};
+    const struct generator generator = {
+        .method_bytes = sizeof(method),
+        .write = matmul_write,
+        .edit_binary = method.kernel == MATMUL_WARPGROUPS ? matmul_retarget : NULL,
+    };
     struct program *program;
     TRY(generator_program(launch, &generator, &method, &program));
     memo->plan.method = method;
@@ -50,14 +56,17 @@ static enum status find_program(struct launch *launch, struct memo *memo)
 static enum status prepare(struct launch *launch, struct memo *memo)
 {
     if (!memo->is_planned)
-        *memo = (struct memo){true, matmul_plan_of(launch->facts, launch->step, false)};
-    enum status status = find_program(launch, memo);
-    if (status != E_COMPILE || memo->plan.method.kernel != MATMUL_CORES)
-        return status;
-    log_warning("multiplying without tensor cores: %s", error_message(launch->err));
-    error_clear(launch->err);
-    *memo = (struct memo){true, matmul_plan_of(launch->facts, launch->step, true)};
-    return find_program(launch, memo);
+        *memo = (struct memo){true, matmul_plan_of(launch->facts, launch->step, MATMUL_WARPGROUPS)};
+    for (;;) {
+        enum status status = find_program(launch, memo);
+        if (status != E_COMPILE || !matmul_on_cores(&memo->plan.method))
+            return status;
+        log_warning("multiplying with a slower kernel, as one for tensor cores does not build: %s",
+                    error_message(launch->err));
+        error_clear(launch->err);
+        enum matmul_kernel best = memo->plan.method.kernel - 1;
+        *memo = (struct memo){true, matmul_plan_of(launch->facts, launch->step, best)};
+    }
 }
 
 static enum status scratch_sums(struct launch *launch, int64_t count, cl_mem *memory)
@@ -98,6 +107,8 @@ static enum status multiply(struct launch *launch, const struct memo *memo, cl_m
         return enqueue_for_elements(&call);
     if (plan->method.kernel == MATMUL_BLOCKS)
         return enqueue_for_threads(&call, plan);
+    if (plan->method.kernel == MATMUL_WARPGROUPS)
+        return matmul_enqueue_warpgroups(&call, memo->program, plan);
     return call_enqueue(&call, plan->shape.tiles, matmul_tile_items(&plan->method.tile));
 }
 
@@ -124,13 +135,14 @@ static enum status run(struct launch *launch)
 
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
-    struct matmul_plan plan = matmul_plan_of(facts, step, false);
+    struct matmul_plan plan = matmul_plan_of(facts, step, MATMUL_WARPGROUPS);
     if (plan.method.kernel == MATMUL_DIRECT)
         text_printf(out, "an item for each element");
     else
         text_printf(out, "tiles of %ld x %ld", plan.shape.tile_m, plan.shape.tile_n);
-    if (plan.method.kernel == MATMUL_CORES)
-        text_printf(out, " on tensor cores");
+    if (matmul_on_cores(&plan.method))
+        text_printf(out, " on tensor cores (%s)",
+                    plan.method.kernel == MATMUL_CORES ? "mma" : "wgmma");
     if (plan.shape.parts > 1)
         text_printf(out, ", k in %ld parts", plan.shape.parts);
 }

@@ -1,5 +1,6 @@
-/* The parts of STEP_MATMUL's launcher: matmul_plan.c chooses a kernel and deals out the work,
- * matmul_source.c writes that kernel's program, and matmul.c launches it.
+/* The parts of STEP_MATMUL's launcher: matmul_plan.c and matmul_gpu_plan.c choose a kernel and deal
+ * out the work, matmul_source.c writes that kernel's program, and matmul.c launches it, with the
+ * help of matmul_hopper.c for MATMUL_WARPGROUPS.
  *
  * Sizes pick one of a few tiles, and alignment picks how operands are read, so a new shape may
  * compile another variant of a product; the sizes themselves are arguments. */
@@ -7,11 +8,13 @@
 
 #include "device/opencl/codegen/generator.h"
 
+/* A GPU that cannot build one of the last two falls back on those before it. */
 enum matmul_kernel {
-    MATMUL_DIRECT, /* kernels/matmul/direct.cl */
-    MATMUL_BLOCKS, /* kernels/matmul/blocks.cl */
-    MATMUL_TILES,  /* kernels/matmul/tiles.cl */
-    MATMUL_CORES,  /* kernels/nvidia/matmul.cl */
+    MATMUL_DIRECT,     /* kernels/matmul/direct.cl */
+    MATMUL_BLOCKS,     /* kernels/matmul/blocks.cl */
+    MATMUL_TILES,      /* kernels/matmul/tiles.cl */
+    MATMUL_CORES,      /* kernels/nvidia/matmul.cl */
+    MATMUL_WARPGROUPS, /* kernels/nvidia/warpgroups.cl */
 };
 
 enum matmul_side {
@@ -42,12 +45,31 @@ struct matmul_plan {
     struct matmul_shape shape;
 };
 
-/* Leaves `in_runs` for each launch to set. A `portable` plan has no PTX. From any thread. */
+/* Leaves `in_runs` for each launch to set. The kernel is `best` or one before it. From any thread.
+ */
 struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
-                                  bool portable);
+                                  enum matmul_kernel best);
 
 /* The generator's `write`, for a struct matmul_method. */
 void matmul_write(struct source *source, const void *method);
+
+/* Starts each line of PTX that only sm_90a has, which makes it a comment. */
+#define SM_90A_MARK "//sm_90a "
+
+/* The generator's `edit_binary` for MATMUL_WARPGROUPS: changes the target and removes those marks.
+ */
+bool matmul_retarget(struct text *ptx);
+/* The scratch memory that MATMUL_WARPGROUPS needs for an operand; 0 if it is read in place. */
+double matmul_packed_bytes(const struct step *step, const struct matmul_method *method,
+                           enum matmul_side side);
+/* Completes a call that has MATMUL_PARAMS, packing operands first where it must. */
+enum status matmul_enqueue_warpgroups(struct call *call, struct program *program,
+                                      const struct matmul_plan *plan);
+
+static inline bool matmul_on_cores(const struct matmul_method *method)
+{
+    return method->kernel >= MATMUL_CORES;
+}
 
 static inline enum type matmul_type(const struct step *step)
 {

@@ -19,7 +19,7 @@ static void write_operand(struct source *source, const struct matmul_method *met
     const struct step *step = source->step;
     struct phrase name = phrase("%s_%s", width_name(width), side == MATMUL_LEFT ? "left" : "right");
     int axis = matmul_run_axis(step, method, side);
-    if (method->kernel == MATMUL_CORES) {
+    if (matmul_on_cores(method)) {
         body_write_value_function(source, name.text, step->roots[side], width, axis, true);
         return;
     }
@@ -58,7 +58,7 @@ static void write_types(struct source *source, const struct matmul_method *metho
 {
     enum type sum_type = matmul_sum_type(source->step);
     enum type operand_type =
-        method->kernel == MATMUL_CORES ? memory_type(matmul_type(source->step)) : sum_type;
+        matmul_on_cores(method) ? memory_type(matmul_type(source->step)) : sum_type;
     source_line(source, "typedef %s operand_t;", value_type(operand_type, 1).text);
     source_line(source, "typedef %s operands_t;", value_type(operand_type, method->run).text);
     source_line(source, "#define SUM %s", value_type(sum_type, 1).text);
@@ -84,16 +84,55 @@ static void write_geometry(struct source *source, const struct matmul_method *me
     source_define(source, "RESULT_IN_RUNS", method->in_runs[MATMUL_RESULT]);
 }
 
-static const char *mma_name(enum type type)
+static const char *ptx_operand_type(const struct step *step)
 {
-    return type == TYPE_F16    ? "m16n8k16.row.col.f32.f16.f16.f32"
-           : type == TYPE_BF16 ? "m16n8k16.row.col.f32.bf16.bf16.f32"
-                               : "m16n8k8.row.col.f32.tf32.tf32.f32";
+    enum type type = matmul_type(step);
+    return type == TYPE_F16 ? "f16" : type == TYPE_BF16 ? "bf16" : "tf32";
 }
 
-static void write_kernel(struct source *source, enum matmul_kernel kernel)
+static void write_mma_name(struct source *source, const struct matmul_method *method)
 {
-    switch (kernel) {
+    const char *type = ptx_operand_type(source->step);
+    source_line(source, "#define MMA \"m16n8k%d.row.col.f32.%s.%s.f32\"", 2 * method->run, type,
+                type);
+}
+
+/* The instruction names every sum. After the descriptors it says to add to the sums, to negate
+ * neither operand, and for 16-bit types which ones to transpose. */
+static void write_wgmma(struct source *source, const struct matmul_method *method)
+{
+    struct text *out = &source->text;
+    const char *type = ptx_operand_type(source->step);
+    int sums = method->tile.n / 2;
+    text_printf(out, "#define WGMMA \"wgmma.mma_async.sync.aligned.m64n%dk%d.f32.%s.%s {",
+                method->tile.n, 2 * method->run, type, type);
+    for (int i = 0; i < sums; i++)
+        text_printf(out, "%s%%%d", i ? ", " : "", i);
+    text_printf(out, "}, %%%d, %%%d, 1, 1, 1", sums, sums + 1);
+    if (matmul_type(source->step) != TYPE_F32)
+        text_printf(out, ", %d, %d", !method->along_k[MATMUL_LEFT], !method->along_k[MATMUL_RIGHT]);
+    text_printf(out, ";\"\n#define WGMMA_SUMS(sums)");
+    for (int i = 0; i < sums; i++)
+        text_printf(out, "%s \"+f\"(sums[%d])", i ? "," : "", i);
+    text_printf(out, "\n");
+}
+
+static void write_hopper_names(struct source *source, const struct matmul_method *method)
+{
+    /* A tensor map's codes for elements. The copy engine rounds an f32 that it is told is tf32. */
+    enum {
+        MAP_U16 = 1,
+        MAP_TF32 = 11
+    };
+    source_line(source, "#define SM_90A \"%s\"", SM_90A_MARK);
+    source_line(source, "#define MAP_ELEMENT \"%d\"",
+                matmul_type(source->step) == TYPE_F32 ? MAP_TF32 : MAP_U16);
+    write_wgmma(source, method);
+}
+
+static void write_kernel(struct source *source, const struct matmul_method *method)
+{
+    switch (method->kernel) {
     case MATMUL_DIRECT:
         source_include(source, "matmul/direct.cl");
         break;
@@ -106,11 +145,17 @@ static void write_kernel(struct source *source, enum matmul_kernel kernel)
         source_include(source, "matmul/group.cl");
         break;
     case MATMUL_CORES:
-        source_line(source, "#define MMA \"%s\"", mma_name(matmul_type(source->step)));
+        write_mma_name(source, method);
         source_include(source, "matmul/slabs.cl");
         source_include(source, "nvidia/mma.cl");
         source_include(source, "nvidia/matmul.cl");
         source_include(source, "matmul/group.cl");
+        break;
+    case MATMUL_WARPGROUPS:
+        write_hopper_names(source, method);
+        source_include(source, "nvidia/hopper.cl");
+        source_include(source, "nvidia/warpgroups.cl");
+        source_include(source, "nvidia/pack.cl");
     }
 }
 
@@ -122,5 +167,5 @@ void matmul_write(struct source *source, const void *method)
     write_functions(source, matmul, 1, 1);
     write_functions(source, matmul, matmul->run, matmul->sum_run);
     source_include(source, "matmul/matmul.cl");
-    write_kernel(source, matmul->kernel);
+    write_kernel(source, matmul);
 }

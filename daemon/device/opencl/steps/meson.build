@@ -5,6 +5,8 @@ daemon_sources += files(
   'launchers.c',
   'map.c',
   'matmul.c',
+  'matmul_gpu_plan.c',
+  'matmul_hopper.c',
   'matmul_plan.c',
   'matmul_source.c',
   'raster.c',

@@ -1,0 +1,193 @@
+/* Chooses a GPU's kernel and tile for a matrix product, and how many parts k is cut into, by
+ * estimating the time of each that the device can run. */
+#include <math.h>
+
+#include "device/opencl/steps/matmul_problem.h"
+
+enum {
+    MMA_CAPABILITY = 80,
+    WGMMA_CAPABILITY = 90, /* and no later one */
+    MAX_PACKED_BYTES = 1 << 30,
+    MAX_FEED_LENGTH = 1 << 30, /* the copy engine's coordinates are 32 bits, with a sign */
+    /* A device that reports fewer is a simulator, which should meet every method. */
+    LEAST_UNITS = 4,
+};
+
+/* Rough costs, in cycles of one compute unit. They need only rank the choices. */
+enum {
+    UNIT_LANES = 128,
+    UNIT_BYTES = 20,      /* from the cache in each cycle */
+    FULL_ITEMS = 512,     /* that hide every latency */
+    HALF_ITEMS = 48,      /* with which a unit runs at half speed */
+    SLAB_CYCLES = 500,    /* the wait for one slab, when nothing hides it */
+    TILE_EXTRA_K = 24,    /* starting and delivering a tile costs as much as this much more k */
+    LAUNCH_CYCLES = 5000, /* of a kernel that joins parts or packs an operand */
+    PART_CYCLES = 100,    /* in the join, for each part */
+
+    WARPGROUP_START_CYCLES = 3000,
+    WARPGROUP_EXTRA_SLABS = 3, /* as TILE_EXTRA_K */
+};
+
+enum operands {
+    ANY_NUMBERS,
+    HALVES, /* f16 or bf16 */
+    TF32,
+};
+
+static const struct choice {
+    enum operands operands;
+    struct matmul_method method;
+    double efficiency; /* products for each lane and cycle */
+} choices[] = {
+    {ANY_NUMBERS, {MATMUL_TILES, {128, 128, 8, 8, 16}, 4, 4}, 0.76},
+    {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 8}, 4, 4}, 0.71},
+    {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 4}, 4, 4}, 0.64},
+    {ANY_NUMBERS, {MATMUL_TILES, {64, 64, 16, 4, 4}, 4, 4}, 0.52},
+    {ANY_NUMBERS, {MATMUL_TILES, {32, 32, 16, 4, 4}, 4, 4}, 0.42},
+    {ANY_NUMBERS, {MATMUL_TILES, {128, 16, 16, 4, 4}, 4, 4}, 0.38},
+    {ANY_NUMBERS, {MATMUL_TILES, {16, 128, 16, 4, 4}, 4, 4}, 0.38},
+    {HALVES, {MATMUL_CORES, {128, 128, 32, 8, 16}, 8, 2}, 4.6},
+    {HALVES, {MATMUL_CORES, {64, 64, 32, 4, 8}, 8, 2}, 2.8},
+    {TF32, {MATMUL_CORES, {128, 128, 16, 8, 16}, 4, 2}, 1.6},
+    {TF32, {MATMUL_CORES, {64, 64, 16, 4, 8}, 4, 2}, 1.1},
+    {HALVES, {MATMUL_WARPGROUPS, {128, 256, 64, 2, 64}, 8, 8}, 11.5},
+    {HALVES, {MATMUL_WARPGROUPS, {128, 128, 64, 2, 32}, 8, 8}, 9.6},
+    {HALVES, {MATMUL_WARPGROUPS, {64, 128, 64, 2, 32}, 8, 8}, 6.5},
+    {TF32, {MATMUL_WARPGROUPS, {128, 256, 32, 2, 64}, 4, 4}, 5.8},
+    {TF32, {MATMUL_WARPGROUPS, {128, 128, 32, 2, 32}, 4, 4}, 4.8},
+    {TF32, {MATMUL_WARPGROUPS, {64, 128, 32, 2, 32}, 4, 4}, 3.2},
+};
+
+static enum operands operands_of(const struct step *step)
+{
+    enum type type = matmul_type(step);
+    if (type == TYPE_F16 || type == TYPE_BF16)
+        return HALVES;
+    return type == TYPE_F32 && step->params[0] == PRECISION_TF32 ? TF32 : ANY_NUMBERS;
+}
+
+/* Whether a work-group's two buffers fit local memory, and a work-item's sums its registers. */
+static bool group_fits(const struct matmul_problem *problem, const struct matmul_method *method)
+{
+    const struct matmul_tile *tile = &method->tile;
+    int lines = tile->m + tile->n;
+    int buffer_bytes = method->kernel == MATMUL_CORES
+                           ? lines * (tile->k / method->run + 1) * 16
+                           : (lines * tile->k + 2 * 32) * problem->sum_bytes;
+    int most_sum_bytes = problem->facts->vendor == VENDOR_NVIDIA ? 512 : 256;
+    return tile->item_m * tile->item_n * problem->sum_bytes <= most_sum_bytes &&
+           (size_t)matmul_tile_items(tile) <= problem->facts->max_group_size &&
+           2 * (uint64_t)buffer_bytes <= problem->facts->local_memory_bytes;
+}
+
+static bool warpgroups_fit(const struct matmul_problem *problem, const struct matmul_method *method)
+{
+    return problem->tuning.matmul_wgmma && problem->facts->compute_capability == WGMMA_CAPABILITY &&
+           MAX(MAX(problem->m, problem->n), problem->k) <= MAX_FEED_LENGTH &&
+           matmul_packed_bytes(problem->step, method, MATMUL_LEFT) <= MAX_PACKED_BYTES &&
+           matmul_packed_bytes(problem->step, method, MATMUL_RIGHT) <= MAX_PACKED_BYTES;
+}
+
+static bool can_run(const struct matmul_problem *problem, const struct choice *choice)
+{
+    const struct source source = {problem->step, problem->facts, problem->tuning};
+    if (choice->operands != ANY_NUMBERS && (choice->operands != operands_of(problem->step) ||
+                                            !source_has_ptx(&source, MMA_CAPABILITY)))
+        return false;
+    return choice->method.kernel == MATMUL_WARPGROUPS ? warpgroups_fit(problem, &choice->method)
+                                                      : group_fits(problem, &choice->method);
+}
+
+static bool allows(int setting, int value)
+{
+    return setting == 0 || setting == value;
+}
+
+static bool is_asked_for(const struct tuning *tuning, const struct matmul_method *method)
+{
+    return allows(tuning->matmul_m, method->tile.m) && allows(tuning->matmul_n, method->tile.n) &&
+           allows(tuning->matmul_k, method->tile.k) &&
+           allows(tuning->matmul_item_n, method->tile.item_n);
+}
+
+static int units(const struct matmul_problem *problem)
+{
+    return MAX(problem->facts->compute_units, LEAST_UNITS);
+}
+
+/* To read these bytes and write as many. */
+static double copy_cycles(const struct matmul_problem *problem, double bytes)
+{
+    return 2 * bytes / (UNIT_BYTES * units(problem));
+}
+
+static double group_cycles(const struct matmul_problem *problem, const struct choice *choice,
+                           const struct matmul_shape *shape)
+{
+    const struct matmul_tile *tile = &choice->method.tile;
+    double unit_tiles = (double)divide_up(shape->tiles, units(problem));
+    double items = MIN(unit_tiles * matmul_tile_items(tile), FULL_ITEMS);
+    double speed = UNIT_LANES * choice->efficiency * items / (items + HALF_ITEMS);
+    double work = unit_tiles * tile->m * tile->n * (double)(shape->part_length + TILE_EXTRA_K);
+    return MAX(work / speed, (double)shape->part_length / tile->k * SLAB_CYCLES);
+}
+
+static double warpgroup_cycles(const struct matmul_problem *problem, const struct choice *choice,
+                               const struct matmul_shape *shape)
+{
+    const struct matmul_tile *tile = &choice->method.tile;
+    double unit_tiles = (double)divide_up(shape->tiles, units(problem));
+    double depth = (double)shape->part_length + WARPGROUP_EXTRA_SLABS * tile->k;
+    double cycles = unit_tiles * tile->m * tile->n * depth / (UNIT_LANES * choice->efficiency);
+    for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++) {
+        double bytes = matmul_packed_bytes(problem->step, &choice->method, side);
+        cycles += bytes > 0 ? LAUNCH_CYCLES + copy_cycles(problem, bytes) : 0;
+    }
+    return WARPGROUP_START_CYCLES + cycles;
+}
+
+static double cycles_of(const struct matmul_problem *problem, const struct choice *choice,
+                        const struct matmul_shape *shape)
+{
+    double cycles = choice->method.kernel == MATMUL_WARPGROUPS
+                        ? warpgroup_cycles(problem, choice, shape)
+                        : group_cycles(problem, choice, shape);
+    if (shape->parts == 1)
+        return cycles;
+    double part_bytes = (double)(problem->batches * problem->m * problem->n) * problem->sum_bytes;
+    return cycles + LAUNCH_CYCLES +
+           (double)shape->parts * (PART_CYCLES + copy_cycles(problem, part_bytes));
+}
+
+/* Replaces the plan if this choice is quicker, with some number of parts. */
+static void consider(const struct matmul_problem *problem, const struct choice *choice,
+                     struct matmul_plan *plan, double *least_cycles)
+{
+    const struct matmul_tile *tile = &choice->method.tile;
+    int asked = problem->tuning.matmul_parts, most = asked ? asked : MATMUL_MAX_PARTS;
+    for (int64_t parts = MAX(asked, 1); parts <= most; parts += divide_up(parts, 3)) {
+        struct matmul_shape shape = matmul_shape_of(problem, tile->m, tile->n, tile->k, parts);
+        double cycles = cycles_of(problem, choice, &shape);
+        if (cycles < *least_cycles) {
+            *least_cycles = cycles;
+            *plan = (struct matmul_plan){choice->method, shape};
+        }
+    }
+}
+
+void matmul_plan_for_gpu(const struct matmul_problem *problem, enum matmul_kernel best,
+                         struct matmul_plan *plan)
+{
+    double least_cycles = INFINITY;
+    for (size_t i = 0; i < ARRAY_LEN(choices); i++) {
+        struct choice choice = choices[i];
+        struct matmul_method *method = &choice.method;
+        /* wgmma can transpose only 16-bit elements. */
+        bool needs_k = method->kernel == MATMUL_WARPGROUPS && choice.operands == TF32;
+        for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++)
+            method->along_k[side] = needs_k || problem->along_k[side];
+        if (method->kernel <= best && is_asked_for(&problem->tuning, method) &&
+            can_run(problem, &choice))
+            consider(problem, &choice, plan, &least_cycles);
+    }
+}

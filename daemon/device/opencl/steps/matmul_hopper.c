@@ -1,0 +1,177 @@
+/* What MATMUL_WARPGROUPS needs beyond the other kernels: operands as arrays that the copy engine
+ * can read, and a program that is retargeted to sm_90a. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/opencl/codegen/vectors.h"
+#include "device/opencl/steps/matmul.h"
+
+enum {
+    TENSOR_MAP_BYTES = 128,
+    /* Assemblers from before this version misread a tensor map's strides. */
+    LEAST_PTX_VERSION = 86,
+};
+
+static int line_axis(const struct step *step, const struct matmul_method *method,
+                     enum matmul_side side)
+{
+    return method->along_k[side] ? step->rank - 3 + (int)side : step->rank - 1;
+}
+
+/* Whether one stride steps through all of an access's batches. It is 0 if they are all the same. */
+static bool find_batch_stride(const struct step *step, const struct access *access, int64_t *stride)
+{
+    int64_t batches = 1;
+    *stride = 0;
+    for (int axis = step->rank - 4; axis >= 0; axis--) {
+        if (batches == 1 && step->dims[axis] > 1)
+            *stride = access->strides[axis];
+        else if (step->dims[axis] > 1 && access->strides[axis] != *stride * batches)
+            return false;
+        batches *= step->dims[axis];
+    }
+    return true;
+}
+
+static struct matmul_feed feed_of(const struct step *step, int64_t lines, int64_t line_stride,
+                                  int64_t batch_stride)
+{
+    int64_t batches = step_rows(step) / step->dims[step->rank - 3] / step->dims[step->rank - 2];
+    return (struct matmul_feed){.line_stride = line_stride,
+                                .batches = batch_stride ? batches : 1,
+                                .batch_stride = batch_stride ? batch_stride : lines * line_stride};
+}
+
+/* The engine needs a plain load, of lines that are contiguous, aligned and in rising order. */
+static bool feed_in_place(const struct step *step, const struct matmul_method *method,
+                          enum matmul_side side, int64_t slot_offset, struct matmul_feed *feed)
+{
+    const struct instr *root = &step->code[step->roots[side]];
+    if (root->kind != INSTR_LOAD)
+        return false;
+    const struct access *access = &step->accesses[root->ref];
+    int along = matmul_run_axis(step, method, side), across = line_axis(step, method, side);
+    int64_t offset = slot_offset + access->offset, line_stride = access->strides[across];
+    int64_t batch_stride;
+    if (!find_batch_stride(step, access, &batch_stride) || batch_stride < 0 ||
+        access->strides[along] != 1 || line_stride < step->dims[along] ||
+        (offset | line_stride | batch_stride) % method->run != 0)
+        return false;
+    *feed = feed_of(step, step->dims[across], line_stride, batch_stride);
+    feed->offset = offset;
+    return true;
+}
+
+/* An operand can depend only on the accesses that do not vary along the other one's own axis. */
+static bool varies_by_batch(const struct step *step, enum matmul_side side)
+{
+    for (const struct instr *in = step->code; in < step->code + step->n_code; in++) {
+        if ((in->kind != INSTR_LOAD && in->kind != INSTR_INDEX) ||
+            stride_class(step, in->ref, step->rank - 2 - (int)side) != STRIDE_ZERO)
+            continue;
+        int64_t stride;
+        if (!find_batch_stride(step, &step->accesses[in->ref], &stride) || stride != 0)
+            return true;
+    }
+    return false;
+}
+
+static struct matmul_feed packed_feed(const struct step *step, const struct matmul_method *method,
+                                      enum matmul_side side)
+{
+    int64_t lines = step->dims[line_axis(step, method, side)];
+    int64_t stride =
+        round_up(step->dims[matmul_run_axis(step, method, side)], (int64_t)PACK_RUNS * method->run);
+    return feed_of(step, lines, stride, varies_by_batch(step, side) ? lines * stride : 0);
+}
+
+static double packed_bytes(const struct step *step, const struct matmul_feed *feed)
+{
+    return (double)feed->batches * (double)feed->batch_stride *
+           (double)type_size(matmul_type(step));
+}
+
+double matmul_packed_bytes(const struct step *step, const struct matmul_method *method,
+                           enum matmul_side side)
+{
+    struct matmul_feed feed;
+    if (feed_in_place(step, method, side, 0, &feed))
+        return 0;
+    feed = packed_feed(step, method, side);
+    return packed_bytes(step, &feed);
+}
+
+static enum status pack(struct launch *launch, struct program *program,
+                        const struct matmul_method *method, enum matmul_side side,
+                        struct matmul_feed *feed, cl_mem *array)
+{
+    const struct step *step = launch->step;
+    *feed = packed_feed(step, method, side);
+    TRY(launch_scratch(launch, (uint64_t)packed_bytes(step, feed), array));
+    struct call call =
+        step_call(launch, program, side == MATMUL_LEFT ? "matmul_pack_left" : "matmul_pack_right");
+    call_memory(&call, *array);
+    call_bytes(&call, feed, sizeof(*feed));
+    int64_t down = divide_up(step->dims[line_axis(step, method, side)], PACK_LINES);
+    int64_t across = feed->line_stride / PACK_RUNS / method->run;
+    return call_enqueue(&call, feed->batches * down * across, (size_t)PACK_LINES * PACK_RUNS);
+}
+
+static enum status add_feed(struct call *call, struct program *program,
+                            const struct matmul_method *method, enum matmul_side side)
+{
+    struct launch *launch = call->launch;
+    const struct instr *root = &launch->step->code[launch->step->roots[side]];
+    const struct bound_slot *slot = root->kind == INSTR_LOAD ? &launch->slots[root->slot] : NULL;
+    struct matmul_feed feed;
+    cl_mem array;
+    if (slot && feed_in_place(launch->step, method, side, slot->offset, &feed))
+        array = slot->memory;
+    else
+        TRY(pack(launch, program, method, side, &feed, &array));
+    call_memory(call, array);
+    call_bytes(call, &feed, sizeof(feed));
+    return OK;
+}
+
+enum status matmul_enqueue_warpgroups(struct call *call, struct program *program,
+                                      const struct matmul_plan *plan)
+{
+    TRY(add_feed(call, program, &plan->method, MATMUL_LEFT));
+    TRY(add_feed(call, program, &plan->method, MATMUL_RIGHT));
+    int64_t groups = MIN(plan->shape.tiles, call->launch->facts->compute_units);
+    cl_mem maps;
+    TRY(launch_scratch(call->launch, groups * 2 * TENSOR_MAP_BYTES, &maps));
+    call_memory(call, maps);
+    return call_enqueue(call, groups, matmul_tile_items(&plan->method.tile) + 32);
+}
+
+/* As 86 for 8.6; 0 if the text does not say. */
+static long ptx_version(const char *ptx)
+{
+    static const char directive[] = "\n.version ";
+    const char *line = strstr(ptx, directive);
+    if (!line)
+        return 0;
+    char *point;
+    long major = strtol(line + strlen(directive), &point, 10);
+    return *point == '.' ? 10 * major + strtol(point + 1, NULL, 10) : 0;
+}
+
+bool matmul_retarget(struct text *ptx)
+{
+    static const char target[] = "\n.target sm_90";
+    const char *old = text_string(ptx), *rest = strstr(old, target);
+    if (!rest || ptx_version(old) < LEAST_PTX_VERSION || !strstr(rest, SM_90A_MARK))
+        return false;
+    rest += strlen(target);
+    struct text edited = {0};
+    text_append(&edited, old, (size_t)(rest - old));
+    text_printf(&edited, "%s", *rest == 'a' ? "" : "a");
+    for (const char *mark; (mark = strstr(rest, SM_90A_MARK)); rest = mark + strlen(SM_90A_MARK))
+        text_append(&edited, rest, (size_t)(mark - rest));
+    text_append(&edited, rest, ptx->length - (size_t)(rest - old));
+    text_fini(ptx);
+    *ptx = edited;
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Writes out an operand that the copy engine cannot read where it lies, in aligned lines.
+ *
+ * A work-group takes PACK_LINES lines by PACK_RUNS runs, and each warp 8 by 4 of those. So a warp's
+ * reads fill whole sectors whichever way the operand lies. */
+
+INLINE void pack(const step_t *s, int side, global operand_t *array, struct matmul_feed feed)
+{
+    const index_t lines = DIM(ALONG_K(side) ? M_AXIS + side : K_AXIS);
+    const index_t length = DIM(ALONG_K(side) ? K_AXIS : M_AXIS + side);
+    const uint across = (length - 1) / (PACK_RUNS * RUN) + 1, down = (lines - 1) / PACK_LINES + 1;
+    const uint group = get_group_id(0), item = ITEM, batch_number = group / across / down;
+    const index_t line = group / across % down * PACK_LINES + item / 4 % PACK_LINES;
+    const index_t first = (group % across * PACK_RUNS + item / 4 / PACK_LINES * 4 + item % 4) * RUN;
+    if (line >= lines || first >= length)
+        return;
+
+    const point batch = unravel(s, ORIGIN, batch_number, 0, M_AXIS, -1);
+    operands_t run;
+    EACH_LANE (RUN) {
+        const index_t along = min(first + lane, length - 1);
+        LANE(operand_t, run) = ALONG_K(side) ? operand_at(s, side, batch, line, along)
+                                             : operand_at(s, side, batch, along, line);
+    }
+    array += batch_number * feed.batch_stride + line * feed.line_stride + first;
+    *(global uint4 *)array = as_uint4(run);
+}
+
+KERNEL(PACK_LINES *PACK_RUNS)
+matmul_pack_left(STEP_PARAMS, global operand_t *restrict array, struct matmul_feed feed)
+{
+    BIND_STEP;
+    pack(s, LEFT, array, feed);
+}
+
+KERNEL(PACK_LINES *PACK_RUNS)
+matmul_pack_right(STEP_PARAMS, global operand_t *restrict array, struct matmul_feed feed)
+{
+    BIND_STEP;
+    pack(s, RIGHT, array, feed);
+}
