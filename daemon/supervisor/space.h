@@ -44,7 +44,7 @@ struct space {
 };
 
 enum status space_new(struct supervisor *supervisor, const struct space_id *id,
-                      struct space **space, struct error *err);
+                      struct space **result, struct error *err);
 /* Once it has no engine and no client. */
 void space_free(struct space *space);
 /* Starts or stops its engine and hands over clients, as far as each is due. */

@@ -162,7 +162,7 @@ START_TEST(names_are_listed_and_removed)
 {
     assert_prints(GPUCLI("--on", "mock1", "eval", "a = zeros([2, 3]); fn f(x) { x }"), "");
     assert_contains(GPUCLI("ls").out, "a,f32,\"[2, 3]\",mock1,24,no\nf,pipeline,");
-    assert_contains(GPUCLI("info", "a").out, "a,f32,\"[2, 3]\",mock1,24\n");
+    assert_contains(GPUCLI("info", "a").out, "a,f32,\"[2, 3]\",mock1,24,no\n");
     assert_exits(GPUCLI("rm", "a", "nothing"), 1, "nothing");
     assert_prints(GPUCLI("rm", "a", "f", "--json"), "{\"removed\": [\"a\", \"f\"]}\n");
     assert_prints(GPUCLI("ls", "--json"), "[]\n");

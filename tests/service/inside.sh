@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs as root inside the virtual machine of vm.sh, and nowhere else: it adds users and packages.
-set -euo pipefail
+set -Eeuo pipefail
 [[ $(systemctl show --value --property MainPID inside.service) == "$$" ]] || exit 2
 trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; journalctl --no-pager --lines 40' ERR
 
@@ -30,11 +30,13 @@ files() {
 }
 
 step "install"
-dpkg --install gpuc.deb
+dpkg --install ./*.deb
 useradd --create-home --groups gpuc-kernels alice
 useradd --create-home bob
 systemctl is-enabled --quiet gpucd.socket
 [[ $(property ActiveState) == inactive ]]
+# Under emulation, PoCL can take minutes over a kernel's first launch.
+printf '[daemon]\ndevice = %s\nrequest-timeout = 0\n' "$DEVICE" >>/etc/gpuc/gpucd.conf
 systemd-analyze security --threshold 25 gpucd.service | tail -n 1
 
 step "the first client starts the service, with one engine"
@@ -43,8 +45,12 @@ as alice gpucli devices
 [[ $(wc -l </sys/fs/cgroup/system.slice/gpucd.service/cgroup.procs) == 2 ]]
 supervisor=$(property MainPID)
 
-step "the main job, with kernels compiled inside the sandbox"
-as alice /opt/examples/resident.sh | tail -n 4
+if [[ $DEVICE == cpu ]]; then
+    step "the main job, with kernels compiled inside the sandbox"
+    as alice /opt/examples/resident.sh 2>&1 | tail -n 4
+fi
+as alice gpucli eval 'hits = 1; kept = 2'
+as alice gpucli save kept
 
 step "another user"
 as bob gpucli eval 'mine = 7'
@@ -63,6 +69,8 @@ journalctl --sync
 step "a stop, and a mistake in the configuration"
 systemctl stop gpucd.service
 [[ $(property Result) == success ]]
+[[ $(as alice gpucli get kept) == 2 ]]
+systemctl stop gpucd.service
 printf '[daemon]\ncolour = red\n' >/etc/gpuc/gpucd.conf
 fails_with failed systemctl start gpucd.service
 systemctl stop gpucd.service
