@@ -218,19 +218,14 @@ static void send_replies(struct connection *conn)
         set_torn(conn, false);
 }
 
-/* The supervisor holds the socket too, so closing alone would not end the connection. */
-static void end_socket(int fd)
-{
-    shutdown(fd, SHUT_RDWR);
-    close(fd);
-}
-
+/* The supervisor holds the socket too, so closing would not end the connection. The descriptor
+ * stays until `poll` is closed, which would otherwise deafen the next client to get its number. */
 static void hang_up(struct connection *conn)
 {
     uv_poll_stop(&conn->poll);
-    end_socket(conn->fd);
+    shutdown(conn->fd, SHUT_RDWR);
     set_torn(conn, false);
-    conn->fd = -1;
+    conn->has_hung_up = true;
     fd_queue_fini(&conn->fds);
     byte_queue_fini(&conn->output);
     session_cancel(&conn->session);
@@ -247,6 +242,7 @@ static void destroy(struct connection *conn)
     byte_queue_fini(&conn->input);
     error_clear(&conn->deferred);
     uv_close((uv_handle_t *)&conn->poll, loop_free_data);
+    close(conn->fd);
 }
 
 void connection_update(struct connection *conn)
@@ -263,7 +259,7 @@ void connection_update(struct connection *conn)
             connection_close(conn);
         return;
     }
-    if (conn->fd >= 0)
+    if (!conn->has_hung_up)
         hang_up(conn);
     if (!conn->has_task && conn->n_calls == 0 && !conn->prev_changed)
         destroy(conn);
@@ -290,7 +286,8 @@ void connection_open(struct server *server, int fd, struct admission admission)
             .server = server, .admission = admission, .fd = fd, .poll.data = conn};
     if ((conn ? attach(conn, &err) : FAIL_MEMORY(&err)) != OK) {
         farewell_send(fd, err.status, error_message(&err));
-        end_socket(fd);
+        shutdown(fd, SHUT_RDWR);
+        close(fd);
         error_clear(&err);
         free(conn);
         return;
