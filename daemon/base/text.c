@@ -78,3 +78,17 @@ struct size_text size_text(uint64_t size_bytes)
     snprintf(result.text, sizeof(result.text), "%.*f %s", unit > 0, size, units[unit]);
     return result;
 }
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *texts_find_repeat(const char **texts, size_t count)
+{
+    qsort(texts, count, sizeof(*texts), compare_texts);
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(texts[i - 1], texts[i]) == 0)
+            return texts[i];
+    return NULL;
+}

@@ -23,6 +23,9 @@ const char *text_string(const struct text *text);
 void text_reset(struct text *text);
 void text_fini(struct text *text);
 
+/* Sorts `texts`, and gives one that is there twice, or NULL. */
+const char *texts_find_repeat(const char **texts, size_t count);
+
 /* A size for people, such as "1.5 GiB": use as size_text(n).text within one expression. */
 struct size_text {
     char text[24];

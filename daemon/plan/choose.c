@@ -162,8 +162,10 @@ void choose_units(struct planner *p)
 {
     const struct stage *stage = p->stage;
     struct chooser c = {p, GRAPH_NEW(p->g, struct summary, stage->n_nodes)};
-    for (int i = 0; i < stage->n_nodes; i++)
+    for (int i = 0; i < stage->n_nodes; i++) {
+        graph_share_time(p->g);
         choose_forwards(&c, stage->nodes[i]);
+    }
     for (int i = stage->n_nodes - 1; i >= 0; i--)
         if (!stage_is_leaf(stage, stage->nodes[i]))
             choose_backwards(&c, stage->nodes[i]);

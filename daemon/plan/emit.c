@@ -290,6 +290,7 @@ static void emit_steps(struct emitter *e)
     int n_groups = e->p->groups.count;
     plan->steps = PLAN_NEW(e, struct planned_step, n_groups) + n_groups;
     for (int i = n_groups - 1; i >= 0; i--) {
+        graph_share_time(e->p->g);
         e->group = e->p->groups.items[i];
         if (mark_live_parts(e)) {
             plan->n_steps++;

@@ -287,6 +287,7 @@ void schedule_units(struct planner *p)
             plan->is_unit = true;
         if (!plan->is_unit)
             continue;
+        graph_share_time(p->g);
         if (node->kind != NODE_OUTPUT) {
             schedule(p, node);
             continue;

@@ -157,11 +157,6 @@ static enum status check_column(const struct value *table, int index, struct err
     return OK;
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static enum status check_distinct(const struct value *table, struct error *err)
 {
     const char **names = calloc((size_t)table->n_columns, sizeof(*names));
@@ -169,13 +164,9 @@ static enum status check_distinct(const struct value *table, struct error *err)
         return FAIL_MEMORY(err);
     for (int i = 0; i < table->n_columns; i++)
         names[i] = table->columns[i].name;
-    qsort(names, (size_t)table->n_columns, sizeof(*names), compare_texts);
-    enum status status = OK;
-    for (int i = 1; i < table->n_columns && status == OK; i++)
-        if (strcmp(names[i - 1], names[i]) == 0)
-            status = FAIL(err, E_INVALID, "two columns are named \"%s\"", names[i]);
+    const char *repeat = texts_find_repeat(names, (size_t)table->n_columns);
     free(names);
-    return status;
+    return repeat ? FAIL(err, E_INVALID, "two columns are named \"%s\"", repeat) : OK;
 }
 
 enum status value_check_table(const struct value *table, struct error *err)

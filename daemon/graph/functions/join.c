@@ -183,6 +183,7 @@ static struct tensor either_key(struct graph *g, const struct join *join, struct
 
 static const char *free_name(struct graph *g, const struct join *join, const char *name)
 {
+    graph_share_time(g); /* this is asked of every column */
     if (table_find_column(join->left, name) < 0)
         return name;
     const char *other = graph_printf(g, "%s%s", name, join->suffix);

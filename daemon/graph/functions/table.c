@@ -21,10 +21,12 @@ static struct table table_argument(struct graph *g, const struct call *call)
 
 static void require_distinct_names(struct graph *g, struct table table)
 {
-    for (int i = 1; i < table.n_columns; i++)
-        for (int earlier = 0; earlier < i; earlier++)
-            if (strcmp(table.names[i], table.names[earlier]) == 0)
-                graph_fail(g, E_INVALID, "two columns would be named \"%s\"", table.names[i]);
+    const char **names = GRAPH_NEW(g, const char *, table.n_columns);
+    for (int i = 0; i < table.n_columns; i++)
+        names[i] = table.names[i];
+    const char *repeat = texts_find_repeat(names, (size_t)table.n_columns);
+    if (repeat)
+        graph_fail(g, E_INVALID, "two columns would be named \"%s\"", repeat);
 }
 
 static struct object trace_table(struct graph *g, const struct call *call)
