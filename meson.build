@@ -14,6 +14,11 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 root_inc = include_directories('.')
 m_dep = cc.find_library('m')
 threads_dep = dependency('threads')

@@ -14,11 +14,17 @@ foreach name : ['recovery', 'spaces', 'systemd', 'users']
 endforeach
 
 # An engine that is left running.
-foreach name : ['limits', 'saving', 'spilling']
+foreach name : ['limits', 'saving', 'soak', 'spilling']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep,
                         c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : []),
        env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
 endforeach
+
+wrapped = ['malloc', 'calloc', 'realloc', 'strdup', 'fault_on_allocate', 'fault_on_step',
+           'fault_on_transfer']
+test('sweep', executable('test_sweep', 'test_sweep.c', dependencies: [support_dep, embedded_dep],
+                         link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped)),
+     env: test_env, suite: 'integration', timeout: 300)
 
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']

@@ -15,3 +15,9 @@ test_env = environment({
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
+
+embedded_dep = declare_dependency(
+  link_with: static_library('embedded', 'embedded.c', dependencies: [server_dep, gpuc_dep]),
+  include_directories: '.',
+  dependencies: [server_dep, gpuc_dep],
+)
