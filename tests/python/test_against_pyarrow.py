@@ -85,7 +85,9 @@ def test_aggregates_skip_nulls(oracle_conn, make, name):
     others = (pc.count, pc.min, pc.max, pc.count_distinct)
     assert got == (pc.sum(column, min_count=0).as_py(), *(f(column).as_py() for f in others))
     for ours, theirs in (x.mean(), pc.mean(column)), (x.var(), pc.variance(column)):
-        assert ours.get() == pytest.approx(theirs.as_py(), 1e-12, 1e-3 if name == "wide" else 1e-9)
+        exact = theirs.as_py()
+        near = pytest.approx(exact or 0, 1e-12, 1e-3 if name == "wide" else 1e-9)
+        assert ours.get() == (None if exact is None else near)
     assert x.median().get() == pc.quantile(column)[0].as_py()
     wide = column.cast(pa.float64())
     assert x.cumsum().tolist() == pc.cumulative_sum(wide, skip_nulls=True).to_pylist()

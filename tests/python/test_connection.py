@@ -131,10 +131,9 @@ def test_devices_can_be_chosen(daemon, conn):
         assert other.run("ones(2)").device == other.upload([1]).device == "mock1"
 
 
-def test_a_scalar_answer_imports_no_array_library(daemon, conn):
+def test_a_scalar_answer_imports_nothing_slow(daemon, conn):
     conn.put("x", [1, 2])
-    script = "import gpuc, sys; print(gpuc.connect().eval('sum(x)'), 'numpy' in sys.modules)"
-    assert (
-        subprocess.check_output([sys.executable, "-c", script], env=daemon.environment)
-        == b"3 False\n"
-    )
+    script = "import gpuc, sys; print(gpuc.connect().eval('sum(x)'), *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-S", "-c", script], env=daemon.environment)
+    answer, *modules = printed.decode().split()
+    assert answer == "3" and not {"numpy", "pyarrow", "typing"} & set(modules)

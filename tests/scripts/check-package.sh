@@ -33,7 +33,7 @@ check_pip() {
     cd "$work"
     python3 -m venv venv
     venv/bin/pip install --quiet --disable-pip-version-check --no-compile "${@:2}" "$package" pyarrow
-    (PATH=$work/venv/bin:$PATH && main_job)
+    PATH=$work/venv/bin:$PATH bash -euc "$(declare -f main_job); main_job"
 }
 
 check_pixi() {

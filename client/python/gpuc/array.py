@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 
 from gpuc.expression import combine
+from gpuc.hints import TYPE_CHECKING, Any
 from gpuc.host import HostArray
 from gpuc.lazy import Value, plain, subscript, to_term, type_name
 

@@ -4,10 +4,10 @@ gives an Array, a Table or several."""
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gpuc import expression
 from gpuc.array import Array
+from gpuc.hints import TYPE_CHECKING, Any, TypeAlias
 from gpuc.lazy import Value, to_term, type_name
 from gpuc.table import Table
 

@@ -10,10 +10,10 @@ from __future__ import annotations
 import os
 from _thread import LockType, allocate_lock
 from collections.abc import Callable
-from typing import Any
 
 import _gpuc
 from gpuc.errors import Error, HandleError, NoDaemonError
+from gpuc.hints import Any
 from gpuc.host import HostValue, from_contents
 from gpuc.session import Handle, Result, Session
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, Self
 
 import _gpuc
 from gpuc import calls
 from gpuc.array import Array
 from gpuc.client import Client
 from gpuc.expression import identifier, render
+from gpuc.hints import Any, Self
 from gpuc.host import TABLE, to_host
 from gpuc.info import Device, Info, read_info
 from gpuc.lazy import PLAIN, Value, is_integers

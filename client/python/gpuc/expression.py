@@ -7,8 +7,8 @@ syntax and checked identifiers; handles and plain values are bound to the reques
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
+from gpuc.hints import Any
 from gpuc.session import Handle
 
 LET = "let $ = "

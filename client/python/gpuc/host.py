@@ -5,9 +5,9 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar, NamedTuple
 
 import _gpuc
+from gpuc.hints import Any, NamedTuple
 
 ARRAY, TABLE = 0, 1  # as in gpuc_kind
 
@@ -36,7 +36,7 @@ class HostValue:
     """Pickles, and is taken as it is by `put`."""
 
     __slots__ = ("parts",)
-    kind: ClassVar[int]
+    kind: int
 
     def __init__(self, parts: Iterable[Part]) -> None:
         self.parts = tuple(parts)
@@ -66,15 +66,15 @@ class HostArray(HostValue):
 
     def numpy(self) -> Any:
         """A masked array if any element is null. Numbers are not copied."""
-        from gpuc.ndarrays import to_numpy
+        import gpuc.ndarrays
 
-        return to_numpy(self.parts[0])
+        return gpuc.ndarrays.to_numpy(self.parts[0])
 
     def to_python(self) -> Any:
         part = self.parts[0]
         if part.shape:
             return self.numpy()
-        if any(byte & 1 == 0 for byte in bytes(part.validity)):
+        if (bits := memoryview(part.validity)) and not bits.cast("B")[0] & 1:
             return None
         if part.type in FORMATS:
             return struct.unpack(FORMATS[part.type], part.data)[0]

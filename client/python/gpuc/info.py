@@ -1,6 +1,8 @@
 """What the daemon says of its values and devices."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from gpuc.hints import Any, NamedTuple
 
 KINDS = ("array", "table", "pipeline", "kernel", "unreadable")  # in the order of gpuc_kind
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NoReturn, Self
-
 from gpuc.expression import LET, Node, render, sequence
+from gpuc.hints import TYPE_CHECKING, Any, NoReturn, Self
 from gpuc.host import FORMATS, HostValue, to_host
 from gpuc.info import Field, Info, read_info
 from gpuc.session import Handle

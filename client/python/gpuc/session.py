@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from _thread import allocate_lock
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
 
 import _gpuc
 from gpuc.errors import NoDaemonError
+from gpuc.hints import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from gpuc.host import HostValue

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
 from gpuc.array import Array
 from gpuc.expression import LET, Node
+from gpuc.hints import TYPE_CHECKING, Any
 from gpuc.lazy import Value, subscript
 
 if TYPE_CHECKING:

@@ -36,6 +36,7 @@ def connect(bench: Bench) -> Any:
 def run_python(bench: Bench, *arguments: object) -> str:
     """In a new interpreter that finds what this one has."""
     environment = bench.daemon.environment | {"PYTHONPATH": os.pathsep.join(sys.path[1:])}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     command = [sys.executable, *map(str, arguments)]
     return subprocess.check_output(command, env=environment, text=True)
 
