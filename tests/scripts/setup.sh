@@ -7,7 +7,7 @@ build_packages=(
     libxxhash-dev libcjson-dev uthash-dev libinih-dev sqlite3 python3-dev
 )
 python_linters=(ruff==0.17.8 mypy==2.5.0)
-python_testers=(pytest hypothesis numpy pyarrow pandas polars duckdb)
+python_testers=(pytest hypothesis numpy pyarrow pandas polars duckdb dask distributed)
 venv=$root/.venv
 
 say() {

@@ -1,0 +1,72 @@
+"""Cuts data on the host into runs of rows, and puts downloaded partitions together again."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from gpuc.dask.partition import Partition
+from gpuc.host import HostValue, Part, to_host
+from gpuc.ndarrays import from_numpy, to_numpy
+
+
+def split(value: Any, count: int) -> list[HostValue]:
+    if count < 1:
+        raise ValueError(f"npartitions must be at least 1, not {count}")
+    whole = to_host(value)
+    if count == 1:
+        return [whole]
+    if not (whole.parts and whole.parts[0].shape):
+        raise ValueError("a value with no rows cannot be split")
+    columns = [np.array_split(to_numpy(part), count) for part in whole.parts]
+    return [
+        type(whole)(map(_to_part, whole.parts, pieces)) for pieces in zip(*columns, strict=True)
+    ]
+
+
+def assemble(partitions: Sequence[Partition]) -> Any:
+    """The rows of all the partitions, as Connection.get would give them."""
+    values = list(map(_only_value, partitions))
+    if len(values) == 1:
+        return values[0].to_python()
+    first = _by_name(values[0])
+    others = [_by_name(value) for value in values[1:]]
+    for other in others:
+        if _types(other) != _types(first):
+            raise TypeError(f"the partitions differ: {_types(first)} and {_types(other)}")
+    return type(values[0])(
+        _to_part(part, _concatenate([each[name] for each in (first, *others)]))
+        for name, part in first.items()
+    ).to_python()
+
+
+def _concatenate(parts: Sequence[Part]) -> Any:
+    arrays = list(map(to_numpy, parts))
+    is_null = np.concatenate(list(map(np.ma.getmaskarray, arrays)))
+    return np.ma.MaskedArray(np.concatenate(list(map(np.asarray, arrays))), is_null)
+
+
+def _only_value(partition: Partition) -> HostValue:
+    value, *others = partition.download()
+    if others or not isinstance(value, HostValue):
+        raise TypeError("each partition must be one array or table, and not a tuple")
+    return value
+
+
+def _by_name(value: HostValue) -> dict[str | None, Part]:
+    return {part.name: part for part in value.parts}
+
+
+def _types(parts: Mapping[str | None, Part]) -> dict[str | None, str]:
+    return {name: part.type for name, part in parts.items()}
+
+
+def _to_part(like: Part, values: Any) -> Part:
+    """NumPy has no bf16, and says nothing of the type of texts that are all null."""
+    part = from_numpy(np.ma.getdata(values))._replace(name=like.name)
+    if like.type == "bf16":
+        halves = (part.data.view(np.uint32) >> 16).astype(np.uint16)
+        part = part._replace(type="bf16", data=halves)
+    if np.ma.is_masked(values):
+        part = part._replace(validity=np.packbits(~values.mask.ravel(), bitorder="little"))
+    return part
