@@ -3,10 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void require(int holds, const char *what)
+void report_finding(const char *what)
 {
-    if (holds)
-        return;
     fprintf(stderr, "finding: %s\n", what);
     abort();
 }

@@ -6,6 +6,13 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes);
 
-void require(int holds, const char *what);
+_Noreturn void report_finding(const char *what);
+
+static inline void require(int holds, const char *what)
+{
+    if (!holds)
+        report_finding(what);
+}
+
 /* Replaces the file. */
 void write_file(const char *path, const void *data, size_t size_bytes);

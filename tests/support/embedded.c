@@ -132,6 +132,7 @@ void embedded_start(void)
     require(server_init(server, &embedded.options, &err) == OK &&
                 server_restore(server, &err) == OK,
             "start");
+    uv_poll_stop(&server->signals); /* they are meant for the program around it */
     listen_on(&server->loop);
     uv_async_init(&server->loop, &embedded.stop, on_stop);
     uv_timer_init(&server->loop, &embedded.patience);
