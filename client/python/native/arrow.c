@@ -57,8 +57,10 @@ static PyObject *capsule_new(const char *name, size_t size_bytes, void **memory)
 {
     *memory = calloc(1, size_bytes);
     PyObject *capsule = *memory ? PyCapsule_New(*memory, name, free_capsule) : PyErr_NoMemory();
-    if (!capsule)
+    if (!capsule) {
         free(*memory);
+        *memory = NULL;
+    }
     return capsule;
 }
 

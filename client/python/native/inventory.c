@@ -107,8 +107,11 @@ static PyObject *save_names(PyObject *module UNUSED, PyObject *args)
 }
 
 PyMethodDef inventory_methods[] = {
-    {"counters", list_counters, METH_O},    {"devices", list_devices, METH_O},
-    {"names", list_names, METH_O},          {"register", register_kernels, METH_VARARGS},
-    {"remove", remove_names, METH_VARARGS}, {"save", save_names, METH_VARARGS},
+    {"counters", list_counters, METH_O},
+    {"devices", list_devices, METH_O},
+    {"names", list_names, METH_O},
+    {"register", register_kernels, METH_VARARGS},
+    {"remove", remove_names, METH_VARARGS},
+    {"save", save_names, METH_VARARGS},
     {0},
 };

@@ -88,7 +88,9 @@ static PyObject *link_connect(PyObject *module UNUSED, PyObject *args)
         return NULL;
     options.flags = starts ? 0 : GPUC_NO_START;
     struct link *link = calloc(1, sizeof(*link));
-    PyObject *capsule = link ? PyCapsule_New(link, capsule_name, free_link) : PyErr_NoMemory();
+    if (!link)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(link, capsule_name, free_link);
     if (!capsule) {
         free(link);
         return NULL;

@@ -43,7 +43,7 @@ struct link {
 };
 
 /* A converter for "O&". It waits until the link is free for a request. */
-int link_ready(PyObject *capsule, void *link);
+int link_ready(PyObject *capsule, void *out);
 /* Waits for a job, and gives true if it ended well. Otherwise takes it, and raises. */
 bool link_finish(struct link *link, gpuc_job *job);
 /* Options under which a signal's exception cancels a transfer. `checked_ms` starts at 0. */
@@ -58,7 +58,7 @@ PyObject *memory_new(PyObject *owner, const void *data, int64_t size_bytes, bool
 /* values.c */
 
 /* A value as a tuple, without its contents. */
-PyObject *value_describe(const void *value);
+PyObject *value_describe(const void *item);
 /* The same with buffers for the contents. Takes `value`. */
 PyObject *value_wrap(gpuc_value *value, bool is_writable);
 /* A value that points into the buffers of a tuple of columns. Any thread may free it. */
