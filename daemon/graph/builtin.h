@@ -17,6 +17,7 @@ struct call {
     int n_extra;
     const struct object *extra;
     const char *const *extra_names;
+    const struct signature *signature;
 };
 
 struct builtin {
@@ -30,6 +31,9 @@ struct builtin {
      * itself (graph/trace.h). */
     struct object (*trace_syntax)(struct graph *g, const struct expr *call);
 };
+
+/* The argument for the parameter `name`; absent too if the function has no such parameter. */
+struct object call_argument(const struct call *call, const char *name);
 
 /* The syntax that is not a function (graph/functions/). */
 struct object object_index(struct graph *g, struct object base, struct list indices);

@@ -46,6 +46,7 @@ void arguments_match(struct graph *g, const char *function, const struct signatu
     const char **extra_names = GRAPH_NEW(g, const char *, room);
     /* A function that serves several rows may look at an argument that this one lacks. */
     call->args = GRAPH_NEW(g, struct object, MAX(signature->n_params, MIN_ARGS));
+    call->signature = signature;
     call->extra = extra;
     call->extra_names = extra_names;
     for (int i = 0; i < arguments.count; i++) {
@@ -63,6 +64,14 @@ void arguments_match(struct graph *g, const char *function, const struct signatu
         if (call->args[i].kind == OBJECT_ABSENT && !signature->optional[i])
             graph_fail(g, E_INVALID, "%s needs the argument '%s'",
                        signature_text(g, function, signature), signature->names[i]);
+}
+
+struct object call_argument(const struct call *call, const char *name)
+{
+    for (int i = 0; i < call->signature->n_params; i++)
+        if (strcmp(call->signature->names[i], name) == 0)
+            return call->args[i];
+    return (struct object){OBJECT_ABSENT};
 }
 
 static noreturn void fail_unknown(struct trace *t, const char *name)

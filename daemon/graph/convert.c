@@ -1,6 +1,7 @@
 /* Arguments that steer an operation: sizes, axes, flags and types. A wrong one is an error that
  * says which argument it is and what it holds. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "graph/tensor.h"
 
@@ -95,6 +96,18 @@ const char *object_to_string(struct graph *g, struct object object, const char *
     if (object.kind != OBJECT_STRING)
         fail_kind(g, object, what, "a string");
     return object.string;
+}
+
+int object_to_choice(struct graph *g, struct object object, const char *const *choices,
+                     const char *what)
+{
+    const char *name = object_to_string(g, object, choices[0], what), *listed = "";
+    for (int i = 0; choices[i]; i++)
+        if (strcmp(name, choices[i]) == 0)
+            return i;
+    for (int i = 0; choices[i]; i++)
+        listed = graph_printf(g, "%s\"%s\", ", listed, choices[i]);
+    graph_fail(g, E_INVALID, "%s is one of %snot \"%s\"", what, listed, name);
 }
 
 static void check_rank(struct graph *g, int64_t rank, const char *what)

@@ -17,6 +17,9 @@ enum type object_to_type(struct graph *g, struct object object, enum type fallba
                          const char *what);
 const char *object_to_string(struct graph *g, struct object object, const char *fallback,
                              const char *what);
+/* Which of the NULL-terminated `choices` a string is; the first if it is absent. */
+int object_to_choice(struct graph *g, struct object object, const char *const *choices,
+                     const char *what);
 /* An integer or a list of them; checked. */
 struct shape object_to_shape(struct graph *g, struct object object, const char *what);
 /* From 0 to rank - 1; a negative one counts from the end. */

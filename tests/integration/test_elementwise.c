@@ -254,6 +254,7 @@ START_TEST(isin_agrees_with_equality)
 {
     assert_answers(
         {"isin([1, 2, null], [2, null, 2.5])", "bool[3]", "[false, true, null]"},
+        {"isin([1, 2, null], [2], invert=true)", "bool[3]", "[true, false, null]"},
         {"isin([1], [])", "bool[1]", "[false]"},
         {"isin(array([44], dtype=u8), [300])", "bool[1]", "[false]"},
         {"isin(array([44, 7, 0], dtype=u8), array([300, 7, null]))", "bool[3]",

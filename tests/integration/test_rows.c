@@ -133,6 +133,14 @@ START_TEST(unique_counts_nans_zeros_and_nulls_once)
     assert_answers(
         {"unique([nan, null, 0.0, -0.0, nan, null, -1])", "f64[4]", "[-1, 0, nan, null]"},
         {"unique([[2, 1], [1, 2]]), unique(zeros(0))", "i64[2]; f32[0]", "[1, 2]; []"},
+        {"unique([3, null, 3, 1], return_index=true, return_counts=true)", "i64[3]; i64[3]; i64[3]",
+         "[1, 3, null]; [3, 0, 1]; [1, 2, 1]"},
+        {"unique([[5, 2], [2, 9]], return_inverse=true)[1]", "i64[2, 2]", "[[1, 0], [0, 2]]"},
+        {"unique(zeros(0), true, true, true)", "f32[0]; i64[0]; i64[0]; i64[0]", "[]; []; []; []"},
+        {"unique([[1, 2], [1, 0], [1, 2]], axis=0, return_counts=true)", "i64[2, 2]; i64[2]",
+         "[[1, 0], [1, 2]]; [1, 2]"},
+        {"unique(table(a=[2, 1, 2]), return_inverse=true)[1]", "i64[3]", "[1, 0, 1]"},
+        {"argsort([2, 1, 2], kind=\"stable\")", "i64[3]", "[1, 0, 2]"},
         {"unique(t.city)", "str[3]", "[\"a\", \"b\", null]"},
         {"unique(drop(t, \"n\"))", "{city: str[4], fare: f64[4]}",
          "{city: [\"a\", \"b\", \"b\", null], fare: [1, 2.5, null, 4]}"});
@@ -185,6 +193,10 @@ START_TEST(quantiles_interpolate_as_numpy)
          "bool; bool", "true; true"},
         {"median(zeros(0)), median(zeros([0, 2]), axis=1), median(7)", "f32; f32[0]; f64",
          "null; []; 7"},
+        {"quantile([1, 2, 4, 9], [0.4, 0.5], method=\"lower\")", "i64[2]", "[2, 2]"},
+        {"quantile([1, 2, 4, 9], [0.4, 0.5], method=\"higher\")", "i64[2]", "[4, 4]"},
+        {"quantile([1, 2, 4, 9], [0.4, 0.5], method=\"nearest\")", "i64[2]", "[2, 4]"},
+        {"quantile([1, 2, 4, 9], [0.4, 1], method=\"midpoint\")", "f64[2]", "[3, 9]"},
         {"let x = arange(9); median(x[x > 4])", "f64", "6.5"});
     assert_refusals({"quantile([1], 1.5)", GPUC_E_RANGE, "between 0 and 1"},
                     {"quantile([1], [0.5, nan])", GPUC_E_RANGE, "position 1"},

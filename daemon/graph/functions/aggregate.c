@@ -229,3 +229,33 @@ struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dt
         return x;
     return tensor_cast(g, x, object_to_type(g, dtype, x.type, "dtype"), safe);
 }
+
+/* What `where` leaves out becomes null, which every aggregate skips. */
+static struct tensor null_unless(struct graph *g, struct tensor x, struct object where)
+{
+    struct tensor mask = object_to_tensor(g, where, "where=");
+    if (mask.type != TYPE_BOOL)
+        graph_fail(g, E_TYPE, "where= must be bool, not %s", type_name(mask.type));
+    if (mask.keep != x.keep || mask.data->shape.rank != x.data->shape.rank) {
+        mask = tensor_settle(g, mask);
+        x = tensor_settle(g, x);
+    }
+    struct node *chosen = node_broadcast(g, node_both(g, mask.data, mask.valid), &x.data->shape);
+    x.valid = node_both(g, x.valid, chosen);
+    return x;
+}
+
+struct tensor aggregate_input(struct graph *g, const struct call *call, const char *what)
+{
+    struct tensor x = object_to_tensor(g, call->args[0], what);
+    struct object where = call_argument(call, "where");
+    if (object_is_given(where))
+        x = null_unless(g, x, where);
+    return aggregate_dtype(g, x, call_argument(call, "dtype"), true);
+}
+
+double aggregate_ddof(struct graph *g, const struct call *call)
+{
+    struct object ddof = call_argument(call, "ddof");
+    return object_is_given(ddof) ? object_to_real(g, ddof, "ddof") : 0;
+}

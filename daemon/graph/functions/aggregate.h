@@ -1,7 +1,7 @@
 /* What sum, mean, var and the other aggregates mean, whichever way the values are grouped. */
 #pragma once
 
-#include "graph/tensor.h"
+#include "graph/builtin.h"
 
 enum aggregate {
     AGGREGATE_SUM,
@@ -47,3 +47,6 @@ struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dt
 /* The type of a sum of a plain type, and the one in which it is added up. */
 enum type sum_result_type(enum type type);
 enum type sum_working_type(enum type type);
+/* The values that a call of an aggregate takes in, after its `where` and `dtype`. */
+struct tensor aggregate_input(struct graph *g, const struct call *call, const char *what);
+double aggregate_ddof(struct graph *g, const struct call *call);

@@ -101,6 +101,8 @@ static struct object trace_syntax(struct graph *g, const struct expr *call)
         trace_point_at(t, item->value->offset);
         if (expression_is_grouped(t, item->value))
             graph_fail(g, E_INVALID, "an aggregate needs a name, as in total=sum(x)");
+        if (expression_folds_rows(t, item->value))
+            graph_fail(g, E_INVALID, "an aggregate of each group takes a column and no axis");
         struct object key = trace_expression(t, item->value);
         add_key(g, &keys, item->name ? item->name : column_name(item->value), key);
     }

@@ -48,16 +48,20 @@ static const struct grouped_function *find_function(const char *name)
     return NULL;
 }
 
-bool call_is_grouped(const char *name, const char *const *names, int count)
+/* Which of a call's arguments is the axis, or -1. */
+static int find_axis(const struct grouped_function *function, const char *const *names, int count)
 {
-    const struct grouped_function *function = find_function(name);
-    if (!function)
-        return false;
     int axis_at = function->kind == GROUPED_QUANTILE ? 2 : 1;
     for (int i = 0; i < count; i++)
         if (names && names[i] ? strcmp(names[i], "axis") == 0 : i == axis_at)
-            return false;
-    return true;
+            return i;
+    return -1;
+}
+
+bool call_is_grouped(const char *name, const char *const *names, int count)
+{
+    const struct grouped_function *function = find_function(name);
+    return function && find_axis(function, names, count) < 0;
 }
 
 bool call_is_fold(const char *name)
@@ -77,6 +81,21 @@ static bool is_grouped_in(struct trace *t, const struct program *program, const 
 bool expression_is_grouped(struct trace *t, const struct expr *expr)
 {
     return is_grouped_in(t, t->frame->program, expr);
+}
+
+bool expression_folds_rows(struct trace *t, const struct expr *expr)
+{
+    if (expr->kind != EXPR_CALL)
+        return false;
+    const char *name = t->frame->program->symbols[expr->symbol].name;
+    const struct grouped_function *function = find_function(name);
+    if (!function || trace_user_function(t, name))
+        return false;
+    int at = find_axis(function, trace_item_names(t, expr), expr->n_items);
+    if (at < 0)
+        return false;
+    struct object axis = trace_expression(t, expr->items[at].value);
+    return axis.kind == OBJECT_INTEGER && axis.integer == 0;
 }
 
 struct search {
@@ -136,14 +155,6 @@ bool expression_has_grouped(struct trace *t, const struct expr *expr)
     return search_expression(&(struct search){t}, t->frame->program, expr, 0);
 }
 
-static struct object argument(const struct grouped_call *call, const char *name)
-{
-    for (int i = 0; i < call->signature->n_params; i++)
-        if (strcmp(call->signature->names[i], name) == 0)
-            return call->args[i];
-    return (struct object){OBJECT_ABSENT};
-}
-
 static const char *argument_name(struct graph *g, const struct grouped_call *call)
 {
     return graph_printf(g, "%s's argument", call->function->name);
@@ -153,32 +164,29 @@ struct grouped_call grouped_call_match(struct trace *t, const char *name,
                                        struct arguments arguments)
 {
     struct graph *g = &t->graph;
-    struct grouped_call grouped = {find_function(name), &library_find(t->library, name)->signature};
+    struct grouped_call grouped = {find_function(name)};
     enum aggregate aggregate = grouped.function->aggregate;
     if (aggregate == AGGREGATE_ARGMIN || aggregate == AGGREGATE_ARGMAX)
         graph_fail(g, E_UNSUPPORTED, "%s cannot be taken of each group", name);
     if (aggregate == AGGREGATE_COUNT && arguments.count == 0)
         return grouped;
-    struct call call = {0};
-    arguments_match(g, name, grouped.signature, arguments, &call);
-    grouped.args = call.args;
-    if (object_to_bool(g, argument(&grouped, "keepdims"), false, "keepdims"))
+    arguments_match(g, name, &library_find(t->library, name)->signature, arguments,
+                    &grouped.matched);
+    if (object_to_bool(g, call_argument(&grouped.matched, "keepdims"), false, "keepdims"))
         graph_fail(g, E_INVALID, "%s of each group has no axis to keep", name);
-    grouped.x = aggregate_dtype(g, object_to_tensor(g, call.args[0], argument_name(g, &grouped)),
-                                argument(&grouped, "dtype"), true);
+    grouped.x = aggregate_input(g, &grouped.matched, argument_name(g, &grouped));
     return grouped;
 }
 
 static struct tensor apply_fold(struct graph *g, const struct grouped_call *call,
                                 const struct folder *folder)
 {
-    if (!call->args)
+    if (!call->matched.args)
         return tensor_of(folder->count(g, folder, NULL));
-    struct object ddof = argument(call, "ddof");
-    struct tensor result = aggregate_apply(
-        g, folder, call->function->aggregate, call->x,
-        object_is_given(ddof) ? object_to_real(g, ddof, "ddof") : 0, argument_name(g, call));
-    return aggregate_dtype(g, result, argument(call, "dtype"), false);
+    struct tensor result =
+        aggregate_apply(g, folder, call->function->aggregate, call->x,
+                        aggregate_ddof(g, &call->matched), argument_name(g, call));
+    return aggregate_dtype(g, result, call_argument(&call->matched, "dtype"), false);
 }
 
 struct tensor grouped_call_apply(struct graph *g, const struct grouped_call *call,
@@ -190,10 +198,10 @@ struct tensor grouped_call_apply(struct graph *g, const struct grouped_call *cal
     if (kind == GROUPED_DISTINCT)
         return groups_count_distinct(g, groups, call->x);
     tensor_require_plain(g, call->x, argument_name(g, call));
-    struct node *fraction =
-        kind == GROUPED_MEDIAN ? node_real(g, TYPE_F64, 0.5) : quantile_fractions(g, call->args[1]);
+    struct node *fraction = kind == GROUPED_MEDIAN ? node_real(g, TYPE_F64, 0.5)
+                                                   : quantile_fractions(g, call->matched.args[1]);
     if (fraction->shape.rank > 0)
         graph_fail(g, E_SHAPE, "quantile of each group takes one q, not the shape %s",
                    shape_text(&fraction->shape).text);
-    return groups_quantile(g, groups, call->x, fraction);
+    return groups_quantile(g, groups, call->x, fraction, quantile_method(g, &call->matched));
 }

@@ -14,12 +14,13 @@ bool call_is_fold(const char *name);
 bool expression_is_grouped(struct trace *t, const struct expr *expr);
 /* Whether it has one anywhere, in the functions of the user's that it calls too. */
 bool expression_has_grouped(struct trace *t, const struct expr *expr);
+/* Whether `expr` calls an aggregate along axis 0, which folds the rows of all groups together. */
+bool expression_folds_rows(struct trace *t, const struct expr *expr);
 
 struct grouped_call {
     const struct grouped_function *function;
-    const struct signature *signature;
-    struct object *args; /* in the signature's order; NULL for count() */
-    struct tensor x;     /* the first of them. The caller fits it to the rows. */
+    struct call matched; /* has no `args` for count() */
+    struct tensor x;     /* what is aggregated. The caller fits it to the rows. */
 };
 
 struct grouped_call grouped_call_match(struct trace *t, const char *name,

@@ -4,7 +4,6 @@
 
 #include "graph/functions/move.h"
 #include "graph/functions/order.h"
-#include "graph/functions/quantile.h"
 #include "ops/scalar.h"
 
 static const struct key_codes *codes_of(const struct folder *folder)
@@ -134,12 +133,13 @@ static struct node *sort_by_code(struct graph *g, const struct groups *groups, s
 }
 
 struct tensor groups_quantile(struct graph *g, const struct groups *groups, struct tensor x,
-                              struct node *fraction)
+                              struct node *fraction, enum quantile_method method)
 {
     struct node *counts = count_codes(g, &groups->folder, x.valid);
     struct node *starts = node_binary(g, OP_SUB, node_scan(g, counts, 0), counts);
     starts = node_binary_int(g, OP_MIN, starts, MAX(x.data->count - 1, 0));
-    struct node *values = quantile_of_runs(g, sort_by_code(g, groups, x), starts, counts, fraction);
+    struct node *values =
+        quantile_of_runs(g, sort_by_code(g, groups, x), starts, counts, fraction, method);
     struct tensor result = tensor_of(type_is_float(x.type) ? node_cast(g, values, x.type) : values);
     if (x.valid)
         result.valid = node_cast(g, counts, TYPE_BOOL);

@@ -6,6 +6,7 @@
 
 #include "graph/functions/aggregate.h"
 #include "graph/functions/key_codes.h"
+#include "graph/functions/quantile.h"
 
 struct groups {
     struct folder folder; /* gives a result for each code */
@@ -35,4 +36,4 @@ struct tensor groups_spread(struct graph *g, const struct groups *groups, struct
 /* These give a value for each code. */
 struct tensor groups_count_distinct(struct graph *g, const struct groups *groups, struct tensor x);
 struct tensor groups_quantile(struct graph *g, const struct groups *groups, struct tensor x,
-                              struct node *fraction);
+                              struct node *fraction, enum quantile_method method);

@@ -2,7 +2,6 @@
 #include "graph/functions/image.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "graph/families.h"
 #include "graph/functions/aggregate.h"
@@ -50,18 +49,6 @@ struct node *node_stored(struct graph *g, struct node *x)
 {
     struct layout whole = layout_contiguous(&x->shape);
     return node_place(g, node_blank(g, x->type, &x->shape), x, &whole);
-}
-
-int object_to_choice(struct graph *g, struct object object, const char *const *choices,
-                     const char *what)
-{
-    const char *name = object_to_string(g, object, choices[0], what), *listed = "";
-    for (int i = 0; choices[i]; i++)
-        if (strcmp(name, choices[i]) == 0)
-            return i;
-    for (int i = 0; choices[i]; i++)
-        listed = graph_printf(g, "%s\"%s\", ", listed, choices[i]);
-    graph_fail(g, E_INVALID, "%s is one of %snot \"%s\"", what, listed, name);
 }
 
 enum {

@@ -22,9 +22,6 @@ struct node *image_ramp(struct graph *g, int rank, int axis, int64_t count);
 struct tensor image_gather(struct graph *g, struct tensor image, struct node *const places[2]);
 /* The same values, computed once into memory, for a node that every tap of a filter reads. */
 struct node *node_stored(struct graph *g, struct node *x);
-/* Which of the NULL-terminated `choices` a string is; the first if it is absent. */
-int object_to_choice(struct graph *g, struct object object, const char *const *choices,
-                     const char *what);
 
 struct object trace_convolve2d(struct graph *g, const struct call *call);
 struct object trace_resize(struct graph *g, const struct call *call);

@@ -123,11 +123,13 @@ static struct object trace_isin(struct graph *g, const struct call *call)
     struct node *found = find_members(g, x, call->args[1]);
     if (!found)
         found = node_binary(g, OP_LT, x.data, x.data); /* false, with x's shape and device */
+    if (object_to_bool(g, call_argument(call, "invert"), false, "invert"))
+        found = node_unary(g, OP_NOT, found);
     operands.plain = false;
     return operands_result(g, &operands, found);
 }
 
 const struct builtin membership_builtins[] = {
-    {"isin", "x, values", trace_isin},
+    {"isin", "x, values, assume_unique=, invert=", trace_isin},
     {0},
 };

@@ -8,11 +8,6 @@
 #include "graph/functions/order.h"
 #include "ops/scalar.h"
 
-enum {
-    ARG_AXIS,
-    ARG_KEEPDIMS
-};
-
 /* `x` as [groups, values], where the values are those along `axes`. */
 static struct tensor as_groups(struct graph *g, struct tensor x, unsigned axes)
 {
@@ -76,31 +71,51 @@ static struct node *value_at(struct graph *g, struct node *sorted, struct node *
     places = node_cast(g, places, TYPE_I64);
     if (starts)
         places = node_binary(g, OP_ADD, starts, places);
-    return node_cast(g, node_take_along(g, sorted, places), TYPE_F64);
+    return node_take_along(g, sorted, places);
+}
+
+static struct node *value_near(struct graph *g, struct node *sorted, struct node *starts,
+                               struct node *place, enum quantile_method method)
+{
+    if (method == QUANTILE_NEAREST)
+        return value_at(g, sorted, starts, node_unary(g, OP_ROUND, place));
+    struct node *below = node_unary(g, OP_FLOOR, place);
+    struct node *lower = value_at(g, sorted, starts, below);
+    struct node *higher = value_at(g, sorted, starts, node_unary(g, OP_CEIL, place));
+    if (method == QUANTILE_LOWER || method == QUANTILE_HIGHER)
+        return method == QUANTILE_LOWER ? lower : higher;
+    struct node *way = method == QUANTILE_MIDPOINT ? node_real(g, TYPE_F64, 0.5)
+                                                   : node_binary(g, OP_SUB, place, below);
+    return interpolate(g, node_cast(g, lower, TYPE_F64), node_cast(g, higher, TYPE_F64), way);
 }
 
 struct node *quantile_of_runs(struct graph *g, struct node *sorted, struct node *starts,
-                              struct node *counts, struct node *fractions)
+                              struct node *counts, struct node *fractions,
+                              enum quantile_method method)
 {
     struct node *last = node_binary_int(g, OP_MAX, node_binary_int(g, OP_SUB, counts, 1), 0);
     struct node *place = node_binary(g, OP_MUL, node_cast(g, last, TYPE_F64), fractions);
-    struct node *below = node_unary(g, OP_FLOOR, place);
-    struct node *between = interpolate(g, value_at(g, sorted, starts, below),
-                                       value_at(g, sorted, starts, node_unary(g, OP_CEIL, place)),
-                                       node_binary(g, OP_SUB, place, below));
-    struct node *greatest = value_at(g, sorted, starts, last);
-    return node_select(g, node_binary(g, OP_EQ, greatest, greatest), between, greatest);
+    struct node *value = value_near(g, sorted, starts, place, method);
+    struct node *greatest = node_cast(g, value_at(g, sorted, starts, last), value->type);
+    return node_select(g, node_binary(g, OP_EQ, greatest, greatest), value, greatest);
+}
+
+enum quantile_method quantile_method(struct graph *g, const struct call *call)
+{
+    static const char *const names[] = {"linear", "lower", "higher", "nearest", "midpoint", NULL};
+    return object_to_choice(g, call_argument(call, "method"), names, "quantile's method");
 }
 
 /* The results for each fraction in turn, as [fractions, groups]. */
-static struct tensor group_quantiles(struct graph *g, struct tensor x, struct node *fractions)
+static struct tensor group_quantiles(struct graph *g, struct tensor x, struct node *fractions,
+                                     enum quantile_method method)
 {
     struct shape one_each = {2, {x.data->shape.dims[0], 1}};
     struct node *counts =
         x.valid ? node_reduce(g, FOLD_SUM, node_cast(g, x.valid, TYPE_I64), NULL, 1U << 1)
                 : node_broadcast(g, node_integer(g, TYPE_I64, x.data->shape.dims[1]), &one_each);
     fractions = node_reshape(g, fractions, &(struct shape){1, {fractions->count}});
-    struct node *values = quantile_of_runs(g, sorted_values(g, x), NULL, counts, fractions);
+    struct node *values = quantile_of_runs(g, sorted_values(g, x), NULL, counts, fractions, method);
     struct tensor result = tensor_of(type_is_float(x.type) ? node_cast(g, values, x.type) : values);
     if (x.valid)
         result.valid = node_broadcast(g, node_binary_int(g, OP_NE, counts, 0), &values->shape);
@@ -117,26 +132,25 @@ static struct shape result_shape(struct graph *g, const struct shape *source, un
     return shape;
 }
 
-/* `options` are the call's axis and keepdims. */
 static struct object trace_fractions(struct graph *g, const struct call *call,
-                                     struct node *fractions, const struct object *options)
+                                     struct node *fractions)
 {
     const char *what = graph_printf(g, "%s's argument", call->builtin->name);
     struct tensor x = object_to_array(g, call->args[0], what);
     tensor_require_plain(g, x, what);
     int rank = x.data->shape.rank;
-    unsigned axes = object_is_given(options[ARG_AXIS])
-                        ? object_to_axes(g, options[ARG_AXIS], rank, "axis")
-                        : all_axes(rank);
-    bool keepdims = object_to_bool(g, options[ARG_KEEPDIMS], false, "keepdims");
+    struct object axis = call_argument(call, "axis");
+    unsigned axes = object_is_given(axis) ? object_to_axes(g, axis, rank, "axis") : all_axes(rank);
+    bool keepdims = object_to_bool(g, call_argument(call, "keepdims"), false, "keepdims");
     struct shape shape = result_shape(g, &x.data->shape, axes, keepdims, fractions->shape);
-    struct tensor result = group_quantiles(g, with_a_value(g, as_groups(g, x, axes)), fractions);
+    struct tensor result = group_quantiles(g, with_a_value(g, as_groups(g, x, axes)), fractions,
+                                           quantile_method(g, call));
     return object_tensor(TENSOR_MOVE(g, result, node_reshape, &shape));
 }
 
 static struct object trace_median(struct graph *g, const struct call *call)
 {
-    return trace_fractions(g, call, node_real(g, TYPE_F64, 0.5), call->args + 1);
+    return trace_fractions(g, call, node_real(g, TYPE_F64, 0.5));
 }
 
 struct node *quantile_fractions(struct graph *g, struct object object)
@@ -151,11 +165,11 @@ struct node *quantile_fractions(struct graph *g, struct object object)
 
 static struct object trace_quantile(struct graph *g, const struct call *call)
 {
-    return trace_fractions(g, call, quantile_fractions(g, call->args[1]), call->args + 2);
+    return trace_fractions(g, call, quantile_fractions(g, call->args[1]));
 }
 
 const struct builtin quantile_builtins[] = {
     {"median", "x, axis=, keepdims=", trace_median},
-    {"quantile", "x, q, axis=, keepdims=", trace_quantile},
+    {"quantile", "x, q, axis=, keepdims=, method=", trace_quantile},
     {0},
 };

@@ -42,26 +42,16 @@ static const char *argument_name(struct graph *g, const struct call *call, const
     return graph_printf(g, "%s's %s", call->builtin->name, param);
 }
 
-enum {
-    ARG_X,
-    ARG_AXIS,
-    ARG_KEEPDIMS,
-    ARG_DTYPE,
-    ARG_DDOF
-};
-
 static struct object trace_aggregate(struct graph *g, const struct call *call)
 {
-    const struct object *args = call->args;
     enum aggregate kind = (enum aggregate)call->builtin->variant;
     const char *what = argument_name(g, call, "argument");
-    struct tensor x =
-        aggregate_dtype(g, object_to_tensor(g, args[ARG_X], what), args[ARG_DTYPE], true);
+    struct tensor x = aggregate_input(g, call, what);
     int rank = x.data->shape.rank;
-    unsigned axes = object_is_given(args[ARG_AXIS])
-                        ? object_to_axes(g, args[ARG_AXIS], rank, argument_name(g, call, "axis"))
+    struct object axis = call_argument(call, "axis");
+    unsigned axes = object_is_given(axis)
+                        ? object_to_axes(g, axis, rank, argument_name(g, call, "axis"))
                         : all_axes(rank);
-    double ddof = object_is_given(args[ARG_DDOF]) ? object_to_real(g, args[ARG_DDOF], "ddof") : 0;
 
     /* If each row has results of its own, the filter passes on to those. */
     struct node *keep = axes & 1 ? NULL : x.keep;
@@ -70,13 +60,14 @@ static struct object trace_aggregate(struct graph *g, const struct call *call)
     if (kind == AGGREGATE_ARGMIN || kind == AGGREGATE_ARGMAX)
         x = tensor_settle(g, x);
     struct axis_folder folder = axis_folder(&x.data->shape, axes);
-    struct tensor result = aggregate_apply(g, &folder.folder, kind, x, ddof, what);
-    if (!object_to_bool(g, args[ARG_KEEPDIMS], false, "keepdims")) {
+    struct tensor result =
+        aggregate_apply(g, &folder.folder, kind, x, aggregate_ddof(g, call), what);
+    if (!object_to_bool(g, call_argument(call, "keepdims"), false, "keepdims")) {
         struct shape shape = shape_without_axes(&x.data->shape, axes);
         result = TENSOR_MOVE(g, result, node_reshape, &shape);
     }
     result.keep = keep;
-    return object_tensor(aggregate_dtype(g, result, args[ARG_DTYPE], false));
+    return object_tensor(aggregate_dtype(g, result, call_argument(call, "dtype"), false));
 }
 
 static struct object trace_cumsum(struct graph *g, const struct call *call)
@@ -137,18 +128,20 @@ static struct object trace_scatter_add(struct graph *g, const struct call *call)
     return object_tensor(x);
 }
 
-#define AGGREGATE_PARAMS "x, axis=, keepdims="
+#define POSITION_PARAMS "x, axis=, keepdims="
+#define AGGREGATE_PARAMS POSITION_PARAMS ", where="
+#define TOTAL_PARAMS "x, axis=, dtype=, keepdims=, where="
 
 const struct builtin reduce_builtins[] = {
-    {"sum", AGGREGATE_PARAMS ", dtype=", trace_aggregate, AGGREGATE_SUM},
-    {"prod", AGGREGATE_PARAMS ", dtype=", trace_aggregate, AGGREGATE_PROD},
-    {"mean", AGGREGATE_PARAMS ", dtype=", trace_aggregate, AGGREGATE_MEAN},
-    {"var", AGGREGATE_PARAMS ", dtype=, ddof=", trace_aggregate, AGGREGATE_VAR},
-    {"std", AGGREGATE_PARAMS ", dtype=, ddof=", trace_aggregate, AGGREGATE_STD},
+    {"sum", TOTAL_PARAMS, trace_aggregate, AGGREGATE_SUM},
+    {"prod", TOTAL_PARAMS, trace_aggregate, AGGREGATE_PROD},
+    {"mean", TOTAL_PARAMS, trace_aggregate, AGGREGATE_MEAN},
+    {"var", TOTAL_PARAMS ", ddof=", trace_aggregate, AGGREGATE_VAR},
+    {"std", TOTAL_PARAMS ", ddof=", trace_aggregate, AGGREGATE_STD},
     {"min", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_MIN},
     {"max", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_MAX},
-    {"argmin", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_ARGMIN},
-    {"argmax", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_ARGMAX},
+    {"argmin", POSITION_PARAMS, trace_aggregate, AGGREGATE_ARGMIN},
+    {"argmax", POSITION_PARAMS, trace_aggregate, AGGREGATE_ARGMAX},
     {"any", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_ANY},
     {"all", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_ALL},
     {"count", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_COUNT},
