@@ -3,7 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "graph/tensor.h"
+#include "graph/functions/move.h"
+
+enum {
+    MAX_ITEMS = 1024 /* each is read back from the device */
+};
 
 static noreturn void fail_kind(struct graph *g, struct object object, const char *what,
                                const char *wanted)
@@ -20,10 +24,22 @@ struct object object_from_scalar(enum type type, union scalar value)
     return object_integer(type_is_signed(type) ? (wide_int)value.i : (wide_int)value.u);
 }
 
-/* A tensor of one number as a plain number; anything else as it is. */
+/* A request that is only being checked reads codes that the dictionary may lack. */
+static struct object text_of_code(struct graph *g, const struct dictionary *texts, int64_t code)
+{
+    if (code < 0 || code >= texts->count)
+        return (struct object){OBJECT_NULL};
+    int length = (int)(texts->offsets[code + 1] - texts->offsets[code]);
+    return (struct object){
+        OBJECT_STRING,
+        .string = graph_printf(g, "%.*s", length, texts->bytes + texts->offsets[code])};
+}
+
+/* A tensor of one number or text as a plain one; anything else as it is. */
 static struct object read_back(struct graph *g, struct object object, const char *what)
 {
-    if (object.kind != OBJECT_TENSOR || !type_is_plain(object.tensor.type))
+    if (object.kind != OBJECT_TENSOR ||
+        !(type_is_plain(object.tensor.type) || object.tensor.type == TYPE_STR))
         return object;
     struct tensor tensor = tensor_settle(g, object.tensor);
     if (tensor.data->count != 1)
@@ -32,7 +48,8 @@ static struct object read_back(struct graph *g, struct object object, const char
     graph_read(g, (struct node *[]){tensor.data, tensor.valid}, tensor.valid ? 2 : 1, values);
     if (tensor.valid && !values[1].u)
         graph_fail(g, E_VALUE, "%s is null", what);
-    return object_from_scalar(tensor.type, values[0]);
+    return tensor.type == TYPE_STR ? text_of_code(g, tensor.dictionary, values[0].i)
+                                   : object_from_scalar(tensor.type, values[0]);
 }
 
 struct object object_to_number(struct graph *g, struct object object, const char *what)
@@ -93,9 +110,10 @@ const char *object_to_string(struct graph *g, struct object object, const char *
 {
     if (object.kind == OBJECT_ABSENT)
         return fallback;
-    if (object.kind != OBJECT_STRING)
+    struct object text = read_back(g, object, what);
+    if (text.kind != OBJECT_STRING)
         fail_kind(g, object, what, "a string");
-    return object.string;
+    return text.string;
 }
 
 int object_to_choice(struct graph *g, struct object object, const char *const *choices,
@@ -116,28 +134,22 @@ static void check_rank(struct graph *g, int64_t rank, const char *what)
         graph_fail(g, E_SHAPE, "%s has %" PRId64 " axes; the most is %d", what, rank, MAX_RANK);
 }
 
-/* The sizes that an argument lists, each as an object. */
-static struct list list_sizes(struct graph *g, const struct object *object, const char *what)
+struct list object_to_items(struct graph *g, const struct object *object)
 {
-    if (object->kind == OBJECT_LIST)
-        return object->list;
     if (object->kind != OBJECT_TENSOR || object->tensor.data->shape.rank != 1)
-        return (struct list){1, object};
-    struct tensor sizes = tensor_settle(g, object->tensor);
-    check_rank(g, sizes.data->count, what);
-    struct object *items = GRAPH_NEW(g, struct object, MAX_RANK);
-    for (int i = 0; i < sizes.data->count; i++) {
-        items[i] = object_tensor(sizes);
-        items[i].tensor.data = node_slice(g, sizes.data, 0, i, 1, 1);
-        if (sizes.valid)
-            items[i].tensor.valid = node_slice(g, sizes.valid, 0, i, 1, 1);
-    }
-    return (struct list){(int)sizes.data->count, items};
+        return object_items(object);
+    struct tensor tensor = tensor_settle(g, object->tensor);
+    if (tensor.data->count > MAX_ITEMS)
+        return object_items(object);
+    struct object *items = GRAPH_NEW(g, struct object, tensor.data->count);
+    for (int i = 0; i < tensor.data->count; i++)
+        items[i] = object_tensor(TENSOR_MOVE(g, tensor, node_slice, 0, i, 1, 1));
+    return (struct list){(int)tensor.data->count, items};
 }
 
 struct shape object_to_shape(struct graph *g, struct object object, const char *what)
 {
-    struct list sizes = list_sizes(g, &object, what);
+    struct list sizes = object_to_items(g, &object);
     check_rank(g, sizes.count, what);
     struct shape shape = {.rank = sizes.count};
     for (int axis = 0; axis < shape.rank; axis++)

@@ -20,6 +20,9 @@ const char *object_to_string(struct graph *g, struct object object, const char *
 /* Which of the NULL-terminated `choices` a string is; the first if it is absent. */
 int object_to_choice(struct graph *g, struct object object, const char *const *choices,
                      const char *what);
+/* The items of a list, or the elements of the short array that a stored list becomes; else the
+ * object as the only item. */
+struct list object_to_items(struct graph *g, const struct object *object);
 /* An integer or a list of them; checked. */
 struct shape object_to_shape(struct graph *g, struct object object, const char *what);
 /* From 0 to rank - 1; a negative one counts from the end. */

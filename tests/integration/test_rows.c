@@ -127,6 +127,21 @@ START_TEST(tables_sort_stably_by_several_keys)
 }
 END_TEST
 
+START_TEST(a_stored_list_serves_as_a_written_one)
+{
+    put_trips();
+    assert_ok(eval_status(
+        "names = [\"fare\", \"city\"]; flags = [true, false]; axes = [1, 0]; sizes = [-1, 2]"));
+    assert_answers({"t[names][:1]", "{fare: f64[1], city: str[1]}", "{fare: [2.5], city: [\"b\"]}"},
+                   {"t[names[0]][2], drop(t, names)[:1]", "f64; {n: i64[1]}", "4; {n: [0]}"},
+                   {"sort(t, by=names, descending=flags).n", "i64[5]", "[2, 0, 1, 4, 3]"},
+                   {"join(t, t, on=names).n_right", "i64[5]", "[0, 1, 4, 1, 4]"},
+                   {"transpose(reshape(arange(4), sizes), axes)", "i64[2, 2]", "[[0, 2], [1, 3]]"},
+                   {"sum(eye(2), axis=axes)", "f32", "2"});
+    assert_refusals({"t[t.city[2]]", GPUC_E_VALUE, "is null"});
+}
+END_TEST
+
 START_TEST(unique_counts_nans_zeros_and_nulls_once)
 {
     put_trips();
@@ -216,6 +231,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, nan_follows_inf_and_nulls_come_last);
     tcase_add_test(tcase, arrays_sort_along_an_axis);
     tcase_add_test(tcase, tables_sort_stably_by_several_keys);
+    tcase_add_test(tcase, a_stored_list_serves_as_a_written_one);
     tcase_add_test(tcase, unique_counts_nans_zeros_and_nulls_once);
     tcase_add_test(tcase, topk_skips_nulls_nan_and_masked_rows);
     tcase_add_test(tcase, topk_takes_any_k);

@@ -69,11 +69,13 @@ static struct object index_table(struct graph *g, struct object base, struct lis
         graph_fail(g, E_SHAPE, "a table takes one index, of columns or of rows, not %d",
                    indices.count);
     struct object index = indices.items[0];
-    if (index.kind == OBJECT_STRING)
-        return object_field(g, base, index.string);
-    if (object_is_sequence(index) && index.list.count > 0 &&
-        index.list.items[0].kind == OBJECT_STRING)
-        return object_table(table_select(g, base.table, index.list));
+    bool is_text = index.kind == OBJECT_TENSOR && index.tensor.type == TYPE_STR;
+    if (index.kind == OBJECT_STRING || (is_text && index.tensor.data->shape.rank == 0))
+        return object_field(g, base, object_to_string(g, index, NULL, "a column's name"));
+    struct list names =
+        is_text || object_is_sequence(index) ? object_to_items(g, &index) : (struct list){0};
+    if (names.count > 0 && (is_text || names.items[0].kind == OBJECT_STRING))
+        return object_table(table_select(g, base.table, names));
 
     index = prepare_rows(g, base.table, index);
     struct tensor *columns = table_edit(g, &base.table);

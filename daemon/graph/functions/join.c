@@ -55,8 +55,8 @@ static void read_keys(struct graph *g, const struct object *args, struct join *j
     if (object_is_given(args[ARG_LEFT_ON]) == has_on ||
         object_is_given(args[ARG_RIGHT_ON]) == has_on)
         graph_fail(g, E_INVALID, "join needs either on=, or both left_on= and right_on=");
-    struct list left = object_items(&args[has_on ? ARG_ON : ARG_LEFT_ON]);
-    struct list right = object_items(&args[has_on ? ARG_ON : ARG_RIGHT_ON]);
+    struct list left = object_to_items(g, &args[has_on ? ARG_ON : ARG_LEFT_ON]);
+    struct list right = object_to_items(g, &args[has_on ? ARG_ON : ARG_RIGHT_ON]);
     if (left.count == 0)
         graph_fail(g, E_INVALID, "join needs at least one key");
     if (left.count != right.count)

@@ -62,7 +62,7 @@ struct shape shape_without_axes(const struct shape *shape, unsigned axes)
 
 unsigned object_to_axes(struct graph *g, struct object object, int rank, const char *what)
 {
-    struct list list = object_items(&object);
+    struct list list = object_to_items(g, &object);
     unsigned axes = 0;
     for (int i = 0; i < list.count; i++) {
         int axis = object_to_axis(g, list.items[i], rank, what);

@@ -34,7 +34,7 @@ static struct object trace_len(struct graph *g, const struct call *call)
 /* The shape asked for, with 1 in place of its -1, whose axis goes in `unknown`. */
 static struct shape parse_new_shape(struct graph *g, struct object object, int *unknown)
 {
-    struct list sizes = object_items(&object);
+    struct list sizes = object_to_items(g, &object);
     struct object *known = GRAPH_NEW(g, struct object, sizes.count);
     for (int axis = 0; axis < sizes.count; axis++) {
         int64_t size = object_to_integer(g, sizes.items[axis], "a size in reshape's shape");
@@ -70,7 +70,7 @@ static struct object trace_transpose(struct graph *g, const struct call *call)
     bool given = object_is_given(call->args[1]);
     if (given && object_to_axes(g, call->args[1], rank, what) != all_axes(rank))
         graph_fail(g, E_SHAPE, "%s must name each of the %d axes", what, rank);
-    struct list axes = object_items(&call->args[1]);
+    struct list axes = object_to_items(g, &call->args[1]);
     for (int axis = 0; axis < rank; axis++)
         order[axis] = given ? object_to_axis(g, axes.items[axis], rank, what) : rank - 1 - axis;
     return object_tensor(TENSOR_MOVE(g, x, node_permute, order));
@@ -104,7 +104,7 @@ static struct object trace_expand_dims(struct graph *g, const struct call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "expand_dims's argument");
     struct shape shape = x.data->shape;
-    int rank = shape.rank + object_items(&call->args[1]).count;
+    int rank = shape.rank + object_to_items(g, &call->args[1]).count;
     if (rank > MAX_RANK)
         graph_fail(g, E_SHAPE, "an array has at most %d axes, not %d", MAX_RANK, rank);
     unsigned axes = object_to_axes(g, call->args[1], rank, "expand_dims's axis");

@@ -48,14 +48,14 @@ static struct node *order_rows(struct graph *g, struct table keys, const bool *d
 
 static const bool *directions(struct graph *g, struct object given, int n_keys)
 {
-    bool for_each = object_is_sequence(given);
-    if (for_each && given.list.count != n_keys)
+    struct list flags = object_to_items(g, &given);
+    bool for_each = flags.items != &given;
+    if (for_each && flags.count != n_keys)
         graph_fail(g, E_INVALID, "descending must have a flag for each of the %d keys, not %d",
-                   n_keys, given.list.count);
+                   n_keys, flags.count);
     bool *descending = GRAPH_NEW(g, bool, n_keys);
     for (int i = 0; i < n_keys; i++)
-        descending[i] =
-            object_to_bool(g, for_each ? given.list.items[i] : given, false, "descending");
+        descending[i] = object_to_bool(g, flags.items[for_each ? i : 0], false, "descending");
     return descending;
 }
 
@@ -67,7 +67,7 @@ static struct object sort_table(struct graph *g, const struct call *call)
                    call->builtin->name);
     struct table table = table_settle(g, args[ARG_X].table), keys = table;
     if (object_is_given(args[ARG_BY]))
-        keys = table_select(g, table, object_items(&args[ARG_BY]));
+        keys = table_select(g, table, object_to_items(g, &args[ARG_BY]));
     if (keys.n_columns == 0)
         graph_fail(g, E_INVALID, "by must name a column");
     struct node *order = order_rows(g, keys, directions(g, args[ARG_DESCENDING], keys.n_columns));

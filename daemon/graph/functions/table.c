@@ -86,7 +86,7 @@ static struct object trace_head(struct graph *g, const struct call *call)
 static struct object trace_drop(struct graph *g, const struct call *call)
 {
     struct table table = table_argument(g, call);
-    struct list dropped = object_items(&call->args[1]);
+    struct list dropped = object_to_items(g, &call->args[1]);
     bool *is_dropped = GRAPH_NEW(g, bool, table.n_columns);
     for (int i = 0; i < dropped.count; i++)
         is_dropped[table_require_column(
