@@ -39,13 +39,30 @@ static const struct {
     {"GIF8", "it is a GIF; convert it to PNG"},
 };
 
+/* The same for text that would otherwise load as a CSV of nonsense. */
+static const struct {
+    const char *extensions[4];
+    const char *advice;
+} foreign_text[] = {
+    {{"obj"}, "it is a mesh, which is two tables; load it with 'gpucli put'"},
+    {{"json", "jsonl", "ndjson"}, "it is JSON; convert it to CSV"},
+    {{"xml", "html", "htm", "svg"}, "it is markup; export CSV or PNG from it"},
+};
+
+static bool is_among(struct span name, const char *const *extensions, size_t count)
+{
+    for (size_t i = 0; i < count && extensions[i]; i++)
+        if (strlen(extensions[i]) == name.size &&
+            strncasecmp(extensions[i], name.bytes, name.size) == 0)
+            return true;
+    return false;
+}
+
 static const struct format *format_named(struct span name)
 {
     for (const struct format *format = formats; format < formats + ARRAY_LEN(formats); format++)
-        for (size_t i = 0; i < ARRAY_LEN(format->extensions) && format->extensions[i]; i++)
-            if (strlen(format->extensions[i]) == name.size &&
-                strncasecmp(format->extensions[i], name.bytes, name.size) == 0)
-                return format;
+        if (is_among(name, format->extensions, ARRAY_LEN(format->extensions)))
+            return format;
     return NULL;
 }
 
@@ -91,10 +108,14 @@ static gpuc_status recognise(const struct reading *reading, const struct format 
     for (size_t i = 0; i < ARRAY_LEN(foreign); i++)
         if (starts_with(head, foreign[i].signature))
             return FAIL(err, GPUC_E_UNSUPPORTED, "%s", foreign[i].advice);
-    *format = format_named(extension_of(reading->path));
+    struct span extension = extension_of(reading->path);
+    *format = format_named(extension);
     for (size_t i = 0; i < ARRAY_LEN(formats); i++)
         if (starts_with(head, formats[i].signature))
             *format = &formats[i];
+    for (size_t i = 0; i < ARRAY_LEN(foreign_text) && !*format; i++)
+        if (is_among(extension, foreign_text[i].extensions, ARRAY_LEN(foreign_text[i].extensions)))
+            return FAIL(err, GPUC_E_UNSUPPORTED, "%s", foreign_text[i].advice);
     if (!*format)
         *format = &formats[0];
     return GPUC_OK;

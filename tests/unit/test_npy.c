@@ -121,6 +121,8 @@ START_TEST(a_signature_outranks_the_extension)
     const char *bytes = file_read(npy_file("'|u1'", "(1,)", BYTES("\5")), NULL);
     ck_assert_str_eq(value_text(load(temp_file("wrong.png", bytes, 129), NULL)), "[5]");
     assert_contains(load_failure(temp_file("book.csv", "PK\3\4", 4), NULL), "zip archive");
+    assert_contains(load_failure(temp_file("mesh.OBJ", "v 0 0 0\n", 8), NULL), "gpucli put");
+    assert_contains(load_failure(temp_file("rows.json", "[{\"a\": 1}]", 10), NULL), "JSON");
 }
 
 START_TEST(a_failed_write_names_the_fix_and_keeps_the_old_file)
