@@ -112,6 +112,8 @@ const char *editor_read(struct editor *editor, const char *prompt)
 {
     int size;
     editor->prompt = prompt;
+    /* libedit shows the prompt before it leaves line mode, where a quick Ctrl-D would be lost. */
+    el_set(editor->line, EL_PREP_TERM, 1);
     return el_gets(editor->line, &size);
 }
 
