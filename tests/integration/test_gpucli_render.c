@@ -159,8 +159,7 @@ END_TEST
 
 START_TEST(a_turntable_uploads_its_mesh_once)
 {
-    const char *texture =
-        make_texture("t.png", "2 * arange(100) + zeros([100, 1])");
+    const char *texture = make_texture("t.png", "2 * arange(100) + zeros([100, 1])");
     succeeded(GPUCLI("render", text_file("mesh.obj", SQUARE), "--size", "16x16", HEAD_ON,
                      "--texture", texture, "--frames", "4", "-o", temp_path("f%03d.png")));
     ck_assert_uint_lt(counter("bytes_uploaded"), (uint64_t)2 * 100 * 100);
