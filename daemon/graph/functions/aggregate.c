@@ -259,3 +259,22 @@ double aggregate_ddof(struct graph *g, const struct call *call)
     struct object ddof = call_argument(call, "ddof");
     return object_is_given(ddof) ? object_to_real(g, ddof, "ddof") : 0;
 }
+
+struct tensor aggregate_output(struct graph *g, const struct call *call, enum aggregate kind,
+                               struct tensor result)
+{
+    static const enum op folds[] = {[AGGREGATE_SUM] = OP_ADD,
+                                    [AGGREGATE_PROD] = OP_MUL,
+                                    [AGGREGATE_MIN] = OP_MIN,
+                                    [AGGREGATE_MAX] = OP_MAX};
+    struct object given = call_argument(call, "initial");
+    if (object_is_given(given)) {
+        tensor_require_plain(g, result, "an aggregate with initial=");
+        given = object_to_number(g, given, "initial=");
+        struct node *initial = object_to_tensor_as(g, given, result.type, "initial=").data;
+        struct node *folded = node_binary(g, folds[kind], result.data, initial);
+        result.data = result.valid ? node_select(g, result.valid, folded, initial) : folded;
+        result.valid = NULL;
+    }
+    return aggregate_dtype(g, result, call_argument(call, "dtype"), false);
+}

@@ -50,3 +50,6 @@ enum type sum_working_type(enum type type);
 /* The values that a call of an aggregate takes in, after its `where` and `dtype`. */
 struct tensor aggregate_input(struct graph *g, const struct call *call, const char *what);
 double aggregate_ddof(struct graph *g, const struct call *call);
+/* What the call gives: `result` after its `initial` and `dtype`. */
+struct tensor aggregate_output(struct graph *g, const struct call *call, enum aggregate kind,
+                               struct tensor result);

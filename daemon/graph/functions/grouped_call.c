@@ -186,7 +186,7 @@ static struct tensor apply_fold(struct graph *g, const struct grouped_call *call
     struct tensor result =
         aggregate_apply(g, folder, call->function->aggregate, call->x,
                         aggregate_ddof(g, &call->matched), argument_name(g, call));
-    return aggregate_dtype(g, result, call_argument(&call->matched, "dtype"), false);
+    return aggregate_output(g, &call->matched, call->function->aggregate, result);
 }
 
 struct tensor grouped_call_apply(struct graph *g, const struct grouped_call *call,

@@ -153,9 +153,9 @@ static struct object trace_median(struct graph *g, const struct call *call)
     return trace_fractions(g, call, node_real(g, TYPE_F64, 0.5));
 }
 
-struct node *quantile_fractions(struct graph *g, struct object object)
+struct node *quantile_fractions(struct graph *g, struct object given)
 {
-    struct tensor q = tensor_settle(g, object_to_tensor_as(g, object, TYPE_F64, "quantile's q"));
+    struct tensor q = tensor_settle(g, object_to_tensor_as(g, given, TYPE_F64, "quantile's q"));
     struct node *zero = node_integer(g, TYPE_F64, 0);
     struct node *inside = node_both(g, node_binary(g, OP_LE, zero, q.data),
                                     node_both(g, node_binary_int(g, OP_LE, q.data, 1), q.valid));

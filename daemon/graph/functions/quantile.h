@@ -15,7 +15,7 @@ enum quantile_method {
 enum quantile_method quantile_method(struct graph *g, const struct call *call);
 
 /* An argument `q` as f64. Using one that is not between 0 and 1 fails the request. */
-struct node *quantile_fractions(struct graph *g, struct object q);
+struct node *quantile_fractions(struct graph *g, struct object given);
 /* The quantiles of runs along the last axis of `sorted`, as f64 if the method interpolates. Each
  * run has `counts` values from `starts` (NULL for 0), which is in range even if there are none.
  * Those two and `fractions` are broadcast together. */

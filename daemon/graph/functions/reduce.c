@@ -67,7 +67,7 @@ static struct object trace_aggregate(struct graph *g, const struct call *call)
         result = TENSOR_MOVE(g, result, node_reshape, &shape);
     }
     result.keep = keep;
-    return object_tensor(aggregate_dtype(g, result, call_argument(call, "dtype"), false));
+    return object_tensor(aggregate_output(g, call, kind, result));
 }
 
 static struct object trace_cumsum(struct graph *g, const struct call *call)
@@ -133,13 +133,13 @@ static struct object trace_scatter_add(struct graph *g, const struct call *call)
 #define TOTAL_PARAMS "x, axis=, dtype=, keepdims=, where="
 
 const struct builtin reduce_builtins[] = {
-    {"sum", TOTAL_PARAMS, trace_aggregate, AGGREGATE_SUM},
-    {"prod", TOTAL_PARAMS, trace_aggregate, AGGREGATE_PROD},
+    {"sum", TOTAL_PARAMS ", initial=", trace_aggregate, AGGREGATE_SUM},
+    {"prod", TOTAL_PARAMS ", initial=", trace_aggregate, AGGREGATE_PROD},
     {"mean", TOTAL_PARAMS, trace_aggregate, AGGREGATE_MEAN},
     {"var", TOTAL_PARAMS ", ddof=", trace_aggregate, AGGREGATE_VAR},
     {"std", TOTAL_PARAMS ", ddof=", trace_aggregate, AGGREGATE_STD},
-    {"min", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_MIN},
-    {"max", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_MAX},
+    {"min", AGGREGATE_PARAMS ", initial=", trace_aggregate, AGGREGATE_MIN},
+    {"max", AGGREGATE_PARAMS ", initial=", trace_aggregate, AGGREGATE_MAX},
     {"argmin", POSITION_PARAMS, trace_aggregate, AGGREGATE_ARGMIN},
     {"argmax", POSITION_PARAMS, trace_aggregate, AGGREGATE_ARGMAX},
     {"any", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_ANY},
