@@ -132,7 +132,6 @@ START_TEST(renderers_come_and_go_without_a_leak)
     };
     const char *mesh = temp_file("mesh.obj", pyramid, strlen(pyramid));
     ck_assert_int_eq(GPUCLI("put", "m", mesh).status, 0);
-    uint64_t resident = counter("bytes_resident");
     pid_t processes[N_PROCESSES];
     for (int i = 0; i < N_PROCESSES; i++)
         processes[i] =
@@ -143,7 +142,8 @@ START_TEST(renderers_come_and_go_without_a_leak)
         come_and_go(round);
     for (int i = 0; i < N_PROCESSES; i++)
         ck_assert_int_eq(program_wait(processes[i]), 0);
-    assert_eventually(counter("bytes_resident") == resident);
+    ck_assert_int_eq(GPUCLI("rm", "m_vertices", "m_triangles").status, 0);
+    assert_eventually(counter("bytes_resident") == 0);
 }
 END_TEST
 
