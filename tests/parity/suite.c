@@ -26,7 +26,7 @@ static struct {
 } row_tests[MAX_TESTS];
 static int n_row_tests;
 
-/* The daemon under test is the session's. A family's tests share both daemons, since opening a
+/* The daemon under test is the session's. A shard's tests share both daemons, since opening a
  * driver takes longer than most tests. */
 static struct test_daemon mock_daemon;
 static struct target reference, targets[MAX_TARGETS];
@@ -131,8 +131,17 @@ struct group {
     TCase *tests;
 };
 
+/* Groups are kept apart only when CK_RUN_CASE is to choose one. */
+static struct group *group_to_run(struct group *group)
+{
+    static struct group all = {.name = "all"};
+    all.suite = group->suite;
+    return getenv("CK_RUN_CASE") ? group : &all;
+}
+
 static void group_add(struct group *group, const TTest *test, int index)
 {
+    group = group_to_run(group);
     if (!group->tests) {
         group->tests = tcase_create(group->name);
         tcase_set_timeout(group->tests, TIMEOUT_S);
