@@ -45,12 +45,12 @@ static uint64_t count_nulls(const gpuc_array *column, const struct summary *summ
            element_load(count->data, gpuc_type_size(count->type), 0);
 }
 
-static void print_json(const gpuc_value *table, const struct summary *summaries)
+static void print_json(const gpuc_value *table, const struct summary *summaries, size_t n_columns)
 {
     json_open(NULL, '{');
     json_value_members(table, false);
     json_open("columns", '[');
-    for (size_t i = 0; i < table->n_arrays; i++) {
+    for (size_t i = 0; i < n_columns; i++) {
         json_open(NULL, '{');
         json_array_members(&table->arrays[i], false);
         json_unsigned("nulls", count_nulls(&table->arrays[i], &summaries[i]));
@@ -72,7 +72,8 @@ static void add_bound(struct grid *grid, const gpuc_array *bound)
 }
 
 static gpuc_status print_rows(const struct cli *cli, const gpuc_value *table,
-                              const struct summary *summaries, struct failure *err)
+                              const struct summary *summaries, size_t n_columns,
+                              struct failure *err)
 {
     if (cli->to_terminal) {
         TRY(names_print(cli, table, 1, err));
@@ -80,7 +81,7 @@ static gpuc_status print_rows(const struct cli *cli, const gpuc_value *table,
     }
     struct grid grid = {.aligned = cli->to_terminal};
     grid_add_header(&grid, "column type shape >nulls min max");
-    for (size_t i = 0; i < table->n_arrays; i++) {
+    for (size_t i = 0; i < n_columns; i++) {
         const gpuc_array *column = &table->arrays[i];
         grid_add(&grid, ALIGN_LEFT, span_of(column->name));
         grid_add(&grid, ALIGN_LEFT, span_of(gpuc_type_name(column->type)));
@@ -95,17 +96,18 @@ static gpuc_status print_rows(const struct cli *cli, const gpuc_value *table,
 gpuc_status columns_print(struct cli *cli, gpuc_handle handle, const gpuc_value *table,
                           struct failure *err)
 {
-    struct summary *summaries = calloc(MAX(table->n_arrays, 1), sizeof(*summaries));
+    size_t n_columns = table->n_arrays;
+    struct summary *summaries = calloc(MAX(n_columns, 1), sizeof(*summaries));
     if (!summaries)
         return FAIL_MEMORY(err);
     gpuc_status status = GPUC_OK;
-    for (size_t i = 0; status == GPUC_OK && i < table->n_arrays; i++)
+    for (size_t i = 0; status == GPUC_OK && i < n_columns; i++)
         status = summarise(cli, handle, table->arrays[i].name, &summaries[i], err);
     if (status == GPUC_OK && cli->options->json)
-        print_json(table, summaries);
+        print_json(table, summaries, n_columns);
     else if (status == GPUC_OK)
-        status = print_rows(cli, table, summaries, err);
-    for (size_t i = 0; i < table->n_arrays * N_FIGURES; i++)
+        status = print_rows(cli, table, summaries, n_columns, err);
+    for (size_t i = 0; i < n_columns * N_FIGURES; i++)
         gpuc_value_free(summaries[i / N_FIGURES].figures[i % N_FIGURES]);
     free(summaries);
     return status;
