@@ -34,6 +34,13 @@ KERNEL(GROUP) shade_samples(SCENE_PARAMS, global struct vec4 *restrict colors)
             shade_nearest(scene, nearest, sample % settings.width, sample / settings.width);
 }
 
+/* Must stay a call: NVIDIA's compiler hangs if shading is inlined into the loops of `blend`. */
+static __attribute__((noinline)) struct vec4 shade_blended(const struct scene *scene, int id, int x,
+                                                           int y)
+{
+    return sample_shade(scene, id, x, y);
+}
+
 /* `nearest` and `colors` start at row y. */
 INLINE void blend_row(const struct scene *scene, global const ulong *nearest,
                       global struct vec4 *colors, int id, int y)
@@ -48,7 +55,7 @@ INLINE void blend_row(const struct scene *scene, global const ulong *nearest,
         const int2 span = piece_span(&piece, box, y);
         for (int x = span.x + ((ITEM - span.x) & (LANES - 1)); x <= span.y; x += LANES)
             if (piece_depth(&piece, x, y) <= key_depth(nearest[x]))
-                colors[x] = sample_over(sample_shade(scene, id, x, y), colors[x]);
+                colors[x] = sample_over(shade_blended(scene, id, x, y), colors[x]);
     }
 }
 
