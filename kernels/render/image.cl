@@ -34,9 +34,15 @@ KERNEL(GROUP) shade_samples(SCENE_PARAMS, global struct vec4 *restrict colors)
             shade_nearest(scene, nearest, sample % settings.width, sample / settings.width);
 }
 
-/* Must stay a call: NVIDIA's compiler hangs if shading is inlined into the loops of `blend`. */
-static __attribute__((noinline)) struct vec4 shade_blended(const struct scene *scene, int id, int x,
-                                                           int y)
+/* NVIDIA's compiler hangs if shading is inlined into the loops of `blend`, and Oclgrind cannot run
+ * it as a call. */
+#if ON_NVIDIA
+#define BLEND_LINKAGE static __attribute__((noinline))
+#else
+#define BLEND_LINKAGE INLINE
+#endif
+
+BLEND_LINKAGE struct vec4 shade_blended(const struct scene *scene, int id, int x, int y)
 {
     return sample_shade(scene, id, x, y);
 }

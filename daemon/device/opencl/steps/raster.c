@@ -53,6 +53,7 @@ static void generate(const void *context, struct text *out)
     };
     const struct raster *raster = context;
     struct source source = {.tuning = raster->tuning, .text = *out};
+    source_define(&source, "ON_NVIDIA", raster->launch->facts->vendor == VENDOR_NVIDIA);
     write_defines(&source, raster->variant);
     for (size_t i = 0; i < ARRAY_LEN(common); i++)
         source_include(&source, common[i]);
