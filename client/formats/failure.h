@@ -6,6 +6,8 @@
 #include <gpuc.h>
 #include <string.h>
 
+#include "common/try.h"
+
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
@@ -21,14 +23,6 @@ struct failure {
 #define FAIL_MEMORY(err) FAIL(err, GPUC_E_MEMORY, "out of memory")
 #define FAIL_ERRNO(err) FAIL(err, GPUC_E_IO, "%s", strerror(errno))
 #define FAIL_USAGE(err, ...) ((err)->is_usage = true, FAIL(err, GPUC_E_INVALID, __VA_ARGS__))
-
-/* Returns from the calling function unless `call` gives GPUC_OK. */
-#define TRY(call)                        \
-    do {                                 \
-        gpuc_status try_status = (call); \
-        if (try_status != GPUC_OK)       \
-            return try_status;           \
-    } while (0)
 
 /* The arguments may include the present message, to put a file's name before it. */
 void failure_set(struct failure *err, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,19 +1,12 @@
 /* How the library reports failures, and checks what every entry point is given. */
 #pragma once
 
+#include "common/try.h"
 #include "gpuc.h"
 
 /* Describes a failure in `err`, which may be NULL, and gives `code`. */
 #define FAIL(err, code, ...) (error_set(err, code, __VA_ARGS__), code)
 #define FAIL_MEMORY(err) FAIL(err, GPUC_E_MEMORY, "the client is out of memory")
-
-/* Returns from the calling function unless `call` gives GPUC_OK. */
-#define TRY(call)                        \
-    do {                                 \
-        gpuc_status try_status = (call); \
-        if (try_status != GPUC_OK)       \
-            return try_status;           \
-    } while (0)
 
 /* Returns from the calling function if one of its pointer arguments is NULL. */
 #define REQUIRE(err, pointer)                                                        \
