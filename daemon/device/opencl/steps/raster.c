@@ -28,7 +28,7 @@ static int crew_lanes(const struct tuning *tuning)
     return MIN(tuning->row_lanes, tuning->group_size);
 }
 
-static void write_defines(struct source *source, struct raster_variant variant)
+static void write_defines(struct source *source, const struct raster *raster)
 {
     source_define(source, "IN_KERNEL", true);
     source_define(source, "LONG_INDICES", false);
@@ -37,8 +37,9 @@ static void write_defines(struct source *source, struct raster_variant variant)
     source_define(source, "LANES", crew_lanes(&source->tuning));
     source_define(source, "STRIP_ROWS", source->tuning.strip_rows);
     source_define(source, "SMALL_TRIANGLE", source->tuning.small_triangle);
-    source_define(source, "SHADED", variant.shaded);
-    source_define(source, "TRANSLUCENT", variant.translucent);
+    source_define(source, "SHADED", raster->variant.shaded);
+    source_define(source, "TRANSLUCENT", raster->variant.translucent);
+    source_define(source, "ON_NVIDIA", raster->launch->facts->vendor == VENDOR_NVIDIA);
     source_line(source, "#define EACH_INPUT(DO) \\");
     for (int input = 0; input < SCENE_INPUTS; input++)
         source_line(source, "    DO(%d) \\", input);
@@ -53,8 +54,7 @@ static void generate(const void *context, struct text *out)
     };
     const struct raster *raster = context;
     struct source source = {.tuning = raster->tuning, .text = *out};
-    source_define(&source, "ON_NVIDIA", raster->launch->facts->vendor == VENDOR_NVIDIA);
-    write_defines(&source, raster->variant);
+    write_defines(&source, raster);
     for (size_t i = 0; i < ARRAY_LEN(common); i++)
         source_include(&source, common[i]);
     source_include(&source, raster->variant.shaded ? "render/image.cl" : "render/ids.cl");
