@@ -31,7 +31,7 @@ const char *error_message(const struct error *err)
 {
     if (err->message)
         return err->message;
-    return err->status == OK ? "" : "the daemon is out of host memory";
+    return err->status == OK ? "" : OUT_OF_HOST_MEMORY;
 }
 
 void error_clear(struct error *err)

@@ -13,9 +13,11 @@ struct error {
     char *message;
 };
 
+#define OUT_OF_HOST_MEMORY "the daemon is out of host memory"
+
 /* Records a failure and gives `code`. */
 #define FAIL(err, code, ...) (error_set(err, code, __VA_ARGS__), code)
-#define FAIL_MEMORY(err) FAIL(err, E_MEMORY, "the daemon is out of host memory")
+#define FAIL_MEMORY(err) FAIL(err, E_MEMORY, OUT_OF_HOST_MEMORY)
 
 /* Returns from the calling function unless `call` gives OK. */
 #define TRY(call)                        \

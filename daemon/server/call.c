@@ -39,7 +39,7 @@ struct call *call_new(struct connection *conn, const uint8_t *message, struct fr
 {
     struct call *call = malloc(sizeof(*call));
     if (!call) {
-        connection_fail(conn, E_MEMORY, "the daemon is out of host memory");
+        connection_fail(conn, E_MEMORY, OUT_OF_HOST_MEMORY);
         return NULL;
     }
     *call = (struct call){.conn = conn,
@@ -108,7 +108,7 @@ void call_start(struct call *call)
         handles_release(&conn->session.handles, message->releases[i]);
     call->request = request_begin(&conn->session, on_done, call);
     if (!call->request) {
-        connection_fail(conn, E_MEMORY, "the daemon is out of host memory");
+        connection_fail(conn, E_MEMORY, OUT_OF_HOST_MEMORY);
         call_free(call);
         return;
     }

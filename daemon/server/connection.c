@@ -58,7 +58,7 @@ void connection_fail(struct connection *conn, enum status status, const char *fo
 
 static void fail_memory(struct connection *conn)
 {
-    connection_fail(conn, E_MEMORY, "the daemon is out of host memory");
+    connection_fail(conn, E_MEMORY, OUT_OF_HOST_MEMORY);
 }
 
 void connection_reply(struct connection *conn, const Gpuc__Reply *reply)

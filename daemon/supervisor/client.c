@@ -142,7 +142,7 @@ void client_arrive(struct supervisor *supervisor, int fd)
 {
     struct client *client = malloc(sizeof(*client));
     if (!client) {
-        farewell_send(fd, E_MEMORY, "the daemon is out of host memory");
+        farewell_send(fd, E_MEMORY, OUT_OF_HOST_MEMORY);
         close(fd);
         return;
     }
