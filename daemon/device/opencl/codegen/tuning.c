@@ -8,62 +8,22 @@
 
 #include "base/log.h"
 
-/* Within what any GPU with OpenCL 1.2 offers. */
 static const struct tuning gpu_tuning = {
-    .group_size = 256,
-    .group_points = 1,
-    .groups_per_unit = 32,
-    .vector_bytes = 16,
-    .aligned_vectors = 1,
-    .map_loads = 4,
-    .batch = 4,
-    .part_batches = 4,
-    .row_lanes = 32,
-    .tile = 64,
-    .small_triangle = 64,
-    .strip_rows = 8,
-    .sort_items = 16,
-    .local_bytes = 32768,
-    .aggregate_bytes = 32768,
-    .aggregate_item_points = 16,
-    .inline_ptx = 1,
+#define SETTING(name, lowest, highest, gpu, cpu, simulator) .name = (gpu),
+#include "device/opencl/codegen/settings/all.def"
+#undef SETTING
 };
 
 static const struct tuning cpu_tuning = {
-    .group_size = 1,
-    .group_points = 32768,
-    .groups_per_unit = 8,
-    .vector_bytes = 64,
-    .map_loads = 1,
-    .batch = 8,
-    .part_batches = 256,
-    .row_lanes = 1,
-    .tile = 64,
-    .small_triangle = 64,
-    .strip_rows = 64,
-    .local_bytes = 32768,
-    .aggregate_bytes = 32768,
-    .aggregate_item_points = 16,
+#define SETTING(name, lowest, highest, gpu, cpu, simulator) .name = (cpu),
+#include "device/opencl/codegen/settings/all.def"
+#undef SETTING
 };
 
-/* A GPU in small, so that a simulator reaches every method with few elements. */
 static const struct tuning simulator_tuning = {
-    .group_size = 32,
-    .group_points = 1,
-    .groups_per_unit = 8,
-    .vector_bytes = 16,
-    .aligned_vectors = 1,
-    .map_loads = 2,
-    .batch = 2,
-    .part_batches = 2,
-    .row_lanes = 8,
-    .tile = 32,
-    .sort_items = 4,
-    .small_triangle = 16,
-    .strip_rows = 4,
-    .local_bytes = 32768,
-    .aggregate_bytes = 32768,
-    .aggregate_item_points = 2,
+#define SETTING(name, lowest, highest, gpu, cpu, simulator) .name = (simulator),
+#include "device/opencl/codegen/settings/all.def"
+#undef SETTING
 };
 
 static const struct preset {
@@ -71,37 +31,14 @@ static const struct preset {
     const struct tuning *tuning;
 } presets[] = {{"gpu", &gpu_tuning}, {"cpu", &cpu_tuning}, {"simulator", &simulator_tuning}};
 
-#define FIELD(name) #name, offsetof(struct tuning, name)
-
 static const struct setting {
     const char *name;
     size_t offset_bytes;
     int lowest, highest;
 } settings[] = {
-    {FIELD(group_size), 1, 1024},
-    {FIELD(group_points), 1, 1 << 20},
-    {FIELD(groups_per_unit), 1, 1024},
-    {FIELD(vector_bytes), 1, 64},
-    {FIELD(aligned_vectors), 0, 1},
-    {FIELD(map_loads), 1, 16},
-    {FIELD(batch), 1, 16},
-    {FIELD(part_batches), 1, 4096},
-    {FIELD(row_lanes), 1, 1024},
-    {FIELD(tile), 8, 128},
-    {FIELD(small_triangle), 0, 65536},
-    {FIELD(strip_rows), 1, 1024},
-    {FIELD(sort_items), 1, 32},
-    {FIELD(local_bytes), 4096, 65536},
-    {FIELD(long_indices), 0, 1},
-    {FIELD(inline_ptx), 0, 1},
-    {FIELD(aggregate_bytes), 1024, 65536},
-    {FIELD(aggregate_item_points), 1, 4096},
-    {FIELD(matmul_wgmma), 0, 1},
-    {FIELD(matmul_m), 0, 256},
-    {FIELD(matmul_n), 0, 256},
-    {FIELD(matmul_k), 0, 64},
-    {FIELD(matmul_item_n), 0, 64},
-    {FIELD(matmul_parts), 0, 512},
+#define SETTING(name, lowest, highest, ...) {#name, offsetof(struct tuning, name), lowest, highest},
+#include "device/opencl/codegen/settings/all.def"
+#undef SETTING
 };
 
 /* What GPUC_TUNING asks for. */
