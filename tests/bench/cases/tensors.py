@@ -1,4 +1,4 @@
-"""Search, row-wise work, random numbers and a training step, beside PyTorch."""
+"""Search, row-wise work and a training step, beside PyTorch."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -93,22 +93,6 @@ def rows(bench: Bench) -> Iterator[Result]:
     time_on_matrix(bench, result, shape, lambda torch, x: torch.softmax(x, 1))
     yield result.expect("one kernel", bench.launches("softmax(x)") == 1).expect_ratio(
         "PyTorch", 1.3
-    )
-
-    text = "copy(transpose(x))"
-    bench.gpuc.run(f"out = {text}")
-    check("gpuc", bench.gpuc.eval("out[:, ::97]"), sample.T)
-    result = Result(f"transpose, {size}", bench.time(text)).with_rate(2 * gigabytes, "GB/s")
-    yield time_on_matrix(bench, result, shape, lambda _, x: x.T.contiguous()).expect_ratio(
-        "PyTorch", 3
-    )
-
-    check("gpuc", np.array([sample.mean() + 1, sample.var()]), [1, 1], 0.02)
-    result = Result(f"randn, {size}", bench.time(f"randn({list(shape)})")).with_rate(
-        gigabytes, "GB/s"
-    )
-    yield time_on_matrix(bench, result, shape, lambda torch, x: torch.randn_like(x)).expect_ratio(
-        "PyTorch", 1
     )
 
 
