@@ -9,6 +9,7 @@
 #include <CL/cl.h>
 
 #include "device/backend.h"
+#include "device/opencl/codegen/settings.h"
 
 enum opencl_vendor {
     VENDOR_OTHER,
@@ -32,6 +33,7 @@ struct opencl_facts {
     int float_vector_width; /* the native one */
     bool has_fp64;
     bool has_int64_atomics; /* the base and the extended ones */
+    struct tuning tuning;   /* read it with tuning_of */
 };
 
 struct launch {

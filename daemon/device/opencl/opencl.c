@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "device/opencl/codegen/tuning.h"
 #include "device/opencl/disk_cache.h"
 
 enum {
@@ -132,6 +133,7 @@ enum status opencl_open_device(cl_device_id id, const char *cache_dir, struct ba
         return FAIL_MEMORY(err);
     cl->id = id;
     opencl_learn_facts(cl);
+    cl->facts.tuning = tuning_look_up(&cl->facts, cl->backend.info.model, NULL).tuning;
     cl->ops = OPENCL_OPS;
     if (!cl->facts.is_gpu)
         cl->ops.pin = NULL;

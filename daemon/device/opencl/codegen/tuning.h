@@ -1,15 +1,26 @@
-/* The values that fit kernels to a device. They change speed, and the order of a float sum, but no
- * other result. docs/kernels.md tells how GPUC_TUNING overrides them. */
+/* Which tuning values a device gets. docs/kernels.md tells how GPUC_TUNING overrides them. */
 #pragma once
 
 #include "device/opencl/launch.h"
 
-/* Each is a power of two, or else 0 or 1 for a switch. */
-struct tuning {
-#define SETTING(name, ...) int name;
-#include "device/opencl/codegen/settings/all.def"
-#undef SETTING
+/* Each replaces those before it. */
+enum tuning_source {
+    TUNING_DEFAULT,
+    TUNING_VENDOR,
+    TUNING_MODEL,
+    TUNING_TUNED,
+    TUNING_ENVIRONMENT,
+    TUNING_LIMIT, /* cut to what the device allows */
 };
 
-/* From any thread. */
+struct tuning_lookup {
+    struct tuning tuning;
+    enum tuning_source sources[N_SETTINGS];
+};
+
+/* `tuned` may be NULL. */
+struct tuning_lookup tuning_look_up(const struct opencl_facts *facts, const char *model,
+                                    const struct tuning_changes *tuned);
+
+/* The values in force. From any thread. */
 struct tuning tuning_of(const struct opencl_facts *facts);
