@@ -3,8 +3,9 @@
 # the units under a real systemd and removes it again. It takes minutes, so CI leaves it out. With
 # "mock" it skips the main job on the CPU device, which is half of that time.
 #
-# Needs root, qemu-system-x86, mmdebstrap and e2fsprogs, but no KVM. The machine has no network,
-# and its disk, which is kept in $GPUC_VM (build-vm/), is the same after each run.
+# Needs root, qemu-system-x86, mmdebstrap and e2fsprogs. It always emulates, since a nested KVM may
+# open and then never boot the guest. The machine has no network, and its disk, which is kept in
+# $GPUC_VM (build-vm/), is the same after each run.
 set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -49,7 +50,7 @@ cp "$package" gpuc.deb
 tar -cf files.tar ./*.deb -C "$here" inside.sh -C "$here/../../docs" examples
 truncate -s %1M files.tar
 
-timeout 1800 qemu-system-x86_64 -accel kvm -accel tcg -cpu Nehalem -m 1536 -no-reboot -nic none \
+timeout 1800 qemu-system-x86_64 -accel tcg -cpu Nehalem -m 1536 -no-reboot -nic none \
     -display none -serial stdio -snapshot -kernel kernel \
     -append "root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 systemd.unit=inside.service
              systemd.setenv=DEVICE=${2:-cpu}" \
