@@ -59,6 +59,8 @@ static const char *const expressions[] = {
     "max(w, axis=0) * min(w)",
     "prod(w, axis=1)",
     "prod(w - w_at_first * (c > 1.2), axis=1)",
+    "prod(w, axis=0) * prod(w * gaps) + prod(w[:1], axis=0) * prod(w[:0])",
+    "prod(reshape(w, [2, 3, 2]), axis=[0, 2]) * prod(w[w > 1])",
     "cumsum(w, axis=0) * cumsum(w * c, axis=1)",
     /* Products. */
     "w @ transpose(c) @ w",
@@ -96,6 +98,8 @@ static const char *const expressions[] = {
     "grad(cross_entropy(w @ transpose(w), [0, 2, 1]), w)",
     "grad(sum((w - w_at_first) ** 2 * c), w)",
     "grad(sum(prod(w[[0, 0]], axis=1)), w)",
+    /* Its rows have one, two and three zeros. */
+    "grad(sum(prod(w - w_at_first * (arange(4) <= arange(3)[:, null]), axis=1)), w)",
 };
 
 static void make_inputs(void)
@@ -145,6 +149,19 @@ START_TEST(kinks_and_ties_have_stated_gradients)
         {"grad(sum(maximum(w, [0.0, 1.0, 3.0])), w)", "f64[3]", "[0.5, 1, 0]"},
         {"grad(prod(w), w), grad(prod(z), z)", "f64[3]; f32[2, 2]", "[4, 0, 0]; [[0, 0], [0, 0]]"},
         {"grad(sum(l2(z, z[0]) + cosine(z, z[0] + 1)), z)", "f32[2, 2]", "[[0, 0], [0, 0]]"});
+}
+END_TEST
+
+START_TEST(a_product_has_every_derivative_at_zeros_and_extremes)
+{
+    eval("two = [0.0, 0.0, 3.0]; three = [0.0, 0.0, 0.0, 5.0]; wide = [inf, 2.0]\n"
+         "tiny = [2.0 ** -600, 2.0 ** -600]; long = 1.0 + (arange(100001) == 7)");
+    assert_answers(
+        {"grad(grad(prod(two), two)[0], two)", "f64[3]", "[0, 3, 0]"},
+        {"grad(grad(grad(prod(three), three)[2], three)[0], three)", "f64[4]", "[0, 5, 0, 0]"},
+        {"grad(prod(wide), wide)", "f64[2]", "[2, inf]"},
+        {"all(grad(prod(tiny), tiny) == tiny)", "bool", "true"},
+        {"all(grad(prod(long), long) == 2 / long)", "bool", "true"});
 }
 END_TEST
 
@@ -227,6 +244,7 @@ Suite *test_suite(void)
     TCase *gradients = session_case(suite, "gradients");
     tcase_add_test(gradients, each_gradient_matches_central_differences);
     tcase_add_test(gradients, kinks_and_ties_have_stated_gradients);
+    tcase_add_test(gradients, a_product_has_every_derivative_at_zeros_and_extremes);
     tcase_add_test(gradients, a_gradient_is_like_its_variable);
     tcase_add_test(gradients, a_variable_is_told_from_what_it_was_made_of);
     tcase_add_test(gradients, what_has_no_gradient_is_named);

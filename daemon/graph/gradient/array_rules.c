@@ -109,17 +109,42 @@ static struct node *extreme_rule(struct graph *g, struct node *node, struct node
     return node_zero_unless(g, wins, node_cast(g, share, x->type));
 }
 
-/* The product of the other elements, found without dividing by a zero. */
+/* For each element of [rows, n], the product of the others in its row: its neighbour, times the
+ * product of the other pairs. Nothing is divided, so zeros and infinities need no care, in this
+ * derivative or in any later one. */
+static struct node *product_of_others(struct graph *g, struct node *x)
+{
+    int64_t n_rows = x->shape.dims[0], n = x->shape.dims[1], n_pairs = (n + 1) / 2;
+    struct node *ones =
+        node_broadcast(g, node_integer(g, x->type, 1), &(struct shape){2, {n_rows, 1}});
+    if (n == 1)
+        return ones;
+    struct node *even = n % 2 ? node_concatenate(g, (struct node *[]){x, ones}, 2, 1) : x;
+    struct node *pairs = node_reshape(g, even, &(struct shape){3, {n_rows, n_pairs, 2}});
+    struct node *products = node_reduce(g, FOLD_PROD, pairs, NULL, 1U << 2);
+    struct node *other_pairs =
+        product_of_others(g, node_reshape(g, products, &(struct shape){2, {n_rows, n_pairs}}));
+    struct node *others = node_binary(g, OP_MUL, reversed(g, pairs, 2),
+                                      node_reshape(g, other_pairs, &products->shape));
+    return node_slice(g, node_reshape(g, others, &even->shape), 1, 0, n, 1);
+}
+
 static struct node *product_slope(struct graph *g, struct node *node, struct node *live)
 {
     struct node *x = node->inputs[0];
-    struct node *is_zero = node_binary_int(g, OP_EQ, x, 0);
-    struct node *nonzero = node_select(g, is_zero, node_integer(g, x->type, 1), x);
-    struct node *n_zeros = count_where(g, node_both(g, is_zero, live), node->reduce.axes);
-    struct node *at_zero =
-        node_zero_unless(g, node_binary_int(g, OP_EQ, n_zeros, 1),
-                         node_reduce(g, FOLD_PROD, nonzero, live, node->reduce.axes));
-    return node_select(g, is_zero, at_zero, node_binary(g, OP_DIV, node, nonzero));
+    if (x->count == 0)
+        return x;
+    int order[MAX_RANK], inverse[MAX_RANK], n_placed = 0;
+    for (unsigned folded = 0; folded < 2; folded++)
+        for (int axis = 0; axis < x->shape.rank; axis++)
+            if ((node->reduce.axes >> axis & 1) == folded) {
+                inverse[axis] = n_placed;
+                order[n_placed++] = axis;
+            }
+    x = node_permute(g, live ? node_select(g, live, x, node_integer(g, x->type, 1)) : x, order);
+    struct node *rows =
+        node_reshape(g, x, &(struct shape){2, {node->count, x->count / node->count}});
+    return node_permute(g, node_reshape(g, product_of_others(g, rows), &x->shape), inverse);
 }
 
 static struct node *reduce_rule(struct graph *g, struct node *node, struct node *gradient)
