@@ -1,4 +1,5 @@
 parity = executable('test_parity',
+  'accuracy.c',
   'check.c', 'compare.c', 'device_pair.c', 'inputs.c', 'large.c', 'main.c', 'pipeline.c',
   'random_pipelines.c', 'suite.c',
   'cases/create.c',

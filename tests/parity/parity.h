@@ -77,6 +77,10 @@ const char *trial_label(const struct trial *trial);
 void case_check(const struct parity_case *row, gpuc_type type, struct target reference,
                 const struct target *targets, size_t n_targets);
 
+/* accuracy.c: a case for each float type. */
+extern const size_t n_accuracy_cases;
+void accuracy_check(size_t index, struct target target);
+
 /* device_pair.c: starts daemons of its own. */
 void device_pair_check(void);
 

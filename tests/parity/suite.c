@@ -124,6 +124,13 @@ START_TEST(large_case_has_its_known_answer)
 }
 END_TEST
 
+START_TEST(functions_are_as_accurate_as_the_manual_says)
+{
+    for (size_t i = 0; i < n_targets; i++)
+        accuracy_check((size_t)_i, targets[i]);
+}
+END_TEST
+
 /* A TCase that exists only once it has a test, so that no daemon starts in vain. */
 struct group {
     Suite *suite;
@@ -201,6 +208,16 @@ static void add_family(Suite *suite, const struct family *family)
     }
 }
 
+/* Compiling is most of its time, so a CPU's quick level takes one type. */
+static void add_accuracy(Suite *suite)
+{
+    struct group group = {suite, "accuracy"};
+    bool takes_all = settings.level == LEVEL_FULL || strcmp(settings.device_kind, "mock") == 0;
+    for (size_t i = 0; i < n_accuracy_cases; i++)
+        if ((takes_all || i == (settings.seed + 1) % n_accuracy_cases) && is_our_turn())
+            group_add(&group, functions_are_as_accurate_as_the_manual_says, (int)i);
+}
+
 START_TEST(two_devices_give_the_loss_curve_of_one)
 {
     device_pair_check();
@@ -229,6 +246,8 @@ Suite *parity_suite(void)
                 group_add(&large, large_case_has_its_known_answer, (int)i);
     if (settings.level != LEVEL_OCLGRIND && is_wanted("device_pair") && is_our_turn())
         add_device_pair(suite);
+    if (settings.level != LEVEL_OCLGRIND && is_wanted("accuracy"))
+        add_accuracy(suite);
     for (size_t i = 0; i < ARRAY_LEN(families); i++)
         add_family(suite, families[i]);
     for (int i = 0; i < n_random_cases[settings.level]; i++)
