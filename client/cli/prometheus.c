@@ -7,7 +7,8 @@
 static const char *const totals[] = {
     "bytes_uploaded",  "bytes_downloaded",  "bytes_moved",  "kernel_launches",
     "kernel_compiles", "kernel_cache_hits", "plans_made",   "plan_cache_hits",
-    "requests",        "requests_failed",   "engines_lost",
+    "requests",        "requests_failed",   "engines_lost", "spills",
+    "unspills",
 };
 
 static const struct {

@@ -101,26 +101,37 @@ static enum status write_array(struct writer *writer, const struct array *array)
 
 static enum status write_value(struct writer *writer, struct value *value)
 {
-    if (value->kind == VALUE_TABLE)
-        TRY(value_check_table(value, &writer->error)); /* as loading will */
-    if (value_array_count(value) > 0)
-        TRY(request_flatten(writer->request, value, 0, MAX_ELEMENTS, &value));
-    saved_value_encode(value, &writer->description);
-    if (writer->description.failed)
-        return FAIL_MEMORY(&writer->error);
     TRY(on_disk(writer, write_head));
     for (int i = 0; i < value_array_count(value); i++)
         TRY(write_array(writer, value_array_at(value, i)));
     return on_disk(writer, write_end);
 }
 
+static enum status begin_draft(struct writer *writer, struct save *save, struct value **flat)
+{
+    struct engine *engine = engine_of(writer->request);
+    *flat = save->value;
+    if (save->value->kind == VALUE_TABLE)
+        TRY(value_check_table(save->value, &writer->error)); /* as loading will */
+    if (value_array_count(save->value) > 0)
+        TRY(request_flatten(writer->request, save->value, 0, MAX_ELEMENTS, flat));
+    saved_value_encode(*flat, &writer->description);
+    if (writer->description.failed)
+        return FAIL_MEMORY(&writer->error);
+    const struct name *name = names_find(&engine->names, save->name);
+    uint64_t size_bytes =
+        saved_file_size_bytes(writer->description.length, saved_value_contents_bytes(*flat));
+    return vault_begin_draft(&engine->vault, &save->draft, size_bytes, name ? name->copy : NULL,
+                             &writer->error);
+}
+
 static enum status write_draft(struct request *request, struct save *save)
 {
     struct writer writer = {request};
-    struct vault *vault = &engine_of(request)->vault;
-    if (vault_begin_draft(vault, &save->draft, &writer.error) == OK) {
+    struct value *flat;
+    if (begin_draft(&writer, save, &flat) == OK) {
         if (saved_file_init(&writer.file, save->draft.fd, &writer.error) == OK)
-            write_value(&writer, save->value);
+            write_value(&writer, flat);
         saved_file_fini(&writer.file);
         close(save->draft.fd);
     }

@@ -111,6 +111,7 @@ enum status handle_list_counters(struct call *call)
         {"bytes_pooled", devices.bytes_pooled},
         {"bytes_spilled", devices.bytes_spilled},
         {"bytes_host", host_account_used_bytes()},
+        {"bytes_saved", server->engine.vault.used_bytes},
         {"spills", devices.spills},
         {"unspills", devices.unspills},
         {"buffers", devices.buffers},

@@ -27,6 +27,8 @@ const struct setting settings[] = {
      "host memory for a space's arrays when a device is full; 0 for none"},
     {"host-limit", &setting_host_size, FIELD(host_limit_bytes), "50%",
      "host memory for a space's dictionaries, pipelines and shared buffers"},
+    {"save-limit", &setting_size, FIELD(save_limit_bytes), NULL,
+     "disk space for a space's saved values (default: no limit)"},
     {"request-timeout", &setting_seconds, FIELD(request_timeout_ms), "600",
      "restart a space whose kernel runs this long; 0 for never"},
     {"clear-memory", &setting_switch, FIELD(devices.clears_memory), NULL,

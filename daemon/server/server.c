@@ -109,7 +109,8 @@ enum status server_init(struct server *server, const struct options *options, st
 enum status server_restore(struct server *server, struct error *err)
 {
     const struct options *options = server->options;
-    struct vault_options vault = {options->state_dir, options->state_is_default, wake_loop, server};
+    struct vault_options vault = {options->state_dir, options->state_is_default,
+                                  options->save_limit_bytes, wake_loop, server};
     return vault_open(&server->engine.vault, &vault, server->devices, &server->engine.names, err);
 }
 

@@ -77,3 +77,16 @@ void saved_value_encode(struct value *value, struct text *description)
         put_arrays(description, value);
     }
 }
+
+uint64_t saved_value_contents_bytes(struct value *value)
+{
+    uint64_t size_bytes = 0;
+    for (int i = 0; i < value_array_count(value); i++) {
+        const struct array *array = value_array_at(value, i);
+        const struct dictionary *texts = array->dictionary;
+        size_bytes += array_size_bytes(array) + (array->type == TYPE_STR ? sizeof(uint64_t) : 0);
+        if (texts)
+            size_bytes += (uint64_t)texts->count * sizeof(uint64_t) + texts->offsets[texts->count];
+    }
+    return size_bytes;
+}

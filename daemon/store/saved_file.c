@@ -22,6 +22,12 @@ struct preamble {
     uint32_t version, description_bytes;
 };
 
+uint64_t saved_file_size_bytes(uint64_t description_bytes, uint64_t contents_bytes)
+{
+    return sizeof(struct preamble) + description_bytes + SAVED_CHECKSUM_BYTES + contents_bytes +
+           SAVED_CHECKSUM_BYTES;
+}
+
 enum status saved_file_init(struct saved_file *file, int fd, struct error *err)
 {
     *file = (struct saved_file){.fd = fd, .checksum = XXH3_createState()};
@@ -129,8 +135,7 @@ static enum status read_preamble(struct saved_file *file, struct saved_head *hea
         return FAIL(err, E_UNSUPPORTED,
                     "it is of version %u, and gpucd " GPUC_VERSION_TEXT " reads up to version %d",
                     preamble.version, VERSION);
-    uint64_t frame_bytes =
-        sizeof(preamble) + preamble.description_bytes + SAVED_CHECKSUM_BYTES + SAVED_CHECKSUM_BYTES;
+    uint64_t frame_bytes = saved_file_size_bytes(preamble.description_bytes, 0);
     if (preamble.description_bytes > MAX_DESCRIPTION_BYTES || frame_bytes > (uint64_t)info.st_size)
         return fail_short(err);
     head->description_bytes = preamble.description_bytes;

@@ -25,6 +25,8 @@ struct saved_head {
     uint64_t contents_bytes; /* as the file's size implies */
 };
 
+uint64_t saved_file_size_bytes(uint64_t description_bytes, uint64_t contents_bytes);
+
 /* Call saved_file_fini even if it fails. */
 enum status saved_file_init(struct saved_file *file, int fd, struct error *err);
 void saved_file_fini(struct saved_file *file);

@@ -16,6 +16,8 @@ struct saved_value {
 };
 
 void saved_value_encode(struct value *value, struct text *description);
+/* The size of what follows the head. */
+uint64_t saved_value_contents_bytes(struct value *value);
 /* Puts arrays on the device that they were saved from, or else on the default one. E_VALUE unless
  * the description is sound and agrees with the file's size. Finish `saved` even if it fails. */
 enum status saved_value_decode(struct saved_value *saved, const struct saved_head *head,

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/folder.h"
@@ -101,7 +102,7 @@ static struct value *restore_value(const struct vault *vault, struct saved_copy 
     return value;
 }
 
-static enum status restore_name(const struct vault *vault, const char *text,
+static enum status restore_name(struct vault *vault, const char *text,
                                 const struct device_set *devices, struct names *names,
                                 struct error *err)
 {
@@ -113,6 +114,10 @@ static enum status restore_name(const struct vault *vault, const char *text,
         saved_copy_unref(copy);
         return FAIL_MEMORY(err);
     }
+    struct stat info;
+    if (fstatat(vault->fd, text, &info, 0) == 0)
+        copy->charged_bytes = vault_charge((uint64_t)info.st_size);
+    vault->used_bytes += copy->charged_bytes;
     names_set(names, name, value);
     name->copy = copy;
     name->changed = false;
@@ -128,7 +133,7 @@ static bool is_name(const char *text)
     return valid;
 }
 
-static enum status restore_names(const struct vault *vault, const struct device_set *devices,
+static enum status restore_names(struct vault *vault, const struct device_set *devices,
                                  struct names *names, struct error *err)
 {
     DIR *folder = opendir(vault->path);
@@ -149,6 +154,7 @@ enum status vault_open(struct vault *vault, const struct vault_options *options,
 {
     disk_init(&vault->disk, options->wake, options->wake_context);
     vault->has_disk = true;
+    vault->limit_bytes = options->limit_bytes;
     if (!options->state_dir)
         return OK;
     char *path;

@@ -11,6 +11,7 @@ struct vault_options {
     /* Nobody asked for this folder: it is made by the first save, and while another daemon has it
      * this one runs without. */
     bool is_default;
+    uint64_t limit_bytes;        /* 0 for none */
     void (*wake)(void *context); /* as in struct disk */
     void *wake_context;
 };
@@ -25,12 +26,14 @@ struct vault {
     int fd;               /* of the folder, and its lock */
     struct error refusal; /* why nothing can be saved, if so */
     uint64_t n_drafts;
+    uint64_t used_bytes, limit_bytes; /* of saved copies and drafts */
 };
 
 /* A file that is being written. Starts zeroed. */
 struct draft {
     char name[32]; /* empty unless it is in the folder */
     int fd;
+    uint64_t charged_bytes;
 };
 
 /* Blocks. Adds the saved names to `names`, with their arrays still in the files. */
@@ -44,8 +47,10 @@ enum status vault_open_copy(const struct vault *vault, struct saved_copy *copy, 
 enum status vault_report(const struct vault *vault, struct saved_copy *copy,
                          const struct error *cause, struct error *err);
 
-/* Waits. The caller closes `draft->fd`. */
-enum status vault_begin_draft(struct vault *vault, struct draft *draft, struct error *err);
+/* Waits. The caller closes `draft->fd`. Fails if a file of `size_bytes` would pass the limit, even
+ * without the copy that it is to replace, which may be NULL. */
+enum status vault_begin_draft(struct vault *vault, struct draft *draft, uint64_t size_bytes,
+                              const struct saved_copy *older, struct error *err);
 /* Waits. Does nothing once the draft has been adopted. */
 void vault_drop_draft(struct vault *vault, struct draft *draft);
 /* Waits. Makes `draft` the saved copy of a claimed name; or, if it is NULL, deletes that copy. */

@@ -59,8 +59,24 @@ static enum status create_draft(void *context, struct error *err)
     return change->draft->fd >= 0 ? OK : fail_change(change, err);
 }
 
-enum status vault_begin_draft(struct vault *vault, struct draft *draft, struct error *err)
+static enum status charge_draft(struct vault *vault, struct draft *draft, uint64_t size_bytes,
+                                const struct saved_copy *older, struct error *err)
 {
+    uint64_t charge = vault_charge(size_bytes);
+    uint64_t others = vault->used_bytes - (older ? older->charged_bytes : 0);
+    if (vault->limit_bytes && others + charge > vault->limit_bytes)
+        return FAIL(err, E_LIMIT, "it needs %s, and other files take %s of the save-limit of %s",
+                    size_text(charge).text, size_text(others).text,
+                    size_text(vault->limit_bytes).text);
+    draft->charged_bytes = charge;
+    vault->used_bytes += charge;
+    return OK;
+}
+
+enum status vault_begin_draft(struct vault *vault, struct draft *draft, uint64_t size_bytes,
+                              const struct saved_copy *older, struct error *err)
+{
+    TRY(charge_draft(vault, draft, size_bytes, older, err));
     TRY(ensure_folder(vault, err));
     snprintf(draft->name, sizeof(draft->name), DRAFT_PREFIX "%" PRIu64, vault->n_drafts++);
     return disk_run(&vault->disk, create_draft, &(struct change){vault->path, vault->fd, draft},
@@ -81,7 +97,8 @@ void vault_drop_draft(struct vault *vault, struct draft *draft)
     if (*draft->name)
         disk_run(&vault->disk, delete_draft, &(struct change){vault->path, vault->fd, draft},
                  &(struct error){0});
-    *draft->name = '\0';
+    vault->used_bytes -= draft->charged_bytes;
+    *draft = (struct draft){0};
 }
 
 static enum status set_aside(const struct change *change, struct error *err)
@@ -130,11 +147,15 @@ enum status vault_replace(struct vault *vault, struct name *name, struct draft *
     struct change change = {vault->path, vault->fd, draft, name->text,
                             name->copy && name->copy->damage.status != OK};
     enum status status = disk_run(&vault->disk, replace_file, &change, err);
+    if (status == OK && name->copy)
+        vault->used_bytes -= name->copy->charged_bytes;
     saved_copy_unref(status == OK ? name->copy : fresh);
     TRY(status);
     name->copy = fresh;
-    if (draft)
-        *draft->name = '\0';
+    if (draft) {
+        fresh->charged_bytes = draft->charged_bytes;
+        *draft = (struct draft){0};
+    }
     return OK;
 }
 

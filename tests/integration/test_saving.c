@@ -193,6 +193,34 @@ START_TEST(a_full_disk_leaves_the_older_copies_whole)
     assert_eval("small; x", "1; [0, 1, 2]");
 }
 
+static void restart_with_a_limit(void)
+{
+    session_stop();
+    session_start(
+        ARGS("--device", "mock", "--state-dir", temp_path("state"), "--save-limit", "100K"));
+}
+
+START_TEST(the_save_limit_counts_what_is_on_the_disk)
+{
+    restart_with_a_limit();
+    eval("x = arange(10000); y = table(s=array([\"a\", null])[arange(5000) % 2]); one = 1");
+    SAVE("x");
+    assert_error(
+        SAVE_STATUS("one", "y"), GPUC_E_LIMIT,
+        "cannot save 'y': it needs 28.0 KiB, and other files take 84.0 KiB of the save-limit");
+    ck_assert_int_eq(count_files(temp_path("state/saved")), 1);
+    eval("x = x + 1");
+    SAVE("x");
+    ck_assert_uint_eq(counter("bytes_saved"), 80 << 10);
+
+    restart_with_a_limit();
+    eval("y = arange(3000)");
+    assert_error(SAVE_STATUS("y"), GPUC_E_LIMIT, "save-limit");
+    remove_name("x");
+    SAVE("y");
+    ck_assert_uint_eq(counter("bytes_saved"), 24 << 10);
+}
+
 static void write_file(const char *path, const char *bytes, size_t size_bytes)
 {
     FILE *file = fopen(path, "w");
@@ -349,6 +377,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, rm_removes_the_saved_copy);
     tcase_add_test(tcase, a_request_under_way_can_load_a_name_that_is_then_removed);
     tcase_add_test(tcase, a_full_disk_leaves_the_older_copies_whole);
+    tcase_add_test(tcase, the_save_limit_counts_what_is_on_the_disk);
     tcase_add_test(tcase, any_flipped_byte_or_lost_end_is_reported);
     tcase_add_test(tcase, an_unreadable_file_is_kept_even_when_its_name_is_reused);
     tcase_add_test(tcase, a_state_folder_serves_one_daemon);

@@ -238,8 +238,8 @@ START_TEST(many_dying_clients_get_right_answers_and_leave_nothing)
     printf("%ld requests answered, %lu buffers spilled\n", *n_answered, counter("spills"));
     remove_all_names();
     ck_assert_int_eq(engine_pid(), engine);
-    const char *const *held =
-        ARGS("bytes_resident", "bytes_spilled", "bytes_host", "buffers", "handles", "names");
+    const char *const *held = ARGS("bytes_resident", "bytes_spilled", "bytes_host", "bytes_saved",
+                                   "buffers", "handles", "names");
     for (; *held; held++)
         ck_assert_msg(counter(*held) == 0, "%s is not back at 0", *held);
     assert_eventually(count_descriptors(engine) == n_descriptors);
