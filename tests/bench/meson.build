@@ -1,1 +1,1 @@
-executable('gpuc-latency', 'latency.c', dependencies: gpuc_dep)
+executable('gpuc-latency', 'latency.c', dependencies: [gpuc_dep, threads_dep])
