@@ -73,6 +73,7 @@ struct program_recipe {
     /* If not NULL, rewrites the compiled binary (PTX text on NVIDIA), which is then loaded in its
      * place. Runs on another thread. Returning false fails the build. */
     bool (*edit_binary)(struct text *binary);
+    const char *name; /* begins its file's name under GPUC_DUMP_KERNELS; NULL for no file */
 };
 
 struct program;

@@ -1,8 +1,11 @@
 #include "device/opencl/programs.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "device/opencl/opencl.h"
 
 enum {
@@ -82,11 +85,27 @@ void programs_trim(struct opencl *cl)
     free_program(oldest);
 }
 
+static void dump_if_asked(const char *name, const struct text *source)
+{
+    const char *folder = getenv("GPUC_DUMP_KERNELS");
+    if (!name || !folder || !*folder)
+        return;
+    struct text path = {0};
+    text_printf(&path, "%s/%s-%016" PRIx64 ".cl", folder, name,
+                XXH3_64bits(source->data, source->length));
+    FILE *file = path.failed ? NULL : fopen(path.data, "we");
+    bool written = file && fputs(text_string(source), file) >= 0;
+    if ((file && fclose(file) != 0) || !written)
+        log_warning("GPUC_DUMP_KERNELS: cannot write %s", text_string(&path));
+    text_fini(&path);
+}
+
 /* Denormals are kept, since no option here flushes them. */
 static bool write_compilation(const struct opencl *cl, const struct program_recipe *recipe,
                               struct compilation *compilation)
 {
     recipe->generate(recipe->context, &compilation->source);
+    dump_if_asked(recipe->name, &compilation->source);
     compilation->edit_binary = recipe->edit_binary;
     text_printf(&compilation->options, "%s%s %s",
                 compilation->is_users ? "-cl-kernel-arg-info" : "-cl-std=CL1.2 -w",

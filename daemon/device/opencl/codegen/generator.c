@@ -2,11 +2,6 @@
  * key, and nothing else should be. Runs on the device's thread. */
 #include "device/opencl/codegen/generator.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <xxhash.h>
-
 #include "base/log.h"
 
 struct request {
@@ -88,8 +83,9 @@ static void text_move(struct text *to, struct text *from)
     text_fini(from);
 }
 
-static void write_source(const struct request *request, struct text *out)
+static void generate(const void *context, struct text *out)
 {
+    const struct request *request = context;
     struct source source = {request->launch->step, request->launch->facts, request->tuning};
     write_opening(&source);
     text_move(out, &source.text);
@@ -97,27 +93,6 @@ static void write_source(const struct request *request, struct text *out)
     request->generator->write(&source, request->method);
     text_move(out, &source.head);
     text_move(out, &source.text);
-}
-
-static void dump(const char *folder, const struct step *step, const struct text *source)
-{
-    struct text path = {0};
-    text_printf(&path, "%s/%s-%016" PRIx64 ".cl", folder, step_kind_name(step->kind),
-                XXH3_64bits(source->data, source->length));
-    FILE *file = path.failed ? NULL : fopen(path.data, "we");
-    bool written = file && fputs(text_string(source), file) >= 0;
-    if ((file && fclose(file) != 0) || !written)
-        log_warning("GPUC_DUMP_KERNELS: cannot write %s", text_string(&path));
-    text_fini(&path);
-}
-
-static void generate(const void *context, struct text *source)
-{
-    const struct request *request = context;
-    write_source(request, source);
-    const char *folder = getenv("GPUC_DUMP_KERNELS");
-    if (folder && *folder)
-        dump(folder, request->launch->step, source);
 }
 
 static enum status check_supported(const struct launch *launch)
@@ -141,8 +116,13 @@ static enum status request_program(struct launch *launch, const struct request *
     key_write(&key, request);
     /* Some compilers print their warnings on the daemon's standard error. */
     const struct phrase options = phrase("-w %s", generator->options ? generator->options : "");
-    const struct program_recipe recipe = {key.data, key.length,   generate,
-                                          request,  options.text, generator->edit_binary};
+    const struct program_recipe recipe = {key.data,
+                                          key.length,
+                                          generate,
+                                          request,
+                                          options.text,
+                                          generator->edit_binary,
+                                          step_kind_name(launch->step->kind)};
     enum status status =
         key.failed ? FAIL_MEMORY(launch->err) : launch_program(launch, &recipe, program);
     text_fini(&key);

@@ -121,8 +121,12 @@ static enum status raster_init(struct raster *raster, struct launch *launch)
         settings,
         tuning_of(launch->facts),
         {"raster", launch->step->kind == STEP_RENDER, settings.may_mask || settings.may_blend}};
-    const struct program_recipe recipe = {&raster->variant, sizeof(raster->variant), generate,
-                                          raster, "-w"};
+    const struct program_recipe recipe = {&raster->variant,
+                                          sizeof(raster->variant),
+                                          generate,
+                                          raster,
+                                          "-w",
+                                          .name = step_kind_name(launch->step->kind)};
     TRY(launch_program(launch, &recipe, &raster->program));
     find_inputs(raster);
     return take_memory(raster);
