@@ -8,4 +8,6 @@ gpucli = executable('gpucli',
   dependencies: [formats_dep, m_dep, dependency('libedit')],
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),
+  # Or meson pads the path with a relative folder, in which the loader seeks every library anew.
+  build_rpath: get_option('prefix') / get_option('libdir'),
 )
