@@ -14,7 +14,7 @@ from collections.abc import Callable
 import _gpuc
 from gpuc.errors import Error, HandleError, NoDaemonError
 from gpuc.hints import Any
-from gpuc.host import HostValue, from_contents
+from gpuc.host import Contents, HostValue
 from gpuc.session import Handle, Result, Session
 
 
@@ -39,13 +39,13 @@ class Client:
         """On the lasting session if there is one, so that the answer follows its releases."""
         if self._lasting:
             return self._lasting_session().call(function, *args)
-        return self._on_borrowed(lambda session: session.call(function, *args))
+        return self._on_borrowed(Session.call, function, *args)
 
     def upload(self, value: HostValue, device: str | None = None) -> Handle:
         return self._lasting_session().upload(value, device)
 
-    def fetch(self, text: str, bindings: dict[str, Any]) -> list[HostValue]:
-        return [from_contents(*each) for each in self._request(_gpuc.fetch, text, bindings)]
+    def fetch(self, text: str, bindings: dict[str, Any]) -> list[Contents]:
+        return self._request(_gpuc.fetch, text, bindings)
 
     def explain(self, text: str, bindings: dict[str, Any]) -> str:
         return self._request(_gpuc.explain, text, bindings)
@@ -63,14 +63,16 @@ class Client:
         self, function: Callable[..., Result], text: str, bindings: dict[str, Any]
     ) -> Result:
         """Each binding is a plain value, a Handle, or a HostValue to upload for this request."""
+        if not bindings:
+            return self._on_borrowed(Session.call, function, text, bindings, bindings)
         if Handle in map(type, bindings.values()):
             return self._send(self._lasting_session(), function, text, bindings)
-        return self._on_borrowed(lambda session: self._send(session, function, text, bindings))
+        return self._on_borrowed(self._send, function, text, bindings)
 
-    def _on_borrowed(self, work: Callable[[Session], Result]) -> Result:
+    def _on_borrowed(self, work: Callable[..., Result], *args: Any) -> Result:
         session = self._borrow()
         try:
-            return work(session)
+            return work(session, *args)
         except NoDaemonError:
             self._idle.clear()  # so that the next request does not find the same
             raise

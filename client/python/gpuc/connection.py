@@ -11,7 +11,7 @@ from gpuc.array import Array
 from gpuc.client import Client
 from gpuc.expression import identifier, render
 from gpuc.hints import Any, Self
-from gpuc.host import TABLE, to_host
+from gpuc.host import TABLE, to_host, to_python
 from gpuc.info import Device, Info, read_info
 from gpuc.lazy import PLAIN, Value, is_integers
 from gpuc.session import Handle
@@ -54,11 +54,14 @@ class Connection:
 
     def get(self, name: str) -> Any:
         """Downloads a name: a Python scalar, a NumPy array, or a HostTable."""
-        return self._client.fetch(identifier(name), {})[0].to_python()
+        return to_python(self._client.fetch(identifier(name), {})[0])
 
     def eval(self, text: str, /, **bindings: Any) -> Any:
         """Runs a pipeline and downloads its results as `get` does: None, one, or a tuple."""
-        return _results([each.to_python() for each in self._client.fetch(text, _bound(bindings))])
+        results = self._client.fetch(text, bindings and _bound(bindings))
+        if len(results) == 1:
+            return to_python(results[0])
+        return tuple(map(to_python, results)) or None
 
     def run(self, text: str, /, **bindings: Any) -> Any:
         """As `eval`, but each result stays on its device as an Array or Table."""

@@ -7,9 +7,11 @@ import struct
 from collections.abc import Iterable, Iterator, Mapping
 
 import _gpuc
-from gpuc.hints import Any, NamedTuple
+from gpuc.hints import Any, NamedTuple, TypeAlias
 
 ARRAY, TABLE = 0, 1  # as in gpuc_kind
+
+Contents: TypeAlias = tuple[int, list[tuple[Any, ...]]]  # a kind and its Parts, as _gpuc gives
 
 # For `struct` and NumPy alike.
 FORMATS = {
@@ -133,6 +135,18 @@ class HostTable(HostValue, Mapping[str, Any]):
 
 def from_contents(kind: int, parts: Iterable[tuple[Any, ...]]) -> HostValue:
     return (HostTable if kind == TABLE else HostArray)(map(Part._make, parts))
+
+
+def to_python(contents: Contents) -> Any:
+    """As from_contents(*contents).to_python(), with a short way for arrays of plain numbers."""
+    kind, parts = contents
+    if kind == ARRAY:
+        _, type_name, shape, data, validity, _, _ = parts[0]
+        if shape and type_name in FORMATS and validity == b"":
+            import gpuc.ndarrays
+
+            return gpuc.ndarrays.view_numbers(type_name, shape, data)
+    return from_contents(kind, parts).to_python()
 
 
 def is_arrow(value: object) -> bool:

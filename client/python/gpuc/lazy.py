@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gpuc.expression import LET, Node, render, sequence
 from gpuc.hints import TYPE_CHECKING, Any, NoReturn, Self
-from gpuc.host import FORMATS, HostValue, to_host
+from gpuc.host import FORMATS, HostValue, from_contents, to_host
 from gpuc.info import Field, Info, read_info
 from gpuc.session import Handle
 
@@ -104,7 +104,7 @@ class Value:
         return type(self)(self.connection, Node(LET + expression, (self._term, *operands)))
 
     def _fetch(self, expression: str) -> HostValue:
-        return self.connection._client.fetch(*render([self._term], expression))[0]
+        return from_contents(*self.connection._client.fetch(*render([self._term], expression))[0])
 
     def _keep(self, expression: str) -> Handle:
         return self.connection._client.keep(*render([self._term], expression))[0]

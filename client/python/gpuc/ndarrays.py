@@ -36,6 +36,10 @@ def numpy_type_name(dtype_like: Any) -> str:
     raise UnsupportedTypeError(f"gpuc has no type for NumPy's {dtype}", "type")
 
 
+def view_numbers(type_name: str, shape: list[int], data: Any) -> AnyArray:
+    return np.ndarray(shape, DTYPES[type_name], data)
+
+
 def to_numpy(part: Part) -> AnyArray:
     values = _read_values(part)
     if memoryview(part.validity).nbytes:
