@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,16 +69,26 @@ class Daemon:
     def log_tail(self) -> str:
         return self._log.read_text(errors="replace")[-1000:].strip()
 
-    def resident_host_bytes(self) -> int:
-        """Of the daemon with any processes that it started."""
-        pids, pages = [self._process.pid], 0
+    def _add_up(self, file_name: str, read: Callable[[str], int]) -> int:
+        """A figure from /proc, over the daemon and any processes that it started."""
+        pids, total = [self._process.pid], 0
         while pids:
             process = Path("/proc", str(pids.pop()))
             with suppress(OSError):  # a compiler's helper may have just ended
-                pages += int((process / "statm").read_text().split()[1])
+                total += read((process / file_name).read_text())
                 for children in process.glob("task/*/children"):
                     pids += map(int, children.read_text().split())
+        return total
+
+    def resident_host_bytes(self) -> int:
+        pages = self._add_up("statm", lambda text: int(text.split()[1]))
         return pages * os.sysconf("SC_PAGE_SIZE")
+
+    def cpu_seconds(self) -> float:
+        def user_and_system(text: str) -> int:
+            return sum(map(int, text.rpartition(")")[2].split()[11:13]))
+
+        return self._add_up("stat", user_and_system) / os.sysconf("SC_CLK_TCK")
 
     def kill(self) -> None:
         """May be called from any thread. It makes a blocked call on the connection fail."""

@@ -57,7 +57,7 @@ def shared_buffer(bench: Bench) -> Iterator[Result]:
 @case
 def ordinary_memory(bench: Bench) -> Iterator[Result]:
     for result in time_both_ways(bench, bench.daemon, shared=False):
-        yield result.expect_ratio("PyTorch", 1)
+        yield result.expect_ratio("PyTorch", 3)
 
 
 def peak_host_bytes(daemon: Daemon, work: Callable[[], None]) -> int:
