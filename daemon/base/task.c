@@ -48,6 +48,7 @@ static struct context loop_context;
 static struct task *current, *ready, *idle;
 static int n_idle;
 static uint64_t slice_start_ns;
+static size_t slice_steps;
 
 static void announce_arrival(struct context *context)
 {
@@ -188,9 +189,20 @@ static uint64_t coarse_ns(void)
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+bool task_spend(size_t n_steps)
+{
+    return current && (slice_steps += n_steps) > TASK_TURN_STEPS;
+}
+
 bool task_is_overdue(void)
 {
-    return coarse_ns() - slice_start_ns > SLICE_NS;
+    return task_spend(1) || (current && coarse_ns() - slice_start_ns > SLICE_NS);
+}
+
+void task_share(size_t n_steps)
+{
+    if (task_spend(n_steps))
+        task_yield();
 }
 
 void task_wake(struct waiters *waiters)
@@ -208,6 +220,7 @@ bool task_run_ready(void)
         current = batch;
         batch = batch->next;
         slice_start_ns = coarse_ns();
+        slice_steps = 0;
         switch_context(&loop_context, &current->context);
         if (!current->body)
             retire(current);

@@ -3,6 +3,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    TASK_TURN_STEPS = 8192
+};
 
 /* The tasks that wait for one thing. Starts zeroed. Wait in a loop around the condition. */
 struct waiters {
@@ -17,8 +22,13 @@ bool task_spawn(void (*body)(void *context), void *context);
 void task_wait(struct waiters *waiters);
 /* Lets the loop and the other tasks run. */
 void task_yield(void);
-/* Whether it has run for some milliseconds without waiting. Takes a few nanoseconds. */
+/* Counts steps of work, each about what a small allocation takes, and says whether the task has
+ * had its turn. False outside a task. */
+bool task_spend(size_t n_steps);
+/* As task_spend(1), but also true after some milliseconds, for steps of unknown length. */
 bool task_is_overdue(void);
+/* Spends the steps, and yields if that ends the turn. */
+void task_share(size_t n_steps);
 
 /* Anywhere: queues the waiting tasks, which run later. */
 void task_wake(struct waiters *waiters);

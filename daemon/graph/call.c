@@ -4,17 +4,19 @@
 #include "graph/trace.h"
 
 enum {
-    MIN_ARGS = 6
+    MIN_ARGS = 6,
+    MAX_LISTED_PARAMS = 40,
 };
 
 static const char *signature_text(struct graph *g, const char *function,
                                   const struct signature *signature)
 {
     const char *text = "";
-    for (int i = 0; i < signature->n_params; i++)
+    for (int i = 0; i < MIN(signature->n_params, MAX_LISTED_PARAMS); i++)
         text = graph_printf(g, "%s%s%s%s", text, i ? ", " : "", signature->names[i],
                             signature->optional[i] ? "=" : "");
-    bool open = signature->takes_extra || signature->takes_extra_keywords;
+    bool open = signature->takes_extra || signature->takes_extra_keywords ||
+                signature->n_params > MAX_LISTED_PARAMS;
     return graph_printf(g, "%s(%s%s)", function, text, open ? (*text ? ", ..." : "...") : "");
 }
 
@@ -29,6 +31,7 @@ static int find_param(struct graph *g, const char *function, const struct signat
                        signature_text(g, function, signature));
         return index < signature->n_positional ? index : -1;
     }
+    graph_spend(g, (size_t)signature->n_params);
     for (int i = 0; i < signature->n_params; i++)
         if (strcmp(signature->names[i], name) == 0)
             return i;

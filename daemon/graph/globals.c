@@ -1,5 +1,6 @@
 /* The names that a request uses. It takes their values when it begins, and what it assigns stays
  * here until it ends, so it sees one state of the store and changes it all at once. */
+#include <stdio.h>
 #include <string.h>
 
 #include "graph/gradient/variable.h"
@@ -28,8 +29,10 @@ static bool gather_name(struct trace *t, const struct names *names, const char *
                         bool may_write)
 {
     const struct name *name = names_find(names, text);
-    if (name && name->claimed)
+    if (name && name->claimed) {
+        snprintf(t->claimed_name, sizeof(t->claimed_name), "%s", text);
         return false;
+    }
     if ((!name && !may_write) || globals_find(t, text))
         return true;
     struct global *global = add_global(t, text, name ? name->value : NULL);

@@ -10,7 +10,8 @@
 #include "graph/node.h"
 
 enum {
-    SCOPE_LIMIT_BYTES = 512 << 20
+    SCOPE_LIMIT_BYTES = 512 << 20,
+    BYTES_PER_STEP = 256,
 };
 
 struct holding {
@@ -37,10 +38,14 @@ static void scope_init(struct scope *scope, uint64_t first_id)
 
 static void scope_fini(struct scope *scope)
 {
-    for (struct node *node = scope->nodes; node; node = node->older)
+    for (struct node *node = scope->nodes; node; node = node->older) {
+        task_share(1);
         buffer_unref(node->memory.buffer);
-    for (struct holding *holding = scope->holdings; holding; holding = holding->next)
+    }
+    for (struct holding *holding = scope->holdings; holding; holding = holding->next) {
+        task_share(1);
         holding->release(holding->thing);
+    }
     arena_fini(&scope->arena);
 }
 
@@ -119,6 +124,7 @@ void graph_fail_memory(struct graph *g)
 
 void *graph_alloc(struct graph *g, size_t count, size_t size_bytes)
 {
+    graph_spend(g, 1 + count * size_bytes / BYTES_PER_STEP);
     struct arena *arena = &g->scope->arena;
     void *memory = arena_array(arena, count, size_bytes);
     if (memory)
@@ -132,8 +138,6 @@ void *graph_alloc(struct graph *g, size_t count, size_t size_bytes)
 
 void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t size_bytes)
 {
-    if (count < *capacity)
-        return items;
     *capacity = MAX(8, 2 * count);
     void *larger = graph_alloc(g, (size_t)*capacity, size_bytes);
     return count ? memcpy(larger, items, (size_t)count * size_bytes) : larger;
@@ -230,6 +234,8 @@ void graph_read(struct graph *g, struct node *const *nodes, int count, union sca
 
 void graph_share_time(struct graph *g)
 {
-    if (task_is_overdue())
+    task_spend(g->n_steps);
+    g->n_steps = 0;
+    if (task_is_overdue() && !g->keeps_turn)
         g->runner->yield(g->runner);
 }

@@ -2,7 +2,10 @@
  *
  * Everything that tracing allocates or holds belongs to the graph, so a failure simply jumps out
  * of it: functions that take a graph return only on success. They must not hold memory or
- * references of their own across a call that can fail. */
+ * references of their own across a call that can fail.
+ *
+ * Other requests may run during any such call, even an allocation. That is what keeps a huge
+ * pipeline from holding up other clients, or outliving its own. */
 #pragma once
 
 #include <setjmp.h>
@@ -62,6 +65,8 @@ struct graph {
     struct scope *scope;  /* the current one */
     struct scope *scopes; /* all but the root */
     uint64_t next_id;
+    size_t n_steps;  /* of work, not yet counted against its task's turn */
+    bool keeps_turn; /* no other request runs while this is set */
     bool has_transfers;
     bool differentiates; /* the request, or a function that it may call, mentions grad */
     uint64_t visit;      /* the latest mark that a walk put on nodes */
@@ -87,7 +92,8 @@ noreturn void graph_abort(struct graph *g);
 /* Zeroed memory in the current scope. */
 void *graph_alloc(struct graph *g, size_t count, size_t size_bytes);
 #define GRAPH_NEW(g, type, count) ((type *)graph_alloc(g, (size_t)(count), sizeof(type)))
-/* Makes room for one more item in an array that grows in the current scope, and gives the array. */
+/* Makes room for more items in a full array that grows in the current scope, and gives the array.
+ */
 void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t size_bytes);
 /* Such an array, which starts zeroed, and appending to it. */
 #define VECTOR(type)         \
@@ -95,9 +101,11 @@ void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t 
         int count, capacity; \
         type *items;         \
     }
-#define VECTOR_PUSH(g, vector, item)                                                    \
-    ((vector).items = graph_grow(g, (vector).items, (vector).count, &(vector).capacity, \
-                                 sizeof(__typeof__(*(vector).items))),                  \
+#define VECTOR_PUSH(g, vector, item)                                                          \
+    ((vector).items = (vector).count < (vector).capacity                                      \
+                          ? (vector).items                                                    \
+                          : graph_grow(g, (vector).items, (vector).count, &(vector).capacity, \
+                                       sizeof(__typeof__(*(vector).items))),                  \
      (vector).items[(vector).count] = (item), (vector).count++)
 char *graph_printf(struct graph *g, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Makes the current scope call `release` on `thing` when it ends, or now if that fails. */
@@ -121,6 +129,14 @@ void graph_realize(struct graph *g, struct node *const *nodes, int count);
  * so it is for sizes, not data. */
 void graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);
 
-/* Call often in work that grows with the pipeline, wherever waiting is safe, so that a huge one
- * neither holds up other clients nor outlives its own. */
+/* For work that grows with the pipeline and allocates nothing: between steps of unknown length, */
 void graph_share_time(struct graph *g);
+/* or for `n_steps` short ones. */
+static inline void graph_spend(struct graph *g, size_t n_steps)
+{
+    enum {
+        STEPS_AT_ONCE = 256
+    };
+    if ((g->n_steps += n_steps) >= STEPS_AT_ONCE)
+        graph_share_time(g);
+}

@@ -24,6 +24,7 @@ static bool holds(const struct survey *survey, enum object_kind kind)
 static void survey_add(struct graph *g, struct survey *survey, const struct object *object,
                        int depth, const char *what)
 {
+    graph_spend(g, 1);
     if (object->kind == OBJECT_LIST) {
         if (depth == MAX_RANK)
             graph_fail(g, E_SHAPE, "%s has more than %d axes", what, MAX_RANK);
@@ -115,6 +116,7 @@ static union scalar leaf_as(struct graph *g, const struct object *leaf, const st
                             const char *what)
 {
     enum type type = tensor->type;
+    graph_spend(g, 1);
     if (leaf->kind == OBJECT_NULL)
         return (union scalar){0};
     if (leaf->kind != OBJECT_STRING && type != TYPE_STR)

@@ -44,6 +44,7 @@ static struct survivors find_survivors(struct trace *t)
 {
     struct graph *g = &t->graph;
     struct survivors survivors = {.first_result = t->results.count};
+    graph_spend(g, (size_t)t->frame->program->n_symbols);
     for (int i = 0; i < t->frame->program->n_symbols; i++) {
         struct variable *variable = &t->frame->variables[i];
         if (variable->born == g->scope)

@@ -98,9 +98,11 @@ static void make_room_to_share(struct graph *g)
     size_t n_buckets = MAX(16, 4 * scope->n_buckets);
     scope->shared = GRAPH_NEW(g, struct node *, n_buckets);
     scope->n_buckets = n_buckets;
-    for (struct node *node = scope->nodes; node; node = node->older)
+    for (struct node *node = scope->nodes; node; node = node->older) {
+        graph_spend(g, 1);
         if (is_shared(node))
             add_to_bucket(scope, node);
+    }
 }
 
 static struct device *common_device(struct graph *g, const struct node *node)
@@ -152,6 +154,7 @@ struct node *node_make(struct graph *g, const struct node *draft)
     if (!is_shared(draft))
         return node_new(g, draft, device);
 
+    graph_spend(g, 1);
     make_room_to_share(g);
     struct scope *scope = g->scope;
     uint64_t hash = node_hash(draft);
@@ -273,6 +276,7 @@ struct node_list node_walk(struct graph *g, struct node *const *roots, int count
         reach(g, &list, roots[i]);
     for (int next = 0; next < list.count; next++) {
         struct node *node = list.items[next];
+        graph_spend(g, 1);
         for (int i = 0; i < node->n_inputs; i++)
             if (follow(node, i, context))
                 reach(g, &list, node->inputs[i]);

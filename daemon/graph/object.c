@@ -138,6 +138,7 @@ struct value *object_to_value(struct graph *g, struct object object)
     }
     struct value *value = graph_hold_value(g, value_new(VALUE_TABLE, object.table.n_columns));
     for (int i = 0; i < value->n_columns; i++) {
+        graph_spend(g, 1);
         value->columns[i].array = array_from_tensor(object.table.columns[i]);
         value->columns[i].name = strdup(object.table.names[i]);
         if (!value->columns[i].name)
@@ -157,6 +158,7 @@ static bool has_items(struct object object)
 static void measure_list(struct graph *g, struct list list, int depth, int64_t *n_items)
 {
     *n_items += list.count;
+    graph_spend(g, (size_t)list.count);
     if (depth > MAX_LIST_DEPTH || *n_items > MAX_LIST_ITEMS)
         graph_fail(g, E_LIMIT, "a list is nested at most %d deep and has at most %d items in all",
                    MAX_LIST_DEPTH, MAX_LIST_ITEMS);
@@ -183,6 +185,7 @@ static void tensor_list_nodes(struct graph *g, struct tensor tensor, uint64_t fi
 void object_list_nodes(struct graph *g, struct object object, uint64_t first_id,
                        struct node_list *list)
 {
+    graph_spend(g, 1);
     if (object.kind == OBJECT_TENSOR)
         tensor_list_nodes(g, object.tensor, first_id, list);
     for (int i = 0; object.kind == OBJECT_TABLE && i < object.table.n_columns; i++)

@@ -135,6 +135,7 @@ void trace_add_result(struct trace *t, struct object object)
 static void trace_statement(struct trace *t, const struct statement *statement)
 {
     trace_point_at(t, statement->offset);
+    graph_spend(&t->graph, 1);
     switch (statement->kind) {
     case STATEMENT_RESULT:
         trace_add_result(t, trace_expression(t, statement->value));

@@ -43,6 +43,7 @@ static void bind_argument(struct trace *t, const struct argument *argument)
     const struct program *program = t->frame->program;
     if (!argument->name)
         graph_fail(&t->graph, E_INVALID, "a value bound for a pipeline needs a name");
+    graph_spend(&t->graph, (size_t)program->n_symbols);
     for (int i = 0; i < program->n_symbols; i++) {
         struct variable *variable = &t->frame->variables[i];
         if (strcmp(program->symbols[i].name, argument->name) != 0)

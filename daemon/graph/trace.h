@@ -44,7 +44,8 @@ struct trace {
     bool bars_kernels; /* calling a user's kernel is an error */
     const struct names *names;
     struct global *globals;
-    struct global *written; /* those that it may write */
+    struct global *written;                /* those that it may write */
+    char claimed_name[NAME_MAX_BYTES + 1]; /* what made globals_gather fail */
     struct frame *frame;
     const struct interceptor *interceptor; /* NULL for none */
     int depth;

@@ -117,7 +117,7 @@ struct program {
     struct arena arena;
 };
 
-/* Copies the text. The program has one reference. */
+/* Copies the text, and then may let other tasks run. The program has one reference. */
 enum status program_parse(const char *text, size_t length, struct program **program,
                           struct error *err);
 struct program *program_ref(struct program *program);

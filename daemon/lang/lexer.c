@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/task.h"
 #include "lang/literal.h"
 #include "lang/utf8.h"
 
@@ -224,6 +225,7 @@ static enum status read_token(struct lexer *lexer, struct token *token)
 
 enum status lexer_next(struct lexer *lexer, struct token *token)
 {
+    task_share(1);
     skip_blanks(lexer);
     *token = (struct token){.start = lexer->next};
     TRY(read_token(lexer, token));

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/task.h"
+
 enum status parser_advance(struct parser *parser)
 {
     parser->previous_end = parser->token.start + parser->token.length;
@@ -159,6 +161,7 @@ void word_list_start(struct parser *parser)
 
 bool word_repeats(struct parser *parser, const char *name)
 {
+    task_share(1);
     struct word *word = word_find(parser, name, strlen(name));
     bool repeats = word->last_list == parser->n_lists;
     word->last_list = parser->n_lists;

@@ -166,7 +166,9 @@ void choose_units(struct planner *p)
         graph_share_time(p->g);
         choose_forwards(&c, stage->nodes[i]);
     }
-    for (int i = stage->n_nodes - 1; i >= 0; i--)
+    for (int i = stage->n_nodes - 1; i >= 0; i--) {
+        graph_spend(p->g, 1);
         if (!stage_is_leaf(stage, stage->nodes[i]))
             choose_backwards(&c, stage->nodes[i]);
+    }
 }

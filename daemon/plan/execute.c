@@ -91,6 +91,7 @@ static struct execution *execution_start(struct run *run, const struct stage *st
     execution->timings = (struct step_timing *)(execution->checks + plan->n_checks);
     for (int i = 0; i < plan->n_checks; i++) {
         const struct node *node = stage->nodes[plan->checks[i]];
+        task_share(1);
         execution->checks[i] = (struct check_note){node->check.status, strdup(node->check.message),
                                                    node->check.site, node->shape};
         if (node->check.site.program)
@@ -129,6 +130,7 @@ static struct binding *bind_storages(struct graph *g, const struct stage *stage,
     for (int i = 0; i < plan->n_storages; i++) {
         if (plan->storages[i].kind == STORAGE_UNUSED)
             continue;
+        task_share(1);
         bindings[i] = bind_storage(stage, &plan->storages[i]);
         if (!bindings[i].buffer) {
             release_buffers(bindings, i);
@@ -144,6 +146,7 @@ static void queue_uploads(struct job *job, const struct stage *stage, const stru
 {
     for (int i = 0; i < plan->n_storages; i++) {
         const struct storage *storage = &plan->storages[i];
+        task_share(1);
         if (storage->kind == STORAGE_UPLOAD && storage->count > 0)
             job_write_copy(job, storages[i].buffer, 0, stage->nodes[storage->node]->data,
                            storages[i].buffer->used_bytes);
@@ -212,6 +215,7 @@ void run_plan(struct run *run, const struct stage *stage, struct plan *plan)
     if (job) {
         queue_uploads(job, stage, plan, storages);
         for (int i = 0; i < plan->n_steps; i++) {
+            task_share((size_t)plan->steps[i].step.n_slots);
             bind_step(stage, &plan->steps[i], storages, &arguments);
             job_run(job, &plan->steps[i].step, arguments.bindings, arguments.scalars,
                     execution->reports ? &execution->timings[i] : NULL);

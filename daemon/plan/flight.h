@@ -36,6 +36,8 @@ void request_on_landing(struct request *request, struct device *device, struct l
 void session_advance(struct session *session);
 /* Waits on `waiters` once, unless the session is cancelled. */
 enum status request_sleep(struct request *request, struct waiters *waiters);
+/* Lets others run once. It submits nothing, so a job may be half filled. */
+enum status request_yield(struct request *request);
 
 /* Commits the request's names if it succeeded, and gives up its claims. */
 void request_settle_names(struct request *request);

@@ -25,14 +25,16 @@ static void take_names(struct pipeline_run *r)
     struct names *names = &request->session->engine->names;
     const struct program *program =
         pipeline->function ? pipeline->function->program : pipeline->program;
+    t->graph.keeps_turn = true; /* so that it sees and claims one state of the store */
     while (!globals_gather(t, names, program, pipeline->function_name, !pipeline->function))
-        run_check(&r->run, request_sleep(request, &names->released));
+        run_check(&r->run, request_await_names(request, &(const char *){t->claimed_name}, 1));
 
     VECTOR(const char *) written = {0};
     for (struct global *global = t->written; global; global = global->next_written)
         VECTOR_PUSH(&t->graph, written, global->name);
     if (!only_plans(pipeline) && !request->session->read_only)
         run_check(&r->run, request_claim_names(request, written.items, written.count));
+    t->graph.keeps_turn = false;
 }
 
 /* Only tracing tells whether `x[i] = v` changes a name or a temporary. */
@@ -49,12 +51,15 @@ static void hand_over(struct pipeline_run *r)
     struct request *request = r->run.request;
     struct value **results = run_alloc(&r->run, (size_t)t->results.count * sizeof(struct value *));
     for (int i = 0; i < t->results.count; i++) {
+        graph_spend(&t->graph, 1);
         results[i] = object_to_value(&t->graph, t->results.items[i].object);
         run_check(&r->run, request_hold(request, value_ref(results[i])));
     }
-    for (struct global *global = t->written; global; global = global->next_written)
+    for (struct global *global = t->written; global; global = global->next_written) {
+        graph_spend(&t->graph, 1);
         if (global->assigned)
             run_check(&r->run, request_write_name(request, global->name, global_value(t, global)));
+    }
     r->output->n_results = t->results.count;
     r->output->results = results;
 }

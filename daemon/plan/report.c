@@ -98,6 +98,7 @@ struct step_report *run_report_plan(struct run *run, const struct stage *stage, 
     for (int i = 0; i < plan->n_steps; i++) {
         const struct step *step = &plan->steps[i].step;
         struct text description = {0};
+        graph_share_time(run->g);
         describe_step(stage->device, step, &description);
         struct step_report *report = add_report(run, stage->device, &description, step_bytes(step));
         if (i == 0)

@@ -158,6 +158,12 @@ enum status request_sleep(struct request *request, struct waiters *waiters)
     return check_client(request);
 }
 
+enum status request_yield(struct request *request)
+{
+    task_yield();
+    return check_client(request);
+}
+
 enum status request_wait(struct request *request, int n_jobs)
 {
     struct session *session = request->session;

@@ -1,7 +1,5 @@
 #include "plan/run.h"
 
-#include <limits.h>
-
 #include "plan/saving.h"
 
 enum {
@@ -138,8 +136,7 @@ static void pause_between_turns(struct runner *runner)
 static void yield_to_others(struct runner *runner)
 {
     struct run *run = CONTAINER_OF(runner, struct run, runner);
-    task_yield();
-    run_check(run, request_wait(run->request, INT_MAX));
+    run_check(run, request_yield(run->request));
 }
 
 static void load_value(struct runner *runner, struct value *value)

@@ -180,6 +180,7 @@ struct stage_key stage_key(struct graph *g, const struct stage *stage)
     key.items = GRAPH_NEW(g, int64_t, key.capacity);
     for (int i = 0; i < stage->n_nodes; i++) {
         const struct node *node = stage->nodes[i];
+        graph_spend(g, 1);
         bool resident = stage->flags[i] & STAGE_RESIDENT;
         enum node_kind kind = resident ? NODE_MEMORY : node->kind;
         key_add(g, &key, kind << 16 | node->type << 8 | stage->flags[i]);

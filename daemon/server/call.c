@@ -104,8 +104,10 @@ void call_start(struct call *call)
 {
     struct connection *conn = call->conn;
     const Gpuc__Request *message = call->message;
-    for (size_t i = 0; i < message->n_releases; i++)
+    for (size_t i = 0; i < message->n_releases; i++) {
+        task_share(1);
         handles_release(&conn->session.handles, message->releases[i]);
+    }
     call->request = request_begin(&conn->session, on_done, call);
     if (!call->request) {
         connection_fail(conn, E_MEMORY, OUT_OF_HOST_MEMORY);

@@ -126,6 +126,7 @@ static enum status make_handles(struct call *call, const Gpuc__Run *run,
     call->first_handle = run->first_result;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t id = run->first_result + i;
+        task_share(1);
         if (handles_find(&call->conn->session.handles, id))
             return FAIL(call->err, E_HANDLE, "handle %" PRIu64 " is already in use", id);
         bool has_value = !failed && i < (uint32_t)output->n_results;
@@ -142,6 +143,7 @@ static enum status describe_results(struct call *call, const Gpuc__Run *run,
     uint64_t room_bytes = MAX_FETCHED_BYTES;
     for (int i = 0; i < output->n_results; i++) {
         Gpuc__Value *out = call->reply.values[i];
+        task_share(1);
         TRY(describe_value(call, output->results[i], "", out));
         if (run->fetch)
             TRY(download_inline(call, output->results[i], MIN(room_bytes, MAX_INLINE_BYTES), out));

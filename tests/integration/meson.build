@@ -26,11 +26,16 @@ test('sweep', executable('test_sweep', 'test_sweep.c', dependencies: [support_de
                          link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped)),
      env: test_env, suite: 'integration', timeout: 300)
 
+wrapped = ['malloc', 'calloc', 'arena_alloc', 'arena_array', 'strcmp', 'task_run_ready']
+test('turns', executable('test_turns', 'test_turns.c', dependencies: [support_dep, embedded_dep],
+                         link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped)),
+     env: test_env, suite: 'integration', timeout: 300)
+
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
 families += ['gradients', 'tensors', 'training']
 families += ['group_by', 'join', 'queries']
-foreach name : families + (opencl_dep.found() ? ['user_kernels'] : [])
+foreach name : families + (opencl_dep.found() ? ['kernel_cache', 'user_kernels'] : [])
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300)
 endforeach

@@ -21,7 +21,7 @@ int table_find_column(struct table table, const char *name)
 
 int table_require_column(struct graph *g, struct table table, const char *name)
 {
-    graph_share_time(g); /* callers look up one column after another */
+    graph_spend(g, (size_t)table.n_columns); /* callers look up one column after another */
     int found = table_find_column(table, name);
     if (found >= 0)
         return found;

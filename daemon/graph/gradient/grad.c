@@ -39,6 +39,7 @@ static void add_target(struct sweep *s, struct object object)
 
 static bool is_target(const struct sweep *s, int64_t variable)
 {
+    graph_spend(s->g, variable ? (size_t)s->targets.count : 1);
     for (int i = 0; variable && i < s->targets.count; i++)
         if (node_variable(s->targets.items[i].tensor.data) == variable)
             return true;
@@ -192,6 +193,7 @@ static void visit(struct sweep *s, struct node *node, struct node *gradient)
                    "grad or has more than %d turns, and those are not kept; stop_gradient(x) makes "
                    "what they computed a constant",
                    MAX_UNROLLED_TURNS);
+    graph_spend(s->g, (size_t)s->targets.count);
     for (int i = 0; i < s->targets.count; i++) {
         struct target *target = &s->targets.items[i];
         if (node_variable(target->tensor.data) == node_variable(node))
