@@ -52,6 +52,11 @@ bool cell_is_placeholder(struct span text)
     return is_one_of(text, words, ARRAY_LEN(words));
 }
 
+bool cell_is_dashes(struct span text)
+{
+    return span_equals(text, "-") || span_equals(text, "--");
+}
+
 bool cell_is_word(struct span text)
 {
     static const struct spelling spellings[] = {

@@ -55,6 +55,8 @@ static inline struct span cell_trim(struct span text)
 bool cell_is_null(struct span text);
 /* "-", "None" and the like: a null unless its column is text. */
 bool cell_is_placeholder(struct span text);
+/* "-" or "--". A first row of these stands for units. */
+bool cell_is_dashes(struct span text);
 /* Not a null, number, date or bool in any style. */
 bool cell_is_word(struct span text);
 /* Whether a word would be split or trimmed if it stood without quotes. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "formats/csv_usual.h"
 #include "formats/element.h"
 
 /* Narrowest first. Text fits everything. */
@@ -65,6 +66,8 @@ void csv_column_start(struct csv_column *column)
 static gpuc_status change_spelling(struct csv_column *column, size_t rung, struct failure *err)
 {
     move_to(column, rung);
+    if (column->n_stale_rows > 0)
+        memset(column->validity.data, 0xFF, column->validity.size);
     size_t size = (8 * column->validity.size + 1) * column->element_bytes;
     free(column->data.data);
     column->data = (struct buffer){.data = calloc(size, 1), .capacity = size};
@@ -72,10 +75,12 @@ static gpuc_status change_spelling(struct csv_column *column, size_t rung, struc
 }
 
 /* Bits start out valid, since most stay so. */
-static bool make_room(struct csv_column *column, int64_t row)
+static bool make_room(struct csv_column *column, size_t n_needed)
 {
     struct buffer *validity = &column->validity;
-    size_t n_rows = ((size_t)row + (size_t)row / 2) / 64 * 64 + 64;
+    if (n_needed <= 8 * validity->size)
+        return true;
+    size_t n_rows = (n_needed + n_needed / 2) / 64 * 64 + 64;
     if (!buffer_reserve(&column->data, n_rows * column->element_bytes) ||
         !buffer_reserve(validity, n_rows / 8))
         return false;
@@ -84,16 +89,15 @@ static bool make_room(struct csv_column *column, int64_t row)
     return true;
 }
 
-static inline gpuc_status put(struct csv_column *column, int64_t row, uint64_t bits, bool valid,
-                              struct failure *err)
+static void put(struct csv_column *column, int64_t row, uint64_t bits)
 {
-    if ((size_t)row == 8 * column->validity.size && !make_room(column, row))
-        return FAIL_MEMORY(err);
     element_store(column->data.data, column->element_bytes, row, bits);
-    uint8_t *byte = (uint8_t *)column->validity.data + row / 8;
-    if (!valid || row < column->n_rows)
-        *byte = (uint8_t)((*byte & ~(1U << row % 8)) | (unsigned)valid << row % 8);
-    column->n_rows = MAX(column->n_rows, row + 1);
+}
+
+static gpuc_status put_null(struct csv_column *column, int64_t row)
+{
+    put(column, row, 0);
+    ((uint8_t *)column->validity.data)[row / 8] &= (uint8_t) ~(1U << row % 8);
     return GPUC_OK;
 }
 
@@ -103,11 +107,12 @@ static gpuc_status store_text(struct csv_column *column, const struct csv_layout
     bool is_literal = cell->quoted && !layout->quotes_by_habit;
     struct span text = is_literal ? cell->text : cell_trim(cell->text);
     if (!is_literal && (column->forced_type ? text.size == 0 : cell_is_null(text)))
-        return put(column, row, 0, false, err);
+        return put_null(column, row);
     int32_t code;
     column->saw_cell = true;
     TRY(dictionary_add(&column->dictionary, text, &code, err));
-    return put(column, row, (uint64_t)code, true, err);
+    put(column, row, (uint64_t)code);
+    return GPUC_OK;
 }
 
 /* The first later rung that the text fits. */
@@ -155,10 +160,9 @@ __attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_
     return change_spelling(column, TEXT_RUNG, err);
 }
 
-__attribute__((noinline)) static gpuc_status store_any(struct csv_column *column,
-                                                       const struct csv_layout *layout, int64_t row,
-                                                       int64_t line, const struct csv_cell *cell,
-                                                       struct failure *err)
+static gpuc_status store_any(struct csv_column *column, const struct csv_layout *layout,
+                             int64_t row, int64_t line, const struct csv_cell *cell,
+                             struct failure *err)
 {
     if (column->rung == TEXT_RUNG)
         return store_text(column, layout, row, cell, err);
@@ -168,7 +172,7 @@ __attribute__((noinline)) static gpuc_status store_any(struct csv_column *column
     enum fit fit = cell_parse(text, column->spelling, &bits);
     if (fit == FIT_NONE && cell_is_null(text)) {
         column->saw_cell |= is_literal;
-        return put(column, row, 0, false, err);
+        return put_null(column, row);
     }
     if (fit == FIT_NONE)
         TRY(adapt(column, line, text, &fit, &bits, err));
@@ -176,24 +180,73 @@ __attribute__((noinline)) static gpuc_status store_any(struct csv_column *column
     if (column->rung == TEXT_RUNG)
         return store_text(column, layout, row, cell, err);
     if (fit == FIT_NONE)
-        return put(column, row, 0, false, err);
+        return put_null(column, row);
     column->saw_unquoted |= !is_literal || memchr(text.bytes, layout->delimiter, text.size);
     weigh_fit(column, layout, fit, line, text);
-    return put(column, row, bits, true, err);
+    put(column, row, bits);
+    return GPUC_OK;
+}
+
+/* Most cells fit their column and teach it nothing. This stores those up to the first that is
+ * otherwise, and gives their number. It is compiled for each `type` that has a loop of its own. */
+__attribute__((always_inline)) static inline size_t
+store_run_of(gpuc_type type, struct csv_column *column, int64_t first, const struct csv_row *rows,
+             size_t n_rows, size_t index)
+{
+    int mark = !column->is_proven ? -1 : column->spelling.style == STYLE_COMMA ? ',' : '.';
+    char *data = column->data.data;
+    size_t element_bytes = type ? 8 : column->element_bytes, i = 0;
+    for (; i < n_rows && index < rows[i].n_cells; i++) {
+        struct span text = rows[i].cells[index].text;
+        uint64_t bits;
+        if (!(type == GPUC_I64 && usual_parse_i64(text, &bits)) &&
+            !(type == GPUC_F64 && usual_parse_f64(text, mark, &bits))) {
+            enum fit fit = cell_parse(cell_trim(text), column->spelling, &bits);
+            if (fit == FIT_NONE || (fit != FIT_PLAIN && !column->is_proven))
+                break;
+        }
+        element_store(data, element_bytes, first + (int64_t)i, bits);
+    }
+    return i;
+}
+
+static size_t store_run(struct csv_column *column, int64_t first, const struct csv_row *rows,
+                        size_t n_rows, size_t index)
+{
+    if (!column->saw_unquoted || column->rung == TEXT_RUNG)
+        return 0;
+    if (column->spelling.type == GPUC_I64)
+        return store_run_of(GPUC_I64, column, first, rows, n_rows, index);
+    if (column->spelling.type == GPUC_F64)
+        return store_run_of(GPUC_F64, column, first, rows, n_rows, index);
+    return store_run_of(GPUC_TYPE_NONE, column, first, rows, n_rows, index);
 }
 
 gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
-                             int64_t row, int64_t line, const struct csv_cell *cell,
-                             struct failure *err)
+                             int64_t first, const struct csv_row *rows, size_t *n_rows,
+                             size_t index, struct failure *err)
 {
-    /* Most cells are bare, fit their column and teach it nothing. */
-    if (column->saw_unquoted && !cell->quoted && column->rung != TEXT_RUNG) {
-        uint64_t bits;
-        enum fit fit = cell_parse(cell->text, column->spelling, &bits);
-        if (fit == FIT_PLAIN || (fit != FIT_NONE && column->is_proven))
-            return put(column, row, bits, true, err);
+    static const struct csv_cell absent = {{"", 0}, false};
+    size_t n_wanted = (size_t)MAX(0, MIN(column->n_wanted_rows - first, (int64_t)*n_rows));
+    if (n_wanted > 0 && !make_room(column, (size_t)first + n_wanted)) {
+        *n_rows = 0;
+        return FAIL_MEMORY(err);
     }
-    return store_any(column, layout, row, line, cell, err);
+    for (size_t i = 0; i < n_wanted; i++) {
+        i += store_run(column, first + (int64_t)i, rows + i, n_wanted - i, index);
+        int64_t row = first + (int64_t)i;
+        column->n_rows = MAX(column->n_rows, row);
+        if (i == n_wanted)
+            break;
+        const struct csv_cell *cell = index < rows[i].n_cells ? &rows[i].cells[index] : &absent;
+        gpuc_status status = store_any(column, layout, row, rows[i].line, cell, err);
+        if (status != GPUC_OK) {
+            *n_rows = i;
+            return status;
+        }
+        column->n_rows = MAX(column->n_rows, row + 1);
+    }
+    return GPUC_OK;
 }
 
 static gpuc_status settle_style(struct csv_column *column, const bool proven[STYLE_COUNT],

@@ -39,10 +39,11 @@ struct csv_column {
 
 /* Call once the first four fields are set and the rest are zero. */
 void csv_column_start(struct csv_column *column);
-/* `row` is one already stored, or the next. */
+/* Stores the cell at `index` of each row. `first` numbers the first, and is stale or the next.
+ * `*n_rows` is cut down to the position of a row that fails. */
 gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
-                             int64_t row, int64_t line, const struct csv_cell *cell,
-                             struct failure *err);
+                             int64_t first, const struct csv_row *rows, size_t *n_rows,
+                             size_t index, struct failure *err);
 /* Once no row is stale: settles what only the whole file shows, which may make all rows stale.
  * `proven` tells which styles any column has proved. */
 gpuc_status csv_column_settle(struct csv_column *column, const bool proven[STYLE_COUNT],

@@ -30,10 +30,8 @@ struct sample {
     bool quotes_by_habit;
 };
 
-static gpuc_status on_row(struct csv_scan *scan, const struct csv_row *row, struct failure *err)
+static void add_row(struct sample *sample, const struct csv_row *row)
 {
-    (void)err;
-    struct sample *sample = scan->context;
     struct row_summary summary = {.line = row->line, .n_cells = row->n_cells};
     for (size_t i = 0; i < row->n_cells && row->line > sample->n_skipped_lines; i++) {
         struct span text = row->cells[i].text;
@@ -42,11 +40,20 @@ static gpuc_status on_row(struct csv_scan *scan, const struct csv_row *row, stru
         summary.n_words += is_word;
         summary.starts_empty |= i == 0 && text.size == 0;
         sample->quotes_by_habit |= row->cells[i].quoted && is_word && !cell_needs_quotes(text) &&
-                                   !memchr(text.bytes, scan->delimiter, text.size);
+                                   !memchr(text.bytes, sample->delimiter, text.size);
     }
     sample->n_words += summary.n_words;
     if (summary.n_filled > 0)
         sample->rows[sample->n_rows++] = summary;
+}
+
+static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
+                           struct failure *err)
+{
+    (void)err;
+    struct sample *sample = scan->context;
+    for (size_t i = 0; i < n_rows && sample->n_rows < SAMPLE_ROWS; i++)
+        add_row(sample, &rows[i]);
     scan->done = sample->n_rows == SAMPLE_ROWS;
     return GPUC_OK;
 }
@@ -54,7 +61,7 @@ static gpuc_status on_row(struct csv_scan *scan, const struct csv_row *row, stru
 static gpuc_status take_sample(const struct reading *reading, struct sample *sample,
                                struct failure *err)
 {
-    struct csv_scan scan = {.delimiter = sample->delimiter, .on_row = on_row, .context = sample};
+    struct csv_scan scan = {.delimiter = sample->delimiter, .on_rows = on_rows, .context = sample};
     gpuc_status status = csv_scan_file(reading, &scan, err);
     sample->width = 1;
     for (size_t i = 0; i < sample->n_rows; i++) {

@@ -1,6 +1,5 @@
 /* Numbers as people write them, read exactly: with either decimal mark, thousands set apart, an
  * exponent or a typographic minus. What would lose digits, such as 007, is not a number. */
-#include <endian.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -172,8 +171,7 @@ static enum fit parse_special(const struct number *number, gpuc_type type, uint6
     return FIT_NONE;
 }
 
-__attribute__((noinline)) static enum fit parse_any(struct span text, struct spelling spelling,
-                                                    uint64_t *bits)
+enum fit cell_parse_number(struct span text, struct spelling spelling, uint64_t *bits)
 {
     struct number number = {.at = text.bytes, .end = text.bytes + text.size, .fit = FIT_PLAIN};
     number.negative = take_sign(&number);
@@ -185,56 +183,4 @@ __attribute__((noinline)) static enum fit parse_any(struct span text, struct spe
                 (type_is_float(spelling.type) ? to_float(text, &number, spelling, bits)
                                               : to_integer(number, spelling, bits));
     return fits ? number.fit : FIT_NONE;
-}
-
-/* Appends a run of digits, eight at a time where it can, with no check for overflow. */
-static inline const char *add_digits(const char *at, const char *end, uint64_t *digits)
-{
-    const uint64_t each_byte = UINT64_C(0x0101010101010101);
-    for (; end - at >= 8; at += 8) {
-        uint64_t eight = le64toh(element_load(at, 8, 0)) ^ each_byte * '0';
-        if ((eight | (eight + each_byte * 6)) & each_byte * 0xF0)
-            break;
-        eight = (eight * 10 + (eight >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-        eight = (eight * 100 + (eight >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-        *digits = *digits * 100000000 + (uint32_t)(eight * 10000 + (eight >> 32));
-    }
-    for (; at < end && (unsigned)(*at - '0') < 10; at++)
-        *digits = *digits * 10 + (unsigned)(*at - '0');
-    return at;
-}
-
-/* Nearly every number is like -12 or 3.25, and is read here. FIT_NONE leaves it to parse_any. */
-static enum fit parse_usual(struct span text, gpuc_type type, uint64_t *bits)
-{
-    const char *end = text.bytes + text.size;
-    bool negative = *text.bytes == '-';
-    const char *first = text.bytes + negative;
-    uint64_t digits = 0;
-    const char *mark = add_digits(first, end, &digits);
-    ptrdiff_t n_whole = mark - first;
-    if (n_whole == 0 || n_whole > (type == GPUC_I64 ? 18 : 15) || (*first == '0' && n_whole > 1))
-        return FIT_NONE;
-    if (type == GPUC_I64) {
-        *bits = negative ? -digits : digits;
-        return mark == end ? FIT_PLAIN : FIT_NONE;
-    }
-    int n_fraction = mark < end ? (int)(end - mark - 1) : 0;
-    double value;
-    if ((mark < end && (*mark != '.' || add_digits(mark + 1, end, &digits) != end)) ||
-        n_whole - (*first == '0') + n_fraction > 19 ||
-        !decimal_to_double(digits, -n_fraction, &value))
-        return FIT_NONE;
-    *bits = signed_bits(GPUC_F64, value, negative);
-    if (n_fraction == 3 && n_whole <= 3 && *first != '0')
-        return FIT_DOUBTFUL;
-    return mark < end ? FIT_PROVEN : FIT_PLAIN;
-}
-
-enum fit cell_parse_number(struct span text, struct spelling spelling, uint64_t *bits)
-{
-    bool may_be_usual = text.size > 0 && spelling.style == STYLE_POINT &&
-                        (spelling.type == GPUC_I64 || spelling.type == GPUC_F64);
-    enum fit fit = may_be_usual ? parse_usual(text, spelling.type, bits) : FIT_NONE;
-    return fit != FIT_NONE ? fit : parse_any(text, spelling, bits);
 }

@@ -1,5 +1,6 @@
 /* Reads CSV and TSV into a table. One pass reads every row; further passes, usually of a few rows
- * or none, read again those that a column stored before it knew its type. */
+ * or none, read again those that a column stored before it knew its type. Each batch of rows is
+ * stored a column at a time, in a loop that is made for the column's type. */
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -12,6 +13,7 @@ struct loader {
     int64_t row;
     int64_t n_wanted_rows; /* by this pass; INT64_MAX in the first */
     int64_t n_empty_rows;  /* of bare delimiters */
+    int64_t units_line;    /* of a first row of dashes */
     int64_t total_line;    /* of the last row, if it starts with "Total" */
 };
 
@@ -20,17 +22,36 @@ static bool is_filled(const struct loader *loader, struct csv_cell cell)
     return cell.text.size > 0 || (cell.quoted && !loader->layout.quotes_by_habit);
 }
 
-static gpuc_status store_row(struct loader *loader, const struct csv_row *row, struct failure *err)
+/* Of several faults, it reports the one on the earliest line. */
+static gpuc_status store_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
+                              struct failure *err)
 {
-    static const struct csv_cell absent = {{"", 0}, false};
+    struct loader *loader = scan->context;
+    gpuc_status status = GPUC_OK;
     for (size_t i = 0; i < loader->schema.n_columns; i++) {
-        struct csv_column *column = &loader->schema.columns[i];
-        if (loader->row < column->n_wanted_rows)
-            TRY(csv_column_store(column, &loader->layout, loader->row, row->line,
-                                 i < row->n_cells ? &row->cells[i] : &absent, err));
+        gpuc_status stored = csv_column_store(&loader->schema.columns[i], &loader->layout,
+                                              loader->row, rows, &n_rows, i, err);
+        if (stored != GPUC_OK) {
+            status = stored;
+            scan->failed_line = rows[n_rows].line;
+        }
     }
-    loader->row++;
-    return GPUC_OK;
+    loader->row += (int64_t)n_rows;
+    return status;
+}
+
+/* Right under a header, dashes say that the columns have no units. */
+static bool is_units(const struct loader *loader, const struct csv_row *row, size_t n_used)
+{
+    if (loader->schema.n_named < 2 || !loader->layout.has_header)
+        return false;
+    for (size_t i = 0; i < n_used; i++) {
+        struct csv_cell cell = row->cells[i];
+        bool is_literal = cell.quoted && !loader->layout.quotes_by_habit;
+        if (is_filled(loader, cell) && (is_literal || !cell_is_dashes(cell.text)))
+            return false;
+    }
+    return n_used > 0;
 }
 
 static void watch_for_totals(struct loader *loader, const struct csv_row *row)
@@ -41,16 +62,21 @@ static void watch_for_totals(struct loader *loader, const struct csv_row *row)
     loader->total_line = is_total ? row->line : 0;
 }
 
-static gpuc_status read_data_row(struct loader *loader, const struct csv_row *row,
-                                 struct failure *err)
+static gpuc_status check_data_row(struct loader *loader, const struct csv_row *row, bool *is_kept,
+                                  struct failure *err)
 {
     const struct csv_schema *schema = &loader->schema;
     bool is_first_pass = loader->n_wanted_rows == INT64_MAX;
+    bool keeps_empty = loader->reading->options->keep_empty_rows;
     size_t n_used = row->n_cells;
     while (n_used > 0 && !is_filled(loader, row->cells[n_used - 1]))
         n_used--;
-    if (n_used == 0 && schema->n_columns > 1 &&
-        !(row->n_cells > 1 && loader->reading->options->keep_empty_rows)) {
+    if (row->line == loader->layout.first_line + 1 && !keeps_empty &&
+        is_units(loader, row, n_used)) {
+        loader->units_line = row->line;
+        return GPUC_OK;
+    }
+    if (n_used == 0 && schema->n_columns > 1 && !(row->n_cells > 1 && keeps_empty)) {
         loader->n_empty_rows += is_first_pass && row->n_cells > 1;
         return GPUC_OK;
     }
@@ -63,20 +89,39 @@ static gpuc_status read_data_row(struct loader *loader, const struct csv_row *ro
                         : "; the row is cut short, or is not part of the table");
     if (is_first_pass)
         watch_for_totals(loader, row);
-    return store_row(loader, row, err);
+    *is_kept = true;
+    return GPUC_OK;
 }
 
-static gpuc_status on_row(struct csv_scan *scan, const struct csv_row *row, struct failure *err)
+static gpuc_status check_row(struct loader *loader, const struct csv_row *row, bool *is_kept,
+                             struct failure *err)
 {
-    struct loader *loader = scan->context;
     if (row->line < loader->layout.first_line)
         return GPUC_OK;
     if (loader->schema.n_columns == 0)
         TRY(csv_schema_init(&loader->schema, loader->reading, &loader->layout, row, err));
-    if (row->line > loader->layout.first_line || !loader->layout.has_header)
-        TRY(read_data_row(loader, row, err));
-    scan->done = loader->row == loader->n_wanted_rows;
-    return GPUC_OK;
+    bool is_header = row->line == loader->layout.first_line && loader->layout.has_header;
+    return is_header ? GPUC_OK : check_data_row(loader, row, is_kept, err);
+}
+
+static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
+                           struct failure *err)
+{
+    struct loader *loader = scan->context;
+    struct csv_row kept[CSV_BATCH_ROWS];
+    size_t n_kept = 0;
+    gpuc_status status = GPUC_OK;
+    for (size_t i = 0; i < n_rows && status == GPUC_OK; i++) {
+        bool is_kept = false;
+        scan->failed_line = rows[i].line;
+        status = check_row(loader, &rows[i], &is_kept, err);
+        kept[n_kept] = rows[i];
+        n_kept += is_kept;
+    }
+    if (n_kept > 0)
+        TRY(store_rows(scan, kept, n_kept, err));
+    scan->done = loader->row >= loader->n_wanted_rows;
+    return status;
 }
 
 /* Gives whether another pass is needed. */
@@ -123,6 +168,10 @@ static void note_guesses(const struct loader *loader, const struct csv_scan *sca
         reading_note(loader->reading,
                      "left out %" PRId64 " row%s with no values; --keep-empty-rows loads nulls",
                      loader->n_empty_rows, loader->n_empty_rows == 1 ? "" : "s");
+    if (loader->units_line > 0)
+        reading_note(loader->reading,
+                     "left out line %" PRId64 ", which has only dashes; --keep-empty-rows loads it",
+                     loader->units_line);
     if (loader->total_line > 0)
         reading_note(loader->reading, "line %" PRId64 " looks like totals, and is loaded as a row",
                      loader->total_line);
@@ -131,7 +180,7 @@ static void note_guesses(const struct loader *loader, const struct csv_scan *sca
 static gpuc_status load(struct loader *loader, struct failure *err)
 {
     struct csv_scan scan = {
-        .delimiter = loader->layout.delimiter, .on_row = on_row, .context = loader};
+        .delimiter = loader->layout.delimiter, .on_rows = on_rows, .context = loader};
     do {
         do
             TRY(csv_scan_file(loader->reading, &scan, err));

@@ -1,11 +1,10 @@
 #include "formats/csv_rows.h"
 
 #include <csv.h>
-#include <endian.h>
 #include <inttypes.h>
 
 #include "formats/csv_cell.h"
-#include "formats/text_stream.h"
+#include "formats/csv_marks.h"
 
 struct splitter {
     struct csv_parser parser;
@@ -26,16 +25,12 @@ static bool is_running(const struct splitter *splitter)
     return splitter->status == GPUC_OK && !splitter->scan->done;
 }
 
-static inline void add_cell(struct splitter *splitter, struct csv_cell cell)
+static void hand_over(struct splitter *splitter, const struct csv_row *rows, size_t n_rows)
 {
-    struct buffer *cells = &splitter->cells;
-    if (cells->capacity - cells->size < sizeof(cell) &&
-        !buffer_reserve(cells, cells->size + sizeof(cell))) {
-        splitter->status = FAIL_MEMORY(splitter->err);
-        return;
-    }
-    *(struct csv_cell *)(cells->data + cells->size) = cell;
-    cells->size += sizeof(cell);
+    struct csv_scan *scan = splitter->scan;
+    splitter->status = scan->on_rows(scan, rows, n_rows, splitter->err);
+    splitter->line = splitter->status == GPUC_OK ? rows[n_rows - 1].line + 1 + splitter->inner_lines
+                                                 : scan->failed_line;
 }
 
 static void end_row(struct splitter *splitter, int line_end)
@@ -43,10 +38,8 @@ static void end_row(struct splitter *splitter, int line_end)
     struct csv_row row = {splitter->line, splitter->cells.size / sizeof(struct csv_cell),
                           (struct csv_cell *)splitter->cells.data};
     bool completes_crlf = splitter->after_cr && line_end == '\n' && row.n_cells == 0;
-    if (is_running(splitter) && !completes_crlf) {
-        splitter->status = splitter->scan->on_row(splitter->scan, &row, splitter->err);
-        splitter->line += splitter->status == GPUC_OK ? 1 + splitter->inner_lines : 0;
-    }
+    if (is_running(splitter) && !completes_crlf)
+        hand_over(splitter, &row, 1);
     splitter->after_cr = line_end == '\r';
     splitter->texts.size = splitter->cells.size = 0;
     splitter->inner_lines = 0;
@@ -58,9 +51,11 @@ static void on_cell(void *bytes, size_t size, void *context)
     struct span text = {bytes, size};
     if (!splitter->quoted)
         text = cell_trim(text);
-    if (!buffer_append(&splitter->texts, text.bytes, text.size))
+    struct csv_cell cell = {{NULL, text.size}, splitter->quoted};
+    if (!buffer_reserve(&splitter->texts, splitter->texts.size + text.size + TEXT_PADDING_BYTES) ||
+        !buffer_append(&splitter->texts, text.bytes, text.size) ||
+        !buffer_append(&splitter->cells, &cell, sizeof(cell)))
         splitter->status = FAIL_MEMORY(splitter->err);
-    add_cell(splitter, (struct csv_cell){{NULL, text.size}, splitter->quoted});
     for (size_t i = 0; splitter->quoted && i < size; i++)
         splitter->inner_lines += text.bytes[i] == '\n';
     splitter->quoted = false;
@@ -124,49 +119,72 @@ static void split_with_libcsv(struct splitter *splitter, struct span text)
     }
 }
 
-/* The high bit of each of the next eight bytes, or fewer, that is the delimiter. */
-static uint64_t find_delimiters(const char *at, const char *end, char delimiter)
+/* Takes the cell that begins at `start`. Gives the mark after it, or NULL if libcsv must decide. */
+static inline const char *cut_cell(struct marks *marks, const char *start, struct csv_cell *cell)
 {
-    const uint64_t low_bits = UINT64_C(0x7F7F7F7F7F7F7F7F);
-    uint64_t bytes = 0;
-    if (end - at >= 8)
-        bytes = le64toh(element_load(at, 8, 0));
-    else
-        while (end > at)
-            bytes = bytes << 8 | (uint8_t) * --end;
-    bytes ^= UINT64_C(0x0101010101010101) * (uint8_t)delimiter;
-    return ~(((bytes & low_bits) + low_bits) | bytes | low_bits);
-}
-
-static void split_in_place(struct splitter *splitter, struct span line)
-{
-    const char *start = line.bytes;
-    const char *end = line.bytes + line.size;
-    for (size_t offset = 0; offset < line.size; offset += 8) {
-        uint64_t found = find_delimiters(line.bytes + offset, end, splitter->scan->delimiter);
-        for (; found; found &= found - 1) {
-            const char *cut = line.bytes + offset + __builtin_ctzll(found) / 8;
-            add_cell(splitter, (struct csv_cell){
-                                   cell_trim((struct span){start, (size_t)(cut - start)}), false});
-            start = cut + 1;
-        }
+    const char *mark = marks_next(marks);
+    if (mark && *mark != '"') {
+        *cell = (struct csv_cell){cell_trim((struct span){start, (size_t)(mark - start)}), false};
+        return mark;
     }
-    struct span last = cell_trim((struct span){start, (size_t)(end - start)});
-    if (last.size > 0 || start > line.bytes) /* a blank line has no cell */
-        add_cell(splitter, (struct csv_cell){last, false});
-    end_row(splitter, '\n');
+    if (mark != start)
+        return NULL;
+    do
+        mark = marks_next(marks);
+    while (mark && *mark == marks->delimiter);
+    if (!mark || *mark != '"' || marks_next(marks) != mark + 1 || mark[1] == '"')
+        return NULL;
+    *cell = (struct csv_cell){{start + 1, (size_t)(mark - start - 1)}, true};
+    return mark + 1;
 }
 
+/* Gives where the next line begins, or NULL if libcsv must split this one. */
+static inline const char *cut_line(struct marks *marks, const char *start, struct csv_cell *cells,
+                                   size_t *n_cells)
+{
+    struct csv_cell *last = cells;
+    const char *mark;
+    for (; (mark = cut_cell(marks, start, last)) && *mark == marks->delimiter; last++)
+        start = mark + 1;
+    if (!mark || (*mark == '\r' && (marks_next(marks) != ++mark || *mark != '\n')))
+        return NULL;
+    bool is_blank = last == cells && last->text.size == 0 && !last->quoted;
+    *n_cells = is_blank ? 0 : (size_t)(last + 1 - cells);
+    return mark + 1;
+}
+
+/* Hands over a batch of the lines that begin `text`, and gives how many bytes they had. */
+static size_t split_in_place(struct splitter *splitter, struct span text)
+{
+    if (!buffer_reserve(&splitter->cells, text.size * sizeof(struct csv_cell))) {
+        splitter->status = FAIL_MEMORY(splitter->err);
+        return 0;
+    }
+    struct csv_cell *cells = (struct csv_cell *)splitter->cells.data;
+    struct csv_row rows[CSV_BATCH_ROWS];
+    struct marks marks = marks_start(text, splitter->scan->delimiter);
+    const char *start = text.bytes;
+    size_t n_rows = 0;
+    for (size_t n_cells; n_rows < CSV_BATCH_ROWS; n_rows++, cells += n_cells) {
+        const char *next = cut_line(&marks, start, cells, &n_cells);
+        if (!next)
+            break;
+        rows[n_rows] = (struct csv_row){splitter->line + (int64_t)n_rows, n_cells, cells};
+        start = next;
+    }
+    if (n_rows > 0)
+        hand_over(splitter, rows, n_rows);
+    return (size_t)(start - text.bytes);
+}
+
+/* `text` is padded. */
 static void splitter_feed(struct splitter *splitter, struct span text)
 {
     while (text.size > 0 && is_running(splitter)) {
-        const char *line_feed = memchr(text.bytes, '\n', text.size);
-        size_t size = line_feed ? (size_t)(line_feed + 1 - text.bytes) : text.size;
-        struct span line = {text.bytes, size - 1 - (size > 1 && text.bytes[size - 2] == '\r')};
-        if (line_feed && !splitter->in_row && !memchr(line.bytes, '"', line.size) &&
-            !memchr(line.bytes, '\r', line.size)) {
-            split_in_place(splitter, line);
-        } else {
+        size_t size = splitter->in_row ? 0 : split_in_place(splitter, text);
+        if (size == 0) {
+            const char *line_feed = memchr(text.bytes, '\n', text.size);
+            size = line_feed ? (size_t)(line_feed + 1 - text.bytes) : text.size;
             split_with_libcsv(splitter, (struct span){text.bytes, size});
             splitter->in_row = !line_feed || splitter->parser.quoted;
         }
@@ -211,8 +229,10 @@ struct list_context {
     struct csv_list *list;
 };
 
-static gpuc_status on_list(struct csv_scan *scan, const struct csv_row *row, struct failure *err)
+static gpuc_status on_list(struct csv_scan *scan, const struct csv_row *row, size_t n_rows,
+                           struct failure *err)
 {
+    (void)n_rows; /* only the first counts */
     struct list_context *context = scan->context;
     char **items = dataset_alloc(context->dataset, row->n_cells, sizeof(*items));
     if (!items)
@@ -233,10 +253,10 @@ gpuc_status csv_list_parse(const char *text, struct dataset *dataset, struct csv
 {
     *list = (struct csv_list){0};
     struct list_context context = {dataset, list};
-    struct csv_scan scan = {.delimiter = ',', .on_row = on_list, .context = &context};
+    struct csv_scan scan = {.delimiter = ',', .on_rows = on_list, .context = &context};
     struct splitter splitter;
     splitter_init(&splitter, &scan, err);
-    splitter_feed(&splitter, span_of(text ? text : ""));
+    split_with_libcsv(&splitter, span_of(text ? text : ""));
     if (splitter_fini(&splitter) == GPUC_E_SYNTAX)
         return FAIL_USAGE(err, "in the list '%s': %s", text, failure_message(err));
     return splitter.status;

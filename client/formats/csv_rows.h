@@ -1,12 +1,17 @@
 /* Delimited text as rows of cells, with line numbers. libcsv does the splitting, except of a whole
- * line with no quote, which is cut at its delimiters in place at several times the speed. */
+ * line whose quotes, if any, simply enclose cells: that is cut in place at several times the speed.
+ */
 #pragma once
 
 #include "formats/format.h"
 #include "formats/utf8.h"
 
+enum {
+    CSV_BATCH_ROWS = 128
+};
+
 struct csv_cell {
-    struct span text; /* trimmed, unless it was quoted */
+    struct span text; /* trimmed, unless it was quoted; padded, as text_stream.h has it */
     bool quoted;
 };
 
@@ -18,10 +23,12 @@ struct csv_row {
 
 struct csv_scan {
     char delimiter;
-    /* The row lasts until this returns. */
-    gpuc_status (*on_row)(struct csv_scan *scan, const struct csv_row *row, struct failure *err);
+    /* Gets up to CSV_BATCH_ROWS, which last until it returns. */
+    gpuc_status (*on_rows)(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
+                           struct failure *err);
     void *context;
-    bool done;            /* on_row sets this to hear of no more rows */
+    bool done;            /* on_rows sets this to hear of no more rows */
+    int64_t failed_line;  /* and this when it fails */
     bool guessed_windows; /* set by the scan: the file was not UTF-8 */
 };
 

@@ -187,14 +187,47 @@ static bool take_time(struct cursor *cursor, int64_t *micros)
     return hour.value < 24 && cursor->at == cursor->end;
 }
 
+/* Gives 100 or more unless both are digits. */
+static int64_t two_digits(const char *at)
+{
+    unsigned tens = (uint8_t)at[0] - (unsigned)'0', ones = (uint8_t)at[1] - (unsigned)'0';
+    return tens < 10 && ones < 10 ? 10 * tens + ones : 100;
+}
+
+/* Nearly every date is like 2020-01-31, whose parts need no search. */
+static bool take_iso_date(struct cursor *cursor, int64_t *days)
+{
+    const char *at = cursor->at;
+    if (cursor->end - at < 10 || at[4] != '-' || at[7] != '-' || two_digits(at) > 99 ||
+        two_digits(at + 2) > 99 ||
+        !calendar_days(100 * two_digits(at) + two_digits(at + 2), two_digits(at + 5),
+                       two_digits(at + 8), days))
+        return false;
+    cursor->at += 10;
+    return true;
+}
+
+/* And its time like T09:30:15, with nothing after it. */
+static bool take_iso_time(const struct cursor *cursor, int64_t *micros)
+{
+    const char *at = cursor->at;
+    if (cursor->end - at != 9 || (*at != ' ' && *at != 'T') || at[3] != ':' || at[6] != ':')
+        return false;
+    int64_t hour = two_digits(at + 1), minute = two_digits(at + 4), second = two_digits(at + 7);
+    *micros = ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND;
+    return hour < 24 && minute < 60 && second < 60;
+}
+
 enum fit cell_parse_time(struct span text, struct spelling spelling, uint64_t *bits)
 {
     struct cursor cursor = {text.bytes, text.bytes + text.size};
     int64_t days;
     int64_t micros = 0;
-    enum fit fit = take_date(&cursor, spelling.style, &days);
+    enum fit fit =
+        take_iso_date(&cursor, &days) ? FIT_PLAIN : take_date(&cursor, spelling.style, &days);
     bool has_time = cursor.at < cursor.end;
-    if (fit == FIT_NONE || (has_time && !take_time(&cursor, &micros)))
+    if (fit == FIT_NONE ||
+        (has_time && !take_iso_time(&cursor, &micros) && !take_time(&cursor, &micros)))
         return FIT_NONE;
     if (spelling.type == GPUC_DATE) {
         *bits = (uint64_t)days;

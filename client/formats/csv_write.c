@@ -62,6 +62,7 @@ static void write_cell(const struct sheet *sheet, const struct field *field, int
     if (field->array->type == GPUC_STR)
         write_text(sheet, text,
                    cell_is_null(text) || cell_needs_quotes(text) ||
+                       (index < field->width && cell_is_dashes(text)) ||
                        (!field->has_a_word && !cell_is_word(text)));
     else if (memchr(text.bytes, sheet->delimiter, text.size))
         fprintf(sheet->file, "\"%.*s\"", (int)text.size, text.bytes);

@@ -51,7 +51,7 @@ static void limbs_divide_by_5(uint64_t *limbs)
 }
 
 /* The leading 128 bits of 10^power, rounded up. They are also those of 5^power. */
-static uint128 compute_power(int power)
+__attribute__((cold, noinline)) static uint128 compute_power(int power)
 {
     uint64_t limbs[N_LIMBS] = {0};
     limbs[power < 0 ? N_LIMBS - 1 : 2] = 1;
@@ -68,7 +68,7 @@ static uint128 compute_power(int power)
 }
 
 /* A file uses a handful of powers, so each is worked out when it is first needed. */
-static uint128 power_of_ten(int power)
+static inline uint128 power_of_ten(int power)
 {
     static uint128 powers[MAX_POWER - MIN_POWER + 1];
     uint128 *entry = &powers[power - MIN_POWER];
@@ -181,7 +181,7 @@ char *decimal_write_float(char *out, gpuc_type type, uint64_t bits)
 
 /* The top 64 bits of the product are off by a few units at most, which matters only when the 11
  * that a double drops are close to half. */
-static bool scale_to_double(uint64_t digits, int exponent, double *value)
+static inline bool scale_to_double(uint64_t digits, int exponent, double *value)
 {
     if (digits == 0 || exponent < -300 || exponent > 280)
         return false;
@@ -202,8 +202,12 @@ bool decimal_to_double(uint64_t digits, int exponent, double *value)
     static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (digits >> 53 != 0 || abs(exponent) > 22)
-        return scale_to_double(digits, exponent, value);
+    bool is_exact = digits >> 53 == 0 && abs(exponent) <= 22;
+    /* Doubles that are written in full lie on both sides of 2^53, which would defeat prediction. */
+    if ((digits >> 40 != 0 || !is_exact) && scale_to_double(digits, exponent, value))
+        return true;
+    if (!is_exact)
+        return false;
     *value = exponent < 0 ? (double)digits / exact[-exponent] : (double)digits * exact[exponent];
     return true;
 }

@@ -10,7 +10,7 @@ static gpuc_status refill(struct text_stream *stream, struct failure *err)
 {
     size_t kept = stream->pending.size;
     memmove(stream->raw, stream->pending.bytes, kept);
-    int size = gzread(stream->file, stream->raw + kept, (unsigned)(sizeof(stream->raw) - kept));
+    int size = gzread(stream->file, stream->raw + kept, (unsigned)(TEXT_CHUNK_BYTES - kept));
     int code;
     gzerror(stream->file, &code);
     if (code == Z_ERRNO)
@@ -84,14 +84,22 @@ void text_stream_free(struct text_stream *stream)
     free(stream);
 }
 
+static bool starts_with_ascii(struct span text, size_t size)
+{
+    uint64_t merged = 0;
+    for (size_t i = 0; size <= text.size && i < size / 8; i++)
+        merged |= element_load(text.bytes, 8, (int64_t)i);
+    return size <= text.size && (merged & UINT64_C(0x8080808080808080)) == 0;
+}
+
 static struct span take_utf8(struct text_stream *stream)
 {
-    const uint64_t high_bits = UINT64_C(0x8080808080808080);
     struct span rest = stream->pending;
     while (rest.size > 0) {
         uint32_t code = 0;
-        bool plain = rest.size >= 8 && (element_load(rest.bytes, 8, 0) & high_bits) == 0;
-        size_t size = plain ? 8 : utf8_decode(rest, &code);
+        size_t size = starts_with_ascii(rest, 32)  ? 32
+                      : starts_with_ascii(rest, 8) ? 8
+                                                   : utf8_decode(rest, &code);
         if (size == 0)
             break;
         stream->is_utf8 |= code >= 0x80;
@@ -105,7 +113,7 @@ static struct span take_utf8(struct text_stream *stream)
 static struct span take_converted(struct text_stream *stream)
 {
     char *out = stream->converted;
-    size_t room = sizeof(stream->converted);
+    size_t room = TEXT_CHUNK_BYTES;
     iconv(stream->converter, (char **)&stream->pending.bytes, &stream->pending.size, &out, &room);
     return (struct span){stream->converted, (size_t)(out - stream->converted)};
 }

@@ -8,7 +8,8 @@
 #include "formats/utf8.h"
 
 enum {
-    TEXT_CHUNK_BYTES = 1 << 16
+    TEXT_CHUNK_BYTES = 1 << 16,
+    TEXT_PADDING_BYTES = 64 /* follow padded text: they may be read, and mean nothing */
 };
 
 struct text_stream {
@@ -19,15 +20,15 @@ struct text_stream {
     bool guessed_windows; /* the file has shown that it is not */
     bool started;
     struct span pending; /* the part of `raw` that has not been given out */
-    char raw[TEXT_CHUNK_BYTES];
-    char converted[TEXT_CHUNK_BYTES];
+    char raw[TEXT_CHUNK_BYTES + TEXT_PADDING_BYTES];
+    char converted[TEXT_CHUNK_BYTES + TEXT_PADDING_BYTES];
 };
 
 /* Starts at the top of the file. `encoding` is a name that iconv knows, or NULL to detect it. */
 gpuc_status text_stream_new(const struct input *input, const char *encoding,
                             struct text_stream **stream, struct failure *err);
 void text_stream_free(struct text_stream *stream);
-/* The chunk is empty at the end. All good text is given before a failure is. */
+/* The chunk is padded, and is empty at the end. All good text is given before a failure is. */
 gpuc_status text_stream_next(struct text_stream *stream, struct span *chunk, struct failure *err);
 /* How many bytes of the file have been used. */
 uint64_t text_stream_position(const struct text_stream *stream);

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "format_rig.h"
-#include "formats/element.h"
+#include "formats/csv_cell.h"
+#include "formats/csv_usual.h"
+#include "formats/text_stream.h"
 
 static const char *csv_file(const char *text)
 {
@@ -46,6 +48,7 @@ static const char *const spellings[] = {
     "name , n, price, day,\n Caf\u00E9\u00A0, 1, 2.5 , 2020-01-31,\nTea, , 1234.75, 2020-02-01,\n",
     "\"name\",\"n\",\"price\",\"day\"\n\"Caf\u00E9\",\"1\",\"2.5\",\"2020-01-31\"\n"
     "\"Tea\",\"\",\"1234.75\",\"2020-02-01\"\n",
+    "name,n,price,day\n-,-,,--\nCaf\u00E9,1,2.5,2020-01-31\nTea,-,1234.75,2020-02-01\n",
     "name,n,price,day\nCaf\u00E9,1,\"2,5\",2020-01-31\nTea,,\"1234,75\",2020-02-01\n",
 };
 
@@ -117,6 +120,8 @@ static const struct {
     {"a;b\n1.234;x\n", "i64 str", "a,b\n1234,x\n", {.decimal = "comma"}},
     {"a\n\xC4\xE0\n", "str", "a\n\u0414\u0430\n", {.encoding = "cp1251"}},
     {"x,y\na,b\n1,2\n", "i64 i64", "a,b\n1,2\n", {.skip = "1"}},
+    {"a,b\n-,-\n1,2\n", "i64 i64", "a,b\n,NA\n1,2\n", {.keep_empty_rows = true}},
+    {"a,b\n\"-\",\"-\"\nx,y\n", "str str"},
     {"a,b\n1,2\n,\n", "i64 i64", "a,b\n1,2\n,NA\n", {.keep_empty_rows = true}},
 };
 
@@ -146,6 +151,7 @@ static const struct {
     {"a\n\u00E9\n\xE9x\n", "line 3: this is not UTF-8 text; name the encoding with --encoding"},
     {"\n \n", "no rows"},
     {"a\n255\n256\n", "line 3: '256' in column 'a' is not of type u8", {.types = "u8"}},
+    {"a,b\n1,1\n1,x\ny,1\n1,2,3\n", "line 3: 'x' in column 'b'", {.types = "u8"}},
     {"a\n\x1B[2J\n", "'\\x1b[2J' in column", {.types = "i32"}},
     {"a\n1\n", "'int' is no type", {.types = "a=int"}},
     {"a,b\n1,2\n", "--columns names 'z', but the columns are 'a', 'b'", {.columns = "z"}},
@@ -163,6 +169,7 @@ static const char *const guesses[][2] = {
     {"a\n1\n2\nabout 3\n", "column 'a' is text because line 4 has 'about 3'"},
     {"Report\na,b\n1,2\n", "above line 2"},
     {"a,b\n1,2\n,\n", "left out 1 row"},
+    {"a,b\n-,-\n1,2\n", "left out line 2, which has only dashes"},
     {"a,b\nx,2\nTotal,2\n", "line 3 looks like totals"},
     {"a\n\xE9\n", "Windows-1252"},
 };
@@ -195,6 +202,34 @@ START_TEST(the_last_row_of_a_long_file_can_change_every_type)
             ck_abort_msg("row %d is %.60s", i, line);
     }
     ck_assert_str_eq(line, "0.5,x,2020-12-31,\n");
+}
+
+static struct span random_number(char *text)
+{
+    size_t size = (size_t)random() % 23;
+    for (size_t i = 0; i < size + TEXT_PADDING_BYTES; i++)
+        text[i] = (char)(random() % 12 ? '0' + random() % 10 : "..,,-e /:\xFA"[random() % 10]);
+    if (random() % 3 == 0)
+        *text = '-';
+    return (struct span){text, size};
+}
+
+START_TEST(the_quick_way_reads_numbers_as_the_general_one_does)
+{
+    struct spelling spelling = {_i / 2 ? GPUC_F64 : GPUC_I64, _i % 2 ? STYLE_COMMA : STYLE_POINT};
+    int n_taken = 0;
+    for (int i = 0; i < 100000; i++) {
+        char text[23 + TEXT_PADDING_BYTES];
+        struct span number = random_number(text);
+        uint64_t quick, general;
+        if (spelling.type == GPUC_I64 ? !usual_parse_i64(number, &quick)
+                                      : !usual_parse_f64(number, _i % 2 ? ',' : '.', &quick))
+            continue;
+        n_taken++;
+        if (cell_parse_number(number, spelling, &general) == FIT_NONE || quick != general)
+            ck_abort_msg("they differ on '%.*s'", (int)number.size, text);
+    }
+    ck_assert_int_gt(n_taken, 25000);
 }
 
 START_TEST(spreadsheet_guards_text_but_not_numbers)
@@ -283,6 +318,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, refusals_name_the_line_and_the_flag, 0, ARRAY_LEN(refusals));
     tcase_add_loop_test(tcase, guesses_are_noted, 0, ARRAY_LEN(guesses));
     tcase_add_test(tcase, the_last_row_of_a_long_file_can_change_every_type);
+    tcase_add_loop_test(tcase, the_quick_way_reads_numbers_as_the_general_one_does, 0, 4);
     tcase_add_test(tcase, spreadsheet_guards_text_but_not_numbers);
     tcase_add_test(tcase, csv_spectrum_splits_as_its_json_says);
     tcase_add_loop_test(tcase, real_files_load_without_a_note_and_read_back, 0,
