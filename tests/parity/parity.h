@@ -84,6 +84,9 @@ void accuracy_check(size_t index, struct target target);
 /* device_pair.c: starts daemons of its own. */
 void device_pair_check(void);
 
+/* spilling.c: starts a daemon of its own. */
+void spilling_check(void);
+
 /* random_pipelines.c */
 struct parity_case random_case(int number);
 

@@ -224,12 +224,19 @@ START_TEST(two_devices_give_the_loss_curve_of_one)
 }
 END_TEST
 
-static void add_device_pair(Suite *suite)
+START_TEST(two_spaces_spill_and_lose_nothing)
 {
-    TCase *pair = tcase_create("pair");
-    tcase_set_timeout(pair, TIMEOUT_S);
-    tcase_add_test(pair, two_devices_give_the_loss_curve_of_one);
-    suite_add_tcase(suite, pair);
+    spilling_check();
+}
+END_TEST
+
+/* For a test that starts its own daemons. */
+static void add_alone(Suite *suite, const char *name, const TTest *test)
+{
+    TCase *alone = tcase_create(name);
+    tcase_set_timeout(alone, TIMEOUT_S);
+    tcase_add_test(alone, test);
+    suite_add_tcase(suite, alone);
 }
 
 Suite *parity_suite(void)
@@ -245,7 +252,9 @@ Suite *parity_suite(void)
             if (is_wanted(large_case_name(i)))
                 group_add(&large, large_case_has_its_known_answer, (int)i);
     if (settings.level != LEVEL_OCLGRIND && is_wanted("device_pair") && is_our_turn())
-        add_device_pair(suite);
+        add_alone(suite, "pair", two_devices_give_the_loss_curve_of_one);
+    if (settings.level == LEVEL_FULL && is_wanted("spilling") && is_our_turn())
+        add_alone(suite, "spilling", two_spaces_spill_and_lose_nothing);
     if (settings.level != LEVEL_OCLGRIND && is_wanted("accuracy"))
         add_accuracy(suite);
     for (size_t i = 0; i < ARRAY_LEN(families); i++)
