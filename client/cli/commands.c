@@ -29,6 +29,8 @@ const struct command commands[] = {
     {"stats", "", 0, 0, command_stats, "Print the space's counters", OPTIONS_STATS},
     {"top", "", 0, 0, command_top, "Watch the space's activity and memory", OPTIONS_TOP},
     {"doctor", "", 0, 0, command_doctor, "Say why a GPU is not found, and test each device"},
+    {"tune", "[SETTING...]", 0, SIZE_MAX, command_tune,
+     "Search for the values that make a device's kernels fastest", OPTIONS_TUNE},
     {"stop", "", 0, 0, command_stop, "End the daemon"},
     {"help", "[COMMAND]", 0, 1, command_help, "Describe a command and its options"},
     {NULL},

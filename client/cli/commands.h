@@ -27,6 +27,7 @@ command_function command_devices, command_stats, command_stop;       /* daemon.c
 command_function command_render;                                     /* render.c */
 command_function command_doctor;                                     /* doctor.c */
 command_function command_top;                                        /* top.c */
+command_function command_tune;                                       /* tune/tune.c */
 
 /* NULL if there is none. */
 const struct command *command_find(struct span name);

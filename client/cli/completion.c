@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "cli/commands.h"
+#include "cli/tune/workloads.h"
 
 /* `ending` follows the word once it is the only match. */
 static void offer(struct completion *completion, struct span prefix, struct span word,
@@ -70,6 +71,12 @@ static void offer_built_ins(struct completion *completion, struct cli *cli, stru
     failure_clear(&ignored);
 }
 
+static void offer_settings(struct completion *completion, struct span prefix)
+{
+    for (const struct searched_setting *searched = searched_settings; searched->name; searched++)
+        offer(completion, prefix, span_of(searched->name), "");
+}
+
 static void offer_files(struct completion *completion, struct span prefix)
 {
     char pattern[PATH_MAX];
@@ -90,6 +97,8 @@ static void complete_operand(struct completion *completion, struct cli *cli, str
     bool is_first = start == typed.bytes + strlen(command->name) + 1;
     if (strncmp(command->operands, "NAME", 4) == 0 && (is_first || !command->groups))
         offer_names(completion, cli, prefix, NULL, "");
+    else if (command->groups & OPTIONS_TUNE)
+        offer_settings(completion, prefix);
     else
         offer_files(completion, prefix);
 }

@@ -6,6 +6,10 @@
 #include "cli/commands.h"
 #include "formats/utf8.h"
 
+enum {
+    MOST_SECONDS = 24 * 60 * 60
+};
+
 struct option {
     const char *name;
     const char *value; /* what help calls it; NULL for a switch */
@@ -28,6 +32,9 @@ static const struct option table[] = {
     {"--trace", "FILE", OPTIONS_PIPELINE, AT(trace), "--profile, and write it as a Chrome trace"},
     {"--prometheus", NULL, OPTIONS_STATS, AT(prometheus), "in Prometheus's text format"},
     {"--interval", "SECONDS", OPTIONS_TOP, AT(interval), "between views (1)"},
+    {"--budget", "SECONDS", OPTIONS_TUNE, AT(tune.budget), "stop searching after this long (120)"},
+    {"--show", NULL, OPTIONS_TUNE, AT(tune.show), "list the values in force, with their sources"},
+    {"--reset", NULL, OPTIONS_TUNE, AT(tune.reset), "forget the tuned values"},
     {"-D", "NAME=VALUE", OPTIONS_KERNEL, AT(defines), "define a macro", true},
     {"-o", "FILE", OPTIONS_OUTPUT, AT(output), "write the (last) value to a file"},
     {"--spreadsheet", NULL, OPTIONS_OUTPUT, AT(file.spreadsheet),
@@ -193,6 +200,16 @@ void options_fini(struct options *options)
     free(options->values.items);
     free(options->strings.items);
     free(options->defines.items);
+}
+
+gpuc_status options_parse_seconds(const char *option, const char *text, double *seconds,
+                                  struct failure *err)
+{
+    char *end = NULL;
+    *seconds = strtod(text, &end);
+    if (*end || !(*seconds > 0 && *seconds <= MOST_SECONDS))
+        return FAIL_USAGE(err, "%s takes a number of seconds, not '%s'", option, text);
+    return GPUC_OK;
 }
 
 void options_print_help(unsigned groups)

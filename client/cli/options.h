@@ -16,6 +16,7 @@ enum option_group {
     OPTIONS_PUT = 1 << 6,
     OPTIONS_STATS = 1 << 7,
     OPTIONS_TOP = 1 << 8,
+    OPTIONS_TUNE = 1 << 9,
 };
 
 struct words {
@@ -29,6 +30,11 @@ struct render_options {
     const char *azimuth, *elevation, *fov, *eye, *target;
     const char *light, *ambient;
     bool cull;
+};
+
+struct tune_options {
+    const char *budget;
+    bool show, reset;
 };
 
 struct options {
@@ -54,11 +60,15 @@ struct options {
     const char *interval;
     struct format_options file;
     struct render_options render;
+    struct tune_options tune;
 };
 
 /* Fills zeroed options, which point into `argv`. That has no program name and ends in NULL. Even
  * after a failure `json` is right, and the options must be finished. */
 gpuc_status options_parse(struct options *options, const char *const *argv, struct failure *err);
 void options_fini(struct options *options);
+/* The value of an option that takes up to a day's seconds, and more than none. */
+gpuc_status options_parse_seconds(const char *option, const char *text, double *seconds,
+                                  struct failure *err);
 /* Describes the general options and those of `groups`. */
 void options_print_help(unsigned groups);

@@ -2,8 +2,9 @@
 
 #include <stdio.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "cli/clock.h"
 
 enum {
     PATIENCE_MS = 500,
@@ -22,9 +23,7 @@ static struct {
 
 static int64_t now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)(clock_seconds() * 1000);
 }
 
 void progress_start(const char *activity)

@@ -1,7 +1,8 @@
 #include "cli/snapshot.h"
 
 #include <stdlib.h>
-#include <time.h>
+
+#include "cli/clock.h"
 
 gpuc_status snapshot_take(struct snapshot *snapshot, struct cli *cli, struct failure *err)
 {
@@ -9,9 +10,7 @@ gpuc_status snapshot_take(struct snapshot *snapshot, struct cli *cli, struct fai
     snapshot->space = space && *space ? space : "default";
     TRY(cli_connect(cli, err));
     TRY(gpuc_counter_list(cli->conn, &snapshot->counters, &snapshot->n_counters, &err->library));
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    snapshot->time_s = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    snapshot->time_s = clock_seconds();
     return gpuc_device_list(cli->conn, &snapshot->devices, &snapshot->n_devices, &err->library);
 }
 

@@ -20,7 +20,6 @@ enum {
     USUAL_SCREEN_LINES = 24,
     FIXED_LINES = 9,  /* of a view, besides its devices and names */
     OWN_REQUESTS = 3, /* for each view: counters, devices and names */
-    MAX_INTERVAL_S = 24 * 60 * 60,
 };
 
 static const char *const rates[] = {"requests",        "requests_failed", "kernel_launches",
@@ -138,10 +137,9 @@ static gpuc_status refresh(struct view *view, struct cli *cli, struct failure *e
 
 static gpuc_status parse_interval(const char *flag, int *interval_ms, struct failure *err)
 {
-    char *end = NULL;
-    double seconds = flag ? strtod(flag, &end) : 1;
-    if (flag && (*end || !(seconds > 0 && seconds <= MAX_INTERVAL_S)))
-        return FAIL_USAGE(err, "--interval takes a number of seconds, not '%s'", flag);
+    double seconds = 1;
+    if (flag)
+        TRY(options_parse_seconds("--interval", flag, &seconds, err));
     *interval_ms = (int)ceil(seconds * 1000);
     return GPUC_OK;
 }

@@ -244,7 +244,8 @@ gpuc_status gpuc_name_list(gpuc_connection *conn, gpuc_value **values, size_t *n
 /* The same for the daemon's built-in functions, as pipelines with a name and a signature. */
 gpuc_status gpuc_function_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,
                                gpuc_error *err);
-/* Frees a list of values, devices or counters, with all that it points to. Accepts NULL. */
+/* Frees a list of values, devices, counters or settings, with all that it points to. Accepts NULL.
+ */
 void gpuc_list_free(void *list);
 
 /* ---- Transfers ---- */
@@ -443,6 +444,44 @@ typedef struct gpuc_counter {
  * list with gpuc_list_free. */
 gpuc_status gpuc_counter_list(gpuc_connection *conn, gpuc_counter **counters, size_t *n_counters,
                               gpuc_error *err);
+
+/* ---- Tuning ---- */
+
+/* A value that fits kernels to a device. It changes speed, and the order of a float sum, but no
+ * other result. Which settings there are differs between releases. */
+typedef struct gpuc_setting {
+    const char *name;
+    int64_t value;
+    /* "default", "vendor", "model", "inherited", "tuned", "environment" or "limit" */
+    const char *source;
+    int64_t lowest, highest;
+    bool powers_of_two; /* within that range it takes only those, and 0 */
+    uint64_t reserved[4];
+} gpuc_setting;
+
+typedef struct gpuc_tuning {
+    const char *device;
+    const gpuc_setting *settings;
+    size_t n_settings;
+    const char *problem; /* why a file of tuned values was ignored; else "" */
+    uint64_t reserved[4];
+} gpuc_tuning;
+
+/* The values in force on `device`, or with NULL on the connection's. Free them with
+ * gpuc_list_free. */
+gpuc_status gpuc_tuning_get(gpuc_connection *conn, const char *device, gpuc_tuning **tuning,
+                            gpuc_error *err);
+
+enum {
+    GPUC_TUNING_RESET = 1, /* first drop all that the space has set */
+    GPUC_TUNING_SAVE = 2   /* then make all that it has set outlive the daemon */
+};
+
+/* Sets all of the values or none, for every client of the space and every device of that model.
+ * Reads only their `name` and `value`. Nothing checks that kernels work with them, so try them in a
+ * space of their own first. Needs the right to build kernels. */
+gpuc_status gpuc_tuning_set(gpuc_connection *conn, const char *device, const gpuc_setting *settings,
+                            size_t n_settings, uint64_t flags, gpuc_error *err);
 
 #ifdef __cplusplus
 }

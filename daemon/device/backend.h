@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "device/device.h"
+#include "device/tunable.h"
 #include "device/user_kernel.h"
 
 /* Not a failure, so no error is recorded: nothing was queued because something is being prepared
@@ -72,6 +73,10 @@ struct backend_ops {
     void (*describe)(const struct backend *backend, const struct step *step, struct text *out);
     /* Fills in the program's kernels. May give NOT_YET. NULL if the backend has no compiler. */
     enum status (*build)(struct backend *backend, struct user_program *program, struct error *err);
+    /* As in tunable.h, on the loop thread. NULL if the backend has no tunables. */
+    struct tunable_state (*tunable_state)(const struct backend *backend, int number);
+    void (*tune)(struct backend *backend, enum tuning_source source,
+                 const struct tuning_changes *changes);
 
     /* The rest are NULL in a backend whose commands have finished when their calls return. */
 
@@ -90,11 +95,12 @@ struct backend_ops {
     void (*unpin)(struct backend *backend, void *pinned);
 };
 
-/* The first member of a backend's own state. Opening a backend zeroes it, then sets `ops` and,
- * of `info`, the kind, model, driver, memory_bytes and compute_units. */
+/* The first member of a backend's own state. Opening a backend zeroes it, then sets `ops`,
+ * `tunables` and, of `info`, the kind, model, driver, memory_bytes and compute_units. */
 struct backend {
     const struct backend_ops *ops;
     struct device_info info;
+    struct tunables tunables;
     struct device *device;                               /* set before the first call */
     _Atomic uint64_t kernel_compiles, kernel_cache_hits; /* as in device_stats */
 };

@@ -11,6 +11,7 @@ daemon_sources += files(
   'selection.c',
   'spill.c',
   'status_word.c',
+  'tunable.c',
   'user_kernel.c',
   'workers.c',
 )

@@ -91,6 +91,10 @@ static enum status dispatch(struct call *call, const Gpuc__Request *message)
         return handle_list_functions(call);
     case GPUC__REQUEST__BODY_LIST_COUNTERS:
         return handle_list_counters(call);
+    case GPUC__REQUEST__BODY_GET_TUNING:
+        return handle_get_tuning(call, message->get_tuning);
+    case GPUC__REQUEST__BODY_SET_TUNING:
+        return handle_set_tuning(call, message->set_tuning);
     case GPUC__REQUEST__BODY_SYNC:
         call->conclude = conclude_sync;
         return OK;

@@ -29,6 +29,10 @@ enum status handle_save(struct call *call, const Gpuc__Names *message);
 enum status handle_list_names(struct call *call);
 enum status handle_move(struct call *call, const Gpuc__Move *move);
 
+/* tuning.c */
+enum status handle_get_tuning(struct call *call, const Gpuc__GetTuning *message);
+enum status handle_set_tuning(struct call *call, const Gpuc__SetTuning *message);
+
 /* inventory.c */
 enum status handle_list_devices(struct call *call);
 enum status handle_list_functions(struct call *call);

@@ -17,6 +17,7 @@ server_lib = static_library('server',
   'setting_types.c',
   'supervised.c',
   'transfer.c',
+  'tuning.c',
   'upload.c',
   dependencies: server_deps,
 )

@@ -58,6 +58,7 @@ const struct setting settings[] = {
     {"help", &setting_switch, FIELD(help), NULL, "print this and exit", SCOPE_COMMAND},
     {"version", &setting_switch, FIELD(version), NULL, "print the version and exit", SCOPE_COMMAND},
     {"state-is-default", &setting_switch, FIELD(state_is_default), NULL, NULL},
+    {"top-state-dir", &setting_path, FIELD(top_state_dir), NULL, NULL, SCOPE_COMMAND},
     {"engine", &setting_switch, FIELD(is_engine), NULL, NULL, SCOPE_COMMAND},
     {0},
 };

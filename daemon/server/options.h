@@ -18,7 +18,8 @@ struct options {
     /* In an engine this folder, like `devices.cache_dir`, is its space's own. It is absolute, may
      * not exist yet, and is NULL if the user has no home. */
     const char *state_dir;
-    bool state_is_default; /* nobody chose it */
+    const char *top_state_dir; /* the daemon's, whose tuning is inherited; NULL if the same */
+    bool state_is_default;     /* nobody chose it */
     struct device_options devices;
     uint64_t host_limit_bytes;
     uint64_t save_limit_bytes;   /* 0 for none */

@@ -109,6 +109,7 @@ enum status server_init(struct server *server, const struct options *options, st
 enum status server_restore(struct server *server, struct error *err)
 {
     const struct options *options = server->options;
+    tuning_restore(server);
     struct vault_options vault = {options->state_dir, options->state_is_default,
                                   options->save_limit_bytes, wake_loop, server};
     return vault_open(&server->engine.vault, &vault, server->devices, &server->engine.names, err);
@@ -169,6 +170,7 @@ void server_fini(struct server *server)
         engine_fini(&server->engine);
     if (server->devices)
         device_set_close(server->devices);
+    tuning_fini(server);
     task_trim();
     if (server->has_loop)
         loop_close(&server->loop);

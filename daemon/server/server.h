@@ -9,6 +9,7 @@
 #include "plan/request.h"
 #include "server/channel.h"
 #include "server/options.h"
+#include "server/tuning.h"
 
 struct server;
 
@@ -26,6 +27,7 @@ struct server {
     uv_loop_t loop;
     const struct options *options;
     struct engine engine;
+    struct space_tuning tunings[MAX_DEVICES];
     struct connection *connections;
     struct connection *changed; /* those that connection_update has yet to see */
     int n_connections;
@@ -52,7 +54,7 @@ void server_block_signals(void);
 sigset_t server_stop_signals(void);
 /* Opens the devices. `options` must last. Call server_fini even if it fails. */
 enum status server_init(struct server *server, const struct options *options, struct error *err);
-/* Takes the state folder and the names saved there. Must come before server_run. */
+/* Takes the state folder and the names and tuning saved there. Must come before server_run. */
 enum status server_restore(struct server *server, struct error *err);
 /* Serves until it has been stopped, and every connection has ended. */
 void server_run(struct server *server);

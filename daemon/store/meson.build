@@ -10,6 +10,7 @@ daemon_sources += files(
   'saved_encode.c',
   'saved_file.c',
   'shape.c',
+  'tuned_file.c',
   'value.c',
   'vault.c',
   'vault_change.c',

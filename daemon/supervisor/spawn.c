@@ -58,6 +58,8 @@ static void write_command_line(struct command_line *line, const struct options *
     add_word(line, "--engine");
     if (!is_home)
         add_word(line, arena_printf(&line->arena, "--space=%s", label));
+    if (!is_home && options->state_dir)
+        add_word(line, arena_printf(&line->arena, "--top-state-dir=%s", options->state_dir));
     for (const struct setting *setting = settings; setting->name; setting++)
         if (setting->scope == SCOPE_SPACE)
             add_setting(line, options, id, setting, is_home ? NULL : label);

@@ -46,6 +46,9 @@ if opencl_dep.found()
        executable('test_examples', 'test_examples.c', dependencies: support_dep,
                   c_args: '-DEXAMPLES_BUILD="@0@"'.format(meson.project_build_root() / 'docs/examples')),
        depends: [vector_add, search_client], env: test_env, suite: 'parity', timeout: 600)
+  test('tuning', executable('test_tuning', 'test_tuning.c', tune_sources,
+                            dependencies: [formats_dep, m_dep, support_dep]),
+       env: test_env, suite: 'parity', timeout: 600, depends: [gpucd, gpucli])
 endif
 
 foreach name : ['gpucli', 'gpucli_doctor', 'gpucli_terminal', 'safetensors']

@@ -45,6 +45,11 @@ static gpuc_status register_kernel(void)
     return gpuc_kernel_register(session.conn, "kernel void k() {}", NULL, NULL, NULL, &session.err);
 }
 
+static gpuc_status reset_tuning(void)
+{
+    return gpuc_tuning_set(session.conn, NULL, NULL, 0, GPUC_TUNING_RESET, &session.err);
+}
+
 START_TEST(two_users_cannot_see_or_touch_each_others_names)
 {
     if (!start_as_root(configuration))
@@ -104,17 +109,20 @@ START_TEST(a_reader_can_compute_and_cannot_write)
     assert_read_only(gpuc_name_remove(session.conn, ARGS("x"), 1, &session.err));
     assert_read_only(gpuc_save(session.conn, ARGS("x"), 1, &session.err));
     assert_read_only(register_kernel());
+    assert_read_only(reset_tuning());
     assert_eval("x", "[0, 1, 2]");
 }
 
-START_TEST(kernels_come_only_from_the_kernel_group)
+START_TEST(kernels_and_tuning_come_only_from_the_kernel_group)
 {
     if (!start_as_root(configuration))
         return;
     assert_ok(become(BOB, NO_OTHER_GROUP, NULL));
     assert_error(register_kernel(), GPUC_E_PERMISSION, "kernel-group");
+    assert_error(reset_tuning(), GPUC_E_PERMISSION, "kernel-group");
     assert_ok(become(BOB, KERNEL_WRITERS, NULL));
     assert_error(register_kernel(), GPUC_E_UNSUPPORTED, "mock0 cannot compile");
+    assert_error(reset_tuning(), GPUC_E_UNSUPPORTED, "mock0 has no tuning values");
 }
 
 #ifdef WITH_OPENCL
@@ -150,7 +158,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_private_daemon_serves_no_other_user);
     tcase_add_test(tcase, a_shared_space_admits_only_its_groups);
     tcase_add_test(tcase, a_reader_can_compute_and_cannot_write);
-    tcase_add_test(tcase, kernels_come_only_from_the_kernel_group);
+    tcase_add_test(tcase, kernels_and_tuning_come_only_from_the_kernel_group);
 #ifdef WITH_OPENCL
     tcase_add_test(tcase, only_the_kernel_group_calls_a_kernel_that_is_there);
 #endif

@@ -16,7 +16,14 @@ if opencl_dep.found()
   test('opencl', executable('test_opencl', 'test_opencl.c', 'device_rig.c',
                             dependencies: [engine_dep, support_dep]),
        env: test_env, suite: 'unit', timeout: 300)
+  test('tuning_lookup', executable('test_tuning_lookup', 'test_tuning_lookup.c',
+                                   dependencies: [engine_dep, support_dep]),
+       env: test_env, suite: 'unit')
 endif
+
+test('tune_search', executable('test_tune_search', 'test_tune_search.c', tune_sources,
+                               dependencies: [formats_dep, m_dep, support_dep]),
+     env: test_env, suite: 'unit')
 
 # The client's file formats.
 foreach name : ['csv', 'elements', 'images', 'npy']

@@ -102,8 +102,9 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
         return FAIL(err, E_UNSUPPORTED, "%s has no kernel for this kind of step",
                     backend->info.name);
     programs_trim(cl);
+    const struct opencl_facts *facts = retuning_catch_up(cl);
     struct launch_state state = {
-        .launch = {&cl->facts, run->step, run->slots, run->scalars, run->status_word, err},
+        .launch = {facts, run->step, run->slots, run->scalars, run->status_word, err},
         .cl = cl,
         .run = run,
         .queue = opencl_next_on(cl, QUEUE_COMPUTE),

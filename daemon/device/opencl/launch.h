@@ -20,7 +20,7 @@ enum opencl_vendor {
     VENDOR_OCLGRIND,
 };
 
-/* Fixed once the device is open. */
+/* Fixed once the device is open, but for the tuning. */
 struct opencl_facts {
     bool is_gpu; /* never true of Oclgrind */
     enum opencl_vendor vendor;

@@ -13,6 +13,7 @@ daemon_sources += files(
   'objects.c',
   'opencl.c',
   'programs.c',
+  'retune.c',
   'signature.c',
   'transfer.c',
   'user_launch.c',

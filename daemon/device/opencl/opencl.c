@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "device/opencl/codegen/tuning.h"
 #include "device/opencl/disk_cache.h"
 
 enum {
@@ -84,6 +83,8 @@ static const struct backend_ops OPENCL_OPS = {
     .run = opencl_run,
     .describe = opencl_describe,
     .build = opencl_build,
+    .tunable_state = opencl_tunable_state,
+    .tune = opencl_tune,
     .fence_new = opencl_fence_new,
     .fence_poll = opencl_fence_poll,
     .fence_watch = opencl_fence_watch,
@@ -133,7 +134,7 @@ enum status opencl_open_device(cl_device_id id, const char *cache_dir, struct ba
         return FAIL_MEMORY(err);
     cl->id = id;
     opencl_learn_facts(cl);
-    cl->facts.tuning = tuning_look_up(&cl->facts, cl->backend.info.model, NULL).tuning;
+    retuning_init(cl);
     cl->ops = OPENCL_OPS;
     if (!cl->facts.is_gpu)
         cl->ops.pin = NULL;

@@ -1,6 +1,7 @@
 /* An open OpenCL device, as the files of its host runtime share it. Launchers see only launch.h. */
 #pragma once
 
+#include "device/opencl/codegen/tuning.h"
 #include "device/opencl/launch.h"
 #include "device/opencl/objects.h"
 #include "device/opencl/programs.h"
@@ -22,9 +23,17 @@ struct memo {
     void *data;
 };
 
+struct retuning {
+    struct tuning_lookup lookup; /* the loop thread's */
+    pthread_mutex_t lock;        /* of the tuning in the device's facts */
+    _Atomic bool is_due;
+    struct opencl_facts facts; /* the copy that the device's thread launches by */
+};
+
 struct opencl {
     struct backend backend;
     struct backend_ops ops;
+    struct retuning retuning;
 
     /* Fixed once open, so any thread may use them. */
     struct opencl_facts facts;
@@ -95,6 +104,14 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
 void opencl_describe(const struct backend *backend, const struct step *step, struct text *out);
 struct opencl *launch_device(const struct launch *launch);
 void memos_forget(struct opencl *cl);
+
+/* retune.c */
+void retuning_init(struct opencl *cl);
+/* On the device's thread, between steps: the facts, with the latest tuning. */
+const struct opencl_facts *retuning_catch_up(struct opencl *cl);
+struct tunable_state opencl_tunable_state(const struct backend *backend, int number);
+void opencl_tune(struct backend *backend, enum tuning_source source,
+                 const struct tuning_changes *changes);
 
 /* user_program.c */
 enum status opencl_build(struct backend *backend, struct user_program *user, struct error *err);

@@ -48,11 +48,16 @@ static void forget_aliases(struct programs *programs)
     }
 }
 
+void programs_forget_choices(struct opencl *cl)
+{
+    memos_forget(cl);
+    forget_aliases(&cl->programs);
+}
+
 void programs_fini(struct opencl *cl)
 {
     workers_fini(&cl->programs.compilers);
-    memos_forget(cl);
-    forget_aliases(&cl->programs);
+    programs_forget_choices(cl);
     struct program *program = cl->programs.by_source;
     HASH_CLEAR(hh, cl->programs.by_source);
     for (struct program *next; program; program = next) {
@@ -79,8 +84,7 @@ void programs_trim(struct opencl *cl)
         HASH_COUNT(programs->by_source) > MAX_PROGRAMS ? least_recently_used(programs) : NULL;
     if (!oldest)
         return;
-    memos_forget(cl);
-    forget_aliases(programs);
+    programs_forget_choices(cl);
     HASH_DELETE(hh, programs->by_source, oldest);
     free_program(oldest);
 }

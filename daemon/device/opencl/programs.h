@@ -45,6 +45,8 @@ struct programs {
 void programs_init(struct opencl *cl);
 /* Waits for the builds that are under way. */
 void programs_fini(struct opencl *cl);
+/* Drops the memos and keys, which hold choices made by the tuning, but keeps the programs. */
+void programs_forget_choices(struct opencl *cl);
 /* Drops what is past the bounds, so no program may be in use. */
 void programs_trim(struct opencl *cl);
 

@@ -3,7 +3,6 @@ daemon_sources += files(
   'body.c',
   'generator.c',
   'operation.c',
-  'settings.c',
   'source.c',
   'state.c',
   'tuning.c',

@@ -9,89 +9,29 @@
 
 #include "base/log.h"
 
-static const struct tuning gpu_tuning = {
-#define SETTING(name, lowest, highest, gpu, cpu, simulator) .name = (gpu),
+static const struct tunable tunables[N_SETTINGS] = {
+#define SETTING(name, lowest, highest, ...) {#name, lowest, highest},
+#define INTEGER_SETTING(name, lowest, highest, ...) {#name, lowest, highest, true},
 #include "device/opencl/codegen/settings/all.def"
 };
 
-static const struct tuning cpu_tuning = {
-#define SETTING(name, lowest, highest, gpu, cpu, simulator) .name = (cpu),
-#include "device/opencl/codegen/settings/all.def"
+const struct tunables OPENCL_TUNABLES = {tunables, N_SETTINGS};
+
+_Static_assert((int)N_SETTINGS <= MAX_TUNABLES, "struct tuning_changes has room for every setting");
+
+enum preset {
+    PRESET_GPU,
+    PRESET_CPU,
+    PRESET_SIMULATOR,
+    N_PRESETS
 };
 
-static const struct tuning simulator_tuning = {
-#define SETTING(name, lowest, highest, gpu, cpu, simulator) .name = (simulator),
+static const char *const preset_names[N_PRESETS] = {"gpu", "cpu", "simulator"};
+
+static const int defaults[N_SETTINGS][N_PRESETS] = {
+#define SETTING(name, lowest, highest, gpu, cpu, simulator) {gpu, cpu, simulator},
 #include "device/opencl/codegen/settings/all.def"
 };
-
-static const struct preset {
-    const char *name;
-    const struct tuning *tuning;
-} presets[] = {{"gpu", &gpu_tuning}, {"cpu", &cpu_tuning}, {"simulator", &simulator_tuning}};
-
-/* What GPUC_TUNING asks for. */
-static struct {
-    const struct tuning *preset;
-    struct tuning_changes changes;
-} overrides;
-
-static bool override_setting(int number, const char *digits, const char *end)
-{
-    char *stop = NULL;
-    long value = strtol(digits, &stop, 10);
-    if (stop == digits || stop != end || !tuning_setting_allows(number, value))
-        return false;
-    overrides.changes.is_set[number] = true;
-    overrides.changes.values[number] = (int)value;
-    return true;
-}
-
-static bool override_entry(const char *entry, size_t length)
-{
-    for (size_t i = 0; i < ARRAY_LEN(presets); i++) {
-        if (strlen(presets[i].name) == length && strncmp(presets[i].name, entry, length) == 0) {
-            overrides.preset = presets[i].tuning;
-            return true;
-        }
-    }
-    size_t name_length = strcspn(entry, "=,");
-    int number = name_length < length ? tuning_setting_find(entry, name_length) : -1;
-    return number >= 0 && override_setting(number, entry + name_length + 1, entry + length);
-}
-
-static void overrides_read(void)
-{
-    const char *entry = getenv("GPUC_TUNING");
-    while (entry && *entry) {
-        size_t length = strcspn(entry, ",");
-        if (!override_entry(entry, length))
-            log_warning("GPUC_TUNING: ignoring '%.*s', which is neither a preset nor a known name "
-                        "with a value that it allows",
-                        (int)length, entry);
-        entry += length + (entry[length] == ',');
-    }
-}
-
-static void replace(struct tuning_lookup *lookup, int number, int value, enum tuning_source source)
-{
-    *tuning_field(&lookup->tuning, number) = value;
-    lookup->sources[number] = source;
-}
-
-static void replace_all(struct tuning_lookup *lookup, struct tuning tuning,
-                        enum tuning_source source)
-{
-    for (int number = 0; number < N_SETTINGS; number++)
-        replace(lookup, number, *tuning_field(&tuning, number), source);
-}
-
-static void replace_some(struct tuning_lookup *lookup, const struct tuning_changes *changes,
-                         enum tuning_source source)
-{
-    for (int number = 0; changes && number < N_SETTINGS; number++)
-        if (changes->is_set[number])
-            replace(lookup, number, changes->values[number], source);
-}
 
 /* A value that is built in for a vendor's GPUs, or for some models. */
 static const struct known_value {
@@ -106,48 +46,98 @@ static const struct known_value {
     {TUNING_DEFAULT}, /* the end */
 };
 
-static void replace_known(struct tuning_lookup *lookup, const struct opencl_facts *facts,
+/* What GPUC_TUNING asks for. */
+static struct {
+    bool has_preset;
+    enum preset preset;
+    struct tuning_changes changes;
+} environment;
+
+static void read_entry(const char *entry, size_t length)
+{
+    for (enum preset preset = 0; preset < N_PRESETS; preset++) {
+        if (strlen(preset_names[preset]) == length &&
+            strncmp(preset_names[preset], entry, length) == 0) {
+            environment.has_preset = true;
+            environment.preset = preset;
+            return;
+        }
+    }
+    struct error err = {0};
+    if (tunables_parse(OPENCL_TUNABLES, entry, length, &environment.changes, &err) != OK)
+        log_warning("GPUC_TUNING: ignoring '%.*s': %s", (int)length, entry, error_message(&err));
+    error_clear(&err);
+}
+
+static void read_environment(void)
+{
+    const char *entry = getenv("GPUC_TUNING");
+    while (entry && *entry) {
+        size_t length = strcspn(entry, ",");
+        read_entry(entry, length);
+        entry += length + (entry[length] == ',');
+    }
+}
+
+static void replace_all(struct tunable_state *states, enum preset preset, enum tuning_source source)
+{
+    for (int number = 0; number < N_SETTINGS; number++)
+        states[number] = (struct tunable_state){defaults[number][preset], source};
+}
+
+static void replace_some(struct tunable_state *states, const struct tuning_changes *changes,
+                         enum tuning_source source)
+{
+    for (int number = 0; number < N_SETTINGS; number++)
+        if (changes->is_set[number])
+            states[number] = (struct tunable_state){changes->values[number], source};
+}
+
+static void replace_known(struct tunable_state *states, const struct opencl_facts *facts,
                           const char *model)
 {
     for (const struct known_value *known = known_values; known->source; known++) {
         bool applies = known->models ? fnmatch(known->models, model, 0) == 0
                                      : facts->is_gpu && facts->vendor == known->vendor;
-        if (applies && known->source >= lookup->sources[known->number])
-            replace(lookup, known->number, known->value, known->source);
+        if (applies && known->source >= states[known->number].source)
+            states[known->number] = (struct tunable_state){known->value, known->source};
     }
 }
 
-static void halve_to_fit(struct tuning_lookup *lookup, int number, uint64_t limit)
+static void halve_to_fit(struct tunable_state *state, uint64_t limit)
 {
-    const int *value = tuning_field(&lookup->tuning, number);
-    while (*value > 1 && (uint64_t)*value > limit)
-        replace(lookup, number, *value / 2, TUNING_LIMIT);
+    while (state->value > 1 && (uint64_t)state->value > limit)
+        *state = (struct tunable_state){state->value / 2, TUNING_LIMIT};
 }
 
-static const struct tuning *defaults_of(const struct opencl_facts *facts)
+static enum preset preset_of(const struct opencl_facts *facts)
 {
     if (facts->vendor == VENDOR_OCLGRIND)
-        return &simulator_tuning;
-    return facts->is_gpu ? &gpu_tuning : &cpu_tuning;
+        return PRESET_SIMULATOR;
+    return facts->is_gpu ? PRESET_GPU : PRESET_CPU;
 }
 
-struct tuning_lookup tuning_look_up(const struct opencl_facts *facts, const char *model,
-                                    const struct tuning_changes *tuned)
+struct tuning tuning_look_up(struct tuning_lookup *lookup, const struct opencl_facts *facts,
+                             const char *model)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, overrides_read);
+    pthread_once(&once, read_environment);
 
-    struct tuning_lookup lookup;
-    replace_all(&lookup, *defaults_of(facts), TUNING_DEFAULT);
-    replace_known(&lookup, facts, model);
-    replace_some(&lookup, tuned, TUNING_TUNED);
-    if (overrides.preset)
-        replace_all(&lookup, *overrides.preset, TUNING_ENVIRONMENT);
-    replace_some(&lookup, &overrides.changes, TUNING_ENVIRONMENT);
-    halve_to_fit(&lookup, SETTING_group_size, facts->max_group_size);
-    halve_to_fit(&lookup, SETTING_local_bytes, facts->local_memory_bytes);
-    halve_to_fit(&lookup, SETTING_aggregate_bytes, facts->local_memory_bytes);
-    return lookup;
+    struct tunable_state *states = lookup->states;
+    replace_all(states, preset_of(facts), TUNING_DEFAULT);
+    replace_known(states, facts, model);
+    replace_some(states, &lookup->inherited, TUNING_INHERITED);
+    replace_some(states, &lookup->tuned, TUNING_TUNED);
+    if (environment.has_preset)
+        replace_all(states, environment.preset, TUNING_ENVIRONMENT);
+    replace_some(states, &environment.changes, TUNING_ENVIRONMENT);
+    halve_to_fit(&states[SETTING_group_size], facts->max_group_size);
+    halve_to_fit(&states[SETTING_local_bytes], facts->local_memory_bytes);
+    halve_to_fit(&states[SETTING_aggregate_bytes], facts->local_memory_bytes);
+    return (struct tuning){
+#define SETTING(name, ...) .name = states[SETTING_##name].value,
+#include "device/opencl/codegen/settings/all.def"
+    };
 }
 
 struct tuning tuning_of(const struct opencl_facts *facts)

@@ -1,26 +1,19 @@
-/* Which tuning values a device gets. docs/kernels.md tells how GPUC_TUNING overrides them. */
+/* Which tuning values a device gets. docs/tuning.md describes the lookup. */
 #pragma once
 
 #include "device/opencl/launch.h"
 
-/* Each replaces those before it. */
-enum tuning_source {
-    TUNING_DEFAULT,
-    TUNING_VENDOR,
-    TUNING_MODEL,
-    TUNING_TUNED,
-    TUNING_ENVIRONMENT,
-    TUNING_LIMIT, /* cut to what the device allows */
-};
+/* In the order of enum setting_number. */
+extern const struct tunables OPENCL_TUNABLES;
 
 struct tuning_lookup {
-    struct tuning tuning;
-    enum tuning_source sources[N_SETTINGS];
+    struct tuning_changes inherited, tuned;  /* given */
+    struct tunable_state states[N_SETTINGS]; /* found */
 };
 
-/* `tuned` may be NULL. */
-struct tuning_lookup tuning_look_up(const struct opencl_facts *facts, const char *model,
-                                    const struct tuning_changes *tuned);
+/* Fills in the states, and gives their values. */
+struct tuning tuning_look_up(struct tuning_lookup *lookup, const struct opencl_facts *facts,
+                             const char *model);
 
-/* The values in force. From any thread. */
+/* The values in force. They can change between steps, and every memo is then dropped. */
 struct tuning tuning_of(const struct opencl_facts *facts);

@@ -1,0 +1,42 @@
+"""gpuc's CPU device beside NumPy, each with every core, also on a machine that has a GPU."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from harness import Bench, case, check, measure
+from library import Connection
+from results import Result
+
+# OpenBLAS's threads spin for about this long after their work, and would slow whatever is next.
+BLAS_SPIN_S = 0.2
+
+
+@contextmanager
+def cpu_device(bench: Bench) -> Iterator[Connection]:
+    if bench.on_gpu:
+        with bench.other_daemon("--device", "cpu") as daemon:
+            yield daemon.gpuc
+    else:
+        yield bench.gpuc
+
+
+@case
+def product(bench: Bench) -> Iterator[Result]:
+    side = bench.side(2048)
+    a, b = np.random.default_rng(1).random((2, side, side), np.float32)
+    with cpu_device(bench) as gpuc:
+        gpuc.put("a", a)
+        gpuc.put("b", b)
+        stride = side // 16 | 1
+        gpuc.run("out = a @ b")
+        seconds = measure(lambda: gpuc.queue("a @ b"), gpuc.sync)
+        check("gpuc", gpuc.eval(f"out[::{stride}]"), a[::stride].astype(np.float64) @ b, 2e-5)
+    result = Result(f"CPU device: f32 matmul, {side} x {side} x {side}", seconds)
+    if bench.with_peers:
+        out = np.empty_like(a)
+        result.peers["NumPy"] = measure(lambda: np.matmul(a, b, out=out))
+    time.sleep(BLAS_SPIN_S)
+    yield result.with_rate(2 * side**3 / 1e9, "GFLOP/s").expect_ratio("NumPy", 0.7)
