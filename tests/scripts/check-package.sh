@@ -37,6 +37,7 @@ check_pip() {
 }
 
 check_pixi() {
+    PATH=$PATH:$(realpath "$1")/tools/bin # where ./run puts Pixi if the machine has none
     cp -r "$1/pixi.toml" "$1/channel" "$work"
     cd "$work"
     pixi run matmul
