@@ -9,14 +9,21 @@ import importlib
 import os
 import pkgutil
 import signal
+import subprocess
 import sys
+import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import cub
+import page
 import report
 from daemons import Build
 from harness import CASES, Bench
 from library import GpucError
-from results import Result
+from record import CaseRecord, Record, read_record
+from topics import in_order
 
 HERE = Path(__file__).resolve().parent
 SPOT = HERE.parents[2] / "shared/data/meshes/spot"
@@ -32,11 +39,14 @@ def parse_arguments() -> argparse.Namespace:
     add("--no-peers", action="store_true", help="time gpuc alone")
     add("--limit", type=float, default=60, metavar="SECONDS", help="for each case (60)")
     add("--spot", type=Path, default=SPOT, metavar="FOLDER", help="holds the Spot mesh")
-    add("--markdown", type=Path, metavar="FILE", help="also write a table")
+    add("--docs", type=Path, metavar="FILE.md", help="rewrite its tables, and FILE.svg beside it")
     add("--json", type=Path, metavar="FILE", help="also write every figure")
+    add("--from-json", type=Path, nargs="+", metavar="FILE", help="report those runs; time nothing")
     add("--bin-dir", type=Path, default=HERE.parents[1] / "build", help="holds the programs")
     add("--lib-dir", type=Path, help="holds libgpuc, and perhaps peers (--bin-dir)")
     arguments = parser.parse_args()
+    if arguments.from_json and (arguments.cases or arguments.json):
+        parser.error("--from-json takes no cases and no --json")
     for part in arguments.cases:
         if not any(part in name for name in CASES):
             parser.error(f"no case's name contains '{part}'; see --list")
@@ -45,7 +55,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def describe_setting(bench: Bench) -> dict[str, str]:
     return {
-        "Device": f"{bench.device.name}, {bench.device.model}, driver {bench.device.driver}",
+        "Device": f"{bench.device.model}, driver {bench.device.driver}",
         "CPU threads": str(os.cpu_count()),
         "Peers": ", ".join(f"{peer.name} {peer.version}" for peer in bench.peers.values())
         or "none",
@@ -53,46 +63,76 @@ def describe_setting(bench: Bench) -> dict[str, str]:
     }
 
 
-def run_cases(bench: Bench, names: list[str], arguments: argparse.Namespace) -> list[Result]:
-    setting = describe_setting(bench)
-    print(*(f"{key}: {value}" for key, value in setting.items()), "", sep="\n")
-    results = []
+def build_cub_meanwhile(bench: Bench) -> None:
+    """nvcc takes as long as many cases do, and needs only one core."""
+
+    def build() -> None:
+        with suppress(OSError, subprocess.CalledProcessError):  # its cases will say so
+            cub.load_library(bench.build.lib_dir)
+
+    if bench.on_gpu and bench.with_peers:
+        threading.Thread(target=build).start()
+
+
+def run_case(bench: Bench, name: str, limit_s: float) -> CaseRecord:
+    started, results = time.perf_counter(), []
+    for result in bench.run(name, limit_s):
+        if not bench.targets_apply:
+            result.targets.clear()
+        results.append(result)
+        print(report.as_line(result), flush=True)
+    wall_s = time.perf_counter() - started
+    print(f"    ({name} took {wall_s:.1f} s)", flush=True)
+    return CaseRecord(results, wall_s)
+
+
+def run_cases(bench: Bench, names: list[str], arguments: argparse.Namespace) -> Record:
+    if not arguments.cases:
+        build_cub_meanwhile(bench)
+    record = Record(describe_setting(bench))
+    print(*(f"{key}: {value}" for key, value in record.setting.items()), "", sep="\n")
     for name in names:
-        for result in bench.run(name, arguments.limit):
-            if not bench.targets_apply:
-                result.targets.clear()
-            results.append(result)
-            print(report.as_line(result), flush=True)
-        # After each case, so that a run that is cut short keeps what it found.
-        if arguments.markdown:
-            arguments.markdown.write_text(report.as_markdown(setting, results))
-        if arguments.json:
-            arguments.json.write_text(report.as_json(setting, results))
-    return results
+        record.cases[name] = run_case(bench, name, arguments.limit)
+        if arguments.json:  # after each case, so that a run that is cut short keeps what it found
+            record.write(arguments.json)
+    return record
+
+
+def measure_all(names: list[str], arguments: argparse.Namespace) -> Record:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemons are stopped
+    build = Build(arguments.bin_dir, arguments.lib_dir or arguments.bin_dir)
+    bench = Bench(build, arguments.device, arguments.shrink, not arguments.no_peers, arguments.spot)
+    try:
+        return run_cases(bench, names, arguments)
+    finally:
+        bench.close()
 
 
 def main() -> int:
     for module in pkgutil.iter_modules([str(HERE / "cases")]):
         importlib.import_module("cases." + module.name)
     arguments = parse_arguments()
-    names = [name for name in CASES if any(part in name for part in arguments.cases or [""])]
+    parts = arguments.cases or [""]
+    names = in_order([name for name in CASES if any(part in name for part in parts)])
     if arguments.list:
         print(*names, sep="\n")
         return 0
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemons are stopped
-    build = Build(arguments.bin_dir, arguments.lib_dir or arguments.bin_dir)
-    bench = Bench(build, arguments.device, arguments.shrink, not arguments.no_peers, arguments.spot)
-    try:
-        results = run_cases(bench, names, arguments)
-    finally:
-        bench.close()
-    print("", report.summary(results), sep="\n")
-    return int(any(result.error for result in results))
+    if arguments.docs:
+        page.surroundings(arguments.docs)  # a mistake there should not wait for the run's end
+    if arguments.from_json:
+        record = read_record(arguments.from_json)
+        print(*map(report.as_line, record.results), sep="\n")
+    else:
+        record = measure_all(names, arguments)
+    if arguments.docs:
+        page.write(arguments.docs, record)
+    print("", report.wall_times(record), report.summary(record.results), sep="\n")
+    return int(any(result.error for result in record.results))
 
 
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (GpucError, OSError) as error:
+    except (GpucError, OSError, ValueError) as error:
         sys.exit(f"bench: {error}")

@@ -90,7 +90,9 @@ class Bench:
 
     @cached_property
     def peers(self) -> dict[str, Peer]:
-        return load_peers(self.on_gpu) if self.with_peers else {}
+        peers = load_peers(self.on_gpu) if self.with_peers else {}
+        gc.freeze()  # else the collection after each case walks all of their objects
+        return peers
 
     @property
     def targets_apply(self) -> bool:

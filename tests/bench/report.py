@@ -1,30 +1,29 @@
-"""Results as lines for a terminal, as a Markdown table and as JSON."""
+"""Results as text."""
 
-import json
-from dataclasses import asdict
-
+from record import Record
 from results import Result, duration_text
 
 VERDICTS = {True: "met", False: "MISSED", None: "not measured"}
+N_SLOWEST = 8
 
 
-def _cells(result: Result) -> tuple[str, str, str]:
+def own_text(result: Result) -> str:
     if result.error:
-        return f"FAILED: {result.error}", "", ""
-    own = [duration_text(result.seconds)] if result.seconds else []
-    peers = [
+        return f"FAILED: {result.error}"
+    return ", ".join(([duration_text(result.seconds)] if result.seconds else []) + result.details)
+
+
+def peers_text(result: Result) -> str:
+    return "; ".join(
         f"{name} {duration_text(seconds)} ({result.speed_ratio(name) or 0:.2f}x)"
         for name, seconds in result.peers.items()
-    ]
-    targets = [f"{target.text}: {VERDICTS[target.met]}" for target in result.targets]
-    return ", ".join(own + result.details), "; ".join(peers), "; ".join(targets)
+    )
 
 
 def as_line(result: Result) -> str:
-    own, peers, targets = _cells(result)
-    return "  ".join(
-        [f"{result.work:<46}", f"{own:<28}", peers, targets and f"[{targets}]"]
-    ).strip()
+    targets = "; ".join(f"{target.text}: {VERDICTS[target.met]}" for target in result.targets)
+    cells = [f"{result.work:<46}", f"{own_text(result):<28}", peers_text(result)]
+    return "  ".join([*cells, targets and f"[{targets}]"]).strip()
 
 
 def summary(results: list[Result]) -> str:
@@ -33,15 +32,7 @@ def summary(results: list[Result]) -> str:
     return f"Targets: {counts}. Failed cases: {sum(bool(result.error) for result in results)}."
 
 
-def as_markdown(setting: dict[str, str], results: list[Result]) -> str:
-    lines = [f"- {key}: {value}" for key, value in setting.items()]
-    lines += ["", "| Work | gpuc | Peers (gpuc's relative speed) | Target |", "|---|---|---|---|"]
-    for result in results:
-        cells = (" ".join(cell.split()) for cell in (f"`{result.work}`", *_cells(result)))
-        lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
-    return "\n".join(lines) + "\n"
-
-
-def as_json(setting: dict[str, str], results: list[Result]) -> str:
-    document = {"setting": setting, "results": [asdict(result) for result in results]}
-    return json.dumps(document, indent=1) + "\n"
+def wall_times(record: Record) -> str:
+    times = sorted(((case.wall_s, name) for name, case in record.cases.items()), reverse=True)
+    slowest = ", ".join(f"{name} {seconds:.1f} s" for seconds, name in times[:N_SLOWEST])
+    return f"The cases took {sum(seconds for seconds, _ in times):.0f} s; the longest: {slowest}."

@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 class Target:
     text: str
     met: bool | None  # None when what it compares with could not be measured
+    # Of a target for speed: gpuc's relative to `versus`, and the least that meets it.
+    versus: str = ""
+    speed: float | None = None
+    least: float | None = None
 
 
 @dataclass
@@ -32,13 +36,18 @@ class Result:
         self.targets.append(Target(text, met))
         return self
 
-    def expect_ratio(self, peer: str, least: float) -> "Result":
-        ratio = self.speed_ratio(peer)
-        return self.expect(f"{least:g}x {peer}", None if ratio is None else ratio >= least)
+    def expect_ratio(self, peer: str, least: float, text: str = "") -> "Result":
+        return self._expect_speed(text or f"{least:g}x {peer}", peer, self.speed_ratio(peer), least)
 
-    def expect_within(self, seconds: float) -> "Result":
-        met = None if self.seconds is None else self.seconds <= seconds
-        return self.expect(duration_text(seconds), met)
+    def expect_within(self, seconds: float, text: str = "") -> "Result":
+        text = text or duration_text(seconds)
+        speed = seconds / self.seconds if self.seconds else None
+        return self._expect_speed(text, f"the target of {text}", speed, 1)
+
+    def _expect_speed(self, text: str, versus: str, speed: float | None, least: float) -> "Result":
+        met = None if speed is None else speed >= least
+        self.targets.append(Target(text, met, versus, speed, least))
+        return self
 
 
 def duration_text(seconds: float) -> str:
