@@ -219,7 +219,7 @@ START_TEST(the_quick_way_reads_numbers_as_the_general_one_does)
     struct spelling spelling = {_i / 2 ? GPUC_F64 : GPUC_I64, _i % 2 ? STYLE_COMMA : STYLE_POINT};
     int n_taken = 0;
     for (int i = 0; i < 100000; i++) {
-        char text[23 + TEXT_PADDING_BYTES];
+        char text[23 + TEXT_PADDING_BYTES] = "";
         struct span number = random_number(text);
         uint64_t quick, general;
         if (spelling.type == GPUC_I64 ? !usual_parse_i64(number, &quick)
