@@ -5,7 +5,7 @@ import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,14 +15,14 @@ from harness import Bench, case, check, optional
 from library import HostArray
 from results import Result
 
-FULL_BYTES = 10**9
 BLOCK_ROWS = 20_000
 WORDS = np.array(["cash", "card", "Upper West Side", "Midtown", '"Queens, NY"', "Harlem", ""])
 
 Columns = dict[str, HostArray]
 
 
-def mixed_columns(rng: np.random.Generator) -> Columns:
+def mixed_columns() -> Columns:
+    rng = np.random.default_rng(1)
     seconds = np.datetime64("2024-01-01") + rng.integers(0, 10**7, BLOCK_ROWS).astype("m8[s]")
     return {
         "n": rng.integers(0, 10**6, BLOCK_ROWS),
@@ -35,7 +35,8 @@ def mixed_columns(rng: np.random.Generator) -> Columns:
     }
 
 
-def number_columns(rng: np.random.Generator) -> Columns:
+def number_columns() -> Columns:
+    rng = np.random.default_rng(1)
     return {
         "n": rng.integers(0, 10**6, BLOCK_ROWS),
         "count": rng.integers(0, 100, BLOCK_ROWS),
@@ -58,7 +59,7 @@ def write_csv(path: Path, columns: Columns, size_bytes: int) -> int:
 
 def put(bench: Bench, path: Path) -> tuple[float, int]:
     """Seconds and peak bytes. The kernel's own figure would count this process before the exec."""
-    command = [bench.build.program("gpucli"), "put", "t", path]
+    command = [str(bench.build.program("gpucli")), "put", "t", str(path)]
     peak_kib, started = 0, time.perf_counter()
     with subprocess.Popen(command, env=bench.daemon.environment) as process:
         while process.poll() is None:
@@ -96,10 +97,8 @@ def load(bench: Bench, path: Path, columns: Columns, size_bytes: int) -> tuple[f
     return seconds, peak_bytes, total
 
 
-def compare(
-    bench: Bench, what: str, make: Callable[[np.random.Generator], Columns]
-) -> Iterator[Result]:
-    columns, size_bytes = make(np.random.default_rng(1)), bench.length(FULL_BYTES)
+def compare(bench: Bench, what: str, columns: Columns, full_bytes: int) -> Iterator[Result]:
+    size_bytes = bench.length(full_bytes)
     before = bench.gpuc.counter("bytes_resident")
     with tempfile.TemporaryDirectory(prefix="gpuc-bench-") as folder:
         path = Path(folder, "table.csv")
@@ -117,9 +116,9 @@ def compare(
 
 @case
 def csv_mixed(bench: Bench) -> Iterator[Result]:
-    yield from compare(bench, "numbers, times and text", mixed_columns)
+    yield from compare(bench, "numbers, times and text", mixed_columns(), 10**9)
 
 
 @case
 def csv_numbers(bench: Bench) -> Iterator[Result]:
-    yield from compare(bench, "all numbers", number_columns)
+    yield from compare(bench, "all numbers", number_columns(), 10**9 // 4)
