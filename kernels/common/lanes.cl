@@ -25,11 +25,30 @@ INLINE T TYPED(exchange)(T mine, int distance, local T *board)
     return theirs;
 }
 
+INLINE T TYPED(join_between)(T total, int first_distance, int end_distance, local T *board)
+{
+    for (int distance = first_distance; distance < end_distance; distance *= 2)
+        total = TYPED(join)(total, TYPED(exchange)(total, distance, board));
+    return total;
+}
+
 INLINE T TYPED(join_lanes)(T total, struct crew crew)
 {
-    for (int distance = crew.spacing; distance < crew.spacing * crew.lanes; distance *= 2)
-        total = TYPED(join)(total, TYPED(exchange)(total, distance, (local T *)crew.board));
-    return total;
+    local T *board = crew.board;
+#ifdef WARP
+    /* Each warp shows its total, and then joins all of them itself: two barriers for any number. */
+    if (crew.spacing == 1 && crew.lanes > WARP) {
+        const int warps = crew.lanes / WARP;
+        total = TYPED(join_between)(total, 1, WARP, board);
+        if (ITEM % WARP == 0)
+            board[ITEM / WARP] = total;
+        BARRIER();
+        total = board[(ITEM - crew.lane) / WARP + (ITEM & (warps - 1))];
+        BARRIER();
+        return TYPED(join_between)(total, 1, warps, board);
+    }
+#endif
+    return TYPED(join_between)(total, crew.spacing, crew.spacing * crew.lanes, board);
 }
 
 /* Makes *total that of all lanes, and joins those of the earlier lanes to `before`. */

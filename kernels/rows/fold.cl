@@ -1,10 +1,5 @@
 /* Folds one lane's units of a part of a row. */
 
-INLINE point SIZED(along)(const step_t *s, struct task task, struct span span, index_t unit)
-{
-    return locate(s, task.row, span, unit, ROW_RANK, RANK - 1, ALONG_WIDTH);
-}
-
 INLINE ROW(state) SIZED(collapse)(SIZED(state) state)
 {
 #if ALONG_WIDTH == 1

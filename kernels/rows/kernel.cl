@@ -3,8 +3,8 @@
 
 #define DO_TASKS(function, span, share, width, partials)                                      \
     const struct run run = share_of(span, share);                                             \
-    for (index_t first = run.begin; first < run.end; first += GROUP >> shape.lanes_log2) {    \
-        const index_t unit = first + crew_number(shape.lanes_log2);                           \
+    for (index_t first = run.begin; first < run.end; first += GROUP >> lanes_log2) {          \
+        const index_t unit = first + crew_number(lanes_log2);                                 \
         task.live = unit < run.end;                                                           \
         task.partial = task.live ? unit : first;                                              \
         task.partials_per_part = span.count;                                                  \
@@ -17,8 +17,12 @@ T(STEP_PARAMS, struct row_shape shape, global void *wide_partials, global void *
 {
     BIND_STEP;
     local uchar board[GROUP * sizeof(BOARD)] __attribute__((aligned(__alignof__(BOARD))));
-    struct task task = {crew_of(shape.lanes_log2, board), .part = get_group_id(0),
-                        .parts = shape.parts};
+#ifdef LANES_LOG2
+    const int lanes_log2 = LANES_LOG2;
+#else
+    const int lanes_log2 = shape.lanes_log2;
+#endif
+    struct task task = {crew_of(lanes_log2, board), .part = get_group_id(0), .parts = shape.parts};
     const index_t share = divide(&task.part, shape.row_shares);
 #if WIDE_ROWS
     if (share < shape.rows.wide.shares) {

@@ -10,11 +10,10 @@ INLINE void ROW(finish_row)(const step_t *s, struct task task, ROW(state) result
 INLINE void ROW(reduce)(const step_t *s, struct task task, struct spans along,
                         global ROW(state) *partials)
 {
-    /* A pass leaves the other passes' accumulators at nothing, so joining it fills in its own. */
     ROW(state) results = ROW(state_nothing)();
 #pragma unroll
     for (int pass = 0; pass < PASSES; pass++)
-        results = ROW(state_join)(results, ROW(fold_part)(s, task, along, pass, results));
+        results = ROW(state_keep)(results, ROW(fold_part)(s, task, along, pass, results), pass);
 
     if (task.parts > 1)
         ROW(save_part)(task, results, partials);

@@ -5,6 +5,8 @@
  *  - state_nothing, the state of no points;
  *  - state_lift, the state of one unit in one pass;
  *  - state_join, which combines two;
+ *  - state_append, a cheaper join for the few points of a batch, taken in their order;
+ *  - state_keep, which takes over the accumulators of one pass;
  *  - state_absorb, which joins to a running total and compensates its float sums.
  * Joins form trees and only a compensated total is long, so sums are as accurate as pairwise. */
 
@@ -57,5 +59,5 @@ INLINE index_t position_in_row(const step_t *s, point p)
 }
 
 /* Whether a is the better of two, where NaN is best; and whether neither is. */
-#define BEATS(a, compare, b) (((a)compare(b)) | (((a) != (a)) & ((b) == (b))))
+#define BEATS(a, compare, b) (!((b)compare## = (a)) & ((b) == (b)))
 #define TIES(a, b) (((a) == (b)) | (((a) != (a)) & ((b) != (b))))

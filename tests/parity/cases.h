@@ -46,6 +46,7 @@ enum sweep {
     LENGTHS,       /* n: 0, 1, either side of a work-group, a large prime; m is about as large */
     LONG_LENGTHS,  /* those, and enough to split a row among many work-groups */
     MATRICES,      /* m by n: square, tall and wide; k is small */
+    BIG_MATRICES,  /* m by n, large enough for a reduction that is fitted to each class of n */
     SORT_LENGTHS,  /* n: either side of each tile and change of method of a sort or a selection */
     SORT_MATRICES, /* the same for m rows of n */
     PRODUCTS,      /* m by k by n, around the sizes of tiles */

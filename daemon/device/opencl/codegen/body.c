@@ -44,15 +44,16 @@ static void write_element(const struct body *body, const char *name, int access)
     const struct step *step = body->source->step;
     struct text *out = &body->source->text;
     text_printf(out, "    const long %s = s->sizes->offset[%d]", name, access);
-    int terms = 0;
-    for (int axis = 0; axis < step->rank; axis++) {
+    int last = step->rank - 1, terms = 0;
+    bool apart = body->last_axis_apart && stride_class(step, access, last) == STRIDE_ONE;
+    for (int axis = 0; axis < step->rank - apart; axis++) {
         if (stride_class(step, access, axis) == STRIDE_ZERO)
             continue;
         text_printf(out, " + %sp.at[%d]", terms++ ? "" : "(", axis);
         if (stride_class(step, access, axis) == STRIDE_OTHER)
             text_printf(out, " * %s", argument_stride(step, access, axis).text);
     }
-    text_printf(out, "%s;\n", terms ? ")" : "");
+    text_printf(out, "%s%s;\n", terms ? ")" : "", apart ? phrase(" + p.at[%d]", last).text : "");
 }
 
 /* The element number for the lane that an EACH_LANE loop has reached. */

@@ -17,6 +17,9 @@ struct body {
     struct source *source;
     int width, axis;
     int8_t *widths; /* of each instruction's variable; 0 until it is declared */
+    /* Set by the caller to add the last coordinate to an address on its own. Points a constant
+     * distance apart then share the rest of the sum. */
+    bool last_axis_apart;
 };
 
 /* The caller writes the signature and the opening brace. */

@@ -2,6 +2,8 @@
  * key, and nothing else should be. Runs on the device's thread. */
 #include "device/opencl/codegen/generator.h"
 
+#include <string.h>
+
 #include "base/log.h"
 
 struct request {
@@ -152,8 +154,8 @@ static enum status request_with_fallback(struct launch *launch, struct request r
     return request_program(launch, &request, program);
 }
 
-enum status generator_prepare(struct launch *launch, const struct generator *generator,
-                              const struct prepared **prepared)
+enum status generator_choose(struct launch *launch, const struct generator *generator,
+                             struct prepared **prepared)
 {
     struct prepared *memo = launch_memo(launch, sizeof(*memo) + generator->method_bytes);
     if (!memo)
@@ -165,6 +167,24 @@ enum status generator_prepare(struct launch *launch, const struct generator *gen
         if (generator->choose)
             generator->choose(launch->step, &memo->tuning, memo->method);
     }
+    return OK;
+}
+
+void generator_change_method(const struct generator *generator, struct prepared *prepared,
+                             const void *method)
+{
+    if (memcmp(prepared->method, method, generator->method_bytes) == 0)
+        return;
+    memcpy(prepared->method, method, generator->method_bytes);
+    prepared->program = NULL;
+}
+
+enum status generator_prepare(struct launch *launch, const struct generator *generator,
+                              const struct prepared **prepared)
+{
+    struct prepared *memo = NULL;
+    TRY(generator_choose(launch, generator, &memo));
+    *prepared = memo;
     struct program *program = memo->program;
     if (!program)
         TRY(request_with_fallback(

@@ -28,6 +28,13 @@ struct prepared {
 enum status generator_prepare(struct launch *launch, const struct generator *generator,
                               const struct prepared **prepared);
 
+/* For a method that depends on the launch: generator_prepare's first half, and a way to change
+ * what it chose before the program is asked for. */
+enum status generator_choose(struct launch *launch, const struct generator *generator,
+                             struct prepared **prepared);
+void generator_change_method(const struct generator *generator, struct prepared *prepared,
+                             const void *method);
+
 /* The same for a launcher that chooses for itself, and keeps its own memo and its own fallback. */
 enum status generator_program(struct launch *launch, const struct generator *generator,
                               const void *method, struct program **program);

@@ -3,6 +3,7 @@ daemon_sources += files(
   'body.c',
   'generator.c',
   'operation.c',
+  'passes.c',
   'source.c',
   'state.c',
   'tuning.c',

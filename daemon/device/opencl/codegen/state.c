@@ -7,14 +7,20 @@
 #include "device/opencl/codegen/operation.h"
 #include "ops/scalar.h"
 
-static bool keeps_position(const struct accumulator *accumulator)
-{
-    return accumulator->fold == FOLD_ARGMIN || accumulator->fold == FOLD_ARGMAX;
-}
-
 static enum type folded_type(const struct step *step, int number)
 {
     return step->code[step->accumulators[number].value].type;
+}
+
+static enum type in_register(enum type type)
+{
+    return value_size(type) < sizeof(int32_t) ? TYPE_I32 : type;
+}
+
+enum type state_field_type(const struct source *source, int number)
+{
+    enum type type = folded_type(source->step, number);
+    return source->tuning.group_size > 1 ? in_register(type) : type;
 }
 
 size_t state_size(const struct step *step, enum type index, int width)
@@ -24,7 +30,7 @@ size_t state_size(const struct step *step, enum type index, int width)
     for (int i = 0; i < step->n_accumulators; i++) {
         bool positioned = keeps_position(&step->accumulators[i]);
         fields += 1 + positioned;
-        widest = MAX(widest, value_size(folded_type(step, i)));
+        widest = MAX(widest, value_size(in_register(folded_type(step, i))));
         widest = MAX(widest, positioned ? type_size(index) : 0);
     }
     return MAX(fields, 1) * widest * (size_t)width;
@@ -62,13 +68,15 @@ struct state {
     const struct step *step;
     int width;
     const char *prefix;
+    enum type index;
     struct phrase where_type;
 };
 
 static struct state state_of(struct source *source, int width)
 {
     enum type index = index_type(source->step, &source->tuning);
-    return (struct state){source, source->step, width, width_name(width), value_type(index, width)};
+    return (struct state){
+        source, source->step, width, width_name(width), index, value_type(index, width)};
 }
 
 static void write_type(const struct state *state)
@@ -77,7 +85,7 @@ static void write_type(const struct state *state)
     source_line(state->source, "\ntypedef struct {");
     for (int i = 0; i < step->n_accumulators; i++) {
         source_line(state->source, "    %s fold%d;",
-                    value_type(folded_type(step, i), state->width).text, i);
+                    value_type(state_field_type(state->source, i), state->width).text, i);
         if (keeps_position(&step->accumulators[i]))
             source_line(state->source, "    %s where%d;", state->where_type.text, i);
     }
@@ -92,9 +100,8 @@ static void write_nothing(const struct state *state)
     source_line(state->source, "\nINLINE %s_state %s_state_nothing(void)\n{\n    %s_state out;",
                 prefix, prefix, prefix);
     for (int i = 0; i < step->n_accumulators; i++) {
-        source_line(
-            state->source, "    out.fold%d = %s;", i,
-            fold_identity(step->accumulators[i].fold, folded_type(step, i), state->width).text);
+        source_line(state->source, "    out.fold%d = %s;", i,
+                    fold_identity(step->accumulators[i].fold, folded_type(step, i), 1).text);
         if (keeps_position(&step->accumulators[i]))
             source_line(state->source, "    out.where%d = INDEX_MAX;", i);
     }
@@ -105,7 +112,7 @@ static void write_positioned_join(const struct state *state, int i)
 {
     struct source *source = state->source;
     const char *where = state->where_type.text;
-    enum type mask = signed_type(value_size(folded_type(state->step, i)));
+    enum type mask = signed_type(value_size(state_field_type(state->source, i)));
     source_line(source, "    const %s wins%d = convert_%s(BEATS(b.fold%d, %c, a.fold%d)) |", where,
                 i, where, i, state->step->accumulators[i].fold == FOLD_ARGMIN ? '<' : '>', i);
     source_line(source, "        (convert_%s(TIES(b.fold%d, a.fold%d)) & (b.where%d < a.where%d));",
@@ -115,23 +122,91 @@ static void write_positioned_join(const struct state *state, int i)
     source_line(source, "    a.where%d = wins%d ? b.where%d : a.where%d;", i, i, i, i);
 }
 
-static void write_join(const struct state *state)
+static void write_plain_join(const struct state *state, int i)
+{
+    enum type type = state_field_type(state->source, i);
+    const struct value pair[] = {value_named(type, state->width, "a.fold%d", i),
+                                 value_named(type, state->width, "b.fold%d", i)};
+    operation_write(state->source, value_named(type, state->width, "joined%d", i),
+                    fold_operation(state->step->accumulators[i].fold), pair);
+    source_line(state->source, "    a.fold%d = joined%d;", i, i);
+}
+
+static void begin_pairing(const struct state *state, const char *name, const char *more_params)
 {
     const char *prefix = state->prefix;
-    source_line(state->source, "\nINLINE %s_state %s_state_join(%s_state a, %s_state b)\n{", prefix,
-                prefix, prefix, prefix);
+    source_line(state->source, "\nINLINE %s_state %s_state_%s(%s_state a, %s_state b%s)\n{", prefix,
+                prefix, name, prefix, prefix, more_params);
+}
+
+static void write_join(const struct state *state)
+{
+    begin_pairing(state, "join", "");
+    for (int i = 0; i < state->step->n_accumulators; i++)
+        if (keeps_position(&state->step->accumulators[i]))
+            write_positioned_join(state, i);
+        else
+            write_plain_join(state, i);
+    source_line(state->source, "    return a;\n}");
+}
+
+/* b is the later, so it loses every tie: except to a left-out point, which has no position. */
+static void write_positioned_append(const struct state *state, int i)
+{
+    struct source *source = state->source;
+    const struct accumulator *accumulator = &state->step->accumulators[i];
+    struct value a = value_named(state_field_type(state->source, i), state->width, "a.fold%d", i);
+    struct value b = value_named(a.type, state->width, "b.fold%d", i);
+    struct value a_at = value_named(state->index, state->width, "a.where%d", i);
+    struct value b_at = value_named(state->index, state->width, "b.where%d", i);
+    source_line(source, "    EACH_LANE (%d) {", state->width);
+    source_line(source, "        bool wins = BEATS(%s, %c, %s);", value_lane(b).text,
+                accumulator->fold == FOLD_ARGMIN ? '<' : '>', value_lane(a).text);
+    if (accumulator->predicate != NO_INSTR)
+        source_line(source, "        wins |= %s == INDEX_MAX;", value_lane(a_at).text);
+    source_line(source, "        %s = wins ? %s : %s;", value_lane(a).text, value_lane(b).text,
+                value_lane(a).text);
+    source_line(source, "        %s = wins ? %s : %s;\n    }", value_lane(a_at).text,
+                value_lane(b_at).text, value_lane(a_at).text);
+}
+
+bool sums_small_terms(const struct step *step, int number)
+{
+    const struct instr *term = &step->code[step->accumulators[number].value];
+    if (step->accumulators[number].fold != FOLD_SUM || !type_is_integer(term->type) ||
+        term->kind != INSTR_OP || term->op != OP_CAST)
+        return false;
+    enum type from = step->code[term->args[0]].type;
+    return type_size(term->type) == 8 && !type_is_float(from) && type_size(from) <= 2;
+}
+
+static void write_append(const struct state *state)
+{
+    const struct step *step = state->step;
+    struct phrase small = value_type(TYPE_I32, state->width);
+    begin_pairing(state, "append", "");
+    for (int i = 0; i < step->n_accumulators; i++) {
+        if (keeps_position(&step->accumulators[i]))
+            write_positioned_append(state, i);
+        else if (sums_small_terms(step, i))
+            source_line(state->source,
+                        "    a.fold%d = convert_%s(convert_%s(a.fold%d) + convert_%s(b.fold%d));",
+                        i, value_type(state_field_type(state->source, i), state->width).text,
+                        small.text, i, small.text, i);
+        else
+            write_plain_join(state, i);
+    }
+    source_line(state->source, "    return a;\n}");
+}
+
+static void write_keep(const struct state *state)
+{
+    begin_pairing(state, "keep", ", int pass");
     for (int i = 0; i < state->step->n_accumulators; i++) {
         const struct accumulator *accumulator = &state->step->accumulators[i];
-        if (keeps_position(accumulator)) {
-            write_positioned_join(state, i);
-            continue;
-        }
-        enum type type = folded_type(state->step, i);
-        const struct value pair[] = {value_named(type, state->width, "a.fold%d", i),
-                                     value_named(type, state->width, "b.fold%d", i)};
-        operation_write(state->source, value_named(type, state->width, "joined%d", i),
-                        fold_operation(accumulator->fold), pair);
-        source_line(state->source, "    a.fold%d = joined%d;", i, i);
+        source_line(
+            state->source, "    if (pass == %d)\n        a.fold%d = b.fold%d%s;", accumulator->pass,
+            i, i, keeps_position(accumulator) ? phrase(", a.where%d = b.where%d", i, i).text : "");
     }
     source_line(state->source, "    return a;\n}");
 }
@@ -145,7 +220,7 @@ static void write_absorb(const struct state *state)
                 prefix, prefix, prefix, prefix, prefix);
     source_line(source, "{\n    %s_state out = %s_state_join(total, more);", prefix, prefix);
     for (int i = 0; i < state->step->n_accumulators; i++) {
-        enum type type = folded_type(state->step, i);
+        enum type type = state_field_type(state->source, i);
         if (state->step->accumulators[i].fold != FOLD_SUM || !type_is_float(type))
             continue;
         source_need(source, "rows/compensate.cl", type, state->width);
@@ -164,7 +239,7 @@ static void write_lane(const struct state *state)
                         "    narrow_state out;");
     for (int i = 0; i < state->step->n_accumulators; i++) {
         source_line(source, "    out.fold%d = LANE(%s, all.fold%d);", i,
-                    value_type(folded_type(state->step, i), 1).text, i);
+                    value_type(state_field_type(state->source, i), 1).text, i);
         if (keeps_position(&state->step->accumulators[i]))
             source_line(source, "    out.where%d = LANE(index_t, all.where%d);", i, i);
     }
@@ -177,93 +252,9 @@ void state_write(struct source *source, int width)
     write_type(&state);
     write_nothing(&state);
     write_join(&state);
+    write_append(&state);
+    write_keep(&state);
     write_absorb(&state);
     if (width > 1)
         write_lane(&state);
-}
-
-/* Gives the body the `results` of the passes before `pass`. */
-static void give_results(struct body *body, int pass, int width)
-{
-    const struct step *step = body->source->step;
-    struct phrase where = value_type(index_type(step, &body->source->tuning), width);
-    for (int i = 0; i < step->n_accumulators && step->accumulators[i].pass < pass; i++) {
-        struct phrase result = phrase("results.fold%d", i);
-        if (keeps_position(&step->accumulators[i]))
-            result = phrase("convert_%s(results.where%d == INDEX_MAX ? (%s)-1 : results.where%d)",
-                            value_type(TYPE_I64, width).text, i, where.text, i);
-        body_give_result(body, i, width, result.text);
-    }
-}
-
-/* Sets a field of `out`, which holds the identity, at the points that count. */
-static void write_kept(struct body *body, const struct accumulator *accumulator, const char *field,
-                       struct value value)
-{
-    if (accumulator->predicate != NO_INSTR) {
-        const struct value choice[] = {body_value(body, accumulator->predicate), value,
-                                       value_named(value.type, body->width, "out.%s", field)};
-        value = value_named(value.type, body->width, "kept_%s", field);
-        operation_write(body->source, value, OP_SELECT, choice);
-    }
-    source_line(body->source, "    out.%s = wanted ? %s : out.%s;", field,
-                value_spread(value, body->width).text, field);
-}
-
-static void write_lifted(struct body *body, int number)
-{
-    struct source *source = body->source;
-    const struct accumulator *accumulator = &source->step->accumulators[number];
-    write_kept(body, accumulator, phrase("fold%d", number).text,
-               body_value(body, accumulator->value));
-    if (!keeps_position(accumulator))
-        return;
-    int width = body->axis < source->step->row_rank ? 1 : body->width;
-    struct value position =
-        value_named(index_type(source->step, &source->tuning), width, "position%d", number);
-    value_set_lanes(source, position, "position_in_row(s, p)%s", width > 1 ? " + lane" : "");
-    write_kept(body, accumulator, phrase("where%d", number).text, position);
-}
-
-static void write_pass(struct source *source, int pass, int width, int axis, int row_width)
-{
-    const char *prefix = width_name(width);
-    struct body body = body_begin(source, width, axis);
-    source_line(
-        source,
-        "INLINE %s_state %s_pass%d(const step_t *s, point p, bool wanted, %s_state results)",
-        prefix, prefix, pass, width_name(row_width));
-    source_line(source, "{\n    %s_state out = %s_state_nothing();", prefix, prefix);
-    give_results(&body, pass, row_width);
-    for (int i = 0; i < source->step->n_accumulators; i++)
-        if (source->step->accumulators[i].pass == pass)
-            write_lifted(&body, i);
-    source_line(source, "    return out;");
-    body_end(&body);
-}
-
-void state_write_lift(struct source *source, int width, int axis, int row_width)
-{
-    const char *prefix = width_name(width);
-    for (int pass = 0; pass < state_passes(source->step); pass++)
-        write_pass(source, pass, width, axis, row_width);
-    source_line(source,
-                "\nINLINE %s_state %s_state_lift(const step_t *s, point p, int pass, bool wanted,\n"
-                "    %s_state results)\n{",
-                prefix, prefix, width_name(row_width));
-    for (int pass = 0; pass < state_passes(source->step); pass++)
-        source_line(source, "    if (pass == %d)\n        return %s_pass%d(s, p, wanted, results);",
-                    pass, prefix, pass);
-    source_line(source, "    return %s_state_nothing();\n}", prefix);
-}
-
-void state_write_stores(struct source *source, const char *name, bool per_row, int width, int axis,
-                        int results_width)
-{
-    struct body body = body_begin(source, width, axis);
-    source_line(source, "INLINE void %s_%s(const step_t *s, point p, %s_state results)\n{",
-                width_name(width), name, width_name(results_width));
-    give_results(&body, state_passes(source->step), results_width);
-    body_stores(&body, per_row);
-    body_end(&body);
 }

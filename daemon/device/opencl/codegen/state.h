@@ -4,6 +4,18 @@
 
 #include "device/opencl/codegen/body.h"
 
+static inline bool keeps_position(const struct accumulator *accumulator)
+{
+    return accumulator->fold == FOLD_ARGMIN || accumulator->fold == FOLD_ARGMAX;
+}
+
+/* The type of an accumulator's field. A GPU has no arithmetic narrower than 32 bits, and would cut
+ * a narrower field down again after each join. */
+enum type state_field_type(const struct source *source, int number);
+
+/* Whether a 64-bit sum is of casts of integers so narrow that 32 bits hold a batch of them. */
+bool sums_small_terms(const struct step *step, int number);
+
 /* At least the size of the struct with `width` lanes. */
 size_t state_size(const struct step *step, enum type index, int width);
 int state_passes(const struct step *step);
@@ -20,3 +32,6 @@ void state_write_lift(struct source *source, int width, int axis, int row_width)
 /* Writes `name`(s, p, results), with the width's prefix, which makes one class of stores. */
 void state_write_stores(struct source *source, const char *name, bool per_row, int width, int axis,
                         int results_width);
+/* Writes carrying_state_lift and carrying_store_point, for `width` points along the row. Their last
+ * parameter, a `carried *`, takes a unit's values from one pass to the next and to the stores. */
+void state_write_carrying(struct source *source, int width);

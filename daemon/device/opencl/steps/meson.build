@@ -12,6 +12,7 @@ daemon_sources += files(
   'raster.c',
   'order.c',
   'reduce.c',
+  'reduce_fit.c',
   'rows.c',
   'scan.c',
   'scatter.c',

@@ -1,6 +1,6 @@
 /* STEP_REDUCE: one kernel, or two where rows are few and long enough to be cut into parts. */
 #include "device/opencl/steps/launchers.h"
-#include "device/opencl/steps/rows.h"
+#include "device/opencl/steps/reduce_fit.h"
 
 static void write_point_stores(struct source *source, const struct row_method *method, int width)
 {
@@ -8,19 +8,27 @@ static void write_point_stores(struct source *source, const struct row_method *m
     source_include_sized(source, "rows/store_points.cl", width);
 }
 
-static void write_tasks(struct source *source, const struct row_method *method, int width)
+static void write_store_row(struct source *source, const struct row_method *method, int width)
 {
     state_write_stores(source, "store_row", true, width, method->axis, width);
+}
+
+static void write_tasks(struct source *source, const struct row_method *method, int width)
+{
+    write_store_row(source, method, width);
     source_include_sized(source, "rows/reduce.cl", width);
 }
 
-static void write_program(struct source *source, const void *memory)
+static void write_held(struct source *source, const struct row_method *method)
 {
-    const struct row_method *method = memory;
+    source_define(source, "SURE_UNITS", method->sure_units);
+    write_store_row(source, method, 1);
+    source_include_sized(source, "rows/held.cl", method->width);
+}
+
+static void write_streamed(struct source *source, const struct row_method *method)
+{
     int widest_row = row_width(method, method->width);
-    rows_write(source, method);
-    source_define(source, "PASSES", state_passes(source->step));
-    source_define(source, "STORES_POINTS", method->stores_points);
     source_line(source, "#define BOARD %s_state", width_name(widest_row));
     if (method->stores_points)
         write_point_stores(source, method, 1);
@@ -30,18 +38,75 @@ static void write_program(struct source *source, const void *memory)
     if (widest_row > 1)
         write_tasks(source, method, widest_row);
     source_include_typed(source, "rows/kernel.cl", "reduce");
-    if (!method->whole_rows)
-        source_include_typed(source, "rows/kernel.cl", "reduce_parts");
+    if (method->whole_rows)
+        return;
+    /* Parts are joined by as many lanes as suit their number. */
+    source_line(source, "#undef LANES_LOG2");
+    source_include_typed(source, "rows/kernel.cl", "reduce_parts");
+}
+
+static void write_program(struct source *source, const void *memory)
+{
+    const struct row_method *method = memory;
+    rows_write(source, method);
+    source_define(source, "PASSES", state_passes(source->step));
+    source_define(source, "STORES_POINTS", method->stores_points);
+    (method->held_rows ? write_held : write_streamed)(source, method);
+}
+
+static struct row_method choose_method(const struct launch *launch, const struct tuning *tuning)
+{
+    struct row_method method = {0};
+    row_method_choose(launch->step, tuning, &method);
+    if (reduce_is_worth_fitting(launch->step, tuning))
+        reduce_fit(launch, tuning, &method);
+    return method;
+}
+
+static enum status run_held(struct launch *launch, const struct generator *generator)
+{
+    const struct prepared *prepared = NULL;
+    TRY(generator_prepare(launch, generator, &prepared));
+    const struct row_method *method = (const void *)prepared->method;
+    const struct step *step = launch->step;
+    struct spans along =
+        spans_of(step, prepared->index, step->row_rank, step->rank - 1, method->width);
+    int64_t rows = step_rows(step);
+    int64_t group_rows = (int64_t)(method->group_size >> method->lanes_log2) * method->held_rows;
+    struct call call = step_call(launch, prepared->program, "reduce_held");
+    call_bytes(&call, &rows, sizeof(rows));
+    call_bytes(&call, method->width > 1 ? &along.wide : &along.narrow, sizeof(struct span));
+    return call_enqueue(&call, (size_t)divide_up(rows, group_rows), (size_t)method->group_size);
 }
 
 static enum status run(struct launch *launch)
 {
     static const struct generator generator = {sizeof(struct row_method), row_method_choose,
                                                write_program};
+    struct prepared *prepared = NULL;
+    TRY(generator_choose(launch, &generator, &prepared));
+    /* Each launch of a step may bind arrays of another alignment. */
+    if (reduce_is_worth_fitting(launch->step, &prepared->tuning)) {
+        const struct row_method fitted = choose_method(launch, &prepared->tuning);
+        generator_change_method(&generator, prepared, &fitted);
+    }
+    if (((const struct row_method *)prepared->method)->held_rows)
+        return run_held(launch, &generator);
     struct row_launch rows;
     TRY(rows_begin(&rows, launch, &generator));
     TRY(rows_run_parts(&rows, "reduce"));
     return rows.shape.parts > 1 ? rows_run_joined(&rows, "reduce_parts") : OK;
 }
 
-const struct launcher reduce_launcher = {run, rows_describe};
+static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    const struct tuning tuning = tuning_of(facts);
+    const struct row_method method = choose_method(&(struct launch){facts, step}, &tuning);
+    if (method.held_rows)
+        text_printf(out, "held rows, %d wide, %d lanes of %d, %d at once", method.width,
+                    1 << method.lanes_log2, method.batch, method.held_rows);
+    else
+        rows_describe_method(facts, step, &tuning, &method, out);
+}
+
+const struct launcher reduce_launcher = {run, describe};

@@ -12,7 +12,7 @@ enum {
     MOST_SERIAL_PARTS = 256,
 };
 
-static bool varies(const struct step *step, int access, int first_axis, int end_axis)
+bool access_varies(const struct step *step, int access, int first_axis, int end_axis)
 {
     for (int axis = first_axis; axis < end_axis; axis++)
         if (stride_class(step, access, axis) != STRIDE_ZERO)
@@ -26,8 +26,8 @@ static bool memory_runs_across(const struct step *step)
     int across = 0;
     int along = 0;
     for (const struct instr *in = step->code; in < step->code + step->n_code; in++) {
-        if (in->kind != INSTR_LOAD || !varies(step, in->ref, 0, step->row_rank) ||
-            !varies(step, in->ref, step->row_rank, step->rank))
+        if (in->kind != INSTR_LOAD || !access_varies(step, in->ref, 0, step->row_rank) ||
+            !access_varies(step, in->ref, step->row_rank, step->rank))
             continue;
         across += stride_class(step, in->ref, step->row_rank - 1) == STRIDE_ONE;
         along += stride_class(step, in->ref, step->rank - 1) == STRIDE_ONE;
@@ -35,10 +35,31 @@ static bool memory_runs_across(const struct step *step)
     return across > 0 && across >= along;
 }
 
+int row_vector_width(const struct step *step, const struct tuning *tuning,
+                     const struct row_method *method)
+{
+    int width = vector_width(step, tuning, method->axis);
+    while (tuning->group_size > 1 && method->across && width > 1 &&
+           state_size(step, index_type(step, tuning), width) > MOST_STATE_BYTES)
+        width /= 2;
+    return width;
+}
+
+int row_group_size(const struct step *step, const struct tuning *tuning,
+                   const struct row_method *method)
+{
+    size_t shown_bytes =
+        state_size(step, index_type(step, tuning), row_width(method, method->width)) *
+        (size_t)(step->kind == STEP_SCAN ? method->batch : 1);
+    int group_size = tuning->group_size;
+    while (group_size > 1 && shown_bytes * (size_t)group_size > (size_t)tuning->local_bytes)
+        group_size /= 2;
+    return group_size;
+}
+
 void row_method_choose(const struct step *step, const struct tuning *tuning, void *memory)
 {
     struct row_method *method = memory;
-    enum type index = index_type(step, tuning);
     for (int i = 0; i < step->n_stores; i++)
         method->stores_points |= !step->stores[i].per_row;
     method->whole_rows =
@@ -46,17 +67,8 @@ void row_method_choose(const struct step *step, const struct tuning *tuning, voi
     method->across = memory_runs_across(step);
     method->axis = method->across ? step->row_rank - 1 : step->rank - 1;
     method->batch = tuning->batch;
-    method->width = vector_width(step, tuning, method->axis);
-    while (tuning->group_size > 1 && method->across && method->width > 1 &&
-           state_size(step, index, method->width) > MOST_STATE_BYTES)
-        method->width /= 2;
-
-    size_t shown_bytes = state_size(step, index, row_width(method, method->width)) *
-                         (size_t)(step->kind == STEP_SCAN ? method->batch : 1);
-    method->group_size = tuning->group_size;
-    while (method->group_size > 1 &&
-           shown_bytes * (size_t)method->group_size > (size_t)tuning->local_bytes)
-        method->group_size /= 2;
+    method->width = row_vector_width(step, tuning, method);
+    method->group_size = row_group_size(step, tuning, method);
 }
 
 void crew_write(struct source *source, int group_size)
@@ -70,14 +82,23 @@ void crew_write(struct source *source, int group_size)
 static void write_folds(struct source *source, const struct row_method *method, int width)
 {
     state_write(source, width);
-    state_write_lift(source, width, method->axis, row_width(method, width));
-    source_include_sized(source, "rows/fold.cl", width);
+    source_include_sized(source, "rows/along.cl", width);
+    bool fitted = method->fitted && width == method->width;
+    if (fitted && method->held_rows)
+        state_write_carrying(source, width);
+    else if (!method->held_rows)
+        state_write_lift(source, width, method->axis, row_width(method, width));
+    if (fitted)
+        source_include_sized(source, "rows/batch.cl", width);
+    if (!method->held_rows)
+        source_include_sized(source, fitted ? "rows/stream.cl" : "rows/fold.cl", width);
 }
 
-static void write_parts(struct source *source, int width)
+static void write_parts(struct source *source, const struct row_method *method, int width)
 {
     source_include_typed(source, "common/lanes.cl", phrase("%s_state", width_name(width)).text);
-    source_include_sized(source, "rows/parts.cl", width);
+    if (!method->held_rows)
+        source_include_sized(source, "rows/parts.cl", width);
 }
 
 void rows_write(struct source *source, const struct row_method *method)
@@ -87,13 +108,18 @@ void rows_write(struct source *source, const struct row_method *method)
     source_define(source, "BATCH", method->batch);
     source_define(source, "WIDE", method->width);
     source_define(source, "ACROSS", method->across);
+    if (method->fitted) {
+        source_define(source, "LANES_LOG2", method->lanes_log2);
+        source_define(source, "LANES", 1 << method->lanes_log2);
+        source_define(source, "HELD_ROWS", method->held_rows);
+    }
     source_include(source, "rows/rows.cl");
     write_folds(source, method, 1);
     if (method->width > 1)
         write_folds(source, method, method->width);
-    write_parts(source, 1);
+    write_parts(source, method, 1);
     if (row_width(method, method->width) > 1)
-        write_parts(source, method->width);
+        write_parts(source, method, method->width);
 }
 
 /* All that a launch's shape is worked out from. */
@@ -115,19 +141,15 @@ static int64_t groups_wanted(const struct layout *layout)
     return (int64_t)layout->facts->compute_units * layout->tuning->groups_per_unit;
 }
 
-static int log2_up(int64_t count)
-{
-    return count > 1 ? 64 - __builtin_clzll((uint64_t)count - 1) : 0;
-}
-
 /* As many lanes as have a batch each; but few, which need no barrier, if the rows alone fill the
  * device. A chain keeps them, so that fewer rows are under way and each stays in the cache. */
 static int choose_lanes_log2(const struct layout *layout, int64_t rows, int64_t length)
 {
     const struct row_method *method = layout->method;
     int64_t most = method->group_size;
+    int64_t side_by_side = MIN(rows, layout->step->dims[method->axis]);
     if (method->across)
-        most = MAX(most >> log2_up(MIN(rows, COALESCED_CREWS)), 1);
+        most = MAX(most >> log2_up(MIN(side_by_side, COALESCED_CREWS)), 1);
     int64_t few = method->across ? 1 : layout->tuning->row_lanes;
     if (!method->whole_rows && rows * few >= groups_wanted(layout) * method->group_size / 4)
         most = MIN(most, few);
@@ -232,16 +254,31 @@ enum status rows_run_joined(const struct row_launch *rows, const char *kernel_na
     return run_kernel(rows, kernel_name, &shape, 1);
 }
 
+struct row_shape rows_shape(const struct opencl_facts *facts, const struct step *step,
+                            const struct tuning *tuning, const struct row_method *method)
+{
+    const struct layout layout = {step, facts, tuning, method, index_type(step, tuning)};
+    return shape_of(&layout, method->width);
+}
+
+void rows_describe_method(const struct opencl_facts *facts, const struct step *step,
+                          const struct tuning *tuning, const struct row_method *method,
+                          struct text *out)
+{
+    struct row_shape shape = rows_shape(facts, step, tuning, method);
+    text_printf(out, "%s rows, %d wide", method->across ? "across" : "along", method->width);
+    if (shape.lanes_log2 > 0)
+        text_printf(out, ", %d lanes", 1 << shape.lanes_log2);
+    if (shape.parts > 1)
+        text_printf(out, ", %ld parts", shape.parts);
+    if (method->fitted)
+        text_printf(out, ", fitted");
+}
+
 void rows_describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
     struct tuning tuning = tuning_of(facts);
     struct row_method method = {0};
     row_method_choose(step, &tuning, &method);
-    const struct layout layout = {step, facts, &tuning, &method, index_type(step, &tuning)};
-    struct row_shape shape = shape_of(&layout, method.width);
-    text_printf(out, "%s rows, %d wide", method.across ? "across" : "along", method.width);
-    if (shape.lanes_log2 > 0)
-        text_printf(out, ", %d lanes", 1 << shape.lanes_log2);
-    if (shape.parts > 1)
-        text_printf(out, ", %ld parts", shape.parts);
+    rows_describe_method(facts, step, &tuning, &method, out);
 }

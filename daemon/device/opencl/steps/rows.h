@@ -11,9 +11,31 @@ struct row_method {
     int group_size, batch;
     int stores_points;
     int whole_rows; /* a row cannot be cut into parts */
+    /* The rest is only for a reduction whose program is fitted to its sizes (reduce_fit.h). */
+    int fitted, lanes_log2;
+    int held_rows;  /* that a crew takes at once, if a row is one batch; else 0 */
+    int sure_units; /* of such a batch, that every lane has */
 };
 
 void row_method_choose(const struct step *step, const struct tuning *tuning, void *memory);
+/* Two of its choices, each from the fields before it. */
+int row_vector_width(const struct step *step, const struct tuning *tuning,
+                     const struct row_method *method);
+int row_group_size(const struct step *step, const struct tuning *tuning,
+                   const struct row_method *method);
+
+/* Whether an access moves along any axis from `first_axis` up to `end_axis`. */
+bool access_varies(const struct step *step, int access, int first_axis, int end_axis);
+
+static inline int log2_down(int64_t count)
+{
+    return 63 - __builtin_clzll((uint64_t)count);
+}
+
+static inline int log2_up(int64_t count)
+{
+    return count > 1 ? log2_down(count - 1) + 1 : 0;
+}
 
 /* The lanes of what holds a row's results, in functions of `width`. */
 static inline int row_width(const struct row_method *method, int width)
@@ -41,4 +63,11 @@ enum status rows_run_parts(const struct row_launch *rows, const char *kernel_nam
 /* Runs a kernel on each row, with as many lanes as suit its saved parts. */
 enum status rows_run_joined(const struct row_launch *rows, const char *kernel_name);
 
+/* The shape of a launch whose vectors fit. */
+struct row_shape rows_shape(const struct opencl_facts *facts, const struct step *step,
+                            const struct tuning *tuning, const struct row_method *method);
+
+void rows_describe_method(const struct opencl_facts *facts, const struct step *step,
+                          const struct tuning *tuning, const struct row_method *method,
+                          struct text *out);
 void rows_describe(const struct opencl_facts *facts, const struct step *step, struct text *out);
