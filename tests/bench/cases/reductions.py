@@ -1,4 +1,7 @@
-"""Reductions of 1 GiB over each kind of axis and type, against the memory limit."""
+"""Reductions of 1 GiB over each kind of axis and type, against the memory limit.
+
+An input repeats PATTERN, so the host knows any row's answer from one period of it.
+"""
 
 import math
 from collections.abc import Iterator
@@ -11,8 +14,10 @@ from results import Result
 
 FULL_BYTES = 2**30
 TYPE_BYTES = {"f32": 4, "f16": 2, "bf16": 2, "i8": 1}
-TOLERANCE = {"f32": 1e-5, "f16": 2**-10, "bf16": 2**-7, "i8": 1e-12}
-SAMPLES, PIECE, PEAK = 5, 4096, 100
+TOLERANCE = {"f32": 1e-6, "f16": 2**-10, "bf16": 2**-7, "i8": 1e-12}
+PERIOD, SAMPLES = 100_003, 16
+PATTERN = np.random.default_rng(1).normal(0, 20, PERIOD).astype(np.int8)
+NULL_EVERY = 4  # values that are multiples of this are null, in an input that has nulls
 
 
 @dataclass(frozen=True)
@@ -23,15 +28,30 @@ class Reduction:
     axis: int = 0
     nulls: bool = False
 
-    def sized(self, n_bytes: int) -> list[int]:
-        """An odd size stays odd, so that its rows start at every alignment."""
-        count = n_bytes // (TYPE_BYTES[self.kind] + self.nulls)
-        rest = max(1, count // -math.prod(self.shape))
-        return [rest if size == -1 else size for size in self.shape]
+    @property
+    def element_bytes(self) -> int:
+        return TYPE_BYTES[self.kind] + self.nulls
 
+    @property
     def result_bytes(self) -> int:
         widens = self.function == "argmax" or (self.kind == "i8" and self.function != "max")
         return 8 if widens else TYPE_BYTES[self.kind]
+
+    def sized(self, n_bytes: int) -> list[int]:
+        rest = max(2, n_bytes // self.element_bytes // -math.prod(self.shape))
+        return [rest if size == -1 else size for size in self.shape]
+
+    def answer(self, shape: list[int], row: int) -> float:
+        length, stride = shape[self.axis], math.prod(shape[self.axis + 1 :])
+        start = row // stride * stride * length + row % stride
+        places = np.arange(min(length, PERIOD))
+        values = PATTERN[(start + places * stride) % PERIOD]
+        repeats = length // PERIOD + (places < length % PERIOD)
+        if self.nulls:
+            repeats[values % NULL_EVERY == 0] = 0
+        if self.function in ("max", "argmax"):
+            return float(getattr(np.where(repeats > 0, values, -np.inf), self.function)())
+        return float(values @ repeats / (repeats.sum() if self.function == "mean" else 1))
 
 
 REDUCTIONS = [
@@ -64,58 +84,36 @@ def memory_limit(bench: Bench) -> float:
 
 
 def make_input(bench: Bench, reduction: Reduction, shape: list[int]) -> None:
-    values = f"cast(randn({shape}, seed=1) * 8, {reduction.kind}, safe=false)"
+    bench.gpuc.put("pattern", PATTERN)
+    values = f"cast(pattern, {reduction.kind})"
     if reduction.nulls:
-        values = f"where(rand({shape}, seed=2) < 0.25, null, {values})"
-    bench.gpuc.run(f"x = {values}")
+        values = f"where(pattern % {NULL_EVERY} == 0, null, {values})"
+    count = math.prod(shape)
+    bench.gpuc.run(f"x = copy(broadcast_to({values}, [{count // PERIOD + 1}, {PERIOD}]))")
+    bench.gpuc.run(f"x = reshape(reshape(x, [-1])[:{count}], {shape})")
 
 
-def fetch(bench: Bench, text: str) -> np.ma.MaskedArray:
-    values = bench.gpuc.eval(f"fill_null(cast({text}, f64, safe=false), nan)")
-    return np.ma.masked_invalid(values)
-
-
-def check_some_rows(bench: Bench, reduction: Reduction, shape: list[int], text: str) -> None:
-    steps = [f"::-{max(1, size // SAMPLES)}" for size in shape]
-    steps[reduction.axis] = ":"
+def check_rows(bench: Bench, reduction: Reduction, shape: list[int], text: str) -> None:
+    rows = math.prod(shape) // shape[reduction.axis]
+    step = max(1, rows // SAMPLES)
     bench.gpuc.run(f"out = {text}")
-    expected = getattr(fetch(bench, f"x[{', '.join(steps)}]"), reduction.function)(reduction.axis)
-    del steps[reduction.axis]
-    got = fetch(bench, f"out[{', '.join(steps)}]")
-    check("gpuc", np.asarray(got), np.asarray(expected), TOLERANCE[reduction.kind])
-
-
-def check_long_rows(bench: Bench, reduction: Reduction, shape: list[int], text: str) -> None:
-    """Rows too long to fetch get a known peak, or are summed in another order and in f64."""
-    place = shape[0] - 3
-    bench.gpuc.run(f"x[{place}] = {PEAK}")
-    if reduction.function in ("max", "argmax"):
-        expected = np.full(shape[1:], PEAK if reduction.function == "max" else place)
-    else:
-        whole = shape[0] // PIECE * PIECE
-        pieces = f"reshape(x[:{whole}], {[PIECE, whole // PIECE, *shape[1:]]})"
-        rest = fetch(bench, f"x[{whole}:]")
-        expected = fetch(bench, f"sum(cast({pieces}, f64), axis=1)").sum(0) + rest.filled(0).sum(0)
-        if reduction.function == "mean":
-            expected /= bench.gpuc.eval(f"count({pieces}, axis=1)").sum(0) + rest.count(0)
-    tolerance = TOLERANCE[reduction.kind] * (reduction.function != "argmax")
-    check("gpuc", np.asarray(fetch(bench, text)), np.asarray(expected), tolerance)
+    got = bench.gpuc.eval(f"cast(reshape(out, [-1])[::-{step}], f64)")
+    expected = [reduction.answer(shape, row) for row in range(rows - 1, -1, -step)]
+    check("gpuc", got, expected, 0 if "max" in reduction.function else TOLERANCE[reduction.kind])
 
 
 def time_reduction(bench: Bench, reduction: Reduction, limit: float) -> Result:
     shape = reduction.sized(bench.length(FULL_BYTES))
     text = f"{reduction.function}(x{f', axis={reduction.axis}' if len(shape) > 1 else ''})"
     make_input(bench, reduction, shape)
-    is_long = reduction.axis == 0 and math.prod(shape[1:]) < 256
-    (check_long_rows if is_long else check_some_rows)(bench, reduction, shape, text)
+    check_rows(bench, reduction, shape, text)
 
     count = math.prod(shape)
-    n_bytes = count * (TYPE_BYTES[reduction.kind] + reduction.nulls)
-    n_bytes += count // shape[reduction.axis] * reduction.result_bytes()
+    n_bytes = count * reduction.element_bytes
+    n_bytes += count // shape[reduction.axis] * reduction.result_bytes
     size = " x ".join(f"{size:,}" for size in shape)
     work = f"{text}, {size} {reduction.kind}{' with nulls' if reduction.nulls else ''}"
     result = Result(work, bench.time(text), {"memory limit": n_bytes / limit})
-    bench.gpuc.remove_all()
     return result.with_rate(n_bytes / 1e9, "GB/s").expect_ratio("memory limit", 0.9)
 
 
