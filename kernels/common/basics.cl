@@ -41,7 +41,17 @@ typedef PASTE(u, INDEX) uindex_t;
 #else
 #define UNROLLED _Pragma("unroll")
 #define ITEM ((int)get_local_id(0))
+#ifdef POCL_DEVICE_ADDRESS_BITS
+/* Where a branch comes straight after a barrier, PoCL 3.1 may send every item the same way. An
+ * empty statement that the compiler must keep parts the two. */
+#define BARRIER()                     \
+    do {                              \
+        barrier(CLK_LOCAL_MEM_FENCE); \
+        __asm__ volatile("");         \
+    } while (0)
+#else
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
 #endif
 
 #define EACH_LANE(width) \

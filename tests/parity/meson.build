@@ -33,7 +33,7 @@ runs = {
   'GPU geometry': ['GPUC_PARITY_SEED=2', 'GPUC_TUNING=gpu,long_indices=1',
                    'GPUC_PARITY_CASE=unaligned_views,transpose_meets_rows,integer_totals,' +
                    'middle_axis,cumsum_of_integers,mask_rows,contended,matmul_fused,' +
-                   'one_group'],
+                   'kept_values_and_rows,one_group'],
 }
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()

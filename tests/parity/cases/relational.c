@@ -71,6 +71,13 @@ static const struct parity_case cases[] = {
      .steps = 6,
      .extra_launches = 4,
      .full_only = true},
+    /* The second column takes no load, so a branch directly follows a barrier. */
+    {"kept_values_and_rows",
+     "let t = table(x=x, row=arange(n))[keep]; t.x; t.row",
+     {{"x", "n"}, {"keep", "n", .type = GPUC_BOOL}},
+     ONLY(GPUC_U32),
+     .steps = 3,
+     .extra_launches = 3},
     {"join_unique_keys",
      "let j = join(table(x=x), table(x=arange(n)[::-1], v=v), on=\"x\", how=\"left\"); j.v",
      {{"x", "m", INDICES, .nulls = true}, {"v", "n", .type = GPUC_F32}},
