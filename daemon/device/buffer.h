@@ -5,6 +5,15 @@
 
 #include "device/device.h"
 
+/* What a query saw of the values in one view of a buffer (graph/functions/key_ranges.c), kept until
+ * a step next writes the buffer. It only saves a look: whoever uses it checks it. */
+struct seen_range {
+    int64_t offset, stride, count; /* of the view; `count` is 0 if nothing is kept */
+    enum type type;
+    bool is_whole; /* every element was seen, not a sample */
+    uint64_t low, span;
+};
+
 /* Creating a buffer reserves nothing. The device's thread gives it memory when a job first writes
  * it, and takes that back as soon as the loop thread has released it and the last command that
  * names it has been queued. So a temporary costs memory only between its first and last step,
@@ -16,6 +25,7 @@ struct buffer {
     uint64_t capacity_bytes;
     uint64_t used_bytes; /* arrays see only this much; an append claims more */
     int refs;            /* of arrays and other holders on the loop thread; jobs do not count */
+    struct seen_range seen;
 };
 
 /* With one reference and `used_bytes` equal to the capacity, which may be 0. NULL when out of host

@@ -50,6 +50,8 @@ daemon_sources += files(
   'functions/join.c',
   'functions/join_rows.c',
   'functions/key_codes.c',
+  'functions/key_digits.c',
+  'functions/key_origins.c',
   'functions/key_ranges.c',
   'functions/logic.c',
   'functions/math.c',

@@ -178,6 +178,8 @@ static void bind_step(const struct stage *stage, const struct planned_step *plan
     for (int i = 0; i < planned->step.n_slots; i++) {
         struct slot_source source = planned->slots[i];
         arguments->bindings[i] = storages[source.storage];
+        if (planned->step.slots[i].use != SLOT_READ)
+            storages[source.storage].buffer->seen.count = 0;
         if (source.placed_by != NO_NODE)
             arguments->bindings[i].offset += stage->nodes[source.placed_by]->layout.offset;
     }

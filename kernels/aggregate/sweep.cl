@@ -4,7 +4,7 @@ INLINE void SIZED(sweep)(const step_t *s, struct span span, struct table table)
 {
 #define DECLARE_BATCH(number, type, slot, bytes) VEC(type) batch##number[UNITS];
 #define LOAD(number, type, slot, bytes) batch##number[i] = SIZED(value##number)(s, p);
-#define PICK(number, type, slot, bytes) LANE(type, batch##number[i]),
+#define PICK(number, type, slot, bytes) TAKEN##number(LANE(type, batch##number[i])),
     enum {
         UNITS = WIDTH == WIDE ? BATCH : 1
     };

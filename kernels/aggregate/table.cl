@@ -72,7 +72,7 @@ INLINE void table_empty(const step_t *s, struct table table)
         type total = NOTHING##number;                                          \
         for (int copy = 0; copy < copies; copy++)                              \
             total = join##number(total, cells[(copy + entry) & (copies - 1)]); \
-        if (total != NOTHING##number)                                          \
+        if (!is_nothing##number(total))                                        \
             global_update##number(s->slot + position, total);                  \
     }
     const int copies = 1 << table.copies_log2;

@@ -127,6 +127,92 @@ START_TEST(a_key_that_the_sample_misses_gets_its_group)
 }
 END_TEST
 
+static uint64_t launches_to_count(const char *keys, const char *counts)
+{
+    uint64_t before = counter("kernel_launches");
+    assert_eval(test_format("group_by(%s, n=count()).n", keys), counts);
+    return counter("kernel_launches") - before;
+}
+
+START_TEST(a_keys_range_is_remembered_until_the_key_changes)
+{
+    assert_ok(eval_status("k = cast(arange(600000) // 200000, i32)"));
+    uint64_t first = launches_to_count("k", "[200000, 200000, 200000]");
+    uint64_t again = launches_to_count("k", "[200000, 200000, 200000]");
+    ck_assert_uint_lt(again, first);
+
+    assert_ok(eval_status("k[:200000] = 3"));
+    ck_assert_uint_eq(launches_to_count("k", "[200000, 200000, 200000]"), first);
+    ck_assert_uint_eq(launches_to_count("k", "[200000, 200000, 200000]"), again);
+    for (int key = 4; key <= 5; key++) { /* the second append has room in the buffer */
+        assert_ok(
+            eval_status(test_format("k = concatenate([k, full([50000], %d, dtype=i32)])", key)));
+        const char *counts =
+            test_format("[200000, 200000, 200000, 50000%s]", key == 5 ? ", 50000" : "");
+        ck_assert_uint_eq(launches_to_count("k", counts), first);
+    }
+}
+END_TEST
+
+START_TEST(a_remembered_range_hides_no_key)
+{
+    assert_ok(eval_status("k = cast(arange(600000) // 200000 * 100, i32); head = k[:300000];"
+                          "tail = k[300000:]; odd = where(k > 0, k, null)"));
+    assert_eval("group_by(head).key0; group_by(tail).key0", "[0, 100]; [100, 200]");
+    assert_eval("group_by(odd).key0; group_by(k[k < 150]).key0; group_by(k).key0",
+                "[100, 200, null]; [0, 100]; [0, 100, 200]");
+    assert_ok(eval_status("k[5] = 7000"));
+    for (int turn = 0; turn < 2; turn++)
+        assert_eval("group_by(k).key0; group_by(k[k != 100]).key0",
+                    "[0, 100, 200, 7000]; [0, 200, 7000]");
+}
+END_TEST
+
+START_TEST(keys_of_every_type_come_back)
+{
+    static const char *const types[] = {"i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"};
+    for (size_t i = 0; i < sizeof(types) / sizeof(*types); i++)
+        assert_eval(
+            test_format("group_by(a=array([5, -128, null, 5, 0], dtype=%s), b=[1, 2, 3, 0, 4])",
+                        types[i]),
+            "{a: [-128, 0, 5, 5, null], b: [2, 4, 0, 1, 3]}");
+    assert_eval(
+        "let day = date(\"1969-12-30\"); let g = group_by(d=day + [9, 0, 9], b=[true, false,"
+        "true], u=array([255, 0, 255], dtype=u8)); g.d == day + [0, 9]; g.b; g.u",
+        "[true, true]; [false, true]; [0, 255]");
+}
+END_TEST
+
+/* Each of 20,000 keys is in rows i and i + 20,000, which is more than the first table holds. */
+START_TEST(many_sparse_keys_are_sorted)
+{
+    assert_ok(eval_status("row = arange(40000); k = (19999 - row % 20000) * 1000003"));
+    assert_ok(eval_status(
+        "g = group_by(k, n=count(), s=sum(row), m=median(row), v=var(row), d=count_distinct(row),"
+        "above=sum(row > mean(row)), some=count(where(row < 30000, row, null)))"));
+    assert_eval("let i = 19999 - arange(20000); all(g.key0 == arange(20000) * 1000003);"
+                "all(g.n == 2 and g.s == 2 * i + 20000 and g.m == i + 10000 and g.v == 1e8);"
+                "all(g.d == 2 and g.above == 1 and g.some == where(i < 10000, 2, 1))",
+                "true; true; true");
+    assert_eval("let t = table(k=where(row == 39999, null, k), row=row)[row >= 21000];"
+                "let g = group_by(t.k, s=sum(t.row)); len(g.k); g.k[-2:]; g.s[-2:]",
+                "19000; [18999056997, null]; [21000, 39999]");
+    assert_eval("let g = group_by(a=k * 400000000, b=-k * 400000000, n=count());"
+                "len(g.n); all(g.a == -g.b); count_distinct(k)",
+                "20000; true; 20000");
+    ck_assert_int_ne(eval_status("group_by(k, s=sum(1 // (row % 10000 - 7)))"), GPUC_OK);
+    assert_contains(session.err.message, "at position 7");
+}
+END_TEST
+
+START_TEST(a_sum_of_zero_is_still_a_group)
+{
+    assert_eval("let g = group_by(k=[0, 2, 2, 5], s=sum([-0.0, 1, -1, null])); g.k; 1 / g.s",
+                "[0, 2, 5]; [inf, inf, inf]");
+    assert_eval("1 / bincount([0, 2], weights=[-0.0, 1])", "[inf, inf, 1]");
+}
+END_TEST
+
 START_TEST(sums_are_wide)
 {
     assert_eval("let x = arange(1, 11, dtype=i32); x[0] = 2147483647\n"
@@ -216,6 +302,11 @@ Suite *test_suite(void)
     tcase_add_test(groups, filtered_rows_are_in_no_group_and_raise_nothing);
     tcase_add_test(groups, keys_of_any_range_are_told_apart);
     tcase_add_test(groups, a_key_that_the_sample_misses_gets_its_group);
+    tcase_add_test(groups, a_keys_range_is_remembered_until_the_key_changes);
+    tcase_add_test(groups, a_remembered_range_hides_no_key);
+    tcase_add_test(groups, keys_of_every_type_come_back);
+    tcase_add_test(groups, many_sparse_keys_are_sorted);
+    tcase_add_test(groups, a_sum_of_zero_is_still_a_group);
     tcase_add_test(groups, sums_are_wide);
     tcase_add_test(groups, a_group_of_nulls_has_no_mean);
     tcase_add_test(groups, columns_of_no_rows_outlive_each_other);

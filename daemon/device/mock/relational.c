@@ -9,6 +9,11 @@ static void fill(struct interpreter *in, int slot, union scalar value)
         slot_write(in, slot, i, value);
 }
 
+static bool is_f64_sum(const struct step *step, int output)
+{
+    return step->params[output] == FOLD_SUM && step->slots[step->dense[output]].type == TYPE_F64;
+}
+
 enum status mock_aggregate(struct interpreter *in)
 {
     const struct step *step = in->step;
@@ -17,14 +22,18 @@ enum status mock_aggregate(struct interpreter *in)
     for (int i = 0; i < step->n_dense; i++) {
         enum type type = step->slots[step->dense[i]].type;
         struct folder nothing = folder_start((enum fold)step->params[i], type);
-        fill(in, step->dense[i], folder_result(&nothing));
+        fill(in, step->dense[i],
+             is_f64_sum(step, i) ? (union scalar){.f = -0.0} : folder_result(&nothing));
     }
     FOR_POINTS (in) {
         expression_evaluate(&roots, in);
         int64_t position = in->values[step->roots[0]].i;
-        for (int i = 0; i < step->n_dense && position >= 0; i++)
-            slot_fold(in, step->dense[i], position, (enum fold)step->params[i],
-                      in->values[step->roots[i + 1]]);
+        for (int i = 0; i < step->n_dense && position >= 0; i++) {
+            union scalar value = in->values[step->roots[i + 1]];
+            if (is_f64_sum(step, i))
+                value.f += 0.0;
+            slot_fold(in, step->dense[i], position, (enum fold)step->params[i], value);
+        }
     }
     return in->status;
 }

@@ -77,12 +77,14 @@ static struct object trace_bincount(struct graph *g, const struct call *call)
     struct key_codes bins = find_bins(g, x);
     int64_t count = MAX(bins.count, least);
     bins.count = MAX(count, 1);
-    struct groups groups = groups_of_codes(g, bins);
+    struct groups groups = groups_of_codes(bins);
     const struct folder *folder = &groups.folder;
     struct node *totals =
         weights.data
             ? folder->fold(g, folder, FOLD_SUM, node_cast(g, weights.data, TYPE_F64), weights.valid)
             : folder->count(g, folder, NULL);
+    if (weights.data)
+        totals = node_binary_int(g, OP_ADD, totals, 0); /* an empty bin's sum is -0.0 */
     return object_tensor(tensor_of(node_slice(g, totals, 0, 0, count, 1)));
 }
 

@@ -202,15 +202,6 @@ static struct tensor trace_result(struct trace *t, const struct grouping *groupi
     return tensor_settle(g, result);
 }
 
-static struct tensor key_of_groups(struct graph *g, const struct groups *groups, struct tensor key)
-{
-    key.keep = NULL;
-    key = groups_first(g, groups, key);
-    if (type_is_float(key.type))
-        key.data = node_binary_int(g, OP_ADD, key.data, 0); /* -0.0 is 0.0 */
-    return key;
-}
-
 void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
                     const struct item *expressions, int n_expressions, struct tensor *results)
 {
@@ -229,6 +220,5 @@ void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
     for (int i = 0; i < n_expressions; i++)
         results[i] = trace_result(t, &grouping, &expressions[i]);
     t->interceptor = NULL;
-    for (int i = 0; i < n_keys; i++)
-        keys[i] = key_of_groups(g, &grouping.groups, keys[i]);
+    groups_keys(g, &grouping.groups, keys);
 }

@@ -31,8 +31,7 @@ static struct node *fold_codes(struct graph *g, const struct folder *folder, enu
         values = node_select(g, predicate, values, identity(g, fold, type, predicate));
     if (type_size(type) < 4)
         values = node_cast(g, values, type_is_float(type) ? TYPE_F32 : TYPE_I32);
-    const struct key_codes *codes = codes_of(folder);
-    return node_cast(g, node_aggregate(g, fold, codes->rows, values, codes->count), type);
+    return node_cast(g, key_codes_fold(g, codes_of(folder), fold, values), type);
 }
 
 static struct node *spread_codes(struct graph *g, const struct folder *folder, struct node *results)
@@ -45,7 +44,7 @@ static struct node *count_codes(struct graph *g, const struct folder *folder, st
     return node_cast(g, key_codes_sizes(g, codes_of(folder), live), TYPE_I64);
 }
 
-struct groups groups_of_codes(struct graph *g, struct key_codes codes)
+struct groups groups_of_codes(struct key_codes codes)
 {
     struct folder folder = {.fold = fold_codes,
                             .spread = spread_codes,
@@ -53,29 +52,98 @@ struct groups groups_of_codes(struct graph *g, struct key_codes codes)
                             .shape = {1, {codes.count}},
                             .group_size = SIZE_VARIES,
                             .sums_in_f64 = true};
-    return (struct groups){folder, codes, key_codes_first_rows(g, &codes)};
+    return (struct groups){folder, codes};
 }
 
 struct groups groups_begin(struct graph *g, const struct key_request *request)
 {
-    return groups_of_codes(g, key_codes_find(g, request));
+    return groups_of_codes(key_codes_find(g, request));
+}
+
+static bool is_before_outputs(const struct node *node, int input, const void *context)
+{
+    (void)input;
+    (void)context;
+    return node->kind != NODE_OUTPUT && !node->memory.buffer;
+}
+
+/* The folds of the groups' rows that `by_code` are made from. What follows those is left to fuse
+ * with picking the groups. */
+static struct node_list folds_behind(struct graph *g, const struct key_codes *codes,
+                                     struct node_list by_code)
+{
+    struct node_list all = node_walk(g, by_code.items, by_code.count, is_before_outputs, NULL);
+    struct node_list folds = {0};
+    for (int i = 0; i < all.count; i++) {
+        const struct node *step =
+            all.items[i]->kind == NODE_OUTPUT ? all.items[i]->inputs[0] : NULL;
+        if (step && step->step.spec->kind == STEP_AGGREGATE &&
+            (step->inputs[0] == codes->rows || step->inputs[0] == codes->sorted.codes))
+            VECTOR_PUSH(g, folds, all.items[i]);
+    }
+    return folds;
+}
+
+/* A fold that shows which codes have rows. An f64 sum is -0.0 only for those that have none, so
+ * where there is one the rows need not be counted. */
+static struct node *find_witness(struct graph *g, const struct key_codes *codes,
+                                 struct node_list folds)
+{
+    for (int i = 0; i < folds.count; i++) {
+        struct node *fold = folds.items[i];
+        if (fold->type == TYPE_F64 && fold->inputs[0]->step.spec->params[0] == FOLD_SUM)
+            return fold;
+    }
+    return key_codes_sizes(g, codes, NULL);
+}
+
+static struct node *has_rows(struct graph *g, struct node *witness)
+{
+    if (witness->type != TYPE_F64)
+        return node_cast(g, witness, TYPE_BOOL);
+    return node_binary_int(g, OP_NE, node_map(g, OP_BITCAST, TYPE_I64, &witness), INT64_MIN);
+}
+
+/* How many codes are in use, in one number to read: it is negative if the guess failed. */
+static struct node *tally_codes(struct graph *g, const struct groups *groups)
+{
+    int64_t count = groups->codes.count;
+    struct node *marks = node_cast(g, groups->is_used, TYPE_I64);
+    if (groups->codes.guessed) {
+        struct node *is_last = node_binary_int(g, OP_EQ, node_iota(g, &marks->shape), count - 1);
+        marks = node_select(g, is_last, node_binary_int(g, OP_MUL, marks, -count), marks);
+    }
+    return node_reduce(g, FOLD_SUM, marks, NULL, 1);
+}
+
+/* A node of its own, which no arange shares, since a caller may mark its lineage. */
+static struct node *first_codes(struct graph *g, const struct key_codes *codes, int64_t count)
+{
+    struct node *numbers = node_binary_int(g, OP_ADD, node_iota(g, &(struct shape){1, {count}}), 0);
+    return node_pin(g, numbers, codes->rows->device);
 }
 
 bool groups_count(struct graph *g, struct groups *groups, struct node_list by_code)
 {
-    struct node *is_used = row_exists(g, groups->first_rows);
-    struct node *facts[] = {node_reduce(g, FOLD_SUM, node_cast(g, is_used, TYPE_I64), NULL, 1),
-                            node_slice(g, groups->first_rows, 0, groups->codes.count - 1, 1, 1)};
-    facts[1] = row_exists(g, facts[1]);
-    int n_facts = groups->codes.guessed ? 2 : 1;
-    for (int i = 0; i < n_facts; i++)
-        VECTOR_PUSH(g, by_code, facts[i]);
-    graph_realize(g, by_code.items, by_code.count);
-
-    union scalar read[2] = {0};
-    graph_read(g, facts, n_facts, read);
-    groups->used = node_compact(g, is_used, node_iota(g, &is_used->shape), read[0].i);
-    return !read[1].i;
+    struct node_list wanted = folds_behind(g, &groups->codes, by_code);
+    struct node *witness = find_witness(g, &groups->codes, wanted);
+    groups->is_used = has_rows(g, witness);
+    union scalar n_used = {.i = groups->codes.count};
+    struct node *tally = groups->codes.sorted.rows ? NULL : tally_codes(g, groups);
+    if (tally) {
+        VECTOR_PUSH(g, wanted, witness);
+        VECTOR_PUSH(g, wanted, tally);
+    }
+    graph_realize(g, wanted.items, wanted.count);
+    if (tally)
+        graph_read(g, &tally, 1, &n_used);
+    if (n_used.i < 0)
+        return false;
+    if (n_used.i == groups->codes.count - groups->codes.guessed)
+        groups->used = first_codes(g, &groups->codes, n_used.i);
+    else
+        groups->used = node_compact(g, groups->is_used, node_iota(g, &witness->shape), n_used.i);
+    return true;
 }
 
 struct groups groups_find(struct graph *g, struct key_request request)
@@ -92,16 +160,14 @@ struct tensor groups_pick(struct graph *g, const struct groups *groups, struct t
     return TENSOR_MOVE(g, by_code, node_gather, groups->used);
 }
 
-struct tensor groups_first(struct graph *g, const struct groups *groups, struct tensor by_row)
+void groups_keys(struct graph *g, const struct groups *groups, struct tensor *keys)
 {
-    struct node *rows = node_cast(g, node_gather(g, groups->first_rows, groups->used), TYPE_I64);
-    return TENSOR_MOVE(g, by_row, node_gather, rows);
+    origin_decode(g, groups->codes.origin, groups->used, keys);
 }
 
 struct tensor groups_spread(struct graph *g, const struct groups *groups, struct tensor by_group)
 {
-    struct node *counted =
-        node_scan(g, node_cast(g, row_exists(g, groups->first_rows), TYPE_I64), 0);
+    struct node *counted = node_scan(g, node_cast(g, groups->is_used, TYPE_I64), 0);
     struct node *group_of_row = code_look_up(g, counted, groups->codes.rows);
     return TENSOR_MOVE(g, by_group, code_look_up, node_binary_int(g, OP_SUB, group_of_row, 1));
 }
@@ -114,10 +180,11 @@ static struct node *takes_part(struct graph *g, const struct groups *groups, str
 
 struct tensor groups_count_distinct(struct graph *g, const struct groups *groups, struct tensor x)
 {
-    const struct tensor pair[] = {tensor_of(groups->codes.rows), tensor_moved(x, x.data, NULL)};
+    struct tensor pair[] = {tensor_of(groups->codes.rows), tensor_moved(x, x.data, NULL)};
     struct groups pairs =
         groups_find(g, (struct key_request){ARRAY_LEN(pair), {pair, takes_part(g, groups, x)}});
-    struct key_codes owners = {groups->codes.count, groups_first(g, &pairs, pair[0]).data};
+    groups_keys(g, &pairs, pair);
+    struct key_codes owners = {groups->codes.count, pair[0].data};
     return tensor_of(node_cast(g, key_codes_sizes(g, &owners, NULL), TYPE_I64));
 }
 

@@ -11,15 +11,15 @@
 struct groups {
     struct folder folder; /* gives a result for each code */
     struct key_codes codes;
-    struct node *first_rows; /* by code */
-    struct node *used;       /* set by groups_count: each group's code, ascending */
+    /* Set by groups_count: whether each code has rows, and each group's code, ascending. */
+    struct node *is_used, *used;
 };
 
 /* For codes that did not come from keys. */
-struct groups groups_of_codes(struct graph *g, struct key_codes codes);
+struct groups groups_of_codes(struct key_codes codes);
 struct groups groups_begin(struct graph *g, const struct key_request *request);
-/* Finds the groups, computing `by_code` in the same pass. False if the codes were guessed wrong:
- * then begin again without guessing. */
+/* Finds the groups, in one pass with the folds that `by_code` need. False if the codes were guessed
+ * wrong: then begin again without guessing. */
 bool groups_count(struct graph *g, struct groups *groups, struct node_list by_code);
 /* All of that, for groups whose aggregates can wait. */
 struct groups groups_find(struct graph *g, struct key_request request);
@@ -28,8 +28,8 @@ struct groups groups_find(struct graph *g, struct key_request request);
  * leave out the rows that are not live. */
 /* From a value for each code to one for each group. */
 struct tensor groups_pick(struct graph *g, const struct groups *groups, struct tensor by_code);
-/* From a value for each row to that of each group's first. */
-struct tensor groups_first(struct graph *g, const struct groups *groups, struct tensor by_row);
+/* Fills in each key's value for each group. */
+void groups_keys(struct graph *g, const struct groups *groups, struct tensor *keys);
 /* From a value for each group to one for each row. */
 struct tensor groups_spread(struct graph *g, const struct groups *groups, struct tensor by_group);
 

@@ -2,10 +2,10 @@
  * index an array. Rows get the same code exactly when their keys are the same, as order.h says.
  *
  * Keys that span a short range are their own codes, less the lowest; several are digits of one
- * number. A hash table numbers those that lie too far apart for that. Each key has one axis. */
+ * number. A hash table or a sort numbers those that lie too far apart. Each key has one axis. */
 #pragma once
 
-#include "graph/tensor.h"
+#include "graph/functions/key_origins.h"
 
 /* Some rows' keys. Only the rows where `live` (NULL for all) holds take part. */
 struct key_rows {
@@ -22,12 +22,19 @@ struct key_request {
     bool may_guess;
 };
 
+/* The numbers of the live rows in the order of their codes, and those codes. Both are i64. */
+struct sorted_rows {
+    struct node *rows, *codes;
+};
+
 struct key_codes {
     int64_t count; /* of codes, not all of which need be in use; at least 1 */
     /* i64. -1 for a row that is not live, and for a probe that no row can have the code of. */
     struct node *rows, *probes;
     /* The last code is for rows outside the guessed ranges. If any has it, ask again. */
     bool guessed;
+    const struct origin *origin;
+    struct sorted_rows sorted; /* if the codes came from a sort; every one is then in use */
 };
 
 /* Probes have the types and dictionaries of the rows' keys. Reads sizes back. */
@@ -40,6 +47,9 @@ static inline enum type row_number_type(int64_t n_rows)
     return n_rows < UINT32_MAX ? TYPE_U32 : TYPE_U64;
 }
 
+/* For each code, the fold of its rows' `values`, as node_aggregate. */
+struct node *key_codes_fold(struct graph *g, const struct key_codes *codes, enum fold fold,
+                            struct node *values);
 /* For each code, the number of the first row that has it, and how many do. */
 struct node *key_codes_first_rows(struct graph *g, const struct key_codes *codes);
 struct node *key_codes_sizes(struct graph *g, const struct key_codes *codes, struct node *live);

@@ -1,4 +1,5 @@
-/* A range is known from the type, or guessed from a sample, or measured by a pass over the keys. */
+/* A range is known from the type, or guessed from a sample, or measured by a pass over the keys.
+ * What was seen of a resident key stays with its buffer, and is the next query's guess. */
 #include "graph/functions/key_ranges.h"
 
 #include "graph/functions/move.h"
@@ -76,14 +77,56 @@ static struct key_rows sample_of(struct graph *g, const struct key_request *requ
     return (struct key_rows){keys};
 }
 
-/* False if the sampled ranges are too wide to be worth it. */
+/* NULL for a key that is computed. */
+static struct seen_range *memory_of(struct tensor key)
+{
+    return key.data->memory.buffer && !has_known_range(key) ? &key.data->memory.buffer->seen : NULL;
+}
+
+static struct seen_range sighting_of(struct tensor key, struct key_range range)
+{
+    const struct layout *layout = &key.data->memory.layout;
+    return (struct seen_range){layout->offset, layout->strides[0], key.data->count, key.data->type,
+                               range.is_whole, range.low,          range.span};
+}
+
+static void remember(const struct key_request *request, const struct key_range *ranges)
+{
+    for (int i = 0; i < request->n_keys; i++)
+        if (memory_of(request->rows.keys[i]))
+            *memory_of(request->rows.keys[i]) = sighting_of(request->rows.keys[i], ranges[i]);
+}
+
+static bool recall_key(struct tensor key, struct key_range *range)
+{
+    if (has_known_range(key)) {
+        *range = whole_range(key);
+        return true;
+    }
+    const struct seen_range *seen = memory_of(key), wanted = sighting_of(key, *range);
+    if (!seen || seen->offset != wanted.offset || seen->stride != wanted.stride ||
+        seen->count != wanted.count || seen->type != wanted.type)
+        return false;
+    *range = (struct key_range){seen->low, seen->span, seen->is_whole};
+    return true;
+}
+
+static bool recall(const struct key_request *request, struct key_range *ranges)
+{
+    for (int i = 0; i < request->n_keys; i++)
+        if (!recall_key(request->rows.keys[i], &ranges[i]))
+            return false;
+    return true;
+}
+
+/* False if the ranges are too wide to be worth it. A filter may leave a far narrower one. */
 static bool widen_to_guess(const struct key_request *request, int64_t most_codes,
                            struct key_range *ranges)
 {
     double combinations = 1;
     for (int i = 0; i < request->n_keys; i++) {
         struct tensor key = request->rows.keys[i];
-        if (!has_known_range(key)) {
+        if (!has_known_range(key) && (!ranges[i].is_whole || request->rows.live)) {
             if (ranges[i].span > WIDEST_GUESS)
                 return false;
             uint64_t margin = ranges[i].span / GUESS_MARGIN;
@@ -100,7 +143,10 @@ bool key_ranges_find(struct graph *g, const struct key_request *request, int64_t
                      struct key_range *ranges)
 {
     if (request->may_guess && can_sample(request)) {
-        measure(g, sample_of(g, request), request->n_keys, ranges);
+        if (!recall(request, ranges)) {
+            measure(g, sample_of(g, request), request->n_keys, ranges);
+            remember(request, ranges);
+        }
         /* A lone key that is sure to be hashed has no use for its range. */
         if (request->n_keys == 1 && !request->rows.live && ranges[0].span >= (uint64_t)most_codes) {
             ranges[0] = whole_range(request->rows.keys[0]);
@@ -110,5 +156,10 @@ bool key_ranges_find(struct graph *g, const struct key_request *request, int64_t
             return true;
     }
     measure(g, request->rows, request->n_keys, ranges);
+    if (!request->rows.live) {
+        for (int i = 0; i < request->n_keys; i++)
+            ranges[i].is_whole = true;
+        remember(request, ranges);
+    }
     return false;
 }

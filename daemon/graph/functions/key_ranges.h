@@ -5,6 +5,7 @@
 
 struct key_range {
     uint64_t low, span; /* the highest is low + span */
+    bool is_whole;      /* it was taken over every row */
 };
 
 /* Fills in a range for each key that covers the live rows, unless it gives true: then they are

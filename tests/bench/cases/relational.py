@@ -1,5 +1,7 @@
 """Group-by and join. Each answer is checked on the device, against a scatter or a gather."""
 
+import statistics
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -49,6 +51,18 @@ def time_group_by(bench: Bench, what: str, groups: int, group: str, spacing: int
     return result.with_rate(8 * rows / 1e9, "GB/s")
 
 
+def time_first_query(bench: Bench) -> float:
+    """A key that has just changed has no remembered range. Each query is waited for."""
+    times = []
+    for _ in range(9):
+        bench.gpuc.run("key[0] = key[1]")
+        started = time.perf_counter()
+        bench.gpuc.queue(GROUP_BY)
+        bench.gpuc.sync()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
 @case
 def group_by(bench: Bench) -> Iterator[Result]:
     rows, many = bench.length(FULL_ROWS), bench.length(10**6)
@@ -60,7 +74,10 @@ def group_by(bench: Bench) -> Iterator[Result]:
 
     few = time_group_by(bench, "100 groups", 100, uniform(100))
     few.peers = {**time_torch(bench, torch_group_by, "key", "value"), "memory limit": limit_s}
-    yield few.expect_ratio("memory limit", 0.5)
+    yield few.expect_ratio("memory limit", 0.8)
+    first = Result(f"{few.name}, the first query of a key", time_first_query(bench))
+    first.peers = {"memory limit": limit_s}
+    yield first
     usual = time_group_by(bench, f"{many:,} groups", many, uniform(many))
     usual.peers = time_torch(bench, torch_group_by, "key", "value")
     yield usual.expect_ratio("PyTorch", 4)

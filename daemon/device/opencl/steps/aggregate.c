@@ -49,10 +49,17 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
 static void write_join(struct source *source, int output, enum fold fold, enum type type)
 {
     const struct value pair[] = {value_named(type, 1, "a"), value_named(type, 1, "b")};
-    source_line(source, "#define NOTHING%d %s", output, fold_identity(fold, type, 1).text);
+    /* Adding 0.0 makes -0.0 into 0.0, so such a sum is -0.0 only until its first value. */
+    bool marks = type == TYPE_F64 && fold == FOLD_SUM;
+    source_line(source, "#define NOTHING%d %s", output,
+                marks ? "(-0.0)" : fold_identity(fold, type, 1).text);
+    source_line(source, "#define TAKEN%d(value) (value%s)", output, marks ? " + 0.0" : "");
     source_line(source, "\nINLINE VALUE join%d(VALUE a, VALUE b)\n{", output);
     operation_write(source, value_named(type, 1, "joined"), fold_operation(fold), pair);
     source_line(source, "    return joined;\n}");
+    source_line(source, "\nINLINE bool is_nothing%d(VALUE a)\n{", output);
+    source_line(source, "    return PASTE(as_, BITS)(a) == PASTE(as_, BITS)(NOTHING%d);\n}",
+                output);
 }
 
 static void write_updates(struct source *source, int output, enum fold fold)
