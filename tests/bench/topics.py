@@ -9,7 +9,7 @@ TOPICS = {
     "Arrays": ("arrays", "maps", "layouts", "reductions"),
     "Matrix products": ("tensor_cores", "matmul"),
     "Tensors": ("tensors",),
-    "Tables": ("order", "relational", "tpch"),
+    "Tables": ("order", "relational", "tpch", "files"),
     "Requests and transfers": ("latency", "transfers"),
     "Rendering": ("render",),
     "Python and Dask": ("python", "cluster"),
