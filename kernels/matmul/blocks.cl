@@ -62,9 +62,14 @@ INLINE void multiply_panel(global const sum_t *left, global const sums_t *panel,
             sums[i] = wide_multiply_add((sums_t)left[LEFT_AT(i / ITEM_RUNS, k)],
                                         panel[k * ITEM_RUNS + i % ITEM_RUNS], sums[i]);
     }
+    if (!first) {
+#pragma unroll
+        for (int i = 0; i < ITEM_M * ITEM_RUNS; i++)
+            sums[i] += totals[i];
+    }
 #pragma unroll
     for (int i = 0; i < ITEM_M * ITEM_RUNS; i++)
-        totals[i] = first ? sums[i] : totals[i] + sums[i];
+        totals[i] = sums[i];
 }
 
 /* The sums also lie panel by panel. */

@@ -69,6 +69,18 @@ START_TEST(a_change_reaches_a_pipeline_that_has_run_before)
     assert_contains(state_of("batch"), " default");
 }
 
+START_TEST(a_product_is_right_with_blocks_of_any_size)
+{
+    assert_ok(set("block_m", 50, 0));
+    assert_ok(set("block_n", 33, 0));
+    assert_ok(set("block_k", 17, 0));
+    /* Every row of the left is 0 to 69, and the right holds each column's number. */
+    assert_eval("let left = ones([203, 1]) * arange(70, dtype=f32)\n"
+                "let columns = arange(101, dtype=f32)\n"
+                "all(left @ (ones([70, 1]) * columns) == 2415 * columns)",
+                "true");
+}
+
 START_TEST(a_bad_change_changes_nothing)
 {
     const gpuc_setting two[] = {{"tile", 32}, {"batch", 3}};
@@ -274,6 +286,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(cpu, start, session_stop);
     tcase_set_timeout(cpu, 300);
     tcase_add_test(cpu, a_change_reaches_a_pipeline_that_has_run_before);
+    tcase_add_test(cpu, a_product_is_right_with_blocks_of_any_size);
     tcase_add_test(cpu, a_bad_change_changes_nothing);
     tcase_add_test(cpu, saved_values_outlive_the_daemon_until_they_are_reset);
     tcase_add_test(cpu, other_spaces_inherit_and_the_environment_overrides);

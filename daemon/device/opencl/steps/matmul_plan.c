@@ -11,10 +11,7 @@ enum {
     TINY_PRODUCT = 16,
     MANY_ELEMENTS = 4096,
 
-    /* The totals and both blocks take about 1 MiB of f32, and a panel half of a 32 KiB cache. */
-    CPU_TILE_M = 384,
-    CPU_TILE_N = 384,
-    CPU_TILE_K = 128,
+    CPU_TILE_M_GRANULE = 48,       /* a multiple of every item's rows and of every run */
     CPU_LEAST_TILE_WORK = 1 << 20, /* multiplications */
 };
 
@@ -79,8 +76,13 @@ static void plan_blocks(const struct matmul_problem *problem, struct matmul_plan
                        : problem->facts->float_vector_width >= 8 ? 32
                                                                  : 16;
     int run = vector_bytes / problem->sum_bytes;
-    struct matmul_tile tile = {CPU_TILE_M, CPU_TILE_N, CPU_TILE_K, vector_bytes == 64 ? 12 : 6,
-                               2 * run};
+    struct matmul_tile tile = {
+        .m = (int)round_up(problem->tuning.block_m, CPU_TILE_M_GRANULE),
+        .n = (int)round_up(problem->tuning.block_n, 2 * (int64_t)run),
+        .k = (int)round_up(problem->tuning.block_k, run),
+        .item_m = vector_bytes == 64 ? 12 : 6,
+        .item_n = 2 * run,
+    };
     plan->method =
         (struct matmul_method){MATMUL_BLOCKS,
                                tile,
