@@ -9,16 +9,13 @@ import importlib
 import os
 import pkgutil
 import signal
-import subprocess
 import sys
-import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import cub
 import page
 import report
+import warm_up
 from daemons import Build
 from harness import CASES, Bench
 from library import GpucError
@@ -63,15 +60,14 @@ def describe_setting(bench: Bench) -> dict[str, str]:
     }
 
 
-def build_cub_meanwhile(bench: Bench) -> None:
-    """nvcc takes as long as many cases do, and needs only one core."""
-
-    def build() -> None:
-        with suppress(OSError, subprocess.CalledProcessError):  # its cases will say so
-            cub.load_library(bench.build.lib_dir)
-
-    if bench.on_gpu and bench.with_peers:
-        threading.Thread(target=build).start()
+def prepare(bench: Bench, names: list[str], arguments: argparse.Namespace) -> dict[str, str]:
+    """Gives the setting. Finding that imports the peers, so kernels are compiled meanwhile."""
+    build = bench.build
+    flags = [f"--bin-dir={build.bin_dir}", f"--lib-dir={build.lib_dir}"]
+    flags += [f"--device={arguments.device}", f"--spot={arguments.spot}"]
+    cub_dir = build.lib_dir if bench.with_peers else None
+    with warm_up.meanwhile(names if bench.targets_apply else [], flags, cub_dir):
+        return describe_setting(bench)
 
 
 def run_case(bench: Bench, name: str, limit_s: float) -> CaseRecord:
@@ -87,9 +83,7 @@ def run_case(bench: Bench, name: str, limit_s: float) -> CaseRecord:
 
 
 def run_cases(bench: Bench, names: list[str], arguments: argparse.Namespace) -> Record:
-    if not arguments.cases:
-        build_cub_meanwhile(bench)
-    record = Record(describe_setting(bench))
+    record = Record(prepare(bench, names, arguments))
     print(*(f"{key}: {value}" for key, value in record.setting.items()), "", sep="\n")
     for name in names:
         record.cases[name] = run_case(bench, name, arguments.limit)
