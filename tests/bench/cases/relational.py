@@ -75,7 +75,7 @@ def group_by(bench: Bench) -> Iterator[Result]:
     few = time_group_by(bench, "100 groups", 100, uniform(100))
     few.peers = {**time_torch(bench, torch_group_by, "key", "value"), "memory limit": limit_s}
     yield few.expect_ratio("memory limit", 0.8)
-    first = Result(f"{few.name}, the first query of a key", time_first_query(bench))
+    first = Result(f"{few.work}, the first query of a key", time_first_query(bench))
     first.peers = {"memory limit": limit_s}
     yield first
     usual = time_group_by(bench, f"{many:,} groups", many, uniform(many))
