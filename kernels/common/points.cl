@@ -34,6 +34,20 @@ INLINE point locate(const step_t *s, point p, struct span span, index_t unit, in
     return unravel(s, p, unit, first, last, -1);
 }
 
+/* Gives *p, and moves it on to the next point in row-major order. */
+INLINE point take_point(const step_t *s, point *p)
+{
+    const point taken = *p;
+    bool carry = true;
+#pragma unroll
+    for (int axis = RANK - 1; axis >= 0; axis--) {
+        p->at[axis] += carry;
+        carry = axis > 0 && p->at[axis] == DIM(axis);
+        p->at[axis] = carry ? 0 : p->at[axis];
+    }
+    return taken;
+}
+
 struct run {
     index_t begin, end;
 };

@@ -34,9 +34,17 @@ struct row_shape {
     long parts;
 };
 
-/* The tiles of a transposing map, along its last axis and along the one that its input runs on. */
+/* A map's points as one run: some before its first whole vector, and some after its last. */
+struct flat_shape {
+    long head, vectors, tail;
+};
+
+/* The tiles of a transposing map, along its last axis and along the one that its input runs on.
+ * Each has `height` lines of `line_vectors`. map/tiles.cl explains the rest. */
 struct tile_shape {
-    struct divisor across, down;
+    struct divisor across, down, height, line_vectors;
+    long columns; /* that a work-group reads, of which it may not need all */
+    long margin, runs_on, aligned_inputs;
 };
 
 /* How a matrix product deals out its work: each batch is cut into tiles, and k into parts. */

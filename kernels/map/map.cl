@@ -3,7 +3,7 @@ KERNEL(GROUP) map(STEP_PARAMS, struct spans spans)
 {
     BIND_STEP;
     const index_t group = get_group_id(0);
-#if WIDE > 1
+#if WIDE_SWEEP
     if (group < spans.wide.shares) {
         wide_sweep(s, spans.wide, group);
         return;

@@ -1,22 +1,11 @@
 /* A map some of whose inputs run along TURNED_AXIS, while its outputs run along the last. A
- * work-group reads a square tile of those inputs their way, into local memory, and then goes
- * through it the outputs' way, so that both sides are contiguous. */
-
-#if SERIAL
-#define EACH_IN_TILE(slow, slow_end, fast, fast_end) \
-    for (int slow = 0; slow < slow_end; slow++)      \
-        for (int fast = 0; fast < fast_end; fast++)
-#define WITHIN(place, end) place
-#else
-/* A tile at the edge reads its last points again, so that no branch comes between the loads. */
-#define SIDE (GROUP < TILE ? GROUP : TILE)
-#define EACH_IN_TILE(slow, slow_end, fast, fast_end)                                        \
-    UNROLLED                                                                                \
-    for (int i = 0, slow = ITEM / SIDE; i < TILE * SIDE / GROUP; i++, slow += GROUP / SIDE) \
-        UNROLLED                                                                            \
-    for (int k = 0, fast = ITEM % SIDE; k < TILE / SIDE; k++, fast += SIDE)
-#define WITHIN(place, end) min(place, end - 1)
-#endif
+ * work-group reads a tile of those inputs their way, into local memory, and then goes through it
+ * the outputs' way, so that both sides move whole vectors.
+ *
+ * The launch shapes the tile. Where a column is short and the next follows it in memory, as with
+ * the channels of a pixel, a vector runs on through several. Where the outputs' lines do not start
+ * on a vector's boundary, each line's vectors start up to WIDE - 1 points early, and the tile has
+ * a `margin` of that many columns on its left. */
 
 INLINE point tile_point(point corner, int down, int across)
 {
@@ -25,24 +14,107 @@ INLINE point tile_point(point corner, int down, int across)
     return corner;
 }
 
-KERNEL(GROUP) map_tiles(STEP_PARAMS, struct tile_shape shape)
+/* A vector of the outputs, or as much of it as lies in the space. */
+INLINE void finish_vector(const step_t *s, point corner, local const tile_t *tile, int height,
+                          int down, int across)
+{
+    const point p = tile_point(corner, down, across);
+    const int begin = max(-p.at[RANK - 1], (index_t)0);
+    const int end = min(DIM(RANK - 1) - p.at[RANK - 1], (index_t)WIDE);
+    if (end - begin == WIDE)
+        wide_tile_finish(s, p, tile, height, down, across);
+    else
+#pragma unroll 1
+        for (int lane = begin; lane < end; lane++)
+            narrow_tile_finish(s, tile_point(p, 0, lane), tile, height, down, across + lane);
+}
+
+#if SERIAL
+/* A CPU goes through its tile a square at a time, and leaves the rest to its cache. */
+INLINE void turn_tile(const step_t *s, struct tile_shape shape, point corner, local tile_t *tile)
+{
+    const int lines = min(DIM(TURNED_AXIS) - corner.at[TURNED_AXIS], (index_t)shape.height.value);
+    const int columns =
+        min(DIM(RANK - 1) - corner.at[RANK - 1], (index_t)shape.line_vectors.value * WIDE);
+    for (int top = 0; top < lines; top += WIDE) {
+        const int last = min(lines - top, WIDE) - 1;
+        for (int left = 0; left < columns; left += WIDE) {
+            const point square = tile_point(corner, top, left);
+            for (int across = 0; across < min(columns - left, WIDE); across++)
+                tile_fill(s, tile_point(square, 0, across), last, false, tile, across, 0);
+            tile_turn(tile);
+            for (int down = 0; down <= last; down++)
+                finish_vector(s, square, tile, WIDE, down, 0);
+        }
+    }
+}
+#else
+/* A vector that lies outside the space is read from a place inside it, so that no branch comes
+ * between the loads. */
+INLINE void read_tile(const step_t *s, struct tile_shape shape, point corner, local tile_t *tile,
+                      bool whole, bool aligned)
+{
+    UNROLLED
+    for (int i = 0; i < TILE_VECTORS / TILE_GROUP; i++) {
+        const int vector = ITEM + i * TILE_GROUP;
+        index_t across = vector * WIDE;
+        const int down = divide(&across, shape.height);
+        point p = tile_point(corner, down, across);
+        if (!whole && (p.at[TURNED_AXIS] >= DIM(TURNED_AXIS) ||
+                       (uindex_t)p.at[RANK - 1] >= (uindex_t)DIM(RANK - 1))) {
+            p = tile_point(corner, 0, shape.margin);
+            p.at[RANK - 1] = p.at[RANK - 1] < DIM(RANK - 1) ? p.at[RANK - 1] : 0;
+        }
+        const index_t columns = shape.runs_on ? DIM(RANK - 1) - p.at[RANK - 1] : 1;
+        const int last = min(columns * DIM(TURNED_AXIS) - p.at[TURNED_AXIS], (index_t)WIDE) - 1;
+        tile_fill(s, p, whole ? WIDE - 1 : last, aligned, tile, vector, (uindex_t)across / WIDE);
+    }
+}
+
+INLINE void write_tile(const step_t *s, struct tile_shape shape, point corner,
+                       local const tile_t *tile, int margin)
+{
+    const int height = shape.height.value;
+    const int lines = min(DIM(TURNED_AXIS) - corner.at[TURNED_AXIS], (index_t)height);
+    for (int unit = ITEM; unit < lines * (int)shape.line_vectors.value; unit += TILE_GROUP) {
+        index_t down = unit;
+        int across = margin + divide(&down, shape.line_vectors) * WIDE;
+        if (margin)
+            across -= (size_t)first_output(s, tile_point(corner, down, 0)) /
+                          sizeof(*first_output(s, corner)) &
+                      (margin - 1);
+        finish_vector(s, corner, tile, height, down, across);
+    }
+}
+
+INLINE void turn_tile(const step_t *s, struct tile_shape shape, point corner, local tile_t *tile)
+{
+    const bool whole = corner.at[RANK - 1] >= 0 &&
+                       corner.at[RANK - 1] + (index_t)shape.columns <= DIM(RANK - 1) &&
+                       corner.at[TURNED_AXIS] + (index_t)shape.height.value <= DIM(TURNED_AXIS);
+    if (whole && shape.aligned_inputs)
+        read_tile(s, shape, corner, tile, true, true);
+    else if (whole)
+        read_tile(s, shape, corner, tile, true, false);
+    else
+        read_tile(s, shape, corner, tile, false, false);
+    BARRIER();
+    if (WIDE >= 8 && shape.margin == 0) /* a copy in which the tile's gaps are known */
+        write_tile(s, shape, corner, tile, 0);
+    else
+        write_tile(s, shape, corner, tile, shape.margin);
+}
+#endif
+
+KERNEL(TILE_GROUP) map_tiles(STEP_PARAMS, struct tile_shape shape)
 {
     BIND_STEP;
-    local turned tile[TILE][TILE + 1]; /* the extra column spreads a column over the banks */
+    local tile_t tile;
     index_t number = get_group_id(0);
-    const index_t left = divide(&number, shape.across) * TILE;
-    const index_t top = divide(&number, shape.down) * TILE;
+    const index_t left = divide(&number, shape.across) * shape.line_vectors.value * WIDE;
+    const index_t top = divide(&number, shape.down) * shape.height.value;
     point corner = unravel(s, ORIGIN, number, 0, RANK - 1, TURNED_AXIS);
     corner.at[TURNED_AXIS] = top;
-    corner.at[RANK - 1] = left;
-    const int height = min(DIM(TURNED_AXIS) - top, (index_t)TILE);
-    const int width = min(DIM(RANK - 1) - left, (index_t)TILE);
-
-    EACH_IN_TILE (across, width, down, height)
-        tile[across][down] =
-            turned_load(s, tile_point(corner, WITHIN(down, height), WITHIN(across, width)));
-    BARRIER();
-    EACH_IN_TILE (down, height, across, width)
-        if (down < height && across < width)
-            turned_finish(s, tile_point(corner, down, across), tile[across][down]);
+    corner.at[RANK - 1] = left - shape.margin;
+    turn_tile(s, shape, corner, &tile);
 }

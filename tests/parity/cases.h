@@ -51,6 +51,7 @@ enum sweep {
     SORT_MATRICES, /* the same for m rows of n */
     PRODUCTS,      /* m by k by n, around the sizes of tiles */
     IMAGES,        /* m by n, from 7 by 7 up; k is small */
+    ONE_SIZE,      /* for a case that gives its own sizes */
 };
 
 struct parity_case {

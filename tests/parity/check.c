@@ -41,6 +41,8 @@ static const struct sweep_point points[] = {
     {BIG_MATRICES, LEVEL_FULL, {1049, 1001, 3}},
     {BIG_MATRICES, LEVEL_FULL, {53, 20000, 3}},
 
+    {ONE_SIZE, LEVEL_OCLGRIND, {1, 1, 1}},
+
     {SORT_LENGTHS, LEVEL_OCLGRIND, {2, 0, 3}},
     {SORT_LENGTHS, LEVEL_FULL, {2, 1, 3}},
     {SORT_LENGTHS, LEVEL_QUICK, {2, 2, 3}},

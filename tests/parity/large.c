@@ -71,6 +71,12 @@ static const struct large_case {
      "1000002; [1000002, 0, 77777]"},
     {"large_rand", 1, "x = rand([100000000], seed=1)",
      "min(x) >= 0; max(x) < 1; abs(mean(x) - 0.5) < 0.001", "true; true; true"},
+    {"large_randn_accuracy", 2,
+     "x = randn([40000000, 2], seed=3); bits = rand([40000000, 2], seed=3)",
+     "let u = cast(bits, f64); let radius = sqrt(-2 * log(u[:, 0] + 2.0 ** -24)); "
+     "let angle = 6.283185307179586 * u[:, 1]; max(abs(x[:, 0] - radius * cos(angle))) < 4e-6; "
+     "max(abs(x[:, 1] - radius * sin(angle))) < 4e-6",
+     "true; true"},
     {"large_randn", 1, "x = randn([100000000], seed=1)",
      "max(abs(x)) < 7; abs(mean(x)) < 0.001; abs(var(x) - 1) < 0.001", "true; true; true"},
 };

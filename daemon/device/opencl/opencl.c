@@ -38,6 +38,8 @@ static enum status opencl_allocate(struct backend *backend, uint64_t size_bytes,
                                    struct error *err)
 {
     struct opencl *cl = opencl_of(backend);
+    /* A kernel may read the whole of the aligned vector that holds an array's last element. */
+    size_bytes += -size_bytes % sizeof(cl_float16);
     /* NVIDIA reports a quarter of the card as the most, and allows all of it. */
     if (size_bytes > cl->max_allocation_bytes && cl->facts.vendor != VENDOR_NVIDIA)
         return FAIL(err, E_MEMORY, "its driver allows at most %s in one array",

@@ -15,7 +15,9 @@ enum {
 
 struct body body_begin(struct source *source, int width, int axis)
 {
-    struct body body = {source, width, axis, calloc((size_t)source->step->n_code + 1, 1)};
+    size_t count = (size_t)source->step->n_code + 1;
+    struct body body = {source, width, axis, calloc(count, 2)};
+    body.has_bits = body.widths ? body.widths + count : NULL;
     source->text.failed |= !body.widths;
     text_append(&source->text, "\n", 1);
     return body;
@@ -56,6 +58,12 @@ static void write_element(const struct body *body, const char *name, int access)
     text_printf(out, "%s%s;\n", terms ? ")" : "", apart ? phrase(" + p.at[%d]", last).text : "");
 }
 
+struct phrase body_address(const struct body *body, const char *name, int slot, int access)
+{
+    write_element(body, name, access);
+    return phrase("s->slot%d + %s", slot, name);
+}
+
 /* The element number for the lane that an EACH_LANE loop has reached. */
 static struct phrase lane_element(const struct body *body, const char *first, int access)
 {
@@ -65,16 +73,27 @@ static struct phrase lane_element(const struct body *body, const char *first, in
                   argument_stride(body->source->step, access, body->axis).text);
 }
 
+static void need_moves(struct source *source, enum type type, int width)
+{
+    size_t size_bytes = type_size(type) * (size_t)width;
+    bool packed = source_has_ptx(source, 35) && source->tuning.aligned_vectors && size_bytes >= 4 &&
+                  size_bytes <= 16;
+    source_need(source, packed ? "nvidia/memory.cl" : "common/memory.cl", type, width);
+}
+
+void body_need_shifted(struct source *source, enum type type, int width)
+{
+    need_moves(source, type, width);
+    source_need(source, "common/shifted.cl", type, width);
+}
+
 /* Whether the lanes lie side by side. If so, the functions that move them are brought in. */
 static bool need_whole_vector(const struct body *body, int access, enum type type)
 {
     struct source *source = body->source;
     if (body->width == 1 || stride_class(source->step, access, body->axis) != STRIDE_ONE)
         return false;
-    bool packed = source_has_ptx(source, 35) && source->tuning.aligned_vectors &&
-                  type_size(type) * (size_t)body->width == 16;
-    source_need(source, packed ? "nvidia/memory.cl" : "common/memory.cl", memory_type(type),
-                body->width);
+    need_moves(source, memory_type(type), body->width);
     return true;
 }
 
@@ -101,12 +120,25 @@ static void write_load(const struct body *body, struct value result, const struc
     struct phrase at = phrase("%s_at", result.name);
     write_element(body, at.text, instr->ref);
     bool read_only = source->step->slots[instr->slot].use == SLOT_READ;
-    if (need_whole_vector(body, instr->ref, result.type))
-        value_set(source, raw, "%s_%s(s->slot%d + %s)", value_type(raw.type, raw.width).text,
-                  read_only ? "read_constant" : "read", instr->slot, at.text);
-    else
-        value_set_lanes(source, raw, "s->slot%d[%s]", instr->slot,
+    struct phrase type = value_type(raw.type, raw.width);
+    struct phrase array = phrase("s->slot%d", instr->slot);
+    if (body->shifted && source_has_ptx(source, 30)) {
+        source_need(source, "nvidia/anchor.cl", raw.type, 1);
+        array = phrase("%s_anchored(%s + s->sizes->offset[%d])", value_type(raw.type, 1).text,
+                       array.text, instr->ref);
+        at = phrase("(%s - s->sizes->offset[%d])", at.text, instr->ref);
+    }
+    if (!need_whole_vector(body, instr->ref, result.type)) {
+        value_set_lanes(source, raw, "%s[%s]", array.text,
                         lane_element(body, at.text, instr->ref).text);
+    } else if (body->shifted) {
+        body_need_shifted(source, memory_type(result.type), raw.width);
+        value_set(source, raw, "%s_read_shifted(%s + %s, %d, %d)", type.text, array.text, at.text,
+                  raw.width - 1, read_only);
+    } else {
+        value_set(source, raw, "%s_%s(s->slot%d + %s)", type.text,
+                  read_only ? "read_constant" : "read", instr->slot, at.text);
+    }
     write_from_raw(source, result);
 }
 
@@ -150,9 +182,8 @@ static void write_random_blocks(struct source *source, struct value result, enum
         value_set(source, result, "%s", bits.name);
         return;
     }
-    source_need(source, "ops/box_muller.cl", result.type, result.width);
-    value_set(source, result, "%s_box_muller(%s)", value_type(result.type, result.width).text,
-              bits.name);
+    value_set(source, result, "%s",
+              operation_normals(source, result.type, result.width, bits.name).text);
 }
 
 static int count_args(const struct instr *instr)
@@ -183,7 +214,7 @@ static void write_statements(const struct body *body, struct value result,
         break;
     case INSTR_OP:
         if (random_block_access(source->step, instr, body->axis, body->width) >= 0 &&
-            args[0].width > 1 && args[1].width == 1)
+            args[0].width > 1 && args[1].width == 1 && !body->shifted)
             write_random_blocks(source, result, instr->op, args);
         else
             operation_write(source, result, instr->op, args);
@@ -208,6 +239,8 @@ static void write_instr(struct body *body, int number)
     }
     write_statements(body, variable(body, number, width), instr, args);
     body->widths[number] = (int8_t)width;
+    body->has_bits[number] = instr->kind == INSTR_LOAD || instr->kind == INSTR_FETCH ||
+                             (instr->kind == INSTR_OP && operation_rounds(instr->op));
 }
 
 struct value body_value(struct body *body, int instr)
@@ -235,6 +268,41 @@ void body_give(struct body *body, int instr, int width, const char *expression)
         body->widths[instr] = (int8_t)width;
 }
 
+struct value body_bits(struct body *body, int instr)
+{
+    struct value value = body_value(body, instr);
+    if (memory_type(value.type) == value.type)
+        return value;
+    struct value bits = raw_variable(value);
+    if (body->widths && !body->has_bits[instr]) {
+        value_set(body->source, bits, "%s", value_to_memory(body->source, value, value.width).text);
+        body->has_bits[instr] = true;
+    }
+    return bits;
+}
+
+void body_give_bits(struct body *body, int instr, int width, const char *expression)
+{
+    struct value value = variable(body, instr, width);
+    if (memory_type(value.type) == value.type || !body->widths) {
+        body_give(body, instr, width, expression);
+        return;
+    }
+    value_set(body->source, raw_variable(value), "%s", expression);
+    write_from_raw(body->source, value);
+    body->widths[instr] = (int8_t)width;
+    body->has_bits[instr] = true;
+}
+
+void body_give_loaded(struct body *body, int instr, int width, const char *expression)
+{
+    if (body->source->step->code[instr].type == TYPE_BOOL)
+        body_give(body, instr, width,
+                  value_from_memory(body->source, TYPE_BOOL, width, expression).text);
+    else
+        body_give_bits(body, instr, width, expression);
+}
+
 void body_give_result(struct body *body, int accumulator, int width, const char *expression)
 {
     const struct step *step = body->source->step;
@@ -247,10 +315,10 @@ static void write_store(struct body *body, int number)
 {
     struct source *source = body->source;
     const struct store *store = &source->step->stores[number];
-    struct value value = body_value(body, store->value);
-    struct value raw = value_named(memory_type(value.type), body->width, "out%d", number);
+    struct value value = body_bits(body, store->value);
+    struct value raw = value_named(value.type, body->width, "out%d", number);
     struct phrase at = phrase("%s_at", raw.name);
-    value_set(source, raw, "%s", value_to_memory(source, value, raw.width).text);
+    value_set(source, raw, "%s", value_spread(value, raw.width).text);
     write_element(body, at.text, store->access);
     if (need_whole_vector(body, store->access, value.type)) {
         source_line(source, "    %s_write(s->slot%d + %s, %s);",
@@ -283,12 +351,7 @@ void body_write_value_function(struct source *source, const char *name, int inst
     struct body body = body_begin(source, width, axis);
     source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
                 value_type(as_memory ? memory_type(type) : type, width).text, name);
-    struct value value = body_value(&body, instr);
-    /* A 16-bit float that was only loaded is still at hand as it lay in memory. */
-    if (as_memory && source->step->code[instr].kind == INSTR_LOAD && memory_type(type) != type)
-        value = raw_variable(value);
-    source_line(
-        source, "    return %s;",
-        (as_memory ? value_to_memory(source, value, width) : value_spread(value, width)).text);
+    struct value value = as_memory ? body_bits(&body, instr) : body_value(&body, instr);
+    source_line(source, "    return %s;", value_spread(value, width).text);
     body_end(&body);
 }

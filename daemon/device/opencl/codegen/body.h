@@ -20,6 +20,10 @@ struct body {
     /* Set by the caller to add the last coordinate to an address on its own. Points a constant
      * distance apart then share the rest of the sum. */
     bool last_axis_apart;
+    int8_t *has_bits; /* whether a 16-bit float also has a variable of its memory_type */
+    /* Set by the caller if only the stores are sure to be aligned. Loads then cost a little more.
+     */
+    bool shifted;
 };
 
 /* The caller writes the signature and the opening brace. */
@@ -32,8 +36,19 @@ void body_end(struct body *body);
 struct value body_value(struct body *body, int instr);
 /* Makes an expression of `width` lanes, which is 1 or the body's, stand for `instr`. */
 void body_give(struct body *body, int instr, int width, const char *expression);
-/* The same for every INSTR_RESULT of an accumulator, which must be given before it is used. */
+/* The same two in the memory_type, so that a 16-bit float that is only moved is never converted. */
+struct value body_bits(struct body *body, int instr);
+void body_give_bits(struct body *body, int instr, int width, const char *expression);
+/* For a load, from the elements as they lie in memory. */
+void body_give_loaded(struct body *body, int instr, int width, const char *expression);
+/* As body_give for every INSTR_RESULT of an accumulator, which must be given before it is used. */
 void body_give_result(struct body *body, int accumulator, int width, const char *expression);
+
+/* Declares `name`, an element number, and gives an expression for the access's address at p. */
+struct phrase body_address(const struct body *body, const char *name, int slot, int access);
+/* Brings in the functions of common/memory.cl and common/shifted.cl for vectors of a memory_type.
+ */
+void body_need_shifted(struct source *source, enum type type, int width);
 
 /* Makes the stores that are per row, or those that are not. */
 void body_stores(struct body *body, bool per_row);

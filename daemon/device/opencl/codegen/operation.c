@@ -9,6 +9,7 @@ enum manner {
     WRAPS,    /* the same, done in an unsigned type, where overflow is defined */
     COMPARES, /* the same, giving OpenCL's truth value: 1, or -1 in a vector's lane */
     BY_LANE,  /* valid for single values only */
+    IN_WORDS, /* valid for bytes, taken four at a time as uint */
 };
 
 /* In `text`, $0 to $2 are the operands and $T is their type. $I is the signed integer type of that
@@ -33,6 +34,9 @@ struct form {
         name "($0)", BY_LANE, .shortcut = name "($0)", .shortcut_if = "fabs($0) < ($T)0x1p20f" \
     }
 #define POW "$1 == ($T)2 ? $0 * $0 : pow($0, $1)"
+/* The low 7 bits of each byte cannot carry into the next, and the top one is worked out apart. */
+#define BYTES_ADD "(($0 & 0x7f7f7f7fU) + ($1 & 0x7f7f7f7fU)) ^ (($0 ^ $1) & 0x80808080U)"
+#define BYTES_SUB "(($0 | 0x80808080U) - ($1 & 0x7f7f7f7fU)) ^ (($0 ^ ~$1) & 0x80808080U)"
 #define ALL_TYPES(text, manner) .floats = {text, manner}, .integers = {text, manner}
 
 static const struct row {
@@ -40,10 +44,11 @@ static const struct row {
     struct form unsigneds, bools; /* where they differ from `integers` */
     struct form doubles;          /* where it differs from `floats` */
     struct form ampere;           /* for floats narrower than f64, from compute capability 8.0 */
+    const char *bytes;            /* IN_WORDS, for a GPU, which would unpack each lane */
     bool exact;                   /* an f16 or bf16 result needs no rounding */
 } rows[OP_COUNT] = {
-    [OP_ADD] = {{"$0 + $1"}, {"$0 + $1", WRAPS}},
-    [OP_SUB] = {{"$0 - $1"}, {"$0 - $1", WRAPS}},
+    [OP_ADD] = {{"$0 + $1"}, {"$0 + $1", WRAPS}, .bytes = BYTES_ADD},
+    [OP_SUB] = {{"$0 - $1"}, {"$0 - $1", WRAPS}, .bytes = BYTES_SUB},
     [OP_MUL] = {{"$0 * $1"}, {"$0 * $1", WRAPS}},
     [OP_FLOOR_DIV] = {{"$C_floor_div($0, $1)", BY_LANE, "ops/float_divide.cl"},
                       {"$C_floor_div($0, $1)", BY_LANE, "ops/signed_divide.cl"},
@@ -66,9 +71,9 @@ static const struct row {
                 {"max($0, $1)"},
                 .ampere = {"float_max($0, $1)", BY_LANE, "nvidia/extremes.cl"},
                 .exact = true},
-    [OP_AND] = {.integers = {"$0 & $1"}},
-    [OP_OR] = {.integers = {"$0 | $1"}},
-    [OP_XOR] = {.integers = {"$0 ^ $1"}},
+    [OP_AND] = {.integers = {"$0 & $1"}, .bytes = "$0 & $1"},
+    [OP_OR] = {.integers = {"$0 | $1"}, .bytes = "$0 | $1"},
+    [OP_XOR] = {.integers = {"$0 ^ $1"}, .bytes = "$0 ^ $1"},
     [OP_NOT] = {.integers = {"~$0"}, .bools = {"$0 ^ ($T)1"}},
     [OP_SHL] = {.integers = {"$1 < ($T)$B ? $0 << $1 : ($T)0", WRAPS}},
     [OP_SHR] = {.integers = {"$0 >> ($1 < ($T)0 || $1 >= ($T)$B ? ($T)($B - 1) : $1)"},
@@ -98,7 +103,8 @@ static const struct row {
     [OP_NE] = {ALL_TYPES("$0 != $1", COMPARES)},
     [OP_LT] = {ALL_TYPES("$0 < $1", COMPARES)},
     [OP_LE] = {ALL_TYPES("$0 <= $1", COMPARES)},
-    [OP_SELECT] = {ALL_TYPES("convert_$I($0) != ($I)0 ? $1 : $2", PLAIN), .exact = true},
+    [OP_SELECT] = {ALL_TYPES("convert_$I($0) != ($I)0 ? $1 : $2", PLAIN),
+                   .bytes = "bitselect($2, $1, $0 * 0xffU)", .exact = true},
 };
 
 struct use {
@@ -140,6 +146,8 @@ static struct phrase expand_operand(const struct use *use, struct value operand)
     if (use->form.manner == BY_LANE)
         return value_lane(operand);
     struct phrase spread = value_spread(operand, use->result.width);
+    if (use->form.manner == IN_WORDS)
+        return value_as_words(operand, use->result.width);
     if (working_type(use) == use->type)
         return spread;
     return phrase("%s(%s)", retyping(working_type(use), use->result.width).text, spread.text);
@@ -211,7 +219,7 @@ static void write_form(const struct use *use)
         value_set_lanes(source, result, "%s", text);
     else if (use->form.manner == COMPARES && result.width > 1)
         value_set(source, result, "convert_uchar%d(%s) & (uchar)1", result.width, text);
-    else if (working_type(use) != use->type)
+    else if (use->form.manner == IN_WORDS || working_type(use) != use->type)
         value_set(source, result, "%s(%s)", retyping(result.type, result.width).text, text);
     else
         value_set(source, result, "%s", text);
@@ -219,8 +227,16 @@ static void write_form(const struct use *use)
     text_fini(&expanded);
 }
 
-static struct form form_for(const struct source *source, const struct row *row, enum type type)
+static struct form form_for(const struct source *source, const struct row *row, enum type type,
+                            int width)
 {
+    if (row->bytes && value_goes_in_words(source, type, width))
+        return (struct form){row->bytes, IN_WORDS};
+    /* NVIDIA's compiler keeps a lane's truth in a predicate, but a vector's in masks. */
+    if (row == &rows[OP_SELECT] && source_has_ptx(source, 30))
+        return (struct form){"$0 ? $1 : $2", BY_LANE};
+    if (row->floats.manner == COMPARES && source_has_ptx(source, 30))
+        return (struct form){row->floats.text, BY_LANE};
     if (row->ampere.text && type_is_float(type) && type != TYPE_F64 && source_has_ptx(source, 80))
         return row->ampere;
     if (type_is_float(type))
@@ -240,8 +256,11 @@ static void write_rounded(struct use use)
     }
     use.result = value_named(TYPE_F32, result.width, "%s_unrounded", result.name);
     write_form(&use);
+    struct value bits = value_named(TYPE_U16, result.width, "%s_raw", result.name);
+    use.result.type = result.type;
+    value_set(use.source, bits, "%s", value_to_memory(use.source, use.result, result.width).text);
     value_set(use.source, result, "%s",
-              value_rounded(use.source, result.type, result.width, use.result.name).text);
+              value_from_memory(use.source, result.type, result.width, bits.name).text);
 }
 
 /* Going through f32 must not round twice, so a source with more digits rounds to odd first. */
@@ -285,6 +304,13 @@ static void write_hash(struct source *source, struct value result, struct value 
     value_set_lanes(source, result, "%s_hash(%s)", value_type(type, 1).text, value_lane(bits).text);
 }
 
+struct phrase operation_normals(struct source *source, enum type type, int width, const char *bits)
+{
+    bool approximate = type == TYPE_F32 && source_has_ptx(source, 30);
+    source_need(source, approximate ? "nvidia/box_muller.cl" : "ops/box_muller.cl", type, width);
+    return phrase("%s_box_muller(%s)", value_type(type, width).text, bits);
+}
+
 /* Each lane draws a block of its own. */
 static void write_random(struct source *source, struct value result, enum op op,
                          const struct value *args)
@@ -294,20 +320,24 @@ static void write_random(struct source *source, struct value result, enum op op,
         phrase("%s_random_pair(%s, %s)", value_type(unsigned_type(type_size(result.type)), 1).text,
                position.text, value_lane(args[1]).text);
     source_need(source, "ops/random.cl", TYPE_U32, 1);
-    if (op == OP_RANDOM_NORMAL) {
-        source_need(source, "ops/box_muller.cl", result.type, 2);
-        pair = phrase("%s_box_muller(%s)", value_type(result.type, 2).text, pair.text);
-    }
+    if (op == OP_RANDOM_NORMAL)
+        pair = operation_normals(source, result.type, 2, pair.text);
     source_need(source, "ops/pick.cl", result.type, 1);
     value_set_lanes(source, result, "%s_pick(%s, %s)", value_type(result.type, 1).text, pair.text,
                     position.text);
+}
+
+bool operation_rounds(enum op op)
+{
+    return op == OP_CAST || (rows[op].floats.text && !rows[op].exact);
 }
 
 void operation_write(struct source *source, struct value result, enum op op,
                      const struct value *args)
 {
     enum type type = args[op_arity(op) - 1].type;
-    const struct use use = {source, form_for(source, &rows[op], type), result, args, type};
+    const struct use use = {source, form_for(source, &rows[op], type, result.width), result, args,
+                            type};
     if (op == OP_CAST)
         write_cast(use);
     else if (op == OP_BITCAST)

@@ -6,3 +6,7 @@
 /* Declares `result` and sets it to `op` of `args`. */
 void operation_write(struct source *source, struct value result, enum op op,
                      const struct value *args);
+/* Whether, for an f16 or bf16 result, that also declares its bits, as `result`_raw. */
+bool operation_rounds(enum op op);
+/* An expression for standard normals, from one for as many random words. `width` is even. */
+struct phrase operation_normals(struct source *source, enum type type, int width, const char *bits);

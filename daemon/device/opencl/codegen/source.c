@@ -117,8 +117,10 @@ void source_need(struct source *source, const char *file, enum type type, int wi
         return;
     text_printf(&source->head, "%s#define ELEMENT %s\n#define WIDTH %d\n#define WIDTH_SUFFIX %s\n",
                 banner.text, value_type(type, 1).text, width, width_suffix(width).text);
+    text_printf(&source->head, "#define T_BYTES %zu\n", value_size(type) * (size_t)width);
     append_typed(&source->head, file, value_type(type, width).text);
-    text_printf(&source->head, "#undef ELEMENT\n#undef WIDTH\n#undef WIDTH_SUFFIX\n");
+    text_printf(&source->head,
+                "#undef T_BYTES\n#undef ELEMENT\n#undef WIDTH\n#undef WIDTH_SUFFIX\n");
 }
 
 bool source_has_ptx(const struct source *source, int compute_capability)

@@ -41,7 +41,7 @@ void source_include(struct source *source, const char *file);
  * `type`_name. */
 void source_include_typed(struct source *source, const char *file, const char *type);
 /* As source_include_typed, but once only and ahead of the function being written. The file may also
- * use ELEMENT, the type of one lane, and VEC(t), the vector of t with as many lanes as T. */
+ * use ELEMENT, the type of one lane, T_BYTES, and VEC(t), the vector of t with T's lanes. */
 void source_need(struct source *source, const char *file, enum type type, int width);
 
 /* Whether inline PTX that needs this compute capability may be used. */

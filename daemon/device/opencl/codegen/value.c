@@ -27,6 +27,17 @@ struct phrase value_lane(struct value value)
     return phrase("LANE(%s, %s)", value_type(value.type, 1).text, value.name);
 }
 
+bool value_goes_in_words(const struct source *source, enum type type, int width)
+{
+    return type_size(type) == 1 && width >= 4 && source->tuning.group_size > 1;
+}
+
+struct phrase value_as_words(struct value value, int width)
+{
+    return phrase("as_%s(%s)", value_type(TYPE_U32, width / 4).text,
+                  value_spread(value, width).text);
+}
+
 static void write_setting(struct source *source, struct value result, bool by_lane,
                           const char *format, va_list args)
 {
@@ -78,14 +89,13 @@ struct phrase value_from_memory(struct source *source, enum type type, int width
                                 const char *expression)
 {
     /* A user's kernel may have left any byte in a bool. */
+    if (type == TYPE_BOOL && value_goes_in_words(source, type, width)) {
+        source_need(source, "ops/truth.cl", TYPE_U32, width / 4);
+        struct phrase words = value_type(TYPE_U32, width / 4);
+        return phrase("as_uchar%d(%s_truths(as_%s(%s)))", width, words.text, words.text,
+                      expression);
+    }
     if (type == TYPE_BOOL)
         return phrase("min(%s, (%s)1)", expression, value_type(type, width).text);
     return convert_half(source, "from", type, width, expression);
-}
-
-struct phrase value_rounded(struct source *source, enum type type, int width,
-                            const char *expression)
-{
-    return convert_half(source, "from", type, width,
-                        convert_half(source, "to", type, width, expression).text);
 }

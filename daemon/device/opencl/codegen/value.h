@@ -16,6 +16,9 @@ struct value value_named(enum type type, int width, const char *format, ...) PRI
 struct phrase value_spread(struct value value, int width);
 /* An expression for the lane that an EACH_LANE loop has reached. */
 struct phrase value_lane(struct value value);
+/* Whether a vector of this shape is best worked on as uint, and an expression for it as that. */
+bool value_goes_in_words(const struct source *source, enum type type, int width);
+struct phrase value_as_words(struct value value, int width);
 
 /* Declare `result` and set it: to an expression, or each lane to an expression of `lane`. */
 void value_set(struct source *source, struct value result, const char *format, ...)
@@ -27,6 +30,3 @@ void value_set_lanes(struct source *source, struct value result, const char *for
 struct phrase value_to_memory(struct source *source, struct value value, int width);
 struct phrase value_from_memory(struct source *source, enum type type, int width,
                                 const char *expression);
-/* Rounds a float expression to `type`, where that is f16 or bf16. */
-struct phrase value_rounded(struct source *source, enum type type, int width,
-                            const char *expression);

@@ -39,15 +39,20 @@ static struct traffic traffic_along(const struct step *step, int axis)
     return traffic;
 }
 
-int vector_width(const struct step *step, const struct tuning *tuning, int axis)
+int vector_lanes(const struct step *step, const struct tuning *tuning, int axis)
 {
     struct traffic traffic = traffic_along(step, axis);
-    /* Neighbouring items then read neighbouring elements, which coalesces best. */
-    if (traffic.scattered && tuning->aligned_vectors)
-        return 1;
     int element_bytes = traffic.widest_bytes ? (int)traffic.widest_bytes : (int)sizeof(float);
     int most = tuning->group_size > 1 && step->n_code > LONG_CODE ? LONG_CODE_WIDTH : MAX_WIDTH;
     return MAX(1, MIN(tuning->vector_bytes / element_bytes, most));
+}
+
+int vector_width(const struct step *step, const struct tuning *tuning, int axis)
+{
+    /* Neighbouring items then read neighbouring elements, which coalesces best. */
+    if (tuning->aligned_vectors && traffic_along(step, axis).scattered)
+        return 1;
+    return vector_lanes(step, tuning, axis);
 }
 
 int random_block_access(const struct step *step, const struct instr *instr, int axis, int width)

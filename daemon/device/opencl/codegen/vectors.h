@@ -10,6 +10,8 @@ enum {
     RANDOM_BLOCK_BYTES = 16
 };
 
+/* How many points along `axis` fill a vector of the widest type that varies along it. */
+int vector_lanes(const struct step *step, const struct tuning *tuning, int axis);
 /* How many points along `axis` are worth taking at once; 1 for a program with no wide functions. */
 int vector_width(const struct step *step, const struct tuning *tuning, int axis);
 /* Whether this launch may use functions of `width`, at multiples of it along `axis`. */

@@ -1,64 +1,18 @@
-/* STEP_MAP, by the kernels in kernels/map/: a sweep in the outputs' order, or tiles where an input
- * is transposed. */
-#include "device/opencl/codegen/body.h"
-#include "device/opencl/codegen/vectors.h"
+/* STEP_MAP, by the kernels in kernels/map/: the choice among its methods, and the plainest of them,
+ * a sweep in the outputs' order. */
+#include "device/opencl/steps/map.h"
+
 #include "device/opencl/steps/launchers.h"
 
 enum {
-    NO_AXIS = -1,
-    LONGEST_BATCHED_CODE = 96, /* longer code hides its own loads */
-    LEAST_TILED_DIM = 16,
-    MOST_TURNED_BYTES = 24, /* of a point, for all of its transposed inputs */
-};
-
-struct map_method {
-    int width;
-    int wide_batch, narrow_batch;
-    int turned_axis; /* that the transposed inputs run along */
-    int turned_end;  /* only instructions before this one go through the tile */
-    int tile;
+    LONGEST_BATCHED_CODE = 96, /* longer code hides its own loads, and is not bound by memory */
+    /* In instructions times lanes. With less, memory is fastest at one vector for each item. */
+    LEAST_BATCHED_WORK = 48,
 };
 
 static bool is_input(const struct instr *instr)
 {
     return instr->kind == INSTR_LOAD || instr->kind == INSTR_FETCH;
-}
-
-static bool runs_along(const struct step *step, const struct instr *instr, int axis)
-{
-    return instr->kind == INSTR_LOAD && stride_class(step, instr->ref, axis) == STRIDE_ONE &&
-           stride_class(step, instr->ref, step->rank - 1) == STRIDE_OTHER;
-}
-
-static int find_turned_axis(const struct step *step)
-{
-    for (int i = 0; i < step->n_code; i++)
-        for (int axis = step->rank - 2; axis >= 0; axis--)
-            if (runs_along(step, &step->code[i], axis))
-                return axis;
-    return NO_AXIS;
-}
-
-static void choose_tile(const struct step *step, const struct tuning *tuning,
-                        struct map_method *method)
-{
-    size_t widest = 0;
-    size_t count = 0; /* with `widest`, bounds the struct's size whatever its padding */
-    for (int i = 0; i < step->n_code; i++) {
-        if (!runs_along(step, &step->code[i], method->turned_axis))
-            continue;
-        size_t size_bytes = MAX(widest, value_size(step->code[i].type));
-        if (size_bytes * (count + 1) > MOST_TURNED_BYTES)
-            break;
-        widest = size_bytes;
-        count++;
-        method->turned_end = i + 1;
-    }
-    method->tile = tuning->tile;
-    while (method->tile * (method->tile + 1) * (int)(widest * count) > tuning->local_bytes)
-        method->tile /= 2;
-    if (method->tile * method->tile < tuning->group_size)
-        method->turned_axis = NO_AXIS;
 }
 
 static void choose(const struct step *step, const struct tuning *tuning, void *memory)
@@ -69,27 +23,24 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
         inputs +=
             in->kind == INSTR_LOAD && stride_class(step, in->ref, step->rank - 1) != STRIDE_ZERO;
     bool batched = tuning->group_size > 1 && step->n_code <= LONGEST_BATCHED_CODE;
-    method->width = vector_width(step, tuning, step->rank - 1);
-    method->wide_batch = batched ? MAX(tuning->map_loads / MAX(inputs, 2), 1) : 1;
+    method->width = vector_lanes(step, tuning, step->rank - 1);
+    method->sweep_width = vector_width(step, tuning, step->rank - 1);
+    int batch = batched ? MAX(tuning->map_loads / MAX(inputs, 2), 1) : 1;
+    method->wide_batch = step->n_code * method->width >= LEAST_BATCHED_WORK ? batch : 1;
+    if (tuning->map_batch)
+        method->wide_batch = tuning->map_batch;
     method->narrow_batch = batched ? MAX(2 * tuning->map_loads / MAX(inputs, 2), 1) : 1;
-    method->turned_axis = find_turned_axis(step);
-    if (method->turned_axis != NO_AXIS)
-        choose_tile(step, tuning, method);
+    if (batched && tuning->aligned_vectors && method->width > 1)
+        flat_choose(step, method, method->wide_batch);
+    if (method->flat_batch > 0)
+        channels_choose(step, tuning, method);
+    tiles_choose(step, tuning, method);
 }
-
-/* Values that are loaded by one function and handed, as a struct, to another that does the rest. */
-struct handover {
-    const char *type;
-    int width;
-    const struct map_method *tiled; /* only its transposed loads; NULL for every input */
-};
 
 static bool is_handed_over(const struct step *step, const struct handover *handover, int instr)
 {
-    const struct map_method *tiled = handover->tiled;
-    if (!tiled)
-        return is_input(&step->code[instr]);
-    return instr < tiled->turned_end && runs_along(step, &step->code[instr], tiled->turned_axis);
+    return is_input(&step->code[instr]) &&
+           !(handover->flat && flat_is_lined(step, handover->flat, instr));
 }
 
 static struct value handed_value(const struct step *step, const struct handover *handover,
@@ -98,7 +49,7 @@ static struct value handed_value(const struct step *step, const struct handover 
     const struct instr *in = &step->code[instr];
     bool uniform =
         in->kind == INSTR_LOAD && stride_class(step, in->ref, step->rank - 1) == STRIDE_ZERO;
-    return value_named(in->type, uniform ? 1 : handover->width, "given.v%d", instr);
+    return value_named(memory_type(in->type), uniform ? 1 : handover->width, "given.v%d", instr);
 }
 
 static void write_handover_type(struct source *source, const struct handover *handover)
@@ -115,27 +66,36 @@ static void write_handover_type(struct source *source, const struct handover *ha
     source_line(source, "%s} %s;", fields ? "" : "    char none;\n", handover->type);
 }
 
-static void write_handover(struct source *source, const struct handover *handover)
+static struct body handover_body(struct source *source, const struct handover *handover)
+{
+    struct body body = body_begin(source, handover->width, source->step->rank - 1);
+    body.shifted = handover->flat != NULL;
+    return body;
+}
+
+void map_write_handover(struct source *source, const struct handover *handover)
 {
     const struct step *step = source->step;
     const char *type = handover->type;
     write_handover_type(source, handover);
 
-    struct body body = body_begin(source, handover->width, step->rank - 1);
+    struct body body = handover_body(source, handover);
     source_line(source, "INLINE %s %s_load(const step_t *s, point p)\n{\n    %s given;", type, type,
                 type);
     for (int i = 0; i < step->n_code; i++)
         if (is_handed_over(step, handover, i))
-            source_line(source, "    given.v%d = %s;", i, body_value(&body, i).name);
+            source_line(source, "    given.v%d = %s;", i, body_bits(&body, i).name);
     source_line(source, "    return given;");
     body_end(&body);
 
-    body = body_begin(source, handover->width, step->rank - 1);
+    body = handover_body(source, handover);
     source_line(source, "INLINE void %s_finish(const step_t *s, point p, %s given)\n{", type, type);
     for (int i = 0; i < step->n_code; i++) {
         if (is_handed_over(step, handover, i)) {
             struct value value = handed_value(step, handover, i);
-            body_give(&body, i, value.width, value.name);
+            body_give_bits(&body, i, value.width, value.name);
+        } else if (handover->flat && flat_is_lined(step, handover->flat, i)) {
+            body_give_bits(&body, i, handover->width, phrase("lined_%d(s, p)", i).text);
         }
     }
     body_stores(&body, false);
@@ -144,7 +104,8 @@ static void write_handover(struct source *source, const struct handover *handove
 
 static void write_sweep(struct source *source, int width)
 {
-    write_handover(source, &(struct handover){phrase("%s_inputs", width_name(width)).text, width});
+    map_write_handover(source,
+                       &(struct handover){phrase("%s_inputs", width_name(width)).text, width});
     source_include_sized(source, "map/sweep.cl", width);
 }
 
@@ -153,53 +114,55 @@ static void write_program(struct source *source, const void *memory)
     const struct map_method *method = memory;
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "WIDE", method->width);
+    source_define(source, "WIDE_SWEEP", method->sweep_width > 1);
     source_define(source, "WIDE_BATCH", method->wide_batch);
     source_define(source, "NARROW_BATCH", method->narrow_batch);
     write_sweep(source, 1);
-    if (method->width > 1)
+    if (method->sweep_width > 1)
         write_sweep(source, method->width);
     source_include(source, "map/map.cl");
-    if (method->turned_axis == NO_AXIS)
-        return;
-    source_define(source, "TURNED_AXIS", method->turned_axis);
-    source_define(source, "TILE", method->tile);
-    write_handover(source, &(struct handover){"turned", 1, method});
-    source_include(source, "map/tiles.cl");
+    if (method->flat_batch > 0)
+        flat_write(source, method);
+    if (method->channels > 0)
+        channels_write(source, method);
+    if (method->turned_axis != NO_AXIS)
+        tiles_write(source, method);
 }
 
 static const struct generator generator = {sizeof(struct map_method), choose, write_program};
 
-static bool takes_tiles(const struct step *step, const struct map_method *method)
+int map_phase(const struct launch *launch, int slot, int access, int width)
 {
-    return method->turned_axis != NO_AXIS &&
-           MIN(step->dims[method->turned_axis], step->dims[step->rank - 1]) >= LEAST_TILED_DIM;
+    int64_t first = launch->slots[slot].offset + launch->step->accesses[access].offset;
+    return (int)(first & (width - 1));
 }
 
-static enum status run_tiles(struct launch *launch, const struct prepared *prepared)
+/* The phase that all stores share, on every line; -1 if there is none. */
+static int store_phase(const struct launch *launch, int width)
 {
     const struct step *step = launch->step;
-    const struct map_method *method = (const void *)prepared->method;
-    int64_t width = step->dims[step->rank - 1];
-    int64_t height = step->dims[method->turned_axis];
-    struct tile_shape shape = {divisor_of(divide_up(width, method->tile), prepared->index),
-                               divisor_of(divide_up(height, method->tile), prepared->index)};
-    int64_t tiles = step_rows(step) / (width * height) * shape.across.value * shape.down.value;
-    struct call call = step_call(launch, prepared->program, "map_tiles");
-    call_bytes(&call, &shape, sizeof(shape));
-    return call_enqueue(&call, (size_t)tiles, (size_t)prepared->tuning.group_size);
+    const struct store *first = &step->stores[0];
+    int phase = map_phase(launch, first->slot, first->access, width);
+    for (const struct store *store = first + 1; store < first + step->n_stores; store++) {
+        if (map_phase(launch, store->slot, store->access, width) != phase)
+            return -1;
+        for (int axis = 0; axis < step->rank; axis++)
+            if (step->accesses[store->access].strides[axis] !=
+                step->accesses[first->access].strides[axis])
+                return -1;
+    }
+    return phase;
 }
 
-static enum status run_sweep(struct launch *launch, const struct prepared *prepared)
+static enum status run_sweep(struct launch *launch, const struct prepared *prepared, int width)
 {
     const struct map_method *method = (const void *)prepared->method;
     const struct tuning *tuning = &prepared->tuning;
-    int last = launch->step->rank - 1;
-    int width = vectors_fit(launch, tuning, last, method->width) ? method->width : 1;
-    struct spans spans = spans_of(launch->step, prepared->index, 0, last, width);
+    struct spans spans = spans_of(launch->step, prepared->index, 0, launch->step->rank - 1, width);
     int64_t items = tuning->group_size;
-    span_deal(&spans.wide,
-              round_up(divide_up(tuning->group_points, width), items * method->wide_batch));
-    span_deal(&spans.narrow, round_up(tuning->group_points, items * method->narrow_batch));
+    int64_t points = items > 1 ? 1 : tuning->group_points;
+    span_deal(&spans.wide, round_up(divide_up(points, width), items * method->wide_batch));
+    span_deal(&spans.narrow, round_up(points, items * method->narrow_batch));
 
     struct call call = step_call(launch, prepared->program, "map");
     call_bytes(&call, &spans, sizeof(spans));
@@ -210,20 +173,39 @@ static enum status run(struct launch *launch)
 {
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, &generator, &prepared));
-    if (takes_tiles(launch->step, (const void *)prepared->method))
-        return run_tiles(launch, prepared);
-    return run_sweep(launch, prepared);
+    const struct step *step = launch->step;
+    const struct map_method *method = (const void *)prepared->method;
+    if (method->sweep_width > 1 && method->turned_axis == NO_AXIS &&
+        vectors_fit(launch, &prepared->tuning, step->rank - 1, method->width))
+        return run_sweep(launch, prepared, method->width);
+
+    int phase = step->n_stores > 0 ? store_phase(launch, method->width) : -1;
+    if (phase >= 0 && tiles_pay(step, method))
+        return tiles_run(launch, prepared, phase);
+    if (phase == 0 && channels_fit(step, method))
+        return channels_run(launch, prepared);
+    if (phase >= 0 && method->flat_batch > 0)
+        return flat_run(launch, prepared, phase);
+    bool wide = method->sweep_width > 1 &&
+                vectors_fit(launch, &prepared->tuning, step->rank - 1, method->width);
+    return run_sweep(launch, prepared, wide ? method->width : 1);
 }
 
+/* Where the arrays start is not known yet, and may turn a sweep into the flat method. */
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
     struct tuning tuning = tuning_of(facts);
     struct map_method method = {0};
     choose(step, &tuning, &method);
-    if (takes_tiles(step, &method))
-        text_printf(out, "tiles of %d x %d", method.tile, method.tile);
+    bool ragged = step->rank > 1 && step->dims[step->rank - 1] % method.width != 0;
+    if (tiles_pay(step, &method))
+        text_printf(out, "tiles of %d points", method.tile_vectors * method.width);
+    else if (channels_fit(step, &method) && (ragged || method.sweep_width == 1))
+        text_printf(out, "%d channels, %d wide", method.channels, method.width);
+    else if (method.flat_batch > 0 && (ragged || method.sweep_width == 1))
+        text_printf(out, "flat sweep, %d wide", method.width);
     else
-        text_printf(out, "sweep, %d wide", method.width);
+        text_printf(out, "sweep, %d wide", method.sweep_width);
 }
 
 const struct launcher map_launcher = {run, describe};

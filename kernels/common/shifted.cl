@@ -1,0 +1,44 @@
+/* Reads a vector that may start anywhere, of which only the lanes up to `last` need exist. It
+ * follows a memory.cl for the same T. `unchanging` says that the kernel does not write there. */
+
+#ifndef SHIFTED
+#define SHIFTED(words) shift_words(words, skip_bytes & -(uint)sizeof(ELEMENT))
+
+INLINE uint4 shift_words(uint8 words, uint bytes)
+{
+    words = bytes & 8 ? words.s23456777 : words;
+    words = bytes & 4 ? words.s12345677 : words;
+    return convert_uint4(upsample(words.s1234, words.s0123) >> bytes % 4 * 8);
+}
+#endif
+
+#if ALIGNED_VECTORS && T_BYTES >= 4 && T_BYTES <= 16
+/* Reads the two aligned vectors that it lies in, and shifts them by words and then by bytes. Both
+ * hold a lane that exists, and a buffer's size is a multiple of any vector's. */
+INLINE T TYPED(read_shifted)(global const ELEMENT *from, int last, bool unchanging)
+{
+    const uint skip_bytes = (size_t)from % sizeof(T);
+    global const ELEMENT *low = from - skip_bytes / sizeof(ELEMENT);
+    global const ELEMENT *high =
+        skip_bytes + last * sizeof(ELEMENT) < sizeof(T) ? low : low + WIDTH;
+    const T first = unchanging ? TYPED(read_constant)(low) : TYPED(read)(low);
+    const T second = unchanging ? TYPED(read_constant)(high) : TYPED(read)(high);
+#if T_BYTES == 16
+    return PASTE(as_, T)(SHIFTED((uint8)(as_uint4(first), as_uint4(second))));
+#elif T_BYTES == 8
+    return PASTE(as_, T)(SHIFTED((uint8)(as_uint2(first), as_uint2(second), (uint4)0)).lo);
+#else
+    return PASTE(as_, T)(SHIFTED((uint8)(as_uint(first), as_uint(second), (uint2)0, (uint4)0)).x);
+#endif
+}
+#else
+INLINE T TYPED(read_shifted)(global const ELEMENT *from, int last, bool unchanging)
+{
+    if (!ALIGNED_VECTORS && last == WIDTH - 1)
+        return TYPED(read)(from);
+    T value;
+    EACH_LANE (WIDTH)
+        LANE(ELEMENT, value) = from[min(lane, last)];
+    return value;
+}
+#endif

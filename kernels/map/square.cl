@@ -1,0 +1,37 @@
+/* map/tile.cl for a CPU, whose tile is a square of WIDTH vectors that it turns by shuffles. */
+
+#define TILE_ROOM(element) (WIDE * WIDE)
+
+INLINE void TYPED(tile_put)(local ELEMENT *tile, int vector, int block, T value)
+{
+    ((local T *)tile)[vector] = value;
+}
+
+/* Each round rotates the bits of an element's place by one, so the column's end up as the row's. */
+INLINE void TYPED(tile_turn)(local ELEMENT *tile)
+{
+    local T *vectors = (local T *)tile;
+#pragma unroll
+    for (int round = 1; round < WIDTH; round *= 2) {
+        T dealt[WIDTH];
+#pragma unroll
+        for (int i = 0; i < WIDTH / 2; i++) {
+            dealt[i] = (T)(vectors[2 * i].even, vectors[2 * i + 1].even);
+            dealt[i + WIDTH / 2] = (T)(vectors[2 * i].odd, vectors[2 * i + 1].odd);
+        }
+#pragma unroll
+        for (int i = 0; i < WIDTH; i++)
+            vectors[i] = dealt[i];
+    }
+}
+
+INLINE local const ELEMENT *TYPED(tile_place)(local const ELEMENT *tile, int height, int down,
+                                              int across)
+{
+    return tile + down * WIDTH + across;
+}
+
+INLINE T TYPED(tile_vector)(local const ELEMENT *tile, int height, int down, int across)
+{
+    return ((local const T *)tile)[down];
+}

@@ -1,0 +1,7 @@
+/* Hides how an address was summed. Otherwise the compiler adds its terms again, in 64 bits, for
+ * each element that is reached from it. */
+INLINE global const T *TYPED(anchored)(global const T *address)
+{
+    __asm__("" : "+l"(address));
+    return address;
+}
