@@ -18,6 +18,15 @@ def chain(module: Any, a: Any, b: Any) -> Any:
     return module.sqrt(a * a + b * b) * 0.5 + a
 
 
+def memory_limit(bench: Bench) -> float:
+    """Bytes a second, as gpuc moves them for a + b."""
+    length = bench.length(FULL_LENGTH)
+    bench.gpuc.run(f"a = rand([{length}], seed=1); b = rand([{length}], seed=2)")
+    limit = 3 * 4 * length / bench.time("a + b")
+    bench.gpuc.remove_all()
+    return limit
+
+
 def time_map(bench: Bench, text: str, work: Callable[..., Any], inputs: list[HostArray]) -> Result:
     expected = work(np, *(array[::SAMPLE_STRIDE] for array in inputs))
     bench.gpuc.run(f"out = {text}")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from cases.arrays import CHAIN, SAMPLE_STRIDE, chain
 from harness import Bench, case, check, measure
 from library import Connection
 from results import Result
@@ -40,3 +41,20 @@ def product(bench: Bench) -> Iterator[Result]:
         result.peers["NumPy"] = measure(lambda: np.matmul(a, b, out=out))
     time.sleep(BLAS_SPIN_S)
     yield result.with_rate(2 * side**3 / 1e9, "GFLOP/s").expect_ratio("NumPy", 0.7)
+
+
+@case
+def fused_chain(bench: Bench) -> Iterator[Result]:
+    length = bench.length(2**25)
+    a, b = np.random.default_rng(1).random((2, length), np.float32)
+    with cpu_device(bench) as gpuc:
+        gpuc.put("a", a)
+        gpuc.put("b", b)
+        gpuc.run(f"out = {CHAIN}")
+        seconds = measure(lambda: gpuc.queue(CHAIN), gpuc.sync)
+        expected = chain(np, a[::SAMPLE_STRIDE], b[::SAMPLE_STRIDE])
+        check("gpuc", gpuc.eval(f"out[::{SAMPLE_STRIDE}]"), expected)
+    result = Result(f"CPU device: {CHAIN}, {length:,} f32", seconds)
+    if bench.with_peers:
+        result.peers["NumPy"] = measure(lambda: chain(np, a, b))
+    yield result.with_rate(3 * a.nbytes / 1e9, "GB/s").expect_ratio("NumPy", 4)

@@ -1,12 +1,15 @@
-"""Element-wise work and transposes of many types and layouts, and random numbers."""
+"""Maps that PyTorch is the measure of: a transpose, random numbers and fused chains."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from cases.arrays import CHAIN, FULL_LENGTH, SAMPLE_STRIDE, chain
 from harness import Bench, case, check, measure, optional
 from results import Result
+
+COMPILED = "torch.compile"
 
 
 def time_torch(
@@ -37,3 +40,34 @@ def matrix(bench: Bench) -> Iterator[Result]:
     result = Result(f"randn, {size}", bench.time(f"randn({list(shape)})"))
     time_torch(bench, result, shape, lambda torch, x: torch.randn_like(x))
     yield result.with_rate(gigabytes, "GB/s").expect_ratio("PyTorch", 1)
+
+
+def time_chain(bench: Bench, text: str, kind: str, work: Callable[[Any, Any, Any], Any]) -> Result:
+    """`work` takes NumPy or PyTorch, which is checked on inputs of its own."""
+    length, tolerance = bench.length(FULL_LENGTH), 1e-6 if kind == "f32" else 0.02
+    for seed, name in enumerate("ab"):
+        bench.gpuc.run(f"{name} = randn([{length}], seed={seed}, dtype={kind})")
+    bench.gpuc.run(f"out = {text}")
+    a, b, out = (bench.gpuc.eval(f"cast({x}[::{SAMPLE_STRIDE}], f32)") for x in ("a", "b", "out"))
+    check("gpuc", out, work(np, a, b), tolerance)
+    result = Result(f"fused {text}, {kind}", bench.time(text))
+    if bench.on_gpu and (peer := bench.peers.get("PyTorch")):
+        with optional(COMPILED):
+            torch = peer.module
+            dtype = torch.float32 if kind == "f32" else torch.bfloat16
+            x, y = (torch.randn(length, device="cuda", dtype=dtype) for _ in "xy")
+            compiled = torch.compile(lambda x, y: work(torch, x, y), options={"compile_threads": 1})
+            a, b, out = (peer.download(z[::SAMPLE_STRIDE].float()) for z in (x, y, compiled(x, y)))
+            check(COMPILED, out, work(np, a, b), tolerance)
+            result.peers[COMPILED] = measure(lambda: compiled(x, y), peer.wait)
+    return result.expect_ratio(COMPILED, 1)
+
+
+def gated(module: Any, a: Any, b: Any) -> Any:
+    return a * (1 / (1 + np.exp(-a)) if module is np else module.sigmoid(a)) * b
+
+
+@case
+def chains(bench: Bench) -> Iterator[Result]:
+    yield time_chain(bench, CHAIN, "f32", chain)
+    yield time_chain(bench, "a * sigmoid(a) * b", "bf16", gated)

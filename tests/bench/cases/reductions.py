@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cases.arrays import memory_limit
 from harness import Bench, case, check
 from results import Result
 
@@ -72,15 +73,6 @@ REDUCTIONS = [
     Reduction("sum", "f32", (-1, 512, 256), axis=1),
     Reduction("sum", "f16", (-1, 16, 1024), axis=1),
 ]
-
-
-def memory_limit(bench: Bench) -> float:
-    """Bytes a second."""
-    length = bench.length(FULL_BYTES // 4)
-    bench.gpuc.run(f"a = ones([{length}]); b = ones([{length}])")
-    limit = 12 * length / bench.time("a + b")
-    bench.gpuc.remove_all()
-    return limit
 
 
 def make_input(bench: Bench, reduction: Reduction, shape: list[int]) -> None:
