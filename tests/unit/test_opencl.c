@@ -297,9 +297,12 @@ START_TEST(an_unregistered_nvidia_driver_joins_the_others)
     ck_assert_int_eq(symlink(STAND_IN, temp_path("libnvidia-opencl.so.1")), 0);
     setenv("LD_LIBRARY_PATH", temp_path(""), 1);
     setenv("CK_RUN_CASE", "listing", 1);
+    if (_i == 1) /* as some container images do, though only one of the loaders reads it */
+        setenv("OCL_ICD_FILENAMES", "libnvidia-opencl.so.1", 1);
     struct outcome outcome = program_run(ARGS("/proc/self/exe"), NULL);
     assert_contains(outcome.out, "cpu1");
     assert_contains(outcome.out, "Oclgrind");
+    ck_assert_ptr_null(strstr(outcome.out, "cpu2"));
     ck_assert_int_eq(outcome.status, 0);
 }
 END_TEST
@@ -349,7 +352,7 @@ Suite *test_suite(void)
     tcase_add_test(setting_up, the_disk_cache_drops_the_least_recently_used);
     tcase_add_test(setting_up, asking_for_a_gpu_never_gives_another_device);
     tcase_add_test(setting_up, cpu_threads_bounds_the_compute_units);
-    tcase_add_test(setting_up, an_unregistered_nvidia_driver_joins_the_others);
+    tcase_add_loop_test(setting_up, an_unregistered_nvidia_driver_joins_the_others, 0, 2);
     suite_add_tcase(suite, setting_up);
 
     TCase *listing = tcase_create("listing");

@@ -116,10 +116,11 @@ static void start_loader_with_nvidia(const glob_t *system_files)
         remove_vendors_folder(folder);
 }
 
+/* OCL_ICD_FILENAMES is no reason to stop: ocl-icd ignores it, and the Khronos loader adds its
+ * drivers to the folder's, each once. */
 static void find_unregistered_nvidia(void)
 {
-    if (getenv("OCL_ICD_VENDORS") || getenv("OCL_ICD_FILENAMES") || getenv("OPENCL_VENDOR_PATH") ||
-        !load_nvidia_driver())
+    if (getenv("OCL_ICD_VENDORS") || getenv("OPENCL_VENDOR_PATH") || !load_nvidia_driver())
         return;
     glob_t system_files = {0};
     glob(SYSTEM_ICD_FILES, 0, NULL, &system_files);
