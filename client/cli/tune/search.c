@@ -154,6 +154,8 @@ gpuc_status search_improve(struct search *search, const struct searched_setting 
                            struct failure *err)
 {
     struct contest contest = {search, searched, search_setting(search, searched->name)};
+    if (!contest.setting)
+        return GPUC_OK;
     int64_t first = contest.setting->value;
     TRY(climb(&contest, true, err));
     return contest.setting->value == first ? climb(&contest, false, err) : GPUC_OK;

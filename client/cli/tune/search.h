@@ -47,6 +47,6 @@ struct search {
 
 /* NULL if the search has none of that name. */
 gpuc_setting *search_setting(const struct search *search, const char *name);
-/* Improves one setting, which the search must have. What was won stays, even after a failure. */
+/* Improves one setting, if the search has it. What was won stays, even after a failure. */
 gpuc_status search_improve(struct search *search, const struct searched_setting *searched,
                            struct failure *err);
