@@ -45,6 +45,7 @@ kernel_files = files(
   'nvidia/mma.cl',
   'nvidia/pack.cl',
   'nvidia/peers.cl',
+  'nvidia/sheets.cl',
   'nvidia/shuffle.cl',
   'nvidia/warp.cl',
   'nvidia/warpgroups.cl',

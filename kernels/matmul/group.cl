@@ -29,5 +29,10 @@ KERNEL(ITEMS) matmul(MATMUL_PARAMS)
         current = BUFFER_SIZE - current;
     } while (slab.k < tile.k_end);
     factors_multiply(&factors[1], &totals);
+#if SLICES > 1
+    totals_gather(&totals, memory);
+    if (SLICE > 0)
+        return;
+#endif
     totals_deliver(s, &tile, &totals);
 }

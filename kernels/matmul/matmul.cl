@@ -9,6 +9,7 @@
  *   narrow_result, wide_result
  *                     the fused stores of one sum, or of a run along n
  *   *_ALONG_K         whether an operand's runs lie along k, rather than along m or n
+ *   IN_PARTS          whether k is cut into parts
  *   *_IN_RUNS         whether the wide function may be used
  *
  * A long k can be cut into parts, which different work-groups sum into `partials`. matmul_join then
@@ -54,7 +55,7 @@ struct tile {
     point batch;
     uint batch_number;
     index_t m, n, k_begin, k_end;
-    global sum_t *partials; /* of this batch and part; null if the part is all of k */
+    global sum_t *partials; /* of this batch and part; only IN_PARTS */
 };
 
 /* Rows of partial sums are padded to whole runs. */
@@ -80,28 +81,35 @@ INLINE struct tile tile_at(const step_t *s, struct matmul_shape shape, global su
         .n = in_band / height * (index_t)shape.tile_n,
         .k_begin = k_begin,
         .k_end = min(k_begin + shape.part_length, (long)DIM(K_AXIS)),
-        .partials = partials ? partials + layer * partials_pitch(s) * DIM(M_AXIS) : partials,
+        .partials = partials + (IN_PARTS ? layer * partials_pitch(s) * DIM(M_AXIS) : 0),
     };
 }
 
-/* Takes the sums of the run that starts at a row and a column of the tile. Those outside the
- * product are dropped. */
+/* Takes the sum of all of k at a row and a column of the tile. One outside the product is dropped.
+ */
+INLINE void tile_deliver_one(const step_t *s, const struct tile *tile, int row, int column,
+                             sum_t sum)
+{
+    point p = tile->batch;
+    const index_t m = p.at[M_AXIS] = tile->m + row, n = p.at[N_AXIS] = tile->n + column;
+    if (m < DIM(M_AXIS) && n < DIM(N_AXIS))
+        narrow_result(s, p, sum);
+}
+
+/* The same for the run that starts there, and for a part of k too. */
 INLINE void tile_deliver(const step_t *s, const struct tile *tile, int row, int column, sums_t sums)
 {
     point p = tile->batch;
     const index_t m = p.at[M_AXIS] = tile->m + row, n = p.at[N_AXIS] = tile->n + column;
     if (m >= DIM(M_AXIS) || n >= DIM(N_AXIS))
         return;
-    if (tile->partials) {
+    if (IN_PARTS) {
         *(global sums_t *)(tile->partials + m * partials_pitch(s) + n) = sums;
     } else if (RESULT_IN_RUNS && (ALIGNED_VECTORS || n + SUM_RUN <= DIM(N_AXIS))) {
         wide_result(s, p, sums);
     } else {
-        EACH_LANE (SUM_RUN) {
-            p.at[N_AXIS] = n + lane;
-            if (n + lane < DIM(N_AXIS))
-                narrow_result(s, p, LANE(sum_t, sums));
-        }
+        EACH_LANE (SUM_RUN)
+            tile_deliver_one(s, tile, row, column + lane, LANE(sum_t, sums));
     }
 }
 

@@ -6,7 +6,8 @@
 
 #define ITEMS_M (TILE_M / ITEM_M)
 #define ITEMS_N (TILE_N / ITEM_N)
-#define ITEMS (ITEMS_M * ITEMS_N)
+#define SLICE_ITEMS (ITEMS_M * ITEMS_N)
+#define ITEMS (SLICES * SLICE_ITEMS)
 
 #define SLAB_RUNS(side) (EXTENT(side) * TILE_K / RUN)
 #define ITEM_RUNS(side) ((SLAB_RUNS(side) + ITEMS - 1) / ITEMS)

@@ -1,5 +1,8 @@
 /* Multiplies slabs on any GPU. Each work-item keeps ITEM_M x ITEM_N of the tile's sums in
- * registers, and local memory holds a slab k by k, whatever the operands' layout. RUN is 4. */
+ * registers, and local memory holds a slab k by k, whatever the operands' layout. RUN is 4.
+ *
+ * A small tile would leave work-items few sums, and so more to read for each product. It may have
+ * two SLICES of them instead, which each make the whole tile from half of every slab. */
 
 /* Neighbouring work-items that hold runs along k write the same column of different rows. Shifting
  * every fourth row spreads them over the 32 banks, and keeps rows aligned. */
@@ -29,7 +32,7 @@ INLINE void slab_store(const struct slab *slab, local sum_t *buffer)
  * operand: NVIDIA's local memory serves that in half the cycles. */
 INLINE uint2 item_origin(void)
 {
-    const uint width = ITEMS_N < 8 ? ITEMS_N : 8, item = ITEM, pair = item / 2;
+    const uint width = ITEMS_N < 8 ? ITEMS_N : 8, item = (uint)ITEM % SLICE_ITEMS, pair = item / 2;
     const uint m = item % 2 + pair / width % (ITEMS_M / 2) * 2;
     const uint n = pair % width + item / (width * ITEMS_M) * width;
     return (uint2)(m, n) * RUN;
@@ -40,7 +43,8 @@ struct totals {
 };
 
 /* What a work-item multiplies in one step through a slab: its rows and columns at one k. */
-#define STEPS TILE_K
+#define STEPS (TILE_K / SLICES)
+#define SLICE (SLICES > 1 ? (uint)ITEM / SLICE_ITEMS : 0)
 
 struct factors {
     sums_t left[ITEM_M / RUN], right[ITEM_N / RUN];
@@ -49,8 +53,10 @@ struct factors {
 INLINE void factors_read(local const sum_t *buffer, int step, struct factors *factors)
 {
     const uint2 origin = item_origin();
-    local const sums_t *rows = (local const sums_t *)(buffer + origin.x);
-    local const sums_t *columns = (local const sums_t *)(buffer + origin.y);
+    local const sums_t *rows =
+        (local const sums_t *)(buffer + (ROW_AT(LEFT, SLICE * STEPS) + origin.x));
+    local const sums_t *columns =
+        (local const sums_t *)(buffer + (ROW_AT(RIGHT, SLICE * STEPS) + origin.y));
     EACH_LANE (ITEM_M / RUN)
         factors->left[lane] = rows[ROW_AT(LEFT, step) / RUN + lane * ITEMS_M];
     EACH_LANE (ITEM_N / RUN)
@@ -70,6 +76,29 @@ INLINE void factors_multiply(const struct factors *factors, struct totals *total
         *sum = narrow_multiply_add(left[m], right[n], *sum);
     }
 }
+
+#if SLICES > 1
+/* Adds the second slice's sums to the first's, half at a time so that they fit the buffers. */
+INLINE void totals_gather(struct totals *totals, local sums_t *memory)
+{
+    sums_t *sums = totals->sums[0];
+    const int count = ITEM_M * ITEM_N / RUN / 2;
+    memory += (uint)ITEM % SLICE_ITEMS;
+    UNROLLED
+    for (int first = 0; first < 2 * count; first += count) {
+        BARRIER();
+        if (SLICE == 1) {
+            EACH_LANE (count)
+                memory[lane * SLICE_ITEMS] = sums[first + lane] + 0;
+        }
+        BARRIER();
+        if (SLICE == 0) {
+            EACH_LANE (count)
+                sums[first + lane] += memory[lane * SLICE_ITEMS];
+        }
+    }
+}
+#endif
 
 /* Adding 0 makes a copy. A run that was stored as it stood would have to be in neighbouring
  * registers all along, which on NVIDIA puts sums in the same bank as their factors. */

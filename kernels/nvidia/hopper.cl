@@ -45,7 +45,7 @@ INLINE void signal_arrive_expecting(signal_t signal, uint bytes)
 
 /* Waits for the end of the current phase if its number has this parity, and else not at all. Each
  * try sleeps for a while. A phase that never ends faults the kernel, rather than hang the card. */
-#define MOST_TRIES "0x4000000"
+#define MOST_TRIES "0x400000"
 
 INLINE void signal_wait(signal_t signal, uint parity)
 {
@@ -107,10 +107,19 @@ INLINE void map_publish(global struct tensor_map *to, local const struct tensor_
     __asm__ volatile(
         SM_90A
         "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned "
-        "[%0], [%1], 128; fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
+        "[%0], [%1], 128;"
         :
         : "l"((ulong)to), ADDRESS(from)
         : "memory");
+}
+
+/* Makes the engine forget any map that it has read from there before. */
+INLINE void map_acquire(global const struct tensor_map *map)
+{
+    __asm__ volatile(SM_90A "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
+                     :
+                     : "l"((ulong)map)
+                     : "memory");
 }
 
 /* Starts to copy the box whose first corner is `at`. Its bytes count towards `signal`. */

@@ -4,7 +4,7 @@
  * - The last warp has the copy engine bring slabs of both operands, 128 bytes deep, into a ring of
  *   stages in local memory. It runs ahead, into the next tile too, as far as the ring allows.
  * - Each four of the others, a warpgroup, multiply 64 of the tile's rows straight from the stages,
- *   and then deliver their sums.
+ *   and meanwhile deliver the tile before (nvidia/sheets.cl).
  *
  * A stage has one signal to say that it is full and one to say that it is free; there is no barrier
  * after the start. The engine reads zeros past every edge, so edges need no code. It cannot
@@ -16,16 +16,13 @@
 #define LINE (LINE_BYTES / (int)sizeof(operand_t)) /* the same as TILE_K */
 #define BOX_BYTES (64 * LINE_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
-#define STAGES (192 * 1024 / STAGE_BYTES)
-
-/* Sums leave in strips of a warp's 16 rows. The padding keeps rows in different banks. */
-#define STRIP_N 32
-#define STRIP_PITCH (STRIP_N + 8)
+#define SHEETS_BYTES (WARPS * SHEET_SIZE * (int)sizeof(held_t))
+#define STAGES ((224 * 1024 - SHEETS_BYTES) / STAGE_BYTES) /* a unit has 227 KiB */
 
 struct group_memory {
     uchar stages[STAGES][STAGE_BYTES];
     struct tensor_map maps[2];
-    float strips[WARPS][16][STRIP_PITCH];
+    held_t sheets[WARPS][SHEET_SIZE];
     ulong full[STAGES], free[STAGES];
 };
 
@@ -85,6 +82,8 @@ INLINE void side_copy(local struct group_memory *memory, struct turn turn, int s
 INLINE void copy_tiles(const step_t *s, struct matmul_shape shape, uint2 feed_batches,
                        global const struct tensor_map *maps, local struct group_memory *memory)
 {
+    map_acquire(&maps[LEFT]);
+    map_acquire(&maps[RIGHT]);
     struct turn turn = {0, 0};
     EACH_TILE
     {
@@ -129,8 +128,9 @@ INLINE void stage_release(local struct group_memory *memory, uint stage)
 }
 
 /* A stage's products are still running when the next one's start, so it is released a turn late. */
-INLINE void tile_multiply(const struct tile *tile, local struct group_memory *memory,
-                          struct turn *turn, uint warp, float *sums)
+INLINE void tile_multiply(const step_t *s, const struct tile *tile,
+                          local struct group_memory *memory, struct turn *turn, uint warp,
+                          float *sums, struct sheet *sheet)
 {
     uint busy_stage = 0;
     EACH_SLAB(*tile)
@@ -140,58 +140,32 @@ INLINE void tile_multiply(const struct tile *tile, local struct group_memory *me
             stage_release(memory, busy_stage);
         busy_stage = turn->stage;
         *turn = turn_after(*turn);
+        if (sheet->delivered < SHEET_SIZE)
+            sheet_deliver_turn(s, sheet);
     }
     products_finish(sums);
     stage_release(memory, busy_stage);
-}
-
-/* Registers have no variable index, so this tests for each strip in turn. */
-INLINE void strip_fill(local float (*strip)[STRIP_PITCH], int column, const float *sums)
-{
-    local float *first = &strip[(uint)ITEM % 32 / 4][(uint)ITEM % 4 * 2];
-    UNROLLED
-    for (int n = 0; n < TILE_N; n += 8) {
-        if (n / STRIP_N * STRIP_N == column) {
-            *(local float2 *)(first + n % STRIP_N) = (float2)(sums[n / 2], sums[n / 2 + 1]);
-            *(local float2 *)(first + n % STRIP_N + 8 * STRIP_PITCH) =
-                (float2)(sums[n / 2 + 2], sums[n / 2 + 3]);
-        }
-    }
-}
-
-/* A work-item's sums lie in pairs. Passing through local memory makes them runs of 16 bytes of the
- * result, and keeps the fused stores in a loop, however long their code is. */
-INLINE void sums_deliver(const step_t *s, const struct tile *tile,
-                         local struct group_memory *memory, uint warp, const float *sums)
-{
-    const uint across = STRIP_N / SUM_RUN;
-    local float(*strip)[STRIP_PITCH] = memory->strips[warp];
-#pragma unroll 1
-    for (int column = 0; column < TILE_N; column += STRIP_N) {
-        strip_fill(strip, column, sums);
-        SYNC_WARP();
-        EACH_LANE (16 * across / 32) {
-            const uint run = (uint)ITEM % 32 + 32 * lane, m = run / across;
-            const uint n = run % across * SUM_RUN;
-            tile_deliver(s, tile, 16 * warp + m, column + n, *(local sums_t *)&strip[m][n]);
-        }
-        SYNC_WARP();
-    }
 }
 
 INLINE void multiply_tiles(const step_t *s, struct matmul_shape shape, global sum_t *partials,
                            local struct group_memory *memory, uint warp)
 {
     struct turn turn = {0, 0};
+    struct sheet sheet = {memory->sheets[warp], .delivered = SHEET_SIZE};
     EACH_TILE
     {
         const struct tile tile = tile_at(s, shape, partials, number);
         float sums[TILE_N / 2];
         EACH_LANE (TILE_N / 2)
             sums[lane] = 0;
-        tile_multiply(&tile, memory, &turn, warp, sums);
-        sums_deliver(s, &tile, memory, warp, sums);
+        tile_multiply(s, &tile, memory, &turn, warp, sums, &sheet);
+#pragma unroll 1
+        for (int column = 0; column < TILE_N; column += SHEET_N) {
+            sheet_deliver_rest(s, &sheet);
+            sheet_fill(&sheet, &tile, warp, column, sums);
+        }
     }
+    sheet_deliver_rest(s, &sheet);
 }
 
 /* `maps` has room for two from each work-group. */
@@ -207,17 +181,17 @@ matmul(MATMUL_PARAMS, global const operand_t *left, struct matmul_feed left_feed
         signal_init(&memory->full[ITEM], 1);
         signal_init(&memory->free[ITEM], WARPS);
     }
+    const uint warp = warp_number();
+    maps += 2 * get_group_id(0);
+    if (warp == 1)
+        feed_publish(s, LEFT, left, left_feed, &memory->maps[LEFT], &maps[LEFT]);
+    if (warp == 2)
+        feed_publish(s, RIGHT, right, right_feed, &memory->maps[RIGHT], &maps[RIGHT]);
     BARRIER();
 
-    const uint warp = warp_number();
-    if (warp < WARPS) {
+    if (warp < WARPS)
         multiply_tiles(s, shape, partials, memory, warp);
-        return;
-    }
-    maps += 2 * get_group_id(0);
-    feed_publish(s, LEFT, left, left_feed, &memory->maps[LEFT], &maps[LEFT]);
-    feed_publish(s, RIGHT, right, right_feed, &memory->maps[RIGHT], &maps[RIGHT]);
-    if (ITEM % 32 == 0)
+    else if (ITEM % 32 == 0)
         copy_tiles(s, shape, (uint2)((uint)left_feed.batches, (uint)right_feed.batches), maps,
                    memory);
 }

@@ -50,6 +50,7 @@ enum sweep {
     SORT_LENGTHS,  /* n: either side of each tile and change of method of a sort or a selection */
     SORT_MATRICES, /* the same for m rows of n */
     PRODUCTS,      /* m by k by n, around the sizes of tiles */
+    ONCE,          /* for a case whose sizes are its own */
     IMAGES,        /* m by n, from 7 by 7 up; k is small */
     ONE_SIZE,      /* for a case that gives its own sizes */
 };
@@ -74,6 +75,8 @@ struct parity_case {
     bool fails;      /* at some size, with the same message on every device */
     bool every_type; /* the quick levels do not settle for one type */
     bool full_only;  /* they leave it out: it compiles much, and has no method of its own */
+    /* If set, it runs only on GPUs, in a daemon of its own that adds this to GPUC_TUNING. */
+    const char *tuning;
 };
 
 struct family {

@@ -85,6 +85,8 @@ static const struct sweep_point points[] = {
     {PRODUCTS, LEVEL_FULL, {136, 264, 328}},
     {PRODUCTS, LEVEL_QUICK, {129, 131, 67}},
 
+    {ONCE, LEVEL_OCLGRIND, {2, 2, 2}},
+
     {IMAGES, LEVEL_FULL, {7, 7, 1}},
     {IMAGES, LEVEL_OCLGRIND, {19, 23, 3}},
     {IMAGES, LEVEL_QUICK, {65, 127, 3}},

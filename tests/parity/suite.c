@@ -82,9 +82,30 @@ static void disconnect_targets(void)
     gpuc_error_clear(&session.err);
 }
 
+/* A daemon warns when a kernel does not build, and the one that it falls back on would pass. */
+static void check_tuned_row(const struct parity_case *row, gpuc_type type)
+{
+    const char *inherited = getenv("GPUC_TUNING");
+    setenv("GPUC_TUNING", inherited ? test_format("%s,%s", inherited, row->tuning) : row->tuning,
+           1);
+    struct test_daemon daemon = {0};
+    daemon_start(&daemon, ARGS("--device", settings.device_kind));
+    gpuc_connect_options options = {sizeof(options), .socket_path = daemon.socket_path};
+    struct target target = {.device = targets[0].device};
+    assert_ok(gpuc_connect(&options, &target.conn, &session.err));
+    case_check(row, type, reference, &target, 1);
+    gpuc_disconnect(target.conn);
+    daemon_stop(&daemon);
+    const char *log = file_read(daemon.log_path, NULL);
+    ck_assert_msg(!strstr(log, "does not build"), "%s: %.2500s", row->name, log);
+}
+
 static void check_row(const struct parity_case *row, gpuc_type type)
 {
-    case_check(row, type, reference, targets, n_targets);
+    if (row->tuning)
+        check_tuned_row(row, type);
+    else
+        case_check(row, type, reference, targets, n_targets);
     const char *findings = oclgrind_findings() + earlier_findings_bytes;
     ck_assert_msg(!*findings, "%s of %s: Oclgrind reports %.2500s", row->name, gpuc_type_name(type),
                   findings);
@@ -192,7 +213,8 @@ static void add_family(Suite *suite, const struct family *family)
     struct group group = {suite, family->name};
     for (size_t i = 0; i < family->n_cases; i++) {
         const struct parity_case *row = &family->cases[i];
-        if (row->full_only && settings.level != LEVEL_FULL)
+        if ((row->full_only && settings.level != LEVEL_FULL) ||
+            (row->tuning && strcmp(settings.device_kind, "gpu") != 0))
             continue;
         uint64_t place = settings.seed + 5 * i;
         for (gpuc_type type = GPUC_BOOL; row->types >> type; type++) {

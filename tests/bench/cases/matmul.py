@@ -87,6 +87,6 @@ def awkward(bench: Bench) -> Iterator[Result]:
 def skinny(bench: Bench) -> Iterator[Result]:
     """The products of a small network's training step, and of a batch of searches."""
     training = [(256, 784, 256), (256, 256, 10), (784, 256, 256)]
-    searches = [(bench.length(2**20), 384, queries) for queries in (8, 64)]
+    searches = [(bench.length(2**18), 384, queries) for queries in (8, 64)]
     for m, k, n in training + searches:
         yield time_product(bench, Operands(bench, (m, k), (k, n)))

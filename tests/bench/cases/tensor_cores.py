@@ -1,4 +1,8 @@
-"""Matrix products in the types that tensor cores take. PyTorch stands for cuBLAS."""
+"""Matrix products in the types that tensor cores take. PyTorch stands for cuBLAS.
+
+Each party draws its operands on the device, from the same distributions, and a grid of its answer
+is checked against the rows and columns that made it.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,9 +13,12 @@ import numpy as np
 
 from harness import Bench, case, check, measure, optional
 from library import HostArray
+from peers import Peer
 from results import Result
 
-SAMPLED_ROWS = 16
+SAMPLES = 32
+
+Shape = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -52,65 +59,95 @@ LAYER = Work(
 )
 
 
-def make_inputs(bench: Bench, precision: Precision, side: int) -> list[HostArray]:
-    """Names x, w and b, scaled so that the product's elements are near 1, and gives f32 copies."""
-    inputs = []
-    scales = {"x": 1, "w": side**-0.5, "b": 1}
-    for seed, (name, scale) in enumerate(scales.items(), start=1):
-        shape = [side] if name == "b" else [side, side]
-        bench.gpuc.run(
-            f"{name} = cast(randn({shape}, seed={seed}) * {scale}, {precision.stored_as})"
-        )
-        inputs.append(bench.gpuc.eval(f"cast({name}, f32)"))
-    return inputs
+class Product:
+    """The shapes of x, w and b, from any batch axes followed by m, k and n."""
 
+    def __init__(self, work: Work, precision: Precision, sizes: Shape) -> None:
+        self.work, self.precision = work, precision
+        *batches, m, k, n = sizes
+        # The scale of w keeps the product's elements near 1.
+        self.inputs = {
+            "x": ([*batches, m, k], 1.0),
+            "w": ([*batches, k, n], k**-0.5),
+            "b": ([n], 1.0),
+        }
+        rows, columns = (slice(None, None, side // SAMPLES | 1) for side in (m, n))
+        some, whole = [slice(None, None, SAMPLES - 1)] * len(batches), slice(None)
+        self.samples = {
+            "x": (*some, rows, whole),
+            "w": (*some, whole, columns),
+            "b": (columns,),
+            "out": (*some, rows, columns),
+        }
 
-def time_work(bench: Bench, work: Work, precision: Precision, full_side: int) -> Result:
-    side = bench.side(full_side)
-    stride = side // SAMPLED_ROWS | 1
-    x, w, b = inputs = make_inputs(bench, precision, side)
-    expected = work.in_numpy(x[::stride].astype(np.float64), w, b)
-    bench.gpuc.run(f"out = {work.text}")
-    check("gpuc", bench.gpuc.eval(f"cast(out[::{stride}], f32)"), expected, precision.tolerance)
-    result = Result(f"{precision.name} {work.name}, side {side}", bench.time(work.text))
+    def verify(self, who: str, download: Callable[[str, tuple[slice, ...]], HostArray]) -> None:
+        x, w, b, out = (download(*each).astype(np.float64) for each in self.samples.items())
+        check(who, out, self.work.in_numpy(x, w, b), self.precision.tolerance)
 
-    if bench.on_gpu and (peer := bench.peers.get("PyTorch")):
+    def time_gpuc(self, bench: Bench) -> float:
+        def download(name: str, index: tuple[slice, ...]) -> HostArray:
+            steps = ", ".join(f"::{axis.step or 1}" for axis in index)
+            return bench.gpuc.eval(f"cast({name}[{steps}], f32)")
+
+        for seed, (name, (shape, scale)) in enumerate(self.inputs.items(), start=1):
+            values = f"randn({shape}, seed={seed}) * {scale}"
+            bench.gpuc.run(f"{name} = cast({values}, {self.precision.stored_as})")
+        bench.gpuc.run(f"out = {self.work.text}")
+        self.verify("gpuc", download)
+        return bench.time(self.work.text)
+
+    def time_torch(self, peer: Peer) -> float:
         torch = peer.module
+        dtype = getattr(torch, self.precision.torch_type)
+        operands = [
+            (torch.randn(shape, device="cuda") * scale).to(dtype)
+            for shape, scale in self.inputs.values()
+        ]
+        torch.backends.cuda.matmul.allow_tf32 = True
+        try:
+            out = self.work.in_torch(torch, *operands)
+            arrays = dict(zip(self.samples, [*operands, out], strict=True))
+            self.verify(peer.name, lambda name, index: peer.download(arrays[name][index].float()))
+            return measure(lambda: self.work.in_torch(torch, *operands), peer.wait)
+        finally:
+            torch.backends.cuda.matmul.allow_tf32 = False
+
+
+def time_work(bench: Bench, work: Work, precision: Precision, sizes: Shape) -> Result:
+    product = Product(work, precision, sizes)
+    name = f"{precision.name} {work.name}, {' x '.join(map(str, sizes))}"
+    result = Result(name, product.time_gpuc(bench))
+    if bench.on_gpu and (peer := bench.peers.get("PyTorch")):
         with optional(peer.name):
-            operands = [
-                peer.upload(each).to(getattr(torch, precision.torch_type)) for each in inputs
-            ]
-            torch.backends.cuda.matmul.allow_tf32 = True
-            try:
-                sample = work.in_torch(torch, *operands)[::stride].float()
-                check(peer.name, peer.download(sample), expected, precision.tolerance)
-                result.peers[peer.name] = measure(
-                    lambda: work.in_torch(torch, *operands), peer.wait
-                )
-            finally:
-                torch.backends.cuda.matmul.allow_tf32 = False
-    return result.with_rate(2 * side**3 / 1e12, "TFLOP/s")
+            result.peers[peer.name] = product.time_torch(peer)
+    return result.with_rate(2 * math.prod(sizes) / 1e12, "TFLOP/s")
+
+
+def cube(bench: Bench, full_side: int) -> Shape:
+    return (bench.side(full_side),) * 3
 
 
 @case
 def halves(bench: Bench) -> Iterator[Result]:
     for precision in BF16, F16:
         for side in 4096, 8192:
-            yield time_work(bench, PRODUCT, precision, side).expect_ratio("PyTorch", 0.85)
+            result = time_work(bench, PRODUCT, precision, cube(bench, side))
+            yield result.expect_ratio("PyTorch", 0.85)
 
 
 @case
 def tf32(bench: Bench) -> Iterator[Result]:
-    yield time_work(bench, PRODUCT, TF32, 4096).expect_ratio("PyTorch", 0.7)
+    yield time_work(bench, PRODUCT, TF32, cube(bench, 4096)).expect_ratio("PyTorch", 0.7)
 
 
 @case
-def small_and_awkward(bench: Bench) -> Iterator[Result]:
-    for side in 1024, 4097:
-        yield time_work(bench, PRODUCT, BF16, side).expect_ratio("PyTorch", 0.6)
+def awkward(bench: Bench) -> Iterator[Result]:
+    odd, uneven = (bench.side(4096) + 1,) * 3, tuple(map(bench.side, (1000, 777, 3001)))
+    for sizes in odd, uneven, (bench.length(256), 128, 128, 128):
+        yield time_work(bench, PRODUCT, BF16, sizes).expect_ratio("PyTorch", 0.6)
 
 
 @case
 def layer(bench: Bench) -> Iterator[Result]:
-    result = time_work(bench, LAYER, BF16, 4096).expect_ratio("PyTorch", 1)
+    result = time_work(bench, LAYER, BF16, cube(bench, 4096)).expect_ratio("PyTorch", 1)
     yield result.expect("one kernel", bench.launches(LAYER.text) == 1)

@@ -2,6 +2,25 @@
  * take a launch to pack each operand, and one to join its parts. */
 #include "cases.h"
 
+/* Holds a GPU to one tile. Each operand lies both ways, aligned and not; the first product has more
+ * tiles than a card has compute units, and the last has k in parts. */
+#define TILE(label, type_set, values)                                                      \
+    {                                                                                      \
+        "matmul_tile_" label,                                                              \
+            "matmul(a, b, precision=\"tf32\") + b[0]; "                                    \
+            "matmul(transpose(b), transpose(c[:136, :72]), precision=\"tf32\"); "          \
+            "matmul(c[1:, 1:70], b[3:, 1:], precision=\"tf32\"); "                         \
+            "matmul(c, transpose(c[:20]), precision=\"tf32\")",                            \
+            {{"a", "37 130 72", SMALL}, {"b", "72 264", SMALL}, {"c", "137 4104", SMALL}}, \
+            type_set, ONCE, .steps = 4, .extra_launches = 12, .tuning = values             \
+    }
+#define SIZES(m, n, item_n) "matmul_m=" #m ",matmul_n=" #n ",matmul_item_n=" #item_n
+#define PLAIN_TILE(m, n, k, item_n, type_set) \
+    TILE(#m "x" #n "_by_" #item_n, type_set, SIZES(m, n, item_n) ",matmul_k=" #k)
+#define CORE_TILE(instruction, m, n, item_n)                                            \
+    TILE(#instruction "_" #m "x" #n, ONLY(GPUC_F16) | ONLY(GPUC_BF16) | ONLY(GPUC_F32), \
+         SIZES(m, n, item_n))
+
 static const struct parity_case cases[] = {
     {"matmul",
      "a @ b",
@@ -75,6 +94,13 @@ static const struct parity_case cases[] = {
      PRODUCTS,
      .steps = 2,
      .extra_launches = 6},
+    {"matmul_in_slices", /* on a simulator */
+     "a @ b",
+     {{"a", "125 60", SMALL}, {"b", "60 126", SMALL}},
+     ONLY(GPUC_F32),
+     ONCE,
+     .steps = 1,
+     .extra_launches = 1},
     {"matmul_with_k_in_parts",
      "relu(a @ b + bias)",
      {{"a", "5 2051", SMALL}, {"b", "2051 7", SMALL}, {"bias", "7", SMALL}},
@@ -95,6 +121,17 @@ static const struct parity_case cases[] = {
      PRODUCTS,
      .steps = 3,
      .extra_launches = 3},
+    PLAIN_TILE(128, 128, 8, 16, ONLY(GPUC_F32)),
+    PLAIN_TILE(128, 64, 16, 16, ONLY(GPUC_F32)),
+    PLAIN_TILE(128, 64, 16, 8, ONLY(GPUC_F32)),
+    PLAIN_TILE(128, 64, 16, 4, ONLY(GPUC_F32)),
+    PLAIN_TILE(64, 64, 16, 8, ONLY(GPUC_F16)), /* f32 would go to the tensor cores' tile */
+    PLAIN_TILE(64, 64, 16, 4, ONLY(GPUC_F32)),
+    CORE_TILE(mma, 128, 128, 16),
+    CORE_TILE(mma, 64, 64, 8),
+    CORE_TILE(wgmma, 128, 256, 64),
+    CORE_TILE(wgmma, 128, 128, 32),
+    CORE_TILE(wgmma, 64, 128, 32),
 };
 
 FAMILY(matmul);

@@ -28,6 +28,7 @@ enum matmul_side {
 struct matmul_tile {
     int m, n, k;
     int item_m, item_n;
+    int is_sliced; /* for MATMUL_TILES: twice the work-items, each with half of every slab */
 };
 
 /* All that shapes the program. */
@@ -37,6 +38,7 @@ struct matmul_method {
     int run;        /* operands that are read at once */
     int sum_run;    /* sums that are delivered at once */
     int along_k[3]; /* by side: whether runs lie along k, rather than along m or n */
+    int in_parts;   /* whether k is cut */
     int in_runs[3]; /* by side: whether whole runs can be moved */
 };
 
@@ -95,7 +97,7 @@ static inline int matmul_run_axis(const struct step *step, const struct matmul_m
 
 static inline int matmul_tile_items(const struct matmul_tile *tile)
 {
-    return tile->m / tile->item_m * (tile->n / tile->item_n);
+    return tile->m / tile->item_m * (tile->n / tile->item_n) * (1 + tile->is_sliced);
 }
 
 /* The sums that one thread of MATMUL_BLOCKS needs for its totals and its two packed blocks. */

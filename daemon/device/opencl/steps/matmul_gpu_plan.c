@@ -17,8 +17,8 @@ enum {
 enum {
     UNIT_LANES = 128,
     UNIT_BYTES = 20,      /* from the cache in each cycle */
-    FULL_ITEMS = 512,     /* that hide every latency */
-    HALF_ITEMS = 48,      /* with which a unit runs at half speed */
+    FULL_SUMS = 32768,    /* that a unit has the registers to work on at once */
+    HALF_SUMS = 2048,     /* with which it runs at half speed */
     SLAB_CYCLES = 500,    /* the wait for one slab, when nothing hides it */
     TILE_EXTRA_K = 24,    /* starting and delivering a tile costs as much as this much more k */
     LAUNCH_CYCLES = 5000, /* of a kernel that joins parts or packs an operand */
@@ -40,7 +40,9 @@ static const struct choice {
     double efficiency; /* products for each lane and cycle */
 } choices[] = {
     {ANY_NUMBERS, {MATMUL_TILES, {128, 128, 8, 8, 16}, 4, 4}, 0.76},
+    {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 16, true}, 4, 4}, 0.73},
     {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 8}, 4, 4}, 0.71},
+    {ANY_NUMBERS, {MATMUL_TILES, {64, 64, 16, 8, 8, true}, 4, 4}, 0.66},
     {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 4}, 4, 4}, 0.64},
     {ANY_NUMBERS, {MATMUL_TILES, {64, 64, 16, 4, 4}, 4, 4}, 0.52},
     {ANY_NUMBERS, {MATMUL_TILES, {32, 32, 16, 4, 4}, 4, 4}, 0.42},
@@ -126,8 +128,9 @@ static double group_cycles(const struct matmul_problem *problem, const struct ch
 {
     const struct matmul_tile *tile = &choice->method.tile;
     double unit_tiles = (double)divide_up(shape->tiles, units(problem));
-    double items = MIN(unit_tiles * matmul_tile_items(tile), FULL_ITEMS);
-    double speed = UNIT_LANES * choice->efficiency * items / (items + HALF_ITEMS);
+    double group_sums = matmul_tile_items(tile) * tile->item_m * tile->item_n;
+    double sums = MIN(unit_tiles * group_sums, FULL_SUMS);
+    double speed = UNIT_LANES * choice->efficiency * sums / (sums + HALF_SUMS);
     double work = unit_tiles * tile->m * tile->n * (double)(shape->part_length + TILE_EXTRA_K);
     return MAX(work / speed, (double)shape->part_length / tile->k * SLAB_CYCLES);
 }

@@ -116,5 +116,6 @@ struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct
         plan_blocks(&problem, &plan);
     else
         matmul_plan_for_gpu(&problem, best, &plan);
+    plan.method.in_parts = plan.shape.parts > 1;
     return plan.shape.tiles <= INT32_MAX ? plan : direct; /* kernels number tiles in 32 bits */
 }

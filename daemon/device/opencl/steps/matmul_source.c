@@ -74,6 +74,8 @@ static void write_geometry(struct source *source, const struct matmul_method *me
     source_define(source, "TILE_K", method->tile.k);
     source_define(source, "ITEM_M", method->tile.item_m);
     source_define(source, "ITEM_N", method->tile.item_n);
+    source_define(source, "SLICES", 1 + method->tile.is_sliced);
+    source_define(source, "IN_PARTS", method->in_parts);
     source_define(source, "WORKSPACE", matmul_workspace(method));
     source_define(source, "RUN", method->run);
     source_define(source, "SUM_RUN", method->sum_run);
@@ -127,6 +129,7 @@ static void write_hopper_names(struct source *source, const struct matmul_method
     source_line(source, "#define SM_90A \"%s\"", SM_90A_MARK);
     source_line(source, "#define MAP_ELEMENT \"%d\"",
                 matmul_type(source->step) == TYPE_F32 ? MAP_TF32 : MAP_U16);
+    source_line(source, "#define PTX_TYPE \"%s\"", ptx_operand_type(source->step));
     write_wgmma(source, method);
 }
 
@@ -154,6 +157,7 @@ static void write_kernel(struct source *source, const struct matmul_method *meth
     case MATMUL_WARPGROUPS:
         write_hopper_names(source, method);
         source_include(source, "nvidia/hopper.cl");
+        source_include(source, "nvidia/sheets.cl");
         source_include(source, "nvidia/warpgroups.cl");
         source_include(source, "nvidia/pack.cl");
     }
