@@ -95,6 +95,14 @@ static void consider_operand(struct chooser *c, struct node *operand)
         make_unit(c, operand);
 }
 
+/* A selection keeps many loads in flight, which the branches in a division or a root would stop. So
+ * scores that can be the epilogue of the step before it are. */
+static void consider_scores(struct chooser *c, struct node *scores)
+{
+    if (summary_of(c, scores)->follows_step)
+        consider_repeated(c, scores);
+}
+
 static void consider_inputs(struct chooser *c, struct node *node)
 {
     for (int i = 0; i < node->n_inputs; i++) {
@@ -102,6 +110,8 @@ static void consider_inputs(struct chooser *c, struct node *node)
         plan_of(c->p, input)->uses++;
         if (node->kind == NODE_MATMUL)
             consider_operand(c, input);
+        else if (node->kind == NODE_STEP && node->step.spec->kind == STEP_SELECT && i == 0)
+            consider_scores(c, input);
         else if (!node_is_step(node) && node->count > input->count)
             consider_repeated(c, input);
     }
