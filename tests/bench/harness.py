@@ -27,6 +27,7 @@ BATCH_S = 0.02
 MAX_BATCH = 500
 ENOUGH_S = 0.15
 MIN_BATCHES, MAX_BATCHES = 3, 9
+QUIET_S, QUIET_LIMIT_S = 0.012, 0.5
 
 Case = Callable[["Bench"], Iterator[Result]]
 CASES: dict[str, Case] = {}
@@ -36,6 +37,16 @@ def case(function: Case) -> Case:
     """Registers a case as FAMILY.NAME, after its module and its function."""
     CASES[f"{function.__module__.rpartition('.')[2]}.{function.__name__}"] = function
     return function
+
+
+def wait_for_quiet() -> None:
+    """OpenBLAS's threads spin on every core for a while after a product, such as a check's."""
+    deadline = time.monotonic() + QUIET_LIMIT_S
+    while time.monotonic() < deadline:
+        before = time.process_time()
+        time.sleep(QUIET_S)
+        if time.process_time() - before < QUIET_S / 2:
+            return
 
 
 def measure(work: Callable[[], object], wait: Callable[[], object] = lambda: None) -> float:
@@ -48,6 +59,7 @@ def measure(work: Callable[[], object], wait: Callable[[], object] = lambda: Non
         wait()
         return (time.perf_counter() - started) / count
 
+    wait_for_quiet()
     batch(1)  # compiles
     count = max(1, min(MAX_BATCH, round(BATCH_S / batch(1))))
     times: list[float] = []

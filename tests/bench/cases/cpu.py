@@ -1,6 +1,5 @@
 """gpuc's CPU device beside NumPy, each with every core, also on a machine that has a GPU."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,9 +9,6 @@ from cases.arrays import CHAIN, SAMPLE_STRIDE, chain
 from harness import Bench, case, check, measure
 from library import Connection
 from results import Result
-
-# OpenBLAS's threads spin for about this long after their work, and would slow whatever is next.
-BLAS_SPIN_S = 0.2
 
 
 @contextmanager
@@ -39,7 +35,6 @@ def product(bench: Bench) -> Iterator[Result]:
     if bench.with_peers:
         out = np.empty_like(a)
         result.peers["NumPy"] = measure(lambda: np.matmul(a, b, out=out))
-    time.sleep(BLAS_SPIN_S)
     yield result.with_rate(2 * side**3 / 1e9, "GFLOP/s").expect_ratio("NumPy", 0.7)
 
 
