@@ -56,11 +56,13 @@ def search(bench: Bench) -> Iterator[Result]:
 
     *lines, seconds = run_timer(bench, "spawn", str(bench.build.program("gpucli")), "eval", SEARCH)
     check("gpucli", np.array([int(line.split(",")[1]) for line in lines[1 : BEST + 1]]), found)
-    yield Result("the same from a new gpucli process", float(seconds)).expect_within(5e-3)
+    yield Result(f"cosine top {BEST} from a new gpucli process", float(seconds)).expect_within(5e-3)
 
     bench.gpuc.run(f"q = docs[:{BATCH_QUERIES}] + 0")
     check("gpuc", bench.gpuc.eval(f"{SEARCH}.index[:, 0]"), np.arange(BATCH_QUERIES))
-    yield Result(f"the same for {BATCH_QUERIES} queries", bench.time(SEARCH))
+    yield Result(
+        f"cosine top {BEST} of {rows:,} x {WIDTH} f32, {BATCH_QUERIES} queries", bench.time(SEARCH)
+    )
 
     for kind in "f16", "i8":
         bench.gpuc.run(f"docs = cast(20 * randn([{rows}, {WIDTH}], seed=1), {kind}, safe=false)")

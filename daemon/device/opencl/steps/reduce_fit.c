@@ -19,26 +19,15 @@ bool reduce_is_worth_fitting(const struct step *step, const struct tuning *tunin
            step_rows(step) * step_row_length(step) >= tuning->fitted_points;
 }
 
-/* What the loads along the vectors' axis are like. */
-struct traffic {
-    int point_bytes; /* that come from memory */
-    bool shared;     /* some are the same for every row, and come from the cache */
-};
-
-static struct traffic traffic_of(const struct step *step)
+/* That come from memory for each point: what is the same for every row comes from the cache. */
+static int point_bytes(const struct step *step)
 {
-    struct traffic traffic = {0};
-    for (const struct instr *in = step->code; in < step->code + step->n_code; in++) {
-        if (in->kind != INSTR_LOAD || !access_varies(step, in->ref, step->row_rank, step->rank))
-            continue;
-        if (step_rows(step) == 1 || access_varies(step, in->ref, 0, step->row_rank))
-            traffic.point_bytes += (int)type_size(in->type);
-        else
-            traffic.shared = true;
-    }
-    if (traffic.point_bytes == 0)
-        traffic.point_bytes = sizeof(float);
-    return traffic;
+    size_t bytes = 0;
+    for (const struct instr *in = step->code; in < step->code + step->n_code; in++)
+        if (in->kind == INSTR_LOAD && access_varies(step, in->ref, step->row_rank, step->rank) &&
+            (step_rows(step) == 1 || access_varies(step, in->ref, 0, step->row_rank)))
+            bytes += type_size(in->type);
+    return (int)(bytes ? bytes : sizeof(float));
 }
 
 /* The widest vectors that are aligned in every row. Results, which may be of a wider type than the
@@ -62,7 +51,7 @@ static int fit_width(const struct launch *launch, const struct tuning *tuning,
 /* How many units make `bytes`, as far as registers and the size of the code allow. */
 static int units_for(const struct step *step, const struct row_method *method, int bytes)
 {
-    int points = MIN(bytes / traffic_of(step).point_bytes, MOST_UNROLLED_CODE / step->n_code);
+    int points = MIN(bytes / point_bytes(step), MOST_UNROLLED_CODE / step->n_code);
     points = MIN(points, method->whole_rows ? MOST_CHAIN_POINTS : MOST_POINTS);
     return 1 << log2_down(MIN(MAX(points / method->width, 1), MOST_UNITS));
 }
@@ -78,21 +67,24 @@ static int count_held_rows(const struct step *step, const struct tuning *tuning,
 {
     if (method->whole_rows)
         return 1;
-    int units = units_for(step, method, tuning->held_bytes << traffic_of(step).shared);
+    int units = units_for(step, method, tuning->held_bytes);
     int most = MOST_HELD_STATE_BYTES / (int)state_size(step, index_type(step, tuning), 1);
     return 1 << log2_down(MAX(MIN(units / method->batch, most), 1));
 }
 
-/* False if a row is too long to be one batch. */
-static bool try_holding(const struct launch *launch, const struct tuning *tuning,
+/* False if a row is too long to be one batch. Rows that are `neighbours` in memory get as few lanes
+ * as can hold them, since it is then the crews that read side by side. */
+static bool try_holding(const struct launch *launch, const struct tuning *tuning, bool neighbours,
                         struct row_method *method)
 {
     const struct step *step = launch->step;
-    if (method->across || step->dims[method->axis] % method->width != 0)
+    if (step->dims[method->axis] % method->width != 0)
         return false;
     int64_t units = step_row_length(step) / method->width;
-    int lanes_log2 = MAX(log2_up(MIN(divide_up(units, SHORT_ROW_UNITS), tuning->row_lanes)),
-                         log2_up(divide_up(units, units_for(step, method, tuning->held_bytes))));
+    int lanes_log2 = log2_up(divide_up(units, units_for(step, method, tuning->held_bytes)));
+    if (!neighbours)
+        lanes_log2 =
+            MAX(lanes_log2, log2_up(MIN(divide_up(units, SHORT_ROW_UNITS), tuning->row_lanes)));
     int64_t lanes = INT64_C(1) << lanes_log2, group_size = MAX(lanes, method->group_size);
     int64_t board_bytes = group_size * (int64_t)state_size(step, index_type(step, tuning), 1);
     if (lanes > (method->whole_rows ? MOST_HELD_LANES : tuning->held_lanes) ||
@@ -110,14 +102,37 @@ static bool try_holding(const struct launch *launch, const struct tuning *tuning
     return true;
 }
 
+/* Going across rows with no vectors is slow in two cases, which holding serves. Very short rows put
+ * too little in flight. And where only a few rows lie side by side, as the channels of pixels do, a
+ * crew reads fewer cache lines if it goes along one. */
+static bool try_holding_columns(const struct launch *launch, const struct tuning *tuning,
+                                struct row_method *method)
+{
+    const struct step *step = launch->step;
+    bool few_side_by_side = step->dims[method->axis] <= SHORT_ROW_UNITS;
+    if (method->width > 1 || !(few_side_by_side || step_row_length(step) <= MOST_UNITS / 2))
+        return false;
+    struct row_method along = *method;
+    along.across = false;
+    along.axis = step->rank - 1;
+    if (!try_holding(launch, tuning, !few_side_by_side, &along))
+        return false;
+    *method = along;
+    return true;
+}
+
 void reduce_fit(const struct launch *launch, const struct tuning *tuning, struct row_method *method)
 {
     const struct step *step = launch->step;
     method->fitted = true;
     method->width = fit_width(launch, tuning, method);
     method->group_size = row_group_size(step, tuning, method);
-    if (try_holding(launch, tuning, method))
+    if (method->across ? try_holding_columns(launch, tuning, method)
+                       : try_holding(launch, tuning, false, method))
         return;
+    if (method->across)
+        method->side_by_side =
+            MAX(tuning->side_bytes / (point_bytes(step) * method->width), COALESCED_CREWS);
     int deep = MAX(units_for(step, method, tuning->streamed_bytes), tuning->batch);
     method->batch = MIN(deep, 1 << log2_up(step_row_length(step)));
     method->lanes_log2 = (int)rows_shape(launch->facts, step, tuning, method).lanes_log2;

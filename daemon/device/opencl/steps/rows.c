@@ -5,7 +5,6 @@
 
 enum {
     MOST_STATE_BYTES = 64, /* for a GPU's registers, which hold several states for each item */
-    COALESCED_CREWS = 32,  /* side by side, they read whole cache lines */
     /* A lone item goes down a few lines of every column before the next few, so that it stays
      * within pages and cache lines that it has just used. */
     SERIAL_PART_LINES = 128,
@@ -67,6 +66,7 @@ void row_method_choose(const struct step *step, const struct tuning *tuning, voi
     method->across = memory_runs_across(step);
     method->axis = method->across ? step->row_rank - 1 : step->rank - 1;
     method->batch = tuning->batch;
+    method->side_by_side = COALESCED_CREWS;
     method->width = row_vector_width(step, tuning, method);
     method->group_size = row_group_size(step, tuning, method);
 }
@@ -149,7 +149,7 @@ static int choose_lanes_log2(const struct layout *layout, int64_t rows, int64_t 
     int64_t most = method->group_size;
     int64_t side_by_side = MIN(rows, layout->step->dims[method->axis]);
     if (method->across)
-        most = MAX(most >> log2_up(MIN(side_by_side, COALESCED_CREWS)), 1);
+        most = MAX(most >> log2_up(MIN(side_by_side, method->side_by_side)), 1);
     int64_t few = method->across ? 1 : layout->tuning->row_lanes;
     if (!method->whole_rows && rows * few >= groups_wanted(layout) * method->group_size / 4)
         most = MIN(most, few);
@@ -247,9 +247,15 @@ enum status rows_run_parts(const struct row_launch *rows, const char *kernel_nam
 
 enum status rows_run_joined(const struct row_launch *rows, const char *kernel_name)
 {
-    const struct layout layout = layout_of(rows);
+    struct layout layout = layout_of(rows);
     struct row_shape shape = rows->shape;
-    shape.lanes_log2 = choose_lanes_log2(&layout, count_units(&shape.rows), shape.parts);
+    int64_t units = count_units(&shape.rows);
+    /* The parts are in the cache, so it matters more that every compute unit has some. */
+    struct row_method method = *layout.method;
+    method.side_by_side =
+        (int)MIN(divide_up(units, 2 * layout.facts->compute_units), COALESCED_CREWS);
+    layout.method = &method;
+    shape.lanes_log2 = choose_lanes_log2(&layout, units, shape.parts);
     deal_rows(&layout, &shape, shape.parts);
     return run_kernel(rows, kernel_name, &shape, 1);
 }

@@ -5,10 +5,15 @@
 #include "device/opencl/codegen/state.h"
 #include "device/opencl/codegen/vectors.h"
 
+enum {
+    COALESCED_CREWS = 32 /* side by side, they read whole cache lines */
+};
+
 struct row_method {
     int across;      /* vectors run over neighbouring rows, and not along one */
     int axis, width; /* of the vectors */
     int group_size, batch;
+    int side_by_side; /* the crews that should take neighbouring rows, where vectors run across */
     int stores_points;
     int whole_rows; /* a row cannot be cut into parts */
     /* The rest is only for a reduction whose program is fitted to its sizes (reduce_fit.h). */
