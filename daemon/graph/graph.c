@@ -12,6 +12,7 @@
 enum {
     SCOPE_LIMIT_BYTES = 512 << 20,
     BYTES_PER_STEP = 256,
+    USUAL_TEXT_BYTES = 256,
 };
 
 struct holding {
@@ -145,11 +146,14 @@ void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t 
 
 char *graph_printf(struct graph *g, const char *format, ...)
 {
+    char usual[USUAL_TEXT_BYTES];
     va_list args;
     va_start(args, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    size_t size = (size_t)vsnprintf(usual, sizeof(usual), format, args) + 1;
     va_end(args);
     char *text = graph_alloc(g, size, 1);
+    if (size <= sizeof(usual))
+        return memcpy(text, usual, size);
     va_start(args, format);
     vsnprintf(text, size, format, args);
     va_end(args);

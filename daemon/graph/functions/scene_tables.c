@@ -21,7 +21,7 @@ struct packer {
     struct shape shape;
     struct node *places; /* counts along a row */
     struct node *packed;
-    const char *known; /* the columns that were asked for, each followed by a comma and a space */
+    VECTOR(const char *) known; /* the columns that were asked for */
 };
 
 #define PLACE(type, field) (int)(offsetof(struct type, field) / sizeof(float))
@@ -29,8 +29,8 @@ struct packer {
 static struct packer packer_of(struct graph *g, struct rows rows, size_t row_bytes)
 {
     struct shape shape = {2, {rows.count, (int64_t)(row_bytes / sizeof(float))}};
-    return (struct packer){
-        g, rows, shape, image_ramp(g, 2, 1, shape.dims[1]), node_real(g, TYPE_F32, 0), " "};
+    return (struct packer){g, rows, shape, image_ramp(g, 2, 1, shape.dims[1]),
+                           node_real(g, TYPE_F32, 0)};
 }
 
 /* `value` and `valid` have one element for each row, or are NULL. */
@@ -51,7 +51,7 @@ static void pack(struct packer *p, int place, struct node *value, struct node *v
 
 static void note_known(struct packer *p, const char *name)
 {
-    p->known = graph_printf(p->g, "%s%s, ", p->known, name);
+    VECTOR_PUSH(p->g, p->known, name);
 }
 
 static struct tensor take_numbers(struct packer *p, const char *name, int least, int most)
@@ -136,15 +136,24 @@ static void pack_choice(struct packer *p, const char *name, int place, const cha
 }
 
 /* A misspelt column would otherwise pass for a default. */
+static void require_known(const struct packer *p, const char *name)
+{
+    for (int i = 0; i < p->known.count; i++)
+        if (strcmp(name, p->known.items[i]) == 0)
+            return;
+    const char *listed = "";
+    for (int i = 0; i < p->known.count; i++)
+        listed = graph_printf(p->g, "%s%s, ", listed, p->known.items[i]);
+    graph_fail(p->g, E_INVALID, "%s have a column \"%s\"; the known ones are %sand name",
+               p->rows.what, name, listed);
+}
+
 static struct node *packer_finish(struct packer *p)
 {
     struct graph *g = p->g;
-    for (int i = 0; i < p->rows.table.n_columns; i++) {
-        const char *name = p->rows.table.names[i];
-        if (strcmp(name, "name") != 0 && !strstr(p->known, graph_printf(g, " %s, ", name)))
-            graph_fail(g, E_INVALID, "%s have a column \"%s\"; the known ones are%sand name",
-                       p->rows.what, name, p->known);
-    }
+    for (int i = 0; i < p->rows.table.n_columns; i++)
+        if (strcmp(p->rows.table.names[i], "name") != 0)
+            require_known(p, p->rows.table.names[i]);
     return node_broadcast(g, p->packed, &p->shape);
 }
 
