@@ -1,5 +1,6 @@
 /* Turns a table of materials or lights into the f32 rows that a render step reads. One fused map
- * converts its types, decodes its strings and fills in the defaults, which also stand for nulls. */
+ * converts its types, decodes its strings and lays them over a row of defaults, which also stand
+ * for nulls. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -20,6 +21,7 @@ struct packer {
     struct rows rows;
     struct shape shape;
     struct node *places; /* counts along a row */
+    float *defaults;     /* the row that `packed` starts from */
     struct node *packed;
     VECTOR(const char *) known; /* the columns that were asked for */
 };
@@ -29,8 +31,9 @@ struct packer {
 static struct packer packer_of(struct graph *g, struct rows rows, size_t row_bytes)
 {
     struct shape shape = {2, {rows.count, (int64_t)(row_bytes / sizeof(float))}};
-    return (struct packer){g, rows, shape, image_ramp(g, 2, 1, shape.dims[1]),
-                           node_real(g, TYPE_F32, 0)};
+    float *defaults = GRAPH_NEW(g, float, shape.dims[1]);
+    struct node *row = node_data(g, TYPE_F32, &(struct shape){2, {1, shape.dims[1]}}, defaults);
+    return (struct packer){g, rows, shape, image_ramp(g, 2, 1, shape.dims[1]), defaults, row};
 }
 
 /* `value` and `valid` have one element for each row, or are NULL. */
@@ -39,10 +42,10 @@ static void pack(struct packer *p, int place, struct node *value, struct node *v
 {
     struct graph *g = p->g;
     struct shape upright = {2, {p->rows.count, 1}};
-    if (!value && fallback == 0)
+    p->defaults[place] = (float)fallback;
+    if (!value)
         return;
-    value = value ? node_reshape(g, node_cast(g, value, TYPE_F32), &upright)
-                  : node_real(g, TYPE_F32, fallback);
+    value = node_reshape(g, node_cast(g, value, TYPE_F32), &upright);
     if (valid)
         value = node_select(g, node_reshape(g, valid, &upright), value,
                             node_real(g, TYPE_F32, fallback));
