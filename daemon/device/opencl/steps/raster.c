@@ -156,7 +156,7 @@ static void call_output(struct call *call, int output)
 static enum status enqueue_shared(const struct raster *raster, struct call *call, int64_t work)
 {
     const struct tuning *tuning = &raster->tuning;
-    int64_t enough = (int64_t)raster->launch->facts->compute_units * tuning->groups_per_unit;
+    int64_t enough = (int64_t)raster->launch->facts->compute_units * tuning->raster_groups_per_unit;
     int64_t groups = MIN(divide_up(work, tuning->group_size), enough);
     return call_enqueue(call, (size_t)groups, (size_t)tuning->group_size);
 }
