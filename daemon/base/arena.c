@@ -10,7 +10,8 @@
 
 enum {
     ALIGN_BYTES = 16,
-    FIRST_BLOCK_BYTES = 4 << 10,
+    /* Most of a request's arenas need no more, and malloc is quickest up to 1 KiB. */
+    FIRST_BLOCK_BYTES = 1008,
     LARGEST_BLOCK_BYTES = 256 << 10,
 };
 

@@ -29,11 +29,12 @@ static void name_device(const struct device_set *set, struct device_info *info)
 static enum status add_device(struct device_set *set, struct backend *backend, uint64_t limit_bytes,
                               struct error *err)
 {
-    struct device *device = set ? calloc(1, sizeof *device) : NULL;
+    struct device *device = set ? aligned_alloc(alignof(struct device), sizeof *device) : NULL;
     if (!device) {
         backend->ops->close(backend);
         return FAIL_MEMORY(err);
     }
+    memset(device, 0, sizeof *device);
     struct device_info *info = &backend->info;
     name_device(set, info);
     info->limit_bytes = limit_bytes ? MIN(limit_bytes, info->memory_bytes) : info->memory_bytes;

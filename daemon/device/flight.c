@@ -9,6 +9,7 @@ enum {
     /* A batch is closed at this cost even while commands keep coming, so that room opens up
      * before the device runs dry. */
     BATCH_COST_NS = FLIGHT_BUDGET_NS / 8,
+    HURRIED_BATCH_COST_NS = 8 * COST_MIN_NS,
     DRAIN_NAP_US = 50,
 };
 
@@ -110,6 +111,13 @@ void flight_finish_after(struct flight *flight, enum queue queue, uint64_t batch
 void flight_flush(struct flight *flight)
 {
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        close_batch(flight, queue);
+}
+
+void flight_hurry(struct flight *flight, enum queue queue)
+{
+    struct flight_queue *hurried = &flight->queues[queue];
+    if (batch_at(hurried, hurried->open)->cost_ns >= HURRIED_BATCH_COST_NS)
         close_batch(flight, queue);
 }
 

@@ -36,13 +36,13 @@ struct flight_queue {
 
 struct flight {
     struct backend *backend;
+    _Atomic bool is_lost; /* set after `lost`; the loop thread keeps reading it */
     struct flight_queue queues[QUEUE_COUNT];
     struct job *finished; /* in order, for the scheduler to hand back */
     struct error lost;    /* why the device can do no more, if so */
     uint64_t n_launches;
 
     /* For the loop thread to watch. */
-    _Atomic bool is_lost;    /* set after `lost` */
     _Atomic uint64_t launch; /* changes whenever the compute queue moves on; 0 while it is idle */
 };
 
@@ -62,6 +62,9 @@ uint64_t flight_add(struct flight *flight, enum queue queue, uint64_t cost_ns);
 void flight_finish_after(struct flight *flight, enum queue queue, uint64_t batch, struct job *job);
 /* Closes the open batches, which starts their commands. */
 void flight_flush(struct flight *flight);
+/* Says that a client probably waits for the last command. Its batch is then kept short, so that the
+ * first of many clients has its answer, and asks again, while the others are being served. */
+void flight_hurry(struct flight *flight, enum queue queue);
 /* Retires the batches that have passed, and says whether there were any. */
 bool flight_poll(struct flight *flight);
 /* Asks for a backend_wake when the oldest batch of either queue passes. */

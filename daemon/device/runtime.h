@@ -5,6 +5,8 @@
  * pass (flight.c), and goes back through the `finished` mailbox. */
 #pragma once
 
+#include <stdalign.h>
+
 #include "base/quota.h"
 #include "device/doorbell.h"
 #include "device/job.h"
@@ -12,22 +14,29 @@
 #include "device/pool.h"
 #include "device/workers.h"
 
-struct device {
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
+/* The loop thread and the device's both poll this, so what one of them writes for every job shares
+ * no cache line with the rest. */
+struct device { // NOLINT(clang-analyzer-optin.performance.Padding)
     struct device_set *set;
     struct backend *backend;
     pthread_t thread;
     bool has_thread;
+    _Atomic bool closing;
+    _Atomic uint64_t n_wakes; /* calls of backend_wake */
 
     uint64_t seen_launch, seen_since_ns; /* the loop thread's, for device_launch_age_ms */
 
-    /* Shared between threads. */
-    struct doorbell doorbell;
-    struct mailbox submitted, finished; /* of jobs */
-    struct mailbox released;            /* of buffers */
-    _Atomic bool closing;
-    _Atomic uint64_t n_buffers, kernel_launches;
+    alignas(CACHE_LINE_BYTES) struct doorbell doorbell;
+    struct mailbox submitted;                          /* of jobs */
+    struct mailbox released;                           /* of buffers */
+    alignas(CACHE_LINE_BYTES) struct mailbox finished; /* of jobs */
+    alignas(CACHE_LINE_BYTES) _Atomic uint64_t n_buffers;
+    alignas(CACHE_LINE_BYTES) _Atomic uint64_t kernel_launches;
     _Atomic uint64_t spilled_bytes, n_spills, n_unspills;
-    _Atomic uint64_t n_wakes; /* calls of backend_wake */
 
     /* The device thread's own. */
     struct stream *streams; /* those with jobs waiting, in the order of their turns */

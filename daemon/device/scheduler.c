@@ -61,6 +61,8 @@ static bool take_turn(struct device *device, struct stream *stream)
             continue;
         DL_DELETE(stream->jobs, job);
         flight_finish_after(&device->flight, stream->queue, stream->batch, job);
+        if (!stream->jobs)
+            flight_hurry(&device->flight, stream->queue);
         if (device->flight.finished)
             break;
     }
@@ -79,6 +81,7 @@ static bool give_turns(struct device *device)
             DL_DELETE(device->streams, stream);
             if (stream->jobs)
                 DL_APPEND(device->streams, stream);
+            flight_poll(&device->flight);
         }
         moved |= hand_back_finished(device);
     }
@@ -128,9 +131,7 @@ void *device_thread(void *context)
     while (!device->closing) {
         accept_jobs(device);
         buffers_collect_released(device);
-        if (give_turns(device)) {
-            flight_poll(&device->flight);
-        } else {
+        if (!give_turns(device)) {
             flight_flush(&device->flight);
             wait_for_news(device);
         }
