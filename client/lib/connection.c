@@ -9,8 +9,11 @@
 #include "job.h"
 
 enum {
-    /* Waking from poll takes a large part of a tiny request's time, so a wait spins this long. */
-    SPIN_NS = 150 * 1000,
+    /* Waking from poll takes a large part of a small request's time, so a wait spins this long. */
+    SPIN_NS = 500 * 1000,
+    /* Not after one that took longer than this: the daemon is then busy, with long jobs or with
+     * other clients, and spinning would only slow it. */
+    QUICK_WAIT_NS = 150 * 1000,
     NS_PER_MS = 1000 * 1000,
 };
 
@@ -139,18 +142,20 @@ gpuc_status connection_await(gpuc_job *job, int timeout_ms, gpuc_error *err)
         return GPUC_OK;
     TRY(check_usable(conn, err));
     int64_t start_ns = now_ns();
+    int64_t spin_ns = conn->spins && conn->last_wait_ns < QUICK_WAIT_NS ? SPIN_NS : 0;
     while (!job->reply) {
         if (conn->failure.status != GPUC_OK)
             return check_usable(conn, err);
         int64_t waited_ns = now_ns() - start_ns;
         int left_ms = timeout_ms < 0 ? FOREVER : timeout_ms - (int)(waited_ns / NS_PER_MS);
         bool is_late = timeout_ms >= 0 && left_ms <= 0;
-        bool sleeps = !is_late && !(conn->spins && waited_ns < SPIN_NS);
+        bool sleeps = !is_late && waited_ns >= spin_ns;
         if (sleeps && poll(&(struct pollfd){conn->fd, POLLIN}, 1, left_ms) < 0 && errno == EINTR)
             return FAIL(err, GPUC_E_CANCELLED, "a signal interrupted the wait");
         if (!receive(conn) && is_late && conn->failure.status == GPUC_OK)
             return FAIL(err, GPUC_E_TIMEOUT, "the request has not ended after %d ms", timeout_ms);
     }
+    conn->last_wait_ns = now_ns() - start_ns;
     return GPUC_OK;
 }
 
@@ -182,6 +187,7 @@ gpuc_status connection_greet(gpuc_connection *conn, const struct greeting *greet
     gpuc_job *job;
     TRY(transmit(conn, NO_FD, &job, err));
     gpuc_status status = connection_finish(job, err);
+    conn->last_wait_ns = 0; /* waking the daemon says nothing of how busy it is */
     gpuc_job_free(job);
     return status;
 }

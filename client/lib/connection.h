@@ -32,6 +32,7 @@ struct gpuc_connection {
     int fd;
     pid_t owner;
     bool spins;
+    int64_t last_wait_ns;
     char *socket_path, *device;
     gpuc_error failure;
     struct byte_queue input, output;

@@ -11,8 +11,8 @@
 #include "store/host_account.h"
 
 enum {
-    /* Long enough to span a tiny job, or a client's turn between a reply and its next request. */
-    SPIN_NS = 300 * 1000,
+    /* Long enough to span a small job, or a client's turn between a reply and its next request. */
+    SPIN_NS = 500 * 1000,
     /* While stopping, how long a client may leave its replies unread or its transfer waiting. */
     STOP_PATIENCE_MS = 1000,
 };
@@ -73,7 +73,7 @@ static bool is_empty(const struct server *server)
 static void wake_loop(void *context)
 {
     struct server *server = context;
-    if (atomic_exchange(&server->sleeping, false))
+    if (server->sleeping && atomic_exchange(&server->sleeping, false))
         uv_async_send(&server->wake);
 }
 
@@ -140,8 +140,8 @@ static void sleep_until_event(struct server *server)
 {
     if (server->hooks && is_empty(server))
         server->hooks->on_empty(server);
-    /* Both sides exchange, so either this sees a device's jobs or the device sees that it sleeps.
-     */
+    /* Each side writes before it reads, so either this sees a device's jobs or the device sees
+     * that it sleeps. */
     (void)atomic_exchange(&server->sleeping, true);
     if (!collect_finished(server))
         uv_run(&server->loop, UV_RUN_ONCE);
