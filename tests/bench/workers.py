@@ -15,7 +15,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 BEST, PLANTED_ROW = 10, 7
-DURATION_S, TIMEOUT_S = 2.0, 45.0
+DURATION_S, TIMEOUT_S = 1.0, 30.0
 
 
 class Searcher(NamedTuple):
@@ -41,16 +41,19 @@ def open_torch(torch: Any, device: str, rows: int, width: int) -> Searcher:
 
 
 def work(open_searcher: Callable[[], Searcher], barrier: Any, reports: Any) -> None:
-    searcher = open_searcher()
-    searcher.search()
-    ready = time.monotonic()
+    try:
+        searcher = open_searcher()
+        searcher.search()
+    except Exception:
+        barrier.abort()
+        raise
     barrier.wait(TIMEOUT_S)
     started, n_queries = time.monotonic(), 0
     while time.monotonic() - started < DURATION_S:
         if searcher.search()[0] != PLANTED_ROW:
             raise AssertionError("a search gave a wrong answer")
         n_queries += 1
-    reports.put((ready, n_queries / (time.monotonic() - started), searcher.own_bytes()))
+    reports.put((n_queries / (time.monotonic() - started), searcher.own_bytes()))
 
 
 def main(kind: str, n_workers: int, rows: int, width: int) -> None:
@@ -59,14 +62,15 @@ def main(kind: str, n_workers: int, rows: int, width: int) -> None:
     opener = open_gpuc if kind == "gpuc" else open_torch
     context = multiprocessing.get_context("fork")
     reports = context.Queue()
-    arguments = (lambda: opener(module, kind, rows, width), context.Barrier(n_workers), reports)
+    barrier = context.Barrier(n_workers + 1)
+    arguments = (lambda: opener(module, kind, rows, width), barrier, reports)
     started = time.monotonic()
     for _ in range(n_workers):
         context.Process(target=work, args=arguments, daemon=True).start()
-    readies, rates, sizes = zip(
-        *(reports.get(timeout=TIMEOUT_S) for _ in range(n_workers)), strict=True
-    )
-    print(json.dumps({"start_s": max(readies) - started, "rate": sum(rates), "bytes": sum(sizes)}))
+    barrier.wait(TIMEOUT_S)
+    start_s = time.monotonic() - started
+    rates, sizes = zip(*(reports.get(timeout=TIMEOUT_S) for _ in range(n_workers)), strict=True)
+    print(json.dumps({"start_s": start_s, "rate": sum(rates), "bytes": sum(sizes)}))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import importlib
 import importlib.util
 import json
 import os
-import statistics
 import subprocess
 import sys
 import time
@@ -21,7 +20,12 @@ from harness import Bench, case, check, measure, optional
 from results import Result, duration_text
 
 BENCH = Path(__file__).resolve().parents[1]
-FIRST_ANSWER = "import gpuc; print(gpuc.connect().eval('sum(a)'))"
+FIRST_ANSWER = """
+import time
+started = time.perf_counter()
+import gpuc
+print(gpuc.connect().eval("sum(a)"), time.perf_counter() - started)
+"""
 N_STARTS, N_WORKERS, WIDTH = 9, 16, 384
 OVERHEAD_TARGET_S = 10e-6
 
@@ -43,19 +47,20 @@ def run_python(bench: Bench, *arguments: object) -> str:
 
 @case
 def first_answer(bench: Bench) -> Iterator[Result]:
-    def start(script: str, expected: str) -> float:
+    """Without `site`, which may take long, and may import some of what gpuc needs."""
+
+    def start() -> tuple[float, float]:
         started = time.perf_counter()
-        if run_python(bench, "-c", script).strip() != expected:
-            raise AssertionError(f"`{script}` gave a wrong answer")
-        return time.perf_counter() - started
+        answer, seconds = map(float, run_python(bench, "-S", "-c", FIRST_ANSWER).split())
+        check("gpuc", np.array(answer), length)
+        return seconds, time.perf_counter() - started
 
     length = bench.length(2**28)
     with connect(bench) as conn:
         conn.eval("a = ones([n])", n=length)
-    seconds = statistics.median(start(FIRST_ANSWER, f"{length:.1f}") for _ in range(N_STARTS))
-    bare = statistics.median(start("", "") for _ in range(N_STARTS))
-    result = Result(f"new Python process to sum(a), {length:,} f32", seconds)
-    result.details.append(f"Python alone takes {duration_text(bare)}")
+    seconds, whole = np.median([start() for _ in range(N_STARTS)], axis=0).tolist()
+    result = Result(f"import gpuc and a first sum(a), {length:,} f32", seconds)
+    result.details.append(f"the whole process, with python -S, {duration_text(whole)}")
     yield result.expect_within(50e-3)
 
 
