@@ -55,8 +55,8 @@ INLINE void read_tile(const step_t *s, struct tile_shape shape, point corner, lo
                       bool whole, bool aligned)
 {
     UNROLLED
-    for (int i = 0; i < TILE_VECTORS / TILE_GROUP; i++) {
-        const int vector = ITEM + i * TILE_GROUP;
+    for (int i = 0; i < TILE_VECTORS / GROUP; i++) {
+        const int vector = ITEM + i * GROUP;
         index_t across = vector * WIDE;
         const int down = divide(&across, shape.height);
         point p = tile_point(corner, down, across);
@@ -76,7 +76,7 @@ INLINE void write_tile(const step_t *s, struct tile_shape shape, point corner,
 {
     const int height = shape.height.value;
     const int lines = min(DIM(TURNED_AXIS) - corner.at[TURNED_AXIS], (index_t)height);
-    for (int unit = ITEM; unit < lines * (int)shape.line_vectors.value; unit += TILE_GROUP) {
+    for (int unit = ITEM; unit < lines * (int)shape.line_vectors.value; unit += GROUP) {
         index_t down = unit;
         int across = margin + divide(&down, shape.line_vectors) * WIDE;
         if (margin)
@@ -106,7 +106,7 @@ INLINE void turn_tile(const step_t *s, struct tile_shape shape, point corner, lo
 }
 #endif
 
-KERNEL(TILE_GROUP) map_tiles(STEP_PARAMS, struct tile_shape shape)
+KERNEL(GROUP) map_tiles(STEP_PARAMS, struct tile_shape shape)
 {
     BIND_STEP;
     local tile_t tile;

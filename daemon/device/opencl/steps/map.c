@@ -27,8 +27,6 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
     method->sweep_width = vector_width(step, tuning, step->rank - 1);
     int batch = batched ? MAX(tuning->map_loads / MAX(inputs, 2), 1) : 1;
     method->wide_batch = step->n_code * method->width >= LEAST_BATCHED_WORK ? batch : 1;
-    if (tuning->map_batch)
-        method->wide_batch = tuning->map_batch;
     method->narrow_batch = batched ? MAX(2 * tuning->map_loads / MAX(inputs, 2), 1) : 1;
     if (batched && tuning->aligned_vectors && method->width > 1)
         flat_choose(step, method, method->wide_batch);

@@ -139,27 +139,19 @@ static void write_first_output(struct source *source)
 }
 
 /* About square, unless `columns` are too few for that. */
-static int tile_height(const struct map_method *method, const struct tuning *tuning,
-                       int64_t columns)
+static int tile_height(const struct map_method *method, int64_t columns)
 {
     int points = method->tile_vectors * method->width;
     int height = method->width;
-    while (height * height * tuning->tile_aspect <= points || columns <= points / (2 * height))
+    while (4 * height * height <= points || columns <= points / (2 * height))
         height *= 2;
     return MIN(height, method->tile_vectors / 2);
-}
-
-static int tile_group(const struct map_method *method, const struct tuning *tuning)
-{
-    return tuning->tile_group ? MIN(method->tile_vectors / tuning->tile_group, 1024)
-                              : tuning->group_size;
 }
 
 void tiles_write(struct source *source, const struct map_method *method)
 {
     source_define(source, "TURNED_AXIS", method->turned_axis);
     source_define(source, "TILE_VECTORS", method->tile_vectors);
-    source_define(source, "TILE_GROUP", tile_group(method, &source->tuning));
     write_tile_type(source, method);
     write_fill(source, method);
     if (source->tuning.group_size == 1)
@@ -224,16 +216,13 @@ enum status tiles_run(struct launch *launch, const struct prepared *prepared, in
     int64_t rows = step->dims[method->turned_axis];
     bool lines_aligned =
         phase == 0 && steps_by_vectors(step, step->stores[0].access, last, NO_AXIS, method->width);
-    int64_t margin = lines_aligned || !prepared->tuning.aligned_vectors
-                         ? 0
-                         : method->width * prepared->tuning.tile_margin;
+    int64_t margin = lines_aligned || !prepared->tuning.aligned_vectors ? 0 : method->width;
 
-    int64_t height = tile_height(method, &prepared->tuning, width + 2 * margin);
+    int64_t height = tile_height(method, width + 2 * margin);
     bool runs_on =
         prepared->tuning.group_size > 1 && rows <= height && columns_adjoin(step, method);
     height = runs_on ? rows : MIN(height, round_up(rows, method->width));
     int64_t line_vectors = method->tile_vectors / height - margin / method->width;
-    line_vectors -= margin ? line_vectors % (margin / method->width) : 0;
     if (line_vectors > 4 * LINE_VECTORS_MULTIPLE)
         line_vectors -= line_vectors % LINE_VECTORS_MULTIPLE;
     int64_t reach = width + MAX(margin - 1, 0);
@@ -252,5 +241,5 @@ enum status tiles_run(struct launch *launch, const struct prepared *prepared, in
     int64_t tiles = step_rows(step) / (width * rows) * shape.across.value * shape.down.value;
     struct call call = step_call(launch, prepared->program, "map_tiles");
     call_bytes(&call, &shape, sizeof(shape));
-    return call_enqueue(&call, (size_t)tiles, (size_t)tile_group(method, &prepared->tuning));
+    return call_enqueue(&call, (size_t)tiles, (size_t)prepared->tuning.group_size);
 }

@@ -133,7 +133,9 @@ void reduce_fit(const struct launch *launch, const struct tuning *tuning, struct
     if (method->across)
         method->side_by_side =
             MAX(tuning->side_bytes / (point_bytes(step) * method->width), COALESCED_CREWS);
-    int deep = MAX(units_for(step, method, tuning->streamed_bytes), tuning->batch);
+    /* Single elements across rows straddle cache lines, so less of what is in flight is of use. */
+    int bytes = tuning->streamed_bytes * (method->across && method->width == 1 ? 2 : 1);
+    int deep = MAX(units_for(step, method, bytes), tuning->batch);
     method->batch = MIN(deep, 1 << log2_up(step_row_length(step)));
     method->lanes_log2 = (int)rows_shape(launch->facts, step, tuning, method).lanes_log2;
 }
