@@ -124,7 +124,8 @@ static cl_int pack_kernels(cl_program program, cl_uint count, struct text *packe
 }
 
 /* Drivers name a type as the source does. To learn what a typedef stands for, an empty kernel is
- * added whose required group size spells the answer: 1 + the type, and 1 + the width's place. */
+ * added whose required group size spells the answer: 1 + the type, and 1 + the width's place.
+ * It has a parameter because NVIDIA's assembler refuses the description of a kernel with none. */
 static void write_probe(const struct opencl *cl, const char *type_name, size_t number,
                         struct text *source)
 {
@@ -141,7 +142,7 @@ static void write_probe(const struct opencl *cl, const char *type_name, size_t n
         }
         text_printf(source, ", ");
     }
-    text_printf(source, "1))) void gpuc_probe_%zu(void) {}\n", number);
+    text_printf(source, "1))) void gpuc_probe_%zu(int gpuc_unused) {}\n", number);
 }
 
 static void read_probe(const struct opencl *cl, cl_program program, size_t number,
