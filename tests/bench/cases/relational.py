@@ -75,20 +75,27 @@ def group_by(bench: Bench) -> Iterator[Result]:
     few = time_group_by(bench, "100 groups", 100, uniform(100))
     few.peers = {**time_torch(bench, torch_group_by, "key", "value"), "memory limit": limit_s}
     yield few.expect_ratio("memory limit", 0.8)
-    first = Result(f"{few.work}, the first query of a key", time_first_query(bench))
+    first = Result(f"{few.work}, first query", time_first_query(bench))
     first.peers = {"memory limit": limit_s}
     yield first
     usual = time_group_by(bench, f"{many:,} groups", many, uniform(many))
     usual.peers = time_torch(bench, torch_group_by, "key", "value")
     yield usual.expect_ratio("PyTorch", 4)
 
+    yield time_group_by(bench, "10,000 groups", 10_000, uniform(10_000))
     yield time_group_by(bench, "100 sparse keys", 100, uniform(100), 20_000_003)
-    yield time_group_by(bench, f"{many:,} sparse keys", many, uniform(many), 2003)
-    yield time_group_by(bench, "one key", 1, uniform(1))
-    yield time_group_by(bench, "one key in 9 of 10", many, f"{uniform(many)} * (other < 0.1)")
+    sparse = time_group_by(bench, f"{many:,} sparse keys", many, uniform(many), 2003)
+    yield sparse
+
     distinct = f"arange({rows}) * {ODD_MULTIPLIER} % {rows}"
-    yield time_group_by(bench, "all distinct", rows, distinct)
-    yield time_group_by(bench, "all distinct and sparse", rows, distinct, 7)
+    for what, groups, group, spacing, like in [
+        ("one key", 1, uniform(1), 1, usual),
+        ("one key in 9 of 10", many, f"{uniform(many)} * (other < 0.1)", 1, usual),
+        ("all distinct", rows, distinct, 1, usual),
+        ("all distinct and sparse", rows, distinct, 7, sparse),
+    ]:
+        skewed = time_group_by(bench, what, groups, group, spacing)
+        yield skewed.expect_within(10 * (like.seconds or 0), f"10x the time of {many:,} keys")
 
 
 def time_join(bench: Bench, what: str, spacing: int) -> Result:
