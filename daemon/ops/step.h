@@ -160,7 +160,7 @@ enum step_kind {
 
     /* roots: an i64 position, then values of 32 or 64 bits. dense: an output for each value, all of
      * one length. Each element gets the fold, in any order, of the values whose position it is; a
-     * negative position skips the point. params[i]: output i's FOLD_SUM, FOLD_PROD, FOLD_MIN or
+     * position of -1 skips the point. params[i]: output i's FOLD_SUM, FOLD_PROD, FOLD_MIN or
      * FOLD_MAX. An f64 sum is -0.0 exactly where it had no values. */
     STEP_AGGREGATE,
 

@@ -15,13 +15,17 @@ KERNEL(GROUP) start(STEP_PARAMS, struct span positions)
 INLINE void aggregate_part(const step_t *s, struct spans spans, struct table_shape shape,
                            local ulong *memory, bool tagged)
 {
-    const struct table table = {(local char *)memory, shape.entries, shape.copies_log2, shape.cells,
-                                tagged};
+    /* Work-groups that read one part are neighbours, so that all but the first find it cached. */
+    const int windows = tagged ? 1 : shape.windows;
+    const int part = (int)get_group_id(0) / windows, window = (int)get_group_id(0) % windows;
+    const struct table table = {(local char *)memory, window * shape.entries,
+                                shape.entries,        shape.copies_log2,
+                                shape.cells,          tagged};
     table_clear(table);
 #if WIDE > 1
-    wide_sweep(s, spans.wide, table);
+    wide_sweep(s, spans.wide, part, table);
 #endif
-    narrow_sweep(s, spans.narrow, table);
+    narrow_sweep(s, spans.narrow, part, table);
     table_empty(s, table);
 }
 

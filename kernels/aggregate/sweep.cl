@@ -1,6 +1,6 @@
 /* Adds one work-group's part of a span to its table. An item loads a whole batch of units before it
  * updates anything, since no load can move past an atomic. */
-INLINE void SIZED(sweep)(const step_t *s, struct span span, struct table table)
+INLINE void SIZED(sweep)(const step_t *s, struct span span, int part, struct table table)
 {
 #define DECLARE_BATCH(number, type, slot, bytes) VEC(type) batch##number[UNITS];
 #define LOAD(number, type, slot, bytes) batch##number[i] = SIZED(value##number)(s, p);
@@ -8,22 +8,24 @@ INLINE void SIZED(sweep)(const step_t *s, struct span span, struct table table)
     enum {
         UNITS = WIDTH == WIDE ? BATCH : 1
     };
-    const struct run run = share_of(span, get_group_id(0));
+    const struct run run = share_of(span, part);
     for (index_t first = run.begin + ITEM; first < run.end; first += GROUP * UNITS) {
-        VEC(long) positions[UNITS];
+        VEC(POSITION) positions[UNITS];
         EACH_OUTPUT(DECLARE_BATCH)
         UNROLLED
         for (int i = 0; i < UNITS; i++) {
-            const index_t unit = min(first + i * GROUP, run.end - 1);
-            const point p = locate(s, ORIGIN, span, unit, 0, RANK - 1, WIDTH);
-            positions[i] = SIZED(position)(s, p);
+            const index_t unit = first + i * GROUP;
+            const point p = locate(s, ORIGIN, span, min(unit, run.end - 1), 0, RANK - 1, WIDTH);
+            positions[i] = PASTE(convert_, VEC(POSITION))(SIZED(position)(s, p));
+            positions[i] |= -(POSITION)(unit >= run.end);
             EACH_OUTPUT(LOAD)
         }
         UNROLLED
         for (int i = 0; i < UNITS; i++)
             EACH_LANE (WIDTH)
-                if (first + i * GROUP < run.end && LANE(long, positions[i]) >= 0)
-                    table_add(s, table, LANE(long, positions[i]), (values_t){EACH_OUTPUT(PICK)});
+                if (table_takes(table, LANE(POSITION, positions[i])))
+                    table_add(s, table, LANE(POSITION, positions[i]),
+                              (values_t){EACH_OUTPUT(PICK)});
     }
 }
 

@@ -1,18 +1,23 @@
 /* A work-group's own accumulators, in local memory. EACH_OUTPUT(DO) gives DO(number, type, slot,
  * bytes) for each output, where `bytes` is what the outputs before it take for one cell.
+ * POSITION is int wherever that will do: with long, a GPU's integer units barely keep up with its
+ * memory.
  *
  * Each entry has several copies, side by side, and an item always uses the same one: neighbours
- * then neither collide nor share a bank. With a copy for every item, no atomic is needed.
+ * then neither collide nor share a bank.
  *
- * Where there are more positions than entries the table is `tagged`: an entry belongs to the first
- * position that claims it, and the rest go to global memory. A frequent position nearly always gets
- * its entry, which is what keeps skewed keys from queueing at one address. */
+ * Where there are a few times more positions than entries, a table holds a window of them from
+ * `first`, and other work-groups read the same points for the other windows.
+ *
+ * With still more the table is `tagged`: an entry belongs to the first position that claims it, and
+ * the rest go to global memory. A frequent position nearly always gets its entry, which is what
+ * keeps skewed keys from queueing at one address. */
 
 #define UNCLAIMED UINT_MAX
 
 struct table {
     local char *memory;
-    int entries, copies_log2, cells;
+    int first, entries, copies_log2, cells;
     bool tagged;
 };
 
@@ -35,7 +40,7 @@ INLINE void table_clear(struct table table)
     BARRIER();
 }
 
-INLINE bool table_claim(struct table table, int entry, long position)
+INLINE bool table_claim(struct table table, int entry, POSITION position)
 {
     const uint tag = position >> (31 - clz(table.entries));
     uint owner = PEEK(TAGS + entry, atomic_cmpxchg);
@@ -44,7 +49,13 @@ INLINE bool table_claim(struct table table, int entry, long position)
     return owner == UNCLAIMED || owner == tag;
 }
 
-INLINE void table_add(const step_t *s, struct table table, long position, values_t values)
+INLINE bool table_takes(struct table table, POSITION position)
+{
+    return table.tagged ? position >= 0
+                        : (PASTE(u, POSITION))(position - table.first) < table.entries;
+}
+
+INLINE void table_add(const step_t *s, struct table table, POSITION position, values_t values)
 {
 #define TO_GLOBAL(number, type, slot, bytes) \
     global_update##number(s->slot + position, values.value##number);
@@ -52,11 +63,11 @@ INLINE void table_add(const step_t *s, struct table table, long position, values
     local_update##number(CELLS(type, bytes) + cell, values.value##number);
 #define TO_OWN(number, type, slot, bytes) \
     CELLS(type, bytes)[cell] = join##number(CELLS(type, bytes)[cell], values.value##number);
-    const int entry = table.tagged ? position & (table.entries - 1) : position;
+    const int entry = table.tagged ? position & (table.entries - 1) : position - table.first;
     const int cell = entry << table.copies_log2 | (ITEM & ((1 << table.copies_log2) - 1));
     if (table.tagged && !table_claim(table, entry, position)) {
         EACH_OUTPUT(TO_GLOBAL)
-    } else if (SERIAL || (!table.tagged && 1 << table.copies_log2 == GROUP)) {
+    } else if (SERIAL) {
         EACH_OUTPUT(TO_OWN)
     } else {
         EACH_OUTPUT(TO_SHARED)
@@ -78,7 +89,8 @@ INLINE void table_empty(const step_t *s, struct table table)
     const int copies = 1 << table.copies_log2;
     BARRIER();
     for (int entry = ITEM; entry < table.entries; entry += GROUP) {
-        const long position = table.tagged ? (long)TAGS[entry] * table.entries + entry : entry;
+        const long position =
+            table.tagged ? (long)TAGS[entry] * table.entries + entry : table.first + entry;
         EACH_OUTPUT(EMPTY)
     }
 }

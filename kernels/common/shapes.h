@@ -88,9 +88,10 @@ enum {
     SELECT_GROUP_CHUNKS = 256, /* the chunks whose winners one work-group finds */
 };
 
-/* A work-group's table of accumulators: `entries` in 2^copies_log2 copies, in room for `cells`. */
+/* A work-group's table of accumulators: `entries` in 2^copies_log2 copies, in room for `cells`.
+ * So many `windows` of that length cover the positions; 0 for a table that is only a cache. */
 struct table_shape {
-    long entries, copies_log2, cells;
+    long entries, copies_log2, cells, windows;
 };
 
 enum {

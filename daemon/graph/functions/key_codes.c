@@ -85,12 +85,17 @@ static void append(struct graph *g, struct digit *number, struct digit digit, bo
     number->origin = origin_of_pair(g, number->origin, digit.origin, digit.highest + 1);
 }
 
-static struct node *code_or(struct graph *g, struct side side, int64_t otherwise)
+/* Chooses in 32 bits where those hold every code, which a GPU does in half the steps. */
+static struct node *code_or(struct graph *g, struct side side, int64_t count, int64_t otherwise)
 {
     if (!side.code)
         return NULL;
-    struct node *code = node_cast(g, side.code, TYPE_I64);
-    return side.live ? node_select(g, side.live, code, node_integer(g, TYPE_I64, otherwise)) : code;
+    if (!side.live)
+        return node_cast(g, side.code, TYPE_I64);
+    enum type type = count <= INT32_MAX ? TYPE_I32 : TYPE_I64;
+    struct node *code = node_cast(g, side.code, type);
+    return node_cast(g, node_select(g, side.live, code, node_integer(g, type, otherwise)),
+                     TYPE_I64);
 }
 
 struct key_codes key_codes_find(struct graph *g, const struct key_request *request)
@@ -107,12 +112,15 @@ struct key_codes key_codes_find(struct graph *g, const struct key_request *reque
     if (number.highest >= (uint64_t)most_codes)
         sorted = digit_make_dense(g, &number, request->ordered);
 
-    int64_t count = (int64_t)number.highest + 1;
+    int64_t count = (int64_t)number.highest + 1 + guessed;
     if (guessed)
-        number.rows = (struct side){code_or(g, number.rows, count++), request->rows.live};
-    return (struct key_codes){
-        count, code_or(g, number.rows, -1), code_or(g, number.probes, -1), guessed, number.origin,
-        sorted};
+        number.rows = (struct side){code_or(g, number.rows, count, count - 1), request->rows.live};
+    return (struct key_codes){count,
+                              code_or(g, number.rows, count, -1),
+                              code_or(g, number.probes, count, -1),
+                              guessed,
+                              number.origin,
+                              sorted};
 }
 
 /* A check that failed among the sorted rows would not name the first position. */

@@ -1,5 +1,7 @@
 /* STEP_AGGREGATE, by the kernels in kernels/aggregate/: one pass over the points, with every
  * output's accumulators in a table that is private to a work-group. */
+#include <assert.h>
+
 #include "device/opencl/codegen/operation.h"
 #include "device/opencl/codegen/state.h"
 #include "device/opencl/codegen/vectors.h"
@@ -8,19 +10,24 @@
 
 enum {
     MOST_WIDTH = 4,
-    BATCH_REGISTERS = 64, /* that the values of an item's batch may take */
-    TAGGED_COPIES_LOG2 = 2,
+    BATCH_REGISTERS = 64,      /* that the values of an item's batch may take */
     LEAST_POINTS_PER_CELL = 2, /* in each work-group, to pay for clearing and emptying a copy */
 };
 
 struct aggregate_method {
     int width, batch;
+    enum type position_type;
     enum fold folds[STEP_MAX_PARAMS];
 };
 
 static enum type output_type(const struct step *step, int output)
 {
     return step->slots[step->dense[output]].type;
+}
+
+static int64_t count_positions(const struct step *step)
+{
+    return step->slots[step->dense[0]].count;
 }
 
 /* What one cell takes in each of the first `n_outputs` outputs. */
@@ -38,6 +45,8 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
     struct step loads = *step;
     loads.n_dense = 0; /* the outputs are not written in vectors */
     method->width = MIN(vector_width(&loads, tuning, step->rank - 1), MOST_WIDTH);
+    bool fits_int = count_positions(step) <= INT32_MAX && !tuning->long_indices;
+    method->position_type = fits_int ? TYPE_I32 : TYPE_I64;
     int unit_registers = method->width * (cell_bytes(step, step->n_dense) + 4) / 4;
     method->batch = tuning->batch;
     while (method->batch > 1 && method->batch * unit_registers > BATCH_REGISTERS)
@@ -103,6 +112,7 @@ static void write_program(struct source *source, const void *memory)
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "WIDE", method->width);
     source_define(source, "BATCH", method->batch);
+    source_line(source, "#define POSITION %s", value_type(method->position_type, 1).text);
     source_define(source, "CELL_BYTES", cell_bytes(step, step->n_dense));
     atomics_write_peek(source);
     for (int i = 0; i < step->n_dense; i++)
@@ -118,11 +128,6 @@ static void write_program(struct source *source, const void *memory)
     source_include(source, "aggregate/aggregate.cl");
 }
 
-static int64_t count_positions(const struct step *step)
-{
-    return step->slots[step->dense[0]].count;
-}
-
 static int64_t count_parts(const struct opencl_facts *facts, const struct tuning *tuning,
                            const struct step *step)
 {
@@ -132,39 +137,45 @@ static int64_t count_parts(const struct opencl_facts *facts, const struct tuning
 }
 
 /* The count of cells is even, which keeps every output's cells aligned. */
-static struct table_shape table_of(int64_t entries, int64_t copies_log2)
+static struct table_shape table_of(int64_t entries, int64_t copies_log2, int64_t windows)
 {
-    return (struct table_shape){entries, copies_log2, round_up(entries << copies_log2, 2)};
+    return (struct table_shape){entries, copies_log2, round_up(entries << copies_log2, 2), windows};
 }
 
 static int64_t table_bytes(const struct step *step, struct table_shape table)
 {
-    int64_t tags = table.entries < count_positions(step) ? table.entries : 0;
+    int64_t tags = table.windows ? 0 : table.entries;
     return table.cells * cell_bytes(step, step->n_dense) + tags * (int64_t)sizeof(uint32_t);
 }
 
-/* An entry for each position, in as many copies as fit and pay; or else as many entries as fit. */
+/* As many entries as fit. */
+static struct table_shape tagged_table(const struct tuning *tuning, const struct step *step)
+{
+    int copies_log2 = __builtin_ctz((unsigned)MIN(tuning->aggregate_copies, tuning->group_size));
+    while (table_bytes(step, table_of(1, copies_log2, 0)) > tuning->aggregate_bytes)
+        copies_log2--;
+    int64_t entries = 1;
+    while (table_bytes(step, table_of(2 * entries, copies_log2, 0)) <= tuning->aggregate_bytes)
+        entries *= 2;
+    return table_of(entries, copies_log2, 0);
+}
+
+/* The fewest windows that fit, in as many copies as fit and pay. */
 static struct table_shape choose_table(const struct opencl_facts *facts,
                                        const struct tuning *tuning, const struct step *step)
 {
-    int most_copies_log2 = __builtin_ctz((unsigned)tuning->group_size);
-    struct table_shape table = table_of(count_positions(step), 0);
-    if (table_bytes(step, table) > tuning->aggregate_bytes) {
-        table = table_of(1, MIN(TAGGED_COPIES_LOG2, most_copies_log2));
-        while (table_bytes(step, table_of(2 * table.entries, table.copies_log2)) <=
-               tuning->aggregate_bytes)
-            table = table_of(2 * table.entries, table.copies_log2);
-        return table;
-    }
+    assert(step->n_dense > 0);
+    int64_t room = tuning->aggregate_bytes / cell_bytes(step, step->n_dense) & ~1;
+    int64_t windows = divide_up(count_positions(step), room);
+    int64_t entries = divide_up(count_positions(step), windows);
     int64_t points = step_rows(step) / count_parts(facts, tuning, step);
-    while (table.copies_log2 < most_copies_log2) {
-        struct table_shape larger = table_of(table.entries, table.copies_log2 + 1);
-        if (table_bytes(step, larger) > tuning->aggregate_bytes ||
-            larger.cells * LEAST_POINTS_PER_CELL > points)
-            break;
-        table = larger;
-    }
-    return table;
+    if (windows > (points < count_positions(step) ? 1 : tuning->aggregate_windows))
+        return tagged_table(tuning, step);
+    int64_t most_cells = MIN(room, points / LEAST_POINTS_PER_CELL);
+    int copies_log2 = 0;
+    while (2 << copies_log2 <= tuning->group_size && 2 * entries << copies_log2 <= most_cells)
+        copies_log2++;
+    return table_of(entries, copies_log2, windows);
 }
 
 static enum status run_start(struct launch *launch, const struct prepared *prepared)
@@ -189,13 +200,12 @@ static enum status run_parts(struct launch *launch, const struct prepared *prepa
                               (int64_t)tuning->group_size * method->batch);
     struct table_shape table = choose_table(launch->facts, tuning, step);
 
-    bool tagged = table.entries < count_positions(step);
     struct call call =
-        step_call(launch, prepared->program, tagged ? "aggregate_many" : "aggregate_few");
+        step_call(launch, prepared->program, table.windows ? "aggregate_few" : "aggregate_many");
     call_bytes(&call, &spans, sizeof(spans));
     call_bytes(&call, &table, sizeof(table));
     call_local(&call, (size_t)table_bytes(step, table));
-    return call_enqueue(&call, (size_t)parts, (size_t)tuning->group_size);
+    return call_enqueue(&call, (size_t)(parts * MAX(table.windows, 1)), (size_t)tuning->group_size);
 }
 
 static enum status run(struct launch *launch)
@@ -213,8 +223,10 @@ static void describe(const struct opencl_facts *facts, const struct step *step, 
 {
     struct tuning tuning = tuning_of(facts);
     struct table_shape table = choose_table(facts, &tuning, step);
-    if (table.entries < count_positions(step))
+    if (!table.windows)
         text_printf(out, "global updates behind a cache of %ld", table.entries);
+    else if (table.windows > 1)
+        text_printf(out, "local tables, in %ld windows", table.windows);
     else
         text_printf(out, "local tables, %d of each entry", 1 << table.copies_log2);
 }
