@@ -2,6 +2,7 @@
  * statistics never lag a release; the memory itself always goes back on the device's thread. */
 #include <stdlib.h>
 
+#include "base/quick.h"
 #include "device/spill.h"
 
 static struct device_buffer *device_buffer_of(struct buffer *buffer)
@@ -11,7 +12,7 @@ static struct device_buffer *device_buffer_of(struct buffer *buffer)
 
 struct buffer *buffer_new(struct device *device, uint64_t capacity_bytes)
 {
-    struct device_buffer *buffer = calloc(1, sizeof *buffer);
+    struct device_buffer *buffer = quick_calloc(sizeof *buffer);
     if (!buffer)
         return NULL;
     buffer->buffer = (struct buffer){

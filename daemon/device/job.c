@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/quick.h"
 #include "device/runtime.h"
 
 struct lane *lane_new(struct device_set *set)
@@ -29,7 +30,7 @@ void lane_free(struct lane *lane)
 
 struct job *job_new(struct device *device, struct lane *lane)
 {
-    struct job *job = calloc(1, sizeof *job);
+    struct job *job = quick_calloc(sizeof *job);
     if (!job)
         return NULL;
     job->device = device;
@@ -43,7 +44,7 @@ static struct command *add_command(struct job *job, enum command_kind kind, int 
                                    size_t extra_bytes)
 {
     struct command *command =
-        calloc(1, sizeof *command + (size_t)n_operands * sizeof(struct operand) + extra_bytes);
+        quick_calloc(sizeof *command + (size_t)n_operands * sizeof(struct operand) + extra_bytes);
     if (!command) {
         (void)FAIL_MEMORY(&job->result.error);
         return NULL;

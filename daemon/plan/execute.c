@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/quick.h"
 #include "plan/run.h"
 
 struct check_note {
@@ -82,7 +83,7 @@ static struct execution *execution_start(struct run *run, const struct stage *st
 {
     size_t checks_bytes = (size_t)plan->n_checks * sizeof(struct check_note);
     size_t timings_bytes = reports ? (size_t)plan->n_steps * sizeof(struct step_timing) : 0;
-    struct execution *execution = calloc(1, sizeof(*execution) + checks_bytes + timings_bytes);
+    struct execution *execution = quick_calloc(sizeof(*execution) + checks_bytes + timings_bytes);
     if (!execution)
         graph_fail_memory(run->g);
     execution->landing.landed = execution_landed;

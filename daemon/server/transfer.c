@@ -4,13 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/quick.h"
 #include "server/handlers.h"
 #include "server/region.h"
 #include "store/host_account.h"
 
 struct transfer *transfer_new(struct call *call, const Gpuc__Value *description)
 {
-    struct transfer *transfer = calloc(1, sizeof(*transfer));
+    struct transfer *transfer = quick_calloc(sizeof(*transfer));
     if (!transfer) {
         (void)FAIL_MEMORY(call->err);
         return NULL;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/quick.h"
 #include "store/host_account.h"
 
 enum {
@@ -54,7 +55,7 @@ uint64_t array_size_bytes(const struct array *array)
 
 struct value *value_new(enum value_kind kind, int n_columns)
 {
-    struct value *value = calloc(1, sizeof(*value) + (size_t)n_columns * sizeof(struct column));
+    struct value *value = quick_calloc(sizeof(*value) + (size_t)n_columns * sizeof(struct column));
     if (!value)
         return NULL;
     value->refs = 1;

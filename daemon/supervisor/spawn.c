@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/quick.h"
 
 struct command_line {
     struct arena arena;
@@ -72,6 +75,7 @@ static int execute(const struct command_line *line, int engine_end, pid_t *pid)
     posix_spawn_file_actions_init(&files);
     int cause =
         line->failed ? ENOMEM : posix_spawn_file_actions_adddup2(&files, engine_end, CHANNEL_FD);
+    setenv("GLIBC_TUNABLES", QUICK_TUNABLES, false);
     if (!cause)
         cause = posix_spawn(pid, "/proc/self/exe", &files, NULL, (char **)line->words, environ);
     posix_spawn_file_actions_destroy(&files);
