@@ -9,7 +9,7 @@ enum {
     /* A batch is closed at this cost even while commands keep coming, so that room opens up
      * before the device runs dry. */
     BATCH_COST_NS = FLIGHT_BUDGET_NS / 8,
-    HURRIED_BATCH_COST_NS = 8 * COST_MIN_NS,
+    HURRIED_BATCH_COST_NS = 16 * COST_MIN_NS,
     DRAIN_NAP_US = 50,
 };
 
@@ -112,6 +112,20 @@ void flight_flush(struct flight *flight)
 {
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         close_batch(flight, queue);
+}
+
+/* Whether the device is at small jobs of several lanes. */
+static bool is_crowded(struct flight_queue *queue)
+{
+    const struct job *first = batch_at(queue, queue->open - 1)->jobs;
+    return first && first->lane != first->prev->lane && queue->cost_ns < BATCH_COST_NS;
+}
+
+void flight_pause(struct flight *flight)
+{
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        if (!is_crowded(&flight->queues[queue]))
+            close_batch(flight, queue);
 }
 
 void flight_hurry(struct flight *flight, enum queue queue)

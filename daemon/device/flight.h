@@ -62,6 +62,9 @@ uint64_t flight_add(struct flight *flight, enum queue queue, uint64_t cost_ns);
 void flight_finish_after(struct flight *flight, enum queue queue, uint64_t batch, struct job *job);
 /* Closes the open batches, which starts their commands. */
 void flight_flush(struct flight *flight);
+/* The same, when there is nothing more to queue for now. Among many clients more is about to come,
+ * so a batch may stay open until the one before it passes; call this again then. */
+void flight_pause(struct flight *flight);
 /* Says that a client probably waits for the last command. Its batch is then kept short, so that the
  * first of many clients has its answer, and asks again, while the others are being served. */
 void flight_hurry(struct flight *flight, enum queue queue);

@@ -132,7 +132,7 @@ void *device_thread(void *context)
         accept_jobs(device);
         buffers_collect_released(device);
         if (!give_turns(device)) {
-            flight_flush(&device->flight);
+            flight_pause(&device->flight);
             wait_for_news(device);
         }
         hand_back_finished(device);
