@@ -101,6 +101,8 @@ kernel_files = files(
   'rows/stream.cl',
   'scatter/scatter.cl',
   'scatter/update.cl',
+  'transfer/tray.cl',
+  'transfer/tray.h',
 )
 
 embedded_source = custom_target('embedded.c', input: kernel_files, output: 'embedded.c',

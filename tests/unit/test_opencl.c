@@ -157,6 +157,87 @@ START_TEST(transfers_of_every_size_arrive_in_order)
 }
 END_TEST
 
+static void hold_small_reads(void)
+{
+    struct tuning_changes changes = {0};
+    struct error err = {0};
+    ck_assert_int_eq(
+        tunables_change(device_tunables(rig.device), "held_reads", TRAY_PIECES, &changes, &err),
+        OK);
+    device_tune(rig.device, TUNING_TUNED, &changes);
+}
+
+/* Reads awkward pieces of several buffers, and overwrites some of them just afterwards. */
+static void assert_pieces_arrive(const char *data, int n_pieces)
+{
+    static const size_t SIZES[] = {1, 1024, 3, 16, 65, 1025, 1023};
+    static const char ZEROS[2048];
+    char *back = test_keep(calloc((size_t)n_pieces, sizeof ZEROS));
+    struct job *job = rig_job();
+    for (int i = 0; i < n_pieces; i++) {
+        struct buffer *buffer = upload(data + i, sizeof ZEROS);
+        job_read(job, buffer, (uint64_t)i, back + i * sizeof ZEROS, SIZES[i % ARRAY_LEN(SIZES)],
+                 NULL);
+        if (i == 3 || i == 30)
+            job_write(job, buffer, 0, ZEROS, sizeof ZEROS, NULL);
+        buffer_unref(buffer);
+    }
+    assert_succeeds(submit(job));
+    for (int i = 0; i < n_pieces; i++) {
+        size_t size = SIZES[i % ARRAY_LEN(SIZES)];
+        ck_assert_mem_eq(back + i * sizeof ZEROS, data + i + i, size);
+        ck_assert_mem_eq(back + i * sizeof ZEROS + size, ZEROS, sizeof ZEROS - size);
+    }
+}
+
+static bool has_filled_tray(void)
+{
+    const struct program *tray = opencl_of(rig.device->backend)->programs.by_source;
+    return tray && tray->kernels;
+}
+
+START_TEST(held_reads_arrive_before_and_after_their_kernel_is_built)
+{
+    const char *data = random_bytes(4096);
+    hold_small_reads();
+    while (!has_filled_tray()) {
+        assert_pieces_arrive(data, TRAY_PIECES);
+        usleep(50000);
+    }
+    for (int n_pieces = 1; n_pieces <= 43; n_pieces += 3)
+        assert_pieces_arrive(data, n_pieces);
+}
+END_TEST
+
+START_TEST(a_held_read_precedes_a_kernel_that_changes_its_buffer)
+{
+    static const char TWICE[] = "kernel void twice(global int *x) { *x *= 2; }";
+    struct user_program *program = user_program_new(TWICE, NULL, 0);
+    assert_succeeds(submit_build(program));
+    hold_small_reads();
+    struct step step = {
+        .kind = STEP_USER,
+        .n_slots = 1,
+        .slots = &(struct slot){TYPE_I32, SLOT_UPDATE},
+        .n_dense = 1,
+        .dense = (int[]){0},
+        .user = &(struct user_call){program->kernels, 1, {1}, {1}},
+        .id = 1,
+    };
+    int32_t seen[3] = {0};
+    struct binding x = {upload(&(int32_t){1}, sizeof *seen)};
+    struct job *job = rig_job();
+    for (size_t turn = 0; turn < ARRAY_LEN(seen); turn++) {
+        job_read(job, x.buffer, 0, &seen[turn], sizeof *seen, NULL);
+        job_run(job, &step, &x, NULL, NULL);
+    }
+    buffer_unref(x.buffer);
+    assert_succeeds(submit(job));
+    ck_assert(seen[0] == 1 && seen[1] == 2 && seen[2] == 4);
+    user_program_unref(program);
+}
+END_TEST
+
 START_TEST(pinning_leaves_the_memory_as_it_is)
 {
     enum {
@@ -341,6 +422,8 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(device, setup, teardown);
     tcase_set_timeout(device, 120);
     tcase_add_test(device, transfers_of_every_size_arrive_in_order);
+    tcase_add_test(device, held_reads_arrive_before_and_after_their_kernel_is_built);
+    tcase_add_test(device, a_held_read_precedes_a_kernel_that_changes_its_buffer);
     tcase_add_test(device, pinning_leaves_the_memory_as_it_is);
     tcase_add_test(device, a_kernel_is_built_once_and_its_launches_are_checked);
     tcase_add_test(device, the_log_counts_lines_as_the_user_does);

@@ -29,6 +29,8 @@ enum status opencl_fence_new(struct backend *backend, enum queue queue, void **f
                              struct error *err)
 {
     struct opencl *cl = opencl_of(backend);
+    if (queue == QUEUE_COMPUTE)
+        small_reads_queue(cl, true);
     struct fence *fresh = malloc(sizeof *fresh);
     if (!fresh) {
         /* The jobs are about to fail, and their host memory must be out of use by then. */
@@ -38,6 +40,7 @@ enum status opencl_fence_new(struct backend *backend, enum queue queue, void **f
     *fresh = (struct fence){cl->last_events[queue], queue, cl->staging.head, now_ns()};
     cl->last_events[queue] = NULL;
     *fence = fresh;
+    TRY(opencl_check(cl, cl->small_reads.failure, "start a download", err));
     if (!fresh->event) {
         cl_int code = clEnqueueMarkerWithWaitList(cl->queues[queue], 0, NULL, &fresh->event);
         object_counted(fresh->event);

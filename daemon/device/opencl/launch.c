@@ -81,6 +81,7 @@ static void record_times(const struct launch_state *state)
 static enum status run_timed(struct launch_state *state, const struct launcher *launcher)
 {
     struct opencl *cl = state->cl;
+    small_reads_queue(cl, false);
     TRY(opencl_check(cl, clFinish(state->queue), "finish its work", state->launch.err));
     state->queue = cl->side_queue;
     enum status status = launcher->run(&state->launch);
@@ -101,6 +102,9 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
     if (!launcher)
         return FAIL(err, E_UNSUPPORTED, "%s has no kernel for this kind of step",
                     backend->info.name);
+    for (int slot = 0; slot < run->step->n_slots; slot++)
+        if (run->step->slots[slot].use != SLOT_READ)
+            small_reads_precede(cl, run->slots[slot].memory);
     programs_trim(cl);
     const struct opencl_facts *facts = retuning_catch_up(cl);
     struct launch_state state = {
@@ -144,6 +148,7 @@ enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *m
     void *scratch;
     TRY(step_run_scratch(state_of(launch)->run, size_bytes, &scratch, launch->err));
     *memory = scratch;
+    small_reads_precede(launch_device(launch), scratch);
     return OK;
 }
 

@@ -15,6 +15,7 @@ daemon_sources += files(
   'programs.c',
   'retune.c',
   'signature.c',
+  'small_reads.c',
   'transfer.c',
   'user_launch.c',
   'user_program.c',

@@ -66,6 +66,7 @@ static void opencl_close(struct backend *backend)
     programs_fini(cl);
     fences_fini(cl);
     staging_fini(cl);
+    release_memory(cl->small_reads.tray);
     release_memory(cl->probe);
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         release_queue(cl->queues[queue]);
@@ -116,6 +117,7 @@ static enum status create_context(struct opencl *cl, struct error *err)
     void *probe;
     TRY(opencl_allocate(&cl->backend, 1, &probe, err));
     cl->probe = probe;
+    TRY(small_reads_init(cl, err));
     return staging_init(cl, err);
 }
 

@@ -5,12 +5,29 @@
 #include "device/opencl/launch.h"
 #include "device/opencl/objects.h"
 #include "device/opencl/programs.h"
+#include "kernels/transfer/tray.h"
 
 /* A ring of pinned memory for small transfers (transfer.c). Positions only grow. */
 struct staging {
     cl_mem memory;
     char *host;
     uint64_t head, tail;
+};
+
+/* Where the bytes of a read belong. */
+struct delivery {
+    void *to;
+    size_t size_bytes;
+};
+
+/* Reads on the compute queue that the driver has not been given yet (small_reads.c). */
+struct small_reads {
+    cl_mem tray;
+    int count;
+    cl_mem sources[TRAY_PIECES];
+    uint64_t offsets_bytes[TRAY_PIECES];
+    struct delivery deliveries[TRAY_PIECES];
+    cl_int failure; /* to queue some, which the next fence reports */
 };
 
 enum {
@@ -51,6 +68,7 @@ struct opencl {
     /* The device thread's own. */
     cl_event last_events[QUEUE_COUNT]; /* of the last command, if it has one, to serve as a fence */
     struct staging staging;
+    struct small_reads small_reads;
     struct programs programs;
     struct memo memos[MEMO_SLOTS];
 
@@ -80,6 +98,14 @@ enum status staging_init(struct opencl *cl, struct error *err);
 void staging_fini(struct opencl *cl);
 /* Hands out what the reads before position `end` brought, and frees that much of the ring. */
 void staging_retire(struct staging *staging, uint64_t end);
+size_t deliveries_size(const struct delivery *deliveries, int count);
+/* Room in the ring for one read that brings all these, end to end. NULL if there is none. */
+char *staging_expect(struct staging *staging, const struct delivery *deliveries, int count);
+/* Queue a read at once: straight into `to`, or by way of the ring if it fits. */
+cl_int transfer_read(struct opencl *cl, enum queue queue, cl_mem memory, uint64_t offset_bytes,
+                     void *to, size_t size_bytes, bool may_end_batch);
+cl_int transfer_deliver(struct opencl *cl, enum queue queue, cl_mem memory, uint64_t offset_bytes,
+                        struct delivery delivery, bool may_end_batch);
 enum status opencl_write(struct backend *backend, enum queue queue, void *memory,
                          uint64_t offset_bytes, const void *from, size_t size_bytes,
                          struct error *err);
@@ -87,6 +113,16 @@ enum status opencl_read(struct backend *backend, enum queue queue, void *memory,
                         uint64_t offset_bytes, void *to, size_t size_bytes, struct error *err);
 void *opencl_pin(struct backend *backend, void *base, size_t size_bytes);
 void opencl_unpin(struct backend *backend, void *pinned);
+
+/* small_reads.c */
+enum status small_reads_init(struct opencl *cl, struct error *err);
+/* Between steps. False if the read has to be queued now. */
+bool small_reads_hold(struct opencl *cl, cl_mem memory, uint64_t offset_bytes,
+                      struct delivery delivery);
+/* Gives the driver all that are held. */
+void small_reads_queue(struct opencl *cl, bool ends_batch);
+/* Does so if one of them reads `changed`, which the next command may write. */
+void small_reads_precede(struct opencl *cl, cl_mem changed);
 
 /* fence.c */
 /* The queue, for one more command. */

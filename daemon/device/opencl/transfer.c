@@ -14,17 +14,15 @@ enum {
     PARCEL_ALIGNMENT = 2 * sizeof(size_t), /* so a gap always has room for a header */
 };
 
-/* One transfer's place in the ring. */
+/* One transfer's place in the ring. Its data follows the deliveries, which only a read has. */
 struct parcel {
-    void *to; /* where a read's data belongs; else NULL */
-    size_t size_bytes;
-    char data[];
+    size_t span_bytes, n_deliveries;
+    struct delivery deliveries[];
 };
 
-static size_t parcel_span(size_t size_bytes)
+static char *parcel_data(struct parcel *parcel)
 {
-    return sizeof(struct parcel) +
-           (size_t)divide_up((int64_t)size_bytes, PARCEL_ALIGNMENT) * PARCEL_ALIGNMENT;
+    return (char *)(parcel->deliveries + parcel->n_deliveries);
 }
 
 static struct parcel *parcel_at(const struct staging *staging, uint64_t position)
@@ -32,37 +30,57 @@ static struct parcel *parcel_at(const struct staging *staging, uint64_t position
     return (struct parcel *)(staging->host + position % STAGING_BYTES);
 }
 
-static struct parcel *append_parcel(struct staging *staging, size_t size_bytes)
+static struct parcel *append_parcel(struct staging *staging, size_t span_bytes, int n_deliveries)
 {
     struct parcel *parcel = parcel_at(staging, staging->head);
-    parcel->to = NULL;
-    parcel->size_bytes = size_bytes;
-    staging->head += parcel_span(size_bytes);
+    *parcel = (struct parcel){span_bytes, (size_t)n_deliveries};
+    staging->head += span_bytes;
     return parcel;
 }
 
 /* NULL if the transfer has to go directly. */
-static struct parcel *stage(struct staging *staging, enum queue queue, size_t size_bytes)
+static struct parcel *stage(struct staging *staging, size_t size_bytes, int n_deliveries)
 {
-    if (queue != QUEUE_COMPUTE || size_bytes > STAGED_MAX_BYTES)
+    if (size_bytes > STAGED_MAX_BYTES)
         return NULL;
-    size_t span = parcel_span(size_bytes);
+    size_t span = sizeof(struct parcel) + (size_t)n_deliveries * sizeof(struct delivery) +
+                  (size_t)divide_up((int64_t)size_bytes, PARCEL_ALIGNMENT) * PARCEL_ALIGNMENT;
     size_t until_end = STAGING_BYTES - staging->head % STAGING_BYTES;
     size_t padding = span > until_end ? until_end : 0;
     if (staging->head - staging->tail + padding + span > STAGING_BYTES)
         return NULL;
     if (padding > 0)
-        append_parcel(staging, padding - sizeof(struct parcel));
-    return append_parcel(staging, size_bytes);
+        append_parcel(staging, padding, 0);
+    return append_parcel(staging, span, n_deliveries);
+}
+
+size_t deliveries_size(const struct delivery *deliveries, int count)
+{
+    size_t size_bytes = 0;
+    for (int i = 0; i < count; i++)
+        size_bytes += deliveries[i].size_bytes;
+    return size_bytes;
+}
+
+char *staging_expect(struct staging *staging, const struct delivery *deliveries, int count)
+{
+    struct parcel *parcel = stage(staging, deliveries_size(deliveries, count), count);
+    if (!parcel)
+        return NULL;
+    memcpy(parcel->deliveries, deliveries, (size_t)count * sizeof *deliveries);
+    return parcel_data(parcel);
 }
 
 void staging_retire(struct staging *staging, uint64_t end)
 {
     while (staging->tail < end) {
-        const struct parcel *parcel = parcel_at(staging, staging->tail);
-        if (parcel->to)
-            memcpy(parcel->to, parcel->data, parcel->size_bytes);
-        staging->tail += parcel_span(parcel->size_bytes);
+        struct parcel *parcel = parcel_at(staging, staging->tail);
+        const char *data = parcel_data(parcel);
+        for (size_t i = 0; i < parcel->n_deliveries; i++) {
+            memcpy(parcel->deliveries[i].to, data, parcel->deliveries[i].size_bytes);
+            data += parcel->deliveries[i].size_bytes;
+        }
+        staging->tail += parcel->span_bytes;
     }
 }
 
@@ -104,28 +122,43 @@ enum status opencl_write(struct backend *backend, enum queue queue, void *memory
                          struct error *err)
 {
     struct opencl *cl = opencl_of(backend);
-    struct parcel *parcel = stage(&cl->staging, queue, size_bytes);
+    small_reads_precede(cl, memory);
+    struct parcel *parcel = queue == QUEUE_COMPUTE ? stage(&cl->staging, size_bytes, 0) : NULL;
     if (parcel)
-        from = memcpy(parcel->data, from, size_bytes);
+        from = memcpy(parcel_data(parcel), from, size_bytes);
     cl_int code = clEnqueueWriteBuffer(opencl_next_on(cl, queue), memory, CL_FALSE, offset_bytes,
                                        size_bytes, from, 0, NULL, NULL);
     return opencl_check(cl, code, "start an upload", err);
 }
 
-/* A read usually ends its batch, so its event saves the fence a marker. */
+/* The event of a batch's last read saves the fence a marker. */
+cl_int transfer_read(struct opencl *cl, enum queue queue, cl_mem memory, uint64_t offset_bytes,
+                     void *to, size_t size_bytes, bool may_end_batch)
+{
+    cl_event event = NULL;
+    cl_int code = clEnqueueReadBuffer(opencl_next_on(cl, queue), memory, CL_FALSE, offset_bytes,
+                                      size_bytes, to, 0, NULL, may_end_batch ? &event : NULL);
+    cl->last_events[queue] = object_counted(event);
+    return code;
+}
+
+cl_int transfer_deliver(struct opencl *cl, enum queue queue, cl_mem memory, uint64_t offset_bytes,
+                        struct delivery delivery, bool may_end_batch)
+{
+    char *staged = queue == QUEUE_COMPUTE ? staging_expect(&cl->staging, &delivery, 1) : NULL;
+    return transfer_read(cl, queue, memory, offset_bytes, staged ? staged : delivery.to,
+                         delivery.size_bytes, may_end_batch);
+}
+
 enum status opencl_read(struct backend *backend, enum queue queue, void *memory,
                         uint64_t offset_bytes, void *to, size_t size_bytes, struct error *err)
 {
     struct opencl *cl = opencl_of(backend);
-    struct parcel *parcel = stage(&cl->staging, queue, size_bytes);
-    cl_event event = NULL;
-    cl_int code = clEnqueueReadBuffer(opencl_next_on(cl, queue), memory, CL_FALSE, offset_bytes,
-                                      size_bytes, parcel ? parcel->data : to, 0, NULL, &event);
-    TRY(opencl_check(cl, code, "start a download", err));
-    cl->last_events[queue] = object_counted(event);
-    if (parcel)
-        parcel->to = to;
-    return OK;
+    struct delivery delivery = {to, size_bytes};
+    if (queue == QUEUE_COMPUTE && small_reads_hold(cl, memory, offset_bytes, delivery))
+        return OK;
+    cl_int code = transfer_deliver(cl, queue, memory, offset_bytes, delivery, true);
+    return opencl_check(cl, code, "start a download", err);
 }
 
 struct pinned {

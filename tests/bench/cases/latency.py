@@ -44,18 +44,18 @@ def tiny_read(bench: Bench) -> Iterator[Result]:
     )
     seconds = float(run_timer(bench, "read")[-1])
     result = Result("tiny operation, with its result read", seconds, peers)
-    ratio = result.speed_ratio("PyTorch")
-    yield result.expect("1.5x PyTorch's time", None if ratio is None else ratio >= 1 / 1.5)
+    yield result.expect_ratio("PyTorch", 1 / 1.5, "1.5x PyTorch's time")
 
 
 @case
 def clients(bench: Bench) -> Iterator[Result]:
     """The time is for each request of them all. Every result is read and checked."""
+    run_timer(bench, "clients", str(N_CLIENTS), "1")  # compiles
     for depth in (1, 4):
         slow_s, seconds = map(float, run_timer(bench, "clients", str(N_CLIENTS), str(depth)))
         result = Result(f"{N_CLIENTS} clients, each with {depth} in flight, results read", seconds)
         result.details += [f"{1 / seconds:,.0f} a second", f"p99 {duration_text(slow_s)}"]
-        result.expect("100,000 a second", seconds <= 1e-5)
+        result.expect_within(1 / 100_000, "100,000 a second")
         yield result.expect("p99 under 1 ms", slow_s < 1e-3)
 
 

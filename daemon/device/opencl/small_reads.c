@@ -1,0 +1,120 @@
+/* Small reads, such as the results of many clients' small requests.
+ *
+ * Each transfer costs the device's thread a call of the driver, whatever its size. So small reads
+ * are held until their batch closes, or until a command is about to change what they read. One
+ * kernel then copies them onto a buffer, the tray, and one transfer fetches that. */
+#include "device/opencl/opencl.h"
+#include "kernels/embedded.h"
+
+enum {
+    PIECE_MAX_BYTES = 1024,
+    TRAY_BYTES = TRAY_PIECES * PIECE_MAX_BYTES,
+    /* Fewer go sooner one by one: on an H200 a read takes 2.5 us to queue, the tray 13. */
+    TRAY_MIN_PIECES = 6,
+    GROUP_SIZE = 64,
+};
+
+enum status small_reads_init(struct opencl *cl, struct error *err)
+{
+    void *tray;
+    TRY(cl->ops.allocate(&cl->backend, TRAY_BYTES, &tray, err));
+    cl->small_reads.tray = tray;
+    return OK;
+}
+
+static void generate(const void *context, struct text *source)
+{
+    (void)context;
+    text_printf(source, "%s%s", embedded_file("transfer/tray.h"),
+                embedded_file("transfer/tray.cl"));
+}
+
+/* NULL until it has been built, which nothing waits for. */
+static const struct kernel *tray_kernel(struct opencl *cl)
+{
+    static const struct program_recipe RECIPE = {"", 1, generate, .name = "tray"};
+    struct program *program;
+    struct kernel *kernel = NULL;
+    struct error ignored = {0};
+    if (programs_get(cl, &RECIPE, false, &program, &ignored) == OK)
+        programs_get_kernel(program, "fill_tray", &kernel, &ignored);
+    error_clear(&ignored);
+    return kernel;
+}
+
+static cl_int fill_tray(struct opencl *cl, const struct kernel *kernel)
+{
+    const struct small_reads *held = &cl->small_reads;
+    struct tray_layout layout = {0};
+    for (int i = 0, place = 0; i < held->count; place += layout.size[i++]) {
+        layout.offset[i] = (long)held->offsets_bytes[i];
+        layout.place[i] = place;
+        layout.size[i] = (int)held->deliveries[i].size_bytes;
+    }
+    cl_uint n_args = 0;
+    cl_int code = clSetKernelArg(kernel->object, n_args++, sizeof(cl_mem), &held->tray);
+    if (code == CL_SUCCESS)
+        code = clSetKernelArg(kernel->object, n_args++, sizeof layout, &layout);
+    for (int i = 0; i < TRAY_PIECES && code == CL_SUCCESS; i++)
+        code = clSetKernelArg(kernel->object, n_args++, sizeof(cl_mem),
+                              i < held->count ? &held->sources[i] : NULL);
+    if (code != CL_SUCCESS)
+        return code;
+    size_t group = MIN(GROUP_SIZE, kernel->max_group_size), items = group * (size_t)held->count;
+    return clEnqueueNDRangeKernel(opencl_next_on(cl, QUEUE_COMPUTE), kernel->object, 1, NULL,
+                                  &items, &group, 0, NULL, NULL);
+}
+
+static cl_int read_by_tray(struct opencl *cl, const struct kernel *kernel, char *staged,
+                           bool ends_batch)
+{
+    const struct small_reads *held = &cl->small_reads;
+    cl_int code = fill_tray(cl, kernel);
+    if (code != CL_SUCCESS)
+        return code;
+    return transfer_read(cl, QUEUE_COMPUTE, held->tray, 0, staged,
+                         deliveries_size(held->deliveries, held->count), ends_batch);
+}
+
+static cl_int read_each(struct opencl *cl, bool ends_batch)
+{
+    const struct small_reads *held = &cl->small_reads;
+    cl_int code = CL_SUCCESS;
+    for (int i = 0; i < held->count && code == CL_SUCCESS; i++)
+        code = transfer_deliver(cl, QUEUE_COMPUTE, held->sources[i], held->offsets_bytes[i],
+                                held->deliveries[i], ends_batch && i == held->count - 1);
+    return code;
+}
+
+void small_reads_queue(struct opencl *cl, bool ends_batch)
+{
+    struct small_reads *held = &cl->small_reads;
+    const struct kernel *kernel = held->count >= TRAY_MIN_PIECES ? tray_kernel(cl) : NULL;
+    char *staged = kernel ? staging_expect(&cl->staging, held->deliveries, held->count) : NULL;
+    cl_int code = staged ? read_by_tray(cl, kernel, staged, ends_batch) : read_each(cl, ends_batch);
+    if (code != CL_SUCCESS)
+        held->failure = code;
+    held->count = 0;
+}
+
+bool small_reads_hold(struct opencl *cl, cl_mem memory, uint64_t offset_bytes,
+                      struct delivery delivery)
+{
+    struct small_reads *held = &cl->small_reads;
+    int most = tuning_of(retuning_catch_up(cl)).held_reads;
+    if (most == 0 || delivery.size_bytes > PIECE_MAX_BYTES)
+        return false;
+    if (held->count >= most)
+        small_reads_queue(cl, false);
+    held->sources[held->count] = memory;
+    held->offsets_bytes[held->count] = offset_bytes;
+    held->deliveries[held->count++] = delivery;
+    return true;
+}
+
+void small_reads_precede(struct opencl *cl, cl_mem changed)
+{
+    for (int i = 0; i < cl->small_reads.count; i++)
+        if (cl->small_reads.sources[i] == changed)
+            small_reads_queue(cl, false);
+}
