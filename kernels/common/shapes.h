@@ -34,6 +34,21 @@ struct row_shape {
     long parts;
 };
 
+/* A scan in one pass. Each row has `tiles`, which are the shares of both spans. */
+struct tiled_scan_shape {
+    struct spans along;
+    struct divisor tiles;
+    long all_tiles;
+};
+
+enum {
+    SCAN_SLABS = 2, /* in a team's share of a tile */
+    LEDGER_FAN_LOG2 = 5,
+    /* In words, so that the counter and each entry have a cache line to themselves. */
+    LEDGER_START = 16,
+    LEDGER_SPREAD = 16,
+};
+
 /* A map's points as one run: some before its first whole vector, and some after its last. */
 struct flat_shape {
     long head, vectors, tail;

@@ -3,6 +3,11 @@
 #define EACH_IN_BATCH \
     UNROLLED          \
     for (int i = 0; i < BATCH; i++)
+#if SERIAL
+#define FEW_AT_ONCE
+#else
+#define FEW_AT_ONCE _Pragma("unroll 4") /* more only adds branches for the remainder */
+#endif
 #define COUNT_BITS 16
 #define COUNT_OF(counts, i) ((int)(ushort)((counts) >> COUNT_BITS * (i)))
 

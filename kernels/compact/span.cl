@@ -1,30 +1,50 @@
-/* Counts or moves the kept points of one work-group's part of a span. EACH_OUTPUT(DO) gives
+/* Marks or moves the kept points of one work-group's part of a span, in turns of a batch for each
+ * item. An item's SIZED(mark) has a bit for each point of its batch. EACH_OUTPUT(DO) gives
  * DO(type, function, slot) for each output. */
 
-/* Which points of a unit are kept. A unit past the end reads the last one, and keeps none. */
-INLINE VEC(uchar) SIZED(flags)(const step_t *s, struct span span, index_t unit, index_t end,
-                               point *p)
+/* A unit past the end reads the last one. */
+INLINE point SIZED(unit_point)(const step_t *s, struct span span, index_t unit, index_t end)
 {
-    *p = locate(s, ORIGIN, span, min(unit, end - 1), 0, RANK - 1, WIDTH);
-    return SIZED(keeps)(s, *p) & (uchar)(unit < end);
+    return locate(s, ORIGIN, span, min(unit, end - 1), 0, RANK - 1, WIDTH);
 }
 
-INLINE int SIZED(count_flags)(VEC(uchar) flags)
+/* This item's mark for the first turn of the part. Those of later turns follow, GROUP apart. */
+INLINE global SIZED(mark) * SIZED(first_mark)(struct span span, global uchar *marks)
 {
-    int count = 0;
-    EACH_LANE (WIDTH)
-        count += LANE(uchar, flags);
-    return count;
+    const long turns = (span.share + GROUP * BATCH - 1) / (GROUP * BATCH);
+    return (global SIZED(mark) *)marks + get_group_id(0) * turns * GROUP + ITEM;
 }
 
-INLINE index_t SIZED(count_span)(const step_t *s, struct span span)
+INLINE SIZED(mark) SIZED(mark_batch)(const step_t *s, struct span span, index_t first, index_t end)
+{
+    SIZED(mark) mark = 0;
+    EACH_IN_BATCH {
+        const index_t unit = first + i * GROUP + ITEM;
+        VEC(uchar) keeps = SIZED(keeps)(s, SIZED(unit_point)(s, span, unit, end));
+        uint flags = 0;
+        EACH_LANE (WIDTH)
+            flags |= (uint)LANE(uchar, keeps) << lane;
+        mark |= (SIZED(mark))(flags & -(uint)(unit < end)) << i * WIDTH;
+    }
+    return mark;
+}
+
+/* Takes two turns at once, as a mask's loads are small. */
+INLINE index_t SIZED(mark_span)(const step_t *s, struct span span, global uchar *all_marks)
 {
     const struct run run = share_of(span, get_group_id(0));
+    global SIZED(mark) *marks = SIZED(first_mark)(span, all_marks);
     index_t count = 0;
-    point p;
-    for (index_t first = run.begin + ITEM; first < run.end; first += GROUP * BATCH)
-        EACH_IN_BATCH
-            count += SIZED(count_flags)(SIZED(flags)(s, span, first + i * GROUP, run.end, &p));
+    for (index_t first = run.begin; first < run.end; first += 2 * GROUP * BATCH) {
+        const index_t second = first + GROUP * BATCH;
+        const SIZED(mark) one = SIZED(mark_batch)(s, span, first, run.end);
+        const SIZED(mark) other = SIZED(mark_batch)(s, span, second, run.end);
+        count += popcount(one) + popcount(other);
+        marks[0] = one;
+        if (second < run.end)
+            marks[GROUP] = other;
+        marks += 2 * GROUP;
+    }
     return count;
 }
 
@@ -32,37 +52,48 @@ INLINE index_t SIZED(count_span)(const step_t *s, struct span span)
  * item may write a value that is not kept, to be overwritten, which is faster than a branch. */
 #define MOVE_OUTPUT(type, function, slot)                    \
     {                                                        \
-        local type *packed = (local type *)crew.board;       \
+        local type *packed = (local type *)board;            \
         VEC(type) values[BATCH];                             \
         EACH_IN_BATCH                                        \
             values[i] = SIZED(function)(s, points[i]);       \
         EACH_IN_BATCH {                                      \
             int place = places[i];                           \
             EACH_LANE (WIDTH) {                              \
-                if (SERIAL || LANE(uchar, flags[i]))         \
+                if (SERIAL || flags[i] >> lane & 1)          \
                     packed[place] = LANE(type, values[i]);   \
-                place += LANE(uchar, flags[i]);              \
+                place += flags[i] >> lane & 1;               \
             }                                                \
         }                                                    \
         BARRIER();                                           \
+        FEW_AT_ONCE                                          \
         for (int place = ITEM; place < kept; place += GROUP) \
             s->slot[done + place] = packed[place];           \
         BARRIER();                                           \
     }
 
-/* `done` points were kept before the part, and the result up to its end. */
-INLINE index_t SIZED(move_span)(const step_t *s, struct span span, index_t done, struct crew crew)
+/* `done` points were kept before the part, and the result up to its end. Marks are read a turn
+ * ahead, so that a turn waits for memory only once. */
+INLINE index_t SIZED(move_span)(const step_t *s, struct span span, global uchar *all_marks,
+                                index_t done, local ulong *board)
 {
     const struct run run = share_of(span, get_group_id(0));
+    global const SIZED(mark) *marks = SIZED(first_mark)(span, all_marks);
+    SIZED(mark) coming = run.begin < run.end ? *marks : 0;
     for (index_t first = run.begin; first < run.end; first += GROUP * BATCH) {
+        const SIZED(mark) mark = coming;
+        marks += GROUP;
+        if (first + GROUP * BATCH < run.end)
+            coming = *marks;
+
         point points[BATCH];
-        VEC(uchar) flags[BATCH];
+        uint flags[BATCH];
         ulong counts = 0;
         EACH_IN_BATCH {
-            flags[i] = SIZED(flags)(s, span, first + i * GROUP + ITEM, run.end, &points[i]);
-            counts |= (ulong)SIZED(count_flags)(flags[i]) << COUNT_BITS * i;
+            points[i] = SIZED(unit_point)(s, span, first + i * GROUP + ITEM, run.end);
+            flags[i] = mark >> i * WIDTH & ((1 << WIDTH) - 1);
+            counts |= (ulong)popcount(flags[i]) << COUNT_BITS * i;
         }
-        const ulong before = ulong_scan_lanes(0, &counts, crew);
+        const ulong before = ulong_scan_group(0, &counts, board);
 
         int places[BATCH], kept = 0;
         EACH_IN_BATCH {

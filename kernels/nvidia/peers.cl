@@ -4,20 +4,49 @@
 #define TEAM_BARRIER() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 #define EACH_RANKED(i) FOR_EACH (i, ITEMS)
 
-INLINE uint team_peers(uint digit, local uint *board)
+/* The lanes whose digit has the same value in this bit. */
+INLINE uint alike_in(uint digit, int bit)
 {
-    uint peers = UINT_MAX;
-    FOR_EACH (bit, 8) {
-        uint alike;
-        __asm__ volatile("{\n"
-                         ".reg .pred set;\n"
-                         "setp.ne.u32 set, %1, 0;\n"
-                         "vote.sync.ballot.b32 %0, set, 0xffffffff;\n"
-                         "@!set not.b32 %0, %0;\n"
-                         "}"
-                         : "=r"(alike)
-                         : "r"(digit & 1U << bit));
-        peers &= alike;
-    }
+    uint alike;
+    __asm__ volatile("{\n"
+                     ".reg .pred set;\n"
+                     "setp.ne.u32 set, %1, 0;\n"
+                     "vote.sync.ballot.b32 %0, set, 0xffffffff;\n"
+                     "@!set not.b32 %0, %0;\n"
+                     "}"
+                     : "=r"(alike)
+                     : "r"(digit & 1U << bit));
+    return alike;
+}
+
+/* The compiler would take two instructions. */
+INLINE uint and_of_three(uint a, uint b, uint c)
+{
+    __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+}
+
+INLINE uint team_peers(uint digit)
+{
+    uint peers = alike_in(digit, 0);
+    peers &= alike_in(digit, 1);
+    FOR_EACH (pair, 3)
+        peers = and_of_three(peers, alike_in(digit, 2 * pair + 2), alike_in(digit, 2 * pair + 3));
     return peers;
+}
+
+/* The last of the peers takes the places of all with one atomic, and tells them where those start.
+ * That is one access to local memory, where a load and a store would also need two barriers. */
+INLINE uint take_place(uint digit, local uint *next, local uint *board)
+{
+    const uint up_to_me = UINT_MAX >> (31 - ITEM % TEAM);
+    const uint peers = team_peers(digit);
+    const uint including = popcount(peers & up_to_me);
+    uint start = 0;
+    if (peers <= up_to_me)
+        start = atomic_add(&next[digit], including);
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;"
+                     : "+r"(start)
+                     : "r"(31 - clz(peers)));
+    return start + including - 1;
 }

@@ -2,8 +2,10 @@
 
 #if SERIAL
 #define COUNT(counter) ((counter)++)
+#define COUNTED 1
 #else
 #define COUNT(counter) atomic_inc(&(counter))
+#define COUNTED (TILE / GROUP) /* keys that an item loads at once */
 #endif
 
 #define EACH_DIGIT(digit) for (int digit = ITEM; digit < DIGITS; digit += GROUP)
@@ -20,28 +22,33 @@ KERNEL(GROUP) count_digits(PASS_PARAMS)
     const index_t begin = divide(&row, shape.parts) * TILE << shape.part_tiles_log2;
     const index_t end = min(begin + ((long)TILE << shape.part_tiles_log2), shape.length);
     const index_t row_start = row * shape.length;
-    const code_t model = pass == 0 ? code_of(key_at(s, row, 0), shape.flip) : 0;
+    const raw_t model = pass == 0 ? FRESH_KEY(0) : 0;
     code_t differing = 0;
     EACH_DIGIT (digit)
         counts[digit] = 0;
     if (ITEM == 0)
         needed_here = 0;
 
-    for (index_t first = begin; first < end; first += GROUP * ITEMS) {
-        raw_t keys[ITEMS];
-        LOAD_PASS(keys, FRESH_KEY, from.keys, first + ITEM, GROUP, end);
+    for (index_t first = begin; first < end; first += GROUP * COUNTED) {
+        raw_t keys[COUNTED];
+        LOAD_KEYS(keys, first + ITEM, GROUP, end, model);
         BARRIER();
         if (first % TILE == 0)
             EACH_DIGIT (digit)
                 tile_counts[(row * shape.tiles.value + first / TILE) * DIGITS + digit] =
                     counts[digit];
         BARRIER();
-        FOR_EACH (i, ITEMS) {
-            if (i * GROUP < end - first - ITEM) {
-                COUNT(counts[digit_of(keys[i], shape.flip, pass)]);
-                differing |= code_of(keys[i], shape.flip) ^ model;
-            }
+        if (SERIAL || end - first >= TILE) {
+            FOR_EACH (i, COUNTED)
+                COUNT(counts[digit_of(keys[i], shape.flip, BYTE(pass))]);
+        } else {
+            FOR_EACH (i, COUNTED)
+                if (i * GROUP + ITEM < end - first)
+                    COUNT(counts[digit_of(keys[i], shape.flip, BYTE(pass))]);
         }
+        if (pass == 0)
+            FOR_EACH (i, COUNTED)
+                differing |= code_of_moved(keys[i], shape.flip) ^ code_of_moved(model, shape.flip);
     }
     if (pass == 0)
         note_needed(&needed_here, differing, shape.passes);

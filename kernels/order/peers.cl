@@ -14,3 +14,16 @@ INLINE uint team_peers(uint digit, local uint *board)
         peers |= (uint)(board[ITEM - ITEM % TEAM + lane] == digit) << lane;
     return peers;
 }
+
+/* Takes the team's next place for a key of this digit. Lanes get theirs in order. */
+INLINE uint take_place(uint digit, local uint *next, local uint *board)
+{
+    const uint up_to_me = UINT_MAX >> (31 - ITEM % TEAM);
+    const uint peers = team_peers(digit, board);
+    const uint including = next[digit] + popcount(peers & up_to_me);
+    TEAM_BARRIER();
+    if (peers <= up_to_me)
+        next[digit] = including;
+    TEAM_BARRIER();
+    return including - 1;
+}

@@ -1,5 +1,6 @@
 /* The tasks of a scan. Where rows are cut into parts, `sum_parts` runs first. That reads the input
- * twice, but no work-group waits for another, and float sums come out the same every time. */
+ * twice, but no work-group waits for another, and float sums come out the same every time.
+ * scan_once.cl reads it once, on devices where work-groups may wait. */
 
 INLINE void ROW(sum_parts)(const step_t *s, struct task task, struct spans along,
                            global ROW(state) *partials)

@@ -19,6 +19,7 @@ static const struct sweep_point points[] = {
     {LENGTHS, LEVEL_QUICK, {15013, 20011, 3}},
     {LONG_LENGTHS, LEVEL_QUICK, {2, 1, 3}},
     {LONG_LENGTHS, LEVEL_OCLGRIND, {2003, 9001, 3}},
+    {LONG_LENGTHS, LEVEL_FULL, {3, 65536, 3}},
     {LONG_LENGTHS, LEVEL_QUICK, {50021, 131101, 3}},
     {LONG_LENGTHS, LEVEL_FULL, {100003, 600011, 3}},
 
@@ -57,6 +58,8 @@ static const struct sweep_point points[] = {
     {SORT_LENGTHS, LEVEL_QUICK, {2, 8193, 3}},
     {SORT_LENGTHS, LEVEL_FULL, {2, 32768, 3}},
     {SORT_LENGTHS, LEVEL_QUICK, {2, 32769, 3}},
+    {SORT_LENGTHS, LEVEL_FULL, {2, 38400, 3}},
+    {SORT_LENGTHS, LEVEL_FULL, {2, 38401, 3}},
     {SORT_LENGTHS, LEVEL_FULL, {2, 65535, 3}},
     {SORT_LENGTHS, LEVEL_QUICK, {2, 65536, 3}},
     {SORT_LENGTHS, LEVEL_QUICK, {2, 65537, 3}},

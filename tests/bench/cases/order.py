@@ -75,7 +75,7 @@ def streams(bench: Bench) -> Iterator[Result]:
     bench.gpuc.run("mask = x < 0.5")
     row = Row("x[mask]", lambda _, x, mask: x[mask], cub.Kind.FILTER)
     filtered = time_row(bench, row, [x, mask], x[np.flatnonzero(mask)[::STRIDE]])
-    yield filtered.expect_ratio("PyTorch", 1).expect_ratio("CUB", 0.8)
+    yield filtered.expect_ratio("PyTorch", 1).expect_ratio("CUB", 1)
 
     # Around zero, as a peer that adds one by one in f32 would stall on a large total.
     x -= 0.5
@@ -83,7 +83,7 @@ def streams(bench: Bench) -> Iterator[Result]:
     starts = np.arange(0, x.size, STRIDE)
     pieces = np.add.reduceat(x, starts, dtype=np.float64)
     row = Row("cumsum(x)", lambda module, x: module.cumsum(x, 0), cub.Kind.CUMSUM, 1e-3)
-    yield time_row(bench, row, [x], np.cumsum(pieces) - pieces + x[starts])
+    yield time_row(bench, row, [x], np.cumsum(pieces) - pieces + x[starts]).expect_ratio("CUB", 1)
 
 
 def checked_order(bench: Bench) -> HostArray:
@@ -104,9 +104,9 @@ def sorts(bench: Bench) -> Iterator[Result]:
     x = bench.gpuc.get("x", np.empty(length, np.int32))
     order = checked_order(bench)
     row = Row("sort(x)", peer_sort, cub.Kind.SORT)
-    yield time_row(bench, row, [x], x[order]).expect_ratio("CUB", 0.7)
+    yield time_row(bench, row, [x], x[order]).expect_ratio("CUB", 0.9)
     row = Row("argsort(x)", peer_argsort, cub.Kind.ARGSORT)
-    yield time_row(bench, row, [x], order).expect_ratio("CUB", 0.7)
+    yield time_row(bench, row, [x], order).expect_ratio("CUB", 0.9)
 
     for what, keys in ("ascending", f"arange({length}, dtype=i32)"), ("all equal", "x * 0"):
         bench.gpuc.run(f"x = {keys}")

@@ -1,5 +1,6 @@
-/* STEP_COMPACT, by the kernels in kernels/compact/: count the kept points of each part, then move
- * them. */
+/* STEP_COMPACT, by the kernels in kernels/compact/: mark and count the kept points of each part,
+ * then move them. */
+#include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/rows.h"
 
@@ -25,10 +26,17 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
         MAX(unit_bytes * method->batch, tuning->group_size * (int)sizeof(uint64_t));
 }
 
-static void write_span(struct source *source, int width)
+static int mark_bytes(const struct compact_method *method, int width)
+{
+    return (int)divide_up((int64_t)method->batch * width, 8);
+}
+
+static void write_span(struct source *source, const struct compact_method *method, int width)
 {
     const struct step *step = source->step;
     const char *prefix = width_name(width);
+    source_line(source, "typedef %s %s_mark;",
+                value_type(unsigned_type((size_t)mark_bytes(method, width)), 1).text, prefix);
     body_write_value_function(source, phrase("%s_keeps", prefix).text, step->roots[0], width,
                               step->rank - 1, false);
     for (int i = 0; i < step->n_dense; i++)
@@ -52,9 +60,11 @@ static void write_program(struct source *source, const void *memory)
                     step->dense[i]);
     source_include(source, "compact/counts.cl");
     source_include_typed(source, "common/lanes.cl", "ulong");
-    write_span(source, 1);
+    source_include_typed(source, "common/group_scan.cl", "ulong");
+    source_include(source, "common/capped.cl");
+    write_span(source, method, 1);
     if (method->width > 1)
-        write_span(source, method->width);
+        write_span(source, method, method->width);
     source_include(source, "compact/compact.cl");
 }
 
@@ -72,36 +82,57 @@ static int64_t cut_parts(const struct launch *launch, const struct prepared *pre
     return spans_cut(spans, MIN(wanted, most), granule);
 }
 
-static enum status run_kernel(struct launch *launch, const struct prepared *prepared,
-                              const char *name, const struct spans *spans, cl_mem counts,
-                              int64_t parts)
+struct compaction {
+    struct launch *launch;
+    const struct prepared *prepared;
+    struct spans spans;
+    int64_t parts;
+    cl_mem counts, wide_marks, narrow_marks;
+};
+
+static enum status take_marks(const struct compaction *work, const struct span *span, int width,
+                              cl_mem *marks)
 {
-    struct call call = step_call(launch, prepared->program, name);
-    call_bytes(&call, spans, sizeof(*spans));
-    call_memory(&call, counts);
-    return call_enqueue(&call, (size_t)parts, (size_t)prepared->tuning.group_size);
+    const struct compact_method *method = (const void *)work->prepared->method;
+    int64_t granule = (int64_t)work->prepared->tuning.group_size * method->batch;
+    int64_t batches = work->parts * round_up(span->share, granule) / method->batch;
+    if (span->count == 0)
+        return OK;
+    return launch_scratch(work->launch, (uint64_t)(batches * mark_bytes(method, width)), marks);
+}
+
+static enum status run_kernel(const struct compaction *work, const char *name)
+{
+    struct call call = step_call(work->launch, work->prepared->program, name);
+    call_bytes(&call, &work->spans, sizeof(work->spans));
+    call_memory(&call, work->counts);
+    call_memory(&call, work->wide_marks);
+    call_memory(&call, work->narrow_marks);
+    return call_enqueue(&call, (size_t)work->parts, (size_t)work->prepared->tuning.group_size);
 }
 
 static enum status run(struct launch *launch)
 {
-    static const struct generator generator = {sizeof(struct compact_method), choose,
-                                               write_program};
-    const struct prepared *prepared = NULL;
-    TRY(generator_prepare(launch, &generator, &prepared));
-    struct spans spans;
-    int64_t parts = cut_parts(launch, prepared, &spans);
-    cl_mem counts = NULL;
-    if (parts > 1) {
-        TRY(launch_scratch(launch, (uint64_t)parts * sizeof(uint64_t), &counts));
-        TRY(run_kernel(launch, prepared, "count_parts", &spans, counts, parts));
-    }
-    return run_kernel(launch, prepared, "compact", &spans, counts, parts);
+    const struct tuning tuning = tuning_of(launch->facts);
+    const struct phrase options =
+        capped_options(launch->facts, tuning.compact_registers, tuning.group_size);
+    const struct generator generator = {sizeof(struct compact_method), choose, write_program,
+                                        .options = options.text};
+    struct compaction work = {launch};
+    TRY(generator_prepare(launch, &generator, &work.prepared));
+    const struct compact_method *method = (const void *)work.prepared->method;
+    work.parts = cut_parts(launch, work.prepared, &work.spans);
+    TRY(launch_scratch(launch, (uint64_t)work.parts * sizeof(uint64_t), &work.counts));
+    TRY(take_marks(&work, &work.spans.wide, method->width, &work.wide_marks));
+    TRY(take_marks(&work, &work.spans.narrow, 1, &work.narrow_marks));
+    TRY(run_kernel(&work, "mark_parts"));
+    return run_kernel(&work, "compact");
 }
 
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
     struct tuning tuning = tuning_of(facts);
-    text_printf(out, "count and move, %d wide", vector_width(step, &tuning, step->rank - 1));
+    text_printf(out, "mark and move, %d wide", vector_width(step, &tuning, step->rank - 1));
 }
 
 const struct launcher compact_launcher = {run, describe};

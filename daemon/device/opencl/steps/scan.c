@@ -1,6 +1,54 @@
-/* STEP_SCAN: one kernel, after another that sums the parts where rows are cut into parts. */
+/* STEP_SCAN. Rows that fill the device take one kernel. Few long ones are cut up: into tiles that
+ * pass their totals on, in one pass, or else into parts that another kernel sums first. */
+#include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/rows.h"
+
+enum {
+    MOST_SLAB_UNITS = 16,
+    LEAST_ROW_TILES = 2, /* with fewer, too many items are idle */
+};
+
+/* Whether a work-group that has started goes on running while others spin. OpenCL does not promise
+ * it; NVIDIA does from Volta on, and the operating system does for a CPU's threads,
+ * which is how the method is tested without a GPU. */
+static bool groups_can_wait(const struct opencl_facts *facts)
+{
+    if (facts->vendor == VENDOR_NVIDIA)
+        return facts->compute_capability >= 70;
+    return !facts->is_gpu && facts->has_int64_atomics;
+}
+
+/* An item's units in each slab of a scan in one pass; 0 if the program has no such scan. */
+static int slab_units(const struct opencl_facts *facts, const struct step *step,
+                      const struct tuning *tuning, const struct row_method *method)
+{
+    if (tuning->scan_item_bytes == 0 || !groups_can_wait(facts) || method->across ||
+        method->group_size < 1 << LEDGER_FAN_LOG2)
+        return 0;
+    enum type index = index_type(step, tuning);
+    int64_t unit_bytes = (int64_t)state_size(step, index, method->width);
+    int64_t wanted = MAX(MIN(tuning->scan_item_bytes / unit_bytes, MOST_SLAB_UNITS), 1);
+    /* In local memory an item has its units of one slab, and a sum on the board. */
+    int64_t room_bytes = capped_local_bytes(facts, tuning) / method->group_size -
+                         (int64_t)state_size(step, index, 1);
+    return (int)MAX(MIN(wanted, room_bytes / unit_bytes), 0);
+}
+
+/* Cuts a row into tiles and gives their number, or 0 if it is not to be scanned in one pass. */
+static int64_t cut_tiles(struct row_shape *shape, const struct row_method *method, int units)
+{
+    if (units == 0 || shape->parts == 1)
+        return 0;
+    struct spans *along = &shape->along;
+    int64_t share = (int64_t)method->group_size * units * SCAN_SLABS;
+    if (along->wide.count + along->narrow.count < LEAST_ROW_TILES * share)
+        return 0;
+    span_deal(&along->wide, share);
+    span_deal(&along->narrow, share);
+    along->narrow.first_share = along->wide.shares;
+    return along->wide.shares + along->narrow.shares;
+}
 
 static void write_batch(struct source *source, int width)
 {
@@ -12,6 +60,22 @@ static void write_span(struct source *source, const struct row_method *method, i
 {
     state_write_stores(source, "store_point", false, width, method->axis, width);
     source_include_sized(source, "rows/scan_span.cl", width);
+}
+
+static void write_one_pass(struct source *source, const struct row_method *method)
+{
+    int units = slab_units(source->facts, source->step, &source->tuning, method);
+    if (units == 0)
+        return;
+    source_define(source, "SLAB_UNITS", units);
+    source_include(source, "common/capped.cl");
+    source_include_typed(source, "common/group_scan.cl", "narrow_state");
+    source_include(source, source_has_ptx(source, 70) ? "nvidia/wait.cl" : "rows/wait.cl");
+    source_include(source, "rows/scan_ledger.cl");
+    source_include_sized(source, "rows/scan_tile.cl", 1);
+    if (method->width > 1)
+        source_include_sized(source, "rows/scan_tile.cl", method->width);
+    source_include(source, "rows/scan_once.cl");
 }
 
 static void write_program(struct source *source, const void *memory)
@@ -34,17 +98,59 @@ static void write_program(struct source *source, const void *memory)
         source_include_sized(source, "rows/scan.cl", widest_row);
     source_include_typed(source, "rows/kernel.cl", "sum_parts");
     source_include_typed(source, "rows/kernel.cl", "scan");
+    write_one_pass(source, method);
+}
+
+static enum status run_one_pass(struct launch *launch, const struct prepared *prepared,
+                                const struct spans *along, int64_t row_tiles)
+{
+    const struct row_method *method = (const void *)prepared->method;
+    const struct tiled_scan_shape shape = {*along, divisor_of(row_tiles, prepared->index),
+                                           step_rows(launch->step) * row_tiles};
+    int64_t entry_words =
+        divide_up((int64_t)state_size(launch->step, prepared->index, 1), 4) * LEDGER_SPREAD;
+    uint64_t size_bytes =
+        (uint64_t)(LEDGER_START + 2 * shape.all_tiles * entry_words) * sizeof(uint64_t);
+    cl_mem words = NULL;
+    TRY(launch_scratch(launch, size_bytes, &words));
+    TRY(launch_fill(launch, words, 0, size_bytes, 0));
+    struct call call = step_call(launch, prepared->program, "scan_once");
+    call_bytes(&call, &shape, sizeof(shape));
+    call_memory(&call, words);
+    return call_enqueue(&call, (size_t)shape.all_tiles, (size_t)method->group_size);
 }
 
 static enum status run(struct launch *launch)
 {
-    static const struct generator generator = {sizeof(struct row_method), row_method_choose,
-                                               write_program};
+    const struct tuning tuning = tuning_of(launch->facts);
+    const struct phrase options =
+        capped_options(launch->facts, tuning.scan_registers, tuning.group_size);
+    const struct generator generator = {sizeof(struct row_method), row_method_choose, write_program,
+                                        .options = options.text};
     struct row_launch rows;
     TRY(rows_begin(&rows, launch, &generator));
+    const struct row_method *method = (const void *)rows.prepared->method;
+    struct row_shape tiled = rows.shape;
+    int64_t tiles =
+        cut_tiles(&tiled, method, slab_units(launch->facts, launch->step, &tuning, method));
+    if (tiles > 0)
+        return run_one_pass(launch, rows.prepared, &tiled.along, tiles);
     if (rows.shape.parts > 1)
         TRY(rows_run_parts(&rows, "sum_parts"));
     return rows_run_parts(&rows, "scan");
 }
 
-const struct launcher scan_launcher = {run, rows_describe};
+static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
+{
+    const struct tuning tuning = tuning_of(facts);
+    struct row_method method = {0};
+    row_method_choose(step, &tuning, &method);
+    struct row_shape shape = rows_shape(facts, step, &tuning, &method);
+    int64_t tiles = cut_tiles(&shape, &method, slab_units(facts, step, &tuning, &method));
+    if (tiles > 0)
+        text_printf(out, "one pass, %d wide, %ld tiles", method.width, tiles);
+    else
+        rows_describe_method(facts, step, &tuning, &method, out);
+}
+
+const struct launcher scan_launcher = {run, describe};

@@ -1,5 +1,6 @@
 /* STEP_SORT, by the kernels in kernels/order/: in local memory for short rows, by merging runs for
  * a few longer ones, and otherwise by radix passes. One program has all three. */
+#include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/order.h"
 
@@ -10,10 +11,11 @@ enum {
     MOST_RUNS = 32,
     MOST_MERGED_POINTS = 1 << 16,
     ITEM_ENTRIES = 8,          /* with more for each item, radix passes beat a bitonic network */
-    DRIVER_LOCAL_BYTES = 256,  /* left for what a driver adds */
     SERIAL_MOST_ENTRIES = 256, /* a lone item sorts longer rows sooner by radix */
     SERIAL_TILE = 1 << 16,
     MOST_PART_TILES_LOG2 = 6,
+    NARROW_POINT_BYTES = 4, /* a sort is wide if a key and its tag take more */
+    MOVERS_STEP = ORDER_MOST_GROUP / 2,
     LANE_PARTS = 4, /* the fewest that are worth a lane of sum_parts */
 };
 
@@ -26,24 +28,53 @@ enum sort_kind {
 /* The most that the work-groups of a device's program take on. */
 struct sort_sizes {
     int most_entries; /* of rows sorted in local memory */
-    int items, tile;  /* the keys of one item of a radix pass, and of a work-group */
+    int movers;       /* the items of a work-group that moves a tile in a radix pass */
+    int items, tile;  /* the keys of each of those, and of all */
 };
+
+static int point_bytes(const struct step *step)
+{
+    return order_root_bytes(step, 0) + order_root_bytes(step, 1);
+}
+
+static int count_movers(const struct step *step, const struct opencl_facts *facts,
+                        const struct tuning *tuning)
+{
+    int group = order_group_size(tuning);
+    if (group < ORDER_MOST_GROUP || point_bytes(step) <= NARROW_POINT_BYTES)
+        return group;
+    int wanted = (int)MIN((size_t)tuning->wide_sort_group, facts->max_group_size);
+    return MAX(wanted - wanted % MOVERS_STEP, group);
+}
+
+static int count_items(const struct step *step, const struct opencl_facts *facts,
+                       const struct tuning *tuning, int movers)
+{
+    /* Beside its tile, a pass keeps a count of each digit for each team, an index for each digit,
+     * and a word for each item. */
+    int teams = movers / order_team_size(tuning);
+    int64_t room_bytes = capped_local_bytes(facts, tuning) -
+                         DIGITS * (int64_t)(teams * sizeof(uint32_t) + sizeof(int64_t)) -
+                         movers * (int64_t)sizeof(uint32_t);
+    int wanted =
+        point_bytes(step) > NARROW_POINT_BYTES ? tuning->wide_sort_items : tuning->sort_items;
+    int items = (int)MIN(wanted, room_bytes / movers / point_bytes(step));
+    /* The work-group that counts a tile also takes it in equal shares. */
+    int least = movers % order_group_size(tuning) == 0 ? 1 : 2;
+    return MAX(items - items % least, least);
+}
 
 static struct sort_sizes sizes_of(const struct step *step, const struct opencl_facts *facts,
                                   const struct tuning *tuning)
 {
     int group = order_group_size(tuning);
     if (group == 1)
-        return (struct sort_sizes){SERIAL_MOST_ENTRIES, 1, SERIAL_TILE};
-    /* Beside its tile, a pass keeps a count of each digit for each team, and an index for each. */
-    int teams = group / order_team_size(tuning);
-    int64_t room_bytes = (int64_t)facts->local_memory_bytes - DRIVER_LOCAL_BYTES -
-                         DIGITS * (int64_t)(teams * sizeof(uint32_t) + sizeof(int64_t));
-    int64_t point_bytes = order_root_bytes(step, 0) + order_root_bytes(step, 1);
-    int items = (int)MAX(MIN(tuning->sort_items, room_bytes / (group * point_bytes)), 1);
+        return (struct sort_sizes){SERIAL_MOST_ENTRIES, 1, 1, SERIAL_TILE};
+    int movers = count_movers(step, facts, tuning);
+    int items = count_items(step, facts, tuning, movers);
     return (struct sort_sizes){
-        MIN(tuning->local_bytes / order_entry_bytes(step, tuning), ITEM_ENTRIES * group), items,
-        group * items};
+        MIN(tuning->local_bytes / order_entry_bytes(step, tuning), ITEM_ENTRIES * group), movers,
+        items, movers * items};
 }
 
 static bool gives_keys(const struct step *step)
@@ -63,6 +94,25 @@ static void write_outputs(struct source *source)
     body_write_value_function(source, "tag", step->roots[1], 1, step->rank - 1, true);
 }
 
+static bool has_warps(const struct source *source)
+{
+    return source->tuning.group_size >= ORDER_MOST_TEAM && source_has_ptx(source, 30);
+}
+
+/* Comes last in the program, as its work-group has a size of its own. */
+static void write_move(struct source *source, int movers)
+{
+    const struct step *step = source->step;
+    source_line(source, "#undef GROUP");
+    source_define(source, "GROUP", movers);
+    source_define(source, "PAIRED",
+                  order_root_bytes(step, 0) == 4 && order_root_bytes(step, 1) == 4);
+    source_include(source, "common/capped.cl");
+    source_include_typed(source, "common/group_scan.cl", "ulong");
+    source_include(source, has_warps(source) ? "nvidia/peers.cl" : "order/peers.cl");
+    source_include(source, "order/move.cl");
+}
+
 static void write_program(struct source *source, const void *memory)
 {
     (void)memory;
@@ -74,16 +124,15 @@ static void write_program(struct source *source, const void *memory)
     source_define(source, "ITEMS", sizes.items);
     source_define(source, "TILE", sizes.tile);
     source_include(source, "order/short.cl");
+    if (has_warps(source))
+        source_include(source, "nvidia/byte.cl");
     source_include(source, "order/digits.cl");
     source_include_typed(source, "common/lanes.cl", "ulong");
     source_include(source, "order/count.cl");
-    if (source->tuning.group_size == 1) {
+    if (source->tuning.group_size == 1)
         source_include(source, "order/move_serial.cl");
-        return;
-    }
-    bool has_warps = source->tuning.group_size >= ORDER_MOST_TEAM && source_has_ptx(source, 30);
-    source_include(source, has_warps ? "nvidia/peers.cl" : "order/peers.cl");
-    source_include(source, "order/move.cl");
+    else
+        write_move(source, sizes.movers);
 }
 
 static enum sort_kind kind_of(const struct step *step, const struct opencl_facts *facts,
@@ -212,45 +261,38 @@ static enum status radix_take_buffers(struct radix *radix)
 }
 
 static enum status radix_run(const struct radix *radix, const char *name, int pass,
-                             int64_t row_groups)
+                             int64_t row_groups, int group_size)
 {
     struct call call = step_call(radix->launch, radix->prepared->program, name);
     call_bytes(&call, &radix->shape, sizeof(radix->shape));
     call_int(&call, pass);
     for (int i = 0; i < N_RADIX_BUFFERS; i++)
         call_memory(&call, radix->buffers[i]);
-    return call_enqueue(&call, (size_t)(radix->rows * row_groups),
-                        (size_t)order_group_size(&radix->prepared->tuning));
+    return call_enqueue(&call, (size_t)(radix->rows * row_groups), (size_t)group_size);
 }
 
 static enum status sort_radix(struct launch *launch, const struct prepared *prepared)
 {
     struct radix radix = {launch, prepared, step_rows(launch->step), radix_shape(launch, prepared)};
     const struct radix_shape *shape = &radix.shape;
+    int group = order_group_size(&prepared->tuning);
+    int movers = sizes_of(launch->step, launch->facts, &prepared->tuning).movers;
     TRY(radix_take_buffers(&radix));
     for (int pass = 0; pass < shape->passes; pass++) {
-        TRY(radix_run(&radix, "count_digits", pass, shape->parts.value));
+        TRY(radix_run(&radix, "count_digits", pass, shape->parts.value, group));
         if (shape->parts.value > 1)
-            TRY(radix_run(&radix, "sum_parts", pass,
-                          DIGITS * shape->sum_lanes / order_group_size(&prepared->tuning)));
-        TRY(radix_run(&radix, "move_tiles", pass, shape->tiles.value));
+            TRY(radix_run(&radix, "sum_parts", pass, DIGITS * shape->sum_lanes / group, group));
+        TRY(radix_run(&radix, "move_tiles", pass, shape->tiles.value, movers));
     }
     return OK;
 }
 
-/* Left alone, NVIDIA's compiler takes so many registers that too few work-groups run at once to
- * hide a pass's loads. These fit four and three. */
-static const char *register_limit(const struct launch *launch)
-{
-    int point_bytes = order_root_bytes(launch->step, 0) + order_root_bytes(launch->step, 1);
-    if (launch->facts->vendor != VENDOR_NVIDIA)
-        return NULL;
-    return point_bytes <= 4 ? "-cl-nv-maxrregcount=64" : "-cl-nv-maxrregcount=80";
-}
-
 static enum status run(struct launch *launch)
 {
-    const struct generator generator = {.write = write_program, .options = register_limit(launch)};
+    const struct tuning tuning = tuning_of(launch->facts);
+    const struct phrase options = capped_options(
+        launch->facts, tuning.sort_registers, count_movers(launch->step, launch->facts, &tuning));
+    const struct generator generator = {.write = write_program, .options = options.text};
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, &generator, &prepared));
     enum sort_kind kind = kind_of(launch->step, launch->facts, &prepared->tuning);

@@ -1,0 +1,19 @@
+/* Words that one work-group posts while others poll them. */
+
+#define MOST_POLLS (1 << 30) /* many seconds, as a CPU's thread may have to wait for a core */
+
+INLINE void word_post(global ulong *word, ulong value)
+{
+    atom_xchg(word, value);
+}
+
+INLINE ulong word_poll(global ulong *word)
+{
+    return atom_add(word, 0);
+}
+
+/* Ends the kernel with a fault, which loses the engine but gives no wrong answer. */
+INLINE void give_up(void)
+{
+    __builtin_trap();
+}
