@@ -22,6 +22,10 @@ enum {
 /* One of each size, for cases that only move elements about. */
 #define EACH_SIZE (ONLY(GPUC_U8) | ONLY(GPUC_F16) | ONLY(GPUC_F32) | ONLY(GPUC_I64))
 
+enum {
+    SORT_LAUNCHES = 24, /* the most that a sort takes beyond one, by the keys' size and the rows' */
+};
+
 /* The values of an input. */
 enum fill {
     EDGES,    /* any bits, with many zeros, limits, ties, subnormals, infinities and NaNs */

@@ -1,10 +1,9 @@
-/* Sorts and selections. A device sorts in one to 25 launches, by the keys' size and the rows'. */
+/* Sorts and selections. */
 #include "cases.h"
 
 #define KEY_KINDS (ONLY(GPUC_I32) | ONLY(GPUC_F32) | ONLY(GPUC_F64))
 
 enum {
-    SORT_LAUNCHES = 24,
     SELECT_LAUNCHES = 3,
 };
 
