@@ -1,3 +1,25 @@
+# Only the prompt uses libedit, yet loading it and what it needs would take a quarter of a short
+# command's time. So they are linked in where the system has their archives, and their licences to
+# install with them.
+editor_deps = []
+licences = {}
+foreach name, package : {'edit': 'libedit', 'tinfo': 'libncurses', 'bsd': 'libbsd', 'md': 'libmd'}
+  archive = cc.find_library(name, static: true, required: false)
+  licence = '/usr/share/doc' / package + '-dev/copyright'
+  if archive.found() and import('fs').is_file(licence)
+    editor_deps += archive
+    licences += {package: licence}
+  endif
+endforeach
+if editor_deps.length() == 4 and cc.has_function('el_init', dependencies: editor_deps)
+  foreach package, licence : licences
+    install_data(licence, rename: package, install_dir: get_option('datadir') / 'gpuc/licenses',
+                 install_tag: get_option('wheel') ? 'python-runtime' : 'runtime')
+  endforeach
+else
+  editor_deps = [dependency('libedit')]
+endif
+
 # The search, which its tests link too.
 tune_sources = files('progress.c', 'tune/rig.c', 'tune/search.c', 'tune/workloads.c')
 
@@ -9,7 +31,7 @@ gpucli = executable('gpucli',
   'render.c', 'resident_mesh.c', 'shot.c',
   'prometheus.c', 'snapshot.c', 'timeline.c', 'top.c',
   'tune/report.c', 'tune/tune.c', tune_sources,
-  dependencies: [formats_dep, m_dep, dependency('libedit')],
+  dependencies: [formats_dep, m_dep, editor_deps],
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),
   # Or meson pads the path with a relative folder, in which the loader seeks every library anew.
