@@ -31,7 +31,6 @@
 enum {
     EXIT_USAGE = 2,
     EXIT_SKIP = 77,
-    MAX_JOBS = 16,
 };
 
 struct settings settings;
@@ -140,7 +139,7 @@ int main(void)
         .level = (enum level)choice_setting("GPUC_PARITY_LEVEL", "quick", levels),
         .seed = number_setting("GPUC_PARITY_SEED", 1),
         .only = setting("GPUC_PARITY_CASE", ""),
-        .n_shards = (int)MAX(MIN(n_jobs, MAX_JOBS), 1),
+        .n_shards = (int)MAX(MIN(n_jobs, MAX_SHARDS), 1),
     };
     if (strcmp(settings.device_kind, "gpu") == 0 && !machine_has_gpu()) {
         printf("SKIP parity: this machine has no GPU\n");

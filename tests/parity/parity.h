@@ -10,6 +10,10 @@ enum level {
     LEVEL_FULL,
 };
 
+enum {
+    MAX_SHARDS = 16
+};
+
 extern struct settings {
     const char *device_kind;
     enum level level;

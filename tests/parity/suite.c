@@ -192,11 +192,17 @@ static bool is_wanted(const char *name)
     }
 }
 
-/* Every shard asks this of the same tests in the same order. */
+static int shard_tests[MAX_SHARDS];
+
+/* Every shard asks this of the same tests in the same order. Each goes to one with the fewest. */
 static bool is_our_turn(void)
 {
-    static int turn;
-    return turn++ % settings.n_shards == settings.shard;
+    int next = 0;
+    for (int shard = 1; shard < settings.n_shards; shard++)
+        if (shard_tests[shard] < shard_tests[next])
+            next = shard;
+    shard_tests[next]++;
+    return next == settings.shard;
 }
 
 /* Compiling is most of a test's time, so the quick levels take one type in this many. */
@@ -261,18 +267,27 @@ static void add_alone(Suite *suite, const char *name, const TTest *test)
     suite_add_tcase(suite, alone);
 }
 
+/* The first shard takes them all, so that they need the device's memory one at a time. */
+static void add_large(Suite *suite)
+{
+    struct group group = {suite, "large"};
+    for (size_t i = 0; i < n_large_cases; i++) {
+        if (!is_wanted(large_case_name(i)))
+            continue;
+        shard_tests[0]++;
+        if (settings.shard == 0)
+            group_add(&group, large_case_has_its_known_answer, (int)i);
+    }
+}
+
 Suite *parity_suite(void)
 {
     Suite *suite = suite_create("parity");
-    struct group devices = {suite, "devices"}, random = {suite, "random"}, large = {suite, "large"};
+    struct group devices = {suite, "devices"}, random = {suite, "random"};
     if (settings.shard == 0)
         group_add(&devices, devices_are_of_the_kind_asked_for, 0);
-    /* One shard takes them all, so that they need the device's memory one at a time. */
-    bool on_mock = strcmp(settings.device_kind, "mock") == 0;
-    if (settings.shard == 0 && settings.level == LEVEL_FULL && !on_mock)
-        for (size_t i = 0; i < n_large_cases; i++)
-            if (is_wanted(large_case_name(i)))
-                group_add(&large, large_case_has_its_known_answer, (int)i);
+    if (settings.level == LEVEL_FULL && strcmp(settings.device_kind, "mock") != 0)
+        add_large(suite);
     if (settings.level != LEVEL_OCLGRIND && is_wanted("device_pair") && is_our_turn())
         add_alone(suite, "pair", two_devices_give_the_loss_curve_of_one);
     if (settings.level == LEVEL_FULL && is_wanted("spilling") && is_our_turn())
