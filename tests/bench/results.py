@@ -42,7 +42,7 @@ class Result:
     def expect_within(self, seconds: float, text: str = "") -> "Result":
         text = text or duration_text(seconds)
         speed = seconds / self.seconds if self.seconds else None
-        return self._expect_speed(text, f"the target of {text}", speed, 1)
+        return self._expect_speed(text, "the target's speed", speed, 1)
 
     def _expect_speed(self, text: str, versus: str, speed: float | None, least: float) -> "Result":
         met = None if speed is None else speed >= least

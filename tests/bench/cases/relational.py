@@ -95,7 +95,8 @@ def group_by(bench: Bench) -> Iterator[Result]:
         ("all distinct and sparse", rows, distinct, 7, sparse),
     ]:
         skewed = time_group_by(bench, what, groups, group, spacing)
-        yield skewed.expect_within(10 * (like.seconds or 0), f"10x the time of {many:,} keys")
+        keys = f"{many:,} {'sparse keys' if like is sparse else 'groups'}"
+        yield skewed.expect_within(10 * (like.seconds or 0), f"10x the time of {keys}")
 
 
 def time_join(bench: Bench, what: str, spacing: int) -> Result:
