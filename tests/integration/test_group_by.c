@@ -245,6 +245,7 @@ START_TEST(group_by_says_what_is_wrong)
 {
     put_sales();
     assert_refusals(
+        {"group_by()", GPUC_E_INVALID, "needs a key"},
         {"group_by(n=count())", GPUC_E_INVALID, "needs a key"},
         {"group_by(t.day, sum(t.sold))", GPUC_E_INVALID, "needs a name"},
         {"group_by(\"day\")", GPUC_E_TYPE, "such as t.day"},

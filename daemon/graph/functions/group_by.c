@@ -93,7 +93,8 @@ static struct object trace_syntax(struct graph *g, const struct expr *call)
     struct trace *t = TRACE_OF(g);
     struct columns keys = {0};
     VECTOR(struct item) aggregates = {0};
-    for (const struct item *item = call->items; item < call->items + call->n_items; item++) {
+    for (int i = 0; i < call->n_items; i++) {
+        const struct item *item = &call->items[i];
         if (item->name && expression_has_grouped(t, item->value)) {
             VECTOR_PUSH(g, aggregates, *item);
             continue;
