@@ -12,8 +12,10 @@ foreach name, package : {'edit': 'libedit', 'tinfo': 'libncurses', 'bsd': 'libbs
   endif
 endforeach
 if editor_deps.length() == 4 and cc.has_function('el_init', dependencies: editor_deps)
+  # In a wheel, datadir stands for the environment's root.
+  share = get_option('wheel') ? get_option('datadir') / 'share' : get_option('datadir')
   foreach package, licence : licences
-    install_data(licence, rename: package, install_dir: get_option('datadir') / 'gpuc/licenses',
+    install_data(licence, rename: package, install_dir: share / 'gpuc/licenses',
                  install_tag: get_option('wheel') ? 'python-runtime' : 'runtime')
   endforeach
 else
