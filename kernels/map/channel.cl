@@ -33,9 +33,10 @@ INLINE void TYPED(write_channels)(global ELEMENT *to, const T channels[CHANNELS]
     EACH_CHANNEL
         vectors[ITEM * CHANNELS + channel] = PASTE(as_, WHOLE)(TYPED(lines_of)(channels, channel));
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); /* others read what an item may update */
-    EACH_CHANNEL
-        if (ITEM + channel * GROUP < count)
-            TYPED(write)
-            (to + (ITEM + channel * GROUP) * WIDTH, PASTE(as_, T)(vectors[ITEM + channel * GROUP]));
+    EACH_CHANNEL {
+        const int vector = ITEM + channel * GROUP;
+        if (vector < count)
+            TYPED(write)(to + vector * WIDTH, PASTE(as_, T)(vectors[vector]));
+    }
     BARRIER();
 }

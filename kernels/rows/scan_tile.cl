@@ -55,10 +55,11 @@ INLINE void SIZED(scan_tile)(const step_t *s, struct tile tile, struct span span
                 units[i] = stash[(slab * SLAB_UNITS + i) * GROUP];
         EACH_IN_SLAB {
             const index_t unit = first + slab * SLAB + i * SCAN_TEAM;
-            if (unit < run.end)
-                SIZED(store_point)
-                (s, locate(s, tile.row, span, unit, ROW_RANK, RANK - 1, WIDTH),
-                 SIZED(add_before)(carry, SIZED(add_before)(in_tile, units[i])));
+            if (unit < run.end) {
+                const point p = locate(s, tile.row, span, unit, ROW_RANK, RANK - 1, WIDTH);
+                const SIZED(state) sums = SIZED(add_before)(in_tile, units[i]);
+                SIZED(store_point)(s, p, SIZED(add_before)(carry, sums));
+            }
         }
     }
 }

@@ -6,7 +6,7 @@
  *     gpuc-latency connect            a connection, through the supervisor to its engine's welcome
  *     gpuc-latency spawn PROGRAM ...  a process, from its start to its exit
  *     gpuc-latency clients N DEPTH    N processes that each keep DEPTH requests in flight and read
- *                                     every result; first prints the 99th percentile of the waits */
+ *                                     every result; first prints the waits' 99th percentile */
 #include <gpuc.h>
 #include <pthread.h>
 #include <signal.h>

@@ -69,10 +69,13 @@ class Client:
             return self._send(self._lasting_session(), function, text, bindings)
         return self._on_borrowed(self._send, function, text, bindings)
 
-    def _on_borrowed(self, work: Callable[..., Result], *args: Any) -> Result:
+    def _on_borrowed(
+        self, send: Callable[..., Any], function: Callable[..., Result], *args: Any
+    ) -> Result:
         session = self._borrow()
         try:
-            return work(session, *args)
+            result: Result = send(session, function, *args)
+            return result
         except NoDaemonError:
             self._idle.clear()  # so that the next request does not find the same
             raise
