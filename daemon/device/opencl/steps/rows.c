@@ -280,11 +280,3 @@ void rows_describe_method(const struct opencl_facts *facts, const struct step *s
     if (method->fitted)
         text_printf(out, ", fitted");
 }
-
-void rows_describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
-{
-    struct tuning tuning = tuning_of(facts);
-    struct row_method method = {0};
-    row_method_choose(step, &tuning, &method);
-    rows_describe_method(facts, step, &tuning, &method, out);
-}

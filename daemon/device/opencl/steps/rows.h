@@ -75,4 +75,3 @@ struct row_shape rows_shape(const struct opencl_facts *facts, const struct step 
 void rows_describe_method(const struct opencl_facts *facts, const struct step *step,
                           const struct tuning *tuning, const struct row_method *method,
                           struct text *out);
-void rows_describe(const struct opencl_facts *facts, const struct step *step, struct text *out);
