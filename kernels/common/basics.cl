@@ -54,6 +54,10 @@ typedef PASTE(u, INDEX) uindex_t;
 #endif
 #endif
 
+#define FOR_EACH(i, count) \
+    UNROLLED               \
+    for (int i = 0; i < (count); i++)
+
 #define EACH_LANE(width) \
     UNROLLED             \
     for (int lane = 0; lane < (width); lane++)

@@ -8,9 +8,6 @@ typedef RAW raw_t;
 typedef CODE code_t;
 
 #define SIGN_BIT ((code_t)1 << (8 * sizeof(raw_t) - 1))
-#define FOR_EACH(i, count) \
-    UNROLLED               \
-    for (int i = 0; i < (count); i++)
 
 INLINE point point_at(const step_t *s, index_t row, index_t position)
 {

@@ -10,9 +10,7 @@
  *  - state_absorb, which joins to a running total and compensates its float sums.
  * Joins form trees and only a compensated total is long, so sums are as accurate as pairwise. */
 
-#define EACH_IN_BATCH \
-    UNROLLED          \
-    for (int i = 0; i < BATCH; i++)
+#define EACH_IN_BATCH FOR_EACH (i, BATCH)
 
 /* ROW names what holds a row's results: a vector of rows, or one. */
 #if ACROSS

@@ -4,10 +4,6 @@
  * A work-group that waits for the ledger loads nothing, so the tile is as large as it can be: a
  * share has SCAN_SLABS slabs, of which the last stays in registers and the rest in local memory. */
 
-#define EACH_IN_SLAB \
-    UNROLLED         \
-    for (int i = 0; i < SLAB_UNITS; i++)
-
 #define SLAB (SCAN_TEAM * SLAB_UNITS)
 
 /* Fills `units` with running sums that go on from the team's `total`, and gives the new total. */
@@ -15,12 +11,12 @@ INLINE narrow_state SIZED(scan_slab)(const step_t *s, point row, struct span spa
                                      index_t end, narrow_state total, SIZED(state) * units,
                                      local narrow_state *board)
 {
-    EACH_IN_SLAB {
+    FOR_EACH (i, SLAB_UNITS) {
         const index_t unit = first + i * SCAN_TEAM;
         const point p = locate(s, row, span, min(unit, end - 1), ROW_RANK, RANK - 1, WIDTH);
         units[i] = SIZED(state_lift)(s, p, 0, unit < end, narrow_state_nothing());
     }
-    EACH_IN_SLAB {
+    FOR_EACH (i, SLAB_UNITS) {
         narrow_state more = SIZED(scan_unit)(&units[i]);
         units[i] = SIZED(add_before)(narrow_state_scan_team(total, &more, board), units[i]);
         total = narrow_state_join(total, more);
@@ -42,7 +38,7 @@ INLINE void SIZED(scan_tile)(const step_t *s, struct tile tile, struct span span
         total =
             SIZED(scan_slab)(s, tile.row, span, first + slab * SLAB, run.end, total, units, board);
         if (slab < SCAN_SLABS - 1)
-            EACH_IN_SLAB
+            FOR_EACH (i, SLAB_UNITS)
                 stash[(slab * SLAB_UNITS + i) * GROUP] = units[i];
     }
     const narrow_state in_tile = narrow_state_scan_teams(nothing, &total, board);
@@ -51,9 +47,9 @@ INLINE void SIZED(scan_tile)(const step_t *s, struct tile tile, struct span span
 #pragma unroll 1
     for (int slab = SCAN_SLABS - 1; slab >= 0; slab--) {
         if (slab < SCAN_SLABS - 1)
-            EACH_IN_SLAB
+            FOR_EACH (i, SLAB_UNITS)
                 units[i] = stash[(slab * SLAB_UNITS + i) * GROUP];
-        EACH_IN_SLAB {
+        FOR_EACH (i, SLAB_UNITS) {
             const index_t unit = first + slab * SLAB + i * SCAN_TEAM;
             if (unit < run.end) {
                 const point p = locate(s, tile.row, span, unit, ROW_RANK, RANK - 1, WIDTH);
@@ -63,5 +59,3 @@ INLINE void SIZED(scan_tile)(const step_t *s, struct tile tile, struct span span
         }
     }
 }
-
-#undef EACH_IN_SLAB
