@@ -25,3 +25,17 @@ foreach device : ['mock'] + (opencl_dep.found() ? ['cpu'] : [])
        args: [gpucd, files('protocol/@0@.jsonl'.format(device))],
        env: test_env, suite: 'compat', timeout: 300)
 endforeach
+
+compat_env = test_env
+compat_env.set('GPUC_BUILD', meson.project_build_root())
+compat_env.set('GPUCD', gpucd.full_path())
+compat_env.set('GPUCLI', gpucli.full_path())
+compat_env.set('GPUC_HAS_OPENCL', opencl_dep.found() ? 'yes' : 'no')
+compat_pytest = find_program('../python/pytest.sh')
+test('compat_cli', compat_pytest, args: 'tests/compat/cli', env: compat_env, suite: 'compat',
+     timeout: 300, depends: [gpucd, gpucli])
+# An interpreter that was built without the sanitizers cannot load an extension built with them.
+if has_python and get_option('b_sanitize') == 'none'
+  test('compat_python', compat_pytest, args: 'tests/compat/python', env: compat_env,
+       suite: 'compat', timeout: 300, depends: [python_extension, gpucd, gpucli])
+endif
