@@ -84,6 +84,7 @@ kernel_files = files(
   'render/image.cl',
   'render/layout.h',
   'render/scene.h',
+  'render/settings.h',
   'render/shading.h',
   'render/surface.h',
   'render/texture.h',

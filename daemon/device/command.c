@@ -52,8 +52,8 @@ static uint64_t step_cost_ns(const struct step *step, const struct device_info *
     double instrs = step->kind == STEP_MATMUL ? 1.0 / PRODUCTS_PER_INSTR : step->n_code + 1;
     for (int axis = 0; axis < step->rank; axis++)
         instrs *= (double)step->dims[axis];
-    for (int index = 0; index < step->n_dense; index++)
-        instrs += (double)step->slots[step->dense[index]].count;
+    for (int index = 0; index < step->n_whole_arrays; index++)
+        instrs += (double)step->slots[step->whole_arrays[index]].count;
     return clamp_cost(instrs / INSTRS_PER_UNIT_NS / MAX(info->compute_units, 1));
 }
 

@@ -38,7 +38,7 @@ struct tensor tensor_filter(struct graph *g, struct tensor tensor, struct tensor
 
 static int64_t count_kept(struct graph *g, struct node *keep)
 {
-    struct node *total = node_reduce(g, FOLD_SUM, node_cast(g, keep, TYPE_I64), NULL, 1);
+    struct node *total = node_reduce(g, REDUCE_SUM, node_cast(g, keep, TYPE_I64), NULL, 1);
     if (!total->was_read)
         graph_realize(g, (struct node *[]){keep, total}, 2);
     union scalar count;

@@ -27,9 +27,10 @@ static bool is_shared(const struct node *node)
 
 static bool specs_equal(const struct step_spec *a, const struct step_spec *b)
 {
-    if (a->kind != b->kind || a->n_roots != b->n_roots || a->n_inputs != b->n_inputs ||
-        a->n_outputs != b->n_outputs || a->row_rank != b->row_rank ||
-        !shape_equal(&a->space, &b->space) || memcmp(a->params, b->params, sizeof(a->params)) != 0)
+    if (a->kind != b->kind || a->n_fused_inputs != b->n_fused_inputs ||
+        a->n_inputs != b->n_inputs || a->n_outputs != b->n_outputs || a->row_rank != b->row_rank ||
+        !shape_equal(&a->space, &b->space) ||
+        memcmp(&a->params, &b->params, sizeof(a->params)) != 0)
         return false;
     for (int i = 0; i < a->n_outputs; i++) {
         const struct step_output *x = &a->outputs[i], *y = &b->outputs[i];
@@ -48,7 +49,7 @@ static bool do_the_same(const struct node *a, const struct node *b)
         return a->label == b->label && memcmp(&a->layout, &b->layout, sizeof(a->layout)) == 0;
     case NODE_REDUCE:
     case NODE_SCAN:
-        return a->reduce.fold == b->reduce.fold && a->reduce.axes == b->reduce.axes;
+        return a->reduce.op == b->reduce.op && a->reduce.axes == b->reduce.axes;
     case NODE_MATMUL:
         return a->precision == b->precision;
     case NODE_STEP:

@@ -39,13 +39,13 @@ struct step_output {
     struct node *start; /* if not NULL, the output starts as this and gives it its type and shape */
 };
 
-/* A step of one of the kinds that have roots and dense slots (ops/step.h). */
+/* A step of one of the kinds that have fused inputs and whole arrays (ops/step.h). */
 struct step_spec {
     enum step_kind kind;
-    int64_t params[STEP_MAX_PARAMS];
+    struct step_params params;
     /* Fused into the step. They have the shape `space`, or none. */
-    int n_roots;
-    struct node *const *roots;
+    int n_fused_inputs;
+    struct node *const *fused_inputs;
     struct shape space;
     int row_rank; /* how many of its axes number rows; 0 for all in a single row axis */
     /* Read whole, from memory. */
@@ -59,7 +59,7 @@ struct step_spec {
     struct node *const *scalars;
 };
 
-/* The most roots, inputs and outputs, together, that a step other than a user's may have. */
+/* The most fused inputs, inputs and outputs, together, that a step other than a user's may have. */
 enum {
     STEP_SPEC_MAX_ARRAYS = STEP_MAX_SLOTS - 4
 };
@@ -84,7 +84,7 @@ struct node {
         int64_t spare;            /* BLANK: room to leave after it, in elements */
         int output;               /* OUTPUT: which one of its input, a STEP */
         struct {
-            enum fold fold;
+            enum reduce_op op;
             unsigned axes;
         } reduce; /* REDUCE, SCAN */
         struct {
@@ -92,7 +92,8 @@ struct node {
             const char *message;
             struct site site;
         } check;
-        /* STEP. Its inputs are the roots, inputs, scalars and starts of `spec`, in that order. */
+        /* STEP. Its inputs are the fused inputs, inputs, scalars and starts of `spec`, in that
+         * order. */
         struct {
             const struct step_spec *spec;
             struct node **outputs;
@@ -191,10 +192,11 @@ struct node *node_pin(struct graph *g, struct node *input, struct device *device
 struct node *node_transfer(struct graph *g, struct node *input, struct device *device);
 
 /* Folds the axes whose bits are set in `axes`, which keep a size of 1. Elements where the bool
- * `predicate` (NULL, or broadcast to the input) is false are left out. Types: see enum fold. */
-struct node *node_reduce(struct graph *g, enum fold fold, struct node *input,
+ * `predicate` (NULL, or broadcast to the input) is false are left out. Types: see enum reduce_op.
+ */
+struct node *node_reduce(struct graph *g, enum reduce_op op, struct node *input,
                          struct node *predicate, unsigned axes);
-/* The running sum along `axis`, in a type that FOLD_SUM takes. */
+/* The running sum along `axis`, in a type that REDUCE_SUM takes. */
 struct node *node_scan(struct graph *g, struct node *input, int axis);
 /* [batches..., m, k] by [batches..., k, n], with equal batches and one numeric type. */
 struct node *node_matmul(struct graph *g, struct node *a, struct node *b, enum precision precision);
@@ -213,12 +215,12 @@ struct node **node_step(struct graph *g, const struct step_spec *spec);
  * `count` must be exact. Those of one mask share a step. */
 struct node *node_compact(struct graph *g, struct node *mask, struct node *value, int64_t count);
 /* `base` with `values` folded in at `positions` (broadcast together), as STEP_SCATTER. */
-struct node *node_scatter(struct graph *g, enum fold fold, struct node *base,
+struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
                           struct node *positions, struct node *values);
 
 /* `count` elements, at least 1: the fold of the `values` at each of the i64 `positions`, as
  * STEP_AGGREGATE. Those of one `positions` share a step. */
-struct node *node_aggregate(struct graph *g, enum fold fold, struct node *positions,
+struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *positions,
                             struct node *values, int64_t count);
 
 /* The outputs of STEP_HASH_INSERT. A table with a slot for each of its `keys` is never full. */

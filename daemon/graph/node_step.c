@@ -5,16 +5,16 @@
 
 #include "graph/node_make.h"
 
-struct node *node_reduce(struct graph *g, enum fold fold, struct node *input,
+struct node *node_reduce(struct graph *g, enum reduce_op op, struct node *input,
                          struct node *predicate, unsigned axes)
 {
     struct node *inputs[] = {input, predicate ? node_broadcast(g, predicate, &input->shape) : NULL};
     struct node draft = {.kind = NODE_REDUCE,
                          .shape = input->shape,
-                         .reduce = {fold, axes & ((1U << input->shape.rank) - 1)},
+                         .reduce = {op, axes & ((1U << input->shape.rank) - 1)},
                          .n_inputs = predicate ? 2 : 1,
                          .inputs = inputs};
-    draft.type = fold == FOLD_ARGMIN || fold == FOLD_ARGMAX ? TYPE_I64 : input->type;
+    draft.type = op == REDUCE_ARGMIN || op == REDUCE_ARGMAX ? TYPE_I64 : input->type;
     for (int axis = 0; axis < draft.shape.rank; axis++)
         if (axes >> axis & 1)
             draft.shape.dims[axis] = 1;
@@ -26,7 +26,7 @@ struct node *node_scan(struct graph *g, struct node *input, int axis)
     return node_make(g, &(struct node){.kind = NODE_SCAN,
                                        .type = input->type,
                                        .shape = input->shape,
-                                       .reduce = {FOLD_SUM, 1U << axis},
+                                       .reduce = {REDUCE_SUM, 1U << axis},
                                        .n_inputs = 1,
                                        .inputs = &input});
 }
@@ -70,7 +70,7 @@ static struct step_spec *copy_spec(struct graph *g, const struct step_spec *spec
 {
     struct step_spec *copy = GRAPH_NEW(g, struct step_spec, 1);
     struct step_output *outputs = GRAPH_NEW(g, struct step_output, spec->n_outputs);
-    add_all(g, inputs, spec->roots, spec->n_roots);
+    add_all(g, inputs, spec->fused_inputs, spec->n_fused_inputs);
     add_all(g, inputs, spec->inputs, spec->n_inputs);
     add_all(g, inputs, spec->scalars, spec->n_scalars);
     for (int i = 0; i < spec->n_outputs; i++) {
@@ -83,8 +83,8 @@ static struct step_spec *copy_spec(struct graph *g, const struct step_spec *spec
     *copy = *spec;
     copy->outputs = outputs;
     if (inputs->count) {
-        copy->roots = inputs->items;
-        copy->inputs = copy->roots + spec->n_roots;
+        copy->fused_inputs = inputs->items;
+        copy->inputs = copy->fused_inputs + spec->n_fused_inputs;
         copy->scalars = copy->inputs + spec->n_inputs;
     }
     if (spec->user)
@@ -94,7 +94,8 @@ static struct step_spec *copy_spec(struct graph *g, const struct step_spec *spec
 
 struct node **node_step(struct graph *g, const struct step_spec *spec)
 {
-    assert(spec->user || spec->n_roots + spec->n_inputs + spec->n_outputs <= STEP_SPEC_MAX_ARRAYS);
+    assert(spec->user ||
+           spec->n_fused_inputs + spec->n_inputs + spec->n_outputs <= STEP_SPEC_MAX_ARRAYS);
     struct node_list inputs = {0};
     spec = copy_spec(g, spec, &inputs);
     struct node *step = node_make(g, &(struct node){.kind = NODE_STEP,
@@ -120,27 +121,27 @@ struct node *node_compact(struct graph *g, struct node *mask, struct node *value
     struct step_output output = {.type = value->type, .shape = {1, {count}}};
     struct step_spec spec = {.kind = STEP_COMPACT,
                              .space = mask->shape,
-                             .n_roots = 2,
-                             .roots = (struct node *[]){mask, value},
+                             .n_fused_inputs = 2,
+                             .fused_inputs = (struct node *[]){mask, value},
                              .n_outputs = 1,
                              .outputs = &output};
     return node_step(g, &spec)[0];
 }
 
-struct node *node_scatter(struct graph *g, enum fold fold, struct node *base,
+struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
                           struct node *positions, struct node *values)
 {
     assert(positions->type == TYPE_I64 && values->type == base->type);
     struct shape space = shape_broadcast(g, &positions->shape, &values->shape);
-    struct node *roots[] = {node_broadcast(g, positions, &space),
-                            node_broadcast(g, values, &space)};
-    if (roots[0]->count == 0)
+    struct node *fused_inputs[] = {node_broadcast(g, positions, &space),
+                                   node_broadcast(g, values, &space)};
+    if (fused_inputs[0]->count == 0)
         return base;
     struct step_spec spec = {.kind = STEP_SCATTER,
-                             .params = {fold},
+                             .params.scatter.op = op,
                              .space = space,
-                             .n_roots = 2,
-                             .roots = roots,
+                             .n_fused_inputs = 2,
+                             .fused_inputs = fused_inputs,
                              .n_outputs = 1,
                              .outputs = &(struct step_output){.start = base}};
     return node_step(g, &spec)[0];

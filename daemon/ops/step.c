@@ -15,13 +15,14 @@ const char *step_kind_name(enum step_kind kind)
     return names[kind];
 }
 
-const char *fold_name(enum fold fold)
+const char *reduce_op_name(enum reduce_op op)
 {
     static const char *const names[] = {
-        [FOLD_SUM] = "sum",       [FOLD_PROD] = "prod",     [FOLD_MIN] = "min", [FOLD_MAX] = "max",
-        [FOLD_ARGMIN] = "argmin", [FOLD_ARGMAX] = "argmax", [FOLD_SET] = "set",
+        [REDUCE_SUM] = "sum", [REDUCE_PROD] = "prod",     [REDUCE_MIN] = "min",
+        [REDUCE_MAX] = "max", [REDUCE_ARGMIN] = "argmin", [REDUCE_ARGMAX] = "argmax",
+        [REDUCE_SET] = "set",
     };
-    return names[fold];
+    return names[op];
 }
 
 /* The different elements that an access reaches: no more than its points, leaving out the axes
@@ -67,8 +68,8 @@ uint64_t step_bytes(const struct step *step)
         size_bytes += access_elements(step, &step->accesses[store->access]) *
                       type_size(step->slots[store->slot].type);
     }
-    for (int i = 0; i < step->n_dense; i++) {
-        const struct slot *slot = &step->slots[step->dense[i]];
+    for (int i = 0; i < step->n_whole_arrays; i++) {
+        const struct slot *slot = &step->slots[step->whole_arrays[i]];
         uint64_t count = (uint64_t)slot->count;
         size_bytes +=
             (step->kind == STEP_SCATTER ? MIN(count, points) : count) * type_size(slot->type);

@@ -13,6 +13,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "kernels/render/settings.h"
 #include "ops/op.h"
 
 enum {
@@ -20,7 +21,7 @@ enum {
     /* Plans keep a step within these, so that its arguments fit a kernel's. */
     STEP_MAX_SLOTS = 48,
     STEP_MAX_ACCUMULATORS = 16,
-    STEP_MAX_PARAMS = 12,
+    AGGREGATE_MAX_OUTPUTS = 12,
     NO_INSTR = -1,
 };
 
@@ -65,20 +66,20 @@ static inline uint64_t check_word(int check, int64_t position)
     return (uint64_t)check << CHECK_POSITION_BITS | (uint64_t)position;
 }
 
-enum fold {
-    FOLD_SUM,  /* i32, u32, i64, u64, f32, f64; floats at least as accurately as pairwise */
-    FOLD_PROD, /* i64, u64, f32, f64 */
-    FOLD_MIN,  /* any plain type, as OP_MIN; of nothing, the type's highest value (inf) */
-    FOLD_MAX,
+enum reduce_op {
+    REDUCE_SUM,  /* i32, u32, i64, u64, f32, f64; floats at least as accurately as pairwise */
+    REDUCE_PROD, /* i64, u64, f32, f64 */
+    REDUCE_MIN,  /* any plain type, as OP_MIN; of nothing, the type's highest value (inf) */
+    REDUCE_MAX,
     /* The i64 position along the row, in row-major order, of the first NaN or else the first
      * extreme value; -1 of nothing. */
-    FOLD_ARGMIN,
-    FOLD_ARGMAX,
-    FOLD_SET, /* scatter only: any one of the values */
+    REDUCE_ARGMIN,
+    REDUCE_ARGMAX,
+    REDUCE_SET, /* scatter only: any one of the values */
 };
 
 struct accumulator {
-    enum fold fold;
+    enum reduce_op op;
     int value;
     int predicate; /* a bool: points where it is false are left out. NO_INSTR for none. */
     int pass;      /* `value` and `predicate` use only the results of earlier passes */
@@ -101,7 +102,7 @@ enum slot_use {
 struct slot {
     enum type type;
     enum slot_use use;
-    int64_t count; /* elements, for the slots listed in `dense` */
+    int64_t count; /* elements, for the slots listed in `whole_arrays` */
 };
 
 /* A buffer that a step writes is never bound to another of its slots, unless the elements
@@ -115,75 +116,68 @@ enum step_kind {
      * as softmax), one work-group is enough for a row. */
     STEP_REDUCE,
 
-    /* Has one accumulator: a FOLD_SUM without a predicate. Makes `stores` at each point, with the
+    /* Has one accumulator: a REDUCE_SUM without a predicate. Makes `stores` at each point, with the
      * result standing for the sum along the row up to and including that point. */
     STEP_SCAN,
 
     /* The last three axes are m, n and k, those before them are batches, and only k runs along
-     * the row. roots[0] does not vary with n nor roots[1] with m; they have one type. The one
-     * accumulator, whose `value` is unused, sums their products (f16 and bf16 in f32, contraction
-     * allowed) and its result has their type. Stores are per row. k may be empty.
-     * params[0]: enum precision. */
+     * the row. fused_inputs[0] does not vary with n nor fused_inputs[1] with m; they have one type.
+     * The one accumulator, whose `value` is unused, sums their products (f16 and bf16 in f32,
+     * contraction allowed) and its result has their type. Stores are per row. k may be empty. */
     STEP_MATMUL,
 
-    /* The kinds below have no accumulators and no stores. They read `roots` at each point, in
-     * row-major order, and use the whole contiguous arrays in the slots listed in `dense`: inputs
-     * first, then outputs. */
+    /* The kinds below have no accumulators and no stores. They read `fused_inputs` at each point,
+     * in row-major order, and use the whole contiguous arrays in the slots listed in
+     * `whole_arrays`: inputs first, then outputs. */
 
-    /* roots: a bool, then values. dense: an output for each value, which receives those of the
-     * points where the bool holds, in order, and has room for exactly that many. */
+    /* fused_inputs: a bool, then values. whole_arrays: an output for each value, which receives
+     * those of the points where the bool holds, in order, and has room for exactly that many. */
     STEP_COMPACT,
 
-    /* roots: an i64 position, a value. dense: the array to update. Folds each value into the
-     * element at its position, which is in range or else negative, to skip the point.
-     * params[0]: FOLD_SET (any type), FOLD_SUM (32 and 64 bits) or FOLD_MAX (i32, i64). */
+    /* fused_inputs: an i64 position, a value. whole_arrays: the array to update. Folds each value
+     * into the element at its position, which is in range or else negative, to skip the point. */
     STEP_SCATTER,
 
-    /* Sorts each row, stably. Every NaN is one value, above inf, and -0.0 is 0.0. roots: a key of
-     * any plain type, then optionally a u32 or u64 tag that travels with it. dense: the sorted
-     * keys, which a step with tags may leave out, then the tags as i64. params: enum order_param.
-     */
+    /* Sorts each row, stably. Every NaN is one value, above inf, and -0.0 is 0.0. fused_inputs: a
+     * key of any plain type, then optionally a u32 or u64 tag that travels with it. whole_arrays:
+     * the sorted keys, which a step with tags may leave out, then the tags as i64. */
     STEP_SORT,
 
-    /* Finds the first points that each row would have if sorted, leaving out NaN. roots: a key,
-     * then optionally a bool that leaves out the points where it is false. dense: for each row, the
-     * same number of keys, up to SELECT_MAX_COUNT, then of their i64 positions along it, and then
-     * one i64: how many it found. Past those, keys are 0 and positions -1. params: enum
-     * order_param. */
+    /* Finds the first points that each row would have if sorted, leaving out NaN. fused_inputs: a
+     * key, then optionally a bool that leaves out the points where it is false. whole_arrays: for
+     * each row, the same number of keys, up to SELECT_MAX_COUNT, then of their i64 positions along
+     * it, and then one i64: how many it found. Past those, keys are 0 and positions -1. */
     STEP_SELECT,
 
-    /* These two have no roots, and draw triangles as docs/rendering.md lays down. ops/scene.h tells
-     * where their settings and inputs are. Outputs: an i32 id and an f32 depth for each pixel. */
+    /* These two have no fused_inputs, and draw triangles as docs/rendering.md lays down.
+     * ops/scene.h tells where their settings and inputs are. Outputs: an i32 id and an f32 depth
+     * for each pixel. */
     STEP_RASTERIZE,
     /* Output: four u8 for each pixel. */
     STEP_RENDER,
 
-    /* roots: an i64 position, then values of 32 or 64 bits. dense: an output for each value, all of
-     * one length. Each element gets the fold, in any order, of the values whose position it is; a
-     * position of -1 skips the point. params[i]: output i's FOLD_SUM, FOLD_PROD, FOLD_MIN or
-     * FOLD_MAX. An f64 sum is -0.0 exactly where it had no values. */
+    /* fused_inputs: an i64 position, then values of 32 or 64 bits. whole_arrays: an output for each
+     * value, all of one length. Each element gets the fold, in any order, of the values whose
+     * position it is; a position of -1 skips the point. An f64 sum is -0.0 exactly where it had no
+     * values. */
     STEP_AGGREGATE,
 
-    /* roots: a u64 key. dense: a table, whose length is a power of two; an i32 or i64 for each
-     * point; one i32. Puts each distinct key in a slot of the table, HASH_NO_KEY in the others, and
-     * gives each point its key's slot: for HASH_NO_KEY, the one past the end. A search tries at
-     * most params[0] slots. The last output says whether one failed; if so the others hold
-     * anything. */
+    /* fused_inputs: a u64 key. whole_arrays: a table, whose length is a power of two; an i32 or i64
+     * for each point; one i32. Puts each distinct key in a slot of the table, HASH_NO_KEY in the
+     * others, and gives each point its key's slot: for HASH_NO_KEY, the one past the end. A search
+     * tries at most `max_probes` slots. The last output says whether one failed; if so the others
+     * hold anything. */
     STEP_HASH_INSERT,
 
     /* The same, but with such a table as an input, and no last output. A key that is not in it gets
      * the slot -1. */
     STEP_HASH_FIND,
 
-    /* Runs a user's kernel. dense: its global and constant pointers, in order. See `user`. */
+    /* Runs a user's kernel. whole_arrays: its global and constant pointers, in order. See `user`.
+     */
     STEP_USER,
 
     STEP_KIND_COUNT
-};
-
-enum order_param {
-    ORDER_DESCENDING, /* 1 to put the greatest key first; equal ones still keep their order */
-    ORDER_BITS,       /* sort only: how many low bits of a key can differ from another's; above 0 */
 };
 
 enum {
@@ -195,6 +189,32 @@ enum {
 enum precision {
     PRECISION_FULL,
     PRECISION_TF32, /* f32 operands may lose all but 10 bits of their fraction */
+};
+
+/* What a kind of step takes beyond its expressions. Each kind reads its own member and leaves the
+ * others zero. There is no padding, so equal parameters have equal bytes. */
+struct step_params {
+    struct {
+        enum precision precision;
+    } matmul;
+    struct {
+        /* REDUCE_SET (any type), REDUCE_SUM (32 and 64 bits) or REDUCE_MAX (i32, i64). */
+        enum reduce_op op;
+    } scatter;
+    /* For sort and select. */
+    struct {
+        int descending; /* 1 to put the greatest key first; equal ones still keep their order */
+        int key_bits;   /* sort only: how many low bits can differ between two keys; above 0 */
+    } order;
+    struct {
+        /* For each output: REDUCE_SUM, REDUCE_PROD, REDUCE_MIN or REDUCE_MAX. */
+        enum reduce_op ops[AGGREGATE_MAX_OUTPUTS];
+    } aggregate;
+    /* For both hash steps. */
+    struct {
+        int64_t max_probes;
+    } hash;
+    struct scene_settings scene; /* for rasterize and render */
 };
 
 /* The launch of a user's kernel. Its by-value arguments are the launch's scalars, in order. */
@@ -214,16 +234,17 @@ struct step {
     int rank, row_rank;
     int64_t dims[STEP_MAX_RANK];
 
-    int n_code, n_accesses, n_slots, n_scalars, n_accumulators, n_stores, n_roots, n_dense;
+    int n_code, n_accesses, n_slots, n_scalars, n_accumulators, n_stores, n_fused_inputs,
+        n_whole_arrays;
     const struct instr *code;
     const struct access *accesses;
     const struct slot *slots;
     const enum type *scalar_types;
     const struct accumulator *accumulators; /* ordered by pass */
     const struct store *stores;
-    const int *roots; /* instructions */
-    const int *dense; /* slots */
-    int64_t params[STEP_MAX_PARAMS];
+    const int *fused_inputs; /* instructions */
+    const int *whole_arrays; /* slots */
+    struct step_params params;
     const struct user_call *user;
 
     bool has_checks;
@@ -249,7 +270,7 @@ static inline int64_t step_row_length(const struct step *step)
 }
 
 const char *step_kind_name(enum step_kind kind);
-const char *fold_name(enum fold fold);
+const char *reduce_op_name(enum reduce_op op);
 /* The least that the step must read and write. A broadcast operand counts once, and a fetch once
  * for each point. */
 uint64_t step_bytes(const struct step *step);

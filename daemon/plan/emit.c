@@ -120,12 +120,12 @@ static bool mark_live_parts(struct emitter *e)
             keep(e->to.accesses, store->access);
         }
     }
-    for (int i = 0; i < group->dense.count; i++) {
-        live |= is_wanted(e, group->dense.items[i]);
-        keep(e->to.slots, group->dense.items[i]);
+    for (int i = 0; i < group->whole_arrays.count; i++) {
+        live |= is_wanted(e, group->whole_arrays.items[i]);
+        keep(e->to.slots, group->whole_arrays.items[i]);
     }
-    for (int i = 0; i < group->roots.count; i++)
-        keep(e->to.code, group->roots.items[i]);
+    for (int i = 0; i < group->fused_inputs.count; i++)
+        keep(e->to.code, group->fused_inputs.items[i]);
     for (int i = 0; i < group->scalars.count && group->kind == STEP_USER; i++)
         keep(e->to.scalars, i);
     for (int i = group->code.count - 1; i >= 0; i--)
@@ -224,10 +224,12 @@ static void emit_outputs(struct emitter *e, struct step *step)
                                e->to.accesses[store.access], store.per_row};
     }
     step->stores = stores;
-    step->n_roots = group->roots.count;
-    step->roots = emit_indices(e, group->roots.items, step->n_roots, e->to.code);
-    step->n_dense = group->dense.count;
-    step->dense = emit_indices(e, group->dense.items, step->n_dense, e->to.slots);
+    step->n_fused_inputs = group->fused_inputs.count;
+    step->fused_inputs =
+        emit_indices(e, group->fused_inputs.items, step->n_fused_inputs, e->to.code);
+    step->n_whole_arrays = group->whole_arrays.count;
+    step->whole_arrays =
+        emit_indices(e, group->whole_arrays.items, step->n_whole_arrays, e->to.slots);
 }
 
 static const struct user_call *emit_user_call(struct emitter *e, const struct user_call *call)
@@ -257,11 +259,11 @@ static void emit_step(struct emitter *e, struct planned_step *out)
     emit_code(e, step);
     emit_outputs(e, step);
     if (group->kind == STEP_MATMUL)
-        step->params[0] = group->first->precision;
+        step->params.matmul.precision = group->first->precision;
     if (group->kind == STEP_MAP || group->first->kind != NODE_STEP)
         return;
     const struct step_spec *spec = group->first->step.spec;
-    memcpy(step->params, group->params, sizeof(step->params));
+    step->params = group->params;
     if (spec->user)
         step->user = emit_user_call(e, spec->user);
 }

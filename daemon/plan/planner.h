@@ -64,9 +64,9 @@ struct group {
     VECTOR(enum type) scalar_types;
     VECTOR(struct accumulator) accumulators;
     VECTOR(struct store) stores;
-    VECTOR(int) roots;
-    VECTOR(int) dense;
-    int64_t params[STEP_MAX_PARAMS];
+    VECTOR(int) fused_inputs;
+    VECTOR(int) whole_arrays;
+    struct step_params params;
     VECTOR(struct lowered) lowered;
     bool refused; /* what was being added does not fit */
 };

@@ -34,7 +34,7 @@ static void describe_work(const struct step *step, struct text *out)
         const char *word = NULL;
         if (instr->kind == INSTR_RESULT)
             word = step->kind == STEP_MATMUL ? "product"
-                                             : fold_name(step->accumulators[instr->ref].fold);
+                                             : reduce_op_name(step->accumulators[instr->ref].op);
         if (instr->kind == INSTR_OP && !seen[instr->op]) {
             word = op_name(instr->op);
             seen[instr->op] = true;

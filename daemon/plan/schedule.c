@@ -89,8 +89,8 @@ static struct group *open_matmul(struct planner *p, const struct node *node)
     struct access a_at = contiguous_access(&a->shape, a_axes),
                   b_at = contiguous_access(&b->shape, b_axes);
     int a_value = lower(p, group, a, &a_at), b_value = lower(p, group, b, &b_at);
-    VECTOR_PUSH(p->g, group->roots, a_value);
-    VECTOR_PUSH(p->g, group->roots, b_value);
+    VECTOR_PUSH(p->g, group->fused_inputs, a_value);
+    VECTOR_PUSH(p->g, group->fused_inputs, b_value);
     return group;
 }
 
@@ -123,9 +123,9 @@ static int pass_for(const struct group *group, int value, int predicate)
 
 static int add_accumulator(struct planner *p, struct group *group, const struct node *node)
 {
-    struct accumulator accumulator = {FOLD_SUM, NO_INSTR, NO_INSTR};
+    struct accumulator accumulator = {REDUCE_SUM, NO_INSTR, NO_INSTR};
     if (node->kind != NODE_MATMUL) {
-        accumulator.fold = node->reduce.fold;
+        accumulator.op = node->reduce.op;
         accumulator.value = lower(p, group, node->inputs[0], &group->point);
         if (node->n_inputs > 1)
             accumulator.predicate = lower(p, group, node->inputs[1], &group->point);

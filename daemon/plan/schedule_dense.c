@@ -38,7 +38,7 @@ static bool is_in_memory(const struct dense_planner *d, const struct node *node)
 }
 
 /* Storage that holds `input`. If the step is to change it, nothing else may see it. */
-static int dense_storage(struct dense_planner *d, const struct node *input, bool changed)
+static int whole_storage(struct dense_planner *d, const struct node *input, bool changed)
 {
     struct planner *p = d->p;
     const struct node *node = input;
@@ -64,7 +64,7 @@ bool try_place(struct planner *p, const struct node *node)
 {
     struct dense_planner d = {p, node};
     const struct node *base = node->inputs[0], *value = node->inputs[1];
-    int storage = dense_storage(&d, base, true);
+    int storage = whole_storage(&d, base, true);
     struct group *group = group_open(p, STEP_MAP, node, &value->shape);
     struct draft_slot to = {{node->type, use_over(base)}, {storage, node->index}};
     struct access at = access_of(&node->layout, &value->shape, NULL);
@@ -82,7 +82,7 @@ static struct draft_slot output_slot(struct dense_planner *d, const struct step_
     int64_t count = shape_count(&output->shape);
     if (output->start)
         return (struct draft_slot){{output->type, use_over(output->start), count},
-                                   {dense_storage(d, output->start, true), NO_NODE}};
+                                   {whole_storage(d, output->start, true), NO_NODE}};
     return (struct draft_slot){{output->type, SLOT_WRITE, count},
                                {storage_new(d->p, output->type, count), NO_NODE}};
 }
@@ -97,7 +97,7 @@ static struct draft_slot *prepare_slots(struct dense_planner *d)
     for (int i = 0; i < spec->n_inputs; i++) {
         const struct node *input = spec->inputs[i];
         slots[i] = (struct draft_slot){{input->type, SLOT_READ, input->count},
-                                       {dense_storage(d, input, false), NO_NODE}};
+                                       {whole_storage(d, input, false), NO_NODE}};
     }
     for (int i = 0; i < spec->n_outputs; i++) {
         slots[spec->n_inputs + i] = output_slot(d, &spec->outputs[i]);
@@ -107,16 +107,16 @@ static struct draft_slot *prepare_slots(struct dense_planner *d)
     return slots;
 }
 
-static void add_dense(struct planner *p, struct group *group, const struct draft_slot *slot)
+static void add_whole_array(struct planner *p, struct group *group, const struct draft_slot *slot)
 {
     int index = group_add_slot(p, group, slot->slot, slot->source);
-    VECTOR_PUSH(p->g, group->dense, index);
+    VECTOR_PUSH(p->g, group->whole_arrays, index);
 }
 
-static void add_root(struct planner *p, struct group *group, const struct node *root)
+static void add_fused_input(struct planner *p, struct group *group, const struct node *root)
 {
     int value = lower(p, group, root, &group->point);
-    VECTOR_PUSH(p->g, group->roots, value);
+    VECTOR_PUSH(p->g, group->fused_inputs, value);
 }
 
 static void add_user_arguments(struct planner *p, struct group *group, const struct step_spec *spec,
@@ -126,9 +126,9 @@ static void add_user_arguments(struct planner *p, struct group *group, const str
     const struct draft_slot *input = slots, *output = slots + spec->n_inputs;
     for (int i = 0; i < kernel->n_params; i++) {
         if (kernel->params[i].kind == USER_PARAM_INPUT)
-            add_dense(p, group, input++);
+            add_whole_array(p, group, input++);
         else if (kernel->params[i].kind == USER_PARAM_RESULT)
-            add_dense(p, group, output++);
+            add_whole_array(p, group, output++);
     }
     for (int i = 0; i < spec->n_scalars; i++)
         group_add_scalar(p, group, spec->scalars[i]->type,
@@ -144,14 +144,14 @@ bool try_step(struct planner *p, const struct node *node)
     if (spec->row_rank > 0)
         group->row_rank = spec->row_rank;
     group->closed = true;
-    memcpy(group->params, spec->params, sizeof(group->params));
-    for (int i = 0; i < spec->n_roots; i++)
-        add_root(p, group, spec->roots[i]);
+    group->params = spec->params;
+    for (int i = 0; i < spec->n_fused_inputs; i++)
+        add_fused_input(p, group, spec->fused_inputs[i]);
     if (spec->user)
         add_user_arguments(p, group, spec, slots);
     else
         for (int i = 0; i < spec->n_inputs + spec->n_outputs; i++)
-            add_dense(p, group, &slots[i]);
+            add_whole_array(p, group, &slots[i]);
     if (d.refused || group->refused)
         return false;
     plan_of(p, node)->group = group->index;
@@ -161,11 +161,11 @@ bool try_step(struct planner *p, const struct node *node)
 static bool can_share_step(const struct group *group, const struct step_spec *spec)
 {
     if (spec->kind != group->kind || (spec->kind != STEP_COMPACT && spec->kind != STEP_AGGREGATE) ||
-        group->first->inputs[0] != spec->roots[0])
+        group->first->inputs[0] != spec->fused_inputs[0])
         return false;
     /* An aggregate's outputs have one length, and a parameter each. */
     return spec->kind == STEP_COMPACT ||
-           (group->dense.count + spec->n_outputs <= STEP_MAX_PARAMS &&
+           (group->whole_arrays.count + spec->n_outputs <= AGGREGATE_MAX_OUTPUTS &&
             shape_equal(&group->first->step.spec->outputs[0].shape, &spec->outputs[0].shape));
 }
 
@@ -178,9 +178,9 @@ bool try_join_step(struct planner *p, struct group *group, const struct node *no
     struct draft_slot *slots = prepare_slots(&(struct dense_planner){p, node});
     for (int i = 0; i < spec->n_outputs; i++) {
         if (spec->kind == STEP_AGGREGATE)
-            group->params[group->dense.count] = spec->params[i];
-        add_root(p, group, spec->roots[1 + i]);
-        add_dense(p, group, &slots[i]);
+            group->params.aggregate.ops[group->whole_arrays.count] = spec->params.aggregate.ops[i];
+        add_fused_input(p, group, spec->fused_inputs[1 + i]);
+        add_whole_array(p, group, &slots[i]);
     }
     if (group->refused) {
         *group = before;

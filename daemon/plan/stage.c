@@ -1,5 +1,7 @@
 #include "plan/stage.h"
 
+#include <string.h>
+
 struct node *node_unwrap(struct node *node, const struct device *device)
 {
     while (!node_is_on(node, device) && node->count > 0 && node_is_reshape(node)) {
@@ -127,9 +129,12 @@ static void key_add_user_call(struct graph *g, struct stage_key *key, const stru
 
 static void key_add_spec(struct graph *g, struct stage_key *key, const struct step_spec *spec)
 {
-    int64_t counts[] = {spec->kind, spec->n_roots, spec->n_inputs, spec->n_outputs, spec->row_rank};
+    int64_t counts[] = {spec->kind, spec->n_fused_inputs, spec->n_inputs, spec->n_outputs,
+                        spec->row_rank};
     key_add_all(g, key, counts, ARRAY_LEN(counts));
-    key_add_all(g, key, spec->params, STEP_MAX_PARAMS);
+    int64_t params[sizeof(spec->params) / sizeof(int64_t)];
+    memcpy(params, &spec->params, sizeof(params));
+    key_add_all(g, key, params, ARRAY_LEN(params));
     key_add_all(g, key, spec->space.dims, spec->space.rank);
     for (int i = 0; i < spec->n_outputs; i++) {
         const struct step_output *output = &spec->outputs[i];
@@ -155,7 +160,7 @@ static void key_add_operation(struct graph *g, struct stage_key *key, const stru
         break;
     case NODE_REDUCE:
     case NODE_SCAN:
-        key_add(g, key, (int64_t)node->reduce.fold << MAX_RANK | node->reduce.axes);
+        key_add(g, key, (int64_t)node->reduce.op << MAX_RANK | node->reduce.axes);
         break;
     case NODE_MATMUL:
         key_add(g, key, node->precision);

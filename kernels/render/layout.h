@@ -7,7 +7,7 @@ enum {
     TEXTURE_BANKS = 16 /* the arrays of texels that a step can be given */
 };
 
-/* A step's inputs, in the order of its dense slots. Any but the first two may be absent. */
+/* A step's inputs, in the order of its whole arrays. Any but the first two may be absent. */
 enum scene_input {
     SCENE_POSITIONS,   /* f32[n, 3]; in clip space, f32[n, 4], for STEP_RASTERIZE */
     SCENE_INDICES,     /* i32[m, 3]; a triangle with one out of range is not drawn */
@@ -30,17 +30,6 @@ enum cull {
     CULL_NONE,
     CULL_BACK, /* a front face runs counter-clockwise on the screen */
     CULL_FRONT,
-};
-
-/* What the host knows of a scene. */
-struct scene_settings {
-    int present;       /* a bit for each enum scene_input */
-    int width, height; /* in samples */
-    int supersample;   /* samples along each side of a pixel */
-    int cull;
-    int n_vertices, n_triangles, n_materials, n_lights, n_textures;
-    int color_channels, background_channels;
-    int may_mask, may_blend; /* whether any material can have that alpha mode */
 };
 
 struct vec3 {

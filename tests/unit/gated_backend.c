@@ -66,17 +66,17 @@ static enum status gated_read(struct backend *backend, enum queue queue, void *m
 static enum status gated_run(struct backend *backend, struct step_run *run, struct error *err)
 {
     (void)backend;
-    const int64_t *params = run->step->params;
-    if (params[PARAM_NEEDS_COMPILE] && !gate.is_compiled)
+    const struct gated_step *gated = GATED(run->step);
+    if (gated->needs_compile && !gate.is_compiled)
         return NOT_YET;
     void *scratch;
-    if (params[PARAM_SCRATCH_BYTES])
-        TRY(step_run_scratch(run, (uint64_t)params[PARAM_SCRATCH_BYTES], &scratch, err));
-    if (params[PARAM_CHECK_WORD]) {
+    if (gated->scratch_bytes)
+        TRY(step_run_scratch(run, gated->scratch_bytes, &scratch, err));
+    if (gated->check_word) {
         uint64_t *word = (uint64_t *)data_of(run->status_word);
-        *word = MIN(*word, (uint64_t)params[PARAM_CHECK_WORD]);
+        *word = MIN(*word, gated->check_word);
     }
-    gate.log[gate.n_steps] = (char)params[PARAM_TAG];
+    gate.log[gate.n_steps] = gated->tag;
     gate.n_steps++;
     run->kernel_launches = 1;
     return OK;

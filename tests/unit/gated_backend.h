@@ -2,15 +2,19 @@
  * Its steps compute nothing. */
 #pragma once
 
+#include "base/util.h"
 #include "device/backend.h"
 
-/* The meaning of a step's params. */
-enum {
-    PARAM_TAG,           /* a letter for the log */
-    PARAM_SCRATCH_BYTES, /* to take */
-    PARAM_NEEDS_COMPILE, /* waits for `is_compiled` */
-    PARAM_CHECK_WORD,    /* lowers the status word, unless it is 0 */
+/* Every step that the backend is given is the `step` of one of these. */
+struct gated_step {
+    struct step step;
+    char tag;               /* a letter for the log */
+    uint64_t scratch_bytes; /* to take */
+    bool needs_compile;     /* waits for `is_compiled` */
+    uint64_t check_word;    /* lowers the status word, unless it is 0 */
 };
+
+#define GATED(pointer) CONTAINER_OF(pointer, struct gated_step, step)
 
 extern struct gate {
     _Atomic bool is_shut[QUEUE_COUNT], is_compiled, is_pinning_slow, has_faulted;

@@ -40,15 +40,15 @@ static void open_gates(void)
 static struct step *new_step(char tag, int64_t n_points)
 {
     static const struct slot SLOTS[] = {{TYPE_U8, SLOT_WRITE}, {TYPE_U8, SLOT_READ}};
-    struct step *step = test_keep(malloc(sizeof *step));
-    *step = (struct step){.rank = 1, .dims = {n_points}, .slots = SLOTS, .params = {tag}};
-    return step;
+    struct gated_step *gated = test_keep(malloc(sizeof *gated));
+    *gated = (struct gated_step){{.rank = 1, .dims = {n_points}, .slots = SLOTS}, .tag = tag};
+    return &gated->step;
 }
 
 static struct step *slow_to_compile(char tag)
 {
     struct step *step = new_step(tag, 1);
-    step->params[PARAM_NEEDS_COMPILE] = true;
+    GATED(step)->needs_compile = true;
     return step;
 }
 
@@ -215,7 +215,7 @@ START_TEST(a_block_in_flight_is_not_given_to_the_other_queue)
 {
     gate.is_shut[QUEUE_COMPUTE] = true;
     struct step *step = new_step('a', 1);
-    step->params[PARAM_SCRATCH_BYTES] = MIB;
+    GATED(step)->scratch_bytes = MIB;
     struct ticket *kernel = submit_steps(rig.lane, step, 1);
     assert_eventually(device_stats(rig.device).bytes_pooled == MIB);
     assert_succeeds(submit_write(other_lane(), MIB, NULL));
@@ -229,7 +229,7 @@ START_TEST(a_reserved_block_waits_for_its_last_user)
 {
     gate.is_shut[QUEUE_COMPUTE] = true;
     struct step *step = new_step('a', 1);
-    step->params[PARAM_SCRATCH_BYTES] = MIB;
+    GATED(step)->scratch_bytes = MIB;
     submit_steps(other_lane(), step, 1);
     assert_eventually(device_stats(rig.device).bytes_pooled == MIB);
 
@@ -324,7 +324,7 @@ START_TEST(the_status_word_is_reset_only_after_a_failed_check)
 {
     struct step *clean = new_step('a', 1), *failing = new_step('b', 1);
     clean->has_checks = failing->has_checks = true;
-    failing->params[PARAM_CHECK_WORD] = 42;
+    GATED(failing)->check_word = 42;
     for (int run = 0; run < 3; run++)
         ck_assert_uint_eq(await(submit_steps(rig.lane, clean, 2))->status_word, CHECK_CLEAN);
     ck_assert_uint_eq(await(submit_steps(rig.lane, failing, 1))->status_word, 42);

@@ -5,22 +5,24 @@
 
 #include "ops/scalar.h"
 
-enum op fold_op(enum fold fold)
+enum op fold_op(enum reduce_op op)
 {
-    static const enum op ops[] = {
-        [FOLD_SUM] = OP_ADD, [FOLD_PROD] = OP_MUL, [FOLD_MIN] = OP_MIN, [FOLD_MAX] = OP_MAX};
-    return ops[fold];
+    static const enum op ops[] = {[REDUCE_SUM] = OP_ADD,
+                                  [REDUCE_PROD] = OP_MUL,
+                                  [REDUCE_MIN] = OP_MIN,
+                                  [REDUCE_MAX] = OP_MAX};
+    return ops[op];
 }
 
-struct folder folder_start(enum fold fold, enum type type)
+struct folder folder_start(enum reduce_op op, enum type type)
 {
-    struct folder folder = {.fold = fold, .type = type, .position = -1};
-    if (fold == FOLD_PROD) {
+    struct folder folder = {.op = op, .type = type, .position = -1};
+    if (op == REDUCE_PROD) {
         folder.value.u = 1;
         folder.total = 1;
-    } else if (fold == FOLD_MIN) {
+    } else if (op == REDUCE_MIN) {
         folder.value = scalar_highest(type);
-    } else if (fold == FOLD_MAX) {
+    } else if (op == REDUCE_MAX) {
         folder.value = scalar_lowest(type);
     }
     return folder;
@@ -28,12 +30,12 @@ struct folder folder_start(enum fold fold, enum type type)
 
 static bool finds_position(const struct folder *folder)
 {
-    return folder->fold == FOLD_ARGMIN || folder->fold == FOLD_ARGMAX;
+    return folder->op == REDUCE_ARGMIN || folder->op == REDUCE_ARGMAX;
 }
 
 static bool has_float_total(const struct folder *folder)
 {
-    return type_is_float(folder->type) && (folder->fold == FOLD_SUM || folder->fold == FOLD_PROD);
+    return type_is_float(folder->type) && (folder->op == REDUCE_SUM || folder->op == REDUCE_PROD);
 }
 
 /* Neumaier's form of compensated summation. */
@@ -53,7 +55,7 @@ static bool beats_extreme(const struct folder *folder, union scalar value)
         return true;
     if (type_is_float(folder->type) && isnan(value.f))
         return !isnan(folder->value.f);
-    bool least = folder->fold == FOLD_ARGMIN;
+    bool least = folder->op == REDUCE_ARGMIN;
     const union scalar pair[] = {least ? value : folder->value, least ? folder->value : value};
     return op_apply(OP_LT, TYPE_BOOL, folder->type, pair).u;
 }
@@ -67,8 +69,8 @@ void folder_add(struct folder *folder, union scalar value, int64_t position)
         }
     } else if (!has_float_total(folder)) {
         const union scalar pair[] = {folder->value, value};
-        folder->value = op_apply(fold_op(folder->fold), folder->type, folder->type, pair);
-    } else if (folder->fold == FOLD_SUM) {
+        folder->value = op_apply(fold_op(folder->op), folder->type, folder->type, pair);
+    } else if (folder->op == REDUCE_SUM) {
         add_compensated(folder, value.f);
     } else {
         folder->total *= value.f;

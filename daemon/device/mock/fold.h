@@ -4,7 +4,7 @@
 #include "ops/step.h"
 
 struct folder {
-    enum fold fold;
+    enum reduce_op op;
     enum type type;
     union scalar value; /* an integer total, or the extreme so far */
     int64_t position;   /* of the extreme; -1 before the first value */
@@ -13,9 +13,9 @@ struct folder {
     long double total, dropped;
 };
 
-struct folder folder_start(enum fold fold, enum type type);
+struct folder folder_start(enum reduce_op op, enum type type);
 void folder_add(struct folder *folder, union scalar value, int64_t position);
 union scalar folder_result(const struct folder *folder);
 
 /* The element-wise operation that combines two values of a sum, product, minimum or maximum. */
-enum op fold_op(enum fold fold);
+enum op fold_op(enum reduce_op op);

@@ -16,7 +16,7 @@ struct entry {
 
 /* One row's entries. */
 struct row {
-    struct expression roots;
+    struct expression fused_inputs;
     struct entry *entries;
     int64_t count;
 };
@@ -45,13 +45,14 @@ static enum status row_init(struct row *row, struct interpreter *in)
 {
     row->entries = interpreter_alloc(in, step_row_length(in->step), sizeof(*row->entries));
     TRY(in->status);
-    return expression_init(&row->roots, in, in->step->roots, in->step->n_roots);
+    return expression_init(&row->fused_inputs, in, in->step->fused_inputs,
+                           in->step->n_fused_inputs);
 }
 
 static bool is_candidate(const struct step *step, const struct entry *entry)
 {
     return !(type_is_float(entry->type) && isnan(entry->key.f)) &&
-           (step->n_roots == 1 || entry->tag.u);
+           (step->n_fused_inputs == 1 || entry->tag.u);
 }
 
 static void row_sort(struct row *row, struct interpreter *in)
@@ -60,12 +61,12 @@ static void row_sort(struct row *row, struct interpreter *in)
     int64_t position = 0;
     row->count = 0;
     ALONG_ROW (in) {
-        expression_evaluate(&row->roots, in);
-        struct entry entry = {.key = in->values[step->roots[0]],
-                              .tag = in->values[step->roots[step->n_roots - 1]],
+        expression_evaluate(&row->fused_inputs, in);
+        struct entry entry = {.key = in->values[step->fused_inputs[0]],
+                              .tag = in->values[step->fused_inputs[step->n_fused_inputs - 1]],
                               .position = position++,
-                              .type = step->code[step->roots[0]].type,
-                              .descending = step->params[ORDER_DESCENDING]};
+                              .type = step->code[step->fused_inputs[0]].type,
+                              .descending = step->params.order.descending};
         if (step->kind == STEP_SORT || is_candidate(step, &entry))
             row->entries[row->count++] = entry;
     }
@@ -81,10 +82,11 @@ enum status mock_sort(struct interpreter *in)
     FOR_ROWS (in) {
         row_sort(&row, in);
         for (int64_t i = 0; i < row.count; i++, done++) {
-            if (step->n_dense == step->n_roots)
-                slot_write(in, step->dense[0], done, row.entries[i].key);
-            if (step->n_roots > 1)
-                slot_write(in, step->dense[step->n_dense - 1], done, row.entries[i].tag);
+            if (step->n_whole_arrays == step->n_fused_inputs)
+                slot_write(in, step->whole_arrays[0], done, row.entries[i].key);
+            if (step->n_fused_inputs > 1)
+                slot_write(in, step->whole_arrays[step->n_whole_arrays - 1], done,
+                           row.entries[i].tag);
         }
     }
     return in->status;
@@ -94,7 +96,7 @@ enum status mock_select(struct interpreter *in)
 {
     const struct step *step = in->step;
     const struct entry missing = {.position = -1};
-    int64_t wanted = step->slots[step->dense[0]].count / step_rows(step);
+    int64_t wanted = step->slots[step->whole_arrays[0]].count / step_rows(step);
     struct row row;
     TRY(row_init(&row, in));
     int64_t number = 0;
@@ -102,11 +104,12 @@ enum status mock_select(struct interpreter *in)
         row_sort(&row, in);
         for (int64_t i = 0; i < wanted; i++) {
             const struct entry *entry = i < row.count ? &row.entries[i] : &missing;
-            slot_write(in, step->dense[0], number * wanted + i, entry->key);
-            slot_write(in, step->dense[1], number * wanted + i,
+            slot_write(in, step->whole_arrays[0], number * wanted + i, entry->key);
+            slot_write(in, step->whole_arrays[1], number * wanted + i,
                        (union scalar){.i = entry->position});
         }
-        slot_write(in, step->dense[2], number++, (union scalar){.i = MIN(wanted, row.count)});
+        slot_write(in, step->whole_arrays[2], number++,
+                   (union scalar){.i = MIN(wanted, row.count)});
     }
     return in->status;
 }

@@ -21,7 +21,7 @@ static void *slot_data(const struct interpreter *in, int slot)
 
 static struct scene scene_of(const struct interpreter *in)
 {
-    struct scene scene = {step_scene_settings(in->step)};
+    struct scene scene = {in->step->params.scene};
     for (int input = 0; input < SCENE_INPUTS; input++) {
         int slot = step_scene_input(in->step, input);
         scene.inputs[input] = slot == NO_SLOT ? NULL : slot_data(in, slot);

@@ -19,13 +19,13 @@ struct stores {
 static enum status stores_init(struct stores *stores, struct interpreter *in, bool per_row)
 {
     const struct step *step = in->step;
-    int *roots = interpreter_alloc(in, step->n_stores, sizeof(*roots));
-    if (!roots)
+    int *fused_inputs = interpreter_alloc(in, step->n_stores, sizeof(*fused_inputs));
+    if (!fused_inputs)
         return in->status;
     stores->per_row = per_row;
     for (int i = 0; i < step->n_stores; i++)
-        roots[i] = step->stores[i].per_row == per_row ? step->stores[i].value : NO_INSTR;
-    return expression_init(&stores->values, in, roots, step->n_stores);
+        fused_inputs[i] = step->stores[i].per_row == per_row ? step->stores[i].value : NO_INSTR;
+    return expression_init(&stores->values, in, fused_inputs, step->n_stores);
 }
 
 static void stores_make(const struct stores *stores, struct interpreter *in)
@@ -48,21 +48,21 @@ struct pass {
 static enum status pass_init(struct pass *pass, struct interpreter *in, int first)
 {
     const struct accumulator *accumulators = in->step->accumulators;
-    int roots[2 * STEP_MAX_ACCUMULATORS];
-    int n_roots = 0;
+    int fused_inputs[2 * STEP_MAX_ACCUMULATORS];
+    int n_fused_inputs = 0;
     pass->first = pass->end = first;
     while (pass->end < in->step->n_accumulators &&
            accumulators[pass->end].pass == accumulators[first].pass) {
-        roots[n_roots++] = accumulators[pass->end].value;
-        roots[n_roots++] = accumulators[pass->end++].predicate;
+        fused_inputs[n_fused_inputs++] = accumulators[pass->end].value;
+        fused_inputs[n_fused_inputs++] = accumulators[pass->end++].predicate;
     }
-    return expression_init(&pass->inputs, in, roots, n_roots);
+    return expression_init(&pass->inputs, in, fused_inputs, n_fused_inputs);
 }
 
 static struct folder accumulator_start(const struct step *step, int number)
 {
     const struct accumulator *accumulator = &step->accumulators[number];
-    return folder_start(accumulator->fold, step->code[accumulator->value].type);
+    return folder_start(accumulator->op, step->code[accumulator->value].type);
 }
 
 static void pass_fold_row(const struct pass *pass, struct interpreter *in)
@@ -135,7 +135,7 @@ struct operand {
 static enum status operand_init(struct operand *operand, struct interpreter *in, int side)
 {
     const struct step *step = in->step;
-    operand->root = step->roots[side];
+    operand->root = step->fused_inputs[side];
     operand->axis = step->rank - 3 + side;
     operand->runs = interpreter_alloc(in, step->dims[operand->axis] * step_row_length(step),
                                       sizeof(*operand->runs));
@@ -196,36 +196,36 @@ static enum status run_matmul(struct interpreter *in)
 static enum status run_compact(struct interpreter *in)
 {
     const struct step *step = in->step;
-    struct expression roots;
-    TRY(expression_init(&roots, in, step->roots, step->n_roots));
+    struct expression fused_inputs;
+    TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     int64_t kept = 0;
     FOR_POINTS (in) {
-        expression_evaluate(&roots, in);
-        if (!in->values[step->roots[0]].u)
+        expression_evaluate(&fused_inputs, in);
+        if (!in->values[step->fused_inputs[0]].u)
             continue;
-        for (int i = 0; i < step->n_dense; i++)
-            slot_write(in, step->dense[i], kept, in->values[step->roots[i + 1]]);
+        for (int i = 0; i < step->n_whole_arrays; i++)
+            slot_write(in, step->whole_arrays[i], kept, in->values[step->fused_inputs[i + 1]]);
         kept++;
     }
-    for (int i = 0; i < step->n_dense; i++)
-        if (kept != step->slots[step->dense[i]].count)
+    for (int i = 0; i < step->n_whole_arrays; i++)
+        if (kept != step->slots[step->whole_arrays[i]].count)
             return FAIL(in->err, E_INTERNAL,
                         "a compact step kept %" PRId64 " values of %" PRId64 " expected", kept,
-                        step->slots[step->dense[i]].count);
+                        step->slots[step->whole_arrays[i]].count);
     return in->status;
 }
 
 static enum status run_scatter(struct interpreter *in)
 {
     const struct step *step = in->step;
-    enum fold fold = (enum fold)step->params[0];
-    struct expression roots;
-    TRY(expression_init(&roots, in, step->roots, step->n_roots));
+    enum reduce_op op = step->params.scatter.op;
+    struct expression fused_inputs;
+    TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     FOR_POINTS (in) {
-        expression_evaluate(&roots, in);
-        int64_t position = in->values[step->roots[0]].i;
+        expression_evaluate(&fused_inputs, in);
+        int64_t position = in->values[step->fused_inputs[0]].i;
         if (position >= 0)
-            slot_fold(in, step->dense[0], position, fold, in->values[step->roots[1]]);
+            slot_fold(in, step->whole_arrays[0], position, op, in->values[step->fused_inputs[1]]);
     }
     return in->status;
 }

@@ -6,7 +6,7 @@
 
 /* Where the next argument of each kind comes from. */
 struct cursor {
-    int dense, local, scalar;
+    int whole_arrays, local, scalar;
 };
 
 static enum status pass_value(struct call *call, const struct user_param *param, int number)
@@ -62,7 +62,8 @@ static enum status pass_arguments(struct call *call, const struct user_call *use
         else if (param->kind == USER_PARAM_LOCAL)
             TRY(pass_local(call, user->local_bytes[next.local++], &local_bytes));
         else
-            call_memory(call, launch->slots[launch->step->dense[next.dense++]].memory);
+            call_memory(call,
+                        launch->slots[launch->step->whole_arrays[next.whole_arrays++]].memory);
         TRY(check_local_memory(call, local_bytes));
     }
     return check_local_memory(call, local_bytes);

@@ -26,7 +26,7 @@ enum type sum_working_type(enum type type)
     return type == TYPE_F16 || type == TYPE_BF16 ? TYPE_F32 : sum_result_type(type);
 }
 
-static struct node *fold(struct graph *g, const struct sample *sample, enum fold kind,
+static struct node *fold(struct graph *g, const struct sample *sample, enum reduce_op kind,
                          struct node *values)
 {
     return sample->folder->fold(g, sample->folder, kind, values, sample->live);
@@ -46,7 +46,7 @@ static struct node *count_live(struct graph *g, const struct folder *folder, str
         return node_broadcast(g, node_integer(g, TYPE_I64, folder->group_size), &folder->shape);
     struct node *ones = live ? node_cast(g, live, TYPE_I64)
                              : node_broadcast(g, node_integer(g, TYPE_I64, 1), &values->shape);
-    return folder->fold(g, folder, FOLD_SUM, ones, NULL);
+    return folder->fold(g, folder, REDUCE_SUM, ones, NULL);
 }
 
 static struct node *widened(struct graph *g, const struct sample *sample)
@@ -74,7 +74,7 @@ static struct node *is_finite(struct graph *g, struct node *x)
 /* The sum of integers, modulo 2^64. */
 static struct node *wrapped_sum(struct graph *g, const struct sample *sample)
 {
-    return node_cast(g, fold(g, sample, FOLD_SUM, widened(g, sample)), TYPE_I64);
+    return node_cast(g, fold(g, sample, REDUCE_SUM, widened(g, sample)), TYPE_I64);
 }
 
 /* The wrapped sum has the low 64 bits exactly, and a float sum is close enough to tell how many
@@ -84,7 +84,7 @@ static struct node *integer_mean(struct graph *g, const struct sample *sample)
     struct node *total = node_cast(g, wrapped_sum(g, sample), TYPE_F64);
     if (type_size(sample->values->type) == 8 ||
         (type_size(sample->values->type) == 4 && sample->values->count > INT32_MAX)) {
-        struct node *rough = fold(g, sample, FOLD_SUM, node_cast(g, sample->values, TYPE_F64));
+        struct node *rough = fold(g, sample, REDUCE_SUM, node_cast(g, sample->values, TYPE_F64));
         struct node *lost = node_binary(g, OP_SUB, rough, total);
         struct node *wraps = node_unary(g, OP_ROUND, scaled(g, lost, 0x1p-64));
         total = node_binary(g, OP_ADD, total, scaled(g, wraps, 0x1p64));
@@ -96,11 +96,11 @@ static struct node *integer_mean(struct graph *g, const struct sample *sample)
 static struct node *float_mean(struct graph *g, const struct sample *sample)
 {
     struct node *values = widened(g, sample);
-    struct node *mean = per_value(g, sample, fold(g, sample, FOLD_SUM, values));
+    struct node *mean = per_value(g, sample, fold(g, sample, REDUCE_SUM, values));
     if (values->type != sample->values->type && sample->values->type != TYPE_BF16)
         return mean;
     const double margin = 2.0 * (double)MAX_ELEMENTS;
-    struct node *small = fold(g, sample, FOLD_SUM, scaled(g, values, 1 / margin));
+    struct node *small = fold(g, sample, REDUCE_SUM, scaled(g, values, 1 / margin));
     return node_select(g, is_finite(g, mean), mean, scaled(g, per_value(g, sample, small), margin));
 }
 
@@ -130,7 +130,7 @@ static struct node *wide_deviations(struct graph *g, const struct sample *sample
 
 static struct node *sum_of_squares(struct graph *g, const struct sample *sample, struct node *x)
 {
-    return fold(g, sample, FOLD_SUM, node_binary(g, OP_MUL, x, x));
+    return fold(g, sample, REDUCE_SUM, node_binary(g, OP_MUL, x, x));
 }
 
 static struct node *squared_deviations(struct graph *g, const struct sample *sample)
@@ -143,7 +143,7 @@ static struct node *squared_deviations(struct graph *g, const struct sample *sam
     struct node *squares = sum_of_squares(g, sample, deviations);
 
     /* The deviations would add up to 0 but for the mean's rounding, whose share this removes. */
-    struct node *drift = fold(g, sample, FOLD_SUM, deviations);
+    struct node *drift = fold(g, sample, REDUCE_SUM, deviations);
     struct node *share = node_binary(g, OP_MUL, drift, per_value(g, sample, drift));
     struct node *corrected = node_binary_int(g, OP_MAX, node_binary(g, OP_SUB, squares, share), 0);
     return node_select(g, is_finite(g, squares), corrected, squares);
@@ -165,12 +165,12 @@ static struct node *compute(struct graph *g, const struct sample *sample, enum a
     switch (kind) {
     case AGGREGATE_SUM:
     case AGGREGATE_PROD:
-        x = fold(g, sample, kind == AGGREGATE_SUM ? FOLD_SUM : FOLD_PROD, widened(g, sample));
+        x = fold(g, sample, kind == AGGREGATE_SUM ? REDUCE_SUM : REDUCE_PROD, widened(g, sample));
         return node_cast(g, x, sum_result_type(sample->values->type));
     case AGGREGATE_MIN:
-        return fold(g, sample, FOLD_MIN, x);
+        return fold(g, sample, REDUCE_MIN, x);
     case AGGREGATE_MAX:
-        return fold(g, sample, FOLD_MAX, x);
+        return fold(g, sample, REDUCE_MAX, x);
     case AGGREGATE_MEAN:
         return node_cast(g, mean_of(g, sample), real);
     case AGGREGATE_VAR:
@@ -178,13 +178,13 @@ static struct node *compute(struct graph *g, const struct sample *sample, enum a
     case AGGREGATE_STD:
         return node_cast(g, node_unary(g, OP_SQRT, variance_of(g, sample, ddof)), real);
     case AGGREGATE_ARGMIN:
-        return fold(g, sample, FOLD_ARGMIN, x);
+        return fold(g, sample, REDUCE_ARGMIN, x);
     case AGGREGATE_ARGMAX:
-        return fold(g, sample, FOLD_ARGMAX, x);
+        return fold(g, sample, REDUCE_ARGMAX, x);
     case AGGREGATE_ANY:
-        return fold(g, sample, FOLD_MAX, node_cast(g, x, TYPE_BOOL));
+        return fold(g, sample, REDUCE_MAX, node_cast(g, x, TYPE_BOOL));
     case AGGREGATE_ALL:
-        return fold(g, sample, FOLD_MIN, node_cast(g, x, TYPE_BOOL));
+        return fold(g, sample, REDUCE_MIN, node_cast(g, x, TYPE_BOOL));
     case AGGREGATE_COUNT:
         break;
     }

@@ -25,7 +25,7 @@ enum {
 /* A way of dividing values into groups, such as along axes or by key. */
 struct folder {
     /* A result for each group, of the values where `predicate` (NULL for all) holds. */
-    struct node *(*fold)(struct graph *g, const struct folder *folder, enum fold fold,
+    struct node *(*fold)(struct graph *g, const struct folder *folder, enum reduce_op op,
                          struct node *values, struct node *predicate);
     /* Each value's own group's result, in a shape that broadcasts to the values'. */
     struct node *(*spread)(struct graph *g, const struct folder *folder, struct node *results);

@@ -26,7 +26,7 @@ static struct node *write_where(struct graph *g, struct node *old, struct node *
 static struct node *write_at(struct graph *g, struct node *old, struct node *new,
                              struct node *targets)
 {
-    return node_scatter(g, FOLD_SET, old, targets, new);
+    return node_scatter(g, REDUCE_SET, old, targets, new);
 }
 
 /* x[mask] = value without counting the mask, which is possible when every picked row gets the same
@@ -66,8 +66,8 @@ static struct node *last_occurrences(struct graph *g, const struct selection *se
     if (selection->valid)
         order = node_select(g, selection->valid, order, none);
     struct node *latest = node_blank(g, type, &(struct shape){1, {selection->n_keys}});
-    latest = node_scatter(g, FOLD_SET, latest, keys, none);
-    latest = node_scatter(g, FOLD_MAX, latest, keys, order);
+    latest = node_scatter(g, REDUCE_SET, latest, keys, none);
+    latest = node_scatter(g, REDUCE_MAX, latest, keys, order);
     return node_binary(g, OP_EQ, node_gather(g, latest, keys), order);
 }
 

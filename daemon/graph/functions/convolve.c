@@ -118,7 +118,7 @@ static struct tensor slide(struct graph *g, struct tensor large, struct tensor s
     struct tensor result = tensor_of(weigh_windows(g, large.data, small.data));
     if (large.valid || small.valid) {
         struct node *valid = node_both(g, tensor_mask(g, large), tensor_mask(g, small));
-        result.valid = node_reduce(g, FOLD_MIN, valid, NULL, WINDOW_AXES);
+        result.valid = node_reduce(g, REDUCE_MIN, valid, NULL, WINDOW_AXES);
     }
     return result;
 }

@@ -52,7 +52,7 @@ static struct key_codes find_bins(struct graph *g, struct tensor x)
                           "bincount cannot count the negative value");
     else
         bins = node_binary_int(g, OP_MIN, node_cast(g, bins, TYPE_U64), MAX_ELEMENTS);
-    struct node *highest = node_reduce(g, FOLD_MAX, node_cast(g, bins, TYPE_I64), live, 1);
+    struct node *highest = node_reduce(g, REDUCE_MAX, node_cast(g, bins, TYPE_I64), live, 1);
     union scalar read;
     graph_read(g, &highest, 1, &read);
     if (read.i >= MAX_ELEMENTS)
@@ -79,10 +79,10 @@ static struct object trace_bincount(struct graph *g, const struct call *call)
     bins.count = MAX(count, 1);
     struct groups groups = groups_of_codes(bins);
     const struct folder *folder = &groups.folder;
-    struct node *totals =
-        weights.data
-            ? folder->fold(g, folder, FOLD_SUM, node_cast(g, weights.data, TYPE_F64), weights.valid)
-            : folder->count(g, folder, NULL);
+    struct node *totals = weights.data
+                              ? folder->fold(g, folder, REDUCE_SUM,
+                                             node_cast(g, weights.data, TYPE_F64), weights.valid)
+                              : folder->count(g, folder, NULL);
     if (weights.data)
         totals = node_binary_int(g, OP_ADD, totals, 0); /* an empty bin's sum is -0.0 */
     return object_tensor(tensor_of(node_slice(g, totals, 0, 0, count, 1)));

@@ -104,7 +104,7 @@ static struct node *measure_batch(struct graph *g, enum metric metric, struct no
 /* Whether each vector is free of nulls, with a last axis of size 1; NULL if all are. */
 static struct node *whole_vectors(struct graph *g, struct node *valid)
 {
-    return valid ? node_reduce(g, FOLD_MIN, valid, NULL, 1U << (valid->shape.rank - 1)) : NULL;
+    return valid ? node_reduce(g, REDUCE_MIN, valid, NULL, 1U << (valid->shape.rank - 1)) : NULL;
 }
 
 static void check_operands(struct graph *g, const char *name, struct tensor rows,

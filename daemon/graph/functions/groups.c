@@ -13,25 +13,25 @@ static const struct key_codes *codes_of(const struct folder *folder)
 
 /* What stands for a value that is left out. A false predicate is a zero that needs no scalar, so
  * the sums behind sum(x) and mean(x) are one node. */
-static struct node *identity(struct graph *g, enum fold fold, enum type type,
+static struct node *identity(struct graph *g, enum reduce_op op, enum type type,
                              struct node *predicate)
 {
-    if (fold == FOLD_SUM)
+    if (op == REDUCE_SUM)
         return node_cast(g, predicate, type);
-    if (fold == FOLD_PROD)
+    if (op == REDUCE_PROD)
         return node_integer(g, type, 1);
-    return node_scalar(g, type, fold == FOLD_MIN ? scalar_highest(type) : scalar_lowest(type));
+    return node_scalar(g, type, op == REDUCE_MIN ? scalar_highest(type) : scalar_lowest(type));
 }
 
-static struct node *fold_codes(struct graph *g, const struct folder *folder, enum fold fold,
+static struct node *fold_codes(struct graph *g, const struct folder *folder, enum reduce_op op,
                                struct node *values, struct node *predicate)
 {
     enum type type = values->type;
     if (predicate)
-        values = node_select(g, predicate, values, identity(g, fold, type, predicate));
+        values = node_select(g, predicate, values, identity(g, op, type, predicate));
     if (type_size(type) < 4)
         values = node_cast(g, values, type_is_float(type) ? TYPE_F32 : TYPE_I32);
-    return node_cast(g, key_codes_fold(g, codes_of(folder), fold, values), type);
+    return node_cast(g, key_codes_fold(g, codes_of(folder), op, values), type);
 }
 
 static struct node *spread_codes(struct graph *g, const struct folder *folder, struct node *results)
@@ -91,7 +91,8 @@ static struct node *find_witness(struct graph *g, const struct key_codes *codes,
 {
     for (int i = 0; i < folds.count; i++) {
         struct node *fold = folds.items[i];
-        if (fold->type == TYPE_F64 && fold->inputs[0]->step.spec->params[0] == FOLD_SUM)
+        if (fold->type == TYPE_F64 &&
+            fold->inputs[0]->step.spec->params.aggregate.ops[0] == REDUCE_SUM)
             return fold;
     }
     return key_codes_sizes(g, codes, NULL);
@@ -113,7 +114,7 @@ static struct node *tally_codes(struct graph *g, const struct groups *groups)
         struct node *is_last = node_binary_int(g, OP_EQ, node_iota(g, &marks->shape), count - 1);
         marks = node_select(g, is_last, node_binary_int(g, OP_MUL, marks, -count), marks);
     }
-    return node_reduce(g, FOLD_SUM, marks, NULL, 1);
+    return node_reduce(g, REDUCE_SUM, marks, NULL, 1);
 }
 
 /* A node of its own, which no arange shares, since a caller may mark its lineage. */

@@ -50,8 +50,8 @@ static struct join_rows match_once(const struct matcher *m, enum join_kind kind,
 static int64_t count_result(const struct matcher *m, struct node *emitted)
 {
     struct graph *g = m->g;
-    struct node *totals[] = {node_reduce(g, FOLD_SUM, emitted, NULL, 1),
-                             node_reduce(g, FOLD_SUM, node_cast(g, emitted, TYPE_F64), NULL, 1)};
+    struct node *totals[] = {node_reduce(g, REDUCE_SUM, emitted, NULL, 1),
+                             node_reduce(g, REDUCE_SUM, node_cast(g, emitted, TYPE_F64), NULL, 1)};
     union scalar total[2];
     graph_read(g, totals, 2, total);
     if (total[1].f > (double)MAX_ELEMENTS)
@@ -76,7 +76,7 @@ static struct node *repeat_left(struct graph *g, struct node *ends, int64_t tota
     struct node *marks = node_broadcast(g, node_integer(g, type, 0), &(struct shape){1, {total}});
     struct node *places =
         node_select(g, node_binary_int(g, OP_LT, ends, total), ends, node_integer(g, TYPE_I64, -1));
-    return node_scan(g, node_scatter(g, FOLD_SUM, marks, places, node_integer(g, type, 1)), 0);
+    return node_scan(g, node_scatter(g, REDUCE_SUM, marks, places, node_integer(g, type, 1)), 0);
 }
 
 /* The right rows by code, and in their own order within a code. */
@@ -151,7 +151,7 @@ struct join_rows join_rows_find(struct graph *g, enum join_kind kind, int n_keys
     if (kind == JOIN_SEMI || kind == JOIN_ANTI)
         return match_once(&m, kind, first_rows, left.keep);
     if (kind != JOIN_FULL) {
-        struct node *most = node_reduce(g, FOLD_MAX, m.sizes, NULL, 1);
+        struct node *most = node_reduce(g, REDUCE_MAX, m.sizes, NULL, 1);
         graph_realize(g, (struct node *[]){first_rows, most}, 2);
         if (read_one(g, most) <= 1)
             return match_once(&m, kind, first_rows, left.keep);

@@ -124,20 +124,20 @@ struct key_codes key_codes_find(struct graph *g, const struct key_request *reque
 }
 
 /* A check that failed among the sorted rows would not name the first position. */
-struct node *key_codes_fold(struct graph *g, const struct key_codes *codes, enum fold fold,
+struct node *key_codes_fold(struct graph *g, const struct key_codes *codes, enum reduce_op op,
                             struct node *values)
 {
     if (!codes->sorted.rows || values->has_checks)
-        return node_aggregate(g, fold, codes->rows, values, codes->count);
+        return node_aggregate(g, op, codes->rows, values, codes->count);
     values = node_gather(g, node_broadcast(g, values, &codes->rows->shape), codes->sorted.rows);
-    return node_aggregate(g, fold, codes->sorted.codes, values, codes->count);
+    return node_aggregate(g, op, codes->sorted.codes, values, codes->count);
 }
 
 struct node *key_codes_first_rows(struct graph *g, const struct key_codes *codes)
 {
     struct node *rows = node_iota(g, &codes->rows->shape);
     rows = node_cast(g, rows, row_number_type(rows->count));
-    return key_codes_fold(g, codes, FOLD_MIN, rows);
+    return key_codes_fold(g, codes, REDUCE_MIN, rows);
 }
 
 /* The ones are made without a scalar, so that asking twice gives the same node. */
@@ -145,10 +145,10 @@ struct node *key_codes_sizes(struct graph *g, const struct key_codes *codes, str
 {
     enum type type = row_number_type(codes->rows->count);
     if (live)
-        return key_codes_fold(g, codes, FOLD_SUM, node_cast(g, live, type));
+        return key_codes_fold(g, codes, REDUCE_SUM, node_cast(g, live, type));
     struct node *positions = codes->sorted.rows ? codes->sorted.codes : codes->rows;
     struct node *ones = node_cast(g, node_binary(g, OP_EQ, positions, positions), type);
-    return node_aggregate(g, FOLD_SUM, positions, ones, codes->count);
+    return node_aggregate(g, REDUCE_SUM, positions, ones, codes->count);
 }
 
 struct node *row_exists(struct graph *g, struct node *row_numbers)

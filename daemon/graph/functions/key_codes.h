@@ -41,14 +41,14 @@ struct key_codes {
 struct key_codes key_codes_find(struct graph *g, const struct key_request *request);
 
 /* The narrowest type that node_aggregate takes for counting or numbering this many rows. Its
- * highest value, which is what FOLD_MIN gives of nothing, is never the number of a row. */
+ * highest value, which is what REDUCE_MIN gives of nothing, is never the number of a row. */
 static inline enum type row_number_type(int64_t n_rows)
 {
     return n_rows < UINT32_MAX ? TYPE_U32 : TYPE_U64;
 }
 
 /* For each code, the fold of its rows' `values`, as node_aggregate. */
-struct node *key_codes_fold(struct graph *g, const struct key_codes *codes, enum fold fold,
+struct node *key_codes_fold(struct graph *g, const struct key_codes *codes, enum reduce_op op,
                             struct node *values);
 /* For each code, the number of the first row that has it, and how many do. */
 struct node *key_codes_first_rows(struct graph *g, const struct key_codes *codes);

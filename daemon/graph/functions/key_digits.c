@@ -65,8 +65,8 @@ static struct node *placed(struct graph *g, struct node *values, struct node *pl
                            int64_t otherwise)
 {
     struct node *filler = node_pin(g, node_integer(g, values->type, otherwise), places->device);
-    return node_scatter(g, FOLD_SET, node_broadcast(g, filler, &(struct shape){1, {count}}), places,
-                        values);
+    return node_scatter(g, REDUCE_SET, node_broadcast(g, filler, &(struct shape){1, {count}}),
+                        places, values);
 }
 
 /* A row's code becomes its key's place among the table's keys in order. HASH_NO_KEY, one slot past

@@ -34,8 +34,8 @@ static void measure(struct graph *g, struct key_rows rows, int n_keys, struct ke
             continue;
         struct node *code = order_code(g, rows.keys[i], false);
         struct node *live = node_both(g, rows.live, rows.keys[i].valid);
-        VECTOR_PUSH(g, ends, node_reduce(g, FOLD_MIN, code, live, 1));
-        VECTOR_PUSH(g, ends, node_reduce(g, FOLD_MAX, code, live, 1));
+        VECTOR_PUSH(g, ends, node_reduce(g, REDUCE_MIN, code, live, 1));
+        VECTOR_PUSH(g, ends, node_reduce(g, REDUCE_MAX, code, live, 1));
     }
     union scalar *end = GRAPH_NEW(g, union scalar, ends.count);
     graph_read(g, ends.items, ends.count, end);

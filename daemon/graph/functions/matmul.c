@@ -17,11 +17,11 @@ struct node *node_sum_products(struct graph *g, struct node *a, struct node *b, 
 {
     enum type type = a->type;
     if (type == TYPE_BOOL)
-        return node_reduce(g, FOLD_MAX, node_binary(g, OP_AND, a, b), NULL, axes);
+        return node_reduce(g, REDUCE_MAX, node_binary(g, OP_AND, a, b), NULL, axes);
     enum type working = product_working_type(type);
     struct node *products =
         node_binary(g, OP_MUL, node_cast(g, a, working), node_cast(g, b, working));
-    return node_cast(g, node_reduce(g, FOLD_SUM, products, NULL, axes), type);
+    return node_cast(g, node_reduce(g, REDUCE_SUM, products, NULL, axes), type);
 }
 
 static struct shape matrix_shape(struct shape batches, int64_t rows, int64_t columns)
@@ -75,7 +75,7 @@ static struct node *whole_lines(struct graph *g, struct node *valid, int from_en
 {
     if (!valid)
         return NULL;
-    return node_reduce(g, FOLD_MIN, valid, NULL, 1U << (valid->shape.rank - from_end));
+    return node_reduce(g, REDUCE_MIN, valid, NULL, 1U << (valid->shape.rank - from_end));
 }
 
 /* A gradient multiplies by the other operand's whole columns, and so by what is under its nulls. */

@@ -63,13 +63,13 @@ struct node *order_code(struct graph *g, struct tensor x, bool descending)
 
 struct node **order_step(struct graph *g, struct step_spec spec)
 {
-    const struct shape *shape = &spec.roots[0]->shape;
-    struct node **roots = GRAPH_NEW(g, struct node *, spec.n_roots);
+    const struct shape *shape = &spec.fused_inputs[0]->shape;
+    struct node **fused_inputs = GRAPH_NEW(g, struct node *, spec.n_fused_inputs);
     spec.space = shape->rank > 1 ? *shape : (struct shape){2, {1, shape->dims[0]}};
     spec.row_rank = spec.space.rank - 1;
-    for (int i = 0; i < spec.n_roots; i++)
-        roots[i] = node_reshape(g, spec.roots[i], &spec.space);
-    spec.roots = roots;
+    for (int i = 0; i < spec.n_fused_inputs; i++)
+        fused_inputs[i] = node_reshape(g, spec.fused_inputs[i], &spec.space);
+    spec.fused_inputs = fused_inputs;
     return node_step(g, &spec);
 }
 
@@ -81,14 +81,12 @@ static struct node **sort_word(struct graph *g, struct word word, struct node *t
     const struct step_output outputs[] = {{word.values->type, *shape}, {TYPE_I64, *shape}};
     if (tags)
         tags = node_cast(g, tags, shape->dims[shape->rank - 1] <= UINT32_MAX ? TYPE_U32 : TYPE_U64);
-    return order_step(
-        g, (struct step_spec){
-               .kind = STEP_SORT,
-               .params = {[ORDER_DESCENDING] = word.descending, [ORDER_BITS] = word.bits},
-               .n_roots = tags ? 2 : 1,
-               .roots = (struct node *[]){word.values, tags},
-               .n_outputs = gives_values + (tags != NULL),
-               .outputs = outputs + !gives_values});
+    return order_step(g, (struct step_spec){.kind = STEP_SORT,
+                                            .params = {.order = {word.descending, word.bits}},
+                                            .n_fused_inputs = tags ? 2 : 1,
+                                            .fused_inputs = (struct node *[]){word.values, tags},
+                                            .n_outputs = gives_values + (tags != NULL),
+                                            .outputs = outputs + !gives_values});
 }
 
 static struct node *unsorted_indices(struct graph *g, const struct node *values)

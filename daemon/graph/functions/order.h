@@ -21,6 +21,6 @@ struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
 
 struct tensor order_sort(struct graph *g, struct tensor x, bool descending);
 
-/* Runs STEP_SORT or STEP_SELECT along the last axis of `spec.roots`, which have one shape that is
- * not empty. Fills in the spec's space. */
+/* Runs STEP_SORT or STEP_SELECT along the last axis of `spec.fused_inputs`, which have one shape
+ * that is not empty. Fills in the spec's space. */
 struct node **order_step(struct graph *g, struct step_spec spec);

@@ -112,7 +112,7 @@ static struct tensor group_quantiles(struct graph *g, struct tensor x, struct no
 {
     struct shape one_each = {2, {x.data->shape.dims[0], 1}};
     struct node *counts =
-        x.valid ? node_reduce(g, FOLD_SUM, node_cast(g, x.valid, TYPE_I64), NULL, 1U << 1)
+        x.valid ? node_reduce(g, REDUCE_SUM, node_cast(g, x.valid, TYPE_I64), NULL, 1U << 1)
                 : node_broadcast(g, node_integer(g, TYPE_I64, x.data->shape.dims[1]), &one_each);
     fractions = node_reshape(g, fractions, &(struct shape){1, {fractions->count}});
     struct node *values = quantile_of_runs(g, sorted_values(g, x), NULL, counts, fractions, method);

@@ -10,10 +10,10 @@ struct axis_folder {
     unsigned axes;
 };
 
-static struct node *fold_axes(struct graph *g, const struct folder *folder, enum fold fold,
+static struct node *fold_axes(struct graph *g, const struct folder *folder, enum reduce_op op,
                               struct node *values, struct node *predicate)
 {
-    return node_reduce(g, fold, values, predicate,
+    return node_reduce(g, op, values, predicate,
                        CONTAINER_OF(folder, const struct axis_folder, folder)->axes);
 }
 
@@ -121,7 +121,7 @@ static struct object trace_scatter_add(struct graph *g, const struct call *call)
     struct tensor values = object_to_tensor_as(
         g, call->args[2], type_is_float(x.type) ? working : x.type, "scatter_add's values");
     values = selection_fit(g, &selection.shape, values);
-    struct node *sums = node_scatter(g, FOLD_SUM, node_cast(g, x.data, working),
+    struct node *sums = node_scatter(g, REDUCE_SUM, node_cast(g, x.data, working),
                                      selection_targets(g, &selection, values.valid),
                                      node_cast(g, values.data, working));
     x.data = node_cast(g, sums, x.type);

@@ -112,7 +112,7 @@ static struct node **scene_draw(struct graph *g, struct scene_draft *scene, enum
         inputs[spec.n_inputs++] = scene->inputs[input];
         scene->settings.present |= 1 << input;
     }
-    memcpy(spec.params, &scene->settings, sizeof(scene->settings));
+    spec.params.scene = scene->settings;
     return node_step(g, &spec);
 }
 

@@ -61,7 +61,7 @@ static struct taps triangle_taps(struct graph *g, int axis, int64_t old, int64_t
         node_unary(g, OP_ABS, node_binary(g, OP_SUB, centres(g, places, new), centre));
     struct node *nearness = node_binary(g, OP_SUB, node_integer(g, TYPE_I64, radius), distance);
     struct node *weights = node_binary_int(g, OP_MAX, nearness, 0);
-    struct node *totals = node_reduce(g, FOLD_SUM, weights, NULL, 1U << AXIS_TAP);
+    struct node *totals = node_reduce(g, REDUCE_SUM, weights, NULL, 1U << AXIS_TAP);
     return (struct taps){places, weights, node_cast(g, totals, TYPE_F64)};
 }
 
@@ -70,7 +70,7 @@ static struct node *weighted_sum(struct graph *g, struct node *pixels, struct no
 {
     struct node *terms =
         node_binary(g, OP_MUL, node_cast(g, pixels, weights->type), node_stored(g, weights));
-    return node_reduce(g, FOLD_SUM, terms, predicate, 1U << AXIS_TAP);
+    return node_reduce(g, REDUCE_SUM, terms, predicate, 1U << AXIS_TAP);
 }
 
 static struct node *round_half_up(struct graph *g, struct node *x)
@@ -115,7 +115,7 @@ static struct tensor resize_axis(struct graph *g, struct tensor image, int axis,
 
     image.data = node_cast(g, blend(g, image.data, taps), image.type);
     if (image.valid)
-        image.valid = node_reduce(g, FOLD_MIN, image.valid, node_cast(g, taps.weights, TYPE_BOOL),
+        image.valid = node_reduce(g, REDUCE_MIN, image.valid, node_cast(g, taps.weights, TYPE_BOOL),
                                   1U << AXIS_TAP);
     shape.dims[axis] = size;
     return TENSOR_MOVE(g, image, node_reshape, &shape);

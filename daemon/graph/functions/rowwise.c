@@ -40,7 +40,7 @@ static struct rows rows_of(struct graph *g, const struct call *call, struct obje
 
 static struct node *row_sums(struct graph *g, const struct rows *rows, struct node *terms)
 {
-    return node_reduce(g, FOLD_SUM, terms, rows->valid, rows->axes);
+    return node_reduce(g, REDUCE_SUM, terms, rows->valid, rows->axes);
 }
 
 /* `values` in the shape, and the float type, of what was given. */
@@ -55,7 +55,7 @@ static struct tensor rows_result(struct graph *g, const struct rows *rows, struc
 /* Each row less its maximum. The shift changes no result, so it needs no gradient. */
 static struct node *shifted(struct graph *g, const struct rows *rows)
 {
-    struct node *highest = node_reduce(g, FOLD_MAX, rows->values, rows->valid, rows->axes);
+    struct node *highest = node_reduce(g, REDUCE_MAX, rows->values, rows->valid, rows->axes);
     return node_binary(g, OP_SUB, rows->values, node_constant(g, highest));
 }
 
@@ -90,7 +90,7 @@ static struct node *count_valid(struct graph *g, struct node *values, struct nod
                                 unsigned axes)
 {
     if (valid)
-        return node_cast(g, node_reduce(g, FOLD_SUM, node_cast(g, valid, TYPE_I64), NULL, axes),
+        return node_cast(g, node_reduce(g, REDUCE_SUM, node_cast(g, valid, TYPE_I64), NULL, axes),
                          values->type);
     struct shape others = shape_without_axes(&values->shape, axes);
     return node_integer(g, values->type, values->count / MAX(shape_count(&others), 1));
@@ -189,14 +189,15 @@ static struct object trace_cross_entropy(struct graph *g, const struct call *cal
     struct node *is_label = node_binary(
         g, OP_EQ, node_coordinate(g, &scores->shape, scores->shape.rank - 1), labels.data);
     struct node *losses = node_binary(g, OP_SUB, log_sum_exp(g, &rows, scores),
-                                      node_reduce(g, FOLD_SUM, scores, is_label, rows.axes));
+                                      node_reduce(g, REDUCE_SUM, scores, is_label, rows.axes));
     struct node *valid = labels.valid;
     if (rows.valid)
-        valid = node_both(g, valid, node_reduce(g, FOLD_MIN, rows.valid, is_label, rows.axes));
+        valid = node_both(g, valid, node_reduce(g, REDUCE_MIN, rows.valid, is_label, rows.axes));
 
     unsigned all = all_axes(losses->shape.rank);
     struct node *count = count_valid(g, losses, valid, all);
-    struct node *mean = node_binary(g, OP_DIV, node_reduce(g, FOLD_SUM, losses, valid, all), count);
+    struct node *mean =
+        node_binary(g, OP_DIV, node_reduce(g, REDUCE_SUM, losses, valid, all), count);
     struct tensor result = tensor_of(node_cast(g, mean, type_float_for(rows.given.type)));
     if (valid || losses->count == 0)
         result.valid = node_cast(g, count, TYPE_BOOL);

@@ -203,7 +203,7 @@ static struct runs find_runs(struct graph *g, struct object given, struct object
 static struct tensor run_of_each_row(struct graph *g, const struct runs *runs)
 {
     struct node *begun = node_scan(g, node_cast(g, runs->is_first.data, TYPE_I64), 0);
-    struct node *by_row = node_scatter(g, FOLD_SET, node_blank(g, TYPE_I64, &begun->shape),
+    struct node *by_row = node_scatter(g, REDUCE_SET, node_blank(g, TYPE_I64, &begun->shape),
                                        runs->order, node_binary_int(g, OP_SUB, begun, 1));
     return tensor_of(node_reshape(g, by_row, &runs->shape));
 }

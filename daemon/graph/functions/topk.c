@@ -37,9 +37,9 @@ static struct best best_by_select(struct graph *g, struct tensor x, int64_t k, b
                                           {TYPE_I64, with_length(x.data, 1)}};
     struct node **best = order_step(g, (struct step_spec){
                                            .kind = STEP_SELECT,
-                                           .params = {[ORDER_DESCENDING] = largest},
-                                           .n_roots = x.valid ? 2 : 1,
-                                           .roots = (struct node *[]){x.data, x.valid},
+                                           .params = {.order.descending = largest},
+                                           .n_fused_inputs = x.valid ? 2 : 1,
+                                           .fused_inputs = (struct node *[]){x.data, x.valid},
                                            .n_outputs = ARRAY_LEN(outputs),
                                            .outputs = outputs,
                                        });
@@ -54,7 +54,7 @@ static struct best best_by_sort(struct graph *g, struct tensor x, int64_t k, boo
     struct node *indices = node_slice(g, order_argsort(g, &x, &largest, 1), last, 0, k, 1);
     struct node *is_real = node_cast(g, node_take_along(g, tensor_mask(g, x), indices), TYPE_I64);
     return (struct best){node_take_along(g, x.data, indices), indices,
-                         node_reduce(g, FOLD_SUM, is_real, NULL, 1U << last)};
+                         node_reduce(g, REDUCE_SUM, is_real, NULL, 1U << last)};
 }
 
 /* `k` is at most the rows' length. */

@@ -64,7 +64,7 @@ static void refuse_nulls(struct graph *g, struct tensor x, const char *what)
 {
     if (!x.valid)
         return;
-    struct node *whole = node_reduce(g, FOLD_MIN, x.valid, NULL, all_axes(x.valid->shape.rank));
+    struct node *whole = node_reduce(g, REDUCE_MIN, x.valid, NULL, all_axes(x.valid->shape.rank));
     union scalar answer;
     graph_read(g, &whole, 1, &answer);
     if (!answer.i)

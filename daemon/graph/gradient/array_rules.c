@@ -19,7 +19,7 @@ struct node *node_sum_floats(struct graph *g, struct node *input, unsigned axes)
     if (!axes)
         return input;
     struct node *terms = node_cast(g, input, sum_working_type(input->type));
-    return node_cast(g, node_reduce(g, FOLD_SUM, terms, NULL, axes), input->type);
+    return node_cast(g, node_reduce(g, REDUCE_SUM, terms, NULL, axes), input->type);
 }
 
 /* Zeros like `model`, with `values` added at `positions`, which may repeat. */
@@ -28,7 +28,8 @@ static struct node *added_at(struct graph *g, const struct node *model, struct n
 {
     enum type working = sum_working_type(model->type);
     struct node *zeros = node_broadcast(g, node_integer(g, working, 0), &model->shape);
-    return node_cast(g, node_scatter(g, FOLD_SUM, zeros, positions, node_cast(g, values, working)),
+    return node_cast(g,
+                     node_scatter(g, REDUCE_SUM, zeros, positions, node_cast(g, values, working)),
                      model->type);
 }
 
@@ -91,7 +92,7 @@ static struct node *view_rule(struct graph *g, const struct node *view, struct n
 
 static struct node *count_where(struct graph *g, struct node *condition, unsigned axes)
 {
-    return node_reduce(g, FOLD_SUM, node_cast(g, condition, TYPE_I64), NULL, axes);
+    return node_reduce(g, REDUCE_SUM, node_cast(g, condition, TYPE_I64), NULL, axes);
 }
 
 /* The elements that tie for the extreme share its gradient equally. */
@@ -121,7 +122,7 @@ static struct node *product_of_others(struct graph *g, struct node *x)
         return ones;
     struct node *even = n % 2 ? node_concatenate(g, (struct node *[]){x, ones}, 2, 1) : x;
     struct node *pairs = node_reshape(g, even, &(struct shape){3, {n_rows, n_pairs, 2}});
-    struct node *products = node_reduce(g, FOLD_PROD, pairs, NULL, 1U << 2);
+    struct node *products = node_reduce(g, REDUCE_PROD, pairs, NULL, 1U << 2);
     struct node *other_pairs =
         product_of_others(g, node_reshape(g, products, &(struct shape){2, {n_rows, n_pairs}}));
     struct node *others = node_binary(g, OP_MUL, reversed(g, pairs, 2),
@@ -150,9 +151,9 @@ static struct node *product_slope(struct graph *g, struct node *node, struct nod
 static struct node *reduce_rule(struct graph *g, struct node *node, struct node *gradient)
 {
     struct node *live = node->n_inputs > 1 ? node->inputs[1] : NULL;
-    if (node->reduce.fold == FOLD_SUM)
+    if (node->reduce.op == REDUCE_SUM)
         return node_zero_unless(g, live, node_broadcast(g, gradient, &node->inputs[0]->shape));
-    if (node->reduce.fold != FOLD_PROD)
+    if (node->reduce.op != REDUCE_PROD)
         return extreme_rule(g, node, live, gradient);
     return node_zero_unless(g, live,
                             node_binary(g, OP_MUL, gradient, product_slope(g, node, live)));
@@ -221,37 +222,38 @@ struct node *array_rule(struct graph *g, struct node *node, int input, struct no
 
 bool step_has_rule(const struct step_spec *spec)
 {
-    bool adds_or_sets = spec->params[0] == FOLD_SUM || spec->params[0] == FOLD_SET;
+    bool adds_or_sets =
+        spec->params.scatter.op == REDUCE_SUM || spec->params.scatter.op == REDUCE_SET;
     return spec->kind == STEP_COMPACT || (spec->kind == STEP_SCATTER && adds_or_sets);
 }
 
 static struct node *compact_rule(struct graph *g, const struct step_spec *spec,
                                  struct node *gradient)
 {
-    struct node *mask = spec->roots[0];
+    struct node *mask = spec->fused_inputs[0];
     struct node *sources = node_compact(g, mask, node_iota(g, &mask->shape), gradient->count);
     struct node *zeros = node_broadcast(g, node_integer(g, gradient->type, 0), &mask->shape);
-    return node_scatter(g, FOLD_SET, zeros, sources, gradient);
+    return node_scatter(g, REDUCE_SET, zeros, sources, gradient);
 }
 
 /* For each element of a scatter's array, the number of the last point that sets it, or -1. */
 static struct node *last_writers(struct graph *g, const struct step_spec *spec)
 {
     struct node *none = node_broadcast(g, node_integer(g, TYPE_I64, -1), &spec->outputs[0].shape);
-    return node_scatter(g, FOLD_MAX, none, spec->roots[0], node_iota(g, &spec->space));
+    return node_scatter(g, REDUCE_MAX, none, spec->fused_inputs[0], node_iota(g, &spec->space));
 }
 
 static struct node *scatter_rule(struct graph *g, const struct step_spec *spec, bool to_values,
                                  struct node *gradient)
 {
-    struct node *writers = spec->params[0] == FOLD_SET ? last_writers(g, spec) : NULL;
+    struct node *writers = spec->params.scatter.op == REDUCE_SET ? last_writers(g, spec) : NULL;
     if (!to_values)
         return node_zero_unless(g, writers ? node_binary_int(g, OP_LT, writers, 0) : NULL,
                                 gradient);
-    struct node *positions = node_binary_int(g, OP_MAX, spec->roots[0], 0);
+    struct node *positions = node_binary_int(g, OP_MAX, spec->fused_inputs[0], 0);
     struct node *lands = writers ? node_binary(g, OP_EQ, node_gather(g, writers, positions),
                                                node_iota(g, &spec->space))
-                                 : node_binary(g, OP_EQ, positions, spec->roots[0]);
+                                 : node_binary(g, OP_EQ, positions, spec->fused_inputs[0]);
     return node_zero_unless(g, lands, node_gather(g, gradient, positions));
 }
 

@@ -117,7 +117,7 @@ static const char *step_name(struct graph *g, const struct step_spec *spec)
 static const char *operation_name(struct graph *g, const struct node *node)
 {
     if (node->kind == NODE_REDUCE)
-        return fold_name(node->reduce.fold);
+        return reduce_op_name(node->reduce.op);
     if (node->kind == NODE_STEP)
         return step_name(g, node->step.spec);
     if (node->kind == NODE_MAP && node->op == OP_CAST)

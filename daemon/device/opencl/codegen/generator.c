@@ -40,14 +40,14 @@ static void key_add_work(struct text *key, const struct step *step)
                 in->slot);
     for (int i = 0; i < step->n_accumulators; i++) {
         const struct accumulator *each = &step->accumulators[i];
-        KEY_ADD(key, each->fold, each->value, each->predicate, each->pass);
+        KEY_ADD(key, each->op, each->value, each->predicate, each->pass);
     }
     for (int i = 0; i < step->n_stores; i++) {
         const struct store *each = &step->stores[i];
         KEY_ADD(key, each->value, each->slot, each->access, each->per_row);
     }
-    key_add(key, step->roots, (size_t)step->n_roots);
-    key_add(key, step->dense, (size_t)step->n_dense);
+    key_add(key, step->fused_inputs, (size_t)step->n_fused_inputs);
+    key_add(key, step->whole_arrays, (size_t)step->n_whole_arrays);
 }
 
 /* Leaves out `params`, of which a method copies those that shape the source. */
@@ -57,7 +57,7 @@ static void key_write(struct text *key, const struct request *request)
     KEY_ADD(key, step->kind, step->rank, step->row_rank, step->has_checks,
             index_type(step, &request->tuning), request->tuning.inline_ptx, step->n_code,
             step->n_accesses, step->n_slots, step->n_scalars, step->n_accumulators, step->n_stores,
-            step->n_roots, step->n_dense);
+            step->n_fused_inputs, step->n_whole_arrays);
     key_add_operands(key, step);
     key_add_work(key, step);
     text_append(key, &request->generator->write, sizeof(request->generator->write));

@@ -42,19 +42,21 @@ int state_passes(const struct step *step)
     return step->n_accumulators ? step->accumulators[step->n_accumulators - 1].pass + 1 : 0;
 }
 
-enum op fold_operation(enum fold fold)
+enum op fold_operation(enum reduce_op op)
 {
-    static const enum op ops[] = {
-        [FOLD_SUM] = OP_ADD, [FOLD_PROD] = OP_MUL, [FOLD_MIN] = OP_MIN, [FOLD_MAX] = OP_MAX};
-    return ops[fold];
+    static const enum op ops[] = {[REDUCE_SUM] = OP_ADD,
+                                  [REDUCE_PROD] = OP_MUL,
+                                  [REDUCE_MIN] = OP_MIN,
+                                  [REDUCE_MAX] = OP_MAX};
+    return ops[op];
 }
 
-struct phrase fold_identity(enum fold fold, enum type type, int width)
+struct phrase fold_identity(enum reduce_op op, enum type type, int width)
 {
     struct phrase name = value_type(type, width);
-    if (fold == FOLD_SUM || fold == FOLD_PROD)
-        return phrase("(%s)%d", name.text, fold == FOLD_PROD);
-    bool highest = fold == FOLD_MIN || fold == FOLD_ARGMIN;
+    if (op == REDUCE_SUM || op == REDUCE_PROD)
+        return phrase("(%s)%d", name.text, op == REDUCE_PROD);
+    bool highest = op == REDUCE_MIN || op == REDUCE_ARGMIN;
     if (type_is_float(type))
         return phrase("(%s)%sINFINITY", name.text, highest ? "" : "-");
     union scalar end = highest ? scalar_highest(type) : scalar_lowest(type);
@@ -101,7 +103,7 @@ static void write_nothing(const struct state *state)
                 prefix, prefix, prefix);
     for (int i = 0; i < step->n_accumulators; i++) {
         source_line(state->source, "    out.fold%d = %s;", i,
-                    fold_identity(step->accumulators[i].fold, folded_type(step, i), 1).text);
+                    fold_identity(step->accumulators[i].op, folded_type(step, i), 1).text);
         if (keeps_position(&step->accumulators[i]))
             source_line(state->source, "    out.where%d = INDEX_MAX;", i);
     }
@@ -114,7 +116,7 @@ static void write_positioned_join(const struct state *state, int i)
     const char *where = state->where_type.text;
     enum type mask = signed_type(value_size(state_field_type(state->source, i)));
     source_line(source, "    const %s wins%d = convert_%s(BEATS(b.fold%d, %c, a.fold%d)) |", where,
-                i, where, i, state->step->accumulators[i].fold == FOLD_ARGMIN ? '<' : '>', i);
+                i, where, i, state->step->accumulators[i].op == REDUCE_ARGMIN ? '<' : '>', i);
     source_line(source, "        (convert_%s(TIES(b.fold%d, a.fold%d)) & (b.where%d < a.where%d));",
                 where, i, i, i, i);
     source_line(source, "    a.fold%d = convert_%s(wins%d) ? b.fold%d : a.fold%d;", i,
@@ -128,7 +130,7 @@ static void write_plain_join(const struct state *state, int i)
     const struct value pair[] = {value_named(type, state->width, "a.fold%d", i),
                                  value_named(type, state->width, "b.fold%d", i)};
     operation_write(state->source, value_named(type, state->width, "joined%d", i),
-                    fold_operation(state->step->accumulators[i].fold), pair);
+                    fold_operation(state->step->accumulators[i].op), pair);
     source_line(state->source, "    a.fold%d = joined%d;", i, i);
 }
 
@@ -161,7 +163,7 @@ static void write_positioned_append(const struct state *state, int i)
     struct value b_at = value_named(state->index, state->width, "b.where%d", i);
     source_line(source, "    EACH_LANE (%d) {", state->width);
     source_line(source, "        bool wins = BEATS(%s, %c, %s);", value_lane(b).text,
-                accumulator->fold == FOLD_ARGMIN ? '<' : '>', value_lane(a).text);
+                accumulator->op == REDUCE_ARGMIN ? '<' : '>', value_lane(a).text);
     if (accumulator->predicate != NO_INSTR)
         source_line(source, "        wins |= %s == INDEX_MAX;", value_lane(a_at).text);
     source_line(source, "        %s = wins ? %s : %s;", value_lane(a).text, value_lane(b).text,
@@ -173,7 +175,7 @@ static void write_positioned_append(const struct state *state, int i)
 bool sums_small_terms(const struct step *step, int number)
 {
     const struct instr *term = &step->code[step->accumulators[number].value];
-    if (step->accumulators[number].fold != FOLD_SUM || !type_is_integer(term->type) ||
+    if (step->accumulators[number].op != REDUCE_SUM || !type_is_integer(term->type) ||
         term->kind != INSTR_OP || term->op != OP_CAST)
         return false;
     enum type from = step->code[term->args[0]].type;
@@ -221,7 +223,7 @@ static void write_absorb(const struct state *state)
     source_line(source, "{\n    %s_state out = %s_state_join(total, more);", prefix, prefix);
     for (int i = 0; i < state->step->n_accumulators; i++) {
         enum type type = state_field_type(state->source, i);
-        if (state->step->accumulators[i].fold != FOLD_SUM || !type_is_float(type))
+        if (state->step->accumulators[i].op != REDUCE_SUM || !type_is_float(type))
             continue;
         source_need(source, "rows/compensate.cl", type, state->width);
         source_line(

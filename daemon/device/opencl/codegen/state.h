@@ -6,7 +6,7 @@
 
 static inline bool keeps_position(const struct accumulator *accumulator)
 {
-    return accumulator->fold == FOLD_ARGMIN || accumulator->fold == FOLD_ARGMAX;
+    return accumulator->op == REDUCE_ARGMIN || accumulator->op == REDUCE_ARGMAX;
 }
 
 /* The type of an accumulator's field. A GPU has no arithmetic narrower than 32 bits, and would cut
@@ -21,9 +21,9 @@ size_t state_size(const struct step *step, enum type index, int width);
 int state_passes(const struct step *step);
 
 /* The value that `fold` leaves others unchanged by, in `width` lanes. */
-struct phrase fold_identity(enum fold fold, enum type type, int width);
+struct phrase fold_identity(enum reduce_op op, enum type type, int width);
 /* The operation that joins two values of a fold that keeps no position. */
-enum op fold_operation(enum fold fold);
+enum op fold_operation(enum reduce_op op);
 
 /* Writes the struct, and the functions that need no point. The narrow ones come first. */
 void state_write(struct source *source, int width);

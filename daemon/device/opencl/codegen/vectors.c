@@ -34,8 +34,8 @@ static struct traffic traffic_along(const struct step *step, int axis)
     }
     for (const struct store *store = step->stores; store < step->stores + step->n_stores; store++)
         traffic_add(&traffic, step, store->slot, stride_class(step, store->access, axis));
-    for (int i = 0; i < step->n_dense; i++)
-        traffic_add(&traffic, step, step->dense[i], STRIDE_ONE);
+    for (int i = 0; i < step->n_whole_arrays; i++)
+        traffic_add(&traffic, step, step->whole_arrays[i], STRIDE_ONE);
     return traffic;
 }
 

@@ -17,17 +17,17 @@ enum {
 struct aggregate_method {
     int width, batch;
     enum type position_type;
-    enum fold folds[STEP_MAX_PARAMS];
+    enum reduce_op folds[AGGREGATE_MAX_OUTPUTS];
 };
 
 static enum type output_type(const struct step *step, int output)
 {
-    return step->slots[step->dense[output]].type;
+    return step->slots[step->whole_arrays[output]].type;
 }
 
 static int64_t count_positions(const struct step *step)
 {
-    return step->slots[step->dense[0]].count;
+    return step->slots[step->whole_arrays[0]].count;
 }
 
 /* What one cell takes in each of the first `n_outputs` outputs. */
@@ -43,35 +43,35 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
 {
     struct aggregate_method *method = memory;
     struct step loads = *step;
-    loads.n_dense = 0; /* the outputs are not written in vectors */
+    loads.n_whole_arrays = 0; /* the outputs are not written in vectors */
     method->width = MIN(vector_width(&loads, tuning, step->rank - 1), MOST_WIDTH);
     bool fits_int = count_positions(step) <= INT32_MAX && !tuning->long_indices;
     method->position_type = fits_int ? TYPE_I32 : TYPE_I64;
-    int unit_registers = method->width * (cell_bytes(step, step->n_dense) + 4) / 4;
+    int unit_registers = method->width * (cell_bytes(step, step->n_whole_arrays) + 4) / 4;
     method->batch = tuning->batch;
     while (method->batch > 1 && method->batch * unit_registers > BATCH_REGISTERS)
         method->batch /= 2;
-    for (int i = 0; i < step->n_dense; i++)
-        method->folds[i] = (enum fold)step->params[i];
+    for (int i = 0; i < step->n_whole_arrays; i++)
+        method->folds[i] = step->params.aggregate.ops[i];
 }
 
-static void write_join(struct source *source, int output, enum fold fold, enum type type)
+static void write_join(struct source *source, int output, enum reduce_op op, enum type type)
 {
     const struct value pair[] = {value_named(type, 1, "a"), value_named(type, 1, "b")};
     /* Adding 0.0 makes -0.0 into 0.0, so such a sum is -0.0 only until its first value. */
-    bool marks = type == TYPE_F64 && fold == FOLD_SUM;
+    bool marks = type == TYPE_F64 && op == REDUCE_SUM;
     source_line(source, "#define NOTHING%d %s", output,
-                marks ? "(-0.0)" : fold_identity(fold, type, 1).text);
+                marks ? "(-0.0)" : fold_identity(op, type, 1).text);
     source_line(source, "#define TAKEN%d(value) (value%s)", output, marks ? " + 0.0" : "");
     source_line(source, "\nINLINE VALUE join%d(VALUE a, VALUE b)\n{", output);
-    operation_write(source, value_named(type, 1, "joined"), fold_operation(fold), pair);
+    operation_write(source, value_named(type, 1, "joined"), fold_operation(op), pair);
     source_line(source, "    return joined;\n}");
     source_line(source, "\nINLINE bool is_nothing%d(VALUE a)\n{", output);
     source_line(source, "    return PASTE(as_, BITS)(a) == PASTE(as_, BITS)(NOTHING%d);\n}",
                 output);
 }
 
-static void write_updates(struct source *source, int output, enum fold fold)
+static void write_updates(struct source *source, int output, enum reduce_op op)
 {
     enum type type = output_type(source->step, output);
     const char *family = type_size(type) == 8 ? "atom" : "atomic";
@@ -79,14 +79,14 @@ static void write_updates(struct source *source, int output, enum fold fold)
     source_line(source, "#define VALUE %s", value_type(type, 1).text);
     source_line(source, "#define BITS %s", value_type(unsigned_type(type_size(type)), 1).text);
     source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
-    if (!type_is_float(type) && fold != FOLD_PROD)
+    if (!type_is_float(type) && op != REDUCE_PROD)
         source_line(source, "#define ATOMIC %s_%s", family,
-                    fold == FOLD_SUM ? "add" : fold_name(fold));
-    if (type == TYPE_F64 && fold == FOLD_SUM && source_has_ptx(source, 60)) {
+                    op == REDUCE_SUM ? "add" : reduce_op_name(op));
+    if (type == TYPE_F64 && op == REDUCE_SUM && source_has_ptx(source, 60)) {
         source_need(source, "nvidia/add_double.cl", type, 1);
         source_line(source, "#define NATIVE_SUM");
     }
-    write_join(source, output, fold, type);
+    write_join(source, output, op, type);
     source_include_typed(source, "aggregate/update.cl", "global");
     source_include_typed(source, "aggregate/update.cl", "local");
     source_line(source, "#undef OF\n#undef VALUE\n#undef BITS\n#undef COMPARE_EXCHANGE\n"
@@ -97,11 +97,11 @@ static void write_sweep(struct source *source, int width)
 {
     const struct step *step = source->step;
     const char *prefix = width_name(width);
-    body_write_value_function(source, phrase("%s_position", prefix).text, step->roots[0], width,
-                              step->rank - 1, false);
-    for (int i = 0; i < step->n_dense; i++)
-        body_write_value_function(source, phrase("%s_value%d", prefix, i).text, step->roots[i + 1],
-                                  width, step->rank - 1, false);
+    body_write_value_function(source, phrase("%s_position", prefix).text, step->fused_inputs[0],
+                              width, step->rank - 1, false);
+    for (int i = 0; i < step->n_whole_arrays; i++)
+        body_write_value_function(source, phrase("%s_value%d", prefix, i).text,
+                                  step->fused_inputs[i + 1], width, step->rank - 1, false);
     source_include_sized(source, "aggregate/sweep.cl", width);
 }
 
@@ -113,14 +113,15 @@ static void write_program(struct source *source, const void *memory)
     source_define(source, "WIDE", method->width);
     source_define(source, "BATCH", method->batch);
     source_line(source, "#define POSITION %s", value_type(method->position_type, 1).text);
-    source_define(source, "CELL_BYTES", cell_bytes(step, step->n_dense));
+    source_define(source, "CELL_BYTES", cell_bytes(step, step->n_whole_arrays));
     atomics_write_peek(source);
-    for (int i = 0; i < step->n_dense; i++)
+    for (int i = 0; i < step->n_whole_arrays; i++)
         write_updates(source, i, method->folds[i]);
     source_line(source, "#define EACH_OUTPUT(DO) \\");
-    for (int i = 0; i < step->n_dense; i++)
+    for (int i = 0; i < step->n_whole_arrays; i++)
         source_line(source, "    DO(%d, %s, slot%d, %d) \\", i,
-                    value_type(output_type(step, i), 1).text, step->dense[i], cell_bytes(step, i));
+                    value_type(output_type(step, i), 1).text, step->whole_arrays[i],
+                    cell_bytes(step, i));
     source_include(source, "aggregate/table.cl");
     write_sweep(source, 1);
     if (method->width > 1)
@@ -145,7 +146,7 @@ static struct table_shape table_of(int64_t entries, int64_t copies_log2, int64_t
 static int64_t table_bytes(const struct step *step, struct table_shape table)
 {
     int64_t tags = table.windows ? 0 : table.entries;
-    return table.cells * cell_bytes(step, step->n_dense) + tags * (int64_t)sizeof(uint32_t);
+    return table.cells * cell_bytes(step, step->n_whole_arrays) + tags * (int64_t)sizeof(uint32_t);
 }
 
 /* As many entries as fit. */
@@ -164,8 +165,8 @@ static struct table_shape tagged_table(const struct tuning *tuning, const struct
 static struct table_shape choose_table(const struct opencl_facts *facts,
                                        const struct tuning *tuning, const struct step *step)
 {
-    assert(step->n_dense > 0);
-    int64_t room = tuning->aggregate_bytes / cell_bytes(step, step->n_dense) & ~1;
+    assert(step->n_whole_arrays > 0);
+    int64_t room = tuning->aggregate_bytes / cell_bytes(step, step->n_whole_arrays) & ~1;
     int64_t windows = divide_up(count_positions(step), room);
     int64_t entries = divide_up(count_positions(step), windows);
     int64_t points = step_rows(step) / count_parts(facts, tuning, step);

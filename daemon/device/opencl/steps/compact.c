@@ -17,8 +17,8 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
 {
     struct compact_method *method = memory;
     int widest = 1;
-    for (int i = 0; i < step->n_dense; i++)
-        widest = MAX(widest, (int)type_size(step->slots[step->dense[i]].type));
+    for (int i = 0; i < step->n_whole_arrays; i++)
+        widest = MAX(widest, (int)type_size(step->slots[step->whole_arrays[i]].type));
     method->width = vector_width(step, tuning, step->rank - 1);
     int unit_bytes = tuning->group_size * method->width * widest;
     method->batch = MAX(MIN(MIN(tuning->batch, MOST_BATCH), tuning->local_bytes / unit_bytes), 1);
@@ -37,11 +37,11 @@ static void write_span(struct source *source, const struct compact_method *metho
     const char *prefix = width_name(width);
     source_line(source, "typedef %s %s_mark;",
                 value_type(unsigned_type((size_t)mark_bytes(method, width)), 1).text, prefix);
-    body_write_value_function(source, phrase("%s_keeps", prefix).text, step->roots[0], width,
+    body_write_value_function(source, phrase("%s_keeps", prefix).text, step->fused_inputs[0], width,
                               step->rank - 1, false);
-    for (int i = 0; i < step->n_dense; i++)
-        body_write_value_function(source, phrase("%s_output%d", prefix, i).text, step->roots[i + 1],
-                                  width, step->rank - 1, true);
+    for (int i = 0; i < step->n_whole_arrays; i++)
+        body_write_value_function(source, phrase("%s_output%d", prefix, i).text,
+                                  step->fused_inputs[i + 1], width, step->rank - 1, true);
     source_include_sized(source, "compact/span.cl", width);
 }
 
@@ -54,10 +54,10 @@ static void write_program(struct source *source, const void *memory)
     source_define(source, "BATCH", method->batch);
     source_define(source, "BOARD_WORDS", method->board_bytes / (int)sizeof(uint64_t));
     source_line(source, "#define EACH_OUTPUT(DO) \\");
-    for (int i = 0; i < step->n_dense; i++)
+    for (int i = 0; i < step->n_whole_arrays; i++)
         source_line(source, "    DO(%s, output%d, slot%d) \\",
-                    value_type(memory_type(step->slots[step->dense[i]].type), 1).text, i,
-                    step->dense[i]);
+                    value_type(memory_type(step->slots[step->whole_arrays[i]].type), 1).text, i,
+                    step->whole_arrays[i]);
     source_include(source, "compact/counts.cl");
     source_include_typed(source, "common/lanes.cl", "ulong");
     source_include_typed(source, "common/group_scan.cl", "ulong");

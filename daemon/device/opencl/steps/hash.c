@@ -5,9 +5,9 @@
 #include "device/opencl/steps/launchers.h"
 
 enum {
-    DENSE_TABLE,
-    DENSE_SLOTS,
-    DENSE_IS_FULL
+    ARRAY_TABLE,
+    ARRAY_SLOTS,
+    ARRAY_IS_FULL
 };
 
 struct hash_method {
@@ -26,18 +26,18 @@ static void write_program(struct source *source, const void *method)
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "BATCH", ((const struct hash_method *)method)->batch);
     source_define(source, "INSERTS", step->kind == STEP_HASH_INSERT);
-    source_line(source, "#define TABLE slot%d", step->dense[DENSE_TABLE]);
-    source_line(source, "#define SLOTS slot%d", step->dense[DENSE_SLOTS]);
+    source_line(source, "#define TABLE slot%d", step->whole_arrays[ARRAY_TABLE]);
+    source_line(source, "#define SLOTS slot%d", step->whole_arrays[ARRAY_SLOTS]);
     if (step->kind == STEP_HASH_INSERT)
-        source_line(source, "#define IS_FULL slot%d", step->dense[DENSE_IS_FULL]);
+        source_line(source, "#define IS_FULL slot%d", step->whole_arrays[ARRAY_IS_FULL]);
     atomics_write_peek(source);
-    body_write_value_function(source, "key_at", step->roots[0], 1, step->rank - 1, false);
+    body_write_value_function(source, "key_at", step->fused_inputs[0], 1, step->rank - 1, false);
     source_include(source, "hash/hash.cl");
 }
 
-static enum status fill_dense(struct launch *launch, int dense, uint8_t byte)
+static enum status fill_dense(struct launch *launch, int whole_arrays, uint8_t byte)
 {
-    int number = launch->step->dense[dense];
+    int number = launch->step->whole_arrays[whole_arrays];
     const struct slot *slot = &launch->step->slots[number];
     uint64_t size_bytes = type_size(slot->type);
     return launch_fill(launch, launch->slots[number].memory,
@@ -55,8 +55,8 @@ static enum status find_slots(struct launch *launch, const struct prepared *prep
                               (int64_t)tuning->group_size * tuning->batch));
     struct call call = step_call(launch, prepared->program, "find_slots");
     call_bytes(&call, &span, sizeof(span));
-    call_long(&call, step->slots[step->dense[DENSE_TABLE]].count);
-    call_long(&call, step->params[0]);
+    call_long(&call, step->slots[step->whole_arrays[ARRAY_TABLE]].count);
+    call_long(&call, step->params.hash.max_probes);
     return call_enqueue(&call, (size_t)span.shares, (size_t)tuning->group_size);
 }
 
@@ -67,8 +67,8 @@ static enum status run(struct launch *launch)
     TRY(atomics_require_wide(launch));
     TRY(generator_prepare(launch, &generator, &prepared));
     if (launch->step->kind == STEP_HASH_INSERT) {
-        TRY(fill_dense(launch, DENSE_TABLE, UINT8_MAX));
-        TRY(fill_dense(launch, DENSE_IS_FULL, 0));
+        TRY(fill_dense(launch, ARRAY_TABLE, UINT8_MAX));
+        TRY(fill_dense(launch, ARRAY_IS_FULL, 0));
     }
     return find_slots(launch, prepared);
 }
@@ -77,7 +77,7 @@ static void describe(const struct opencl_facts *facts, const struct step *step, 
 {
     (void)facts;
     text_printf(out, "linear probing of %ld slots",
-                (long)step->slots[step->dense[DENSE_TABLE]].count);
+                (long)step->slots[step->whole_arrays[ARRAY_TABLE]].count);
 }
 
 const struct launcher hash_launcher = {run, describe};

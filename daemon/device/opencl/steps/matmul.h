@@ -75,7 +75,7 @@ static inline bool matmul_on_cores(const struct matmul_method *method)
 
 static inline enum type matmul_type(const struct step *step)
 {
-    return step->code[step->roots[0]].type;
+    return step->code[step->fused_inputs[0]].type;
 }
 
 /* The type in which products are summed. Integers are unsigned there, so that they wrap. */

@@ -65,7 +65,7 @@ static enum operands operands_of(const struct step *step)
     enum type type = matmul_type(step);
     if (type == TYPE_F16 || type == TYPE_BF16)
         return HALVES;
-    return type == TYPE_F32 && step->params[0] == PRECISION_TF32 ? TF32 : ANY_NUMBERS;
+    return type == TYPE_F32 && step->params.matmul.precision == PRECISION_TF32 ? TF32 : ANY_NUMBERS;
 }
 
 /* Whether a work-group's two buffers fit local memory, and a work-item's sums its registers. */

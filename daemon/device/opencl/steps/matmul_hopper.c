@@ -46,7 +46,7 @@ static struct matmul_feed feed_of(const struct step *step, int64_t lines, int64_
 static bool feed_in_place(const struct step *step, const struct matmul_method *method,
                           enum matmul_side side, int64_t slot_offset, struct matmul_feed *feed)
 {
-    const struct instr *root = &step->code[step->roots[side]];
+    const struct instr *root = &step->code[step->fused_inputs[side]];
     if (root->kind != INSTR_LOAD)
         return false;
     const struct access *access = &step->accesses[root->ref];
@@ -121,7 +121,7 @@ static enum status add_feed(struct call *call, struct program *program,
                             const struct matmul_method *method, enum matmul_side side)
 {
     struct launch *launch = call->launch;
-    const struct instr *root = &launch->step->code[launch->step->roots[side]];
+    const struct instr *root = &launch->step->code[launch->step->fused_inputs[side]];
     const struct bound_slot *slot = root->kind == INSTR_LOAD ? &launch->slots[root->slot] : NULL;
     struct matmul_feed feed;
     cl_mem array;

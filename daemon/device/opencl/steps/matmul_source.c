@@ -20,14 +20,15 @@ static void write_operand(struct source *source, const struct matmul_method *met
     struct phrase name = phrase("%s_%s", width_name(width), side == MATMUL_LEFT ? "left" : "right");
     int axis = matmul_run_axis(step, method, side);
     if (matmul_on_cores(method)) {
-        body_write_value_function(source, name.text, step->roots[side], width, axis, true);
+        body_write_value_function(source, name.text, step->fused_inputs[side], width, axis, true);
         return;
     }
     enum type sum_type = matmul_sum_type(step);
     struct body body = body_begin(source, width, axis);
     source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
                 value_type(sum_type, width).text, name.text);
-    struct value operand = write_cast(source, body_value(&body, step->roots[side]), sum_type);
+    struct value operand =
+        write_cast(source, body_value(&body, step->fused_inputs[side]), sum_type);
     source_line(source, "    return %s;", value_spread(operand, width).text);
     body_end(&body);
 }

@@ -8,7 +8,8 @@
 
 int order_root_bytes(const struct step *step, int root)
 {
-    return root < step->n_roots ? (int)type_size(step->code[step->roots[root]].type) : 0;
+    return root < step->n_fused_inputs ? (int)type_size(step->code[step->fused_inputs[root]].type)
+                                       : 0;
 }
 
 static bool entries_are_packed(const struct step *step, const struct tuning *tuning)
@@ -23,13 +24,13 @@ int order_entry_bytes(const struct step *step, const struct tuning *tuning)
 
 int64_t order_flip(const struct step *step)
 {
-    return step->params[ORDER_DESCENDING] ? -1 : 0;
+    return step->params.order.descending ? -1 : 0;
 }
 
 void order_write(struct source *source)
 {
     const struct step *step = source->step;
-    enum type type = step->code[step->roots[0]].type;
+    enum type type = step->code[step->fused_inputs[0]].type;
     crew_write(source, order_group_size(&source->tuning));
     source_define(source, "TEAM", order_team_size(&source->tuning));
     source_define(source, "PACKED_ENTRIES", entries_are_packed(step, &source->tuning));
@@ -39,13 +40,13 @@ void order_write(struct source *source)
     if (type_is_float(type))
         source_line(source, "#define INFINITY_BITS 0x%" PRIx64 "U",
                     scalar_to_bits(type, scalar_highest(type)));
-    body_write_value_function(source, "key", step->roots[0], 1, step->rank - 1, true);
+    body_write_value_function(source, "key", step->fused_inputs[0], 1, step->rank - 1, true);
     source_include(source, "order/keys.cl");
     source_include(source, "order/entries.cl");
 }
 
-void order_write_output(struct source *source, const char *name, const char *type, int dense)
+void order_write_output(struct source *source, const char *name, const char *type, int whole_arrays)
 {
     source_line(source, "#define %s ((global %s *)s->slot%d)", name, type,
-                source->step->dense[dense]);
+                source->step->whole_arrays[whole_arrays]);
 }

@@ -27,5 +27,6 @@ int64_t order_flip(const struct step *step);
 
 /* Writes everything up to and including kernels/order/entries.cl. */
 void order_write(struct source *source);
-/* Defines `name` as the array in a dense slot, seen as elements of `type`. */
-void order_write_output(struct source *source, const char *name, const char *type, int dense);
+/* Defines `name` as the array in the slot of a whole array, seen as elements of `type`. */
+void order_write_output(struct source *source, const char *name, const char *type,
+                        int whole_arrays);

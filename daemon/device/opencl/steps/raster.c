@@ -48,9 +48,10 @@ static void write_defines(struct source *source, const struct raster *raster)
 static void generate(const void *context, struct text *out)
 {
     static const char *const common[] = {
-        "common/basics.cl", "render/layout.h",  "render/workspace.h", "render/vector.h",
-        "render/scene.h",   "render/clip.h",    "render/coverage.h",  "render/texture.h",
-        "render/surface.h", "render/shading.h", "render/bind.cl",     "render/draw.cl",
+        "common/basics.cl", "render/settings.h", "render/layout.h",  "render/workspace.h",
+        "render/vector.h",  "render/scene.h",    "render/clip.h",    "render/coverage.h",
+        "render/texture.h", "render/surface.h",  "render/shading.h", "render/bind.cl",
+        "render/draw.cl",
     };
     const struct raster *raster = context;
     struct source source = {.tuning = raster->tuning, .text = *out};
@@ -115,7 +116,7 @@ static enum status raster_init(struct raster *raster, struct launch *launch)
     if (!launch->facts->has_int64_atomics)
         return FAIL(launch->err, E_UNSUPPORTED,
                     "this device lacks the 64-bit atomics that drawing triangles needs");
-    struct scene_settings settings = step_scene_settings(launch->step);
+    struct scene_settings settings = launch->step->params.scene;
     *raster = (struct raster){
         launch,
         settings,
@@ -227,7 +228,7 @@ static enum status run(struct launch *launch)
 
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
-    struct scene_settings settings = step_scene_settings(step);
+    struct scene_settings settings = step->params.scene;
     text_printf(out, "%d triangles on %d x %d samples, in strips of %d rows%s",
                 settings.n_triangles, settings.width, settings.height, tuning_of(facts).strip_rows,
                 settings.may_blend ? ", blended by bands" : "");

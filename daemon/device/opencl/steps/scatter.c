@@ -10,41 +10,41 @@ enum {
 };
 
 struct scatter_method {
-    enum fold fold;
+    enum reduce_op op;
 };
 
 static enum type target_type(const struct step *step)
 {
-    return memory_type(step->slots[step->dense[0]].type);
+    return memory_type(step->slots[step->whole_arrays[0]].type);
 }
 
 static void choose(const struct step *step, const struct tuning *tuning, void *method)
 {
     (void)tuning;
-    *(struct scatter_method *)method = (struct scatter_method){(enum fold)step->params[0]};
+    *(struct scatter_method *)method = (struct scatter_method){step->params.scatter.op};
 }
 
-static void write_join(struct source *source, enum fold fold, enum type type)
+static void write_join(struct source *source, enum reduce_op op, enum type type)
 {
     const struct value pair[] = {value_named(type, 1, "a"), value_named(type, 1, "b")};
     source_line(source, "\nINLINE VALUE join(VALUE a, VALUE b)\n{");
-    if (fold != FOLD_SET)
-        operation_write(source, value_named(type, 1, "joined"), fold_operation(fold), pair);
-    source_line(source, "    return %s;\n}", fold == FOLD_SET ? "b" : "joined");
+    if (op != REDUCE_SET)
+        operation_write(source, value_named(type, 1, "joined"), fold_operation(op), pair);
+    source_line(source, "    return %s;\n}", op == REDUCE_SET ? "b" : "joined");
 }
 
-static void write_updates(struct source *source, enum fold fold, enum type type)
+static void write_updates(struct source *source, enum reduce_op op, enum type type)
 {
     const char *family = type_size(type) == 8 ? "atom" : "atomic";
-    if (type_is_float(type) && fold == FOLD_SUM) {
+    if (type_is_float(type) && op == REDUCE_SUM) {
         source_line(source, "#define BITS %s", value_type(unsigned_type(type_size(type)), 1).text);
         source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
-    } else if (fold != FOLD_SET) {
-        source_line(source, "#define ATOMIC %s_%s", family, fold == FOLD_SUM ? "add" : "max");
+    } else if (op != REDUCE_SET) {
+        source_line(source, "#define ATOMIC %s_%s", family, op == REDUCE_SUM ? "add" : "max");
     }
     source_include_typed(source, "scatter/update.cl", "global");
     source_include_typed(source, "scatter/update.cl", "local");
-    bool native = type_is_float(type) && fold == FOLD_SUM && source_has_ptx(source, 60);
+    bool native = type_is_float(type) && op == REDUCE_SUM && source_has_ptx(source, 60);
     if (native)
         source_include(source, "nvidia/float_update.cl");
     source_line(source, "#define UPDATE %s_update", native ? "native" : "global");
@@ -53,18 +53,19 @@ static void write_updates(struct source *source, enum fold fold, enum type type)
 static void write_program(struct source *source, const void *method)
 {
     const struct step *step = source->step;
-    enum fold fold = ((const struct scatter_method *)method)->fold;
+    enum reduce_op op = ((const struct scatter_method *)method)->op;
     enum type type = target_type(step);
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "BATCH", source->tuning.batch);
     source_line(source, "#define VALUE %s", value_type(type, 1).text);
-    source_line(source, "#define TARGET slot%d", step->dense[0]);
-    if (fold != FOLD_SET)
-        source_line(source, "#define NOTHING %s", fold_identity(fold, type, 1).text);
-    body_write_value_function(source, "position_at", step->roots[0], 1, step->rank - 1, false);
-    body_write_value_function(source, "value_at", step->roots[1], 1, step->rank - 1, true);
-    write_join(source, fold, type);
-    write_updates(source, fold, type);
+    source_line(source, "#define TARGET slot%d", step->whole_arrays[0]);
+    if (op != REDUCE_SET)
+        source_line(source, "#define NOTHING %s", fold_identity(op, type, 1).text);
+    body_write_value_function(source, "position_at", step->fused_inputs[0], 1, step->rank - 1,
+                              false);
+    body_write_value_function(source, "value_at", step->fused_inputs[1], 1, step->rank - 1, true);
+    write_join(source, op, type);
+    write_updates(source, op, type);
     source_include(source, "scatter/scatter.cl");
 }
 
@@ -82,10 +83,10 @@ static int64_t group_share(const struct opencl_facts *facts, const struct tuning
 static size_t table_bytes(const struct opencl_facts *facts, const struct tuning *tuning,
                           const struct step *step)
 {
-    int64_t count = step->slots[step->dense[0]].count;
+    int64_t count = step->slots[step->whole_arrays[0]].count;
     int64_t size_bytes = count * (int64_t)type_size(target_type(step));
     int64_t points = MIN(group_share(facts, tuning, step), step_rows(step) * step_row_length(step));
-    bool pays = step->params[0] != FOLD_SET && size_bytes <= tuning->local_bytes &&
+    bool pays = step->params.scatter.op != REDUCE_SET && size_bytes <= tuning->local_bytes &&
                 count * LEAST_POINTS_PER_ENTRY <= points;
     return pays ? (size_t)size_bytes : 0;
 }
@@ -99,7 +100,8 @@ static enum status run(struct launch *launch)
     TRY(generator_prepare(launch, &generator, &prepared));
     struct span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).narrow;
     size_t local_bytes = table_bytes(launch->facts, &prepared->tuning, step);
-    bool alone = prepared->tuning.group_size == 1 && !local_bytes && step->params[0] != FOLD_SET;
+    bool alone =
+        prepared->tuning.group_size == 1 && !local_bytes && step->params.scatter.op != REDUCE_SET;
     span_deal(&span,
               alone ? MAX(span.count, 1) : group_share(launch->facts, &prepared->tuning, step));
 
@@ -107,7 +109,7 @@ static enum status run(struct launch *launch)
         step_call(launch, prepared->program, local_bytes ? "scatter_by_table" : "scatter");
     call_bytes(&call, &span, sizeof(span));
     if (local_bytes) {
-        call_int(&call, (int32_t)step->slots[step->dense[0]].count);
+        call_int(&call, (int32_t)step->slots[step->whole_arrays[0]].count);
         call_local(&call, local_bytes);
     }
     return call_enqueue(&call, (size_t)span.shares, (size_t)prepared->tuning.group_size);

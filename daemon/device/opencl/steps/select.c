@@ -18,9 +18,11 @@ static void write_program(struct source *source, const void *memory)
     order_write_output(source, "FOUND_KEYS", "raw_t", 0);
     order_write_output(source, "FOUND_POSITIONS", "long", 1);
     order_write_output(source, "FOUND_COUNTS", "long", 2);
-    if (step->n_roots > 1)
-        body_write_value_function(source, "is_wanted", step->roots[1], 1, step->rank - 1, false);
-    source_line(source, "#define IS_WANTED(s, p) %s", step->n_roots > 1 ? "is_wanted(s, p)" : "1");
+    if (step->n_fused_inputs > 1)
+        body_write_value_function(source, "is_wanted", step->fused_inputs[1], 1, step->rank - 1,
+                                  false);
+    source_line(source, "#define IS_WANTED(s, p) %s",
+                step->n_fused_inputs > 1 ? "is_wanted(s, p)" : "1");
     source_define(source, "ITEMS", LOADS);
     source_define(source, "OFFERS", MIN(round / order_group_size(&source->tuning), MOST_OFFERS));
     source_define(source, "MOST_ENTRIES", SELECT_MAX_COUNT + round);
@@ -37,7 +39,8 @@ static int64_t count_chunks(int64_t count, const struct tuning *tuning)
 static struct select_shape shape_of(const struct step *step, const struct tuning *tuning)
 {
     struct select_shape shape = {.length = step_row_length(step),
-                                 .wanted = step->slots[step->dense[0]].count / step_rows(step),
+                                 .wanted =
+                                     step->slots[step->whole_arrays[0]].count / step_rows(step),
                                  .flip = order_flip(step)};
     int64_t most =
         MAX(2 * shape.wanted * SELECT_FAN, (int64_t)MOST_OFFERS * order_group_size(tuning));

@@ -79,7 +79,7 @@ static struct sort_sizes sizes_of(const struct step *step, const struct opencl_f
 
 static bool gives_keys(const struct step *step)
 {
-    return step->n_dense == step->n_roots;
+    return step->n_whole_arrays == step->n_fused_inputs;
 }
 
 static void write_outputs(struct source *source)
@@ -87,11 +87,12 @@ static void write_outputs(struct source *source)
     const struct step *step = source->step;
     if (gives_keys(step))
         order_write_output(source, "SORTED_KEYS", "raw_t", 0);
-    if (step->n_roots == 1)
+    if (step->n_fused_inputs == 1)
         return;
-    order_write_output(source, "SORTED_TAGS", "long", step->n_dense - 1);
-    source_line(source, "#define TAG %s", value_type(step->code[step->roots[1]].type, 1).text);
-    body_write_value_function(source, "tag", step->roots[1], 1, step->rank - 1, true);
+    order_write_output(source, "SORTED_TAGS", "long", step->n_whole_arrays - 1);
+    source_line(source, "#define TAG %s",
+                value_type(step->code[step->fused_inputs[1]].type, 1).text);
+    body_write_value_function(source, "tag", step->fused_inputs[1], 1, step->rank - 1, true);
 }
 
 static bool has_warps(const struct source *source)
@@ -215,7 +216,7 @@ struct radix {
 
 static int count_passes(const struct step *step)
 {
-    return (int)divide_up(step->params[ORDER_BITS], 8);
+    return (int)divide_up(step->params.order.key_bits, 8);
 }
 
 static struct radix_shape radix_shape(const struct launch *launch, const struct prepared *prepared)
