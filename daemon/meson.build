@@ -4,7 +4,8 @@ daemon_deps = [proto_dep, kernels_dep, m_dep, threads_dep, dependency('libxxhash
 cc.has_header('uthash.h', required: true)
 
 # Lowest layer first: a folder includes only those before it.
-foreach layer : ['base', 'ops', 'device', 'lang', 'store', 'graph', 'plan']
+foreach layer : ['base', 'ops', 'device', 'lang', 'store', 'ir', 'planner', 'tensor', 'relational',
+                 'interp', 'builtins', 'request']
   subdir(layer)
 endforeach
 

@@ -1,7 +1,7 @@
 daemon_sources += files(
   'arena.c',
+  'directory.c',
   'error.c',
-  'folder.c',
   'log.c',
   'task.c',
   'text.c',

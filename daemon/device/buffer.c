@@ -2,7 +2,7 @@
  * statistics never lag a release; the memory itself always goes back on the device's thread. */
 #include <stdlib.h>
 
-#include "base/quick.h"
+#include "base/alloc.h"
 #include "device/spill.h"
 
 static struct device_buffer *device_buffer_of(struct buffer *buffer)

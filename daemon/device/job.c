@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/hash.h"
-#include "base/quick.h"
 #include "device/runtime.h"
 
 struct lane *lane_new(struct device_set *set)

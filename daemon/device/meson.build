@@ -3,7 +3,7 @@ daemon_sources += files(
   'command.c',
   'device.c',
   'doorbell.c',
-  'flight.c',
+  'inflight.c',
   'host_region.c',
   'job.c',
   'pool.c',

@@ -8,7 +8,7 @@
  * to keep what is held within the limit too, which only the rounding of live blocks can pass. */
 #pragma once
 
-#include "device/flight.h"
+#include "device/inflight.h"
 
 enum {
     POOL_CLASSES = 64 * 32

@@ -2,5 +2,6 @@ daemon_sources += files(
   'op.c',
   'philox.c',
   'scalar.c',
+  'shape.c',
   'step.c',
 )

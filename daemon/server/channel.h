@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "store/ledger.h"
+#include "store/lost_names.h"
 
 enum {
     CHANNEL_FD = 3, /* in an engine */

@@ -7,10 +7,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "server/call.h"
 #include "server/greeting.h"
 #include "server/loop.h"
 #include "server/region.h"
+#include "server/rpc.h"
 #include "server/transfer.h"
 
 enum {

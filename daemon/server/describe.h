@@ -2,8 +2,8 @@
  * the value may change or go before the reply is sent. */
 #pragma once
 
-#include "plan/pipeline.h"
-#include "server/call.h"
+#include "request/pipeline.h"
+#include "server/rpc.h"
 
 /* Gives the reply `count` blank values. */
 enum status describe_begin(struct call *call, size_t count);

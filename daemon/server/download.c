@@ -1,6 +1,6 @@
 /* Gives a client the contents of a value, or of some of its rows. */
-#include "plan/pipeline.h"
-#include "plan/saving.h"
+#include "request/pipeline.h"
+#include "request/saving.h"
 #include "server/describe.h"
 #include "server/handlers.h"
 #include "server/transfer.h"

@@ -2,7 +2,7 @@
  * all that it is given, queues the work in the call's request and prepares the reply. */
 #pragma once
 
-#include "server/call.h"
+#include "server/rpc.h"
 
 /* Passes the call to its handler. */
 enum status handle_message(struct call *call);

@@ -1,8 +1,8 @@
 /* Requests about names and handles. */
 #include <stdlib.h>
 
-#include "plan/pipeline.h"
-#include "plan/saving.h"
+#include "request/pipeline.h"
+#include "request/saving.h"
 #include "server/describe.h"
 #include "server/handlers.h"
 

@@ -1,7 +1,7 @@
 /* Kernel and pipeline requests, and users' kernels. */
 #include <inttypes.h>
 
-#include "plan/pipeline.h"
+#include "request/pipeline.h"
 #include "server/describe.h"
 #include "server/handlers.h"
 #include "server/transfer.h"

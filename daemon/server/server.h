@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <uv.h>
 
-#include "plan/request.h"
+#include "request/request.h"
 #include "server/channel.h"
 #include "server/options.h"
 #include "server/tuning.h"

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "proto/contents.h"
-#include "server/call.h"
+#include "server/rpc.h"
 
 struct transfer {
     struct value *value; /* contiguous; a reference */

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "server/handlers.h"
-#include "store/tuned_file.h"
+#include "store/disk/tuned_file.h"
 
 static struct space_tuning *tuning_for(struct server *server, const struct device *device)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lang/utf8.h"
-#include "plan/pipeline.h"
+#include "request/pipeline.h"
 #include "server/handlers.h"
 #include "server/transfer.h"
 #include "store/host_account.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/quick.h"
+#include "base/alloc.h"
 
 struct outcome *outcome_new(void)
 {

@@ -1,10 +1,10 @@
 /* The namespace that all connections share. A request claims the names that it will write, and
- * others wait until it has committed or given them up (plan/request.h). */
+ * others wait until it has committed or given them up (request/request.h). */
 #pragma once
 
 #include "base/hash.h"
 #include "base/task.h"
-#include "store/ledger.h"
+#include "store/lost_names.h"
 #include "store/value.h"
 
 enum {

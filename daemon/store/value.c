@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/quick.h"
+#include "base/alloc.h"
 #include "store/host_account.h"
 
 enum {

@@ -5,9 +5,9 @@
 #include "device/buffer.h"
 #include "device/user_kernel.h"
 #include "lang/ast.h"
+#include "ops/shape.h"
 #include "store/dictionary.h"
-#include "store/saved_copy.h"
-#include "store/shape.h"
+#include "store/disk/saved_copy.h"
 
 enum {
     MAX_COLUMNS = 1 << 16

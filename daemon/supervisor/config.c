@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/folder.h"
+#include "base/directory.h"
 #include "base/hash.h"
 #include "proto/frame.h"
 #include "proto/host.h"

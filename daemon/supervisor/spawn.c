@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/quick.h"
+#include "base/alloc.h"
 
 struct command_line {
     struct arena arena;

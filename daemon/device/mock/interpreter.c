@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "device/mock/fold.h"
+#include "device/mock/reducer.h"
 
 void *interpreter_alloc(struct interpreter *in, int64_t count, size_t size_bytes)
 {

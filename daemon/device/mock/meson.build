@@ -1,10 +1,10 @@
 daemon_sources += files(
   'fault.c',
-  'fold.c',
   'interpreter.c',
   'mock.c',
   'order.c',
   'raster.c',
+  'reducer.c',
   'relational.c',
   'steps.c',
 )

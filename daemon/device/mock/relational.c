@@ -1,7 +1,7 @@
 /* Aggregation by position, and a hash table with linear probing. Runs on the mock's thread. */
 #include "device/mock/relational.h"
 
-#include "device/mock/fold.h"
+#include "device/mock/reducer.h"
 
 static void fill(struct interpreter *in, int slot, union scalar value)
 {

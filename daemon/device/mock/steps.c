@@ -4,9 +4,9 @@
 
 #include <inttypes.h>
 
-#include "device/mock/fold.h"
 #include "device/mock/order.h"
 #include "device/mock/raster.h"
+#include "device/mock/reducer.h"
 #include "device/mock/relational.h"
 #include "ops/scalar.h"
 

@@ -1,0 +1,173 @@
+/* Joining arrays or tables along an axis, and splitting them again. */
+#include <inttypes.h>
+
+#include "builtins/families.h"
+#include "tensor/columns.h"
+#include "tensor/move.h"
+
+enum {
+    MAX_CHUNKS = 65536
+};
+
+static struct list require_parts(struct graph *g, const struct call *call)
+{
+    struct object parts = call->args[0];
+    if (!object_is_sequence(parts))
+        graph_fail(g, E_TYPE, "%s takes a list, as in %s([a, b]), not %s", call->builtin->name,
+                   call->builtin->name, object_describe(g, parts));
+    if (parts.list.count == 0)
+        graph_fail(g, E_INVALID, "%s needs at least one array", call->builtin->name);
+    return parts.list;
+}
+
+/* Settled, and of one type. */
+static struct tensor *unify_parts(struct graph *g, struct list list, const char *what)
+{
+    struct tensor *parts = GRAPH_NEW(g, struct tensor, list.count);
+    tensors_unify(g, list.items, list.count, parts, what);
+    for (int i = 0; i < list.count; i++)
+        parts[i] = tensor_settle(g, parts[i]);
+    return parts;
+}
+
+static void check_joinable(struct graph *g, const struct tensor *parts, int count, int axis)
+{
+    const struct shape *first = &parts[0].data->shape;
+    int64_t total = 0;
+    for (int i = 0; i < count; i++) {
+        struct shape shape = parts[i].data->shape;
+        total += shape.dims[axis];
+        shape.dims[axis] = first->dims[axis];
+        if (!shape_equal(&shape, first))
+            graph_fail(g, E_SHAPE, "cannot concatenate %s and %s along axis %d",
+                       shape_text(first).text, shape_text(&parts[i].data->shape).text, axis);
+        if (total > MAX_ELEMENTS)
+            graph_fail(g, E_SHAPE, "the concatenated array is too large");
+    }
+}
+
+static struct tensor join(struct graph *g, const struct tensor *parts, int count, int axis)
+{
+    check_joinable(g, parts, count, axis);
+    struct node **nodes = GRAPH_NEW(g, struct node *, count);
+    bool nullable = false;
+    for (int i = 0; i < count; i++) {
+        nodes[i] = parts[i].data;
+        nullable |= parts[i].valid != NULL;
+    }
+    struct node *data = node_concatenate(g, nodes, count, axis);
+    if (!nullable)
+        return tensor_moved(parts[0], data, NULL);
+    struct node **masks = GRAPH_NEW(g, struct node *, count);
+    for (int i = 0; i < count; i++)
+        masks[i] = tensor_mask(g, parts[i]);
+    return tensor_moved(parts[0], data, node_concatenate(g, masks, count, axis));
+}
+
+/* Columns are matched by name, and come in the first table's order. */
+static struct object join_tables(struct graph *g, struct list tables)
+{
+    struct table joined = tables.items[0].table;
+    for (int i = 1; i < tables.count; i++) {
+        struct object other = tables.items[i];
+        if (other.kind != OBJECT_TABLE)
+            graph_fail(g, E_TYPE, "cannot concatenate a table and %s", object_describe(g, other));
+        if (other.table.n_columns != joined.n_columns)
+            graph_fail(g, E_SHAPE, "cannot concatenate tables of %d and %d columns",
+                       joined.n_columns, other.table.n_columns);
+    }
+    struct tensor *columns = table_edit(g, &joined);
+    struct object *pieces = GRAPH_NEW(g, struct object, tables.count);
+    for (int column = 0; column < joined.n_columns; column++) {
+        for (int i = 0; i < tables.count; i++)
+            pieces[i] = object_field(g, tables.items[i], joined.names[column]);
+        struct tensor *parts = unify_parts(g, (struct list){tables.count, pieces}, "concatenate");
+        columns[column] = join(g, parts, tables.count, 0);
+    }
+    return object_table(joined);
+}
+
+static int axis_or_first(struct graph *g, struct object axis, int rank, const char *what)
+{
+    return object_to_axis(g, object_is_given(axis) ? axis : object_integer(0), rank, what);
+}
+
+static struct object trace_concatenate(struct graph *g, const struct call *call)
+{
+    struct list list = require_parts(g, call);
+    if (list.items[0].kind == OBJECT_TABLE) {
+        axis_or_first(g, call->args[1], 1, "the axis of a table");
+        return join_tables(g, list);
+    }
+    struct tensor *parts = unify_parts(g, list, "concatenate");
+    if (call->args[1].kind == OBJECT_NULL)
+        for (int i = 0; i < list.count; i++)
+            parts[i] = tensor_flatten(g, parts[i]);
+    int rank = parts[0].data->shape.rank;
+    if (rank == 0)
+        graph_fail(g, E_SHAPE, "cannot concatenate scalars, which have no axis; use stack");
+    int axis = axis_or_first(g, call->args[1], rank, "concatenate's axis");
+    return object_tensor(join(g, parts, list.count, axis));
+}
+
+static struct object trace_stack(struct graph *g, const struct call *call)
+{
+    struct list list = require_parts(g, call);
+    struct tensor *parts = unify_parts(g, list, "stack");
+    struct shape each = parts[0].data->shape, layer = each;
+    int axis = axis_or_first(g, call->args[1], each.rank + 1, "stack's axis");
+    shape_insert_axis(g, &layer, axis, 1);
+    for (int i = 0; i < list.count; i++) {
+        if (!shape_equal(&parts[i].data->shape, &each))
+            graph_fail(g, E_SHAPE, "cannot stack %s and %s, whose shapes differ",
+                       shape_text(&each).text, shape_text(&parts[i].data->shape).text);
+        parts[i] = TENSOR_MOVE(g, parts[i], node_reshape, &layer);
+    }
+    return object_tensor(join(g, parts, list.count, axis));
+}
+
+/* Where each chunk starts, and where the last ends. `how` is their number or the places to cut. */
+static struct list chunk_bounds(struct graph *g, struct object how, int64_t size)
+{
+    bool listed = object_is_sequence(how);
+    int64_t n = listed ? how.list.count + 1 : object_to_integer(g, how, "chunk's n");
+    if (n < 1 || n > MAX_CHUNKS)
+        graph_fail(g, n < 1 ? E_INVALID : E_LIMIT, "chunk makes from 1 to %d parts, not %" PRId64,
+                   MAX_CHUNKS, n);
+    struct object *bounds = GRAPH_NEW(g, struct object, n + 1);
+    for (int64_t i = 1; i < n; i++)
+        bounds[i] =
+            listed ? how.list.items[i - 1] : object_integer(i * (size / n) + MIN(i, size % n));
+    return (struct list){(int)n + 1, bounds};
+}
+
+static struct object trace_chunk(struct graph *g, const struct call *call)
+{
+    struct object x = call->args[0];
+    if (x.kind != OBJECT_TABLE)
+        x = object_tensor(object_to_array(g, x, "chunk's argument"));
+    struct shape shape = x.kind == OBJECT_TABLE ? (struct shape){1, {table_row_count(g, x.table)}}
+                                                : x.tensor.data->shape;
+    int axis = axis_or_first(g, call->args[2], shape.rank, "chunk's axis");
+    struct list bounds = chunk_bounds(g, call->args[1], shape.dims[axis]);
+
+    struct object whole[3] = {0}, part[3] = {0}, indices[MAX_RANK];
+    for (int before = 0; before < axis; before++)
+        indices[before] = object_list(OBJECT_SLICE, whole, 3);
+    indices[axis] = object_list(OBJECT_SLICE, part, 3);
+    int count = bounds.count - 1;
+    struct object *chunks = GRAPH_NEW(g, struct object, count);
+    for (int i = 0; i < count; i++) {
+        part[0] = bounds.items[i];
+        part[1] = bounds.items[i + 1];
+        chunks[i] = object_index(g, x, (struct list){axis + 1, indices});
+    }
+    return object_list(OBJECT_RESULTS, chunks, count);
+}
+
+const struct builtin concatenate_builtins[] = {
+    {"concatenate", "arrays, axis=", trace_concatenate},
+    {"stack", "arrays, axis=", trace_stack},
+    {"chunk", "x, n, axis=", trace_chunk},
+    {0},
+};

@@ -1,0 +1,151 @@
+/* The Reduce and scan family: aggregates along axes, cumsum and scatter_add. A pending filter is
+ * applied first only where positions depend on it. */
+#include "builtins/families.h"
+#include "tensor/aggregate.h"
+#include "tensor/index/selection.h"
+#include "tensor/move.h"
+
+struct axis_folder {
+    struct folder folder;
+    unsigned axes;
+};
+
+static struct node *fold_axes(struct graph *g, const struct folder *folder, enum reduce_op op,
+                              struct node *values, struct node *predicate)
+{
+    return node_reduce(g, op, values, predicate,
+                       CONTAINER_OF(folder, const struct axis_folder, folder)->axes);
+}
+
+/* Folded axes keep a size of 1, so results broadcast as they are. */
+static struct node *spread_axes(struct graph *g, const struct folder *folder, struct node *results)
+{
+    (void)g;
+    (void)folder;
+    return results;
+}
+
+static struct axis_folder axis_folder(const struct shape *shape, unsigned axes)
+{
+    struct folder folder = {fold_axes, spread_axes, .shape = *shape, .group_size = 1};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (axes >> axis & 1) {
+            folder.group_size *= shape->dims[axis];
+            folder.shape.dims[axis] = 1;
+        }
+    }
+    return (struct axis_folder){folder, axes};
+}
+
+static const char *argument_name(struct graph *g, const struct call *call, const char *param)
+{
+    return graph_printf(g, "%s's %s", call->builtin->name, param);
+}
+
+static struct object trace_aggregate(struct graph *g, const struct call *call)
+{
+    enum aggregate kind = (enum aggregate)call->builtin->variant;
+    const char *what = argument_name(g, call, "argument");
+    struct tensor x = aggregate_input(g, call, what);
+    int rank = x.data->shape.rank;
+    struct object axis = call_argument(call, "axis");
+    unsigned axes = object_is_given(axis)
+                        ? object_to_axes(g, axis, rank, argument_name(g, call, "axis"))
+                        : all_axes(rank);
+
+    /* If each row has results of its own, the filter passes on to those. */
+    struct node *keep = axes & 1 ? NULL : x.keep;
+    if (keep)
+        x.keep = NULL;
+    if (kind == AGGREGATE_ARGMIN || kind == AGGREGATE_ARGMAX)
+        x = tensor_settle(g, x);
+    struct axis_folder folder = axis_folder(&x.data->shape, axes);
+    struct tensor result =
+        aggregate_apply(g, &folder.folder, kind, x, aggregate_ddof(g, call), what);
+    if (!object_to_bool(g, call_argument(call, "keepdims"), false, "keepdims")) {
+        struct shape shape = shape_without_axes(&x.data->shape, axes);
+        result = TENSOR_MOVE(g, result, node_reshape, &shape);
+    }
+    result.keep = keep;
+    return object_tensor(aggregate_output(g, call, kind, result));
+}
+
+static struct object trace_cumsum(struct graph *g, const struct call *call)
+{
+    static const char what[] = "cumsum's argument";
+    struct tensor x =
+        aggregate_dtype(g, object_to_tensor(g, call->args[0], what), call->args[2], true);
+    tensor_require_plain(g, x, what);
+    int axis = 0;
+    if (object_is_given(call->args[1]))
+        axis = object_to_axis(g, call->args[1], x.data->shape.rank, "cumsum's axis");
+    else
+        x = tensor_flatten(g, x);
+
+    struct node *terms = node_cast(g, x.data, sum_working_type(x.type));
+    struct node *live = tensor_live(g, x);
+    if (live)
+        terms = node_select(g, live, terms, node_integer(g, terms->type, 0));
+    x.type = sum_result_type(x.type);
+    x.data = node_cast(g, node_scan(g, terms, axis), x.type);
+    return object_tensor(aggregate_dtype(g, x, call->args[2], false));
+}
+
+/* Additions land in no fixed order, so floats are added in f64. The exception is a few values
+ * going into a large f32 array, where widening it would be nearly all of the work. */
+static enum type scatter_working_type(const struct node *x, int64_t n_values)
+{
+    enum {
+        LARGE_ARRAY = 1 << 22,
+        SPARSE_RATIO = 64
+    };
+    if (!type_is_float(x->type))
+        return type_size(x->type) < 4 ? TYPE_I32 : x->type;
+    bool sparse = x->count >= LARGE_ARRAY && x->count / SPARSE_RATIO > n_values;
+    return sparse && x->type == TYPE_F32 ? TYPE_F32 : TYPE_F64;
+}
+
+static struct object trace_scatter_add(struct graph *g, const struct call *call)
+{
+    struct tensor x = object_to_array(g, call->args[0], "scatter_add's x");
+    tensor_require_plain(g, x, "scatter_add's x");
+    struct object indices = index_prepare(g, call->args[1]);
+    if (indices.kind == OBJECT_INTEGER)
+        indices = object_tensor(object_to_tensor(g, indices, "scatter_add's indices"));
+    if (indices.kind != OBJECT_TENSOR)
+        graph_fail(g, E_TYPE, "scatter_add's indices must be integers, not %s",
+                   object_describe(g, indices));
+    struct selection selection = selection_resolve(g, &x.data->shape, (struct list){1, &indices});
+
+    enum type working = scatter_working_type(x.data, shape_count(&selection.shape));
+    struct tensor values = object_to_tensor_as(
+        g, call->args[2], type_is_float(x.type) ? working : x.type, "scatter_add's values");
+    values = selection_fit(g, &selection.shape, values);
+    struct node *sums = node_scatter(g, REDUCE_SUM, node_cast(g, x.data, working),
+                                     selection_targets(g, &selection, values.valid),
+                                     node_cast(g, values.data, working));
+    x.data = node_cast(g, sums, x.type);
+    return object_tensor(x);
+}
+
+#define POSITION_PARAMS "x, axis=, keepdims="
+#define AGGREGATE_PARAMS POSITION_PARAMS ", where="
+#define TOTAL_PARAMS "x, axis=, dtype=, keepdims=, where="
+
+const struct builtin reduce_builtins[] = {
+    {"sum", TOTAL_PARAMS ", initial=", trace_aggregate, AGGREGATE_SUM},
+    {"prod", TOTAL_PARAMS ", initial=", trace_aggregate, AGGREGATE_PROD},
+    {"mean", TOTAL_PARAMS, trace_aggregate, AGGREGATE_MEAN},
+    {"var", TOTAL_PARAMS ", ddof=", trace_aggregate, AGGREGATE_VAR},
+    {"std", TOTAL_PARAMS ", ddof=", trace_aggregate, AGGREGATE_STD},
+    {"min", AGGREGATE_PARAMS ", initial=", trace_aggregate, AGGREGATE_MIN},
+    {"max", AGGREGATE_PARAMS ", initial=", trace_aggregate, AGGREGATE_MAX},
+    {"argmin", POSITION_PARAMS, trace_aggregate, AGGREGATE_ARGMIN},
+    {"argmax", POSITION_PARAMS, trace_aggregate, AGGREGATE_ARGMAX},
+    {"any", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_ANY},
+    {"all", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_ALL},
+    {"count", AGGREGATE_PARAMS, trace_aggregate, AGGREGATE_COUNT},
+    {"cumsum", "x, axis=, dtype=", trace_cumsum},
+    {"scatter_add", "x, indices, values", trace_scatter_add},
+    {0},
+};

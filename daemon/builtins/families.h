@@ -1,0 +1,33 @@
+/* The tables of built-in functions, one for each family's file. */
+#pragma once
+
+#include "interp/builtin.h"
+
+extern const struct builtin create_builtins[];
+extern const struct builtin random_builtins[];
+extern const struct builtin arithmetic_builtins[];
+extern const struct builtin compare_builtins[];
+extern const struct builtin logic_builtins[];
+extern const struct builtin math_builtins[];
+extern const struct builtin choose_builtins[];
+extern const struct builtin encode_builtins[];
+extern const struct builtin membership_builtins[];
+extern const struct builtin text_builtins[];
+extern const struct builtin time_builtins[];
+extern const struct builtin shape_builtins[];
+extern const struct builtin concatenate_builtins[];
+extern const struct builtin reduce_builtins[];
+extern const struct builtin quantile_builtins[];
+extern const struct builtin table_builtins[];
+extern const struct builtin sort_builtins[];
+extern const struct builtin topk_builtins[];
+extern const struct builtin count_builtins[];
+extern const struct builtin group_by_builtins[];
+extern const struct builtin join_builtins[];
+extern const struct builtin matmul_builtins[];
+extern const struct builtin rowwise_builtins[];
+extern const struct builtin distance_builtins[];
+extern const struct builtin gradient_builtins[];
+extern const struct builtin image_builtins[];
+extern const struct builtin render_builtins[];
+extern const struct builtin user_call_builtins[];

@@ -1,0 +1,174 @@
+/* convolve2d, as scipy.signal's, on each channel: the image is extended past its edges, viewed as
+ * overlapping windows, and each window is multiplied by the mirrored kernel and summed. */
+#include "builtins/image/image.h"
+#include "builtins/math/matmul.h"
+#include "tensor/move.h"
+
+enum mode {
+    MODE_FULL,
+    MODE_SAME,
+    MODE_VALID
+};
+
+enum boundary {
+    BOUNDARY_FILL,
+    BOUNDARY_WRAP,
+    BOUNDARY_SYMM
+};
+
+enum {
+    MAX_UNROLLED_TAPS = 25
+};
+
+static const char *const mode_names[] = {"full", "same", "valid", NULL};
+static const char *const boundary_names[] = {"fill", "wrap", "symm", NULL};
+
+/* The axes that run within a window, after the image's own. */
+#define WINDOW_AXES (3U << IMAGE_RANK)
+
+/* The index in the image that stands for each of `places`, which may lie outside it. */
+static struct node *fold_inside(struct graph *g, struct node *places, int64_t size,
+                                enum boundary boundary)
+{
+    if (boundary == BOUNDARY_WRAP)
+        return node_binary_int(g, OP_MOD, places, size);
+    struct node *phase = node_binary_int(g, OP_MOD, places, 2 * size);
+    struct node *mirrored = node_binary(g, OP_SUB, node_integer(g, TYPE_I64, 2 * size - 1), phase);
+    return node_binary(g, OP_MIN, phase, mirrored);
+}
+
+/* The image with the margins that `mode` needs for a kernel of that shape. */
+static struct tensor extend(struct graph *g, struct tensor image, const struct shape *kernel,
+                            enum mode mode, enum boundary boundary, struct tensor fill)
+{
+    struct shape shape = image.data->shape;
+    int64_t before[2];
+    for (int axis = 0; axis < 2; axis++) {
+        int64_t reach = kernel->dims[axis] - 1;
+        before[axis] = mode == MODE_FULL ? reach : reach - reach / 2;
+        shape.dims[axis] += mode == MODE_FULL ? 2 * reach : reach;
+    }
+    if (boundary == BOUNDARY_FILL) {
+        fill = TENSOR_MOVE(g, fill, node_broadcast, &shape);
+        struct layout middle = layout_contiguous(&shape);
+        middle.offset = before[0] * middle.strides[0] + before[1] * middle.strides[1];
+        return TENSOR_WRITE(g, fill, image, node_place, &middle);
+    }
+    struct node *places[2];
+    for (int axis = 0; axis < 2; axis++) {
+        struct node *ramp = image_ramp(g, IMAGE_RANK, axis, shape.dims[axis]);
+        places[axis] = fold_inside(g, node_binary_int(g, OP_SUB, ramp, before[axis]),
+                                   image.data->shape.dims[axis], boundary);
+    }
+    image = image_gather(g, image, places);
+    return TENSOR_MOVE(g, image, node_stored);
+}
+
+/* [rows, columns, channels, window's rows, window's columns], of the windows that fit in `x`. */
+static struct node *windows(struct graph *g, struct node *x, const struct shape *window)
+{
+    struct shape shape = x->shape;
+    struct layout layout = layout_contiguous(&shape);
+    for (int axis = 0; axis < 2; axis++) {
+        shape.dims[axis] -= window->dims[axis] - 1;
+        layout.strides[shape.rank] = layout.strides[axis];
+        shape.dims[shape.rank++] = window->dims[axis];
+    }
+    return node_view(g, x, &shape, &layout);
+}
+
+/* [channels, rows, columns], with the last two reversed. */
+static struct node *mirror(struct graph *g, struct node *x)
+{
+    for (int axis = 0; axis < 2; axis++)
+        x = node_slice(g, x, axis, x->shape.dims[axis] - 1, x->shape.dims[axis], -1);
+    return node_permute(g, x, (const int[]){AXIS_CHANNEL, AXIS_ROW, AXIS_COLUMN});
+}
+
+/* One place within each window, whose axes are the last two. */
+static struct node *tap(struct graph *g, struct node *x, int64_t row, int64_t column)
+{
+    int last = x->shape.rank - 1;
+    return node_slice(g, node_slice(g, x, last - 1, row, 1, 1), last, column, 1, 1);
+}
+
+/* A small window is spelled out, so that devices work along the image rather than within it. */
+static struct node *weigh_windows(struct graph *g, struct node *pixels, struct node *weights)
+{
+    int64_t width = weights->shape.dims[2], n_taps = weights->shape.dims[1] * width;
+    if (n_taps > MAX_UNROLLED_TAPS || pixels->type == TYPE_BOOL)
+        return node_sum_products(g, pixels, weights, WINDOW_AXES);
+    enum type working = product_working_type(pixels->type);
+    struct node *sum = NULL;
+    for (int64_t i = 0; i < n_taps; i++) {
+        struct node *term =
+            node_binary(g, OP_MUL, node_cast(g, tap(g, pixels, i / width, i % width), working),
+                        node_cast(g, tap(g, weights, i / width, i % width), working));
+        sum = sum ? node_binary(g, OP_ADD, sum, term) : term;
+    }
+    return node_cast(g, sum, pixels->type);
+}
+
+/* Convolves wherever `small` lies wholly within `large`. */
+static struct tensor slide(struct graph *g, struct tensor large, struct tensor small)
+{
+    const struct shape *window = &small.data->shape;
+    large = TENSOR_MOVE(g, large, windows, window);
+    small = TENSOR_MOVE(g, small, mirror);
+    struct tensor result = tensor_of(weigh_windows(g, large.data, small.data));
+    if (large.valid || small.valid) {
+        struct node *valid = node_both(g, tensor_mask(g, large), tensor_mask(g, small));
+        result.valid = node_reduce(g, REDUCE_MIN, valid, NULL, WINDOW_AXES);
+    }
+    return result;
+}
+
+static bool covers(struct tensor a, struct tensor b)
+{
+    return a.data->shape.dims[0] >= b.data->shape.dims[0] &&
+           a.data->shape.dims[1] >= b.data->shape.dims[1];
+}
+
+static struct tensor convolve_valid(struct graph *g, struct tensor image, struct tensor kernel)
+{
+    if (covers(image, kernel))
+        return slide(g, image, kernel);
+    if (!covers(kernel, image))
+        graph_fail(g, E_SHAPE,
+                   "in mode \"valid\", the image or the kernel must be at least as large as the "
+                   "other along both axes");
+    return slide(g, kernel, image);
+}
+
+static struct tensor parse_fill(struct graph *g, struct object given, enum type type)
+{
+    struct tensor fill = object_to_tensor_as(
+        g, given.kind == OBJECT_ABSENT ? object_bool(false) : given, type, "fillvalue");
+    if (fill.data->shape.rank != 0)
+        graph_fail(g, E_SHAPE, "fillvalue must be a scalar, not %s", object_describe(g, given));
+    return fill;
+}
+
+struct object trace_convolve2d(struct graph *g, const struct call *call)
+{
+    struct tensor operands[2];
+    enum type type = tensors_unify(g, call->args, 2, operands, "convolve2d");
+    tensor_require_plain(g, operands[0], "convolve2d's image");
+    if (operands[1].data->shape.rank != 2)
+        graph_fail(g, E_SHAPE, "convolve2d's kernel must have two axes, not the shape %s",
+                   shape_text(&operands[1].data->shape).text);
+    struct tensor image = image_from_tensor(g, operands[0], "convolve2d's image");
+    struct tensor kernel = image_from_tensor(g, operands[1], "convolve2d's kernel");
+    if (image.data->count == 0 || kernel.data->count == 0)
+        graph_fail(g, E_SHAPE, "convolve2d's %s is empty", image.data->count ? "kernel" : "image");
+    enum mode mode = object_to_choice(g, call->args[2], mode_names, "convolve2d's mode");
+    enum boundary boundary =
+        object_to_choice(g, call->args[3], boundary_names, "convolve2d's boundary");
+    struct tensor fill = parse_fill(g, call->args[4], type);
+
+    struct tensor result =
+        mode == MODE_VALID
+            ? convolve_valid(g, image, kernel)
+            : slide(g, extend(g, image, &kernel.data->shape, mode, boundary, fill), kernel);
+    return image_to_object(g, result, operands[0].data->shape.rank);
+}

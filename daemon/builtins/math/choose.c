@@ -1,0 +1,111 @@
+/* Functions whose result is one of their operands, element by element, and so take any type:
+ * minimum, maximum, clip, where, and the two that deal with nulls. */
+#include "builtins/families.h"
+#include "builtins/math/operands.h"
+
+static struct operands unified_operands(struct graph *g, const struct object *objects, int count,
+                                        const char *what)
+{
+    struct tensor tensors[MAX_OPERANDS];
+    tensors_unify(g, objects, count, tensors, what);
+    return operands_of(g, objects, tensors, count);
+}
+
+/* A result with the type and dictionary of the last operand. */
+static struct object chosen(struct graph *g, const struct operands *operands, struct node *data,
+                            struct node *valid)
+{
+    struct tensor result = operands->tensors[operands->count - 1];
+    result.data = data;
+    result.valid = valid;
+    return operands_finish(g, operands, result);
+}
+
+static struct object trace_extreme(struct graph *g, const struct call *call)
+{
+    struct operands operands = unified_operands(g, call->args, 2, call->builtin->name);
+    struct node *data = operands_apply(g, &operands, call->builtin->variant);
+    return chosen(g, &operands, data, operands_valid(g, &operands));
+}
+
+/* A plain integer past the end of an array's type bounds nothing. */
+static bool is_bound(struct graph *g, struct object x, struct object bound, enum op op)
+{
+    if (bound.kind == OBJECT_ABSENT || bound.kind == OBJECT_NULL)
+        return false;
+    enum type type = object_type(g, x, "clip");
+    if (bound.kind != OBJECT_INTEGER || !type_is_integer(type))
+        return true;
+    return type_holds_integer(type, bound.integer) || (bound.integer < 0) != (op == OP_MAX);
+}
+
+static struct object trace_clip(struct graph *g, const struct call *call)
+{
+    struct object objects[MAX_OPERANDS] = {call->args[0]};
+    enum op ops[MAX_OPERANDS];
+    int count = 1;
+    for (int end = 0; end < 2; end++) {
+        struct object bound = call->args[1 + end];
+        struct object alias = call->args[3 + end];
+        if (bound.kind != OBJECT_ABSENT && alias.kind != OBJECT_ABSENT)
+            graph_fail(g, E_INVALID, "clip was given its %s bound twice", end ? "upper" : "lower");
+        objects[count] = bound.kind == OBJECT_ABSENT ? alias : bound;
+        ops[count] = end ? OP_MIN : OP_MAX;
+        count += is_bound(g, objects[0], objects[count], ops[count]);
+    }
+    struct operands operands = unified_operands(g, objects, count, "clip");
+    struct node *data = operands.tensors[0].data;
+    for (int i = 1; i < count; i++)
+        data = node_binary(g, ops[i], data, operands.tensors[i].data);
+    return chosen(g, &operands, data, operands_valid(g, &operands));
+}
+
+static struct node *validity(struct graph *g, struct tensor tensor)
+{
+    return tensor.valid ? tensor.valid : node_integer(g, TYPE_BOOL, true);
+}
+
+static struct object trace_where(struct graph *g, const struct call *call)
+{
+    struct tensor tensors[] = {object_to_truth(g, call->args[0], "where's condition"), {0}, {0}};
+    tensors_unify(g, call->args + 1, 2, tensors + 1, "where");
+    struct operands operands = operands_of(g, call->args, tensors, 3);
+    const struct tensor *x = operands.tensors;
+    struct node *data = node_select(g, x[0].data, x[1].data, x[2].data);
+    struct node *valid = NULL;
+    if (x[1].valid || x[2].valid)
+        valid = node_select(g, x[0].data, validity(g, x[1]), validity(g, x[2]));
+    return chosen(g, &operands, data, node_both(g, x[0].valid, valid));
+}
+
+static struct object trace_fill_null(struct graph *g, const struct call *call)
+{
+    struct operands operands = unified_operands(g, call->args, 2, "fill_null");
+    struct tensor x = operands.tensors[0];
+    struct tensor fill = operands.tensors[1];
+    if (!x.valid) {
+        struct shape shape = shape_broadcast(g, &x.data->shape, &fill.data->shape);
+        return chosen(g, &operands, node_broadcast(g, x.data, &shape), NULL);
+    }
+    struct node *data = node_select(g, x.valid, x.data, fill.data);
+    return chosen(g, &operands, data,
+                  fill.valid ? node_binary(g, OP_OR, x.valid, fill.valid) : NULL);
+}
+
+static struct object trace_is_null(struct graph *g, const struct call *call)
+{
+    struct operands operands = unified_operands(g, call->args, 1, "is_null");
+    struct tensor x = operands.tensors[0];
+    struct node *null = node_broadcast(g, node_unary(g, OP_NOT, validity(g, x)), &x.data->shape);
+    return operands_finish(g, &operands, tensor_of(node_pin(g, null, x.data->device)));
+}
+
+const struct builtin choose_builtins[] = {
+    {"minimum", "x1, x2", trace_extreme, OP_MIN},
+    {"maximum", "x1, x2", trace_extreme, OP_MAX},
+    {"clip", "x, min=, max=, a_min=, a_max=", trace_clip},
+    {"where", "condition, x, y", trace_where},
+    {"fill_null", "x, value", trace_fill_null},
+    {"is_null", "x", trace_is_null},
+    {0},
+};

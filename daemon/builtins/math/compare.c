@@ -1,0 +1,96 @@
+/* Comparisons. Integers compare by value even where no type holds both, and texts by their UTF-8
+ * bytes whatever their dictionaries. */
+#include <string.h>
+
+#include "builtins/families.h"
+#include "builtins/math/operands.h"
+#include "tensor/texts.h"
+
+/* The answer for unequal operands, given which of the two is the smaller. */
+static bool answer(enum op op, int smaller)
+{
+    return op == OP_NE || (op != OP_EQ && smaller == 0);
+}
+
+/* pair[side] is a plain integer that the other's type cannot hold. */
+static struct object compare_out_of_range(struct graph *g, enum op op, const struct object *pair,
+                                          int side, const char *what)
+{
+    struct tensor x = object_to_tensor(g, pair[!side], what);
+    struct operands operands = operands_of(g, pair, (struct tensor[]){x, x}, 2);
+    bool always = answer(op, pair[side].integer < 0 ? side : !side);
+    return operands_result(g, &operands, operands_apply(g, &operands, always ? OP_EQ : OP_NE));
+}
+
+/* pair[side] is signed and the other is u64; their common type, f64, would round them. */
+static struct object compare_mixed_signs(struct graph *g, enum op op, const struct object *pair,
+                                         int side, const char *what)
+{
+    struct tensor tensors[] = {object_to_tensor(g, pair[0], what),
+                               object_to_tensor(g, pair[1], what)};
+    struct operands operands = operands_of(g, pair, tensors, 2);
+    struct node *negative = node_binary_int(g, OP_LT, operands.tensors[side].data, 0);
+    operands.tensors[side].data = node_cast(g, operands.tensors[side].data, TYPE_U64);
+    return operands_result(g, &operands,
+                           node_select(g, negative, node_integer(g, TYPE_BOOL, answer(op, side)),
+                                       operands_apply(g, &operands, op)));
+}
+
+/* pair[side] is a string. Its place in the other's dictionary is enough, so nothing is recoded. */
+static struct object compare_with_string(struct graph *g, enum op op, const struct object *pair,
+                                         int side, const char *what)
+{
+    struct tensor tensors[2];
+    tensors[!side] = object_to_tensor(g, pair[!side], what);
+    struct span text = {pair[side].string, strlen(pair[side].string)};
+    bool found;
+    int32_t code = texts_find(tensors[!side].dictionary, text, &found);
+    if (!found && (op == OP_EQ || op == OP_NE))
+        code = -1;
+    else if (!found && (op == OP_LE) == (side == 1))
+        code--;
+    tensors[side] = tensor_of(node_integer(g, TYPE_I32, code));
+    struct operands operands = operands_of(g, pair, tensors, 2);
+    return operands_result(g, &operands, operands_apply(g, &operands, op));
+}
+
+struct object objects_compare(struct graph *g, enum op op, const struct object *pair,
+                              const char *what)
+{
+    enum type types[] = {object_type(g, pair[0], what), object_type(g, pair[1], what)};
+    for (int side = 0; side < 2; side++) {
+        enum type other = types[!side];
+        if (pair[side].kind == OBJECT_INTEGER && type_is_integer(other) &&
+            !type_holds_integer(other, pair[side].integer))
+            return compare_out_of_range(g, op, pair, side, what);
+        if (type_is_signed(types[side]) && other == TYPE_U64 && !object_is_number(pair[side]))
+            return compare_mixed_signs(g, op, pair, side, what);
+        if (pair[side].kind == OBJECT_STRING && other == TYPE_STR)
+            return compare_with_string(g, op, pair, side, what);
+    }
+    struct tensor tensors[2];
+    tensors_unify(g, pair, 2, tensors, what);
+    struct operands operands = operands_of(g, pair, tensors, 2);
+    return operands_result(g, &operands, operands_apply(g, &operands, op));
+}
+
+static struct object trace_compare(struct graph *g, const struct call *call)
+{
+    return objects_compare(g, call->builtin->variant, call->args, call->builtin->name);
+}
+
+static struct object trace_reversed(struct graph *g, const struct call *call)
+{
+    struct object pair[] = {call->args[1], call->args[0]};
+    return objects_compare(g, call->builtin->variant, pair, call->builtin->name);
+}
+
+const struct builtin compare_builtins[] = {
+    {"equal", "x1, x2", trace_compare, OP_EQ},
+    {"not_equal", "x1, x2", trace_compare, OP_NE},
+    {"less", "x1, x2", trace_compare, OP_LT},
+    {"less_equal", "x1, x2", trace_compare, OP_LE},
+    {"greater", "x1, x2", trace_reversed, OP_LT},
+    {"greater_equal", "x1, x2", trace_reversed, OP_LE},
+    {0},
+};

@@ -1,0 +1,51 @@
+/* Functions that give a value in another form: cast and hash. */
+#include <math.h>
+#include <xxhash.h>
+
+#include "builtins/families.h"
+#include "builtins/math/operands.h"
+#include "tensor/texts.h"
+
+static struct object trace_cast(struct graph *g, const struct call *call)
+{
+    enum type type = object_to_type(g, call->args[1], TYPE_NONE, "cast's type");
+    bool safe = object_to_bool(g, call->args[2], true, "cast's safe");
+    if (object_type(g, call->args[0], "cast") == TYPE_NONE)
+        return object_tensor(object_to_tensor_as(g, call->args[0], type, "cast"));
+    return object_tensor(tensor_cast(g, object_to_tensor(g, call->args[0], "cast"), type, safe));
+}
+
+static struct node *hash_texts(struct graph *g, struct tensor x)
+{
+    uint64_t *hashes = texts_new_table(g, x, TYPE_U64);
+    for (int32_t code = 0; code < x.dictionary->count; code++) {
+        struct span text = texts_at(x.dictionary, code);
+        hashes[code] = XXH64(text.bytes, text.length, 0);
+    }
+    return texts_look_up(g, x, TYPE_U64, hashes);
+}
+
+/* Devices keep different bits of a NaN, and all NaNs are one key, so each hashes as `nan` does. */
+static struct node *hash_numbers(struct graph *g, struct node *x)
+{
+    struct node *hash = node_unary(g, OP_HASH, x);
+    if (!type_is_float(x->type))
+        return hash;
+    union scalar of_nan = op_apply(OP_HASH, TYPE_U64, x->type, &(union scalar){.f = NAN});
+    return node_select(g, node_binary(g, OP_EQ, x, x), hash, node_scalar(g, TYPE_U64, of_nan));
+}
+
+static struct object trace_hash(struct graph *g, const struct call *call)
+{
+    struct operands operands = call_operands(g, call, 1, call_type(g, call, 1, TYPE_F64));
+    struct tensor x = operands.tensors[0];
+    operands.plain = false; /* a plain number would not stay u64 */
+    return operands_result(g, &operands,
+                           x.type == TYPE_STR ? hash_texts(g, x) : hash_numbers(g, x.data));
+}
+
+const struct builtin encode_builtins[] = {
+    {"cast", "x, type, safe=", trace_cast},
+    {"hash", "x", trace_hash},
+    {0},
+};

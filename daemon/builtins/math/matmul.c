@@ -1,0 +1,143 @@
+/* Matrix products by NumPy's rules. One with a single row or column reads each element once, so
+ * it is a reduction, which runs at the speed of memory and fuses with its neighbours. */
+#include "builtins/math/matmul.h"
+
+#include <string.h>
+
+#include "builtins/families.h"
+#include "tensor/aggregate.h"
+#include "tensor/move.h"
+
+enum type product_working_type(enum type type)
+{
+    return type_is_integer(type) && type_size(type) < 8 ? TYPE_I32 : sum_working_type(type);
+}
+
+struct node *node_sum_products(struct graph *g, struct node *a, struct node *b, unsigned axes)
+{
+    enum type type = a->type;
+    if (type == TYPE_BOOL)
+        return node_reduce(g, REDUCE_MAX, node_binary(g, OP_AND, a, b), NULL, axes);
+    enum type working = product_working_type(type);
+    struct node *products =
+        node_binary(g, OP_MUL, node_cast(g, a, working), node_cast(g, b, working));
+    return node_cast(g, node_reduce(g, REDUCE_SUM, products, NULL, axes), type);
+}
+
+static struct shape matrix_shape(struct shape batches, int64_t rows, int64_t columns)
+{
+    batches.dims[batches.rank++] = rows;
+    batches.dims[batches.rank++] = columns;
+    return batches;
+}
+
+static struct node *broadcast_batches(struct graph *g, struct node *x, struct shape batches)
+{
+    const int64_t *last = &x->shape.dims[x->shape.rank - 1];
+    struct shape shape = matrix_shape(batches, last[-1], last[0]);
+    return node_broadcast(g, x, &shape);
+}
+
+static struct shape batches_of(const struct node *x)
+{
+    return shape_without_axes(&x->shape, 3U << (x->shape.rank - 2));
+}
+
+static struct node *reshape_matrices(struct graph *g, struct node *x, int64_t rows, int64_t columns)
+{
+    struct shape shape = matrix_shape(batches_of(x), rows, columns);
+    return node_reshape(g, x, &shape);
+}
+
+/* Both have at least two axes. */
+static struct node *multiply(struct graph *g, struct node *a, struct node *b,
+                             enum precision precision)
+{
+    struct shape a_batches = batches_of(a), b_batches = batches_of(b);
+    struct shape batches = shape_broadcast(g, &a_batches, &b_batches);
+    int64_t m = a->shape.dims[a_batches.rank], k = b->shape.dims[b_batches.rank];
+    int64_t n = b->shape.dims[b_batches.rank + 1];
+    if (n == 1)
+        return node_sum_products(g, a, reshape_matrices(g, b, 1, k), 2U << batches.rank);
+    if (m == 1)
+        return node_sum_products(g, reshape_matrices(g, a, k, 1), b, 1U << batches.rank);
+
+    /* A float count of matches cannot wrap back to zero. */
+    enum type working = a->type == TYPE_BOOL ? TYPE_F32 : a->type;
+    struct node *product =
+        node_matmul(g, broadcast_batches(g, node_cast(g, a, working), batches),
+                    broadcast_batches(g, node_cast(g, b, working), batches), precision);
+    return node_cast(g, product, a->type);
+}
+
+/* Whether each line along the axis `from_end` (1 is the last) is free of nulls. */
+static struct node *whole_lines(struct graph *g, struct node *valid, int from_end)
+{
+    if (!valid)
+        return NULL;
+    return node_reduce(g, REDUCE_MIN, valid, NULL, 1U << (valid->shape.rank - from_end));
+}
+
+/* A gradient multiplies by the other operand's whole columns, and so by what is under its nulls. */
+static struct node *factor_of(struct graph *g, struct tensor x)
+{
+    if (!x.valid || !g->differentiates)
+        return x.data;
+    return node_select(g, x.valid, x.data, node_integer(g, x.type, 0));
+}
+
+static struct tensor product(struct graph *g, struct tensor a, struct tensor b,
+                             enum precision precision)
+{
+    struct shape a_shape = a.data->shape, b_shape = b.data->shape;
+    if (a_shape.rank == 0 || b_shape.rank == 0 ||
+        a_shape.dims[a_shape.rank - 1] != b_shape.dims[MAX(b_shape.rank - 2, 0)])
+        graph_fail(g, E_SHAPE, "cannot multiply %s by %s as matrices: %s",
+                   shape_text(&a_shape).text, shape_text(&b_shape).text,
+                   a_shape.rank && b_shape.rank ? "the inner sizes differ" : "one is a scalar");
+    if (a_shape.rank == 1)
+        a = TENSOR_MOVE(g, a, node_reshape, (&(struct shape){2, {1, a_shape.dims[0]}}));
+    if (b_shape.rank == 1)
+        b = TENSOR_MOVE(g, b, node_reshape, (&(struct shape){2, {b_shape.dims[0], 1}}));
+
+    struct tensor result = tensor_of(multiply(g, factor_of(g, a), factor_of(g, b), precision));
+    struct shape shape = result.data->shape;
+    struct node *valid = node_both(g, whole_lines(g, a.valid, 1), whole_lines(g, b.valid, 2));
+    if (valid)
+        result.valid = node_broadcast(g, valid, &shape);
+    unsigned added = (a_shape.rank == 1 ? 1U : 0) | (b_shape.rank == 1 ? 2U : 0);
+    shape = shape_without_axes(&shape, added << (shape.rank - 2));
+    return TENSOR_MOVE(g, result, node_reshape, &shape);
+}
+
+static enum precision parse_precision(struct graph *g, struct object object)
+{
+    const char *name = object_to_string(g, object, "full", "precision");
+    if (strcmp(name, "tf32") == 0)
+        return PRECISION_TF32;
+    if (strcmp(name, "full") != 0)
+        graph_fail(g, E_INVALID, "precision is \"full\" or \"tf32\", not \"%s\"", name);
+    return PRECISION_FULL;
+}
+
+/* The variant is the most axes that an operand may have. */
+static struct object trace_matmul(struct graph *g, const struct call *call)
+{
+    const char *name = call->builtin->name;
+    struct tensor operands[2];
+    tensors_unify(g, call->args, 2, operands, name);
+    for (int i = 0; i < 2; i++) {
+        tensor_require_plain(g, operands[i], name);
+        operands[i] = tensor_settle(g, operands[i]);
+        if (operands[i].data->shape.rank > call->builtin->variant)
+            graph_fail(g, E_SHAPE, "%s takes vectors and matrices, not %s; use matmul for batches",
+                       name, shape_text(&operands[i].data->shape).text);
+    }
+    return object_tensor(product(g, operands[0], operands[1], parse_precision(g, call->args[2])));
+}
+
+const struct builtin matmul_builtins[] = {
+    {"matmul", "a, b, precision=", trace_matmul, MAX_RANK},
+    {"dot", "a, b, precision=", trace_matmul, 2},
+    {0},
+};

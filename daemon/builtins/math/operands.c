@@ -1,0 +1,75 @@
+/* The common path of element-wise functions. It makes no mask where no operand can be null, and
+ * gives a plain number when every operand is one. */
+#include "builtins/math/operands.h"
+
+#include <string.h>
+
+enum type call_type(struct graph *g, const struct call *call, int count, enum type fallback)
+{
+    enum type type = objects_common_type(g, call->args, count, call->builtin->name);
+    return type == TYPE_NONE ? fallback : type;
+}
+
+struct operands call_operands(struct graph *g, const struct call *call, int count, enum type type)
+{
+    struct tensor tensors[MAX_OPERANDS];
+    tensors_convert(g, call->args, count, type, tensors, call->builtin->name);
+    return operands_of(g, call->args, tensors, count);
+}
+
+struct operands operands_of(struct graph *g, const struct object *objects,
+                            const struct tensor *tensors, int count)
+{
+    struct operands operands = {.count = count, .plain = true, .literal = true};
+    for (int i = 0; i < count; i++) {
+        operands.plain &= object_is_number(objects[i]);
+        operands.literal &= objects[i].literal;
+    }
+    memcpy(operands.tensors, tensors, (size_t)count * sizeof *tensors);
+    operands.keep = tensors_align(g, operands.tensors, count);
+    return operands;
+}
+
+void operands_settle(struct graph *g, struct operands *operands)
+{
+    for (int i = 0; i < operands->count; i++)
+        operands->tensors[i] = tensor_settle(g, operands->tensors[i]);
+    operands->keep = NULL;
+}
+
+struct node *operands_apply(struct graph *g, const struct operands *operands, enum op op)
+{
+    if (operands->count == 1)
+        return node_unary(g, op, operands->tensors[0].data);
+    return node_binary(g, op, operands->tensors[0].data, operands->tensors[1].data);
+}
+
+struct node *operands_valid(struct graph *g, const struct operands *operands)
+{
+    struct node *valid = NULL;
+    for (int i = 0; i < operands->count; i++)
+        valid = node_both(g, valid, operands->tensors[i].valid);
+    return valid;
+}
+
+struct object operands_result(struct graph *g, const struct operands *operands, struct node *data)
+{
+    struct tensor result = tensor_of(data);
+    result.valid = operands_valid(g, operands);
+    return operands_finish(g, operands, result);
+}
+
+struct object operands_finish(struct graph *g, const struct operands *operands,
+                              struct tensor result)
+{
+    union scalar value;
+    if (operands->plain && node_fold(result.data, &value)) {
+        struct object number = object_from_scalar(result.type, value);
+        number.literal = operands->literal;
+        return number;
+    }
+    if (result.valid)
+        result.valid = node_broadcast(g, result.valid, &result.data->shape);
+    result.keep = operands->keep;
+    return object_tensor(result);
+}

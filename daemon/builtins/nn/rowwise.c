@@ -1,0 +1,213 @@
+/* The functions of neural networks that fold a row and then use the result along it. Each is
+ * written so that the planner can chain it into one step, works in at least f32, and shifts its
+ * row by a constant first so that nothing overflows or cancels. Nulls are left out of a row. */
+#include <inttypes.h>
+
+#include "builtins/families.h"
+#include "tensor/gradient/variable.h"
+#include "tensor/move.h"
+
+#define DEFAULT_EPSILON 1e-5
+
+struct rows {
+    struct tensor given;
+    /* In the working type. A vector becomes a matrix of one row, since only rows are chained. */
+    struct node *values, *valid;
+    unsigned axes;
+};
+
+static struct rows rows_of(struct graph *g, const struct call *call, struct object axis_object)
+{
+    const char *name = call->builtin->name;
+    struct tensor x = object_to_tensor(g, call->args[0], name);
+    tensor_require_plain(g, x, name);
+    int rank = x.data->shape.rank, axis = rank - 1;
+    if (rank == 0)
+        graph_fail(g, E_SHAPE, "%s takes an array with an axis, not a scalar", name);
+    if (object_is_given(axis_object))
+        axis = object_to_axis(g, axis_object, rank, graph_printf(g, "%s's axis", name));
+    struct rows rows = {axis == 0 ? tensor_settle(g, x) : x};
+    x = rows.given;
+    if (rank == 1) {
+        x = tensor_merge_leading(g, x, 0);
+        axis++;
+    }
+    rows.values = node_cast(g, x.data, type_promote(g, x.type, TYPE_F32));
+    rows.valid = x.valid;
+    rows.axes = 1U << axis;
+    return rows;
+}
+
+static struct node *row_sums(struct graph *g, const struct rows *rows, struct node *terms)
+{
+    return node_reduce(g, REDUCE_SUM, terms, rows->valid, rows->axes);
+}
+
+/* `values` in the shape, and the float type, of what was given. */
+static struct tensor rows_result(struct graph *g, const struct rows *rows, struct node *values)
+{
+    struct tensor result = rows->given;
+    result.type = type_float_for(result.type);
+    result.data = node_reshape(g, node_cast(g, values, result.type), &result.data->shape);
+    return result;
+}
+
+/* Each row less its maximum. The shift changes no result, so it needs no gradient. */
+static struct node *shifted(struct graph *g, const struct rows *rows)
+{
+    struct node *highest = node_reduce(g, REDUCE_MAX, rows->values, rows->valid, rows->axes);
+    return node_binary(g, OP_SUB, rows->values, node_constant(g, highest));
+}
+
+static struct node *reciprocal(struct graph *g, struct node *x)
+{
+    return node_binary(g, OP_DIV, node_integer(g, x->type, 1), x);
+}
+
+static struct node *log_sum_exp(struct graph *g, const struct rows *rows, struct node *scores)
+{
+    return node_unary(g, OP_LOG, row_sums(g, rows, node_unary(g, OP_EXP, scores)));
+}
+
+static struct object trace_softmax(struct graph *g, const struct call *call)
+{
+    struct rows rows = rows_of(g, call, call->args[1]);
+    struct node *powers = node_unary(g, OP_EXP, shifted(g, &rows));
+    struct node *shares = node_binary(g, OP_MUL, powers, reciprocal(g, row_sums(g, &rows, powers)));
+    return object_tensor(rows_result(g, &rows, shares));
+}
+
+static struct object trace_log_softmax(struct graph *g, const struct call *call)
+{
+    struct rows rows = rows_of(g, call, call->args[1]);
+    struct node *scores = shifted(g, &rows);
+    return object_tensor(
+        rows_result(g, &rows, node_binary(g, OP_SUB, scores, log_sum_exp(g, &rows, scores))));
+}
+
+/* How many elements along `axes` are valid, in the type of `values`. */
+static struct node *count_valid(struct graph *g, struct node *values, struct node *valid,
+                                unsigned axes)
+{
+    if (valid)
+        return node_cast(g, node_reduce(g, REDUCE_SUM, node_cast(g, valid, TYPE_I64), NULL, axes),
+                         values->type);
+    struct shape others = shape_without_axes(&values->shape, axes);
+    return node_integer(g, values->type, values->count / MAX(shape_count(&others), 1));
+}
+
+static struct node *row_means(struct graph *g, const struct rows *rows, struct node *terms)
+{
+    return node_binary(g, OP_DIV, row_sums(g, rows, terms),
+                       count_valid(g, terms, rows->valid, rows->axes));
+}
+
+/* The first mean is only a centre near the values. `drift` is what its rounding left over. */
+static struct node *standardized(struct graph *g, const struct rows *rows, double epsilon)
+{
+    struct node *x = rows->values;
+    struct node *centred = node_binary(g, OP_SUB, x, node_constant(g, row_means(g, rows, x)));
+    struct node *drift = row_means(g, rows, centred);
+    struct node *variance =
+        node_binary(g, OP_SUB, row_means(g, rows, node_binary(g, OP_MUL, centred, centred)),
+                    node_binary(g, OP_MUL, drift, drift));
+    variance = node_binary(g, OP_ADD, node_binary_int(g, OP_MAX, variance, 0),
+                           node_real(g, x->type, epsilon));
+    return node_binary(g, OP_MUL, node_binary(g, OP_SUB, centred, drift),
+                       reciprocal(g, node_unary(g, OP_SQRT, variance)));
+}
+
+/* Applies layer_norm's weight or bias, if it was given, and adds its nulls to the result's. */
+static struct node *apply_parameter(struct graph *g, struct rows *rows, enum op op,
+                                    struct node *values, struct object object)
+{
+    const char *what = op == OP_MUL ? "layer_norm's weight" : "layer_norm's bias";
+    if (!object_is_given(object))
+        return values;
+    struct tensor parameter = object_to_array(g, object, what);
+    tensor_require_plain(g, parameter, what);
+    const struct shape *shape = &rows->given.data->shape, *own = &parameter.data->shape;
+    int64_t length = shape->dims[shape->rank - 1];
+    if (own->rank > 1 || (own->rank == 1 && own->dims[0] != length))
+        graph_fail(g, E_SHAPE, "%s must be a scalar or have shape [%" PRId64 "], not %s", what,
+                   length, shape_text(own).text);
+    if (parameter.valid)
+        rows->given.valid =
+            node_broadcast(g, node_both(g, rows->given.valid, parameter.valid), shape);
+    return node_binary(g, op, values, node_cast(g, parameter.data, values->type));
+}
+
+static struct object trace_layer_norm(struct graph *g, const struct call *call)
+{
+    struct rows rows = rows_of(g, call, (struct object){0});
+    double epsilon = object_is_given(call->args[3])
+                         ? object_to_real(g, call->args[3], "layer_norm's eps")
+                         : DEFAULT_EPSILON;
+    if (!(epsilon >= 0))
+        graph_fail(g, E_INVALID, "layer_norm's eps must be at least 0, not %g", epsilon);
+    struct node *values = standardized(g, &rows, epsilon);
+    values = apply_parameter(g, &rows, OP_MUL, values, call->args[1]);
+    values = apply_parameter(g, &rows, OP_ADD, values, call->args[2]);
+    return object_tensor(rows_result(g, &rows, values));
+}
+
+/* As i64, checked against the classes, with a last axis of size 1. */
+static struct tensor labels_of(struct graph *g, const struct rows *rows, struct object object)
+{
+    struct tensor labels = object_to_array(g, object, "cross_entropy's labels");
+    const struct shape *logits = &rows->given.data->shape;
+    struct shape shape = shape_without_axes(logits, 1U << (logits->rank - 1));
+    if (!type_is_integer(labels.type) && labels.type != TYPE_BOOL)
+        graph_fail(g, E_TYPE, "cross_entropy's labels must be integers, not %s",
+                   type_name(labels.type));
+    if (!shape_equal(&shape, &labels.data->shape))
+        graph_fail(g, E_SHAPE, "logits of shape %s need labels of shape %s, not %s",
+                   shape_text(logits).text, shape_text(&shape).text,
+                   shape_text(&labels.data->shape).text);
+
+    int64_t n_classes = logits->dims[logits->rank - 1];
+    struct node *wide = node_cast(g, labels.data, TYPE_I64);
+    struct node *inside = node_binary_int(g, OP_LT, node_cast(g, wide, TYPE_U64), n_classes);
+    if (n_classes == 0 && wide->count > 0)
+        graph_fail(g, E_SHAPE, "logits of shape %s have no classes", shape_text(logits).text);
+    labels.data =
+        node_check(g, wide, node_both(g, node_unary(g, OP_NOT, inside), labels.valid), E_RANGE,
+                   graph_printf(g, "a label is out of range for %" PRId64 " classes", n_classes));
+    shape = rows->values->shape;
+    shape.dims[shape.rank - 1] = 1;
+    return TENSOR_MOVE(g, labels, node_reshape, &shape);
+}
+
+/* The label's score is picked by a fold and not a gather, so that it and its gradient join the
+ * row's chain. */
+static struct object trace_cross_entropy(struct graph *g, const struct call *call)
+{
+    struct object logits = object_tensor(object_to_array(g, call->args[0], "cross_entropy"));
+    struct rows rows = rows_of(g, &(struct call){call->builtin, &logits}, (struct object){0});
+    struct tensor labels = labels_of(g, &rows, call->args[1]);
+    struct node *scores = shifted(g, &rows);
+    struct node *is_label = node_binary(
+        g, OP_EQ, node_coordinate(g, &scores->shape, scores->shape.rank - 1), labels.data);
+    struct node *losses = node_binary(g, OP_SUB, log_sum_exp(g, &rows, scores),
+                                      node_reduce(g, REDUCE_SUM, scores, is_label, rows.axes));
+    struct node *valid = labels.valid;
+    if (rows.valid)
+        valid = node_both(g, valid, node_reduce(g, REDUCE_MIN, rows.valid, is_label, rows.axes));
+
+    unsigned all = all_axes(losses->shape.rank);
+    struct node *count = count_valid(g, losses, valid, all);
+    struct node *mean =
+        node_binary(g, OP_DIV, node_reduce(g, REDUCE_SUM, losses, valid, all), count);
+    struct tensor result = tensor_of(node_cast(g, mean, type_float_for(rows.given.type)));
+    if (valid || losses->count == 0)
+        result.valid = node_cast(g, count, TYPE_BOOL);
+    return object_tensor(TENSOR_MOVE(g, result, node_reshape, &(struct shape){0}));
+}
+
+const struct builtin rowwise_builtins[] = {
+    {"softmax", "x, axis=", trace_softmax},
+    {"log_softmax", "x, axis=", trace_log_softmax},
+    {"layer_norm", "x, weight=, bias=, eps=", trace_layer_norm},
+    {"cross_entropy", "logits, labels", trace_cross_entropy},
+    {0},
+};

@@ -1,0 +1,224 @@
+/* The expressions are gone through twice. The first time finds the plain folds, such as sum(a * b),
+ * so that they run in the pass that finds the groups. The second traces everything, recalling those
+ * and folding the rest, such as the aggregates in a user's function, in later passes.
+ *
+ * Where a value for each group meets one for each row, as in sum(x - mean(x)), each row gets that
+ * of its group. */
+#include "builtins/table/group_by_trace.h"
+
+#include <inttypes.h>
+
+#include "builtins/table/group_by_syntax.h"
+#include "tensor/move.h"
+
+struct early_fold {
+    const struct expr *expr;
+    struct grouped_call call;
+    struct site site;
+    struct tensor by_code;
+};
+
+struct grouping {
+    struct interceptor interceptor;
+    struct tensor model; /* a key, for its rows and its filter */
+    struct groups groups;
+    const struct frame *frame; /* in which the early folds are written */
+    VECTOR(struct early_fold) early;
+};
+
+static int64_t count_rows(struct graph *g, struct tensor tensor)
+{
+    return tensor_settle(g, tensor).data->shape.dims[0];
+}
+
+/* A value for each row that `keep` keeps, at that row. */
+static struct tensor unsettle(struct graph *g, struct tensor x, struct node *keep)
+{
+    struct node *kept = node_scan(g, node_cast(g, keep, TYPE_I64), 0);
+    return TENSOR_MOVE(g, x, code_look_up, node_binary_int(g, OP_SUB, kept, 1));
+}
+
+static struct tensor fit_to_rows(struct graph *g, struct tensor model, struct tensor x,
+                                 const char *function)
+{
+    if (x.data->shape.rank == 0)
+        return TENSOR_MOVE(g, x, node_broadcast, &model.data->shape);
+    if (x.data->shape.rank > 1)
+        graph_fail(g, E_SHAPE, "%s of each group takes a column, not the shape %s", function,
+                   shape_text(&x.data->shape).text);
+    if (x.keep != model.keep || x.data->count != model.data->count) {
+        x = tensor_settle(g, x);
+        if (x.data->count != count_rows(g, model))
+            graph_fail(g, E_SHAPE, "%s's argument has %" PRId64 " rows, but the keys have %" PRId64,
+                       function, x.data->count, count_rows(g, model));
+        if (model.keep)
+            x = unsettle(g, x, model.keep);
+    }
+    x.keep = NULL;
+    return x;
+}
+
+static struct grouped_call match_call(struct trace *t, const struct grouping *grouping,
+                                      const char *name, struct arguments arguments)
+{
+    struct grouped_call call = grouped_call_match(t, name, arguments);
+    if (call.x.data)
+        call.x = fit_to_rows(&t->graph, grouping->model, call.x, name);
+    return call;
+}
+
+static bool has_grouped_item(struct trace *t, const struct expr *expr)
+{
+    for (int i = 0; i < expr->n_items; i++)
+        if (expression_has_grouped(t, expr->items[i].value))
+            return true;
+    return false;
+}
+
+static void find_early_folds(struct trace *t, struct grouping *grouping, const struct expr *expr)
+{
+    if (!expr || !expression_has_grouped(t, expr))
+        return;
+    if (expression_is_grouped(t, expr) && !has_grouped_item(t, expr)) {
+        const char *name = t->frame->program->symbols[expr->symbol].name;
+        if (!call_is_fold(name))
+            return;
+        struct list items = trace_items(t, expr);
+        struct arguments arguments = {items.count, items.items, trace_item_names(t, expr)};
+        struct early_fold fold = {expr, match_call(t, grouping, name, arguments), t->graph.site};
+        VECTOR_PUSH(&t->graph, grouping->early, fold);
+        return;
+    }
+    find_early_folds(t, grouping, expr->base);
+    for (int i = 0; i < expr->n_items; i++)
+        find_early_folds(t, grouping, expr->items[i].value);
+}
+
+static bool try_groups(struct graph *g, struct grouping *grouping,
+                       const struct key_request *request)
+{
+    struct site site = g->site;
+    struct node_list by_code = {0};
+    grouping->groups = groups_begin(g, request);
+    for (int i = 0; i < grouping->early.count; i++) {
+        struct early_fold *fold = &grouping->early.items[i];
+        g->site = fold->site;
+        fold->by_code = grouped_call_apply(g, &fold->call, &grouping->groups);
+        object_list_nodes(g, object_tensor(fold->by_code), 0, &by_code);
+    }
+    g->site = site;
+    return groups_count(g, &grouping->groups, by_code);
+}
+
+/* Lengths cannot tell, since there may be as many groups as rows. But every value for each group
+ * is made, element for element, from one that was picked by the groups' codes. */
+static bool is_by_group(const struct grouping *grouping, struct object object)
+{
+    const struct node *used = grouping->groups.used;
+    if (object.kind != OBJECT_TENSOR || object.tensor.keep ||
+        !shape_equal(&object.tensor.data->shape, &used->shape))
+        return false;
+    return object.tensor.data->lineage == used->id ||
+           (object.tensor.valid && object.tensor.valid->lineage == used->id);
+}
+
+static bool is_by_row(struct graph *g, const struct grouping *grouping, struct object object)
+{
+    if (object.kind != OBJECT_TENSOR || object.tensor.data->shape.rank != 1 ||
+        is_by_group(grouping, object))
+        return false;
+    return object.tensor.keep ? object.tensor.keep == grouping->model.keep ||
+                                    count_rows(g, object.tensor) == count_rows(g, grouping->model)
+                              : object.tensor.data->count == count_rows(g, grouping->model);
+}
+
+static void spread_to_rows(struct graph *g, const struct grouping *grouping,
+                           struct arguments *arguments)
+{
+    bool any_by_group = false, any_by_row = false;
+    for (int i = 0; i < arguments->count; i++)
+        any_by_group |= is_by_group(grouping, arguments->objects[i]);
+    for (int i = 0; i < arguments->count && any_by_group; i++)
+        any_by_row |= is_by_row(g, grouping, arguments->objects[i]);
+    if (!any_by_row)
+        return;
+    struct object *objects = GRAPH_NEW(g, struct object, arguments->count);
+    for (int i = 0; i < arguments->count; i++) {
+        objects[i] = arguments->objects[i];
+        if (is_by_group(grouping, objects[i])) {
+            objects[i].tensor = groups_spread(g, &grouping->groups, objects[i].tensor);
+            objects[i].tensor.keep = grouping->model.keep;
+        }
+    }
+    arguments->objects = objects;
+}
+
+static bool recall(struct trace *t, const struct expr *expr, struct object *result)
+{
+    const struct grouping *grouping = CONTAINER_OF(t->interceptor, struct grouping, interceptor);
+    for (int i = 0; i < grouping->early.count && t->frame == grouping->frame; i++) {
+        if (grouping->early.items[i].expr == expr) {
+            struct tensor by_code = grouping->early.items[i].by_code;
+            *result = object_tensor(groups_pick(&t->graph, &grouping->groups, by_code));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An aggregate of aggregates, as in sum(x) / sum(sum(x)), is an ordinary one, over the groups. */
+static bool intercept(struct trace *t, const char *name, struct arguments *arguments,
+                      struct object *result)
+{
+    struct graph *g = &t->graph;
+    const struct grouping *grouping = CONTAINER_OF(t->interceptor, struct grouping, interceptor);
+    if (!call_is_grouped(name, arguments->names, arguments->count)) {
+        spread_to_rows(g, grouping, arguments);
+        return false;
+    }
+    if (arguments->count > 0 && is_by_group(grouping, arguments->objects[0]))
+        return false;
+    struct grouped_call call = match_call(t, grouping, name, *arguments);
+    struct tensor by_code = grouped_call_apply(g, &call, &grouping->groups);
+    *result = object_tensor(groups_pick(g, &grouping->groups, by_code));
+    return true;
+}
+
+static struct tensor trace_result(struct trace *t, const struct grouping *grouping,
+                                  const struct item *item)
+{
+    struct graph *g = &t->graph;
+    struct object object = trace_expression(t, item->value);
+    trace_point_at(t, item->offset);
+    struct tensor result = object_to_tensor(g, object, item->name);
+    const struct shape *shape = &grouping->groups.used->shape;
+    if (result.data->shape.rank == 0)
+        return TENSOR_MOVE(g, result, node_broadcast, shape);
+    if (is_by_row(g, grouping, object) || count_rows(g, result) != shape->dims[0])
+        graph_fail(g, E_SHAPE,
+                   "'%s' has an aggregate, so it must give one value for each group; to use an "
+                   "aggregate of all rows in a key, name it first with let",
+                   item->name);
+    return tensor_settle(g, result);
+}
+
+void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
+                    const struct item *expressions, int n_expressions, struct tensor *results)
+{
+    struct graph *g = &t->graph;
+    struct site site = g->site;
+    struct grouping grouping = {{recall, intercept}, keys[0], .frame = t->frame};
+    for (int i = 0; i < n_expressions; i++)
+        find_early_folds(t, &grouping, expressions[i].value);
+    g->site = site;
+    struct key_request request = {n_keys, {keys, keys[0].keep}, .ordered = true, .may_guess = true};
+    while (!try_groups(g, &grouping, &request))
+        request.may_guess = false;
+
+    grouping.groups.used->lineage = grouping.groups.used->id;
+    t->interceptor = &grouping.interceptor;
+    for (int i = 0; i < n_expressions; i++)
+        results[i] = trace_result(t, &grouping, &expressions[i]);
+    t->interceptor = NULL;
+    groups_keys(g, &grouping.groups, keys);
+}

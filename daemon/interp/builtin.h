@@ -1,0 +1,48 @@
+/* Built-in functions. Each family's file in graph/functions/ has a table of them, which ends with a
+ * zeroed row and is listed in library.c. Functions that are a few lines of the language itself
+ * are in kernels/prelude.gpc. */
+#pragma once
+
+#include "lang/ast.h"
+#include "tensor/tensor.h"
+
+enum {
+    MAX_PARAMS = 32
+};
+
+struct call {
+    const struct builtin *builtin;
+    struct object *args; /* in the order of `params`; absent if not given */
+    /* What `*` and `**` took, in the order written. `names` is NULL at a positional one. */
+    int n_extra;
+    const struct object *extra;
+    const char *const *extra_names;
+    const struct signature *signature;
+};
+
+struct builtin {
+    const char *name;
+    /* Such as "x, axis=, keepdims=": `=` marks an optional one. `*` takes the remaining positional
+     * arguments, so those after it are given by keyword; `**` takes the remaining keywords. */
+    const char *params;
+    struct object (*trace)(struct graph *g, const struct call *call);
+    int variant; /* for a `trace` that serves several rows */
+    /* If not NULL, gets a call in pipeline text in place of `trace`, and traces the arguments
+     * itself (interp/trace.h). */
+    struct object (*trace_syntax)(struct graph *g, const struct expr *call);
+};
+
+/* The argument for the parameter `name`; absent too if the function has no such parameter. */
+struct object call_argument(const struct call *call, const char *name);
+
+/* The syntax that is not a function (graph/functions/). */
+struct object object_index(struct graph *g, struct object base, struct list indices);
+struct object object_with_index(struct graph *g, struct object base, struct list indices,
+                                struct object value);
+struct object object_field(struct graph *g, struct object base, const char *name);
+struct object object_with_field(struct graph *g, struct object base, const char *name,
+                                struct object value);
+
+/* Calls a user's kernel (interp/user_kernel_call.c). `names` is NULL at a positional argument. */
+struct object user_kernel_call(struct graph *g, struct user_kernel *kernel,
+                               const struct object *args, const char *const *names, int count);

@@ -1,0 +1,163 @@
+/* Tracing expressions. */
+#include "interp/trace.h"
+
+enum {
+    MAX_DEPTH = 400 /* of expressions and the calls in them, which bounds the stack */
+};
+
+void trace_point_at(struct trace *t, int offset)
+{
+    if (!t->frame->in_prelude)
+        t->graph.site = (struct site){t->frame->program, t->frame->function, offset};
+}
+
+struct object trace_variable(struct trace *t, int symbol)
+{
+    struct graph *g = &t->graph;
+    if (t->frame->variables[symbol].set)
+        return t->frame->variables[symbol].object;
+    const char *name = t->frame->program->symbols[symbol].name;
+    struct global *global = t->frame->in_prelude ? NULL : globals_find(t, name);
+    if (global && (global->value || global->variable.set))
+        return global_read(t, global);
+    enum type type = type_from_name(name);
+    if (type != TYPE_NONE)
+        return (struct object){.kind = OBJECT_TYPE, .type = type};
+    globals_check_not_lost(t, name);
+    if (library_find(t->library, name))
+        graph_fail(g, E_NOT_FOUND, "nothing is named '%s'; the function is called as %s(...)", name,
+                   name);
+    graph_fail(g, E_NOT_FOUND, "nothing is named '%s'", name);
+}
+
+struct list trace_items(struct trace *t, const struct expr *expr)
+{
+    struct object *objects = GRAPH_NEW(&t->graph, struct object, expr->n_items);
+    for (int i = 0; i < expr->n_items; i++)
+        if (expr->items[i].value)
+            objects[i] = trace_expression(t, expr->items[i].value);
+    trace_point_at(t, expr->offset);
+    return (struct list){expr->n_items, objects};
+}
+
+static struct object trace_list(struct trace *t, const struct expr *expr, enum object_kind kind)
+{
+    struct list list = trace_items(t, expr);
+    list_check_size(&t->graph, list);
+    return object_list(kind, list.items, list.count);
+}
+
+static struct object trace_unary(struct trace *t, const struct expr *expr)
+{
+    struct object operand = trace_expression(t, expr->base);
+    trace_point_at(t, expr->offset);
+    return trace_call_library(t, expr->text, (struct arguments){1, &operand});
+}
+
+static struct object trace_chain(struct trace *t, const struct expr *expr)
+{
+    struct object operands[2] = {trace_expression(t, expr->base)};
+    for (int i = 0; i < expr->n_items; i++) {
+        const struct item *item = &expr->items[i];
+        operands[1] = trace_expression(t, item->value);
+        trace_point_at(t, item->offset);
+        operands[0] = trace_call_library(t, item->name, (struct arguments){2, operands});
+    }
+    return operands[0];
+}
+
+const char *const *trace_item_names(struct trace *t, const struct expr *expr)
+{
+    const char **names = GRAPH_NEW(&t->graph, const char *, expr->n_items);
+    for (int i = 0; i < expr->n_items; i++)
+        names[i] = expr->items[i].name;
+    return names;
+}
+
+/* What such a built-in's arguments mean does not depend on where it is called. */
+static struct object trace_syntax(struct trace *t, const struct builtin *builtin,
+                                  const struct expr *expr)
+{
+    const struct interceptor *outer = t->interceptor;
+    t->interceptor = NULL;
+    struct object result = builtin->trace_syntax(&t->graph, expr);
+    t->interceptor = outer;
+    return result;
+}
+
+static struct object trace_call_expression(struct trace *t, const struct expr *expr)
+{
+    struct object result;
+    if (t->interceptor && t->interceptor->recall(t, expr, &result))
+        return result;
+    const char *name = t->frame->program->symbols[expr->symbol].name;
+    const struct library_function *function = library_find(t->library, name);
+    if (function && function->builtin && function->builtin->trace_syntax &&
+        !trace_user_function(t, name))
+        return trace_syntax(t, function->builtin, expr);
+    struct list list = trace_items(t, expr);
+    return trace_call(t, name,
+                      (struct arguments){list.count, list.items, trace_item_names(t, expr)});
+}
+
+static struct object trace_suffix(struct trace *t, const struct expr *expr)
+{
+    struct object base = trace_expression(t, expr->base);
+    struct list indices = trace_items(t, expr);
+    if (expr->kind == EXPR_FIELD)
+        return object_field(&t->graph, base, expr->text);
+    return object_index(&t->graph, base, indices);
+}
+
+static struct object literal(struct object object)
+{
+    object.literal = true;
+    return object;
+}
+
+static struct object trace_by_kind(struct trace *t, const struct expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_INTEGER:
+        return literal(object_integer(expr->integer));
+    case EXPR_FLOAT:
+        return literal(object_float(expr->real));
+    case EXPR_BOOL:
+        return literal(object_bool(expr->integer));
+    case EXPR_STRING:
+        return (struct object){.kind = OBJECT_STRING, .string = expr->text};
+    case EXPR_ELLIPSIS:
+        return (struct object){.kind = OBJECT_ELLIPSIS};
+    case EXPR_NAME:
+        return trace_variable(t, expr->symbol);
+    case EXPR_LIST:
+        return trace_list(t, expr, expr->bare ? OBJECT_RESULTS : OBJECT_LIST);
+    case EXPR_SLICE:
+        return trace_list(t, expr, OBJECT_SLICE);
+    case EXPR_UNARY:
+        return trace_unary(t, expr);
+    case EXPR_CHAIN:
+        return trace_chain(t, expr);
+    case EXPR_CALL:
+        return trace_call_expression(t, expr);
+    case EXPR_FIELD:
+    case EXPR_INDEX:
+        return trace_suffix(t, expr);
+    case EXPR_NULL:
+        break;
+    }
+    return (struct object){.kind = OBJECT_NULL};
+}
+
+struct object trace_expression(struct trace *t, const struct expr *expr)
+{
+    trace_point_at(t, expr->offset);
+    graph_share_time(&t->graph);
+    if (++t->depth > MAX_DEPTH)
+        graph_fail(&t->graph, E_LIMIT,
+                   "calls and expressions nest more than %d deep; does a function call itself?",
+                   MAX_DEPTH);
+    struct object object = trace_by_kind(t, expr);
+    t->depth--;
+    return object;
+}

@@ -1,0 +1,155 @@
+/* The names that a request uses. It takes their values when it begins, and what it assigns stays
+ * here until it ends, so it sees one state of the store and changes it all at once. */
+#include <stdio.h>
+#include <string.h>
+
+#include "interp/trace.h"
+#include "tensor/gradient/variable.h"
+
+struct global *globals_find(const struct trace *t, const char *name)
+{
+    struct global *global = NULL;
+    HASH_FIND_STR(t->globals, name, global);
+    return global;
+}
+
+static struct global *add_global(struct trace *t, const char *name, struct value *value)
+{
+    struct graph *g = &t->graph;
+    struct global *global = GRAPH_NEW(g, struct global, 1);
+    global->name = name;
+    HASH_ADD_KEYPTR(hh, t->globals, name, strlen(name), global);
+    if (!global->hh.tbl)
+        graph_fail_memory(g);
+    global->value = value_ref(value);
+    return global;
+}
+
+static bool gather_name(struct trace *t, const struct names *names, const char *text,
+                        bool may_write)
+{
+    const struct name *name = names_find(names, text);
+    if (name && name->claimed) {
+        snprintf(t->claimed_name, sizeof(t->claimed_name), "%s", text);
+        return false;
+    }
+    if ((!name && !may_write) || globals_find(t, text))
+        return true;
+    struct global *global = add_global(t, text, name ? name->value : NULL);
+    if (may_write)
+        LL_PREPEND2(t->written, global, next_written);
+    return true;
+}
+
+static bool gather_program(struct trace *t, const struct names *names,
+                           const struct program *program, bool may_write)
+{
+    for (int i = 0; i < program->n_symbols; i++) {
+        const struct symbol *symbol = &program->symbols[i];
+        t->graph.differentiates |= name_is_grad(symbol->name);
+        if (!gather_name(t, names, symbol->name, may_write && symbol->assigned))
+            return false;
+    }
+    return true;
+}
+
+bool globals_gather(struct trace *t, const struct names *names, const struct program *program,
+                    const char *name, bool may_write)
+{
+    t->names = names;
+    struct arena_mark mark = arena_mark(&t->graph.root.arena);
+    bool unclaimed = program ? gather_program(t, names, program, may_write)
+                             : !name || gather_name(t, names, name, false);
+    /* The table keeps its order, so this also reaches what it adds. */
+    for (struct global *global = t->globals; unclaimed && global; global = global->hh.next)
+        if (global->value && global->value->kind == VALUE_FUNCTION)
+            unclaimed = gather_program(t, names, global->value->program, false);
+    if (!unclaimed) {
+        globals_fini(t);
+        arena_release(&t->graph.root.arena, mark);
+    }
+    return unclaimed;
+}
+
+void globals_check_not_lost(struct trace *t, const char *name)
+{
+    struct error err = {0};
+    if (t->names && names_check_not_lost(t->names, name, &err) != OK)
+        graph_fail_with(&t->graph, &err);
+}
+
+void globals_fini(struct trace *t)
+{
+    for (struct global *global = t->globals; global; global = global->hh.next)
+        value_unref(global->value);
+    HASH_CLEAR(hh, t->globals);
+    t->written = NULL;
+}
+
+struct object global_read(struct trace *t, struct global *global)
+{
+    struct graph *g = &t->graph;
+    if (global->variable.set)
+        return global->variable.object;
+    g->runner->load(g->runner, global->value);
+    if (value_array_count(global->value) == 0)
+        graph_fail(g, E_TYPE, "'%s' is %s, not an array; call it as %s(...)", global->name,
+                   value_kind_phrase(global->value->kind), global->name);
+    struct scope *current = g->scope;
+    g->scope = &g->root; /* so that it serves every turn of a loop */
+    variable_set(t, &global->variable, object_from_value(g, global->value));
+    g->scope = current;
+    return global->variable.object;
+}
+
+static bool is_plain(struct object object)
+{
+    return object_is_number(object) || object.kind == OBJECT_STRING;
+}
+
+void global_assign(struct trace *t, struct global *global, struct object object)
+{
+    object.literal = false;
+    if (!is_plain(object))
+        object = object_as_variable(&t->graph, object_finish(&t->graph, object));
+    variable_set(t, &global->variable, object);
+    global->assigned = true;
+}
+
+void global_define(struct trace *t, struct global *global, const struct function *function)
+{
+    struct graph *g = &t->graph;
+    struct value *value = graph_hold_value(g, value_new(VALUE_FUNCTION, 0));
+    struct error err = {0};
+    if (function_extract(t->frame->program, function, &value->program, &err) != OK)
+        graph_fail_with(g, &err);
+    /* Objects made from the old value still point into it. */
+    struct value *old = global->value;
+    global->value = value_ref(value);
+    if (old)
+        graph_hold_value(g, old);
+    global->variable.set = false;
+    global->assigned = true;
+}
+
+void global_finish(struct trace *t, struct global *global)
+{
+    struct object *object = &global->variable.object;
+    if (!global->variable.set || !is_plain(*object))
+        return;
+    global->number.known = true;
+    if (object->kind == OBJECT_FLOAT)
+        global->number.value.f = object->real;
+    else if (object->kind != OBJECT_STRING)
+        global->number.value.u = (uint64_t)object->integer;
+    *object = object_finish(&t->graph, *object);
+}
+
+struct value *global_value(struct trace *t, const struct global *global)
+{
+    if (!global->variable.set)
+        return global->value;
+    struct value *value = object_to_value(&t->graph, global->variable.object);
+    value->number = global->number;
+    return value;
+}

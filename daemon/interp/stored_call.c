@@ -1,0 +1,184 @@
+/* Calling a function written in the pipeline language: its body is traced in place, so it fuses
+ * with its caller. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "interp/trace.h"
+
+static const char *param_name(const struct program *program, const struct param *param)
+{
+    return program->symbols[param->symbol].name;
+}
+
+static struct object *match_arguments(struct graph *g, const struct frame *frame,
+                                      struct arguments arguments)
+{
+    const struct function *function = program_function(frame->program);
+    struct signature signature = {function->n_params, function->n_params,
+                                  GRAPH_NEW(g, const char *, function->n_params),
+                                  GRAPH_NEW(g, bool, function->n_params)};
+    for (int i = 0; i < function->n_params; i++) {
+        signature.names[i] = param_name(frame->program, &function->params[i]);
+        signature.optional[i] = function->params[i].fallback != NULL;
+    }
+    struct call call = {0};
+    arguments_match(g, frame->function, &signature, arguments, &call);
+    return call.args;
+}
+
+static const char *declared_type(struct graph *g, const struct param *param)
+{
+    const char *dims = "";
+    for (int axis = 0; axis < param->rank; axis++) {
+        int64_t size = param->dims[axis];
+        dims = graph_printf(g, "%s%s%s", dims, axis ? ", " : "",
+                            size == ANY_SIZE ? "?" : graph_printf(g, "%" PRId64, size));
+    }
+    return graph_printf(g, param->rank < 0 ? "%s" : "%s[%s]", type_name(param->type), dims);
+}
+
+static bool has_declared_shape(const struct param *param, const struct shape *shape)
+{
+    for (int axis = 0; axis < MIN(param->rank, shape->rank); axis++)
+        if (param->dims[axis] != ANY_SIZE && param->dims[axis] != shape->dims[axis])
+            return false;
+    return param->rank < 0 || param->rank == shape->rank;
+}
+
+/* An array must have the declared type already; numbers and lists are given it. */
+static struct object check_type(struct graph *g, const struct frame *frame,
+                                const struct param *param, struct object object)
+{
+    if (param->type == TYPE_NONE || (param->type == TYPE_STR && object.kind == OBJECT_STRING))
+        return object;
+    const char *what =
+        graph_printf(g, "%s's '%s'", frame->function, param_name(frame->program, param));
+    struct tensor tensor = object.kind == OBJECT_TENSOR
+                               ? object.tensor
+                               : object_to_tensor_as(g, object, param->type, what);
+    if (param->rank > 0 && param->dims[0] != ANY_SIZE)
+        tensor = tensor_settle(g, tensor);
+    if (tensor.type != param->type || !has_declared_shape(param, &tensor.data->shape))
+        graph_fail(g, tensor.type != param->type ? E_TYPE : E_SHAPE, "%s must be %s, not %s", what,
+                   declared_type(g, param), object_describe(g, object_tensor(tensor)));
+    return object_tensor(tensor);
+}
+
+/* The device of the object's first array that has one, or NULL. */
+static struct device *object_device(struct graph *g, struct object object)
+{
+    struct node_list nodes = {0};
+    object_list_nodes(g, object, 0, &nodes);
+    for (int i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->device)
+            return nodes.items[i]->device;
+    return NULL;
+}
+
+/* Where the function's new arrays go: beside its arguments, unless its decorator says otherwise.
+ * A decorator that gives only a kind accepts any device of that kind. */
+static struct device *choose_device(struct graph *g, const struct function *function,
+                                    const struct object *args)
+{
+    struct device *beside = NULL;
+    for (int i = 0; i < function->n_params && !beside; i++)
+        beside = object_device(g, args[i]);
+    if (!function->device)
+        return beside ? beside : g->device;
+    struct device *named = graph_find_device(g, function->device);
+    bool by_kind = strcmp(device_info(named)->name, function->device) != 0;
+    return by_kind && beside && device_info(beside)->kind == device_info(named)->kind ? beside
+                                                                                      : named;
+}
+
+static void require_device(struct graph *g, const struct frame *frame, struct device *device,
+                           struct object object, const char *what)
+{
+    struct device *actual = object_device(g, object);
+    if (actual && actual != device)
+        graph_fail(g, E_DEVICE, "%s runs on %s, but %s is on %s; copy it with to(x, \"%s\")",
+                   frame->function, device_info(device)->name, what, device_info(actual)->name,
+                   device_info(device)->name);
+}
+
+static bool is_transfer(const struct node *node)
+{
+    while (node->label)
+        node = node->inputs[0];
+    return node->kind == NODE_TRANSFER;
+}
+
+static struct object pin_result(struct graph *g, const struct frame *frame, struct object result)
+{
+    if (result.kind == OBJECT_RESULTS) {
+        struct object *items = GRAPH_NEW(g, struct object, result.list.count);
+        for (int i = 0; i < result.list.count; i++)
+            items[i] = pin_result(g, frame, result.list.items[i]);
+        result.list.items = items;
+        return result;
+    }
+    if (result.kind != OBJECT_TENSOR && result.kind != OBJECT_TABLE) {
+        result = object_tensor(object_to_tensor(g, result, "a result"));
+    }
+    if (result.kind == OBJECT_TENSOR)
+        result.tensor.data = node_pin(g, result.tensor.data, g->device);
+    if (result.kind == OBJECT_TABLE || !is_transfer(result.tensor.data))
+        require_device(g, frame, g->device, result, "a name that it uses");
+    return result;
+}
+
+/* Checks the arguments while errors still point at the call. */
+static void check_arguments(struct graph *g, const struct frame *frame, struct object *args,
+                            struct device *device)
+{
+    const struct function *function = program_function(frame->program);
+    for (int i = 0; i < function->n_params; i++) {
+        const struct param *param = &function->params[i];
+        if (args[i].kind == OBJECT_ABSENT)
+            continue;
+        if (function->device)
+            require_device(g, frame, device, args[i],
+                           graph_printf(g, "'%s'", param_name(frame->program, param)));
+        args[i] = check_type(g, frame, param, args[i]);
+    }
+}
+
+static struct object trace_body(struct trace *t, const struct function *function,
+                                const struct object *args)
+{
+    for (int i = 0; i < function->n_params; i++) {
+        const struct param *param = &function->params[i];
+        struct object object = args[i];
+        if (object.kind == OBJECT_ABSENT)
+            object = check_type(&t->graph, t->frame, param, trace_expression(t, param->fallback));
+        trace_let(t, param->symbol, object);
+    }
+    int last = function->body.n_statements - 1;
+    trace_statements(t, function->body.statements, last);
+    return trace_expression(t, function->body.statements[last].value);
+}
+
+struct object trace_call_stored(struct trace *t, struct program *program, bool in_prelude,
+                                struct arguments arguments)
+{
+    struct graph *g = &t->graph;
+    const struct function *function = program_function(program);
+    struct frame *frame = frame_new(t, program), *caller = t->frame;
+    frame->function = program->symbols[function->symbol].name;
+    frame->in_prelude = in_prelude;
+    struct object *args = match_arguments(g, frame, arguments);
+    struct device *device = in_prelude ? NULL : choose_device(g, function, args);
+    check_arguments(g, frame, args, device);
+
+    struct device *outer_device = g->device;
+    struct site call_site = g->site;
+    t->frame = frame;
+    g->device = device;
+    struct object result = trace_body(t, function, args);
+    g->site = call_site;
+    if (function->device)
+        result = pin_result(g, frame, result);
+    g->device = outer_device;
+    t->frame = caller;
+    return result;
+}

@@ -1,0 +1,99 @@
+/* Tracing a whole request: its arguments going in, and its results coming out. */
+#include "interp/trace.h"
+
+#include <string.h>
+
+static struct object integers_object(struct graph *g, const struct argument *argument)
+{
+    struct object *items = GRAPH_NEW(g, struct object, argument->n_integers);
+    for (int i = 0; i < argument->n_integers; i++)
+        items[i] = object_integer(argument->integers[i]);
+    return object_list(OBJECT_LIST, items, argument->n_integers);
+}
+
+static struct object argument_object(struct graph *g, const struct argument *argument)
+{
+    switch (argument->kind) {
+    case ARGUMENT_VALUE:
+        if (value_array_count(argument->value) == 0)
+            graph_fail(g, E_TYPE, "%s cannot be an argument",
+                       value_kind_phrase(argument->value->kind));
+        return object_from_value(g, argument->value);
+    case ARGUMENT_BOOL:
+        return object_bool(argument->scalar.i);
+    case ARGUMENT_INTEGER:
+        return object_integer(argument->scalar.i);
+    case ARGUMENT_UNSIGNED:
+        return object_integer(argument->scalar.u);
+    case ARGUMENT_FLOAT:
+        return object_float(argument->scalar.f);
+    case ARGUMENT_STRING:
+        return (struct object){.kind = OBJECT_STRING, .string = argument->text};
+    case ARGUMENT_INTEGERS:
+        return integers_object(g, argument);
+    case ARGUMENT_NULL:
+        break;
+    }
+    return (struct object){.kind = OBJECT_NULL};
+}
+
+/* A value that the text does not mention is ignored. */
+static void bind_argument(struct trace *t, const struct argument *argument)
+{
+    const struct program *program = t->frame->program;
+    if (!argument->name)
+        graph_fail(&t->graph, E_INVALID, "a value bound for a pipeline needs a name");
+    graph_spend(&t->graph, (size_t)program->n_symbols);
+    for (int i = 0; i < program->n_symbols; i++) {
+        struct variable *variable = &t->frame->variables[i];
+        if (strcmp(program->symbols[i].name, argument->name) != 0)
+            continue;
+        if (variable->set)
+            graph_fail(&t->graph, E_INVALID, "'%s' is bound twice", argument->name);
+        variable_set(t, variable, argument_object(&t->graph, argument));
+        variable->is_argument = true;
+        return;
+    }
+}
+
+void trace_program(struct trace *t, struct program *program, const struct argument *arguments,
+                   int count)
+{
+    t->frame = frame_new(t, program);
+    for (int i = 0; i < count; i++)
+        bind_argument(t, &arguments[i]);
+    trace_statements(t, program->body.statements, program->body.n_statements);
+}
+
+void trace_function(struct trace *t, const struct value *function, const char *name,
+                    const struct argument *arguments, int count)
+{
+    struct graph *g = &t->graph;
+    struct object *objects = GRAPH_NEW(g, struct object, count);
+    const char **names = GRAPH_NEW(g, const char *, count);
+    for (int i = 0; i < count; i++) {
+        if (i > 0 && names[i - 1] && !arguments[i].name)
+            graph_fail(g, E_INVALID, "a positional argument follows the keyword '%s'",
+                       names[i - 1]);
+        objects[i] = argument_object(g, &arguments[i]);
+        names[i] = arguments[i].name;
+    }
+    struct arguments call = {count, objects, names};
+    trace_add_result(t, function ? trace_call_value(t, function, call) : trace_call(t, name, call));
+}
+
+struct node_list trace_finish(struct trace *t)
+{
+    struct graph *g = &t->graph;
+    struct node_list nodes = {0};
+    g->site = (struct site){0};
+    for (int i = 0; i < t->results.count; i++)
+        object_list_nodes(g, t->results.items[i].object, 0, &nodes);
+    for (struct global *global = t->written; global; global = global->next_written) {
+        if (global->assigned && global->variable.set) {
+            global_finish(t, global);
+            object_list_nodes(g, global->variable.object, 0, &nodes);
+        }
+    }
+    return nodes;
+}

@@ -1,0 +1,29 @@
+/* Arithmetic on plain numbers. It evaluates the nodes that a device would be given, by the
+ * reference that devices are held to, so folding cannot change an answer. */
+#include "builtins/math/operands.h"
+
+static bool fold_map(const struct node *node, union scalar *value)
+{
+    union scalar args[MAX_OPERANDS];
+    for (int i = 0; i < node->n_inputs; i++)
+        if (!node_fold(node->inputs[i], &args[i]))
+            return false;
+    *value = op_apply(node->op, node->type, node->inputs[node->n_inputs - 1]->type, args);
+    return true;
+}
+
+bool node_fold(const struct node *node, union scalar *value)
+{
+    union scalar bad;
+    switch (node->kind) {
+    case NODE_SCALAR:
+        *value = node->scalar;
+        return true;
+    case NODE_MAP:
+        return fold_map(node, value);
+    case NODE_CHECK:
+        return node_fold(node->inputs[1], &bad) && !bad.u && node_fold(node->inputs[0], value);
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,10 @@
+daemon_sources += files(
+  'constant_fold.c',
+  'graph.c',
+  'node.c',
+  'node_keyed.c',
+  'node_map.c',
+  'node_place.c',
+  'node_step.c',
+  'node_view.c',
+)

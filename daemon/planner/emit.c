@@ -1,0 +1,330 @@
+/* Turning groups into steps. Groups are visited last to first, so that each knows which of its
+ * stores a later one reads; the rest are dropped with the code that only they used. */
+#include <string.h>
+
+#include "planner/planner.h"
+
+enum {
+    DROPPED = -1,
+    KEPT = 0, /* until it is given its new number */
+};
+
+/* The new number of each of a group's parts, or DROPPED. */
+struct numbering {
+    int *code, *accesses, *slots, *scalars, *accumulators;
+};
+
+struct emitter {
+    struct planner *p;
+    struct plan *plan;
+    bool *wanted; /* by storage: a root, or read by a step already emitted */
+    bool *used;   /* by storage: bound to any step */
+    const struct group *group;
+    struct numbering to;
+};
+
+static void *plan_alloc(struct emitter *e, int count, size_t size_bytes)
+{
+    void *memory = arena_array(&e->plan->arena, (size_t)count, size_bytes);
+    if (!memory)
+        graph_fail_memory(e->p->g);
+    return memory;
+}
+
+#define PLAN_NEW(e, type, count) ((type *)plan_alloc(e, count, sizeof(type)))
+
+static int *all_dropped(struct emitter *e, int count)
+{
+    int *numbers = GRAPH_NEW(e->p->g, int, count);
+    for (int i = 0; i < count; i++)
+        numbers[i] = DROPPED;
+    return numbers;
+}
+
+static void keep(int *numbers, int index)
+{
+    if (index != NO_INSTR)
+        numbers[index] = KEPT;
+}
+
+static int renumbered(const int *numbers, int index)
+{
+    return index == NO_INSTR ? NO_INSTR : numbers[index];
+}
+
+static int number_kept(int *numbers, int count)
+{
+    int next = 0;
+    for (int i = 0; i < count; i++)
+        if (numbers[i] != DROPPED)
+            numbers[i] = next++;
+    return next;
+}
+
+/* The table that an instruction's `ref` points into, or NULL. */
+static int *ref_numbers(const struct numbering *to, enum instr_kind kind)
+{
+    switch (kind) {
+    case INSTR_SCALAR:
+        return to->scalars;
+    case INSTR_INDEX:
+    case INSTR_LOAD:
+        return to->accesses;
+    case INSTR_RESULT:
+        return to->accumulators;
+    default:
+        return NULL;
+    }
+}
+
+static bool reads_slot(const struct instr *instr)
+{
+    return instr->kind == INSTR_LOAD || instr->kind == INSTR_FETCH;
+}
+
+static void keep_what_it_uses(struct emitter *e, const struct instr *instr)
+{
+    for (int k = 0; k < 3; k++)
+        keep(e->to.code, instr->args[k]);
+    if (ref_numbers(&e->to, instr->kind))
+        keep(ref_numbers(&e->to, instr->kind), instr->ref);
+    if (reads_slot(instr))
+        keep(e->to.slots, instr->slot);
+    if (instr->kind == INSTR_RESULT) {
+        keep(e->to.code, e->group->accumulators.items[instr->ref].value);
+        keep(e->to.code, e->group->accumulators.items[instr->ref].predicate);
+    }
+}
+
+static bool is_wanted(const struct emitter *e, int slot)
+{
+    const struct draft_slot *draft = &e->group->slots.items[slot];
+    return draft->slot.use != SLOT_READ && e->wanted[draft->source.storage];
+}
+
+/* False if nothing that the group makes is wanted. */
+static bool mark_live_parts(struct emitter *e)
+{
+    const struct group *group = e->group;
+    e->to =
+        (struct numbering){all_dropped(e, group->code.count), all_dropped(e, group->accesses.count),
+                           all_dropped(e, group->slots.count), all_dropped(e, group->scalars.count),
+                           all_dropped(e, group->accumulators.count)};
+    bool live = false;
+    for (int i = 0; i < group->stores.count; i++) {
+        const struct store *store = &group->stores.items[i];
+        if (is_wanted(e, store->slot)) {
+            live = true;
+            keep(e->to.code, store->value);
+            keep(e->to.slots, store->slot);
+            keep(e->to.accesses, store->access);
+        }
+    }
+    for (int i = 0; i < group->whole_arrays.count; i++) {
+        live |= is_wanted(e, group->whole_arrays.items[i]);
+        keep(e->to.slots, group->whole_arrays.items[i]);
+    }
+    for (int i = 0; i < group->fused_inputs.count; i++)
+        keep(e->to.code, group->fused_inputs.items[i]);
+    for (int i = 0; i < group->scalars.count && group->kind == STEP_USER; i++)
+        keep(e->to.scalars, i);
+    for (int i = group->code.count - 1; i >= 0; i--)
+        if (e->to.code[i] != DROPPED)
+            keep_what_it_uses(e, &group->code.items[i]);
+    return live;
+}
+
+static void emit_slots(struct emitter *e, struct planned_step *out)
+{
+    const struct group *group = e->group;
+    out->step.n_slots = number_kept(e->to.slots, group->slots.count);
+    struct slot *slots = PLAN_NEW(e, struct slot, out->step.n_slots);
+    struct slot_source *sources = PLAN_NEW(e, struct slot_source, out->step.n_slots);
+    for (int i = 0; i < group->slots.count; i++) {
+        const struct draft_slot *draft = &group->slots.items[i];
+        if (e->to.slots[i] == DROPPED)
+            continue;
+        slots[e->to.slots[i]] = draft->slot;
+        sources[e->to.slots[i]] = draft->source;
+        e->used[draft->source.storage] = true;
+        e->wanted[draft->source.storage] |= draft->slot.use != SLOT_WRITE;
+    }
+    out->step.slots = slots;
+    out->slots = sources;
+}
+
+/* A copy of the items that are kept, whose number goes to `n_kept`. */
+static void *copy_kept(struct emitter *e, const void *items, size_t size_bytes, int *numbers,
+                       int count, int *n_kept)
+{
+    *n_kept = number_kept(numbers, count);
+    char *copy = plan_alloc(e, *n_kept, size_bytes);
+    for (int i = 0; i < count; i++)
+        if (numbers[i] != DROPPED)
+            memcpy(copy + (size_t)numbers[i] * size_bytes,
+                   (const char *)items + (size_t)i * size_bytes, size_bytes);
+    return copy;
+}
+
+#define COPY_KEPT(e, vector, numbers, n_kept) \
+    copy_kept(e, (vector).items, sizeof(*(vector).items), numbers, (vector).count, n_kept)
+
+/* In the order of their passes. */
+static void emit_accumulators(struct emitter *e, struct step *step)
+{
+    const struct group *group = e->group;
+    struct accumulator *accumulators = PLAN_NEW(e, struct accumulator, group->accumulators.count);
+    for (int pass = 0; pass < group->accumulators.count; pass++) {
+        for (int i = 0; i < group->accumulators.count; i++) {
+            struct accumulator accumulator = group->accumulators.items[i];
+            if (e->to.accumulators[i] == DROPPED || accumulator.pass != pass)
+                continue;
+            accumulator.value = renumbered(e->to.code, accumulator.value);
+            accumulator.predicate = renumbered(e->to.code, accumulator.predicate);
+            e->to.accumulators[i] = step->n_accumulators;
+            accumulators[step->n_accumulators++] = accumulator;
+        }
+    }
+    step->accumulators = accumulators;
+}
+
+static void emit_code(struct emitter *e, struct step *step)
+{
+    struct instr *code = COPY_KEPT(e, e->group->code, e->to.code, &step->n_code);
+    emit_accumulators(e, step);
+    for (struct instr *instr = code; instr < code + step->n_code; instr++) {
+        for (int k = 0; k < 3; k++)
+            instr->args[k] = renumbered(e->to.code, instr->args[k]);
+        if (ref_numbers(&e->to, instr->kind))
+            instr->ref = ref_numbers(&e->to, instr->kind)[instr->ref];
+        if (reads_slot(instr))
+            instr->slot = e->to.slots[instr->slot];
+        step->has_checks |= instr->kind == INSTR_CHECK;
+    }
+    step->code = code;
+}
+
+static int *emit_indices(struct emitter *e, const int *indices, int count, const int *numbers)
+{
+    int *copy = PLAN_NEW(e, int, count);
+    for (int i = 0; i < count; i++)
+        copy[i] = numbers[indices[i]];
+    return copy;
+}
+
+static void emit_outputs(struct emitter *e, struct step *step)
+{
+    const struct group *group = e->group;
+    struct store *stores = PLAN_NEW(e, struct store, group->stores.count);
+    for (int i = 0; i < group->stores.count; i++) {
+        struct store store = group->stores.items[i];
+        if (e->to.slots[store.slot] != DROPPED)
+            stores[step->n_stores++] =
+                (struct store){e->to.code[store.value], e->to.slots[store.slot],
+                               e->to.accesses[store.access], store.per_row};
+    }
+    step->stores = stores;
+    step->n_fused_inputs = group->fused_inputs.count;
+    step->fused_inputs =
+        emit_indices(e, group->fused_inputs.items, step->n_fused_inputs, e->to.code);
+    step->n_whole_arrays = group->whole_arrays.count;
+    step->whole_arrays =
+        emit_indices(e, group->whole_arrays.items, step->n_whole_arrays, e->to.slots);
+}
+
+static const struct user_call *emit_user_call(struct emitter *e, const struct user_call *call)
+{
+    int n_local = user_kernel_count(call->kernel, USER_PARAM_LOCAL);
+    int64_t *local_bytes = PLAN_NEW(e, int64_t, n_local);
+    struct user_call *copy = PLAN_NEW(e, struct user_call, 1);
+    memcpy(local_bytes, call->local_bytes, (size_t)n_local * sizeof(*local_bytes));
+    *copy = *call;
+    copy->local_bytes = local_bytes;
+    user_program_ref(call->kernel->program);
+    return copy;
+}
+
+static void emit_step(struct emitter *e, struct planned_step *out)
+{
+    static uint64_t last_id;
+    const struct group *group = e->group;
+    struct step *step = &out->step;
+    step->kind = group->kind;
+    step->id = ++last_id;
+    emit_slots(e, out);
+    out->scalars = COPY_KEPT(e, group->scalars, e->to.scalars, &step->n_scalars);
+    step->scalar_types = COPY_KEPT(e, group->scalar_types, e->to.scalars, &step->n_scalars);
+    struct access *accesses = COPY_KEPT(e, group->accesses, e->to.accesses, &step->n_accesses);
+    collapse_axes(group, step, accesses);
+    emit_code(e, step);
+    emit_outputs(e, step);
+    if (group->kind == STEP_MATMUL)
+        step->params.matmul.precision = group->first->precision;
+    if (group->kind == STEP_MAP || group->first->kind != NODE_STEP)
+        return;
+    const struct step_spec *spec = group->first->step.spec;
+    step->params = group->params;
+    if (spec->user)
+        step->user = emit_user_call(e, spec->user);
+}
+
+static void emit_roots(struct emitter *e)
+{
+    struct planner *p = e->p;
+    VECTOR(struct plan_root) roots = {0};
+    for (int i = 0; i < p->stage->n_nodes; i++)
+        if (p->stage->flags[i] & STAGE_ROOT)
+            VECTOR_PUSH(p->g, roots, ((struct plan_root){i, storage_of(p, p->stage->nodes[i])}));
+    struct plan_root *copy = PLAN_NEW(e, struct plan_root, roots.count);
+    e->wanted = GRAPH_NEW(p->g, bool, p->storages.count);
+    e->used = GRAPH_NEW(p->g, bool, p->storages.count);
+    for (int i = 0; i < roots.count; i++) {
+        copy[i] = roots.items[i];
+        e->wanted[copy[i].storage] = e->used[copy[i].storage] = true;
+    }
+    e->plan->n_roots = roots.count;
+    e->plan->roots = copy;
+}
+
+static void emit_steps(struct emitter *e)
+{
+    struct plan *plan = e->plan;
+    int n_groups = e->p->groups.count;
+    plan->steps = PLAN_NEW(e, struct planned_step, n_groups) + n_groups;
+    for (int i = n_groups - 1; i >= 0; i--) {
+        graph_share_time(e->p->g);
+        e->group = e->p->groups.items[i];
+        if (mark_live_parts(e)) {
+            plan->n_steps++;
+            emit_step(e, --plan->steps);
+        }
+    }
+}
+
+static void emit_storages(struct emitter *e)
+{
+    struct storage *storages = PLAN_NEW(e, struct storage, e->p->storages.count);
+    for (int i = 0; i < e->p->storages.count; i++)
+        if (e->used[i])
+            storages[i] = e->p->storages.items[i];
+    e->plan->n_storages = e->p->storages.count;
+    e->plan->storages = storages;
+}
+
+static void emit_checks(struct emitter *e)
+{
+    int *checks = PLAN_NEW(e, int, e->p->checks.count);
+    for (int i = 0; i < e->p->checks.count; i++)
+        checks[i] = e->p->checks.items[i];
+    e->plan->n_checks = e->p->checks.count;
+    e->plan->checks = checks;
+}
+
+void emit_plan(struct planner *p, struct plan *plan)
+{
+    struct emitter e = {p, plan};
+    emit_roots(&e);
+    emit_steps(&e);
+    emit_storages(&e);
+    emit_checks(&e);
+}

@@ -1,0 +1,299 @@
+/* Putting units into groups, in order. A unit joins an existing group if it can be computed there,
+ * and otherwise opens a new one. Groups run in the order opened. */
+#include "planner/schedule.h"
+
+enum {
+    SIBLING_REACH = 16, /* how many groups back to look for one over the same space */
+    /* A chain gives each row to one work-group, which needs short rows or many of them. */
+    CHAIN_MAX_ROW = 1 << 16,
+    CHAIN_MIN_ROWS = 256,
+};
+
+int storage_new(struct planner *p, enum type type, int64_t count)
+{
+    return VECTOR_PUSH(p->g, p->storages, ((struct storage){STORAGE_NEW, NO_NODE, type, count}));
+}
+
+int storage_of(struct planner *p, const struct node *node)
+{
+    struct node_plan *plan = plan_of(p, node);
+    if (plan->storage != NO_STORAGE)
+        return plan->storage;
+    plan->storage = storage_new(p, node->type, node->count);
+    struct storage *storage = &p->storages.items[plan->storage];
+    if (planner_has(p, node, STAGE_RESIDENT))
+        storage->kind = STORAGE_RESIDENT;
+    else if (node->kind == NODE_DATA)
+        storage->kind = STORAGE_UPLOAD;
+    if (storage->kind != STORAGE_NEW || node->kind == NODE_BLANK)
+        storage->node = node->index;
+    return plan->storage;
+}
+
+struct access access_of(const struct layout *layout, const struct shape *shape, const int *axes)
+{
+    struct access access = {0};
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (shape->dims[axis] > 1)
+            access.strides[axes ? axes[axis] : axis] = layout->strides[axis];
+    return access;
+}
+
+static struct access contiguous_access(const struct shape *shape, const int *axes)
+{
+    struct layout layout = layout_contiguous(shape);
+    return access_of(&layout, shape, axes);
+}
+
+struct group *group_open(struct planner *p, enum step_kind kind, const struct node *first,
+                         const struct shape *space)
+{
+    struct group *group = GRAPH_NEW(p->g, struct group, 1);
+    group->index = VECTOR_PUSH(p->g, p->groups, group);
+    group->kind = kind;
+    group->first = first;
+    group->rank = group->row_rank = space->rank;
+    for (int axis = 0; axis < space->rank; axis++)
+        group->dims[axis] = space->dims[axis];
+    group->point = group->row = contiguous_access(space, NULL);
+    return group;
+}
+
+/* The axes that are kept come first, and the folded ones run along the row. */
+static struct group *open_fold(struct planner *p, const struct node *node)
+{
+    const struct shape *shape = &node->inputs[0]->shape;
+    struct group *group =
+        group_open(p, node->kind == NODE_SCAN ? STEP_SCAN : STEP_REDUCE, node, shape);
+    int axes[MAX_RANK] = {0}, n_kept = 0, n_folded = 0;
+    group->row_rank = shape->rank - __builtin_popcount(node->reduce.axes);
+    for (int axis = 0; axis < shape->rank; axis++) {
+        axes[axis] = node->reduce.axes >> axis & 1 ? group->row_rank + n_folded++ : n_kept++;
+        group->dims[axes[axis]] = shape->dims[axis];
+    }
+    group->point = contiguous_access(shape, axes);
+    group->row = contiguous_access(&node->shape, axes);
+    return group;
+}
+
+static struct group *open_matmul(struct planner *p, const struct node *node)
+{
+    struct group *group = group_open(p, STEP_MATMUL, node, &node->shape);
+    int rank = node->shape.rank, a_axes[MAX_RANK] = {0}, b_axes[MAX_RANK] = {0};
+    const struct node *a = node->inputs[0], *b = node->inputs[1];
+    group->dims[group->rank++] = a->shape.dims[rank - 1];
+    for (int axis = 0; axis < rank; axis++) {
+        a_axes[axis] = axis == rank - 1 ? rank : axis;
+        b_axes[axis] = axis == rank - 2 ? rank : axis;
+    }
+    struct access a_at = contiguous_access(&a->shape, a_axes),
+                  b_at = contiguous_access(&b->shape, b_axes);
+    int a_value = lower(p, group, a, &a_at), b_value = lower(p, group, b, &b_at);
+    VECTOR_PUSH(p->g, group->fused_inputs, a_value);
+    VECTOR_PUSH(p->g, group->fused_inputs, b_value);
+    return group;
+}
+
+static bool can_chain(const struct group *group)
+{
+    const struct node *first = group->first;
+    int64_t rows = first->count, length = first->inputs[0]->count / rows;
+    bool along_last_axes = true;
+    for (int axis = 0; axis < group->row_rank; axis++)
+        along_last_axes &= group->point.strides[axis] == 0 || group->point.strides[axis] >= length;
+    /* A fold of every axis is often of a huge array, and should not change kernel with its size. */
+    return along_last_axes && group->row_rank > 0 && length > 0 &&
+           (length <= CHAIN_MAX_ROW || rows >= CHAIN_MIN_ROWS);
+}
+
+/* The first pass in which both instructions can be computed. */
+static int pass_for(const struct group *group, int value, int predicate)
+{
+    int passes[GROUP_MAX_CODE];
+    for (int i = 0; i < group->code.count; i++) {
+        const struct instr *instr = &group->code.items[i];
+        passes[i] =
+            instr->kind == INSTR_RESULT ? group->accumulators.items[instr->ref].pass + 1 : 0;
+        for (int k = 0; k < 3; k++)
+            if (instr->args[k] != NO_INSTR)
+                passes[i] = MAX(passes[i], passes[instr->args[k]]);
+    }
+    return MAX(passes[value], predicate == NO_INSTR ? 0 : passes[predicate]);
+}
+
+static int add_accumulator(struct planner *p, struct group *group, const struct node *node)
+{
+    struct accumulator accumulator = {REDUCE_SUM, NO_INSTR, NO_INSTR};
+    if (node->kind != NODE_MATMUL) {
+        accumulator.op = node->reduce.op;
+        accumulator.value = lower(p, group, node->inputs[0], &group->point);
+        if (node->n_inputs > 1)
+            accumulator.predicate = lower(p, group, node->inputs[1], &group->point);
+        if (!group->refused)
+            accumulator.pass = pass_for(group, accumulator.value, accumulator.predicate);
+    }
+    group->refused |= group->accumulators.count == STEP_MAX_ACCUMULATORS ||
+                      (accumulator.pass > 0 && !can_chain(group));
+    int ref = VECTOR_PUSH(p->g, group->accumulators, accumulator);
+    return group_add_instr(p, group,
+                           (struct instr){INSTR_RESULT, .type = node->type,
+                                          .args = {NO_INSTR, NO_INSTR, NO_INSTR}, .ref = ref});
+}
+
+void group_add_store(struct planner *p, struct group *group, int value, struct draft_slot to,
+                     const struct access *at, bool per_row)
+{
+    struct store store = {value, group_add_slot(p, group, to.slot, to.source),
+                          group_add_access(p, group, at), per_row};
+    VECTOR_PUSH(p->g, group->stores, store);
+}
+
+/* Adds the unit to the group, or leaves the group as it was. Its tables only grow, so a copy of
+ * their counts restores it. */
+static bool try_add(struct planner *p, struct group *group, const struct node *node, bool per_row)
+{
+    struct group before = *group;
+    const struct access *at = per_row ? &group->row : &group->point;
+    int value = node_is_step(node) ? add_accumulator(p, group, node) : lower(p, group, node, at);
+    struct draft_slot to = {{node->type, SLOT_WRITE}, {storage_of(p, node), NO_NODE}};
+    group_add_store(p, group, value, to, at, per_row);
+    if (group->refused) {
+        *group = before;
+        return false;
+    }
+    struct node_plan *unit = plan_of(p, node);
+    unit->group = group->index;
+    unit->value = value;
+    unit->per_row = per_row;
+    return true;
+}
+
+static bool try_join_reduce(struct planner *p, struct group *group, const struct node *node)
+{
+    return group->kind == STEP_REDUCE && group->first->reduce.axes == node->reduce.axes &&
+           shape_equal(&group->first->inputs[0]->shape, &node->inputs[0]->shape) &&
+           try_add(p, group, node, true);
+}
+
+/* An element-wise unit that uses what the group makes becomes its epilogue. */
+static bool try_follow(struct planner *p, struct group *group, const struct node *node)
+{
+    const struct node *first = group->first;
+    bool has_rows = group->kind == STEP_REDUCE || group->kind == STEP_MATMUL;
+    if (node->count == first->count)
+        return try_add(p, group, node, has_rows);
+    return group->kind == STEP_REDUCE && node->count == first->inputs[0]->count &&
+           can_chain(group) && try_add(p, group, node, false);
+}
+
+static bool try_join(struct planner *p, struct group *group, const struct node *node, bool depends)
+{
+    if (node->kind == NODE_STEP)
+        return !depends && try_join_step(p, group, node);
+    if (group->closed)
+        return false;
+    if (node_is_step(node))
+        return node->kind == NODE_REDUCE && try_join_reduce(p, group, node);
+    if (depends)
+        return try_follow(p, group, node);
+    return group->kind == STEP_MAP && shape_equal(&group->first->shape, &node->shape) &&
+           try_add(p, group, node, false);
+}
+
+/* The last group that makes something which the node's expression loads. */
+static int latest_needed(struct planner *p, const struct node *node)
+{
+    int latest = NO_GROUP;
+    for (int i = 0; i < node->n_inputs; i++) {
+        struct node *input = node->inputs[i];
+        if (input->visit == p->g->visit || stage_is_leaf(p->stage, input))
+            continue;
+        input->visit = p->g->visit;
+        int group = is_fused(p, input) ? latest_needed(p, input) : plan_of(p, input)->group;
+        latest = MAX(latest, group);
+    }
+    return latest;
+}
+
+static bool try_existing(struct planner *p, const struct node *node)
+{
+    p->g->visit++;
+    int latest = stage_is_leaf(p->stage, node) ? NO_GROUP : latest_needed(p, node);
+    if (latest != NO_GROUP && try_join(p, p->groups.items[latest], node, true))
+        return true;
+    for (int i = p->groups.count - 1; i > latest && i >= p->groups.count - SIBLING_REACH; i--)
+        if (try_join(p, p->groups.items[i], node, false))
+            return true;
+    return false;
+}
+
+static bool try_new(struct planner *p, const struct node *node)
+{
+    switch (node->kind) {
+    case NODE_REDUCE:
+    case NODE_SCAN:
+        return try_add(p, open_fold(p, node), node, node->kind == NODE_REDUCE);
+    case NODE_MATMUL:
+        return try_add(p, open_matmul(p, node), node, true);
+    case NODE_PLACE:
+        return try_place(p, node);
+    case NODE_STEP:
+        return try_step(p, node);
+    default:
+        return try_add(p, group_open(p, STEP_MAP, node, &node->shape), node, false);
+    }
+}
+
+static void schedule(struct planner *p, struct node *node);
+
+/* Gives memory to the inputs of a unit whose expression is too large for a group: to what lies
+ * under their views if that is computed, and else to the views. */
+static void cut_inputs(struct planner *p, const struct node *node)
+{
+    for (int round = 0; round < 2; round++) {
+        bool cut = false;
+        for (int i = 0; i < node->n_inputs; i++) {
+            struct node *input = round == 0 ? beneath_views(p, node->inputs[i]) : node->inputs[i];
+            if (!is_fused(p, input))
+                continue;
+            plan_of(p, input)->is_unit = cut = true;
+            schedule(p, input);
+        }
+        if (cut)
+            return;
+    }
+    graph_fail(p->g, E_LIMIT, "one operation needs more arrays or axes than a kernel can take");
+}
+
+static void schedule(struct planner *p, struct node *node)
+{
+    while (!try_existing(p, node)) {
+        int n_groups = p->groups.count;
+        if (try_new(p, node))
+            return;
+        p->groups.count = n_groups;
+        cut_inputs(p, node);
+    }
+}
+
+void schedule_units(struct planner *p)
+{
+    for (int i = 0; i < p->stage->n_nodes; i++) {
+        struct node *node = p->stage->nodes[i];
+        struct node_plan *plan = plan_of(p, node);
+        /* A scalar or an iota has no inputs, but still needs a step to put it in memory. */
+        if (planner_has(p, node, STAGE_ROOT) && node->count > 0 &&
+            (node->kind == NODE_SCALAR || node->kind == NODE_IOTA))
+            plan->is_unit = true;
+        if (!plan->is_unit)
+            continue;
+        graph_share_time(p->g);
+        if (node->kind != NODE_OUTPUT) {
+            schedule(p, node);
+            continue;
+        }
+        const struct node_plan *step = plan_of(p, node->inputs[0]);
+        plan->group = step->group;
+        plan->storage = step->outputs[node->output];
+    }
+}

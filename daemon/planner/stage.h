@@ -1,0 +1,40 @@
+/* A stage: the part of a graph that one job computes on one device, in the form that is planned. */
+#pragma once
+
+#include "ir/node.h"
+
+enum stage_flag {
+    STAGE_ROOT = 1,     /* its memory is wanted afterwards */
+    STAGE_RESIDENT = 2, /* is on the device already, so the stage does not look behind it */
+    STAGE_WRITABLE =
+        4, /* resident and contiguous, and nothing outside the stage will see it again */
+};
+
+/* Valid until the graph is next walked. */
+struct stage {
+    struct device *device;
+    int n_nodes;
+    struct node **nodes; /* inputs first; each node's `index` is its place here */
+    uint8_t *flags;
+};
+
+/* The node whose memory, read in order, is that of `node`: it looks through reshapes. */
+struct node *node_unwrap(struct node *node, const struct device *device);
+/* Whether a step of its own makes it, rather than an expression that is fused into its users. */
+bool node_is_step(const struct node *node);
+/* Whether the stage needs nothing else for it: it is resident, empty, or has no inputs. */
+bool stage_is_leaf(const struct stage *stage, const struct node *node);
+
+/* `roots` are unwrapped. For `dying_from`, see struct runner: older nodes that cost much become
+ * roots too, so that later stages need not repeat them. */
+struct stage stage_collect(struct graph *g, struct device *device, struct node_list roots,
+                           uint64_t dying_from);
+
+struct stage_key {
+    int count, capacity;
+    int64_t *items;
+};
+
+/* Everything that a stage's plan depends on. That leaves out the device, the buffers, the
+ * scalars' values, and where in its buffer a slice starts. */
+struct stage_key stage_key(struct graph *g, const struct stage *stage);

@@ -1,0 +1,108 @@
+/* An origin is a tree with a key at each leaf. Decoding undoes one stage at each level. */
+#include "relational/key_origins.h"
+
+#include "relational/order.h"
+
+struct origin {
+    void (*decode)(struct graph *g, const struct origin *origin, struct node *codes,
+                   struct tensor *keys);
+    const struct origin *inner, *lower;
+    int64_t constant; /* the bits of a u64 */
+    int number;
+    struct tensor key;
+    struct node *list;
+};
+
+static const struct origin *origin_new(struct graph *g, struct origin fields)
+{
+    struct origin *origin = GRAPH_NEW(g, struct origin, 1);
+    *origin = fields;
+    return origin;
+}
+
+/* The inverse of order_code. */
+static struct node *value_of_code(struct graph *g, struct tensor key, struct node *code)
+{
+    enum type type = key.data->type;
+    if (key.type == TYPE_STR || !(type_is_float(type) || type_is_signed(type)))
+        return node_cast(g, code, type);
+    static const enum type unsigned_types[] = {
+        [1] = TYPE_U8, [2] = TYPE_U16, [4] = TYPE_U32, [8] = TYPE_U64};
+    int64_t sign = (int64_t)(UINT64_C(1) << (order_bits(key) - 1));
+    code = node_cast(g, code, unsigned_types[type_size(type)]);
+    struct node *raw = node_binary_int(g, OP_XOR, code, sign);
+    if (type_is_float(type))
+        raw =
+            node_select(g, node_binary_int(g, OP_LT, code, sign), node_unary(g, OP_NOT, code), raw);
+    return node_map(g, OP_BITCAST, type, &raw);
+}
+
+static void decode_key(struct graph *g, const struct origin *origin, struct node *codes,
+                       struct tensor *keys)
+{
+    codes = node_binary_int(g, OP_ADD, codes, origin->constant);
+    keys[origin->number] = (struct tensor){.type = origin->key.type,
+                                           .data = value_of_code(g, origin->key, codes),
+                                           .dictionary = origin->key.dictionary};
+}
+
+const struct origin *origin_of_key(struct graph *g, int number, struct tensor key, uint64_t low)
+{
+    return origin_new(
+        g, (struct origin){decode_key, .constant = (int64_t)low, .number = number, .key = key});
+}
+
+static void decode_null(struct graph *g, const struct origin *origin, struct node *codes,
+                        struct tensor *keys)
+{
+    struct node *valid = node_binary_int(g, OP_NE, codes, origin->constant);
+    origin_decode(g, origin->inner, node_select(g, valid, codes, node_integer(g, TYPE_U64, 0)),
+                  keys);
+    keys[origin->number].valid = valid;
+}
+
+const struct origin *origin_with_null(struct graph *g, const struct origin *values, int number,
+                                      uint64_t null_code)
+{
+    return origin_new(
+        g, (struct origin){decode_null, values, .constant = (int64_t)null_code, .number = number});
+}
+
+static void decode_pair(struct graph *g, const struct origin *origin, struct node *codes,
+                        struct tensor *keys)
+{
+    origin_decode(g, origin->inner, node_binary_int(g, OP_FLOOR_DIV, codes, origin->constant),
+                  keys);
+    origin_decode(g, origin->lower, node_binary_int(g, OP_MOD, codes, origin->constant), keys);
+}
+
+const struct origin *origin_of_pair(struct graph *g, const struct origin *upper,
+                                    const struct origin *lower, uint64_t base)
+{
+    return origin_new(g, (struct origin){decode_pair, upper, lower, (int64_t)base});
+}
+
+static void decode_list(struct graph *g, const struct origin *origin, struct node *codes,
+                        struct tensor *keys)
+{
+    int64_t count = origin->list->count;
+    struct node *listed =
+        node_broadcast(g, node_integer(g, TYPE_U64, (int64_t)HASH_NO_KEY), &codes->shape);
+    if (count > 0) {
+        struct node *places = node_cast(g, node_binary_int(g, OP_MIN, codes, count - 1), TYPE_I64);
+        listed = node_select(g, node_binary_int(g, OP_LT, codes, count),
+                             node_cast(g, node_gather(g, origin->list, places), TYPE_U64), listed);
+    }
+    origin_decode(g, origin->inner, node_pin(g, listed, codes->device), keys);
+}
+
+const struct origin *origin_of_list(struct graph *g, const struct origin *listed, struct node *list)
+{
+    return origin_new(g, (struct origin){decode_list, listed, .list = list});
+}
+
+void origin_decode(struct graph *g, const struct origin *origin, struct node *codes,
+                   struct tensor *keys)
+{
+    origin->decode(g, origin, node_cast(g, codes, TYPE_U64), keys);
+}

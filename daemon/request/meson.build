@@ -1,0 +1,15 @@
+daemon_sources += files(
+  'cache.c',
+  'claims.c',
+  'engine.c',
+  'execute.c',
+  'load.c',
+  'pipeline.c',
+  'report.c',
+  'request.c',
+  'request_job.c',
+  'run.c',
+  'save.c',
+  'transfer.c',
+  'value_io.c',
+)

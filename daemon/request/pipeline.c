@@ -1,0 +1,147 @@
+/* Running a pipeline or a function call as a request: claim its names, trace it, queue what its
+ * results need, and hand those to the request. */
+#include "request/pipeline.h"
+
+#include "interp/trace.h"
+#include "request/run.h"
+
+struct pipeline_run {
+    struct trace trace;
+    struct run run;
+    const struct pipeline *pipeline;
+    struct pipeline_output *output;
+};
+
+static bool only_plans(const struct pipeline *pipeline)
+{
+    return pipeline->check || pipeline->explain;
+}
+
+static void take_names(struct pipeline_run *r)
+{
+    struct trace *t = &r->trace;
+    const struct pipeline *pipeline = r->pipeline;
+    struct request *request = r->run.request;
+    struct names *names = &request->session->engine->names;
+    const struct program *program =
+        pipeline->function ? pipeline->function->program : pipeline->program;
+    t->graph.keeps_turn = true; /* so that it sees and claims one state of the store */
+    while (!globals_gather(t, names, program, pipeline->function_name, !pipeline->function))
+        run_check(&r->run, request_await_names(request, &(const char *){t->claimed_name}, 1));
+
+    VECTOR(const char *) written = {0};
+    for (struct global *global = t->written; global; global = global->next_written)
+        VECTOR_PUSH(&t->graph, written, global->name);
+    if (!only_plans(pipeline) && !request->session->read_only)
+        run_check(&r->run, request_claim_names(request, written.items, written.count));
+    t->graph.keeps_turn = false;
+}
+
+/* Only tracing tells whether `x[i] = v` changes a name or a temporary. */
+static void check_writes(struct pipeline_run *r)
+{
+    for (struct global *global = r->trace.written; global; global = global->next_written)
+        if (global->assigned)
+            run_check(&r->run, request_check_writable(r->run.request));
+}
+
+static void hand_over(struct pipeline_run *r)
+{
+    struct trace *t = &r->trace;
+    struct request *request = r->run.request;
+    struct value **results = run_alloc(&r->run, (size_t)t->results.count * sizeof(struct value *));
+    for (int i = 0; i < t->results.count; i++) {
+        graph_spend(&t->graph, 1);
+        results[i] = object_to_value(&t->graph, t->results.items[i].object);
+        run_check(&r->run, request_hold(request, value_ref(results[i])));
+    }
+    for (struct global *global = t->written; global; global = global->next_written) {
+        graph_spend(&t->graph, 1);
+        if (global->assigned)
+            run_check(&r->run, request_write_name(request, global->name, global_value(t, global)));
+    }
+    r->output->n_results = t->results.count;
+    r->output->results = results;
+}
+
+static void run_pipeline(struct graph *g, void *context)
+{
+    struct pipeline_run *r = context;
+    const struct pipeline *pipeline = r->pipeline;
+    take_names(r);
+    if (pipeline->program)
+        trace_program(&r->trace, pipeline->program, pipeline->arguments, pipeline->n_arguments);
+    else
+        trace_function(&r->trace, pipeline->function, pipeline->function_name, pipeline->arguments,
+                       pipeline->n_arguments);
+    check_writes(r);
+    struct node_list roots = trace_finish(&r->trace);
+    r->run.dry = only_plans(pipeline);
+    g->runner->realize(g->runner, roots.items, roots.count, 0);
+    if (!r->run.dry)
+        hand_over(r);
+    r->output->steps = r->run.reports;
+}
+
+enum status request_run(struct request *request, const struct pipeline *pipeline,
+                        struct pipeline_output *output)
+{
+    struct engine *engine = request->session->engine;
+    struct pipeline_run r = {
+        .trace = {.library = engine->library,
+                  .one_turn = only_plans(pipeline),
+                  .bars_kernels = request->session->bars_kernels},
+        .pipeline = pipeline,
+        .output = output,
+    };
+    struct graph *g = &r.trace.graph;
+    *output = (struct pipeline_output){0};
+    run_init(&r.run, g, request);
+    r.run.reporting = pipeline->explain || pipeline->profile;
+    r.run.timing = pipeline->profile;
+    graph_init(g, &r.run.runner, engine->devices, pipeline->device, request_error(request));
+    enum status status = graph_try(g, run_pipeline, &r);
+    globals_fini(&r.trace);
+    graph_fini(g);
+    return status;
+}
+
+static void build_program(struct request *request, struct user_program *program,
+                          struct device *device)
+{
+    struct job *job =
+        request_job(request, device ? device : device_set_at(request->session->engine->devices, 0));
+    if (!job)
+        return;
+    job_build(job, program);
+    /* The device's thread writes into the program, so even a cancelled request waits for it. */
+    request_submit(request);
+    while (request->n_submitted > 0)
+        task_wait(&request->session->changed);
+}
+
+enum status request_define_kernels(struct request *request, struct user_program *program,
+                                   struct device *device)
+{
+    TRY(request_error(request)->status);
+    TRY(request_check_writable(request));
+    if (request->session->bars_kernels)
+        return FAIL(request_error(request), E_PERMISSION, KERNELS_BARRED);
+    build_program(request, program, device);
+    TRY(request_error(request)->status);
+    if (program->n_kernels == 0)
+        return FAIL(request_error(request), E_COMPILE, "the source defines no kernel");
+    const char **names = request_alloc(request, (size_t)program->n_kernels * sizeof(*names));
+    if (!names)
+        return E_MEMORY;
+    for (int i = 0; i < program->n_kernels; i++)
+        names[i] = program->kernels[i].name;
+    TRY(request_claim_names(request, names, program->n_kernels));
+    for (int i = 0; i < program->n_kernels; i++) {
+        struct value *value = value_new(VALUE_KERNEL, 0);
+        TRY(request_hold(request, value));
+        value->kernel = &user_program_ref(program)->kernels[i];
+        TRY(request_write_name(request, names[i], value));
+    }
+    return OK;
+}

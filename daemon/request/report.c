@@ -1,0 +1,127 @@
+/* Describing steps for people, for explain and profile. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "request/run.h"
+
+enum {
+    MAX_REPORTED_PLANS = 1024
+};
+
+/* The turns of a loop share a plan, and so its reports. A step's id is never used again. */
+struct reported_plan {
+    struct reported_plan *next;
+    uint64_t first_step_id;
+    struct step_report *reports;
+};
+
+static void describe_space(const struct step *step, struct text *out)
+{
+    const int64_t *dims = step->user ? step->user->grid : step->dims;
+    int rank = step->user ? step->user->grid_rank : step->rank;
+    for (int axis = 0; axis < rank; axis++) {
+        const char *before = axis == step->row_rank && !step->user ? " by " : " x ";
+        text_printf(out, "%s%" PRId64, axis ? before : " ", dims[axis]);
+    }
+}
+
+/* Each operation once, in the order of first use. */
+static void describe_work(const struct step *step, struct text *out)
+{
+    bool seen[OP_COUNT] = {0};
+    const char *before = ": ";
+    for (const struct instr *instr = step->code; instr < step->code + step->n_code; instr++) {
+        const char *word = NULL;
+        if (instr->kind == INSTR_RESULT)
+            word = step->kind == STEP_MATMUL ? "product"
+                                             : reduce_op_name(step->accumulators[instr->ref].op);
+        if (instr->kind == INSTR_OP && !seen[instr->op]) {
+            word = op_name(instr->op);
+            seen[instr->op] = true;
+        }
+        if (word) {
+            text_printf(out, "%s%s", before, word);
+            before = ", ";
+        }
+    }
+}
+
+static void describe_step(const struct device *device, const struct step *step, struct text *out)
+{
+    text_printf(out, "%s", step->user ? step->user->kernel->name : step_kind_name(step->kind));
+    describe_space(step, out);
+    describe_work(step, out);
+    int n_read = 0;
+    for (int i = 0; i < step->n_slots; i++)
+        n_read += step->slots[i].use == SLOT_READ;
+    text_printf(out, " (%d in, %d out; ", n_read, step->n_slots - n_read);
+    device_describe(device, step, out);
+    text_printf(out, ")");
+}
+
+/* Takes over the description. */
+static struct step_report *add_report(struct run *run, const struct device *device,
+                                      struct text *description, uint64_t bytes)
+{
+    struct step_report *report =
+        request_alloc(run->request, sizeof(*report) + description->length + 1);
+    if (report) {
+        *report = (struct step_report){.device = device, .stage = run->n_stages, .bytes = bytes};
+        report->description = memcpy(report + 1, text_string(description), description->length);
+        DL_APPEND(run->reports, report);
+    }
+    text_fini(description);
+    run_check(run, report ? OK : E_MEMORY);
+    return report;
+}
+
+static void start_stage(struct run *run)
+{
+    if (run->n_stages++ == MAX_REPORTED_PLANS)
+        graph_fail(run->g, E_LIMIT, "a profile holds at most %d different stages",
+                   MAX_REPORTED_PLANS);
+}
+
+struct step_report *run_report_plan(struct run *run, const struct stage *stage, struct plan *plan)
+{
+    if (plan->n_steps == 0)
+        return NULL;
+    struct reported_plan *reported = run->reported;
+    for (; reported; reported = reported->next)
+        if (reported->first_step_id == plan->steps[0].step.id &&
+            reported->reports->device == stage->device)
+            return reported->reports;
+
+    start_stage(run);
+    reported = run_alloc(run, sizeof(*reported));
+    reported->first_step_id = plan->steps[0].step.id;
+    for (int i = 0; i < plan->n_steps; i++) {
+        const struct step *step = &plan->steps[i].step;
+        struct text description = {0};
+        graph_share_time(run->g);
+        describe_step(stage->device, step, &description);
+        struct step_report *report = add_report(run, stage->device, &description, step_bytes(step));
+        if (i == 0)
+            reported->reports = report;
+    }
+    LL_PREPEND(run->reported, reported);
+    return reported->reports;
+}
+
+void run_report_transfer(struct run *run, const struct node *transfer)
+{
+    struct text description = {0};
+    text_printf(&description, "copy %s%s from %s", type_name(transfer->type),
+                shape_text(&transfer->shape).text, device_info(transfer->inputs[0]->device)->name);
+    struct step_report *report = run->reports;
+    while (report && (report->device != transfer->device ||
+                      strcmp(report->description, text_string(&description)) != 0))
+        report = report->next;
+    if (report)
+        text_fini(&description);
+    else
+        report = add_report(run, transfer->device, &description,
+                            (uint64_t)transfer->count * type_size(transfer->type));
+    report->stage = MAX(report->stage, 1);
+    report->runs += !run->dry;
+}

@@ -1,0 +1,58 @@
+/* A request's insides, for the rest of this folder, and its flights: its jobs, each with what has
+ * to last until that job is done. */
+#pragma once
+
+#include "base/arena.h"
+#include "request/request.h"
+
+struct request {
+    struct request *prev, *next; /* in its session, oldest first */
+    struct session *session;
+    struct outcome *outcome;
+    request_done_fn *done;
+    void *context;
+    bool ended;
+
+    struct flight *filling; /* not yet submitted: at most one for each device */
+    int n_submitted;        /* and not yet done */
+
+    struct arena arena;
+    struct held_value *values;
+    struct dependency *dependencies;
+    struct claim *claims;
+};
+
+/* Something to do when a job is done. Embed it in what it concerns. */
+struct landing {
+    struct landing *next;
+    void (*landed)(struct landing *landing, struct request *request,
+                   const struct job_result *result);
+};
+
+/* Registers `landing` with the job that request_job last gave for `device`. */
+void request_on_landing(struct request *request, struct device *device, struct landing *landing);
+
+/* Finishes the session's oldest requests, as far as they have ended and their jobs are done. */
+void session_advance(struct session *session);
+/* Waits on `waiters` once, unless the session is cancelled. */
+enum status request_sleep(struct request *request, struct waiters *waiters);
+/* Lets others run once. It submits nothing, so a job may be half filled. */
+enum status request_yield(struct request *request);
+
+/* Commits the request's names if it succeeded, and gives up its claims. */
+void request_settle_names(struct request *request);
+
+/* Host memory that a job reads or writes. It stays until its owner and all its jobs are done with
+ * it, so a request that fails may abandon it. */
+struct staging {
+    struct landing landing;
+    bool in_flight, abandoned;
+    _Alignas(16) char bytes[];
+};
+
+/* NULL when out of host memory. */
+struct staging *staging_new(size_t size_bytes);
+/* Marks it in flight until the job being filled for `device` is done. */
+void staging_attach(struct staging *staging, struct request *request, struct device *device);
+/* Takes a struct staging. */
+void staging_release(void *staging);

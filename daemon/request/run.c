@@ -1,0 +1,152 @@
+#include "request/run.h"
+
+#include "request/saving.h"
+
+enum {
+    TURNS_AHEAD = 4 /* jobs that a loop may have queued */
+};
+
+void run_check(struct run *run, enum status status)
+{
+    if (status != OK)
+        graph_abort(run->g);
+}
+
+void *run_alloc(struct run *run, size_t size_bytes)
+{
+    void *memory = request_alloc(run->request, size_bytes);
+    if (!memory)
+        graph_abort(run->g);
+    return memory;
+}
+
+struct job *run_job(struct run *run, struct device *device)
+{
+    struct job *job = request_job(run->request, device);
+    run_check(run, job ? OK : E_MEMORY);
+    return job;
+}
+
+struct staging *run_staging(struct run *run, size_t size_bytes)
+{
+    struct staging *staging = staging_new(size_bytes);
+    if (!staging)
+        graph_fail_memory(run->g);
+    graph_hold(run->g, staging, staging_release);
+    return staging;
+}
+
+static struct plan *find_plan(struct run *run, const struct stage *stage)
+{
+    struct engine *engine = run->request->session->engine;
+    struct stage_key key = stage_key(run->g, stage);
+    size_t key_bytes = (size_t)key.count * sizeof(*key.items);
+    struct plan *plan = cache_find(&engine->plans, key.items, key_bytes);
+    if (plan) {
+        engine->stats.plan_cache_hits++;
+        return plan;
+    }
+    plan = plan_make(run->g, stage);
+    engine->stats.plans_made++;
+    cache_add(&engine->plans, key.items, key_bytes, plan_ref(plan), plan->arena.total_bytes);
+    return plan;
+}
+
+static struct device *device_for(const struct run *run, const struct node *node)
+{
+    if (node->device)
+        return node->device;
+    return node->memory.buffer ? node->memory.buffer->device : run->g->default_device;
+}
+
+static void run_stage(struct run *run, struct device *device, struct node *const *nodes, int count,
+                      uint64_t dying_from)
+{
+    struct node_list roots = {0};
+    bool has_work = false;
+    for (int i = 0; i < count; i++) {
+        if (device_for(run, nodes[i]) == device) {
+            struct node *root = node_unwrap(nodes[i], device);
+            has_work |= !node_is_on(root, device);
+            VECTOR_PUSH(run->g, roots, root);
+        }
+    }
+    if (has_work) {
+        struct stage stage = stage_collect(run->g, device, roots, dying_from);
+        run_plan(run, &stage, find_plan(run, &stage));
+    }
+    for (int i = 0; i < count; i++) {
+        if (device_for(run, nodes[i]) != device || node_is_on(nodes[i], device))
+            continue;
+        const struct view *memory = &node_unwrap(nodes[i], device)->memory;
+        struct layout layout = layout_contiguous(&nodes[i]->shape);
+        layout.offset = memory->layout.offset;
+        node_set_memory(nodes[i], memory->buffer, &layout);
+    }
+}
+
+void run_stages(struct run *run, struct node *const *nodes, int count, uint64_t dying_from)
+{
+    unsigned done = 0;
+    for (int i = 0; i < count; i++) {
+        struct device *device = device_for(run, nodes[i]);
+        unsigned bit = 1U << device_info(device)->index;
+        if (!(done & bit) && !node_is_on(nodes[i], device)) {
+            run_stage(run, device, nodes, count, dying_from);
+            done |= bit;
+        }
+    }
+}
+
+static void realize(struct runner *runner, struct node *const *nodes, int count,
+                    uint64_t dying_from)
+{
+    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    if (run->g->has_transfers)
+        run_transfers(run, nodes, count);
+    run_stages(run, nodes, count, dying_from);
+}
+
+static void read_scalars(struct runner *runner, struct node *const *nodes, int count,
+                         union scalar *values)
+{
+    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    struct staging **stagings = GRAPH_NEW(run->g, struct staging *, count);
+    for (int i = 0; i < count; i++) {
+        const struct view *memory = &nodes[i]->memory;
+        size_t size = type_size(nodes[i]->type);
+        stagings[i] = run_staging(run, size);
+        job_read(run_job(run, memory->buffer->device), memory->buffer,
+                 (uint64_t)memory->layout.offset * size, stagings[i]->bytes, size, NULL);
+        staging_attach(stagings[i], run->request, memory->buffer->device);
+    }
+    run_check(run, request_wait(run->request, 0));
+    for (int i = 0; i < count; i++)
+        values[i] = scalar_load(nodes[i]->type, stagings[i]->bytes);
+}
+
+static void pause_between_turns(struct runner *runner)
+{
+    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    request_submit(run->request);
+    task_yield();
+    run_check(run, request_wait(run->request, TURNS_AHEAD));
+}
+
+static void yield_to_others(struct runner *runner)
+{
+    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    run_check(run, request_yield(run->request));
+}
+
+static void load_value(struct runner *runner, struct value *value)
+{
+    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    run_check(run, request_load(run->request, value));
+}
+
+void run_init(struct run *run, struct graph *g, struct request *request)
+{
+    *run = (struct run){
+        {realize, read_scalars, pause_between_turns, yield_to_others, load_value}, g, request};
+}

@@ -1,0 +1,39 @@
+/* Running a request's graph: the runner that tracing calls when it needs values. */
+#pragma once
+
+#include "planner/plan.h"
+#include "request/pipeline.h"
+#include "request/request_job.h"
+
+struct run {
+    struct runner runner;
+    struct graph *g;
+    struct request *request;
+    bool dry;       /* plan, but queue nothing */
+    bool reporting; /* describe the steps */
+    bool timing;    /* and time them */
+    int n_stages;
+    struct step_report *reports;
+    struct reported_plan *reported;
+};
+
+void run_init(struct run *run, struct graph *g, struct request *request);
+
+/* Leaves the graph if the request has failed. */
+void run_check(struct run *run, enum status status);
+/* As request_alloc and request_job. */
+void *run_alloc(struct run *run, size_t size_bytes);
+struct job *run_job(struct run *run, struct device *device);
+/* Host memory that lasts as long as the graph's current scope and the jobs that use it. */
+struct staging *run_staging(struct run *run, size_t size_bytes);
+
+/* Queues a stage on each device that the nodes need. No transfer may lie in the way. */
+void run_stages(struct run *run, struct node *const *nodes, int count, uint64_t dying_from);
+/* Queues the plan's steps and gives the stage's roots their memory (execute.c). */
+void run_plan(struct run *run, const struct stage *stage, struct plan *plan);
+/* Carries out the transfers between devices that the nodes need (transfer.c). */
+void run_transfers(struct run *run, struct node *const *nodes, int count);
+
+/* The first of the reports for the plan's steps, which follow it in order (report.c). */
+struct step_report *run_report_plan(struct run *run, const struct stage *stage, struct plan *plan);
+void run_report_transfer(struct run *run, const struct node *transfer);

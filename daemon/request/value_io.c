@@ -1,0 +1,151 @@
+/* What uploads, downloads and moves do to each array of a value. */
+#include "request/run.h"
+#include "tensor/object.h"
+
+struct rework {
+    struct graph graph;
+    struct run run;
+    struct tensor (*change)(struct rework *rework, struct tensor tensor);
+    struct value *value, *result;
+    int64_t first_row, n_rows;
+    struct device *device;
+};
+
+static void run_rework(struct graph *g, void *context)
+{
+    struct rework *rework = context;
+    struct value plain = *rework->value;
+    plain.number.known = false;
+    struct object object = object_from_value(g, &plain);
+    if (object.kind == OBJECT_TENSOR) {
+        object.tensor = rework->change(rework, object.tensor);
+    } else {
+        struct tensor *columns = GRAPH_NEW(g, struct tensor, object.table.n_columns);
+        for (int i = 0; i < object.table.n_columns; i++)
+            columns[i] = rework->change(rework, object.table.columns[i]);
+        object.table.columns = columns;
+    }
+    struct node_list roots = {0};
+    object_list_nodes(g, object, 0, &roots);
+    g->runner->realize(g->runner, roots.items, roots.count, 0);
+    rework->result = object_to_value(g, object);
+    run_check(&rework->run, request_hold(rework->run.request, value_ref(rework->result)));
+}
+
+static enum status rework_value(struct request *request, struct rework *rework,
+                                struct value **result)
+{
+    struct error *err = request_error(request);
+    if (value_array_count(rework->value) == 0)
+        return FAIL(err, E_TYPE, "this is %s, not an array or a table",
+                    value_kind_phrase(rework->value->kind));
+    struct graph *g = &rework->graph;
+    run_init(&rework->run, g, request);
+    graph_init(g, &rework->run.runner, request->session->engine->devices,
+               value_device(rework->value), err);
+    enum status status = graph_try(g, run_rework, rework);
+    graph_fini(g);
+    *result = rework->result;
+    return status;
+}
+
+/* Gives `value` back as it is, without a graph, unless `needs_work` holds for one of its arrays. */
+static enum status rework_if(struct request *request, struct rework *rework, struct value **result,
+                             bool (*needs_work)(const struct rework *rework,
+                                                const struct array *array))
+{
+    int count = value_array_count(rework->value);
+    bool needed = count == 0;
+    for (int i = 0; i < count; i++)
+        needed |= needs_work(rework, value_array_at(rework->value, i));
+    if (needed)
+        return rework_value(request, rework, result);
+    *result = rework->value;
+    return request_hold(request, value_ref(rework->value));
+}
+
+static struct node *flat_rows(struct rework *rework, struct node *node)
+{
+    if (!node || node->shape.rank == 0)
+        return node;
+    int64_t rows = node->shape.dims[0], first = MIN(MAX(rework->first_row, 0), rows);
+    node = node_slice(&rework->graph, node, 0, first, MIN(MAX(rework->n_rows, 0), rows - first), 1);
+    return node_contiguous(&rework->graph, node);
+}
+
+static struct tensor flatten(struct rework *rework, struct tensor tensor)
+{
+    tensor.data = flat_rows(rework, tensor.data);
+    tensor.valid = flat_rows(rework, tensor.valid);
+    return tensor;
+}
+
+static bool needs_flattening(const struct rework *rework, const struct array *array)
+{
+    const struct shape *shape = &array->shape;
+    return (shape->rank > 0 && (rework->first_row > 0 || rework->n_rows < shape->dims[0])) ||
+           !layout_is_contiguous(&array->data.layout, shape) ||
+           (array->valid.buffer && !layout_is_contiguous(&array->valid.layout, shape));
+}
+
+enum status request_flatten(struct request *request, struct value *value, int64_t first_row,
+                            int64_t n_rows, struct value **flat)
+{
+    struct rework rework = {
+        .change = flatten, .value = value, .first_row = first_row, .n_rows = n_rows};
+    return rework_if(request, &rework, flat, needs_flattening);
+}
+
+static struct node *nonzero_bytes(struct graph *g, const struct node *bools)
+{
+    return node_cast(g, node_memory(g, TYPE_U8, &bools->shape, &bools->memory), TYPE_BOOL);
+}
+
+static struct node *checked_codes(struct graph *g, struct tensor tensor)
+{
+    struct node *codes = tensor.data;
+    struct node *count = node_integer(g, TYPE_U32, tensor.dictionary->count);
+    struct node *outside = node_binary(g, OP_LE, count, node_cast(g, codes, TYPE_U32));
+    struct node *safe = node_select(g, outside, node_integer(g, TYPE_I32, 0), codes);
+    return node_check(g, safe, node_both(g, outside, tensor.valid), E_RANGE,
+                      "a str code is outside its dictionary");
+}
+
+static struct tensor sanitize(struct rework *rework, struct tensor tensor)
+{
+    struct graph *g = &rework->graph;
+    if (tensor.valid)
+        tensor.valid = nonzero_bytes(g, tensor.valid);
+    if (tensor.type == TYPE_BOOL)
+        tensor.data = nonzero_bytes(g, tensor.data);
+    if (tensor.type == TYPE_STR)
+        tensor.data = checked_codes(g, tensor);
+    return tensor;
+}
+
+static bool needs_sanitizing(const struct rework *rework, const struct array *array)
+{
+    (void)rework;
+    return array->valid.buffer || array->type == TYPE_BOOL || array->type == TYPE_STR;
+}
+
+enum status request_sanitize(struct request *request, struct value *value, struct value **clean)
+{
+    struct rework rework = {.change = sanitize, .value = value};
+    return rework_if(request, &rework, clean, needs_sanitizing);
+}
+
+static struct tensor copy_to(struct rework *rework, struct tensor tensor)
+{
+    tensor.data = node_transfer(&rework->graph, tensor.data, rework->device);
+    if (tensor.valid)
+        tensor.valid = node_transfer(&rework->graph, tensor.valid, rework->device);
+    return tensor;
+}
+
+enum status request_copy_to(struct request *request, struct value *value, struct device *device,
+                            struct value **copy)
+{
+    struct rework rework = {.change = copy_to, .value = value, .device = device};
+    return rework_value(request, &rework, copy);
+}

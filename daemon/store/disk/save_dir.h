@@ -1,0 +1,60 @@
+/* The folder of saved names: STATE/saved holds a file for each, under the name itself. A file is
+ * written as a draft and renamed when it is whole, so a crash or a full disk leaves the older one.
+ * Only one daemon at a time has the folder. Functions marked "waits" are for tasks. */
+#pragma once
+
+#include "store/disk/worker.h"
+#include "store/names.h"
+
+struct vault_options {
+    const char *state_dir; /* NULL if nothing can be saved */
+    /* Nobody asked for this folder: it is made by the first save, and while another daemon has it
+     * this one runs without. */
+    bool is_default;
+    uint64_t limit_bytes;        /* 0 for none */
+    void (*wake)(void *context); /* as in struct disk */
+    void *wake_context;
+};
+
+/* Starts zeroed. */
+struct vault {
+    struct disk disk;
+    bool has_disk;
+    char *path;
+    bool is_open, is_opening;
+    struct waiters opened;
+    int fd;               /* of the folder, and its lock */
+    struct error refusal; /* why nothing can be saved, if so */
+    uint64_t n_drafts;
+    uint64_t used_bytes, limit_bytes; /* of saved copies and drafts */
+};
+
+/* A file that is being written. Starts zeroed. */
+struct draft {
+    char name[32]; /* empty unless it is in the folder */
+    int fd;
+    uint64_t charged_bytes;
+};
+
+/* Blocks. Adds the saved names to `names`, with their arrays still in the files. */
+enum status vault_open(struct vault *vault, const struct vault_options *options,
+                       const struct device_set *devices, struct names *names, struct error *err);
+void vault_close(struct vault *vault);
+
+/* Opens the copy's file, unless it is open. */
+enum status vault_open_copy(const struct vault *vault, struct saved_copy *copy, struct error *err);
+/* Records in `err` that `copy` cannot be loaded, and in the copy too if `cause` is in its bytes. */
+enum status vault_report(const struct vault *vault, struct saved_copy *copy,
+                         const struct error *cause, struct error *err);
+
+/* Waits. The caller closes `draft->fd`. Fails if a file of `size_bytes` would pass the limit, even
+ * without the copy that it is to replace, which may be NULL. */
+enum status vault_begin_draft(struct vault *vault, struct draft *draft, uint64_t size_bytes,
+                              const struct saved_copy *older, struct error *err);
+/* Waits. Does nothing once the draft has been adopted. */
+void vault_drop_draft(struct vault *vault, struct draft *draft);
+/* Waits. Makes `draft` the saved copy of a claimed name; or, if it is NULL, deletes that copy. */
+enum status vault_replace(struct vault *vault, struct name *name, struct draft *draft,
+                          struct error *err);
+/* Waits until what vault_replace has done is on the disk. */
+enum status vault_sync(struct vault *vault, struct error *err);

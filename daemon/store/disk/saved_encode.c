@@ -1,0 +1,92 @@
+/* Writes the description in a saved file's head. */
+#include <string.h>
+
+#include "store/disk/saved_codes.h"
+#include "store/disk/saved_value.h"
+
+static void put_number(struct text *out, uint64_t number)
+{
+    text_append(out, &number, sizeof(number));
+}
+
+static void put_text(struct text *out, const char *text)
+{
+    size_t size_bytes = strlen(text) + 1;
+    put_number(out, size_bytes);
+    text_append(out, text, size_bytes);
+}
+
+static void put_array(struct text *out, const struct array *array)
+{
+    put_number(out, array->type);
+    put_number(out, array->valid.buffer != NULL);
+    put_number(out, (uint64_t)array->shape.rank);
+    for (int axis = 0; axis < array->shape.rank; axis++)
+        put_number(out, (uint64_t)array->shape.dims[axis]);
+    if (array->type != TYPE_STR)
+        return;
+    const struct dictionary *dictionary = array->dictionary;
+    put_number(out, dictionary ? (uint64_t)dictionary->count : 0);
+    put_number(out, dictionary ? dictionary->offsets[dictionary->count] : 0);
+}
+
+static void put_arrays(struct text *out, const struct value *value)
+{
+    bool is_table = value->kind == VALUE_TABLE;
+    put_number(out, is_table ? SAVED_TABLE : value->number.known ? SAVED_NUMBER : SAVED_ARRAY);
+    put_text(out, device_info(value_device(value))->name);
+    if (is_table)
+        put_number(out, (uint64_t)value->n_columns);
+    else
+        put_array(out, &value->array);
+    for (int i = 0; i < value->n_columns; i++) {
+        put_text(out, value->columns[i].name);
+        put_array(out, &value->columns[i].array);
+    }
+    if (value->number.known)
+        put_number(out, value->number.value.u);
+}
+
+static void put_kernel(struct text *out, const struct user_kernel *kernel)
+{
+    const struct user_program *program = kernel->program;
+    put_number(out, SAVED_KERNEL);
+    put_text(out, program->source);
+    put_number(out, (uint64_t)program->n_defines);
+    for (int i = 0; i < program->n_defines; i++)
+        put_text(out, program->defines[i]);
+    put_text(out, kernel->name);
+    put_number(out, (uint64_t)kernel->n_params);
+    for (int i = 0; i < kernel->n_params; i++) {
+        const struct user_param *param = &kernel->params[i];
+        put_text(out, param->name);
+        put_number(out, param->kind);
+        put_number(out, param->type);
+        put_number(out, (uint64_t)param->width);
+    }
+}
+
+void saved_value_encode(struct value *value, struct text *description)
+{
+    if (value->kind == VALUE_KERNEL) {
+        put_kernel(description, value->kernel);
+    } else if (value->kind == VALUE_FUNCTION) {
+        put_number(description, SAVED_PIPELINE);
+        put_text(description, value->program->text);
+    } else {
+        put_arrays(description, value);
+    }
+}
+
+uint64_t saved_value_contents_bytes(struct value *value)
+{
+    uint64_t size_bytes = 0;
+    for (int i = 0; i < value_array_count(value); i++) {
+        const struct array *array = value_array_at(value, i);
+        const struct dictionary *texts = array->dictionary;
+        size_bytes += array_size_bytes(array) + (array->type == TYPE_STR ? sizeof(uint64_t) : 0);
+        if (texts)
+            size_bytes += (uint64_t)texts->count * sizeof(uint64_t) + texts->offsets[texts->count];
+    }
+    return size_bytes;
+}

@@ -1,0 +1,58 @@
+#include "store/disk/worker.h"
+
+#include "base/task.h"
+
+enum {
+    MAX_DISK_THREADS = 4 /* so that one long sync holds up nobody else's file */
+};
+
+/* Lives on the stack of the task that waits for it. */
+struct errand {
+    struct disk *disk;
+    disk_work_fn *function;
+    void *context;
+    struct error error;
+    struct work work;
+    struct letter letter;
+    struct waiters owner;
+};
+
+void disk_init(struct disk *disk, void (*wake)(void *context), void *wake_context)
+{
+    *disk = (struct disk){.wake = wake, .wake_context = wake_context};
+    workers_init(&disk->workers, MAX_DISK_THREADS);
+}
+
+void disk_fini(struct disk *disk)
+{
+    workers_fini(&disk->workers);
+}
+
+static void run_errand(struct work *work)
+{
+    struct errand *errand = CONTAINER_OF(work, struct errand, work);
+    struct disk *disk = errand->disk;
+    errand->function(errand->context, &errand->error);
+    if (mailbox_post(&disk->finished, &errand->letter))
+        disk->wake(disk->wake_context);
+}
+
+enum status disk_run(struct disk *disk, disk_work_fn *work, void *context, struct error *err)
+{
+    struct errand errand = {disk, work, context, .work.run = run_errand};
+    workers_add(&disk->workers, &errand.work);
+    task_wait(&errand.owner);
+    enum status status = error_copy(err, &errand.error);
+    error_clear(&errand.error);
+    return status;
+}
+
+int disk_poll(struct disk *disk)
+{
+    int count = 0;
+    for (struct letter *letter = mailbox_collect(&disk->finished); letter; letter = letter->next) {
+        task_wake(&CONTAINER_OF(letter, struct errand, letter)->owner);
+        count++;
+    }
+    return count;
+}

@@ -1,0 +1,70 @@
+/* The strict reader of ISO 8601 dates and times. It depends on no locale and no time zone. */
+#include "tensor/calendar.h"
+
+#include <time.h>
+
+struct cursor {
+    const char *at, *end;
+};
+
+static bool take(struct cursor *cursor, char wanted)
+{
+    bool found = cursor->at < cursor->end && *cursor->at == wanted;
+    cursor->at += found;
+    return found;
+}
+
+static bool take_digits(struct cursor *cursor, int count, int *value)
+{
+    for (*value = 0; count > 0; count--) {
+        if (cursor->at == cursor->end || *cursor->at < '0' || *cursor->at > '9')
+            return false;
+        *value = *value * 10 + (*cursor->at++ - '0');
+    }
+    return true;
+}
+
+static bool take_date(struct cursor *cursor, int64_t *seconds)
+{
+    int year, month, day;
+    if (!take_digits(cursor, 4, &year) || !take(cursor, '-') || !take_digits(cursor, 2, &month) ||
+        !take(cursor, '-') || !take_digits(cursor, 2, &day))
+        return false;
+    struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+    *seconds = timegm(&fields);
+    /* timegm moves a day that does not exist into another month. */
+    return fields.tm_mon == month - 1 && fields.tm_mday == day;
+}
+
+static bool take_fraction(struct cursor *cursor, int *microseconds)
+{
+    const char *start = cursor->at;
+    int digit;
+    for (int worth = 100000; worth > 0 && take_digits(cursor, 1, &digit); worth /= 10)
+        *microseconds += digit * worth;
+    return cursor->at > start;
+}
+
+static bool take_time(struct cursor *cursor, int64_t *microseconds)
+{
+    int hour, minute, second = 0, fraction = 0;
+    if (!take_digits(cursor, 2, &hour) || !take(cursor, ':') || !take_digits(cursor, 2, &minute))
+        return false;
+    if (take(cursor, ':') && (!take_digits(cursor, 2, &second) ||
+                              (take(cursor, '.') && !take_fraction(cursor, &fraction))))
+        return false;
+    *microseconds = ((hour * 60 + minute) * 60 + second) * INT64_C(1000000) + fraction;
+    return hour < 24 && minute < 60 && second < 60;
+}
+
+bool calendar_parse(const char *text, size_t length, int64_t *microseconds)
+{
+    struct cursor cursor = {text, text + length};
+    int64_t seconds, time_of_day = 0;
+    if (!take_date(&cursor, &seconds))
+        return false;
+    if ((take(&cursor, ' ') || take(&cursor, 'T')) && !take_time(&cursor, &time_of_day))
+        return false;
+    *microseconds = seconds * 1000000 + time_of_day;
+    return cursor.at == cursor.end;
+}

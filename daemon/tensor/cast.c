@@ -1,0 +1,126 @@
+/* Casts between element types. A safe one fails the request at the first value that it would
+ * change, and costs nothing where the types alone show that none can. */
+#include <math.h>
+
+#include "ops/scalar.h"
+#include "tensor/calendar.h"
+#include "tensor/tensor.h"
+#include "tensor/texts.h"
+
+/* The most days either side of 1970 that a timestamp reaches. */
+#define TIMESTAMP_MAX_DAYS (INT64_MAX / MICROSECONDS_PER_DAY)
+
+int type_digits(enum type type)
+{
+    static const int float_digits[] = {
+        [TYPE_F16] = 11, [TYPE_BF16] = 8, [TYPE_F32] = 24, [TYPE_F64] = 53};
+    if (type_is_float(type))
+        return float_digits[type];
+    return type == TYPE_BOOL ? 1 : 8 * (int)type_size(type) - type_is_signed(type);
+}
+
+static bool can_change(enum type from, enum type to)
+{
+    if (type_is_float(from))
+        return !type_is_float(to);
+    if (type_is_signed(from) && !type_is_signed(to) && !type_is_float(to))
+        return true;
+    return type_digits(from) > type_digits(to);
+}
+
+/* Where floats lie beyond an integer type. A round trip cannot tell: 2^63 saturates to the highest
+ * i64, which rounds back to 2^63. */
+static struct node *beyond(struct graph *g, struct node *real, enum type integer)
+{
+    if (type_size(real->type) < type_size(TYPE_F32))
+        real = node_cast(g, real, TYPE_F32);
+    struct node *lowest = node_integer(g, real->type, scalar_lowest(integer).i);
+    struct node *limit = node_real(g, real->type, ldexp(1, type_digits(integer)));
+    return node_binary(g, OP_OR, node_binary(g, OP_LT, real, lowest),
+                       node_binary(g, OP_LE, limit, real));
+}
+
+static struct node *changed(struct graph *g, struct node *before, struct node *after)
+{
+    struct node *differs = node_binary(g, OP_NE, before, node_cast(g, after, before->type));
+    if (type_is_float(before->type))
+        return node_binary(g, OP_OR, differs, beyond(g, before, after->type));
+    if (type_is_float(after->type))
+        return node_binary(g, OP_OR, differs, beyond(g, after, before->type));
+    if (type_is_signed(before->type) == type_is_signed(after->type))
+        return differs;
+    struct node *with_sign = type_is_signed(before->type) ? before : after;
+    return node_binary(g, OP_OR, differs, node_binary_int(g, OP_LT, with_sign, 0));
+}
+
+/* Days out of a timestamp's reach become its ends, so they still compare in order. */
+static struct node *days_to_microseconds(struct graph *g, struct node *days)
+{
+    days = node_binary_int(g, OP_MIN, days, TIMESTAMP_MAX_DAYS);
+    days = node_binary_int(g, OP_MAX, days, -TIMESTAMP_MAX_DAYS);
+    return node_binary_int(g, OP_MUL, node_cast(g, days, TYPE_I64), MICROSECONDS_PER_DAY);
+}
+
+static struct node *microseconds_to_days(struct graph *g, struct node *time)
+{
+    return node_cast(g, node_binary_int(g, OP_FLOOR_DIV, time, MICROSECONDS_PER_DAY), TYPE_I32);
+}
+
+static struct node *convert_time(struct graph *g, struct node *time)
+{
+    return time->type == type_storage(TYPE_DATE) ? days_to_microseconds(g, time)
+                                                 : microseconds_to_days(g, time);
+}
+
+static struct tensor checked(struct graph *g, struct tensor result, struct node *bad,
+                             const char *message)
+{
+    result.data = node_check(g, result.data, node_both(g, bad, result.valid), E_VALUE, message);
+    return result;
+}
+
+/* The dictionary may hold texts that no element uses, so a bad one fails only where it is met. */
+static struct tensor parse_times(struct graph *g, struct tensor texts)
+{
+    int64_t *times = texts_new_table(g, texts, TYPE_I64);
+    bool *bad = texts_new_table(g, texts, TYPE_BOOL);
+    bool any_bad = false;
+    for (int32_t code = 0; code < texts.dictionary->count; code++) {
+        struct span text = texts_at(texts.dictionary, code);
+        bad[code] = !calendar_parse(text.bytes, text.length, &times[code]);
+        any_bad |= bad[code];
+    }
+    if (any_bad)
+        texts = tensor_settle(g, texts);
+    struct tensor result = {.type = TYPE_TIMESTAMP, .valid = texts.valid, .keep = texts.keep};
+    result.data = texts_look_up(g, texts, TYPE_I64, times);
+    if (!any_bad)
+        return result;
+    return checked(g, result, texts_look_up(g, texts, TYPE_BOOL, bad),
+                   "text that is not a date or time such as \"2020-01-31 23:59:59\"");
+}
+
+struct tensor tensor_cast(struct graph *g, struct tensor tensor, enum type type, bool safe)
+{
+    if (tensor.type == TYPE_STR && type_is_time(type))
+        tensor = parse_times(g, tensor);
+    enum type from = tensor.type;
+    if (from == type)
+        return tensor;
+    if (from == TYPE_STR || type == TYPE_STR)
+        graph_fail(g, E_TYPE, "there is no cast from %s to %s", type_name(from), type_name(type));
+    bool times = type_is_time(from) && type_is_time(type);
+    bool check = safe && (times || can_change(type_storage(from), type_storage(type)));
+    if (check)
+        tensor = tensor_settle(g, tensor);
+    struct node *before = tensor.data;
+    tensor.type = type;
+    tensor.data = times ? convert_time(g, before) : node_cast(g, before, type_storage(type));
+    if (!check)
+        return tensor;
+    struct node *bad = times ? node_binary(g, OP_NE, before, convert_time(g, tensor.data))
+                             : changed(g, before, tensor.data);
+    return checked(g, tensor, bad,
+                   graph_printf(g, "the cast from %s to %s would change the value", type_name(from),
+                                type_name(type)));
+}

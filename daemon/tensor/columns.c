@@ -1,0 +1,127 @@
+/* Reading and replacing a table's columns. Neither applies a pending filter needlessly. */
+#include "tensor/columns.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "interp/builtin.h"
+#include "tensor/move.h"
+
+enum {
+    MAX_LISTED_COLUMNS = 40
+};
+
+int table_find_column(struct table table, const char *name)
+{
+    for (int i = 0; i < table.n_columns; i++)
+        if (strcmp(table.names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+int table_require_column(struct graph *g, struct table table, const char *name)
+{
+    graph_spend(g, (size_t)table.n_columns); /* callers look up one column after another */
+    int found = table_find_column(table, name);
+    if (found >= 0)
+        return found;
+    const char *listed = table.names[0];
+    for (int i = 1; i < MIN(table.n_columns, MAX_LISTED_COLUMNS); i++)
+        listed = graph_printf(g, "%s, %s", listed, table.names[i]);
+    graph_fail(g, E_NOT_FOUND, "the table has no column \"%s\"; it has %s%s", name, listed,
+               table.n_columns > MAX_LISTED_COLUMNS ? ", ..." : "");
+}
+
+struct tensor *table_edit(struct graph *g, struct table *table)
+{
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, table->n_columns);
+    memcpy(columns, table->columns, (size_t)table->n_columns * sizeof *columns);
+    table->columns = columns;
+    return columns;
+}
+
+struct table table_select(struct graph *g, struct table table, struct list names)
+{
+    const char **chosen_names = GRAPH_NEW(g, const char *, names.count);
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, names.count);
+    bool *taken = GRAPH_NEW(g, bool, table.n_columns);
+    for (int i = 0; i < names.count; i++) {
+        const char *name = object_to_string(g, names.items[i], NULL, "a column's name");
+        int column = table_require_column(g, table, name);
+        if (taken[column])
+            graph_fail(g, E_INVALID, "column \"%s\" is chosen twice", name);
+        taken[column] = true;
+        chosen_names[i] = name;
+        columns[i] = table.columns[column];
+    }
+    return (struct table){names.count, chosen_names, columns};
+}
+
+int64_t table_row_count(struct graph *g, struct table table)
+{
+    return tensor_settle(g, table.columns[0]).data->shape.dims[0];
+}
+
+static struct table require_table(struct graph *g, struct object base, const char *name)
+{
+    if (base.kind != OBJECT_TABLE)
+        graph_fail(g, E_TYPE, "only a table has columns, so %s has no \"%s\"",
+                   object_describe(g, base), name);
+    return base.table;
+}
+
+struct object object_field(struct graph *g, struct object base, const char *name)
+{
+    struct table table = require_table(g, base, name);
+    return object_tensor(table.columns[table_require_column(g, table, name)]);
+}
+
+/* `column` with the rows, filter and device of `model`. A scalar fills it. */
+static struct tensor fit_column(struct graph *g, struct tensor column, struct tensor model,
+                                const char *name)
+{
+    struct shape rows = {1, {model.data->shape.dims[0]}};
+    if (column.data->shape.rank == 0)
+        column = TENSOR_MOVE(g, column, node_broadcast, &rows);
+    if (column.data->shape.dims[0] != rows.dims[0])
+        graph_fail(g, E_SHAPE, "column \"%s\" has %" PRId64 " rows, but the table has %" PRId64,
+                   name, column.data->shape.dims[0], rows.dims[0]);
+    struct device *own = column.data->device, *device = model.data->device;
+    if (own && device && own != device)
+        graph_fail(g, E_DEVICE, "column \"%s\" is on %s, but the table is on %s", name,
+                   device_info(own)->name, device_info(device)->name);
+    column.keep = model.keep;
+    return TENSOR_MOVE(g, column, node_pin, device);
+}
+
+struct table table_align(struct graph *g, const char *const *names, struct tensor *columns,
+                         int count, int model)
+{
+    bool settle = false;
+    for (int i = 0; i < count; i++)
+        settle |= columns[i].data->shape.rank > 0 && columns[i].keep != columns[model].keep;
+    for (int i = 0; settle && i < count; i++)
+        columns[i] = tensor_settle(g, columns[i]);
+    for (int i = 0; i < count && !columns[model].data->device; i++)
+        columns[model] = TENSOR_MOVE(g, columns[model], node_pin, columns[i].data->device);
+    for (int i = 0; i < count; i++)
+        columns[i] = fit_column(g, columns[i], columns[model], names[i]);
+    return (struct table){count, names, columns};
+}
+
+struct object object_with_field(struct graph *g, struct object base, const char *name,
+                                struct object value)
+{
+    struct table table = require_table(g, base, name);
+    int count = table.n_columns, replaced = table_find_column(table, name);
+    const char **names = GRAPH_NEW(g, const char *, count + 1);
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, count + 1);
+    memcpy(names, table.names, (size_t)count * sizeof *names);
+    memcpy(columns, table.columns, (size_t)count * sizeof *columns);
+    names[count] = name;
+    columns[count] = object_to_tensor(g, value, "a column");
+    table = table_align(g, names, columns, count + 1, 0);
+    if (replaced >= 0)
+        columns[replaced] = columns[--table.n_columns];
+    return object_table(table);
+}

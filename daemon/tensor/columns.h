@@ -1,0 +1,19 @@
+/* Finding a table's columns and making tables from them. */
+#pragma once
+
+#include "tensor/tensor.h"
+
+/* The column's number, or -1. */
+int table_find_column(struct table table, const char *name);
+/* The same, but the error for a name that it lacks lists those that it has. */
+int table_require_column(struct graph *g, struct table table, const char *name);
+/* Gives `table` a copy of its columns, which the caller may change until it passes it on. */
+struct tensor *table_edit(struct graph *g, struct table *table);
+/* The columns that a list of strings names, in its order. */
+struct table table_select(struct graph *g, struct table table, struct list names);
+/* A table of `columns`, which it changes to have the rows of number `model`, and one filter and
+ * device. Scalars are repeated. */
+struct table table_align(struct graph *g, const char *const *names, struct tensor *columns,
+                         int count, int model);
+/* Reads the count back if a filter is pending. */
+int64_t table_row_count(struct graph *g, struct table table);

@@ -1,0 +1,170 @@
+/* Arguments that steer an operation: sizes, axes, flags and types. A wrong one is an error that
+ * says which argument it is and what it holds. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "tensor/move.h"
+
+enum {
+    MAX_ITEMS = 1024 /* each is read back from the device */
+};
+
+static noreturn void fail_kind(struct graph *g, struct object object, const char *what,
+                               const char *wanted)
+{
+    graph_fail(g, E_TYPE, "%s must be %s, not %s", what, wanted, object_describe(g, object));
+}
+
+struct object object_from_scalar(enum type type, union scalar value)
+{
+    if (type_is_float(type))
+        return object_float(value.f);
+    if (type == TYPE_BOOL)
+        return object_bool(value.u);
+    return object_integer(type_is_signed(type) ? (wide_int)value.i : (wide_int)value.u);
+}
+
+/* A request that is only being checked reads codes that the dictionary may lack. */
+static struct object text_of_code(struct graph *g, const struct dictionary *texts, int64_t code)
+{
+    if (code < 0 || code >= texts->count)
+        return (struct object){OBJECT_NULL};
+    int length = (int)(texts->offsets[code + 1] - texts->offsets[code]);
+    return (struct object){
+        OBJECT_STRING,
+        .string = graph_printf(g, "%.*s", length, texts->bytes + texts->offsets[code])};
+}
+
+/* A tensor of one number or text as a plain one; anything else as it is. */
+static struct object read_back(struct graph *g, struct object object, const char *what)
+{
+    if (object.kind != OBJECT_TENSOR ||
+        !(type_is_plain(object.tensor.type) || object.tensor.type == TYPE_STR))
+        return object;
+    struct tensor tensor = tensor_settle(g, object.tensor);
+    if (tensor.data->count != 1)
+        return object_tensor(tensor);
+    union scalar values[2];
+    graph_read(g, (struct node *[]){tensor.data, tensor.valid}, tensor.valid ? 2 : 1, values);
+    if (tensor.valid && !values[1].u)
+        graph_fail(g, E_VALUE, "%s is null", what);
+    return tensor.type == TYPE_STR ? text_of_code(g, tensor.dictionary, values[0].i)
+                                   : object_from_scalar(tensor.type, values[0]);
+}
+
+struct object object_to_number(struct graph *g, struct object object, const char *what)
+{
+    struct object number = read_back(g, object, what);
+    if (!object_is_number(number))
+        fail_kind(g, number, what, "a number");
+    return number;
+}
+
+wide_int object_to_wide(struct graph *g, struct object object, const char *what)
+{
+    struct object number = read_back(g, object, what);
+    if (number.kind != OBJECT_INTEGER)
+        fail_kind(g, number, what, "an integer");
+    return number.integer;
+}
+
+int64_t object_to_integer(struct graph *g, struct object object, const char *what)
+{
+    wide_int value = object_to_wide(g, object, what);
+    if (value > INT64_MAX)
+        graph_fail(g, E_RANGE, "%s is too large: %" PRIu64, what, (uint64_t)value);
+    return (int64_t)value;
+}
+
+double object_to_real(struct graph *g, struct object object, const char *what)
+{
+    struct object number = object_to_number(g, object, what);
+    return number.kind == OBJECT_FLOAT ? number.real : (double)number.integer;
+}
+
+bool object_to_bool(struct graph *g, struct object object, bool fallback, const char *what)
+{
+    if (object.kind == OBJECT_ABSENT)
+        return fallback;
+    struct object flag = read_back(g, object, what);
+    if (flag.kind != OBJECT_BOOL && flag.kind != OBJECT_INTEGER)
+        fail_kind(g, flag, what, "true or false");
+    return flag.integer != 0;
+}
+
+enum type object_to_type(struct graph *g, struct object object, enum type fallback,
+                         const char *what)
+{
+    if (object.kind == OBJECT_ABSENT)
+        return fallback;
+    if (object.kind == OBJECT_TYPE)
+        return object.type;
+    enum type type = object.kind == OBJECT_STRING ? type_from_name(object.string) : TYPE_NONE;
+    if (type == TYPE_NONE)
+        fail_kind(g, object, what, "a type such as f32 or i64");
+    return type;
+}
+
+const char *object_to_string(struct graph *g, struct object object, const char *fallback,
+                             const char *what)
+{
+    if (object.kind == OBJECT_ABSENT)
+        return fallback;
+    struct object text = read_back(g, object, what);
+    if (text.kind != OBJECT_STRING)
+        fail_kind(g, object, what, "a string");
+    return text.string;
+}
+
+int object_to_choice(struct graph *g, struct object object, const char *const *choices,
+                     const char *what)
+{
+    const char *name = object_to_string(g, object, choices[0], what), *listed = "";
+    for (int i = 0; choices[i]; i++)
+        if (strcmp(name, choices[i]) == 0)
+            return i;
+    for (int i = 0; choices[i]; i++)
+        listed = graph_printf(g, "%s\"%s\", ", listed, choices[i]);
+    graph_fail(g, E_INVALID, "%s is one of %snot \"%s\"", what, listed, name);
+}
+
+static void check_rank(struct graph *g, int64_t rank, const char *what)
+{
+    if (rank > MAX_RANK)
+        graph_fail(g, E_SHAPE, "%s has %" PRId64 " axes; the most is %d", what, rank, MAX_RANK);
+}
+
+struct list object_to_items(struct graph *g, const struct object *object)
+{
+    if (object->kind != OBJECT_TENSOR || object->tensor.data->shape.rank != 1)
+        return object_items(object);
+    struct tensor tensor = tensor_settle(g, object->tensor);
+    if (tensor.data->count > MAX_ITEMS)
+        return object_items(object);
+    struct object *items = GRAPH_NEW(g, struct object, tensor.data->count);
+    for (int i = 0; i < tensor.data->count; i++)
+        items[i] = object_tensor(TENSOR_MOVE(g, tensor, node_slice, 0, i, 1, 1));
+    return (struct list){(int)tensor.data->count, items};
+}
+
+struct shape object_to_shape(struct graph *g, struct object object, const char *what)
+{
+    struct list sizes = object_to_items(g, &object);
+    check_rank(g, sizes.count, what);
+    struct shape shape = {.rank = sizes.count};
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = object_to_integer(g, sizes.items[axis], what);
+    struct error err = {0};
+    if (shape_check(&shape, &err) != OK)
+        graph_fail_with(g, &err);
+    return shape;
+}
+
+int object_to_axis(struct graph *g, struct object object, int rank, const char *what)
+{
+    int64_t axis = object_to_integer(g, object, what);
+    if (axis < -rank || axis >= rank)
+        graph_fail(g, E_RANGE, "%s is %" PRId64 ", out of range for an array with %d %s", what,
+                   axis, rank, rank == 1 ? "axis" : "axes");
+    return (int)(axis < 0 ? axis + rank : axis);
+}

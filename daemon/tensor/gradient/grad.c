@@ -1,0 +1,275 @@
+/* grad: reverse-mode differentiation as a rewrite of the graph. It goes from the loss back to the
+ * variables, through the nodes that depend on them, and what it builds is ordinary nodes that fuse
+ * with the rest. Where the chain cannot be followed it fails; it never drops a term. */
+#include "builtins/families.h"
+#include "tensor/gradient/rules.h"
+#include "tensor/gradient/variable.h"
+#include "tensor/move.h"
+
+struct target {
+    struct tensor tensor;
+    struct node *gradient; /* so far; NULL for zero */
+};
+
+struct sweep {
+    struct graph *g;
+    VECTOR(struct target) targets;
+    uint64_t first_id; /* no older node can depend on a target */
+    struct node_list nodes;
+    bool *active; /* by index: it depends on a target */
+    struct node **gradients;
+};
+
+static void add_target(struct sweep *s, struct object object)
+{
+    struct graph *g = s->g;
+    if (object.kind != OBJECT_TENSOR)
+        graph_fail(g, E_TYPE, "grad is taken with respect to float arrays, not %s; use array(x)",
+                   object_describe(g, object));
+    if (!type_is_float(object.tensor.type))
+        graph_fail(g, E_TYPE, "grad is taken with respect to float arrays, not %s",
+                   object_describe(g, object));
+    if (!node_variable(object.tensor.data) || object.tensor.keep)
+        graph_fail(g, E_INVALID,
+                   "grad is taken with respect to a variable, not an expression; "
+                   "write 'let w = ...' and compute the loss from w");
+    s->first_id = MIN(s->first_id, object.tensor.data->id);
+    VECTOR_PUSH(g, s->targets, ((struct target){object.tensor}));
+}
+
+static bool is_target(const struct sweep *s, int64_t variable)
+{
+    graph_spend(s->g, variable ? (size_t)s->targets.count : 1);
+    for (int i = 0; variable && i < s->targets.count; i++)
+        if (node_variable(s->targets.items[i].tensor.data) == variable)
+            return true;
+    return false;
+}
+
+static bool history_has_target(const struct sweep *s, const struct node *node)
+{
+    for (int i = 0; node->history && i < node->history->count; i++)
+        if (is_target(s, node->history->items[i]))
+            return true;
+    return false;
+}
+
+static bool may_lead_to_target(const struct node *node, int input, const void *context)
+{
+    const struct sweep *s = context;
+    const struct node *next = node->inputs[input];
+    /* A carried node may be older than a target that was carried with it, and depend on it. */
+    return (next->id >= s->first_id || next->history) && node_varies_with(node, input);
+}
+
+static bool is_active(const struct sweep *s, const struct node *node, int input)
+{
+    return may_lead_to_target(node, input, s) && s->active[node->inputs[input]->index];
+}
+
+static void find_active(struct sweep *s, struct node *const *roots, int count)
+{
+    s->nodes = node_walk(s->g, roots, count, may_lead_to_target, s);
+    s->active = GRAPH_NEW(s->g, bool, s->nodes.count);
+    for (int i = 0; i < s->nodes.count; i++) {
+        const struct node *node = s->nodes.items[i];
+        s->active[i] = is_target(s, node_variable(node)) || history_has_target(s, node);
+        for (int k = 0; k < node->n_inputs; k++)
+            s->active[i] |= is_active(s, node, k);
+    }
+}
+
+/* A value that was read back has become a plain number, whose uses the graph does not show. */
+static void refuse_read_values(struct sweep *s, const struct node *loss)
+{
+    struct node_list read = {0};
+    for (struct node *node = s->g->scope->nodes; node && node->id >= s->first_id;
+         node = node->older)
+        if (node->was_read && node->kind != NODE_SCALAR && type_is_float(node->type) &&
+            node->id < loss->id)
+            VECTOR_PUSH(s->g, read, node);
+    for (int i = 0; i < s->targets.count; i++)
+        if (s->targets.items[i].tensor.data->was_read)
+            VECTOR_PUSH(s->g, read, s->targets.items[i].tensor.data);
+    find_active(s, read.items, read.count);
+    for (int i = 0; i < read.count; i++)
+        if (s->active[read.items[i]->index])
+            graph_fail(s->g, E_UNSUPPORTED,
+                       "there is no gradient through an argument that must be a plain number, such "
+                       "as a bound of linspace or arange; pass it stop_gradient(x)");
+}
+
+/* As the user knows it. */
+static const char *step_name(struct graph *g, const struct step_spec *spec)
+{
+    switch (spec->kind) {
+    case STEP_USER:
+        return graph_printf(g, "the kernel '%s'", spec->user->kernel->name);
+    case STEP_SELECT:
+        return "topk";
+    case STEP_AGGREGATE:
+        return "an aggregate of group_by or bincount";
+    default:
+        return step_kind_name(spec->kind);
+    }
+}
+
+static const char *operation_name(struct graph *g, const struct node *node)
+{
+    if (node->kind == NODE_REDUCE)
+        return reduce_op_name(node->reduce.op);
+    if (node->kind == NODE_STEP)
+        return step_name(g, node->step.spec);
+    if (node->kind == NODE_MAP && node->op == OP_CAST)
+        return graph_printf(g, "a cast to %s", type_name(node->type));
+    return node->kind == NODE_MAP ? op_name(node->op) : "an operation on integers";
+}
+
+/* An input, other than a float, through which the node depends on a target; or NULL. */
+static const struct node *integer_source(const struct sweep *s, const struct node *node)
+{
+    for (int k = 0; k < node->n_inputs; k++)
+        if (is_active(s, node, k) && !type_is_float(node->inputs[k]->type))
+            return node->inputs[k];
+    return NULL;
+}
+
+/* `node` is a step without a rule, or an integer: then the blame goes to what made it from floats,
+ * or to such a step on the way there. */
+static noreturn void refuse_operation(const struct sweep *s, const struct node *node)
+{
+    while ((node->kind != NODE_STEP || step_has_rule(node->step.spec)) && integer_source(s, node))
+        node = integer_source(s, node);
+    graph_fail(s->g, E_UNSUPPORTED,
+               "%s has no gradient; stop_gradient(x) makes its result a constant",
+               operation_name(s->g, node));
+}
+
+static struct node *sum_of(struct graph *g, struct node *total, struct node *term)
+{
+    if (!total)
+        return term;
+    /* Only an array without a device of its own can have been used on several. */
+    if (total->device && term->device && total->device != term->device)
+        term = node_transfer(g, term, total->device);
+    return node_binary(g, OP_ADD, total, term);
+}
+
+static void pass_to(struct sweep *s, const struct node *input, struct node *term)
+{
+    struct graph *g = s->g;
+    if (!term)
+        return;
+    if (term->shape.rank > input->shape.rank)
+        term = node_reshape(g, node_sum_floats(g, term, all_axes(term->shape.rank)), &input->shape);
+    term = node_broadcast(g, term, &input->shape);
+    s->gradients[input->index] = sum_of(g, s->gradients[input->index], term);
+}
+
+static void pass_back(struct sweep *s, struct node *node, struct node *gradient)
+{
+    const struct node *maker = node->kind == NODE_OUTPUT ? node->inputs[0] : node;
+    if (maker != node && !step_has_rule(maker->step.spec) && is_active(s, node, 0))
+        refuse_operation(s, maker);
+    for (int k = 0; k < maker->n_inputs; k++) {
+        const struct node *input = maker->inputs[k];
+        if (!is_active(s, maker, k) || input->count == 0)
+            continue;
+        if (!type_is_float(input->type))
+            refuse_operation(s, input);
+        if (maker != node)
+            pass_to(s, input, step_rule(s->g, node, k, gradient));
+        else
+            pass_to(s, input,
+                    (node->kind == NODE_MAP ? map_rule : array_rule)(s->g, node, k, gradient));
+    }
+}
+
+static void visit(struct sweep *s, struct node *node, struct node *gradient)
+{
+    if (history_has_target(s, node))
+        graph_fail(s->g, E_UNSUPPORTED,
+                   "the loss depends on this variable through earlier turns of a loop that calls "
+                   "grad or has more than %d turns, and those are not kept; stop_gradient(x) makes "
+                   "what they computed a constant",
+                   MAX_UNROLLED_TURNS);
+    graph_spend(s->g, (size_t)s->targets.count);
+    for (int i = 0; i < s->targets.count; i++) {
+        struct target *target = &s->targets.items[i];
+        if (node_variable(target->tensor.data) == node_variable(node))
+            target->gradient = sum_of(s->g, target->gradient, gradient);
+    }
+    pass_back(s, node, gradient);
+}
+
+/* The rules make nodes but never walk, so every `index` holds throughout. */
+static void sweep_back(struct sweep *s, struct node *loss)
+{
+    find_active(s, &loss, 1);
+    s->gradients = GRAPH_NEW(s->g, struct node *, s->nodes.count);
+    s->gradients[loss->index] =
+        node_broadcast(s->g, node_integer(s->g, loss->type, 1), &loss->shape);
+    for (int i = s->nodes.count - 1; i >= 0; i--)
+        if (s->active[i] && s->gradients[i])
+            visit(s, s->nodes.items[i], s->gradients[i]);
+}
+
+static struct node *loss_of(const struct sweep *s, struct object object)
+{
+    struct graph *g = s->g;
+    struct tensor loss = object_to_array(g, object, "grad's loss");
+    if (loss.data->count != 1)
+        graph_fail(g, E_SHAPE, "grad's loss must be one number, not %s; take its sum or mean",
+                   object_describe(g, object_tensor(loss)));
+    if (!type_is_float(loss.type)) {
+        struct sweep search = *s;
+        find_active(&search, &loss.data, 1);
+        if (type_is_integer(loss.type) && search.active[loss.data->index])
+            refuse_operation(&search, loss.data);
+        graph_fail(g, E_TYPE, "grad's loss must be a float, not %s", type_name(loss.type));
+    }
+    if (node_variable(loss.data) < 0 && !is_target(s, node_variable(loss.data)))
+        graph_fail(
+            g, E_INVALID,
+            "grad follows only what this request computes, and this loss was stored earlier");
+    return loss.data;
+}
+
+static struct object gradient_of(struct graph *g, const struct target *target)
+{
+    struct tensor result = target->tensor;
+    struct node *gradient = target->gradient ? target->gradient : node_zeros_like(g, result.data);
+    result.data = node_pin(g, gradient, result.data->device);
+    return object_tensor(result);
+}
+
+static struct object trace_grad(struct graph *g, const struct call *call)
+{
+    struct sweep s = {g, .first_id = UINT64_MAX};
+    add_target(&s, call->args[1]);
+    for (int i = 0; i < call->n_extra; i++)
+        add_target(&s, call->extra[i]);
+    struct node *loss = loss_of(&s, call->args[0]);
+    refuse_read_values(&s, loss);
+    sweep_back(&s, loss);
+
+    struct object *results = GRAPH_NEW(g, struct object, s.targets.count);
+    for (int i = 0; i < s.targets.count; i++)
+        results[i] = gradient_of(g, &s.targets.items[i]);
+    return call->n_extra ? object_list(OBJECT_RESULTS, results, s.targets.count) : results[0];
+}
+
+static struct object trace_stop_gradient(struct graph *g, const struct call *call)
+{
+    if (object_is_number(call->args[0]))
+        return call->args[0];
+    struct tensor x = object_to_tensor(g, call->args[0], "stop_gradient's argument");
+    x.data = node_constant(g, x.data);
+    return object_tensor(x);
+}
+
+const struct builtin gradient_builtins[] = {
+    {"grad", "loss, w, *", trace_grad},
+    {"stop_gradient", "x", trace_stop_gradient},
+    {0},
+};

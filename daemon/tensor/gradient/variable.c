@@ -1,0 +1,151 @@
+#include "tensor/gradient/variable.h"
+
+#include <stdlib.h>
+
+#include "tensor/columns.h"
+#include "tensor/move.h"
+
+int64_t node_variable(const struct node *node)
+{
+    if (node->kind == NODE_MEMORY)
+        return node->carried ? (int64_t)node->id : -(int64_t)node->id;
+    return node->label == LABEL_CONSTANT ? 0 : node->label;
+}
+
+struct node *node_new_variable(struct graph *g, struct node *node)
+{
+    bool wanted = g->differentiates && type_is_float(node->type);
+    return wanted ? node_label(g, node, (int64_t)g->next_id) : node;
+}
+
+struct node *node_constant(struct graph *g, struct node *node)
+{
+    return g->differentiates ? node_label(g, node, LABEL_CONSTANT) : node;
+}
+
+static struct tensor tensor_as_variable(struct graph *g, struct tensor tensor)
+{
+    if (!node_variable(tensor.data))
+        tensor.data = node_new_variable(g, tensor.data);
+    return tensor;
+}
+
+struct object object_as_variable(struct graph *g, struct object object)
+{
+    if (!g->differentiates)
+        return object;
+    if (object.kind == OBJECT_TENSOR && type_is_float(object.tensor.type)) {
+        object.tensor = tensor_as_variable(g, tensor_settle(g, object.tensor));
+    } else if (object.kind == OBJECT_TABLE) {
+        struct tensor *columns = table_edit(g, &object.table);
+        for (int i = 0; i < object.table.n_columns; i++)
+            columns[i] = tensor_as_variable(g, columns[i]);
+    } else if (object_is_sequence(object)) {
+        struct object *items = GRAPH_NEW(g, struct object, object.list.count);
+        for (int i = 0; i < object.list.count; i++)
+            items[i] = object_as_variable(g, object.list.items[i]);
+        object.list.items = items;
+    }
+    return object;
+}
+
+bool node_varies_with(const struct node *node, int input)
+{
+    if (node->label == LABEL_CONSTANT || node->inputs[input]->type == TYPE_BOOL)
+        return false;
+    if (node->kind == NODE_GATHER)
+        return input == 0;
+    return node->kind != NODE_STEP || node->step.spec->kind != STEP_SCATTER || input > 0;
+}
+
+/* A variable, and a bit for each carried node that depends on it. Beyond 64 they share bits, which
+ * can only add to a history. */
+struct influence {
+    int64_t variable;
+    uint64_t on;
+};
+
+struct recorder {
+    struct node_list carried;
+    uint64_t first_id;
+    VECTOR(struct influence) influences;
+};
+
+static uint64_t bit_of(int carried)
+{
+    return (uint64_t)1 << (carried % 64);
+}
+
+/* A variable of the turn itself matters later only if it is carried, and then as its image. */
+static void note_influence(struct graph *g, struct recorder *r, int64_t variable, uint64_t on)
+{
+    if (variable < (int64_t)r->first_id) {
+        VECTOR_PUSH(g, r->influences, ((struct influence){variable, on}));
+        return;
+    }
+    for (int i = 0; i < r->carried.count; i++) {
+        const struct node *node = r->carried.items[i];
+        if (node_variable(node) == variable)
+            VECTOR_PUSH(g, r->influences, ((struct influence){node_variable(node->image), on}));
+    }
+}
+
+static bool varies_with(const struct node *node, int input, const void *context)
+{
+    (void)context;
+    return node_varies_with(node, input);
+}
+
+static void find_influences(struct graph *g, struct recorder *r)
+{
+    struct node_list nodes = node_walk(g, r->carried.items, r->carried.count, varies_with, NULL);
+    uint64_t *on = GRAPH_NEW(g, uint64_t, nodes.count);
+    for (int i = 0; i < r->carried.count; i++)
+        on[r->carried.items[i]->index] |= bit_of(i);
+    for (int i = nodes.count - 1; i >= 0; i--) {
+        const struct node *node = nodes.items[i];
+        for (int k = 0; k < node->n_inputs; k++)
+            if (node_varies_with(node, k))
+                on[node->inputs[k]->index] |= on[i];
+        if (node_variable(node) && type_is_float(node->type))
+            note_influence(g, r, node_variable(node), on[i]);
+        for (int k = 0; node->history && k < node->history->count; k++)
+            note_influence(g, r, node->history->items[k], on[i]);
+    }
+}
+
+static int compare_influences(const void *a, const void *b)
+{
+    int64_t x = ((const struct influence *)a)->variable;
+    int64_t y = ((const struct influence *)b)->variable;
+    return (x > y) - (x < y);
+}
+
+/* The influences are sorted. */
+static struct history *history_of(struct graph *g, const struct recorder *r, int carried)
+{
+    struct history *history = GRAPH_NEW(g, struct history, 1);
+    int64_t own = node_variable(r->carried.items[carried]->image), last = 0;
+    for (int i = 0; i < r->influences.count; i++) {
+        struct influence influence = r->influences.items[i];
+        if (influence.on & bit_of(carried) && influence.variable != last &&
+            influence.variable != own) {
+            last = influence.variable;
+            VECTOR_PUSH(g, *history, last);
+        }
+    }
+    return history;
+}
+
+void histories_record(struct graph *g, struct node_list carried, uint64_t first_id)
+{
+    struct recorder r = {carried, first_id};
+    find_influences(g, &r);
+    if (r.influences.count == 0)
+        return;
+    qsort(r.influences.items, (size_t)r.influences.count, sizeof(struct influence),
+          compare_influences);
+    for (int i = 0; i < carried.count; i++)
+        if (type_is_float(carried.items[i]->type))
+            carried.items[i]->image->history = history_of(g, &r, i);
+}

@@ -1,0 +1,44 @@
+/* What a gradient can be taken with respect to.
+ *
+ * Equal nodes are shared and views of views are merged, so a node alone does not say which uses are
+ * those of one variable. In a request that mentions grad, each float array that is given to a
+ * variable is therefore labelled (node_label) with a number of its own. Stored and carried arrays
+ * need no label, since nothing bypasses them. */
+#pragma once
+
+#include <string.h>
+
+#include "tensor/tensor.h"
+
+#define LABEL_CONSTANT INT64_MIN /* no gradient passes it */
+
+enum {
+    MAX_UNROLLED_TURNS = 1024
+};
+
+static inline bool name_is_grad(const char *name)
+{
+    return strcmp(name, "grad") == 0;
+}
+
+/* The number of the variable that the node is, or 0. Those of stored arrays are negative, and the
+ * others are an id from when they were made. */
+int64_t node_variable(const struct node *node);
+/* These change nothing unless the request differentiates. */
+struct node *node_new_variable(struct graph *g, struct node *node);
+struct node *node_constant(struct graph *g, struct node *node);
+/* With each float array settled and labelled, unless it is a variable already. */
+struct object object_as_variable(struct graph *g, struct object object);
+
+/* Whether a small change of that input can change the node. Conditions and positions cannot. */
+bool node_varies_with(const struct node *node, int input);
+
+/* The variables from which the forgotten turns of a loop computed a carried node. */
+struct history {
+    int count, capacity;
+    int64_t *items;
+};
+
+/* Gives a history to the `image` of each node that a turn has just carried out of its scope, which
+ * began at `first_id`. */
+void histories_record(struct graph *g, struct node_list carried, uint64_t first_id);

@@ -1,0 +1,109 @@
+/* x[...] = value, which gives a changed array of the same type and shape. Unless a mask is
+ * involved, the work is in proportion to what is written rather than to the array. */
+#include "interp/builtin.h"
+#include "tensor/index/selection.h"
+#include "tensor/move.h"
+
+/* `value` in the type of `*x`. Texts need one dictionary, which may renumber those of `*x`. */
+static struct tensor convert_value(struct graph *g, struct tensor *x, struct object value)
+{
+    if (x->type != TYPE_STR)
+        return object_to_tensor_as(g, value, x->type, "the value assigned");
+    struct object operands[] = {object_tensor(*x), object_tensor(object_to_tensor_as(
+                                                       g, value, TYPE_STR, "the value assigned"))};
+    struct tensor unified[2];
+    tensors_unify(g, operands, 2, unified, "an assignment");
+    *x = unified[0];
+    return unified[1];
+}
+
+static struct node *write_where(struct graph *g, struct node *old, struct node *new,
+                                struct node *condition)
+{
+    return node_select(g, condition, new, old);
+}
+
+static struct node *write_at(struct graph *g, struct node *old, struct node *new,
+                             struct node *targets)
+{
+    return node_scatter(g, REDUCE_SET, old, targets, new);
+}
+
+/* x[mask] = value without counting the mask, which is possible when every picked row gets the same
+ * value, or when the value is filtered by that very mask, as in x[m] = y[m] * 2. */
+static bool assign_by_select(struct graph *g, struct tensor *x, struct tensor mask,
+                             struct tensor value)
+{
+    const struct shape *shape = &x->data->shape;
+    mask_check_shape(g, &mask.data->shape, shape, 0);
+    struct tensor rows = tensor_merge_leading(g, *x, mask.data->shape.rank);
+    struct node *keep = tensor_filter(g, rows, tensor_flatten(g, mask)).keep;
+    int rank = rows.data->shape.rank;
+    bool in_step = value.keep == keep && value.data->shape.rank == rank;
+    if (!in_step && value.data->shape.rank >= rank)
+        return false;
+    if (in_step)
+        value.keep = NULL;
+    value = selection_fit(g, &rows.data->shape, value);
+
+    struct shape column = keep->shape;
+    while (column.rank < rank)
+        column.dims[column.rank++] = 1;
+    struct node *condition = node_reshape(g, keep, &column);
+    rows = TENSOR_WRITE(g, rows, value, write_where, condition);
+    *x = TENSOR_MOVE(g, rows, node_reshape, shape);
+    return true;
+}
+
+/* True for the last of each set of equal indices: each writes its own number at its place, and
+ * the largest stays. Only the places that are picked are ever touched. */
+static struct node *last_occurrences(struct graph *g, const struct selection *selection)
+{
+    struct node *keys = selection->keys;
+    enum type type = keys->count > INT32_MAX ? TYPE_I64 : TYPE_I32;
+    struct node *none = node_integer(g, type, -1);
+    struct node *order = node_cast(g, node_iota(g, &keys->shape), type);
+    if (selection->valid)
+        order = node_select(g, selection->valid, order, none);
+    struct node *latest = node_blank(g, type, &(struct shape){1, {selection->n_keys}});
+    latest = node_scatter(g, REDUCE_SET, latest, keys, none);
+    latest = node_scatter(g, REDUCE_MAX, latest, keys, order);
+    return node_binary(g, OP_EQ, node_gather(g, latest, keys), order);
+}
+
+static struct tensor assign_selection(struct graph *g, struct tensor x, struct list indices,
+                                      struct tensor value)
+{
+    struct selection selection = selection_resolve(g, &x.data->shape, indices);
+    bool uniform = !value.keep && value.data->count == 1;
+    value = selection_fit(g, &selection.shape, value);
+    if (value.data->count == 0)
+        return x;
+    if (!selection.offsets)
+        return TENSOR_WRITE(g, x, value, node_place, &selection.layout);
+    bool contested = selection.may_repeat && !uniform && x.data->count > 0;
+    struct node *targets =
+        selection_targets(g, &selection, contested ? last_occurrences(g, &selection) : NULL);
+    return TENSOR_WRITE(g, x, value, write_at, targets);
+}
+
+struct object object_with_index(struct graph *g, struct object base, struct list indices,
+                                struct object value)
+{
+    if (base.kind == OBJECT_TABLE) {
+        if (indices.count != 1 || indices.items[0].kind != OBJECT_STRING)
+            graph_fail(g, E_TYPE, "a table is changed a column at a time, as in t.name[rows] = x");
+        return object_with_field(g, base, indices.items[0].string, value);
+    }
+    struct tensor x = object_to_array(g, base, "what is assigned to");
+    struct tensor converted = convert_value(g, &x, value);
+    struct object only;
+    if (indices.count == 1) {
+        only = index_prepare(g, indices.items[0]);
+        if (index_is_mask(only) &&
+            assign_by_select(g, &x, tensor_settle(g, only.tensor), converted))
+            return object_tensor(x);
+        indices.items = &only;
+    }
+    return object_tensor(assign_selection(g, x, indices, converted));
+}

@@ -1,0 +1,267 @@
+/* Numbers, strings, null and nested lists as tensors. Their values are checked and converted on
+ * the host; a list that holds tensors is stacked on the device. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "ops/scalar.h"
+#include "tensor/calendar.h"
+#include "tensor/tensor.h"
+#include "tensor/texts.h"
+
+/* What a literal holds, at any depth. */
+struct survey {
+    unsigned kinds; /* a bit for each enum object_kind */
+    bool negative, past_i64;
+    int n_items;
+};
+
+static bool holds(const struct survey *survey, enum object_kind kind)
+{
+    return survey->kinds >> kind & 1;
+}
+
+static void survey_add(struct graph *g, struct survey *survey, const struct object *object,
+                       int depth, const char *what)
+{
+    graph_spend(g, 1);
+    if (object->kind == OBJECT_LIST) {
+        if (depth == MAX_RANK)
+            graph_fail(g, E_SHAPE, "%s has more than %d axes", what, MAX_RANK);
+        survey->n_items += object->list.count;
+        for (int i = 0; i < object->list.count; i++)
+            survey_add(g, survey, &object->list.items[i], depth + 1, what);
+        return;
+    }
+    if ((object->kind < OBJECT_NULL || object->kind > OBJECT_STRING) &&
+        object->kind != OBJECT_TENSOR)
+        graph_fail(g, E_TYPE, "%s must be an array, not %s%s", what, depth ? "a list with " : "",
+                   object_describe(g, *object));
+    survey->kinds |= 1U << object->kind;
+    survey->negative |= object->kind == OBJECT_INTEGER && object->integer < 0;
+    survey->past_i64 |= object->kind == OBJECT_INTEGER && object->integer > INT64_MAX;
+}
+
+static struct survey survey_of(struct graph *g, struct object object, const char *what)
+{
+    struct survey survey = {0};
+    survey_add(g, &survey, &object, 0, what);
+    return survey;
+}
+
+static enum type number_type(const struct survey *survey)
+{
+    if (holds(survey, OBJECT_FLOAT) || (survey->past_i64 && survey->negative))
+        return TYPE_F64;
+    if (holds(survey, OBJECT_INTEGER))
+        return survey->past_i64 ? TYPE_U64 : TYPE_I64;
+    return holds(survey, OBJECT_BOOL) ? TYPE_BOOL : TYPE_NONE;
+}
+
+enum type object_type(struct graph *g, struct object object, const char *what)
+{
+    if (object.kind == OBJECT_TENSOR)
+        return object.tensor.type;
+    struct survey survey = survey_of(g, object, what);
+    if (holds(&survey, OBJECT_TENSOR)) {
+        enum type type = TYPE_NONE;
+        for (int i = 0; i < object.list.count; i++)
+            type = type_promote(g, type, object_type(g, object.list.items[i], what));
+        return type;
+    }
+    if (!holds(&survey, OBJECT_STRING))
+        return survey.kinds ? number_type(&survey) : TYPE_F64;
+    if (number_type(&survey) != TYPE_NONE)
+        graph_fail(g, E_TYPE, "%s mixes strings and numbers", what);
+    return TYPE_STR;
+}
+
+bool type_holds_integer(enum type type, wide_int value)
+{
+    return value >= scalar_lowest(type).i && value <= scalar_highest(type).u;
+}
+
+static union scalar number_as(struct graph *g, struct object number, enum type type,
+                              const char *what)
+{
+    bool is_real = number.kind == OBJECT_FLOAT;
+    if (type_is_float(type) && is_real)
+        return (union scalar){.f = number.real};
+    if (type_is_float(type))
+        return scalar_cast(type, number.integer < 0 ? TYPE_I64 : TYPE_U64,
+                           (union scalar){.u = (uint64_t)number.integer});
+    bool whole = !is_real || (fabs(number.real) <= 0x1p64 && number.real == trunc(number.real));
+    wide_int value = is_real && whole ? (wide_int)number.real : number.integer;
+    if (whole && type_holds_integer(type_storage(type), value))
+        return (union scalar){.u = (uint64_t)value};
+    if (is_real)
+        graph_fail(g, E_VALUE, "%s: %.15g does not fit %s", what, number.real, type_name(type));
+    graph_fail(g, E_VALUE, "%s: %s%" PRIu64 " is out of range for %s", what, value < 0 ? "-" : "",
+               (uint64_t)(value < 0 ? -value : value), type_name(type));
+}
+
+static union scalar time_as(struct graph *g, const char *text, enum type type, const char *what)
+{
+    int64_t time;
+    if (!calendar_parse(text, strlen(text), &time))
+        graph_fail(g, E_VALUE, "%s: \"%.60s\" is not a %s such as \"2020-01-31%s\"", what, text,
+                   type_name(type), type == TYPE_DATE ? "" : " 23:59:59.5");
+    if (type == TYPE_DATE && time % MICROSECONDS_PER_DAY != 0)
+        graph_fail(g, E_VALUE, "%s: \"%s\" has a time of day, which a date cannot hold", what,
+                   text);
+    return (union scalar){.i = type == TYPE_DATE ? time / MICROSECONDS_PER_DAY : time};
+}
+
+static union scalar leaf_as(struct graph *g, const struct object *leaf, const struct tensor *tensor,
+                            const char *what)
+{
+    enum type type = tensor->type;
+    graph_spend(g, 1);
+    if (leaf->kind == OBJECT_NULL)
+        return (union scalar){0};
+    if (leaf->kind != OBJECT_STRING && type != TYPE_STR)
+        return number_as(g, *leaf, type, what);
+    if (leaf->kind != OBJECT_STRING || type_is_plain(type))
+        graph_fail(g, E_TYPE, "%s must be %s, not %s", what, type_name(type),
+                   object_describe(g, *leaf));
+    if (type != TYPE_STR)
+        return time_as(g, leaf->string, type, what);
+    struct span text = {leaf->string, strlen(leaf->string)};
+    return (union scalar){.i = texts_find(tensor->dictionary, text, NULL)};
+}
+
+/* A literal's items in row-major order. */
+struct leaves {
+    struct shape shape;
+    size_t count;
+    const struct object **items;
+};
+
+static noreturn void fail_ragged(struct graph *g, const char *what)
+{
+    graph_fail(g, E_SHAPE, "%s is a ragged list: its items differ in shape", what);
+}
+
+static void leaves_add(struct graph *g, struct leaves *leaves, const struct object *object,
+                       int depth, const char *what)
+{
+    bool is_list = object->kind == OBJECT_LIST;
+    if (is_list != (depth < leaves->shape.rank) ||
+        (is_list && object->list.count != leaves->shape.dims[depth]))
+        fail_ragged(g, what);
+    if (!is_list)
+        leaves->items[leaves->count++] = object;
+    for (int i = 0; is_list && i < object->list.count; i++)
+        leaves_add(g, leaves, &object->list.items[i], depth + 1, what);
+}
+
+static struct leaves leaves_of(struct graph *g, const struct object *object,
+                               const struct survey *survey, const char *what)
+{
+    struct leaves leaves = {.items = GRAPH_NEW(g, const struct object *, survey->n_items + 1)};
+    for (const struct object *first = object; first && first->kind == OBJECT_LIST;
+         first = first->list.count ? first->list.items : NULL)
+        leaves.shape.dims[leaves.shape.rank++] = first->list.count;
+    leaves_add(g, &leaves, object, 0, what);
+    return leaves;
+}
+
+static struct dictionary *leaves_dictionary(struct graph *g, const struct leaves *leaves)
+{
+    struct span *texts = GRAPH_NEW(g, struct span, leaves->count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < leaves->count; i++)
+        if (leaves->items[i]->kind == OBJECT_STRING)
+            texts[count++] =
+                (struct span){leaves->items[i]->string, strlen(leaves->items[i]->string)};
+    return texts_collect(g, texts, count);
+}
+
+static struct node *leaves_data(struct graph *g, const struct leaves *leaves,
+                                const struct tensor *tensor, const char *what)
+{
+    enum type storage = type_storage(tensor->type);
+    if (leaves->shape.rank == 0)
+        return node_scalar(g, storage, leaf_as(g, leaves->items[0], tensor, what));
+    size_t size_bytes = type_size(storage);
+    char *elements = graph_alloc(g, leaves->count + 1, size_bytes);
+    for (size_t i = 0; i < leaves->count; i++)
+        scalar_store(storage, elements + i * size_bytes,
+                     leaf_as(g, leaves->items[i], tensor, what));
+    return node_data(g, storage, &leaves->shape, elements);
+}
+
+static struct node *leaves_validity(struct graph *g, const struct leaves *leaves)
+{
+    if (leaves->shape.rank == 0)
+        return node_integer(g, TYPE_BOOL, leaves->items[0]->kind != OBJECT_NULL);
+    bool *valid = GRAPH_NEW(g, bool, leaves->count);
+    for (size_t i = 0; i < leaves->count; i++)
+        valid[i] = leaves->items[i]->kind != OBJECT_NULL;
+    return node_data(g, TYPE_BOOL, &leaves->shape, valid);
+}
+
+/* Puts nodes of one shape side by side on a new first axis. A NULL one is all true. */
+static struct node *stack_nodes(struct graph *g, struct node **nodes, int count, struct shape shape)
+{
+    struct shape row = {.rank = shape.rank + 1, .dims = {1}};
+    memcpy(row.dims + 1, shape.dims, (size_t)shape.rank * sizeof *shape.dims);
+    for (int i = 0; i < count; i++)
+        nodes[i] = node_broadcast(g, nodes[i] ? nodes[i] : node_integer(g, TYPE_BOOL, true), &row);
+    return node_concatenate(g, nodes, count, 0);
+}
+
+static struct tensor stack_items(struct graph *g, struct list list, enum type type,
+                                 const char *what)
+{
+    struct tensor *items = GRAPH_NEW(g, struct tensor, list.count);
+    tensors_convert(g, list.items, list.count, type, items, what);
+    struct node **data = GRAPH_NEW(g, struct node *, list.count);
+    struct node **valid = GRAPH_NEW(g, struct node *, list.count);
+    bool nullable = false;
+    for (int i = 0; i < list.count; i++) {
+        items[i] = tensor_settle(g, items[i]);
+        if (!shape_equal(&items[i].data->shape, &items[0].data->shape))
+            fail_ragged(g, what);
+        data[i] = items[i].data;
+        valid[i] = items[i].valid;
+        nullable |= valid[i] != NULL;
+    }
+    struct shape shape = items[0].data->shape;
+    if (shape.rank == MAX_RANK)
+        graph_fail(g, E_SHAPE, "%s has more than %d axes", what, MAX_RANK);
+    struct tensor stacked = items[0];
+    stacked.data = stack_nodes(g, data, list.count, shape);
+    stacked.valid = nullable ? stack_nodes(g, valid, list.count, shape) : NULL;
+    return stacked;
+}
+
+struct tensor object_to_tensor_as(struct graph *g, struct object object, enum type type,
+                                  const char *what)
+{
+    if (object.kind == OBJECT_TENSOR)
+        return tensor_cast(g, object.tensor, type, true);
+    struct survey survey = survey_of(g, object, what);
+    if (holds(&survey, OBJECT_TENSOR))
+        return tensor_cast(g, stack_items(g, object.list, object_type(g, object, what), what), type,
+                           true);
+    struct leaves leaves = leaves_of(g, &object, &survey, what);
+    struct tensor tensor = {.type = type};
+    if (type == TYPE_STR)
+        tensor.dictionary = leaves_dictionary(g, &leaves);
+    tensor.data = leaves_data(g, &leaves, &tensor, what);
+    if (holds(&survey, OBJECT_NULL))
+        tensor.valid = leaves_validity(g, &leaves);
+    return tensor;
+}
+
+struct tensor object_to_tensor(struct graph *g, struct object object, const char *what)
+{
+    enum type type = object_type(g, object, what);
+    return object_to_tensor_as(g, object, type == TYPE_NONE ? TYPE_F64 : type, what);
+}
+
+struct tensor object_to_array(struct graph *g, struct object object, const char *what)
+{
+    return tensor_settle(g, object_to_tensor(g, object, what));
+}

@@ -1,0 +1,245 @@
+/* Objects to and from stored values, and from one scope to the next. */
+#include "tensor/object.h"
+
+#include <string.h>
+
+#include "tensor/tensor.h"
+
+enum {
+    MAX_LIST_DEPTH = 16,
+    MAX_LIST_ITEMS = 1 << 20,
+};
+
+const char *object_describe(struct graph *g, struct object object)
+{
+    static const char *const phrases[] = {
+        [OBJECT_ABSENT] = "nothing",     [OBJECT_NULL] = "null",      [OBJECT_BOOL] = "a bool",
+        [OBJECT_INTEGER] = "an integer", [OBJECT_FLOAT] = "a float",  [OBJECT_LIST] = "a list",
+        [OBJECT_SLICE] = "a slice",      [OBJECT_ELLIPSIS] = "'...'", [OBJECT_TABLE] = "a table",
+    };
+    switch (object.kind) {
+    case OBJECT_STRING:
+        return graph_printf(g, "the string \"%s\"", object.string);
+    case OBJECT_TYPE:
+        return graph_printf(g, "the type %s", type_name(object.type));
+    case OBJECT_RESULTS:
+        return graph_printf(g, "%d results", object.list.count);
+    case OBJECT_TENSOR:
+        return graph_printf(g, "%s%s", type_name(object.tensor.type),
+                            shape_text(&object.tensor.data->shape).text);
+    default:
+        return object.kind < ARRAY_LEN(phrases) ? phrases[object.kind] : "local memory";
+    }
+}
+
+static struct tensor tensor_from_array(struct graph *g, const struct array *array)
+{
+    struct tensor tensor = {.type = array->type, .dictionary = array->dictionary};
+    tensor.data = node_memory(g, type_storage(array->type), &array->shape, &array->data);
+    if (array->valid.buffer)
+        tensor.valid = node_memory(g, TYPE_BOOL, &array->shape, &array->valid);
+    return tensor;
+}
+
+static struct object plain_object(struct graph *g, const struct array *array, union scalar value)
+{
+    switch (array->type) {
+    case TYPE_BOOL:
+        return object_bool(value.i);
+    case TYPE_U64:
+        return object_integer(value.u);
+    case TYPE_F64:
+        return object_float(value.f);
+    case TYPE_STR:
+        return (struct object){.kind = OBJECT_STRING,
+                               .string = graph_printf(g, "%.*s", (int)array->dictionary->offsets[1],
+                                                      array->dictionary->bytes)};
+    default:
+        return object_integer(value.i);
+    }
+}
+
+struct object object_from_value(struct graph *g, const struct value *value)
+{
+    if (value->number.known)
+        return plain_object(g, &value->array, value->number.value);
+    if (value->kind == VALUE_ARRAY)
+        return object_tensor(tensor_from_array(g, &value->array));
+    const char **names = GRAPH_NEW(g, const char *, value->n_columns);
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, value->n_columns);
+    for (int i = 0; i < value->n_columns; i++) {
+        names[i] = value->columns[i].name;
+        columns[i] = tensor_from_array(g, &value->columns[i].array);
+    }
+    return object_table((struct table){value->n_columns, names, columns});
+}
+
+static void note_device(struct graph *g, struct device **device, const struct node *node)
+{
+    if (!node || !node->device)
+        return;
+    if (*device && *device != node->device)
+        graph_fail(g, E_DEVICE, "part of this value is on %s and part on %s",
+                   device_info(*device)->name, device_info(node->device)->name);
+    *device = node->device;
+}
+
+/* Settles the tensors of one value, and ties them to one device. */
+static void finish_tensors(struct graph *g, struct tensor *tensors, int count)
+{
+    struct device *device = NULL;
+    for (int i = 0; i < count; i++) {
+        tensors[i] = tensor_settle(g, tensors[i]);
+        note_device(g, &device, tensors[i].data);
+        note_device(g, &device, tensors[i].valid);
+    }
+    if (!device)
+        device = g->default_device;
+    for (int i = 0; i < count; i++) {
+        tensors[i].data = node_pin(g, tensors[i].data, device);
+        if (tensors[i].valid)
+            tensors[i].valid = node_pin(g, tensors[i].valid, device);
+    }
+}
+
+struct object object_finish(struct graph *g, struct object object)
+{
+    if (object.kind == OBJECT_RESULTS)
+        graph_fail(g, E_TYPE,
+                   "this gives %d results where one is needed; take them with 'a, b = ...'",
+                   object.list.count);
+    if (object.kind != OBJECT_TABLE) {
+        struct tensor tensor = object_to_tensor(g, object, "a result");
+        finish_tensors(g, &tensor, 1);
+        return object_tensor(tensor);
+    }
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, object.table.n_columns);
+    memcpy(columns, object.table.columns, (size_t)object.table.n_columns * sizeof(*columns));
+    finish_tensors(g, columns, object.table.n_columns);
+    object.table.columns = columns;
+    return object;
+}
+
+static struct array array_from_tensor(struct tensor tensor)
+{
+    struct array array = {tensor.type, tensor.data->shape, tensor.data->memory,
+                          .dictionary = tensor.dictionary};
+    if (tensor.valid)
+        array.valid = tensor.valid->memory;
+    return array_share(&array);
+}
+
+struct value *object_to_value(struct graph *g, struct object object)
+{
+    if (object.kind == OBJECT_TENSOR) {
+        struct value *value = graph_hold_value(g, value_new(VALUE_ARRAY, 0));
+        value->array = array_from_tensor(object.tensor);
+        return value;
+    }
+    struct value *value = graph_hold_value(g, value_new(VALUE_TABLE, object.table.n_columns));
+    for (int i = 0; i < value->n_columns; i++) {
+        graph_spend(g, 1);
+        value->columns[i].array = array_from_tensor(object.table.columns[i]);
+        value->columns[i].name = strdup(object.table.names[i]);
+        if (!value->columns[i].name)
+            graph_fail_memory(g);
+    }
+    return value;
+}
+
+static bool has_items(struct object object)
+{
+    return object.kind == OBJECT_LIST || object.kind == OBJECT_RESULTS ||
+           object.kind == OBJECT_SLICE;
+}
+
+/* Variables let a short text build a list that is very deep, or whose parts repeat exponentially.
+ * Both are refused, so that code may walk any list recursively. */
+static void measure_list(struct graph *g, struct list list, int depth, int64_t *n_items)
+{
+    *n_items += list.count;
+    graph_spend(g, (size_t)list.count);
+    if (depth > MAX_LIST_DEPTH || *n_items > MAX_LIST_ITEMS)
+        graph_fail(g, E_LIMIT, "a list is nested at most %d deep and has at most %d items in all",
+                   MAX_LIST_DEPTH, MAX_LIST_ITEMS);
+    for (int i = 0; i < list.count; i++)
+        if (has_items(list.items[i]))
+            measure_list(g, list.items[i].list, depth + 1, n_items);
+}
+
+void list_check_size(struct graph *g, struct list list)
+{
+    int64_t n_items = 0;
+    measure_list(g, list, 1, &n_items);
+}
+
+static void tensor_list_nodes(struct graph *g, struct tensor tensor, uint64_t first_id,
+                              struct node_list *list)
+{
+    struct node *nodes[] = {tensor.data, tensor.valid, tensor.keep};
+    for (size_t i = 0; i < ARRAY_LEN(nodes); i++)
+        if (nodes[i] && nodes[i]->id >= first_id)
+            VECTOR_PUSH(g, *list, nodes[i]);
+}
+
+void object_list_nodes(struct graph *g, struct object object, uint64_t first_id,
+                       struct node_list *list)
+{
+    graph_spend(g, 1);
+    if (object.kind == OBJECT_TENSOR)
+        tensor_list_nodes(g, object.tensor, first_id, list);
+    for (int i = 0; object.kind == OBJECT_TABLE && i < object.table.n_columns; i++)
+        tensor_list_nodes(g, object.table.columns[i], first_id, list);
+    for (int i = 0; has_items(object) && i < object.list.count; i++)
+        object_list_nodes(g, object.list.items[i], first_id, list);
+}
+
+static struct node *node_carry(struct graph *g, struct node *node, uint64_t first_id)
+{
+    if (!node || node->id < first_id)
+        return node;
+    if (node->visit != g->visit) {
+        node->visit = g->visit;
+        node->image = node_memory(g, node->type, &node->shape, &node->memory);
+        node->image->carried = true;
+        node->image->lineage = node->lineage;
+    }
+    return node->image;
+}
+
+static struct tensor tensor_carry(struct graph *g, struct tensor tensor, uint64_t first_id)
+{
+    tensor.data = node_carry(g, tensor.data, first_id);
+    tensor.valid = node_carry(g, tensor.valid, first_id);
+    tensor.keep = node_carry(g, tensor.keep, first_id);
+    graph_hold_dictionary(g, dictionary_ref(tensor.dictionary));
+    return tensor;
+}
+
+static struct table table_carry(struct graph *g, struct table table, uint64_t first_id)
+{
+    const char **names = GRAPH_NEW(g, const char *, table.n_columns);
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, table.n_columns);
+    for (int i = 0; i < table.n_columns; i++) {
+        names[i] = graph_printf(g, "%s", table.names[i]);
+        columns[i] = tensor_carry(g, table.columns[i], first_id);
+    }
+    return (struct table){table.n_columns, names, columns};
+}
+
+struct object object_carry(struct graph *g, struct object object, uint64_t first_id)
+{
+    if (object.kind == OBJECT_STRING) {
+        object.string = graph_printf(g, "%s", object.string);
+    } else if (object.kind == OBJECT_TENSOR) {
+        object.tensor = tensor_carry(g, object.tensor, first_id);
+    } else if (object.kind == OBJECT_TABLE) {
+        object.table = table_carry(g, object.table, first_id);
+    } else if (has_items(object)) {
+        struct object *items = GRAPH_NEW(g, struct object, object.list.count);
+        for (int i = 0; i < object.list.count; i++)
+            items[i] = object_carry(g, object.list.items[i], first_id);
+        object.list.items = items;
+    }
+    return object;
+}

@@ -1,0 +1,129 @@
+/* What an expression of the pipeline language stands for while it is traced. Objects are small
+ * and passed by value; what they point to belongs to the graph and never changes. */
+#pragma once
+
+#include "ir/node.h"
+
+/* An array as users see it. */
+struct tensor {
+    enum type type;
+    struct node *data;             /* of type_storage(type) */
+    struct node *valid;            /* bool, of data's shape; NULL if there can be no null */
+    struct dictionary *dictionary; /* of a str; the graph holds it */
+    /* A filter that has not been applied: if not NULL, a bool for each index of the first axis,
+     * and the tensor is only the rows where it holds. Element-wise work on tensors with the same
+     * `keep` passes it on and aggregates use it as their predicate, so neither needs its count.
+     * Everything else calls tensor_settle first. */
+    struct node *keep;
+};
+
+/* Columns have one first axis and one `keep`. */
+struct table {
+    int n_columns;
+    const char *const *names;
+    const struct tensor *columns;
+};
+
+struct list {
+    int count;
+    const struct object *items;
+};
+
+enum object_kind {
+    OBJECT_ABSENT, /* an argument or a part of a slice that was left out */
+    OBJECT_NULL,
+    /* Plain numbers live on the host and take the type of the array that they meet. */
+    OBJECT_BOOL,
+    OBJECT_INTEGER, /* from INT64_MIN to UINT64_MAX */
+    OBJECT_FLOAT,
+    OBJECT_STRING,
+    OBJECT_TYPE,
+    OBJECT_LIST,
+    OBJECT_RESULTS, /* a `list` that is a function's several results, not one array */
+    OBJECT_SLICE,   /* a `list` of start, stop and step */
+    OBJECT_ELLIPSIS,
+    OBJECT_TENSOR,
+    OBJECT_TABLE,
+    OBJECT_LOCAL, /* local memory for a user's kernel: `integer` elements */
+};
+
+__extension__ typedef __int128 wide_int;
+
+struct object {
+    enum object_kind kind;
+    /* A number written in the text. Only for these may the value shape the graph (x ** 2), since
+     * a bound value that changes must compile nothing. */
+    bool literal;
+    union {
+        wide_int integer; /* BOOL too */
+        double real;
+        const char *string;
+        enum type type;
+        struct list list;
+        struct tensor tensor;
+        struct table table;
+    };
+};
+
+static inline struct object object_integer(wide_int value)
+{
+    return (struct object){.kind = OBJECT_INTEGER, .integer = value};
+}
+
+static inline struct object object_bool(bool value)
+{
+    return (struct object){.kind = OBJECT_BOOL, .integer = value};
+}
+
+static inline struct object object_float(double value)
+{
+    return (struct object){.kind = OBJECT_FLOAT, .real = value};
+}
+
+static inline struct object object_tensor(struct tensor tensor)
+{
+    return (struct object){.kind = OBJECT_TENSOR, .tensor = tensor};
+}
+
+static inline struct object object_table(struct table table)
+{
+    return (struct object){.kind = OBJECT_TABLE, .table = table};
+}
+
+static inline struct object object_list(enum object_kind kind, const struct object *items,
+                                        int count)
+{
+    return (struct object){.kind = kind, .list = {count, items}};
+}
+
+static inline bool object_is_number(struct object object)
+{
+    return object.kind >= OBJECT_BOOL && object.kind <= OBJECT_FLOAT;
+}
+
+/* A node as a tensor without nulls. */
+static inline struct tensor tensor_of(struct node *data)
+{
+    return (struct tensor){.type = data->type, .data = data};
+}
+
+/* For errors: "f32[2, 3]", "a table", "the string \"x\"". */
+const char *object_describe(struct graph *g, struct object object);
+
+/* Fails for a list that is too large or deep. */
+void list_check_size(struct graph *g, struct list list);
+
+/* A stored array or table as an object. The caller keeps `value` alive. */
+struct object object_from_value(struct graph *g, const struct value *value);
+/* A table, or anything that object_to_tensor takes, settled and tied to a device. */
+struct object object_finish(struct graph *g, struct object object);
+
+/* Holds the value until the scope ends. The object is finished, and its nodes realized. */
+struct value *object_to_value(struct graph *g, struct object object);
+
+/* Adds each node that the object refers to directly, if it is numbered `first_id` or more. */
+void object_list_nodes(struct graph *g, struct object object, uint64_t first_id,
+                       struct node_list *list);
+/* A copy in the current scope, in which those nodes, now realized, are replaced by their memory.
+ * Objects carried under one `g->visit` keep sharing the nodes that they shared. */
+struct object object_carry(struct graph *g, struct object object, uint64_t first_id);
