@@ -20,7 +20,7 @@ static void sync_parent(const char *path)
     close(fd);
 }
 
-enum status folder_make(const char *path, struct error *err)
+enum status directory_make(const char *path, struct error *err)
 {
     char inside[PATH_MAX];
     if (!*path || snprintf(inside, sizeof(inside), "%s/", path) >= PATH_MAX)

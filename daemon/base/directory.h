@@ -5,4 +5,4 @@
 
 /* Makes `path` and the folders above it, private to the user and safe from a power cut, and checks
  * that it is writable. */
-enum status folder_make(const char *path, struct error *err);
+enum status directory_make(const char *path, struct error *err);

@@ -191,7 +191,7 @@ static uint64_t coarse_ns(void)
 
 bool task_spend(size_t n_steps)
 {
-    return current && (slice_steps += n_steps) > TASK_TURN_STEPS;
+    return current && (slice_steps += n_steps) > TIME_SLICE_STEPS;
 }
 
 bool task_is_overdue(void)

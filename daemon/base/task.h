@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 enum {
-    TASK_TURN_STEPS = 8192
+    TIME_SLICE_STEPS = 8192
 };
 
 /* The tasks that wait for one thing. Starts zeroed. Wait in a loop around the condition. */
@@ -23,11 +23,11 @@ void task_wait(struct waiters *waiters);
 /* Lets the loop and the other tasks run. */
 void task_yield(void);
 /* Counts steps of work, each about what a small allocation takes, and says whether the task has
- * had its turn. False outside a task. */
+ * used its time slice. False outside a task. */
 bool task_spend(size_t n_steps);
 /* As task_spend(1), but also true after some milliseconds, for steps of unknown length. */
 bool task_is_overdue(void);
-/* Spends the steps, and yields if that ends the turn. */
+/* Spends the steps, and yields if that ends the time slice. */
 void task_share(size_t n_steps);
 
 /* Anywhere: queues the waiting tasks, which run later. */

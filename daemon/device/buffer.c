@@ -12,7 +12,7 @@ static struct device_buffer *device_buffer_of(struct buffer *buffer)
 
 struct buffer *buffer_new(struct device *device, uint64_t capacity_bytes)
 {
-    struct device_buffer *buffer = quick_calloc(sizeof *buffer);
+    struct device_buffer *buffer = calloc_small(sizeof *buffer);
     if (!buffer)
         return NULL;
     buffer->buffer = (struct buffer){
@@ -77,7 +77,7 @@ void buffer_unref(struct buffer *buffer)
         return;
     if (!released->block)
         destroy(released);
-    else if (mailbox_post(&device->released, &released->letter))
+    else if (mailbox_post(&device->released, &released->item))
         doorbell_ring(&device->doorbell);
 }
 
@@ -89,8 +89,8 @@ void buffer_drop(struct device_buffer *buffer)
 
 void buffers_collect_released(struct device *device)
 {
-    for (struct letter *letter = mailbox_collect(&device->released), *next; letter; letter = next) {
-        next = letter->next;
-        destroy(CONTAINER_OF(letter, struct device_buffer, letter));
+    for (struct mailbox_item *item = mailbox_collect(&device->released), *next; item; item = next) {
+        next = item->next;
+        destroy(CONTAINER_OF(item, struct device_buffer, item));
     }
 }

@@ -1,7 +1,7 @@
 /* Queues a job's commands, on the device's thread: picks each one's queue, gives its buffers
  * their memory and lets go of them afterwards.
  *
- * A lane's commands stay in order because it uses one queue at a time, and waits for its work
+ * A client's commands stay in order because it uses one queue at a time, and waits for its work
  * there to pass before it changes to the other. */
 #include <string.h>
 
@@ -13,25 +13,25 @@ enum {
     COPY_QUEUE_MIN_BYTES = 256 << 10,
     /* Smaller transfers do not repay pinning. */
     PIN_MIN_BYTES = (64 << 10) + 1,
-    /* Transfers go in pieces, between which other lanes get their turns. */
+    /* Transfers go in pieces, between which other clients get their turns. */
     PIECE_BYTES = 32 << 20,
     /* Rough rates, which need only tell microseconds from milliseconds. */
     TRANSFER_BYTES_PER_NS = 32,
     INSTRS_PER_UNIT_NS = 8,
     PRODUCTS_PER_INSTR = 8,
-    /* How long a lane waits for others to free memory before it fails. */
+    /* How long a client waits for others to free memory before it fails. */
     STARVATION_LIMIT_NS = 2000000000,
     /* When a driver refuses what the limit allows: how often to spill that much and ask again. */
     SPILLS_PER_REFUSAL = 3,
 };
 
 /* One try at queueing a command. */
-struct attempt {
+struct command_attempt {
     struct job *job;
     struct command *command;
     struct device *device;
     struct backend *backend;
-    struct stream *stream;
+    struct device_queue *device_queue;
     struct error *err;
     uint64_t n_wakes; /* the device's, from before the backend was asked */
     enum queue queue;
@@ -62,35 +62,36 @@ static bool is_transfer(const struct command *command)
     return command->kind == COMMAND_WRITE || command->kind == COMMAND_READ;
 }
 
-static enum status choose_queue(struct attempt *attempt)
+static enum status choose_queue(struct command_attempt *attempt)
 {
-    const struct flight *flight = &attempt->device->flight;
-    const struct stream *stream = attempt->stream;
-    bool may_change = flight_has_passed(flight, stream->queue, stream->batch);
+    const struct inflight *inflight = &attempt->device->inflight;
+    const struct device_queue *device_queue = attempt->device_queue;
+    bool may_change = inflight_has_passed(inflight, device_queue->queue, device_queue->batch);
     if (!is_transfer(attempt->command))
         attempt->queue = QUEUE_COMPUTE;
     else if (attempt->command->transfer.size_bytes >= COPY_QUEUE_MIN_BYTES)
         attempt->queue = QUEUE_COPY;
     else
-        attempt->queue = may_change ? QUEUE_COMPUTE : stream->queue;
+        attempt->queue = may_change ? QUEUE_COMPUTE : device_queue->queue;
 
-    if (attempt->queue != stream->queue && !may_change)
+    if (attempt->queue != device_queue->queue && !may_change)
         return NOT_YET;
-    return flight_has_room(flight, attempt->queue) ? OK : NOT_YET;
+    return inflight_has_room(inflight, attempt->queue) ? OK : NOT_YET;
 }
 
-/* Lanes take turns, so the temporaries of two jobs may not fit together where each job alone
- * would. A lane therefore waits while another can still move; the last one stuck fails. */
-static bool should_wait_for_memory(struct attempt *attempt, uint64_t size_bytes)
+/* Clients take turns, so the temporaries of two jobs may not fit together where each job alone
+ * would. A client therefore waits while another can still move; the last one stuck fails. */
+static bool should_wait_for_memory(struct command_attempt *attempt, uint64_t size_bytes)
 {
-    struct stream *stream = attempt->stream;
+    struct device_queue *device_queue = attempt->device_queue;
     if (size_bytes > attempt->backend->info.limit_bytes)
         return false;
-    if (!stream->starved_since_ns)
-        stream->starved_since_ns = now_ns();
-    if (now_ns() - stream->starved_since_ns > STARVATION_LIMIT_NS)
+    if (!device_queue->starved_since_ns)
+        device_queue->starved_since_ns = now_ns();
+    if (now_ns() - device_queue->starved_since_ns > STARVATION_LIMIT_NS)
         return false;
-    for (const struct stream *other = attempt->device->streams; other; other = other->next)
+    for (const struct device_queue *other = attempt->device->device_queues; other;
+         other = other->next)
         if (!other->starved_since_ns)
             return true;
     return false;
@@ -106,7 +107,7 @@ static bool make_room(struct device *device, uint64_t size_bytes)
 }
 
 /* Other processes may hold part of the device, so it can be full within the limit too. */
-static enum status take_from_pool(struct attempt *attempt, uint64_t size_bytes,
+static enum status take_from_pool(struct command_attempt *attempt, uint64_t size_bytes,
                                   struct block **block, struct error *err)
 {
     struct device *device = attempt->device;
@@ -124,16 +125,16 @@ static enum status take_from_pool(struct attempt *attempt, uint64_t size_bytes,
     return status;
 }
 
-static enum status take_block(struct attempt *attempt, uint64_t size_bytes, struct block **block,
-                              struct error *err)
+static enum status take_block(struct command_attempt *attempt, uint64_t size_bytes,
+                              struct block **block, struct error *err)
 {
     buffers_collect_released(attempt->device);
     TRY(take_from_pool(attempt, size_bytes, block, err));
     /* The block's last user may still be running, and this command may queue nothing behind it. */
-    struct stream *stream = attempt->stream;
-    uint64_t own_batch = stream->queue == attempt->queue ? stream->batch : 0;
-    stream->queue = attempt->queue;
-    stream->batch = MAX(own_batch, (*block)->last_batch[attempt->queue]);
+    struct device_queue *device_queue = attempt->device_queue;
+    uint64_t own_batch = device_queue->queue == attempt->queue ? device_queue->batch : 0;
+    device_queue->queue = attempt->queue;
+    device_queue->batch = MAX(own_batch, (*block)->last_batch[attempt->queue]);
     return OK;
 }
 
@@ -149,7 +150,7 @@ static enum status check_operands(const struct command *command, struct error *e
     return OK;
 }
 
-static enum status provide_memory(struct attempt *attempt)
+static enum status provide_memory(struct command_attempt *attempt)
 {
     spill_protect(attempt->device, attempt->command);
     for (int index = 0; index < attempt->command->n_operands; index++) {
@@ -163,14 +164,14 @@ static enum status provide_memory(struct attempt *attempt)
         TRY(take_block(attempt, size_bytes, &block, attempt->err));
         TRY(spill_give_block(buffer, block, attempt->queue, attempt->err));
     }
-    attempt->stream->starved_since_ns = 0;
+    attempt->device_queue->starved_since_ns = 0;
     return OK;
 }
 
 enum status step_run_scratch(struct step_run *run, uint64_t size_bytes, void **memory,
                              struct error *err)
 {
-    struct attempt *attempt = CONTAINER_OF(run, struct attempt, run);
+    struct command_attempt *attempt = CONTAINER_OF(run, struct command_attempt, run);
     struct block *block;
     TRY(take_block(attempt, size_bytes, &block, err));
     LL_PREPEND(attempt->scratch, block);
@@ -178,7 +179,7 @@ enum status step_run_scratch(struct step_run *run, uint64_t size_bytes, void **m
     return OK;
 }
 
-static enum status run_timed(struct attempt *attempt, struct step_timing *timing)
+static enum status run_timed(struct command_attempt *attempt, struct step_timing *timing)
 {
     struct step_run *run = &attempt->run;
     run->timed = true;
@@ -190,12 +191,12 @@ static enum status run_timed(struct attempt *attempt, struct step_timing *timing
     return OK;
 }
 
-static enum status queue_step(struct attempt *attempt)
+static enum status queue_step(struct command_attempt *attempt)
 {
     const struct command *command = attempt->command;
     struct step_run *run = &attempt->run;
     for (int slot = 0; slot < command->n_operands; slot++) {
-        const struct operand *operand = &command->operands[slot];
+        const struct command_operand *operand = &command->operands[slot];
         command->run.slots[slot] =
             (struct bound_slot){operand->buffer->block->memory, operand->offset,
                                 operand->buffer->buffer.capacity_bytes};
@@ -207,18 +208,18 @@ static enum status queue_step(struct attempt *attempt)
         TRY(status_word_take(attempt->job));
         run->status_word = attempt->job->status_word->memory;
     }
-    flight_enter_launch(&attempt->device->flight);
+    inflight_enter_launch(&attempt->device->inflight);
     enum status status = command->run.timing
                              ? run_timed(attempt, command->run.timing)
                              : attempt->backend->ops->run(attempt->backend, run, attempt->err);
-    flight_leave_launch(&attempt->device->flight);
+    inflight_leave_launch(&attempt->device->inflight);
     attempt->device->kernel_launches += (uint64_t)run->kernel_launches;
     if (status != NOT_YET)
         attempt->cost_ns = step_cost_ns(run->step, &attempt->backend->info);
     return status;
 }
 
-static enum status queue_piece(struct attempt *attempt)
+static enum status queue_piece(struct command_attempt *attempt)
 {
     struct command *command = attempt->command;
     struct backend *backend = attempt->backend;
@@ -256,7 +257,7 @@ static bool read_if_spilled(struct command *command)
     return true;
 }
 
-static enum status queue_status_read(struct attempt *attempt)
+static enum status queue_status_read(struct command_attempt *attempt)
 {
     struct job *job = attempt->job;
     attempt->cost_ns = COST_MIN_NS;
@@ -265,7 +266,7 @@ static enum status queue_status_read(struct attempt *attempt)
                                        attempt->err);
 }
 
-static enum status build(struct attempt *attempt)
+static enum status build(struct command_attempt *attempt)
 {
     struct backend *backend = attempt->backend;
     if (!backend->ops->build)
@@ -275,19 +276,19 @@ static enum status build(struct attempt *attempt)
     return backend->ops->build(backend, attempt->command->program, attempt->err);
 }
 
-/* Asking again may mean generating source, which other lanes should not pay for at every turn. */
-static enum status park_if_compiling(struct attempt *attempt, enum status status)
+/* Asking again may mean generating source, which other clients should not pay for at every turn. */
+static enum status park_if_compiling(struct command_attempt *attempt, enum status status)
 {
     if (status == NOT_YET)
         attempt->job->awaited_wake = attempt->n_wakes + 1;
     return status;
 }
 
-static enum status queue_command(struct attempt *attempt)
+static enum status queue_command(struct command_attempt *attempt)
 {
     TRY(attempt->err->status);
-    TRY(error_copy(attempt->err, &attempt->device->flight.lost));
-    if (!attempt->job->started && attempt->job->lane->cancelled)
+    TRY(error_copy(attempt->err, &attempt->device->inflight.lost));
+    if (!attempt->job->started && attempt->job->client->cancelled)
         return FAIL(attempt->err, E_CANCELLED, "the request was cancelled");
     if (attempt->n_wakes < attempt->job->awaited_wake)
         return NOT_YET;
@@ -306,20 +307,20 @@ static enum status queue_command(struct attempt *attempt)
     return park_if_compiling(attempt, queue_step(attempt));
 }
 
-/* Notes the batch that the command went into on its lane and on all the memory that it uses. */
-static void record_batch(struct attempt *attempt)
+/* Notes the batch that the command went into on its client and on all the memory that it uses. */
+static void record_batch(struct command_attempt *attempt)
 {
     enum queue queue = attempt->queue;
-    uint64_t batch = flight_add(&attempt->device->flight, queue, attempt->cost_ns);
-    attempt->stream->queue = queue;
-    attempt->stream->batch = batch;
+    uint64_t batch = inflight_add(&attempt->device->inflight, queue, attempt->cost_ns);
+    attempt->device_queue->queue = queue;
+    attempt->device_queue->batch = batch;
     for (int index = 0; index < attempt->command->n_operands; index++)
         attempt->command->operands[index].buffer->block->last_batch[queue] = batch;
     for (struct block *block = attempt->scratch; block; block = block->next)
         block->last_batch[queue] = batch;
 }
 
-static void return_scratch(struct attempt *attempt)
+static void return_scratch(struct command_attempt *attempt)
 {
     for (struct block *block = attempt->scratch, *next; block; block = next) {
         next = block->next;
@@ -341,12 +342,12 @@ static void drop_operands(const struct command *command, const struct error *err
 bool command_advance(struct job *job, uint64_t *cost_ns)
 {
     struct command *command = job->next_command;
-    struct attempt attempt = {
+    struct command_attempt attempt = {
         .job = job,
         .command = command,
         .device = job->device,
         .backend = job->device->backend,
-        .stream = job_stream(job),
+        .device_queue = job_device_queue(job),
         .err = &job->result.error,
         .n_wakes = job->device->n_wakes,
     };
@@ -357,10 +358,10 @@ bool command_advance(struct job *job, uint64_t *cost_ns)
     if (status == NOT_YET)
         return false;
     if (status == E_DEVICE_LOST)
-        flight_lose(&job->device->flight, attempt.err);
+        inflight_lose(&job->device->inflight, attempt.err);
 
     job->started = true;
-    attempt.stream->starved_since_ns = 0;
+    attempt.device_queue->starved_since_ns = 0;
     *cost_ns += attempt.cost_ns;
     if (status == OK && is_transfer(command) &&
         command->transfer.queued_bytes < command->transfer.size_bytes)

@@ -41,8 +41,8 @@ static enum status add_device(struct device_set *set, struct backend *backend, u
     backend->device = device;
     device->set = set;
     device->backend = backend;
-    flight_init(&device->flight, backend);
-    pool_init(&device->pool, backend, &device->flight);
+    inflight_init(&device->inflight, backend);
+    pool_init(&device->pool, backend, &device->inflight);
     set->devices[set->count++] = device;
 
     int failure = pthread_create(&device->thread, NULL, device_thread, device);
@@ -62,7 +62,7 @@ static void close_device(struct device *device)
     buffers_collect_released(device);
     status_words_free(device);
     pool_fini(&device->pool);
-    flight_fini(&device->flight);
+    inflight_fini(&device->inflight);
     device->backend->ops->close(device->backend);
     free(device);
 }
@@ -133,10 +133,10 @@ int device_set_poll(struct device_set *set)
 {
     int count = 0;
     for (int index = 0; index < set->count; index++) {
-        struct letter *letter = mailbox_collect(&set->devices[index]->finished);
-        for (struct letter *next; letter; letter = next, count++) {
-            next = letter->next;
-            job_complete(CONTAINER_OF(letter, struct job, letter));
+        struct mailbox_item *item = mailbox_collect(&set->devices[index]->finished);
+        for (struct mailbox_item *next; item; item = next, count++) {
+            next = item->next;
+            job_complete(CONTAINER_OF(item, struct job, item));
         }
     }
     return count;
@@ -165,12 +165,12 @@ struct device_stats device_stats(const struct device *device)
 
 const struct error *device_loss(const struct device *device)
 {
-    return device->flight.is_lost ? &device->flight.lost : NULL;
+    return device->inflight.is_lost ? &device->inflight.lost : NULL;
 }
 
 uint64_t device_launch_age_ms(struct device *device)
 {
-    uint64_t launch = device->flight.launch, time_ns = now_ns();
+    uint64_t launch = device->inflight.launch, time_ns = now_ns();
     if (launch == 0 || launch != device->seen_launch)
         device->seen_since_ns = time_ns;
     device->seen_launch = launch;

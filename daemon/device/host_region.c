@@ -1,5 +1,5 @@
 /* Pinning of host memory. It takes 88 ms for each GiB on an H200, so both it and its undoing run
- * on a worker, and only the lanes that use the region wait. */
+ * on a worker, and only the clients that use the region wait. */
 #include <stdlib.h>
 
 #include "device/runtime.h"

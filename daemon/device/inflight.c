@@ -8,189 +8,193 @@
 enum {
     /* A batch is closed at this cost even while commands keep coming, so that room opens up
      * before the device runs dry. */
-    BATCH_COST_NS = FLIGHT_BUDGET_NS / 8,
+    BATCH_COST_NS = INFLIGHT_BUDGET_NS / 8,
     HURRIED_BATCH_COST_NS = 16 * COST_MIN_NS,
     DRAIN_NAP_US = 50,
 };
 
-static struct batch *batch_at(struct flight_queue *queue, uint64_t number)
+static struct batch *batch_at(struct inflight_queue *queue, uint64_t number)
 {
-    return &queue->batches[number % FLIGHT_MAX_BATCHES];
+    return &queue->batches[number % INFLIGHT_MAX_BATCHES];
 }
 
-void flight_init(struct flight *flight, struct backend *backend)
+void inflight_init(struct inflight *inflight, struct backend *backend)
 {
-    flight->backend = backend;
+    inflight->backend = backend;
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        flight->queues[queue].oldest = flight->queues[queue].open = 1;
+        inflight->queues[queue].oldest = inflight->queues[queue].open = 1;
 }
 
-void flight_fini(struct flight *flight)
+void inflight_fini(struct inflight *inflight)
 {
-    error_clear(&flight->lost);
+    error_clear(&inflight->lost);
 }
 
-bool flight_has_room(const struct flight *flight, enum queue queue)
+bool inflight_has_room(const struct inflight *inflight, enum queue queue)
 {
-    _Static_assert(FLIGHT_BUDGET_NS / COST_MIN_NS + 2 < FLIGHT_MAX_BATCHES, "batches fit the ring");
-    return flight->queues[queue].cost_ns < FLIGHT_BUDGET_NS;
+    _Static_assert(INFLIGHT_BUDGET_NS / COST_MIN_NS + 2 < INFLIGHT_MAX_BATCHES,
+                   "batches fit the ring");
+    return inflight->queues[queue].cost_ns < INFLIGHT_BUDGET_NS;
 }
 
-bool flight_is_empty(const struct flight *flight)
+bool inflight_is_empty(const struct inflight *inflight)
 {
-    return flight->queues[QUEUE_COMPUTE].cost_ns == 0 && flight->queues[QUEUE_COPY].cost_ns == 0;
+    return inflight->queues[QUEUE_COMPUTE].cost_ns == 0 &&
+           inflight->queues[QUEUE_COPY].cost_ns == 0;
 }
 
-bool flight_has_passed(const struct flight *flight, enum queue queue, uint64_t batch)
+bool inflight_has_passed(const struct inflight *inflight, enum queue queue, uint64_t batch)
 {
-    return batch < flight->queues[queue].oldest;
+    return batch < inflight->queues[queue].oldest;
 }
 
-void flight_lose(struct flight *flight, const struct error *cause)
+void inflight_lose(struct inflight *inflight, const struct error *cause)
 {
-    if (flight->lost.status != OK)
+    if (inflight->lost.status != OK)
         return;
-    error_set(&flight->lost, E_DEVICE_LOST, "%s was lost: %s", flight->backend->info.name,
+    error_set(&inflight->lost, E_DEVICE_LOST, "%s was lost: %s", inflight->backend->info.name,
               error_message(cause));
-    flight->is_lost = true;
+    inflight->is_lost = true;
 }
 
-static void note_progress(struct flight *flight, bool is_busy)
+static void note_progress(struct inflight *inflight, bool is_busy)
 {
-    atomic_store_explicit(&flight->launch, is_busy ? ++flight->n_launches : 0,
+    atomic_store_explicit(&inflight->launch, is_busy ? ++inflight->n_launches : 0,
                           memory_order_relaxed);
 }
 
-void flight_enter_launch(struct flight *flight)
+void inflight_enter_launch(struct inflight *inflight)
 {
-    if (!flight->launch)
-        note_progress(flight, true);
+    if (!inflight->launch)
+        note_progress(inflight, true);
 }
 
-void flight_leave_launch(struct flight *flight)
+void inflight_leave_launch(struct inflight *inflight)
 {
-    if (flight->queues[QUEUE_COMPUTE].cost_ns == 0)
-        note_progress(flight, false);
+    if (inflight->queues[QUEUE_COMPUTE].cost_ns == 0)
+        note_progress(inflight, false);
 }
 
-static void close_batch(struct flight *flight, enum queue queue)
+static void close_batch(struct inflight *inflight, enum queue queue)
 {
-    struct batch *batch = batch_at(&flight->queues[queue], flight->queues[queue].open);
+    struct batch *batch = batch_at(&inflight->queues[queue], inflight->queues[queue].open);
     if (batch->cost_ns == 0)
         return;
-    flight->queues[queue].open++;
+    inflight->queues[queue].open++;
     struct error err = {0};
-    if (flight->backend->ops->fence_new(flight->backend, queue, &batch->fence, &err) != OK)
-        flight_lose(flight, &err);
+    if (inflight->backend->ops->fence_new(inflight->backend, queue, &batch->fence, &err) != OK)
+        inflight_lose(inflight, &err);
     error_clear(&err);
 }
 
-uint64_t flight_add(struct flight *flight, enum queue queue, uint64_t cost_ns)
+uint64_t inflight_add(struct inflight *inflight, enum queue queue, uint64_t cost_ns)
 {
-    if (!flight->backend->ops->fence_new)
+    if (!inflight->backend->ops->fence_new)
         return 0;
-    uint64_t number = flight->queues[queue].open;
-    struct batch *batch = batch_at(&flight->queues[queue], number);
+    uint64_t number = inflight->queues[queue].open;
+    struct batch *batch = batch_at(&inflight->queues[queue], number);
     if (queue == QUEUE_COMPUTE)
-        flight_enter_launch(flight);
+        inflight_enter_launch(inflight);
     batch->cost_ns += cost_ns;
-    flight->queues[queue].cost_ns += cost_ns;
+    inflight->queues[queue].cost_ns += cost_ns;
     if (batch->cost_ns >= BATCH_COST_NS)
-        flight_flush(flight);
+        inflight_flush(inflight);
     return number;
 }
 
-void flight_finish_after(struct flight *flight, enum queue queue, uint64_t batch, struct job *job)
+void inflight_finish_after(struct inflight *inflight, enum queue queue, uint64_t batch,
+                           struct job *job)
 {
-    if (flight_has_passed(flight, queue, batch))
-        DL_APPEND(flight->finished, job);
+    if (inflight_has_passed(inflight, queue, batch))
+        DL_APPEND(inflight->finished, job);
     else
-        DL_APPEND(batch_at(&flight->queues[queue], batch)->jobs, job);
+        DL_APPEND(batch_at(&inflight->queues[queue], batch)->jobs, job);
 }
 
-void flight_flush(struct flight *flight)
+void inflight_flush(struct inflight *inflight)
 {
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        close_batch(flight, queue);
+        close_batch(inflight, queue);
 }
 
-/* Whether the device is at small jobs of several lanes. */
-static bool is_crowded(struct flight_queue *queue)
+/* Whether the device is at small jobs of several clients. */
+static bool is_crowded(struct inflight_queue *queue)
 {
     const struct job *first = batch_at(queue, queue->open - 1)->jobs;
-    return first && first->lane != first->prev->lane && queue->cost_ns < BATCH_COST_NS;
+    return first && first->client != first->prev->client && queue->cost_ns < BATCH_COST_NS;
 }
 
-void flight_pause(struct flight *flight)
+void inflight_pause(struct inflight *inflight)
 {
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        if (!is_crowded(&flight->queues[queue]))
-            close_batch(flight, queue);
+        if (!is_crowded(&inflight->queues[queue]))
+            close_batch(inflight, queue);
 }
 
-void flight_hurry(struct flight *flight, enum queue queue)
+void inflight_hurry(struct inflight *inflight, enum queue queue)
 {
-    struct flight_queue *hurried = &flight->queues[queue];
+    struct inflight_queue *hurried = &inflight->queues[queue];
     if (batch_at(hurried, hurried->open)->cost_ns >= HURRIED_BATCH_COST_NS)
-        close_batch(flight, queue);
+        close_batch(inflight, queue);
 }
 
 /* A command that fails after it was queued leaves no way to tell what it wrote, and on real
  * drivers a broken context too, so it loses the device. */
-static bool batch_is_over(struct flight *flight, const struct batch *batch)
+static bool batch_is_over(struct inflight *inflight, const struct batch *batch)
 {
-    if (flight->lost.status != OK)
+    if (inflight->lost.status != OK)
         return true;
     struct error err = {0};
-    enum status status = flight->backend->ops->fence_poll(flight->backend, batch->fence, &err);
+    enum status status = inflight->backend->ops->fence_poll(inflight->backend, batch->fence, &err);
     if (status != OK && status != NOT_YET)
-        flight_lose(flight, &err);
+        inflight_lose(inflight, &err);
     error_clear(&err);
     return status != NOT_YET;
 }
 
-static void retire_oldest(struct flight *flight, struct flight_queue *queue)
+static void retire_oldest(struct inflight *inflight, struct inflight_queue *queue)
 {
     struct batch *batch = batch_at(queue, queue->oldest++);
     if (batch->fence)
-        flight->backend->ops->fence_free(flight->backend, batch->fence);
+        inflight->backend->ops->fence_free(inflight->backend, batch->fence);
     for (struct job *job = batch->jobs; job; job = job->next)
-        error_copy(&job->result.error, &flight->lost);
-    DL_CONCAT(flight->finished, batch->jobs);
+        error_copy(&job->result.error, &inflight->lost);
+    DL_CONCAT(inflight->finished, batch->jobs);
     queue->cost_ns -= batch->cost_ns;
     *batch = (struct batch){0};
-    if (queue == &flight->queues[QUEUE_COMPUTE])
-        note_progress(flight, queue->cost_ns > 0);
+    if (queue == &inflight->queues[QUEUE_COMPUTE])
+        note_progress(inflight, queue->cost_ns > 0);
 }
 
-bool flight_poll(struct flight *flight)
+bool inflight_poll(struct inflight *inflight)
 {
     bool retired = false;
-    for (struct flight_queue *queue = flight->queues; queue < flight->queues + QUEUE_COUNT; queue++)
+    for (struct inflight_queue *queue = inflight->queues; queue < inflight->queues + QUEUE_COUNT;
+         queue++)
         while (queue->oldest < queue->open &&
-               batch_is_over(flight, batch_at(queue, queue->oldest))) {
-            retire_oldest(flight, queue);
+               batch_is_over(inflight, batch_at(queue, queue->oldest))) {
+            retire_oldest(inflight, queue);
             retired = true;
         }
     return retired;
 }
 
-void flight_watch(struct flight *flight)
+void inflight_watch(struct inflight *inflight)
 {
     for (int index = 0; index < QUEUE_COUNT; index++) {
-        struct flight_queue *queue = &flight->queues[index];
+        struct inflight_queue *queue = &inflight->queues[index];
         struct batch *batch = batch_at(queue, queue->oldest);
         if (batch->fence && !batch->watched) {
             batch->watched = true;
-            flight->backend->ops->fence_watch(flight->backend, batch->fence);
+            inflight->backend->ops->fence_watch(inflight->backend, batch->fence);
         }
     }
 }
 
-void flight_drain(struct flight *flight)
+void inflight_drain(struct inflight *inflight)
 {
-    flight_flush(flight);
-    while (!flight_is_empty(flight))
-        if (!flight_poll(flight))
+    inflight_flush(inflight);
+    while (!inflight_is_empty(inflight))
+        if (!inflight_poll(inflight))
             usleep(DRAIN_NAP_US);
 }

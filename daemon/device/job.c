@@ -1,4 +1,4 @@
-/* Lanes, and the building of jobs, on the loop thread. A command that cannot be added fails its
+/* Clients, and the building of jobs, on the loop thread. A command that cannot be added fails its
  * whole job, which is still submitted and finishes in its turn. */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -8,33 +8,34 @@
 #include "base/hash.h"
 #include "device/runtime.h"
 
-struct lane *lane_new(struct device_set *set)
+struct client_queue *client_queue_new(struct device_set *set)
 {
-    struct lane *lane = calloc(1, sizeof *lane + (size_t)set->count * sizeof lane->streams[0]);
-    if (lane)
-        lane->set = set;
-    return lane;
+    struct client_queue *client =
+        calloc(1, sizeof *client + (size_t)set->count * sizeof client->device_queues[0]);
+    if (client)
+        client->set = set;
+    return client;
 }
 
-void lane_cancel(struct lane *lane)
+void client_queue_cancel(struct client_queue *client)
 {
-    lane->cancelled = true;
-    for (int index = 0; index < lane->set->count; index++)
-        doorbell_ring(&lane->set->devices[index]->doorbell);
+    client->cancelled = true;
+    for (int index = 0; index < client->set->count; index++)
+        doorbell_ring(&client->set->devices[index]->doorbell);
 }
 
-void lane_free(struct lane *lane)
+void client_queue_free(struct client_queue *client)
 {
-    free(lane);
+    free(client);
 }
 
-struct job *job_new(struct device *device, struct lane *lane)
+struct job *job_new(struct device *device, struct client_queue *client)
 {
-    struct job *job = quick_calloc(sizeof *job);
+    struct job *job = calloc_small(sizeof *job);
     if (!job)
         return NULL;
     job->device = device;
-    job->lane = lane;
+    job->client = client;
     job->result.status_word = CHECK_CLEAN;
     return job;
 }
@@ -43,8 +44,8 @@ struct job *job_new(struct device *device, struct lane *lane)
 static struct command *add_command(struct job *job, enum command_kind kind, int n_operands,
                                    size_t extra_bytes)
 {
-    struct command *command =
-        quick_calloc(sizeof *command + (size_t)n_operands * sizeof(struct operand) + extra_bytes);
+    struct command *command = calloc_small(
+        sizeof *command + (size_t)n_operands * sizeof(struct command_operand) + extra_bytes);
     if (!command) {
         (void)FAIL_MEMORY(&job->result.error);
         return NULL;
@@ -59,7 +60,7 @@ static void add_operand(struct job *job, struct command *command, struct buffer 
 {
     if (buffer->device == job->device)
         command->operands[command->n_operands++] =
-            (struct operand){buffer_hold(buffer), offset, use};
+            (struct command_operand){buffer_hold(buffer), offset, use};
     else
         error_set(&job->result.error, E_DEVICE, "a job on %s cannot use memory of %s",
                   device_info(job->device)->name, device_info(buffer->device)->name);
@@ -152,7 +153,7 @@ void job_submit(struct job *job, void (*done)(void *context, const struct job_re
     job->done = done;
     job->context = context;
     struct device *device = job->device;
-    if (mailbox_post(&device->submitted, &job->letter))
+    if (mailbox_post(&device->submitted, &job->item))
         doorbell_ring(&device->doorbell);
 }
 

@@ -5,16 +5,16 @@
 #include "device/buffer.h"
 #include "device/user_kernel.h"
 
-/* One client's stream of jobs. On each device a lane's jobs take effect and finish in the order
- * submitted, and lanes take turns. Nothing orders two lanes or two devices: wait for `done`. */
-struct lane;
+/* One client's jobs. On each device a client's jobs take effect and finish in the order
+ * submitted, and clients take turns. Nothing orders two clients or two devices: wait for `done`. */
+struct client_queue;
 
 /* NULL when out of host memory. */
-struct lane *lane_new(struct device_set *set);
-/* Makes the lane's jobs that have not started, now or later, finish with E_CANCELLED. */
-void lane_cancel(struct lane *lane);
+struct client_queue *client_queue_new(struct device_set *set);
+/* Makes the client's jobs that have not started, now or later, finish with E_CANCELLED. */
+void client_queue_cancel(struct client_queue *client);
 /* Every job must have finished. Accepts NULL. */
-void lane_free(struct lane *lane);
+void client_queue_free(struct client_queue *client);
 
 struct binding {
     struct buffer *buffer;
@@ -35,7 +35,7 @@ struct job_result {
 struct job;
 
 /* NULL when out of host memory. If adding a command runs out, the job finishes with E_MEMORY. */
-struct job *job_new(struct device *device, struct lane *lane);
+struct job *job_new(struct device *device, struct client_queue *client);
 
 /* Copies the `step->n_slots` bindings and `step->n_scalars` scalars. `step` must last until the
  * job is done, and so must `timing`, which is filled in unless it is NULL. */
@@ -43,8 +43,8 @@ void job_run(struct job *job, const struct step *step, const struct binding *bin
              const union scalar *scalars, struct step_timing *timing);
 
 /* Transfers. The host memory must last until the job is done, and what a read puts there is in
- * place only then, even for a later write of the same lane. `region` is the region that it lies
- * in, or NULL. Large transfers overlap with other lanes' kernels. Writing 0 bytes still gives the
+ * place only then, even for a later write of the same client. `region` is the region that it lies
+ * in, or NULL. Large transfers overlap with other clients' kernels. Writing 0 bytes still gives the
  * buffer its memory. */
 void job_write(struct job *job, struct buffer *to, uint64_t offset_bytes, const void *from,
                size_t size_bytes, struct host_region *region);

@@ -6,36 +6,36 @@
 #include <stddef.h>
 
 /* A member of each item. */
-struct letter {
-    struct letter *next;
+struct mailbox_item {
+    struct mailbox_item *next;
 };
 
 /* Starts zeroed. */
 struct mailbox {
-    struct letter *_Atomic newest;
+    struct mailbox_item *_Atomic newest;
 };
 
 /* Gives true if the box was empty, so that its reader may need waking. */
-static inline bool mailbox_post(struct mailbox *box, struct letter *letter)
+static inline bool mailbox_post(struct mailbox *box, struct mailbox_item *item)
 {
-    struct letter *newest = atomic_load(&box->newest);
+    struct mailbox_item *newest = atomic_load(&box->newest);
     do
-        letter->next = newest;
-    while (!atomic_compare_exchange_weak(&box->newest, &newest, letter));
+        item->next = newest;
+    while (!atomic_compare_exchange_weak(&box->newest, &newest, item));
     return newest == NULL;
 }
 
-/* Empties the box and gives its letters as a list, oldest first. */
-static inline struct letter *mailbox_collect(struct mailbox *box)
+/* Empties the box and gives its items as a list, oldest first. */
+static inline struct mailbox_item *mailbox_collect(struct mailbox *box)
 {
     if (!atomic_load(&box->newest))
         return NULL;
-    struct letter *oldest = NULL;
-    for (struct letter *letter = atomic_exchange(&box->newest, NULL), *older; letter;
-         letter = older) {
-        older = letter->next;
-        letter->next = oldest;
-        oldest = letter;
+    struct mailbox_item *oldest = NULL;
+    for (struct mailbox_item *item = atomic_exchange(&box->newest, NULL), *older; item;
+         item = older) {
+        older = item->next;
+        item->next = oldest;
+        oldest = item;
     }
     return oldest;
 }

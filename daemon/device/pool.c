@@ -40,10 +40,10 @@ static int class_of(uint64_t size_bytes)
     return (power << FINE_BITS) + (int)(rounded >> (power - FINE_BITS)) - (1 << FINE_BITS);
 }
 
-void pool_init(struct pool *pool, struct backend *backend, struct flight *flight)
+void pool_init(struct pool *pool, struct backend *backend, struct inflight *inflight)
 {
     pool->backend = backend;
-    pool->flight = flight;
+    pool->inflight = inflight;
 }
 
 static void leave_idle(struct pool *pool, struct block *block)
@@ -72,7 +72,7 @@ void pool_fini(struct pool *pool)
 static bool is_ready_for(const struct pool *pool, const struct block *block, enum queue queue)
 {
     enum queue other = queue == QUEUE_COMPUTE ? QUEUE_COPY : QUEUE_COMPUTE;
-    return flight_has_passed(pool->flight, other, block->last_batch[other]);
+    return inflight_has_passed(pool->inflight, other, block->last_batch[other]);
 }
 
 static bool is_unused(const struct pool *pool, const struct block *block)
@@ -98,7 +98,7 @@ static void shrink_to(struct pool *pool, uint64_t held_bytes)
 {
     while (pool->idle && pool->held_bytes > held_bytes) {
         if (!is_unused(pool, pool->idle))
-            flight_drain(pool->flight);
+            inflight_drain(pool->inflight);
         free_oldest(pool);
     }
 }

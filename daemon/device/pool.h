@@ -26,7 +26,7 @@ struct block {
 
 struct pool {
     struct backend *backend;
-    struct flight *flight;
+    struct inflight *inflight;
     uint64_t held_bytes; /* in all blocks */
     struct block *classes[POOL_CLASSES];
     struct block *idle; /* oldest first */
@@ -34,7 +34,7 @@ struct pool {
     _Atomic uint64_t resident_bytes, peak_bytes, idle_bytes;
 };
 
-void pool_init(struct pool *pool, struct backend *backend, struct flight *flight);
+void pool_init(struct pool *pool, struct backend *backend, struct inflight *inflight);
 /* Every block must be back, and nothing in flight. */
 void pool_fini(struct pool *pool);
 

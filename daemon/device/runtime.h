@@ -1,6 +1,6 @@
 /* What the files of this folder share behind device.h, buffer.h and job.h.
  *
- * A job goes from the loop thread to its device's `submitted` mailbox, waits in its lane
+ * A job goes from the loop thread to its device's `submitted` mailbox, waits in its client
  * (scheduler.c), has its commands queued one by one (command.c), waits for the last of them to
  * pass (flight.c), and goes back through the `finished` mailbox. */
 #pragma once
@@ -39,9 +39,9 @@ struct device { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t spilled_bytes, n_spills, n_unspills;
 
     /* The device thread's own. */
-    struct stream *streams; /* those with jobs waiting, in the order of their turns */
+    struct device_queue *device_queues; /* those with jobs waiting, in the order of their turns */
     struct status_word *spare_status_words;
-    struct flight flight;
+    struct inflight inflight;
     struct pool pool;
     struct device_buffer *residents; /* those with a block, least recently used first */
     uint64_t n_uses;                 /* numbers the command being queued, */
@@ -63,26 +63,26 @@ enum status device_set_new(const struct device_options *options, struct backend 
 /* The body of a device's thread. */
 void *device_thread(void *context);
 
-/* One lane on one device. The device thread's own. */
-struct stream {
+/* One client on one device. The device thread's own. */
+struct device_queue {
     struct job *jobs;          /* with commands still to queue */
     enum queue queue;          /* of its last command, */
     uint64_t batch;            /* which is in this batch */
     uint64_t starved_since_ns; /* 0 unless it is waiting for memory */
-    struct stream *prev, *next;
+    struct device_queue *prev, *next;
 };
 
-struct lane {
+struct client_queue {
     struct device_set *set;
     _Atomic bool cancelled;
-    struct stream streams[]; /* by device index */
+    struct device_queue device_queues[]; /* by device index */
 };
 
 struct device_buffer {
     struct buffer buffer;
     /* One for all of the loop thread's references, and one for each command not yet queued. */
     _Atomic int holds;
-    struct letter letter;
+    struct mailbox_item item;
 
     /* The device thread's own while anything holds the buffer. */
     struct block *block;
@@ -111,7 +111,7 @@ enum command_kind {
     COMMAND_BUILD,
 };
 
-struct operand {
+struct command_operand {
     struct device_buffer *buffer;
     int64_t offset; /* in elements for a step, and in bytes for a transfer */
     enum slot_use use;
@@ -135,7 +135,7 @@ struct command {
         struct user_program *program;
     };
     int n_operands;
-    struct operand operands[];
+    struct command_operand operands[];
 };
 
 /* Device memory for one job's status word. */
@@ -147,7 +147,7 @@ struct status_word {
 
 struct job {
     struct device *device;
-    struct lane *lane;
+    struct client_queue *client;
     struct command *commands;
     struct command *next_command; /* to queue */
     bool has_checks, started;
@@ -155,7 +155,7 @@ struct job {
     struct job_result result;
     void (*done)(void *context, const struct job_result *result);
     void *context;
-    struct letter letter;
+    struct mailbox_item item;
     uint64_t awaited_wake; /* the device's n_wakes at which a compile may have ended */
     struct job *prev, *next;
 };
@@ -163,9 +163,9 @@ struct job {
 /* On the loop thread: calls `done` and frees the job. */
 void job_complete(struct job *job);
 
-static inline struct stream *job_stream(const struct job *job)
+static inline struct device_queue *job_device_queue(const struct job *job)
 {
-    return &job->lane->streams[job->device->backend->info.index];
+    return &job->client->device_queues[job->device->backend->info.index];
 }
 
 /* Queues the job's next command, or a piece of it, and adds its estimated cost to `cost_ns`. After

@@ -1,5 +1,5 @@
-/* A device's thread. It gives lanes turns of about equal cost, hands finished jobs back, and
- * waits in the way that suits the device when it can do neither. */
+/* A device's thread. It gives clients time slices of about equal cost, hands finished jobs back,
+ * and waits in the way that suits the device when it can do neither. */
 #include <sched.h>
 #include <sys/prctl.h>
 
@@ -7,7 +7,7 @@
 #include "device/runtime.h"
 
 enum {
-    TURN_COST_NS = FLIGHT_BUDGET_NS / 8,
+    TIME_SLICE_NS = INFLIGHT_BUDGET_NS / 8,
     /* Waking a thread costs more than a small kernel takes, so a GPU's thread keeps polling this
      * long after the last thing happened: with nothing in flight, and with something. */
     IDLE_SPIN_NS = 200000,
@@ -21,67 +21,67 @@ enum {
 
 static void accept_jobs(struct device *device)
 {
-    for (struct letter *letter = mailbox_collect(&device->submitted); letter;
-         letter = letter->next) {
-        struct job *job = CONTAINER_OF(letter, struct job, letter);
-        struct stream *stream = job_stream(job);
-        if (!stream->jobs)
-            DL_APPEND(device->streams, stream);
-        DL_APPEND(stream->jobs, job);
+    for (struct mailbox_item *item = mailbox_collect(&device->submitted); item; item = item->next) {
+        struct job *job = CONTAINER_OF(item, struct job, item);
+        struct device_queue *device_queue = job_device_queue(job);
+        if (!device_queue->jobs)
+            DL_APPEND(device->device_queues, device_queue);
+        DL_APPEND(device_queue->jobs, job);
     }
 }
 
-/* The loop thread may free a job, and then its lane, as soon as it is posted. */
+/* The loop thread may free a job, and then its client, as soon as it is posted. */
 static bool hand_back_finished(struct device *device)
 {
-    struct job *finished = device->flight.finished;
-    device->flight.finished = NULL;
+    struct job *finished = device->inflight.finished;
+    device->inflight.finished = NULL;
     bool needs_wake = false;
     for (struct job *job = finished, *next; job; job = next) {
         next = job->next;
         status_word_return(job);
-        needs_wake |= mailbox_post(&device->finished, &job->letter);
+        needs_wake |= mailbox_post(&device->finished, &job->item);
     }
     if (needs_wake && device->set->wake)
         device->set->wake(device->set->wake_context);
     return finished != NULL;
 }
 
-/* A turn also ends when a job has finished, so that no slow command delays the news. */
-static bool take_turn(struct device *device, struct stream *stream)
+/* A time slice also ends when a job has finished, so that no slow command delays the news. */
+static bool run_time_slice(struct device *device, struct device_queue *device_queue)
 {
     bool moved = false;
     uint64_t cost_ns = 0;
-    while (stream->jobs && cost_ns < TURN_COST_NS) {
-        struct job *job = stream->jobs;
+    while (device_queue->jobs && cost_ns < TIME_SLICE_NS) {
+        struct job *job = device_queue->jobs;
         if (job->next_command && !command_advance(job, &cost_ns))
             break;
         moved = true;
         if (job->next_command)
             continue;
-        DL_DELETE(stream->jobs, job);
-        flight_finish_after(&device->flight, stream->queue, stream->batch, job);
-        if (!stream->jobs)
-            flight_hurry(&device->flight, stream->queue);
-        if (device->flight.finished)
+        DL_DELETE(device_queue->jobs, job);
+        inflight_finish_after(&device->inflight, device_queue->queue, device_queue->batch, job);
+        if (!device_queue->jobs)
+            inflight_hurry(&device->inflight, device_queue->queue);
+        if (device->inflight.finished)
             break;
     }
     return moved;
 }
 
-/* A lane that could not move keeps its place, so it is the first to get room. */
-static bool give_turns(struct device *device)
+/* A client that could not move keeps its place, so it is the first to get room. */
+static bool give_time_slices(struct device *device)
 {
     bool moved = false;
-    struct stream *last = device->streams ? device->streams->prev : NULL;
-    for (struct stream *stream = device->streams, *next; stream; stream = next) {
-        next = stream == last ? NULL : stream->next;
-        if (take_turn(device, stream)) {
+    struct device_queue *last = device->device_queues ? device->device_queues->prev : NULL;
+    for (struct device_queue *device_queue = device->device_queues, *next; device_queue;
+         device_queue = next) {
+        next = device_queue == last ? NULL : device_queue->next;
+        if (run_time_slice(device, device_queue)) {
             moved = true;
-            DL_DELETE(device->streams, stream);
-            if (stream->jobs)
-                DL_APPEND(device->streams, stream);
-            flight_poll(&device->flight);
+            DL_DELETE(device->device_queues, device_queue);
+            if (device_queue->jobs)
+                DL_APPEND(device->device_queues, device_queue);
+            inflight_poll(&device->inflight);
         }
         moved |= hand_back_finished(device);
     }
@@ -92,8 +92,8 @@ static void sleep_until_due(struct device *device, uint64_t waited_ns)
 {
     uint64_t time_ns = now_ns();
     uint64_t deadline_ns = pool_trim(&device->pool, time_ns);
-    if (!flight_is_empty(&device->flight)) {
-        flight_watch(&device->flight);
+    if (!inflight_is_empty(&device->inflight)) {
+        inflight_watch(&device->inflight);
         bool is_gpu = device->backend->info.kind == DEVICE_GPU;
         uint64_t nap_ns = is_gpu ? MIN(waited_ns / NAP_SHARE, NAP_MAX_NS) : NAP_MAX_NS;
         deadline_ns = MIN(deadline_ns, time_ns + nap_ns);
@@ -106,7 +106,7 @@ static uint64_t spin_limit_ns(const struct device *device)
 {
     if (device->backend->info.kind != DEVICE_GPU)
         return 0;
-    return flight_is_empty(&device->flight) ? IDLE_SPIN_NS : BUSY_SPIN_NS;
+    return inflight_is_empty(&device->inflight) ? IDLE_SPIN_NS : BUSY_SPIN_NS;
 }
 
 /* Returns when the doorbell has rung or a batch has passed. */
@@ -114,7 +114,7 @@ static void wait_for_news(struct device *device)
 {
     uint64_t start_ns = now_ns();
     pool_trim(&device->pool, start_ns);
-    while (!doorbell_answer(&device->doorbell) && !flight_poll(&device->flight)) {
+    while (!doorbell_answer(&device->doorbell) && !inflight_poll(&device->inflight)) {
         uint64_t waited_ns = now_ns() - start_ns;
         if (waited_ns < spin_limit_ns(device))
             sched_yield();
@@ -131,12 +131,12 @@ void *device_thread(void *context)
     while (!device->closing) {
         accept_jobs(device);
         buffers_collect_released(device);
-        if (!give_turns(device)) {
-            flight_pause(&device->flight);
+        if (!give_time_slices(device)) {
+            inflight_pause(&device->inflight);
             wait_for_news(device);
         }
         hand_back_finished(device);
     }
-    flight_drain(&device->flight);
+    inflight_drain(&device->inflight);
     return NULL;
 }

@@ -34,7 +34,7 @@ static enum status copy(const struct device_buffer *buffer, const struct block *
     struct backend *backend = device->backend;
     uint64_t total_bytes = buffer->buffer.capacity_bytes;
     enum status status = OK;
-    flight_drain(&device->flight);
+    inflight_drain(&device->inflight);
     for (uint64_t at = 0; at < total_bytes && status == OK; at += PIECE_BYTES) {
         size_t size_bytes = MIN(total_bytes - at, PIECE_BYTES);
         char *host = buffer->spilled + at;
@@ -42,12 +42,12 @@ static enum status copy(const struct device_buffer *buffer, const struct block *
             to_host ? backend->ops->read(backend, queue, block->memory, at, host, size_bytes, err)
                     : backend->ops->write(backend, queue, block->memory, at, host, size_bytes, err);
     }
-    flight_add(&device->flight, queue, COST_MIN_NS);
-    flight_drain(&device->flight);
+    inflight_add(&device->inflight, queue, COST_MIN_NS);
+    inflight_drain(&device->inflight);
     if (status == E_DEVICE_LOST)
-        flight_lose(&device->flight, err);
+        inflight_lose(&device->inflight, err);
     TRY(status);
-    return error_copy(err, &device->flight.lost);
+    return error_copy(err, &device->inflight.lost);
 }
 
 void spill_drop_copy(struct device_buffer *buffer)

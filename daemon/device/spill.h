@@ -1,7 +1,7 @@
 /* Buffers that wait in host memory while their device is short of room. For the device's thread.
  *
  * A device lists the buffers that have its memory, least recently used first. Moving one either way
- * waits for the work in flight, so it needs no ordering against any lane; and it gives up the old
+ * waits for the work in flight, so it needs no ordering against any client; and it gives up the old
  * copy only when the new one is whole, so a failure loses nothing. */
 #pragma once
 

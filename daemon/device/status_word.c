@@ -35,7 +35,7 @@ enum status status_word_take(struct job *job)
     enum status status =
         device->backend->ops->write(device->backend, QUEUE_COMPUTE, job->status_word->memory, 0,
                                     &CLEAN, sizeof CLEAN, &job->result.error);
-    flight_add(&device->flight, QUEUE_COMPUTE, COST_MIN_NS);
+    inflight_add(&device->inflight, QUEUE_COMPUTE, COST_MIN_NS);
     return status;
 }
 

@@ -10,7 +10,7 @@ enum {
     MAX_PARAMS = 32
 };
 
-struct call {
+struct builtin_call {
     const struct builtin *builtin;
     struct object *args; /* in the order of `params`; absent if not given */
     /* What `*` and `**` took, in the order written. `names` is NULL at a positional one. */
@@ -25,7 +25,7 @@ struct builtin {
     /* Such as "x, axis=, keepdims=": `=` marks an optional one. `*` takes the remaining positional
      * arguments, so those after it are given by keyword; `**` takes the remaining keywords. */
     const char *params;
-    struct object (*trace)(struct graph *g, const struct call *call);
+    struct object (*trace)(struct graph *g, const struct builtin_call *call);
     int variant; /* for a `trace` that serves several rows */
     /* If not NULL, gets a call in pipeline text in place of `trace`, and traces the arguments
      * itself (interp/trace.h). */
@@ -33,7 +33,7 @@ struct builtin {
 };
 
 /* The argument for the parameter `name`; absent too if the function has no such parameter. */
-struct object call_argument(const struct call *call, const char *name);
+struct object call_argument(const struct builtin_call *call, const char *name);
 
 /* The syntax that is not a function (graph/functions/). */
 struct object object_index(struct graph *g, struct object base, struct list indices);

@@ -42,7 +42,7 @@ static int find_param(struct graph *g, const char *function, const struct signat
 }
 
 void arguments_match(struct graph *g, const char *function, const struct signature *signature,
-                     struct arguments arguments, struct call *call)
+                     struct arguments arguments, struct builtin_call *call)
 {
     int room = signature->takes_extra || signature->takes_extra_keywords ? arguments.count : 0;
     struct object *extra = GRAPH_NEW(g, struct object, room);
@@ -69,7 +69,7 @@ void arguments_match(struct graph *g, const char *function, const struct signatu
                        signature_text(g, function, signature), signature->names[i]);
 }
 
-struct object call_argument(const struct call *call, const char *name)
+struct object call_argument(const struct builtin_call *call, const char *name)
 {
     for (int i = 0; i < call->signature->n_params; i++)
         if (strcmp(call->signature->names[i], name) == 0)
@@ -103,9 +103,9 @@ struct object trace_call_library(struct trace *t, const char *name, struct argum
     struct object result;
     if (t->interceptor && !in_prelude(t) && t->interceptor->intercept(t, name, &arguments, &result))
         return result;
-    if (function->program)
-        return trace_call_stored(t, function->program, true, arguments);
-    struct call call = {.builtin = function->builtin};
+    if (function->script)
+        return trace_call_stored(t, function->script, true, arguments);
+    struct builtin_call call = {.builtin = function->builtin};
     arguments_match(&t->graph, name, &function->signature, arguments, &call);
     return function->builtin->trace(&t->graph, &call);
 }
@@ -114,7 +114,7 @@ struct object trace_call_value(struct trace *t, const struct value *function,
                                struct arguments arguments)
 {
     if (function->kind == VALUE_FUNCTION)
-        return trace_call_stored(t, function->program, false, arguments);
+        return trace_call_stored(t, function->script, false, arguments);
     if (function->kind != VALUE_KERNEL)
         graph_fail(&t->graph, E_TYPE, "%s cannot be called", value_kind_phrase(function->kind));
     if (t->bars_kernels)

@@ -8,7 +8,7 @@ enum {
 void trace_point_at(struct trace *t, int offset)
 {
     if (!t->frame->in_prelude)
-        t->graph.site = (struct site){t->frame->program, t->frame->function, offset};
+        t->graph.site = (struct site){t->frame->script, t->frame->function, offset};
 }
 
 struct object trace_variable(struct trace *t, int symbol)
@@ -16,7 +16,7 @@ struct object trace_variable(struct trace *t, int symbol)
     struct graph *g = &t->graph;
     if (t->frame->variables[symbol].set)
         return t->frame->variables[symbol].object;
-    const char *name = t->frame->program->symbols[symbol].name;
+    const char *name = t->frame->script->symbols[symbol].name;
     struct global *global = t->frame->in_prelude ? NULL : globals_find(t, name);
     if (global && (global->value || global->variable.set))
         return global_read(t, global);
@@ -90,7 +90,7 @@ static struct object trace_call_expression(struct trace *t, const struct expr *e
     struct object result;
     if (t->interceptor && t->interceptor->recall(t, expr, &result))
         return result;
-    const char *name = t->frame->program->symbols[expr->symbol].name;
+    const char *name = t->frame->script->symbols[expr->symbol].name;
     const struct library_function *function = library_find(t->library, name);
     if (function && function->builtin && function->builtin->trace_syntax &&
         !trace_user_function(t, name))

@@ -41,11 +41,11 @@ static bool gather_name(struct trace *t, const struct names *names, const char *
     return true;
 }
 
-static bool gather_program(struct trace *t, const struct names *names,
-                           const struct program *program, bool may_write)
+static bool gather_script(struct trace *t, const struct names *names, const struct script *script,
+                          bool may_write)
 {
-    for (int i = 0; i < program->n_symbols; i++) {
-        const struct symbol *symbol = &program->symbols[i];
+    for (int i = 0; i < script->n_symbols; i++) {
+        const struct symbol *symbol = &script->symbols[i];
         t->graph.differentiates |= name_is_grad(symbol->name);
         if (!gather_name(t, names, symbol->name, may_write && symbol->assigned))
             return false;
@@ -53,17 +53,17 @@ static bool gather_program(struct trace *t, const struct names *names,
     return true;
 }
 
-bool globals_gather(struct trace *t, const struct names *names, const struct program *program,
+bool globals_gather(struct trace *t, const struct names *names, const struct script *script,
                     const char *name, bool may_write)
 {
     t->names = names;
     struct arena_mark mark = arena_mark(&t->graph.root.arena);
-    bool unclaimed = program ? gather_program(t, names, program, may_write)
-                             : !name || gather_name(t, names, name, false);
+    bool unclaimed = script ? gather_script(t, names, script, may_write)
+                            : !name || gather_name(t, names, name, false);
     /* The table keeps its order, so this also reaches what it adds. */
     for (struct global *global = t->globals; unclaimed && global; global = global->hh.next)
         if (global->value && global->value->kind == VALUE_FUNCTION)
-            unclaimed = gather_program(t, names, global->value->program, false);
+            unclaimed = gather_script(t, names, global->value->script, false);
     if (!unclaimed) {
         globals_fini(t);
         arena_release(&t->graph.root.arena, mark);
@@ -96,7 +96,7 @@ struct object global_read(struct trace *t, struct global *global)
         graph_fail(g, E_TYPE, "'%s' is %s, not an array; call it as %s(...)", global->name,
                    value_kind_phrase(global->value->kind), global->name);
     struct scope *current = g->scope;
-    g->scope = &g->root; /* so that it serves every turn of a loop */
+    g->scope = &g->root; /* so that it serves every iteration of a loop */
     variable_set(t, &global->variable, object_from_value(g, global->value));
     g->scope = current;
     return global->variable.object;
@@ -121,7 +121,7 @@ void global_define(struct trace *t, struct global *global, const struct function
     struct graph *g = &t->graph;
     struct value *value = graph_hold_value(g, value_new(VALUE_FUNCTION, 0));
     struct error err = {0};
-    if (function_extract(t->frame->program, function, &value->program, &err) != OK)
+    if (function_extract(t->frame->script, function, &value->script, &err) != OK)
         graph_fail_with(g, &err);
     /* Objects made from the old value still point into it. */
     struct value *old = global->value;

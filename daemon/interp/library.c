@@ -66,25 +66,25 @@ static enum status add_builtin(struct library *library, const struct builtin *bu
     return OK;
 }
 
-enum status function_extract(const struct program *program, const struct function *function,
-                             struct program **extracted, struct error *err)
+enum status function_extract(const struct script *script, const struct function *function,
+                             struct script **extracted, struct error *err)
 {
-    return program_parse(program->text + function->start, (size_t)(function->end - function->start),
-                         extracted, err);
+    return script_parse(script->text + function->start, (size_t)(function->end - function->start),
+                        extracted, err);
 }
 
-static enum status add_definition(struct library *library, const struct program *prelude,
+static enum status add_definition(struct library *library, const struct script *prelude,
                                   const struct function *definition, struct error *err)
 {
-    struct program *program = NULL;
-    TRY(function_extract(prelude, definition, &program, err));
-    const char *name = program->symbols[program_function(program)->symbol].name;
+    struct script *script = NULL;
+    TRY(function_extract(prelude, definition, &script, err));
+    const char *name = script->symbols[script_function(script)->symbol].name;
     struct library_function *function = add_function(library, name);
     if (!function) {
-        program_unref(program);
+        script_unref(script);
         return FAIL_MEMORY(err);
     }
-    function->program = program;
+    function->script = script;
     return OK;
 }
 
@@ -95,12 +95,12 @@ static enum status add_everything(struct library *library, struct error *err)
             TRY(add_builtin(library, builtin, err));
 
     const char *text = embedded_file("prelude.gpc");
-    struct program *prelude = NULL;
-    TRY(program_parse(text, strlen(text), &prelude, err));
+    struct script *prelude = NULL;
+    TRY(script_parse(text, strlen(text), &prelude, err));
     enum status status = OK;
     for (int i = 0; status == OK && i < prelude->body.n_statements; i++)
         status = add_definition(library, prelude, prelude->body.statements[i].function, err);
-    program_unref(prelude);
+    script_unref(prelude);
     return status;
 }
 
@@ -122,7 +122,7 @@ void library_free(struct library *library)
     if (!library)
         return;
     for (struct library_function *function = library->table; function; function = function->hh.next)
-        program_unref(function->program);
+        script_unref(function->script);
     HASH_CLEAR(hh, library->table);
     arena_fini(&library->arena);
     free(library);

@@ -6,7 +6,7 @@
 
 struct library_function {
     const char *name;
-    struct program *program; /* a prelude function's definition, or NULL */
+    struct script *script; /* a prelude function's definition, or NULL */
 
     /* Or else a built-in, with its `params` taken apart. */
     const struct builtin *builtin;
@@ -34,12 +34,12 @@ const struct library_function *library_next(const struct library *library,
 /* A function that users may call whose name is a slip away from `name`, or NULL. */
 const char *library_suggest(const struct library *library, const char *name);
 
-/* The definition in a program that holds nothing else. */
-static inline const struct function *program_function(const struct program *program)
+/* The definition in a script that holds nothing else. */
+static inline const struct function *script_function(const struct script *script)
 {
-    return program->body.statements[0].function;
+    return script->body.statements[0].function;
 }
 
-/* A program of its own for a function that `program` defines. */
-enum status function_extract(const struct program *program, const struct function *function,
-                             struct program **extracted, struct error *err);
+/* A script of its own for a function that `script` defines. */
+enum status function_extract(const struct script *script, const struct function *function,
+                             struct script **extracted, struct error *err);

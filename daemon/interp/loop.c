@@ -1,10 +1,10 @@
-/* Loops. Each turn is traced in a scope of its own and ends by realizing the variables that it
- * changed, whose memory is all that the next turn inherits. So a loop runs in constant space, and
- * its turns have equal graphs and share one plan. The last turn is traced in the enclosing scope,
- * where it fuses with what follows.
+/* Loops. Each iteration is traced in a scope of its own and ends by realizing the variables that it
+ * changed, whose memory is all that the next iteration inherits. So a loop runs in constant space,
+ * and its iterations have equal graphs and share one plan. The last iteration is traced in the
+ * enclosing scope, where it fuses with what follows.
  *
- * A gradient needs every turn's nodes. So in a request that takes one, a short loop that does not
- * take one itself is unrolled: all of its turns are traced in the enclosing scope. */
+ * A gradient needs every iteration's nodes. So in a request that takes one, a short loop that does
+ * not take one itself is unrolled: all of its iterations are traced in the enclosing scope. */
 #include "interp/trace.h"
 #include "tensor/gradient/variable.h"
 
@@ -27,25 +27,25 @@ static struct range trace_range(struct trace *t, const struct expr *expr)
     return (struct range){bounds[0], bounds[2], (uint64_t)MAX(count, 0)};
 }
 
-static void trace_turn(struct trace *t, const struct statement *loop, struct range range,
-                       uint64_t turn)
+static void trace_iteration(struct trace *t, const struct statement *loop, struct range range,
+                            uint64_t iteration)
 {
-    trace_let(t, loop->targets[0], object_integer(range.start + (wide_int)turn * range.step));
+    trace_let(t, loop->targets[0], object_integer(range.start + (wide_int)iteration * range.step));
     trace_statements(t, loop->body.statements, loop->body.n_statements);
     trace_point_at(t, loop->offset);
 }
 
 struct survivors {
     VECTOR(struct variable *) variables;
-    int first_result; /* this one and those after it are in the turn's scope */
+    int first_result; /* this one and those after it are in the iteration's scope */
 };
 
 static struct survivors find_survivors(struct trace *t)
 {
     struct graph *g = &t->graph;
     struct survivors survivors = {.first_result = t->results.count};
-    graph_spend(g, (size_t)t->frame->program->n_symbols);
-    for (int i = 0; i < t->frame->program->n_symbols; i++) {
+    graph_spend(g, (size_t)t->frame->script->n_symbols);
+    for (int i = 0; i < t->frame->script->n_symbols; i++) {
         struct variable *variable = &t->frame->variables[i];
         if (variable->born == g->scope)
             *variable = (struct variable){0};
@@ -81,11 +81,11 @@ static void carry(struct trace *t, struct variable *variable, uint64_t first_id)
     variable->home = t->graph.scope;
 }
 
-/* Ends the current turn, and goes on in `outer`, or in a new scope if that is NULL. */
-static void end_turn(struct trace *t, struct scope *outer)
+/* Ends the current iteration, and goes on in `outer`, or in a new scope if that is NULL. */
+static void end_iteration(struct trace *t, struct scope *outer)
 {
     struct graph *g = &t->graph;
-    struct scope *turn = g->scope;
+    struct scope *iteration = g->scope;
     struct survivors survivors = find_survivors(t);
     struct node_list carried = realize_survivors(t, &survivors);
 
@@ -96,23 +96,23 @@ static void end_turn(struct trace *t, struct scope *outer)
     g->scope = outer ? outer : scope_new(g);
     g->visit++;
     for (int i = 0; i < survivors.variables.count; i++)
-        carry(t, survivors.variables.items[i], turn->first_id);
+        carry(t, survivors.variables.items[i], iteration->first_id);
     if (g->differentiates)
-        histories_record(g, carried, turn->first_id);
-    scope_free(g, turn);
+        histories_record(g, carried, iteration->first_id);
+    scope_free(g, iteration);
     g->runner->pause(g->runner);
 }
 
 static bool try_unrolled(struct trace *t, const struct statement *loop, struct range range)
 {
-    uint64_t outer_turns = t->unrolled_turns, repeats = MAX(outer_turns, 1);
-    if (!t->graph.differentiates || range.count > MAX_UNROLLED_TURNS / repeats ||
+    uint64_t outer_iterations = t->unrolled_iterations, repeats = MAX(outer_iterations, 1);
+    if (!t->graph.differentiates || range.count > MAX_UNROLLED_ITERATIONS / repeats ||
         block_mentions_grad(t, &loop->body))
         return false;
-    t->unrolled_turns = repeats * range.count;
-    for (uint64_t turn = 0; turn < range.count; turn++)
-        trace_turn(t, loop, range, turn);
-    t->unrolled_turns = outer_turns;
+    t->unrolled_iterations = repeats * range.count;
+    for (uint64_t iteration = 0; iteration < range.count; iteration++)
+        trace_iteration(t, loop, range, iteration);
+    t->unrolled_iterations = outer_iterations;
     return true;
 }
 
@@ -120,7 +120,7 @@ void trace_loop(struct trace *t, const struct statement *loop)
 {
     struct graph *g = &t->graph;
     struct range range = trace_range(t, loop->value);
-    if (t->one_turn)
+    if (t->one_iteration)
         range.count = MIN(range.count, 1);
     if (range.count == 0 || try_unrolled(t, loop, range))
         return;
@@ -129,9 +129,9 @@ void trace_loop(struct trace *t, const struct statement *loop)
     uint64_t last = range.count - 1;
     if (last > 0)
         g->scope = scope_new(g);
-    for (uint64_t turn = 0; turn < last; turn++) {
-        trace_turn(t, loop, range, turn);
-        end_turn(t, turn + 1 == last ? outer : NULL);
+    for (uint64_t iteration = 0; iteration < last; iteration++) {
+        trace_iteration(t, loop, range, iteration);
+        end_iteration(t, iteration + 1 == last ? outer : NULL);
     }
-    trace_turn(t, loop, range, last);
+    trace_iteration(t, loop, range, last);
 }

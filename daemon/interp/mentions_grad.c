@@ -4,7 +4,7 @@
 
 struct search {
     struct trace *t;
-    VECTOR(const struct program *) functions; /* those reached, each once */
+    VECTOR(const struct script *) functions; /* those reached, each once */
     bool found;
 };
 
@@ -17,7 +17,7 @@ static void search_name(struct search *search, const char *name)
         global->visit == g->visit)
         return;
     global->visit = g->visit;
-    VECTOR_PUSH(g, search->functions, global->value->program);
+    VECTOR_PUSH(g, search->functions, global->value->script);
 }
 
 static void search_expression(struct search *search, const struct expr *expr)
@@ -25,7 +25,7 @@ static void search_expression(struct search *search, const struct expr *expr)
     if (!expr)
         return;
     if (expr->kind == EXPR_CALL)
-        search_name(search, search->t->frame->program->symbols[expr->symbol].name);
+        search_name(search, search->t->frame->script->symbols[expr->symbol].name);
     search_expression(search, expr->base);
     for (int i = 0; i < expr->n_items; i++)
         search_expression(search, expr->items[i].value);

@@ -6,11 +6,11 @@ enum {
     MAX_RESULTS = 1 << 16
 };
 
-struct frame *frame_new(struct trace *t, struct program *program)
+struct frame *frame_new(struct trace *t, struct script *script)
 {
     struct frame *frame = GRAPH_NEW(&t->graph, struct frame, 1);
-    frame->program = program;
-    frame->variables = GRAPH_NEW(&t->graph, struct variable, program->n_symbols);
+    frame->script = script;
+    frame->variables = GRAPH_NEW(&t->graph, struct variable, script->n_symbols);
     return frame;
 }
 
@@ -24,7 +24,7 @@ void variable_set(struct trace *t, struct variable *variable, struct object obje
 
 static const char *symbol_name(const struct trace *t, int symbol)
 {
-    return t->frame->program->symbols[symbol].name;
+    return t->frame->script->symbols[symbol].name;
 }
 
 void trace_let(struct trace *t, int symbol, struct object object)

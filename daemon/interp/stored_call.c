@@ -5,23 +5,23 @@
 
 #include "interp/trace.h"
 
-static const char *param_name(const struct program *program, const struct param *param)
+static const char *param_name(const struct script *script, const struct param *param)
 {
-    return program->symbols[param->symbol].name;
+    return script->symbols[param->symbol].name;
 }
 
 static struct object *match_arguments(struct graph *g, const struct frame *frame,
                                       struct arguments arguments)
 {
-    const struct function *function = program_function(frame->program);
+    const struct function *function = script_function(frame->script);
     struct signature signature = {function->n_params, function->n_params,
                                   GRAPH_NEW(g, const char *, function->n_params),
                                   GRAPH_NEW(g, bool, function->n_params)};
     for (int i = 0; i < function->n_params; i++) {
-        signature.names[i] = param_name(frame->program, &function->params[i]);
+        signature.names[i] = param_name(frame->script, &function->params[i]);
         signature.optional[i] = function->params[i].fallback != NULL;
     }
-    struct call call = {0};
+    struct builtin_call call = {0};
     arguments_match(g, frame->function, &signature, arguments, &call);
     return call.args;
 }
@@ -52,7 +52,7 @@ static struct object check_type(struct graph *g, const struct frame *frame,
     if (param->type == TYPE_NONE || (param->type == TYPE_STR && object.kind == OBJECT_STRING))
         return object;
     const char *what =
-        graph_printf(g, "%s's '%s'", frame->function, param_name(frame->program, param));
+        graph_printf(g, "%s's '%s'", frame->function, param_name(frame->script, param));
     struct tensor tensor = object.kind == OBJECT_TENSOR
                                ? object.tensor
                                : object_to_tensor_as(g, object, param->type, what);
@@ -131,14 +131,14 @@ static struct object pin_result(struct graph *g, const struct frame *frame, stru
 static void check_arguments(struct graph *g, const struct frame *frame, struct object *args,
                             struct device *device)
 {
-    const struct function *function = program_function(frame->program);
+    const struct function *function = script_function(frame->script);
     for (int i = 0; i < function->n_params; i++) {
         const struct param *param = &function->params[i];
         if (args[i].kind == OBJECT_ABSENT)
             continue;
         if (function->device)
             require_device(g, frame, device, args[i],
-                           graph_printf(g, "'%s'", param_name(frame->program, param)));
+                           graph_printf(g, "'%s'", param_name(frame->script, param)));
         args[i] = check_type(g, frame, param, args[i]);
     }
 }
@@ -158,13 +158,13 @@ static struct object trace_body(struct trace *t, const struct function *function
     return trace_expression(t, function->body.statements[last].value);
 }
 
-struct object trace_call_stored(struct trace *t, struct program *program, bool in_prelude,
+struct object trace_call_stored(struct trace *t, struct script *script, bool in_prelude,
                                 struct arguments arguments)
 {
     struct graph *g = &t->graph;
-    const struct function *function = program_function(program);
-    struct frame *frame = frame_new(t, program), *caller = t->frame;
-    frame->function = program->symbols[function->symbol].name;
+    const struct function *function = script_function(script);
+    struct frame *frame = frame_new(t, script), *caller = t->frame;
+    frame->function = script->symbols[function->symbol].name;
     frame->in_prelude = in_prelude;
     struct object *args = match_arguments(g, frame, arguments);
     struct device *device = in_prelude ? NULL : choose_device(g, function, args);

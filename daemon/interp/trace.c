@@ -40,13 +40,13 @@ static struct object argument_object(struct graph *g, const struct argument *arg
 /* A value that the text does not mention is ignored. */
 static void bind_argument(struct trace *t, const struct argument *argument)
 {
-    const struct program *program = t->frame->program;
+    const struct script *script = t->frame->script;
     if (!argument->name)
         graph_fail(&t->graph, E_INVALID, "a value bound for a pipeline needs a name");
-    graph_spend(&t->graph, (size_t)program->n_symbols);
-    for (int i = 0; i < program->n_symbols; i++) {
+    graph_spend(&t->graph, (size_t)script->n_symbols);
+    for (int i = 0; i < script->n_symbols; i++) {
         struct variable *variable = &t->frame->variables[i];
-        if (strcmp(program->symbols[i].name, argument->name) != 0)
+        if (strcmp(script->symbols[i].name, argument->name) != 0)
             continue;
         if (variable->set)
             graph_fail(&t->graph, E_INVALID, "'%s' is bound twice", argument->name);
@@ -56,13 +56,13 @@ static void bind_argument(struct trace *t, const struct argument *argument)
     }
 }
 
-void trace_program(struct trace *t, struct program *program, const struct argument *arguments,
-                   int count)
+void trace_script(struct trace *t, struct script *script, const struct argument *arguments,
+                  int count)
 {
-    t->frame = frame_new(t, program);
+    t->frame = frame_new(t, script);
     for (int i = 0; i < count; i++)
         bind_argument(t, &arguments[i]);
-    trace_statements(t, program->body.statements, program->body.n_statements);
+    trace_statements(t, script->body.statements, script->body.n_statements);
 }
 
 void trace_function(struct trace *t, const struct value *function, const char *name,

@@ -10,8 +10,8 @@ struct variable {
     bool set;
     struct object object;
     struct scope *home; /* owns the object */
-    /* The turn of a loop in which it was first set, unless it hides a name. The next turn cannot
-     * read it before setting it again, so it is dropped rather than computed. */
+    /* The iteration of a loop in which it was first set, unless it hides a name. The next iteration
+     * cannot read it before setting it again, so it is dropped rather than computed. */
     struct scope *born;
     bool is_argument; /* bound by the request: assigning to it stores a name */
 };
@@ -31,7 +31,7 @@ struct global {
 
 /* The variables of a request's text, or of one call of a function. */
 struct frame {
-    struct program *program;
+    struct script *script;
     const char *function;       /* NULL at the top level */
     bool in_prelude;            /* sees no names, and leaves errors pointing at its caller */
     struct variable *variables; /* by symbol */
@@ -40,8 +40,8 @@ struct frame {
 struct trace {
     struct graph graph;
     const struct library *library;
-    bool one_turn;     /* trace each loop's body once */
-    bool bars_kernels; /* calling a user's kernel is an error */
+    bool one_iteration; /* trace each loop's body once */
+    bool bars_kernels;  /* calling a user's kernel is an error */
     const struct names *names;
     struct global *globals;
     struct global *written;                /* those that it may write */
@@ -49,7 +49,7 @@ struct trace {
     struct frame *frame;
     const struct interceptor *interceptor; /* NULL for none */
     int depth;
-    uint64_t unrolled_turns; /* of the enclosing unrolled loops, multiplied; 0 outside them */
+    uint64_t unrolled_iterations; /* of the enclosing unrolled loops, multiplied; 0 outside them */
     VECTOR(struct variable) results; /* in the root scope */
 };
 
@@ -59,9 +59,9 @@ struct trace {
 #define TRACE_OF(g) CONTAINER_OF(g, struct trace, graph)
 
 /* Names (globals.c). */
-/* Takes the values of the names that `program` (or else `name`) mentions, and those that the
+/* Takes the values of the names that `script` (or else `name`) mentions, and those that the
  * functions among them mention. False, with nothing taken, if another request has claimed one. */
-bool globals_gather(struct trace *t, const struct names *names, const struct program *program,
+bool globals_gather(struct trace *t, const struct names *names, const struct script *script,
                     const char *name, bool may_write);
 struct global *globals_find(const struct trace *t, const char *name);
 /* Fails, saying why, if the name went with an earlier engine. */
@@ -108,14 +108,14 @@ struct object trace_call_library(struct trace *t, const char *name, struct argum
 /* A stored pipeline or a kernel. */
 struct object trace_call_value(struct trace *t, const struct value *function,
                                struct arguments arguments);
-struct object trace_call_stored(struct trace *t, struct program *program, bool in_prelude,
+struct object trace_call_stored(struct trace *t, struct script *script, bool in_prelude,
                                 struct arguments arguments);
 /* Puts each argument at its parameter in `call->args`, or among the extras. */
 void arguments_match(struct graph *g, const char *function, const struct signature *signature,
-                     struct arguments arguments, struct call *call);
+                     struct arguments arguments, struct builtin_call *call);
 
 /* Statements (statement.c, loop.c). */
-struct frame *frame_new(struct trace *t, struct program *program);
+struct frame *frame_new(struct trace *t, struct script *script);
 void variable_set(struct trace *t, struct variable *variable, struct object object);
 void trace_let(struct trace *t, int symbol, struct object object);
 void trace_statements(struct trace *t, const struct statement *statements, int count);
@@ -126,8 +126,8 @@ bool block_mentions_grad(struct trace *t, const struct block *block);
 void trace_add_result(struct trace *t, struct object object);
 
 /* Whole requests (trace.c). */
-void trace_program(struct trace *t, struct program *program, const struct argument *arguments,
-                   int count);
+void trace_script(struct trace *t, struct script *script, const struct argument *arguments,
+                  int count);
 /* Calls `function`, or if that is NULL the function `name`. */
 void trace_function(struct trace *t, const struct value *function, const char *name,
                     const struct argument *arguments, int count);

@@ -256,7 +256,7 @@ struct object user_kernel_call(struct graph *g, struct user_kernel *kernel,
     return object_list(OBJECT_RESULTS, checked.results, checked.n_results);
 }
 
-static struct object trace_local(struct graph *g, const struct call *call)
+static struct object trace_local(struct graph *g, const struct builtin_call *call)
 {
     int64_t count = object_to_integer(g, call->args[0], "local's n");
     if (count < 1 || count > INT32_MAX)

@@ -23,13 +23,13 @@ struct holding {
 
 void site_describe(const struct site *site, const char *message, struct text *out)
 {
-    if (!site->program) {
+    if (!site->script) {
         text_printf(out, "%s", message);
         return;
     }
     if (site->function)
         text_printf(out, "in %s, ", site->function);
-    program_point_at(site->program->text, site->program->length, site->offset, message, out);
+    script_point_at(site->script->text, site->script->length, site->offset, message, out);
 }
 
 static void scope_init(struct scope *scope, uint64_t first_id)
@@ -240,6 +240,6 @@ void graph_share_time(struct graph *g)
 {
     task_spend(g->n_steps);
     g->n_steps = 0;
-    if (task_is_overdue() && !g->keeps_turn)
+    if (task_is_overdue() && !g->never_yields)
         g->runner->yield(g->runner);
 }

@@ -15,10 +15,10 @@
 
 struct node;
 
-/* A place in pipeline text. No program for a request that has no text. */
+/* A place in pipeline text. No script for a request that has no text. */
 struct site {
-    struct program *program;
-    const char *function; /* the stored function that `program` defines, or NULL */
+    struct script *script;
+    const char *function; /* the stored function that `script` defines, or NULL */
     int offset;
 };
 
@@ -33,7 +33,7 @@ struct runner {
                     uint64_t dying_from);
     /* Waits for the values of realized nodes that have one element each. */
     void (*read)(struct runner *runner, struct node *const *nodes, int count, union scalar *values);
-    /* Between a loop's turns: lets others run, and keeps the loop from getting far ahead. */
+    /* Between a loop's iterations: lets others run, and keeps the loop from getting far ahead. */
     void (*pause)(struct runner *runner);
     /* Lets others run, after a long time without a wait. */
     void (*yield)(struct runner *runner);
@@ -43,7 +43,7 @@ struct runner {
 
 #define NONE_DYING UINT64_MAX
 
-/* Owns nodes and memory. Each turn of a loop has its own, so a long loop does not grow. */
+/* Owns nodes and memory. Each iteration of a loop has its own, so a long loop does not grow. */
 struct scope {
     struct scope *older; /* in the graph's list */
     struct arena arena;
@@ -65,8 +65,8 @@ struct graph {
     struct scope *scope;  /* the current one */
     struct scope *scopes; /* all but the root */
     uint64_t next_id;
-    size_t n_steps;  /* of work, not yet counted against its task's turn */
-    bool keeps_turn; /* no other request runs while this is set */
+    size_t n_steps;    /* of work, not yet counted against its task's time slice */
+    bool never_yields; /* no other request runs while this is set */
     bool has_transfers;
     bool differentiates; /* the request, or a function that it may call, mentions grad */
     uint64_t visit;      /* the latest mark that a walk put on nodes */

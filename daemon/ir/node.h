@@ -102,12 +102,12 @@ struct node {
 
     struct view memory; /* no buffer until it has been realized */
     bool has_checks;    /* it, or an element-wise node that it is made from, is a CHECK */
-    bool carried;       /* a MEMORY node that an earlier turn of a loop computed */
+    bool carried;       /* a MEMORY node that an earlier iteration of a loop computed */
     bool fills_blank;   /* a PLACE over elements that had no value yet */
     bool was_read;      /* graph_read has put its value in `read_value` */
     union scalar read_value;
     /* The id of a marked node that its elements line up with, or 0. It passes to what is made from
-     * the node element for element, and through a loop's turns. The latest mark wins. */
+     * the node element for element, and through a loop's iterations. The latest mark wins. */
     uint64_t lineage;
 
     /* For gradients (graph/gradient/). */

@@ -1,4 +1,4 @@
-/* Pipeline text as a syntax tree. A program is immutable and owns all that it points to. Every
+/* Pipeline text as a syntax tree. A script is immutable and owns all that it points to. Every
  * `offset` is a byte offset into its text, for errors. */
 #pragma once
 
@@ -10,8 +10,8 @@
 #include "base/text.h"
 
 enum {
-    PROGRAM_MAX_BYTES = 1 << 20,
-    PROGRAM_MAX_NESTING = 100, /* the depth of the tree: brackets, operators, suffixes, blocks */
+    SCRIPT_MAX_BYTES = 1 << 20,
+    SCRIPT_MAX_NESTING = 100, /* the depth of the tree: brackets, operators, suffixes, blocks */
     NAME_MAX_BYTES = 255,
     ANY_SIZE = -1, /* `?` in a parameter's shape */
 };
@@ -70,7 +70,7 @@ struct param {
     const struct expr *fallback; /* the default after `=`, or NULL */
 };
 
-/* Only at the top level of a program. Its body ends with a bare expression and has no other. */
+/* Only at the top level of a script. Its body ends with a bare expression and has no other. */
 struct function {
     int symbol;
     const char *device; /* "gpu", "cpu", the text in @device(...), or NULL */
@@ -107,7 +107,7 @@ struct symbol {
     bool assigned; /* the target of an ASSIGN, UPDATE or FUNCTION outside any function's body */
 };
 
-struct program {
+struct script {
     int refs;
     const char *text;
     size_t length;
@@ -117,17 +117,17 @@ struct program {
     struct arena arena;
 };
 
-/* Copies the text, and then may let other tasks run. The program has one reference. */
-enum status program_parse(const char *text, size_t length, struct program **program,
-                          struct error *err);
-struct program *program_ref(struct program *program);
+/* Copies the text, and then may let other tasks run. The script has one reference. */
+enum status script_parse(const char *text, size_t length, struct script **script,
+                         struct error *err);
+struct script *script_ref(struct script *script);
 /* Accepts NULL. */
-void program_unref(struct program *program);
+void script_unref(struct script *script);
 
 /* Appends "line 2, column 7: MESSAGE", then that line of the text, then a caret under the place,
  * with no newline at the end. */
-void program_point_at(const char *text, size_t length, int offset, const char *message,
-                      struct text *out);
+void script_point_at(const char *text, size_t length, int offset, const char *message,
+                     struct text *out);
 
 /* Whether pipeline text could mention `name`: ASCII letters, digits and `_`, no digit first, no
  * keyword, at most NAME_MAX_BYTES. The error says which rule it breaks. */

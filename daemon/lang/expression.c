@@ -78,8 +78,8 @@ static enum status expr_new(struct parser *parser, struct expr fields, const str
     int below = depth_of(fields.base);
     for (int i = 0; i < fields.n_items; i++)
         below = MAX(below, depth_of(fields.items[i].value));
-    if (parser->n_blocks + below >= PROGRAM_MAX_NESTING)
-        return FAIL_NESTING(&parser->lexer, parser->lexer.program->text + fields.offset);
+    if (parser->n_blocks + below >= SCRIPT_MAX_NESTING)
+        return FAIL_NESTING(&parser->lexer, parser->lexer.script->text + fields.offset);
     struct node *node = parser_alloc(parser, sizeof(*node));
     if (!node)
         return E_MEMORY;
@@ -294,7 +294,7 @@ static enum status parse_link(struct parser *parser, const struct operator_row *
 static enum status parse_operand(struct parser *parser, enum precedence loosest,
                                  const struct expr **expr)
 {
-    if (++parser->n_operands > PROGRAM_MAX_NESTING)
+    if (++parser->n_operands > SCRIPT_MAX_NESTING)
         return FAIL_NESTING(&parser->lexer, parser->token.start);
     int offset = parser_offset(parser);
     struct list links = {0};

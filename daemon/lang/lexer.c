@@ -83,14 +83,14 @@ enum status name_check(const char *name, size_t length, struct error *err)
 void lexer_fail(const struct lexer *lexer, enum status status, const char *where,
                 const char *format, ...)
 {
-    const struct program *program = lexer->program;
+    const struct script *script = lexer->script;
     struct text message = {0}, pointed = {0};
     va_list args;
     va_start(args, format);
     text_vprintf(&message, format, args);
     va_end(args);
-    program_point_at(program->text, program->length, (int)(where - program->text),
-                     text_string(&message), &pointed);
+    script_point_at(script->text, script->length, (int)(where - script->text),
+                    text_string(&message), &pointed);
     error_set(lexer->err, status, "%s", text_string(&pointed));
     text_fini(&message);
     text_fini(&pointed);
@@ -98,14 +98,14 @@ void lexer_fail(const struct lexer *lexer, enum status status, const char *where
 
 static const char *text_end(const struct lexer *lexer)
 {
-    return lexer->program->text + lexer->program->length;
+    return lexer->script->text + lexer->script->length;
 }
 
-enum status lexer_init(struct lexer *lexer, struct program *program, struct error *err)
+enum status lexer_init(struct lexer *lexer, struct script *script, struct error *err)
 {
-    *lexer = (struct lexer){program, err};
+    *lexer = (struct lexer){script, err};
     const char *end = text_end(lexer);
-    lexer->next = utf8_skip_mark(program->text, end);
+    lexer->next = utf8_skip_mark(script->text, end);
     for (const char *at = lexer->next; at < end;) {
         uint32_t code_point;
         size_t length = utf8_decode(at, end, &code_point);
@@ -148,7 +148,7 @@ static enum status read_word(struct lexer *lexer, struct token *token)
 
 static enum status open_bracket(struct lexer *lexer, const char *bracket)
 {
-    if (lexer->n_open == PROGRAM_MAX_NESTING)
+    if (lexer->n_open == SCRIPT_MAX_NESTING)
         return FAIL_NESTING(lexer, bracket);
     lexer->open[lexer->n_open++] = bracket;
     return OK;

@@ -28,15 +28,15 @@ struct token {
 };
 
 struct lexer {
-    struct program *program;
+    struct script *script;
     struct error *err;
     const char *next;
     int n_open;
-    const char *open[PROGRAM_MAX_NESTING]; /* brackets */
+    const char *open[SCRIPT_MAX_NESTING]; /* brackets */
 };
 
-/* Checks that the program's text is UTF-8. */
-enum status lexer_init(struct lexer *lexer, struct program *program, struct error *err);
+/* Checks that the script's text is UTF-8. */
+enum status lexer_init(struct lexer *lexer, struct script *script, struct error *err);
 /* Fails on a bracket that does not pair up, so a parser need not explain those. */
 enum status lexer_next(struct lexer *lexer, struct token *token);
 /* Whether the next token will be `=`. */
@@ -49,7 +49,7 @@ void lexer_fail(const struct lexer *lexer, enum status status, const char *where
 #define FAIL_SYNTAX(lexer, where, ...) (lexer_fail(lexer, E_SYNTAX, where, __VA_ARGS__), E_SYNTAX)
 #define FAIL_NESTING(lexer, where)                                                             \
     (lexer_fail(lexer, E_LIMIT, where, "this nests more than %d deep; split it up with 'let'", \
-                PROGRAM_MAX_NESTING),                                                          \
+                SCRIPT_MAX_NESTING),                                                           \
      E_LIMIT)
 
 /* Whether the token is this keyword or symbol. */

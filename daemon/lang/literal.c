@@ -74,7 +74,7 @@ enum status literal_number(struct lexer *lexer, struct token *token)
     int base = number_base(lexer->next);
     size_t length = number_length(lexer->next, base);
     size_t prefix = base == 10 ? 0 : 2;
-    char *digits = arena_copy(&lexer->program->arena, lexer->next + prefix, length - prefix);
+    char *digits = arena_copy(&lexer->script->arena, lexer->next + prefix, length - prefix);
     if (!digits)
         return FAIL_MEMORY(lexer->err);
     lexer->next += length;
@@ -133,7 +133,7 @@ enum status literal_string(struct lexer *lexer, struct token *token)
         return FAIL_SYNTAX(lexer, lexer->next, "this string has no closing %c on its line",
                            *lexer->next);
     /* No escape is shorter than what it stands for. */
-    char *out = arena_alloc(&lexer->program->arena, (size_t)(end - lexer->next));
+    char *out = arena_alloc(&lexer->script->arena, (size_t)(end - lexer->next));
     if (!out)
         return FAIL_MEMORY(lexer->err);
     token->kind = TOKEN_STRING;

@@ -1,4 +1,4 @@
-/* A program's life, and the parsers' handling of tokens, lists and identifiers. */
+/* A script's life, and the parsers' handling of tokens, lists and identifiers. */
 #include "lang/parser.h"
 
 #include <stdio.h>
@@ -20,7 +20,7 @@ bool parser_at(const struct parser *parser, const char *spelling)
 
 int parser_offset(const struct parser *parser)
 {
-    return (int)(parser->token.start - parser->lexer.program->text);
+    return (int)(parser->token.start - parser->lexer.script->text);
 }
 
 void parser_report_expected(struct parser *parser, const char *expected)
@@ -51,7 +51,7 @@ enum status parser_expect(struct parser *parser, const char *spelling, const cha
 
 void *parser_alloc(struct parser *parser, size_t size_bytes)
 {
-    void *memory = arena_alloc(&parser->lexer.program->arena, size_bytes);
+    void *memory = arena_alloc(&parser->lexer.script->arena, size_bytes);
     if (!memory)
         (void)FAIL_MEMORY(parser->lexer.err);
     return memory;
@@ -115,7 +115,7 @@ static struct word *word_find(const struct parser *parser, const char *name, siz
 
 static struct word *word_add(struct parser *parser, const char *name, size_t length)
 {
-    struct arena *arena = &parser->lexer.program->arena;
+    struct arena *arena = &parser->lexer.script->arena;
     struct word *word = arena_alloc(arena, sizeof(*word));
     const char *copy = arena_copy(arena, name, length);
     if (!word || !copy)
@@ -168,51 +168,50 @@ bool word_repeats(struct parser *parser, const char *name)
     return repeats;
 }
 
-static enum status parse_program(struct parser *parser, struct program *program, struct error *err)
+static enum status parse_script(struct parser *parser, struct script *script, struct error *err)
 {
-    if (!program->text)
+    if (!script->text)
         return FAIL_MEMORY(err);
-    TRY(lexer_init(&parser->lexer, program, err));
+    TRY(lexer_init(&parser->lexer, script, err));
     TRY(lexer_next(&parser->lexer, &parser->token));
-    TRY(parse_statements(parser, &program->body));
-    program->symbols = parser->symbols.items;
-    program->n_symbols = parser->symbols.count;
+    TRY(parse_statements(parser, &script->body));
+    script->symbols = parser->symbols.items;
+    script->n_symbols = parser->symbols.count;
     return OK;
 }
 
-enum status program_parse(const char *text, size_t length, struct program **program,
-                          struct error *err)
+enum status script_parse(const char *text, size_t length, struct script **script, struct error *err)
 {
-    *program = NULL;
-    if (length > PROGRAM_MAX_BYTES)
+    *script = NULL;
+    if (length > SCRIPT_MAX_BYTES)
         return FAIL(err, E_LIMIT,
                     "a pipeline has at most %d bytes, not %zu; upload large data as an array",
-                    PROGRAM_MAX_BYTES, length);
-    struct program *parsed = malloc(sizeof(*parsed));
+                    SCRIPT_MAX_BYTES, length);
+    struct script *parsed = malloc(sizeof(*parsed));
     if (!parsed)
         return FAIL_MEMORY(err);
-    *parsed = (struct program){.refs = 1, .length = length};
+    *parsed = (struct script){.refs = 1, .length = length};
     parsed->text = arena_copy(&parsed->arena, text, length);
     struct parser parser = {0};
-    enum status status = parse_program(&parser, parsed, err);
+    enum status status = parse_script(&parser, parsed, err);
     HASH_CLEAR(hh, parser.words);
     if (status == OK)
-        *program = parsed;
+        *script = parsed;
     else
-        program_unref(parsed);
+        script_unref(parsed);
     return status;
 }
 
-struct program *program_ref(struct program *program)
+struct script *script_ref(struct script *script)
 {
-    program->refs++;
-    return program;
+    script->refs++;
+    return script;
 }
 
-void program_unref(struct program *program)
+void script_unref(struct script *script)
 {
-    if (!program || --program->refs > 0)
+    if (!script || --script->refs > 0)
         return;
-    arena_fini(&program->arena);
-    free(program);
+    arena_fini(&script->arena);
+    free(script);
 }

@@ -1,5 +1,5 @@
 /* What the parsers of expressions and of statements share. Both descend recursively, only as deep
- * as PROGRAM_MAX_NESTING, and stop at the first failure. All that they make is in the program's
+ * as SCRIPT_MAX_NESTING, and stop at the first failure. All that they make is in the script's
  * arena. */
 #pragma once
 
@@ -42,7 +42,7 @@ void parser_report_expected(struct parser *parser, const char *expected);
 #define FAIL_EXPECTED(parser, expected) (parser_report_expected(parser, expected), E_SYNTAX)
 #define FAIL_HERE(parser, ...) FAIL_SYNTAX(&(parser)->lexer, (parser)->token.start, __VA_ARGS__)
 #define FAIL_AT(parser, offset, ...) \
-    FAIL_SYNTAX(&(parser)->lexer, (parser)->lexer.program->text + (offset), __VA_ARGS__)
+    FAIL_SYNTAX(&(parser)->lexer, (parser)->lexer.script->text + (offset), __VA_ARGS__)
 
 /* Of the present token. */
 int parser_offset(const struct parser *parser);

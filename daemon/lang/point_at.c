@@ -89,8 +89,8 @@ static struct line line_around(const char *start, const char *end, const char *p
     return line;
 }
 
-void program_point_at(const char *text, size_t length, int offset, const char *message,
-                      struct text *out)
+void script_point_at(const char *text, size_t length, int offset, const char *message,
+                     struct text *out)
 {
     const char *start = utf8_skip_mark(text, text + length);
     const char *place = MAX(start, text + MIN((size_t)offset, length));

@@ -193,7 +193,7 @@ static enum status parse_function_body(struct parser *parser, struct function *f
     parser->in_function = true;
     TRY(parse_block(parser, &function->body));
     parser->in_function = false;
-    function->end = (int)(parser->previous_end - parser->lexer.program->text);
+    function->end = (int)(parser->previous_end - parser->lexer.script->text);
     int last = body->n_statements - 1;
     if (last < 0 || body->statements[last].kind != STATEMENT_RESULT)
         return FAIL_AT(parser, function->end - 1,

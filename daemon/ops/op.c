@@ -8,7 +8,7 @@
 #include "ops/scalar.h"
 
 /* What a row's function is given. */
-struct call {
+struct op_call {
     enum type type, operand_type;
     const union scalar *args;
 };
@@ -18,21 +18,21 @@ struct call {
 #define C (call->args[2])
 
 /* Defines a function on integers, whose result op_apply wraps to the type. */
-#define ON_INTEGERS(name, result)                           \
-    static uint64_t integer_##name(const struct call *call) \
-    {                                                       \
-        return (uint64_t)(result);                          \
+#define ON_INTEGERS(name, result)                              \
+    static uint64_t integer_##name(const struct op_call *call) \
+    {                                                          \
+        return (uint64_t)(result);                             \
     }
 
 /* Defines a function on floats, whose result op_apply rounds to the type. A double has more than
  * twice a float's digits, so + - * / and sqrt round to what float arithmetic gives. */
-#define ON_FLOATS(name, result)                         \
-    static double float_##name(const struct call *call) \
-    {                                                   \
-        return (result);                                \
+#define ON_FLOATS(name, result)                            \
+    static double float_##name(const struct op_call *call) \
+    {                                                      \
+        return (result);                                   \
     }
 
-static bool is_negative(const struct call *call, union scalar value)
+static bool is_negative(const struct op_call *call, union scalar value)
 {
     return type_is_signed(call->type) && value.i < 0;
 }
@@ -49,7 +49,7 @@ static bool is_equal(enum type type, union scalar a, union scalar b)
     return type_is_float(type) ? a.f == b.f : a.u == b.u;
 }
 
-static uint64_t integer_floor_div(const struct call *call)
+static uint64_t integer_floor_div(const struct op_call *call)
 {
     if (B.u == 0)
         return 0;
@@ -60,7 +60,7 @@ static uint64_t integer_floor_div(const struct call *call)
     return (uint64_t)(A.i / B.i - (A.i % B.i != 0 && (A.i < 0) != (B.i < 0)));
 }
 
-static uint64_t integer_pow(const struct call *call)
+static uint64_t integer_pow(const struct op_call *call)
 {
     if (is_negative(call, B))
         return 0;
@@ -71,7 +71,7 @@ static uint64_t integer_pow(const struct call *call)
     return result;
 }
 
-static uint64_t integer_shr(const struct call *call)
+static uint64_t integer_shr(const struct op_call *call)
 {
     uint64_t fill = is_negative(call, A) ? UINT64_MAX : 0;
     return B.u < 64 ? ((A.u ^ fill) >> B.u) ^ fill : fill;
@@ -98,19 +98,19 @@ ON_INTEGERS(lt, is_less(call->operand_type, A, B))
 ON_INTEGERS(le, is_less(call->operand_type, A, B) || is_equal(call->operand_type, A, B))
 ON_INTEGERS(random_bits, philox_bits(call->type, A.u, B.u))
 
-static uint64_t integer_hash(const struct call *call)
+static uint64_t integer_hash(const struct op_call *call)
 {
     uint64_t bits = scalar_to_bits(call->operand_type, A);
     return XXH64(&bits, type_size(call->operand_type), 0);
 }
 
 /* Rounds to the type in which the call's arithmetic is done. */
-static double working(const struct call *call, double value)
+static double working(const struct op_call *call, double value)
 {
     return call->type == TYPE_F64 ? value : (float)value;
 }
 
-static double float_mod(const struct call *call)
+static double float_mod(const struct op_call *call)
 {
     double rest = fmod(A.f, B.f);
     if (rest == 0)
@@ -120,7 +120,7 @@ static double float_mod(const struct call *call)
 
 /* Goes by the exact remainder, since floor(a / b) is one too many where the quotient rounds up to
  * a whole number. */
-static double float_floor_div(const struct call *call)
+static double float_floor_div(const struct op_call *call)
 {
     if (B.f == 0)
         return A.f / B.f;
@@ -134,7 +134,7 @@ static double float_floor_div(const struct call *call)
     return quotient - whole > 0.5 ? whole + 1 : whole;
 }
 
-static double float_pow(const struct call *call)
+static double float_pow(const struct op_call *call)
 {
     /* libm makes an exception of signalling NaNs, which devices do not tell from quiet ones. */
     if (A.f == 1 || B.f == 0)
@@ -159,17 +159,17 @@ ON_FLOATS(fma,
           call->type == TYPE_F64 ? fma(A.f, B.f, C.f) : fmaf((float)A.f, (float)B.f, (float)C.f))
 ON_FLOATS(random_normal, philox_normal(call->type, A.u, B.u))
 
-static union scalar any_select(const struct call *call)
+static union scalar any_select(const struct op_call *call)
 {
     return A.u ? B : C;
 }
 
-static union scalar any_cast(const struct call *call)
+static union scalar any_cast(const struct op_call *call)
 {
     return scalar_cast(call->type, call->operand_type, A);
 }
 
-static union scalar any_bitcast(const struct call *call)
+static union scalar any_bitcast(const struct op_call *call)
 {
     return scalar_from_bits(call->type, scalar_to_bits(call->operand_type, A));
 }
@@ -178,10 +178,10 @@ static union scalar any_bitcast(const struct call *call)
 static const struct op_row {
     const char *name;
     int arity, cost;
-    uint64_t (*on_integers)(const struct call *call);
-    double (*on_floats)(const struct call *call);
+    uint64_t (*on_integers)(const struct op_call *call);
+    double (*on_floats)(const struct op_call *call);
     double (*libm)(double operand); /* in place of on_floats */
-    union scalar (*on_any)(const struct call *call);
+    union scalar (*on_any)(const struct op_call *call);
 } rows[OP_COUNT] = {
     [OP_ADD] = {"add", 2, 1, integer_add, float_add},
     [OP_SUB] = {"sub", 2, 1, integer_sub, float_sub},
@@ -251,7 +251,7 @@ int op_cost(enum op op)
 union scalar op_apply(enum op op, enum type type, enum type operand_type, const union scalar *args)
 {
     const struct op_row *row = &rows[op];
-    const struct call call = {type, operand_type, args};
+    const struct op_call call = {type, operand_type, args};
     if (row->on_any)
         return row->on_any(&call);
     if (!type_is_float(type))

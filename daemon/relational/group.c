@@ -6,9 +6,9 @@
 #include "relational/order.h"
 #include "tensor/move.h"
 
-static const struct key_codes *codes_of(const struct folder *folder)
+static const struct key_codes *codes_of(const struct grouping *grouping)
 {
-    return &CONTAINER_OF(folder, const struct groups, folder)->codes;
+    return &CONTAINER_OF(grouping, const struct groups, grouping)->codes;
 }
 
 /* What stands for a value that is left out. A false predicate is a zero that needs no scalar, so
@@ -23,7 +23,7 @@ static struct node *identity(struct graph *g, enum reduce_op op, enum type type,
     return node_scalar(g, type, op == REDUCE_MIN ? scalar_highest(type) : scalar_lowest(type));
 }
 
-static struct node *fold_codes(struct graph *g, const struct folder *folder, enum reduce_op op,
+static struct node *fold_codes(struct graph *g, const struct grouping *grouping, enum reduce_op op,
                                struct node *values, struct node *predicate)
 {
     enum type type = values->type;
@@ -31,28 +31,29 @@ static struct node *fold_codes(struct graph *g, const struct folder *folder, enu
         values = node_select(g, predicate, values, identity(g, op, type, predicate));
     if (type_size(type) < 4)
         values = node_cast(g, values, type_is_float(type) ? TYPE_F32 : TYPE_I32);
-    return node_cast(g, key_codes_fold(g, codes_of(folder), op, values), type);
+    return node_cast(g, key_codes_fold(g, codes_of(grouping), op, values), type);
 }
 
-static struct node *spread_codes(struct graph *g, const struct folder *folder, struct node *results)
+static struct node *spread_codes(struct graph *g, const struct grouping *grouping,
+                                 struct node *results)
 {
-    return code_look_up(g, results, codes_of(folder)->rows);
+    return code_look_up(g, results, codes_of(grouping)->rows);
 }
 
-static struct node *count_codes(struct graph *g, const struct folder *folder, struct node *live)
+static struct node *count_codes(struct graph *g, const struct grouping *grouping, struct node *live)
 {
-    return node_cast(g, key_codes_sizes(g, codes_of(folder), live), TYPE_I64);
+    return node_cast(g, key_codes_sizes(g, codes_of(grouping), live), TYPE_I64);
 }
 
 struct groups groups_of_codes(struct key_codes codes)
 {
-    struct folder folder = {.fold = fold_codes,
-                            .spread = spread_codes,
-                            .count = count_codes,
-                            .shape = {1, {codes.count}},
-                            .group_size = SIZE_VARIES,
-                            .sums_in_f64 = true};
-    return (struct groups){folder, codes};
+    struct grouping grouping = {.fold = fold_codes,
+                                .spread = spread_codes,
+                                .count = count_codes,
+                                .shape = {1, {codes.count}},
+                                .group_size = SIZE_VARIES,
+                                .sums_in_f64 = true};
+    return (struct groups){grouping, codes};
 }
 
 struct groups groups_begin(struct graph *g, const struct key_request *request)
@@ -203,7 +204,7 @@ static struct node *sort_by_code(struct graph *g, const struct groups *groups, s
 struct tensor groups_quantile(struct graph *g, const struct groups *groups, struct tensor x,
                               struct node *fraction, enum quantile_method method)
 {
-    struct node *counts = count_codes(g, &groups->folder, x.valid);
+    struct node *counts = count_codes(g, &groups->grouping, x.valid);
     struct node *starts = node_binary(g, OP_SUB, node_scan(g, counts, 0), counts);
     starts = node_binary_int(g, OP_MIN, starts, MAX(x.data->count - 1, 0));
     struct node *values =

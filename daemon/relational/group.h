@@ -9,7 +9,7 @@
 #include "tensor/aggregate.h"
 
 struct groups {
-    struct folder folder; /* gives a result for each code */
+    struct grouping grouping; /* gives a result for each code */
     struct key_codes codes;
     /* Set by groups_count: whether each code has rows, and each group's code, ascending. */
     struct node *is_used, *used;

@@ -4,20 +4,20 @@
 #include "request/pipeline.h"
 
 enum {
-    PROGRAM_CACHE_BYTES = 16 << 20,
+    SCRIPT_CACHE_BYTES = 16 << 20,
     PLAN_CACHE_BYTES = 32 << 20,
 };
 
-static void release_program(void *program)
+static void release_script(void *script)
 {
-    program_unref(program);
+    script_unref(script);
 }
 
 enum status engine_init(struct engine *engine, struct device_set *devices, struct error *err)
 {
     *engine = (struct engine){
         .devices = devices,
-        .programs = {PROGRAM_CACHE_BYTES, release_program},
+        .scripts = {SCRIPT_CACHE_BYTES, release_script},
         .plans = {PLAN_CACHE_BYTES, plan_unref},
     };
     return library_new(&engine->library, err);
@@ -26,9 +26,9 @@ enum status engine_init(struct engine *engine, struct device_set *devices, struc
 void engine_fini(struct engine *engine)
 {
     names_fini(&engine->names);
-    vault_close(&engine->vault);
+    save_dir_close(&engine->save_dir);
     cache_fini(&engine->plans);
-    cache_fini(&engine->programs);
+    cache_fini(&engine->scripts);
     library_free(engine->library);
     engine->library = NULL;
 }
@@ -37,22 +37,21 @@ bool engine_next_built_in(const struct engine *engine, struct built_in *built_in
 {
     const struct library_function *next = library_next(engine->library, built_in->function);
     if (next)
-        *built_in = (struct built_in){next, next->name, next->program,
-                                      next->program ? NULL : next->builtin->params};
+        *built_in = (struct built_in){next, next->name, next->script,
+                                      next->script ? NULL : next->builtin->params};
     return next != NULL;
 }
 
 enum status engine_parse(struct engine *engine, const char *text, size_t length,
-                         struct program **program, struct error *err)
+                         struct script **script, struct error *err)
 {
     text = length ? text : "";
-    *program = cache_find(&engine->programs, text, length);
-    if (*program) {
-        program_ref(*program);
+    *script = cache_find(&engine->scripts, text, length);
+    if (*script) {
+        script_ref(*script);
         return OK;
     }
-    TRY(program_parse(text, length, program, err));
-    cache_add(&engine->programs, text, length, program_ref(*program),
-              (*program)->arena.total_bytes);
+    TRY(script_parse(text, length, script, err));
+    cache_add(&engine->scripts, text, length, script_ref(*script), (*script)->arena.total_bytes);
     return OK;
 }

@@ -16,7 +16,7 @@ struct check_note {
 
 /* A plan on its way through a device. */
 struct execution {
-    struct landing landing;
+    struct job_callback callback;
     struct plan *plan;
     struct step_report *reports; /* with `timings`, for each step; NULL unless profiling */
     struct step_timing *timings;
@@ -61,10 +61,10 @@ static void report_timings(const struct execution *execution)
     }
 }
 
-static void execution_landed(struct landing *landing, struct request *request,
-                             const struct job_result *result)
+static void execution_done(struct job_callback *callback, struct request *request,
+                           const struct job_result *result)
 {
-    struct execution *execution = CONTAINER_OF(landing, struct execution, landing);
+    struct execution *execution = CONTAINER_OF(callback, struct execution, callback);
     struct plan *plan = execution->plan;
     if (result->status_word >> CHECK_POSITION_BITS < (uint64_t)plan->n_checks)
         report_check(execution, result->status_word, request_error(request));
@@ -72,7 +72,7 @@ static void execution_landed(struct landing *landing, struct request *request,
         report_timings(execution);
     for (int i = 0; i < plan->n_checks; i++) {
         free(execution->checks[i].message);
-        program_unref(execution->checks[i].site.program);
+        script_unref(execution->checks[i].site.script);
     }
     plan_unref(plan);
     free(execution);
@@ -83,10 +83,10 @@ static struct execution *execution_start(struct run *run, const struct stage *st
 {
     size_t checks_bytes = (size_t)plan->n_checks * sizeof(struct check_note);
     size_t timings_bytes = reports ? (size_t)plan->n_steps * sizeof(struct step_timing) : 0;
-    struct execution *execution = quick_calloc(sizeof(*execution) + checks_bytes + timings_bytes);
+    struct execution *execution = calloc_small(sizeof(*execution) + checks_bytes + timings_bytes);
     if (!execution)
         graph_fail_memory(run->g);
-    execution->landing.landed = execution_landed;
+    execution->callback.done = execution_done;
     execution->plan = plan_ref(plan);
     execution->reports = reports;
     execution->timings = (struct step_timing *)(execution->checks + plan->n_checks);
@@ -95,10 +95,10 @@ static struct execution *execution_start(struct run *run, const struct stage *st
         task_share(1);
         execution->checks[i] = (struct check_note){node->check.status, strdup(node->check.message),
                                                    node->check.site, node->shape};
-        if (node->check.site.program)
-            program_ref(node->check.site.program);
+        if (node->check.site.script)
+            script_ref(node->check.site.script);
     }
-    request_on_landing(run->request, stage->device, &execution->landing);
+    request_on_job_done(run->request, stage->device, &execution->callback);
     return execution;
 }
 

@@ -72,7 +72,7 @@ static enum status read_dictionary(void *context, struct error *err)
 
 static enum status on_disk(struct loader *loader, disk_work_fn *work)
 {
-    return disk_run(&loader->engine->vault.disk, work, loader, &loader->error);
+    return disk_run(&loader->engine->save_dir.disk, work, loader, &loader->error);
 }
 
 static enum status read_piece(struct loader *loader, struct buffer *buffer, uint64_t offset_bytes,
@@ -85,7 +85,7 @@ static enum status read_piece(struct loader *loader, struct buffer *buffer, uint
     loader->bytes = staging->bytes;
     loader->size_bytes = size_bytes;
     struct job *job = NULL;
-    if (on_disk(loader, read_pending) == OK && (job = request_job(request, buffer->device))) {
+    if (on_disk(loader, read_pending) == OK && (job = request_fill_job(request, buffer->device))) {
         job_write(job, buffer, offset_bytes, staging->bytes, size_bytes, NULL);
         staging_attach(staging, request, buffer->device);
     }
@@ -125,7 +125,7 @@ static enum status read_value(struct loader *loader, const struct saved_copy *co
 static enum status fill(struct loader *loader, struct value *value)
 {
     struct value *clean;
-    TRY(vault_open_copy(&loader->engine->vault, value->unloaded, &loader->error));
+    TRY(save_dir_open_copy(&loader->engine->save_dir, value->unloaded, &loader->error));
     TRY(read_value(loader, value->unloaded));
     TRY(request_sanitize(loader->request, loader->saved.value, &clean));
     TRY(request_wait(loader->request, 0));
@@ -145,7 +145,7 @@ static enum status load(struct request *request, struct value *value)
     copy->is_loading = false;
     task_wake(&loader.engine->names.released);
     if (loader.error.status != OK && request_error(request)->status == OK)
-        vault_report(&loader.engine->vault, copy, &loader.error, request_error(request));
+        save_dir_report(&loader.engine->save_dir, copy, &loader.error, request_error(request));
     if (!copy->has_left)
         saved_copy_close(copy);
     if (status == OK) {

@@ -23,10 +23,10 @@ static void take_names(struct pipeline_run *r)
     const struct pipeline *pipeline = r->pipeline;
     struct request *request = r->run.request;
     struct names *names = &request->session->engine->names;
-    const struct program *program =
-        pipeline->function ? pipeline->function->program : pipeline->program;
-    t->graph.keeps_turn = true; /* so that it sees and claims one state of the store */
-    while (!globals_gather(t, names, program, pipeline->function_name, !pipeline->function))
+    const struct script *script =
+        pipeline->function ? pipeline->function->script : pipeline->script;
+    t->graph.never_yields = true; /* so that it sees and claims one state of the store */
+    while (!globals_gather(t, names, script, pipeline->function_name, !pipeline->function))
         run_check(&r->run, request_await_names(request, &(const char *){t->claimed_name}, 1));
 
     VECTOR(const char *) written = {0};
@@ -34,7 +34,7 @@ static void take_names(struct pipeline_run *r)
         VECTOR_PUSH(&t->graph, written, global->name);
     if (!only_plans(pipeline) && !request->session->read_only)
         run_check(&r->run, request_claim_names(request, written.items, written.count));
-    t->graph.keeps_turn = false;
+    t->graph.never_yields = false;
 }
 
 /* Only tracing tells whether `x[i] = v` changes a name or a temporary. */
@@ -69,8 +69,8 @@ static void run_pipeline(struct graph *g, void *context)
     struct pipeline_run *r = context;
     const struct pipeline *pipeline = r->pipeline;
     take_names(r);
-    if (pipeline->program)
-        trace_program(&r->trace, pipeline->program, pipeline->arguments, pipeline->n_arguments);
+    if (pipeline->script)
+        trace_script(&r->trace, pipeline->script, pipeline->arguments, pipeline->n_arguments);
     else
         trace_function(&r->trace, pipeline->function, pipeline->function_name, pipeline->arguments,
                        pipeline->n_arguments);
@@ -89,7 +89,7 @@ enum status request_run(struct request *request, const struct pipeline *pipeline
     struct engine *engine = request->session->engine;
     struct pipeline_run r = {
         .trace = {.library = engine->library,
-                  .one_turn = only_plans(pipeline),
+                  .one_iteration = only_plans(pipeline),
                   .bars_kernels = request->session->bars_kernels},
         .pipeline = pipeline,
         .output = output,
@@ -109,8 +109,8 @@ enum status request_run(struct request *request, const struct pipeline *pipeline
 static void build_program(struct request *request, struct user_program *program,
                           struct device *device)
 {
-    struct job *job =
-        request_job(request, device ? device : device_set_at(request->session->engine->devices, 0));
+    struct job *job = request_fill_job(
+        request, device ? device : device_set_at(request->session->engine->devices, 0));
     if (!job)
         return;
     job_build(job, program);

@@ -7,9 +7,9 @@
 #include "request/request.h"
 
 struct pipeline {
-    /* Either `program`, or a call of the stored function or kernel `function`, or a call of the
+    /* Either `script`, or a call of the stored function or kernel `function`, or a call of the
      * user's or built-in function `function_name`. */
-    struct program *program;
+    struct script *script;
     struct value *function;
     const char *function_name;
 
@@ -28,7 +28,7 @@ struct step_report {
     int stage;               /* from 1 */
     const char *description; /* one line: kind, space, method, what it computes */
     uint64_t bytes;          /* the least that one run reads and writes */
-    /* With `profile`, once the request is done. A loop's turns are added together. */
+    /* With `profile`, once the request is done. A loop's iterations are added together. */
     uint64_t runs, kernel_launches, start_ns, duration_ns;
 };
 
@@ -41,8 +41,8 @@ struct pipeline_output {
 struct built_in {
     const struct library_function *function;
     const char *name;
-    const struct program *program; /* its definition in the prelude, or NULL */
-    const char *params;            /* if it has none */
+    const struct script *script; /* its definition in the prelude, or NULL */
+    const char *params;          /* if it has none */
 };
 
 /* Steps `built_in`, which starts zeroed, to the next function that users may call, if any. */
@@ -50,7 +50,7 @@ bool engine_next_built_in(const struct engine *engine, struct built_in *built_in
 
 /* Parses through a cache of recent texts. The caller gets a reference. */
 enum status engine_parse(struct engine *engine, const char *text, size_t length,
-                         struct program **program, struct error *err);
+                         struct script **script, struct error *err);
 
 /* Claims and reads the names that it needs, so the request must not have claimed any. `output`
  * points into the request. */

@@ -8,7 +8,7 @@ enum {
     MAX_REPORTED_PLANS = 1024
 };
 
-/* The turns of a loop share a plan, and so its reports. A step's id is never used again. */
+/* The iterations of a loop share a plan, and so its reports. A step's id is never used again. */
 struct reported_plan {
     struct reported_plan *next;
     uint64_t first_step_id;

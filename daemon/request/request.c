@@ -20,14 +20,14 @@ struct dependency {
 
 enum status session_init(struct session *session, struct engine *engine, struct error *err)
 {
-    *session = (struct session){.engine = engine, .lane = lane_new(engine->devices)};
-    return session->lane ? OK : FAIL_MEMORY(err);
+    *session = (struct session){.engine = engine, .client = client_queue_new(engine->devices)};
+    return session->client ? OK : FAIL_MEMORY(err);
 }
 
 void session_cancel(struct session *session)
 {
     session->cancelled = true;
-    lane_cancel(session->lane);
+    client_queue_cancel(session->client);
     task_wake(&session->changed);
     task_wake(&session->engine->names.released);
 }
@@ -42,8 +42,8 @@ void session_fini(struct session *session)
 {
     assert(!session->requests);
     handles_fini(&session->handles);
-    lane_free(session->lane);
-    session->lane = NULL;
+    client_queue_free(session->client);
+    session->client = NULL;
 }
 
 struct request *request_begin(struct session *session, request_done_fn *done, void *context)

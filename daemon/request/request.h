@@ -29,9 +29,9 @@ struct engine_stats {
 struct engine {
     struct device_set *devices;
     struct names names;
-    struct vault vault;
+    struct save_dir save_dir;
     struct engine_stats stats;
-    struct cache programs, plans;
+    struct cache scripts, plans;
     struct library *library;
 };
 
@@ -41,7 +41,7 @@ void engine_fini(struct engine *engine);
 
 struct session {
     struct engine *engine;
-    struct lane *lane;
+    struct client_queue *client;
     struct handles handles;
     bool cancelled;
     bool read_only;    /* it may change no name */
@@ -78,7 +78,7 @@ void *request_alloc(struct request *request, size_t size_bytes);
 
 /* The job that is being filled for `device`; add commands, but do not submit it. NULL, with the
  * failure recorded, when out of memory. */
-struct job *request_job(struct request *request, struct device *device);
+struct job *request_fill_job(struct request *request, struct device *device);
 /* Submits the jobs being filled. */
 void request_submit(struct request *request);
 /* Submits, and waits until at most `n_jobs` of the request's jobs are unfinished. With 0 it also

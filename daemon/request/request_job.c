@@ -3,56 +3,58 @@
 
 #include <stdlib.h>
 
-struct flight {
-    struct flight *next;
+struct request_job {
+    struct request_job *next;
     struct request *request;
     struct device *device;
     struct job *job;
-    struct landing *landings;
+    struct job_callback *callbacks;
 };
 
-static struct flight *find_flight(const struct request *request, const struct device *device)
+static struct request_job *find_request_job(const struct request *request,
+                                            const struct device *device)
 {
-    struct flight *flight = request->filling;
-    while (flight && flight->device != device)
-        flight = flight->next;
-    return flight;
+    struct request_job *tracked = request->filling;
+    while (tracked && tracked->device != device)
+        tracked = tracked->next;
+    return tracked;
 }
 
-struct job *request_job(struct request *request, struct device *device)
+struct job *request_fill_job(struct request *request, struct device *device)
 {
-    struct flight *flight = find_flight(request, device);
-    if (flight)
-        return flight->job;
-    flight = malloc(sizeof(*flight));
-    struct job *job = flight ? job_new(device, request->session->lane) : NULL;
+    struct request_job *tracked = find_request_job(request, device);
+    if (tracked)
+        return tracked->job;
+    tracked = malloc(sizeof(*tracked));
+    struct job *job = tracked ? job_new(device, request->session->client) : NULL;
     if (!job) {
-        free(flight);
+        free(tracked);
         (void)FAIL_MEMORY(request_error(request));
         return NULL;
     }
-    *flight = (struct flight){.request = request, .device = device, .job = job};
-    LL_PREPEND(request->filling, flight);
+    *tracked = (struct request_job){.request = request, .device = device, .job = job};
+    LL_PREPEND(request->filling, tracked);
     return job;
 }
 
-void request_on_landing(struct request *request, struct device *device, struct landing *landing)
+void request_on_job_done(struct request *request, struct device *device,
+                         struct job_callback *callback)
 {
-    struct flight *flight = find_flight(request, device);
-    LL_PREPEND(flight->landings, landing);
+    struct request_job *tracked = find_request_job(request, device);
+    LL_PREPEND(tracked->callbacks, callback);
 }
 
-static void flight_done(void *context, const struct job_result *result)
+static void request_job_done(void *context, const struct job_result *result)
 {
-    struct flight *flight = context;
-    struct request *request = flight->request;
+    struct request_job *tracked = context;
+    struct request *request = tracked->request;
     struct session *session = request->session;
     error_copy(request_error(request), &result->error);
-    for (struct landing *landing = flight->landings, *next; landing; landing = next) {
-        next = landing->next;
-        landing->landed(landing, request, result);
+    for (struct job_callback *callback = tracked->callbacks, *next; callback; callback = next) {
+        next = callback->next;
+        callback->done(callback, request, result);
     }
-    free(flight);
+    free(tracked);
     request->n_submitted--;
     task_wake(&session->changed);
     session_advance(session);
@@ -61,19 +63,19 @@ static void flight_done(void *context, const struct job_result *result)
 void request_submit(struct request *request)
 {
     while (request->filling) {
-        struct flight *flight = request->filling;
-        request->filling = flight->next;
+        struct request_job *tracked = request->filling;
+        request->filling = tracked->next;
         request->n_submitted++;
-        job_submit(flight->job, flight_done, flight);
+        job_submit(tracked->job, request_job_done, tracked);
     }
 }
 
-static void staging_landed(struct landing *landing, struct request *request,
-                           const struct job_result *result)
+static void staging_done(struct job_callback *callback, struct request *request,
+                         const struct job_result *result)
 {
     (void)request;
     (void)result;
-    struct staging *staging = CONTAINER_OF(landing, struct staging, landing);
+    struct staging *staging = CONTAINER_OF(callback, struct staging, callback);
     staging->in_flight = false;
     if (staging->abandoned)
         free(staging);
@@ -83,14 +85,14 @@ struct staging *staging_new(size_t size_bytes)
 {
     struct staging *staging = malloc(sizeof(*staging) + size_bytes);
     if (staging)
-        *staging = (struct staging){.landing.landed = staging_landed};
+        *staging = (struct staging){.callback.done = staging_done};
     return staging;
 }
 
 void staging_attach(struct staging *staging, struct request *request, struct device *device)
 {
     staging->in_flight = true;
-    request_on_landing(request, device, &staging->landing);
+    request_on_job_done(request, device, &staging->callback);
 }
 
 void staging_release(void *staging)

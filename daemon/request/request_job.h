@@ -13,8 +13,8 @@ struct request {
     void *context;
     bool ended;
 
-    struct flight *filling; /* not yet submitted: at most one for each device */
-    int n_submitted;        /* and not yet done */
+    struct request_job *filling; /* not yet submitted: at most one for each device */
+    int n_submitted;             /* and not yet done */
 
     struct arena arena;
     struct held_value *values;
@@ -23,14 +23,15 @@ struct request {
 };
 
 /* Something to do when a job is done. Embed it in what it concerns. */
-struct landing {
-    struct landing *next;
-    void (*landed)(struct landing *landing, struct request *request,
-                   const struct job_result *result);
+struct job_callback {
+    struct job_callback *next;
+    void (*done)(struct job_callback *callback, struct request *request,
+                 const struct job_result *result);
 };
 
-/* Registers `landing` with the job that request_job last gave for `device`. */
-void request_on_landing(struct request *request, struct device *device, struct landing *landing);
+/* Registers `callback` with the job that request_job last gave for `device`. */
+void request_on_job_done(struct request *request, struct device *device,
+                         struct job_callback *callback);
 
 /* Finishes the session's oldest requests, as far as they have ended and their jobs are done. */
 void session_advance(struct session *session);
@@ -45,7 +46,7 @@ void request_settle_names(struct request *request);
 /* Host memory that a job reads or writes. It stays until its owner and all its jobs are done with
  * it, so a request that fails may abandon it. */
 struct staging {
-    struct landing landing;
+    struct job_callback callback;
     bool in_flight, abandoned;
     _Alignas(16) char bytes[];
 };

@@ -3,7 +3,7 @@
 #include "request/saving.h"
 
 enum {
-    TURNS_AHEAD = 4 /* jobs that a loop may have queued */
+    ITERATIONS_AHEAD = 4 /* jobs that a loop may have queued */
 };
 
 void run_check(struct run *run, enum status status)
@@ -22,7 +22,7 @@ void *run_alloc(struct run *run, size_t size_bytes)
 
 struct job *run_job(struct run *run, struct device *device)
 {
-    struct job *job = request_job(run->request, device);
+    struct job *job = request_fill_job(run->request, device);
     run_check(run, job ? OK : E_MEMORY);
     return job;
 }
@@ -125,12 +125,12 @@ static void read_scalars(struct runner *runner, struct node *const *nodes, int c
         values[i] = scalar_load(nodes[i]->type, stagings[i]->bytes);
 }
 
-static void pause_between_turns(struct runner *runner)
+static void pause_between_iterations(struct runner *runner)
 {
     struct run *run = CONTAINER_OF(runner, struct run, runner);
     request_submit(run->request);
     task_yield();
-    run_check(run, request_wait(run->request, TURNS_AHEAD));
+    run_check(run, request_wait(run->request, ITERATIONS_AHEAD));
 }
 
 static void yield_to_others(struct runner *runner)
@@ -148,5 +148,5 @@ static void load_value(struct runner *runner, struct value *value)
 void run_init(struct run *run, struct graph *g, struct request *request)
 {
     *run = (struct run){
-        {realize, read_scalars, pause_between_turns, yield_to_others, load_value}, g, request};
+        {realize, read_scalars, pause_between_iterations, yield_to_others, load_value}, g, request};
 }

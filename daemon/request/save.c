@@ -48,7 +48,7 @@ static enum status write_end(void *context, struct error *err)
 
 static enum status on_disk(struct writer *writer, disk_work_fn *work)
 {
-    return disk_run(&engine_of(writer->request)->vault.disk, work, writer, &writer->error);
+    return disk_run(&engine_of(writer->request)->save_dir.disk, work, writer, &writer->error);
 }
 
 static enum status write_bytes(struct writer *writer, const void *bytes, size_t size_bytes)
@@ -62,7 +62,7 @@ static enum status write_piece(struct writer *writer, struct buffer *buffer, uin
                                size_t size_bytes)
 {
     struct request *request = writer->request;
-    struct job *job = request_job(request, buffer->device);
+    struct job *job = request_fill_job(request, buffer->device);
     struct staging *staging = job ? staging_new(size_bytes) : NULL;
     if (!staging)
         return FAIL_MEMORY(request_error(request));
@@ -121,8 +121,8 @@ static enum status begin_draft(struct writer *writer, struct save *save, struct 
     const struct name *name = names_find(&engine->names, save->name);
     uint64_t size_bytes =
         saved_file_size_bytes(writer->description.length, saved_value_contents_bytes(*flat));
-    return vault_begin_draft(&engine->vault, &save->draft, size_bytes, name ? name->copy : NULL,
-                             &writer->error);
+    return save_dir_begin_draft(&engine->save_dir, &save->draft, size_bytes,
+                                name ? name->copy : NULL, &writer->error);
 }
 
 static enum status write_draft(struct request *request, struct save *save)
@@ -159,7 +159,7 @@ static enum status adopt(struct request *request, struct save *save, uint64_t ta
     struct name *name = names_find(&engine->names, save->name);
     if (!*save->draft.name || name->copy_time > taken_at)
         return OK;
-    TRY(vault_replace(&engine->vault, name, &save->draft, request_error(request)));
+    TRY(save_dir_replace(&engine->save_dir, name, &save->draft, request_error(request)));
     name->copy_time = taken_at;
     name->changed = name->value != save->value;
     return OK;
@@ -181,7 +181,7 @@ static enum status save_all(struct request *request, const char *const *names, s
     TRY(request_claim_names(request, names, count));
     for (int i = 0; i < count; i++)
         TRY(adopt(request, &saves[i], taken_at));
-    return count ? vault_sync(&engine->vault, request_error(request)) : OK;
+    return count ? save_dir_sync(&engine->save_dir, request_error(request)) : OK;
 }
 
 enum status request_save_names(struct request *request, const char *const *names, int count)
@@ -191,7 +191,7 @@ enum status request_save_names(struct request *request, const char *const *names
         return E_MEMORY;
     enum status status = save_all(request, names, saves, count);
     for (int i = 0; i < count; i++)
-        vault_drop_draft(&engine_of(request)->vault, &saves[i].draft);
+        save_dir_drop_draft(&engine_of(request)->save_dir, &saves[i].draft);
     return status;
 }
 
@@ -206,7 +206,7 @@ enum status request_remove_names(struct request *request, const char *const *nam
         struct name *name = names_find(&engine->names, names[i]);
         any_saved |= name->copy != NULL;
         if (name->copy)
-            TRY(vault_replace(&engine->vault, name, NULL, request_error(request)));
+            TRY(save_dir_replace(&engine->save_dir, name, NULL, request_error(request)));
     }
-    return any_saved ? vault_sync(&engine->vault, request_error(request)) : OK;
+    return any_saved ? save_dir_sync(&engine->save_dir, request_error(request)) : OK;
 }

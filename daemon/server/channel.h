@@ -33,7 +33,7 @@ struct note {
     enum note_kind kind;
     struct admission admission;
     uint64_t n_taken; /* the board's, when an engine wrote the note */
-    char reason[LEDGER_REASON_BYTES];
+    char reason[LOST_NAMES_REASON_BYTES];
 };
 
 struct board {
@@ -42,7 +42,7 @@ struct board {
     /* By ticket, the clients that may have been sent part of a frame, and so can be sent no other.
      */
     uint16_t n_torn[BOARD_TICKETS];
-    struct ledger ledger;
+    struct lost_names lost_names;
 };
 
 /* Sends `passed_fd` too, unless it is negative. False, with errno set, if nothing was sent. */

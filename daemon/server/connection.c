@@ -15,9 +15,9 @@
 
 enum {
     MAX_UNREAD_REPLY_BYTES = 1 << 20,
-    MAX_CALL_BYTES = 16 << 20,
+    MAX_RPC_BYTES = 16 << 20,
     READ_AHEAD_BYTES = 64 << 10,
-    FRAMES_PER_TURN = 16, /* then other connections go */
+    FRAMES_PER_TIME_SLICE = 16, /* then other connections go */
     MAX_FAULT_BYTES = 256,
     /* Linux sends this much on a Unix socket whole or not at all. */
     ATOMIC_SEND_BYTES = 2048,
@@ -103,22 +103,22 @@ static const uint8_t *peek_frame(struct connection *conn, struct frame_header *h
 static bool is_backed_up(const struct connection *conn)
 {
     return byte_queue_length(&conn->output) > MAX_UNREAD_REPLY_BYTES ||
-           conn->call_bytes > MAX_CALL_BYTES;
+           conn->rpc_bytes > MAX_RPC_BYTES;
 }
 
 static void serve_frames(void *context)
 {
     struct connection *conn = context;
     struct frame_header header;
-    for (int served = 0; served < FRAMES_PER_TURN && !task_is_overdue() && !is_backed_up(conn);
-         served++) {
+    for (int served = 0;
+         served < FRAMES_PER_TIME_SLICE && !task_is_overdue() && !is_backed_up(conn); served++) {
         const uint8_t *message = peek_frame(conn, &header);
         if (!message)
             break;
-        struct call *call = call_new(conn, message, header);
+        struct rpc *rpc = rpc_new(conn, message, header);
         frame_drop(&conn->input, header);
-        if (call)
-            call_start(call);
+        if (rpc)
+            rpc_start(rpc);
     }
     conn->has_task = false;
     connection_changed(conn);
@@ -160,7 +160,7 @@ void connection_wind_down(struct connection *conn)
 
 static bool is_working(const struct connection *conn)
 {
-    return conn->has_task || conn->n_calls > 0;
+    return conn->has_task || conn->n_rpcs > 0;
 }
 
 void connection_close_if_stalled(struct connection *conn)
@@ -261,7 +261,7 @@ void connection_update(struct connection *conn)
     }
     if (!conn->has_hung_up)
         hang_up(conn);
-    if (!conn->has_task && conn->n_calls == 0 && !conn->prev_changed)
+    if (!conn->has_task && conn->n_rpcs == 0 && !conn->prev_changed)
         destroy(conn);
 }
 

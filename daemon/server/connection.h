@@ -25,8 +25,8 @@ struct connection {
     bool is_torn;    /* counted in the board's n_torn */
     bool is_stalled; /* nothing has happened since the last connection_close_if_stalled */
 
-    int n_calls;
-    size_t call_bytes;     /* the memory of those calls */
+    int n_rpcs;
+    size_t rpc_bytes;      /* the memory of those calls */
     struct error deferred; /* the first failure of a quiet request since the last sync */
     bool used_devices;
     struct region *regions;

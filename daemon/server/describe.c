@@ -3,18 +3,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum status describe_begin(struct call *call, size_t count)
+enum status describe_begin(struct rpc *rpc, size_t count)
 {
-    call->reply.values = call_messages(call, count, &gpuc__value__descriptor);
-    call->reply.n_values = count;
-    return call->reply.values ? OK : E_MEMORY;
+    rpc->reply.values = rpc_messages(rpc, count, &gpuc__value__descriptor);
+    rpc->reply.n_values = count;
+    return rpc->reply.values ? OK : E_MEMORY;
 }
 
-static enum status describe_array(struct call *call, const struct array *array, const char *name,
+static enum status describe_array(struct rpc *rpc, const struct array *array, const char *name,
                                   Gpuc__Array *out)
 {
-    out->name = (ProtobufCBinaryData){strlen(name), (uint8_t *)call_copy(call, name)};
-    out->shape = call_alloc(call, (size_t)array->shape.rank, sizeof(int64_t));
+    out->name = (ProtobufCBinaryData){strlen(name), (uint8_t *)rpc_copy(rpc, name)};
+    out->shape = rpc_alloc(rpc, (size_t)array->shape.rank, sizeof(int64_t));
     if (!out->name.data || !out->shape)
         return E_MEMORY;
     out->n_shape = (size_t)array->shape.rank;
@@ -28,26 +28,26 @@ static enum status describe_array(struct call *call, const struct array *array, 
     return OK;
 }
 
-static enum status describe_arrays(struct call *call, struct value *value, Gpuc__Value *out)
+static enum status describe_arrays(struct rpc *rpc, struct value *value, Gpuc__Value *out)
 {
     bool is_table = value->kind == VALUE_TABLE;
     out->kind = is_table ? GPUC__VALUE__KIND__TABLE : GPUC__VALUE__KIND__ARRAY;
     out->device = (char *)device_info(value_device(value))->name;
     out->n_arrays = (size_t)value_array_count(value);
-    out->arrays = call_messages(call, out->n_arrays, &gpuc__array__descriptor);
+    out->arrays = rpc_messages(rpc, out->n_arrays, &gpuc__array__descriptor);
     if (!out->arrays)
         return E_MEMORY;
     for (int i = 0; i < value_array_count(value); i++) {
         const struct array *array = value_array_at(value, i);
-        TRY(describe_array(call, array, is_table ? value->columns[i].name : "", out->arrays[i]));
+        TRY(describe_array(rpc, array, is_table ? value->columns[i].name : "", out->arrays[i]));
         out->size_bytes += array_size_bytes(array);
     }
     return OK;
 }
 
-static void write_param(struct text *out, const struct program *program, const struct param *param)
+static void write_param(struct text *out, const struct script *script, const struct param *param)
 {
-    text_printf(out, "%s", program->symbols[param->symbol].name);
+    text_printf(out, "%s", script->symbols[param->symbol].name);
     if (param->type != TYPE_NONE || param->rank >= 0)
         text_printf(out, ": %s", param->type != TYPE_NONE ? type_name(param->type) : "");
     text_printf(out, "%s", param->rank >= 0 ? "[" : "");
@@ -75,43 +75,42 @@ static void write_kernel_param(struct text *out, const struct user_param *param)
 }
 
 /* Closes and frees `signature`. */
-static enum status set_signature(struct call *call, struct text *signature, Gpuc__Value *out)
+static enum status set_signature(struct rpc *rpc, struct text *signature, Gpuc__Value *out)
 {
     text_printf(signature, ")");
-    out->signature = signature->failed ? NULL : call_copy(call, text_string(signature));
+    out->signature = signature->failed ? NULL : rpc_copy(rpc, text_string(signature));
     text_fini(signature);
-    return out->signature ? OK : FAIL_MEMORY(call->err);
+    return out->signature ? OK : FAIL_MEMORY(rpc->err);
 }
 
-static enum status describe_function(struct call *call, const struct program *program,
-                                     Gpuc__Value *out)
+static enum status describe_function(struct rpc *rpc, const struct script *script, Gpuc__Value *out)
 {
-    const struct function *function = program->body.statements[0].function;
+    const struct function *function = script->body.statements[0].function;
     struct text signature = {0};
-    text_printf(&signature, "%s(", program->symbols[function->symbol].name);
+    text_printf(&signature, "%s(", script->symbols[function->symbol].name);
     for (int i = 0; i < function->n_params; i++) {
         text_printf(&signature, "%s", i ? ", " : "");
-        write_param(&signature, program, &function->params[i]);
+        write_param(&signature, script, &function->params[i]);
     }
-    return set_signature(call, &signature, out);
+    return set_signature(rpc, &signature, out);
 }
 
-enum status describe_built_in(struct call *call, const struct built_in *function, Gpuc__Value *out)
+enum status describe_built_in(struct rpc *rpc, const struct built_in *function, Gpuc__Value *out)
 {
     out->kind = GPUC__VALUE__KIND__PIPELINE;
     out->name = (char *)function->name;
-    if (function->program)
-        return describe_function(call, function->program, out);
+    if (function->script)
+        return describe_function(rpc, function->script, out);
     struct text signature = {0};
     text_printf(&signature, "%s(%s", function->name, function->params);
-    return set_signature(call, &signature, out);
+    return set_signature(rpc, &signature, out);
 }
 
-enum status describe_kernel(struct call *call, const struct user_kernel *kernel, const char *name,
+enum status describe_kernel(struct rpc *rpc, const struct user_kernel *kernel, const char *name,
                             Gpuc__Value *out)
 {
     out->kind = GPUC__VALUE__KIND__KERNEL;
-    out->name = call_copy(call, name);
+    out->name = rpc_copy(rpc, name);
     if (!out->name)
         return E_MEMORY;
     struct text signature = {0};
@@ -120,12 +119,12 @@ enum status describe_kernel(struct call *call, const struct user_kernel *kernel,
         text_printf(&signature, "%s", i ? ", " : "");
         write_kernel_param(&signature, &kernel->params[i]);
     }
-    return set_signature(call, &signature, out);
+    return set_signature(rpc, &signature, out);
 }
 
-static Gpuc__Value__Saved saved_state(const struct call *call, const char *text)
+static Gpuc__Value__Saved saved_state(const struct rpc *rpc, const char *text)
 {
-    const struct name *name = *text ? names_find(&call->conn->server->engine.names, text) : NULL;
+    const struct name *name = *text ? names_find(&rpc->conn->server->engine.names, text) : NULL;
     if (!name || !name->copy)
         return GPUC__VALUE__SAVED__UNSAVED;
     if (name->copy->damage.status != OK)
@@ -133,18 +132,17 @@ static Gpuc__Value__Saved saved_state(const struct call *call, const char *text)
     return name->changed ? GPUC__VALUE__SAVED__CHANGED : GPUC__VALUE__SAVED__SAVED;
 }
 
-enum status describe_value(struct call *call, struct value *value, const char *name,
-                           Gpuc__Value *out)
+enum status describe_value(struct rpc *rpc, struct value *value, const char *name, Gpuc__Value *out)
 {
-    out->saved = saved_state(call, name);
+    out->saved = saved_state(rpc, name);
     if (value->kind == VALUE_KERNEL)
-        return describe_kernel(call, value->kernel, name, out);
-    out->name = call_copy(call, name);
+        return describe_kernel(rpc, value->kernel, name, out);
+    out->name = rpc_copy(rpc, name);
     if (!out->name)
         return E_MEMORY;
     if (value->kind == VALUE_ARRAY || value->kind == VALUE_TABLE)
-        return describe_arrays(call, value, out);
+        return describe_arrays(rpc, value, out);
     bool is_unreadable = value->kind == VALUE_UNREADABLE;
     out->kind = is_unreadable ? GPUC__VALUE__KIND__UNREADABLE : GPUC__VALUE__KIND__PIPELINE;
-    return value->kind == VALUE_FUNCTION ? describe_function(call, value->program, out) : OK;
+    return value->kind == VALUE_FUNCTION ? describe_function(rpc, value->script, out) : OK;
 }

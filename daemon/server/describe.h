@@ -6,9 +6,9 @@
 #include "server/rpc.h"
 
 /* Gives the reply `count` blank values. */
-enum status describe_begin(struct call *call, size_t count);
-enum status describe_value(struct call *call, struct value *value, const char *name,
+enum status describe_begin(struct rpc *rpc, size_t count);
+enum status describe_value(struct rpc *rpc, struct value *value, const char *name,
                            Gpuc__Value *out);
-enum status describe_built_in(struct call *call, const struct built_in *function, Gpuc__Value *out);
-enum status describe_kernel(struct call *call, const struct user_kernel *kernel, const char *name,
+enum status describe_built_in(struct rpc *rpc, const struct built_in *function, Gpuc__Value *out);
+enum status describe_kernel(struct rpc *rpc, const struct user_kernel *kernel, const char *name,
                             Gpuc__Value *out);

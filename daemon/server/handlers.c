@@ -28,19 +28,19 @@ static const ProtobufCMessage *find_unknown(const ProtobufCMessage *message)
     return found;
 }
 
-static enum status conclude_sync(struct call *call)
+static enum status conclude_sync(struct rpc *rpc)
 {
-    enum status status = error_copy(call->err, &call->conn->deferred);
-    error_clear(&call->conn->deferred);
+    enum status status = error_copy(rpc->err, &rpc->conn->deferred);
+    error_clear(&rpc->conn->deferred);
     return status;
 }
 
 /* The reply waits until the stop has begun, by when no new client can reach this daemon. */
-static enum status handle_stop(struct call *call)
+static enum status handle_stop(struct rpc *rpc)
 {
-    struct server *server = call->conn->server;
-    if (!call->conn->admission.may_stop)
-        return FAIL(call->err, E_PERMISSION, "only root and the daemon's own user may stop it");
+    struct server *server = rpc->conn->server;
+    if (!rpc->conn->admission.may_stop)
+        return FAIL(rpc->err, E_PERMISSION, "only root and the daemon's own user may stop it");
     if (server->hooks)
         server->hooks->on_stop_asked(server);
     else
@@ -50,68 +50,68 @@ static enum status handle_stop(struct call *call)
     return OK;
 }
 
-static enum status dispatch(struct call *call, const Gpuc__Request *message)
+static enum status dispatch(struct rpc *rpc, const Gpuc__Request *message)
 {
     switch (message->body_case) {
     case GPUC__REQUEST__BODY_RUN:
-        return handle_run(call, message->run);
+        return handle_run(rpc, message->run);
     case GPUC__REQUEST__BODY_PREPARE:
-        return handle_prepare(call, message->prepare);
+        return handle_prepare(rpc, message->prepare);
     case GPUC__REQUEST__BODY_BUILD:
-        return handle_build(call, message->build);
+        return handle_build(rpc, message->build);
     case GPUC__REQUEST__BODY_UPLOAD:
-        return handle_upload(call, message->upload);
+        return handle_upload(rpc, message->upload);
     case GPUC__REQUEST__BODY_DOWNLOAD:
-        return handle_download(call, message->download);
+        return handle_download(rpc, message->download);
     case GPUC__REQUEST__BODY_CHUNK:
-        return handle_chunk(call, message->chunk);
+        return handle_chunk(rpc, message->chunk);
     case GPUC__REQUEST__BODY_FINISH:
-        return handle_finish(call, message->finish);
+        return handle_finish(rpc, message->finish);
     case GPUC__REQUEST__BODY_ATTACH:
-        return handle_attach(call, message->attach);
+        return handle_attach(rpc, message->attach);
     case GPUC__REQUEST__BODY_DETACH:
-        return handle_detach(call, message->detach);
+        return handle_detach(rpc, message->detach);
     case GPUC__REQUEST__BODY_DESCRIBE:
-        return handle_describe(call, message->describe);
+        return handle_describe(rpc, message->describe);
     case GPUC__REQUEST__BODY_OPEN:
-        return handle_open(call, message->open);
+        return handle_open(rpc, message->open);
     case GPUC__REQUEST__BODY_BIND:
-        return handle_bind(call, message->bind);
+        return handle_bind(rpc, message->bind);
     case GPUC__REQUEST__BODY_REMOVE:
-        return handle_remove(call, message->remove);
+        return handle_remove(rpc, message->remove);
     case GPUC__REQUEST__BODY_SAVE:
-        return handle_save(call, message->save);
+        return handle_save(rpc, message->save);
     case GPUC__REQUEST__BODY_LIST_NAMES:
-        return handle_list_names(call);
+        return handle_list_names(rpc);
     case GPUC__REQUEST__BODY_MOVE:
-        return handle_move(call, message->move);
+        return handle_move(rpc, message->move);
     case GPUC__REQUEST__BODY_LIST_DEVICES:
-        return handle_list_devices(call);
+        return handle_list_devices(rpc);
     case GPUC__REQUEST__BODY_LIST_FUNCTIONS:
-        return handle_list_functions(call);
+        return handle_list_functions(rpc);
     case GPUC__REQUEST__BODY_LIST_COUNTERS:
-        return handle_list_counters(call);
+        return handle_list_counters(rpc);
     case GPUC__REQUEST__BODY_GET_TUNING:
-        return handle_get_tuning(call, message->get_tuning);
+        return handle_get_tuning(rpc, message->get_tuning);
     case GPUC__REQUEST__BODY_SET_TUNING:
-        return handle_set_tuning(call, message->set_tuning);
+        return handle_set_tuning(rpc, message->set_tuning);
     case GPUC__REQUEST__BODY_SYNC:
-        call->conclude = conclude_sync;
+        rpc->conclude = conclude_sync;
         return OK;
     case GPUC__REQUEST__BODY_STOP:
-        return handle_stop(call);
+        return handle_stop(rpc);
     default: /* only releases */
         return OK;
     }
 }
 
-enum status handle_message(struct call *call)
+enum status handle_message(struct rpc *rpc)
 {
     /* Ignoring a later client's option would give a wrong answer without a word. */
-    const ProtobufCMessage *newer = find_unknown(&call->message->base);
+    const ProtobufCMessage *newer = find_unknown(&rpc->message->base);
     if (newer)
-        return FAIL(call->err, E_UNSUPPORTED,
+        return FAIL(rpc->err, E_UNSUPPORTED,
                     "gpucd " GPUC_VERSION_TEXT " does not know field %u of %s",
                     newer->unknown_fields[0].tag, newer->descriptor->short_name);
-    return dispatch(call, call->message);
+    return dispatch(rpc, rpc->message);
 }

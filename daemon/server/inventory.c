@@ -12,29 +12,29 @@ enum {
 
 /* A device takes memory back on its own thread, so an empty job lets it catch up with what this
  * client has released. A client that only watches is spared the wait behind others' kernels. */
-static enum status settle(struct call *call)
+static enum status settle(struct rpc *rpc)
 {
-    const struct device_set *devices = call->conn->server->devices;
-    TRY(request_wait(call->request, 0));
-    if (!call->conn->used_devices)
+    const struct device_set *devices = rpc->conn->server->devices;
+    TRY(request_wait(rpc->request, 0));
+    if (!rpc->conn->used_devices)
         return OK;
     for (int i = 0; i < device_set_count(devices); i++)
-        request_job(call->request, device_set_at(devices, i));
-    return request_wait(call->request, 0);
+        request_fill_job(rpc->request, device_set_at(devices, i));
+    return request_wait(rpc->request, 0);
 }
 
-enum status handle_list_devices(struct call *call)
+enum status handle_list_devices(struct rpc *rpc)
 {
     static const char *const kinds[] = {
         [DEVICE_GPU] = "gpu", [DEVICE_CPU] = "cpu", [DEVICE_MOCK] = "mock"};
-    TRY(settle(call));
-    const struct device_set *devices = call->conn->server->devices;
-    call->reply.n_devices = (size_t)device_set_count(devices);
-    call->reply.devices = call_messages(call, call->reply.n_devices, &gpuc__device__descriptor);
-    for (int i = 0; call->reply.devices && i < device_set_count(devices); i++) {
+    TRY(settle(rpc));
+    const struct device_set *devices = rpc->conn->server->devices;
+    rpc->reply.n_devices = (size_t)device_set_count(devices);
+    rpc->reply.devices = rpc_messages(rpc, rpc->reply.n_devices, &gpuc__device__descriptor);
+    for (int i = 0; rpc->reply.devices && i < device_set_count(devices); i++) {
         const struct device *device = device_set_at(devices, i);
         const struct device_info *info = device_info(device);
-        Gpuc__Device *out = call->reply.devices[i];
+        Gpuc__Device *out = rpc->reply.devices[i];
         out->name = (char *)info->name;
         out->kind = (char *)kinds[info->kind];
         out->model = (char *)info->model;
@@ -44,7 +44,7 @@ enum status handle_list_devices(struct call *call)
         out->resident_bytes = device_stats(device).bytes_resident;
         out->compute_units = (uint64_t)info->compute_units;
     }
-    return call->err->status;
+    return rpc->err->status;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -52,17 +52,17 @@ static int compare_names(const void *a, const void *b)
     return strcmp((*(Gpuc__Value *const *)a)->name, (*(Gpuc__Value *const *)b)->name);
 }
 
-enum status handle_list_functions(struct call *call)
+enum status handle_list_functions(struct rpc *rpc)
 {
-    const struct engine *engine = &call->conn->server->engine;
+    const struct engine *engine = &rpc->conn->server->engine;
     size_t count = 0;
     for (struct built_in at = {0}; engine_next_built_in(engine, &at);)
         count++;
-    TRY(describe_begin(call, count));
-    Gpuc__Value **out = call->reply.values;
+    TRY(describe_begin(rpc, count));
+    Gpuc__Value **out = rpc->reply.values;
     for (struct built_in at = {0}; engine_next_built_in(engine, &at);)
-        TRY(describe_built_in(call, &at, *out++));
-    qsort(call->reply.values, count, sizeof(Gpuc__Value *), compare_names);
+        TRY(describe_built_in(rpc, &at, *out++));
+    qsort(rpc->reply.values, count, sizeof(Gpuc__Value *), compare_names);
     return OK;
 }
 
@@ -93,10 +93,10 @@ static uint64_t count_handles(const struct server *server)
     return count;
 }
 
-enum status handle_list_counters(struct call *call)
+enum status handle_list_counters(struct rpc *rpc)
 {
-    TRY(settle(call));
-    const struct server *server = call->conn->server;
+    TRY(settle(rpc));
+    const struct server *server = rpc->conn->server;
     const struct engine_stats *engine = &server->engine.stats;
     const struct device_stats devices = sum_stats(server->devices);
     const struct {
@@ -111,7 +111,7 @@ enum status handle_list_counters(struct call *call)
         {"bytes_pooled", devices.bytes_pooled},
         {"bytes_spilled", devices.bytes_spilled},
         {"bytes_host", host_account_used_bytes()},
-        {"bytes_saved", server->engine.vault.used_bytes},
+        {"bytes_saved", server->engine.save_dir.used_bytes},
         {"spills", devices.spills},
         {"unspills", devices.unspills},
         {"buffers", devices.buffers},
@@ -126,15 +126,15 @@ enum status handle_list_counters(struct call *call)
         {"handles", count_handles(server)},
         {"connections", (uint64_t)server->n_connections},
         {"uptime_seconds", (now_ns() - server->start_ns) / NS_PER_SECOND},
-        {"engines_lost", server->board ? server->board->ledger.n_losses : 0},
+        {"engines_lost", server->board ? server->board->lost_names.n_losses : 0},
         {"engine_pid", (uint64_t)getpid()},
         {"pid", (uint64_t)(server->board ? getppid() : getpid())},
     };
-    call->reply.n_counters = ARRAY_LEN(counters);
-    call->reply.counters = call_messages(call, ARRAY_LEN(counters), &gpuc__counter__descriptor);
-    for (size_t i = 0; call->reply.counters && i < ARRAY_LEN(counters); i++) {
-        call->reply.counters[i]->name = (char *)counters[i].name;
-        call->reply.counters[i]->value = counters[i].value;
+    rpc->reply.n_counters = ARRAY_LEN(counters);
+    rpc->reply.counters = rpc_messages(rpc, ARRAY_LEN(counters), &gpuc__counter__descriptor);
+    for (size_t i = 0; rpc->reply.counters && i < ARRAY_LEN(counters); i++) {
+        rpc->reply.counters[i]->name = (char *)counters[i].name;
+        rpc->reply.counters[i]->value = counters[i].value;
     }
-    return call->err->status;
+    return rpc->err->status;
 }

@@ -89,25 +89,25 @@ static enum status check_room(const struct connection *conn, uint64_t id, struct
     return OK;
 }
 
-enum status handle_attach(struct call *call, const Gpuc__Region *message)
+enum status handle_attach(struct rpc *rpc, const Gpuc__Region *message)
 {
-    TRY(check_room(call->conn, message->id, call->err));
+    TRY(check_room(rpc->conn, message->id, rpc->err));
     struct region *region = calloc(1, sizeof(*region));
     if (!region)
-        return FAIL_MEMORY(call->err);
+        return FAIL_MEMORY(rpc->err);
     region->id = message->id;
-    enum status status = map(region, call->fd, call->err);
+    enum status status = map(region, rpc->fd, rpc->err);
     if (status == OK)
-        LL_PREPEND(call->conn->regions, region);
+        LL_PREPEND(rpc->conn->regions, region);
     else
         free(region);
     return status;
 }
 
-enum status handle_detach(struct call *call, const Gpuc__Region *message)
+enum status handle_detach(struct rpc *rpc, const Gpuc__Region *message)
 {
-    struct region *region = region_find(call->conn, message->id, call->err);
+    struct region *region = region_find(rpc->conn, message->id, rpc->err);
     if (region)
-        region_free(call->conn, region);
-    return call->err->status;
+        region_free(rpc->conn, region);
+    return rpc->err->status;
 }

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "server/connection.h"
 
-struct call {
+struct rpc {
     struct connection *conn;
     struct arena arena; /* the message, the reply and all that they point to */
     size_t counted_bytes;
@@ -19,36 +19,36 @@ struct call {
     uint64_t first_handle, n_handles;
     uint64_t uploaded_bytes, downloaded_bytes; /* counted if it succeeds */
     /* Completes the reply once the request has succeeded. May be NULL. */
-    enum status (*conclude)(struct call *call);
+    enum status (*conclude)(struct rpc *rpc);
     const struct step_report *steps;
 };
 
 /* Unpacks a frame. NULL, having failed the connection, if it cannot. */
-struct call *call_new(struct connection *conn, const uint8_t *message, struct frame_header header);
+struct rpc *rpc_new(struct connection *conn, const uint8_t *message, struct frame_header header);
 /* Within the connection's task. The call frees itself when its request has finished. */
-void call_start(struct call *call);
+void rpc_start(struct rpc *rpc);
 
 /* These record a failure in the call. */
 
 /* Zeroed; NULL on failure. */
-void *call_alloc(struct call *call, size_t count, size_t size_bytes);
+void *rpc_alloc(struct rpc *rpc, size_t count, size_t size_bytes);
 /* A list for the reply: `count` pointers to initialised messages. NULL on failure. */
-void *call_messages(struct call *call, size_t count, const ProtobufCMessageDescriptor *type);
+void *rpc_messages(struct rpc *rpc, size_t count, const ProtobufCMessageDescriptor *type);
 /* A copy for the reply; NULL on failure. */
-char *call_copy(struct call *call, const char *text);
+char *rpc_copy(struct rpc *rpc, const char *text);
 /* Bytes of the message as a C string. `what` names them in the error. */
-enum status call_text(struct call *call, ProtobufCBinaryData bytes, const char *what,
-                      const char **text);
+enum status rpc_text(struct rpc *rpc, ProtobufCBinaryData bytes, const char *what,
+                     const char **text);
 /* The same for a list; NULL on failure. */
-const char **call_texts(struct call *call, const ProtobufCBinaryData *list, size_t count,
-                        const char *what);
+const char **rpc_texts(struct rpc *rpc, const ProtobufCBinaryData *list, size_t count,
+                       const char *what);
 /* The named device, or the default one if `name` is empty. */
-enum status call_device(struct call *call, ProtobufCBinaryData name, struct device **device);
+enum status rpc_device(struct rpc *rpc, ProtobufCBinaryData name, struct device **device);
 /* The value of a handle or name, held by the request but not loaded. `name` gets the name, or "".
  * Waits. */
-enum status call_source(struct call *call, const Gpuc__Source *source, struct value **value,
-                        const char **name);
+enum status rpc_source(struct rpc *rpc, const Gpuc__Source *source, struct value **value,
+                       const char **name);
 /* Makes the call's one handle. */
-enum status call_set_handle(struct call *call, uint64_t id, struct value *value);
+enum status rpc_set_handle(struct rpc *rpc, uint64_t id, struct value *value);
 /* Gives one name a value when the request succeeds. Waits. */
-enum status call_set_name(struct call *call, const char *name, struct value *value);
+enum status rpc_set_name(struct rpc *rpc, const char *name, struct value *value);

@@ -10,15 +10,15 @@ enum {
     MAX_FETCHED_BYTES = 4 * MAX_INLINE_BYTES /* of all of a request's results */
 };
 
-static enum status read_argument(struct call *call, const Gpuc__Argument *in, struct argument *out)
+static enum status read_argument(struct rpc *rpc, const Gpuc__Argument *in, struct argument *out)
 {
     switch (in->value_case) {
     case GPUC__ARGUMENT__VALUE_HANDLE:
         out->kind = ARGUMENT_VALUE;
-        return request_use_handle(call->request, in->handle, &out->value);
+        return request_use_handle(rpc->request, in->handle, &out->value);
     case GPUC__ARGUMENT__VALUE_TEXT:
         out->kind = ARGUMENT_STRING;
-        return call_text(call, in->text, "a string argument", &out->text);
+        return rpc_text(rpc, in->text, "a string argument", &out->text);
     case GPUC__ARGUMENT__VALUE_INTEGER:
         *out = (struct argument){.kind = ARGUMENT_INTEGER, .scalar.i = in->integer};
         return OK;
@@ -40,140 +40,139 @@ static enum status read_argument(struct call *call, const Gpuc__Argument *in, st
                                  .integers = in->integers->items};
         return OK;
     default:
-        return FAIL(call->err, E_INVALID, "an argument has no value");
+        return FAIL(rpc->err, E_INVALID, "an argument has no value");
     }
 }
 
-static enum status read_arguments(struct call *call, const Gpuc__Run *run,
-                                  struct pipeline *pipeline)
+static enum status read_arguments(struct rpc *rpc, const Gpuc__Run *run, struct pipeline *pipeline)
 {
-    struct argument *arguments = call_alloc(call, run->n_arguments, sizeof(*arguments));
+    struct argument *arguments = rpc_alloc(rpc, run->n_arguments, sizeof(*arguments));
     if (!arguments)
         return E_MEMORY;
     pipeline->arguments = arguments;
     pipeline->n_arguments = (int)run->n_arguments;
     for (size_t i = 0; i < run->n_arguments; i++) {
         const Gpuc__Argument *argument = run->arguments[i];
-        TRY(read_argument(call, argument, &arguments[i]));
+        TRY(read_argument(rpc, argument, &arguments[i]));
         if (argument->name.len)
-            TRY(call_text(call, argument->name, "an argument's name", &arguments[i].name));
-        else if (pipeline->program)
-            return FAIL(call->err, E_INVALID, "binding %zu of the pipeline has no name", i);
+            TRY(rpc_text(rpc, argument->name, "an argument's name", &arguments[i].name));
+        else if (pipeline->script)
+            return FAIL(rpc->err, E_INVALID, "binding %zu of the pipeline has no name", i);
     }
     return OK;
 }
 
-static enum status parse(struct call *call, ProtobufCBinaryData text, struct program **program)
+static enum status parse(struct rpc *rpc, ProtobufCBinaryData text, struct script **script)
 {
-    return engine_parse(&call->conn->server->engine, text.len ? (const char *)text.data : "",
-                        text.len, program, call->err);
+    return engine_parse(&rpc->conn->server->engine, text.len ? (const char *)text.data : "",
+                        text.len, script, rpc->err);
 }
 
-static enum status read_handle_target(struct call *call, uint64_t handle, struct pipeline *pipeline)
+static enum status read_handle_target(struct rpc *rpc, uint64_t handle, struct pipeline *pipeline)
 {
     struct value *value;
-    TRY(request_use_handle(call->request, handle, &value));
+    TRY(request_use_handle(rpc->request, handle, &value));
     if (value->kind == VALUE_PREPARED)
-        pipeline->program = program_ref(value->program);
+        pipeline->script = script_ref(value->script);
     else if (value->kind == VALUE_FUNCTION || value->kind == VALUE_KERNEL)
         pipeline->function = value;
     else
-        return FAIL(call->err, E_TYPE, "the handle holds %s, which cannot be run",
+        return FAIL(rpc->err, E_TYPE, "the handle holds %s, which cannot be run",
                     value_kind_phrase(value->kind));
     return OK;
 }
 
-/* The caller drops the reference in `pipeline->program`. */
-static enum status read_pipeline(struct call *call, const Gpuc__Run *run, struct pipeline *pipeline)
+/* The caller drops the reference in `pipeline->script`. */
+static enum status read_pipeline(struct rpc *rpc, const Gpuc__Run *run, struct pipeline *pipeline)
 {
     if (run->target_case == GPUC__RUN__TARGET_HANDLE)
-        TRY(read_handle_target(call, run->handle, pipeline));
+        TRY(read_handle_target(rpc, run->handle, pipeline));
     else if (run->target_case == GPUC__RUN__TARGET_FUNCTION)
-        TRY(call_text(call, run->function, "the function's name", &pipeline->function_name));
+        TRY(rpc_text(rpc, run->function, "the function's name", &pipeline->function_name));
     else if (run->target_case == GPUC__RUN__TARGET_TEXT)
-        TRY(parse(call, run->text, &pipeline->program));
+        TRY(parse(rpc, run->text, &pipeline->script));
     else
-        return FAIL(call->err, E_INVALID, "the request says nothing to run");
+        return FAIL(rpc->err, E_INVALID, "the request says nothing to run");
     if (run->device.len)
-        TRY(call_device(call, run->device, &pipeline->device));
-    return read_arguments(call, run, pipeline);
+        TRY(rpc_device(rpc, run->device, &pipeline->device));
+    return read_arguments(rpc, run, pipeline);
 }
 
-static enum status execute(struct call *call, const Gpuc__Run *run, struct pipeline_output *output)
+static enum status execute(struct rpc *rpc, const Gpuc__Run *run, struct pipeline_output *output)
 {
     struct pipeline pipeline = {
         .check = run->check, .explain = run->explain, .profile = run->profile};
-    enum status status = read_pipeline(call, run, &pipeline);
+    enum status status = read_pipeline(rpc, run, &pipeline);
     if (status == OK)
-        status = request_run(call->request, &pipeline, output);
-    program_unref(pipeline.program);
+        status = request_run(rpc->request, &pipeline, output);
+    script_unref(pipeline.script);
     TRY(status);
     if (output->n_results > MAX_RESULTS)
-        return FAIL(call->err, E_LIMIT, "the request gives %d results, and the limit is %d",
+        return FAIL(rpc->err, E_LIMIT, "the request gives %d results, and the limit is %d",
                     output->n_results, MAX_RESULTS);
     if (run->n_results > (uint32_t)output->n_results)
-        return FAIL(call->err, E_INVALID, "%u results were asked for, and the request gives %d",
+        return FAIL(rpc->err, E_INVALID, "%u results were asked for, and the request gives %d",
                     run->n_results, output->n_results);
     return OK;
 }
 
 /* Even a failed request makes the handles that its client has numbered, to pass the failure on. */
-static enum status make_handles(struct call *call, const Gpuc__Run *run,
+static enum status make_handles(struct rpc *rpc, const Gpuc__Run *run,
                                 const struct pipeline_output *output)
 {
-    bool failed = call->err->status != OK;
+    bool failed = rpc->err->status != OK;
     uint32_t count = run->all_results && !failed ? (uint32_t)output->n_results : run->n_results;
-    call->first_handle = run->first_result;
+    rpc->first_handle = run->first_result;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t id = run->first_result + i;
         task_share(1);
-        if (handles_find(&call->conn->session.handles, id))
-            return FAIL(call->err, E_HANDLE, "handle %" PRIu64 " is already in use", id);
+        if (handles_find(&rpc->conn->session.handles, id))
+            return FAIL(rpc->err, E_HANDLE, "handle %" PRIu64 " is already in use", id);
         bool has_value = !failed && i < (uint32_t)output->n_results;
-        request_set_handle(call->request, id, has_value ? output->results[i] : NULL);
-        call->n_handles++;
+        request_set_handle(rpc->request, id, has_value ? output->results[i] : NULL);
+        rpc->n_handles++;
     }
-    return call->err->status;
+    return rpc->err->status;
 }
 
-static enum status describe_results(struct call *call, const Gpuc__Run *run,
+static enum status describe_results(struct rpc *rpc, const Gpuc__Run *run,
                                     const struct pipeline_output *output)
 {
-    TRY(describe_begin(call, (size_t)output->n_results));
+    TRY(describe_begin(rpc, (size_t)output->n_results));
     uint64_t room_bytes = MAX_FETCHED_BYTES;
     for (int i = 0; i < output->n_results; i++) {
-        Gpuc__Value *out = call->reply.values[i];
+        Gpuc__Value *out = rpc->reply.values[i];
         task_share(1);
-        TRY(describe_value(call, output->results[i], "", out));
+        TRY(describe_value(rpc, output->results[i], "", out));
         if (run->fetch)
-            TRY(download_inline(call, output->results[i], MIN(room_bytes, MAX_INLINE_BYTES), out));
+            TRY(download_inline(rpc, output->results[i], MIN(room_bytes, MAX_INLINE_BYTES), out));
         room_bytes -= out->contents.len;
     }
     return OK;
 }
 
-static enum status report_plan(struct call *call)
+static enum status report_plan(struct rpc *rpc)
 {
     struct text plan = {0};
     int stage = 0;
-    for (const struct step_report *step = call->steps; step; step = step->next) {
+    for (const struct step_report *step = rpc->steps; step; step = step->next) {
         if (step->stage != stage)
             text_printf(&plan, "stage %d on %s\n", step->stage, device_info(step->device)->name);
         stage = step->stage;
         text_printf(&plan, "  %s\n", step->description);
     }
-    call->reply.plan = plan.failed ? NULL : call_copy(call, text_string(&plan));
+    rpc->reply.plan = plan.failed ? NULL : rpc_copy(rpc, text_string(&plan));
     text_fini(&plan);
-    return call->reply.plan ? OK : FAIL_MEMORY(call->err);
+    return rpc->reply.plan ? OK : FAIL_MEMORY(rpc->err);
 }
 
-static enum status report_timings(struct call *call)
+static enum status report_timings(struct rpc *rpc)
 {
     const struct step_report *step;
-    LL_COUNT(call->steps, step, call->reply.n_steps);
-    Gpuc__Step **out = call_messages(call, call->reply.n_steps, &gpuc__step__descriptor);
-    call->reply.steps = out;
-    for (step = call->steps; out && step; step = step->next, out++) {
+    LL_COUNT(rpc->steps, step, rpc->reply.n_steps);
+    Gpuc__Step **out = rpc_messages(rpc, rpc->reply.n_steps, &gpuc__step__descriptor);
+    rpc->reply.steps = out;
+    for (step = rpc->steps; out && step; step = step->next, out++) {
         (*out)->description = (char *)step->description;
         (*out)->device = (char *)device_info(step->device)->name;
         (*out)->start_ns = step->start_ns;
@@ -184,63 +183,63 @@ static enum status report_timings(struct call *call)
     return out ? OK : E_MEMORY;
 }
 
-static enum status report_steps(struct call *call)
+static enum status report_steps(struct rpc *rpc)
 {
-    if (call->message->run->explain)
-        TRY(report_plan(call));
-    return call->message->run->profile ? report_timings(call) : OK;
+    if (rpc->message->run->explain)
+        TRY(report_plan(rpc));
+    return rpc->message->run->profile ? report_timings(rpc) : OK;
 }
 
-enum status handle_run(struct call *call, const Gpuc__Run *run)
+enum status handle_run(struct rpc *rpc, const Gpuc__Run *run)
 {
     if (run->n_results > MAX_RESULTS)
-        return FAIL(call->err, E_LIMIT, "a request has at most %d results", MAX_RESULTS);
-    call->conn->used_devices = true;
+        return FAIL(rpc->err, E_LIMIT, "a request has at most %d results", MAX_RESULTS);
+    rpc->conn->used_devices = true;
     struct pipeline_output output = {0};
-    execute(call, run, &output);
-    TRY(make_handles(call, run, &output));
-    if (call->message->quiet)
+    execute(rpc, run, &output);
+    TRY(make_handles(rpc, run, &output));
+    if (rpc->message->quiet)
         return OK;
-    call->steps = output.steps;
-    call->conclude = report_steps;
-    return describe_results(call, run, &output);
+    rpc->steps = output.steps;
+    rpc->conclude = report_steps;
+    return describe_results(rpc, run, &output);
 }
 
-enum status handle_prepare(struct call *call, const Gpuc__Prepare *prepare)
+enum status handle_prepare(struct rpc *rpc, const Gpuc__Prepare *prepare)
 {
     struct value *value = value_new(VALUE_PREPARED, 0);
-    TRY(request_hold(call->request, value));
-    TRY(parse(call, prepare->text, &value->program));
-    return call_set_handle(call, prepare->handle, value);
+    TRY(request_hold(rpc->request, value));
+    TRY(parse(rpc, prepare->text, &value->script));
+    return rpc_set_handle(rpc, prepare->handle, value);
 }
 
-static enum status define_kernels(struct call *call, struct user_program *program,
+static enum status define_kernels(struct rpc *rpc, struct user_program *program,
                                   struct device *device)
 {
-    TRY(request_define_kernels(call->request, program, device));
-    TRY(describe_begin(call, (size_t)program->n_kernels));
+    TRY(request_define_kernels(rpc->request, program, device));
+    TRY(describe_begin(rpc, (size_t)program->n_kernels));
     for (int i = 0; i < program->n_kernels; i++) {
         const struct user_kernel *kernel = &program->kernels[i];
-        TRY(describe_kernel(call, kernel, kernel->name, call->reply.values[i]));
+        TRY(describe_kernel(rpc, kernel, kernel->name, rpc->reply.values[i]));
     }
     return OK;
 }
 
-enum status handle_build(struct call *call, const Gpuc__Program *message)
+enum status handle_build(struct rpc *rpc, const Gpuc__Program *message)
 {
     struct device *device;
-    TRY(call_device(call, message->device, &device));
-    /* Not call_text: compilers take a comment in any encoding. */
+    TRY(rpc_device(rpc, message->device, &device));
+    /* Not rpc_text: compilers take a comment in any encoding. */
     const char *source = message->source.len ? (const char *)message->source.data : "";
     if (strlen(source) != message->source.len)
-        return FAIL(call->err, E_INVALID, "the kernel's source holds a NUL byte");
-    const char **defines = call_texts(call, message->defines, message->n_defines, "a definition");
+        return FAIL(rpc->err, E_INVALID, "the kernel's source holds a NUL byte");
+    const char **defines = rpc_texts(rpc, message->defines, message->n_defines, "a definition");
     if (!defines)
-        return call->err->status;
+        return rpc->err->status;
     struct user_program *program = user_program_new(source, defines, (int)message->n_defines);
     if (!program)
-        return FAIL_MEMORY(call->err);
-    enum status status = define_kernels(call, program, device);
+        return FAIL_MEMORY(rpc->err);
+    enum status status = define_kernels(rpc, program, device);
     user_program_unref(program);
     return status;
 }

@@ -110,20 +110,21 @@ enum status server_restore(struct server *server, struct error *err)
 {
     const struct options *options = server->options;
     tuning_restore(server);
-    struct vault_options vault = {options->state_dir, options->state_is_default,
-                                  options->save_limit_bytes, wake_loop, server};
-    return vault_open(&server->engine.vault, &vault, server->devices, &server->engine.names, err);
+    struct save_dir_options save_dir = {options->state_dir, options->state_is_default,
+                                        options->save_limit_bytes, wake_loop, server};
+    return save_dir_open(&server->engine.save_dir, &save_dir, server->devices,
+                         &server->engine.names, err);
 }
 
 /* Takes back what other threads have finished, and says whether there was any. */
 static bool collect_finished(struct server *server)
 {
-    return device_set_poll(server->devices) + disk_poll(&server->engine.vault.disk) > 0;
+    return device_set_poll(server->devices) + disk_poll(&server->engine.save_dir.disk) > 0;
 }
 
 /* Does what can be done without waiting, and says whether there was anything. Replies are sent
  * last, so that all that one turn makes for a client take one system call. */
-static bool take_turn(struct server *server)
+static bool run_time_slice(struct server *server)
 {
     bool busy = collect_finished(server);
     busy |= task_run_ready();
@@ -152,7 +153,7 @@ void server_run(struct server *server)
 {
     uint64_t spin_ns = host_has_spare_cores() ? SPIN_NS : 0, busy_until_ns = 0;
     while (true) {
-        bool busy = take_turn(server);
+        bool busy = run_time_slice(server);
         if (server->stopping && !server->connections)
             return;
         if (busy)

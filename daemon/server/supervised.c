@@ -13,7 +13,7 @@
 #include "server/connection.h"
 
 enum {
-    CLIENTS_PER_TURN = 16,
+    CLIENTS_PER_TIME_SLICE = 16,
     WATCH_INTERVAL_MS = 100,
 };
 
@@ -47,7 +47,7 @@ static void give_up(const struct server *server, const struct error *cause)
 static bool has_unfinished_requests(const struct server *server)
 {
     for (const struct connection *conn = server->connections; conn; conn = conn->next)
-        if (conn->n_calls)
+        if (conn->n_rpcs)
             return true;
     return false;
 }
@@ -99,7 +99,7 @@ static void on_channel(uv_poll_t *poll, int status, int events)
     struct supervised *self = CONTAINER_OF(poll, struct supervised, channel);
     struct note note;
     int fd, received = 1;
-    for (int i = 0; i < CLIENTS_PER_TURN && !self->server.stopping; i++) {
+    for (int i = 0; i < CLIENTS_PER_TIME_SLICE && !self->server.stopping; i++) {
         received = channel_receive(CHANNEL_FD, &note, &fd);
         if (received <= 0)
             break;
@@ -124,7 +124,7 @@ static enum status take_board(struct server *server, struct error *err)
     close(fd);
     if (!server->board)
         return FAIL_MEMORY(err);
-    return names_use_ledger(&server->engine.names, &server->board->ledger, err);
+    return names_track_losses(&server->engine.names, &server->board->lost_names, err);
 }
 
 static enum status attach(struct supervised *self, struct error *err)

@@ -9,18 +9,18 @@
 #include "server/region.h"
 #include "store/host_account.h"
 
-struct transfer *transfer_new(struct call *call, const Gpuc__Value *description)
+struct transfer *transfer_new(struct rpc *rpc, const Gpuc__Value *description)
 {
-    struct transfer *transfer = quick_calloc(sizeof(*transfer));
+    struct transfer *transfer = calloc_small(sizeof(*transfer));
     if (!transfer) {
-        (void)FAIL_MEMORY(call->err);
+        (void)FAIL_MEMORY(rpc->err);
         return NULL;
     }
     const char *fault;
     enum status status = contents_init(&transfer->contents, description, &fault);
     if (status == OK)
         return transfer;
-    error_set(call->err, status, "%s", fault);
+    error_set(rpc->err, status, "%s", fault);
     transfer_free(transfer);
     return NULL;
 }
@@ -68,12 +68,12 @@ static void copy_elements(struct job *job, bool is_upload, const struct array *a
         job_read(job, view->buffer, offset_bytes, memory, piece->size_bytes, region);
 }
 
-enum status transfer_copy(struct call *call, struct transfer *transfer, uint64_t offset,
+enum status transfer_copy(struct rpc *rpc, struct transfer *transfer, uint64_t offset,
                           uint64_t size_bytes, char *memory, struct host_region *region)
 {
-    struct job *job = request_job(call->request, value_device(transfer->value));
+    struct job *job = request_fill_job(rpc->request, value_device(transfer->value));
     if (!job)
-        return call->err->status;
+        return rpc->err->status;
     struct piece piece = {0};
     while (contents_next(&transfer->contents, offset, size_bytes, &piece)) {
         const struct array *array =
@@ -83,19 +83,18 @@ enum status transfer_copy(struct call *call, struct transfer *transfer, uint64_t
             copy_dictionary(transfer, array, &piece, at);
         else
             copy_elements(job, transfer->is_upload, array, &piece, at, region);
-        *(transfer->is_upload ? &call->uploaded_bytes : &call->downloaded_bytes) +=
-            piece.size_bytes;
+        *(transfer->is_upload ? &rpc->uploaded_bytes : &rpc->downloaded_bytes) += piece.size_bytes;
     }
     transfer->moved_bytes = offset + size_bytes;
     return OK;
 }
 
-enum status transfer_open(struct call *call, struct transfer *transfer)
+enum status transfer_open(struct rpc *rpc, struct transfer *transfer)
 {
-    if (call->conn->transfer)
-        return FAIL(call->err, E_PROTOCOL, "the connection's last transfer was not finished");
-    TRY(request_wait(call->request, 0));
-    call->conn->transfer = transfer;
+    if (rpc->conn->transfer)
+        return FAIL(rpc->err, E_PROTOCOL, "the connection's last transfer was not finished");
+    TRY(request_wait(rpc->request, 0));
+    rpc->conn->transfer = transfer;
     return OK;
 }
 
@@ -117,43 +116,43 @@ static enum status check_range(uint64_t offset, uint64_t size_bytes, uint64_t li
     return OK;
 }
 
-enum status handle_chunk(struct call *call, const Gpuc__Chunk *chunk)
+enum status handle_chunk(struct rpc *rpc, const Gpuc__Chunk *chunk)
 {
-    struct transfer *transfer = call->conn->transfer;
+    struct transfer *transfer = rpc->conn->transfer;
     if (!transfer)
-        return FAIL(call->err, E_PROTOCOL, "a chunk came with no transfer open");
-    const struct region *region = region_find(call->conn, chunk->region, call->err);
+        return FAIL(rpc->err, E_PROTOCOL, "a chunk came with no transfer open");
+    const struct region *region = region_find(rpc->conn, chunk->region, rpc->err);
     if (!region)
         return E_HANDLE;
-    TRY(check_range(chunk->offset, chunk->size, transfer->contents.size_bytes, "value", call->err));
+    TRY(check_range(chunk->offset, chunk->size, transfer->contents.size_bytes, "value", rpc->err));
     TRY(check_range(chunk->region_offset, chunk->size, region->size_bytes, "shared buffer",
-                    call->err));
+                    rpc->err));
     if (!continues_at(transfer, chunk->offset))
-        return FAIL(call->err, E_PROTOCOL, "a chunk starts at byte %" PRIu64 ", not at %" PRIu64,
+        return FAIL(rpc->err, E_PROTOCOL, "a chunk starts at byte %" PRIu64 ", not at %" PRIu64,
                     chunk->offset, transfer->moved_bytes);
-    return transfer_copy(call, transfer, chunk->offset, chunk->size,
+    return transfer_copy(rpc, transfer, chunk->offset, chunk->size,
                          region->memory + chunk->region_offset, region->host);
 }
 
-static enum status complete(struct call *call, struct transfer *transfer)
+static enum status complete(struct rpc *rpc, struct transfer *transfer)
 {
-    TRY(error_copy(call->err, &transfer->failure));
+    TRY(error_copy(rpc->err, &transfer->failure));
     if (!continues_at(transfer, transfer->contents.size_bytes))
-        return FAIL(call->err, E_PROTOCOL,
+        return FAIL(rpc->err, E_PROTOCOL,
                     "the transfer was finished after %" PRIu64 " of its %" PRIu64 " bytes",
                     transfer->moved_bytes, transfer->contents.size_bytes);
-    return transfer->is_upload ? upload_publish(call, transfer) : OK;
+    return transfer->is_upload ? upload_publish(rpc, transfer) : OK;
 }
 
-enum status handle_finish(struct call *call, const Gpuc__Finish *finish)
+enum status handle_finish(struct rpc *rpc, const Gpuc__Finish *finish)
 {
-    struct transfer *transfer = call->conn->transfer;
+    struct transfer *transfer = rpc->conn->transfer;
     if (!transfer)
-        return FAIL(call->err, E_PROTOCOL, "there is no transfer to finish");
-    enum status status = request_wait(call->request, 0); /* for the chunks' outcomes */
-    call->conn->transfer = NULL;
+        return FAIL(rpc->err, E_PROTOCOL, "there is no transfer to finish");
+    enum status status = request_wait(rpc->request, 0); /* for the chunks' outcomes */
+    rpc->conn->transfer = NULL;
     if (status == OK && !finish->abandon)
-        status = complete(call, transfer);
+        status = complete(rpc, transfer);
     transfer_free(transfer);
     return status;
 }

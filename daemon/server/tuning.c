@@ -44,7 +44,7 @@ void tuning_fini(struct server *server)
     }
 }
 
-static enum status describe_tuning(struct call *call, const struct device *device)
+static enum status describe_tuning(struct rpc *rpc, const struct device *device)
 {
     static const char *const sources[] = {
         [TUNING_DEFAULT] = "default", [TUNING_VENDOR] = "vendor",
@@ -52,9 +52,9 @@ static enum status describe_tuning(struct call *call, const struct device *devic
         [TUNING_TUNED] = "tuned",     [TUNING_ENVIRONMENT] = "environment",
         [TUNING_LIMIT] = "limit"};
     struct tunables tunables = device_tunables(device);
-    Gpuc__Tuning **replies = call_messages(call, 1, &gpuc__tuning__descriptor);
-    Gpuc__Setting **out = call_messages(call, (size_t)tunables.count, &gpuc__setting__descriptor);
-    TRY(call->err->status);
+    Gpuc__Tuning **replies = rpc_messages(rpc, 1, &gpuc__tuning__descriptor);
+    Gpuc__Setting **out = rpc_messages(rpc, (size_t)tunables.count, &gpuc__setting__descriptor);
+    TRY(rpc->err->status);
     for (int number = 0; number < tunables.count; number++) {
         const struct tunable *tunable = &tunables.items[number];
         struct tunable_state state = device_tunable_state(device, number);
@@ -65,34 +65,34 @@ static enum status describe_tuning(struct call *call, const struct device *devic
         out[number]->highest = tunable->highest;
         out[number]->powers_of_two = !tunable->takes_any_integer;
     }
-    const struct space_tuning *tuning = tuning_for(call->conn->server, device);
+    const struct space_tuning *tuning = tuning_for(rpc->conn->server, device);
     const struct error *problem =
         tuning->own_problem.status ? &tuning->own_problem : &tuning->inherited_problem;
-    Gpuc__Tuning *reply = call->reply.tuning = replies[0];
+    Gpuc__Tuning *reply = rpc->reply.tuning = replies[0];
     reply->device = (char *)device_info(device)->name;
     reply->n_settings = (size_t)tunables.count;
     reply->settings = out;
-    reply->problem = call_copy(call, problem->status ? error_message(problem) : "");
-    return call->err->status;
+    reply->problem = rpc_copy(rpc, problem->status ? error_message(problem) : "");
+    return rpc->err->status;
 }
 
-enum status handle_get_tuning(struct call *call, const Gpuc__GetTuning *message)
+enum status handle_get_tuning(struct rpc *rpc, const Gpuc__GetTuning *message)
 {
     struct device *device;
-    TRY(call_device(call, message->device, &device));
-    return describe_tuning(call, device);
+    TRY(rpc_device(rpc, message->device, &device));
+    return describe_tuning(rpc, device);
 }
 
 /* Not every mix of values has been tested, and on a CPU device a faulty kernel is native code in
  * the engine. So choosing them takes the same trust as writing a kernel. */
-static enum status check_may_tune(struct call *call, const struct device *device)
+static enum status check_may_tune(struct rpc *rpc, const struct device *device)
 {
-    TRY(request_check_writable(call->request));
-    if (!call->conn->admission.may_use_kernels)
-        return FAIL(call->err, E_PERMISSION,
+    TRY(request_check_writable(rpc->request));
+    if (!rpc->conn->admission.may_use_kernels)
+        return FAIL(rpc->err, E_PERMISSION,
                     "only root, the daemon's own user and its kernel-group may change tuning");
     if (device_tunables(device).count == 0)
-        return FAIL(call->err, E_UNSUPPORTED, "%s has no tuning values", device_info(device)->name);
+        return FAIL(rpc->err, E_UNSUPPORTED, "%s has no tuning values", device_info(device)->name);
     return OK;
 }
 
@@ -108,12 +108,11 @@ static enum status write_file(void *context, struct error *err)
     return tuned_file_write(retune->state_dir, retune->device, &retune->changes, err);
 }
 
-static enum status save(struct call *call, struct retune *retune)
+static enum status save(struct rpc *rpc, struct retune *retune)
 {
     if (!retune->state_dir)
-        return FAIL(call->err, E_UNSUPPORTED,
-                    "the daemon has no state folder; give it --state-dir");
-    return disk_run(&call->conn->server->engine.vault.disk, write_file, retune, call->err);
+        return FAIL(rpc->err, E_UNSUPPORTED, "the daemon has no state folder; give it --state-dir");
+    return disk_run(&rpc->conn->server->engine.save_dir.disk, write_file, retune, rpc->err);
 }
 
 /* Devices of one model share a file, and so their values. */
@@ -130,24 +129,24 @@ static void put_in_force(struct server *server, const struct retune *retune, boo
     }
 }
 
-enum status handle_set_tuning(struct call *call, const Gpuc__SetTuning *message)
+enum status handle_set_tuning(struct rpc *rpc, const Gpuc__SetTuning *message)
 {
-    struct server *server = call->conn->server;
+    struct server *server = rpc->conn->server;
     struct device *device;
-    TRY(call_device(call, message->device, &device));
-    TRY(check_may_tune(call, device));
-    TRY(request_wait(call->request, 0));
+    TRY(rpc_device(rpc, message->device, &device));
+    TRY(check_may_tune(rpc, device));
+    TRY(request_wait(rpc->request, 0));
     struct retune retune = {server->options->state_dir, device};
     if (!message->reset)
         retune.changes = tuning_for(server, device)->tuned;
     for (size_t i = 0; i < message->n_changes; i++) {
         const char *name;
-        TRY(call_text(call, message->changes[i]->name, "a tuning value's name", &name));
+        TRY(rpc_text(rpc, message->changes[i]->name, "a tuning value's name", &name));
         TRY(tunables_change(device_tunables(device), name, message->changes[i]->value,
-                            &retune.changes, call->err));
+                            &retune.changes, rpc->err));
     }
     if (message->save)
-        TRY(save(call, &retune));
+        TRY(save(rpc, &retune));
     put_in_force(server, &retune, message->save);
     return OK;
 }

@@ -9,92 +9,92 @@
 #include "server/transfer.h"
 #include "store/host_account.h"
 
-static enum status make_array(struct call *call, const Gpuc__Array *description,
+static enum status make_array(struct rpc *rpc, const Gpuc__Array *description,
                               struct device *device, struct array *array)
 {
     struct shape shape = {(int)description->n_shape};
     for (int axis = 0; axis < shape.rank; axis++)
         shape.dims[axis] = description->shape[axis];
     TRY(array_init(array, device, (enum type)description->type, &shape, description->nullable,
-                   call->err));
+                   rpc->err));
     /* Asking for the memory now refuses what cannot fit before any of it is sent. */
-    struct job *job = request_job(call->request, device);
+    struct job *job = request_fill_job(rpc->request, device);
     if (!job)
-        return call->err->status;
+        return rpc->err->status;
     job_write(job, array->data.buffer, 0, "", 0, NULL);
     if (array->valid.buffer)
         job_write(job, array->valid.buffer, 0, "", 0, NULL);
     return OK;
 }
 
-static enum status name_column(struct call *call, ProtobufCBinaryData name, struct column *column)
+static enum status name_column(struct rpc *rpc, ProtobufCBinaryData name, struct column *column)
 {
     const char *text;
-    TRY(call_text(call, name, "a column's name", &text));
+    TRY(rpc_text(rpc, name, "a column's name", &text));
     column->name = strdup(text);
-    return column->name ? OK : FAIL_MEMORY(call->err);
+    return column->name ? OK : FAIL_MEMORY(rpc->err);
 }
 
-static enum status make_value(struct call *call, const Gpuc__Upload *upload,
+static enum status make_value(struct rpc *rpc, const Gpuc__Upload *upload,
                               struct transfer *transfer)
 {
     const Gpuc__Value *description = upload->value;
     bool is_table = description->kind == GPUC__VALUE__KIND__TABLE;
     int n_arrays = (int)description->n_arrays;
     if (!is_table && description->kind != GPUC__VALUE__KIND__ARRAY)
-        return FAIL(call->err, E_TYPE, "only arrays and tables can be uploaded");
+        return FAIL(rpc->err, E_TYPE, "only arrays and tables can be uploaded");
     if (is_table ? n_arrays == 0 : n_arrays != 1)
-        return FAIL(call->err, E_INVALID, "%s cannot be made of %d arrays",
+        return FAIL(rpc->err, E_INVALID, "%s cannot be made of %d arrays",
                     is_table ? "a table" : "an array", n_arrays);
     struct device *device;
-    TRY(call_device(call, upload->device, &device));
+    TRY(rpc_device(rpc, upload->device, &device));
     struct value *value = is_table ? value_new(VALUE_TABLE, n_arrays) : value_new(VALUE_ARRAY, 0);
     transfer->value = value;
     if (!value)
-        return FAIL_MEMORY(call->err);
+        return FAIL_MEMORY(rpc->err);
     for (int i = 0; i < n_arrays; i++) {
         if (is_table)
-            TRY(name_column(call, description->arrays[i]->name, &value->columns[i]));
-        TRY(make_array(call, description->arrays[i], device, value_array_at(value, i)));
+            TRY(name_column(rpc, description->arrays[i]->name, &value->columns[i]));
+        TRY(make_array(rpc, description->arrays[i], device, value_array_at(value, i)));
     }
-    return is_table ? value_check_table(value, call->err) : OK;
+    return is_table ? value_check_table(value, rpc->err) : OK;
 }
 
-static enum status read_target(struct call *call, const Gpuc__Source *target,
+static enum status read_target(struct rpc *rpc, const Gpuc__Source *target,
                                struct transfer *transfer)
 {
     transfer->handle = target->handle;
     if (target->handle)
         return OK;
-    TRY(request_check_writable(call->request)); /* before any contents are sent */
+    TRY(request_check_writable(rpc->request)); /* before any contents are sent */
     const char *name;
-    TRY(call_text(call, target->name, "the name", &name));
-    TRY(name_check(name, target->name.len, call->err));
+    TRY(rpc_text(rpc, target->name, "the name", &name));
+    TRY(name_check(name, target->name.len, rpc->err));
     transfer->name = strdup(name);
-    return transfer->name ? OK : FAIL_MEMORY(call->err);
+    return transfer->name ? OK : FAIL_MEMORY(rpc->err);
 }
 
-static enum status stage_dictionaries(struct call *call, struct transfer *transfer)
+static enum status stage_dictionaries(struct rpc *rpc, struct transfer *transfer)
 {
     const struct contents *contents = &transfer->contents;
     transfer->staged = calloc(contents->n_parts, sizeof(*transfer->staged));
     if (!transfer->staged)
-        return FAIL_MEMORY(call->err);
+        return FAIL_MEMORY(rpc->err);
     for (size_t i = 0; i < contents->n_parts; i++) {
         uint64_t size_bytes = contents->parts[i].size_bytes;
         if (i % PARTS_PER_ARRAY < PART_OFFSETS || size_bytes == 0)
             continue;
-        TRY(host_account_take(size_bytes, "a dictionary", call->err));
+        TRY(host_account_take(size_bytes, "a dictionary", rpc->err));
         transfer->staged_bytes += size_bytes;
         transfer->staged[i] = malloc(size_bytes);
         if (!transfer->staged[i])
-            return FAIL(call->err, E_MEMORY, "the daemon has no room for a dictionary of %s",
+            return FAIL(rpc->err, E_MEMORY, "the daemon has no room for a dictionary of %s",
                         size_text(size_bytes).text);
     }
     return OK;
 }
 
-static enum status make_dictionary(struct call *call, struct transfer *transfer, int index)
+static enum status make_dictionary(struct rpc *rpc, struct transfer *transfer, int index)
 {
     size_t first = (size_t)index * PARTS_PER_ARRAY;
     const struct part *parts = transfer->contents.parts + first;
@@ -102,55 +102,55 @@ static enum status make_dictionary(struct call *call, struct transfer *transfer,
     const char *staged = transfer->staged[first + PART_STRINGS], *bytes = staged ? staged : "";
     int64_t count = (int64_t)(parts[PART_OFFSETS].size_bytes / sizeof(*offsets)) - 1;
     TRY(dictionary_new(count, offsets, bytes, parts[PART_STRINGS].size_bytes,
-                       &value_array_at(transfer->value, index)->dictionary, call->err));
+                       &value_array_at(transfer->value, index)->dictionary, rpc->err));
     for (int64_t i = 0; i < count; i++)
         if (!utf8_is_valid(bytes + offsets[i], offsets[i + 1] - offsets[i]))
-            return FAIL(call->err, E_VALUE, "a string of the dictionary is not UTF-8");
+            return FAIL(rpc->err, E_VALUE, "a string of the dictionary is not UTF-8");
     return OK;
 }
 
-enum status upload_publish(struct call *call, struct transfer *transfer)
+enum status upload_publish(struct rpc *rpc, struct transfer *transfer)
 {
     for (int i = 0; i < value_array_count(transfer->value); i++)
         if (value_array_at(transfer->value, i)->type == TYPE_STR)
-            TRY(make_dictionary(call, transfer, i));
+            TRY(make_dictionary(rpc, transfer, i));
     struct value *value = value_ref(transfer->value);
-    TRY(request_hold(call->request, value));
-    TRY(request_sanitize(call->request, value, &value));
-    return transfer->name ? call_set_name(call, transfer->name, value)
-                          : call_set_handle(call, transfer->handle, value);
+    TRY(request_hold(rpc->request, value));
+    TRY(request_sanitize(rpc->request, value, &value));
+    return transfer->name ? rpc_set_name(rpc, transfer->name, value)
+                          : rpc_set_handle(rpc, transfer->handle, value);
 }
 
-static enum status take_whole(struct call *call, struct transfer *transfer,
+static enum status take_whole(struct rpc *rpc, struct transfer *transfer,
                               ProtobufCBinaryData contents)
 {
     if (contents.len != transfer->contents.size_bytes)
-        return FAIL(call->err, E_PROTOCOL, "the value takes %" PRIu64 " bytes, and %zu came",
+        return FAIL(rpc->err, E_PROTOCOL, "the value takes %" PRIu64 " bytes, and %zu came",
                     transfer->contents.size_bytes, contents.len);
-    TRY(transfer_copy(call, transfer, 0, contents.len, (char *)contents.data, NULL));
-    return upload_publish(call, transfer);
+    TRY(transfer_copy(rpc, transfer, 0, contents.len, (char *)contents.data, NULL));
+    return upload_publish(rpc, transfer);
 }
 
-static enum status begin(struct call *call, const Gpuc__Upload *upload, struct transfer *transfer)
+static enum status begin(struct rpc *rpc, const Gpuc__Upload *upload, struct transfer *transfer)
 {
     transfer->is_upload = true;
-    TRY(read_target(call, upload->target, transfer));
-    TRY(make_value(call, upload, transfer));
-    TRY(stage_dictionaries(call, transfer));
-    return upload->value->whole ? take_whole(call, transfer, upload->value->contents)
-                                : transfer_open(call, transfer);
+    TRY(read_target(rpc, upload->target, transfer));
+    TRY(make_value(rpc, upload, transfer));
+    TRY(stage_dictionaries(rpc, transfer));
+    return upload->value->whole ? take_whole(rpc, transfer, upload->value->contents)
+                                : transfer_open(rpc, transfer);
 }
 
-enum status handle_upload(struct call *call, const Gpuc__Upload *upload)
+enum status handle_upload(struct rpc *rpc, const Gpuc__Upload *upload)
 {
     if (!upload->value || !upload->target)
-        return FAIL(call->err, E_INVALID, "an upload needs a value and a target");
-    call->conn->used_devices = true;
-    struct transfer *transfer = transfer_new(call, upload->value);
+        return FAIL(rpc->err, E_INVALID, "an upload needs a value and a target");
+    rpc->conn->used_devices = true;
+    struct transfer *transfer = transfer_new(rpc, upload->value);
     if (!transfer)
-        return call->err->status;
-    enum status status = begin(call, upload, transfer);
-    if (transfer != call->conn->transfer)
+        return rpc->err->status;
+    enum status status = begin(rpc, upload, transfer);
+    if (transfer != rpc->conn->transfer)
         transfer_free(transfer);
     return status;
 }

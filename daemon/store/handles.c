@@ -7,7 +7,7 @@
 
 struct outcome *outcome_new(void)
 {
-    struct outcome *outcome = quick_calloc(sizeof(*outcome));
+    struct outcome *outcome = calloc_small(sizeof(*outcome));
     return outcome ? outcome_ref(outcome) : NULL;
 }
 
@@ -40,7 +40,7 @@ enum status handles_add(struct handles *handles, uint64_t id, struct value *valu
     if (handles_count(handles) >= MAX_HANDLES)
         return FAIL(err, E_LIMIT, "a connection holds at most %d handles", MAX_HANDLES);
     TRY(value_charge(value, err));
-    struct handle *handle = quick_calloc(sizeof(*handle));
+    struct handle *handle = calloc_small(sizeof(*handle));
     if (!handle)
         return FAIL_MEMORY(err);
     handle->id = id;

@@ -6,47 +6,48 @@
 
 #include "base/util.h"
 
-uint32_t ledger_count(const struct ledger *ledger)
+uint32_t lost_names_count(const struct lost_names *lost_names)
 {
-    uint32_t count = ledger->n_entries;
-    return MIN(count, LEDGER_CAPACITY);
+    uint32_t count = lost_names->n_entries;
+    return MIN(count, LOST_NAMES_CAPACITY);
 }
 
-struct ledger_entry *ledger_add(struct ledger *ledger, const char *name)
+struct lost_names_entry *lost_names_add(struct lost_names *lost_names, const char *name)
 {
-    uint32_t count = ledger_count(ledger);
+    uint32_t count = lost_names_count(lost_names);
     size_t size_bytes = strlen(name) + 1;
-    if (count == LEDGER_CAPACITY || size_bytes > LEDGER_NAME_BYTES)
+    if (count == LOST_NAMES_CAPACITY || size_bytes > LOST_NAMES_NAME_BYTES)
         return NULL;
-    struct ledger_entry *entry = &ledger->entries[count];
+    struct lost_names_entry *entry = &lost_names->entries[count];
     entry->loss = 0;
     memcpy(entry->name, name, size_bytes);
-    ledger->n_entries = count + 1;
+    lost_names->n_entries = count + 1;
     return entry;
 }
 
-void ledger_remove(struct ledger *ledger, struct ledger_entry *entry)
+void lost_names_remove(struct lost_names *lost_names, struct lost_names_entry *entry)
 {
-    uint32_t last = MAX(ledger_count(ledger), 1) - 1;
-    *entry = ledger->entries[last];
-    ledger->n_entries = last;
+    uint32_t last = MAX(lost_names_count(lost_names), 1) - 1;
+    *entry = lost_names->entries[last];
+    lost_names->n_entries = last;
 }
 
-const char *ledger_reason(const struct ledger *ledger, const struct ledger_entry *entry)
+const char *lost_names_reason(const struct lost_names *lost_names,
+                              const struct lost_names_entry *entry)
 {
-    const char *reason = ledger->reasons[entry->loss % LEDGER_REASONS];
-    bool is_kept = ledger->n_losses - entry->loss < LEDGER_REASONS;
-    return is_kept && memchr(reason, '\0', LEDGER_REASON_BYTES) ? reason
-                                                                : "an earlier engine ended";
+    const char *reason = lost_names->reasons[entry->loss % LOST_NAMES_REASONS];
+    bool is_kept = lost_names->n_losses - entry->loss < LOST_NAMES_REASONS;
+    return is_kept && memchr(reason, '\0', LOST_NAMES_REASON_BYTES) ? reason
+                                                                    : "an earlier engine ended";
 }
 
-uint32_t ledger_record_loss(struct ledger *ledger, const char *reason)
+uint32_t lost_names_record_loss(struct lost_names *lost_names, const char *reason)
 {
-    uint32_t loss = ++ledger->n_losses, n_lost = 0;
-    snprintf(ledger->reasons[loss % LEDGER_REASONS], LEDGER_REASON_BYTES, "%s", reason);
-    for (uint32_t i = ledger_count(ledger); i-- > 0;) {
-        struct ledger_entry *entry = &ledger->entries[i];
-        entry->name[LEDGER_NAME_BYTES - 1] = '\0';
+    uint32_t loss = ++lost_names->n_losses, n_lost = 0;
+    snprintf(lost_names->reasons[loss % LOST_NAMES_REASONS], LOST_NAMES_REASON_BYTES, "%s", reason);
+    for (uint32_t i = lost_names_count(lost_names); i-- > 0;) {
+        struct lost_names_entry *entry = &lost_names->entries[i];
+        entry->name[LOST_NAMES_NAME_BYTES - 1] = '\0';
         if (entry->loss == 0) {
             entry->loss = loss;
             n_lost++;
@@ -55,9 +56,9 @@ uint32_t ledger_record_loss(struct ledger *ledger, const char *reason)
     return n_lost;
 }
 
-void ledger_record_exit(struct ledger *ledger)
+void lost_names_record_exit(struct lost_names *lost_names)
 {
-    for (uint32_t i = ledger_count(ledger); i-- > 0;)
-        if (ledger->entries[i].loss == 0)
-            ledger_remove(ledger, &ledger->entries[i]);
+    for (uint32_t i = lost_names_count(lost_names); i-- > 0;)
+        if (lost_names->entries[i].loss == 0)
+            lost_names_remove(lost_names, &lost_names->entries[i]);
 }

@@ -7,33 +7,34 @@
 #include <stdint.h>
 
 enum {
-    LEDGER_CAPACITY = 1 << 16, /* further names work, but are forgotten with their engine */
-    LEDGER_NAME_BYTES = 256,
-    LEDGER_REASONS = 16,
-    LEDGER_REASON_BYTES = 384,
+    LOST_NAMES_CAPACITY = 1 << 16, /* further names work, but are forgotten with their engine */
+    LOST_NAMES_NAME_BYTES = 256,
+    LOST_NAMES_REASONS = 16,
+    LOST_NAMES_REASON_BYTES = 384,
 };
 
-struct ledger_entry {
+struct lost_names_entry {
     uint32_t loss; /* the number of the loss that took the name, from 1; 0 while it has a value */
-    char name[LEDGER_NAME_BYTES];
+    char name[LOST_NAMES_NAME_BYTES];
 };
 
 /* Starts zeroed. Only the pages in use take memory. */
-struct ledger {
+struct lost_names {
     uint32_t n_entries, n_losses;
-    char reasons[LEDGER_REASONS][LEDGER_REASON_BYTES]; /* of the latest losses */
-    struct ledger_entry entries[LEDGER_CAPACITY];
+    char reasons[LOST_NAMES_REASONS][LOST_NAMES_REASON_BYTES]; /* of the latest losses */
+    struct lost_names_entry entries[LOST_NAMES_CAPACITY];
 };
 
-uint32_t ledger_count(const struct ledger *ledger);
+uint32_t lost_names_count(const struct lost_names *lost_names);
 /* NULL when it is full. */
-struct ledger_entry *ledger_add(struct ledger *ledger, const char *name);
+struct lost_names_entry *lost_names_add(struct lost_names *lost_names, const char *name);
 /* Moves the last entry into the place of `entry`. */
-void ledger_remove(struct ledger *ledger, struct ledger_entry *entry);
+void lost_names_remove(struct lost_names *lost_names, struct lost_names_entry *entry);
 /* A clause such as "the engine crashed". */
-const char *ledger_reason(const struct ledger *ledger, const struct ledger_entry *entry);
+const char *lost_names_reason(const struct lost_names *lost_names,
+                              const struct lost_names_entry *entry);
 
 /* After an engine was lost: so is every name that had a value. Gives their number. */
-uint32_t ledger_record_loss(struct ledger *ledger, const char *reason);
+uint32_t lost_names_record_loss(struct lost_names *lost_names, const char *reason);
 /* After an engine has ended in order: only names that were lost earlier stay. */
-void ledger_record_exit(struct ledger *ledger);
+void lost_names_record_exit(struct lost_names *lost_names);

@@ -26,13 +26,14 @@ static struct name *add_name(struct names *names, const char *text)
     return NULL;
 }
 
-enum status names_use_ledger(struct names *names, struct ledger *ledger, struct error *err)
+enum status names_track_losses(struct names *names, struct lost_names *lost_names,
+                               struct error *err)
 {
-    names->ledger = ledger;
-    for (uint32_t i = 0; i < ledger_count(ledger);) {
-        struct ledger_entry *entry = &ledger->entries[i];
+    names->lost_names = lost_names;
+    for (uint32_t i = 0; i < lost_names_count(lost_names);) {
+        struct lost_names_entry *entry = &lost_names->entries[i];
         if (!memchr(entry->name, '\0', sizeof(entry->name)) || names_find(names, entry->name)) {
-            ledger_remove(ledger, entry);
+            lost_names_remove(lost_names, entry);
             continue;
         }
         struct name *name = add_name(names, entry->name);
@@ -54,19 +55,19 @@ enum status names_check_not_lost(const struct names *names, const char *text, st
     const struct name *name = names_find(names, text);
     if (name && name_is_lost(name))
         return FAIL(err, E_NOT_FOUND, "'%s' was lost when %s", text,
-                    ledger_reason(names->ledger, name->entry));
+                    lost_names_reason(names->lost_names, name->entry));
     return OK;
 }
 
-static void update_ledger(struct names *names, struct name *name)
+static void update_lost_names(struct names *names, struct name *name)
 {
-    struct ledger_entry *entry = name->entry;
+    struct lost_names_entry *entry = name->entry;
     if (name->value && entry) {
         entry->loss = 0;
     } else if (name->value) {
-        name->entry = ledger_add(names->ledger, name->text);
+        name->entry = lost_names_add(names->lost_names, name->text);
     } else if (entry) {
-        ledger_remove(names->ledger, entry);
+        lost_names_remove(names->lost_names, entry);
         struct name *moved = names_find(names, entry->name);
         if (moved)
             moved->entry = entry;
@@ -93,8 +94,8 @@ void names_set(struct names *names, struct name *name, struct value *value)
     name->changed |= value != name->value;
     value_unref(name->value);
     name->value = value;
-    if (names->ledger)
-        update_ledger(names, name);
+    if (names->lost_names)
+        update_lost_names(names, name);
 }
 
 void names_release(struct names *names, struct name *name)

@@ -12,8 +12,8 @@ enum {
 };
 
 struct name {
-    struct value *value;        /* NULL while only claimed, or lost */
-    struct ledger_entry *entry; /* NULL if it is in no ledger */
+    struct value *value;            /* NULL while only claimed, or lost */
+    struct lost_names_entry *entry; /* NULL if it is in no ledger */
     bool claimed;
     struct claim *claim;     /* for whoever has claimed it */
     struct saved_copy *copy; /* a reference; NULL unless it has been saved */
@@ -26,15 +26,16 @@ struct name {
 /* Starts zeroed. */
 struct names {
     struct name *table;
-    int count;               /* of those with a value */
-    struct waiters released; /* woken whenever a claim or a load ends */
-    uint64_t clock;          /* orders saves and the making of names */
-    struct ledger *ledger;   /* may be NULL */
+    int count;                     /* of those with a value */
+    struct waiters released;       /* woken whenever a claim or a load ends */
+    uint64_t clock;                /* orders saves and the making of names */
+    struct lost_names *lost_names; /* may be NULL */
 };
 
-/* Lists names in `ledger` from now on, and takes those that it has already as lost, until they are
- * given a value or removed. */
-enum status names_use_ledger(struct names *names, struct ledger *ledger, struct error *err);
+/* Lists names in `lost_names` from now on, and takes those that it has already as lost, until they
+ * are given a value or removed. */
+enum status names_track_losses(struct names *names, struct lost_names *lost_names,
+                               struct error *err);
 bool name_is_lost(const struct name *name);
 /* E_NOT_FOUND, with the reason, if the name is lost. */
 enum status names_check_not_lost(const struct names *names, const char *text, struct error *err);

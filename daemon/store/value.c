@@ -55,7 +55,7 @@ uint64_t array_size_bytes(const struct array *array)
 
 struct value *value_new(enum value_kind kind, int n_columns)
 {
-    struct value *value = quick_calloc(sizeof(*value) + (size_t)n_columns * sizeof(struct column));
+    struct value *value = calloc_small(sizeof(*value) + (size_t)n_columns * sizeof(struct column));
     if (!value)
         return NULL;
     value->refs = 1;
@@ -81,7 +81,7 @@ void value_unref(struct value *value)
         free(value->columns[i].name);
         array_fini(&value->columns[i].array);
     }
-    program_unref(value->program);
+    script_unref(value->script);
     if (value->kernel)
         user_program_unref(value->kernel->program);
     saved_copy_unref(value->unloaded);
@@ -95,8 +95,8 @@ static uint64_t footprint(const struct value *value)
         sizeof(*value) + (uint64_t)value_array_count(value) * BUFFER_RECORDS_BYTES;
     for (int i = 0; i < value->n_columns; i++)
         size_bytes += sizeof(struct column) + strlen(value->columns[i].name);
-    if (value->program)
-        size_bytes += value->program->arena.total_bytes;
+    if (value->script)
+        size_bytes += value->script->arena.total_bytes;
     if (value->kernel) /* a program's kernels share it */
         size_bytes += user_program_size_bytes(value->kernel->program) /
                       (uint64_t)value->kernel->program->n_kernels;

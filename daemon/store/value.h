@@ -45,9 +45,9 @@ struct number {
 enum value_kind {
     VALUE_ARRAY,
     VALUE_TABLE,
-    VALUE_FUNCTION, /* a stored pipeline: `program` has one statement, which defines it */
+    VALUE_FUNCTION, /* a stored pipeline: `script` has one statement, which defines it */
     VALUE_KERNEL,
-    VALUE_PREPARED,   /* the text of a request, kept to be run again: `program` */
+    VALUE_PREPARED,   /* the text of a request, kept to be run again: `script` */
     VALUE_UNREADABLE, /* whatever a saved file with a bad head holds; never loaded */
 };
 
@@ -58,7 +58,7 @@ struct value {
     struct number number;
     int n_columns; /* at least one; distinct names, one device, and the same first axis */
     struct column *columns;
-    struct program *program;    /* a reference */
+    struct script *script;      /* a reference */
     struct user_kernel *kernel; /* with a reference to its program */
     /* A reference, while the contents are only in this file. Until request_load has brought them,
      * the arrays are mere descriptions and no job may use them. */

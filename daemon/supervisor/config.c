@@ -64,7 +64,7 @@ static enum status make_absolute(struct config *config, const char **path, struc
 
 static enum status settle_folder(struct config *config, const char **path, struct error *err)
 {
-    TRY(folder_make(*path, err));
+    TRY(directory_make(*path, err));
     return make_absolute(config, path, err);
 }
 

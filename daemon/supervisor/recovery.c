@@ -11,7 +11,7 @@ enum {
     FIRST_PAUSE_MS = 100, /* after the second failure in a row; the first has none */
     MAX_DOUBLINGS = 6,
     HEALTHY_MS = 10 * 1000, /* an engine that serves this long ends the row */
-    MESSAGE_BYTES = LEDGER_REASON_BYTES + 128,
+    MESSAGE_BYTES = LOST_NAMES_REASON_BYTES + 128,
 };
 
 /* Gives the pause. */
@@ -59,7 +59,7 @@ static void release_clients(struct space *space, const char *reason)
 static void recover(struct space *space, const char *reason)
 {
     struct supervisor *supervisor = space->supervisor;
-    uint32_t n_lost = ledger_record_loss(&space->board->ledger, reason);
+    uint32_t n_lost = lost_names_record_loss(&space->board->lost_names, reason);
     release_clients(space, reason);
     if (supervisor->stopping)
         error_set(&supervisor->failure, E_INTERNAL, "an engine did not stop in order");
@@ -99,7 +99,7 @@ void space_engine_ended(struct space *space, int wait_status)
     /* A terminal's Ctrl-C reaches engines as soon as it does the supervisor. */
     bool was_asked = engine->state == ENGINE_STOPPING || space->supervisor->stopping;
     if (was_asked && wait_status == 0) {
-        ledger_record_exit(&space->board->ledger);
+        lost_names_record_exit(&space->board->lost_names);
         release_clients(space, NULL);
         space->n_failures = 0;
     } else if (engine->was_ready) {

@@ -10,7 +10,7 @@ enum {
     START_TIMEOUT_MS = 120 * 1000,
     MIN_SILENCE_MS = 3 * 1000,
     HAND_OVER_RETRY_MS = 2,
-    NOTES_PER_TURN = 1024, /* more than the channel holds */
+    NOTES_PER_TIME_SLICE = 1024, /* more than the channel holds */
 };
 
 enum status space_new(struct supervisor *supervisor, const struct space_id *id,
@@ -90,7 +90,7 @@ void space_read_notes(struct space *space)
 {
     struct note note;
     int received = 1;
-    for (int i = 0; i < NOTES_PER_TURN && received > 0; i++) {
+    for (int i = 0; i < NOTES_PER_TIME_SLICE && received > 0; i++) {
         received = channel_receive(space->engine->channel_fd, &note, NULL);
         if (received > 0)
             take_note(space, &note);
@@ -108,7 +108,7 @@ static void on_channel(uv_poll_t *poll, int status, int events)
 static enum status run_engine(struct engine_process *engine, struct error *err)
 {
     struct space *space = engine->space;
-    memset(space->board, 0, offsetof(struct board, ledger));
+    memset(space->board, 0, offsetof(struct board, lost_names));
     TRY(spawn_engine(space->supervisor->config, &space->id, space->board_fd, &engine->pid,
                      &engine->channel_fd, err));
     int result = uv_poll_init(&space->supervisor->loop, &engine->channel, engine->channel_fd);

@@ -24,7 +24,7 @@ struct engine_process {
     bool was_ready, is_empty;
     bool may_stop_daemon; /* it has had a client that may */
     uint64_t empty_since_ms;
-    char failure[LEDGER_REASON_BYTES]; /* why it gave up or was killed, if it did or was */
+    char failure[LOST_NAMES_REASON_BYTES]; /* why it gave up or was killed, if it did or was */
 };
 
 struct space {

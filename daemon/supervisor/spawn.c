@@ -75,7 +75,7 @@ static int execute(const struct command_line *line, int engine_end, pid_t *pid)
     posix_spawn_file_actions_init(&files);
     int cause =
         line->failed ? ENOMEM : posix_spawn_file_actions_adddup2(&files, engine_end, CHANNEL_FD);
-    setenv("GLIBC_TUNABLES", QUICK_TUNABLES, false);
+    setenv("GLIBC_TUNABLES", MALLOC_TUNABLES, false);
     if (!cause)
         cause = posix_spawn(pid, "/proc/self/exe", &files, NULL, (char **)line->words, environ);
     posix_spawn_file_actions_destroy(&files);

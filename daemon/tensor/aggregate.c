@@ -1,4 +1,4 @@
-/* The aggregates, written in terms of a folder's two operations. Means and variances neither
+/* The aggregates, written in terms of a grouping's two operations. Means and variances neither
  * overflow on the way nor lose digits to cancellation. */
 #include "tensor/aggregate.h"
 
@@ -8,7 +8,7 @@
 
 /* The values being aggregated. */
 struct sample {
-    const struct folder *folder;
+    const struct grouping *grouping;
     struct node *values;
     struct node *live;  /* NULL for all */
     struct node *count; /* of the live ones in each group, as i64 */
@@ -29,30 +29,30 @@ enum type sum_working_type(enum type type)
 static struct node *fold(struct graph *g, const struct sample *sample, enum reduce_op kind,
                          struct node *values)
 {
-    return sample->folder->fold(g, sample->folder, kind, values, sample->live);
+    return sample->grouping->fold(g, sample->grouping, kind, values, sample->live);
 }
 
 static struct node *spread(struct graph *g, const struct sample *sample, struct node *results)
 {
-    return sample->folder->spread(g, sample->folder, results);
+    return sample->grouping->spread(g, sample->grouping, results);
 }
 
-static struct node *count_live(struct graph *g, const struct folder *folder, struct node *values,
-                               struct node *live)
+static struct node *count_live(struct graph *g, const struct grouping *grouping,
+                               struct node *values, struct node *live)
 {
-    if (folder->count)
-        return folder->count(g, folder, live);
-    if (!live && folder->group_size != SIZE_VARIES)
-        return node_broadcast(g, node_integer(g, TYPE_I64, folder->group_size), &folder->shape);
+    if (grouping->count)
+        return grouping->count(g, grouping, live);
+    if (!live && grouping->group_size != SIZE_VARIES)
+        return node_broadcast(g, node_integer(g, TYPE_I64, grouping->group_size), &grouping->shape);
     struct node *ones = live ? node_cast(g, live, TYPE_I64)
                              : node_broadcast(g, node_integer(g, TYPE_I64, 1), &values->shape);
-    return folder->fold(g, folder, REDUCE_SUM, ones, NULL);
+    return grouping->fold(g, grouping, REDUCE_SUM, ones, NULL);
 }
 
 static struct node *widened(struct graph *g, const struct sample *sample)
 {
     enum type type = sample->values->type;
-    bool in_f64 = type_is_float(type) && sample->folder->sums_in_f64;
+    bool in_f64 = type_is_float(type) && sample->grouping->sums_in_f64;
     return node_cast(g, sample->values, in_f64 ? TYPE_F64 : sum_working_type(type));
 }
 
@@ -206,19 +206,19 @@ static const struct {
     [AGGREGATE_COUNT] = {.any_type = true},
 };
 
-struct tensor aggregate_apply(struct graph *g, const struct folder *folder, enum aggregate kind,
+struct tensor aggregate_apply(struct graph *g, const struct grouping *grouping, enum aggregate kind,
                               struct tensor x, double ddof, const char *what)
 {
     if (!traits[kind].any_type)
         tensor_require_plain(g, x, what);
     struct node *live = tensor_live(g, x);
-    struct sample sample = {folder, x.data, live, count_live(g, folder, x.data, live)};
+    struct sample sample = {grouping, x.data, live, count_live(g, grouping, x.data, live)};
     struct tensor result = tensor_of(compute(g, &sample, kind, ddof));
     if (traits[kind].picks_value) {
         result.type = x.type;
         result.dictionary = x.dictionary;
     }
-    if (traits[kind].needs_values && (live || folder->group_size == 0))
+    if (traits[kind].needs_values && (live || grouping->group_size == 0))
         result.valid = node_cast(g, sample.count, TYPE_BOOL);
     return result;
 }
@@ -245,7 +245,7 @@ static struct tensor null_unless(struct graph *g, struct tensor x, struct object
     return x;
 }
 
-struct tensor aggregate_input(struct graph *g, const struct call *call, const char *what)
+struct tensor aggregate_input(struct graph *g, const struct builtin_call *call, const char *what)
 {
     struct tensor x = object_to_tensor(g, call->args[0], what);
     struct object where = call_argument(call, "where");
@@ -254,14 +254,14 @@ struct tensor aggregate_input(struct graph *g, const struct call *call, const ch
     return aggregate_dtype(g, x, call_argument(call, "dtype"), true);
 }
 
-double aggregate_ddof(struct graph *g, const struct call *call)
+double aggregate_ddof(struct graph *g, const struct builtin_call *call)
 {
     struct object ddof = call_argument(call, "ddof");
     return object_is_given(ddof) ? object_to_real(g, ddof, "ddof") : 0;
 }
 
-struct tensor aggregate_output(struct graph *g, const struct call *call, enum aggregate kind,
-                               struct tensor result)
+struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
+                               enum aggregate kind, struct tensor result)
 {
     static const enum op folds[] = {[AGGREGATE_SUM] = OP_ADD,
                                     [AGGREGATE_PROD] = OP_MUL,

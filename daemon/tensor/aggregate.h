@@ -23,22 +23,22 @@ enum {
 };
 
 /* A way of dividing values into groups, such as along axes or by key. */
-struct folder {
+struct grouping {
     /* A result for each group, of the values where `predicate` (NULL for all) holds. */
-    struct node *(*fold)(struct graph *g, const struct folder *folder, enum reduce_op op,
+    struct node *(*fold)(struct graph *g, const struct grouping *grouping, enum reduce_op op,
                          struct node *values, struct node *predicate);
     /* Each value's own group's result, in a shape that broadcasts to the values'. */
-    struct node *(*spread)(struct graph *g, const struct folder *folder, struct node *results);
+    struct node *(*spread)(struct graph *g, const struct grouping *grouping, struct node *results);
     struct shape shape; /* of the results */
     int64_t group_size; /* or SIZE_VARIES, when no group is empty */
     bool sums_in_f64;   /* for a fold that is less accurate than a pairwise one */
     /* If not NULL, a faster way than a sum to the i64 count of the values where `live` holds. */
-    struct node *(*count)(struct graph *g, const struct folder *folder, struct node *live);
+    struct node *(*count)(struct graph *g, const struct grouping *grouping, struct node *live);
 };
 
 /* Aggregates the values of `x` that are neither null nor filtered out. The result has the
- * folder's shape, and a mask only if it can be null. `ddof` is for var and std. */
-struct tensor aggregate_apply(struct graph *g, const struct folder *folder, enum aggregate kind,
+ * grouping's shape, and a mask only if it can be null. `ddof` is for var and std. */
+struct tensor aggregate_apply(struct graph *g, const struct grouping *grouping, enum aggregate kind,
                               struct tensor x, double ddof, const char *what);
 
 /* As in NumPy, `dtype=` converts the values first, safely, and is also the result's type. */
@@ -48,8 +48,8 @@ struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dt
 enum type sum_result_type(enum type type);
 enum type sum_working_type(enum type type);
 /* The values that a call of an aggregate takes in, after its `where` and `dtype`. */
-struct tensor aggregate_input(struct graph *g, const struct call *call, const char *what);
-double aggregate_ddof(struct graph *g, const struct call *call);
+struct tensor aggregate_input(struct graph *g, const struct builtin_call *call, const char *what);
+double aggregate_ddof(struct graph *g, const struct builtin_call *call);
 /* What the call gives: `result` after its `initial` and `dtype`. */
-struct tensor aggregate_output(struct graph *g, const struct call *call, enum aggregate kind,
-                               struct tensor result);
+struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
+                               enum aggregate kind, struct tensor result);

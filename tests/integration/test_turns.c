@@ -11,7 +11,7 @@
 #include "session.h"
 
 enum {
-    MOST_CALLS_IN_A_ROUND = 4 * TASK_TURN_STEPS,
+    MOST_CALLS_IN_A_ROUND = 4 * TIME_SLICE_STEPS,
     LEAST_CALLS_IN_ALL = 2 * MOST_CALLS_IN_A_ROUND,
 };
 

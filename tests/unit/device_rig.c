@@ -7,20 +7,20 @@ struct rig rig;
 
 void rig_start(struct device_set *set)
 {
-    rig = (struct rig){set, device_set_at(set, 0), lane_new(set)};
+    rig = (struct rig){set, device_set_at(set, 0), client_queue_new(set)};
 }
 
 void rig_stop(void)
 {
     ck_assert_uint_eq(device_stats(rig.device).buffers, 0);
     ck_assert_uint_eq(device_stats(rig.device).bytes_resident, 0);
-    lane_free(rig.lane);
+    client_queue_free(rig.client);
     device_set_close(rig.set);
 }
 
 struct job *rig_job(void)
 {
-    return job_new(rig.device, rig.lane);
+    return job_new(rig.device, rig.client);
 }
 
 static void on_done(void *context, const struct job_result *result)

@@ -7,7 +7,7 @@
 extern struct rig {
     struct device_set *set;
     struct device *device; /* the first */
-    struct lane *lane;
+    struct client_queue *client;
 } rig;
 
 struct ticket {
@@ -21,7 +21,7 @@ struct ticket {
 void rig_start(struct device_set *set);
 void rig_stop(void);
 
-/* On the rig's device and lane. */
+/* On the rig's device and client. */
 struct job *rig_job(void);
 /* The ticket lasts until the test ends. */
 struct ticket *submit(struct job *job);

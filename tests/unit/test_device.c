@@ -60,27 +60,28 @@ static void add_step(struct job *job, struct buffer *to, struct buffer *from)
     job_run(job, step, (struct binding[]){{to}, {from}}, NULL, NULL);
 }
 
-static struct ticket *submit_steps(struct lane *lane, const struct step *step, int count)
+static struct ticket *submit_steps(struct client_queue *client, const struct step *step, int count)
 {
-    struct job *job = job_new(rig.device, lane);
+    struct job *job = job_new(rig.device, client);
     for (int index = 0; index < count; index++)
         job_run(job, step, NULL, NULL, NULL);
     return submit(job);
 }
 
 /* The buffer is released before the job is submitted. */
-static struct ticket *submit_write(struct lane *lane, size_t size_bytes, struct host_region *region)
+static struct ticket *submit_write(struct client_queue *client, size_t size_bytes,
+                                   struct host_region *region)
 {
     struct buffer *buffer = buffer_new(rig.device, size_bytes);
-    struct job *job = job_new(rig.device, lane);
+    struct job *job = job_new(rig.device, client);
     job_write(job, buffer, 0, host, MIN(size_bytes, sizeof host), region);
     buffer_unref(buffer);
     return submit(job);
 }
 
-static struct lane *other_lane(void)
+static struct client_queue *other_client(void)
 {
-    return test_keep(lane_new(rig.set));
+    return test_keep(client_queue_new(rig.set));
 }
 
 START_TEST(a_transfer_in_pieces_arrives_whole)
@@ -108,13 +109,13 @@ START_TEST(a_transfer_past_the_end_is_refused)
 }
 END_TEST
 
-START_TEST(a_lane_keeps_its_order_across_queues_while_others_overlap)
+START_TEST(a_client_keeps_its_order_across_queues_while_others_overlap)
 {
     gate.is_shut[QUEUE_COPY] = true;
-    struct ticket *copy = submit_write(rig.lane, MIB, NULL);
+    struct ticket *copy = submit_write(rig.client, MIB, NULL);
     struct ticket *empty = submit(rig_job());
-    struct ticket *kernel = submit_steps(rig.lane, new_step('a', 1), 1);
-    assert_succeeds(submit_steps(other_lane(), new_step('b', 1), 1));
+    struct ticket *kernel = submit_steps(rig.client, new_step('a', 1), 1);
+    assert_succeeds(submit_steps(other_client(), new_step('b', 1), 1));
     ck_assert(!is_done(copy) && !is_done(empty));
     ck_assert_int_eq(gate.n_steps, 1);
     open_gates();
@@ -127,8 +128,8 @@ START_TEST(chunks_are_queued_back_to_back)
 {
     gate.is_shut[QUEUE_COPY] = true;
     for (int chunk = 0; chunk < 4; chunk++)
-        submit_write(rig.lane, 4 * MIB, NULL);
-    struct ticket *last = submit_write(rig.lane, 10, NULL);
+        submit_write(rig.client, 4 * MIB, NULL);
+    struct ticket *last = submit_write(rig.client, 10, NULL);
     assert_eventually(gate.n_writes[QUEUE_COPY] == 5);
     open_gates();
     assert_succeeds(last);
@@ -138,7 +139,7 @@ END_TEST
 START_TEST(small_steps_are_bounded_and_share_fences)
 {
     gate.is_shut[QUEUE_COMPUTE] = true;
-    struct ticket *ticket = submit_steps(rig.lane, new_step('a', 1), 1000);
+    struct ticket *ticket = submit_steps(rig.client, new_step('a', 1), 1000);
     assert_eventually(gate.n_steps >= 100);
     test_sleep_ms(SETTLE_MS);
     ck_assert_int_le(gate.n_steps, 256);
@@ -152,9 +153,9 @@ END_TEST
 START_TEST(a_newcomer_waits_for_few_long_steps)
 {
     gate.is_shut[QUEUE_COMPUTE] = true;
-    struct ticket *hog = submit_steps(rig.lane, new_step('a', INT64_C(1) << 40), 50);
+    struct ticket *hog = submit_steps(rig.client, new_step('a', INT64_C(1) << 40), 50);
     assert_eventually(gate.n_steps == 2);
-    struct ticket *newcomer = submit_steps(other_lane(), new_step('b', 1), 1);
+    struct ticket *newcomer = submit_steps(other_client(), new_step('b', 1), 1);
     test_sleep_ms(SETTLE_MS);
     ck_assert_int_eq(gate.n_steps, 2);
     open_gates();
@@ -164,10 +165,10 @@ START_TEST(a_newcomer_waits_for_few_long_steps)
 }
 END_TEST
 
-START_TEST(a_compile_parks_only_its_lane)
+START_TEST(a_compile_parks_only_its_client)
 {
-    struct ticket *parked = submit_steps(rig.lane, slow_to_compile('a'), 1);
-    assert_succeeds(submit_steps(other_lane(), new_step('b', 1), 1));
+    struct ticket *parked = submit_steps(rig.client, slow_to_compile('a'), 1);
+    assert_succeeds(submit_steps(other_client(), new_step('b', 1), 1));
     ck_assert(!is_done(parked));
     open_gates();
     assert_succeeds(parked);
@@ -178,11 +179,11 @@ END_TEST
 START_TEST(cancelling_drops_the_jobs_that_have_not_started)
 {
     gate.is_shut[QUEUE_COMPUTE] = true;
-    struct ticket *started = submit_steps(rig.lane, new_step('a', 1), 1);
-    struct ticket *parked = submit_steps(rig.lane, slow_to_compile('b'), 1);
+    struct ticket *started = submit_steps(rig.client, new_step('a', 1), 1);
+    struct ticket *parked = submit_steps(rig.client, slow_to_compile('b'), 1);
     assert_eventually(gate.n_steps == 1);
-    lane_cancel(rig.lane);
-    struct ticket *later = submit_write(rig.lane, 10, NULL);
+    client_queue_cancel(rig.client);
+    struct ticket *later = submit_write(rig.client, 10, NULL);
     gate.is_shut[QUEUE_COMPUTE] = false;
     assert_succeeds(started);
     assert_ends_with(parked, E_CANCELLED, "cancelled");
@@ -216,9 +217,9 @@ START_TEST(a_block_in_flight_is_not_given_to_the_other_queue)
     gate.is_shut[QUEUE_COMPUTE] = true;
     struct step *step = new_step('a', 1);
     GATED(step)->scratch_bytes = MIB;
-    struct ticket *kernel = submit_steps(rig.lane, step, 1);
+    struct ticket *kernel = submit_steps(rig.client, step, 1);
     assert_eventually(device_stats(rig.device).bytes_pooled == MIB);
-    assert_succeeds(submit_write(other_lane(), MIB, NULL));
+    assert_succeeds(submit_write(other_client(), MIB, NULL));
     ck_assert_int_eq(gate.n_allocations, 2);
     open_gates();
     assert_succeeds(kernel);
@@ -230,7 +231,7 @@ START_TEST(a_reserved_block_waits_for_its_last_user)
     gate.is_shut[QUEUE_COMPUTE] = true;
     struct step *step = new_step('a', 1);
     GATED(step)->scratch_bytes = MIB;
-    submit_steps(other_lane(), step, 1);
+    submit_steps(other_client(), step, 1);
     assert_eventually(device_stats(rig.device).bytes_pooled == MIB);
 
     struct buffer *buffer = buffer_new(rig.device, MIB);
@@ -253,10 +254,10 @@ START_TEST(sizes_that_add_up_to_the_limit_fit_and_no_more)
     struct buffer *second = upload(NULL, LIMIT_BYTES - 7 * MIB - 1);
     ck_assert_uint_eq(device_stats(rig.device).bytes_resident, LIMIT_BYTES);
     ck_assert_uint_lt(gate.allocated_bytes, LIMIT_BYTES + LIMIT_BYTES / 100);
-    assert_ends_with(submit_write(rig.lane, 1, NULL), E_MEMORY, size_text(LIMIT_BYTES).text);
+    assert_ends_with(submit_write(rig.client, 1, NULL), E_MEMORY, size_text(LIMIT_BYTES).text);
     buffer_unref(first);
     ck_assert_uint_eq(device_stats(rig.device).bytes_resident, second->capacity_bytes);
-    assert_succeeds(submit_write(rig.lane, 7 * MIB + 1, NULL));
+    assert_succeeds(submit_write(rig.client, 7 * MIB + 1, NULL));
     buffer_unref(second);
 }
 END_TEST
@@ -265,26 +266,26 @@ START_TEST(a_full_card_waits_for_work_in_flight_before_it_fails)
 {
     gate.capacity_bytes = 10 * MIB;
     gate.is_shut[QUEUE_COPY] = true;
-    submit_write(other_lane(), 6 * MIB, NULL);
-    struct ticket *second = submit_write(rig.lane, 9 * MIB, NULL);
+    submit_write(other_client(), 6 * MIB, NULL);
+    struct ticket *second = submit_write(rig.client, 9 * MIB, NULL);
     test_sleep_ms(SETTLE_MS);
     ck_assert_uint_le(gate.allocated_bytes, 6 * MIB);
     open_gates();
     assert_succeeds(second);
-    assert_ends_with(submit_write(rig.lane, 11 * MIB, NULL), E_MEMORY, "the card is full");
+    assert_ends_with(submit_write(rig.client, 11 * MIB, NULL), E_MEMORY, "the card is full");
 }
 END_TEST
 
-START_TEST(a_lane_waits_for_the_temporaries_of_another)
+START_TEST(a_client_waits_for_the_temporaries_of_another)
 {
     struct buffer *temporary = buffer_new(rig.device, 30 * MIB);
-    struct job *job = job_new(rig.device, other_lane());
+    struct job *job = job_new(rig.device, other_client());
     add_step(job, temporary, NULL);
     job_run(job, slow_to_compile('a'), NULL, NULL, NULL);
     add_step(job, temporary, NULL);
     buffer_unref(temporary);
     struct ticket *holder = submit(job);
-    struct ticket *waiter = submit_write(rig.lane, 30 * MIB, NULL);
+    struct ticket *waiter = submit_write(rig.client, 30 * MIB, NULL);
     test_sleep_ms(SETTLE_MS);
     ck_assert(!is_done(waiter));
     open_gates();
@@ -295,7 +296,7 @@ END_TEST
 
 START_TEST(idle_memory_goes_back)
 {
-    assert_succeeds(submit_write(rig.lane, MIB, NULL));
+    assert_succeeds(submit_write(rig.client, MIB, NULL));
     ck_assert_uint_eq(device_stats(rig.device).bytes_pooled, MIB);
     assert_eventually(gate.allocated_bytes == 0);
     ck_assert_uint_eq(device_stats(rig.device).bytes_pooled, 0);
@@ -326,23 +327,23 @@ START_TEST(the_status_word_is_reset_only_after_a_failed_check)
     clean->has_checks = failing->has_checks = true;
     GATED(failing)->check_word = 42;
     for (int run = 0; run < 3; run++)
-        ck_assert_uint_eq(await(submit_steps(rig.lane, clean, 2))->status_word, CHECK_CLEAN);
-    ck_assert_uint_eq(await(submit_steps(rig.lane, failing, 1))->status_word, 42);
+        ck_assert_uint_eq(await(submit_steps(rig.client, clean, 2))->status_word, CHECK_CLEAN);
+    ck_assert_uint_eq(await(submit_steps(rig.client, failing, 1))->status_word, 42);
     ck_assert_int_eq(gate.n_writes[QUEUE_COMPUTE], 1);
-    ck_assert_uint_eq(await(submit_steps(rig.lane, clean, 1))->status_word, CHECK_CLEAN);
+    ck_assert_uint_eq(await(submit_steps(rig.client, clean, 1))->status_word, CHECK_CLEAN);
 }
 END_TEST
 
 START_TEST(a_fault_fails_the_jobs_in_flight_and_all_later_ones)
 {
     gate.is_shut[QUEUE_COMPUTE] = true;
-    struct ticket *in_flight = submit_steps(rig.lane, new_step('a', 1), 1);
-    struct ticket *parked = submit_steps(other_lane(), slow_to_compile('b'), 1);
+    struct ticket *in_flight = submit_steps(rig.client, new_step('a', 1), 1);
+    struct ticket *parked = submit_steps(other_client(), slow_to_compile('b'), 1);
     assert_eventually(gate.n_steps == 1);
     gate.has_faulted = true;
     assert_ends_with(in_flight, E_DEVICE_LOST, "a kernel faulted");
     assert_ends_with(parked, E_DEVICE_LOST, "gpu0 was lost");
-    assert_ends_with(submit_write(rig.lane, 1, NULL), E_DEVICE_LOST, "gpu0 was lost");
+    assert_ends_with(submit_write(rig.client, 1, NULL), E_DEVICE_LOST, "gpu0 was lost");
 }
 END_TEST
 
@@ -357,13 +358,13 @@ START_TEST(a_region_is_pinned_once_aside_and_outlives_its_jobs)
 {
     struct host_region *region = host_region_new(host, sizeof host, note_release);
     gate.is_pinning_slow = true;
-    struct ticket *first = submit_write(rig.lane, MIB, region);
-    assert_succeeds(submit_steps(other_lane(), new_step('b', 1), 1));
+    struct ticket *first = submit_write(rig.client, MIB, region);
+    assert_succeeds(submit_steps(other_client(), new_step('b', 1), 1));
     ck_assert(!is_done(first));
     gate.is_pinning_slow = false;
     assert_succeeds(first);
 
-    struct ticket *second = submit_write(rig.lane, MIB, region);
+    struct ticket *second = submit_write(rig.client, MIB, region);
     host_region_free(region);
     test_sleep_ms(SETTLE_MS);
     ck_assert(gate.n_pins == 1 && !is_released);
@@ -425,18 +426,18 @@ Suite *test_suite(void)
     tcase_set_timeout(jobs, 30);
     tcase_add_test(jobs, a_transfer_in_pieces_arrives_whole);
     tcase_add_test(jobs, a_transfer_past_the_end_is_refused);
-    tcase_add_test(jobs, a_lane_keeps_its_order_across_queues_while_others_overlap);
+    tcase_add_test(jobs, a_client_keeps_its_order_across_queues_while_others_overlap);
     tcase_add_test(jobs, chunks_are_queued_back_to_back);
     tcase_add_test(jobs, small_steps_are_bounded_and_share_fences);
     tcase_add_test(jobs, a_newcomer_waits_for_few_long_steps);
-    tcase_add_test(jobs, a_compile_parks_only_its_lane);
+    tcase_add_test(jobs, a_compile_parks_only_its_client);
     tcase_add_test(jobs, cancelling_drops_the_jobs_that_have_not_started);
     tcase_add_test(jobs, a_chain_of_temporaries_needs_two_blocks);
     tcase_add_test(jobs, a_block_in_flight_is_not_given_to_the_other_queue);
     tcase_add_test(jobs, a_reserved_block_waits_for_its_last_user);
     tcase_add_test(jobs, sizes_that_add_up_to_the_limit_fit_and_no_more);
     tcase_add_test(jobs, a_full_card_waits_for_work_in_flight_before_it_fails);
-    tcase_add_test(jobs, a_lane_waits_for_the_temporaries_of_another);
+    tcase_add_test(jobs, a_client_waits_for_the_temporaries_of_another);
     tcase_add_test(jobs, idle_memory_goes_back);
     tcase_add_test(jobs, a_failure_passes_to_whatever_reads_the_buffer);
     tcase_add_test(jobs, the_status_word_is_reset_only_after_a_failed_check);

@@ -5,7 +5,7 @@
 #include "lang/ast.h"
 #include "support.h"
 
-static const struct program *program;
+static const struct script *script;
 
 static const char *show(const struct expr *expr);
 
@@ -42,7 +42,7 @@ static const char *show(const struct expr *expr)
     case EXPR_STRING:
         return test_format("<%s>", expr->text);
     case EXPR_NAME:
-        return program->symbols[expr->symbol].name;
+        return script->symbols[expr->symbol].name;
     case EXPR_LIST:
         return test_format(expr->bare ? "%s" : "[%s]", show_items(expr, ", "));
     case EXPR_UNARY:
@@ -50,7 +50,7 @@ static const char *show(const struct expr *expr)
     case EXPR_CHAIN:
         return show_chain(expr);
     case EXPR_CALL:
-        return test_format("%s(%s)", program->symbols[expr->symbol].name, show_items(expr, ", "));
+        return test_format("%s(%s)", script->symbols[expr->symbol].name, show_items(expr, ", "));
     case EXPR_FIELD:
         return test_format("%s.%s", show(expr->base), expr->text);
     case EXPR_INDEX:
@@ -68,7 +68,7 @@ static const char *show_statement(const struct statement *statement)
 {
     const char *targets = "";
     for (int i = 0; i < statement->n_targets; i++)
-        targets = test_format("%s%s ", targets, program->symbols[statement->targets[i]].name);
+        targets = test_format("%s%s ", targets, script->symbols[statement->targets[i]].name);
     switch (statement->kind) {
     case STATEMENT_LET:
         return test_format("let %s= %s", targets, show(statement->value));
@@ -94,22 +94,21 @@ static const char *show_block(const struct block *block)
     return all;
 }
 
-/* The program lasts until the test ends, in `program`. */
+/* The script lasts until the test ends, in `script`. */
 static void parse(const char *text)
 {
-    static struct program *parsed;
+    static struct script *parsed;
     struct error err = {0};
-    program_unref(parsed);
-    ck_assert_msg(program_parse(text, strlen(text), &parsed, &err) == OK, "%s",
-                  error_message(&err));
-    program = parsed;
+    script_unref(parsed);
+    ck_assert_msg(script_parse(text, strlen(text), &parsed, &err) == OK, "%s", error_message(&err));
+    script = parsed;
 }
 
 static const char *refusal(const char *text, size_t length, enum status expected)
 {
-    struct program *parsed;
+    struct script *parsed;
     struct error err = {0};
-    ck_assert_int_eq(program_parse(text, length, &parsed, &err), expected);
+    ck_assert_int_eq(script_parse(text, length, &parsed, &err), expected);
     ck_assert_ptr_null(parsed);
     const char *message = test_format("%s", error_message(&err));
     error_clear(&err);
@@ -155,7 +154,7 @@ static const char *const trees[][2] = {
 START_TEST(text_parses_as_python_would_read_it)
 {
     parse(trees[_i][0]);
-    ck_assert_str_eq(show_block(&program->body), trees[_i][1]);
+    ck_assert_str_eq(show_block(&script->body), trees[_i][1]);
 }
 END_TEST
 
@@ -230,11 +229,11 @@ START_TEST(a_function_keeps_its_signature_and_text)
 {
     const char *definition = "@device(\"gpu1\")\nfn f(x: f32[?, 784], s: i64[], t: u8, k=3) { x }";
     parse(test_format("a = 1; %s # after", definition));
-    const struct function *function = program->body.statements[1].function;
+    const struct function *function = script->body.statements[1].function;
     const struct param *params = function->params;
     ck_assert_str_eq(function->device, "gpu1");
     ck_assert_str_eq(
-        test_format("%.*s", function->end - function->start, program->text + function->start),
+        test_format("%.*s", function->end - function->start, script->text + function->start),
         definition);
     ck_assert_int_eq(function->n_params, 4);
     ck_assert(params[0].type == TYPE_F32 && params[0].rank == 2);
@@ -248,9 +247,9 @@ START_TEST(only_stored_names_count_as_assigned)
 {
     parse("a = g(b.c, d=a); let e = 1; for i in range(2) { h[i] = 1 }; fn f(p) { p[0] = 1; p }");
     const char *all = "";
-    for (int i = 0; i < program->n_symbols; i++)
-        all = test_format("%s%s%s ", all, program->symbols[i].name,
-                          program->symbols[i].assigned ? "!" : "");
+    for (int i = 0; i < script->n_symbols; i++)
+        all = test_format("%s%s%s ", all, script->symbols[i].name,
+                          script->symbols[i].assigned ? "!" : "");
     ck_assert_str_eq(all, "a! g b e i h! f! p ");
 }
 END_TEST
@@ -273,14 +272,14 @@ END_TEST
 START_TEST(a_long_sum_is_flat)
 {
     parse(test_format("x%s", repeat("+x*2", 100000)));
-    ck_assert_int_eq(program->body.statements[0].value->n_items, 100000);
+    ck_assert_int_eq(script->body.statements[0].value->n_items, 100000);
 }
 END_TEST
 
 START_TEST(the_size_of_text_is_bounded)
 {
-    const char *text = repeat(" ", PROGRAM_MAX_BYTES + 1);
-    assert_contains(refusal(text, PROGRAM_MAX_BYTES + 1, E_LIMIT), "at most 1048576 bytes");
+    const char *text = repeat(" ", SCRIPT_MAX_BYTES + 1);
+    assert_contains(refusal(text, SCRIPT_MAX_BYTES + 1, E_LIMIT), "at most 1048576 bytes");
     parse(text + 1);
 }
 END_TEST
@@ -288,7 +287,7 @@ END_TEST
 static const char *point_at_dollar(const char *text)
 {
     struct text out = {0};
-    program_point_at(text, strlen(text), (int)strcspn(text, "$"), "here", &out);
+    script_point_at(text, strlen(text), (int)strcspn(text, "$"), "here", &out);
     return test_keep(out.data);
 }
 

@@ -9,7 +9,7 @@ enum {
     MAX_CHUNKS = 65536
 };
 
-static struct list require_parts(struct graph *g, const struct call *call)
+static struct list require_parts(struct graph *g, const struct builtin_call *call)
 {
     struct object parts = call->args[0];
     if (!object_is_sequence(parts))
@@ -92,7 +92,7 @@ static int axis_or_first(struct graph *g, struct object axis, int rank, const ch
     return object_to_axis(g, object_is_given(axis) ? axis : object_integer(0), rank, what);
 }
 
-static struct object trace_concatenate(struct graph *g, const struct call *call)
+static struct object trace_concatenate(struct graph *g, const struct builtin_call *call)
 {
     struct list list = require_parts(g, call);
     if (list.items[0].kind == OBJECT_TABLE) {
@@ -110,7 +110,7 @@ static struct object trace_concatenate(struct graph *g, const struct call *call)
     return object_tensor(join(g, parts, list.count, axis));
 }
 
-static struct object trace_stack(struct graph *g, const struct call *call)
+static struct object trace_stack(struct graph *g, const struct builtin_call *call)
 {
     struct list list = require_parts(g, call);
     struct tensor *parts = unify_parts(g, list, "stack");
@@ -141,7 +141,7 @@ static struct list chunk_bounds(struct graph *g, struct object how, int64_t size
     return (struct list){(int)n + 1, bounds};
 }
 
-static struct object trace_chunk(struct graph *g, const struct call *call)
+static struct object trace_chunk(struct graph *g, const struct builtin_call *call)
 {
     struct object x = call->args[0];
     if (x.kind != OBJECT_TABLE)

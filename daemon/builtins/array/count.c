@@ -5,7 +5,7 @@
 #include "relational/group.h"
 #include "tensor/move.h"
 
-static struct object trace_count_distinct(struct graph *g, const struct call *call)
+static struct object trace_count_distinct(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = tensor_flatten(g, object_to_tensor(g, call->args[0], "count_distinct's x"));
     struct tensor key = tensor_moved(x, x.data, NULL);
@@ -63,7 +63,7 @@ static struct key_codes find_bins(struct graph *g, struct tensor x)
                                    : bins};
 }
 
-static struct object trace_bincount(struct graph *g, const struct call *call)
+static struct object trace_bincount(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = read_bins(g, call->args[0]), weights = {0};
     if (object_is_given(call->args[1]))
@@ -78,11 +78,11 @@ static struct object trace_bincount(struct graph *g, const struct call *call)
     int64_t count = MAX(bins.count, least);
     bins.count = MAX(count, 1);
     struct groups groups = groups_of_codes(bins);
-    const struct folder *folder = &groups.folder;
+    const struct grouping *grouping = &groups.grouping;
     struct node *totals = weights.data
-                              ? folder->fold(g, folder, REDUCE_SUM,
-                                             node_cast(g, weights.data, TYPE_F64), weights.valid)
-                              : folder->count(g, folder, NULL);
+                              ? grouping->fold(g, grouping, REDUCE_SUM,
+                                               node_cast(g, weights.data, TYPE_F64), weights.valid)
+                              : grouping->count(g, grouping, NULL);
     if (weights.data)
         totals = node_binary_int(g, OP_ADD, totals, 0); /* an empty bin's sum is -0.0 */
     return object_tensor(tensor_of(node_slice(g, totals, 0, 0, count, 1)));

@@ -11,7 +11,7 @@ static struct object created(struct graph *g, struct tensor tensor)
     return object_tensor(tensor);
 }
 
-static struct object trace_array(struct graph *g, const struct call *call)
+static struct object trace_array(struct graph *g, const struct builtin_call *call)
 {
     enum type type = object_to_type(g, call->args[1], TYPE_NONE, "array's dtype");
     return created(g, type == TYPE_NONE ? object_to_tensor(g, call->args[0], "array")
@@ -28,7 +28,7 @@ static struct object filled(struct graph *g, struct object sizes, struct tensor 
     return created(g, value);
 }
 
-static struct object trace_constant(struct graph *g, const struct call *call)
+static struct object trace_constant(struct graph *g, const struct builtin_call *call)
 {
     enum type type = object_to_type(g, call->args[1], TYPE_F32, "dtype");
     struct object value = object_integer(call->builtin->variant);
@@ -37,7 +37,7 @@ static struct object trace_constant(struct graph *g, const struct call *call)
     return filled(g, call->args[0], object_to_tensor_as(g, value, type, call->builtin->name));
 }
 
-static struct object trace_full(struct graph *g, const struct call *call)
+static struct object trace_full(struct graph *g, const struct builtin_call *call)
 {
     struct object value = call->args[1];
     enum type type = object_type(g, value, "full's value");
@@ -47,7 +47,8 @@ static struct object trace_full(struct graph *g, const struct call *call)
     return filled(g, call->args[0], object_to_tensor_as(g, value, type, "full's value"));
 }
 
-static enum type plain_type(struct graph *g, const struct call *call, int at, enum type fallback)
+static enum type plain_type(struct graph *g, const struct builtin_call *call, int at,
+                            enum type fallback)
 {
     enum type type = object_to_type(g, call->args[at], fallback, "dtype");
     type_require_plain(g, type, call->builtin->name);
@@ -118,7 +119,7 @@ static struct node *integer_range(struct graph *g, const struct range *range, en
                            (int64_t)start);
 }
 
-static struct object trace_arange(struct graph *g, const struct call *call)
+static struct object trace_arange(struct graph *g, const struct builtin_call *call)
 {
     struct range range = range_of(g, call->args);
     bool is_real = range.start.kind == OBJECT_FLOAT || range.stop.kind == OBJECT_FLOAT ||
@@ -133,7 +134,7 @@ static int64_t integer_or(struct graph *g, struct object object, int64_t fallbac
     return object.kind == OBJECT_ABSENT ? fallback : object_to_integer(g, object, what);
 }
 
-static struct object trace_linspace(struct graph *g, const struct call *call)
+static struct object trace_linspace(struct graph *g, const struct builtin_call *call)
 {
     double start = object_to_real(g, call->args[0], "linspace's start");
     double stop = object_to_real(g, call->args[1], "linspace's stop");
@@ -152,7 +153,7 @@ static struct object trace_linspace(struct graph *g, const struct call *call)
     return created(g, tensor_of(node_cast(g, values, type)));
 }
 
-static struct object trace_eye(struct graph *g, const struct call *call)
+static struct object trace_eye(struct graph *g, const struct builtin_call *call)
 {
     struct object sizes[] = {call->args[0], call->args[call->args[1].kind != OBJECT_ABSENT]};
     struct shape shape = object_to_shape(g, object_list(OBJECT_LIST, sizes, 2), "eye's size");

@@ -76,7 +76,7 @@ static struct node *find_members(struct graph *g, struct tensor x, struct object
     return join_with(g, unified[0].data, node_pin(g, unified[1].data, device));
 }
 
-static struct object trace_isin(struct graph *g, const struct call *call)
+static struct object trace_isin(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, call_type(g, call, 1, TYPE_F64));
     struct tensor x = operands.tensors[0];

@@ -100,7 +100,7 @@ struct node *quantile_of_runs(struct graph *g, struct node *sorted, struct node 
     return node_select(g, node_binary(g, OP_EQ, greatest, greatest), value, greatest);
 }
 
-enum quantile_method quantile_method(struct graph *g, const struct call *call)
+enum quantile_method quantile_method(struct graph *g, const struct builtin_call *call)
 {
     static const char *const names[] = {"linear", "lower", "higher", "nearest", "midpoint", NULL};
     return object_to_choice(g, call_argument(call, "method"), names, "quantile's method");
@@ -132,7 +132,7 @@ static struct shape result_shape(struct graph *g, const struct shape *source, un
     return shape;
 }
 
-static struct object trace_fractions(struct graph *g, const struct call *call,
+static struct object trace_fractions(struct graph *g, const struct builtin_call *call,
                                      struct node *fractions)
 {
     const char *what = graph_printf(g, "%s's argument", call->builtin->name);
@@ -148,7 +148,7 @@ static struct object trace_fractions(struct graph *g, const struct call *call,
     return object_tensor(TENSOR_MOVE(g, result, node_reshape, &shape));
 }
 
-static struct object trace_median(struct graph *g, const struct call *call)
+static struct object trace_median(struct graph *g, const struct builtin_call *call)
 {
     return trace_fractions(g, call, node_real(g, TYPE_F64, 0.5));
 }
@@ -163,7 +163,7 @@ struct node *quantile_fractions(struct graph *g, struct object given)
                       E_RANGE, "quantile's q is not between 0 and 1");
 }
 
-static struct object trace_quantile(struct graph *g, const struct call *call)
+static struct object trace_quantile(struct graph *g, const struct builtin_call *call)
 {
     return trace_fractions(g, call, quantile_fractions(g, call->args[1]));
 }

@@ -5,23 +5,23 @@
 #include "builtins/families.h"
 
 /* The operands of OP_RANDOM_BITS and OP_RANDOM_NORMAL. */
-struct stream {
+struct random_stream {
     struct node *position, *seed;
 };
 
 /* `args` are the shape and the seed. */
-static struct stream stream_of(struct graph *g, const struct object *args)
+static struct random_stream stream_of(struct graph *g, const struct object *args)
 {
     struct shape shape = {0};
     if (args[0].kind != OBJECT_ABSENT)
         shape = object_to_shape(g, args[0], "the shape");
     bool fresh = args[1].kind == OBJECT_ABSENT || args[1].kind == OBJECT_NULL;
     uint64_t seed = fresh ? graph_fresh_seed() : (uint64_t)object_to_wide(g, args[1], "the seed");
-    return (struct stream){node_cast(g, node_iota(g, &shape), TYPE_U64),
-                           node_scalar(g, TYPE_U64, (union scalar){.u = seed})};
+    return (struct random_stream){node_cast(g, node_iota(g, &shape), TYPE_U64),
+                                  node_scalar(g, TYPE_U64, (union scalar){.u = seed})};
 }
 
-static struct node *draw(struct graph *g, struct stream stream, enum op op, enum type type)
+static struct node *draw(struct graph *g, struct random_stream stream, enum op op, enum type type)
 {
     return node_map(g, op, type, (struct node *[]){stream.position, stream.seed});
 }
@@ -31,7 +31,7 @@ static struct object drawn(struct graph *g, struct node *values, enum type type)
     return object_tensor(tensor_of(node_pin(g, node_cast(g, values, type), g->device)));
 }
 
-static enum type float_type(struct graph *g, const struct call *call)
+static enum type float_type(struct graph *g, const struct builtin_call *call)
 {
     enum type type = object_to_type(g, call->args[2], TYPE_F32, "dtype");
     if (!type_is_float(type))
@@ -40,7 +40,7 @@ static enum type float_type(struct graph *g, const struct call *call)
 }
 
 /* Takes only as many bits as the type has digits, so nothing rounds up to 1. */
-static struct object trace_rand(struct graph *g, const struct call *call)
+static struct object trace_rand(struct graph *g, const struct builtin_call *call)
 {
     enum type type = float_type(g, call);
     enum type word = type == TYPE_F64 ? TYPE_U64 : TYPE_U32;
@@ -50,16 +50,16 @@ static struct object trace_rand(struct graph *g, const struct call *call)
     return drawn(g, node_binary(g, OP_MUL, node_cast(g, top, type), unit), type);
 }
 
-static struct object trace_randn(struct graph *g, const struct call *call)
+static struct object trace_randn(struct graph *g, const struct builtin_call *call)
 {
     enum type type = float_type(g, call);
-    struct stream stream = stream_of(g, call->args);
+    struct random_stream stream = stream_of(g, call->args);
     return drawn(g, draw(g, stream, OP_RANDOM_NORMAL, type == TYPE_F64 ? type : TYPE_F32), type);
 }
 
 /* Scales a random fraction by `span`. The fraction has 32 bits more than the span at the least,
  * which bounds the bias by 2^-32. */
-static struct node *draw_below(struct graph *g, struct stream stream, wide_int span)
+static struct node *draw_below(struct graph *g, struct random_stream stream, wide_int span)
 {
     if (span > UINT64_MAX)
         return draw(g, stream, OP_RANDOM_BITS, TYPE_U64);
@@ -76,7 +76,7 @@ static struct node *draw_below(struct graph *g, struct stream stream, wide_int s
     return node_binary(g, OP_ADD, node_binary(g, OP_MUL_HIGH, high, scale), carry);
 }
 
-static struct object trace_randint(struct graph *g, const struct call *call)
+static struct object trace_randint(struct graph *g, const struct builtin_call *call)
 {
     bool has_both = call->args[1].kind != OBJECT_ABSENT && call->args[1].kind != OBJECT_NULL;
     wide_int low = has_both ? object_to_wide(g, call->args[0], "randint's low") : 0;

@@ -5,44 +5,46 @@
 #include "tensor/index/selection.h"
 #include "tensor/move.h"
 
-struct axis_folder {
-    struct folder folder;
+struct axis_grouping {
+    struct grouping grouping;
     unsigned axes;
 };
 
-static struct node *fold_axes(struct graph *g, const struct folder *folder, enum reduce_op op,
+static struct node *fold_axes(struct graph *g, const struct grouping *grouping, enum reduce_op op,
                               struct node *values, struct node *predicate)
 {
     return node_reduce(g, op, values, predicate,
-                       CONTAINER_OF(folder, const struct axis_folder, folder)->axes);
+                       CONTAINER_OF(grouping, const struct axis_grouping, grouping)->axes);
 }
 
 /* Folded axes keep a size of 1, so results broadcast as they are. */
-static struct node *spread_axes(struct graph *g, const struct folder *folder, struct node *results)
+static struct node *spread_axes(struct graph *g, const struct grouping *grouping,
+                                struct node *results)
 {
     (void)g;
-    (void)folder;
+    (void)grouping;
     return results;
 }
 
-static struct axis_folder axis_folder(const struct shape *shape, unsigned axes)
+static struct axis_grouping axis_grouping(const struct shape *shape, unsigned axes)
 {
-    struct folder folder = {fold_axes, spread_axes, .shape = *shape, .group_size = 1};
+    struct grouping grouping = {fold_axes, spread_axes, .shape = *shape, .group_size = 1};
     for (int axis = 0; axis < shape->rank; axis++) {
         if (axes >> axis & 1) {
-            folder.group_size *= shape->dims[axis];
-            folder.shape.dims[axis] = 1;
+            grouping.group_size *= shape->dims[axis];
+            grouping.shape.dims[axis] = 1;
         }
     }
-    return (struct axis_folder){folder, axes};
+    return (struct axis_grouping){grouping, axes};
 }
 
-static const char *argument_name(struct graph *g, const struct call *call, const char *param)
+static const char *argument_name(struct graph *g, const struct builtin_call *call,
+                                 const char *param)
 {
     return graph_printf(g, "%s's %s", call->builtin->name, param);
 }
 
-static struct object trace_aggregate(struct graph *g, const struct call *call)
+static struct object trace_aggregate(struct graph *g, const struct builtin_call *call)
 {
     enum aggregate kind = (enum aggregate)call->builtin->variant;
     const char *what = argument_name(g, call, "argument");
@@ -59,9 +61,9 @@ static struct object trace_aggregate(struct graph *g, const struct call *call)
         x.keep = NULL;
     if (kind == AGGREGATE_ARGMIN || kind == AGGREGATE_ARGMAX)
         x = tensor_settle(g, x);
-    struct axis_folder folder = axis_folder(&x.data->shape, axes);
+    struct axis_grouping grouping = axis_grouping(&x.data->shape, axes);
     struct tensor result =
-        aggregate_apply(g, &folder.folder, kind, x, aggregate_ddof(g, call), what);
+        aggregate_apply(g, &grouping.grouping, kind, x, aggregate_ddof(g, call), what);
     if (!object_to_bool(g, call_argument(call, "keepdims"), false, "keepdims")) {
         struct shape shape = shape_without_axes(&x.data->shape, axes);
         result = TENSOR_MOVE(g, result, node_reshape, &shape);
@@ -70,7 +72,7 @@ static struct object trace_aggregate(struct graph *g, const struct call *call)
     return object_tensor(aggregate_output(g, call, kind, result));
 }
 
-static struct object trace_cumsum(struct graph *g, const struct call *call)
+static struct object trace_cumsum(struct graph *g, const struct builtin_call *call)
 {
     static const char what[] = "cumsum's argument";
     struct tensor x =
@@ -105,7 +107,7 @@ static enum type scatter_working_type(const struct node *x, int64_t n_values)
     return sparse && x->type == TYPE_F32 ? TYPE_F32 : TYPE_F64;
 }
 
-static struct object trace_scatter_add(struct graph *g, const struct call *call)
+static struct object trace_scatter_add(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "scatter_add's x");
     tensor_require_plain(g, x, "scatter_add's x");

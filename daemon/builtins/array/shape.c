@@ -6,7 +6,7 @@
 #include "tensor/gradient/variable.h"
 #include "tensor/move.h"
 
-static struct object trace_shape(struct graph *g, const struct call *call)
+static struct object trace_shape(struct graph *g, const struct builtin_call *call)
 {
     struct object x = call->args[0];
     struct shape shape = x.kind == OBJECT_TABLE
@@ -18,7 +18,7 @@ static struct object trace_shape(struct graph *g, const struct call *call)
     return object_list(OBJECT_LIST, sizes, shape.rank);
 }
 
-static struct object trace_len(struct graph *g, const struct call *call)
+static struct object trace_len(struct graph *g, const struct builtin_call *call)
 {
     struct object x = call->args[0];
     if (object_is_sequence(x))
@@ -47,7 +47,7 @@ static struct shape parse_new_shape(struct graph *g, struct object object, int *
     return object_to_shape(g, object_list(OBJECT_LIST, known, sizes.count), "reshape's shape");
 }
 
-static struct object trace_reshape(struct graph *g, const struct call *call)
+static struct object trace_reshape(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "reshape's argument");
     int unknown = -1;
@@ -62,7 +62,7 @@ static struct object trace_reshape(struct graph *g, const struct call *call)
     return object_tensor(TENSOR_MOVE(g, x, node_reshape, &shape));
 }
 
-static struct object trace_transpose(struct graph *g, const struct call *call)
+static struct object trace_transpose(struct graph *g, const struct builtin_call *call)
 {
     static const char what[] = "transpose's axes";
     struct tensor x = object_to_array(g, call->args[0], "transpose's argument");
@@ -76,14 +76,14 @@ static struct object trace_transpose(struct graph *g, const struct call *call)
     return object_tensor(TENSOR_MOVE(g, x, node_permute, order));
 }
 
-static struct object trace_broadcast_to(struct graph *g, const struct call *call)
+static struct object trace_broadcast_to(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "broadcast_to's argument");
     struct shape shape = object_to_shape(g, call->args[1], "broadcast_to's shape");
     return object_tensor(TENSOR_MOVE(g, x, node_broadcast, &shape));
 }
 
-static struct object trace_squeeze(struct graph *g, const struct call *call)
+static struct object trace_squeeze(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "squeeze's argument");
     const struct shape *old = &x.data->shape;
@@ -100,7 +100,7 @@ static struct object trace_squeeze(struct graph *g, const struct call *call)
     return object_tensor(TENSOR_MOVE(g, x, node_reshape, &shape));
 }
 
-static struct object trace_expand_dims(struct graph *g, const struct call *call)
+static struct object trace_expand_dims(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "expand_dims's argument");
     struct shape shape = x.data->shape;
@@ -135,12 +135,12 @@ static struct object copy_object(struct graph *g, struct object x, struct device
     return x;
 }
 
-static struct object trace_copy(struct graph *g, const struct call *call)
+static struct object trace_copy(struct graph *g, const struct builtin_call *call)
 {
     return copy_object(g, call->args[0], NULL);
 }
 
-static struct object trace_to(struct graph *g, const struct call *call)
+static struct object trace_to(struct graph *g, const struct builtin_call *call)
 {
     const char *name = object_to_string(g, call->args[1], NULL, "to's device");
     return copy_object(g, call->args[0], graph_find_device(g, name));

@@ -59,7 +59,7 @@ static const bool *directions(struct graph *g, struct object given, int n_keys)
     return descending;
 }
 
-static struct object sort_table(struct graph *g, const struct call *call)
+static struct object sort_table(struct graph *g, const struct builtin_call *call)
 {
     const struct object *args = call->args;
     if (args[ARG_AXIS].kind != OBJECT_ABSENT)
@@ -85,14 +85,14 @@ static struct tensor swap_with_last(struct graph *g, struct tensor x, int axis)
 }
 
 /* The one stable sort is a right answer for each of NumPy's. */
-static void check_algorithm(struct graph *g, const struct call *call)
+static void check_algorithm(struct graph *g, const struct builtin_call *call)
 {
     static const char *const kinds[] = {"stable", "quicksort", "mergesort", "heapsort", NULL};
     object_to_choice(g, call_argument(call, "kind"), kinds, "kind");
     object_to_bool(g, call_argument(call, "stable"), true, "stable");
 }
 
-static struct object trace_sort(struct graph *g, const struct call *call)
+static struct object trace_sort(struct graph *g, const struct builtin_call *call)
 {
     const struct object *args = call->args;
     check_algorithm(g, call);
@@ -220,12 +220,12 @@ static struct tensor run_lengths(struct graph *g, const struct runs *runs)
     return tensor_of(node_binary(g, OP_SUB, ends, starts));
 }
 
-static bool is_asked(struct graph *g, const struct call *call, const char *flag)
+static bool is_asked(struct graph *g, const struct builtin_call *call, const char *flag)
 {
     return object_to_bool(g, call_argument(call, flag), false, flag);
 }
 
-static struct object trace_unique(struct graph *g, const struct call *call)
+static struct object trace_unique(struct graph *g, const struct builtin_call *call)
 {
     struct runs runs = find_runs(g, call->args[0], call_argument(call, "axis"));
     VECTOR(struct object) results = {0};

@@ -103,7 +103,7 @@ static struct object result_table(struct graph *g, struct tensor x, struct best 
     return object_table((struct table){ARRAY_LEN(names), names, columns});
 }
 
-static struct object trace_topk(struct graph *g, const struct call *call)
+static struct object trace_topk(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "topk's x");
     if (x.data->shape.rank == 0)

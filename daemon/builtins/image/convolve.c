@@ -149,7 +149,7 @@ static struct tensor parse_fill(struct graph *g, struct object given, enum type 
     return fill;
 }
 
-struct object trace_convolve2d(struct graph *g, const struct call *call)
+struct object trace_convolve2d(struct graph *g, const struct builtin_call *call)
 {
     struct tensor operands[2];
     enum type type = tensors_unify(g, call->args, 2, operands, "convolve2d");

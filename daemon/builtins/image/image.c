@@ -94,7 +94,7 @@ static struct tensor weigh_colours(struct graph *g, struct tensor image,
                         valid ? node_broadcast(g, valid, &sum->shape) : NULL);
 }
 
-static struct object trace_grayscale(struct graph *g, const struct call *call)
+static struct object trace_grayscale(struct graph *g, const struct builtin_call *call)
 {
     static const char what[] = "grayscale's image";
     struct tensor image = image_from_tensor(g, object_to_tensor(g, call->args[0], what), what);

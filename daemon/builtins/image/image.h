@@ -23,5 +23,5 @@ struct tensor image_gather(struct graph *g, struct tensor image, struct node *co
 /* The same values, computed once into memory, for a node that every tap of a filter reads. */
 struct node *node_stored(struct graph *g, struct node *x);
 
-struct object trace_convolve2d(struct graph *g, const struct call *call);
-struct object trace_resize(struct graph *g, const struct call *call);
+struct object trace_convolve2d(struct graph *g, const struct builtin_call *call);
+struct object trace_resize(struct graph *g, const struct builtin_call *call);

@@ -127,7 +127,7 @@ static void check_side(struct graph *g, int64_t size, const char *what)
         graph_fail(g, E_SHAPE, "%s must be from 1 to %d, not %" PRId64, what, MAX_SIDE, size);
 }
 
-static void parse_sizes(struct graph *g, const struct call *call, int64_t *sizes)
+static void parse_sizes(struct graph *g, const struct builtin_call *call, int64_t *sizes)
 {
     static const char *const names[] = {"resize's height", "resize's width"};
     bool listed = object_is_sequence(call->args[1]);
@@ -140,7 +140,7 @@ static void parse_sizes(struct graph *g, const struct call *call, int64_t *sizes
     }
 }
 
-struct object trace_resize(struct graph *g, const struct call *call)
+struct object trace_resize(struct graph *g, const struct builtin_call *call)
 {
     static const char what[] = "resize's image";
     struct tensor x = object_to_tensor(g, call->args[0], what);

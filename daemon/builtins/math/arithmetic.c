@@ -5,7 +5,7 @@
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 
-static enum type number_type(struct graph *g, const struct call *call, int count)
+static enum type number_type(struct graph *g, const struct builtin_call *call, int count)
 {
     enum type type = call_type(g, call, count, TYPE_F64);
     type_require_plain(g, type, call->builtin->name);
@@ -13,13 +13,14 @@ static enum type number_type(struct graph *g, const struct call *call, int count
 }
 
 /* For the operations that have no meaning of their own on bools, which count as i8. */
-static struct operands counting_operands(struct graph *g, const struct call *call, int count)
+static struct operands counting_operands(struct graph *g, const struct builtin_call *call,
+                                         int count)
 {
     enum type type = number_type(g, call, count);
     return call_operands(g, call, count, type == TYPE_BOOL ? TYPE_I8 : type);
 }
 
-static struct object trace_ring(struct graph *g, const struct call *call)
+static struct object trace_ring(struct graph *g, const struct builtin_call *call)
 {
     enum op op = call->builtin->variant;
     const char *name = call->builtin->name;
@@ -35,7 +36,7 @@ static struct object trace_ring(struct graph *g, const struct call *call)
     return operands_result(g, &operands, operands_apply(g, &operands, op));
 }
 
-static struct object trace_divide(struct graph *g, const struct call *call)
+static struct object trace_divide(struct graph *g, const struct builtin_call *call)
 {
     enum type type = number_type(g, call, 2);
     struct operands operands = call_operands(g, call, 2, type_is_float(type) ? type : TYPE_F64);
@@ -54,7 +55,7 @@ static struct object checked_result(struct graph *g, struct operands *operands, 
     return operands_result(g, operands, node_check(g, data, bad, E_VALUE, message));
 }
 
-static struct object trace_floor_division(struct graph *g, const struct call *call)
+static struct object trace_floor_division(struct graph *g, const struct builtin_call *call)
 {
     enum op op = call->builtin->variant;
     struct operands operands = counting_operands(g, call, 2);
@@ -81,7 +82,7 @@ static struct node *literal_power(struct graph *g, struct node *x, double expone
     return NULL;
 }
 
-static struct object trace_power(struct graph *g, const struct call *call)
+static struct object trace_power(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = counting_operands(g, call, 2);
     struct object exponent = call->args[1];
@@ -97,13 +98,13 @@ static struct object trace_power(struct graph *g, const struct call *call)
     return checked_result(g, &operands, OP_POW, OP_LT, "an integer to a negative power");
 }
 
-static struct object trace_square(struct graph *g, const struct call *call)
+static struct object trace_square(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = counting_operands(g, call, 1);
     return operands_result(g, &operands, literal_power(g, operands.tensors[0].data, 2));
 }
 
-static struct operands signed_operand(struct graph *g, const struct call *call)
+static struct operands signed_operand(struct graph *g, const struct builtin_call *call)
 {
     enum type type = number_type(g, call, 1);
     if (type == TYPE_BOOL)
@@ -112,7 +113,7 @@ static struct operands signed_operand(struct graph *g, const struct call *call)
     return call_operands(g, call, 1, type);
 }
 
-static struct object trace_negative(struct graph *g, const struct call *call)
+static struct object trace_negative(struct graph *g, const struct builtin_call *call)
 {
     struct object x = call->args[0];
     /* The text has no negative numbers, so the lowest i64 arrives as the negation of a u64. */
@@ -126,19 +127,19 @@ static struct object trace_negative(struct graph *g, const struct call *call)
     return operands_result(g, &operands, operands_apply(g, &operands, OP_NEG));
 }
 
-static struct object trace_positive(struct graph *g, const struct call *call)
+static struct object trace_positive(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = signed_operand(g, call);
     return operands_result(g, &operands, operands.tensors[0].data);
 }
 
-static struct object trace_sign(struct graph *g, const struct call *call)
+static struct object trace_sign(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = signed_operand(g, call);
     return operands_result(g, &operands, operands_apply(g, &operands, OP_SIGN));
 }
 
-static struct object trace_abs(struct graph *g, const struct call *call)
+static struct object trace_abs(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, number_type(g, call, 1));
     struct node *x = operands.tensors[0].data;

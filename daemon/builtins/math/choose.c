@@ -21,7 +21,7 @@ static struct object chosen(struct graph *g, const struct operands *operands, st
     return operands_finish(g, operands, result);
 }
 
-static struct object trace_extreme(struct graph *g, const struct call *call)
+static struct object trace_extreme(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = unified_operands(g, call->args, 2, call->builtin->name);
     struct node *data = operands_apply(g, &operands, call->builtin->variant);
@@ -39,7 +39,7 @@ static bool is_bound(struct graph *g, struct object x, struct object bound, enum
     return type_holds_integer(type, bound.integer) || (bound.integer < 0) != (op == OP_MAX);
 }
 
-static struct object trace_clip(struct graph *g, const struct call *call)
+static struct object trace_clip(struct graph *g, const struct builtin_call *call)
 {
     struct object objects[MAX_OPERANDS] = {call->args[0]};
     enum op ops[MAX_OPERANDS];
@@ -65,7 +65,7 @@ static struct node *validity(struct graph *g, struct tensor tensor)
     return tensor.valid ? tensor.valid : node_integer(g, TYPE_BOOL, true);
 }
 
-static struct object trace_where(struct graph *g, const struct call *call)
+static struct object trace_where(struct graph *g, const struct builtin_call *call)
 {
     struct tensor tensors[] = {object_to_truth(g, call->args[0], "where's condition"), {0}, {0}};
     tensors_unify(g, call->args + 1, 2, tensors + 1, "where");
@@ -78,7 +78,7 @@ static struct object trace_where(struct graph *g, const struct call *call)
     return chosen(g, &operands, data, node_both(g, x[0].valid, valid));
 }
 
-static struct object trace_fill_null(struct graph *g, const struct call *call)
+static struct object trace_fill_null(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = unified_operands(g, call->args, 2, "fill_null");
     struct tensor x = operands.tensors[0];
@@ -92,7 +92,7 @@ static struct object trace_fill_null(struct graph *g, const struct call *call)
                   fill.valid ? node_binary(g, OP_OR, x.valid, fill.valid) : NULL);
 }
 
-static struct object trace_is_null(struct graph *g, const struct call *call)
+static struct object trace_is_null(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = unified_operands(g, call->args, 1, "is_null");
     struct tensor x = operands.tensors[0];

@@ -74,12 +74,12 @@ struct object objects_compare(struct graph *g, enum op op, const struct object *
     return operands_result(g, &operands, operands_apply(g, &operands, op));
 }
 
-static struct object trace_compare(struct graph *g, const struct call *call)
+static struct object trace_compare(struct graph *g, const struct builtin_call *call)
 {
     return objects_compare(g, call->builtin->variant, call->args, call->builtin->name);
 }
 
-static struct object trace_reversed(struct graph *g, const struct call *call)
+static struct object trace_reversed(struct graph *g, const struct builtin_call *call)
 {
     struct object pair[] = {call->args[1], call->args[0]};
     return objects_compare(g, call->builtin->variant, pair, call->builtin->name);

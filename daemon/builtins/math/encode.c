@@ -6,7 +6,7 @@
 #include "builtins/math/operands.h"
 #include "tensor/texts.h"
 
-static struct object trace_cast(struct graph *g, const struct call *call)
+static struct object trace_cast(struct graph *g, const struct builtin_call *call)
 {
     enum type type = object_to_type(g, call->args[1], TYPE_NONE, "cast's type");
     bool safe = object_to_bool(g, call->args[2], true, "cast's safe");
@@ -35,7 +35,7 @@ static struct node *hash_numbers(struct graph *g, struct node *x)
     return node_select(g, node_binary(g, OP_EQ, x, x), hash, node_scalar(g, TYPE_U64, of_nan));
 }
 
-static struct object trace_hash(struct graph *g, const struct call *call)
+static struct object trace_hash(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, call_type(g, call, 1, TYPE_F64));
     struct tensor x = operands.tensors[0];

@@ -32,7 +32,7 @@ static struct object apply_logic(struct graph *g, const struct operands *operand
     return operands_finish(g, operands, result);
 }
 
-static struct object trace_logical(struct graph *g, const struct call *call)
+static struct object trace_logical(struct graph *g, const struct builtin_call *call)
 {
     enum op op = call->builtin->variant;
     struct tensor truths[2];
@@ -42,7 +42,7 @@ static struct object trace_logical(struct graph *g, const struct call *call)
     return apply_logic(g, &operands, op);
 }
 
-static struct object trace_bitwise(struct graph *g, const struct call *call)
+static struct object trace_bitwise(struct graph *g, const struct builtin_call *call)
 {
     enum op op = call->builtin->variant;
     enum type type = call_type(g, call, op_arity(op), TYPE_BOOL);

@@ -9,20 +9,20 @@ enum {
     I64_DECIMAL_DIGITS = 18
 };
 
-static enum type operand_type(struct graph *g, const struct call *call)
+static enum type operand_type(struct graph *g, const struct builtin_call *call)
 {
     enum type type = call_type(g, call, 1, TYPE_F64);
     type_require_plain(g, type, call->builtin->name);
     return type;
 }
 
-static struct object trace_real(struct graph *g, const struct call *call)
+static struct object trace_real(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, type_float_for(operand_type(g, call)));
     return operands_result(g, &operands, operands_apply(g, &operands, call->builtin->variant));
 }
 
-static struct object trace_whole(struct graph *g, const struct call *call)
+static struct object trace_whole(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, operand_type(g, call));
     struct node *x = operands.tensors[0].data;
@@ -58,7 +58,7 @@ static struct node *round_integer(struct graph *g, struct node *x, int64_t decim
     return node_cast(g, node_binary_int(g, OP_MUL, units, unit), x->type);
 }
 
-static struct object trace_round(struct graph *g, const struct call *call)
+static struct object trace_round(struct graph *g, const struct builtin_call *call)
 {
     struct object given = call->args[1];
     int64_t decimals =
@@ -72,7 +72,7 @@ static struct object trace_round(struct graph *g, const struct call *call)
                                                   : round_integer(g, x, decimals));
 }
 
-static struct object trace_isnan(struct graph *g, const struct call *call)
+static struct object trace_isnan(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, operand_type(g, call));
     struct node *x = operands.tensors[0].data;
@@ -80,7 +80,7 @@ static struct object trace_isnan(struct graph *g, const struct call *call)
 }
 
 /* The variant compares the magnitude with infinity. */
-static struct object trace_infinity_test(struct graph *g, const struct call *call)
+static struct object trace_infinity_test(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, type_float_for(operand_type(g, call)));
     struct node *size = operands_apply(g, &operands, OP_ABS);
@@ -90,7 +90,7 @@ static struct object trace_infinity_test(struct graph *g, const struct call *cal
 }
 
 /* For the prelude's formulas, which work in at least f32 and round once at the end. */
-static struct object trace_widen(struct graph *g, const struct call *call)
+static struct object trace_widen(struct graph *g, const struct builtin_call *call)
 {
     const char *what = "this function"; /* the user called another one, which the error points at */
     enum type type = MAX(object_type(g, call->args[0], what), TYPE_BOOL);
@@ -99,7 +99,7 @@ static struct object trace_widen(struct graph *g, const struct call *call)
     return operands_result(g, &operands, operands.tensors[0].data);
 }
 
-static struct object trace_narrow(struct graph *g, const struct call *call)
+static struct object trace_narrow(struct graph *g, const struct builtin_call *call)
 {
     enum type original = object_type(g, call->args[1], call->builtin->name);
     struct operands operands = call_operands(g, call, 1, type_float_for(original));

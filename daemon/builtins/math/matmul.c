@@ -121,7 +121,7 @@ static enum precision parse_precision(struct graph *g, struct object object)
 }
 
 /* The variant is the most axes that an operand may have. */
-static struct object trace_matmul(struct graph *g, const struct call *call)
+static struct object trace_matmul(struct graph *g, const struct builtin_call *call)
 {
     const char *name = call->builtin->name;
     struct tensor operands[2];

@@ -4,13 +4,14 @@
 
 #include <string.h>
 
-enum type call_type(struct graph *g, const struct call *call, int count, enum type fallback)
+enum type call_type(struct graph *g, const struct builtin_call *call, int count, enum type fallback)
 {
     enum type type = objects_common_type(g, call->args, count, call->builtin->name);
     return type == TYPE_NONE ? fallback : type;
 }
 
-struct operands call_operands(struct graph *g, const struct call *call, int count, enum type type)
+struct operands call_operands(struct graph *g, const struct builtin_call *call, int count,
+                              enum type type)
 {
     struct tensor tensors[MAX_OPERANDS];
     tensors_convert(g, call->args, count, type, tensors, call->builtin->name);

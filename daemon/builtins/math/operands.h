@@ -16,9 +16,11 @@ struct operands {
 };
 
 /* The common type of a call's first `count` arguments; `fallback` if they are all null. */
-enum type call_type(struct graph *g, const struct call *call, int count, enum type fallback);
+enum type call_type(struct graph *g, const struct builtin_call *call, int count,
+                    enum type fallback);
 /* A call's first `count` arguments, as `type`. */
-struct operands call_operands(struct graph *g, const struct call *call, int count, enum type type);
+struct operands call_operands(struct graph *g, const struct builtin_call *call, int count,
+                              enum type type);
 /* `tensors`, which were made from `objects`. */
 struct operands operands_of(struct graph *g, const struct object *objects,
                             const struct tensor *tensors, int count);
@@ -45,4 +47,4 @@ struct object objects_compare(struct graph *g, enum op op, const struct object *
 /* Bools, true where a number is not zero (logic.c). */
 struct tensor object_to_truth(struct graph *g, struct object object, const char *what);
 /* A sum or difference in which a date or timestamp takes part (time.c). */
-struct object time_arithmetic(struct graph *g, const struct call *call, enum op op);
+struct object time_arithmetic(struct graph *g, const struct builtin_call *call, enum op op);

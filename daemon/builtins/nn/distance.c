@@ -127,7 +127,7 @@ static struct tensor as_vectors(struct graph *g, struct tensor x, enum type type
     return x.data->shape.rank == 1 ? tensor_merge_leading(g, x, 0) : x;
 }
 
-static struct object trace_distance(struct graph *g, const struct call *call)
+static struct object trace_distance(struct graph *g, const struct builtin_call *call)
 {
     const char *name = call->builtin->name;
     enum metric metric = (enum metric)call->builtin->variant;

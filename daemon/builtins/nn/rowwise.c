@@ -16,7 +16,8 @@ struct rows {
     unsigned axes;
 };
 
-static struct rows rows_of(struct graph *g, const struct call *call, struct object axis_object)
+static struct rows rows_of(struct graph *g, const struct builtin_call *call,
+                           struct object axis_object)
 {
     const char *name = call->builtin->name;
     struct tensor x = object_to_tensor(g, call->args[0], name);
@@ -69,7 +70,7 @@ static struct node *log_sum_exp(struct graph *g, const struct rows *rows, struct
     return node_unary(g, OP_LOG, row_sums(g, rows, node_unary(g, OP_EXP, scores)));
 }
 
-static struct object trace_softmax(struct graph *g, const struct call *call)
+static struct object trace_softmax(struct graph *g, const struct builtin_call *call)
 {
     struct rows rows = rows_of(g, call, call->args[1]);
     struct node *powers = node_unary(g, OP_EXP, shifted(g, &rows));
@@ -77,7 +78,7 @@ static struct object trace_softmax(struct graph *g, const struct call *call)
     return object_tensor(rows_result(g, &rows, shares));
 }
 
-static struct object trace_log_softmax(struct graph *g, const struct call *call)
+static struct object trace_log_softmax(struct graph *g, const struct builtin_call *call)
 {
     struct rows rows = rows_of(g, call, call->args[1]);
     struct node *scores = shifted(g, &rows);
@@ -137,7 +138,7 @@ static struct node *apply_parameter(struct graph *g, struct rows *rows, enum op 
     return node_binary(g, op, values, node_cast(g, parameter.data, values->type));
 }
 
-static struct object trace_layer_norm(struct graph *g, const struct call *call)
+static struct object trace_layer_norm(struct graph *g, const struct builtin_call *call)
 {
     struct rows rows = rows_of(g, call, (struct object){0});
     double epsilon = object_is_given(call->args[3])
@@ -180,10 +181,11 @@ static struct tensor labels_of(struct graph *g, const struct rows *rows, struct 
 
 /* The label's score is picked by a fold and not a gather, so that it and its gradient join the
  * row's chain. */
-static struct object trace_cross_entropy(struct graph *g, const struct call *call)
+static struct object trace_cross_entropy(struct graph *g, const struct builtin_call *call)
 {
     struct object logits = object_tensor(object_to_array(g, call->args[0], "cross_entropy"));
-    struct rows rows = rows_of(g, &(struct call){call->builtin, &logits}, (struct object){0});
+    struct rows rows =
+        rows_of(g, &(struct builtin_call){call->builtin, &logits}, (struct object){0});
     struct tensor labels = labels_of(g, &rows, call->args[1]);
     struct node *scores = shifted(g, &rows);
     struct node *is_label = node_binary(

@@ -33,7 +33,7 @@ enum render_param {
 
 static const char *const cull_names[] = {"none", "back", "front", NULL};
 
-static const char *named(struct graph *g, const struct call *call, const char *param)
+static const char *named(struct graph *g, const struct builtin_call *call, const char *param)
 {
     return graph_printf(g, "%s's %s", call->builtin->name, param);
 }
@@ -46,7 +46,8 @@ static int count_up_to(struct graph *g, struct object object, int most, const ch
     return (int)count;
 }
 
-static struct scene_draft scene_begin(struct graph *g, const struct call *call, int supersample)
+static struct scene_draft scene_begin(struct graph *g, const struct builtin_call *call,
+                                      int supersample)
 {
     const struct object *args = call->args;
     int most = SCENE_MAX_SIDE / supersample;
@@ -86,7 +87,7 @@ static struct node *triangle_column(struct graph *g, struct rows triangles, cons
 }
 
 static struct rows scene_add_mesh(struct graph *g, struct scene_draft *scene,
-                                  const struct call *call, struct rows vertices, int width)
+                                  const struct builtin_call *call, struct rows vertices, int width)
 {
     struct rows triangles =
         rows_of(g, call->args[PARAM_TRIANGLES], "indices", named(g, call, "triangles"));
@@ -116,7 +117,7 @@ static struct node **scene_draw(struct graph *g, struct scene_draft *scene, enum
     return node_step(g, &spec);
 }
 
-static struct object trace_rasterize(struct graph *g, const struct call *call)
+static struct object trace_rasterize(struct graph *g, const struct builtin_call *call)
 {
     struct scene_draft scene = scene_begin(g, call, 1);
     struct rows clip = rows_of(g, call->args[PARAM_VERTICES], "position", "rasterize's vertices");
@@ -143,7 +144,7 @@ static void scene_add_attributes(struct graph *g, struct scene_draft *scene, str
 }
 
 static void scene_add_transforms(struct graph *g, struct scene_draft *scene,
-                                 const struct call *call)
+                                 const struct builtin_call *call)
 {
     static const char *const names[] = {"render's model", "render's view", "render's projection"};
     for (size_t i = 0; i < ARRAY_LEN(names); i++)
@@ -168,7 +169,7 @@ static void scene_add_background(struct graph *g, struct scene_draft *scene, str
     scene->settings.background_channels = (int)color.data->count;
 }
 
-static struct object trace_render(struct graph *g, const struct call *call)
+static struct object trace_render(struct graph *g, const struct builtin_call *call)
 {
     const struct object *args = call->args;
     int side = 1;

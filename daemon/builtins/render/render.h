@@ -45,11 +45,11 @@ void scene_add_lights(struct graph *g, struct scene_draft *scene, struct object 
 /* textures.c */
 void scene_add_textures(struct graph *g, struct scene_draft *scene, struct object textures,
                         struct object filters, struct object wraps);
-struct object trace_mipmaps(struct graph *g, const struct call *call);
+struct object trace_mipmaps(struct graph *g, const struct builtin_call *call);
 
 /* transforms.c. As f32[4, 4]; a product of plain matrices is worked out on the host. */
 struct node *object_to_transform(struct graph *g, struct object object, const char *what);
-struct object trace_look_at(struct graph *g, const struct call *call);
-struct object trace_perspective(struct graph *g, const struct call *call);
-struct object trace_rotate(struct graph *g, const struct call *call);
-struct object trace_translate(struct graph *g, const struct call *call);
+struct object trace_look_at(struct graph *g, const struct builtin_call *call);
+struct object trace_perspective(struct graph *g, const struct builtin_call *call);
+struct object trace_rotate(struct graph *g, const struct builtin_call *call);
+struct object trace_translate(struct graph *g, const struct builtin_call *call);

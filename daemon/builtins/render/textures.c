@@ -88,7 +88,7 @@ static struct node *make_chain(struct graph *g, struct node *image)
     return node_reshape(g, node_concatenate(g, parts, n_parts, 0), &shape);
 }
 
-struct object trace_mipmaps(struct graph *g, const struct call *call)
+struct object trace_mipmaps(struct graph *g, const struct builtin_call *call)
 {
     struct node *texels = object_to_texels(g, call->args[0], "mipmaps' image");
     return object_tensor(tensor_of(is_chain(texels) ? texels : make_chain(g, texels)));

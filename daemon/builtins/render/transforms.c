@@ -116,7 +116,7 @@ static struct direction unit(struct graph *g, struct direction a, const char *if
     return (struct direction){a.x / length, a.y / length, a.z / length};
 }
 
-struct object trace_look_at(struct graph *g, const struct call *call)
+struct object trace_look_at(struct graph *g, const struct builtin_call *call)
 {
     struct direction eye = object_to_direction(g, call->args[0], "look_at's eye");
     struct direction target = object_to_direction(g, call->args[1], "look_at's target");
@@ -134,7 +134,7 @@ struct object trace_look_at(struct graph *g, const struct call *call)
                                                    {0, 0, 0, 1}}});
 }
 
-struct object trace_perspective(struct graph *g, const struct call *call)
+struct object trace_perspective(struct graph *g, const struct builtin_call *call)
 {
     double fov = finite_number(g, call->args[0], "perspective's fov");
     double aspect = finite_number(g, call->args[1], "perspective's aspect");
@@ -161,7 +161,7 @@ static double sine_of_degrees(double angle)
     return fmod(angle, 180) == 0 ? 0 : sin(angle * M_PI / 180);
 }
 
-struct object trace_rotate(struct graph *g, const struct call *call)
+struct object trace_rotate(struct graph *g, const struct builtin_call *call)
 {
     double angle = fmod(finite_number(g, call->args[0], "rotate's angle"), 360);
     struct direction a =
@@ -175,7 +175,7 @@ struct object trace_rotate(struct graph *g, const struct call *call)
                             {0, 0, 0, 1}}});
 }
 
-struct object trace_translate(struct graph *g, const struct call *call)
+struct object trace_translate(struct graph *g, const struct builtin_call *call)
 {
     struct direction by = object_to_direction(g, call->args[0], "translate's offset");
     return transform_object(

@@ -112,7 +112,7 @@ static struct object trace_syntax(struct graph *g, const struct expr *call)
 }
 
 /* Called on values, with no text, it has only keys. */
-static struct object trace_values(struct graph *g, const struct call *call)
+static struct object trace_values(struct graph *g, const struct builtin_call *call)
 {
     struct columns keys = {0};
     for (int i = 0; i < call->n_extra; i++)

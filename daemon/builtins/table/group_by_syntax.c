@@ -69,25 +69,25 @@ bool call_is_fold(const char *name)
     return find_function(name)->kind == GROUPED_FOLD;
 }
 
-static bool is_grouped_in(struct trace *t, const struct program *program, const struct expr *expr)
+static bool is_grouped_in(struct trace *t, const struct script *script, const struct expr *expr)
 {
     if (expr->kind != EXPR_CALL)
         return false;
-    const char *name = program->symbols[expr->symbol].name;
+    const char *name = script->symbols[expr->symbol].name;
     return !trace_user_function(t, name) &&
            call_is_grouped(name, trace_item_names(t, expr), expr->n_items);
 }
 
 bool expression_is_grouped(struct trace *t, const struct expr *expr)
 {
-    return is_grouped_in(t, t->frame->program, expr);
+    return is_grouped_in(t, t->frame->script, expr);
 }
 
 bool expression_folds_rows(struct trace *t, const struct expr *expr)
 {
     if (expr->kind != EXPR_CALL)
         return false;
-    const char *name = t->frame->program->symbols[expr->symbol].name;
+    const char *name = t->frame->script->symbols[expr->symbol].name;
     const struct grouped_function *function = find_function(name);
     if (!function || trace_user_function(t, name))
         return false;
@@ -100,18 +100,18 @@ bool expression_folds_rows(struct trace *t, const struct expr *expr)
 
 struct search {
     struct trace *t;
-    VECTOR(const struct program *) seen;
+    VECTOR(const struct script *) seen;
 };
 
-static bool search_expression(struct search *search, const struct program *program,
+static bool search_expression(struct search *search, const struct script *script,
                               const struct expr *expr, int depth);
 
-static bool search_block(struct search *search, const struct program *program, struct block block,
+static bool search_block(struct search *search, const struct script *script, struct block block,
                          int depth)
 {
     for (int i = 0; i < block.n_statements; i++)
-        if (search_expression(search, program, block.statements[i].value, depth) ||
-            search_block(search, program, block.statements[i].body, depth + 1))
+        if (search_expression(search, script, block.statements[i].value, depth) ||
+            search_block(search, script, block.statements[i].body, depth + 1))
             return true;
     return false;
 }
@@ -121,22 +121,21 @@ static bool search_function(struct search *search, const struct value *function,
     if (function->kind != VALUE_FUNCTION)
         return false;
     for (int i = 0; i < search->seen.count; i++)
-        if (search->seen.items[i] == function->program)
+        if (search->seen.items[i] == function->script)
             return false;
-    VECTOR_PUSH(&search->t->graph, search->seen, function->program);
-    return search_block(search, function->program, program_function(function->program)->body,
-                        depth);
+    VECTOR_PUSH(&search->t->graph, search->seen, function->script);
+    return search_block(search, function->script, script_function(function->script)->body, depth);
 }
 
-static bool search_expression(struct search *search, const struct program *program,
+static bool search_expression(struct search *search, const struct script *script,
                               const struct expr *expr, int depth)
 {
     if (!expr || depth > MAX_SEARCH_DEPTH)
         return false;
-    if (is_grouped_in(search->t, program, expr))
+    if (is_grouped_in(search->t, script, expr))
         return true;
     if (expr->kind == EXPR_CALL) {
-        const char *name = program->symbols[expr->symbol].name;
+        const char *name = script->symbols[expr->symbol].name;
         const struct value *function = trace_user_function(search->t, name);
         if (function && search_function(search, function, depth + 1))
             return true;
@@ -145,14 +144,14 @@ static bool search_expression(struct search *search, const struct program *progr
             return false;
     }
     for (int i = 0; i < expr->n_items; i++)
-        if (search_expression(search, program, expr->items[i].value, depth + 1))
+        if (search_expression(search, script, expr->items[i].value, depth + 1))
             return true;
-    return search_expression(search, program, expr->base, depth + 1);
+    return search_expression(search, script, expr->base, depth + 1);
 }
 
 bool expression_has_grouped(struct trace *t, const struct expr *expr)
 {
-    return search_expression(&(struct search){t}, t->frame->program, expr, 0);
+    return search_expression(&(struct search){t}, t->frame->script, expr, 0);
 }
 
 static const char *argument_name(struct graph *g, const struct grouped_call *call)
@@ -179,12 +178,12 @@ struct grouped_call grouped_call_match(struct trace *t, const char *name,
 }
 
 static struct tensor apply_fold(struct graph *g, const struct grouped_call *call,
-                                const struct folder *folder)
+                                const struct grouping *grouping)
 {
     if (!call->matched.args)
-        return tensor_of(folder->count(g, folder, NULL));
+        return tensor_of(grouping->count(g, grouping, NULL));
     struct tensor result =
-        aggregate_apply(g, folder, call->function->aggregate, call->x,
+        aggregate_apply(g, grouping, call->function->aggregate, call->x,
                         aggregate_ddof(g, &call->matched), argument_name(g, call));
     return aggregate_output(g, &call->matched, call->function->aggregate, result);
 }
@@ -194,7 +193,7 @@ struct tensor grouped_call_apply(struct graph *g, const struct grouped_call *cal
 {
     enum grouped_kind kind = call->function->kind;
     if (kind == GROUPED_FOLD)
-        return apply_fold(g, call, &groups->folder);
+        return apply_fold(g, call, &groups->grouping);
     if (kind == GROUPED_DISTINCT)
         return groups_count_distinct(g, groups, call->x);
     tensor_require_plain(g, call->x, argument_name(g, call));

@@ -19,8 +19,8 @@ bool expression_folds_rows(struct trace *t, const struct expr *expr);
 
 struct grouped_call {
     const struct grouped_function *function;
-    struct call matched; /* has no `args` for count() */
-    struct tensor x;     /* what is aggregated. The caller fits it to the rows. */
+    struct builtin_call matched; /* has no `args` for count() */
+    struct tensor x;             /* what is aggregated. The caller fits it to the rows. */
 };
 
 struct grouped_call grouped_call_match(struct trace *t, const char *name,

@@ -18,7 +18,7 @@ struct early_fold {
     struct tensor by_code;
 };
 
-struct grouping {
+struct group_by_tracer {
     struct interceptor interceptor;
     struct tensor model; /* a key, for its rows and its filter */
     struct groups groups;
@@ -58,12 +58,12 @@ static struct tensor fit_to_rows(struct graph *g, struct tensor model, struct te
     return x;
 }
 
-static struct grouped_call match_call(struct trace *t, const struct grouping *grouping,
+static struct grouped_call match_call(struct trace *t, const struct group_by_tracer *tracer,
                                       const char *name, struct arguments arguments)
 {
     struct grouped_call call = grouped_call_match(t, name, arguments);
     if (call.x.data)
-        call.x = fit_to_rows(&t->graph, grouping->model, call.x, name);
+        call.x = fit_to_rows(&t->graph, tracer->model, call.x, name);
     return call;
 }
 
@@ -75,46 +75,47 @@ static bool has_grouped_item(struct trace *t, const struct expr *expr)
     return false;
 }
 
-static void find_early_folds(struct trace *t, struct grouping *grouping, const struct expr *expr)
+static void find_early_folds(struct trace *t, struct group_by_tracer *tracer,
+                             const struct expr *expr)
 {
     if (!expr || !expression_has_grouped(t, expr))
         return;
     if (expression_is_grouped(t, expr) && !has_grouped_item(t, expr)) {
-        const char *name = t->frame->program->symbols[expr->symbol].name;
+        const char *name = t->frame->script->symbols[expr->symbol].name;
         if (!call_is_fold(name))
             return;
         struct list items = trace_items(t, expr);
         struct arguments arguments = {items.count, items.items, trace_item_names(t, expr)};
-        struct early_fold fold = {expr, match_call(t, grouping, name, arguments), t->graph.site};
-        VECTOR_PUSH(&t->graph, grouping->early, fold);
+        struct early_fold fold = {expr, match_call(t, tracer, name, arguments), t->graph.site};
+        VECTOR_PUSH(&t->graph, tracer->early, fold);
         return;
     }
-    find_early_folds(t, grouping, expr->base);
+    find_early_folds(t, tracer, expr->base);
     for (int i = 0; i < expr->n_items; i++)
-        find_early_folds(t, grouping, expr->items[i].value);
+        find_early_folds(t, tracer, expr->items[i].value);
 }
 
-static bool try_groups(struct graph *g, struct grouping *grouping,
+static bool try_groups(struct graph *g, struct group_by_tracer *tracer,
                        const struct key_request *request)
 {
     struct site site = g->site;
     struct node_list by_code = {0};
-    grouping->groups = groups_begin(g, request);
-    for (int i = 0; i < grouping->early.count; i++) {
-        struct early_fold *fold = &grouping->early.items[i];
+    tracer->groups = groups_begin(g, request);
+    for (int i = 0; i < tracer->early.count; i++) {
+        struct early_fold *fold = &tracer->early.items[i];
         g->site = fold->site;
-        fold->by_code = grouped_call_apply(g, &fold->call, &grouping->groups);
+        fold->by_code = grouped_call_apply(g, &fold->call, &tracer->groups);
         object_list_nodes(g, object_tensor(fold->by_code), 0, &by_code);
     }
     g->site = site;
-    return groups_count(g, &grouping->groups, by_code);
+    return groups_count(g, &tracer->groups, by_code);
 }
 
 /* Lengths cannot tell, since there may be as many groups as rows. But every value for each group
  * is made, element for element, from one that was picked by the groups' codes. */
-static bool is_by_group(const struct grouping *grouping, struct object object)
+static bool is_by_group(const struct group_by_tracer *tracer, struct object object)
 {
-    const struct node *used = grouping->groups.used;
+    const struct node *used = tracer->groups.used;
     if (object.kind != OBJECT_TENSOR || object.tensor.keep ||
         !shape_equal(&object.tensor.data->shape, &used->shape))
         return false;
@@ -122,32 +123,32 @@ static bool is_by_group(const struct grouping *grouping, struct object object)
            (object.tensor.valid && object.tensor.valid->lineage == used->id);
 }
 
-static bool is_by_row(struct graph *g, const struct grouping *grouping, struct object object)
+static bool is_by_row(struct graph *g, const struct group_by_tracer *tracer, struct object object)
 {
     if (object.kind != OBJECT_TENSOR || object.tensor.data->shape.rank != 1 ||
-        is_by_group(grouping, object))
+        is_by_group(tracer, object))
         return false;
-    return object.tensor.keep ? object.tensor.keep == grouping->model.keep ||
-                                    count_rows(g, object.tensor) == count_rows(g, grouping->model)
-                              : object.tensor.data->count == count_rows(g, grouping->model);
+    return object.tensor.keep ? object.tensor.keep == tracer->model.keep ||
+                                    count_rows(g, object.tensor) == count_rows(g, tracer->model)
+                              : object.tensor.data->count == count_rows(g, tracer->model);
 }
 
-static void spread_to_rows(struct graph *g, const struct grouping *grouping,
+static void spread_to_rows(struct graph *g, const struct group_by_tracer *tracer,
                            struct arguments *arguments)
 {
     bool any_by_group = false, any_by_row = false;
     for (int i = 0; i < arguments->count; i++)
-        any_by_group |= is_by_group(grouping, arguments->objects[i]);
+        any_by_group |= is_by_group(tracer, arguments->objects[i]);
     for (int i = 0; i < arguments->count && any_by_group; i++)
-        any_by_row |= is_by_row(g, grouping, arguments->objects[i]);
+        any_by_row |= is_by_row(g, tracer, arguments->objects[i]);
     if (!any_by_row)
         return;
     struct object *objects = GRAPH_NEW(g, struct object, arguments->count);
     for (int i = 0; i < arguments->count; i++) {
         objects[i] = arguments->objects[i];
-        if (is_by_group(grouping, objects[i])) {
-            objects[i].tensor = groups_spread(g, &grouping->groups, objects[i].tensor);
-            objects[i].tensor.keep = grouping->model.keep;
+        if (is_by_group(tracer, objects[i])) {
+            objects[i].tensor = groups_spread(g, &tracer->groups, objects[i].tensor);
+            objects[i].tensor.keep = tracer->model.keep;
         }
     }
     arguments->objects = objects;
@@ -155,11 +156,12 @@ static void spread_to_rows(struct graph *g, const struct grouping *grouping,
 
 static bool recall(struct trace *t, const struct expr *expr, struct object *result)
 {
-    const struct grouping *grouping = CONTAINER_OF(t->interceptor, struct grouping, interceptor);
-    for (int i = 0; i < grouping->early.count && t->frame == grouping->frame; i++) {
-        if (grouping->early.items[i].expr == expr) {
-            struct tensor by_code = grouping->early.items[i].by_code;
-            *result = object_tensor(groups_pick(&t->graph, &grouping->groups, by_code));
+    const struct group_by_tracer *tracer =
+        CONTAINER_OF(t->interceptor, struct group_by_tracer, interceptor);
+    for (int i = 0; i < tracer->early.count && t->frame == tracer->frame; i++) {
+        if (tracer->early.items[i].expr == expr) {
+            struct tensor by_code = tracer->early.items[i].by_code;
+            *result = object_tensor(groups_pick(&t->graph, &tracer->groups, by_code));
             return true;
         }
     }
@@ -171,30 +173,31 @@ static bool intercept(struct trace *t, const char *name, struct arguments *argum
                       struct object *result)
 {
     struct graph *g = &t->graph;
-    const struct grouping *grouping = CONTAINER_OF(t->interceptor, struct grouping, interceptor);
+    const struct group_by_tracer *tracer =
+        CONTAINER_OF(t->interceptor, struct group_by_tracer, interceptor);
     if (!call_is_grouped(name, arguments->names, arguments->count)) {
-        spread_to_rows(g, grouping, arguments);
+        spread_to_rows(g, tracer, arguments);
         return false;
     }
-    if (arguments->count > 0 && is_by_group(grouping, arguments->objects[0]))
+    if (arguments->count > 0 && is_by_group(tracer, arguments->objects[0]))
         return false;
-    struct grouped_call call = match_call(t, grouping, name, *arguments);
-    struct tensor by_code = grouped_call_apply(g, &call, &grouping->groups);
-    *result = object_tensor(groups_pick(g, &grouping->groups, by_code));
+    struct grouped_call call = match_call(t, tracer, name, *arguments);
+    struct tensor by_code = grouped_call_apply(g, &call, &tracer->groups);
+    *result = object_tensor(groups_pick(g, &tracer->groups, by_code));
     return true;
 }
 
-static struct tensor trace_result(struct trace *t, const struct grouping *grouping,
+static struct tensor trace_result(struct trace *t, const struct group_by_tracer *tracer,
                                   const struct item *item)
 {
     struct graph *g = &t->graph;
     struct object object = trace_expression(t, item->value);
     trace_point_at(t, item->offset);
     struct tensor result = object_to_tensor(g, object, item->name);
-    const struct shape *shape = &grouping->groups.used->shape;
+    const struct shape *shape = &tracer->groups.used->shape;
     if (result.data->shape.rank == 0)
         return TENSOR_MOVE(g, result, node_broadcast, shape);
-    if (is_by_row(g, grouping, object) || count_rows(g, result) != shape->dims[0])
+    if (is_by_row(g, tracer, object) || count_rows(g, result) != shape->dims[0])
         graph_fail(g, E_SHAPE,
                    "'%s' has an aggregate, so it must give one value for each group; to use an "
                    "aggregate of all rows in a key, name it first with let",
@@ -207,18 +210,18 @@ void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
 {
     struct graph *g = &t->graph;
     struct site site = g->site;
-    struct grouping grouping = {{recall, intercept}, keys[0], .frame = t->frame};
+    struct group_by_tracer tracer = {{recall, intercept}, keys[0], .frame = t->frame};
     for (int i = 0; i < n_expressions; i++)
-        find_early_folds(t, &grouping, expressions[i].value);
+        find_early_folds(t, &tracer, expressions[i].value);
     g->site = site;
     struct key_request request = {n_keys, {keys, keys[0].keep}, .ordered = true, .may_guess = true};
-    while (!try_groups(g, &grouping, &request))
+    while (!try_groups(g, &tracer, &request))
         request.may_guess = false;
 
-    grouping.groups.used->lineage = grouping.groups.used->id;
-    t->interceptor = &grouping.interceptor;
+    tracer.groups.used->lineage = tracer.groups.used->id;
+    t->interceptor = &tracer.interceptor;
     for (int i = 0; i < n_expressions; i++)
-        results[i] = trace_result(t, &grouping, &expressions[i]);
+        results[i] = trace_result(t, &tracer, &expressions[i]);
     t->interceptor = NULL;
-    groups_keys(g, &grouping.groups, keys);
+    groups_keys(g, &tracer.groups, keys);
 }

@@ -217,7 +217,7 @@ static struct table joined_table(struct graph *g, const struct join *join)
     return (struct table){count, names, columns};
 }
 
-static struct object trace_join(struct graph *g, const struct call *call)
+static struct object trace_join(struct graph *g, const struct builtin_call *call)
 {
     const struct object *args = call->args;
     struct join join = {.left = read_table(g, args[ARG_LEFT], "join's left")};

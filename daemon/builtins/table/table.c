@@ -11,7 +11,7 @@ enum {
     DEFAULT_HEAD_ROWS = 5
 };
 
-static struct table table_argument(struct graph *g, const struct call *call)
+static struct table table_argument(struct graph *g, const struct builtin_call *call)
 {
     if (call->args[0].kind != OBJECT_TABLE)
         graph_fail(g, E_TYPE, "%s takes a table, not %s", call->builtin->name,
@@ -29,7 +29,7 @@ static void require_distinct_names(struct graph *g, struct table table)
         graph_fail(g, E_INVALID, "two columns would be named \"%s\"", repeat);
 }
 
-static struct object trace_table(struct graph *g, const struct call *call)
+static struct object trace_table(struct graph *g, const struct builtin_call *call)
 {
     int count = call->n_extra, model = 0;
     if (count == 0)
@@ -47,7 +47,7 @@ static struct object trace_table(struct graph *g, const struct call *call)
     return object_table(table);
 }
 
-static struct object trace_filter(struct graph *g, const struct call *call)
+static struct object trace_filter(struct graph *g, const struct builtin_call *call)
 {
     struct object mask = object_tensor(object_to_tensor(g, call->args[1], "filter's mask"));
     if (!index_is_mask(mask) || mask.tensor.data->shape.rank != 1)
@@ -56,7 +56,7 @@ static struct object trace_filter(struct graph *g, const struct call *call)
     return object_index(g, call->args[0], (struct list){1, &mask});
 }
 
-static struct object trace_take(struct graph *g, const struct call *call)
+static struct object trace_take(struct graph *g, const struct builtin_call *call)
 {
     struct object x = call->args[0], rows = index_prepare(g, call->args[1]);
     if (rows.kind != OBJECT_INTEGER && (rows.kind != OBJECT_TENSOR || index_is_mask(rows)))
@@ -74,7 +74,7 @@ static struct object trace_take(struct graph *g, const struct call *call)
     return object_index(g, x, (struct list){axis + 1, indices});
 }
 
-static struct object trace_head(struct graph *g, const struct call *call)
+static struct object trace_head(struct graph *g, const struct builtin_call *call)
 {
     struct object bounds[3] = {[1] = object_integer(DEFAULT_HEAD_ROWS)};
     if (object_is_given(call->args[1]))
@@ -83,7 +83,7 @@ static struct object trace_head(struct graph *g, const struct call *call)
     return object_index(g, call->args[0], (struct list){1, &slice});
 }
 
-static struct object trace_drop(struct graph *g, const struct call *call)
+static struct object trace_drop(struct graph *g, const struct builtin_call *call)
 {
     struct table table = table_argument(g, call);
     struct list dropped = object_to_items(g, &call->args[1]);
@@ -105,7 +105,7 @@ static struct object trace_drop(struct graph *g, const struct call *call)
 }
 
 /* All the names change at once, so two can swap. */
-static struct object trace_rename(struct graph *g, const struct call *call)
+static struct object trace_rename(struct graph *g, const struct builtin_call *call)
 {
     struct table table = table_argument(g, call);
     const char **names = GRAPH_NEW(g, const char *, table.n_columns);
@@ -144,7 +144,7 @@ static struct tensor as_block(struct graph *g, struct tensor column)
     return TENSOR_MOVE(g, column, node_reshape, &shape);
 }
 
-static struct object trace_matrix(struct graph *g, const struct call *call)
+static struct object trace_matrix(struct graph *g, const struct builtin_call *call)
 {
     struct table table = table_argument(g, call);
     enum type type = matrix_type(g, table, call->args[1]);

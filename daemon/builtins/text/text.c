@@ -18,7 +18,7 @@ static bool matches(struct span text, struct span pattern, enum place place)
     return memmem(text.bytes, searched, pattern.bytes, pattern.length) != NULL;
 }
 
-static struct object trace_search(struct graph *g, const struct call *call)
+static struct object trace_search(struct graph *g, const struct builtin_call *call)
 {
     enum type type = call_type(g, call, 1, TYPE_STR);
     if (type != TYPE_STR)

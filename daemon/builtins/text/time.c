@@ -22,7 +22,7 @@ enum field {
     FIELD_HOUR,
 };
 
-static struct object time_difference(struct graph *g, const struct call *call)
+static struct object time_difference(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 2, call_type(g, call, 2, TYPE_NONE));
     for (int i = 0; i < 2; i++)
@@ -30,7 +30,7 @@ static struct object time_difference(struct graph *g, const struct call *call)
     return operands_result(g, &operands, operands_apply(g, &operands, OP_SUB));
 }
 
-struct object time_arithmetic(struct graph *g, const struct call *call, enum op op)
+struct object time_arithmetic(struct graph *g, const struct builtin_call *call, enum op op)
 {
     const char *name = call->builtin->name;
     enum type types[] = {object_type(g, call->args[0], name), object_type(g, call->args[1], name)};
@@ -49,7 +49,7 @@ struct object time_arithmetic(struct graph *g, const struct call *call, enum op 
     return operands_finish(g, &operands, result);
 }
 
-static struct object trace_convert(struct graph *g, const struct call *call)
+static struct object trace_convert(struct graph *g, const struct builtin_call *call)
 {
     enum type type = call->builtin->variant;
     const char *name = call->builtin->name;
@@ -119,7 +119,7 @@ static struct node *field_of(struct graph *g, struct tensor time, enum field fie
     return node_binary_int(g, OP_MOD, days, 7);
 }
 
-static struct object trace_field(struct graph *g, const struct call *call)
+static struct object trace_field(struct graph *g, const struct builtin_call *call)
 {
     enum type type = call_type(g, call, 1, TYPE_DATE);
     if (!type_is_time(type))

@@ -163,13 +163,13 @@ void expression_evaluate(const struct expression *expression, struct interpreter
     }
 }
 
-void slot_fold(struct interpreter *in, int slot, int64_t position, enum reduce_op op,
-               union scalar value)
+void slot_reduce(struct interpreter *in, int slot, int64_t position, enum reduce_op op,
+                 union scalar value)
 {
     enum type type = in->step->slots[slot].type;
     if (op != REDUCE_SET) {
         const union scalar pair[] = {slot_read(in, slot, position), value};
-        value = op_apply(fold_op(op), type, type, pair);
+        value = op_apply(reduce_op_combiner(op), type, type, pair);
     }
     slot_write(in, slot, position, value);
 }

@@ -64,5 +64,5 @@ int64_t point_position(const struct interpreter *in, int access);
 union scalar slot_read(struct interpreter *in, int slot, int64_t position);
 void slot_write(struct interpreter *in, int slot, int64_t position, union scalar value);
 /* Folds `value` into the element. */
-void slot_fold(struct interpreter *in, int slot, int64_t position, enum reduce_op op,
-               union scalar value);
+void slot_reduce(struct interpreter *in, int slot, int64_t position, enum reduce_op op,
+                 union scalar value);

@@ -15,7 +15,7 @@ struct entry {
 };
 
 /* One row's entries. */
-struct row {
+struct sorted_row {
     struct expression fused_inputs;
     struct entry *entries;
     int64_t count;
@@ -41,7 +41,7 @@ static int compare_entries(const void *first, const void *second)
     return a->descending ? -order : order;
 }
 
-static enum status row_init(struct row *row, struct interpreter *in)
+static enum status row_init(struct sorted_row *row, struct interpreter *in)
 {
     row->entries = interpreter_alloc(in, step_row_length(in->step), sizeof(*row->entries));
     TRY(in->status);
@@ -55,7 +55,7 @@ static bool is_candidate(const struct step *step, const struct entry *entry)
            (step->n_fused_inputs == 1 || entry->tag.u);
 }
 
-static void row_sort(struct row *row, struct interpreter *in)
+static void row_sort(struct sorted_row *row, struct interpreter *in)
 {
     const struct step *step = in->step;
     int64_t position = 0;
@@ -76,7 +76,7 @@ static void row_sort(struct row *row, struct interpreter *in)
 enum status mock_sort(struct interpreter *in)
 {
     const struct step *step = in->step;
-    struct row row;
+    struct sorted_row row;
     TRY(row_init(&row, in));
     int64_t done = 0;
     FOR_ROWS (in) {
@@ -97,7 +97,7 @@ enum status mock_select(struct interpreter *in)
     const struct step *step = in->step;
     const struct entry missing = {.position = -1};
     int64_t wanted = step->slots[step->whole_arrays[0]].count / step_rows(step);
-    struct row row;
+    struct sorted_row row;
     TRY(row_init(&row, in));
     int64_t number = 0;
     FOR_ROWS (in) {

@@ -5,7 +5,7 @@
 
 #include "ops/scalar.h"
 
-enum op fold_op(enum reduce_op op)
+enum op reduce_op_combiner(enum reduce_op op)
 {
     static const enum op ops[] = {[REDUCE_SUM] = OP_ADD,
                                   [REDUCE_PROD] = OP_MUL,
@@ -14,76 +14,78 @@ enum op fold_op(enum reduce_op op)
     return ops[op];
 }
 
-struct folder folder_start(enum reduce_op op, enum type type)
+struct reducer reducer_start(enum reduce_op op, enum type type)
 {
-    struct folder folder = {.op = op, .type = type, .position = -1};
+    struct reducer reducer = {.op = op, .type = type, .position = -1};
     if (op == REDUCE_PROD) {
-        folder.value.u = 1;
-        folder.total = 1;
+        reducer.value.u = 1;
+        reducer.total = 1;
     } else if (op == REDUCE_MIN) {
-        folder.value = scalar_highest(type);
+        reducer.value = scalar_highest(type);
     } else if (op == REDUCE_MAX) {
-        folder.value = scalar_lowest(type);
+        reducer.value = scalar_lowest(type);
     }
-    return folder;
+    return reducer;
 }
 
-static bool finds_position(const struct folder *folder)
+static bool finds_position(const struct reducer *reducer)
 {
-    return folder->op == REDUCE_ARGMIN || folder->op == REDUCE_ARGMAX;
+    return reducer->op == REDUCE_ARGMIN || reducer->op == REDUCE_ARGMAX;
 }
 
-static bool has_float_total(const struct folder *folder)
+static bool has_float_total(const struct reducer *reducer)
 {
-    return type_is_float(folder->type) && (folder->op == REDUCE_SUM || folder->op == REDUCE_PROD);
+    return type_is_float(reducer->type) &&
+           (reducer->op == REDUCE_SUM || reducer->op == REDUCE_PROD);
 }
 
 /* Neumaier's form of compensated summation. */
-static void add_compensated(struct folder *folder, long double value)
+static void add_compensated(struct reducer *reducer, long double value)
 {
-    long double before = folder->total;
-    folder->total += value;
-    if (!isfinite(folder->total))
+    long double before = reducer->total;
+    reducer->total += value;
+    if (!isfinite(reducer->total))
         return;
-    folder->dropped += fabsl(before) >= fabsl(value) ? before - folder->total + value
-                                                     : value - folder->total + before;
+    reducer->dropped += fabsl(before) >= fabsl(value) ? before - reducer->total + value
+                                                      : value - reducer->total + before;
 }
 
-static bool beats_extreme(const struct folder *folder, union scalar value)
+static bool beats_extreme(const struct reducer *reducer, union scalar value)
 {
-    if (folder->position < 0)
+    if (reducer->position < 0)
         return true;
-    if (type_is_float(folder->type) && isnan(value.f))
-        return !isnan(folder->value.f);
-    bool least = folder->op == REDUCE_ARGMIN;
-    const union scalar pair[] = {least ? value : folder->value, least ? folder->value : value};
-    return op_apply(OP_LT, TYPE_BOOL, folder->type, pair).u;
+    if (type_is_float(reducer->type) && isnan(value.f))
+        return !isnan(reducer->value.f);
+    bool least = reducer->op == REDUCE_ARGMIN;
+    const union scalar pair[] = {least ? value : reducer->value, least ? reducer->value : value};
+    return op_apply(OP_LT, TYPE_BOOL, reducer->type, pair).u;
 }
 
-void folder_add(struct folder *folder, union scalar value, int64_t position)
+void reducer_add(struct reducer *reducer, union scalar value, int64_t position)
 {
-    if (finds_position(folder)) {
-        if (beats_extreme(folder, value)) {
-            folder->value = value;
-            folder->position = position;
+    if (finds_position(reducer)) {
+        if (beats_extreme(reducer, value)) {
+            reducer->value = value;
+            reducer->position = position;
         }
-    } else if (!has_float_total(folder)) {
-        const union scalar pair[] = {folder->value, value};
-        folder->value = op_apply(fold_op(folder->op), folder->type, folder->type, pair);
-    } else if (folder->op == REDUCE_SUM) {
-        add_compensated(folder, value.f);
+    } else if (!has_float_total(reducer)) {
+        const union scalar pair[] = {reducer->value, value};
+        reducer->value =
+            op_apply(reduce_op_combiner(reducer->op), reducer->type, reducer->type, pair);
+    } else if (reducer->op == REDUCE_SUM) {
+        add_compensated(reducer, value.f);
     } else {
-        folder->total *= value.f;
+        reducer->total *= value.f;
     }
 }
 
-union scalar folder_result(const struct folder *folder)
+union scalar reducer_result(const struct reducer *reducer)
 {
-    if (finds_position(folder))
-        return (union scalar){.i = folder->position};
-    if (!has_float_total(folder))
-        return folder->value;
+    if (finds_position(reducer))
+        return (union scalar){.i = reducer->position};
+    if (!has_float_total(reducer))
+        return reducer->value;
     /* Adding nothing would turn a product of -0.0 into 0.0. */
-    long double total = folder->dropped == 0 ? folder->total : folder->total + folder->dropped;
-    return (union scalar){.f = scalar_round(folder->type, (double)total)};
+    long double total = reducer->dropped == 0 ? reducer->total : reducer->total + reducer->dropped;
+    return (union scalar){.f = scalar_round(reducer->type, (double)total)};
 }

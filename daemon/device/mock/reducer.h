@@ -3,7 +3,7 @@
 
 #include "ops/step.h"
 
-struct folder {
+struct reducer {
     enum reduce_op op;
     enum type type;
     union scalar value; /* an integer total, or the extreme so far */
@@ -13,9 +13,9 @@ struct folder {
     long double total, dropped;
 };
 
-struct folder folder_start(enum reduce_op op, enum type type);
-void folder_add(struct folder *folder, union scalar value, int64_t position);
-union scalar folder_result(const struct folder *folder);
+struct reducer reducer_start(enum reduce_op op, enum type type);
+void reducer_add(struct reducer *reducer, union scalar value, int64_t position);
+union scalar reducer_result(const struct reducer *reducer);
 
 /* The element-wise operation that combines two values of a sum, product, minimum or maximum. */
-enum op fold_op(enum reduce_op op);
+enum op reduce_op_combiner(enum reduce_op op);

@@ -22,9 +22,9 @@ enum status mock_aggregate(struct interpreter *in)
     TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     for (int i = 0; i < step->n_whole_arrays; i++) {
         enum type type = step->slots[step->whole_arrays[i]].type;
-        struct folder nothing = folder_start(step->params.aggregate.ops[i], type);
+        struct reducer nothing = reducer_start(step->params.aggregate.ops[i], type);
         fill(in, step->whole_arrays[i],
-             is_f64_sum(step, i) ? (union scalar){.f = -0.0} : folder_result(&nothing));
+             is_f64_sum(step, i) ? (union scalar){.f = -0.0} : reducer_result(&nothing));
     }
     FOR_POINTS (in) {
         expression_evaluate(&fused_inputs, in);
@@ -33,7 +33,7 @@ enum status mock_aggregate(struct interpreter *in)
             union scalar value = in->values[step->fused_inputs[i + 1]];
             if (is_f64_sum(step, i))
                 value.f += 0.0;
-            slot_fold(in, step->whole_arrays[i], position, step->params.aggregate.ops[i], value);
+            slot_reduce(in, step->whole_arrays[i], position, step->params.aggregate.ops[i], value);
         }
     }
     return in->status;

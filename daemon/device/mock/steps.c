@@ -59,15 +59,15 @@ static enum status pass_init(struct pass *pass, struct interpreter *in, int firs
     return expression_init(&pass->inputs, in, fused_inputs, n_fused_inputs);
 }
 
-static struct folder accumulator_start(const struct step *step, int number)
+static struct reducer accumulator_start(const struct step *step, int number)
 {
     const struct accumulator *accumulator = &step->accumulators[number];
-    return folder_start(accumulator->op, step->code[accumulator->value].type);
+    return reducer_start(accumulator->op, step->code[accumulator->value].type);
 }
 
 static void pass_fold_row(const struct pass *pass, struct interpreter *in)
 {
-    struct folder folders[STEP_MAX_ACCUMULATORS];
+    struct reducer folders[STEP_MAX_ACCUMULATORS];
     for (int i = pass->first; i < pass->end; i++)
         folders[i] = accumulator_start(in->step, i);
     int64_t position = 0;
@@ -76,12 +76,12 @@ static void pass_fold_row(const struct pass *pass, struct interpreter *in)
         for (int i = pass->first; i < pass->end; i++) {
             const struct accumulator *accumulator = &in->step->accumulators[i];
             if (accumulator->predicate == NO_INSTR || in->values[accumulator->predicate].u)
-                folder_add(&folders[i], in->values[accumulator->value], position);
+                reducer_add(&folders[i], in->values[accumulator->value], position);
         }
         position++;
     }
     for (int i = pass->first; i < pass->end; i++)
-        in->results[i] = folder_result(&folders[i]);
+        in->results[i] = reducer_result(&folders[i]);
 }
 
 /* Also runs a map, which is a reduction with no accumulators and one point in each row. */
@@ -114,11 +114,11 @@ static enum status run_scan(struct interpreter *in)
     TRY(stores_init(&stores, in, false));
     TRY(pass_init(&pass, in, 0));
     FOR_ROWS (in) {
-        struct folder sum = accumulator_start(in->step, 0);
+        struct reducer sum = accumulator_start(in->step, 0);
         ALONG_ROW (in) {
             expression_evaluate(&pass.inputs, in);
-            folder_add(&sum, in->values[in->step->accumulators[0].value], 0);
-            in->results[0] = folder_result(&sum);
+            reducer_add(&sum, in->values[in->step->accumulators[0].value], 0);
+            in->results[0] = reducer_result(&sum);
             stores_make(&stores, in);
         }
     }
@@ -126,13 +126,13 @@ static enum status run_scan(struct interpreter *in)
 }
 
 /* One side of a matmul, evaluated once for a batch: a run of k values for each m, or each n. */
-struct operand {
+struct matmul_operand {
     int root, axis;
     struct expression expression;
     union scalar *runs;
 };
 
-static enum status operand_init(struct operand *operand, struct interpreter *in, int side)
+static enum status operand_init(struct matmul_operand *operand, struct interpreter *in, int side)
 {
     const struct step *step = in->step;
     operand->root = step->fused_inputs[side];
@@ -143,7 +143,7 @@ static enum status operand_init(struct operand *operand, struct interpreter *in,
     return expression_init(&operand->expression, in, &operand->root, 1);
 }
 
-static void operand_evaluate(struct operand *operand, struct interpreter *in)
+static void operand_evaluate(struct matmul_operand *operand, struct interpreter *in)
 {
     union scalar *next = operand->runs;
     FOR_AXES (in, operand->axis, operand->axis + 1) {
@@ -154,7 +154,8 @@ static void operand_evaluate(struct operand *operand, struct interpreter *in)
     }
 }
 
-static const union scalar *operand_run(const struct operand *operand, const struct interpreter *in)
+static const union scalar *operand_run(const struct matmul_operand *operand,
+                                       const struct interpreter *in)
 {
     return operand->runs + in->point[operand->axis] * step_row_length(in->step);
 }
@@ -177,7 +178,7 @@ static enum status run_matmul(struct interpreter *in)
 {
     const struct step *step = in->step;
     struct stores stores;
-    struct operand left, right;
+    struct matmul_operand left, right;
     TRY(stores_init(&stores, in, true));
     TRY(operand_init(&left, in, 0));
     TRY(operand_init(&right, in, 1));
@@ -225,7 +226,7 @@ static enum status run_scatter(struct interpreter *in)
         expression_evaluate(&fused_inputs, in);
         int64_t position = in->values[step->fused_inputs[0]].i;
         if (position >= 0)
-            slot_fold(in, step->whole_arrays[0], position, op, in->values[step->fused_inputs[1]]);
+            slot_reduce(in, step->whole_arrays[0], position, op, in->values[step->fused_inputs[1]]);
     }
     return in->status;
 }

@@ -22,9 +22,9 @@ enum {
     LOCK_PAUSE_US = 10 * 1000,
 };
 
-enum status vault_take_folder(const char *path, int *fd, struct error *err)
+enum status save_dir_take_folder(const char *path, int *fd, struct error *err)
 {
-    TRY(folder_make(path, err));
+    TRY(directory_make(path, err));
     *fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (*fd < 0)
         return FAIL(err, E_IO, "cannot open %s: %s", path, strerror(errno));
@@ -42,20 +42,21 @@ enum status vault_take_folder(const char *path, int *fd, struct error *err)
                 "another daemon keeps its names in %s; give each a --state-dir of its own", path);
 }
 
-enum status vault_open_copy(const struct vault *vault, struct saved_copy *copy, struct error *err)
+enum status save_dir_open_copy(const struct save_dir *save_dir, struct saved_copy *copy,
+                               struct error *err)
 {
     if (copy->fd < 0) /* without blocking, in case it is a pipe */
-        copy->fd = openat(vault->fd, copy->name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        copy->fd = openat(save_dir->fd, copy->name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     return copy->fd >= 0 ? OK : FAIL(err, E_IO, "%s", strerror(errno));
 }
 
-enum status vault_report(const struct vault *vault, struct saved_copy *copy,
-                         const struct error *cause, struct error *err)
+enum status save_dir_report(const struct save_dir *save_dir, struct saved_copy *copy,
+                            const struct error *cause, struct error *err)
 {
     bool is_damaged = cause->status == E_VALUE;
     enum status status = is_damaged ? E_IO : cause->status;
-    error_set(err, status, "cannot load '%s' from %s/%s: %s", copy->name, vault->path, copy->name,
-              error_message(cause));
+    error_set(err, status, "cannot load '%s' from %s/%s: %s", copy->name, save_dir->path,
+              copy->name, error_message(cause));
     if (is_damaged) {
         log_warning("%s", error_message(err));
         error_copy(&copy->damage, err);
@@ -79,17 +80,17 @@ static enum status read_value(struct saved_copy *copy, const struct device_set *
 }
 
 /* A file that cannot be read still holds its name, so that using the name says what is wrong. */
-static struct value *restore_value(const struct vault *vault, struct saved_copy *copy,
+static struct value *restore_value(const struct save_dir *save_dir, struct saved_copy *copy,
                                    const struct device_set *devices)
 {
     struct saved_value saved = {0};
     struct error cause = {0};
     struct value *value;
-    if (vault_open_copy(vault, copy, &cause) == OK &&
+    if (save_dir_open_copy(save_dir, copy, &cause) == OK &&
         read_value(copy, devices, &saved, &cause) == OK) {
         value = value_ref(saved.value);
     } else {
-        vault_report(vault, copy, &cause, &copy->damage);
+        save_dir_report(save_dir, copy, &cause, &copy->damage);
         if (cause.status != E_VALUE)
             log_warning("%s", error_message(&copy->damage));
         value = cause.status == E_MEMORY ? NULL : value_new(VALUE_UNREADABLE, 0);
@@ -102,12 +103,12 @@ static struct value *restore_value(const struct vault *vault, struct saved_copy 
     return value;
 }
 
-static enum status restore_name(struct vault *vault, const char *text,
+static enum status restore_name(struct save_dir *save_dir, const char *text,
                                 const struct device_set *devices, struct names *names,
                                 struct error *err)
 {
     struct saved_copy *copy = saved_copy_new(text);
-    struct value *value = copy ? restore_value(vault, copy, devices) : NULL;
+    struct value *value = copy ? restore_value(save_dir, copy, devices) : NULL;
     struct name *name = value ? names_claim(names, text) : NULL;
     if (!name) {
         value_unref(value);
@@ -115,9 +116,9 @@ static enum status restore_name(struct vault *vault, const char *text,
         return FAIL_MEMORY(err);
     }
     struct stat info;
-    if (fstatat(vault->fd, text, &info, 0) == 0)
-        copy->charged_bytes = vault_charge((uint64_t)info.st_size);
-    vault->used_bytes += copy->charged_bytes;
+    if (fstatat(save_dir->fd, text, &info, 0) == 0)
+        copy->charged_bytes = save_dir_charge((uint64_t)info.st_size);
+    save_dir->used_bytes += copy->charged_bytes;
     names_set(names, name, value);
     name->copy = copy;
     name->changed = false;
@@ -133,52 +134,53 @@ static bool is_name(const char *text)
     return valid;
 }
 
-static enum status restore_names(struct vault *vault, const struct device_set *devices,
+static enum status restore_names(struct save_dir *save_dir, const struct device_set *devices,
                                  struct names *names, struct error *err)
 {
-    DIR *folder = opendir(vault->path);
+    DIR *folder = opendir(save_dir->path);
     if (!folder)
-        return FAIL(err, E_IO, "cannot list %s: %s", vault->path, strerror(errno));
+        return FAIL(err, E_IO, "cannot list %s: %s", save_dir->path, strerror(errno));
     for (const struct dirent *entry; err->status == OK && (entry = readdir(folder));) {
         if (strncmp(entry->d_name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0)
-            unlinkat(vault->fd, entry->d_name, 0);
+            unlinkat(save_dir->fd, entry->d_name, 0);
         else if (is_name(entry->d_name))
-            restore_name(vault, entry->d_name, devices, names, err);
+            restore_name(save_dir, entry->d_name, devices, names, err);
     }
     closedir(folder);
     return err->status;
 }
 
-enum status vault_open(struct vault *vault, const struct vault_options *options,
-                       const struct device_set *devices, struct names *names, struct error *err)
+enum status save_dir_open(struct save_dir *save_dir, const struct save_dir_options *options,
+                          const struct device_set *devices, struct names *names, struct error *err)
 {
-    disk_init(&vault->disk, options->wake, options->wake_context);
-    vault->has_disk = true;
-    vault->limit_bytes = options->limit_bytes;
+    disk_init(&save_dir->disk, options->wake, options->wake_context);
+    save_dir->has_disk = true;
+    save_dir->limit_bytes = options->limit_bytes;
     if (!options->state_dir)
         return OK;
     char *path;
     if (asprintf(&path, "%s/saved", options->state_dir) < 0)
         return FAIL_MEMORY(err);
-    vault->path = path;
-    if (options->is_default && access(vault->path, F_OK) != 0)
+    save_dir->path = path;
+    if (options->is_default && access(save_dir->path, F_OK) != 0)
         return OK;
-    vault->is_open = vault_take_folder(vault->path, &vault->fd, &vault->refusal) == OK;
-    if (vault->is_open)
-        return restore_names(vault, devices, names, err);
+    save_dir->is_open =
+        save_dir_take_folder(save_dir->path, &save_dir->fd, &save_dir->refusal) == OK;
+    if (save_dir->is_open)
+        return restore_names(save_dir, devices, names, err);
     if (!options->is_default)
-        return error_copy(err, &vault->refusal);
-    log_warning("nothing can be saved: %s", error_message(&vault->refusal));
+        return error_copy(err, &save_dir->refusal);
+    log_warning("nothing can be saved: %s", error_message(&save_dir->refusal));
     return OK;
 }
 
-void vault_close(struct vault *vault)
+void save_dir_close(struct save_dir *save_dir)
 {
-    if (vault->has_disk)
-        disk_fini(&vault->disk);
-    if (vault->is_open)
-        close(vault->fd);
-    free(vault->path);
-    error_clear(&vault->refusal);
-    *vault = (struct vault){0};
+    if (save_dir->has_disk)
+        disk_fini(&save_dir->disk);
+    if (save_dir->is_open)
+        close(save_dir->fd);
+    free(save_dir->path);
+    error_clear(&save_dir->refusal);
+    *save_dir = (struct save_dir){0};
 }

@@ -6,7 +6,7 @@
 #include "store/disk/worker.h"
 #include "store/names.h"
 
-struct vault_options {
+struct save_dir_options {
     const char *state_dir; /* NULL if nothing can be saved */
     /* Nobody asked for this folder: it is made by the first save, and while another daemon has it
      * this one runs without. */
@@ -17,7 +17,7 @@ struct vault_options {
 };
 
 /* Starts zeroed. */
-struct vault {
+struct save_dir {
     struct disk disk;
     bool has_disk;
     char *path;
@@ -37,24 +37,26 @@ struct draft {
 };
 
 /* Blocks. Adds the saved names to `names`, with their arrays still in the files. */
-enum status vault_open(struct vault *vault, const struct vault_options *options,
-                       const struct device_set *devices, struct names *names, struct error *err);
-void vault_close(struct vault *vault);
+enum status save_dir_open(struct save_dir *save_dir, const struct save_dir_options *options,
+                          const struct device_set *devices, struct names *names, struct error *err);
+void save_dir_close(struct save_dir *save_dir);
 
 /* Opens the copy's file, unless it is open. */
-enum status vault_open_copy(const struct vault *vault, struct saved_copy *copy, struct error *err);
+enum status save_dir_open_copy(const struct save_dir *save_dir, struct saved_copy *copy,
+                               struct error *err);
 /* Records in `err` that `copy` cannot be loaded, and in the copy too if `cause` is in its bytes. */
-enum status vault_report(const struct vault *vault, struct saved_copy *copy,
-                         const struct error *cause, struct error *err);
+enum status save_dir_report(const struct save_dir *save_dir, struct saved_copy *copy,
+                            const struct error *cause, struct error *err);
 
 /* Waits. The caller closes `draft->fd`. Fails if a file of `size_bytes` would pass the limit, even
  * without the copy that it is to replace, which may be NULL. */
-enum status vault_begin_draft(struct vault *vault, struct draft *draft, uint64_t size_bytes,
-                              const struct saved_copy *older, struct error *err);
+enum status save_dir_begin_draft(struct save_dir *save_dir, struct draft *draft,
+                                 uint64_t size_bytes, const struct saved_copy *older,
+                                 struct error *err);
 /* Waits. Does nothing once the draft has been adopted. */
-void vault_drop_draft(struct vault *vault, struct draft *draft);
+void save_dir_drop_draft(struct save_dir *save_dir, struct draft *draft);
 /* Waits. Makes `draft` the saved copy of a claimed name; or, if it is NULL, deletes that copy. */
-enum status vault_replace(struct vault *vault, struct name *name, struct draft *draft,
-                          struct error *err);
-/* Waits until what vault_replace has done is on the disk. */
-enum status vault_sync(struct vault *vault, struct error *err);
+enum status save_dir_replace(struct save_dir *save_dir, struct name *name, struct draft *draft,
+                             struct error *err);
+/* Waits until what save_dir_replace has done is on the disk. */
+enum status save_dir_sync(struct save_dir *save_dir, struct error *err);

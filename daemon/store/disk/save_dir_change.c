@@ -29,25 +29,25 @@ static enum status fail_change(const struct change *change, struct error *err)
 static enum status take_folder(void *context, struct error *err)
 {
     struct change *change = context;
-    return vault_take_folder(change->path, &change->folder_fd, err);
+    return save_dir_take_folder(change->path, &change->folder_fd, err);
 }
 
-static enum status ensure_folder(struct vault *vault, struct error *err)
+static enum status ensure_folder(struct save_dir *save_dir, struct error *err)
 {
-    if (!vault->path)
+    if (!save_dir->path)
         return FAIL(err, E_UNSUPPORTED, "the daemon has no state folder; give it --state-dir");
-    TRY(error_copy(err, &vault->refusal));
-    while (vault->is_opening)
-        task_wait(&vault->opened);
-    if (vault->is_open)
+    TRY(error_copy(err, &save_dir->refusal));
+    while (save_dir->is_opening)
+        task_wait(&save_dir->opened);
+    if (save_dir->is_open)
         return OK;
-    struct change change = {vault->path};
-    vault->is_opening = true;
-    enum status status = disk_run(&vault->disk, take_folder, &change, err);
-    vault->is_opening = false;
-    vault->is_open = status == OK;
-    vault->fd = change.folder_fd;
-    task_wake(&vault->opened);
+    struct change change = {save_dir->path};
+    save_dir->is_opening = true;
+    enum status status = disk_run(&save_dir->disk, take_folder, &change, err);
+    save_dir->is_opening = false;
+    save_dir->is_open = status == OK;
+    save_dir->fd = change.folder_fd;
+    task_wake(&save_dir->opened);
     return status;
 }
 
@@ -59,28 +59,29 @@ static enum status create_draft(void *context, struct error *err)
     return change->draft->fd >= 0 ? OK : fail_change(change, err);
 }
 
-static enum status charge_draft(struct vault *vault, struct draft *draft, uint64_t size_bytes,
+static enum status charge_draft(struct save_dir *save_dir, struct draft *draft, uint64_t size_bytes,
                                 const struct saved_copy *older, struct error *err)
 {
-    uint64_t charge = vault_charge(size_bytes);
-    uint64_t others = vault->used_bytes - (older ? older->charged_bytes : 0);
-    if (vault->limit_bytes && others + charge > vault->limit_bytes)
+    uint64_t charge = save_dir_charge(size_bytes);
+    uint64_t others = save_dir->used_bytes - (older ? older->charged_bytes : 0);
+    if (save_dir->limit_bytes && others + charge > save_dir->limit_bytes)
         return FAIL(err, E_LIMIT, "it needs %s, and other files take %s of the save-limit of %s",
                     size_text(charge).text, size_text(others).text,
-                    size_text(vault->limit_bytes).text);
+                    size_text(save_dir->limit_bytes).text);
     draft->charged_bytes = charge;
-    vault->used_bytes += charge;
+    save_dir->used_bytes += charge;
     return OK;
 }
 
-enum status vault_begin_draft(struct vault *vault, struct draft *draft, uint64_t size_bytes,
-                              const struct saved_copy *older, struct error *err)
+enum status save_dir_begin_draft(struct save_dir *save_dir, struct draft *draft,
+                                 uint64_t size_bytes, const struct saved_copy *older,
+                                 struct error *err)
 {
-    TRY(charge_draft(vault, draft, size_bytes, older, err));
-    TRY(ensure_folder(vault, err));
-    snprintf(draft->name, sizeof(draft->name), DRAFT_PREFIX "%" PRIu64, vault->n_drafts++);
-    return disk_run(&vault->disk, create_draft, &(struct change){vault->path, vault->fd, draft},
-                    err);
+    TRY(charge_draft(save_dir, draft, size_bytes, older, err));
+    TRY(ensure_folder(save_dir, err));
+    snprintf(draft->name, sizeof(draft->name), DRAFT_PREFIX "%" PRIu64, save_dir->n_drafts++);
+    return disk_run(&save_dir->disk, create_draft,
+                    &(struct change){save_dir->path, save_dir->fd, draft}, err);
 }
 
 /* Failing is harmless, since the next start removes every draft. */
@@ -92,12 +93,12 @@ static enum status delete_draft(void *context, struct error *err)
     return OK;
 }
 
-void vault_drop_draft(struct vault *vault, struct draft *draft)
+void save_dir_drop_draft(struct save_dir *save_dir, struct draft *draft)
 {
     if (*draft->name)
-        disk_run(&vault->disk, delete_draft, &(struct change){vault->path, vault->fd, draft},
-                 &(struct error){0});
-    vault->used_bytes -= draft->charged_bytes;
+        disk_run(&save_dir->disk, delete_draft,
+                 &(struct change){save_dir->path, save_dir->fd, draft}, &(struct error){0});
+    save_dir->used_bytes -= draft->charged_bytes;
     *draft = (struct draft){0};
 }
 
@@ -127,28 +128,28 @@ static enum status replace_file(void *context, struct error *err)
 }
 
 /* A request that took the name's value earlier may have yet to load it. */
-static void keep_readable(const struct vault *vault, struct saved_copy *copy)
+static void keep_readable(const struct save_dir *save_dir, struct saved_copy *copy)
 {
     struct error missing = {0};
     if (copy->refs > 1)
-        vault_open_copy(vault, copy, &missing);
+        save_dir_open_copy(save_dir, copy, &missing);
     copy->has_left = true;
     error_clear(&missing);
 }
 
-enum status vault_replace(struct vault *vault, struct name *name, struct draft *draft,
-                          struct error *err)
+enum status save_dir_replace(struct save_dir *save_dir, struct name *name, struct draft *draft,
+                             struct error *err)
 {
     struct saved_copy *fresh = draft ? saved_copy_new(name->text) : NULL;
     if (draft && !fresh)
         return FAIL_MEMORY(err);
     if (name->copy)
-        keep_readable(vault, name->copy);
-    struct change change = {vault->path, vault->fd, draft, name->text,
+        keep_readable(save_dir, name->copy);
+    struct change change = {save_dir->path, save_dir->fd, draft, name->text,
                             name->copy && name->copy->damage.status != OK};
-    enum status status = disk_run(&vault->disk, replace_file, &change, err);
+    enum status status = disk_run(&save_dir->disk, replace_file, &change, err);
     if (status == OK && name->copy)
-        vault->used_bytes -= name->copy->charged_bytes;
+        save_dir->used_bytes -= name->copy->charged_bytes;
     saved_copy_unref(status == OK ? name->copy : fresh);
     TRY(status);
     name->copy = fresh;
@@ -165,7 +166,8 @@ static enum status sync_folder(void *context, struct error *err)
     return fsync(change->folder_fd) == 0 ? OK : fail_change(change, err);
 }
 
-enum status vault_sync(struct vault *vault, struct error *err)
+enum status save_dir_sync(struct save_dir *save_dir, struct error *err)
 {
-    return disk_run(&vault->disk, sync_folder, &(struct change){vault->path, vault->fd}, err);
+    return disk_run(&save_dir->disk, sync_folder, &(struct change){save_dir->path, save_dir->fd},
+                    err);
 }

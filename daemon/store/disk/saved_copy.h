@@ -11,7 +11,7 @@ struct saved_copy {
     /* Open while it is being loaded, and once it has left the folder but is still needed. */
     int fd;
     uint64_t head_checksum; /* by which to know it again */
-    uint64_t charged_bytes; /* against the vault's limit */
+    uint64_t charged_bytes; /* against the save directory's limit */
     bool is_loading, has_left;
     struct error damage; /* why it cannot be read; such a file is never deleted */
     char name[];

@@ -136,8 +136,8 @@ static enum status take_pipeline(struct reader *reader, struct saved_value *save
     saved->value = value_new(VALUE_FUNCTION, 0);
     if (!saved->value)
         return FAIL_MEMORY(reader->err);
-    TRY(program_parse(text, strlen(text), &saved->value->program, reader->err));
-    const struct block *body = &saved->value->program->body;
+    TRY(script_parse(text, strlen(text), &saved->value->script, reader->err));
+    const struct block *body = &saved->value->script->body;
     return require(reader, body->n_statements == 1 && body->statements->kind == STATEMENT_FUNCTION,
                    "the pipeline's text");
 }

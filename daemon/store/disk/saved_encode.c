@@ -72,7 +72,7 @@ void saved_value_encode(struct value *value, struct text *description)
         put_kernel(description, value->kernel);
     } else if (value->kind == VALUE_FUNCTION) {
         put_number(description, SAVED_PIPELINE);
-        put_text(description, value->program->text);
+        put_text(description, value->script->text);
     } else {
         put_arrays(description, value);
     }

@@ -120,7 +120,7 @@ static bool write_lines(int fd, const struct device *device, const struct tuning
 static enum status replace_file(struct paths *paths, const struct device *device,
                                 const struct tuning_changes *changes, struct error *err)
 {
-    TRY(folder_make(paths->folder, err));
+    TRY(directory_make(paths->folder, err));
     int fd = mkostemp(paths->draft, O_CLOEXEC);
     if (fd < 0)
         return FAIL(err, E_IO, "cannot write in %s: %s", paths->folder, strerror(errno));

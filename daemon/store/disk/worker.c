@@ -13,7 +13,7 @@ struct errand {
     void *context;
     struct error error;
     struct work work;
-    struct letter letter;
+    struct mailbox_item item;
     struct waiters owner;
 };
 
@@ -33,7 +33,7 @@ static void run_errand(struct work *work)
     struct errand *errand = CONTAINER_OF(work, struct errand, work);
     struct disk *disk = errand->disk;
     errand->function(errand->context, &errand->error);
-    if (mailbox_post(&disk->finished, &errand->letter))
+    if (mailbox_post(&disk->finished, &errand->item))
         disk->wake(disk->wake_context);
 }
 
@@ -50,8 +50,8 @@ enum status disk_run(struct disk *disk, disk_work_fn *work, void *context, struc
 int disk_poll(struct disk *disk)
 {
     int count = 0;
-    for (struct letter *letter = mailbox_collect(&disk->finished); letter; letter = letter->next) {
-        task_wake(&CONTAINER_OF(letter, struct errand, letter)->owner);
+    for (struct mailbox_item *item = mailbox_collect(&disk->finished); item; item = item->next) {
+        task_wake(&CONTAINER_OF(item, struct errand, item)->owner);
         count++;
     }
     return count;

@@ -192,7 +192,7 @@ static void visit(struct sweep *s, struct node *node, struct node *gradient)
                    "the loss depends on this variable through earlier turns of a loop that calls "
                    "grad or has more than %d turns, and those are not kept; stop_gradient(x) makes "
                    "what they computed a constant",
-                   MAX_UNROLLED_TURNS);
+                   MAX_UNROLLED_ITERATIONS);
     graph_spend(s->g, (size_t)s->targets.count);
     for (int i = 0; i < s->targets.count; i++) {
         struct target *target = &s->targets.items[i];
@@ -243,7 +243,7 @@ static struct object gradient_of(struct graph *g, const struct target *target)
     return object_tensor(result);
 }
 
-static struct object trace_grad(struct graph *g, const struct call *call)
+static struct object trace_grad(struct graph *g, const struct builtin_call *call)
 {
     struct sweep s = {g, .first_id = UINT64_MAX};
     add_target(&s, call->args[1]);
@@ -259,7 +259,7 @@ static struct object trace_grad(struct graph *g, const struct call *call)
     return call->n_extra ? object_list(OBJECT_RESULTS, results, s.targets.count) : results[0];
 }
 
-static struct object trace_stop_gradient(struct graph *g, const struct call *call)
+static struct object trace_stop_gradient(struct graph *g, const struct builtin_call *call)
 {
     if (object_is_number(call->args[0]))
         return call->args[0];

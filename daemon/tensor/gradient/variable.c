@@ -76,7 +76,7 @@ static uint64_t bit_of(int carried)
     return (uint64_t)1 << (carried % 64);
 }
 
-/* A variable of the turn itself matters later only if it is carried, and then as its image. */
+/* A variable of the iteration itself matters later only if it is carried, and then as its image. */
 static void note_influence(struct graph *g, struct recorder *r, int64_t variable, uint64_t on)
 {
     if (variable < (int64_t)r->first_id) {

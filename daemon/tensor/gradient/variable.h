@@ -13,7 +13,7 @@
 #define LABEL_CONSTANT INT64_MIN /* no gradient passes it */
 
 enum {
-    MAX_UNROLLED_TURNS = 1024
+    MAX_UNROLLED_ITERATIONS = 1024
 };
 
 static inline bool name_is_grad(const char *name)
@@ -33,12 +33,12 @@ struct object object_as_variable(struct graph *g, struct object object);
 /* Whether a small change of that input can change the node. Conditions and positions cannot. */
 bool node_varies_with(const struct node *node, int input);
 
-/* The variables from which the forgotten turns of a loop computed a carried node. */
+/* The variables from which the forgotten iterations of a loop computed a carried node. */
 struct history {
     int count, capacity;
     int64_t *items;
 };
 
-/* Gives a history to the `image` of each node that a turn has just carried out of its scope, which
- * began at `first_id`. */
+/* Gives a history to the `image` of each node that a iteration has just carried out of its scope,
+ * which began at `first_id`. */
 void histories_record(struct graph *g, struct node_list carried, uint64_t first_id);
