@@ -8,6 +8,16 @@
 NumPy and pyarrow are imported only when a value needs them.
 """
 
+# The modules, from the top down. Each imports only those after it, and never inside a function.
+#
+#     dask/  files  flat                  built on the package, and not imported with it
+#     connection  calls                   Connection, and which class each call gives
+#     table  array  numpy_calls  lazy     the daemon's values, and their operators
+#     expression                          a lazy value's graph, and its pipeline text
+#     client  session                     requests, sockets and handles
+#     host  display  ndarrays  parts      values in this process's memory
+#     info  errors  hints
+
 from _gpuc import VERSION as __version__
 from gpuc.array import Array
 from gpuc.connection import Connection, connect

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+from gpuc.display import image_png, shown_size
 from gpuc.expression import combine
-from gpuc.hints import TYPE_CHECKING, Any
+from gpuc.hints import Any
 from gpuc.host import HostArray
 from gpuc.lazy import Value, plain, subscript, to_term, type_name
-
-if TYPE_CHECKING:
-    from gpuc.table import Table
+from gpuc.ndarrays import numpy_type
+from gpuc.numpy_calls import call_function, call_ufunc
 
 
 def _unary(expression: str) -> Callable[[Array], Array]:
@@ -88,9 +88,7 @@ class Array(Value):
     @property
     def dtype(self) -> Any:
         """The NumPy type that it downloads as."""
-        from gpuc.ndarrays import DTYPES
-
-        return DTYPES[self.type]
+        return numpy_type(self.type)
 
     @property
     def T(self) -> Array:
@@ -121,9 +119,9 @@ class Array(Value):
     def isin(self, values: Any) -> Array:
         return self._call("isin", values)
 
-    def topk(self, k: int, **options: Any) -> Table:
-        table: Table = self.connection.call("topk", self, k, **options)
-        return table
+    def topk(self, k: int, **options: Any) -> Any:
+        """A Table with the columns `value` and `index`."""
+        return self.connection.call("topk", self, k, **options)
 
     def numpy(self) -> Any:
         """Downloads it as a NumPy array, even if it has no axes."""
@@ -155,19 +153,17 @@ class Array(Value):
         return float(self.item())
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        from gpuc.numpy_calls import call_ufunc
-
         return call_ufunc(self.connection, ufunc.__name__, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        from gpuc.numpy_calls import call_function
-
         return call_function(self.connection, function, args, options)
 
     def _repr_png_(self) -> bytes | None:
-        from gpuc.display import image_png
-
-        return image_png(self)
+        shape = self.shape if self.type == "u8" else ()
+        if not (size := shown_size(shape)):
+            return None
+        shown = self if size == shape[:2] else self._call("resize", *size)
+        return image_png(shown.fill_null(0).download().parts[0])
 
     def _call(self, function: str, /, *args: Any, **options: Any) -> Array:
         options = {name: plain(option) for name, option in options.items()}

@@ -7,12 +7,9 @@ import os
 
 from gpuc import expression
 from gpuc.array import Array
-from gpuc.hints import TYPE_CHECKING, Any, TypeAlias
-from gpuc.lazy import Value, to_term, type_name
+from gpuc.hints import Any, TypeAlias
+from gpuc.lazy import Connection, Value, to_term, type_name
 from gpuc.table import Table
-
-if TYPE_CHECKING:
-    from gpuc.connection import Connection
 
 Returns: TypeAlias = type[Value] | tuple[type[Value], ...]
 

@@ -14,7 +14,8 @@ from collections.abc import Callable
 import _gpuc
 from gpuc.errors import Error, HandleError, NoDaemonError
 from gpuc.hints import Any
-from gpuc.host import Contents, HostValue
+from gpuc.host import HostValue
+from gpuc.parts import Contents
 from gpuc.session import Handle, Result, Session
 
 

@@ -1,4 +1,4 @@
-"""The way in: names, pipelines and the daemon's state."""
+"""A connection to the daemon: its names, pipelines, devices and counters."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from gpuc.array import Array
 from gpuc.client import Client
 from gpuc.expression import identifier, render
 from gpuc.hints import Any, Self
-from gpuc.host import TABLE, to_host, to_python
+from gpuc.host import to_host, to_python
 from gpuc.info import Device, Info, read_info
 from gpuc.lazy import PLAIN, Value, is_integers
+from gpuc.parts import TABLE
 from gpuc.session import Handle
 from gpuc.table import Table
 

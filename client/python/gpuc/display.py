@@ -1,11 +1,10 @@
-"""Tables and images for a prompt or a notebook. Only what is shown is downloaded."""
+"""Tables as text and HTML, and images as PNG, for a prompt or a notebook."""
 
-import html
 import struct
-import zlib
+from collections.abc import Sequence
 
-from gpuc.array import Array
-from gpuc.host import HostTable
+from gpuc.ndarrays import to_numpy
+from gpuc.parts import Part
 
 SHOWN_ROWS = 10
 MAX_CELL_LENGTH = 40
@@ -14,14 +13,16 @@ MIN_IMAGE_SIDE = 8  # anything smaller is more likely a matrix
 PNG_COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
 
 
-def table_text(table: HostTable, n_rows: int) -> str:
+def table_text(table: Sequence[Part], n_rows: int) -> str:
     rows = _cells(table)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
     return "\n".join([*lines, _footer(n_rows)])
 
 
-def table_html(table: HostTable, n_rows: int) -> str:
+def table_html(table: Sequence[Part], n_rows: int) -> str:
+    import html
+
     def row(cells: list[str], tag: str) -> str:
         return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
@@ -30,12 +31,9 @@ def table_html(table: HostTable, n_rows: int) -> str:
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table><p>{_footer(n_rows)}</p>"
 
 
-def _cells(table: HostTable) -> list[list[str]]:
+def _cells(table: Sequence[Part]) -> list[list[str]]:
     """Names, types, and then the first rows."""
-    columns = [
-        [part.name, part.type, *column[:SHOWN_ROWS].tolist()]
-        for part, column in zip(table.parts, table.values(), strict=True)
-    ]
+    columns = [[part.name, part.type, *to_numpy(part)[:SHOWN_ROWS].tolist()] for part in table]
     return [list(map(_cell, row)) for row in zip(*columns, strict=True)] or [[], []]
 
 
@@ -49,9 +47,8 @@ def _footer(n_rows: int) -> str:
     return f"{n_rows:,} row" + "s" * (n_rows != 1)
 
 
-def image_png(image: Array) -> bytes | None:
-    """None unless it is u8[height, width] or u8[height, width, channels]."""
-    shape = image.shape if image.type == "u8" else ()
+def shown_size(shape: tuple[int, ...]) -> tuple[int, ...] | None:
+    """The height and width to show. None unless it is [height, width], perhaps with channels."""
     channels = shape[2] if len(shape) == 3 else 1
     if (
         len(shape) not in (2, 3)
@@ -60,15 +57,19 @@ def image_png(image: Array) -> bytes | None:
     ):
         return None
     scale = min(1, MAX_IMAGE_SIDE / max(shape))
-    height, width = (max(1, round(side * scale)) for side in shape[:2])
-    shown = image.connection.call("resize", image, height, width) if scale < 1 else image
-    pixels = bytes(shown.fill_null(0).download().parts[0].data)
-    stride = width * channels
+    return tuple(max(1, round(side * scale)) for side in shape[:2])
+
+
+def image_png(image: Part) -> bytes:
+    """Of u8 pixels, in a shape that `shown_size` takes."""
+    import zlib
+
+    def chunk(tagged: bytes) -> bytes:
+        return struct.pack(">I", len(tagged) - 4) + tagged + struct.pack(">I", zlib.crc32(tagged))
+
+    height, width, channels = [*image.shape, 1][:3]
+    pixels, stride = bytes(image.data), width * channels
     rows = b"".join(b"\0" + pixels[at : at + stride] for at in range(0, len(pixels), stride))
     header = struct.pack(">IIBB3x", width, height, 8, PNG_COLOUR_TYPES[channels])
     chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND")
-    return b"\x89PNG\r\n\x1a\n" + b"".join(map(_png_chunk, chunks))
-
-
-def _png_chunk(tagged: bytes) -> bytes:
-    return struct.pack(">I", len(tagged) - 4) + tagged + struct.pack(">I", zlib.crc32(tagged))
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))

@@ -4,7 +4,8 @@ import struct
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from gpuc.host import HostArray, HostTable, HostValue, Part
+from gpuc.host import HostArray, HostTable, HostValue
+from gpuc.parts import Part
 
 VERSION = "gpuc flat 1"
 SIZE = struct.Struct("q")

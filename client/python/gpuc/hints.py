@@ -1,9 +1,18 @@
-"""typing's names for a type checker, and stand-ins for them when the program runs. Importing typing
-would take longer than all the rest of a new process's first answer."""
+"""Stand-ins for what is slow to import. A type checker sees the real things. Importing typing, let
+alone NumPy, would take longer than all the rest of a new process's first answer."""
 
 from collections import namedtuple
 
-__all__ = ["TYPE_CHECKING", "Any", "NamedTuple", "NoReturn", "Self", "TypeAlias", "TypeVar"]
+__all__ = [
+    "TYPE_CHECKING",
+    "Any",
+    "Deferred",
+    "NamedTuple",
+    "NoReturn",
+    "Self",
+    "TypeAlias",
+    "TypeVar",
+]
 
 TYPE_CHECKING = False
 
@@ -22,3 +31,16 @@ else:
     NamedTuple = type.__new__(
         type("Maker", (type,), {"__new__": _make_tuple}), "NamedTuple", (), {}
     )
+
+
+class Deferred:
+    """A top-level module from outside this package, imported when an attribute is first read."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute.startswith("_"):  # as when a tool inspects each global of a module
+            raise AttributeError(attribute)
+        value = self.__dict__[attribute] = getattr(__import__(self._name), attribute)
+        return value

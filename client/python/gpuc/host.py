@@ -7,31 +7,10 @@ import struct
 from collections.abc import Iterable, Iterator, Mapping
 
 import _gpuc
-from gpuc.hints import Any, NamedTuple, TypeAlias
-
-ARRAY, TABLE = 0, 1  # as in gpuc_kind
-
-Contents: TypeAlias = tuple[int, list[tuple[Any, ...]]]  # a kind and its Parts, as _gpuc gives
-
-# For `struct` and NumPy alike.
-FORMATS = {
-    "bool": "?",
-    **dict(zip(("i8", "i16", "i32", "i64"), "bhiq", strict=True)),
-    **dict(zip(("u8", "u16", "u32", "u64"), "BHIQ", strict=True)),
-    **dict(zip(("f16", "f32", "f64"), "efd", strict=True)),
-}
-
-
-class Part(NamedTuple):
-    """A gpuc_array. The last four are buffers, and empty where there is none."""
-
-    name: str | None
-    type: str
-    shape: list[int]
-    data: Any
-    validity: Any = b""
-    offsets: Any = b""
-    strings: Any = b""
+from gpuc.display import table_html, table_text
+from gpuc.hints import Any
+from gpuc.ndarrays import from_numpy, to_numpy, view_numbers
+from gpuc.parts import ARRAY, FORMATS, TABLE, Contents, Part
 
 
 class HostValue:
@@ -68,9 +47,7 @@ class HostArray(HostValue):
 
     def numpy(self) -> Any:
         """A masked array if any element is null. Numbers are not copied."""
-        import gpuc.ndarrays
-
-        return gpuc.ndarrays.to_numpy(self.parts[0])
+        return to_numpy(self.parts[0])
 
     def to_python(self) -> Any:
         part = self.parts[0]
@@ -123,14 +100,10 @@ class HostTable(HostValue, Mapping[str, Any]):
         return isinstance(other, HostTable) and self.to_pydict() == other.to_pydict()
 
     def __repr__(self) -> str:
-        from gpuc.display import table_text
-
-        return table_text(self, self.num_rows)
+        return table_text(self.parts, self.num_rows)
 
     def _repr_html_(self) -> str:
-        from gpuc.display import table_html
-
-        return table_html(self, self.num_rows)
+        return table_html(self.parts, self.num_rows)
 
 
 def from_contents(kind: int, parts: Iterable[tuple[Any, ...]]) -> HostValue:
@@ -143,9 +116,7 @@ def to_python(contents: Contents) -> Any:
     if kind == ARRAY:
         _, type_name, shape, data, validity, _, _ = parts[0]
         if shape and type_name in FORMATS and validity == b"":
-            import gpuc.ndarrays
-
-            return gpuc.ndarrays.view_numbers(type_name, shape, data)
+            return view_numbers(type_name, shape, data)
     return from_contents(kind, parts).to_python()
 
 
@@ -174,8 +145,6 @@ def to_host(value: Any) -> HostValue:
         return HostTable(_to_column(name, column) for name, column in value.items())
     if names := getattr(getattr(value, "dtype", None), "names", None):
         return HostTable(_to_column(name, value[name]) for name in names)
-    from gpuc.ndarrays import from_numpy
-
     return HostArray([from_numpy(value)])
 
 

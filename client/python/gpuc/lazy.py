@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from gpuc.client import Client
 from gpuc.expression import LET, Node, render, sequence
-from gpuc.hints import TYPE_CHECKING, Any, NoReturn, Self
-from gpuc.host import FORMATS, HostValue, from_contents, to_host
+from gpuc.hints import Any, NoReturn, Self, TypeAlias
+from gpuc.host import HostValue, from_contents, to_host
 from gpuc.info import Field, Info, read_info
+from gpuc.ndarrays import numpy_type_name
+from gpuc.parts import FORMATS
 from gpuc.session import Handle
 
-if TYPE_CHECKING:
-    from gpuc.connection import Connection
+# gpuc.Connection makes values, so it is in a layer above them and is passed down. Values use its
+# `_client` to send requests, and its `call` and `function` to make other values.
+Connection: TypeAlias = Any
 
 PLAIN = frozenset((bool, int, float, str, type(None)))
 MAX_LISTED_NUMBERS = 256
@@ -45,7 +49,7 @@ class Value:
 
     def explain(self) -> str:
         """The steps that would compute it."""
-        return self.connection._client.explain(*render([self._term]))
+        return self._client.explain(*render([self._term]))
 
     def info(self) -> Info:
         """Its fields, device and size. A lazy value is computed to learn them."""
@@ -100,14 +104,19 @@ class Value:
         fields = ", ".join(map(_field_text, info.fields))
         return f"<gpuc.{type(self).__name__} {fields} on {info.device}>"
 
+    @property
+    def _client(self) -> Client:
+        client: Client = self.connection._client
+        return client
+
     def _derive(self, expression: str, *operands: Any) -> Self:
         return type(self)(self.connection, Node(LET + expression, (self._term, *operands)))
 
     def _fetch(self, expression: str) -> HostValue:
-        return from_contents(*self.connection._client.fetch(*render([self._term], expression))[0])
+        return from_contents(*self._client.fetch(*render([self._term], expression))[0])
 
     def _keep(self, expression: str) -> Handle:
-        return self.connection._client.keep(*render([self._term], expression))[0]
+        return self._client.keep(*render([self._term], expression))[0]
 
     def _outline(self) -> Info:
         """Right in its types and device, but not in its sizes."""
@@ -150,8 +159,6 @@ def type_name(dtype: Any) -> str:
     """gpuc's own names come first, so "i8" has 8 bits. Anything else is read as NumPy reads it."""
     if isinstance(dtype, str) and (dtype in FORMATS or dtype in ("bf16", "date", "timestamp")):
         return dtype
-    from gpuc.ndarrays import numpy_type_name
-
     return numpy_type_name(dtype)
 
 

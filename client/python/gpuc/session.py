@@ -8,10 +8,8 @@ from collections.abc import Callable
 
 import _gpuc
 from gpuc.errors import NoDaemonError
-from gpuc.hints import TYPE_CHECKING, Any, TypeVar
-
-if TYPE_CHECKING:
-    from gpuc.host import HostValue
+from gpuc.hints import Any, TypeVar
+from gpuc.host import HostValue
 
 Result = TypeVar("Result")
 

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from gpuc.array import Array
+from gpuc.display import SHOWN_ROWS, table_html
 from gpuc.expression import LET, Node
-from gpuc.hints import TYPE_CHECKING, Any
-from gpuc.lazy import Value, subscript
-
-if TYPE_CHECKING:
-    from gpuc.connection import Connection
-    from gpuc.session import Handle
+from gpuc.hints import Any
+from gpuc.lazy import Connection, Value, subscript
+from gpuc.session import Handle
 
 
 class Table(Value):
@@ -104,10 +102,8 @@ class Table(Value):
         return self.shape[0]
 
     def _repr_html_(self) -> str:
-        from gpuc.display import SHOWN_ROWS, table_html
-
         table = self.compute()
-        return table_html(table[:SHOWN_ROWS].get(), len(table))
+        return table_html(table[:SHOWN_ROWS].download().parts, len(table))
 
     def _call(self, function: str, /, *args: Any, **options: Any) -> Table:
         result: Table = self.connection.function(function, Table)(self, *args, **options)

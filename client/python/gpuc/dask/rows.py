@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from gpuc.dask.partition import Partition
-from gpuc.host import HostValue, Part, to_host
+from gpuc.host import HostValue, to_host
 from gpuc.ndarrays import from_numpy, to_numpy
+from gpuc.parts import Part
 
 
 def split(value: Any, count: int) -> list[HostValue]:
