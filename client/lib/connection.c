@@ -111,7 +111,7 @@ static gpuc_status transmit(gpuc_connection *conn, int passed_fd, gpuc_job **job
     if (conn->failure.status == GPUC_OK)
         return GPUC_OK;
     if (job) {
-        gpuc_job_free(*job);
+        job_drop(*job);
         *job = NULL;
     }
     return FAIL(err, conn->failure.status, "%s", conn->failure.message);
@@ -192,24 +192,21 @@ gpuc_status connection_greet(gpuc_connection *conn, const struct greeting *greet
     return status;
 }
 
-gpuc_handle connection_new_handles(gpuc_connection *conn, size_t count)
+gpuc_status gpuc_flush(gpuc_connection *conn, gpuc_error *err)
 {
-    conn->next_handle += count;
-    return conn->next_handle - count;
+    REQUIRE(err, conn);
+    if (conn->n_releases == 0)
+        return GPUC_OK;
+    return connection_send(conn, &(Gpuc__Request)GPUC__REQUEST__INIT, NO_FD, NULL, err);
 }
 
-bool connection_release(gpuc_connection *conn, gpuc_handle handle)
+void gpuc_job_free(gpuc_job *job)
 {
-    if (conn->n_releases == conn->releases_capacity) {
-        size_t capacity = 2 * conn->releases_capacity + MAX_WAITING_RELEASES;
-        gpuc_handle *releases = reallocarray(conn->releases, capacity, sizeof(*releases));
-        if (!releases)
-            return false;
-        conn->releases = releases;
-        conn->releases_capacity = capacity;
-    }
-    conn->releases[conn->n_releases++] = handle;
-    return true;
+    if (!job)
+        return;
+    gpuc_connection *conn = job->conn;
+    if (job_drop(job) > MAX_INLINE_BYTES)
+        gpuc_flush(conn, NULL); /* worth a system call to get the memory back now */
 }
 
 ProtobufCBinaryData *wire_texts(const char *const *texts, size_t n_texts)

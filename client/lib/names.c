@@ -1,14 +1,9 @@
 /* Handles and names. */
-#include "connection.h"
-#include "value.h"
+#include <stdlib.h>
 
-gpuc_status gpuc_flush(gpuc_connection *conn, gpuc_error *err)
-{
-    REQUIRE(err, conn);
-    if (conn->n_releases == 0)
-        return GPUC_OK;
-    return connection_send(conn, &(Gpuc__Request)GPUC__REQUEST__INIT, NO_FD, NULL, err);
-}
+#include "connection.h"
+#include "handles.h"
+#include "listing.h"
 
 gpuc_status gpuc_release(gpuc_connection *conn, gpuc_handle handle, gpuc_error *err)
 {
@@ -17,7 +12,7 @@ gpuc_status gpuc_release(gpuc_connection *conn, gpuc_handle handle, gpuc_error *
         return GPUC_OK;
     if (handle < conn->first_handle || handle >= conn->next_handle)
         return FAIL(err, GPUC_E_HANDLE, "the handle is not one of this connection's");
-    if (!connection_release(conn, handle))
+    if (!handles_queue_release(conn, handle))
         return FAIL_MEMORY(err);
     return conn->n_releases < MAX_WAITING_RELEASES ? GPUC_OK : gpuc_flush(conn, err);
 }
@@ -31,7 +26,7 @@ gpuc_status gpuc_move(gpuc_connection *conn, gpuc_handle handle, const char *dev
     REQUIRE(err, device);
     Gpuc__Move move = GPUC__MOVE__INIT;
     move.handle = handle;
-    move.moved = connection_new_handles(conn, 1);
+    move.moved = handles_new(conn, 1);
     move.device = wire_text(device);
     TRY(connection_call(conn, &REQUEST(MOVE, move, &move), NULL, err));
     *moved = move.moved;
@@ -42,7 +37,7 @@ static gpuc_status describe(gpuc_connection *conn, Gpuc__Source source, gpuc_val
                             gpuc_error *err)
 {
     REQUIRE(err, value);
-    return value_list_call(conn, &REQUEST(DESCRIBE, describe, &source), value, NULL, err);
+    return listing_call(conn, &REQUEST(DESCRIBE, describe, &source), value, NULL, err);
 }
 
 gpuc_status gpuc_describe(gpuc_connection *conn, gpuc_handle handle, gpuc_value **value,
@@ -72,7 +67,7 @@ gpuc_status gpuc_name_open(gpuc_connection *conn, const char *name, gpuc_handle 
     *handle = 0;
     REQUIRE(err, conn);
     REQUIRE(err, name);
-    Gpuc__Link link = wire_link(connection_new_handles(conn, 1), name);
+    Gpuc__Link link = wire_link(handles_new(conn, 1), name);
     TRY(connection_call(conn, &REQUEST(OPEN, open, &link), NULL, err));
     *handle = link.handle;
     return GPUC_OK;
@@ -120,8 +115,8 @@ gpuc_status gpuc_function_list(gpuc_connection *conn, gpuc_value **values, size_
 {
     REQUIRE(err, values);
     REQUIRE(err, n_values);
-    return value_list_call(conn, &EMPTY_REQUEST(LIST_FUNCTIONS, list_functions), values, n_values,
-                           err);
+    return listing_call(conn, &EMPTY_REQUEST(LIST_FUNCTIONS, list_functions), values, n_values,
+                        err);
 }
 
 gpuc_status gpuc_name_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,
@@ -129,5 +124,5 @@ gpuc_status gpuc_name_list(gpuc_connection *conn, gpuc_value **values, size_t *n
 {
     REQUIRE(err, values);
     REQUIRE(err, n_values);
-    return value_list_call(conn, &EMPTY_REQUEST(LIST_NAMES, list_names), values, n_values, err);
+    return listing_call(conn, &EMPTY_REQUEST(LIST_NAMES, list_names), values, n_values, err);
 }

@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "connection.h"
-#include "value.h"
+#include "handles.h"
+#include "listing.h"
 
 static const uint64_t KNOWN_FLAGS = GPUC_FETCH | GPUC_CHECK | GPUC_EXPLAIN | GPUC_PROFILE;
 
@@ -107,7 +108,7 @@ static gpuc_status send_run(gpuc_connection *conn, const gpuc_request *request, 
         return FAIL(err, GPUC_E_UNSUPPORTED, "a flag is set that this libgpuc does not know");
     TRY(encode_target(&ours, run, err));
     run->device = wire_text(ours.device ? ours.device : conn->device);
-    run->first_result = connection_new_handles(conn, job ? MAX_RESULTS : run->n_results);
+    run->first_result = handles_new(conn, job ? MAX_RESULTS : run->n_results);
     run->fetch = job && ours.flags & GPUC_FETCH;
     run->check = !!(ours.flags & GPUC_CHECK);
     run->explain = !!(ours.flags & GPUC_EXPLAIN);
@@ -169,7 +170,7 @@ gpuc_status gpuc_prepare(gpuc_connection *conn, const char *text, gpuc_handle *h
     REQUIRE(err, text);
     Gpuc__Prepare prepare = GPUC__PREPARE__INIT;
     prepare.text = wire_text(text);
-    prepare.handle = connection_new_handles(conn, 1);
+    prepare.handle = handles_new(conn, 1);
     TRY(connection_call(conn, &REQUEST(PREPARE, prepare, &prepare), NULL, err));
     *handle = prepare.handle;
     return GPUC_OK;
@@ -179,7 +180,7 @@ gpuc_status gpuc_kernel_register(gpuc_connection *conn, const char *source,
                                  const gpuc_kernel_options *options, gpuc_value **kernels,
                                  size_t *n_kernels, gpuc_error *err)
 {
-    value_list_clear(kernels, n_kernels);
+    listing_clear(kernels, n_kernels);
     REQUIRE(err, conn);
     REQUIRE(err, source);
     gpuc_kernel_options ours;
@@ -194,7 +195,7 @@ gpuc_status gpuc_kernel_register(gpuc_connection *conn, const char *source,
     if (!program.defines)
         return FAIL_MEMORY(err);
     gpuc_status status =
-        value_list_call(conn, &REQUEST(BUILD, build, &program), kernels, n_kernels, err);
+        listing_call(conn, &REQUEST(BUILD, build, &program), kernels, n_kernels, err);
     free(program.defines);
     return status;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "dictionary.h"
+#include "handles.h"
 #include "transfer.h"
 
 struct column {
@@ -132,7 +133,7 @@ gpuc_status gpuc_upload(gpuc_connection *conn, const gpuc_value *value,
     REQUIRE(err, handle);
     *handle = 0;
     REQUIRE(err, conn);
-    gpuc_handle fresh = connection_new_handles(conn, 1);
+    gpuc_handle fresh = handles_new(conn, 1);
     TRY(upload_to(conn, wire_source(fresh, NULL), value, options, err));
     *handle = fresh;
     return GPUC_OK;

@@ -49,27 +49,23 @@ gpuc_value *value_list_new(Gpuc__Value *const *messages, size_t count)
     return values;
 }
 
-void value_list_clear(gpuc_value **values, size_t *count)
+int64_t gpuc_array_count(const gpuc_array *array)
 {
-    if (values)
-        *values = NULL;
-    if (count)
-        *count = 0;
+    uint64_t count = 1;
+    for (int axis = 0; axis < array->rank && axis < GPUC_MAX_RANK; axis++)
+        count *= (uint64_t)array->shape[axis];
+    return (int64_t)count;
 }
 
-gpuc_status value_list_call(gpuc_connection *conn, Gpuc__Request *request, gpuc_value **values,
-                            size_t *count, gpuc_error *err)
+void gpuc_value_free(gpuc_value *value)
 {
-    value_list_clear(values, count);
-    gpuc_job *job;
-    TRY(connection_call(conn, request, &job, err));
-    size_t n_values = job->reply->n_values;
-    if (values)
-        *values = value_list_new(job->reply->values, n_values);
-    gpuc_job_free(job);
-    if (values && !*values)
-        return FAIL_MEMORY(err);
-    if (count)
-        *count = n_values;
-    return GPUC_OK;
+    if (value && value->release)
+        value->release(value);
+    else
+        free(value);
+}
+
+void gpuc_list_free(void *list)
+{
+    free(list);
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "block.h"
-#include "connection.h"
+#include "gpuc.h"
+#include "proto/gpuc.pb-c.h"
 
 /* The room in a block for what one gpuc_value points to, apart from its contents. */
 size_t value_room(const Gpuc__Value *message);
@@ -11,7 +12,3 @@ gpuc_array *value_describe(gpuc_value *value, const Gpuc__Value *message, struct
 
 /* NULL when out of memory. */
 gpuc_value *value_list_new(Gpuc__Value *const *messages, size_t count);
-/* Sends `request` and lists its reply's values. In both, `values` and `count` may be NULL. */
-gpuc_status value_list_call(gpuc_connection *conn, Gpuc__Request *request, gpuc_value **values,
-                            size_t *count, gpuc_error *err);
-void value_list_clear(gpuc_value **values, size_t *count);

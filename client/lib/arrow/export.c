@@ -1,33 +1,10 @@
-#include "export.h"
-
+/* From a value to Arrow: the checks, and the stream. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct shared_value *shared_value_ref(struct shared_value *shared)
-{
-    shared->n_references++;
-    return shared;
-}
-
-void shared_value_unref(struct shared_value *shared)
-{
-    if (!shared || --shared->n_references)
-        return;
-    gpuc_value_free(shared->value);
-    free(shared);
-}
-
-int64_t export_text_bytes(const gpuc_array *array)
-{
-    const int32_t *codes = array->data;
-    const int64_t *offsets = array->dictionary.offsets;
-    int64_t size_bytes = 0, count = gpuc_array_count(array);
-    for (int64_t i = 0; i < count; i++)
-        if (gpuc_array_is_valid(array, i))
-            size_bytes += offsets[codes[i] + 1] - offsets[codes[i]];
-    return size_bytes;
-}
+#include "export_array.h"
+#include "export_schema.h"
 
 static gpuc_status check_array(const gpuc_array *array, gpuc_error *err)
 {

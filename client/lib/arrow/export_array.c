@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "export.h"
+#include "export_array.h"
 
 enum {
     VALIDITY,

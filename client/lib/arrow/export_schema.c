@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "export.h"
+#include "export_schema.h"
 
 /* What one schema owns. */
 struct owned {

@@ -1,7 +1,6 @@
-/* The parts of the interface that need no connection, and the proof that its numbers are the
+/* The names and sizes of the public enums' members, and the proof that their numbers are the
  * wire's. */
 #include <assert.h>
-#include <stdlib.h>
 
 #include "gpuc.h"
 #include "proto/codes.h"
@@ -54,11 +53,6 @@ SAME(GPUC_TABLE, GPUC__VALUE__KIND__TABLE);
 SAME(GPUC_PIPELINE, GPUC__VALUE__KIND__PIPELINE);
 SAME(GPUC_KERNEL, GPUC__VALUE__KIND__KERNEL);
 
-const char *gpuc_version(void)
-{
-    return GPUC_VERSION_TEXT;
-}
-
 const char *gpuc_status_name(gpuc_status status)
 {
     static const char *const names[] = {
@@ -101,65 +95,4 @@ gpuc_type gpuc_type_from_name(const char *name)
 size_t gpuc_type_size(gpuc_type type)
 {
     return type_size((enum type)type);
-}
-
-int64_t gpuc_array_count(const gpuc_array *array)
-{
-    uint64_t count = 1;
-    for (int axis = 0; axis < array->rank && axis < GPUC_MAX_RANK; axis++)
-        count *= (uint64_t)array->shape[axis];
-    return (int64_t)count;
-}
-
-void gpuc_value_free(gpuc_value *value)
-{
-    if (value && value->release)
-        value->release(value);
-    else
-        free(value);
-}
-
-void gpuc_list_free(void *list)
-{
-    free(list);
-}
-
-gpuc_arg gpuc_arg_handle(const char *name, gpuc_handle handle)
-{
-    return (gpuc_arg){name, GPUC_ARG_HANDLE, {.handle = handle}};
-}
-
-gpuc_arg gpuc_arg_int(const char *name, int64_t integer)
-{
-    return (gpuc_arg){name, GPUC_ARG_INT, {.integer = integer}};
-}
-
-gpuc_arg gpuc_arg_uint(const char *name, uint64_t unsigned_integer)
-{
-    return (gpuc_arg){name, GPUC_ARG_UINT, {.unsigned_integer = unsigned_integer}};
-}
-
-gpuc_arg gpuc_arg_float(const char *name, double real)
-{
-    return (gpuc_arg){name, GPUC_ARG_FLOAT, {.real = real}};
-}
-
-gpuc_arg gpuc_arg_bool(const char *name, bool boolean)
-{
-    return (gpuc_arg){name, GPUC_ARG_BOOL, {.boolean = boolean}};
-}
-
-gpuc_arg gpuc_arg_string(const char *name, const char *string)
-{
-    return (gpuc_arg){name, GPUC_ARG_STRING, {.string = string}};
-}
-
-gpuc_arg gpuc_arg_null(const char *name)
-{
-    return (gpuc_arg){name, GPUC_ARG_NULL};
-}
-
-gpuc_arg gpuc_arg_ints(const char *name, const int64_t *items, size_t count)
-{
-    return (gpuc_arg){name, GPUC_ARG_INTS, {.integers = {items, count}}};
 }
