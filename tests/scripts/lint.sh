@@ -40,6 +40,7 @@ check shellcheck shell_scripts
 check "ruff format" ruff format --no-cache --check --quiet
 check "ruff check" ruff check --no-cache --quiet
 check mypy python_types
+check cycles python3 tests/scripts/check_cycles.py "$build"
 
 if ((${#failed[@]})); then
     echo "lint: failed: ${failed[*]}" >&2
