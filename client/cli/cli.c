@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/json.h"
-#include "cli/progress.h"
+#include "cli/commands/commands.h"
+#include "cli/output/json.h"
+#include "cli/output/progress.h"
 
 enum exit_status {
     EXIT_OK = 0,

@@ -4,7 +4,7 @@
 #include <glob.h>
 #include <limits.h>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/tune/workloads.h"
 
 /* `ending` follows the word once it is the only match. */

@@ -23,15 +23,17 @@ else
 endif
 
 # The search, which its tests link too.
-tune_sources = files('progress.c', 'tune/rig.c', 'tune/search.c', 'tune/workloads.c')
+tune_sources = files('output/progress.c', 'tune/search.c', 'tune/testbed.c', 'tune/workloads.c')
 
 gpucli = executable('gpucli',
-  'answer.c', 'bindings.c', 'bundle.c',
-  'cli.c', 'columns.c', 'commands.c', 'completion.c', 'daemon.c',
-  'doctor.c', 'editor.c', 'findings.c', 'grid.c', 'json.c', 'machine.c', 'main.c', 'names.c',
-  'options.c', 'pipeline.c', 'preview.c', 'prompt.c', 'tensor_name.c', 'transfer.c',
-  'render.c', 'resident_mesh.c', 'shot.c',
-  'prometheus.c', 'snapshot.c', 'timeline.c', 'top.c',
+  'cli.c', 'completion.c', 'editor.c', 'main.c', 'options.c', 'prompt.c', 'snapshot.c',
+  'commands/bindings.c', 'commands/camera.c', 'commands/column_summary.c', 'commands/commands.c',
+  'commands/daemon.c', 'commands/named_tensors.c', 'commands/names.c', 'commands/pipeline.c',
+  'commands/render.c', 'commands/resident_mesh.c', 'commands/tensor_name.c', 'commands/top.c',
+  'commands/transfer.c',
+  'doctor/doctor.c', 'doctor/probe.c', 'doctor/report.c',
+  'output/answer.c', 'output/grid.c', 'output/json.c', 'output/preview.c', 'output/prometheus.c',
+  'output/timeline.c',
   'tune/report.c', 'tune/tune.c', tune_sources,
   dependencies: [formats_dep, m_dep, editor_deps],
   install: true,

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "formats/utf8.h"
 
 enum {

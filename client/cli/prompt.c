@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/editor.h"
-#include "cli/progress.h"
+#include "cli/output/progress.h"
 
 struct prompt {
     struct cli *cli;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/tune/rig.h"
+#include "cli/tune/testbed.h"
 #include "spaces.h"
 
 static void start(void)

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "cli/grid.h"
-#include "cli/json.h"
+#include "cli/output/grid.h"
+#include "cli/output/json.h"
 #include "cli/tune/search.h"
 
 static const char *const verdict_names[] = {

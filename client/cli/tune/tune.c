@@ -2,10 +2,10 @@
  */
 #include <stdlib.h>
 
-#include "cli/commands.h"
-#include "cli/progress.h"
+#include "cli/commands/commands.h"
+#include "cli/output/progress.h"
 #include "cli/tune/report.h"
-#include "cli/tune/rig.h"
+#include "cli/tune/testbed.h"
 
 enum {
     DEFAULT_BUDGET_S = 120

@@ -1,9 +1,9 @@
-#include "cli/bindings.h"
+#include "cli/commands/bindings.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "cli/progress.h"
+#include "cli/output/progress.h"
 
 static const char *value_of(const char *binding)
 {

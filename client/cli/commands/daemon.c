@@ -1,9 +1,9 @@
 /* devices, stats and stop: the commands about the daemon itself. */
 #include <inttypes.h>
 
-#include "cli/commands.h"
-#include "cli/grid.h"
-#include "cli/json.h"
+#include "cli/commands/commands.h"
+#include "cli/output/grid.h"
+#include "cli/output/json.h"
 #include "cli/snapshot.h"
 
 static gpuc_status print_devices_json(const gpuc_device *devices, size_t n_devices)

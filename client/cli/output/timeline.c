@@ -1,6 +1,6 @@
-#include "cli/timeline.h"
+#include "cli/output/timeline.h"
 
-#include "cli/json.h"
+#include "cli/output/json.h"
 #include "formats/output.h"
 
 static void write_microseconds(const char *key, uint64_t time_ns)

@@ -1,13 +1,13 @@
-#include "cli/answer.h"
+#include "cli/output/answer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/grid.h"
-#include "cli/json.h"
-#include "cli/preview.h"
-#include "cli/progress.h"
-#include "cli/timeline.h"
+#include "cli/output/grid.h"
+#include "cli/output/json.h"
+#include "cli/output/preview.h"
+#include "cli/output/progress.h"
+#include "cli/output/timeline.h"
 
 uint64_t dry_run_flags(const struct options *options)
 {

@@ -6,11 +6,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/grid.h"
-#include "cli/json.h"
-#include "cli/names.h"
-#include "cli/progress.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/names.h"
+#include "cli/output/grid.h"
+#include "cli/output/json.h"
+#include "cli/output/progress.h"
 #include "cli/snapshot.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"

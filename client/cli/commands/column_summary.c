@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/grid.h"
-#include "cli/json.h"
-#include "cli/names.h"
+#include "cli/commands/names.h"
+#include "cli/output/grid.h"
+#include "cli/output/json.h"
 #include "formats/element.h"
 
 enum figure {

@@ -1,6 +1,6 @@
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
-#include "cli/json.h"
+#include "cli/output/json.h"
 
 enum {
     READS = OPTIONS_FILE | OPTIONS_INPUT,

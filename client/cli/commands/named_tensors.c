@@ -1,12 +1,12 @@
 /* Both directions use one pipeline for all the names, which makes them one transaction. */
-#include "cli/bundle.h"
+#include "cli/commands/named_tensors.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "cli/json.h"
-#include "cli/progress.h"
-#include "cli/tensor_name.h"
+#include "cli/commands/tensor_name.h"
+#include "cli/output/json.h"
+#include "cli/output/progress.h"
 
 static bool append_text(struct buffer *text, const char *part)
 {

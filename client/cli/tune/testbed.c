@@ -1,10 +1,10 @@
-#include "cli/tune/rig.h"
+#include "cli/tune/testbed.h"
 
 #include <math.h>
 #include <stddef.h>
 
 #include "cli/clock.h"
-#include "cli/progress.h"
+#include "cli/output/progress.h"
 
 #define BATCH_S 0.003
 

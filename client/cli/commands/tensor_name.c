@@ -1,4 +1,4 @@
-#include "cli/tensor_name.h"
+#include "cli/commands/tensor_name.h"
 
 #include <ctype.h>
 #include <stdbool.h>

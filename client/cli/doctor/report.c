@@ -1,9 +1,9 @@
-#include "cli/findings.h"
+#include "cli/doctor/report.h"
 
 #include <stdarg.h>
 
 #include "cli/cli.h"
-#include "cli/json.h"
+#include "cli/output/json.h"
 
 void findings_add(const struct findings *findings, enum verdict verdict, const char *advice,
                   const char *format, ...)

@@ -1,11 +1,11 @@
-#include "cli/preview.h"
+#include "cli/output/preview.h"
 
 #include <inttypes.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/grid.h"
+#include "cli/output/grid.h"
 #include "formats/element.h"
 
 enum {

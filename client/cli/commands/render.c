@@ -2,11 +2,11 @@
  * handles; each frame then sends one angle. */
 #include <stdlib.h>
 
-#include "cli/commands.h"
-#include "cli/json.h"
-#include "cli/progress.h"
-#include "cli/resident_mesh.h"
-#include "cli/shot.h"
+#include "cli/commands/camera.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/resident_mesh.h"
+#include "cli/output/json.h"
+#include "cli/output/progress.h"
 #include "formats/table.h"
 
 enum {

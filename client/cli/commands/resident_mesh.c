@@ -1,9 +1,9 @@
-#include "cli/resident_mesh.h"
+#include "cli/commands/resident_mesh.h"
 
 #include <stdlib.h>
 
-#include "cli/json.h"
-#include "cli/progress.h"
+#include "cli/output/json.h"
+#include "cli/output/progress.h"
 
 enum {
     N_TABLES = 3

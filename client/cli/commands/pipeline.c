@@ -2,11 +2,11 @@
  * one round trip. */
 #include <stdlib.h>
 
-#include "cli/answer.h"
-#include "cli/bindings.h"
-#include "cli/commands.h"
-#include "cli/names.h"
-#include "cli/progress.h"
+#include "cli/commands/bindings.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/names.h"
+#include "cli/output/answer.h"
+#include "cli/output/progress.h"
 
 enum {
     REPEATS_PER_WAIT = 256

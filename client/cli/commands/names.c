@@ -1,11 +1,11 @@
 /* ls, info, rm and save. */
-#include "cli/names.h"
+#include "cli/commands/names.h"
 
 #include <inttypes.h>
 
-#include "cli/commands.h"
-#include "cli/grid.h"
-#include "cli/json.h"
+#include "cli/commands/commands.h"
+#include "cli/output/grid.h"
+#include "cli/output/json.h"
 #include "formats/element.h"
 
 static void add_row(struct grid *grid, const gpuc_value *value)

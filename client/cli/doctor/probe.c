@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/findings.h"
+#include "cli/doctor/report.h"
 
 enum distribution {
     DEBIAN,

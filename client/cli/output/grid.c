@@ -1,4 +1,4 @@
-#include "cli/grid.h"
+#include "cli/output/grid.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,9 +1,9 @@
 /* doctor: examines the machine, then proves each of the daemon's devices by computing on it. */
 #include <inttypes.h>
 
-#include "cli/commands.h"
-#include "cli/findings.h"
-#include "cli/json.h"
+#include "cli/commands/commands.h"
+#include "cli/doctor/report.h"
+#include "cli/output/json.h"
 #include "formats/element.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "cli/shot.h"
+#include "cli/commands/camera.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* put and get: between a file and a name. */
-#include "cli/bundle.h"
-#include "cli/commands.h"
-#include "cli/json.h"
-#include "cli/preview.h"
-#include "cli/progress.h"
-#include "cli/resident_mesh.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/named_tensors.h"
+#include "cli/commands/resident_mesh.h"
+#include "cli/output/json.h"
+#include "cli/output/preview.h"
+#include "cli/output/progress.h"
 
 static gpuc_status upload(struct cli *cli, const char *name, const gpuc_value *value,
                           struct failure *err)
