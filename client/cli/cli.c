@@ -90,7 +90,7 @@ gpuc_status cli_read_file(const char *path, struct format_options options, struc
 static void report_failure(const struct cli *cli, gpuc_status status, const struct failure *err)
 {
     const char *message = failure_message(err);
-    const struct command *command = cli->options->command;
+    const struct cli_command *command = cli->options->command;
     fputs("gpucli: ", stderr);
     print_safely(stderr, message);
     if (!*message || message[strlen(message) - 1] != '\n')

@@ -5,7 +5,7 @@
 #include "cli/options.h"
 
 struct cli {
-    const struct options *options;
+    const struct cli_options *options;
     gpuc_connection *conn;
     bool to_terminal; /* standard output is one */
     bool answered;    /* JSON is printed, so a failure must not add a second document */

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-/* On CLOCK_MONOTONIC. */
+/* Seconds on CLOCK_MONOTONIC. */
 static inline double clock_seconds(void)
 {
     struct timespec now;

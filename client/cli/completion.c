@@ -57,7 +57,7 @@ static void offer_names(struct completion *completion, struct cli *cli, struct s
     failure_clear(&ignored);
 }
 
-/* They are the daemon's to know, so this starts one as the pipeline being typed would. */
+/* Only the daemon knows the built-ins, so this starts one if none is running. */
 static void offer_built_ins(struct completion *completion, struct cli *cli, struct span prefix)
 {
     struct failure ignored = {0};
@@ -89,7 +89,7 @@ static void offer_files(struct completion *completion, struct span prefix)
 }
 
 static void complete_operand(struct completion *completion, struct cli *cli, struct span typed,
-                             const struct command *command)
+                             const struct cli_command *command)
 {
     const char *end = typed.bytes + typed.size;
     const char *start = (const char *)memrchr(typed.bytes, ' ', typed.size) + 1;
@@ -111,7 +111,7 @@ static void complete_pipeline(struct completion *completion, struct cli *cli, st
         offer_names(completion, cli, prefix, &table, "");
         return;
     }
-    for (const struct command *command = commands; command->name; command++)
+    for (const struct cli_command *command = commands; command->name; command++)
         if (prefix.bytes == typed.bytes)
             offer(completion, prefix, span_of(command->name), " ");
     offer_names(completion, cli, prefix, NULL, "(");
@@ -122,7 +122,7 @@ struct completion completion_find(struct cli *cli, struct span typed)
 {
     struct completion completion = {0};
     const char *space = memchr(typed.bytes, ' ', typed.size);
-    const struct command *command =
+    const struct cli_command *command =
         space ? command_find((struct span){typed.bytes, (size_t)(space - typed.bytes)}) : NULL;
     if (command && !command->takes_text)
         complete_operand(&completion, cli, typed, command);

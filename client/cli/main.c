@@ -23,7 +23,7 @@ static void prepare_signals(void)
         action = (struct sigaction){.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND};
         sigaction(fatal[i], &action, NULL);
     }
-    /* A write that fails says why by its result. */
+    /* A failed write then gives an errno to report, instead of ending the process. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }
@@ -40,7 +40,7 @@ static void prepare_streams(bool to_terminal)
 
 int main(int argc, char **argv)
 {
-    struct options options = {0};
+    struct cli_options options = {0};
     struct failure err = {0};
     struct cli cli = {.options = &options, .to_terminal = isatty(STDOUT_FILENO)};
     prepare_signals();

@@ -10,7 +10,7 @@ enum {
     MOST_SECONDS = 24 * 60 * 60
 };
 
-struct option {
+struct option_spec {
     const char *name;
     const char *value; /* what help calls it; NULL for a switch */
     enum option_group group;
@@ -19,9 +19,9 @@ struct option {
     bool repeats;
 };
 
-#define AT(field) offsetof(struct options, field)
+#define AT(field) offsetof(struct cli_options, field)
 
-static const struct option table[] = {
+static const struct option_spec table[] = {
     {"-a", "NAME=FILE|NUMBER", OPTIONS_PIPELINE, AT(values), "bind a value for this request", true},
     {"-s", "NAME=TEXT", OPTIONS_PIPELINE, AT(strings), "bind a string for this request", true},
     {"--repeat", "N", OPTIONS_PIPELINE, AT(repeat), "send it N times and print the last answer"},
@@ -81,8 +81,8 @@ static const struct option table[] = {
     {"--version", NULL, OPTIONS_GENERAL, AT(version), "print the version"},
 };
 
-struct parser {
-    struct options *options;
+struct option_parser {
+    struct cli_options *options;
     const char *const *next;
     bool given[ARRAY_LEN(table)];
     bool options_ended;
@@ -98,14 +98,14 @@ static gpuc_status words_add(struct words *words, const char *word, struct failu
     return GPUC_OK;
 }
 
-static bool awaits_text(const struct options *options)
+static bool awaits_text(const struct cli_options *options)
 {
     return options->command && options->command->takes_text && options->operands.count == 0;
 }
 
 /* `attached` is set for --name=VALUE and -DVALUE. */
-static const struct option *find_option(const struct options *options, const char *word,
-                                        const char **attached)
+static const struct option_spec *find_option(const struct cli_options *options, const char *word,
+                                             const char **attached)
 {
     struct span name = span_of(strcmp(word, "-h") == 0 ? "--help" : word);
     if (word[1] == '-') {
@@ -115,13 +115,13 @@ static const struct option *find_option(const struct options *options, const cha
         name.size = 2;
         *attached = word + 2;
     }
-    for (const struct option *option = table; option < table + ARRAY_LEN(table); option++)
+    for (const struct option_spec *option = table; option < table + ARRAY_LEN(table); option++)
         if (span_equals(name, option->name))
             return option;
     return NULL;
 }
 
-static gpuc_status take_option(struct parser *parser, const struct option *option,
+static gpuc_status take_option(struct option_parser *parser, const struct option_spec *option,
                                const char *value, struct failure *err)
 {
     void *field = (char *)parser->options + option->offset;
@@ -146,12 +146,12 @@ static bool spells_long_option(const char *word)
     return word[1] == '-' && isalpha((unsigned char)word[2]) && (!*end || *end == '=');
 }
 
-static gpuc_status take_word(struct parser *parser, const char *word, struct failure *err)
+static gpuc_status take_word(struct option_parser *parser, const char *word, struct failure *err)
 {
-    struct options *options = parser->options;
+    struct cli_options *options = parser->options;
     if (!parser->options_ended && word[0] == '-' && word[1]) {
         const char *attached = NULL;
-        const struct option *option = find_option(options, word, &attached);
+        const struct option_spec *option = find_option(options, word, &attached);
         parser->options_ended = strcmp(word, "--") == 0;
         if (option || parser->options_ended)
             return option ? take_option(parser, option, attached, err) : GPUC_OK;
@@ -163,10 +163,10 @@ static gpuc_status take_word(struct parser *parser, const char *word, struct fai
     return command_require(word, &options->command, err);
 }
 
-static gpuc_status check_fit(const struct parser *parser, struct failure *err)
+static gpuc_status check_fit(const struct option_parser *parser, struct failure *err)
 {
-    const struct options *options = parser->options;
-    const struct command *command = options->command;
+    const struct cli_options *options = parser->options;
+    const struct cli_command *command = options->command;
     for (size_t i = 0; i < ARRAY_LEN(table); i++)
         if (parser->given[i] && (table[i].group & ~(command ? command->groups : 0)))
             return FAIL_USAGE(err, "%s does not take %s", command ? command->name : "the prompt",
@@ -180,9 +180,9 @@ static gpuc_status check_fit(const struct parser *parser, struct failure *err)
     return GPUC_OK;
 }
 
-gpuc_status options_parse(struct options *options, const char *const *argv, struct failure *err)
+gpuc_status options_parse(struct cli_options *options, const char *const *argv, struct failure *err)
 {
-    struct parser parser = {.options = options, .next = argv};
+    struct option_parser parser = {.options = options, .next = argv};
     gpuc_status status = GPUC_OK;
     while (status == GPUC_OK && *parser.next)
         status = take_word(&parser, *parser.next++, err);
@@ -194,7 +194,7 @@ gpuc_status options_parse(struct options *options, const char *const *argv, stru
     return check_fit(&parser, err);
 }
 
-void options_fini(struct options *options)
+void options_fini(struct cli_options *options)
 {
     free(options->operands.items);
     free(options->values.items);
@@ -214,7 +214,7 @@ gpuc_status options_parse_seconds(const char *option, const char *text, double *
 
 void options_print_help(unsigned groups)
 {
-    for (const struct option *option = table; option < table + ARRAY_LEN(table); option++)
+    for (const struct option_spec *option = table; option < table + ARRAY_LEN(table); option++)
         if (!(option->group & ~groups))
             printf("  %s %-*s %s\n", option->name, 22 - (int)strlen(option->name),
                    option->value ? option->value : "", option->help);

@@ -24,7 +24,7 @@ struct words {
     size_t count;
 };
 
-/* As typed; shot.h parses them. */
+/* The flags of `render`, as typed. camera_parse reads them. */
 struct render_options {
     const char *size, *supersample, *frames, *texture, *background;
     const char *azimuth, *elevation, *fov, *eye, *target;
@@ -37,8 +37,8 @@ struct tune_options {
     bool show, reset;
 };
 
-struct options {
-    const struct command *command; /* NULL if none was given */
+struct cli_options {
+    const struct cli_command *command; /* NULL if none was given */
     struct words operands;
     const char *socket;
     const char *space;
@@ -65,8 +65,9 @@ struct options {
 
 /* Fills zeroed options, which point into `argv`. That has no program name and ends in NULL. Even
  * after a failure `json` is right, and the options must be finished. */
-gpuc_status options_parse(struct options *options, const char *const *argv, struct failure *err);
-void options_fini(struct options *options);
+gpuc_status options_parse(struct cli_options *options, const char *const *argv,
+                          struct failure *err);
+void options_fini(struct cli_options *options);
 /* The value of an option that takes up to a day's seconds, and more than none. */
 gpuc_status options_parse_seconds(const char *option, const char *text, double *seconds,
                                   struct failure *err);

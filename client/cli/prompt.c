@@ -85,8 +85,8 @@ static gpuc_status read_entry(struct prompt *prompt, struct failure *err)
 /* The general options that gpucli was started with hold for every entry. */
 static int run_words(struct cli *cli, const char *const *words, struct failure *err)
 {
-    const struct options *outer = cli->options;
-    struct options options = {.device = outer->device, .json = outer->json};
+    const struct cli_options *outer = cli->options;
+    struct cli_options options = {.device = outer->device, .json = outer->json};
     gpuc_status status = options_parse(&options, words, err);
     if (status == GPUC_OK && (options.socket || options.space))
         status = FAIL_USAGE(err, "the prompt keeps the --socket and --space that it started with");
@@ -97,7 +97,7 @@ static int run_words(struct cli *cli, const char *const *words, struct failure *
     int exit_status = cli_conclude(cli, status ? status : command_dispatch(cli, err), err);
     cli->options = outer;
     options_fini(&options);
-    /* Leaving abandons a request that was interrupted, and the next entry connects again. */
+    /* Disconnecting abandons an interrupted request, and the next entry connects again. */
     if (interrupted || (cli->conn && gpuc_flush(cli->conn, NULL) != GPUC_OK))
         cli_disconnect(cli);
     return exit_status;
@@ -120,7 +120,7 @@ static int run_entry(struct cli *cli, const char *entry, struct failure *err)
 }
 
 /* Gives false when the session is over. */
-static bool take_turn(struct prompt *prompt, int *exit_status, struct failure *err)
+static bool read_and_run_entry(struct prompt *prompt, int *exit_status, struct failure *err)
 {
     interrupted = false;
     gpuc_status status = read_entry(prompt, err);
@@ -152,7 +152,7 @@ int prompt_run(struct cli *cli)
         fprintf(stderr, "gpucli %s. Type a pipeline, a command, help or quit.\n", gpuc_version());
     }
     int exit_status = 0;
-    while (take_turn(&prompt, &exit_status, &err))
+    while (read_and_run_entry(&prompt, &exit_status, &err))
         failure_clear(&err);
     failure_clear(&err);
     editor_free(prompt.editor);

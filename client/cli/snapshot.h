@@ -18,5 +18,5 @@ void snapshot_fini(struct snapshot *snapshot);
 /* 0 if the daemon has no such counter. */
 uint64_t snapshot_counter(const struct snapshot *snapshot, const char *name);
 
-/* prometheus.c: in Prometheus's text format. */
+/* Prints it (output/prometheus.c) in Prometheus's text format. */
 void snapshot_print_metrics(const struct snapshot *snapshot);

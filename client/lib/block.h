@@ -1,5 +1,5 @@
 /* What the library returns is one allocation, so that one free releases it and all that it points
- * to. A block is measured first, and then handed out in the same amounts. */
+ * to. The caller adds up the room that it needs, allocates it, and then takes the same amounts. */
 #pragma once
 
 #include <stdint.h>
@@ -10,7 +10,7 @@ enum {
     BLOCK_ALIGN_BYTES = 16
 };
 
-struct block {
+struct result_block {
     char *next;
 };
 
@@ -25,7 +25,7 @@ static inline size_t block_text_room(const char *text)
     return block_room(strlen(text) + 1);
 }
 
-static inline void *block_take(struct block *block, size_t size_bytes)
+static inline void *block_take(struct result_block *block, size_t size_bytes)
 {
     void *memory = block->next;
     block->next += block_room(size_bytes);
@@ -33,7 +33,7 @@ static inline void *block_take(struct block *block, size_t size_bytes)
 }
 
 /* A copy followed by a NUL byte. */
-static inline const char *block_copy(struct block *block, const void *data, size_t length)
+static inline const char *block_copy(struct result_block *block, const void *data, size_t length)
 {
     char *copy = block_take(block, length + 1);
     if (length)
@@ -42,7 +42,7 @@ static inline const char *block_copy(struct block *block, const void *data, size
     return copy;
 }
 
-static inline const char *block_text(struct block *block, const char *text)
+static inline const char *block_text(struct result_block *block, const char *text)
 {
     return block_copy(block, text, strlen(text));
 }

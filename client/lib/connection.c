@@ -11,8 +11,8 @@
 enum {
     /* Waking from poll takes a large part of a small request's time, so a wait spins this long. */
     SPIN_NS = 500 * 1000,
-    /* Not after one that took longer than this: the daemon is then busy, with long jobs or with
-     * other clients, and spinning would only slow it. */
+    /* A wait does not spin if the last one took longer than this: the daemon is then busy with long
+     * jobs or other clients, and spinning would only slow it. */
     QUICK_WAIT_NS = 150 * 1000,
     NS_PER_MS = 1000 * 1000,
 };
@@ -187,7 +187,7 @@ gpuc_status connection_greet(gpuc_connection *conn, const struct greeting *greet
     gpuc_job *job;
     TRY(transmit(conn, NO_FD, &job, err));
     gpuc_status status = connection_finish(job, err);
-    conn->last_wait_ns = 0; /* waking the daemon says nothing of how busy it is */
+    conn->last_wait_ns = 0; /* a slow greeting does not mean a busy daemon */
     gpuc_job_free(job);
     return status;
 }

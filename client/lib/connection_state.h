@@ -35,7 +35,7 @@ struct gpuc_connection {
     gpuc_handle first_handle, next_handle;
     gpuc_handle *releases;
     size_t n_releases, releases_capacity;
-    LIST_HEAD(, region) regions;
-    struct region *ring;
+    LIST_HEAD(, client_region) regions;
+    struct client_region *ring;
     uint64_t n_regions_made;
 };

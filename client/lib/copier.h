@@ -14,7 +14,7 @@ enum {
 
 struct copier {
     /* Set by the caller. `chunk_bytes` is a power of two, and the size of a slot. */
-    const struct layout *layout;
+    const struct host_layout *layout;
     uint64_t offset, size_bytes, chunk_bytes;
     char *ring;
 

@@ -23,27 +23,27 @@ static void *allocate(size_t size_bytes)
 }
 
 /* How much of the value's block a part takes. */
-static size_t host_bytes(const struct layout *layout, size_t part)
+static size_t host_bytes(const struct host_layout *layout, size_t part)
 {
     size_t size_bytes = layout->contents.parts[part].size_bytes;
-    if (layout->places[part].memory)
+    if (layout->host_parts[part].memory)
         return 0;
     return part % PARTS_PER_ARRAY == PART_MASK ? (size_bytes + 7) / 8 : size_bytes;
 }
 
 static void point_to_parts(gpuc_array *array, const Gpuc__Array *message,
-                           const struct place *places)
+                           const struct host_part *host_parts)
 {
-    array->data = places[PART_DATA].memory;
+    array->data = host_parts[PART_DATA].memory;
     if (array->nullable)
-        array->validity = (const uint8_t *)places[PART_MASK].memory;
+        array->validity = (const uint8_t *)host_parts[PART_MASK].memory;
     if (array->type == GPUC_STR)
         array->dictionary = (gpuc_dictionary){(int64_t)message->n_strings,
-                                              (const int64_t *)places[PART_OFFSETS].memory,
-                                              places[PART_STRINGS].memory};
+                                              (const int64_t *)host_parts[PART_OFFSETS].memory,
+                                              host_parts[PART_STRINGS].memory};
 }
 
-static gpuc_status place_into(struct layout *layout, const Gpuc__Value *message,
+static gpuc_status place_into(struct host_layout *layout, const Gpuc__Value *message,
                               const gpuc_transfer_options *options, gpuc_error *err)
 {
     if (message->kind != GPUC__VALUE__KIND__ARRAY)
@@ -52,13 +52,13 @@ static gpuc_status place_into(struct layout *layout, const Gpuc__Value *message,
     if (size_bytes > options->into_bytes)
         return FAIL(err, GPUC_E_RANGE, "the array's %" PRIu64 " bytes do not fit the %zu of `into`",
                     size_bytes, options->into_bytes);
-    layout->places[PART_DATA].memory = options->into;
+    layout->host_parts[PART_DATA].memory = options->into;
     return GPUC_OK;
 }
 
 /* Makes the value, with room for its contents, and the layout that fills it. */
 static gpuc_status make_room(const Gpuc__Value *message, const gpuc_transfer_options *options,
-                             struct layout *layout, gpuc_value **value, gpuc_error *err)
+                             struct host_layout *layout, gpuc_value **value, gpuc_error *err)
 {
     TRY(layout_init(layout, message, err));
     if (options->into)
@@ -66,21 +66,21 @@ static gpuc_status make_room(const Gpuc__Value *message, const gpuc_transfer_opt
     size_t room = block_room(sizeof(gpuc_value)) + value_room(message);
     for (size_t i = 0; i < layout->contents.n_parts; i++)
         room += block_room(host_bytes(layout, i));
-    struct block block = {allocate(room)};
+    struct result_block block = {allocate(room)};
     if (!block.next)
         return FAIL(err, GPUC_E_MEMORY, "the client cannot allocate %zu bytes to download into",
                     room);
     *value = block_take(&block, sizeof(gpuc_value));
     gpuc_array *arrays = value_describe(*value, message, &block);
     for (size_t i = 0; i < layout->contents.n_parts; i++)
-        if (!layout->places[i].memory)
-            layout->places[i].memory = block_take(&block, host_bytes(layout, i));
+        if (!layout->host_parts[i].memory)
+            layout->host_parts[i].memory = block_take(&block, host_bytes(layout, i));
     for (size_t i = 0; i < message->n_arrays; i++)
-        point_to_parts(&arrays[i], message->arrays[i], layout->places + i * PARTS_PER_ARRAY);
+        point_to_parts(&arrays[i], message->arrays[i], layout->host_parts + i * PARTS_PER_ARRAY);
     return GPUC_OK;
 }
 
-static gpuc_status copy_whole(const struct layout *layout, const Gpuc__Value *message,
+static gpuc_status copy_whole(const struct host_layout *layout, const Gpuc__Value *message,
                               gpuc_error *err)
 {
     if (message->contents.len != layout->contents.size_bytes)
@@ -94,7 +94,7 @@ static gpuc_status receive(gpuc_connection *conn, const Gpuc__Value *message,
                            const gpuc_transfer_options *options, gpuc_value **value,
                            gpuc_error *err)
 {
-    struct layout layout = {0};
+    struct host_layout layout = {0};
     gpuc_status status = make_room(message, options, &layout, value, err);
     if (status == GPUC_OK)
         status = message->whole ? copy_whole(&layout, message, err)

@@ -10,7 +10,7 @@ static gpuc_device *list_devices(const Gpuc__Reply *reply)
         room += block_text_room(device->name) + block_text_room(device->kind) +
                 block_text_room(device->model) + block_text_room(device->driver);
     }
-    struct block block = {malloc(room + 1)};
+    struct result_block block = {malloc(room + 1)};
     if (!block.next)
         return NULL;
     gpuc_device *devices = block_take(&block, reply->n_devices * sizeof(*devices));
@@ -50,7 +50,7 @@ static gpuc_counter *list_counters(const Gpuc__Reply *reply)
     size_t room = block_room(reply->n_counters * sizeof(gpuc_counter));
     for (size_t i = 0; i < reply->n_counters; i++)
         room += block_text_room(reply->counters[i]->name);
-    struct block block = {malloc(room + 1)};
+    struct result_block block = {malloc(room + 1)};
     if (!block.next)
         return NULL;
     gpuc_counter *counters = block_take(&block, reply->n_counters * sizeof(*counters));

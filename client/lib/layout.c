@@ -3,25 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-gpuc_status layout_init(struct layout *layout, const Gpuc__Value *value, gpuc_error *err)
+gpuc_status layout_init(struct host_layout *layout, const Gpuc__Value *value, gpuc_error *err)
 {
     const char *fault;
     gpuc_status status = (gpuc_status)contents_init(&layout->contents, value, &fault);
     if (status != GPUC_OK)
         return FAIL(err, status, "%s", fault);
-    layout->places = calloc(layout->contents.n_parts + 1, sizeof(*layout->places));
-    return layout->places ? GPUC_OK : FAIL_MEMORY(err);
+    layout->host_parts = calloc(layout->contents.n_parts + 1, sizeof(*layout->host_parts));
+    return layout->host_parts ? GPUC_OK : FAIL_MEMORY(err);
 }
 
-void layout_fini(struct layout *layout)
+void layout_fini(struct host_layout *layout)
 {
     contents_fini(&layout->contents);
-    free(layout->places);
+    free(layout->host_parts);
 }
 
-bool layout_is_verbatim(const struct layout *layout, size_t part)
+bool layout_is_verbatim(const struct host_layout *layout, size_t part)
 {
-    return part % PARTS_PER_ARRAY != PART_MASK && !layout->places[part].recoded;
+    return part % PARTS_PER_ARRAY != PART_MASK && !layout->host_parts[part].recoded;
 }
 
 static void unpack_bits(uint8_t *restrict mask, const uint8_t *restrict bitmap, uint64_t first_bit,
@@ -41,14 +41,14 @@ static void pack_bits(uint8_t *restrict bitmap, const uint8_t *restrict mask, ui
     }
 }
 
-/* A code out of range stays so: the daemon refuses it unless it is under a null. */
-static void recode(int32_t *to, const int32_t *from, uint64_t count, const struct place *place)
+/* A code that is out of range is not recoded: the daemon refuses it unless it is under a null. */
+static void recode(int32_t *to, const int32_t *from, uint64_t count, const struct host_part *place)
 {
     for (uint64_t i = 0; i < count; i++)
         to[i] = from[i] >= 0 && from[i] < place->n_recoded ? place->recoded[from[i]] : from[i];
 }
 
-static void copy_out(const struct place *place, const struct piece *piece, char *staged)
+static void copy_out(const struct host_part *place, const struct piece *piece, char *staged)
 {
     if (piece->part % PARTS_PER_ARRAY == PART_MASK)
         unpack_bits((uint8_t *)staged, (const uint8_t *)place->memory,
@@ -60,7 +60,7 @@ static void copy_out(const struct place *place, const struct piece *piece, char 
         memcpy(staged, place->memory + piece->part_offset, piece->size_bytes);
 }
 
-static void copy_in(const struct place *place, const struct piece *piece, const char *staged)
+static void copy_in(const struct host_part *place, const struct piece *piece, const char *staged)
 {
     if (piece->part % PARTS_PER_ARRAY == PART_MASK)
         pack_bits((uint8_t *)place->memory + piece->part_offset / 8, (const uint8_t *)staged,
@@ -69,13 +69,14 @@ static void copy_in(const struct place *place, const struct piece *piece, const 
         memcpy(place->memory + piece->part_offset, staged, piece->size_bytes);
 }
 
-void layout_copy(const struct layout *layout, uint64_t offset, uint64_t size_bytes, char *staged)
+void layout_copy(const struct host_layout *layout, uint64_t offset, uint64_t size_bytes,
+                 char *staged)
 {
     struct piece piece = {0};
     while (contents_next(&layout->contents, offset, size_bytes, &piece)) {
         if (layout->is_upload)
-            copy_out(&layout->places[piece.part], &piece, staged + piece.range_offset);
+            copy_out(&layout->host_parts[piece.part], &piece, staged + piece.range_offset);
         else
-            copy_in(&layout->places[piece.part], &piece, staged + piece.range_offset);
+            copy_in(&layout->host_parts[piece.part], &piece, staged + piece.range_offset);
     }
 }

@@ -6,7 +6,8 @@
 #include "error.h"
 #include "proto/contents.h"
 
-struct place {
+/* Where one part lies in the caller's memory. */
+struct host_part {
     char *memory;           /* a bitmap, for a mask */
     uint64_t first_bit;     /* of a bitmap to upload */
     const int32_t *recoded; /* if not NULL, what each code is uploaded as */
@@ -14,17 +15,18 @@ struct place {
 };
 
 /* Starts zeroed. */
-struct layout {
+struct host_layout {
     struct contents contents;
-    struct place *places; /* one for each part */
+    struct host_part *host_parts; /* one for each part */
     bool is_upload;
 };
 
-/* Leaves the places for the caller to fill. */
-gpuc_status layout_init(struct layout *layout, const Gpuc__Value *value, gpuc_error *err);
-void layout_fini(struct layout *layout);
+/* Leaves `host_parts` for the caller to fill. */
+gpuc_status layout_init(struct host_layout *layout, const Gpuc__Value *value, gpuc_error *err);
+void layout_fini(struct host_layout *layout);
 /* Whether the part is the same bytes in both, so that a device can copy it directly. */
-bool layout_is_verbatim(const struct layout *layout, size_t part);
+bool layout_is_verbatim(const struct host_layout *layout, size_t part);
 /* Copies a range of the contents to `staged` for an upload, or from it for a download. `offset`
  * and `staged` are aligned as parts are. */
-void layout_copy(const struct layout *layout, uint64_t offset, uint64_t size_bytes, char *staged);
+void layout_copy(const struct host_layout *layout, uint64_t offset, uint64_t size_bytes,
+                 char *staged);

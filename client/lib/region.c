@@ -7,7 +7,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-static void region_destroy(struct region *region)
+static void region_destroy(struct client_region *region)
 {
     if (region->memory != MAP_FAILED)
         munmap(region->memory, region->size_bytes);
@@ -21,7 +21,8 @@ static bool fits_machine(size_t size_bytes)
     return sysinfo(&machine) != 0 || size_bytes / machine.mem_unit < machine.totalram;
 }
 
-static gpuc_status share(gpuc_connection *conn, struct region *region, int fd, gpuc_error *err)
+static gpuc_status share(gpuc_connection *conn, struct client_region *region, int fd,
+                         gpuc_error *err)
 {
     if (fd >= 0 && ftruncate(fd, (off_t)region->size_bytes) == 0 &&
         fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
@@ -38,18 +39,18 @@ static gpuc_status share(gpuc_connection *conn, struct region *region, int fd, g
     return status;
 }
 
-static gpuc_status region_new(gpuc_connection *conn, size_t size_bytes, struct region **result,
-                              gpuc_error *err)
+static gpuc_status region_new(gpuc_connection *conn, size_t size_bytes,
+                              struct client_region **result, gpuc_error *err)
 {
     if (!fits_machine(size_bytes))
         return FAIL(err, GPUC_E_MEMORY, "%zu bytes is more memory than the machine has",
                     size_bytes);
-    struct region *region = malloc(sizeof(*region));
+    struct client_region *region = malloc(sizeof(*region));
     if (!region)
         return FAIL_MEMORY(err);
     size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     size_t n_pages = size_bytes ? (size_bytes - 1) / page_bytes + 1 : 1;
-    *region = (struct region){
+    *region = (struct client_region){
         .id = ++conn->n_regions_made, .memory = MAP_FAILED, .size_bytes = n_pages * page_bytes};
     int fd = memfd_create("gpuc", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     gpuc_status status = share(conn, region, fd, err);
@@ -64,7 +65,7 @@ static gpuc_status region_new(gpuc_connection *conn, size_t size_bytes, struct r
     return GPUC_OK;
 }
 
-static void region_free(gpuc_connection *conn, struct region *region)
+static void region_free(gpuc_connection *conn, struct client_region *region)
 {
     Gpuc__Region message = GPUC__REGION__INIT;
     message.id = region->id;
@@ -83,9 +84,11 @@ gpuc_status region_grow_ring(gpuc_connection *conn, size_t size_bytes, gpuc_erro
     return region_new(conn, size_bytes, &conn->ring, err);
 }
 
-struct region *region_find(const gpuc_connection *conn, const void *memory, size_t size_bytes)
+struct client_region *region_find(const gpuc_connection *conn, const void *memory,
+                                  size_t size_bytes)
 {
-    for (struct region *each = LIST_FIRST(&conn->regions); each; each = LIST_NEXT(each, link)) {
+    for (struct client_region *each = LIST_FIRST(&conn->regions); each;
+         each = LIST_NEXT(each, link)) {
         uintptr_t offset = (uintptr_t)memory - (uintptr_t)each->memory;
         if (offset < each->size_bytes && size_bytes <= each->size_bytes - offset)
             return each;
@@ -95,7 +98,7 @@ struct region *region_find(const gpuc_connection *conn, const void *memory, size
 
 void region_destroy_all(gpuc_connection *conn)
 {
-    for (struct region *region = LIST_FIRST(&conn->regions), *next; region; region = next) {
+    for (struct client_region *region = LIST_FIRST(&conn->regions), *next; region; region = next) {
         next = LIST_NEXT(region, link);
         region_destroy(region);
     }
@@ -107,7 +110,7 @@ gpuc_status gpuc_buffer_new(gpuc_connection *conn, size_t size_bytes, void **mem
     REQUIRE(err, memory);
     *memory = NULL;
     REQUIRE(err, conn);
-    struct region *region;
+    struct client_region *region;
     TRY(region_new(conn, size_bytes, &region, err));
     *memory = region->memory;
     return GPUC_OK;
@@ -115,7 +118,7 @@ gpuc_status gpuc_buffer_new(gpuc_connection *conn, size_t size_bytes, void **mem
 
 void gpuc_buffer_free(gpuc_connection *conn, void *memory)
 {
-    struct region *region = conn ? region_find(conn, memory, 0) : NULL;
+    struct client_region *region = conn ? region_find(conn, memory, 0) : NULL;
     if (region && region->memory == memory)
         region_free(conn, region);
 }

@@ -4,8 +4,8 @@
 
 #include "connection.h"
 
-struct region {
-    LIST_ENTRY(region) link;
+struct client_region {
+    LIST_ENTRY(client_region) link;
     uint64_t id;
     char *memory;
     size_t size_bytes;
@@ -14,6 +14,7 @@ struct region {
 /* Makes conn->ring at least `size_bytes` large. */
 gpuc_status region_grow_ring(gpuc_connection *conn, size_t size_bytes, gpuc_error *err);
 /* The region that holds all of the range, or NULL. */
-struct region *region_find(const gpuc_connection *conn, const void *memory, size_t size_bytes);
+struct client_region *region_find(const gpuc_connection *conn, const void *memory,
+                                  size_t size_bytes);
 /* For a connection that is ending. */
 void region_destroy_all(gpuc_connection *conn);

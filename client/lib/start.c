@@ -102,8 +102,8 @@ static gpuc_status start_locked(const char *socket_path, const char *space, cons
     if (cause)
         return FAIL(err, GPUC_E_NO_DAEMON, "no daemon is running, and %s cannot be started: %s",
                     argv[0], strerror(cause));
-    /* It exits once the detached daemon serves, or has failed. Its status is of no use: a caller
-     * that reaps or ignores children would hide it. */
+    /* The child exits once the detached daemon serves, or has failed. Its status is of no use: a
+     * caller that reaps or ignores children would hide it. */
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
     *fd = host_connect(socket_path);
     return *fd >= 0 ? GPUC_OK : fail_with_log(log_path, log_fd, err);

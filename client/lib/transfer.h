@@ -7,7 +7,7 @@
 
 /* Carries out the transfer that the daemon has open, and finishes it. Whatever the outcome, the
  * daemon is done with the caller's memory on return. */
-gpuc_status transfer_run(gpuc_connection *conn, const struct layout *layout,
+gpuc_status transfer_run(gpuc_connection *conn, const struct host_layout *layout,
                          const gpuc_transfer_options *options, gpuc_error *err);
 /* Closes the open transfer, with no effect. */
 void transfer_abandon(gpuc_connection *conn);

@@ -15,7 +15,7 @@ static gpuc_tuning *copy_tuning(const Gpuc__Tuning *from)
     for (size_t i = 0; i < from->n_settings; i++)
         room +=
             block_text_room(from->settings[i]->name) + block_text_room(from->settings[i]->source);
-    struct block block = {malloc(room)};
+    struct result_block block = {malloc(room)};
     if (!block.next)
         return NULL;
     gpuc_tuning *tuning = block_take(&block, sizeof(*tuning));

@@ -5,15 +5,15 @@
 #include "handles.h"
 #include "transfer.h"
 
-struct column {
+struct upload_column {
     Gpuc__Array message;
     struct sorted_dictionary dictionary;
 };
 
 struct upload {
     Gpuc__Value *message;
-    struct column *columns;
-    struct layout layout;
+    struct upload_column *columns;
+    struct host_layout layout;
 };
 
 static void upload_fini(struct upload *upload)
@@ -26,7 +26,8 @@ static void upload_fini(struct upload *upload)
     layout_fini(&upload->layout);
 }
 
-static gpuc_status describe_column(struct column *column, const gpuc_array *array, gpuc_error *err)
+static gpuc_status describe_column(struct upload_column *column, const gpuc_array *array,
+                                   gpuc_error *err)
 {
     if (array->rank < 0 || array->rank > GPUC_MAX_RANK)
         return FAIL(err, GPUC_E_SHAPE, "an array has 0 to %d axes, not %d", GPUC_MAX_RANK,
@@ -75,13 +76,14 @@ static gpuc_status place_parts(struct upload *upload, const gpuc_value *value, g
         const struct sorted_dictionary *dictionary = &upload->columns[i].dictionary;
         if (gpuc_array_count(array))
             REQUIRE(err, array->data);
-        struct place *places = upload->layout.places + i * PARTS_PER_ARRAY;
-        places[PART_DATA] = (struct place){(char *)array->data, .recoded = dictionary->recoded,
-                                           .n_recoded = array->dictionary.count};
-        places[PART_MASK] =
-            (struct place){(char *)array->validity, (uint64_t)array->validity_offset};
-        places[PART_OFFSETS].memory = (char *)dictionary->strings.offsets;
-        places[PART_STRINGS].memory = (char *)dictionary->strings.bytes;
+        struct host_part *host_parts = upload->layout.host_parts + i * PARTS_PER_ARRAY;
+        host_parts[PART_DATA] =
+            (struct host_part){(char *)array->data, .recoded = dictionary->recoded,
+                               .n_recoded = array->dictionary.count};
+        host_parts[PART_MASK] =
+            (struct host_part){(char *)array->validity, (uint64_t)array->validity_offset};
+        host_parts[PART_OFFSETS].memory = (char *)dictionary->strings.offsets;
+        host_parts[PART_STRINGS].memory = (char *)dictionary->strings.bytes;
     }
     return GPUC_OK;
 }

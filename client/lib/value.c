@@ -18,7 +18,8 @@ static gpuc_array describe_array(const Gpuc__Array *message)
     return array;
 }
 
-gpuc_array *value_describe(gpuc_value *value, const Gpuc__Value *message, struct block *block)
+gpuc_array *value_describe(gpuc_value *value, const Gpuc__Value *message,
+                           struct result_block *block)
 {
     gpuc_array *arrays = block_take(block, message->n_arrays * sizeof(*arrays));
     *value = (gpuc_value){(gpuc_kind)message->kind, message->n_arrays, arrays,
@@ -40,7 +41,7 @@ gpuc_value *value_list_new(Gpuc__Value *const *messages, size_t count)
     size_t room = block_room(count * sizeof(gpuc_value));
     for (size_t i = 0; i < count; i++)
         room += value_room(messages[i]);
-    struct block block = {malloc(room + 1)};
+    struct result_block block = {malloc(room + 1)};
     if (!block.next)
         return NULL;
     gpuc_value *values = block_take(&block, count * sizeof(*values));

@@ -8,7 +8,8 @@
 /* The room in a block for what one gpuc_value points to, apart from its contents. */
 size_t value_room(const Gpuc__Value *message);
 /* Fills `value`, and gives its arrays. */
-gpuc_array *value_describe(gpuc_value *value, const Gpuc__Value *message, struct block *block);
+gpuc_array *value_describe(gpuc_value *value, const Gpuc__Value *message,
+                           struct result_block *block);
 
 /* NULL when out of memory. */
 gpuc_value *value_list_new(Gpuc__Value *const *messages, size_t count);

@@ -34,7 +34,7 @@ static gpuc_tuning *tuning(void)
 
 static gpuc_setting *setting_in(const gpuc_tuning *all, const char *name)
 {
-    const struct search search = {NULL, (gpuc_setting *)all->settings, all->n_settings};
+    const struct tune_search search = {NULL, (gpuc_setting *)all->settings, all->n_settings};
     gpuc_setting *setting = search_setting(&search, name);
     ck_assert_msg(setting, "no setting is named %s", name);
     return setting;
@@ -171,26 +171,27 @@ START_TEST(every_searched_setting_exists)
     }
 }
 
-static struct rig rig;
+static struct testbed testbed;
 static struct failure err;
 
-static void rig_start(void)
+static void testbed_start(void)
 {
     gpuc_device *devices;
     size_t n_devices;
     assert_ok(gpuc_device_list(session.conn, &devices, &n_devices, &session.err));
     test_keep(devices);
-    ck_assert_int_eq(rig_init(&rig, session.daemon.socket_path, devices, tuning(), 600, &err),
-                     GPUC_OK);
+    ck_assert_int_eq(
+        testbed_init(&testbed, session.daemon.socket_path, devices, tuning(), 600, &err), GPUC_OK);
 }
 
-static enum verdict verdict_of(const char *name, int64_t value, const struct workload *workload)
+static enum tune_verdict verdict_of(const char *name, int64_t value,
+                                    const struct workload *workload)
 {
     const gpuc_tuning *values = tuning();
-    enum verdict verdict;
+    enum tune_verdict verdict;
     setting_in(values, name)->value = value;
-    ck_assert_msg(rig.trials.check(&rig.trials, values->settings, workload, &verdict, &err) ==
-                      GPUC_OK,
+    ck_assert_msg(testbed.trials.check(&testbed.trials, values->settings, workload, &verdict,
+                                       &err) == GPUC_OK,
                   "%s", failure_message(&err));
     return verdict;
 }
@@ -202,7 +203,7 @@ START_TEST(a_trial_tells_right_from_wrong_and_outlives_its_engine)
     static const struct workload exact = {"exact", "cumsum(x * 2)"};
     static const struct workload impossible = {"impossible", "x[n]"};
     eval("kept = 7");
-    rig_start();
+    testbed_start();
     ck_assert_int_eq(verdict_of("batch", 2, &exact), VERDICT_KEPT);
     ck_assert_int_eq(verdict_of("batch", 2, &inexact), VERDICT_WRONG);
     ck_assert_int_eq(verdict_of("batch", 3, &exact), VERDICT_FAILED);
@@ -210,18 +211,19 @@ START_TEST(a_trial_tells_right_from_wrong_and_outlives_its_engine)
     assert_contains(GPUCLI("tune").err, "is a search running already?");
 
     gpuc_connection *own = session.conn;
-    session.conn = rig.conn;
+    session.conn = testbed.conn;
     session.daemon.may_lose_engines = true;
     kill(engine_pid(), SIGKILL);
     session.conn = own;
     double seconds;
-    ck_assert_int_eq(rig.trials.time(&rig.trials, rig.start->settings, &exact, &seconds, &err),
-                     GPUC_OK);
+    ck_assert_int_eq(
+        testbed.trials.time(&testbed.trials, testbed.start->settings, &exact, &seconds, &err),
+        GPUC_OK);
     ck_assert_double_gt(seconds, 0);
     ck_assert_int_eq(verdict_of("batch", 2, &exact), VERDICT_KEPT);
     assert_eval("kept", "7");
     assert_contains(state_of("batch"), " default");
-    rig_fini(&rig);
+    testbed_fini(&testbed);
 }
 
 START_TEST(a_search_keeps_only_what_it_reports_as_kept)

@@ -7,21 +7,21 @@
 static const struct searched_setting KNOB = {"knob", ON_GPU, "map sum"};
 
 static struct pretend {
-    struct trials trials;
+    struct tune_trials trials;
     double (*seconds)(int64_t value, const char *workload);
     /* At this value, this workload gets that verdict from its check. */
     int64_t bad_value;
     const char *bad_workload;
-    enum verdict bad_verdict;
+    enum tune_verdict bad_verdict;
     int timings_left;
 } pretend;
 
 static gpuc_setting knob;
-static struct search search;
+static struct tune_search search;
 static struct failure err;
 
-static gpuc_status check(struct trials *trials, const gpuc_setting *settings,
-                         const struct workload *workload, enum verdict *verdict,
+static gpuc_status check(struct tune_trials *trials, const gpuc_setting *settings,
+                         const struct workload *workload, enum tune_verdict *verdict,
                          struct failure *failure)
 {
     (void)trials, (void)failure;
@@ -31,7 +31,7 @@ static gpuc_status check(struct trials *trials, const gpuc_setting *settings,
     return GPUC_OK;
 }
 
-static gpuc_status time_it(struct trials *trials, const gpuc_setting *settings,
+static gpuc_status time_it(struct tune_trials *trials, const gpuc_setting *settings,
                            const struct workload *workload, double *seconds,
                            struct failure *failure)
 {
@@ -49,7 +49,7 @@ static void setup(void)
 {
     pretend = (struct pretend){{check, time_it}, best_at_16, .timings_left = 100000};
     knob = (gpuc_setting){"knob", 4, .lowest = 1, .highest = 256, .powers_of_two = true};
-    search = (struct search){&pretend.trials, &knob, 1};
+    search = (struct tune_search){&pretend.trials, &knob, 1};
 }
 
 static void teardown(void)
@@ -57,9 +57,9 @@ static void teardown(void)
     free(search.attempts.data);
 }
 
-static const struct attempt *attempt_at(int64_t value)
+static const struct tune_attempt *attempt_at(int64_t value)
 {
-    const struct attempt *attempts = (const void *)search.attempts.data;
+    const struct tune_attempt *attempts = (const void *)search.attempts.data;
     for (size_t i = 0; i < search.attempts.size / sizeof(*attempts); i++)
         if (attempts[i].to == value)
             return &attempts[i];

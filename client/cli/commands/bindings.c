@@ -48,7 +48,7 @@ static gpuc_status add(struct bindings *bindings, const char *binding, bool is_s
     return GPUC_OK;
 }
 
-static gpuc_status share_options(struct bindings *bindings, const struct options *options,
+static gpuc_status share_options(struct bindings *bindings, const struct cli_options *options,
                                  struct failure *err)
 {
     size_t n_from_stdin = 0;
@@ -65,7 +65,7 @@ static gpuc_status share_options(struct bindings *bindings, const struct options
     return n_from_stdin > 1 ? FAIL_USAGE(err, "only one -a can read standard input") : GPUC_OK;
 }
 
-gpuc_status bindings_parse(struct bindings *bindings, const struct options *options,
+gpuc_status bindings_parse(struct bindings *bindings, const struct cli_options *options,
                            struct failure *err)
 {
     bindings->args = calloc(options->values.count + options->strings.count + 1, sizeof(gpuc_arg));

@@ -12,7 +12,7 @@ struct bindings {
 };
 
 /* Checks the flags, without reading a file or connecting. */
-gpuc_status bindings_parse(struct bindings *bindings, const struct options *options,
+gpuc_status bindings_parse(struct bindings *bindings, const struct cli_options *options,
                            struct failure *err);
 /* Connects, and uploads the files. */
 gpuc_status bindings_upload(struct bindings *bindings, struct cli *cli, struct failure *err);

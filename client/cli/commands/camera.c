@@ -61,16 +61,16 @@ static gpuc_status parse_point(const char *flag, const char *text, double *point
     return GPUC_OK;
 }
 
-static gpuc_status parse_size(const char *text, struct shot *shot, struct failure *err)
+static gpuc_status parse_size(const char *text, struct camera_settings *camera, struct failure *err)
 {
-    double sides[] = {shot->width, shot->height};
+    double sides[] = {camera->width, camera->height};
     if (text && (!read_numbers(text, 'x', sides, 2) || !is_count(sides[0], MAX_SIDE) ||
                  !is_count(sides[1], MAX_SIDE)))
         return FAIL_USAGE(err, "--size takes WIDTHxHEIGHT, each from 1 to %d, not '%s'", MAX_SIDE,
                           text);
-    shot->width = (int)sides[0];
-    shot->height = (int)sides[1];
-    shot->supersample = 2 * fmax(sides[0], sides[1]) <= MAX_SIDE ? 2 : 1;
+    camera->width = (int)sides[0];
+    camera->height = (int)sides[1];
+    camera->supersample = 2 * fmax(sides[0], sides[1]) <= MAX_SIDE ? 2 : 1;
     return GPUC_OK;
 }
 
@@ -88,29 +88,31 @@ static gpuc_status parse_background(const char *text, unsigned *bytes, struct fa
     return GPUC_OK;
 }
 
-gpuc_status shot_parse(struct shot *shot, const struct options *options, struct failure *err)
+gpuc_status camera_parse(struct camera_settings *camera, const struct cli_options *options,
+                         struct failure *err)
 {
     const struct render_options *given = &options->render;
-    *shot = (struct shot){.width = 800,
-                          .height = 600,
-                          .n_frames = 1,
-                          .azimuth = 30,
-                          .elevation = 20,
-                          .fov = 35,
-                          .ambient = 0.2};
-    TRY(parse_size(given->size, shot, err));
-    TRY(parse_count("--supersample", given->supersample, MAX_SUPERSAMPLE, &shot->supersample, err));
-    TRY(parse_count("--frames", given->frames, MAX_FRAMES, &shot->n_frames, err));
-    TRY(parse_real("--azimuth", given->azimuth, -360, 360, &shot->azimuth, err));
-    TRY(parse_real("--elevation", given->elevation, -90, 90, &shot->elevation, err));
-    TRY(parse_real("--fov", given->fov, 1, 170, &shot->fov, err));
-    TRY(parse_real("--ambient", given->ambient, 0, 1, &shot->ambient, err));
-    TRY(parse_point("--eye", given->eye, shot->eye, &shot->has_eye, err));
-    TRY(parse_point("--target", given->target, shot->target, &shot->has_target, err));
-    TRY(parse_point("--light", given->light, shot->light, &shot->has_light, err));
+    *camera = (struct camera_settings){.width = 800,
+                                       .height = 600,
+                                       .n_frames = 1,
+                                       .azimuth = 30,
+                                       .elevation = 20,
+                                       .fov = 35,
+                                       .ambient = 0.2};
+    TRY(parse_size(given->size, camera, err));
+    TRY(parse_count("--supersample", given->supersample, MAX_SUPERSAMPLE, &camera->supersample,
+                    err));
+    TRY(parse_count("--frames", given->frames, MAX_FRAMES, &camera->n_frames, err));
+    TRY(parse_real("--azimuth", given->azimuth, -360, 360, &camera->azimuth, err));
+    TRY(parse_real("--elevation", given->elevation, -90, 90, &camera->elevation, err));
+    TRY(parse_real("--fov", given->fov, 1, 170, &camera->fov, err));
+    TRY(parse_real("--ambient", given->ambient, 0, 1, &camera->ambient, err));
+    TRY(parse_point("--eye", given->eye, camera->eye, &camera->has_eye, err));
+    TRY(parse_point("--target", given->target, camera->target, &camera->has_target, err));
+    TRY(parse_point("--light", given->light, camera->light, &camera->has_light, err));
     if (given->eye && (given->azimuth || given->elevation))
         return FAIL_USAGE(err, "--eye places the camera, so --azimuth and --elevation cannot");
-    return parse_background(given->background, shot->background, err);
+    return parse_background(given->background, camera->background, err);
 }
 
 static double distance(const double *a, const double *b)
@@ -147,34 +149,34 @@ static void direction_of(double azimuth, double elevation, double *direction)
 }
 
 /* By default the light is above the camera's left shoulder. */
-static void place_light(const struct shot *shot, struct framing *framing)
+static void place_light(const struct camera_settings *camera, struct camera_pose *pose)
 {
-    double x = framing->eye[0] - framing->target[0], y = framing->eye[1] - framing->target[1],
-           z = framing->eye[2] - framing->target[2];
-    direction_of(atan2(x, z) - 30 * DEGREE, atan2(y, hypot(x, z)) + 25 * DEGREE, framing->light);
-    if (shot->has_light)
-        memcpy(framing->light, shot->light, sizeof(shot->light));
+    double x = pose->eye[0] - pose->target[0], y = pose->eye[1] - pose->target[1],
+           z = pose->eye[2] - pose->target[2];
+    direction_of(atan2(x, z) - 30 * DEGREE, atan2(y, hypot(x, z)) + 25 * DEGREE, pose->light);
+    if (camera->has_light)
+        memcpy(pose->light, camera->light, sizeof(camera->light));
 }
 
-struct framing shot_frame(const struct shot *shot, const gpuc_array *positions)
+struct camera_pose camera_place(const struct camera_settings *camera, const gpuc_array *positions)
 {
-    struct framing framing;
-    double radius = bound_points(positions, framing.centre), outwards[3];
+    struct camera_pose pose;
+    double radius = bound_points(positions, pose.centre), outwards[3];
     double narrowest =
-        atan(tan(shot->fov * DEGREE / 2) * fmin(1, (double)shot->width / shot->height));
-    direction_of(shot->azimuth * DEGREE, shot->elevation * DEGREE, outwards);
+        atan(tan(camera->fov * DEGREE / 2) * fmin(1, (double)camera->width / camera->height));
+    direction_of(camera->azimuth * DEGREE, camera->elevation * DEGREE, outwards);
     for (int axis = 0; axis < 3; axis++) {
-        framing.target[axis] = shot->has_target ? shot->target[axis] - framing.centre[axis] : 0;
-        framing.eye[axis] =
-            shot->has_eye ? shot->eye[axis] - framing.centre[axis]
-                          : framing.target[axis] + outwards[axis] * 1.02 * radius / sin(narrowest);
+        pose.target[axis] = camera->has_target ? camera->target[axis] - pose.centre[axis] : 0;
+        pose.eye[axis] = camera->has_eye
+                             ? camera->eye[axis] - pose.centre[axis]
+                             : pose.target[axis] + outwards[axis] * 1.02 * radius / sin(narrowest);
     }
-    /* A mesh at the edge of the picture is nearer along the line of sight than its distance. */
-    double range = distance(framing.eye, (double[]){0, 0, 0});
-    framing.near = fmax((range - radius) / (shot->has_target ? 16 : 2), radius / 1000);
-    framing.far = 2 * (range + radius);
-    place_light(shot, &framing);
-    return framing;
+    /* With --target the mesh may be off-centre, where its depth is less than its distance. */
+    double range = distance(pose.eye, (double[]){0, 0, 0});
+    pose.near = fmax((range - radius) / (camera->has_target ? 16 : 2), radius / 1000);
+    pose.far = 2 * (range + radius);
+    place_light(camera, &pose);
+    return pose;
 }
 
 gpuc_status frame_path(const char *pattern, int frame, char **path, struct failure *err)

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 
-struct shot {
+struct camera_settings {
     int width, height, supersample, n_frames;
     double azimuth, elevation, fov; /* in degrees */
     bool has_eye, has_target, has_light;
@@ -14,13 +14,14 @@ struct shot {
 };
 
 /* Where a camera stands to see a mesh. Its points count from the mesh's centre. */
-struct framing {
+struct camera_pose {
     double centre[3], eye[3], target[3], light[3];
     double near, far;
 };
 
-gpuc_status shot_parse(struct shot *shot, const struct options *options, struct failure *err);
-/* So that the whole of `positions`, an f32[n, 3], stays in the picture as it turns. */
-struct framing shot_frame(const struct shot *shot, const gpuc_array *positions);
+gpuc_status camera_parse(struct camera_settings *camera, const struct cli_options *options,
+                         struct failure *err);
+/* Places the camera so that all of `positions`, an f32[n, 3], stays in view as the mesh rotates. */
+struct camera_pose camera_place(const struct camera_settings *camera, const gpuc_array *positions);
 /* `pattern` with its %d or %03d replaced by the frame's number. The caller frees the path. */
 gpuc_status frame_path(const char *pattern, int frame, char **path, struct failure *err);

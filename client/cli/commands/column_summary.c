@@ -1,5 +1,5 @@
-/* info on a table. The device counts and ranges each column, so only those figures are downloaded.
- */
+/* info on a table. The device finds each column's count, minimum and maximum, so only those are
+ * downloaded. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -9,20 +9,20 @@
 #include "cli/output/json.h"
 #include "formats/element.h"
 
-enum figure {
-    FIGURE_COUNT,
-    FIGURE_MIN,
-    FIGURE_MAX,
-    N_FIGURES
+enum statistic {
+    STATISTIC_COUNT,
+    STATISTIC_MIN,
+    STATISTIC_MAX,
+    N_STATISTICS
 };
 
-struct summary {
-    gpuc_value *figures[N_FIGURES];
+struct column_summary {
+    gpuc_value *statistics[N_STATISTICS];
 };
 
 /* A request for each column keeps the text, and so the plan, the same for all of one type. */
 static gpuc_status summarise(struct cli *cli, gpuc_handle handle, const char *column,
-                             struct summary *summary, struct failure *err)
+                             struct column_summary *summary, struct failure *err)
 {
     const gpuc_arg args[] = {gpuc_arg_handle("t", handle), gpuc_arg_string("column", column)};
     gpuc_request request = {.size = sizeof(request),
@@ -32,20 +32,21 @@ static gpuc_status summarise(struct cli *cli, gpuc_handle handle, const char *co
                             .flags = GPUC_FETCH};
     gpuc_job *job = NULL;
     gpuc_status status = cli_request(cli, &request, &job, err);
-    for (size_t i = 0; status == GPUC_OK && i < N_FIGURES; i++)
-        status = gpuc_job_download(job, i, NULL, &summary->figures[i], &err->library);
+    for (size_t i = 0; status == GPUC_OK && i < N_STATISTICS; i++)
+        status = gpuc_job_download(job, i, NULL, &summary->statistics[i], &err->library);
     gpuc_job_free(job);
     return status;
 }
 
-static uint64_t count_nulls(const gpuc_array *column, const struct summary *summary)
+static uint64_t count_nulls(const gpuc_array *column, const struct column_summary *summary)
 {
-    const gpuc_array *count = summary->figures[FIGURE_COUNT]->arrays;
+    const gpuc_array *count = summary->statistics[STATISTIC_COUNT]->arrays;
     return (uint64_t)gpuc_array_count(column) -
            element_load(count->data, gpuc_type_size(count->type), 0);
 }
 
-static void print_json(const gpuc_value *table, const struct summary *summaries, size_t n_columns)
+static void print_json(const gpuc_value *table, const struct column_summary *summaries,
+                       size_t n_columns)
 {
     json_open(NULL, '{');
     json_value_members(table, false);
@@ -54,8 +55,8 @@ static void print_json(const gpuc_value *table, const struct summary *summaries,
         json_open(NULL, '{');
         json_array_members(&table->arrays[i], false);
         json_unsigned("nulls", count_nulls(&table->arrays[i], &summaries[i]));
-        json_element("min", summaries[i].figures[FIGURE_MIN]->arrays, 0);
-        json_element("max", summaries[i].figures[FIGURE_MAX]->arrays, 0);
+        json_element("min", summaries[i].statistics[STATISTIC_MIN]->arrays, 0);
+        json_element("max", summaries[i].statistics[STATISTIC_MAX]->arrays, 0);
         json_close('}');
     }
     json_close(']');
@@ -72,7 +73,7 @@ static void add_bound(struct grid *grid, const gpuc_array *bound)
 }
 
 static gpuc_status print_rows(const struct cli *cli, const gpuc_value *table,
-                              const struct summary *summaries, size_t n_columns,
+                              const struct column_summary *summaries, size_t n_columns,
                               struct failure *err)
 {
     if (cli->to_terminal) {
@@ -87,8 +88,8 @@ static gpuc_status print_rows(const struct cli *cli, const gpuc_value *table,
         grid_add(&grid, ALIGN_LEFT, span_of(gpuc_type_name(column->type)));
         grid_addf(&grid, ALIGN_LEFT, "%s", shape_label(column).text);
         grid_addf(&grid, ALIGN_RIGHT, "%" PRIu64, count_nulls(column, &summaries[i]));
-        add_bound(&grid, summaries[i].figures[FIGURE_MIN]->arrays);
-        add_bound(&grid, summaries[i].figures[FIGURE_MAX]->arrays);
+        add_bound(&grid, summaries[i].statistics[STATISTIC_MIN]->arrays);
+        add_bound(&grid, summaries[i].statistics[STATISTIC_MAX]->arrays);
     }
     return grid_finish(&grid, stdout, err);
 }
@@ -97,7 +98,7 @@ gpuc_status columns_print(struct cli *cli, gpuc_handle handle, const gpuc_value 
                           struct failure *err)
 {
     size_t n_columns = table->n_arrays;
-    struct summary *summaries = calloc(MAX(n_columns, 1), sizeof(*summaries));
+    struct column_summary *summaries = calloc(MAX(n_columns, 1), sizeof(*summaries));
     if (!summaries)
         return FAIL_MEMORY(err);
     gpuc_status status = GPUC_OK;
@@ -107,8 +108,8 @@ gpuc_status columns_print(struct cli *cli, gpuc_handle handle, const gpuc_value 
         print_json(table, summaries, n_columns);
     else if (status == GPUC_OK)
         status = print_rows(cli, table, summaries, n_columns, err);
-    for (size_t i = 0; i < n_columns * N_FIGURES; i++)
-        gpuc_value_free(summaries[i / N_FIGURES].figures[i % N_FIGURES]);
+    for (size_t i = 0; i < n_columns * N_STATISTICS; i++)
+        gpuc_value_free(summaries[i / N_STATISTICS].statistics[i % N_STATISTICS]);
     free(summaries);
     return status;
 }

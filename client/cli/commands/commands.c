@@ -10,7 +10,7 @@ enum {
 
 static command_function command_help;
 
-const struct command commands[] = {
+const struct cli_command commands[] = {
     {"put", "NAME FILE", 2, 2, command_put, "Upload a file under a name; - is standard input",
      READS | OPTIONS_PUT},
     {"get", "NAME...", 1, SIZE_MAX, command_get,
@@ -36,15 +36,16 @@ const struct command commands[] = {
     {NULL},
 };
 
-const struct command *command_find(struct span name)
+const struct cli_command *command_find(struct span name)
 {
-    for (const struct command *command = commands; command->name; command++)
+    for (const struct cli_command *command = commands; command->name; command++)
         if (span_equals(name, command->name))
             return command;
     return NULL;
 }
 
-gpuc_status command_require(const char *name, const struct command **command, struct failure *err)
+gpuc_status command_require(const char *name, const struct cli_command **command,
+                            struct failure *err)
 {
     *command = command_find(span_of(name));
     return *command ? GPUC_OK : FAIL_USAGE(err, "unknown command '%s'", name);
@@ -55,7 +56,7 @@ static void print_overview(void)
     puts("Usage: gpucli [OPTION...] [COMMAND]\n\n"
          "Keeps arrays and tables on a GPU and computes on them. With no command, it opens a "
          "prompt.\n\nCommands:");
-    for (const struct command *command = commands; command->name; command++)
+    for (const struct cli_command *command = commands; command->name; command++)
         printf("  %s %-*s %s\n", command->name, 22 - (int)strlen(command->name), command->operands,
                command->summary);
     puts("\nOptions of every command ('gpucli COMMAND --help' lists the rest):");
@@ -66,7 +67,7 @@ static void print_overview(void)
          "Exit status: 0, 1 the request failed, 2 usage, 3 no daemon. See also gpucli(1).");
 }
 
-static gpuc_status print_help(const struct command *command)
+static gpuc_status print_help(const struct cli_command *command)
 {
     if (!command) {
         print_overview();
@@ -80,7 +81,7 @@ static gpuc_status print_help(const struct command *command)
 
 static gpuc_status command_help(struct cli *cli, struct failure *err)
 {
-    const struct command *command = NULL;
+    const struct cli_command *command = NULL;
     if (cli->options->operands.count > 0)
         TRY(command_require(cli->options->operands.items[0], &command, err));
     return print_help(command);

@@ -5,8 +5,8 @@
 #include "cli/cli.h"
 
 /* The names change all together or not at all. An empty prefix adds nothing. */
-gpuc_status bundle_put(struct cli *cli, const char *prefix, const gpuc_value *bundle,
-                       struct failure *err);
+gpuc_status named_tensors_put(struct cli *cli, const char *prefix, const gpuc_value *tensors,
+                              struct failure *err);
 /* Writes what the operands stand for, as it is at one moment. Each is an array's name, or else a
  * prefix, which is taken off the names that it starts. */
-gpuc_status bundle_get(struct cli *cli, const char *path, struct failure *err);
+gpuc_status named_tensors_get(struct cli *cli, const char *path, struct failure *err);

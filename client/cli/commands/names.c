@@ -75,7 +75,7 @@ static gpuc_saved saved_state(struct cli *cli, const char *name)
     return saved;
 }
 
-/* By handle, so that every figure is of one value even while others change the name. */
+/* Opens a handle, so that all it prints is of one value even while others change the name. */
 gpuc_status command_info(struct cli *cli, struct failure *err)
 {
     const char *name = cli->options->operands.items[0];

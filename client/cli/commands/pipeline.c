@@ -21,7 +21,7 @@ static gpuc_status parse_repeat(const char *flag, int64_t *count, struct failure
     return GPUC_OK;
 }
 
-/* Their answers are not read, so they are queued. Waiting now and then stops early at a failure. */
+/* Repeats are queued, as their answers are not read. An occasional wait finds a failure early. */
 static gpuc_status send_repeats(struct cli *cli, const gpuc_request *request, int64_t count,
                                 struct failure *err)
 {
@@ -40,7 +40,7 @@ static gpuc_status send_repeats(struct cli *cli, const gpuc_request *request, in
 static gpuc_status send_pipeline(struct cli *cli, const char *text, struct bindings *bindings,
                                  gpuc_job **job, struct failure *err)
 {
-    const struct options *options = cli->options;
+    const struct cli_options *options = cli->options;
     int64_t n_times;
     TRY(parse_repeat(options->repeat, &n_times, err));
     TRY(bindings_parse(bindings, options, err));

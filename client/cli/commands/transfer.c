@@ -33,7 +33,8 @@ gpuc_status command_put(struct cli *cli, struct failure *err)
     file.takes_bundle = true;
     gpuc_status status = cli_read_file(operands[1], file, &dataset, err);
     if (status == GPUC_OK)
-        status = (dataset.is_bundle ? bundle_put : upload)(cli, operands[0], &dataset.value, err);
+        status =
+            (dataset.is_bundle ? named_tensors_put : upload)(cli, operands[0], &dataset.value, err);
     dataset_fini(&dataset);
     return status;
 }
@@ -49,12 +50,12 @@ static gpuc_status preview_name(struct cli *cli, const char *name, struct failur
 
 gpuc_status command_get(struct cli *cli, struct failure *err)
 {
-    const struct options *options = cli->options;
+    const struct cli_options *options = cli->options;
     const char *name = options->operands.items[0];
     const char *path = options->output ? options->output : "-";
     TRY(format_check_output(path, &options->file, err));
     if (format_writes_bundles(path, &options->file))
-        return bundle_get(cli, path, err);
+        return named_tensors_get(cli, path, err);
     if (options->operands.count > 1)
         return FAIL_USAGE(err, "get takes one NAME, unless it writes a safetensors file");
     TRY(cli_connect(cli, err));

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/commands/commands.h"
-#include "cli/doctor/report.h"
+#include "cli/doctor/probe.h"
 #include "cli/output/json.h"
 #include "formats/element.h"
 
@@ -46,46 +46,48 @@ static gpuc_status test_device(struct cli *cli, const char *device, struct failu
     return status;
 }
 
-static bool examine_device(struct cli *cli, const struct findings *findings,
+static bool examine_device(struct cli *cli, const struct doctor_report *report,
                            const gpuc_device *device)
 {
     struct failure failure = {0};
     bool works = test_device(cli, device->name, &failure) == GPUC_OK;
     if (!works)
-        findings_add(findings, VERDICT_FAILED, NULL, "%s (%s) cannot run a kernel: %s",
-                     device->name, device->model, failure_message(&failure));
+        doctor_report_add(report, SEVERITY_FAILED, NULL, "%s (%s) cannot run a kernel: %s",
+                          device->name, device->model, failure_message(&failure));
     else if (strcmp(device->kind, "mock") == 0)
-        findings_add(findings, VERDICT_WARNING, NULL, "%s works, but is a mock and no real device",
-                     device->name);
+        doctor_report_add(report, SEVERITY_WARNING, NULL,
+                          "%s works, but is a mock and no real device", device->name);
     else
-        findings_add(findings, VERDICT_OK, NULL, "%s (%s) ran a kernel correctly", device->name,
-                     device->model);
+        doctor_report_add(report, SEVERITY_OK, NULL, "%s (%s) ran a kernel correctly", device->name,
+                          device->model);
     failure_clear(&failure);
     return works;
 }
 
-static gpuc_status examine_devices(struct cli *cli, const struct findings *findings,
+static gpuc_status examine_devices(struct cli *cli, const struct doctor_report *report,
                                    const gpuc_device *devices, size_t n_devices,
                                    struct failure *err)
 {
     size_t n_failed = 0;
     bool has_gpu = false;
-    findings_add(findings, VERDICT_OK, NULL, "a daemon answers at %s", gpuc_socket_path(cli->conn));
+    doctor_report_add(report, SEVERITY_OK, NULL, "a daemon answers at %s",
+                      gpuc_socket_path(cli->conn));
     for (size_t i = 0; i < n_devices; i++) {
-        n_failed += !examine_device(cli, findings, &devices[i]);
+        n_failed += !examine_device(cli, report, &devices[i]);
         has_gpu |= strcmp(devices[i].kind, "gpu") == 0;
     }
-    if (!has_gpu && findings->n_ready_cards > 0)
-        findings_add(findings, VERDICT_WARNING,
-                     "If it was started before the driver was installed, or with another --device, "
-                     "run: gpucli stop. Otherwise gpucd --device gpu says why.",
-                     "the daemon has no GPU, though a card has its drivers");
+    if (!has_gpu && report->n_ready_cards > 0)
+        doctor_report_add(
+            report, SEVERITY_WARNING,
+            "If it was started before the driver was installed, or with another --device, "
+            "run: gpucli stop. Otherwise gpucd --device gpu says why.",
+            "the daemon has no GPU, though a card has its drivers");
     if (n_failed > 0)
         return FAIL(err, GPUC_E_DEVICE, "%zu of %zu devices failed", n_failed, n_devices);
     return GPUC_OK;
 }
 
-static gpuc_status examine_daemon(struct cli *cli, const struct findings *findings,
+static gpuc_status examine_daemon(struct cli *cli, const struct doctor_report *report,
                                   struct failure *err)
 {
     gpuc_device *devices = NULL;
@@ -94,24 +96,24 @@ static gpuc_status examine_daemon(struct cli *cli, const struct findings *findin
     if (status == GPUC_OK)
         status = gpuc_device_list(cli->conn, &devices, &n_devices, &err->library);
     if (status == GPUC_OK)
-        status = examine_devices(cli, findings, devices, n_devices, err);
+        status = examine_devices(cli, report, devices, n_devices, err);
     else
-        findings_add(findings, VERDICT_FAILED, "Run gpucd in a terminal to see why it stops.",
-                     "no kernel could be run: %s", failure_message(err));
+        doctor_report_add(report, SEVERITY_FAILED, "Run gpucd in a terminal to see why it stops.",
+                          "no kernel could be run: %s", failure_message(err));
     gpuc_list_free(devices);
     return status;
 }
 
 gpuc_status command_doctor(struct cli *cli, struct failure *err)
 {
-    struct findings findings = {.json = cli->options->json};
-    if (findings.json) {
+    struct doctor_report report = {.json = cli->options->json};
+    if (report.json) {
         json_open(NULL, '{');
         json_open("findings", '[');
     }
-    machine_examine(&findings);
-    gpuc_status status = examine_daemon(cli, &findings, err);
-    if (findings.json) {
+    probe_machine(&report);
+    gpuc_status status = examine_daemon(cli, &report, err);
+    if (report.json) {
         json_close(']');
         json_bool("ok", status == GPUC_OK);
         json_close('}');

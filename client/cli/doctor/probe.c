@@ -1,12 +1,12 @@
 /* Why a card is not found. Each needs a kernel driver, a device node that the user may open, and an
  * OpenCL driver; the first that it lacks is reported, with the package that supplies it. */
+#include "cli/doctor/probe.h"
+
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#include "cli/doctor/report.h"
 
 enum distribution {
     DEBIAN,
@@ -90,15 +90,15 @@ static bool exists(const char *pattern)
 }
 
 /* The start of a small file; empty if it cannot be read. */
-struct contents {
+struct file_text {
     char text[1024];
 };
 
-static struct contents read_file(const char *folder, const char *name)
+static struct file_text read_file(const char *folder, const char *name)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof(path), "%s/%s", folder, name);
-    struct contents contents = {{0}};
+    struct file_text contents = {{0}};
     FILE *file = fopen(path, "re");
     if (file) {
         contents.text[fread(contents.text, 1, sizeof(contents.text) - 1, file)] = '\0';
@@ -117,38 +117,40 @@ static enum distribution distribution(void)
     return strcasestr(read_file(root(), "etc/os-release").text, "ubuntu") ? UBUNTU : DEBIAN;
 }
 
-static bool examine_nodes(const struct findings *findings, const struct vendor *vendor,
+static bool examine_nodes(const struct doctor_report *report, const struct vendor *vendor,
                           const char *card)
 {
     glob_t nodes = find(vendor->nodes);
     bool usable = nodes.gl_pathc > 0;
     if (!usable)
-        findings_add(findings, VERDICT_WARNING, vendor->node_advice, "%s has no device node", card);
+        doctor_report_add(report, SEVERITY_WARNING, vendor->node_advice, "%s has no device node",
+                          card);
     for (size_t i = 0; usable && i < nodes.gl_pathc; i++) {
         usable = access(nodes.gl_pathv[i], R_OK | W_OK) == 0;
         if (!usable)
-            findings_add(findings, VERDICT_WARNING,
-                         "Run: sudo usermod -aG render,video $USER; then log in again.",
-                         "%s: you may not open %s", card, nodes.gl_pathv[i] + strlen(root()));
+            doctor_report_add(report, SEVERITY_WARNING,
+                              "Run: sudo usermod -aG render,video $USER; then log in again.",
+                              "%s: you may not open %s", card, nodes.gl_pathv[i] + strlen(root()));
     }
     globfree(&nodes);
     return usable;
 }
 
-static void examine_user_side(struct findings *findings, const struct vendor *vendor,
+static void examine_user_side(struct doctor_report *report, const struct vendor *vendor,
                               const char *card)
 {
-    bool has_nodes = examine_nodes(findings, vendor, card);
+    bool has_nodes = examine_nodes(report, vendor, card);
     if (!exists(vendor->opencl_drivers)) {
-        findings_add(findings, VERDICT_WARNING, vendor->opencl_advice[distribution()],
-                     "%s has no OpenCL driver", card);
+        doctor_report_add(report, SEVERITY_WARNING, vendor->opencl_advice[distribution()],
+                          "%s has no OpenCL driver", card);
     } else if (has_nodes) {
-        findings_add(findings, VERDICT_OK, NULL, "%s has its drivers", card);
-        findings->n_ready_cards++;
+        doctor_report_add(report, SEVERITY_OK, NULL, "%s has its drivers", card);
+        report->n_ready_cards++;
     }
 }
 
-static void examine_card(struct findings *findings, const struct vendor *vendor, const char *folder)
+static void examine_card(struct doctor_report *report, const struct vendor *vendor,
+                         const char *folder)
 {
     const char *slot = strrchr(folder, '/') + 1;
     char card[NAME_MAX + 64];
@@ -157,10 +159,10 @@ static void examine_card(struct findings *findings, const struct vendor *vendor,
              read_hex(folder, "device"), slot);
     snprintf(bound, sizeof(bound), "/sys/bus/pci/drivers/%s/%s", vendor->kernel_drivers, slot);
     if (exists(bound))
-        examine_user_side(findings, vendor, card);
+        examine_user_side(report, vendor, card);
     else
-        findings_add(findings, VERDICT_WARNING, vendor->kernel_advice[distribution()],
-                     "%s is not run by a kernel driver that supports OpenCL", card);
+        doctor_report_add(report, SEVERITY_WARNING, vendor->kernel_advice[distribution()],
+                          "%s is not run by a kernel driver that supports OpenCL", card);
 }
 
 static bool is_gpu_class(unsigned long pci_class)
@@ -173,7 +175,7 @@ static bool is_gpu_class(unsigned long pci_class)
 }
 
 /* Gives how many there are. */
-static int examine_cards(struct findings *findings)
+static int examine_cards(struct doctor_report *report)
 {
     int n_cards = 0;
     glob_t slots = find("/sys/bus/pci/devices/*");
@@ -181,7 +183,7 @@ static int examine_cards(struct findings *findings)
         const char *folder = slots.gl_pathv[i];
         for (size_t k = 0; k < ARRAY_LEN(vendors) && is_gpu_class(read_hex(folder, "class")); k++)
             if (read_hex(folder, "vendor") == vendors[k].pci_id) {
-                examine_card(findings, &vendors[k], folder);
+                examine_card(report, &vendors[k], folder);
                 n_cards++;
             }
     }
@@ -189,52 +191,54 @@ static int examine_cards(struct findings *findings)
     return n_cards;
 }
 
-static void examine_wsl(const struct findings *findings)
+static void examine_wsl(const struct doctor_report *report)
 {
     if (exists("/dev/dxg"))
-        findings_add(
-            findings, VERDICT_WARNING,
+        doctor_report_add(
+            report, SEVERITY_WARNING,
             "For an Intel card run: sudo apt install intel-opencl-icd. NVIDIA's driver has "
             "no OpenCL under WSL, so use Linux itself, or the CPU.",
             "this is WSL, which shares the GPU through /dev/dxg");
     else
-        findings_add(findings, VERDICT_WARNING,
-                     "Use WSL 2, run wsl --update, and install the card's driver in Windows.",
-                     "this is WSL, and it shares no GPU: there is no /dev/dxg");
+        doctor_report_add(report, SEVERITY_WARNING,
+                          "Use WSL 2, run wsl --update, and install the card's driver in Windows.",
+                          "this is WSL, and it shares no GPU: there is no /dev/dxg");
 }
 
-static void examine_registered_drivers(const struct findings *findings)
+static void examine_registered_drivers(const struct doctor_report *report)
 {
     glob_t files = find(ICD_FOLDER "*.icd");
     for (size_t i = 0; i < files.gl_pathc; i++)
-        findings_add(findings, VERDICT_OK, NULL, "OpenCL driver %s is registered",
-                     files.gl_pathv[i] + strlen(root()));
-    if (files.gl_pathc == 0 && findings->n_ready_cards == 0)
-        findings_add(findings, VERDICT_WARNING,
-                     "To compute on the CPU, run: sudo apt install pocl-opencl-icd",
-                     "no OpenCL driver is registered in " ICD_FOLDER);
+        doctor_report_add(report, SEVERITY_OK, NULL, "OpenCL driver %s is registered",
+                          files.gl_pathv[i] + strlen(root()));
+    if (files.gl_pathc == 0 && report->n_ready_cards == 0)
+        doctor_report_add(report, SEVERITY_WARNING,
+                          "To compute on the CPU, run: sudo apt install pocl-opencl-icd",
+                          "no OpenCL driver is registered in " ICD_FOLDER);
     globfree(&files);
     if (getenv("OCL_ICD_VENDORS"))
-        findings_add(findings, VERDICT_WARNING, "Unset it unless you mean to hide other drivers.",
-                     "OCL_ICD_VENDORS replaces " ICD_FOLDER " with %s", getenv("OCL_ICD_VENDORS"));
+        doctor_report_add(
+            report, SEVERITY_WARNING, "Unset it unless you mean to hide other drivers.",
+            "OCL_ICD_VENDORS replaces " ICD_FOLDER " with %s", getenv("OCL_ICD_VENDORS"));
 }
 
-static void examine_without_bus(struct findings *findings)
+static void examine_without_bus(struct doctor_report *report)
 {
     if (exists("/dev/nvidiactl")) /* a sandbox may pass the card in and hide the bus */
-        examine_user_side(findings, &vendors[0], "NVIDIA card");
+        examine_user_side(report, &vendors[0], "NVIDIA card");
     else
-        findings_add(findings, VERDICT_WARNING,
-                     "In a virtual machine or container, pass the card through. Without one, gpuc "
-                     "computes on the CPU.",
-                     "no GPU found: no NVIDIA, AMD or Intel card is on the PCI bus");
+        doctor_report_add(
+            report, SEVERITY_WARNING,
+            "In a virtual machine or container, pass the card through. Without one, gpuc "
+            "computes on the CPU.",
+            "no GPU found: no NVIDIA, AMD or Intel card is on the PCI bus");
 }
 
-void machine_examine(struct findings *findings)
+void probe_machine(struct doctor_report *report)
 {
     if (strcasestr(read_file(root(), "proc/sys/kernel/osrelease").text, "microsoft"))
-        examine_wsl(findings);
-    else if (examine_cards(findings) == 0)
-        examine_without_bus(findings);
-    examine_registered_drivers(findings);
+        examine_wsl(report);
+    else if (examine_cards(report) == 0)
+        examine_without_bus(report);
+    examine_registered_drivers(report);
 }

@@ -5,25 +5,25 @@
 #include "cli/cli.h"
 #include "cli/output/json.h"
 
-void findings_add(const struct findings *findings, enum verdict verdict, const char *advice,
-                  const char *format, ...)
+void doctor_report_add(const struct doctor_report *report, enum severity severity,
+                       const char *advice, const char *format, ...)
 {
-    static const char *const verdicts[] = {"ok", "warning", "failed"};
+    static const char *const names[] = {"ok", "warning", "failed"};
     char text[4096];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof(text), format, args);
     va_end(args);
-    if (findings->json) {
+    if (report->json) {
         json_open(NULL, '{');
-        json_string("verdict", verdicts[verdict]);
+        json_string("verdict", names[severity]);
         json_string("finding", text);
         if (advice)
             json_string("advice", advice);
         json_close('}');
         return;
     }
-    printf("%-9s", verdicts[verdict]);
+    printf("%-9s", names[severity]);
     print_safely(stdout, text);
     if (advice)
         printf("\n%-9s%s", "", advice);

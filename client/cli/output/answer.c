@@ -9,7 +9,7 @@
 #include "cli/output/progress.h"
 #include "cli/output/timeline.h"
 
-uint64_t dry_run_flags(const struct options *options)
+uint64_t dry_run_flags(const struct cli_options *options)
 {
     return (options->check ? GPUC_CHECK : 0) |
            (options->explain && !options->profile ? GPUC_EXPLAIN : 0);
@@ -80,7 +80,7 @@ static void print_json_steps(const gpuc_job *job)
     json_close(']');
 }
 
-static void print_json(const struct options *options, const gpuc_job *job,
+static void print_json(const struct cli_options *options, const gpuc_job *job,
                        gpuc_value *const *values)
 {
     json_open(NULL, '{');
@@ -96,8 +96,8 @@ static void print_json(const struct options *options, const gpuc_job *job,
 }
 
 /* All is downloaded first, so that a failure cannot leave half a document. */
-static gpuc_status answer_in_json(const struct options *options, gpuc_job *job, size_t n_printed,
-                                  struct failure *err)
+static gpuc_status answer_in_json(const struct cli_options *options, gpuc_job *job,
+                                  size_t n_printed, struct failure *err)
 {
     gpuc_value **values = calloc(gpuc_job_count(job) + 1, sizeof(gpuc_value *));
     gpuc_status status = values ? GPUC_OK : FAIL_MEMORY(err);
@@ -114,7 +114,7 @@ static gpuc_status answer_in_json(const struct options *options, gpuc_job *job, 
 gpuc_status answer_print(struct cli *cli, gpuc_job *job, const struct format_options *output,
                          struct failure *err)
 {
-    const struct options *options = cli->options;
+    const struct cli_options *options = cli->options;
     size_t n_printed = gpuc_job_count(job);
     struct format_options printed = *output;
     if (options->output && !dry_run_flags(options)) {

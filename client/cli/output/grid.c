@@ -13,13 +13,13 @@ enum {
 
 static const char ellipsis[] = "...";
 
-struct cell {
+struct grid_cell {
     struct buffer text; /* as it is to be printed */
     size_t width;
     enum alignment alignment;
 };
 
-static bool make_shown(struct cell *cell, struct span text)
+static bool make_shown(struct grid_cell *cell, struct span text)
 {
     while (text.size > 0) {
         char shown[UTF8_SHOWN_BYTES];
@@ -30,7 +30,7 @@ static bool make_shown(struct cell *cell, struct span text)
     return true;
 }
 
-static bool make_csv(struct cell *cell, struct span text)
+static bool make_csv(struct grid_cell *cell, struct span text)
 {
     size_t n_quotes = cell_needs_quotes(text);
     bool fits = buffer_append(&cell->text, "\"", n_quotes);
@@ -42,7 +42,7 @@ static bool make_csv(struct cell *cell, struct span text)
 
 void grid_add(struct grid *grid, enum alignment alignment, struct span text)
 {
-    struct cell cell = {.alignment = alignment};
+    struct grid_cell cell = {.alignment = alignment};
     if (!(grid->aligned ? make_shown : make_csv)(&cell, text) ||
         !buffer_append(&cell.text, "", 1) || !buffer_append(&grid->cells, &cell, sizeof(cell))) {
         free(cell.text.data);
@@ -98,8 +98,8 @@ static size_t count_fitting(const struct grid *grid, const size_t *widths)
     return grid->n_columns;
 }
 
-static void print_aligned(const struct grid *grid, const struct cell *row, const size_t *widths,
-                          FILE *file)
+static void print_aligned(const struct grid *grid, const struct grid_cell *row,
+                          const size_t *widths, FILE *file)
 {
     size_t n_shown = count_fitting(grid, widths);
     size_t owed = 0; /* spaces wait for text to follow them, so that none trail */
@@ -117,7 +117,7 @@ static void print_aligned(const struct grid *grid, const struct cell *row, const
         fprintf(file, "%*s%s", (int)owed, "", ellipsis);
 }
 
-static void print_csv(const struct grid *grid, const struct cell *row, FILE *file)
+static void print_csv(const struct grid *grid, const struct grid_cell *row, FILE *file)
 {
     for (size_t i = 0; i < grid->n_columns; i++)
         fprintf(file, "%s%s", i ? "," : "", row[i].text.data);
@@ -125,7 +125,7 @@ static void print_csv(const struct grid *grid, const struct cell *row, FILE *fil
 
 gpuc_status grid_finish(struct grid *grid, FILE *file, struct failure *err)
 {
-    struct cell *cells = (struct cell *)grid->cells.data;
+    struct grid_cell *cells = (struct grid_cell *)grid->cells.data;
     size_t n_cells = grid->cells.size / sizeof(*cells);
     size_t *widths = grid->out_of_memory ? NULL : calloc(grid->n_columns + 1, sizeof(*widths));
     for (size_t i = 0; widths && i < n_cells; i++)

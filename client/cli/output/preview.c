@@ -50,7 +50,7 @@ static gpuc_status download_rows(struct cli *cli, gpuc_handle handle, struct pre
     return gpuc_download(cli->conn, handle, &options, &preview->edges[1], &err->library);
 }
 
-/* One row of the first axis may hold gigabytes, so the daemon cuts the others. */
+/* One row of the first axis may hold gigabytes, so the daemon abridges the other axes too. */
 static gpuc_status download_corners(struct cli *cli, gpuc_handle handle, struct preview *preview,
                                     struct failure *err)
 {

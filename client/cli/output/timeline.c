@@ -38,7 +38,7 @@ static void write_span(size_t track, const gpuc_step *step, uint64_t start_ns)
     json_close('}');
 }
 
-/* A step of a loop lasts as long as all its turns, so it may push the following ones along. */
+/* A step in a loop is drawn as long as all its iterations, which may move later steps back. */
 static void write_track(const gpuc_step *steps, size_t n_steps, size_t first, uint64_t origin_ns)
 {
     write_track_name(first + 1, steps[first].device);

@@ -49,15 +49,15 @@ gpuc_status report_values(const struct cli *cli, const gpuc_tuning *tuning, stru
     return grid_finish(&grid, stdout, err);
 }
 
-struct outcome {
+struct tune_outcome {
     const char *device;
-    const struct attempt *attempts;
+    const struct tune_attempt *attempts;
     size_t n_attempts;
     const char *const *unsearched;
     size_t n_unsearched;
 };
 
-static void print_attempt_json(const struct attempt *attempt)
+static void print_attempt_json(const struct tune_attempt *attempt)
 {
     const float speed = (float)attempt->speed;
     json_open(NULL, '{');
@@ -71,7 +71,7 @@ static void print_attempt_json(const struct attempt *attempt)
     json_close('}');
 }
 
-static gpuc_status print_outcome_json(const struct outcome *outcome)
+static gpuc_status print_outcome_json(const struct tune_outcome *outcome)
 {
     json_open(NULL, '{');
     json_string("device", outcome->device);
@@ -87,13 +87,13 @@ static gpuc_status print_outcome_json(const struct outcome *outcome)
     return GPUC_OK;
 }
 
-static gpuc_status print_attempts(const struct cli *cli, const struct outcome *outcome,
+static gpuc_status print_attempts(const struct cli *cli, const struct tune_outcome *outcome,
                                   struct failure *err)
 {
     struct grid grid = {.aligned = cli->to_terminal};
     grid_add_header(&grid, "setting >from >to verdict workload >speed");
     for (size_t i = 0; i < outcome->n_attempts; i++) {
-        const struct attempt *attempt = &outcome->attempts[i];
+        const struct tune_attempt *attempt = &outcome->attempts[i];
         grid_add(&grid, ALIGN_LEFT, span_of(attempt->setting));
         grid_addf(&grid, ALIGN_RIGHT, "%" PRId64, attempt->from);
         grid_addf(&grid, ALIGN_RIGHT, "%" PRId64, attempt->to);
@@ -111,10 +111,10 @@ gpuc_status report_search(const struct cli *cli, const gpuc_tuning *start,
                           const struct buffer *attempts, const struct buffer *unsearched,
                           struct failure *err)
 {
-    const struct outcome outcome = {
+    const struct tune_outcome outcome = {
         start->device,
         (const void *)attempts->data,
-        attempts->size / sizeof(struct attempt),
+        attempts->size / sizeof(struct tune_attempt),
         (const void *)unsearched->data,
         unsearched->size / sizeof(const char *),
     };

@@ -5,7 +5,7 @@
 #include "common/buffer.h"
 
 gpuc_status report_values(const struct cli *cli, const gpuc_tuning *tuning, struct failure *err);
-/* `attempts` holds each struct attempt, and `unsearched` the names that time ran out for. */
+/* `attempts` holds each struct tune_attempt, and `unsearched` the names that time ran out for. */
 gpuc_status report_search(const struct cli *cli, const gpuc_tuning *start,
                           const struct buffer *attempts, const struct buffer *unsearched,
                           struct failure *err);

@@ -7,7 +7,7 @@
 #include "common/buffer.h"
 #include "formats/failure.h"
 
-enum verdict {
+enum tune_verdict {
     VERDICT_KEPT,
     VERDICT_NO_FASTER,
     VERDICT_SLOWER,
@@ -18,35 +18,35 @@ enum verdict {
 /* Where values are tried. Each function gets all of the search's settings, and gives
  * GPUC_E_TIMEOUT once the time is up, which ends the search well. Any other failure ends it badly.
  */
-struct trials {
+struct tune_trials {
     /* Whether the workload's answer is that of the values that the search began with. It is
      * VERDICT_KEPT if so, and VERDICT_NO_FASTER if the workload cannot run with those either. */
-    gpuc_status (*check)(struct trials *trials, const gpuc_setting *settings,
-                         const struct workload *workload, enum verdict *verdict,
+    gpuc_status (*check)(struct tune_trials *trials, const gpuc_setting *settings,
+                         const struct workload *workload, enum tune_verdict *verdict,
                          struct failure *err);
     /* Gives 0 seconds if the workload fails. */
-    gpuc_status (*time)(struct trials *trials, const gpuc_setting *settings,
+    gpuc_status (*time)(struct tune_trials *trials, const gpuc_setting *settings,
                         const struct workload *workload, double *seconds, struct failure *err);
 };
 
 /* One value that was tried. */
-struct attempt {
+struct tune_attempt {
     const char *setting;
     int64_t from, to;
-    enum verdict verdict;
+    enum tune_verdict verdict;
     const char *workload; /* that decided the verdict, or that gained the most */
     double speed;         /* of that workload, relative to before; 0 if it was not timed */
 };
 
-struct search {
-    struct trials *trials;
+struct tune_search {
+    struct tune_trials *trials;
     gpuc_setting *settings; /* the best so far */
     size_t n_settings;
-    struct buffer attempts; /* of struct attempt */
+    struct buffer attempts; /* of struct tune_attempt */
 };
 
 /* NULL if the search has none of that name. */
-gpuc_setting *search_setting(const struct search *search, const char *name);
+gpuc_setting *search_setting(const struct tune_search *search, const char *name);
 /* Improves one setting, if the search has it. What was won stays, even after a failure. */
-gpuc_status search_improve(struct search *search, const struct searched_setting *searched,
+gpuc_status search_improve(struct tune_search *search, const struct searched_setting *searched,
                            struct failure *err);

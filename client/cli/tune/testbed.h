@@ -6,27 +6,28 @@
 
 #define TUNE_SPACE "gpuc-tune"
 
-/* What workloads know as `n`, `width` and `side`. */
-struct sizes {
+/* The sizes that a workload's text calls `n`, `width` and `side`. */
+struct workload_sizes {
     int64_t length, width, side;
 };
 
-struct rig {
-    struct trials trials;
+struct testbed {
+    struct tune_trials trials;
     const char *socket_path;
     const gpuc_device *device;
-    const gpuc_tuning *start;   /* the values that give the right answers */
-    struct sizes full, awkward; /* answers are checked at both, and the first is timed */
+    const gpuc_tuning *start;            /* the values that give the right answers */
+    struct workload_sizes full, awkward; /* answers are checked at both, and the first is timed */
     double started_s, budget_s;
 
     gpuc_connection *conn;
     gpuc_handle inputs[N_WORKLOAD_INPUTS];
-    struct sizes sizes; /* of those */
+    struct workload_sizes sizes; /* of the inputs */
     int64_t seed;
-    bool is_timeable; /* they are of the full size, and no faulty kernel has run since */
+    bool is_timeable; /* the inputs are full size, and no faulty kernel has run on them */
 };
 
-/* `socket_path`, `device` and `start` must last. Call rig_fini even if it fails. */
-gpuc_status rig_init(struct rig *rig, const char *socket_path, const gpuc_device *device,
-                     const gpuc_tuning *start, double budget_s, struct failure *err);
-void rig_fini(struct rig *rig);
+/* `socket_path`, `device` and `start` must last. Call testbed_fini even if it fails. */
+gpuc_status testbed_init(struct testbed *testbed, const char *socket_path,
+                         const gpuc_device *device, const gpuc_tuning *start, double budget_s,
+                         struct failure *err);
+void testbed_fini(struct testbed *testbed);

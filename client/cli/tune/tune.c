@@ -15,9 +15,9 @@ struct tune {
     struct cli *cli;
     gpuc_tuning *start;
     gpuc_device *devices;
-    const gpuc_device *device; /* one of those */
-    struct rig rig;
-    struct search search;
+    const gpuc_device *device; /* the one being tuned */
+    struct testbed testbed;
+    struct tune_search search;
     struct buffer unsearched; /* the names of the settings that time ran out for */
 };
 
@@ -105,22 +105,24 @@ static gpuc_status find_device(struct tune *tune, struct failure *err)
 static gpuc_status search_and_keep(struct tune *tune, double budget_s, struct failure *err)
 {
     gpuc_connection *conn = tune->cli->conn;
-    /* A change of nothing, so that a refusal comes before the search and not after it. */
+    /* Sends an empty change, so that a user who may not tune is refused before the search. */
     TRY(gpuc_tuning_set(conn, tune->start->device, NULL, 0, 0, &err->library));
     TRY(find_device(tune, err));
     size_t count = tune->start->n_settings;
-    tune->search = (struct search){&tune->rig.trials, calloc(count, sizeof(gpuc_setting)), count};
+    tune->search =
+        (struct tune_search){&tune->testbed.trials, calloc(count, sizeof(gpuc_setting)), count};
     if (!tune->search.settings)
         return FAIL_MEMORY(err);
     memcpy(tune->search.settings, tune->start->settings, count * sizeof(gpuc_setting));
     TRY(check_operands(tune, err));
-    TRY(rig_init(&tune->rig, gpuc_socket_path(conn), tune->device, tune->start, budget_s, err));
+    TRY(testbed_init(&tune->testbed, gpuc_socket_path(conn), tune->device, tune->start, budget_s,
+                     err));
     TRY(search_all(tune, err));
     TRY(keep_winners(tune, err));
     return report_search(tune->cli, tune->start, &tune->search.attempts, &tune->unsearched, err);
 }
 
-static gpuc_status read_options(const struct options *options, double *budget_s,
+static gpuc_status read_options(const struct cli_options *options, double *budget_s,
                                 struct failure *err)
 {
     const struct tune_options *own = &options->tune;
@@ -133,7 +135,7 @@ static gpuc_status read_options(const struct options *options, double *budget_s,
 static gpuc_status run(struct tune *tune, struct failure *err)
 {
     struct cli *cli = tune->cli;
-    const struct options *options = cli->options;
+    const struct cli_options *options = cli->options;
     double budget_s;
     TRY(read_options(options, &budget_s, err));
     TRY(cli_connect(cli, err));
@@ -152,7 +154,7 @@ gpuc_status command_tune(struct cli *cli, struct failure *err)
 {
     struct tune tune = {cli};
     gpuc_status status = run(&tune, err);
-    rig_fini(&tune.rig);
+    testbed_fini(&tune.testbed);
     free(tune.unsearched.data);
     free(tune.search.attempts.data);
     free(tune.search.settings);

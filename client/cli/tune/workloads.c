@@ -2,9 +2,9 @@
 
 #include "formats/failure.h"
 
-/* Each has n elements. Those of x and h are small integers, whose sums are exact in any order, so
- * that most answers can be compared exactly. Workloads also get `n` and `seed`, `rows` and `width`
- * whose product is at most n, and `side` for a matrix product. */
+/* Each input has n elements. Those of x and h are small integers, whose sums are exact in any
+ * order, so that most answers can be compared exactly. Workloads also get `n` and `seed`, `rows`
+ * and `width` whose product is at most n, and `side` for a matrix product. */
 const char *const workload_input_names[N_WORKLOAD_INPUTS] = {"x", "h", "keys", "groups"};
 const char workload_inputs_text[] = "let x = cast(randint(-4, 5, [n], seed=seed), f32)\n"
                                     "x; cast(x, bf16)\n"

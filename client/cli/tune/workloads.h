@@ -1,4 +1,4 @@
-/* What `gpucli tune` times, and which settings it searches with which of that. */
+/* The workloads that `gpucli tune` times, and the settings that each should benefit from. */
 #pragma once
 
 #include <stddef.h>

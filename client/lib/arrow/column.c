@@ -10,7 +10,7 @@
 static const int64_t MAX_ELEMENTS = INT64_C(1) << 56;
 
 /* The part of one array of a batch that the column takes. */
-struct run {
+struct arrow_range {
     const struct ArrowArray *array;
     int64_t first, count;
 };
@@ -76,42 +76,43 @@ static bool is_set_null(const struct arrow_column *column, int64_t position)
     return (size_t)bit / 8 < column->validity.size && !arrow_bit(column->validity.data, bit);
 }
 
-/* Takes over the nulls of a run whose items each cover an equal share of `n_elements`. */
-static gpuc_status copy_nulls(struct arrow_column *column, struct run run, int64_t n_elements,
-                              gpuc_error *err)
+/* Takes over the nulls of a range whose items each cover an equal share of `n_elements`. */
+static gpuc_status copy_nulls(struct arrow_column *column, struct arrow_range range,
+                              int64_t n_elements, gpuc_error *err)
 {
-    if (run.count == 0 || !run.array->null_count || !run.array->buffers[0])
+    if (range.count == 0 || !range.array->null_count || !range.array->buffers[0])
         return GPUC_OK;
-    int64_t share = n_elements / run.count;
-    for (int64_t i = 0; i < run.count; i++)
-        if (is_null(run.array, run.first + i))
+    int64_t share = n_elements / range.count;
+    for (int64_t i = 0; i < range.count; i++)
+        if (is_null(range.array, range.first + i))
             TRY(set_null(column, i * share, share, err));
     return GPUC_OK;
 }
 
-/* Goes down through the fixed-size lists to the run of their elements. */
-static gpuc_status descend(struct arrow_column *column, struct run *run, int64_t n_elements,
-                           gpuc_error *err)
+/* Goes down through the fixed-size lists to the range of their elements. */
+static gpuc_status descend(struct arrow_column *column, struct arrow_range *range,
+                           int64_t n_elements, gpuc_error *err)
 {
     for (int i = 0; i < column->type.n_lists; i++) {
-        const struct ArrowArray *list = run->array;
+        const struct ArrowArray *list = range->array;
         int64_t size = column->type.list_sizes[i];
-        if (list->offset < 0 || list->length < run->first + run->count || list->n_buffers < 1 ||
+        if (list->offset < 0 || list->length < range->first + range->count || list->n_buffers < 1 ||
             list->n_children != 1)
             return FAIL(err, GPUC_E_INVALID, "the Arrow array does not match its schema");
-        TRY(copy_nulls(column, *run, n_elements, err));
-        *run =
-            (struct run){list->children[0], (list->offset + run->first) * size, run->count * size};
+        TRY(copy_nulls(column, *range, n_elements, err));
+        *range = (struct arrow_range){list->children[0], (list->offset + range->first) * size,
+                                      range->count * size};
     }
     return GPUC_OK;
 }
 
 /* `known_codes`, unless NULL, remembers code + 1 for each string of the Arrow dictionary. */
-static gpuc_status decode(struct arrow_column *column, struct run run, int64_t position,
+static gpuc_status decode(struct arrow_column *column, struct arrow_range range, int64_t position,
                           uint32_t *known_codes, void *out, gpuc_error *err)
 {
-    const struct ArrowArray *entries = run.array->dictionary;
-    int64_t entry = arrow_read_integer(column->type.index_type, run.array, run.first + position);
+    const struct ArrowArray *entries = range.array->dictionary;
+    int64_t entry =
+        arrow_read_integer(column->type.index_type, range.array, range.first + position);
     if (entry < 0 || entry >= entries->length)
         return FAIL(err, GPUC_E_INVALID, "index %" PRId64 " is outside its dictionary", entry);
     if (known_codes && known_codes[entry]) {
@@ -126,18 +127,18 @@ static gpuc_status decode(struct arrow_column *column, struct run run, int64_t p
     return GPUC_OK;
 }
 
-static gpuc_status convert_each(struct arrow_column *column, struct run run, uint32_t *known_codes,
-                                char *out, gpuc_error *err)
+static gpuc_status convert_each(struct arrow_column *column, struct arrow_range range,
+                                uint32_t *known_codes, char *out, gpuc_error *err)
 {
     const struct arrow_type *type = &column->type;
     size_t width_bytes = gpuc_type_size(type->element.type);
-    memset(out, 0, (size_t)run.count * width_bytes);
-    for (int64_t i = 0; i < run.count; i++, out += width_bytes) {
+    memset(out, 0, (size_t)range.count * width_bytes);
+    for (int64_t i = 0; i < range.count; i++, out += width_bytes) {
         if (is_set_null(column, i))
             continue;
         gpuc_status status = type->index_type
-                                 ? decode(column, run, i, known_codes, out, err)
-                                 : arrow_read_element(&type->element, run.array, run.first + i,
+                                 ? decode(column, range, i, known_codes, out, err)
+                                 : arrow_read_element(&type->element, range.array, range.first + i,
                                                       &column->strings, out, err);
         if (status != GPUC_OK)
             return FAIL(err, status, "row %" PRId64 ": %s",
@@ -146,36 +147,37 @@ static gpuc_status convert_each(struct arrow_column *column, struct run run, uin
     return GPUC_OK;
 }
 
-static gpuc_status convert(struct arrow_column *column, struct run run, char *out, gpuc_error *err)
+static gpuc_status convert(struct arrow_column *column, struct arrow_range range, char *out,
+                           gpuc_error *err)
 {
     const struct arrow_type *type = &column->type;
     if (!type->index_type)
-        return convert_each(column, run, NULL, out, err);
-    const struct ArrowArray *entries = run.array->dictionary;
+        return convert_each(column, range, NULL, out, err);
+    const struct ArrowArray *entries = range.array->dictionary;
     TRY(arrow_check_elements(entries, type->element.storage, entries ? entries->length : 0, err));
     /* Remembering codes would cost more than it saves if many small batches share a large
      * dictionary. Without the memory for it, the result is the same. */
-    bool remembers = type->element.type == GPUC_STR && entries->length < run.count;
+    bool remembers = type->element.type == GPUC_STR && entries->length < range.count;
     uint32_t *known_codes =
         remembers ? calloc((size_t)entries->length + 1, sizeof(uint32_t)) : NULL;
-    gpuc_status status = convert_each(column, run, known_codes, out, err);
+    gpuc_status status = convert_each(column, range, known_codes, out, err);
     free(known_codes);
     return status;
 }
 
-static gpuc_status append_data(struct arrow_column *column, struct run run, bool may_share,
-                               gpuc_error *err)
+static gpuc_status append_data(struct arrow_column *column, struct arrow_range range,
+                               bool may_share, gpuc_error *err)
 {
     size_t width_bytes = gpuc_type_size(column->type.element.type);
-    size_t size_bytes = (size_t)run.count * width_bytes;
+    size_t size_bytes = (size_t)range.count * width_bytes;
     if (column->type.index_type || column->type.element.storage != STORED_AS_IS) {
         if (!buffer_reserve(&column->data, column->data.size + size_bytes))
             return FAIL_MEMORY(err);
         column->data.size += size_bytes;
-        return convert(column, run, column->data.data + column->data.size - size_bytes, err);
+        return convert(column, range, column->data.data + column->data.size - size_bytes, err);
     }
-    const char *data =
-        (const char *)run.array->buffers[1] + (size_t)(run.array->offset + run.first) * width_bytes;
+    const char *data = (const char *)range.array->buffers[1] +
+                       (size_t)(range.array->offset + range.first) * width_bytes;
     if (may_share && (uintptr_t)data % width_bytes == 0)
         column->shared_data = data;
     else if (!buffer_append(&column->data, data, size_bytes))
@@ -183,15 +185,15 @@ static gpuc_status append_data(struct arrow_column *column, struct run run, bool
     return GPUC_OK;
 }
 
-static gpuc_status append_elements(struct arrow_column *column, struct run run, int64_t n_elements,
-                                   bool may_share, gpuc_error *err)
+static gpuc_status append_elements(struct arrow_column *column, struct arrow_range range,
+                                   int64_t n_elements, bool may_share, gpuc_error *err)
 {
     const struct arrow_type *type = &column->type;
-    TRY(descend(column, &run, n_elements, err));
-    TRY(arrow_check_elements(run.array, type->index_type ? STORED_AS_IS : type->element.storage,
-                             run.first + run.count, err));
-    TRY(copy_nulls(column, run, n_elements, err));
-    TRY(append_data(column, run, may_share, err));
+    TRY(descend(column, &range, n_elements, err));
+    TRY(arrow_check_elements(range.array, type->index_type ? STORED_AS_IS : type->element.storage,
+                             range.first + range.count, err));
+    TRY(copy_nulls(column, range, n_elements, err));
+    TRY(append_data(column, range, may_share, err));
     if (column->validity.size)
         TRY(extend_validity(column, elements_before(column) + n_elements, err));
     return GPUC_OK;
@@ -200,17 +202,18 @@ static gpuc_status append_elements(struct arrow_column *column, struct run run, 
 gpuc_status arrow_column_append(struct arrow_column *column, const struct ArrowArray *table,
                                 const struct ArrowArray *array, bool may_share, gpuc_error *err)
 {
-    struct run run = {array, table ? table->offset : 0, table ? table->length : array->length};
+    struct arrow_range range = {array, table ? table->offset : 0,
+                                table ? table->length : array->length};
     int64_t n_elements;
-    if (run.count < 0 || run.count > MAX_ELEMENTS - column->n_rows ||
-        __builtin_mul_overflow(run.count, column->row_elements, &n_elements) ||
+    if (range.count < 0 || range.count > MAX_ELEMENTS - column->n_rows ||
+        __builtin_mul_overflow(range.count, column->row_elements, &n_elements) ||
         n_elements > MAX_ELEMENTS)
-        return FAIL(err, GPUC_E_SHAPE, "it cannot have %" PRId64 " rows", run.count);
+        return FAIL(err, GPUC_E_SHAPE, "it cannot have %" PRId64 " rows", range.count);
     if (table)
-        TRY(copy_nulls(column, (struct run){table, 0, run.count}, n_elements, err));
+        TRY(copy_nulls(column, (struct arrow_range){table, 0, range.count}, n_elements, err));
     if (n_elements)
-        TRY(append_elements(column, run, n_elements, may_share, err));
-    column->n_rows += run.count;
+        TRY(append_elements(column, range, n_elements, may_share, err));
+    column->n_rows += range.count;
     return GPUC_OK;
 }
 

@@ -8,7 +8,7 @@
 
 enum {
     N_LIMBS = 4,
-    MAX_DIGITS = 78, /* of 2^256 */
+    MAX_DIGITS = 78, /* the decimal digits of 2^256 */
     MAX_EXACT_POWER = 22,
     EXACT_BITS = 53,
 };

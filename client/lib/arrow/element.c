@@ -12,7 +12,7 @@ enum {
     N_OTHER_VIEW_BUFFERS = 3,
 };
 
-struct view {
+struct arrow_string_view {
     int32_t size, prefix, buffer, offset; /* a short string takes the place of the last three */
 };
 
@@ -74,8 +74,8 @@ static const char *find_by_offsets(const struct ArrowArray *array, int64_t index
 
 static const char *find_by_view(const struct ArrowArray *array, int64_t index, int64_t *size)
 {
-    const char *stored = locate(array, index, sizeof(struct view));
-    struct view view;
+    const char *stored = locate(array, index, sizeof(struct arrow_string_view));
+    struct arrow_string_view view;
     memcpy(&view, stored, sizeof(view));
     *size = view.size;
     if (view.size <= MAX_INLINE_VIEW_BYTES)

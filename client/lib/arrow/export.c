@@ -78,7 +78,7 @@ gpuc_status gpuc_arrow_export(gpuc_value *value, const gpuc_arrow_options *optio
     if (status == GPUC_OK)
         status = fill_both(shared, schema, array, err);
     shared_value_unref(shared);
-    return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count atomically */
+    return status; /* NOLINT(clang-analyzer-unix.Malloc): it misreads atomic counts */
 }
 
 static int stream_get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)
@@ -121,5 +121,5 @@ gpuc_status gpuc_arrow_export_stream(gpuc_value *value, const gpuc_arrow_options
             (struct ArrowArrayStream){stream_get_schema, stream_get_next, stream_get_last_error,
                                       stream_release, shared_value_ref(shared)};
     shared_value_unref(shared);
-    return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count atomically */
+    return status; /* NOLINT(clang-analyzer-unix.Malloc): it misreads atomic counts */
 }

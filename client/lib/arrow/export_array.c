@@ -1,5 +1,5 @@
-/* The Arrow array of a value. It points into the value, except for bools, bf16 and spelt-out
- * strings. Only elements are null, never the lists around them. */
+/* The Arrow array of a value. It points into the value, except for bools, bf16 and strings without
+ * their dictionary. Only elements are null, never the lists around them. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +12,8 @@ enum {
     MAX_BUFFERS
 };
 
-/* What one array owns. */
-struct owned {
+/* An ArrowArray's private_data. */
+struct array_private {
     struct shared_value *shared;
     const void *buffers[MAX_BUFFERS];
     void *made[MAX_BUFFERS];
@@ -24,7 +24,7 @@ struct owned {
 
 static void release_array(struct ArrowArray *array)
 {
-    struct owned *owned = array->private_data;
+    struct array_private *owned = array->private_data;
     for (int64_t i = 0; i < array->n_children; i++)
         ARROW_RELEASE(&owned->children[i]);
     ARROW_RELEASE(&owned->dictionary);
@@ -37,10 +37,10 @@ static void release_array(struct ArrowArray *array)
 }
 
 /* The children start out released. After a failure `out` may need releasing. */
-static struct owned *begin(struct shared_value *shared, struct ArrowArray *out, int64_t length,
-                           int n_buffers, size_t n_children)
+static struct array_private *begin(struct shared_value *shared, struct ArrowArray *out,
+                                   int64_t length, int n_buffers, size_t n_children)
 {
-    struct owned *owned = calloc(1, sizeof(*owned) + n_children * sizeof(*owned->children));
+    struct array_private *owned = calloc(1, sizeof(*owned) + n_children * sizeof(*owned->children));
     if (!owned)
         return NULL;
     owned->shared = shared_value_ref(shared);
@@ -60,14 +60,15 @@ static struct owned *begin(struct shared_value *shared, struct ArrowArray *out, 
 }
 
 /* Zeroed, with an item to spare: the last offset, or a partly used byte. */
-static void *make_buffer(struct owned *owned, int which, int64_t count, size_t width_bytes)
+static void *make_buffer(struct array_private *owned, int which, int64_t count, size_t width_bytes)
 {
     owned->made[which] = calloc((size_t)count + 1, width_bytes);
     owned->buffers[which] = owned->made[which];
     return owned->made[which];
 }
 
-static bool fill_validity(struct owned *owned, const gpuc_array *array, struct ArrowArray *out)
+static bool fill_validity(struct array_private *owned, const gpuc_array *array,
+                          struct ArrowArray *out)
 {
     for (int64_t i = 0; array->validity && i < out->length; i++)
         out->null_count += !gpuc_array_is_valid(array, i);
@@ -82,7 +83,7 @@ static bool fill_validity(struct owned *owned, const gpuc_array *array, struct A
     return bits;
 }
 
-static bool pack_bools(struct owned *owned, const uint8_t *bools, int64_t count)
+static bool pack_bools(struct array_private *owned, const uint8_t *bools, int64_t count)
 {
     uint8_t *bits = make_buffer(owned, DATA, count / 8, 1);
     for (int64_t i = 0; bits && i < count; i++)
@@ -90,7 +91,7 @@ static bool pack_bools(struct owned *owned, const uint8_t *bools, int64_t count)
     return bits;
 }
 
-static bool widen_bf16(struct owned *owned, const uint16_t *halves, int64_t count)
+static bool widen_bf16(struct array_private *owned, const uint16_t *halves, int64_t count)
 {
     uint32_t *floats = make_buffer(owned, DATA, count, sizeof(*floats));
     for (int64_t i = 0; floats && i < count; i++)
@@ -98,7 +99,7 @@ static bool widen_bf16(struct owned *owned, const uint16_t *halves, int64_t coun
     return floats;
 }
 
-static bool spell_out(struct owned *owned, const gpuc_array *array, struct ArrowArray *out)
+static bool spell_out(struct array_private *owned, const gpuc_array *array, struct ArrowArray *out)
 {
     int64_t text_bytes = export_text_bytes(array), end = 0;
     size_t offset_bytes = text_bytes > INT32_MAX ? sizeof(int64_t) : sizeof(int32_t);
@@ -119,12 +120,13 @@ static bool spell_out(struct owned *owned, const gpuc_array *array, struct Arrow
     return true;
 }
 
-static bool share_dictionary(struct owned *owned, const gpuc_dictionary *strings,
+static bool share_dictionary(struct array_private *owned, const gpuc_dictionary *strings,
                              struct ArrowArray *out)
 {
     static const int64_t no_offsets[] = {0};
     out->dictionary = &owned->dictionary;
-    struct owned *entries = begin(owned->shared, out->dictionary, strings->count, MAX_BUFFERS, 0);
+    struct array_private *entries =
+        begin(owned->shared, out->dictionary, strings->count, MAX_BUFFERS, 0);
     if (!entries)
         return false;
     entries->buffers[DATA] = strings->count ? strings->offsets : no_offsets;
@@ -135,7 +137,7 @@ static bool share_dictionary(struct owned *owned, const gpuc_dictionary *strings
 static bool fill_elements(struct shared_value *shared, const gpuc_array *array,
                           struct ArrowArray *out)
 {
-    struct owned *owned = begin(shared, out, gpuc_array_count(array), DATA + 1, 0);
+    struct array_private *owned = begin(shared, out, gpuc_array_count(array), DATA + 1, 0);
     if (!owned || !fill_validity(owned, array, out))
         return false;
     owned->buffers[DATA] = array->data;
@@ -157,7 +159,7 @@ static bool fill_array(struct shared_value *shared, const gpuc_array *array, str
     int64_t length = 1;
     for (int axis = 0; axis < array->rank - 1; axis++) {
         length *= array->shape[axis];
-        struct owned *list = begin(shared, out, length, VALIDITY + 1, 1);
+        struct array_private *list = begin(shared, out, length, VALIDITY + 1, 1);
         if (!list)
             return false;
         out = list->children;
@@ -169,7 +171,7 @@ static bool fill_table(struct shared_value *shared, struct ArrowArray *out)
 {
     const gpuc_value *table = shared->value;
     int64_t n_rows = table->n_arrays ? table->arrays->shape[0] : 0;
-    struct owned *owned = begin(shared, out, n_rows, VALIDITY + 1, table->n_arrays);
+    struct array_private *owned = begin(shared, out, n_rows, VALIDITY + 1, table->n_arrays);
     for (size_t i = 0; owned && i < table->n_arrays; i++)
         if (!fill_array(shared, &table->arrays[i], &owned->children[i]))
             return false;

@@ -7,8 +7,8 @@
 
 #include "export_schema.h"
 
-/* What one schema owns. */
-struct owned {
+/* An ArrowSchema's private_data. */
+struct schema_private {
     char format[sizeof("+w:-9223372036854775808")];
     char *name;
     struct ArrowSchema dictionary;
@@ -18,7 +18,7 @@ struct owned {
 
 static void release_schema(struct ArrowSchema *schema)
 {
-    struct owned *owned = schema->private_data;
+    struct schema_private *owned = schema->private_data;
     for (int64_t i = 0; i < schema->n_children; i++)
         ARROW_RELEASE(&owned->children[i]);
     ARROW_RELEASE(&owned->dictionary);
@@ -29,10 +29,11 @@ static void release_schema(struct ArrowSchema *schema)
 }
 
 /* The children start out released. After a failure `out` may need releasing. */
-static struct owned *begin(struct ArrowSchema *out, const char *format, const char *name,
-                           size_t n_children)
+static struct schema_private *begin(struct ArrowSchema *out, const char *format, const char *name,
+                                    size_t n_children)
 {
-    struct owned *owned = calloc(1, sizeof(*owned) + n_children * sizeof(*owned->children));
+    struct schema_private *owned =
+        calloc(1, sizeof(*owned) + n_children * sizeof(*owned->children));
     if (!owned)
         return NULL;
     snprintf(owned->format, sizeof(owned->format), "%s", format);
@@ -59,7 +60,7 @@ static bool describe_element(const struct shared_value *shared, const gpuc_array
         return begin(out, arrow_format_of(array->type), name, 0);
     if (!shared->keeps_dictionaries)
         return begin(out, export_text_bytes(array) > INT32_MAX ? "U" : "u", name, 0);
-    struct owned *owned = begin(out, "i", name, 0);
+    struct schema_private *owned = begin(out, "i", name, 0);
     if (!owned)
         return false;
     out->dictionary = &owned->dictionary;
@@ -71,7 +72,7 @@ static bool describe_array(const struct shared_value *shared, const gpuc_array *
 {
     const char *name = array->name;
     for (int axis = 1; axis < array->rank; axis++, name = "item") {
-        struct owned *list = begin(out, "", name, 1);
+        struct schema_private *list = begin(out, "", name, 1);
         if (!list)
             return false;
         snprintf(list->format, sizeof(list->format), "+w:%" PRId64, array->shape[axis]);
@@ -83,7 +84,7 @@ static bool describe_array(const struct shared_value *shared, const gpuc_array *
 static bool describe_table(const struct shared_value *shared, struct ArrowSchema *out)
 {
     const gpuc_value *table = shared->value;
-    struct owned *owned = begin(out, "+s", NULL, table->n_arrays);
+    struct schema_private *owned = begin(out, "+s", NULL, table->n_arrays);
     for (size_t i = 0; owned && i < table->n_arrays; i++)
         if (!describe_array(shared, &table->arrays[i], &owned->children[i]))
             return false;

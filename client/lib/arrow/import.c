@@ -5,23 +5,23 @@
 
 #include "column.h"
 
-struct field {
+struct import_field {
     int64_t child; /* its place in the struct */
     struct arrow_column column;
 };
 
-struct import {
+struct arrow_import {
     gpuc_value value;          /* first, so that releasing it finds the rest */
     struct ArrowSchema schema; /* holds the names */
     struct ArrowArray batch;   /* the latest, or the only one if columns share its memory */
-    struct field *fields;
+    struct import_field *fields;
     gpuc_array *arrays;
-    gpuc_error failure; /* messages are added to on their way up, so there must be one */
+    gpuc_error failure; /* needed even if the caller has none, to add a column's name */
 };
 
 static void import_release(gpuc_value *value)
 {
-    struct import *import = (struct import *)value;
+    struct arrow_import *import = (struct arrow_import *)value;
     for (size_t i = 0; i < value->n_arrays; i++)
         arrow_column_fini(&import->fields[i].column);
     ARROW_RELEASE(&import->batch);
@@ -32,22 +32,23 @@ static void import_release(gpuc_value *value)
     free(import);
 }
 
-static struct import *import_new(void)
+static struct arrow_import *import_new(void)
 {
-    struct import *import = calloc(1, sizeof(*import));
+    struct arrow_import *import = calloc(1, sizeof(*import));
     if (import)
         import->value = (gpuc_value){.device = "", .signature = "", .release = import_release};
     return import;
 }
 
-static const char *child_name(const struct import *import, int64_t child)
+static const char *child_name(const struct arrow_import *import, int64_t child)
 {
     const char *name = import->schema.children[child]->name;
     return name ? name : "";
 }
 
 /* Says in which column a failure was. */
-static gpuc_status in_field(struct import *import, const struct field *field, gpuc_status status)
+static gpuc_status in_field(struct arrow_import *import, const struct import_field *field,
+                            gpuc_status status)
 {
     if (status == GPUC_OK || import->value.kind != GPUC_TABLE)
         return status;
@@ -56,7 +57,7 @@ static gpuc_status in_field(struct import *import, const struct field *field, gp
 }
 
 /* Refuses a name that several columns have, as no table can hold them. */
-static gpuc_status find_child(struct import *import, const char *name, int64_t *child)
+static gpuc_status find_child(struct arrow_import *import, const char *name, int64_t *child)
 {
     gpuc_error *err = &import->failure;
     REQUIRE(err, name);
@@ -71,10 +72,10 @@ static gpuc_status find_child(struct import *import, const char *name, int64_t *
     return *child < 0 ? FAIL(err, GPUC_E_NOT_FOUND, "there is no column '%s'", name) : GPUC_OK;
 }
 
-static gpuc_status init_field(struct import *import, size_t index,
+static gpuc_status init_field(struct arrow_import *import, size_t index,
                               const gpuc_arrow_options *options)
 {
-    struct field *field = &import->fields[index];
+    struct import_field *field = &import->fields[index];
     const struct ArrowSchema *schema = &import->schema;
     if (import->value.kind == GPUC_TABLE) {
         const char *name =
@@ -86,7 +87,7 @@ static gpuc_status init_field(struct import *import, size_t index,
                     arrow_column_init(&field->column, schema, options->flags, &import->failure));
 }
 
-static gpuc_status read_schema(struct import *import, const gpuc_arrow_options *theirs)
+static gpuc_status read_schema(struct arrow_import *import, const gpuc_arrow_options *theirs)
 {
     gpuc_error *err = &import->failure;
     gpuc_arrow_options options;
@@ -108,7 +109,7 @@ static gpuc_status read_schema(struct import *import, const gpuc_arrow_options *
     return GPUC_OK;
 }
 
-static gpuc_status read_batch(struct import *import, bool is_only)
+static gpuc_status read_batch(struct arrow_import *import, bool is_only)
 {
     gpuc_error *err = &import->failure;
     const struct ArrowArray *batch = &import->batch;
@@ -118,7 +119,7 @@ static gpuc_status read_batch(struct import *import, bool is_only)
         return FAIL(err, GPUC_E_INVALID, "the Arrow array does not match its schema");
     bool is_shared = false;
     for (size_t i = 0; i < import->value.n_arrays; i++) {
-        struct field *field = &import->fields[i];
+        struct import_field *field = &import->fields[i];
         const struct ArrowArray *array = table ? table->children[field->child] : batch;
         TRY(in_field(import, field,
                      arrow_column_append(&field->column, table, array, is_only, err)));
@@ -130,7 +131,7 @@ static gpuc_status read_batch(struct import *import, bool is_only)
 }
 
 /* Gives the value, or the failure and frees the import. */
-static gpuc_status conclude(struct import *import, gpuc_status status, gpuc_value **value,
+static gpuc_status conclude(struct arrow_import *import, gpuc_status status, gpuc_value **value,
                             gpuc_error *err)
 {
     if (status != GPUC_OK) {
@@ -156,7 +157,7 @@ static gpuc_status import_array(struct ArrowSchema *schema, struct ArrowArray *a
     *value = NULL;
     if (!schema || !schema->release || !array || !array->release)
         return FAIL(err, GPUC_E_INVALID, "the Arrow schema or array is NULL or already released");
-    struct import *import = import_new();
+    struct arrow_import *import = import_new();
     if (!import)
         return FAIL_MEMORY(err);
     import->schema = *schema;
@@ -178,7 +179,8 @@ gpuc_status gpuc_arrow_import(struct ArrowSchema *schema, struct ArrowArray *arr
 }
 
 /* `cause` is the errno that one of the stream's callbacks gave. */
-static gpuc_status check_stream(struct import *import, struct ArrowArrayStream *stream, int cause)
+static gpuc_status check_stream(struct arrow_import *import, struct ArrowArrayStream *stream,
+                                int cause)
 {
     if (cause == 0)
         return GPUC_OK;
@@ -187,7 +189,7 @@ static gpuc_status check_stream(struct import *import, struct ArrowArrayStream *
                 message ? message : strerror(cause));
 }
 
-static gpuc_status take_next(struct import *import, struct ArrowArrayStream *stream,
+static gpuc_status take_next(struct arrow_import *import, struct ArrowArrayStream *stream,
                              struct ArrowArray *next)
 {
     struct ArrowArray taken = {0};
@@ -197,7 +199,7 @@ static gpuc_status take_next(struct import *import, struct ArrowArrayStream *str
 }
 
 /* Looks one batch ahead, into `next`, to learn whether the first is the only one. */
-static gpuc_status read_stream(struct import *import, struct ArrowArrayStream *stream,
+static gpuc_status read_stream(struct arrow_import *import, struct ArrowArrayStream *stream,
                                const gpuc_arrow_options *options, struct ArrowArray *next)
 {
     struct ArrowSchema schema = {0};
@@ -221,7 +223,7 @@ static gpuc_status import_stream(struct ArrowArrayStream *stream, const gpuc_arr
     *value = NULL;
     if (!stream || !stream->release)
         return FAIL(err, GPUC_E_INVALID, "the Arrow stream is NULL or already released");
-    struct import *import = import_new();
+    struct arrow_import *import = import_new();
     if (!import)
         return FAIL_MEMORY(err);
     struct ArrowArray next = {0};

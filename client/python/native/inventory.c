@@ -27,7 +27,7 @@ static PyObject *take_list(void *items, size_t count, size_t item_bytes,
 
 static PyObject *list_names(PyObject *module UNUSED, PyObject *capsule)
 {
-    struct link *link;
+    struct python_link *link;
     if (!link_ready(capsule, &link))
         return NULL;
     gpuc_value *values;
@@ -39,7 +39,7 @@ static PyObject *list_names(PyObject *module UNUSED, PyObject *capsule)
 
 static PyObject *list_devices(PyObject *module UNUSED, PyObject *capsule)
 {
-    struct link *link;
+    struct python_link *link;
     if (!link_ready(capsule, &link))
         return NULL;
     gpuc_device *devices;
@@ -51,7 +51,7 @@ static PyObject *list_devices(PyObject *module UNUSED, PyObject *capsule)
 
 static PyObject *list_counters(PyObject *module UNUSED, PyObject *capsule)
 {
-    struct link *link;
+    struct python_link *link;
     if (!link_ready(capsule, &link))
         return NULL;
     gpuc_counter *counters;
@@ -63,7 +63,7 @@ static PyObject *list_counters(PyObject *module UNUSED, PyObject *capsule)
 
 static PyObject *register_kernels(PyObject *module UNUSED, PyObject *args)
 {
-    struct link *link;
+    struct python_link *link;
     const char *source;
     PyObject *tuple;
     if (!PyArg_ParseTuple(args, "O&sO!", link_ready, &link, &source, &PyTuple_Type, &tuple))
@@ -82,7 +82,7 @@ static PyObject *register_kernels(PyObject *module UNUSED, PyObject *args)
 
 static PyObject *act_on_names(PyObject *args, __typeof__(gpuc_name_remove) *act)
 {
-    struct link *link;
+    struct python_link *link;
     PyObject *tuple;
     if (!PyArg_ParseTuple(args, "O&O!", link_ready, &link, &PyTuple_Type, &tuple))
         return NULL;

@@ -5,11 +5,11 @@
 
 static const char capsule_name[] = "_gpuc.link";
 
-static struct link *open_link(PyObject *capsule)
+static struct python_link *open_link(PyObject *capsule)
 {
-    struct link *link = PyCapsule_GetPointer(capsule, capsule_name);
+    struct python_link *link = PyCapsule_GetPointer(capsule, capsule_name);
     if (link && !link->conn)
-        return (struct link *)PyErr_Format(PyExc_ValueError, "the connection is closed");
+        return (struct python_link *)PyErr_Format(PyExc_ValueError, "the connection is closed");
     return link;
 }
 
@@ -29,7 +29,7 @@ static bool wait_until_done(gpuc_job *job)
 
 int link_ready(PyObject *capsule, void *out)
 {
-    struct link *link = *(struct link **)out = open_link(capsule);
+    struct python_link *link = *(struct python_link **)out = open_link(capsule);
     if (!link || (link->interrupted && !wait_until_done(link->interrupted)))
         return false;
     gpuc_job_free(link->interrupted);
@@ -37,7 +37,7 @@ int link_ready(PyObject *capsule, void *out)
     return true;
 }
 
-bool link_finish(struct link *link, gpuc_job *job)
+bool link_finish(struct python_link *link, gpuc_job *job)
 {
     if (!wait_until_done(job)) {
         link->interrupted = job;
@@ -74,7 +74,7 @@ gpuc_transfer_options interruptible_transfer(int64_t *checked_ms)
 
 static void free_link(PyObject *capsule)
 {
-    struct link *link = PyCapsule_GetPointer(capsule, capsule_name);
+    struct python_link *link = PyCapsule_GetPointer(capsule, capsule_name);
     gpuc_disconnect(link->conn);
     free(link);
 }
@@ -87,7 +87,7 @@ static PyObject *link_connect(PyObject *module UNUSED, PyObject *args)
                           &starts))
         return NULL;
     options.flags = starts ? 0 : GPUC_NO_START;
-    struct link *link = calloc(1, sizeof(*link));
+    struct python_link *link = calloc(1, sizeof(*link));
     if (!link)
         return PyErr_NoMemory();
     PyObject *capsule = PyCapsule_New(link, capsule_name, free_link);
@@ -106,11 +106,11 @@ static PyObject *link_connect(PyObject *module UNUSED, PyObject *args)
 
 static PyObject *link_disconnect(PyObject *module UNUSED, PyObject *capsule)
 {
-    struct link *link = PyCapsule_GetPointer(capsule, capsule_name);
+    struct python_link *link = PyCapsule_GetPointer(capsule, capsule_name);
     if (!link)
         return NULL;
     gpuc_disconnect(link->conn);
-    *link = (struct link){0};
+    *link = (struct python_link){0};
     Py_RETURN_NONE;
 }
 
@@ -122,7 +122,7 @@ static PyObject *link_release(PyObject *module UNUSED, PyObject *args)
     int flushes;
     if (!PyArg_ParseTuple(args, "OKp", &capsule, &handle, &flushes))
         return NULL;
-    struct link *link = PyCapsule_GetPointer(capsule, capsule_name);
+    struct python_link *link = PyCapsule_GetPointer(capsule, capsule_name);
     if (link && link->conn)
         WITHOUT_GIL(if (!gpuc_release(link->conn, handle, NULL) && flushes)
                         gpuc_flush(link->conn, NULL));

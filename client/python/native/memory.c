@@ -1,7 +1,7 @@
 /* Memory of the library's, lent to Python without a copy. */
 #include "native.h"
 
-struct memory {
+struct python_memory {
     PyObject base;
     PyObject *owner;
     void *data;
@@ -13,14 +13,14 @@ static PyTypeObject *memory_type;
 
 static int memory_get_buffer(PyObject *self, Py_buffer *view, int flags)
 {
-    const struct memory *memory = (const struct memory *)self;
+    const struct python_memory *memory = (const struct python_memory *)self;
     return PyBuffer_FillInfo(view, self, memory->data, memory->size_bytes, !memory->is_writable,
                              flags);
 }
 
 static void memory_dealloc(PyObject *self)
 {
-    Py_DECREF(((struct memory *)self)->owner);
+    Py_DECREF(((struct python_memory *)self)->owner);
     PyObject_Free(self);
     Py_DECREF((PyObject *)memory_type);
 }
@@ -29,7 +29,7 @@ bool memory_init(void)
 {
     static PyType_Slot slots[] = {
         {Py_bf_getbuffer, memory_get_buffer}, {Py_tp_dealloc, memory_dealloc}, {0}};
-    static PyType_Spec spec = {"_gpuc.Memory", sizeof(struct memory),
+    static PyType_Spec spec = {"_gpuc.Memory", sizeof(struct python_memory),
                                .flags = Py_TPFLAGS_DISALLOW_INSTANTIATION, .slots = slots};
     memory_type = (PyTypeObject *)PyType_FromSpec(&spec);
     return memory_type;
@@ -38,7 +38,7 @@ bool memory_init(void)
 PyObject *memory_new(PyObject *owner, const void *data, int64_t size_bytes, bool is_writable)
 {
     static int64_t nothing; /* a buffer may be empty, but not NULL */
-    struct memory *memory = PyObject_New(struct memory, memory_type);
+    struct python_memory *memory = PyObject_New(struct python_memory, memory_type);
     if (!memory)
         return NULL;
     memory->owner = Py_NewRef(owner);

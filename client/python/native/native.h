@@ -37,7 +37,7 @@ const char **texts_of(PyObject *tuple, size_t *count);
 
 /* link.c */
 
-struct link {
+struct python_link {
     gpuc_connection *conn;
     gpuc_job *interrupted; /* it carries on, and later requests would queue behind it */
 };
@@ -45,7 +45,7 @@ struct link {
 /* A converter for "O&". It waits until the link is free for a request. */
 int link_ready(PyObject *capsule, void *out);
 /* Waits for a job, and gives true if it ended well. Otherwise takes it, and raises. */
-bool link_finish(struct link *link, gpuc_job *job);
+bool link_finish(struct python_link *link, gpuc_job *job);
 /* Options under which a signal's exception cancels a transfer. `checked_ms` starts at 0. */
 gpuc_transfer_options interruptible_transfer(int64_t *checked_ms);
 

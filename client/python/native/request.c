@@ -56,7 +56,8 @@ static bool read_bindings(PyObject *bindings, bool (*read)(PyObject *, gpuc_arg 
     return true;
 }
 
-static gpuc_job *submit(struct link *link, gpuc_request request, PyObject *plain, PyObject *handles)
+static gpuc_job *submit(struct python_link *link, gpuc_request request, PyObject *plain,
+                        PyObject *handles)
 {
     request.n_args = (size_t)(PyDict_Size(plain) + PyDict_Size(handles));
     gpuc_arg *args = calloc(request.n_args + 1, sizeof(*args));
@@ -78,7 +79,7 @@ static gpuc_job *submit(struct link *link, gpuc_request request, PyObject *plain
 /* Gives the job once it has ended well. */
 static gpuc_job *run(PyObject *args, uint64_t flags)
 {
-    struct link *link;
+    struct python_link *link;
     gpuc_request request = {.size = sizeof(request), .flags = flags};
     PyObject *plain, *handles;
     if (!PyArg_ParseTuple(args, "O&sO!O!", link_ready, &link, &request.text, &PyDict_Type, &plain,
@@ -140,7 +141,7 @@ static PyObject *request_explain(PyObject *module UNUSED, PyObject *args)
 static PyObject *request_upload(PyObject *module UNUSED, PyObject *args)
 {
     gpuc_transfer_options options = interruptible_transfer(&(int64_t){0});
-    struct link *link;
+    struct python_link *link;
     int kind;
     PyObject *columns;
     if (!PyArg_ParseTuple(args, "O&iO!z", link_ready, &link, &kind, &PyTuple_Type, &columns,

@@ -73,7 +73,7 @@ PyObject *value_wrap(gpuc_value *value, bool is_writable)
     return wrapped;
 }
 
-struct borrowed {
+struct borrowed_value {
     gpuc_value value;  /* first, so that releasing it finds the rest */
     PyObject *columns; /* holds the names */
     Py_buffer (*buffers)[N_BUFFERS];
@@ -82,7 +82,7 @@ struct borrowed {
 
 static void release_borrowed(gpuc_value *value)
 {
-    struct borrowed *borrowed = (struct borrowed *)value;
+    struct borrowed_value *borrowed = (struct borrowed_value *)value;
     if (Py_IsInitialized()) { /* an Arrow library may hold an array past the interpreter's end */
         PyGILState_STATE state = PyGILState_Ensure();
         for (size_t i = 0; i < value->n_arrays * N_BUFFERS; i++)
@@ -136,7 +136,7 @@ static bool borrow_array(PyObject *column, gpuc_array *array, Py_buffer *buffers
 gpuc_value *value_borrow(int kind, PyObject *columns)
 {
     size_t count = (size_t)PyTuple_Size(columns);
-    struct borrowed *borrowed = calloc(1, sizeof(*borrowed) + count * sizeof(gpuc_array));
+    struct borrowed_value *borrowed = calloc(1, sizeof(*borrowed) + count * sizeof(gpuc_array));
     if (!borrowed || !(borrowed->buffers = calloc(count + 1, sizeof(*borrowed->buffers)))) {
         free(borrowed);
         return (gpuc_value *)PyErr_NoMemory();
