@@ -1,9 +1,9 @@
 """Usage: check_cycles.py BUILD. Fails on a cycle among the Python package's modules, or among the
 client library's files.
 
-Every Python import counts, even one for a type checker alone, and the package may not import its
-own modules inside a function. In C, a file and its header are one node, and both includes and
-calls count. Calls are read from the objects in BUILD, since the public header declares many.
+Every Python import counts, even one that is deferred or for a type checker alone, and the package
+may not import its own modules inside a function. In C, a file and its header are one node, and both
+includes and calls count. Calls are read from the objects in BUILD, as gpuc.h declares many of them.
 """
 
 import ast
@@ -38,6 +38,8 @@ def own_imports(tree: ast.AST, modules: dict[str, ast.Module]) -> Iterator[str]:
             for alias in node.names:
                 submodule = f"{node.module}.{alias.name}"
                 yield submodule if submodule in modules else node.module
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) == "Deferred":
+            yield from modules.keys() & {ast.literal_eval(node.args[0])}
 
 
 def imports_in_functions(modules: dict[str, ast.Module]) -> Iterator[str]:

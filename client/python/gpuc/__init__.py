@@ -17,6 +17,8 @@ NumPy and pyarrow are imported only when a value needs them.
 #     client  session                     requests, sockets and handles
 #     host  display  ndarrays  parts      values in this process's memory
 #     info  errors  hints
+#
+# display, ndarrays and numpy_calls are slow to load, so their users name them as hints.Deferred.
 
 from _gpuc import VERSION as __version__
 from gpuc.array import Array

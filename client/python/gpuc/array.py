@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 
-from gpuc.display import image_png, shown_size
 from gpuc.expression import combine
-from gpuc.hints import Any
+from gpuc.hints import TYPE_CHECKING, Any, Deferred
 from gpuc.host import HostArray
 from gpuc.lazy import Value, plain, subscript, to_term, type_name
-from gpuc.ndarrays import numpy_type
-from gpuc.numpy_calls import call_function, call_ufunc
+
+if TYPE_CHECKING:
+    import math
+
+    from gpuc import display, ndarrays, numpy_calls
+else:
+    math = Deferred("math")
+    display = Deferred("gpuc.display")
+    ndarrays = Deferred("gpuc.ndarrays")
+    numpy_calls = Deferred("gpuc.numpy_calls")
 
 
 def _unary(expression: str) -> Callable[[Array], Array]:
@@ -88,7 +94,7 @@ class Array(Value):
     @property
     def dtype(self) -> Any:
         """The NumPy type that it downloads as."""
-        return numpy_type(self.type)
+        return ndarrays.DTYPES[self.type]
 
     @property
     def T(self) -> Array:
@@ -153,17 +159,17 @@ class Array(Value):
         return float(self.item())
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        return call_ufunc(self.connection, ufunc.__name__, method, inputs, options)
+        return numpy_calls.call_ufunc(self.connection, ufunc.__name__, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        return call_function(self.connection, function, args, options)
+        return numpy_calls.call_function(self.connection, function, args, options)
 
     def _repr_png_(self) -> bytes | None:
         shape = self.shape if self.type == "u8" else ()
-        if not (size := shown_size(shape)):
+        if not (size := display.shown_size(shape)):
             return None
         shown = self if size == shape[:2] else self._call("resize", *size)
-        return image_png(shown.fill_null(0).download().parts[0])
+        return display.image_png(shown.fill_null(0).download().parts[0])
 
     def _call(self, function: str, /, *args: Any, **options: Any) -> Array:
         options = {name: plain(option) for name, option in options.items()}

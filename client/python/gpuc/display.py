@@ -1,10 +1,17 @@
 """Tables as text and HTML, and images as PNG, for a prompt or a notebook."""
 
+import html
 import struct
+import zlib
 from collections.abc import Sequence
 
-from gpuc.ndarrays import to_numpy
+from gpuc.hints import TYPE_CHECKING, Deferred
 from gpuc.parts import Part
+
+if TYPE_CHECKING:
+    from gpuc import ndarrays
+else:
+    ndarrays = Deferred("gpuc.ndarrays")
 
 SHOWN_ROWS = 10
 MAX_CELL_LENGTH = 40
@@ -21,8 +28,6 @@ def table_text(table: Sequence[Part], n_rows: int) -> str:
 
 
 def table_html(table: Sequence[Part], n_rows: int) -> str:
-    import html
-
     def row(cells: list[str], tag: str) -> str:
         return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
@@ -33,7 +38,9 @@ def table_html(table: Sequence[Part], n_rows: int) -> str:
 
 def _cells(table: Sequence[Part]) -> list[list[str]]:
     """Names, types, and then the first rows."""
-    columns = [[part.name, part.type, *to_numpy(part)[:SHOWN_ROWS].tolist()] for part in table]
+    columns = [
+        [part.name, part.type, *ndarrays.to_numpy(part)[:SHOWN_ROWS].tolist()] for part in table
+    ]
     return [list(map(_cell, row)) for row in zip(*columns, strict=True)] or [[], []]
 
 
@@ -62,7 +69,6 @@ def shown_size(shape: tuple[int, ...]) -> tuple[int, ...] | None:
 
 def image_png(image: Part) -> bytes:
     """Of u8 pixels, in a shape that `shown_size` takes."""
-    import zlib
 
     def chunk(tagged: bytes) -> bytes:
         return struct.pack(">I", len(tagged) - 4) + tagged + struct.pack(">I", zlib.crc32(tagged))

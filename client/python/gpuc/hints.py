@@ -34,7 +34,8 @@ else:
 
 
 class Deferred:
-    """A top-level module from outside this package, imported when an attribute is first read."""
+    """A module that is loaded when one of its names is first used, so that `import gpuc` need not.
+    Its real import stands beside it, under TYPE_CHECKING."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -42,5 +43,6 @@ class Deferred:
     def __getattr__(self, attribute: str) -> Any:
         if attribute.startswith("_"):  # as when a tool inspects each global of a module
             raise AttributeError(attribute)
-        value = self.__dict__[attribute] = getattr(__import__(self._name), attribute)
+        module = __import__(self._name, fromlist=[attribute])
+        value = self.__dict__[attribute] = getattr(module, attribute)
         return value

@@ -3,14 +3,20 @@ them, and they are the way to and from Arrow."""
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Iterable, Iterator, Mapping
 
 import _gpuc
-from gpuc.display import table_html, table_text
-from gpuc.hints import Any
-from gpuc.ndarrays import from_numpy, to_numpy, view_numbers
+from gpuc.hints import TYPE_CHECKING, Any, Deferred
 from gpuc.parts import ARRAY, FORMATS, TABLE, Contents, Part
+
+if TYPE_CHECKING:
+    import struct
+
+    from gpuc import display, ndarrays
+else:
+    struct = Deferred("struct")
+    display = Deferred("gpuc.display")
+    ndarrays = Deferred("gpuc.ndarrays")
 
 
 class HostValue:
@@ -47,7 +53,7 @@ class HostArray(HostValue):
 
     def numpy(self) -> Any:
         """A masked array if any element is null. Numbers are not copied."""
-        return to_numpy(self.parts[0])
+        return ndarrays.to_numpy(self.parts[0])
 
     def to_python(self) -> Any:
         part = self.parts[0]
@@ -100,10 +106,10 @@ class HostTable(HostValue, Mapping[str, Any]):
         return isinstance(other, HostTable) and self.to_pydict() == other.to_pydict()
 
     def __repr__(self) -> str:
-        return table_text(self.parts, self.num_rows)
+        return display.table_text(self.parts, self.num_rows)
 
     def _repr_html_(self) -> str:
-        return table_html(self.parts, self.num_rows)
+        return display.table_html(self.parts, self.num_rows)
 
 
 def from_contents(kind: int, parts: Iterable[tuple[Any, ...]]) -> HostValue:
@@ -116,7 +122,7 @@ def to_python(contents: Contents) -> Any:
     if kind == ARRAY:
         _, type_name, shape, data, validity, _, _ = parts[0]
         if shape and type_name in FORMATS and validity == b"":
-            return view_numbers(type_name, shape, data)
+            return ndarrays.view_numbers(type_name, shape, data)
     return from_contents(kind, parts).to_python()
 
 
@@ -145,7 +151,7 @@ def to_host(value: Any) -> HostValue:
         return HostTable(_to_column(name, column) for name, column in value.items())
     if names := getattr(getattr(value, "dtype", None), "names", None):
         return HostTable(_to_column(name, value[name]) for name in names)
-    return HostArray([from_numpy(value)])
+    return HostArray([ndarrays.from_numpy(value)])
 
 
 def _to_column(name: str, value: Any) -> Part:

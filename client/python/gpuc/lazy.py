@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from gpuc.client import Client
 from gpuc.expression import LET, Node, render, sequence
-from gpuc.hints import Any, NoReturn, Self, TypeAlias
+from gpuc.hints import TYPE_CHECKING, Any, Deferred, NoReturn, Self, TypeAlias
 from gpuc.host import HostValue, from_contents, to_host
 from gpuc.info import Field, Info, read_info
-from gpuc.ndarrays import numpy_type_name
 from gpuc.parts import FORMATS
 from gpuc.session import Handle
+
+if TYPE_CHECKING:
+    from gpuc import ndarrays
+else:
+    ndarrays = Deferred("gpuc.ndarrays")
 
 # gpuc.Connection makes values, so it is in a layer above them and is passed down. Values use its
 # `_client` to send requests, and its `call` and `function` to make other values.
@@ -159,7 +163,7 @@ def type_name(dtype: Any) -> str:
     """gpuc's own names come first, so "i8" has 8 bits. Anything else is read as NumPy reads it."""
     if isinstance(dtype, str) and (dtype in FORMATS or dtype in ("bf16", "date", "timestamp")):
         return dtype
-    return numpy_type_name(dtype)
+    return ndarrays.numpy_type_name(dtype)
 
 
 def _is_listed(items: list[Any] | tuple[Any, ...]) -> bool:

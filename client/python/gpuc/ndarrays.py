@@ -1,37 +1,26 @@
-"""NumPy arrays to and from libgpuc's layout."""
+"""NumPy arrays to and from libgpuc's layout. Importing this imports NumPy."""
 
-from __future__ import annotations
-
+import datetime
 import itertools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gpuc.errors import DataError, UnsupportedTypeError
-from gpuc.hints import TYPE_CHECKING, Any, Deferred
 from gpuc.parts import FORMATS, Part
 
-if TYPE_CHECKING:
-    import datetime
+AnyArray = NDArray[Any]
 
-    import numpy as np
-    from numpy.typing import NDArray
-
-    AnyArray = NDArray[Any]
-else:
-    datetime, np = Deferred("datetime"), Deferred("numpy")
-
-# NumPy's name for the type that each downloads as. bf16 is widened, which is exact.
-DTYPES = {
-    "bool": "b1",
-    **{name: f"{name[0]}{int(name[1:]) // 8}" for name in FORMATS if name != "bool"},
-    "bf16": "f4",
-    "date": "M8[D]",
-    "timestamp": "M8[us]",
-    "str": "O",
+# bf16 is widened, which is exact.
+DTYPES: dict[str, np.dtype[Any]] = {
+    **{name: np.dtype(np.dtype(code).str) for name, code in FORMATS.items()},
+    "bf16": np.dtype(np.float32),
+    "date": np.dtype("M8[D]"),
+    "timestamp": np.dtype("M8[us]"),
+    "str": np.dtype(object),
 }
-_NUMBER_TYPES = {(DTYPES[name][0], int(DTYPES[name][1])): name for name in FORMATS}
-
-
-def numpy_type(type_name: str) -> np.dtype[Any]:
-    return np.dtype(DTYPES[type_name])
+_NUMBER_TYPES = {(DTYPES[name].kind, DTYPES[name].itemsize): name for name in FORMATS}
 
 
 def numpy_type_name(dtype_like: Any) -> str:

@@ -2,8 +2,10 @@
 call, or an argument that the daemon has no use for, is a TypeError."""
 
 from collections.abc import Callable, Container
+from typing import Any
 
-from gpuc.hints import Any
+import numpy as np
+
 from gpuc.lazy import Connection, plain, type_name
 
 _SAME_UFUNCS = """
@@ -25,44 +27,44 @@ _UFUNC_METHODS = {
     ("logical_and", "reduce"): "all",
 }
 
-# The daemon's function, and NumPy's parameters in their order. The daemon takes those before the |
-# by position and the rest by name, but not those marked with a minus.
-_FUNCTIONS = {
-    "sum": ("sum", "a | axis dtype -out keepdims"),
-    "prod": ("prod", "a | axis dtype -out keepdims"),
-    "mean": ("mean", "a | axis dtype -out keepdims"),
-    "var": ("var", "a | axis dtype -out ddof keepdims"),
-    "std": ("std", "a | axis dtype -out ddof keepdims"),
-    "min": ("min", "a | axis -out keepdims"),
-    "amin": ("min", "a | axis -out keepdims"),
-    "max": ("max", "a | axis -out keepdims"),
-    "amax": ("max", "a | axis -out keepdims"),
-    "argmin": ("argmin", "a | axis -out keepdims"),
-    "argmax": ("argmax", "a | axis -out keepdims"),
-    "any": ("any", "a | axis -out keepdims"),
-    "all": ("all", "a | axis -out keepdims"),
-    "median": ("median", "a | axis -out -overwrite_input keepdims"),
-    "quantile": ("quantile", "a q | axis -out -overwrite_input -method keepdims"),
-    "cumsum": ("cumsum", "a | axis dtype"),
-    "bincount": ("bincount", "x | weights minlength"),
-    "sort": ("sort", "a | axis"),
-    "argsort": ("argsort", "a | axis"),
-    "unique": ("unique", "ar |"),
-    "where": ("where", "condition x y |"),
-    "clip": ("clip", "a | a_min a_max -out min max"),
-    "round": ("round", "a | decimals"),
-    "around": ("round", "a | decimals"),
-    "isin": ("isin", "element test_elements |"),
-    "dot": ("dot", "a b |"),
-    "copy": ("copy", "a |"),
-    "reshape": ("reshape", "a shape |"),
-    "transpose": ("transpose", "a | axes"),
-    "broadcast_to": ("broadcast_to", "array shape |"),
-    "squeeze": ("squeeze", "a | axis"),
-    "expand_dims": ("expand_dims", "a axis |"),
-    "concatenate": ("concatenate", "arrays | axis"),
-    "stack": ("stack", "arrays | axis"),
-    "array_split": ("chunk", "ary indices_or_sections | axis"),
+# NumPy's parameters in their order. The daemon takes those before the | by position and the rest
+# by name, but not those marked with a minus.
+_FUNCTIONS: dict[Callable[..., Any], tuple[str, str]] = {
+    np.sum: ("sum", "a | axis dtype -out keepdims"),
+    np.prod: ("prod", "a | axis dtype -out keepdims"),
+    np.mean: ("mean", "a | axis dtype -out keepdims"),
+    np.var: ("var", "a | axis dtype -out ddof keepdims"),
+    np.std: ("std", "a | axis dtype -out ddof keepdims"),
+    np.min: ("min", "a | axis -out keepdims"),
+    np.amin: ("min", "a | axis -out keepdims"),
+    np.max: ("max", "a | axis -out keepdims"),
+    np.amax: ("max", "a | axis -out keepdims"),
+    np.argmin: ("argmin", "a | axis -out keepdims"),
+    np.argmax: ("argmax", "a | axis -out keepdims"),
+    np.any: ("any", "a | axis -out keepdims"),
+    np.all: ("all", "a | axis -out keepdims"),
+    np.median: ("median", "a | axis -out -overwrite_input keepdims"),
+    np.quantile: ("quantile", "a q | axis -out -overwrite_input -method keepdims"),
+    np.cumsum: ("cumsum", "a | axis dtype"),
+    np.bincount: ("bincount", "x | weights minlength"),
+    np.sort: ("sort", "a | axis"),
+    np.argsort: ("argsort", "a | axis"),
+    np.unique: ("unique", "ar |"),
+    np.where: ("where", "condition x y |"),
+    np.clip: ("clip", "a | a_min a_max -out min max"),
+    np.round: ("round", "a | decimals"),
+    np.around: ("round", "a | decimals"),
+    np.isin: ("isin", "element test_elements |"),
+    np.dot: ("dot", "a b |"),
+    np.copy: ("copy", "a |"),
+    np.reshape: ("reshape", "a shape |"),
+    np.transpose: ("transpose", "a | axes"),
+    np.broadcast_to: ("broadcast_to", "array shape |"),
+    np.squeeze: ("squeeze", "a | axis"),
+    np.expand_dims: ("expand_dims", "a axis |"),
+    np.concatenate: ("concatenate", "arrays | axis"),
+    np.stack: ("stack", "arrays | axis"),
+    np.array_split: ("chunk", "ary indices_or_sections | axis"),
 }
 _SIZES = ("axis", "axes", "shape", "indices_or_sections", "decimals", "ddof", "minlength")
 
@@ -79,15 +81,15 @@ def _full_like(array: Any, fill_value: Any, dtype: Any) -> Any:
 
 
 # Those that are written with the methods of their first argument, which is an Array.
-_METHODS: dict[str, Callable[..., Any]] = {
-    "shape": lambda a: a.shape,
-    "ndim": lambda a: a.ndim,
-    "size": lambda a: a.size,
-    "ravel": lambda a: a.ravel(),
-    "take": _take,
-    "zeros_like": lambda a, dtype=None: _full_like(a, 0, dtype),
-    "ones_like": lambda a, dtype=None: _full_like(a, 1, dtype),
-    "full_like": lambda a, fill_value, dtype=None: _full_like(a, fill_value, dtype),
+_METHODS: dict[Callable[..., Any], Callable[..., Any]] = {
+    np.shape: lambda a: a.shape,
+    np.ndim: lambda a: a.ndim,
+    np.size: lambda a: a.size,
+    np.ravel: lambda a: a.ravel(),
+    np.take: _take,
+    np.zeros_like: lambda a, dtype=None: _full_like(a, 0, dtype),
+    np.ones_like: lambda a, dtype=None: _full_like(a, 1, dtype),
+    np.full_like: lambda a, fill_value, dtype=None: _full_like(a, fill_value, dtype),
 }
 
 
@@ -109,26 +111,20 @@ def call_ufunc(
 def call_function(
     connection: Connection, function: Any, args: tuple[Any, ...], options: dict[str, Any]
 ) -> Any:
-    import numpy
-
-    numpy_name = function.__name__
-    # Another module's function may have the same name.
-    if not (numpy_name in _METHODS or numpy_name in _FUNCTIONS) or function is not getattr(
-        numpy, numpy_name
-    ):
-        raise _lacking(numpy_name)
-    if numpy_name in _METHODS:
-        return _METHODS[numpy_name](*args, **options)
-    name, parameters = _FUNCTIONS[numpy_name]
+    if function in _METHODS:
+        return _METHODS[function](*args, **options)
+    if function not in _FUNCTIONS:
+        raise _lacking(function.__name__)
+    name, parameters = _FUNCTIONS[function]
     required, optional = (part.split() for part in parameters.split("|"))
     order = [parameter.lstrip("-") for parameter in required + optional]
     given = dict(zip(order, args, strict=False)) | options
     if len(args) > len(order) or not all(parameter in given for parameter in required):
-        raise _lacking(f"{numpy_name} with these arguments")
+        raise _lacking(f"{function.__name__} with these arguments")
     given = {key: plain(value) if key in _SIZES else value for key, value in given.items()}
     positional = [given.pop(parameter) for parameter in required]
     given = {key: value for key, value in given.items() if _matters(name, key, value)}
-    _refuse_others(numpy_name, given, optional)
+    _refuse_others(function.__name__, given, optional)
     return connection.call(name, *positional, **given)
 
 

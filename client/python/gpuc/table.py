@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from gpuc.array import Array
-from gpuc.display import SHOWN_ROWS, table_html
 from gpuc.expression import LET, Node
-from gpuc.hints import Any
+from gpuc.hints import TYPE_CHECKING, Any, Deferred
 from gpuc.lazy import Connection, Value, subscript
 from gpuc.session import Handle
+
+if TYPE_CHECKING:
+    from gpuc import display
+else:
+    display = Deferred("gpuc.display")
 
 
 class Table(Value):
@@ -103,7 +107,7 @@ class Table(Value):
 
     def _repr_html_(self) -> str:
         table = self.compute()
-        return table_html(table[:SHOWN_ROWS].download().parts, len(table))
+        return display.table_html(table[: display.SHOWN_ROWS].download().parts, len(table))
 
     def _call(self, function: str, /, *args: Any, **options: Any) -> Table:
         result: Table = self.connection.function(function, Table)(self, *args, **options)
