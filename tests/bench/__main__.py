@@ -18,11 +18,11 @@ import report
 import warm_up
 from daemons import Build
 from harness import CASES, Bench
-from library import GpucError
 from record import CaseRecord, Record, read_record
 from topics import in_order
 
 HERE = Path(__file__).resolve().parent
+PACKAGE = HERE.parents[1] / "client/python"
 SPOT = HERE.parents[2] / "shared/data/meshes/spot"
 
 
@@ -40,7 +40,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--json", type=Path, metavar="FILE", help="also write every figure")
     add("--from-json", type=Path, nargs="+", metavar="FILE", help="report those runs; time nothing")
     add("--bin-dir", type=Path, default=HERE.parents[1] / "build", help="holds the programs")
-    add("--lib-dir", type=Path, help="holds libgpuc, and perhaps peers (--bin-dir)")
+    add("--lib-dir", type=Path, help="holds libgpuc, _gpuc and perhaps peers (--bin-dir)")
+    add("--package-dir", type=Path, help="holds gpuc/ (--bin-dir if it does, else this tree's)")
+    add("--timer-dir", type=Path, help="holds gpuc-latency and gpuc-repeat (--bin-dir)")
     arguments = parser.parse_args()
     if arguments.from_json and (arguments.cases or arguments.json):
         parser.error("--from-json takes no cases and no --json")
@@ -63,8 +65,7 @@ def describe_setting(bench: Bench) -> dict[str, str]:
 def prepare(bench: Bench, names: list[str], arguments: argparse.Namespace) -> dict[str, str]:
     """Gives the setting. Finding that imports the peers, so kernels are compiled meanwhile."""
     build = bench.build
-    flags = [f"--bin-dir={build.bin_dir}", f"--lib-dir={build.lib_dir}"]
-    flags += [f"--device={arguments.device}", f"--spot={arguments.spot}"]
+    flags = [*build.flags(), f"--device={arguments.device}", f"--spot={arguments.spot}"]
     cub_dir = build.lib_dir if bench.with_peers else None
     with warm_up.meanwhile(names if bench.targets_apply else [], flags, cub_dir):
         return describe_setting(bench)
@@ -92,9 +93,17 @@ def run_cases(bench: Bench, names: list[str], arguments: argparse.Namespace) -> 
     return record
 
 
+def choose_build(arguments: argparse.Namespace) -> Build:
+    bin_dir = arguments.bin_dir
+    package_dir = arguments.package_dir or (bin_dir if (bin_dir / "gpuc").is_dir() else PACKAGE)
+    return Build(bin_dir, arguments.lib_dir or bin_dir, package_dir, arguments.timer_dir or bin_dir)
+
+
 def measure_all(names: list[str], arguments: argparse.Namespace) -> Record:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemons are stopped
-    build = Build(arguments.bin_dir, arguments.lib_dir or arguments.bin_dir)
+    build = choose_build(arguments)
+    build.activate()
+    print(f"Timing {build.program('gpucd')}, with the Python package in {build.package_dir}")
     bench = Bench(build, arguments.device, arguments.shrink, not arguments.no_peers, arguments.spot)
     try:
         return run_cases(bench, names, arguments)
@@ -128,5 +137,5 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (GpucError, OSError, ValueError) as error:
+    except (OSError, ValueError) as error:
         sys.exit(f"bench: {error}")

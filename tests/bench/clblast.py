@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from daemons import find_file
-from library import HostArray
+from hints import HostArray
 
 DEVICE_CPU, DEVICE_GPU = 2, 4
 MEM_COPY_HOST_PTR = 32

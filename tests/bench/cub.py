@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from daemons import find_file
-from library import HostArray
+from hints import HostArray
 
 LIBRARY = "libcub_peer.so"
 SOURCE = Path(__file__).with_name("cub_peer.cu")

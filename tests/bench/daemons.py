@@ -1,7 +1,9 @@
 """Finds the built programs, and runs daemons that are private to the benchmark."""
 
+import ctypes
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from library import Connection, GpucError
+from hints import Connection
 
 START_TIMEOUT_S = 30
 STOP_TIMEOUT_S = 5
@@ -24,47 +26,71 @@ def find_file(folder: Path, pattern: str) -> Path:
 
 @dataclass(frozen=True)
 class Build:
-    """Either folder is searched with its subfolders, so a build tree serves as both."""
+    """Programs and libraries are sought in subfolders too, so a build tree serves for all."""
 
     bin_dir: Path
     lib_dir: Path
+    package_dir: Path  # holds gpuc/
+    timer_dir: Path
 
     def program(self, name: str) -> Path:
         return find_file(self.bin_dir, name)
 
+    def timer(self, name: str) -> Path:
+        """One of the benchmark's own C programs. It runs on this build's library."""
+        return find_file(self.timer_dir, name)
+
     def library(self) -> Path:
         return find_file(self.lib_dir, "libgpuc.so*")
+
+    def flags(self) -> list[str]:
+        """The options that choose this build."""
+        return [f"--{name.replace('_', '-')}={folder}" for name, folder in vars(self).items()]
+
+    def activate(self) -> None:
+        """From here on, this process and its children use this build's package and library."""
+        if not (self.package_dir / "gpuc/__init__.py").is_file():
+            raise FileNotFoundError(f"there is no gpuc package in {self.package_dir}")
+        extension, library = find_file(self.lib_dir, "_gpuc.abi3.so"), self.library()
+        sys.path[1:1] = [str(self.package_dir.resolve()), str(extension.parent)]
+        library_path = [str(library.parent), os.environ.get("LD_LIBRARY_PATH")]
+        os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, library_path))
+        ctypes.CDLL(str(library))  # the loader read LD_LIBRARY_PATH when this process started
 
 
 class Daemon:
     def __init__(self, build: Build, *flags: str) -> None:
-        self._library = build.library()
+        self.build = build
         self._folder = tempfile.TemporaryDirectory(prefix="gpuc-bench-", dir="/tmp")
         self._socket = Path(self._folder.name, "socket")
         self._log = Path(self._folder.name, "log")
-        library_path = [str(self._library.parent), os.environ.get("LD_LIBRARY_PATH")]
         self.environment = os.environ | {
             "GPUC_SOCKET": str(self._socket),
             "XDG_STATE_HOME": self._folder.name,
-            "LD_LIBRARY_PATH": ":".join(filter(None, library_path)),
         }
         command = [str(build.program("gpucd")), "--socket", str(self._socket), *flags]
         with self._log.open("w") as log:
             self._process = subprocess.Popen(command, env=self.environment, stderr=log)
         try:
-            self.gpuc = self._connect()
-            self.device = self.gpuc.devices()[0]
+            self.conn = self._connect()
+            self.device = self.conn.devices()[0]
         except BaseException:
             self.kill()
             raise
 
     def _connect(self) -> Connection:
+        import gpuc
+
         deadline = time.monotonic() + START_TIMEOUT_S
         while self._process.poll() is None and time.monotonic() < deadline:
-            with suppress(GpucError):
-                return Connection(self._library, self._socket)
+            with suppress(gpuc.Error):
+                return gpuc.connect(self._socket, start=False)
             time.sleep(0.01)
-        raise GpucError(f"gpucd did not start: {self.log_tail()}")
+        raise ConnectionError(f"gpucd did not start: {self.log_tail()}")
+
+    def remove_all(self) -> None:
+        if names := self.conn.names():
+            self.conn.remove(*names)
 
     def log_tail(self) -> str:
         return self._log.read_text(errors="replace")[-1000:].strip()
@@ -96,7 +122,7 @@ class Daemon:
         self._process.wait()
 
     def close(self) -> None:
-        self.gpuc.close()
+        self.conn.close()
         self._process.terminate()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(STOP_TIMEOUT_S)

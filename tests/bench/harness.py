@@ -7,11 +7,12 @@ and raises if one is wrong. Its names are removed when it ends.
 import gc
 import signal
 import statistics
+import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from daemons import Build, Daemon
-from library import Connection, HostArray
+from hints import Connection, HostArray
 from peers import Peer, load_peers
 from results import Result
 
@@ -59,6 +60,32 @@ def measure(work: Callable[[], object], wait: Callable[[], object] = lambda: Non
         wait()
         return (time.perf_counter() - started) / count
 
+    return median_of_batches(batch)
+
+
+def measure_in_c(daemon: Daemon, *operation: str) -> float:
+    """As `measure`, for what the Python package does not offer. repeat.c lists the operations."""
+    command, pipe = [str(daemon.build.timer("gpuc-repeat")), *operation], subprocess.PIPE
+    timer = subprocess.Popen(
+        command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=daemon.environment
+    )
+
+    def batch(count: int) -> float:
+        assert timer.stdin and timer.stdout
+        timer.stdin.write(b"%d\n" % count)
+        return float(timer.stdout.readline()) / count
+
+    with timer:
+        with suppress(BrokenPipeError, ValueError):  # it has ended, and says why below
+            seconds = median_of_batches(batch)
+        _, complaint = timer.communicate()
+    if timer.returncode != 0:
+        raise RuntimeError(complaint.decode().strip() or f"{command[0]} gave {timer.returncode}")
+    return seconds
+
+
+def median_of_batches(batch: Callable[[int], float]) -> float:
+    """`batch` does the work so many times, and gives the seconds for each."""
     wait_for_quiet()
     batch(1)  # compiles
     count = max(1, min(MAX_BATCH, round(BATCH_S / batch(1))))
@@ -68,8 +95,9 @@ def measure(work: Callable[[], object], wait: Callable[[], object] = lambda: Non
     return statistics.median(times)
 
 
-def check(who: str, got: HostArray, expected: Any, tolerance: float = 0) -> None:
+def check(who: str, got: Any, expected: Any, tolerance: float = 0) -> None:
     """`tolerance` is relative to the largest expected magnitude."""
+    got = np.asarray(got)
     if got.shape != np.shape(expected):
         raise AssertionError(f"{who} gave shape {got.shape}, not {np.shape(expected)}")
     if np.array_equal(got, expected):
@@ -97,8 +125,8 @@ class Bench:
         return self._daemons[0]
 
     @property
-    def gpuc(self) -> Connection:
-        return self.daemon.gpuc
+    def conn(self) -> Connection:
+        return self.daemon.conn
 
     @cached_property
     def peers(self) -> dict[str, Peer]:
@@ -119,16 +147,18 @@ class Bench:
 
     def random(self, name: str, shape: tuple[int, ...], seed: int) -> HostArray:
         """Names an f32 array that is made on the device, and gives a copy of it."""
-        self.gpuc.run(f"{name} = rand({list(shape)}, seed={seed})")
-        return self.gpuc.get(name, np.empty(shape, np.float32))
+        self.conn.run(f"{name} = rand({list(shape)}, seed={seed})")
+        copy: HostArray = self.conn.get(name)
+        return copy
 
     def time(self, expression: str) -> float:
-        return measure(lambda: self.gpuc.queue(expression), self.gpuc.sync)
+        """Seconds for each of many requests that are queued without waiting."""
+        return measure_in_c(self.daemon, "queue", expression)
 
     def launches(self, expression: str) -> int:
-        before = self.gpuc.counter("kernel_launches")
-        self.gpuc.queue(expression)
-        return self.gpuc.counter("kernel_launches") - before
+        before = self.conn.stats()["kernel_launches"]
+        self.conn.run(expression)
+        return self.conn.stats()["kernel_launches"] - before
 
     def time_peers(
         self,
@@ -166,7 +196,7 @@ class Bench:
         try:
             with self._deadline(limit_s):
                 yield from CASES[name](self)
-                self.gpuc.remove_all()
+                self.daemon.remove_all()
         except (Exception, Overrun) as error:
             yield Result(name, error=f"{type(error).__name__}: {error}")
             print(f"bench: gpucd's log ends: {self.daemon.log_tail()}", file=sys.stderr)
@@ -186,7 +216,7 @@ class Bench:
             raise Overrun(f"not done in {limit_s:g} s")
 
         def interrupt() -> None:
-            # The library carries on waiting through signals, but not once its daemon is gone.
+            # The C programs, and some calls of the library, wait until their daemon is gone.
             signal.raise_signal(signal.SIGALRM)
             for daemon in list(self._daemons):
                 daemon.kill()

@@ -18,8 +18,9 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "timer.h"
 
 enum {
     LENGTH = 4,
@@ -34,27 +35,6 @@ struct chain {
     gpuc_handle pipeline, ones, total;
     int n_added;
 };
-
-static gpuc_error err;
-
-static void fail(const char *message)
-{
-    fprintf(stderr, "gpuc-latency: %s\n", message);
-    exit(EXIT_FAILURE);
-}
-
-static void require(gpuc_status status)
-{
-    if (status != GPUC_OK)
-        fail(err.message);
-}
-
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 static gpuc_handle upload_filled(gpuc_connection *conn, float fill)
 {

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from library import HostArray
+from hints import HostArray
 from scenes import AMBIENT, TO_LIGHT, Scene
 
 EGL_PLATFORM_DEVICE, EGL_OPENGL_API = 0x313F, 0x30A2

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from library import HostArray
+from hints import HostArray
 
 
 @dataclass(frozen=True)

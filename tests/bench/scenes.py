@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from daemons import Build, Daemon
-from library import Connection, HostArray
+from hints import Connection, HostArray
 
 AMBIENT = 0.2
 TO_LIGHT = (-1.0, 2.0, 2.0)
@@ -25,11 +25,11 @@ class Scene:
     indices: HostArray
     texture: HostArray  # u8[height, width, 3]
 
-    def upload(self, gpuc: Connection) -> None:
+    def upload(self, conn: Connection) -> None:
         """Names what `frame` uses."""
         for name in ("positions", "normals", "uvs", "indices", "texture"):
-            gpuc.put(name, getattr(self, name))
-        gpuc.run(
+            conn.put(name, getattr(self, name))
+        conn.run(
             "vertices = table(position=positions, normal=normals, uv=uvs)\n"
             "chain = mipmaps(texture)\n"
             f'lights = table(kind=["ambient", "directional"], intensity=[{AMBIENT}, {1 - AMBIENT}],'
@@ -77,4 +77,4 @@ def spot(folder: Path, build: Build, daemon: Daemon) -> Scene:
         subprocess.run(command, env=daemon.environment, check=True)
     columns = (f"spot_vertices.{column}" for column in ("position", "normal", "uv"))
     parts = (*columns, "spot_triangles.indices", "skin[:, :, :3]")
-    return Scene("Spot", *map(daemon.gpuc.eval, parts))
+    return Scene("Spot", *map(daemon.conn.eval, parts))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from harness import Bench, case, check
-from library import HostArray, OutOfMemoryError
+from hints import HostArray
 from results import Result
 
 FULL_LENGTH = 2**28
@@ -21,16 +21,16 @@ def chain(module: Any, a: Any, b: Any) -> Any:
 def memory_limit(bench: Bench) -> float:
     """Bytes a second, as gpuc moves them for a + b."""
     length = bench.length(FULL_LENGTH)
-    bench.gpuc.run(f"a = rand([{length}], seed=1); b = rand([{length}], seed=2)")
+    bench.conn.run(f"a = rand([{length}], seed=1); b = rand([{length}], seed=2)")
     limit = 3 * 4 * length / bench.time("a + b")
-    bench.gpuc.remove_all()
+    bench.daemon.remove_all()
     return limit
 
 
 def time_map(bench: Bench, text: str, work: Callable[..., Any], inputs: list[HostArray]) -> Result:
     expected = work(np, *(array[::SAMPLE_STRIDE] for array in inputs))
-    bench.gpuc.run(f"out = {text}")
-    check("gpuc", bench.gpuc.eval(f"out[::{SAMPLE_STRIDE}]"), expected)
+    bench.conn.run(f"out = {text}")
+    check("gpuc", bench.conn.eval(f"out[::{SAMPLE_STRIDE}]"), expected)
     result = Result(f"{text}, {inputs[0].size:,} f32", bench.time(text))
     result.peers = bench.time_peers(
         work,
@@ -43,7 +43,7 @@ def time_map(bench: Bench, text: str, work: Callable[..., Any], inputs: list[Hos
 def time_sum(bench: Bench, text: str, term: Callable[..., Any], inputs: list[HostArray]) -> Result:
     pieces = zip(*(np.array_split(array, 1024) for array in inputs), strict=True)
     expected = sum(np.sum(term(*piece), dtype=np.float64) for piece in pieces)
-    check("gpuc", bench.gpuc.eval(text), expected, 1e-5)
+    check("gpuc", bench.conn.eval(text), expected, 1e-5)
     result = Result(f"{text}, {inputs[0].size:,} f32", bench.time(text))
     result.peers = bench.time_peers(
         lambda _, *operands: term(*operands).sum(),
@@ -55,14 +55,16 @@ def time_sum(bench: Bench, text: str, term: Callable[..., Any], inputs: list[Hos
 
 def runs_without_room(bench: Bench, text: str, length: int) -> bool:
     """Whether `text` of a and b runs where half of another such vector would not fit."""
+    import gpuc
+
     limit_bytes = int(2.5 * 4 * length)
     with bench.other_daemon(
         "--device", bench.device.kind, "--memory-limit", str(limit_bytes), "--spill-limit", "0"
     ) as it:
-        it.gpuc.run(f"a = ones([{length}]); b = ones([{length}])")
+        it.conn.run(f"a = ones([{length}]); b = ones([{length}])")
         try:
-            it.gpuc.eval(text)
-        except OutOfMemoryError:
+            it.conn.eval(text)
+        except gpuc.OutOfMemoryError:
             return False
     return True
 

@@ -2,19 +2,15 @@
 
 import importlib.util
 import logging
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from daemons import find_file
 from harness import Bench, case, check, measure
 from results import Result, duration_text
 
-PACKAGE = Path(__file__).resolve().parents[3] / "client/python"
 PARTITIONS = 64
 FULL_LENGTH = 2**28
 OVERHEAD_SHARE = 0.1
@@ -68,7 +64,6 @@ def overhead(bench: Bench) -> Iterator[Result]:
         result.details.append("not measured: dask and distributed are not installed")
         yield result
         return
-    sys.path += [str(PACKAGE), str(find_file(bench.build.lib_dir, "_gpuc*.so").parent)]
     socket, length = bench.daemon.environment["GPUC_SOCKET"], bench.length(FULL_LENGTH)
     result.seconds = time_through_dask(socket) - time_directly(socket, 1)
     large_s = time_directly(socket, length)

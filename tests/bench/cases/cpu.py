@@ -6,31 +6,32 @@ from contextlib import contextmanager
 import numpy as np
 
 from cases.arrays import CHAIN, SAMPLE_STRIDE, chain
-from harness import Bench, case, check, measure
-from library import Connection
+from daemons import Daemon
+from harness import Bench, case, check, measure, measure_in_c
 from results import Result
 
 
 @contextmanager
-def cpu_device(bench: Bench) -> Iterator[Connection]:
+def cpu_device(bench: Bench) -> Iterator[Daemon]:
     if bench.on_gpu:
         with bench.other_daemon("--device", "cpu") as daemon:
-            yield daemon.gpuc
+            yield daemon
     else:
-        yield bench.gpuc
+        yield bench.daemon
 
 
 @case
 def product(bench: Bench) -> Iterator[Result]:
     side = bench.side(2048)
     a, b = np.random.default_rng(1).random((2, side, side), np.float32)
-    with cpu_device(bench) as gpuc:
-        gpuc.put("a", a)
-        gpuc.put("b", b)
+    with cpu_device(bench) as daemon:
+        conn = daemon.conn
+        conn.put("a", a)
+        conn.put("b", b)
         stride = side // 16 | 1
-        gpuc.run("out = a @ b")
-        seconds = measure(lambda: gpuc.queue("a @ b"), gpuc.sync)
-        check("gpuc", gpuc.eval(f"out[::{stride}]"), a[::stride].astype(np.float64) @ b, 2e-5)
+        conn.run("out = a @ b")
+        seconds = measure_in_c(daemon, "queue", "a @ b")
+        check("gpuc", conn.eval(f"out[::{stride}]"), a[::stride].astype(np.float64) @ b, 2e-5)
     result = Result(f"CPU device: f32 matmul, {side} x {side} x {side}", seconds)
     if bench.with_peers:
         out = np.empty_like(a)
@@ -42,13 +43,14 @@ def product(bench: Bench) -> Iterator[Result]:
 def fused_chain(bench: Bench) -> Iterator[Result]:
     length = bench.length(2**25)
     a, b = np.random.default_rng(1).random((2, length), np.float32)
-    with cpu_device(bench) as gpuc:
-        gpuc.put("a", a)
-        gpuc.put("b", b)
-        gpuc.run(f"out = {CHAIN}")
-        seconds = measure(lambda: gpuc.queue(CHAIN), gpuc.sync)
+    with cpu_device(bench) as daemon:
+        conn = daemon.conn
+        conn.put("a", a)
+        conn.put("b", b)
+        conn.run(f"out = {CHAIN}")
+        seconds = measure_in_c(daemon, "queue", CHAIN)
         expected = chain(np, a[::SAMPLE_STRIDE], b[::SAMPLE_STRIDE])
-        check("gpuc", gpuc.eval(f"out[::{SAMPLE_STRIDE}]"), expected)
+        check("gpuc", conn.eval(f"out[::{SAMPLE_STRIDE}]"), expected)
     result = Result(f"CPU device: {CHAIN}, {length:,} f32", seconds)
     if bench.with_peers:
         result.peers["NumPy"] = measure(lambda: chain(np, a, b))

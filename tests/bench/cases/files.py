@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from harness import Bench, case, check, optional
-from library import HostArray
+from hints import HostArray
 from results import Result
 
 BLOCK_ROWS = 20_000
@@ -91,21 +91,21 @@ def load(bench: Bench, path: Path, columns: Columns, size_bytes: int) -> tuple[f
     seconds, peak_bytes = put(bench, path)
     for name, column in columns.items():
         if column.dtype.kind != "U":
-            check("gpuc", bench.gpuc.eval(f"t.{name}[-{BLOCK_ROWS}:]"), column)
+            check("gpuc", bench.conn.eval(f"t.{name}[-{BLOCK_ROWS}:]"), column)
     total = n_blocks * int(columns["n"].sum())
-    check("gpuc", bench.gpuc.eval("sum(t.n)"), total)
+    check("gpuc", bench.conn.eval("sum(t.n)"), total)
     return seconds, peak_bytes, total
 
 
 def compare(bench: Bench, what: str, columns: Columns, full_bytes: int) -> Iterator[Result]:
     size_bytes = bench.length(full_bytes)
-    before = bench.gpuc.counter("bytes_resident")
+    before = bench.conn.stats()["bytes_resident"]
     with tempfile.TemporaryDirectory(prefix="gpuc-bench-") as folder:
         path = Path(folder, "table.csv")
         load(bench, path, columns, 1)  # the daemon compiles what an upload needs
         tenth_seconds, _, _ = load(bench, path, columns, size_bytes // 10)
         seconds, peak_bytes, total = load(bench, path, columns, size_bytes)
-        memory = peak_bytes / (bench.gpuc.counter("bytes_resident") - before)
+        memory = peak_bytes / (bench.conn.stats()["bytes_resident"] - before)
         peers = time_pandas(bench, path, total)
     growth = seconds / tenth_seconds
     details = [f"{memory:.2f}x the table's memory", f"{growth:.1f}x the time of a tenth"]

@@ -19,7 +19,7 @@ CUPY_START = "import cupy; assert float(cupy.ones(2**28, cupy.float32).sum()) ==
 
 def run_timer(bench: Bench, *arguments: str) -> list[str]:
     """The lines that latency.c prints. The last is its time in seconds."""
-    command = [str(bench.build.program("gpuc-latency")), *arguments]
+    command = [str(bench.build.timer("gpuc-latency")), *arguments]
     ended = subprocess.run(command, env=bench.daemon.environment, capture_output=True, text=True)
     if ended.returncode != 0:
         raise RuntimeError(ended.stderr.strip() or f"{command[0]} gave {ended.returncode}")
@@ -73,7 +73,7 @@ def time_cupy_start() -> float:
 @case
 def new_process(bench: Bench) -> Iterator[Result]:
     length = bench.length(2**28)
-    bench.gpuc.run(f"a = ones([{length}])")
+    bench.conn.run(f"a = ones([{length}])")
     gpucli = str(bench.build.program("gpucli"))
     *answers, seconds = run_timer(bench, "spawn", gpucli, "eval", "sum(a)")
     check("gpucli", np.unique(np.array(answers, np.float32)), [length])
@@ -88,10 +88,10 @@ def first_run(bench: Bench, cache_dir: str) -> tuple[float, int]:
     """A pipeline's seconds on a new daemon, and how many sources that compiled."""
     with bench.other_daemon("--device", bench.device.kind, "--cache-dir", cache_dir) as daemon:
         started = time.perf_counter()
-        answer = daemon.gpuc.eval("sum(cumsum(arange(1000) % 7))")
+        answer = daemon.conn.eval("sum(cumsum(arange(1000) % 7))")
         seconds = time.perf_counter() - started
         check("gpuc", answer, np.cumsum(np.arange(1000) % 7).sum())
-        return seconds, daemon.gpuc.counter("kernel_compiles")
+        return seconds, daemon.conn.stats()["kernel_compiles"]
 
 
 @case
@@ -106,7 +106,7 @@ def restart(bench: Bench) -> Iterator[Result]:
 @case
 def idle(bench: Bench) -> Iterator[Result]:
     """With a client connected, from just after its last request. The driver's threads count."""
-    check("gpuc", bench.gpuc.eval("sum(ones([4]))"), 4)
+    check("gpuc", bench.conn.eval("sum(ones([4]))"), 4)
     time.sleep(SPIN_ALLOWED_S)
     before = bench.daemon.cpu_seconds()
     time.sleep(IDLE_S)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cases.arrays import memory_limit
 from harness import Bench, case, check
-from library import HostArray
+from hints import HostArray
 from results import Result
 
 TYPE_BYTES = {"bool": 1, "i8": 1, "u8": 1, "f16": 2, "bf16": 2, "f32": 4}
@@ -99,14 +99,16 @@ def make_operands(bench: Bench, row: Row, shapes: dict[str, list[int]]) -> None:
     """Whole numbers whose sums every type holds."""
     for seed, (name, (kind, _)) in enumerate(row.arrays.items()):
         high = 2 if kind == "bool" else 60
-        bench.gpuc.run(f"{name} = randint(0, {high}, {shapes[name]}, seed={seed}, dtype=u8)")
+        bench.conn.run(f"{name} = randint(0, {high}, {shapes[name]}, seed={seed}, dtype=u8)")
         values = f"where({name} > 5, {name}, null)" if kind.endswith("?") else name
-        bench.gpuc.run(f"{name} = cast({values}, {kind.rstrip('?')}, safe=false)")
+        bench.conn.run(f"{name} = cast({values}, {kind.rstrip('?')}, safe=false)")
 
 
 def gather(bench: Bench, name: str, places: HostArray) -> HostArray:
-    bench.gpuc.put("places", places)
-    return bench.gpuc.eval(f"fill_null(cast(reshape({name}, [-1])[places], f32), {NULL})")
+    bench.conn.put("places", places)
+    return np.asarray(
+        bench.conn.eval(f"fill_null(cast(reshape({name}, [-1])[places], f32), {NULL})")
+    )
 
 
 def check_samples(bench: Bench, row: Row, shapes: dict[str, list[int]]) -> int:
@@ -129,7 +131,7 @@ def time_rows(bench: Bench, rows: list[Row]) -> Iterator[Result]:
     for row in rows:
         shapes = operand_shapes(bench, row)
         make_operands(bench, row, shapes)
-        bench.gpuc.run(f"out = {row.text}")
+        bench.conn.run(f"out = {row.text}")
         size_bytes = check_samples(bench, row, shapes) * element_bytes(row.result) + sum(
             math.prod(shapes[name]) * element_bytes(kind) for name, (kind, _) in row.arrays.items()
         )

@@ -27,12 +27,12 @@ def time_torch(
 def matrix(bench: Bench) -> Iterator[Result]:
     shape = (bench.length(65536), 4096)
     size, gigabytes = f"{shape[0]:,} x {shape[1]:,} f32", shape[0] * shape[1] * 4 / 1e9
-    bench.gpuc.run(f"x = randn({list(shape)}, seed=1)")
-    sample = bench.gpuc.eval("x[::97]")
+    bench.conn.run(f"x = randn({list(shape)}, seed=1)")
+    sample = bench.conn.eval("x[::97]")
 
     text = "copy(transpose(x))"
-    bench.gpuc.run(f"out = {text}")
-    check("gpuc", bench.gpuc.eval("out[:, ::97]"), sample.T)
+    bench.conn.run(f"out = {text}")
+    check("gpuc", bench.conn.eval("out[:, ::97]"), sample.T)
     result = Result(f"transpose, {size}", bench.time(text)).with_rate(2 * gigabytes, "GB/s")
     yield time_torch(bench, result, shape, lambda _, x: x.T.contiguous()).expect_ratio("PyTorch", 3)
 
@@ -46,9 +46,9 @@ def time_chain(bench: Bench, text: str, kind: str, work: Callable[[Any, Any, Any
     """`work` takes NumPy or PyTorch, which is checked on inputs of its own."""
     length, tolerance = bench.length(FULL_LENGTH), 1e-6 if kind == "f32" else 0.02
     for seed, name in enumerate("ab"):
-        bench.gpuc.run(f"{name} = randn([{length}], seed={seed}, dtype={kind})")
-    bench.gpuc.run(f"out = {text}")
-    a, b, out = (bench.gpuc.eval(f"cast({x}[::{SAMPLE_STRIDE}], f32)") for x in ("a", "b", "out"))
+        bench.conn.run(f"{name} = randn([{length}], seed={seed}, dtype={kind})")
+    bench.conn.run(f"out = {text}")
+    a, b, out = (bench.conn.eval(f"cast({x}[::{SAMPLE_STRIDE}], f32)") for x in ("a", "b", "out"))
     check("gpuc", out, work(np, a, b), tolerance)
     result = Result(f"fused {text}, {kind}", bench.time(text))
     if bench.on_gpu and (peer := bench.peers.get("PyTorch")):

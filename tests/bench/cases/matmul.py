@@ -7,7 +7,7 @@ import numpy as np
 
 import clblast
 from harness import Bench, case, check, measure, optional
-from library import HostArray
+from hints import HostArray
 from results import Result
 
 TOLERANCE = 2e-5
@@ -34,9 +34,9 @@ class Operands:
 
 
 def time_product(bench: Bench, operands: Operands) -> Result:
-    bench.gpuc.run("out = a @ b")
+    bench.conn.run("out = a @ b")
     batch_axes = ":, " * (operands.a.ndim - 2)
-    operands.verify("gpuc", bench.gpuc.eval(f"out[{batch_axes}::{operands.stride}]"))
+    operands.verify("gpuc", bench.conn.eval(f"out[{batch_axes}::{operands.stride}]"))
     result = Result(f"f32 matmul, {operands.sizes}", bench.time("a @ b"))
     result.peers = bench.time_peers(
         lambda _, a, b: a @ b,

@@ -9,7 +9,7 @@ import numpy as np
 
 import cub
 from harness import Bench, case, check, measure, optional
-from library import HostArray
+from hints import HostArray
 from results import Result
 
 FULL_LENGTH = 2**28
@@ -35,8 +35,8 @@ def time_cub(bench: Bench, row: Row, inputs: list[HostArray], expected: HostArra
 
 def time_row(bench: Bench, row: Row, inputs: list[HostArray], expected: HostArray) -> Result:
     """`expected` is every STRIDE-th element of the result."""
-    bench.gpuc.run(f"out = {row.text}")
-    check("gpuc", bench.gpuc.eval(f"out[::{STRIDE}]"), expected, row.tolerance)
+    bench.conn.run(f"out = {row.text}")
+    check("gpuc", bench.conn.eval(f"out[::{STRIDE}]"), expected, row.tolerance)
     x = inputs[0]
     result = Result(f"{row.text}, {x.size:,} {x.dtype.kind}32", bench.time(row.text))
     result.peers = bench.time_peers(
@@ -72,14 +72,14 @@ def peer_top(module: Any, x: Any) -> Any:
 def streams(bench: Bench) -> Iterator[Result]:
     x = bench.random("x", (bench.length(FULL_LENGTH),), seed=1)
     mask = x < 0.5
-    bench.gpuc.run("mask = x < 0.5")
+    bench.conn.run("mask = x < 0.5")
     row = Row("x[mask]", lambda _, x, mask: x[mask], cub.Kind.FILTER)
     filtered = time_row(bench, row, [x, mask], x[np.flatnonzero(mask)[::STRIDE]])
     yield filtered.expect_ratio("PyTorch", 1).expect_ratio("CUB", 1)
 
     # Around zero, as a peer that adds one by one in f32 would stall on a large total.
     x -= 0.5
-    bench.gpuc.run("x = x - 0.5")
+    bench.conn.run("x = x - 0.5")
     starts = np.arange(0, x.size, STRIDE)
     pieces = np.add.reduceat(x, starts, dtype=np.float64)
     row = Row("cumsum(x)", lambda module, x: module.cumsum(x, 0), cub.Kind.CUMSUM, 1e-3)
@@ -88,20 +88,20 @@ def streams(bench: Bench) -> Iterator[Result]:
 
 def checked_order(bench: Bench) -> HostArray:
     """A sample of argsort(x). Strictly ascending pairs of key and position can be nothing else."""
-    bench.gpuc.run("order = argsort(x)")
-    ascends = bench.gpuc.eval(
+    bench.conn.run("order = argsort(x)")
+    ascends = bench.conn.eval(
         "let keys = x[order]; let a = keys[:-1]; let b = keys[1:]\n"
         "all(a < b or (a == b and order[:-1] < order[1:]))"
     )
     check("gpuc", ascends, True)
-    return bench.gpuc.eval(f"order[::{STRIDE}]")
+    return np.asarray(bench.conn.eval(f"order[::{STRIDE}]"))
 
 
 @case
 def sorts(bench: Bench) -> Iterator[Result]:
     length = bench.length(FULL_LENGTH)
-    bench.gpuc.run(f"x = cast(randint(-2**31, 2**31, [{length}], seed=1), i32)")
-    x = bench.gpuc.get("x", np.empty(length, np.int32))
+    bench.conn.run(f"x = cast(randint(-2**31, 2**31, [{length}], seed=1), i32)")
+    x = bench.conn.get("x")
     order = checked_order(bench)
     row = Row("sort(x)", peer_sort, cub.Kind.SORT)
     yield time_row(bench, row, [x], x[order]).expect_ratio("CUB", 0.9)
@@ -109,7 +109,7 @@ def sorts(bench: Bench) -> Iterator[Result]:
     yield time_row(bench, row, [x], order).expect_ratio("CUB", 0.9)
 
     for what, keys in ("ascending", f"arange({length}, dtype=i32)"), ("all equal", "x * 0"):
-        bench.gpuc.run(f"x = {keys}")
+        bench.conn.run(f"x = {keys}")
         checked_order(bench)
         yield Result(f"argsort(x), {what}", bench.time("argsort(x)"))
 
@@ -121,7 +121,7 @@ def top(bench: Bench) -> Iterator[Result]:
     x = bench.random("x", (length,), seed=1)
     candidates = np.flatnonzero(x >= np.sort(x[: max(length // 100, TOP)])[-TOP])
     best = candidates[np.argsort(-x[candidates], kind="stable")[:TOP]]
-    check("gpuc", bench.gpuc.eval(text + ".index"), best)
+    check("gpuc", bench.conn.eval(text + ".index"), best)
     result = Result(f"{text}, {length:,} f32", bench.time(text))
     result.peers = bench.time_peers(
         peer_top, [x], lambda peer, out: check(peer.name, peer.download(out), x[best])
@@ -132,6 +132,6 @@ def top(bench: Bench) -> Iterator[Result]:
         ("ascending", f"arange({length}, dtype=i32)", length - 1 - np.arange(TOP)),
         ("all equal", "x * 0", np.arange(TOP)),
     ):
-        bench.gpuc.run(f"x = {keys}")
-        check("gpuc", bench.gpuc.eval(text + ".index"), best)
+        bench.conn.run(f"x = {keys}")
+        check("gpuc", bench.conn.eval(text + ".index"), best)
         yield Result(f"{text}, {what}", bench.time(text))

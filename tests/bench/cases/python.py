@@ -1,7 +1,5 @@
-"""The Python package: the installed one, or else the build's."""
+"""What the Python package costs, beside the C library."""
 
-import importlib
-import importlib.util
 import json
 import os
 import subprocess
@@ -15,8 +13,7 @@ import numpy as np
 
 from cases.latency import TINY, run_timer
 from cases.transfers import MIB, make_data
-from daemons import find_file
-from harness import Bench, case, check, measure, optional
+from harness import Bench, case, check, measure, measure_in_c, optional
 from results import Result, duration_text
 
 BENCH = Path(__file__).resolve().parents[1]
@@ -28,13 +25,6 @@ print(gpuc.connect().eval("sum(a)"), time.perf_counter() - started)
 """
 N_STARTS, N_WORKERS, WIDTH = 9, 16, 384
 OVERHEAD_TARGET_S = 10e-6
-
-
-def connect(bench: Bench) -> Any:
-    if not importlib.util.find_spec("_gpuc"):
-        extension = find_file(bench.build.lib_dir, "_gpuc.abi3.so")
-        sys.path += [str(BENCH.parents[1] / "client/python"), str(extension.parent)]
-    return importlib.import_module("gpuc").connect(bench.daemon.environment["GPUC_SOCKET"])
 
 
 def run_python(bench: Bench, *arguments: object) -> str:
@@ -56,8 +46,7 @@ def first_answer(bench: Bench) -> Iterator[Result]:
         return seconds, time.perf_counter() - started
 
     length = bench.length(2**28)
-    with connect(bench) as conn:
-        conn.eval("a = ones([n])", n=length)
+    bench.conn.eval("a = ones([n])", n=length)
     seconds, whole = np.median([start() for _ in range(N_STARTS)], axis=0).tolist()
     result = Result(f"import gpuc and a first sum(a), {length:,} f32", seconds)
     result.details.append(f"the whole process, with python -S, {duration_text(whole)}")
@@ -66,11 +55,11 @@ def first_answer(bench: Bench) -> Iterator[Result]:
 
 @case
 def overhead(bench: Bench) -> Iterator[Result]:
-    with connect(bench) as conn:
-        x = conn.put("x", TINY)
-        check("gpuc", (x + x).get(), 2 * TINY)
-        yield Result("Python operator", measure(lambda: x + x)).expect_within(OVERHEAD_TARGET_S)
-        seconds = measure(lambda: conn.eval("x + x"))
+    conn = bench.conn
+    x = conn.put("x", TINY)
+    check("gpuc", (x + x).get(), 2 * TINY)
+    yield Result("Python operator", measure(lambda: x + x)).expect_within(OVERHEAD_TARGET_S)
+    seconds = measure(lambda: conn.eval("x + x"))
     in_c = float(run_timer(bench, "read")[-1])
     result = Result("tiny operation from Python, read into NumPy", seconds, {"C": in_c})
     yield result.expect("within 10 µs of C", seconds - in_c <= OVERHEAD_TARGET_S)
@@ -79,10 +68,10 @@ def overhead(bench: Bench) -> Iterator[Result]:
 @case
 def upload(bench: Bench) -> Iterator[Result]:
     data = make_data(bench)
-    in_c = measure(lambda: bench.gpuc.put("x", data))
-    with connect(bench) as conn:
-        seconds = measure(lambda: conn.put("x", data))
-        check("gpuc", np.array(conn.eval("x[-1]")), data[-1])
+    in_c = measure_in_c(bench.daemon, "upload", "ordinary", str(data.size))
+    conn = bench.conn
+    seconds = measure(lambda: conn.put("x", data))
+    check("gpuc", np.array(conn.eval("x[-1]")), data[-1])
     result = Result(f"NumPy upload, {data.nbytes // MIB} MiB", seconds, {"C": in_c})
     yield result.with_rate(data.nbytes / 1e9, "GB/s").expect_ratio("C", 0.9)
 
@@ -93,11 +82,11 @@ def workers(bench: Bench) -> Iterator[Result]:
         return json.loads(run_python(bench, BENCH / "workers.py", kind, N_WORKERS, rows, WIDTH))
 
     rows = bench.length(1_000_000)
-    with connect(bench) as conn:
-        conn.eval("docs = randn([rows, width], seed=1)", rows=rows, width=WIDTH)
-        conn.eval("topk(cosine(docs, q), 10).index", q=np.ones(WIDTH, np.float32))  # compiles
-        found = {"gpuc": run_workers("gpuc")}
-        found["gpuc"]["bytes"] = conn.stats()["bytes_resident"] + conn.stats()["bytes_pooled"]
+    conn = bench.conn
+    conn.eval("docs = randn([rows, width], seed=1)", rows=rows, width=WIDTH)
+    conn.eval("topk(cosine(docs, q), 10).index", q=np.ones(WIDTH, np.float32))  # compiles
+    found = {"gpuc": run_workers("gpuc")}
+    found["gpuc"]["bytes"] = conn.stats()["bytes_resident"] + conn.stats()["bytes_pooled"]
     if "PyTorch" in bench.peers:
         with optional("PyTorch"):
             found["PyTorch"] = run_workers("cuda" if bench.on_gpu else "cpu")

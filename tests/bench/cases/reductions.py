@@ -76,20 +76,20 @@ REDUCTIONS = [
 
 
 def make_input(bench: Bench, reduction: Reduction, shape: list[int]) -> None:
-    bench.gpuc.put("pattern", PATTERN)
+    bench.conn.put("pattern", PATTERN)
     values = f"cast(pattern, {reduction.kind})"
     if reduction.nulls:
         values = f"where(pattern % {NULL_EVERY} == 0, null, {values})"
     count = math.prod(shape)
-    bench.gpuc.run(f"x = copy(broadcast_to({values}, [{count // PERIOD + 1}, {PERIOD}]))")
-    bench.gpuc.run(f"x = reshape(reshape(x, [-1])[:{count}], {shape})")
+    bench.conn.run(f"x = copy(broadcast_to({values}, [{count // PERIOD + 1}, {PERIOD}]))")
+    bench.conn.run(f"x = reshape(reshape(x, [-1])[:{count}], {shape})")
 
 
 def check_rows(bench: Bench, reduction: Reduction, shape: list[int], text: str) -> None:
     rows = math.prod(shape) // shape[reduction.axis]
     step = max(1, rows // SAMPLES)
-    bench.gpuc.run(f"out = {text}")
-    got = bench.gpuc.eval(f"cast(reshape(out, [-1])[::-{step}], f64)")
+    bench.conn.run(f"out = {text}")
+    got = bench.conn.eval(f"cast(reshape(out, [-1])[::-{step}], f64)")
     expected = [reduction.answer(shape, row) for row in range(rows - 1, -1, -step)]
     check("gpuc", got, expected, 0 if "max" in reduction.function else TOLERANCE[reduction.kind])
 

@@ -20,9 +20,9 @@ def time_torch(bench: Bench, work: Callable[..., Any], *operands: str) -> dict[s
     times = {}
     if peer := bench.peers.get("PyTorch"):
         with optional(peer.name):
-            tensors = [peer.upload(bench.gpuc.eval(operand)) for operand in operands]
+            tensors = [peer.upload(bench.conn.eval(operand)) for operand in operands]
             got = peer.download(work(peer.module, *tensors)[:1000])
-            check(peer.name, got, bench.gpuc.eval("expected[:1000]"), 1e-2)
+            check(peer.name, got, bench.conn.eval("expected[:1000]"), 1e-2)
             times[peer.name] = measure(lambda: work(peer.module, *tensors), peer.wait)
     return times
 
@@ -40,12 +40,12 @@ def torch_join(torch: Any, key: Any, right_key: Any, payload: Any) -> Any:
 def time_group_by(bench: Bench, what: str, groups: int, group: str, spacing: int = 1) -> Result:
     """`group` numbers each row's group from 0, and the keys lie `spacing` apart."""
     rows = bench.length(FULL_ROWS)
-    bench.gpuc.run(f"key = cast({group}, i32)")
-    bench.gpuc.run(f"""
+    bench.conn.run(f"key = cast({group}, i32)")
+    bench.conn.run(f"""
         let sums = scatter_add(zeros([{groups}], dtype=f64), key, value)
         expected = sums[scatter_add(zeros([{groups}], dtype=i32), key, 1) > 0]
         key = key * {spacing}""")
-    error = bench.gpuc.eval(f"max(abs({GROUP_BY}.total - expected)) / max(expected)")
+    error = bench.conn.eval(f"max(abs({GROUP_BY}.total - expected)) / max(expected)")
     check("gpuc", error < 1e-6, True)
     result = Result(f"group-by sum, {rows:,} rows, {what}", bench.time(GROUP_BY))
     return result.with_rate(8 * rows / 1e9, "GB/s")
@@ -55,10 +55,9 @@ def time_first_query(bench: Bench) -> float:
     """A key that has just changed has no remembered range. Each query is waited for."""
     times = []
     for _ in range(9):
-        bench.gpuc.run("key[0] = key[1]")
+        bench.conn.run("key[0] = key[1]")
         started = time.perf_counter()
-        bench.gpuc.queue(GROUP_BY)
-        bench.gpuc.sync()
+        bench.conn.run(GROUP_BY)
         times.append(time.perf_counter() - started)
     return statistics.median(times)
 
@@ -66,7 +65,7 @@ def time_first_query(bench: Bench) -> float:
 @case
 def group_by(bench: Bench) -> Iterator[Result]:
     rows, many = bench.length(FULL_ROWS), bench.length(10**6)
-    bench.gpuc.run(f"value = rand([{rows}], seed=1); other = rand([{rows}], seed=2)")
+    bench.conn.run(f"value = rand([{rows}], seed=1); other = rand([{rows}], seed=2)")
     limit_s = bench.time("value + other") * 2 / 3
 
     def uniform(groups: int) -> str:
@@ -101,13 +100,13 @@ def group_by(bench: Bench) -> Iterator[Result]:
 
 def time_join(bench: Bench, what: str, spacing: int) -> Result:
     rows, keys = bench.length(FULL_ROWS), bench.length(FULL_JOIN_KEYS)
-    bench.gpuc.run(f"""
+    bench.conn.run(f"""
         let unique = cast(arange({keys}) * {ODD_MULTIPLIER} % {keys} * {spacing}, i32)
         right = table(key=unique, payload=rand([{keys}], seed=1))
         let rows = randint(0, {keys}, [{rows}], seed=2)
         key = unique[rows]
         expected = right.payload[rows]""")
-    check("gpuc", bench.gpuc.eval(f"all({JOIN} == expected)"), True)
+    check("gpuc", bench.conn.eval(f"all({JOIN} == expected)"), True)
     result = Result(f"join {rows:,} rows to {keys:,} {what}", bench.time(JOIN))
     result.peers = time_torch(bench, torch_join, "key", "right.key", "right.payload")
     return result.expect_ratio("PyTorch", 2)
@@ -115,11 +114,11 @@ def time_join(bench: Bench, what: str, spacing: int) -> Result:
 
 def time_repeats(bench: Bench, what: str, n_left: int, n_right: int, repeats: int) -> Result:
     """Each left row matches a run of `repeats` right rows."""
-    bench.gpuc.run(f"""
+    bench.conn.run(f"""
         right = table(key=arange({n_right}) // {repeats}, payload=arange({n_right}, dtype=i32))
         key = randint(0, {n_right // repeats}, [{n_left}], seed=1)""")
     expected = f"reshape(reshape(key, [-1, 1]) * {repeats} + arange({repeats}), [-1])"
-    check("gpuc", bench.gpuc.eval(f"all({JOIN} == {expected})"), True)
+    check("gpuc", bench.conn.eval(f"all({JOIN} == {expected})"), True)
     return Result(f"join giving {n_left * repeats:,} rows, {what}", bench.time(JOIN))
 
 

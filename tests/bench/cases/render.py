@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing
 import numpy as np
 
 import scenes
-from harness import Bench, case, measure, optional
-from library import Connection, HostArray
+from harness import Bench, case, measure, measure_in_c, optional
+from hints import Connection, HostArray
 from opengl import OpenGL
 from results import Result
 from scenes import Scene
@@ -46,8 +46,8 @@ def check_alike(who: str, got: HostArray, expected: HostArray) -> None:
 
 def time_opengl(bench: Bench, scene: Scene, size: tuple[int, int], own: HostArray) -> list[float]:
     """Seconds for a frame that is queued, and for one that is waited for."""
-    model = bench.gpuc.eval(scenes.MODEL)
-    whole = bench.gpuc.eval(scenes.projection(*size)) @ bench.gpuc.eval(scenes.VIEW) @ model
+    model = bench.conn.eval(scenes.MODEL)
+    whole = bench.conn.eval(scenes.projection(*size)) @ bench.conn.eval(scenes.VIEW) @ model
     with closing(OpenGL(bench.on_gpu)) as opengl:
 
         def draw_and_wait() -> None:
@@ -64,12 +64,12 @@ def time_opengl(bench: Bench, scene: Scene, size: tuple[int, int], own: HostArra
 def beside_opengl(bench: Bench, scene: Scene, target_s: float) -> Iterator[Result]:
     size = full_hd(bench)
     text = scenes.frame(*size)
-    scene.upload(bench.gpuc)
-    image = check_drawn(bench.gpuc.eval(text))
+    scene.upload(bench.conn)
+    image = check_drawn(bench.conn.eval(text))
     work = f"render {scene.name}, {size[0]} x {size[1]}"
     results = [
         Result(f"{work}, queued", bench.time(text), details=[f"{bench.launches(text)} launches"]),
-        Result(f"{work}, waited for", measure(lambda: bench.gpuc.run(f"out = {text}"))),
+        Result(f"{work}, waited for", measure(lambda: bench.conn.run(f"out = {text}"))),
     ]
     if bench.with_peers:
         with optional("OpenGL"):
@@ -91,38 +91,39 @@ def million(bench: Bench) -> Iterator[Result]:
     yield from beside_opengl(bench, scenes.torus(bench.length(10**6)), 2e-3)
 
 
-def time_size(gpuc: Connection, width: int, height: int) -> tuple[HostArray, list[float]]:
+def time_size(conn: Connection, width: int, height: int) -> tuple[HostArray, list[float]]:
     """A frame, and its seconds when left resident and when copied back into new memory."""
     text = f"out = {scenes.frame(width, height)}"
 
     def with_copy() -> HostArray:
-        gpuc.run(text)
-        return gpuc.get("out", np.empty((height, width, 4), np.uint8))
+        conn.run(text)
+        image: HostArray = conn.get("out")
+        return image
 
-    return check_drawn(with_copy()), [measure(lambda: gpuc.run(text)), measure(with_copy)]
+    return check_drawn(with_copy()), [measure(lambda: conn.run(text)), measure(with_copy)]
 
 
 @case
 def sizes(bench: Bench) -> Iterator[Result]:
     scene = small_scene(bench)
-    scene.upload(bench.gpuc)
+    scene.upload(bench.conn)
     with ExitStack() as stack:
         cpus = {}
         if bench.on_gpu:
             with optional("CPU"):
-                cpus["CPU"] = stack.enter_context(bench.other_daemon("--device", "cpu")).gpuc
-        for gpuc in cpus.values():
-            scene.upload(gpuc)
+                cpus["CPU"] = stack.enter_context(bench.other_daemon("--device", "cpu")).conn
+        for conn in cpus.values():
+            scene.upload(conn)
         for width, height in SIZES:
             size = bench.side(width), bench.side(height)
             work = f"render {scene.name}, {size[0]} x {size[1]}"
-            image, own = time_size(bench.gpuc, *size)
+            image, own = time_size(bench.conn, *size)
             results = [
                 Result(f"{work}, resident", own[0]),
                 Result(f"{work}, allocated and copied back", own[1]),
             ]
-            for name, gpuc in cpus.items():
-                other_image, times = time_size(gpuc, *size)
+            for name, conn in cpus.items():
+                other_image, times = time_size(conn, *size)
                 check_alike(name, other_image, image)
                 for result, seconds in zip(results, times, strict=True):
                     result.peers[name] = seconds
@@ -133,10 +134,10 @@ def time_and_peak(bench: Bench, scene: Scene) -> tuple[float, int]:
     """On a daemon of its own, whose peak memory is then this scene's."""
     text = scenes.frame(*full_hd(bench))
     with bench.other_daemon() as daemon:
-        scene.upload(daemon.gpuc)
-        check_drawn(daemon.gpuc.eval(text))
-        peak_bytes = daemon.gpuc.counter("bytes_peak")
-        return measure(lambda: daemon.gpuc.queue(text), daemon.gpuc.sync), peak_bytes
+        scene.upload(daemon.conn)
+        check_drawn(daemon.conn.eval(text))
+        peak_bytes = daemon.conn.stats()["bytes_peak"]
+        return measure_in_c(daemon, "queue", text), peak_bytes
 
 
 @case
@@ -158,12 +159,12 @@ def awkward_triangles(bench: Bench) -> Iterator[Result]:
         "full layers": (bench.length(1000), [[-2, -2, 0, 1], [6, -2, 0, 1], [-2, 6, 0, 1]]),
     }
     for name, (count, corners) in shapes.items():
-        bench.gpuc.run(
+        bench.conn.run(
             f"let shift = (rand([{count}, 1, 4], seed=1) - 0.5) * [1, 0, 1, 0]\n"
             f"clip = cast(reshape(shift + {corners}, [-1, 4]), f32)\n"
             f"triangles = cast(reshape(arange({3 * count}), [-1, 3]), i32)"
         )
         text = f"let ids, depth = rasterize(clip, triangles, {width}, {height}); ids"
-        if not 0 <= bench.gpuc.eval(text).max() < count:
+        if not 0 <= bench.conn.eval(text).max() < count:
             raise AssertionError(f"no {name} were drawn")
         yield Result(f"rasterize {count:,} {name}, {width} x {height}", bench.time(text))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from typing import Any
 
 import numpy as np
 
 from cases.arrays import CHAIN, chain
 from harness import Bench, case, check, measure, optional
-from library import Connection, HostArray
+from hints import Connection, HostArray
 from results import Result
 
 
@@ -19,25 +20,24 @@ def open_cpus(bench: Bench, stack: ExitStack) -> dict[str, Connection]:
     cpus = {}
     for name, flags in wanted.items():
         with optional(name):
-            cpus[name] = stack.enter_context(bench.other_daemon("--device", "cpu", *flags)).gpuc
+            cpus[name] = stack.enter_context(bench.other_daemon("--device", "cpu", *flags)).conn
     return cpus
 
 
 def time_job(
-    gpuc: Connection, text: str, a: HostArray, b: HostArray, expected: HostArray
+    conn: Connection, text: str, a: HostArray, b: HostArray, expected: HostArray
 ) -> tuple[float, float]:
     """Seconds until the result is ready on the device, and with the transfers both ways."""
-    out = np.empty_like(expected)
 
-    def with_transfers() -> None:
-        gpuc.put("a", a)
-        gpuc.put("b", b)
-        gpuc.run(f"out = {text}")
-        gpuc.get("out", out)
+    def with_transfers() -> Any:
+        conn.put("a", a)
+        conn.put("b", b)
+        conn.run(f"out = {text}")
+        return conn.get("out")
 
     whole = measure(with_transfers)
-    check("gpuc", out, expected, 2e-5)
-    return measure(lambda: gpuc.run(f"out = {text}")), whole
+    check("gpuc", with_transfers(), expected, 2e-5)
+    return measure(lambda: conn.run(f"out = {text}")), whole
 
 
 def sweep(bench: Bench, text: str, shapes: list[tuple[int, ...]]) -> Iterator[Result]:
@@ -46,9 +46,9 @@ def sweep(bench: Bench, text: str, shapes: list[tuple[int, ...]]) -> Iterator[Re
         for shape in shapes:
             a, b = bench.random("a", shape, seed=1), bench.random("b", shape, seed=2)
             job = (text, a, b, chain(np, a, b) if text == CHAIN else a @ b)
-            own = time_job(bench.gpuc, *job)
+            own = time_job(bench.conn, *job)
             # The CPU needs no bus, so the GPU is held to its resident time either way.
-            others = {name: time_job(gpuc, *job)[0] for name, gpuc in cpus.items()}
+            others = {name: time_job(conn, *job)[0] for name, conn in cpus.items()}
             size = " x ".join(f"{side:,}" for side in shape)
             for how, seconds in zip(("resident", "with transfers"), own, strict=True):
                 yield Result(f"{text}, {size}, {how}", seconds, others)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from harness import Bench, case, check, measure, optional
-from library import HostArray
+from hints import HostArray
 from peers import Peer
 from results import Result
 
@@ -87,12 +87,12 @@ class Product:
     def time_gpuc(self, bench: Bench) -> float:
         def download(name: str, index: tuple[slice, ...]) -> HostArray:
             steps = ", ".join(f"::{axis.step or 1}" for axis in index)
-            return bench.gpuc.eval(f"cast({name}[{steps}], f32)")
+            return np.asarray(bench.conn.eval(f"cast({name}[{steps}], f32)"))
 
         for seed, (name, (shape, scale)) in enumerate(self.inputs.items(), start=1):
             values = f"randn({shape}, seed={seed}) * {scale}"
-            bench.gpuc.run(f"{name} = cast({values}, {self.precision.stored_as})")
-        bench.gpuc.run(f"out = {self.work.text}")
+            bench.conn.run(f"{name} = cast({values}, {self.precision.stored_as})")
+        bench.conn.run(f"out = {self.work.text}")
         self.verify("gpuc", download)
         return bench.time(self.work.text)
 

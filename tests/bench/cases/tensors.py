@@ -30,9 +30,9 @@ def time_torch(bench: Bench, result: Result, name: str, work: Callable[[], objec
 
 def time_torch_search(bench: Bench, result: Result, found: Any) -> None:
     peer = bench.peers["PyTorch"]
-    torch, shape = peer.module, (int(bench.gpuc.eval("len(docs)")), WIDTH)
-    docs = peer.upload(bench.gpuc.get("docs", np.empty(shape, np.float32)))
-    query = peer.upload(bench.gpuc.eval("q"))
+    torch = peer.module
+    docs = peer.upload(bench.conn.get("docs"))
+    query = peer.upload(bench.conn.eval("q"))
 
     def by_cosine() -> Any:
         return torch.nn.functional.cosine_similarity(docs, query[None]).topk(BEST)
@@ -45,8 +45,8 @@ def time_torch_search(bench: Bench, result: Result, found: Any) -> None:
 @case
 def search(bench: Bench) -> Iterator[Result]:
     rows = bench.length(1_000_000)
-    bench.gpuc.run(f"docs = randn([{rows}, {WIDTH}], seed=1); q = docs[7] + docs[-1] / 2")
-    found = bench.gpuc.eval(f"{SEARCH}.index")
+    bench.conn.run(f"docs = randn([{rows}, {WIDTH}], seed=1); q = docs[7] + docs[-1] / 2")
+    found = bench.conn.eval(f"{SEARCH}.index")
     check("gpuc", found[:2], [7, rows - 1])
     result = Result(f"cosine top {BEST} of {rows:,} x {WIDTH} f32", bench.time(SEARCH))
     if "PyTorch" in bench.peers:
@@ -58,16 +58,16 @@ def search(bench: Bench) -> Iterator[Result]:
     check("gpucli", np.array([int(line.split(",")[1]) for line in lines[1 : BEST + 1]]), found)
     yield Result(f"cosine top {BEST} from a new gpucli process", float(seconds)).expect_within(5e-3)
 
-    bench.gpuc.run(f"q = docs[:{BATCH_QUERIES}] + 0")
-    check("gpuc", bench.gpuc.eval(f"{SEARCH}.index[:, 0]"), np.arange(BATCH_QUERIES))
+    bench.conn.run(f"q = docs[:{BATCH_QUERIES}] + 0")
+    check("gpuc", bench.conn.eval(f"{SEARCH}.index[:, 0]"), np.arange(BATCH_QUERIES))
     yield Result(
         f"cosine top {BEST} of {rows:,} x {WIDTH} f32, {BATCH_QUERIES} queries", bench.time(SEARCH)
     )
 
     for kind in "f16", "i8":
-        bench.gpuc.run(f"docs = cast(20 * randn([{rows}, {WIDTH}], seed=1), {kind}, safe=false)")
-        bench.gpuc.run("q = cast(docs[7], f32)")
-        check("gpuc", bench.gpuc.eval(f"{SEARCH}.index[0]"), 7)
+        bench.conn.run(f"docs = cast(20 * randn([{rows}, {WIDTH}], seed=1), {kind}, safe=false)")
+        bench.conn.run("q = cast(docs[7], f32)")
+        check("gpuc", bench.conn.eval(f"{SEARCH}.index[0]"), 7)
         yield Result(f"cosine top {BEST} of {rows:,} x {WIDTH} {kind}", bench.time(SEARCH))
 
 
@@ -85,12 +85,12 @@ def time_on_matrix(
 def rows(bench: Bench) -> Iterator[Result]:
     shape = (bench.length(65536), 4096)
     size, gigabytes = f"{shape[0]:,} x {shape[1]:,} f32", shape[0] * shape[1] * 4 / 1e9
-    bench.gpuc.run(f"x = randn({list(shape)}, seed=1)")
-    sample = bench.gpuc.eval("x[::97]")
+    bench.conn.run(f"x = randn({list(shape)}, seed=1)")
+    sample = bench.conn.eval("x[::97]")
 
-    bench.gpuc.run("out = softmax(x)")
+    bench.conn.run("out = softmax(x)")
     powers = np.exp(sample.astype(np.float64))
-    check("gpuc", bench.gpuc.eval("out[::97]"), powers / powers.sum(1, keepdims=True), 1e-6)
+    check("gpuc", bench.conn.eval("out[::97]"), powers / powers.sum(1, keepdims=True), 1e-6)
     result = Result(f"softmax, {size}", bench.time("softmax(x)")).with_rate(2 * gigabytes, "GB/s")
     time_on_matrix(bench, result, shape, lambda torch, x: torch.softmax(x, 1))
     yield result.expect("one kernel", bench.launches("softmax(x)") == 1).expect_ratio(
@@ -132,8 +132,8 @@ def start_model(run: Callable[[str], None]) -> None:
 def training(bench: Bench) -> Iterator[Result]:
     steps, long_run = (100, 10_000) if bench.on_gpu else (10, 100)
     with bench.other_daemon() as daemon:  # whose peak memory is only this
-        gpuc = daemon.gpuc
-        start_model(gpuc.run)
+        conn = daemon.conn
+        start_model(conn.run)
         cuda = (
             bench.peers["PyTorch"].module.cuda
             if bench.on_gpu and "PyTorch" in bench.peers
@@ -142,21 +142,21 @@ def training(bench: Bench) -> Iterator[Result]:
         if cuda:
             cuda.reset_peak_memory_stats()
             torch_bytes = -cuda.memory_allocated()
-        peer = TorchTraining(bench, gpuc.eval) if "PyTorch" in bench.peers else None
+        peer = TorchTraining(bench, conn.eval) if "PyTorch" in bench.peers else None
 
         text = TRAINING.format(steps=steps)
-        gpuc.run(TRAINING.format(steps=10))
+        conn.run(TRAINING.format(steps=10))
         if peer:
-            check("gpuc", gpuc.eval("loss"), [peer.step().item() for _ in range(10)][-1], 1e-3)
+            check("gpuc", conn.eval("loss"), [peer.step().item() for _ in range(10)][-1], 1e-3)
         result = Result("training step, 784-256-10, batch 256, SGD")
-        result.seconds = measure(lambda: gpuc.run(text)) / steps
+        result.seconds = measure(lambda: conn.run(text)) / steps
         if peer:
             time_torch(bench, result, "PyTorch", peer.step)
         yield result.expect_ratio("PyTorch", 2)
 
-        early_bytes = gpuc.counter("bytes_peak")
-        gpuc.run(TRAINING.format(steps=long_run))
-        peak_bytes = gpuc.counter("bytes_peak")
+        early_bytes = conn.stats()["bytes_peak"]
+        conn.run(TRAINING.format(steps=long_run))
+        peak_bytes = conn.stats()["bytes_peak"]
     result = Result("peak device memory in training", details=[f"{peak_bytes / 1e6:.3g} MB"])
     if cuda:
         torch_bytes += cuda.max_memory_allocated()

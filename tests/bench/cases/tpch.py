@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from harness import Bench, case, check, measure, optional
-from library import HostArray
+from hints import HostArray
 from results import Result
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "docs" / "examples"
@@ -39,12 +39,12 @@ FORECAST = """
 
 def arrow_lineitem(bench: Bench, arrow: Any) -> Any:
     """The columns in the forms that gpuc has them: texts as codes, and days as 32 bits."""
-    columns = {name: bench.gpuc.eval(f"lineitem.{name}") for name in PRICES}
-    days = bench.gpuc.eval('cast(lineitem.shipdate - date("1970-01-01"), i32)')
+    columns = {name: bench.conn.eval(f"lineitem.{name}") for name in PRICES}
+    days = bench.conn.eval('cast(lineitem.shipdate - date("1970-01-01"), i32)')
     columns["shipdate"] = arrow.array(days).view(arrow.date32())
     for name, texts in zip(FLAGS, ["ANR", "FO"], strict=True):
         code = " + ".join(f'cast(lineitem.{name} > "{text}", i32)' for text in texts)
-        columns[name] = arrow.DictionaryArray.from_arrays(bench.gpuc.eval(code), list(texts))
+        columns[name] = arrow.DictionaryArray.from_arrays(bench.conn.eval(code), list(texts))
     return arrow.table(columns)
 
 
@@ -87,7 +87,7 @@ def arrow_forecast(field: Any, table: Any) -> HostArray:
 
 
 def time_query(bench: Bench, title: str, query: str, column: str, expected: HostArray) -> Result:
-    check("gpuc", bench.gpuc.eval(query + column), expected, 1e-9)
+    check("gpuc", bench.conn.eval(query + column), expected, 1e-9)
     return Result(f"TPC-H {title}, {4 * bench.length(FULL_ORDERS):,} rows", bench.time(query))
 
 
@@ -100,9 +100,9 @@ def time_arrow(work: Callable[[Any, Any], HostArray], table: Any, expected: Host
 @case
 def queries(bench: Bench) -> Iterator[Result]:
     orders = bench.length(FULL_ORDERS)
-    bench.gpuc.run(f"let n_orders = {orders}\n" + (EXAMPLES / "tpch-data.gpc").read_text())
-    bench.gpuc.run((EXAMPLES / "tpch.gpc").read_text())
-    charges, priorities, revenue = map(bench.gpuc.eval, [CHARGES, PRIORITIES, FORECAST])
+    bench.conn.run(f"let n_orders = {orders}\n" + (EXAMPLES / "tpch-data.gpc").read_text())
+    bench.conn.run((EXAMPLES / "tpch.gpc").read_text())
+    charges, priorities, revenue = map(bench.conn.eval, [CHARGES, PRIORITIES, FORECAST])
 
     summary = time_query(bench, "1", "pricing_summary()", ".sum_charge", charges)
     priority = time_query(bench, "3", "shipping_priority()", ".revenue", priorities)

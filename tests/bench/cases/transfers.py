@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from daemons import Daemon
-from harness import Bench, case, check, measure, optional
-from library import HostArray
+from harness import Bench, case, check, measure, measure_in_c, optional
+from hints import HostArray
 from results import Result
 
 FULL_LENGTH = 2**28
@@ -34,12 +34,9 @@ def time_torch(bench: Bench, data: HostArray, pinned: bool) -> list[dict[str, fl
 
 def time_both_ways(bench: Bench, daemon: Daemon, shared: bool) -> Iterator[Result]:
     data = make_data(bench)
-    memory = daemon.gpuc.shared_like(data) if shared else np.empty_like(data)
-    memory[:] = data
-    upload = measure(lambda: daemon.gpuc.put("x", memory), daemon.gpuc.sync)
-    memory[:] = 0
-    download = measure(lambda: daemon.gpuc.get("x", memory))
-    check("gpuc", memory, data)
+    memory = ("shared" if shared else "ordinary", str(data.size))
+    upload = measure_in_c(daemon, "upload", *memory)
+    download = measure_in_c(daemon, "download", *memory)  # which checks what both moved
 
     peers = time_torch(bench, data, pinned=shared)
     what = f"{data.nbytes // MIB} MiB, {'shared buffer' if shared else 'ordinary memory'}"
@@ -81,10 +78,10 @@ def peak_host_bytes(daemon: Daemon, work: Callable[[], None]) -> int:
 def host_memory(bench: Bench) -> Iterator[Result]:
     data = make_data(bench)
     with bench.other_daemon() as daemon:  # one that has not yet set up its staging memory
-        daemon.gpuc.put("x", data[:1])
+        daemon.conn.put("x", data[:1])
         before = daemon.resident_host_bytes()
-        added = peak_host_bytes(daemon, lambda: daemon.gpuc.put("x", data)) - before
-        check("gpuc", daemon.gpuc.eval("x[-1]"), data[-1])
+        added = peak_host_bytes(daemon, lambda: daemon.conn.put("x", data)) - before
+        check("gpuc", daemon.conn.eval("x[-1]"), data[-1])
     work = f"daemon's host memory, uploading {data.nbytes // MIB} MiB"
     result = Result(work, details=[f"{added / MIB:+.0f} MiB"])
     yield result.expect(f"{HOST_MEMORY_TARGET_BYTES // MIB} MiB", added <= HOST_MEMORY_TARGET_BYTES)
