@@ -31,7 +31,8 @@ static enum status count_elements(const Gpuc__Array *array, uint64_t *count, con
     return OK;
 }
 
-static enum status size_parts(const Gpuc__Array *array, struct part *parts, const char **fault)
+static enum status size_parts(const Gpuc__Array *array, struct contents_part *parts,
+                              const char **fault)
 {
     size_t element_bytes = type_size((enum type)array->type);
     if (element_bytes == 0)
@@ -54,7 +55,7 @@ static enum status size_parts(const Gpuc__Array *array, struct part *parts, cons
 enum status contents_init(struct contents *contents, const Gpuc__Value *value, const char **fault)
 {
     *contents = (struct contents){.n_parts = value->n_arrays * PARTS_PER_ARRAY};
-    contents->parts = calloc(contents->n_parts + 1, sizeof(struct part));
+    contents->parts = calloc(contents->n_parts + 1, sizeof(struct contents_part));
     if (!contents->parts)
         return refuse(fault, E_MEMORY, "out of host memory");
     for (size_t i = 0; i < value->n_arrays; i++) {
@@ -64,7 +65,7 @@ enum status contents_init(struct contents *contents, const Gpuc__Value *value, c
             return status;
     }
     for (size_t i = 0; i < contents->n_parts; i++) {
-        struct part *part = &contents->parts[i];
+        struct contents_part *part = &contents->parts[i];
         part->offset = contents->size_bytes;
         contents->size_bytes += part->size_bytes + -part->size_bytes % PART_ALIGN_BYTES;
         if (contents->size_bytes > MAX_BYTES)
@@ -93,17 +94,17 @@ static size_t first_part_ending_after(const struct contents *contents, uint64_t 
 }
 
 bool contents_next(const struct contents *contents, uint64_t offset, uint64_t size_bytes,
-                   struct piece *piece)
+                   struct contents_piece *piece)
 {
     uint64_t end = offset + size_bytes;
     size_t i = piece->size_bytes ? piece->part + 1 : first_part_ending_after(contents, offset);
     for (; i < contents->n_parts && contents->parts[i].offset < end; i++) {
-        const struct part *part = &contents->parts[i];
+        const struct contents_part *part = &contents->parts[i];
         uint64_t part_end = part->offset + part->size_bytes;
         uint64_t from = part->offset > offset ? part->offset : offset;
         uint64_t to = part_end < end ? part_end : end;
         if (from < to) {
-            *piece = (struct piece){i, from - part->offset, from - offset, to - from};
+            *piece = (struct contents_piece){i, from - part->offset, from - offset, to - from};
             return true;
         }
     }

@@ -19,19 +19,19 @@ enum {
     PART_ALIGN_BYTES = 8
 };
 
-struct part {
+struct contents_part {
     uint64_t offset, size_bytes;
 };
 
 /* Starts zeroed. */
 struct contents {
-    struct part *parts;
+    struct contents_part *parts;
     size_t n_parts;
     uint64_t size_bytes;
 };
 
 /* The overlap of one part with a range of the contents. Starts zeroed. */
-struct piece {
+struct contents_piece {
     size_t part;
     uint64_t part_offset, range_offset, size_bytes;
 };
@@ -41,7 +41,7 @@ enum status contents_init(struct contents *contents, const Gpuc__Value *value, c
 void contents_fini(struct contents *contents);
 /* Advances `piece` through the range, skipping padding. False when there is no more. */
 bool contents_next(const struct contents *contents, uint64_t offset, uint64_t size_bytes,
-                   struct piece *piece);
+                   struct contents_piece *piece);
 
 /* Orders two strings of a dictionary, as memcmp does. */
 int contents_compare_strings(const int64_t *offsets, const char *bytes, int64_t a, int64_t b);

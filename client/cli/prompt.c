@@ -14,7 +14,7 @@ struct prompt {
     struct editor *editor; /* NULL unless a person is typing */
     char *line;            /* getline's */
     size_t line_capacity;
-    struct buffer entry; /* one or more lines, and a NUL after its size */
+    struct byte_buffer entry; /* one or more lines, and a NUL after its size */
 };
 
 static void on_interrupt(int signal_number)
@@ -66,7 +66,7 @@ static const char *read_line(struct prompt *prompt)
 /* The entry is left empty at the end of input, or after an interrupt. */
 static gpuc_status read_entry(struct prompt *prompt, struct failure *err)
 {
-    struct buffer *entry = &prompt->entry;
+    struct byte_buffer *entry = &prompt->entry;
     entry->size = 0;
     for (const char *line; (line = read_line(prompt));) {
         line += entry->size == 0 ? strspn(line, " \t\r\n") : 0;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-bool buffer_reserve(struct buffer *buffer, size_t capacity)
+bool buffer_reserve(struct byte_buffer *buffer, size_t capacity)
 {
     if (buffer->data && capacity <= buffer->capacity)
         return true;
@@ -17,7 +17,7 @@ bool buffer_reserve(struct buffer *buffer, size_t capacity)
     return true;
 }
 
-bool buffer_append(struct buffer *buffer, const void *bytes, size_t size)
+bool buffer_append(struct byte_buffer *buffer, const void *bytes, size_t size)
 {
     if (!buffer_reserve(buffer, buffer->size + size))
         return false;
@@ -27,9 +27,9 @@ bool buffer_append(struct buffer *buffer, const void *bytes, size_t size)
     return true;
 }
 
-void *buffer_take(struct buffer *buffer)
+void *buffer_take(struct byte_buffer *buffer)
 {
     void *data = buffer->data;
-    *buffer = (struct buffer){0};
+    *buffer = (struct byte_buffer){0};
     return data;
 }

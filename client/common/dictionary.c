@@ -8,23 +8,24 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-gpuc_dictionary dictionary_view(const struct dictionary *dictionary)
+gpuc_dictionary dictionary_view(const struct dictionary_builder *dictionary)
 {
     return (gpuc_dictionary){dictionary->count, (const int64_t *)dictionary->offsets.data,
                              dictionary->bytes.data};
 }
 
-static uint32_t *first_slot(const struct dictionary *dictionary, const char *bytes, size_t size)
+static uint32_t *first_slot(const struct dictionary_builder *dictionary, const char *bytes,
+                            size_t size)
 {
     return &dictionary->slots[XXH3_64bits(bytes, size) & (dictionary->n_slots - 1)];
 }
 
-static uint32_t *next_slot(const struct dictionary *dictionary, uint32_t *slot)
+static uint32_t *next_slot(const struct dictionary_builder *dictionary, uint32_t *slot)
 {
     return slot + 1 < dictionary->slots + dictionary->n_slots ? slot + 1 : dictionary->slots;
 }
 
-static bool grow(struct dictionary *dictionary)
+static bool grow(struct dictionary_builder *dictionary)
 {
     const int64_t start = 0;
     if (dictionary->offsets.size == 0 &&
@@ -49,7 +50,8 @@ static bool grow(struct dictionary *dictionary)
 }
 
 /* The slot that holds the string, or the free one where it belongs. */
-static uint32_t *find_slot(const struct dictionary *dictionary, const char *bytes, size_t size)
+static uint32_t *find_slot(const struct dictionary_builder *dictionary, const char *bytes,
+                           size_t size)
 {
     const int64_t *offsets = (const int64_t *)dictionary->offsets.data;
     uint32_t *slot = first_slot(dictionary, bytes, size);
@@ -62,7 +64,7 @@ static uint32_t *find_slot(const struct dictionary *dictionary, const char *byte
     return slot;
 }
 
-gpuc_status dictionary_code(struct dictionary *dictionary, const char *bytes, size_t size,
+gpuc_status dictionary_code(struct dictionary_builder *dictionary, const char *bytes, size_t size,
                             int32_t *code)
 {
     if ((size_t)dictionary->count >= dictionary->n_slots / 2 && !grow(dictionary))
@@ -81,10 +83,10 @@ gpuc_status dictionary_code(struct dictionary *dictionary, const char *bytes, si
     return GPUC_OK;
 }
 
-void dictionary_fini(struct dictionary *dictionary)
+void dictionary_fini(struct dictionary_builder *dictionary)
 {
     free(dictionary->bytes.data);
     free(dictionary->offsets.data);
     free(dictionary->slots);
-    *dictionary = (struct dictionary){0};
+    *dictionary = (struct dictionary_builder){0};
 }

@@ -5,17 +5,17 @@
 #include "gpuc.h"
 
 /* Starts zeroed. */
-struct dictionary {
-    struct buffer bytes;
-    struct buffer offsets; /* int64_t, as in gpuc_dictionary */
-    uint32_t *slots;       /* an open hash table of code + 1, with 0 for a free slot */
+struct dictionary_builder {
+    struct byte_buffer bytes;
+    struct byte_buffer offsets; /* int64_t, as in gpuc_dictionary */
+    uint32_t *slots;            /* an open hash table of code + 1, with 0 for a free slot */
     size_t n_slots;
     int32_t count;
 };
 
 /* Fails with GPUC_E_MEMORY, or with GPUC_E_LIMIT when the codes run out. */
-gpuc_status dictionary_code(struct dictionary *dictionary, const char *bytes, size_t size,
+gpuc_status dictionary_code(struct dictionary_builder *dictionary, const char *bytes, size_t size,
                             int32_t *code);
 /* Good until the next change. */
-gpuc_dictionary dictionary_view(const struct dictionary *dictionary);
-void dictionary_fini(struct dictionary *dictionary);
+gpuc_dictionary dictionary_view(const struct dictionary_builder *dictionary);
+void dictionary_fini(struct dictionary_builder *dictionary);

@@ -70,14 +70,14 @@ static gpuc_status change_spelling(struct csv_column *column, size_t rung, struc
         memset(column->validity.data, 0xFF, column->validity.size);
     size_t size = (8 * column->validity.size + 1) * column->element_bytes;
     free(column->data.data);
-    column->data = (struct buffer){.data = calloc(size, 1), .capacity = size};
+    column->data = (struct byte_buffer){.data = calloc(size, 1), .capacity = size};
     return column->data.data ? GPUC_OK : FAIL_MEMORY(err);
 }
 
 /* Bits start out valid, since most stay so. */
 static bool make_room(struct csv_column *column, size_t n_needed)
 {
-    struct buffer *validity = &column->validity;
+    struct byte_buffer *validity = &column->validity;
     if (n_needed <= 8 * validity->size)
         return true;
     size_t n_rows = (n_needed + n_needed / 2) / 64 * 64 + 64;

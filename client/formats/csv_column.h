@@ -26,9 +26,9 @@ struct csv_column {
     int64_t n_rows;
     int64_t n_stale_rows;  /* at the top, for the next pass */
     int64_t n_wanted_rows; /* at the top, for this pass */
-    struct buffer data;
-    struct buffer validity;
-    struct dictionary dictionary;
+    struct byte_buffer data;
+    struct byte_buffer validity;
+    struct dictionary_builder dictionary;
 
     bool saw_cell;     /* that is not plainly null */
     bool saw_unquoted; /* a value that fitted a spelling, and was not marked as text */

@@ -11,8 +11,8 @@ struct splitter {
     struct csv_scan *scan;
     struct failure *err;
     gpuc_status status;
-    struct buffer texts; /* of the row so far */
-    struct buffer cells;
+    struct byte_buffer texts; /* of the row so far */
+    struct byte_buffer cells;
     bool in_row;   /* libcsv holds part of one */
     bool quoted;   /* the cell so far */
     bool after_cr; /* so that CRLF ends one line */

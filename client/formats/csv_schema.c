@@ -5,7 +5,7 @@
 
 /* An empty name becomes c0, c1 and so on, and a repeated one gains _2, _3. */
 static gpuc_status name_column(struct csv_schema *schema, size_t index, struct span wanted,
-                               struct dictionary *taken, const struct reading *reading,
+                               struct dictionary_builder *taken, const struct reading *reading,
                                struct failure *err)
 {
     char *name = dataset_alloc(reading->dataset, wanted.size + 48, 1);
@@ -49,7 +49,7 @@ static gpuc_status name_columns(struct csv_schema *schema, const struct reading 
     if (reading->options->names && layout->has_header && !reading->options->header)
         reading_note(reading, "--names replaces line %" PRId64 "; --no-header keeps it as data",
                      first->line);
-    struct dictionary taken = {0};
+    struct dictionary_builder taken = {0};
     gpuc_status status = GPUC_OK;
     for (size_t i = 0; i < schema->n_columns && status == GPUC_OK; i++) {
         struct span name =

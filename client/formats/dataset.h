@@ -9,7 +9,7 @@ struct dataset {
     gpuc_value value;   /* ready to upload */
     gpuc_array *arrays; /* those of `value`, for a reader to fill */
     bool is_bundle;     /* `value` is not a table, but named arrays of any shapes */
-    struct buffer blocks;
+    struct byte_buffer blocks;
     void *mapping; /* of the file, where arrays point straight into it */
     size_t mapping_bytes;
 };

@@ -1,6 +1,6 @@
 #include "formats/dictionary.h"
 
-gpuc_status dictionary_add(struct dictionary *dictionary, struct span text, int32_t *code,
+gpuc_status dictionary_add(struct dictionary_builder *dictionary, struct span text, int32_t *code,
                            struct failure *err)
 {
     gpuc_status status = dictionary_code(dictionary, text.bytes, text.size, code);
@@ -9,7 +9,7 @@ gpuc_status dictionary_add(struct dictionary *dictionary, struct span text, int3
     return status == GPUC_OK ? GPUC_OK : FAIL_MEMORY(err);
 }
 
-gpuc_status dictionary_finish(struct dictionary *dictionary, struct dataset *dataset,
+gpuc_status dictionary_finish(struct dictionary_builder *dictionary, struct dataset *dataset,
                               gpuc_dictionary *out, struct failure *err)
 {
     static const int64_t no_offsets[] = {0};

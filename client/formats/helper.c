@@ -98,7 +98,7 @@ gpuc_status helper_run(const struct helper_run *run, struct failure *err)
     int remarks_fd = memfd_create("remarks", MFD_CLOEXEC);
     if (remarks_fd < 0)
         return FAIL_ERRNO(err);
-    struct buffer argv = {0};
+    struct byte_buffer argv = {0};
     gpuc_status status =
         buffer_append(&argv, first, sizeof(first)) &&
                 buffer_append(&argv, run->arguments, count * sizeof(*run->arguments))

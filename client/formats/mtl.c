@@ -124,8 +124,9 @@ gpuc_status obj_read_libraries(struct obj *obj, const char *names, struct failur
 }
 
 /* Reads each file once. `paths` numbers those that have been read. */
-static gpuc_status find_texture(const struct obj *obj, struct dictionary *paths, const char *path,
-                                struct mesh *mesh, int32_t *number, struct failure *err)
+static gpuc_status find_texture(const struct obj *obj, struct dictionary_builder *paths,
+                                const char *path, struct mesh *mesh, int32_t *number,
+                                struct failure *err)
 {
     TRY(dictionary_add(paths, span_of(path), number, err));
     if ((size_t)*number < mesh->n_textures)
@@ -143,7 +144,7 @@ static gpuc_status add_textures(const struct obj *obj, const char *given_path, s
     if (given_path && obj->uvs.size == 0)
         return FAIL(err, GPUC_E_INVALID, "%s: it has no texture coordinates to place %s by",
                     input_label(obj->path), given_path);
-    struct dictionary paths = {0};
+    struct dictionary_builder paths = {0};
     mesh->textures = calloc(count + 1, sizeof(*mesh->textures));
     gpuc_status status = mesh->textures ? GPUC_OK : FAIL_MEMORY(err);
     for (size_t i = 0; status == GPUC_OK && i < count; i++) {

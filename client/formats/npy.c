@@ -100,7 +100,7 @@ static gpuc_status read_texts(struct walk walk, struct dataset *dataset, int32_t
                               struct failure *err)
 {
     int64_t count = gpuc_array_count(dataset->arrays);
-    struct dictionary dictionary = {0};
+    struct dictionary_builder dictionary = {0};
     char *scratch = malloc(walk.header->item_bytes + 1);
     gpuc_status status = scratch ? GPUC_OK : FAIL_MEMORY(err);
     for (int64_t i = 0; status == GPUC_OK && i < count; i++, walk_advance(&walk)) {

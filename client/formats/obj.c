@@ -6,7 +6,7 @@
 
 #include "formats/wavefront.h"
 
-static gpuc_status append(struct buffer *buffer, const void *item, size_t size_bytes,
+static gpuc_status append(struct byte_buffer *buffer, const void *item, size_t size_bytes,
                           struct failure *err)
 {
     if (buffer->size / size_bytes >= INT32_MAX / 4)
@@ -28,7 +28,7 @@ static gpuc_status read_position(struct obj *obj, struct statement *statement, s
     return append(&obj->positions, numbers, sizeof(struct point), err);
 }
 
-static gpuc_status read_vector(struct buffer *buffer, struct statement *statement, int least,
+static gpuc_status read_vector(struct byte_buffer *buffer, struct statement *statement, int least,
                                int count, struct failure *err)
 {
     float numbers[3] = {0};
@@ -99,7 +99,7 @@ static gpuc_status read_statement(void *context, struct statement *statement, st
 }
 
 /* Corners that agree in everything become one vertex, whose number is its code in `distinct`. */
-static gpuc_status make_triangles(const struct obj *obj, struct dictionary *distinct,
+static gpuc_status make_triangles(const struct obj *obj, struct dictionary_builder *distinct,
                                   struct dataset *table, struct failure *err)
 {
     size_t count = BUFFER_COUNT(obj->material_of, int32_t);
@@ -121,9 +121,9 @@ static gpuc_status make_triangles(const struct obj *obj, struct dictionary *dist
 }
 
 /* A column that has, for each vertex, the item of `items` that one field of its corner picks. */
-static gpuc_status gather_column(struct dataset *table, const struct dictionary *distinct,
+static gpuc_status gather_column(struct dataset *table, const struct dictionary_builder *distinct,
                                  const char *name, gpuc_type type, int width,
-                                 const struct buffer *items, size_t field, struct failure *err)
+                                 const struct byte_buffer *items, size_t field, struct failure *err)
 {
     size_t row_bytes = (size_t)width * gpuc_type_size(type);
     char *rows = table_add_column(table, name, type, (size_t)distinct->count, width);
@@ -139,7 +139,7 @@ static gpuc_status gather_column(struct dataset *table, const struct dictionary 
     return GPUC_OK;
 }
 
-static gpuc_status make_vertices(const struct obj *obj, const struct dictionary *distinct,
+static gpuc_status make_vertices(const struct obj *obj, const struct dictionary_builder *distinct,
                                  struct dataset *table, struct failure *err)
 {
     const size_t position = offsetof(struct corner, position);
@@ -169,8 +169,9 @@ static void obj_fini(struct obj *obj)
 {
     for (size_t i = 0; i < BUFFER_COUNT(obj->materials, struct obj_material); i++)
         free(BUFFER_ITEMS(obj->materials, struct obj_material)[i].texture_path);
-    struct buffer *buffers[] = {&obj->positions, &obj->normals, &obj->uvs,         &obj->colors,
-                                &obj->polygon,   &obj->corners, &obj->material_of, &obj->materials};
+    struct byte_buffer *buffers[] = {&obj->positions,   &obj->normals,  &obj->uvs,
+                                     &obj->colors,      &obj->polygon,  &obj->corners,
+                                     &obj->material_of, &obj->materials};
     for (size_t i = 0; i < ARRAY_LEN(buffers); i++)
         free(buffers[i]->data);
     dictionary_fini(&obj->material_names);
@@ -180,7 +181,7 @@ gpuc_status mesh_read(const char *path, const char *texture_path,
                       const struct format_options *options, struct mesh *mesh, struct failure *err)
 {
     struct obj obj = {path, options};
-    struct dictionary distinct = {0};
+    struct dictionary_builder distinct = {0};
     gpuc_status status = obj_read(&obj, err);
     if (status == GPUC_OK)
         status = make_triangles(&obj, &distinct, &mesh->triangles, err);

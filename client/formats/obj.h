@@ -29,16 +29,16 @@ struct obj_material {
 struct obj {
     const char *path;
     const struct format_options *options;
-    struct buffer positions, normals; /* struct point */
-    struct buffer uvs;                /* float[2] */
-    struct buffer colors;             /* uint8_t[3], for each position */
+    struct byte_buffer positions, normals; /* struct point */
+    struct byte_buffer uvs;                /* float[2] */
+    struct byte_buffer colors;             /* uint8_t[3], for each position */
     bool has_colors;
-    struct buffer polygon;     /* struct corner, of the face being read */
-    struct buffer corners;     /* struct corner, three for each triangle */
-    struct buffer material_of; /* int32_t, for each triangle */
-    struct dictionary material_names;
-    struct buffer materials; /* struct obj_material, for each name; the first is the default */
-    int32_t material;        /* the one in use */
+    struct byte_buffer polygon;     /* struct corner, of the face being read */
+    struct byte_buffer corners;     /* struct corner, three for each triangle */
+    struct byte_buffer material_of; /* int32_t, for each triangle */
+    struct dictionary_builder material_names;
+    struct byte_buffer materials; /* struct obj_material, for each name; the first is the default */
+    int32_t material;             /* the one in use */
     bool has_materials;
 };
 

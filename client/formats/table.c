@@ -25,7 +25,7 @@ gpuc_status table_add_strings(struct dataset *table, const char *name, const cha
 {
     gpuc_array *column = &table->arrays[table->value.n_arrays];
     int32_t *codes = table_add_column(table, name, GPUC_STR, rows, 0);
-    struct dictionary dictionary = {0};
+    struct dictionary_builder dictionary = {0};
     gpuc_status status = codes ? GPUC_OK : FAIL_MEMORY(err);
     for (size_t i = 0; status == GPUC_OK && i < rows; i++)
         status = dictionary_add(&dictionary, span_of(strings[i]), &codes[i], err);

@@ -9,7 +9,7 @@ static const char blanks[] = " \t\v\f";
 struct lines {
     struct span rest;
     size_t number;
-    struct buffer line;
+    struct byte_buffer line;
 };
 
 static struct span next_line(struct lines *lines)

@@ -48,7 +48,8 @@ static void recode(int32_t *to, const int32_t *from, uint64_t count, const struc
         to[i] = from[i] >= 0 && from[i] < place->n_recoded ? place->recoded[from[i]] : from[i];
 }
 
-static void copy_out(const struct host_part *place, const struct piece *piece, char *staged)
+static void copy_out(const struct host_part *place, const struct contents_piece *piece,
+                     char *staged)
 {
     if (piece->part % PARTS_PER_ARRAY == PART_MASK)
         unpack_bits((uint8_t *)staged, (const uint8_t *)place->memory,
@@ -60,7 +61,8 @@ static void copy_out(const struct host_part *place, const struct piece *piece, c
         memcpy(staged, place->memory + piece->part_offset, piece->size_bytes);
 }
 
-static void copy_in(const struct host_part *place, const struct piece *piece, const char *staged)
+static void copy_in(const struct host_part *place, const struct contents_piece *piece,
+                    const char *staged)
 {
     if (piece->part % PARTS_PER_ARRAY == PART_MASK)
         pack_bits((uint8_t *)place->memory + piece->part_offset / 8, (const uint8_t *)staged,
@@ -72,7 +74,7 @@ static void copy_in(const struct host_part *place, const struct piece *piece, co
 void layout_copy(const struct host_layout *layout, uint64_t offset, uint64_t size_bytes,
                  char *staged)
 {
-    struct piece piece = {0};
+    struct contents_piece piece = {0};
     while (contents_next(&layout->contents, offset, size_bytes, &piece)) {
         if (layout->is_upload)
             copy_out(&layout->host_parts[piece.part], &piece, staged + piece.range_offset);

@@ -129,7 +129,7 @@ static size_t choose_ring_bytes(uint64_t size_bytes)
 static bool holds_only_padding(const struct transfer_range *range)
 {
     return !contents_next(&range->layout->contents, range->offset, range->size_bytes,
-                          &(struct piece){0});
+                          &(struct contents_piece){0});
 }
 
 static gpuc_status move_through_ring(struct transfer_range range, uint64_t offset, uint64_t end,
@@ -170,7 +170,7 @@ static gpuc_status move_contents(struct transfer_range range, gpuc_error *err)
     const struct contents *contents = &range.layout->contents;
     uint64_t moved_bytes = 0;
     for (size_t i = 0; i < contents->n_parts; i++) {
-        const struct part *part = &contents->parts[i];
+        const struct contents_part *part = &contents->parts[i];
         if (part->size_bytes < MAX_INLINE_BYTES || !layout_is_verbatim(range.layout, i))
             continue;
         const struct client_region *region =

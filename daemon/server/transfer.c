@@ -41,7 +41,7 @@ void transfer_free(struct transfer *transfer)
 }
 
 static void copy_dictionary(const struct transfer *transfer, const struct array *array,
-                            const struct piece *piece, char *memory)
+                            const struct contents_piece *piece, char *memory)
 {
     if (transfer->is_upload) {
         memcpy(transfer->staged[piece->part] + piece->part_offset, memory, piece->size_bytes);
@@ -56,7 +56,8 @@ static void copy_dictionary(const struct transfer *transfer, const struct array 
 }
 
 static void copy_elements(struct job *job, bool is_upload, const struct array *array,
-                          const struct piece *piece, char *memory, struct host_region *region)
+                          const struct contents_piece *piece, char *memory,
+                          struct host_region *region)
 {
     bool is_mask = piece->part % PARTS_PER_ARRAY == PART_MASK;
     const struct view *view = is_mask ? &array->valid : &array->data;
@@ -74,7 +75,7 @@ enum status transfer_copy(struct rpc *rpc, struct transfer *transfer, uint64_t o
     struct job *job = request_fill_job(rpc->request, value_device(transfer->value));
     if (!job)
         return rpc->err->status;
-    struct piece piece = {0};
+    struct contents_piece piece = {0};
     while (contents_next(&transfer->contents, offset, size_bytes, &piece)) {
         const struct array *array =
             value_array_at(transfer->value, (int)(piece.part / PARTS_PER_ARRAY));
@@ -103,7 +104,7 @@ static bool continues_at(const struct transfer *transfer, uint64_t offset)
 {
     return offset >= transfer->moved_bytes &&
            !contents_next(&transfer->contents, transfer->moved_bytes,
-                          offset - transfer->moved_bytes, &(struct piece){0});
+                          offset - transfer->moved_bytes, &(struct contents_piece){0});
 }
 
 static enum status check_range(uint64_t offset, uint64_t size_bytes, uint64_t limit_bytes,

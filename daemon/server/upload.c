@@ -97,7 +97,7 @@ static enum status stage_dictionaries(struct rpc *rpc, struct transfer *transfer
 static enum status make_dictionary(struct rpc *rpc, struct transfer *transfer, int index)
 {
     size_t first = (size_t)index * PARTS_PER_ARRAY;
-    const struct part *parts = transfer->contents.parts + first;
+    const struct contents_part *parts = transfer->contents.parts + first;
     const uint64_t *offsets = (const uint64_t *)transfer->staged[first + PART_OFFSETS];
     const char *staged = transfer->staged[first + PART_STRINGS], *bytes = staged ? staged : "";
     int64_t count = (int64_t)(parts[PART_OFFSETS].size_bytes / sizeof(*offsets)) - 1;

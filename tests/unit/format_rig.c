@@ -5,7 +5,7 @@
 
 const char *rig_notes;
 
-static struct buffer datasets;
+static struct byte_buffer datasets;
 
 static void free_datasets(void)
 {
@@ -89,7 +89,7 @@ const char *gunzip(const char *path)
 {
     gzFile file = gzopen(path, "rb");
     ck_assert_msg(file && !gzdirect(file), "%s is not gzipped", path);
-    struct buffer text = {0};
+    struct byte_buffer text = {0};
     char chunk[4096];
     for (int size; (size = gzread(file, chunk, sizeof(chunk))) > 0;)
         ck_assert(buffer_append(&text, chunk, (size_t)size));

@@ -60,7 +60,7 @@ START_TEST(files_as_people_save_them_load_as_the_clean_one)
 START_TEST(utf16_loads_in_either_order_with_or_without_a_mark)
 {
     bool is_big_endian = _i % 2;
-    struct buffer bytes = {0};
+    struct byte_buffer bytes = {0};
     for (struct span rest = span_of(test_format("%s%s", _i / 2 ? "\uFEFF" : "", clean));
          rest.size;) {
         uint32_t code;

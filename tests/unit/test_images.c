@@ -76,7 +76,7 @@ START_TEST(a_photo_is_turned_upright)
     *(char *)memchr(start, '?', sizeof(big)) = (char)_i;
     size_t size;
     const char *plain = file_read(save("plain.jpg", six_squares(), NULL), &size);
-    struct buffer photo = {0};
+    struct byte_buffer photo = {0};
     ck_assert(buffer_append(&photo, start, sizeof(big) - 1));
     ck_assert(buffer_append(&photo, plain + 2, size - 2));
     const gpuc_value *image = load(temp_file("photo.JPG", test_keep(photo.data), photo.size), NULL);

@@ -8,12 +8,12 @@
 #include "cli/output/json.h"
 #include "cli/output/progress.h"
 
-static bool append_text(struct buffer *text, const char *part)
+static bool append_text(struct byte_buffer *text, const char *part)
 {
     return buffer_append(text, part, strlen(part));
 }
 
-static gpuc_status run_text(struct cli *cli, struct buffer *text, const gpuc_arg *args,
+static gpuc_status run_text(struct cli *cli, struct byte_buffer *text, const gpuc_arg *args,
                             size_t n_args, gpuc_job **job, struct failure *err)
 {
     if (!buffer_append(text, "", 1))
@@ -25,7 +25,7 @@ static gpuc_status run_text(struct cli *cli, struct buffer *text, const gpuc_arg
 /* What a put holds until it ends. */
 struct tensors_put {
     struct dataset memory;
-    struct buffer text;
+    struct byte_buffer text;
     gpuc_arg *args;
     size_t n_args;
     gpuc_job *job;
@@ -98,7 +98,7 @@ gpuc_status named_tensors_put(struct cli *cli, const char *prefix, const gpuc_va
 /* What a get holds until it ends. */
 struct tensors_get {
     struct dataset tensors; /* with room for each name under each operand */
-    struct buffer text;
+    struct byte_buffer text;
     gpuc_value *listed;
     size_t n_listed, n_picked;
     gpuc_job *job;

@@ -14,7 +14,7 @@ enum {
 static const char ellipsis[] = "...";
 
 struct grid_cell {
-    struct buffer text; /* as it is to be printed */
+    struct byte_buffer text; /* as it is to be printed */
     size_t width;
     enum alignment alignment;
 };

@@ -12,7 +12,7 @@ struct grid {
     size_t n_columns;
     bool aligned;
     size_t max_width; /* if not 0, aligned columns that would pass it are left out */
-    struct buffer cells;
+    struct byte_buffer cells;
     bool out_of_memory;
 };
 

@@ -108,7 +108,7 @@ static gpuc_status print_attempts(const struct cli *cli, const struct tune_outco
 }
 
 gpuc_status report_search(const struct cli *cli, const gpuc_tuning *start,
-                          const struct buffer *attempts, const struct buffer *unsearched,
+                          const struct byte_buffer *attempts, const struct byte_buffer *unsearched,
                           struct failure *err)
 {
     const struct tune_outcome outcome = {

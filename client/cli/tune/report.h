@@ -7,5 +7,5 @@
 gpuc_status report_values(const struct cli *cli, const gpuc_tuning *tuning, struct failure *err);
 /* `attempts` holds each struct tune_attempt, and `unsearched` the names that time ran out for. */
 gpuc_status report_search(const struct cli *cli, const gpuc_tuning *start,
-                          const struct buffer *attempts, const struct buffer *unsearched,
+                          const struct byte_buffer *attempts, const struct byte_buffer *unsearched,
                           struct failure *err);

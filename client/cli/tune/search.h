@@ -42,7 +42,7 @@ struct tune_search {
     struct tune_trials *trials;
     gpuc_setting *settings; /* the best so far */
     size_t n_settings;
-    struct buffer attempts; /* of struct tune_attempt */
+    struct byte_buffer attempts; /* of struct tune_attempt */
 };
 
 /* NULL if the search has none of that name. */

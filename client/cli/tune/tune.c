@@ -18,7 +18,7 @@ struct tune {
     const gpuc_device *device; /* the one being tuned */
     struct testbed testbed;
     struct tune_search search;
-    struct buffer unsearched; /* the names of the settings that time ran out for */
+    struct byte_buffer unsearched; /* the names of the settings that time ran out for */
 };
 
 static bool suits(const struct searched_setting *searched, const gpuc_device *device)

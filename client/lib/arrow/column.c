@@ -43,7 +43,7 @@ static bool is_null(const struct ArrowArray *array, int64_t index)
 /* Makes the bitmap cover the column's first `n_elements`, with those that it gains valid. */
 static gpuc_status extend_validity(struct arrow_column *column, int64_t n_elements, gpuc_error *err)
 {
-    struct buffer *bitmap = &column->validity;
+    struct byte_buffer *bitmap = &column->validity;
     size_t size_bytes = (size_t)(n_elements + 7) / 8;
     if (size_bytes <= bitmap->size)
         return GPUC_OK;

@@ -11,9 +11,9 @@ struct arrow_column {
     struct arrow_type type;
     int64_t n_rows, row_elements;
     const void *shared_data; /* the batch's own, in place of `data` */
-    struct buffer data;
-    struct buffer validity; /* empty until the first null */
-    struct dictionary strings;
+    struct byte_buffer data;
+    struct byte_buffer validity; /* empty until the first null */
+    struct dictionary_builder strings;
 };
 
 gpuc_status arrow_column_init(struct arrow_column *column, const struct ArrowSchema *schema,

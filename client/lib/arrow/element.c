@@ -88,7 +88,7 @@ static const char *find_by_view(const struct ArrowArray *array, int64_t index, i
 }
 
 static gpuc_status read_string(const struct arrow_element *element, const struct ArrowArray *array,
-                               int64_t index, struct dictionary *strings, int32_t *code,
+                               int64_t index, struct dictionary_builder *strings, int32_t *code,
                                gpuc_error *err)
 {
     int64_t size;
@@ -104,7 +104,7 @@ static gpuc_status read_string(const struct arrow_element *element, const struct
 }
 
 gpuc_status arrow_read_element(const struct arrow_element *element, const struct ArrowArray *array,
-                               int64_t index, struct dictionary *strings, void *out,
+                               int64_t index, struct dictionary_builder *strings, void *out,
                                gpuc_error *err)
 {
     switch (element->storage) {
