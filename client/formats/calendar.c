@@ -1,7 +1,7 @@
 /* Years here start in March, so that a leap day is the last of its year. */
 #include "formats/calendar.h"
 
-#include "formats/decimal.h"
+#include "formats/number_text.h"
 
 enum {
     DAYS_PER_400_YEARS = 146097,

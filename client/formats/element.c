@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats/calendar.h"
-#include "formats/decimal.h"
+#include "formats/number_text.h"
 
 struct span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code)
 {

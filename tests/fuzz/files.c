@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "formats/mesh.h"
+#include "formats/mesh/mesh.h"
 #include "target.h"
 
 static char folder[] = "/tmp/gpuc-fuzz-XXXXXX";

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "format_rig.h"
-#include "formats/csv_cell.h"
-#include "formats/csv_usual.h"
-#include "formats/text_stream.h"
+#include "formats/csv/cell.h"
+#include "formats/csv/text_stream.h"
+#include "formats/csv/usual.h"
 
 static const char *csv_file(const char *text)
 {

@@ -5,9 +5,9 @@
 #include <time.h>
 
 #include "formats/calendar.h"
-#include "formats/csv_cell.h"
-#include "formats/decimal.h"
+#include "formats/csv/cell.h"
 #include "formats/failure.h"
+#include "formats/number_text.h"
 #include "support.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "formats/mesh.h"
+#include "formats/mesh/mesh.h"
 
 /* Starts zeroed. */
 struct resident_mesh {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/csv_cell.h"
+#include "formats/csv/cell.h"
 
 enum {
     GAP = 2

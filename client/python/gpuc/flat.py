@@ -1,4 +1,4 @@
-"""A value as one run of bytes, to and from gpucli. client/formats/flat.h has the layout."""
+"""A value as one run of bytes, to and from gpucli. client/formats/pyarrow/flat.h has the layout."""
 
 import struct
 from collections.abc import Iterator

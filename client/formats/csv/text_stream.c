@@ -1,4 +1,4 @@
-#include "formats/text_stream.h"
+#include "formats/csv/text_stream.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

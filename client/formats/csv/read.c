@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "formats/csv_schema.h"
+#include "formats/csv/schema.h"
 
 struct loader {
     const struct reading *reading;

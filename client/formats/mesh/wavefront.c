@@ -1,4 +1,4 @@
-#include "formats/wavefront.h"
+#include "formats/mesh/wavefront.h"
 
 #include <stdio.h>
 #include <stdlib.h>

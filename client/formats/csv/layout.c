@@ -1,10 +1,10 @@
-#include "formats/csv_layout.h"
+#include "formats/csv/layout.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/csv_cell.h"
+#include "formats/csv/cell.h"
 
 enum {
     SAMPLE_ROWS = 100

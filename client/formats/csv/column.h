@@ -4,8 +4,8 @@
  * more memory than the result. */
 #pragma once
 
-#include "formats/csv_cell.h"
-#include "formats/csv_layout.h"
+#include "formats/csv/cell.h"
+#include "formats/csv/layout.h"
 #include "formats/dictionary.h"
 
 /* A cell to name in a message. Line 0 means none. */

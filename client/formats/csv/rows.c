@@ -1,10 +1,10 @@
-#include "formats/csv_rows.h"
+#include "formats/csv/rows.h"
 
 #include <csv.h>
 #include <inttypes.h>
 
-#include "formats/csv_cell.h"
-#include "formats/csv_marks.h"
+#include "formats/csv/cell.h"
+#include "formats/csv/marks.h"
 
 struct splitter {
     struct csv_parser parser;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/dictionary.h"
-#include "formats/mesh.h"
+#include "formats/mesh/mesh.h"
 #include "formats/table.h"
 
 enum {

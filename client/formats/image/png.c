@@ -5,7 +5,7 @@
 #include <png.h>
 #include <sys/mman.h>
 
-#include "formats/image.h"
+#include "formats/image/image.h"
 #include "formats/utf8.h"
 
 static void on_error(png_structp png, const char *message)

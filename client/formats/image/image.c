@@ -1,4 +1,4 @@
-#include "formats/image.h"
+#include "formats/image/image.h"
 
 #include "formats/element.h"
 

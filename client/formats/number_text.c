@@ -1,6 +1,6 @@
 /* Both directions multiply by the leading 128 bits of a power of ten. Writing is Giulietti's
  * Schubfach method, which needs only a format's significand and exponent and so serves all four. */
-#include "formats/decimal.h"
+#include "formats/number_text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -6,8 +6,8 @@
 #include <endian.h>
 #include <sys/param.h>
 
-#include "formats/decimal.h"
 #include "formats/element.h"
+#include "formats/number_text.h"
 
 #define EACH_BYTE UINT64_C(0x0101010101010101)
 

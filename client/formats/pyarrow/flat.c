@@ -1,4 +1,4 @@
-#include "formats/flat.h"
+#include "formats/pyarrow/flat.h"
 
 #include "formats/utf8.h"
 

@@ -1,4 +1,4 @@
-#include "formats/csv_schema.h"
+#include "formats/csv/schema.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -2,7 +2,7 @@
  * what quotes mean. */
 #pragma once
 
-#include "formats/csv_rows.h"
+#include "formats/csv/rows.h"
 
 struct csv_layout {
     char delimiter;

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "formats/csv_cell.h"
-#include "formats/csv_rows.h"
+#include "formats/csv/cell.h"
+#include "formats/csv/rows.h"
 #include "formats/element.h"
 
 struct field {

@@ -1,4 +1,4 @@
-#include "formats/npy_header.h"
+#include "formats/array/npy_header.h"
 
 #include <ctype.h>
 #include <inttypes.h>

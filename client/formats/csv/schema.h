@@ -1,7 +1,7 @@
 /* A file's columns: their names, and what the flags ask of each. */
 #pragma once
 
-#include "formats/csv_column.h"
+#include "formats/csv/column.h"
 
 /* Its memory belongs to the dataset. */
 struct csv_schema {

@@ -1,4 +1,4 @@
-#include "formats/csv_cell.h"
+#include "formats/csv/cell.h"
 
 #include "formats/failure.h"
 

@@ -1,10 +1,10 @@
 /* Reads the geometry of an OBJ file. Points, lines, curves and groups are passed over. */
-#include "formats/obj.h"
+#include "formats/mesh/obj.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "formats/wavefront.h"
+#include "formats/mesh/wavefront.h"
 
 static gpuc_status append(struct byte_buffer *buffer, const void *item, size_t size_bytes,
                           struct failure *err)

@@ -7,7 +7,7 @@
 #include <emmintrin.h>
 #endif
 
-#include "formats/text_stream.h"
+#include "formats/csv/text_stream.h"
 
 enum {
     MARKS_BLOCK_BYTES = 64

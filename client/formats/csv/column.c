@@ -1,10 +1,10 @@
-#include "formats/csv_column.h"
+#include "formats/csv/column.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/csv_usual.h"
+#include "formats/csv/usual.h"
 #include "formats/element.h"
 
 /* Narrowest first. Text fits everything. */

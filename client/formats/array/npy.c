@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "formats/array/npy_header.h"
 #include "formats/dictionary.h"
 #include "formats/element.h"
 #include "formats/format.h"
-#include "formats/npy_header.h"
 
 #define NOT_A_TIME INT64_MIN
 

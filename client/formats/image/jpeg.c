@@ -8,7 +8,7 @@
 
 #include <jerror.h>
 
-#include "formats/image.h"
+#include "formats/image/image.h"
 
 enum {
     QUALITY = 92,

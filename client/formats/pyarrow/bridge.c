@@ -1,4 +1,4 @@
-#include "formats/helper.h"
+#include "formats/pyarrow/bridge.h"
 
 #include <limits.h>
 #include <spawn.h>

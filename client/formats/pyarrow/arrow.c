@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/csv_rows.h"
-#include "formats/flat.h"
+#include "formats/csv/rows.h"
 #include "formats/format.h"
-#include "formats/helper.h"
+#include "formats/pyarrow/bridge.h"
+#include "formats/pyarrow/flat.h"
 
 static void pass_note(const void *reading, const char *line)
 {

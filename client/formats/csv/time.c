@@ -1,7 +1,7 @@
 /* Dates and times as people write them: 2020-01-31, 2020/1/31, 31.01.2020, 1/31/20, 31-Jan-20 and
  * January 31, 2020, then perhaps 9:30, T09:30:15.25, 9:30 PM, and a zone, which is taken to UTC. */
 #include "formats/calendar.h"
-#include "formats/csv_cell.h"
+#include "formats/csv/cell.h"
 #include "formats/failure.h"
 
 struct cursor {

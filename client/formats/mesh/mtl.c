@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "formats/obj.h"
-#include "formats/wavefront.h"
+#include "formats/mesh/obj.h"
+#include "formats/mesh/wavefront.h"
 
 /* Of a material that has no colour from any source, so that light and shade both show. */
 static const float PLAIN_GRAY = 0.7F;

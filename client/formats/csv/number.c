@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/csv_cell.h"
-#include "formats/decimal.h"
+#include "formats/csv/cell.h"
 #include "formats/element.h"
 #include "formats/failure.h"
+#include "formats/number_text.h"
 
 enum {
     MAX_EXPONENT = 99999,

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "formats/obj.h"
+#include "formats/mesh/obj.h"
 
 enum {
     MAX_CLIPPED_CORNERS = 1024 /* the search for ears is cubic at worst, so larger ones get a fan */
