@@ -53,8 +53,7 @@ static char *write_year(char *out, int64_t year)
     if (year < 0 || year > 9999)
         *out++ = year < 0 ? '-' : '+';
     int64_t magnitude = year < 0 ? -year : year;
-    return magnitude > 9999 ? decimal_write_signed(out, magnitude)
-                            : write_digits(out, magnitude, 4);
+    return magnitude > 9999 ? number_write_signed(out, magnitude) : write_digits(out, magnitude, 4);
 }
 
 char *calendar_write_date(char *out, int64_t days)

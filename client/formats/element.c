@@ -28,11 +28,11 @@ struct span element_text(const gpuc_array *array, int64_t index, char scratch[EL
     else if (array->type == GPUC_TIMESTAMP)
         end = calendar_write_timestamp(scratch, integer);
     else if (type_is_float(array->type))
-        end = decimal_write_float(scratch, array->type, bits);
+        end = number_write_float(scratch, array->type, bits);
     else if (type_is_signed(array->type))
-        end = decimal_write_signed(scratch, integer);
+        end = number_write_signed(scratch, integer);
     else
-        end = decimal_write_unsigned(scratch, bits);
+        end = number_write_unsigned(scratch, bits);
     return (struct span){scratch, (size_t)(end - scratch)};
 }
 
@@ -60,7 +60,7 @@ struct shape_label shape_label(const gpuc_array *array)
     struct shape_label label = {"["};
     char *end = label.text + 1;
     for (int axis = 0; axis < array->rank; axis++)
-        end = decimal_write_signed(stpcpy(end, axis ? ", " : ""), array->shape[axis]);
+        end = number_write_signed(stpcpy(end, axis ? ", " : ""), array->shape[axis]);
     stpcpy(end, "]");
     return label;
 }

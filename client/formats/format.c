@@ -1,6 +1,5 @@
 #include "formats/format.h"
 
-#include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -206,15 +205,4 @@ gpuc_status format_write(const char *path, const struct format_options *options,
         failure_set(err, "%s: %s", strcmp(path, "-") == 0 ? "standard output" : path,
                     failure_message(err));
     return status;
-}
-
-void reading_note(const struct reading *reading, const char *format, ...)
-{
-    char message[512];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(message, sizeof(message), format, args);
-    va_end(args);
-    if (reading->options->note)
-        reading->options->note(input_label(reading->path), message);
 }

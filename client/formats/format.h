@@ -1,65 +1,7 @@
 /* Files in and out. Each format is a row of the table in format.c, with a reader and a writer. */
 #pragma once
 
-#include <stdio.h>
-
-#include "formats/dataset.h"
-#include "formats/input.h"
-
-/* The flags that concern files, as the user typed them. Zero means the default. */
-struct format_options {
-    const char *format;
-    /* Reading any table. */
-    const char *columns;
-    /* Reading Parquet and Arrow. */
-    bool decimals_as_f64;
-    /* Reading CSV. */
-    const char *types;
-    const char *names;
-    const char *encoding;
-    const char *date_order;
-    const char *decimal;
-    const char *skip;
-    bool header;
-    bool keep_empty_rows;
-    /* Reading and writing CSV. */
-    const char *delimiter;
-    bool no_header;
-    /* Writing CSV. */
-    bool spreadsheet;
-
-    /* The caller takes a bundle. Otherwise one of a single array is read as that array. */
-    bool takes_bundle;
-
-    /* Hears of each guess that changes what is loaded. May be NULL. */
-    void (*note)(const char *path, const char *message);
-    /* Hears how far a slow format has been read, and gives false to stop. May be NULL. */
-    bool (*progress)(uint64_t done_bytes, uint64_t total_bytes);
-};
-
-/* A reader fills a zeroed dataset from a file that is not empty. The caller cleans up. */
-struct reading {
-    const char *path;
-    struct input input;
-    const struct format_options *options;
-    struct dataset *dataset;
-};
-
-/* A writer need not check `file` for errors. */
-struct writing {
-    FILE *file;
-    bool to_named_file; /* rather than to a pipe or terminal */
-    const struct format_options *options;
-    const gpuc_value *value;
-};
-
-typedef gpuc_status format_reader(const struct reading *reading, struct failure *err);
-typedef gpuc_status format_writer(const struct writing *writing, struct failure *err);
-
-format_reader csv_read_commas, csv_read_tabs, jpeg_read, npy_read, png_read, safetensors_read;
-format_writer csv_write_commas, csv_write_tabs, jpeg_write, npy_write, png_write, safetensors_write;
-format_reader arrow_read, parquet_read;
-format_writer arrow_write_file, arrow_write_stream, parquet_write;
+#include "formats/codec.h"
 
 /* The format is the one asked for, else the one whose signature starts the file, else that of the
  * extension, else CSV. "-" is standard input. Finish the dataset even after a failure. */
@@ -74,5 +16,3 @@ gpuc_status format_check_output(const char *path, const struct format_options *o
                                 struct failure *err);
 /* Whether format_write would take, in place of a table, named arrays of any shapes. */
 bool format_writes_bundles(const char *path, const struct format_options *options);
-
-void reading_note(const struct reading *reading, const char *format, ...) PRINTF_LIKE(2, 3);

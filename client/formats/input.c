@@ -94,7 +94,7 @@ static gpuc_status copy_text(const struct input *input, char **text, struct fail
     if (input->size_bytes > 0)
         TRY(input_map(input, &mapping, err));
     const char *bytes = mapping ? mapping : "";
-    size_t mark = utf8_mark_size(bytes, input->size_bytes);
+    size_t mark = utf8_bom_size(bytes, input->size_bytes);
     bool has_nul = memchr(bytes, '\0', input->size_bytes) != NULL;
     *text = has_nul ? NULL : strndup(bytes + mark, input->size_bytes - mark);
     if (mapping)

@@ -11,6 +11,7 @@ formats_deps = [
 formats_inc = include_directories('..')
 formats_lib = static_library('formats',
   'calendar.c',
+  'codec.c',
   'dataset.c',
   'dictionary.c',
   'element.c',

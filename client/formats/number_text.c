@@ -1,5 +1,7 @@
-/* Both directions multiply by the leading 128 bits of a power of ten. Writing is Giulietti's
- * Schubfach method, which needs only a format's significand and exponent and so serves all four. */
+/* Both directions multiply by the leading 128 bits of a power of ten. Reading is the Eisel-Lemire
+ * method. Writing is Giulietti's Schubfach method, which needs only a significand and an exponent
+ * and so serves f16, bf16, f32 and f64 alike; printf has no shortest form, and a search over its
+ * precisions costs several conversions for each number. */
 #include "formats/number_text.h"
 
 #include <math.h>
@@ -15,21 +17,21 @@ enum {
     N_LIMBS = 16 /* of 64 bits: 5^330 has 767, which leaves a quotient more than 128 */
 };
 
-struct layout {
+struct float_format {
     int fraction_bits;
     int exponent_bits;
 };
 
-struct decimal {
+struct scaled_digits {
     uint64_t digits;
     int exponent;
 };
 
-static struct layout layout_of(gpuc_type type)
+static struct float_format float_format_of(gpuc_type type)
 {
-    static const struct layout layouts[] = {
+    static const struct float_format formats[] = {
         [GPUC_F16] = {10, 5}, [GPUC_BF16] = {7, 8}, [GPUC_F32] = {23, 8}, [GPUC_F64] = {52, 11}};
-    return layouts[type];
+    return formats[type];
 }
 
 static void limbs_multiply_by_5(uint64_t *limbs)
@@ -90,14 +92,14 @@ static uint64_t scale_to_odd(uint128 power, uint64_t value)
 }
 
 /* The shortest decimal that rounds to significand * 2^exponent, and of those the nearest. At a
- * power of two the float below is half as far away as the one above: `lopsided`. */
-static struct decimal shortest(uint64_t significand, int exponent, bool lopsided)
+ * power of two the float below is half as far away as the one above: `asymmetric`. */
+static struct scaled_digits shortest(uint64_t significand, int exponent, bool asymmetric)
 {
-    int power = (exponent * 1262611 - (lopsided ? 524031 : 0)) >> 22;
+    int power = (exponent * 1262611 - (asymmetric ? 524031 : 0)) >> 22;
     int shift = exponent + floor_log2_of_power(-power) + 1;
     uint128 scale = power_of_ten(-power);
     bool odd = significand & 1; /* a tie would round away, so the bounds are excluded */
-    uint64_t low = scale_to_odd(scale, (4 * significand - 2 + lopsided) << shift) + odd;
+    uint64_t low = scale_to_odd(scale, (4 * significand - 2 + asymmetric) << shift) + odd;
     uint64_t high = scale_to_odd(scale, (4 * significand + 2) << shift) - odd;
     uint64_t quarters = scale_to_odd(scale, 4 * significand << shift);
     uint64_t digits = quarters / 4;
@@ -105,14 +107,14 @@ static struct decimal shortest(uint64_t significand, int exponent, bool lopsided
     bool down_fits = low <= 40 * tens;
     bool up_fits = 40 * tens + 40 <= high;
     if (tens > 0 && down_fits != up_fits)
-        return (struct decimal){tens + up_fits, power + 1};
+        return (struct scaled_digits){tens + up_fits, power + 1};
     down_fits = low <= 4 * digits;
     up_fits = 4 * digits + 4 <= high;
     bool up_is_nearer = quarters % 4 > 2 || (quarters % 4 == 2 && digits % 2 == 1);
-    return (struct decimal){digits + (down_fits != up_fits ? up_fits : up_is_nearer), power};
+    return (struct scaled_digits){digits + (down_fits != up_fits ? up_fits : up_is_nearer), power};
 }
 
-char *decimal_write_unsigned(char *out, uint64_t value)
+char *number_write_unsigned(char *out, uint64_t value)
 {
     char digits[20];
     char *first = digits + sizeof(digits);
@@ -123,11 +125,11 @@ char *decimal_write_unsigned(char *out, uint64_t value)
     return mempcpy(out, first, (size_t)(digits + sizeof(digits) - first));
 }
 
-char *decimal_write_signed(char *out, int64_t value)
+char *number_write_signed(char *out, int64_t value)
 {
     if (value < 0)
         *out++ = '-';
-    return decimal_write_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    return number_write_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 static char *write_scientific(char *out, const char *digits, int count, int exponent)
@@ -141,14 +143,14 @@ static char *write_scientific(char *out, const char *digits, int count, int expo
     *out++ = exponent < 0 ? '-' : '+';
     if (abs(exponent) < 10)
         *out++ = '0';
-    return decimal_write_signed(out, abs(exponent));
+    return number_write_signed(out, abs(exponent));
 }
 
-static char *write_decimal(char *out, struct decimal decimal)
+static char *write_scaled(char *out, struct scaled_digits number)
 {
     char digits[20];
-    int count = (int)(decimal_write_unsigned(digits, decimal.digits) - digits);
-    int point = count + decimal.exponent;
+    int count = (int)(number_write_unsigned(digits, number.digits) - digits);
+    int point = count + number.exponent;
     while (count > 1 && digits[count - 1] == '0')
         count--;
     if (point < -3 || point > 16)
@@ -161,22 +163,22 @@ static char *write_decimal(char *out, struct decimal decimal)
     return out;
 }
 
-char *decimal_write_float(char *out, gpuc_type type, uint64_t bits)
+char *number_write_float(char *out, gpuc_type type, uint64_t bits)
 {
-    struct layout layout = layout_of(type);
-    uint64_t one = UINT64_C(1) << layout.fraction_bits;
+    struct float_format format = float_format_of(type);
+    uint64_t one = UINT64_C(1) << format.fraction_bits;
     uint64_t fraction = bits & (one - 1);
-    int all_ones = (1 << layout.exponent_bits) - 1;
-    int biased = (int)(bits >> layout.fraction_bits) & all_ones;
+    int all_ones = (1 << format.exponent_bits) - 1;
+    int biased = (int)(bits >> format.fraction_bits) & all_ones;
     if (biased == all_ones && fraction != 0)
         return mempcpy(out, "nan", 3);
-    if (bits >> (layout.fraction_bits + layout.exponent_bits) & 1)
+    if (bits >> (format.fraction_bits + format.exponent_bits) & 1)
         *out++ = '-';
     if (biased == all_ones || (biased == 0 && fraction == 0))
         return mempcpy(out, biased ? "inf" : "0.0", 3);
-    int exponent = MAX(biased, 1) - all_ones / 2 - layout.fraction_bits;
-    bool lopsided = fraction == 0 && biased > 1;
-    return write_decimal(out, shortest(biased ? one | fraction : fraction, exponent, lopsided));
+    int exponent = MAX(biased, 1) - all_ones / 2 - format.fraction_bits;
+    bool asymmetric = fraction == 0 && biased > 1;
+    return write_scaled(out, shortest(biased ? one | fraction : fraction, exponent, asymmetric));
 }
 
 /* The top 64 bits of the product are off by a few units at most, which matters only when the 11
@@ -197,7 +199,7 @@ static inline bool scale_to_double(uint64_t digits, int exponent, double *value)
     return true;
 }
 
-bool decimal_to_double(uint64_t digits, int exponent, double *value)
+bool number_to_double(uint64_t digits, int exponent, double *value)
 {
     static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -214,18 +216,18 @@ bool decimal_to_double(uint64_t digits, int exponent, double *value)
 
 uint64_t float_bits(gpuc_type type, double value)
 {
-    struct layout layout = layout_of(type);
-    int bias = (1 << layout.exponent_bits) / 2 - 1;
-    uint64_t infinity = (uint64_t)(2 * bias + 1) << layout.fraction_bits;
+    struct float_format format = float_format_of(type);
+    int bias = (1 << format.exponent_bits) / 2 - 1;
+    uint64_t infinity = (uint64_t)(2 * bias + 1) << format.fraction_bits;
     uint64_t sign = (uint64_t)(signbit(value) != 0)
-                    << (layout.fraction_bits + layout.exponent_bits);
+                    << (format.fraction_bits + format.exponent_bits);
     if (isnan(value))
-        return infinity | (UINT64_C(1) << layout.fraction_bits) / 2;
+        return infinity | (UINT64_C(1) << format.fraction_bits) / 2;
     if (isinf(value) || value == 0)
         return sign | (value == 0 ? 0 : infinity);
     int exponent = MAX(ilogb(value), 1 - bias);
     /* The significand's leading one, or a carry out of it, adds itself to the exponent. */
-    uint64_t significand = (uint64_t)rint(ldexp(fabs(value), layout.fraction_bits - exponent));
-    uint64_t bits = ((uint64_t)(exponent + bias - 1) << layout.fraction_bits) + significand;
+    uint64_t significand = (uint64_t)rint(ldexp(fabs(value), format.fraction_bits - exponent));
+    uint64_t bits = ((uint64_t)(exponent + bias - 1) << format.fraction_bits) + significand;
     return sign | MIN(bits, infinity);
 }

@@ -44,7 +44,7 @@ size_t utf8_encode(uint32_t code, char *out)
     return size;
 }
 
-size_t utf8_mark_size(const char *bytes, size_t size)
+size_t utf8_bom_size(const char *bytes, size_t size)
 {
     return size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }

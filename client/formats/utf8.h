@@ -22,7 +22,7 @@ size_t utf8_decode(struct span text, uint32_t *code);
 /* The bytes written, or 0 if `code` is no character. */
 size_t utf8_encode(uint32_t code, char *out);
 /* The size of the byte order mark that starts the text, or 0. */
-size_t utf8_mark_size(const char *bytes, size_t size);
+size_t utf8_bom_size(const char *bytes, size_t size);
 /* C0 and C1 controls, line separators, and the marks that reorder the rest of a line. */
 bool utf8_steers_terminal(uint32_t code);
 /* Takes a character off the front of `text` and writes a harmless form of it, with a NUL, to

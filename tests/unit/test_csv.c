@@ -216,17 +216,17 @@ static struct span random_number(char *text)
 
 START_TEST(the_quick_way_reads_numbers_as_the_general_one_does)
 {
-    struct spelling spelling = {_i / 2 ? GPUC_F64 : GPUC_I64, _i % 2 ? STYLE_COMMA : STYLE_POINT};
+    struct cell_format format = {_i / 2 ? GPUC_F64 : GPUC_I64, _i % 2 ? STYLE_COMMA : STYLE_POINT};
     int n_taken = 0;
     for (int i = 0; i < 100000; i++) {
         char text[23 + TEXT_PADDING_BYTES] = "";
         struct span number = random_number(text);
         uint64_t quick, general;
-        if (spelling.type == GPUC_I64 ? !usual_parse_i64(number, &quick)
-                                      : !usual_parse_f64(number, _i % 2 ? ',' : '.', &quick))
+        if (format.type == GPUC_I64 ? !usual_parse_i64(number, &quick)
+                                    : !usual_parse_f64(number, _i % 2 ? ',' : '.', &quick))
             continue;
         n_taken++;
-        if (cell_parse_number(number, spelling, &general) == FIT_NONE || quick != general)
+        if (cell_parse_number(number, format, &general) == FIT_NONE || quick != general)
             ck_abort_msg("they differ on '%.*s'", (int)number.size, text);
     }
     ck_assert_int_gt(n_taken, 25000);

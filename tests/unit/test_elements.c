@@ -15,13 +15,13 @@ enum {
 };
 
 struct text {
-    char bytes[DECIMAL_MAX_BYTES + 1];
+    char bytes[NUMBER_TEXT_BYTES + 1];
 };
 
 static struct text float_text(gpuc_type type, uint64_t bits)
 {
     struct text text = {{0}};
-    decimal_write_float(text.bytes, type, bits);
+    number_write_float(text.bytes, type, bits);
     return text;
 }
 
@@ -55,7 +55,7 @@ static void check_float(gpuc_type type, uint64_t bits)
     if (strcmp(text.bytes, "nan") == 0)
         return;
     uint64_t parsed = 0;
-    cell_parse(span_of(text.bytes), (struct spelling){type, STYLE_POINT, true}, &parsed);
+    cell_parse(span_of(text.bytes), (struct cell_format){type, STYLE_POINT, true}, &parsed);
     if (parse_with_libc(type, text.bytes) != bits || parsed != bits)
         ck_abort_msg("%s %llx does not read back from %s", gpuc_type_name(type),
                      (unsigned long long)bits, text.bytes);
@@ -123,7 +123,7 @@ START_TEST(decimals_of_any_length_round_as_strtod_does)
         snprintf(text, sizeof(text), "%llu.%.*s5e%d", (unsigned long long)(random_bits() >> i % 64),
                  i % 3 * 5, "4999999999", (int)(random_bits() % 620) - 340);
         uint64_t bits = 0;
-        cell_parse(span_of(text), (struct spelling){GPUC_F64, STYLE_POINT}, &bits);
+        cell_parse(span_of(text), (struct cell_format){GPUC_F64, STYLE_POINT}, &bits);
         if (bits != parse_with_libc(GPUC_F64, text))
             ck_abort_msg("%s is misread", text);
     }
@@ -134,7 +134,7 @@ static void check_timestamp(int64_t micros, const char *expected)
     struct text text = {{0}};
     calendar_write_timestamp(text.bytes, micros);
     uint64_t bits = 0;
-    cell_parse(span_of(text.bytes), (struct spelling){GPUC_TIMESTAMP}, &bits);
+    cell_parse(span_of(text.bytes), (struct cell_format){GPUC_TIMESTAMP}, &bits);
     if (strcmp(text.bytes, expected) != 0 || bits != (uint64_t)micros)
         ck_abort_msg("%s was written as %s, or misread", expected, text.bytes);
 }

@@ -5,59 +5,59 @@
 #include <sys/param.h>
 
 #include "formats/array/npy_header.h"
+#include "formats/codec.h"
 #include "formats/dictionary.h"
 #include "formats/element.h"
-#include "formats/format.h"
 
 #define NOT_A_TIME INT64_MIN
 
 /* Visits a file's items in C order, whichever order they are stored in. */
-struct walk {
+struct npy_iterator {
     const struct npy_header *header;
     const char *item;
     int64_t position[GPUC_MAX_RANK];
     int64_t stride_bytes[GPUC_MAX_RANK];
 };
 
-static struct walk walk_start(const struct npy_header *header, const char *data)
+static struct npy_iterator iterator_start(const struct npy_header *header, const char *data)
 {
     const gpuc_array *array = &header->array;
-    struct walk walk = {.header = header, .item = data};
+    struct npy_iterator iterator = {.header = header, .item = data};
     for (int axis = 0; axis < array->rank; axis++) {
         int64_t stride = header->fortran_order ? array_extent(array, 0, axis)
                                                : array_extent(array, axis + 1, array->rank);
-        walk.stride_bytes[axis] = stride * (int64_t)header->item_bytes;
+        iterator.stride_bytes[axis] = stride * (int64_t)header->item_bytes;
     }
-    return walk;
+    return iterator;
 }
 
-static void walk_advance(struct walk *walk)
+static void iterator_advance(struct npy_iterator *iterator)
 {
-    const gpuc_array *array = &walk->header->array;
+    const gpuc_array *array = &iterator->header->array;
     for (int axis = array->rank - 1; axis >= 0; axis--) {
-        if (++walk->position[axis] < array->shape[axis]) {
-            walk->item += walk->stride_bytes[axis];
+        if (++iterator->position[axis] < array->shape[axis]) {
+            iterator->item += iterator->stride_bytes[axis];
             return;
         }
-        walk->item -= (array->shape[axis] - 1) * walk->stride_bytes[axis];
-        walk->position[axis] = 0;
+        iterator->item -= (array->shape[axis] - 1) * iterator->stride_bytes[axis];
+        iterator->position[axis] = 0;
     }
 }
 
-static uint64_t walk_load(const struct walk *walk, size_t size_bytes, int64_t index)
+static uint64_t iterator_load(const struct npy_iterator *iterator, size_t size_bytes, int64_t index)
 {
-    uint64_t bits = element_load(walk->item, size_bytes, index);
-    return walk->header->swapped ? bswap_64(bits) >> (64 - 8 * size_bytes) : bits;
+    uint64_t bits = element_load(iterator->item, size_bytes, index);
+    return iterator->header->swapped ? bswap_64(bits) >> (64 - 8 * size_bytes) : bits;
 }
 
-static void read_numbers(struct walk walk, int64_t count, void *data)
+static void read_numbers(struct npy_iterator iterator, int64_t count, void *data)
 {
-    size_t size = walk.header->item_bytes;
-    for (int64_t i = 0; i < count; i++, walk_advance(&walk))
-        element_store(data, size, i, walk_load(&walk, size, 0));
+    size_t size = iterator.header->item_bytes;
+    for (int64_t i = 0; i < count; i++, iterator_advance(&iterator))
+        element_store(data, size, i, iterator_load(&iterator, size, 0));
 }
 
-static gpuc_status read_times(struct walk walk, struct dataset *dataset, void *data,
+static gpuc_status read_times(struct npy_iterator iterator, struct dataset *dataset, void *data,
                               struct failure *err)
 {
     gpuc_array *array = dataset->arrays;
@@ -65,8 +65,8 @@ static gpuc_status read_times(struct walk walk, struct dataset *dataset, void *d
     uint8_t *validity = dataset_alloc(dataset, (size_t)count / 8 + 1, 1);
     if (!validity)
         return FAIL_MEMORY(err);
-    for (int64_t i = 0; i < count; i++, walk_advance(&walk)) {
-        int64_t time = (int64_t)walk_load(&walk, sizeof(time), 0);
+    for (int64_t i = 0; i < count; i++, iterator_advance(&iterator)) {
+        int64_t time = (int64_t)iterator_load(&iterator, sizeof(time), 0);
         if (time == NOT_A_TIME) {
             array->validity = validity;
             continue;
@@ -80,15 +80,15 @@ static gpuc_status read_times(struct walk walk, struct dataset *dataset, void *d
 }
 
 /* Text is stored as code points, padded with zeros. Its UTF-8 is never longer. */
-static gpuc_status encode_item(const struct walk *walk, char *scratch, struct span *text,
-                               struct failure *err)
+static gpuc_status encode_item(const struct npy_iterator *iterator, char *scratch,
+                               struct span *text, struct failure *err)
 {
-    int64_t length = (int64_t)walk->header->item_bytes / 4;
-    while (length > 0 && walk_load(walk, 4, length - 1) == 0)
+    int64_t length = (int64_t)iterator->header->item_bytes / 4;
+    while (length > 0 && iterator_load(iterator, 4, length - 1) == 0)
         length--;
     *text = (struct span){scratch, 0};
     for (int64_t i = 0; i < length; i++) {
-        size_t size = utf8_encode((uint32_t)walk_load(walk, 4, i), scratch + text->size);
+        size_t size = utf8_encode((uint32_t)iterator_load(iterator, 4, i), scratch + text->size);
         if (size == 0)
             return FAIL(err, GPUC_E_INVALID, "it holds text that is not Unicode");
         text->size += size;
@@ -96,16 +96,16 @@ static gpuc_status encode_item(const struct walk *walk, char *scratch, struct sp
     return GPUC_OK;
 }
 
-static gpuc_status read_texts(struct walk walk, struct dataset *dataset, int32_t *codes,
+static gpuc_status read_texts(struct npy_iterator iterator, struct dataset *dataset, int32_t *codes,
                               struct failure *err)
 {
     int64_t count = gpuc_array_count(dataset->arrays);
     struct dictionary_builder dictionary = {0};
-    char *scratch = malloc(walk.header->item_bytes + 1);
+    char *scratch = malloc(iterator.header->item_bytes + 1);
     gpuc_status status = scratch ? GPUC_OK : FAIL_MEMORY(err);
-    for (int64_t i = 0; status == GPUC_OK && i < count; i++, walk_advance(&walk)) {
+    for (int64_t i = 0; status == GPUC_OK && i < count; i++, iterator_advance(&iterator)) {
         struct span text;
-        status = encode_item(&walk, scratch, &text, err);
+        status = encode_item(&iterator, scratch, &text, err);
         if (status == GPUC_OK)
             status = dictionary_add(&dictionary, text, &codes[i], err);
     }
@@ -125,17 +125,17 @@ static gpuc_status read_data(const struct npy_header *header, struct dataset *da
     bool in_order = !header->swapped && (!header->fortran_order || array->rank < 2);
     if (array->type <= GPUC_F64 && in_order && header->data_offset % header->item_bytes == 0)
         return GPUC_OK;
-    struct walk walk = walk_start(header, array->data);
+    struct npy_iterator iterator = iterator_start(header, array->data);
     int64_t count = gpuc_array_count(array);
     void *data = dataset_alloc(dataset, (size_t)count, gpuc_type_size(array->type));
     if (!data)
         return FAIL_MEMORY(err);
     array->data = data;
     if (array->type == GPUC_STR)
-        return read_texts(walk, dataset, data, err);
+        return read_texts(iterator, dataset, data, err);
     if (array->type == GPUC_DATE || array->type == GPUC_TIMESTAMP)
-        return read_times(walk, dataset, data, err);
-    read_numbers(walk, count, data);
+        return read_times(iterator, dataset, data, err);
+    read_numbers(iterator, count, data);
     return GPUC_OK;
 }
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/codec.h"
 #include "formats/element.h"
-#include "formats/format.h"
 
 enum {
     LENGTH_BYTES = 8,

@@ -10,10 +10,10 @@ static bool is_one_of(struct span text, const char *const *words, size_t n_words
     return false;
 }
 
-enum fit cell_parse_bool(struct span text, struct spelling spelling, uint64_t *bits)
+enum fit cell_parse_bool(struct span text, struct cell_format format, uint64_t *bits)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes"};
-    for (size_t i = 0; i < (spelling.forced ? ARRAY_LEN(words) : 2); i++)
+    for (size_t i = 0; i < (format.forced ? ARRAY_LEN(words) : 2); i++)
         if (text.size == strlen(words[i]) && strncasecmp(text.bytes, words[i], text.size) == 0) {
             *bits = i % 2;
             return FIT_PLAIN;
@@ -28,7 +28,7 @@ static size_t space_size(const char *first, const char *last, const char *edge)
     return *first == '\xC2' && *last == '\xA0' ? 2 : 0;
 }
 
-struct span cell_trim_padded(struct span text)
+struct span cell_trim_spaces(struct span text)
 {
     for (size_t size = 1; text.size > 0 && size > 0; text.bytes += size, text.size -= size)
         size = space_size(text.bytes, text.bytes + (text.size > 1), text.bytes);
@@ -59,7 +59,7 @@ bool cell_is_dashes(struct span text)
 
 bool cell_is_word(struct span text)
 {
-    static const struct spelling spellings[] = {
+    static const struct cell_format formats[] = {
         {GPUC_BOOL},
         {GPUC_I64, STYLE_POINT},
         {GPUC_U64, STYLE_POINT},
@@ -70,8 +70,8 @@ bool cell_is_word(struct span text)
         {GPUC_TIMESTAMP, STYLE_MONTH_FIRST},
     };
     uint64_t bits;
-    for (size_t i = 0; i < ARRAY_LEN(spellings); i++)
-        if (cell_parse(text, spellings[i], &bits) != FIT_NONE)
+    for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+        if (cell_parse(text, formats[i], &bits) != FIT_NONE)
             return false;
     return !cell_is_null(text) && !cell_is_placeholder(text);
 }
@@ -81,5 +81,5 @@ bool cell_needs_quotes(struct span text)
     for (size_t i = 0; i < text.size; i++)
         if (text.bytes[i] && strchr("\",;|\t\r\n", text.bytes[i]))
             return true;
-    return cell_trim(text).size != text.size || utf8_mark_size(text.bytes, text.size) > 0;
+    return cell_trim(text).size != text.size || utf8_bom_size(text.bytes, text.size) > 0;
 }

@@ -16,39 +16,41 @@ enum style {
     STYLE_COUNT
 };
 
+/* Whether a cell fits a format, and what it shows about the style of its column. */
 enum fit {
     FIT_NONE,
-    FIT_PLAIN,    /* means the same in the other style */
-    FIT_DOUBTFUL, /* means something else in the other style */
-    FIT_PROVEN    /* means nothing in the other style */
+    FIT_PLAIN,     /* means the same in the other style */
+    FIT_AMBIGUOUS, /* means something else in the other style */
+    FIT_PROVEN     /* means nothing in the other style */
 };
 
-struct spelling {
+/* A way to read a cell. */
+struct cell_format {
     gpuc_type type; /* not GPUC_STR */
     enum style style;
     bool forced; /* the user chose the type, so 007 is a number and 12.0 an integer */
 };
 
 /* These give the element's bits, unless the text does not fit. */
-enum fit cell_parse_bool(struct span text, struct spelling spelling, uint64_t *bits);
-enum fit cell_parse_number(struct span text, struct spelling spelling, uint64_t *bits);
-enum fit cell_parse_time(struct span text, struct spelling spelling, uint64_t *bits);
+enum fit cell_parse_bool(struct span text, struct cell_format format, uint64_t *bits);
+enum fit cell_parse_number(struct span text, struct cell_format format, uint64_t *bits);
+enum fit cell_parse_time(struct span text, struct cell_format format, uint64_t *bits);
 
-static inline enum fit cell_parse(struct span text, struct spelling spelling, uint64_t *bits)
+static inline enum fit cell_parse(struct span text, struct cell_format format, uint64_t *bits)
 {
-    if (type_is_number(spelling.type))
-        return cell_parse_number(text, spelling, bits);
-    return (spelling.type == GPUC_BOOL ? cell_parse_bool : cell_parse_time)(text, spelling, bits);
+    if (type_is_number(format.type))
+        return cell_parse_number(text, format, bits);
+    return (format.type == GPUC_BOOL ? cell_parse_bool : cell_parse_time)(text, format, bits);
 }
 
-struct span cell_trim_padded(struct span text);
+struct span cell_trim_spaces(struct span text);
 
-/* Without spaces, no-break spaces or padding NULs around it. */
+/* The text without spaces, no-break spaces or padding NULs around it. */
 static inline struct span cell_trim(struct span text)
 {
     bool is_bare = text.size == 0 || ((signed char)text.bytes[0] > ' ' &&
                                       (signed char)text.bytes[text.size - 1] > ' ');
-    return is_bare ? text : cell_trim_padded(text);
+    return is_bare ? text : cell_trim_spaces(text);
 }
 
 /* Empty, NA and the like: a null in any column. */

@@ -7,8 +7,8 @@
 #include "formats/csv/usual.h"
 #include "formats/element.h"
 
-/* Narrowest first. Text fits everything. */
-static const struct spelling ladder[] = {
+/* The formats that a column tries, narrowest first. Text fits everything. */
+static const struct cell_format candidates[] = {
     {GPUC_BOOL},
     {GPUC_I64, STYLE_POINT},
     {GPUC_U64, STYLE_POINT},
@@ -22,38 +22,40 @@ static const struct spelling ladder[] = {
     {GPUC_STR},
 };
 
-#define TEXT_RUNG (ARRAY_LEN(ladder) - 1)
+#define TEXT_CANDIDATE (ARRAY_LEN(candidates) - 1)
 
-enum style style_rival(enum style style)
+enum style style_opposite(enum style style)
 {
-    static const enum style rivals[] = {[STYLE_POINT] = STYLE_COMMA,
-                                        [STYLE_COMMA] = STYLE_POINT,
-                                        [STYLE_DAY_FIRST] = STYLE_MONTH_FIRST,
-                                        [STYLE_MONTH_FIRST] = STYLE_DAY_FIRST};
-    return rivals[style];
+    static const enum style opposites[] = {[STYLE_POINT] = STYLE_COMMA,
+                                           [STYLE_COMMA] = STYLE_POINT,
+                                           [STYLE_DAY_FIRST] = STYLE_MONTH_FIRST,
+                                           [STYLE_MONTH_FIRST] = STYLE_DAY_FIRST};
+    return opposites[style];
 }
 
-/* Gives false if the column may not take that rung. A forced number takes those of f64. */
-static bool spelling_at(const struct csv_column *column, size_t rung, struct spelling *spelling)
+/* Gives false if the column may not take that candidate. A column that --types makes a number of
+ * any type tries the styles of the f64 candidates. */
+static bool candidate_format(const struct csv_column *column, size_t candidate,
+                             struct cell_format *format)
 {
     gpuc_type forced = column->forced_type;
-    *spelling = ladder[rung];
-    if (forced && spelling->type != (type_is_number(forced) ? GPUC_F64 : forced))
+    *format = candidates[candidate];
+    if (forced && format->type != (type_is_number(forced) ? GPUC_F64 : forced))
         return false;
     if (forced)
-        *spelling = (struct spelling){forced, spelling->style, .forced = true};
-    return !column->excluded[spelling->style];
+        *format = (struct cell_format){forced, format->style, .forced = true};
+    return !column->excluded[format->style];
 }
 
-static void move_to(struct csv_column *column, size_t rung)
+static void move_to(struct csv_column *column, size_t candidate)
 {
-    while (!spelling_at(column, rung, &column->spelling))
-        rung++;
-    column->rung = rung;
-    column->element_bytes = gpuc_type_size(column->spelling.type);
+    while (!candidate_format(column, candidate, &column->format))
+        candidate++;
+    column->candidate = candidate;
+    column->element_bytes = gpuc_type_size(column->format.type);
     column->n_stale_rows = column->saw_cell ? column->n_rows : 0;
     column->is_proven = false;
-    column->doubt.line = 0;
+    column->first_ambiguous.line = 0;
 }
 
 void csv_column_start(struct csv_column *column)
@@ -62,10 +64,10 @@ void csv_column_start(struct csv_column *column)
     column->n_wanted_rows = column->is_selected ? INT64_MAX : 0;
 }
 
-/* The elements change size, and what they held is stale or null. */
-static gpuc_status change_spelling(struct csv_column *column, size_t rung, struct failure *err)
+/* Discards the stored elements: each was either null or is read again in the next pass. */
+static gpuc_status change_format(struct csv_column *column, size_t candidate, struct failure *err)
 {
-    move_to(column, rung);
+    move_to(column, candidate);
     if (column->n_stale_rows > 0)
         memset(column->validity.data, 0xFF, column->validity.size);
     size_t size = (8 * column->validity.size + 1) * column->element_bytes;
@@ -74,7 +76,7 @@ static gpuc_status change_spelling(struct csv_column *column, size_t rung, struc
     return column->data.data ? GPUC_OK : FAIL_MEMORY(err);
 }
 
-/* Bits start out valid, since most stay so. */
+/* New validity bits start set, since few cells are null. */
 static bool make_room(struct csv_column *column, size_t n_needed)
 {
     struct byte_buffer *validity = &column->validity;
@@ -104,7 +106,7 @@ static gpuc_status put_null(struct csv_column *column, int64_t row)
 static gpuc_status store_text(struct csv_column *column, const struct csv_layout *layout,
                               int64_t row, const struct csv_cell *cell, struct failure *err)
 {
-    bool is_literal = cell->quoted && !layout->quotes_by_habit;
+    bool is_literal = cell->quoted && !layout->quotes_all_text;
     struct span text = is_literal ? cell->text : cell_trim(cell->text);
     if (!is_literal && (column->forced_type ? text.size == 0 : cell_is_null(text)))
         return put_null(column, row);
@@ -115,40 +117,40 @@ static gpuc_status store_text(struct csv_column *column, const struct csv_layout
     return GPUC_OK;
 }
 
-/* The first later rung that the text fits. */
-static size_t find_rung(const struct csv_column *column, struct span text)
+/* The first later candidate that the text fits. */
+static size_t find_candidate(const struct csv_column *column, struct span text)
 {
-    size_t rung = column->rung + 1;
-    struct spelling spelling;
+    size_t candidate = column->candidate + 1;
+    struct cell_format format;
     uint64_t bits;
-    while (rung < TEXT_RUNG &&
-           !(spelling_at(column, rung, &spelling) && cell_parse(text, spelling, &bits)))
-        rung++;
-    return rung;
+    while (candidate < TEXT_CANDIDATE &&
+           !(candidate_format(column, candidate, &format) && cell_parse(text, format, &bits)))
+        candidate++;
+    return candidate;
 }
 
-/* Only semicolons hint at decimal commas, so elsewhere 1.234 is what it seems. */
-static void weigh_fit(struct csv_column *column, const struct csv_layout *layout, enum fit fit,
-                      int64_t line, struct span text)
+/* Files with decimal commas use semicolons, so with any other delimiter 1.234 is a fraction. */
+static void record_style_evidence(struct csv_column *column, const struct csv_layout *layout,
+                                  enum fit fit, int64_t line, struct span text)
 {
     if (fit == FIT_PLAIN || column->is_proven)
         return;
     column->is_proven =
-        fit == FIT_PROVEN || (column->spelling.style == STYLE_POINT && layout->delimiter != ';' &&
+        fit == FIT_PROVEN || (column->format.style == STYLE_POINT && layout->delimiter != ';' &&
                               memchr(text.bytes, '.', text.size));
-    if (!column->is_proven && column->doubt.line == 0)
-        column->doubt = (struct witness){line, excerpt(text)};
+    if (!column->is_proven && column->first_ambiguous.line == 0)
+        column->first_ambiguous = (struct cited_cell){line, excerpt(text)};
 }
 
-/* Moves the column to a spelling that fits the text, and parses it unless that is text or null. */
+/* Moves the column to a format that fits the text, and parses it unless that is text or null. */
 __attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_t line,
                                                struct span text, enum fit *fit, uint64_t *bits,
                                                struct failure *err)
 {
-    size_t rung = find_rung(column, text);
-    if (rung < TEXT_RUNG) {
-        TRY(change_spelling(column, rung, err));
-        *fit = cell_parse(text, column->spelling, bits);
+    size_t candidate = find_candidate(column, text);
+    if (candidate < TEXT_CANDIDATE) {
+        TRY(change_format(column, candidate, err));
+        *fit = cell_parse(text, column->format, bits);
         return GPUC_OK;
     }
     if (cell_is_placeholder(text))
@@ -156,20 +158,20 @@ __attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_
     if (column->forced_type)
         return FAIL(err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, as --types asks",
                     excerpt(text).text, column->name, gpuc_type_name(column->forced_type));
-    column->misfit = (struct witness){line, excerpt(text)};
-    return change_spelling(column, TEXT_RUNG, err);
+    column->first_text = (struct cited_cell){line, excerpt(text)};
+    return change_format(column, TEXT_CANDIDATE, err);
 }
 
 static gpuc_status store_any(struct csv_column *column, const struct csv_layout *layout,
                              int64_t row, int64_t line, const struct csv_cell *cell,
                              struct failure *err)
 {
-    if (column->rung == TEXT_RUNG)
+    if (column->candidate == TEXT_CANDIDATE)
         return store_text(column, layout, row, cell, err);
     struct span text = cell_trim(cell->text);
-    bool is_literal = cell->quoted && !layout->quotes_by_habit;
+    bool is_literal = cell->quoted && !layout->quotes_all_text;
     uint64_t bits;
-    enum fit fit = cell_parse(text, column->spelling, &bits);
+    enum fit fit = cell_parse(text, column->format, &bits);
     if (fit == FIT_NONE && cell_is_null(text)) {
         column->saw_cell |= is_literal;
         return put_null(column, row);
@@ -177,23 +179,24 @@ static gpuc_status store_any(struct csv_column *column, const struct csv_layout 
     if (fit == FIT_NONE)
         TRY(adapt(column, line, text, &fit, &bits, err));
     column->saw_cell = true;
-    if (column->rung == TEXT_RUNG)
+    if (column->candidate == TEXT_CANDIDATE)
         return store_text(column, layout, row, cell, err);
     if (fit == FIT_NONE)
         return put_null(column, row);
     column->saw_unquoted |= !is_literal || memchr(text.bytes, layout->delimiter, text.size);
-    weigh_fit(column, layout, fit, line, text);
+    record_style_evidence(column, layout, fit, line, text);
     put(column, row, bits);
     return GPUC_OK;
 }
 
-/* Most cells fit their column and teach it nothing. This stores those up to the first that is
- * otherwise, and gives their number. It is compiled for each `type` that has a loop of its own. */
+/* Most cells fit their column and change nothing that is known of it. This stores cells until it
+ * meets one that does, and gives how many it stored. It is compiled for each `type` that has a loop
+ * of its own. */
 __attribute__((always_inline)) static inline size_t
 store_run_of(gpuc_type type, struct csv_column *column, int64_t first, const struct csv_row *rows,
              size_t n_rows, size_t index)
 {
-    int mark = !column->is_proven ? -1 : column->spelling.style == STYLE_COMMA ? ',' : '.';
+    int mark = !column->is_proven ? -1 : column->format.style == STYLE_COMMA ? ',' : '.';
     char *data = column->data.data;
     size_t element_bytes = type ? 8 : column->element_bytes, i = 0;
     for (; i < n_rows && index < rows[i].n_cells; i++) {
@@ -201,7 +204,7 @@ store_run_of(gpuc_type type, struct csv_column *column, int64_t first, const str
         uint64_t bits;
         if (!(type == GPUC_I64 && usual_parse_i64(text, &bits)) &&
             !(type == GPUC_F64 && usual_parse_f64(text, mark, &bits))) {
-            enum fit fit = cell_parse(cell_trim(text), column->spelling, &bits);
+            enum fit fit = cell_parse(cell_trim(text), column->format, &bits);
             if (fit == FIT_NONE || (fit != FIT_PLAIN && !column->is_proven))
                 break;
         }
@@ -213,11 +216,11 @@ store_run_of(gpuc_type type, struct csv_column *column, int64_t first, const str
 static size_t store_run(struct csv_column *column, int64_t first, const struct csv_row *rows,
                         size_t n_rows, size_t index)
 {
-    if (!column->saw_unquoted || column->rung == TEXT_RUNG)
+    if (!column->saw_unquoted || column->candidate == TEXT_CANDIDATE)
         return 0;
-    if (column->spelling.type == GPUC_I64)
+    if (column->format.type == GPUC_I64)
         return store_run_of(GPUC_I64, column, first, rows, n_rows, index);
-    if (column->spelling.type == GPUC_F64)
+    if (column->format.type == GPUC_F64)
         return store_run_of(GPUC_F64, column, first, rows, n_rows, index);
     return store_run_of(GPUC_TYPE_NONE, column, first, rows, n_rows, index);
 }
@@ -249,17 +252,17 @@ gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout 
     return GPUC_OK;
 }
 
-static gpuc_status settle_style(struct csv_column *column, const bool proven[STYLE_COUNT],
-                                struct failure *err)
+static gpuc_status resolve_style(struct csv_column *column, const bool proven[STYLE_COUNT],
+                                 struct failure *err)
 {
-    enum style style = column->spelling.style;
-    enum style rival = style_rival(style);
-    if (column->is_proven || column->doubt.line == 0 || column->excluded[rival])
+    enum style style = column->format.style;
+    enum style opposite = style_opposite(style);
+    if (column->is_proven || column->first_ambiguous.line == 0 || column->excluded[opposite])
         return GPUC_OK;
-    if (proven[style] == proven[rival])
+    if (proven[style] == proven[opposite])
         return FAIL(err, GPUC_E_INVALID, "line %" PRId64 ": '%s' in column '%s' is ambiguous: %s",
-                    column->doubt.line, column->doubt.text.text, column->name,
-                    type_is_number(column->spelling.type)
+                    column->first_ambiguous.line, column->first_ambiguous.text.text, column->name,
+                    type_is_number(column->format.type)
                         ? "its mark may set apart decimals or thousands; name the decimal mark "
                           "with --decimal point or --decimal comma"
                         : "the day or the month may come first; pass --date-order dmy or "
@@ -267,21 +270,21 @@ static gpuc_status settle_style(struct csv_column *column, const bool proven[STY
     if (proven[style])
         return GPUC_OK;
     column->excluded[style] = true;
-    return change_spelling(column, 0, err);
+    return change_format(column, 0, err);
 }
 
-gpuc_status csv_column_settle(struct csv_column *column, const bool proven[STYLE_COUNT],
-                              struct failure *err)
+gpuc_status csv_column_resolve(struct csv_column *column, const bool proven[STYLE_COUNT],
+                               struct failure *err)
 {
-    if (column->rung == TEXT_RUNG)
+    if (column->candidate == TEXT_CANDIDATE)
         return GPUC_OK;
-    if (!column->forced_type && !column->saw_cell && column->spelling.type != GPUC_F64) {
+    if (!column->forced_type && !column->saw_cell && column->format.type != GPUC_F64) {
         column->forced_type = GPUC_F64; /* nothing but nulls */
-        return change_spelling(column, 0, err);
+        return change_format(column, 0, err);
     }
     if (!column->forced_type && !column->saw_unquoted)
-        return change_spelling(column, TEXT_RUNG, err);
-    return settle_style(column, proven, err);
+        return change_format(column, TEXT_CANDIDATE, err);
+    return resolve_style(column, proven, err);
 }
 
 static bool is_mostly_values(const gpuc_dictionary *dictionary)
@@ -301,7 +304,7 @@ gpuc_status csv_column_finish(struct csv_column *column, const struct reading *r
         return FAIL_MEMORY(err);
     *array = (gpuc_array){
         .name = column->name,
-        .type = column->spelling.type,
+        .type = column->format.type,
         .rank = 1,
         .shape = {column->n_rows},
         .data = dataset_adopt(dataset, buffer_take(&column->data)),
@@ -313,9 +316,9 @@ gpuc_status csv_column_finish(struct csv_column *column, const struct reading *r
         array->validity = NULL;
     if (array->type == GPUC_STR)
         TRY(dictionary_finish(&column->dictionary, dataset, &array->dictionary, err));
-    if (column->misfit.line > 0 && is_mostly_values(&array->dictionary))
+    if (column->first_text.line > 0 && is_mostly_values(&array->dictionary))
         reading_note(reading, "column '%s' is text because line %" PRId64 " has '%s'", column->name,
-                     column->misfit.line, column->misfit.text.text);
+                     column->first_text.line, column->first_text.text.text);
     return GPUC_OK;
 }
 

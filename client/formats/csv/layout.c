@@ -19,18 +19,18 @@ struct row_summary {
 };
 
 /* The first rows that hold anything, as one delimiter splits them. */
-struct sample {
+struct csv_sample {
     char delimiter;
     int64_t n_skipped_lines;
     struct row_summary rows[SAMPLE_ROWS];
     size_t n_rows;
     size_t n_words;
     size_t width;      /* the commonest number of cells above one; else 1 */
-    size_t n_agreeing; /* the rows that have it */
-    bool quotes_by_habit;
+    size_t n_agreeing; /* how many rows have that width */
+    bool quotes_all_text;
 };
 
-static void add_row(struct sample *sample, const struct csv_row *row)
+static void add_row(struct csv_sample *sample, const struct csv_row *row)
 {
     struct row_summary summary = {.line = row->line, .n_cells = row->n_cells};
     for (size_t i = 0; i < row->n_cells && row->line > sample->n_skipped_lines; i++) {
@@ -39,7 +39,7 @@ static void add_row(struct sample *sample, const struct csv_row *row)
         summary.n_filled += text.size > 0 || row->n_cells == 1;
         summary.n_words += is_word;
         summary.starts_empty |= i == 0 && text.size == 0;
-        sample->quotes_by_habit |= row->cells[i].quoted && is_word && !cell_needs_quotes(text) &&
+        sample->quotes_all_text |= row->cells[i].quoted && is_word && !cell_needs_quotes(text) &&
                                    !memchr(text.bytes, sample->delimiter, text.size);
     }
     sample->n_words += summary.n_words;
@@ -51,14 +51,14 @@ static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, si
                            struct failure *err)
 {
     (void)err;
-    struct sample *sample = scan->context;
+    struct csv_sample *sample = scan->context;
     for (size_t i = 0; i < n_rows && sample->n_rows < SAMPLE_ROWS; i++)
         add_row(sample, &rows[i]);
     scan->done = sample->n_rows == SAMPLE_ROWS;
     return GPUC_OK;
 }
 
-static gpuc_status take_sample(const struct reading *reading, struct sample *sample,
+static gpuc_status take_sample(const struct reading *reading, struct csv_sample *sample,
                                struct failure *err)
 {
     struct csv_scan scan = {.delimiter = sample->delimiter, .on_rows = on_rows, .context = sample};
@@ -77,7 +77,7 @@ static gpuc_status take_sample(const struct reading *reading, struct sample *sam
 }
 
 /* The right delimiter splits most rows alike, and leaves numbers where a wrong one leaves words. */
-static bool is_better(const struct sample *sample, const struct sample *best)
+static bool is_better(const struct csv_sample *sample, const struct csv_sample *best)
 {
     if (2 * sample->n_agreeing <= sample->n_rows)
         return false;
@@ -86,14 +86,14 @@ static bool is_better(const struct sample *sample, const struct sample *best)
     return sample->n_words * best->width < best->n_words * sample->width;
 }
 
-static gpuc_status choose_sample(const struct reading *reading, struct sample *best,
+static gpuc_status choose_sample(const struct reading *reading, struct csv_sample *best,
                                  struct failure *err)
 {
-    struct sample blank = *best;
+    struct csv_sample blank = *best;
     gpuc_status status = take_sample(reading, best, err);
     for (const char *other = ",;\t|"; *other && !reading->options->delimiter; other++) {
-        struct failure ignored = {0}; /* quotes that make no sense only count against it */
-        struct sample sample = blank;
+        struct failure ignored = {0}; /* a quoting error just ends this sample early */
+        struct csv_sample sample = blank;
         sample.delimiter = *other;
         if (*other == blank.delimiter)
             continue;
@@ -108,7 +108,7 @@ static gpuc_status choose_sample(const struct reading *reading, struct sample *b
 }
 
 /* Titles and notes above a table fill few of its columns, and its header names nearly all. */
-static size_t find_header(const struct sample *sample)
+static size_t find_header(const struct csv_sample *sample)
 {
     size_t most_filled = 0;
     for (size_t i = 0; i < sample->n_rows; i++)
@@ -122,7 +122,7 @@ static size_t find_header(const struct sample *sample)
     return 0;
 }
 
-static size_t find_data(const struct sample *sample)
+static size_t find_data(const struct csv_sample *sample)
 {
     for (size_t i = 0; i < sample->n_rows && 2 * sample->n_agreeing > sample->n_rows; i++)
         if (sample->rows[i].n_cells > 1)
@@ -162,7 +162,7 @@ gpuc_status csv_layout_detect(const struct reading *reading, char usual, struct 
                               struct failure *err)
 {
     const struct format_options *options = reading->options;
-    struct sample sample = {0};
+    struct csv_sample sample = {0};
     TRY(parse_skip(options->skip, &sample.n_skipped_lines, err));
     TRY(csv_delimiter_parse(options->delimiter, usual, &sample.delimiter, err));
     TRY(choose_sample(reading, &sample, err));
@@ -171,12 +171,12 @@ gpuc_status csv_layout_detect(const struct reading *reading, char usual, struct 
         first = options->no_header ? find_data(&sample) : find_header(&sample);
     *layout = (struct csv_layout){.delimiter = sample.delimiter,
                                   .first_line = sample.rows[first].line,
-                                  .quotes_by_habit = sample.quotes_by_habit};
+                                  .quotes_all_text = sample.quotes_all_text};
     TRY(decide_header(options, &sample.rows[first], &layout->has_header, err));
     if (first > 0)
         reading_note(reading, "took what is above line %" PRId64 " for a title; --skip 0 keeps it",
                      layout->first_line);
     else if (!layout->has_header && sample.width == 1)
-        layout->first_line = sample.n_skipped_lines + 1; /* blank lines are its nulls */
+        layout->first_line = sample.n_skipped_lines + 1; /* in one column, a blank line is a null */
     return GPUC_OK;
 }

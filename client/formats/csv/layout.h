@@ -6,10 +6,10 @@
 
 struct csv_layout {
     char delimiter;
-    int64_t first_line; /* of the header, or of the data if there is none */
+    int64_t first_line; /* the line of the header or, with no header, of the first row */
     bool has_header;
     /* The file quotes words that need no quotes. Otherwise "12", "NA" and "" are meant as text. */
-    bool quotes_by_habit;
+    bool quotes_all_text;
 };
 
 /* `usual` is the delimiter that the format's name suggests. */

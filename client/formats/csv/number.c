@@ -81,12 +81,12 @@ static int take_thousands(struct number *number, char mark)
     }
 }
 
-static bool scan(struct number *number, struct spelling spelling)
+static bool scan(struct number *number, struct cell_format format)
 {
-    char decimal_mark = spelling.style == STYLE_COMMA ? ',' : '.';
+    char decimal_mark = format.style == STYLE_COMMA ? ',' : '.';
     const char *first = number->at;
     int n_whole = take_digits(number);
-    if (n_whole > 1 && *first == '0' && !spelling.forced)
+    if (n_whole > 1 && *first == '0' && !format.forced)
         return false;
     bool may_group = n_whole >= 1 && n_whole <= 3 && *first != '0' && number->at < number->end;
     int n_groups = may_group ? take_thousands(number, decimal_mark == ',' ? '.' : ',') : 0;
@@ -96,23 +96,23 @@ static bool scan(struct number *number, struct spelling spelling)
     if (n_groups > 0 || !number->is_whole) {
         bool is_like_1_234 =
             may_group && number->end - first == n_whole + 4 && (n_groups == 1 || n_fraction == 3);
-        number->fit = is_like_1_234 ? FIT_DOUBTFUL : FIT_PROVEN;
+        number->fit = is_like_1_234 ? FIT_AMBIGUOUS : FIT_PROVEN;
     }
     if ((TAKE(number, "e") || TAKE(number, "E")) && !take_exponent(number))
         return false;
     return n_groups >= 0 && n_whole + n_fraction > 0 && number->at == number->end;
 }
 
-static bool to_integer(struct number number, struct spelling spelling, uint64_t *bits)
+static bool to_integer(struct number number, struct cell_format format, uint64_t *bits)
 {
-    if (number.overflowed || (!number.is_whole && !spelling.forced))
+    if (number.overflowed || (!number.is_whole && !format.forced))
         return false;
     for (; number.exponent < 0 && number.digits % 10 == 0; number.exponent++)
         number.digits /= 10;
     for (; number.exponent > 0 && number.digits <= UINT64_MAX / 10; number.exponent--)
         number.digits *= 10;
-    uint64_t largest = UINT64_MAX >> (64 - 8 * gpuc_type_size(spelling.type));
-    if (type_is_signed(spelling.type))
+    uint64_t largest = UINT64_MAX >> (64 - 8 * gpuc_type_size(format.type));
+    if (type_is_signed(format.type))
         largest = largest / 2 + number.negative;
     else if (number.negative)
         largest = 0;
@@ -123,13 +123,13 @@ static bool to_integer(struct number number, struct spelling spelling, uint64_t 
 /* The C library is exact for any digits. The exponent stands for the mark, so no locale matters. */
 static double convert_slowly(struct span text, int exponent, gpuc_type type)
 {
-    char plain[MAX_NUMBER_BYTES + DECIMAL_MAX_BYTES];
+    char plain[MAX_NUMBER_BYTES + NUMBER_TEXT_BYTES];
     char *end = plain;
     for (size_t i = 0; i < text.size && text.bytes[i] != 'e' && text.bytes[i] != 'E'; i++)
         if (text.bytes[i] >= '0' && text.bytes[i] <= '9')
             *end++ = text.bytes[i];
     *end++ = 'e';
-    *decimal_write_signed(end, exponent) = '\0';
+    *number_write_signed(end, exponent) = '\0';
     return type == GPUC_F32 ? strtof(plain, NULL) : strtod(plain, NULL);
 }
 
@@ -145,18 +145,18 @@ static bool may_round_twice(double value)
     return (element_load(&value, sizeof(value), 0) & 0x1FFFFFFF) == 0x10000000;
 }
 
-static bool to_float(struct span text, const struct number *number, struct spelling spelling,
+static bool to_float(struct span text, const struct number *number, struct cell_format format,
                      uint64_t *bits)
 {
-    if (number->is_whole && !spelling.forced &&
+    if (number->is_whole && !format.forced &&
         (number->overflowed || number->digits > UINT64_C(1) << 53))
         return false; /* a long identifier, whose last digits a float would lose */
     double value;
-    if (number->overflowed || !decimal_to_double(number->digits, number->exponent, &value) ||
-        (spelling.type == GPUC_F32 && may_round_twice(value)))
-        value = convert_slowly(text, number->exponent, spelling.type);
-    *bits = signed_bits(spelling.type, value, number->negative);
-    return !isinf(value) || spelling.forced; /* 12e3456 is a hash */
+    if (number->overflowed || !number_to_double(number->digits, number->exponent, &value) ||
+        (format.type == GPUC_F32 && may_round_twice(value)))
+        value = convert_slowly(text, number->exponent, format.type);
+    *bits = signed_bits(format.type, value, number->negative);
+    return !isinf(value) || format.forced; /* 12e3456 is a hash */
 }
 
 static enum fit parse_special(const struct number *number, gpuc_type type, uint64_t *bits)
@@ -171,16 +171,16 @@ static enum fit parse_special(const struct number *number, gpuc_type type, uint6
     return FIT_NONE;
 }
 
-enum fit cell_parse_number(struct span text, struct spelling spelling, uint64_t *bits)
+enum fit cell_parse_number(struct span text, struct cell_format format, uint64_t *bits)
 {
     struct number number = {.at = text.bytes, .end = text.bytes + text.size, .fit = FIT_PLAIN};
     number.negative = take_sign(&number);
     if (number.at == number.end || text.size > MAX_NUMBER_BYTES)
         return FIT_NONE;
     if (*number.at > '9')
-        return parse_special(&number, spelling.type, bits);
-    bool fits = scan(&number, spelling) &&
-                (type_is_float(spelling.type) ? to_float(text, &number, spelling, bits)
-                                              : to_integer(number, spelling, bits));
+        return parse_special(&number, format.type, bits);
+    bool fits =
+        scan(&number, format) && (type_is_float(format.type) ? to_float(text, &number, format, bits)
+                                                             : to_integer(number, format, bits));
     return fits ? number.fit : FIT_NONE;
 }

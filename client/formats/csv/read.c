@@ -6,27 +6,27 @@
 
 #include "formats/csv/schema.h"
 
-struct loader {
+struct csv_loader {
     const struct reading *reading;
     struct csv_layout layout;
     struct csv_schema schema;
     int64_t row;
-    int64_t n_wanted_rows; /* by this pass; INT64_MAX in the first */
-    int64_t n_empty_rows;  /* of bare delimiters */
-    int64_t units_line;    /* of a first row of dashes */
-    int64_t total_line;    /* of the last row, if it starts with "Total" */
+    int64_t n_wanted_rows; /* how many rows this pass needs; INT64_MAX in the first pass */
+    int64_t n_empty_rows;  /* rows left out because they hold only delimiters */
+    int64_t units_line;    /* the line of a first row of dashes, or 0 */
+    int64_t total_line;    /* the line of the last row if it starts with "Total", or 0 */
 };
 
-static bool is_filled(const struct loader *loader, struct csv_cell cell)
+static bool is_filled(const struct csv_loader *loader, struct csv_cell cell)
 {
-    return cell.text.size > 0 || (cell.quoted && !loader->layout.quotes_by_habit);
+    return cell.text.size > 0 || (cell.quoted && !loader->layout.quotes_all_text);
 }
 
 /* Of several faults, it reports the one on the earliest line. */
 static gpuc_status store_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
                               struct failure *err)
 {
-    struct loader *loader = scan->context;
+    struct csv_loader *loader = scan->context;
     gpuc_status status = GPUC_OK;
     for (size_t i = 0; i < loader->schema.n_columns; i++) {
         gpuc_status stored = csv_column_store(&loader->schema.columns[i], &loader->layout,
@@ -41,20 +41,20 @@ static gpuc_status store_rows(struct csv_scan *scan, const struct csv_row *rows,
 }
 
 /* Right under a header, dashes say that the columns have no units. */
-static bool is_units(const struct loader *loader, const struct csv_row *row, size_t n_used)
+static bool is_units(const struct csv_loader *loader, const struct csv_row *row, size_t n_used)
 {
     if (loader->schema.n_named < 2 || !loader->layout.has_header)
         return false;
     for (size_t i = 0; i < n_used; i++) {
         struct csv_cell cell = row->cells[i];
-        bool is_literal = cell.quoted && !loader->layout.quotes_by_habit;
+        bool is_literal = cell.quoted && !loader->layout.quotes_all_text;
         if (is_filled(loader, cell) && (is_literal || !cell_is_dashes(cell.text)))
             return false;
     }
     return n_used > 0;
 }
 
-static void watch_for_totals(struct loader *loader, const struct csv_row *row)
+static void watch_for_totals(struct csv_loader *loader, const struct csv_row *row)
 {
     struct span text = row->n_cells > 0 ? row->cells[0].text : span_of("");
     bool is_total = (text.size == 5 || text.size == 6) && (*text.bytes | 0x20) == 't' &&
@@ -62,8 +62,8 @@ static void watch_for_totals(struct loader *loader, const struct csv_row *row)
     loader->total_line = is_total ? row->line : 0;
 }
 
-static gpuc_status check_data_row(struct loader *loader, const struct csv_row *row, bool *is_kept,
-                                  struct failure *err)
+static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_row *row,
+                                  bool *is_kept, struct failure *err)
 {
     const struct csv_schema *schema = &loader->schema;
     bool is_first_pass = loader->n_wanted_rows == INT64_MAX;
@@ -93,7 +93,7 @@ static gpuc_status check_data_row(struct loader *loader, const struct csv_row *r
     return GPUC_OK;
 }
 
-static gpuc_status check_row(struct loader *loader, const struct csv_row *row, bool *is_kept,
+static gpuc_status check_row(struct csv_loader *loader, const struct csv_row *row, bool *is_kept,
                              struct failure *err)
 {
     if (row->line < loader->layout.first_line)
@@ -107,7 +107,7 @@ static gpuc_status check_row(struct loader *loader, const struct csv_row *row, b
 static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
                            struct failure *err)
 {
-    struct loader *loader = scan->context;
+    struct csv_loader *loader = scan->context;
     struct csv_row kept[CSV_BATCH_ROWS];
     size_t n_kept = 0;
     gpuc_status status = GPUC_OK;
@@ -125,7 +125,7 @@ static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, si
 }
 
 /* Gives whether another pass is needed. */
-static bool plan_pass(struct loader *loader)
+static bool plan_pass(struct csv_loader *loader)
 {
     loader->row = loader->n_wanted_rows = 0;
     for (size_t i = 0; i < loader->schema.n_selected; i++) {
@@ -137,17 +137,17 @@ static bool plan_pass(struct loader *loader)
     return loader->n_wanted_rows > 0;
 }
 
-static gpuc_status settle(const struct csv_schema *schema, struct failure *err)
+static gpuc_status resolve_columns(const struct csv_schema *schema, struct failure *err)
 {
     bool proven[STYLE_COUNT] = {false};
     for (size_t i = 0; i < schema->n_selected; i++)
-        proven[schema->selected[i]->spelling.style] |= schema->selected[i]->is_proven;
+        proven[schema->selected[i]->format.style] |= schema->selected[i]->is_proven;
     for (size_t i = 0; i < schema->n_selected; i++)
-        TRY(csv_column_settle(schema->selected[i], proven, err));
+        TRY(csv_column_resolve(schema->selected[i], proven, err));
     return GPUC_OK;
 }
 
-static gpuc_status finish(struct loader *loader, struct failure *err)
+static gpuc_status finish(struct csv_loader *loader, struct failure *err)
 {
     struct csv_schema *schema = &loader->schema;
     while (!loader->reading->options->columns && schema->n_selected > schema->n_named &&
@@ -160,7 +160,7 @@ static gpuc_status finish(struct loader *loader, struct failure *err)
     return GPUC_OK;
 }
 
-static void note_guesses(const struct loader *loader, const struct csv_scan *scan)
+static void note_guesses(const struct csv_loader *loader, const struct csv_scan *scan)
 {
     if (scan->guessed_windows)
         reading_note(loader->reading, "read as Windows-1252; --encoding names another encoding");
@@ -177,7 +177,7 @@ static void note_guesses(const struct loader *loader, const struct csv_scan *sca
                      loader->total_line);
 }
 
-static gpuc_status load(struct loader *loader, struct failure *err)
+static gpuc_status load(struct csv_loader *loader, struct failure *err)
 {
     struct csv_scan scan = {
         .delimiter = loader->layout.delimiter, .on_rows = on_rows, .context = loader};
@@ -185,7 +185,7 @@ static gpuc_status load(struct loader *loader, struct failure *err)
         do
             TRY(csv_scan_file(loader->reading, &scan, err));
         while (plan_pass(loader));
-        TRY(settle(&loader->schema, err));
+        TRY(resolve_columns(&loader->schema, err));
     } while (plan_pass(loader));
     note_guesses(loader, &scan);
     return finish(loader, err);
@@ -193,7 +193,7 @@ static gpuc_status load(struct loader *loader, struct failure *err)
 
 static gpuc_status csv_read(const struct reading *reading, char delimiter, struct failure *err)
 {
-    struct loader loader = {.reading = reading, .n_wanted_rows = INT64_MAX};
+    struct csv_loader loader = {.reading = reading, .n_wanted_rows = INT64_MAX};
     TRY(csv_layout_detect(reading, delimiter, &loader.layout, err));
     gpuc_status status = load(&loader, err);
     csv_schema_fini(&loader.schema);

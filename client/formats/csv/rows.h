@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "formats/format.h"
+#include "formats/codec.h"
 #include "formats/utf8.h"
 
 enum {

@@ -31,7 +31,7 @@ static struct span header_text(const struct csv_layout *layout, const struct csv
     if (!layout->has_header || index >= first->n_cells)
         return span_of("");
     struct csv_cell cell = first->cells[index];
-    return cell.quoted && !layout->quotes_by_habit ? cell.text : cell_trim(cell.text);
+    return cell.quoted && !layout->quotes_all_text ? cell.text : cell_trim(cell.text);
 }
 
 static gpuc_status name_columns(struct csv_schema *schema, const struct reading *reading,
@@ -127,8 +127,8 @@ static gpuc_status force_types(struct csv_schema *schema, const struct reading *
     return GPUC_OK;
 }
 
-static gpuc_status exclude_rival(const char *flag, const char *value, bool *excluded,
-                                 struct failure *err)
+static gpuc_status exclude_opposite(const char *flag, const char *value, bool *excluded,
+                                    struct failure *err)
 {
     static const struct {
         const char *flag;
@@ -141,7 +141,7 @@ static gpuc_status exclude_rival(const char *flag, const char *value, bool *excl
     };
     for (size_t i = 0; value && i < ARRAY_LEN(choices); i++)
         if (strcmp(choices[i].flag, flag) == 0 && strcmp(choices[i].value, value) == 0) {
-            excluded[style_rival(choices[i].style)] = true;
+            excluded[style_opposite(choices[i].style)] = true;
             return GPUC_OK;
         }
     return !value ? GPUC_OK
@@ -161,8 +161,8 @@ gpuc_status csv_schema_init(struct csv_schema *schema, const struct reading *rea
         return FAIL_MEMORY(err);
     schema->n_columns = schema->n_named = n_columns;
     bool excluded[STYLE_COUNT] = {false};
-    TRY(exclude_rival("--decimal", reading->options->decimal, excluded, err));
-    TRY(exclude_rival("--date-order", reading->options->date_order, excluded, err));
+    TRY(exclude_opposite("--decimal", reading->options->decimal, excluded, err));
+    TRY(exclude_opposite("--date-order", reading->options->date_order, excluded, err));
     TRY(name_columns(schema, reading, layout, first, err));
     TRY(select_columns(schema, reading, err));
     TRY(force_types(schema, reading, err));

@@ -7,7 +7,7 @@
 struct csv_schema {
     struct csv_column *columns; /* one for each cell of the first row */
     size_t n_columns;
-    size_t n_named; /* those after these are unnamed, as when every line ends in a delimiter */
+    size_t n_named; /* later columns have no name, as when every line ends in a delimiter */
     struct csv_column **selected; /* in the order of the table */
     size_t n_selected;
 };

@@ -137,10 +137,10 @@ static gpuc_status take(struct text_stream *stream, struct span *chunk, struct f
 gpuc_status text_stream_next(struct text_stream *stream, struct span *chunk, struct failure *err)
 {
     TRY(take(stream, chunk, err));
-    size_t mark = stream->started ? 0 : utf8_mark_size(chunk->bytes, chunk->size);
+    size_t bom_size = stream->started ? 0 : utf8_bom_size(chunk->bytes, chunk->size);
     stream->started = true;
-    *chunk = (struct span){chunk->bytes + mark, chunk->size - mark};
-    return mark > 0 && chunk->size == 0 ? take(stream, chunk, err) : GPUC_OK;
+    *chunk = (struct span){chunk->bytes + bom_size, chunk->size - bom_size};
+    return bom_size > 0 && chunk->size == 0 ? take(stream, chunk, err) : GPUC_OK;
 }
 
 uint64_t text_stream_position(const struct text_stream *stream)

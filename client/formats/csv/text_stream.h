@@ -9,15 +9,15 @@
 
 enum {
     TEXT_CHUNK_BYTES = 1 << 16,
-    TEXT_PADDING_BYTES = 64 /* follow padded text: they may be read, and mean nothing */
+    TEXT_PADDING_BYTES = 64 /* "padded" text is followed by this many readable bytes */
 };
 
 struct text_stream {
     gzFile file;
     const char *encoding; /* NULL while the text is taken for UTF-8 */
     iconv_t converter;    /* open if there is an encoding */
-    bool is_utf8;         /* the file has shown that it is */
-    bool guessed_windows; /* the file has shown that it is not */
+    bool is_utf8;         /* a valid character beyond ASCII has been seen */
+    bool guessed_windows; /* the first byte beyond ASCII was not UTF-8 */
     bool started;
     struct span pending; /* the part of `raw` that has not been given out */
     char raw[TEXT_CHUNK_BYTES + TEXT_PADDING_BYTES];

@@ -4,24 +4,24 @@
 #include "formats/csv/cell.h"
 #include "formats/failure.h"
 
-struct cursor {
+struct time_cursor {
     const char *at;
     const char *end;
 };
 
-struct part {
+struct time_part {
     int64_t value;
     int n_digits; /* 0 for the name of a month */
 };
 
-static bool take_char(struct cursor *cursor, char character)
+static bool take_char(struct time_cursor *cursor, char character)
 {
     bool found = cursor->at < cursor->end && *cursor->at == character;
     cursor->at += found;
     return found;
 }
 
-static bool take_word(struct cursor *cursor, const char *word, size_t size)
+static bool take_word(struct time_cursor *cursor, const char *word, size_t size)
 {
     bool found =
         (size_t)(cursor->end - cursor->at) >= size && strncasecmp(cursor->at, word, size) == 0;
@@ -29,9 +29,9 @@ static bool take_word(struct cursor *cursor, const char *word, size_t size)
     return found;
 }
 
-static struct part take_number(struct cursor *cursor, int max_digits)
+static struct time_part take_number(struct time_cursor *cursor, int max_digits)
 {
-    struct part part = {0};
+    struct time_part part = {0};
     for (; cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9' &&
            part.n_digits < max_digits;
          part.n_digits++)
@@ -39,7 +39,7 @@ static struct part take_number(struct cursor *cursor, int max_digits)
     return part;
 }
 
-static bool take_part(struct cursor *cursor, struct part *part)
+static bool take_part(struct time_cursor *cursor, struct time_part *part)
 {
     static const char *const months[] = {"january",   "february", "march",    "april",
                                          "may",       "june",     "july",     "august",
@@ -55,7 +55,7 @@ static bool take_part(struct cursor *cursor, struct part *part)
 }
 
 /* Gives the character, a space for ", " and ". ", or 0 for none. */
-static char take_separator(struct cursor *cursor)
+static char take_separator(struct time_cursor *cursor)
 {
     if (cursor->at == cursor->end)
         return 0;
@@ -66,7 +66,7 @@ static char take_separator(struct cursor *cursor)
 }
 
 /* Two digits mean 1969 to 2068, as in POSIX. */
-static int64_t full_year(struct part year)
+static int64_t full_year(struct time_part year)
 {
     return year.n_digits == 2 ? year.value + (year.value < 69 ? 2000 : 1900) : year.value;
 }
@@ -77,7 +77,7 @@ static enum fit fit_if(bool fits)
 }
 
 /* Day and month are both numbers. With dots they are not in doubt: the day comes first. */
-static enum fit order_parts(const struct part *parts, char separator, enum style style,
+static enum fit order_parts(const struct time_part *parts, char separator, enum style style,
                             int64_t *days)
 {
     bool is_short = parts[2].n_digits == 2;
@@ -90,14 +90,14 @@ static enum fit order_parts(const struct part *parts, char separator, enum style
         return FIT_NONE;
     if (day == month || separator == '.')
         return FIT_PLAIN;
-    return day > 12 ? FIT_PROVEN : FIT_DOUBTFUL;
+    return day > 12 ? FIT_PROVEN : FIT_AMBIGUOUS;
 }
 
-static enum fit take_date(struct cursor *cursor, enum style style, int64_t *days)
+static enum fit take_date(struct time_cursor *cursor, enum style style, int64_t *days)
 {
     bool negative = take_char(cursor, '-');
     bool has_sign = negative || take_char(cursor, '+');
-    struct part parts[3];
+    struct time_part parts[3];
     char separators[2];
     for (int i = 0; i < 3; i++)
         if (!take_part(cursor, &parts[i]) || (i < 2 && !(separators[i] = take_separator(cursor))))
@@ -120,26 +120,26 @@ static enum fit take_date(struct cursor *cursor, enum style style, int64_t *days
         calendar_days(full_year(parts[2]), parts[name_at].value, parts[1 - name_at].value, days));
 }
 
-static bool take_sixtieths(struct cursor *cursor, int64_t *value)
+static bool take_minutes_or_seconds(struct time_cursor *cursor, int64_t *value)
 {
-    struct part part = take_number(cursor, 2);
+    struct time_part part = take_number(cursor, 2);
     *value = part.value;
     return part.n_digits == 2 && part.value < 60;
 }
 
 /* Digits past the microseconds are dropped. */
-static int64_t take_fraction(struct cursor *cursor)
+static int64_t take_fraction(struct time_cursor *cursor)
 {
     if (!take_char(cursor, '.') && !take_char(cursor, ','))
         return 0;
-    struct part part = take_number(cursor, 6);
+    struct time_part part = take_number(cursor, 6);
     for (; part.n_digits < 6; part.n_digits++)
         part.value *= 10;
     take_number(cursor, 6);
     return part.value;
 }
 
-static bool take_half_of_day(struct cursor *cursor, int64_t *hour)
+static bool take_am_pm(struct time_cursor *cursor, int64_t *hour)
 {
     if (!take_char(cursor, ' '))
         take_word(cursor, "\u202F", 3);
@@ -151,37 +151,38 @@ static bool take_half_of_day(struct cursor *cursor, int64_t *hour)
     return fits;
 }
 
-static bool take_zone(struct cursor *cursor, int64_t *minute)
+static bool take_zone(struct time_cursor *cursor, int64_t *minute)
 {
     take_char(cursor, ' ');
     bool is_behind = take_char(cursor, '-');
     if (!is_behind && !take_char(cursor, '+'))
         return cursor->at == cursor->end || take_char(cursor, 'Z') || take_word(cursor, "utc", 3) ||
                take_word(cursor, "gmt", 3);
-    struct part hours = take_number(cursor, 2);
+    struct time_part hours = take_number(cursor, 2);
     int64_t minutes = 0;
-    if ((take_char(cursor, ':') || cursor->at < cursor->end) && !take_sixtieths(cursor, &minutes))
+    if ((take_char(cursor, ':') || cursor->at < cursor->end) &&
+        !take_minutes_or_seconds(cursor, &minutes))
         return false;
     *minute += (is_behind ? 1 : -1) * (hours.value * 60 + minutes);
     return hours.n_digits == 2 && hours.value < 24;
 }
 
-static bool take_time(struct cursor *cursor, int64_t *micros)
+static bool take_time(struct time_cursor *cursor, int64_t *micros)
 {
     take_char(cursor, ',');
     if (!take_char(cursor, ' ') && !take_char(cursor, 'T'))
         return false;
-    struct part hour = take_number(cursor, 2);
+    struct time_part hour = take_number(cursor, 2);
     int64_t minute;
     int64_t second = 0;
-    if (hour.n_digits == 0 || !take_char(cursor, ':') || !take_sixtieths(cursor, &minute))
+    if (hour.n_digits == 0 || !take_char(cursor, ':') || !take_minutes_or_seconds(cursor, &minute))
         return false;
     bool has_seconds = take_char(cursor, ':');
-    if (has_seconds && !take_sixtieths(cursor, &second))
+    if (has_seconds && !take_minutes_or_seconds(cursor, &second))
         return false;
     *micros = has_seconds ? take_fraction(cursor) : 0;
     if (cursor->at < cursor->end &&
-        (!take_half_of_day(cursor, &hour.value) || !take_zone(cursor, &minute)))
+        (!take_am_pm(cursor, &hour.value) || !take_zone(cursor, &minute)))
         return false;
     *micros += ((hour.value * 60 + minute) * 60 + second) * MICROS_PER_SECOND;
     return hour.value < 24 && cursor->at == cursor->end;
@@ -195,7 +196,7 @@ static int64_t two_digits(const char *at)
 }
 
 /* Nearly every date is like 2020-01-31, whose parts need no search. */
-static bool take_iso_date(struct cursor *cursor, int64_t *days)
+static bool take_iso_date(struct time_cursor *cursor, int64_t *days)
 {
     const char *at = cursor->at;
     if (cursor->end - at < 10 || at[4] != '-' || at[7] != '-' || two_digits(at) > 99 ||
@@ -207,8 +208,8 @@ static bool take_iso_date(struct cursor *cursor, int64_t *days)
     return true;
 }
 
-/* And its time like T09:30:15, with nothing after it. */
-static bool take_iso_time(const struct cursor *cursor, int64_t *micros)
+/* Nearly every time is like T09:30:15, with nothing after it. */
+static bool take_iso_time(const struct time_cursor *cursor, int64_t *micros)
 {
     const char *at = cursor->at;
     if (cursor->end - at != 9 || (*at != ' ' && *at != 'T') || at[3] != ':' || at[6] != ':')
@@ -218,20 +219,20 @@ static bool take_iso_time(const struct cursor *cursor, int64_t *micros)
     return hour < 24 && minute < 60 && second < 60;
 }
 
-enum fit cell_parse_time(struct span text, struct spelling spelling, uint64_t *bits)
+enum fit cell_parse_time(struct span text, struct cell_format format, uint64_t *bits)
 {
-    struct cursor cursor = {text.bytes, text.bytes + text.size};
+    struct time_cursor cursor = {text.bytes, text.bytes + text.size};
     int64_t days;
     int64_t micros = 0;
     enum fit fit =
-        take_iso_date(&cursor, &days) ? FIT_PLAIN : take_date(&cursor, spelling.style, &days);
+        take_iso_date(&cursor, &days) ? FIT_PLAIN : take_date(&cursor, format.style, &days);
     bool has_time = cursor.at < cursor.end;
     if (fit == FIT_NONE ||
         (has_time && !take_iso_time(&cursor, &micros) && !take_time(&cursor, &micros)))
         return FIT_NONE;
-    if (spelling.type == GPUC_DATE) {
+    if (format.type == GPUC_DATE) {
         *bits = (uint64_t)days;
-        bool loses_time = spelling.forced ? micros != 0 : has_time;
+        bool loses_time = format.forced ? micros != 0 : has_time;
         return loses_time || days != (int32_t)days ? FIT_NONE : fit;
     }
     __int128 total = (__int128)days * MICROS_PER_DAY + micros;

@@ -92,7 +92,7 @@ static inline bool usual_parse_f64(struct span text, int mark, uint64_t *bits)
                                 !usual_add_digits(text.bytes + n_whole + 1, n_fraction, &digits)))
         return false;
     double value;
-    if (!decimal_to_double(digits, -(int)n_fraction, &value))
+    if (!number_to_double(digits, -(int)n_fraction, &value))
         return false;
     *bits = element_load(&value, sizeof(value), 0) | negative << 63;
     return true;

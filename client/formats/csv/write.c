@@ -10,109 +10,111 @@
 #include "formats/csv/rows.h"
 #include "formats/element.h"
 
-struct field {
+struct output_column {
     const gpuc_array *array;
     int64_t width;   /* cells in each line */
-    bool has_a_word; /* so a reader takes its numbers and dates for text too */
+    bool has_a_word; /* if so, a reader takes the column for text without quotes */
 };
 
-struct sheet {
+struct csv_writer {
     const struct writing *writing;
     FILE *file;
     char delimiter;
     bool is_terminal;
-    struct field *fields;
-    size_t n_fields;
+    struct output_column *columns;
+    size_t n_columns;
 };
 
-static void write_characters(const struct sheet *sheet, struct span text)
+static void write_characters(const struct csv_writer *writer, struct span text)
 {
     while (text.size > 0) {
         char shown[UTF8_SHOWN_BYTES];
         if (*text.bytes == '"')
-            putc_unlocked('"', sheet->file);
-        if (sheet->is_terminal) {
+            putc_unlocked('"', writer->file);
+        if (writer->is_terminal) {
             utf8_show_next(&text, shown);
-            fputs_unlocked(shown, sheet->file);
+            fputs_unlocked(shown, writer->file);
         } else {
-            putc_unlocked(*text.bytes++, sheet->file);
+            putc_unlocked(*text.bytes++, writer->file);
             text.size--;
         }
     }
 }
 
-static void write_text(const struct sheet *sheet, struct span text, bool quoted)
+static void write_text(const struct csv_writer *writer, struct span text, bool quoted)
 {
-    quoted = quoted || memchr(text.bytes, sheet->delimiter, text.size);
+    quoted = quoted || memchr(text.bytes, writer->delimiter, text.size);
     if (quoted)
-        putc_unlocked('"', sheet->file);
+        putc_unlocked('"', writer->file);
     struct span start = cell_trim(text);
-    if (sheet->writing->options->spreadsheet && start.size > 0 &&
+    if (writer->writing->options->spreadsheet && start.size > 0 &&
         (strchr("=+-@\r\n", *start.bytes) || *text.bytes == '\t'))
-        putc_unlocked('\'', sheet->file);
-    write_characters(sheet, text);
+        putc_unlocked('\'', writer->file);
+    write_characters(writer, text);
     if (quoted)
-        putc_unlocked('"', sheet->file);
+        putc_unlocked('"', writer->file);
 }
 
-static void write_cell(const struct sheet *sheet, const struct field *field, int64_t index)
+static void write_cell(const struct csv_writer *writer, const struct output_column *column,
+                       int64_t index)
 {
     char scratch[ELEMENT_MAX_BYTES];
-    struct span text = element_text(field->array, index, scratch);
-    if (field->array->type == GPUC_STR)
-        write_text(sheet, text,
+    struct span text = element_text(column->array, index, scratch);
+    if (column->array->type == GPUC_STR)
+        write_text(writer, text,
                    cell_is_null(text) || cell_needs_quotes(text) ||
-                       (index < field->width && cell_is_dashes(text)) ||
-                       (!field->has_a_word && !cell_is_word(text)));
-    else if (memchr(text.bytes, sheet->delimiter, text.size))
-        fprintf(sheet->file, "\"%.*s\"", (int)text.size, text.bytes);
+                       (index < column->width && cell_is_dashes(text)) ||
+                       (!column->has_a_word && !cell_is_word(text)));
+    else if (memchr(text.bytes, writer->delimiter, text.size))
+        fprintf(writer->file, "\"%.*s\"", (int)text.size, text.bytes);
     else
-        fwrite_unlocked(text.bytes, 1, text.size, sheet->file);
+        fwrite_unlocked(text.bytes, 1, text.size, writer->file);
 }
 
-static bool is_all_null(const struct sheet *sheet, int64_t row)
+static bool is_all_null(const struct csv_writer *writer, int64_t row)
 {
-    for (const struct field *field = sheet->fields; field < sheet->fields + sheet->n_fields;
-         field++)
-        for (int64_t i = 0; i < field->width; i++)
-            if (gpuc_array_is_valid(field->array, row * field->width + i))
+    for (const struct output_column *column = writer->columns;
+         column < writer->columns + writer->n_columns; column++)
+        for (int64_t i = 0; i < column->width; i++)
+            if (gpuc_array_is_valid(column->array, row * column->width + i))
                 return false;
     return true;
 }
 
-static void write_row(const struct sheet *sheet, int64_t row)
+static void write_row(const struct csv_writer *writer, int64_t row)
 {
     int64_t n_cells = 0;
-    for (const struct field *field = sheet->fields; field < sheet->fields + sheet->n_fields;
-         field++)
-        for (int64_t index = row * field->width; index < (row + 1) * field->width; index++) {
+    for (const struct output_column *column = writer->columns;
+         column < writer->columns + writer->n_columns; column++)
+        for (int64_t index = row * column->width; index < (row + 1) * column->width; index++) {
             if (n_cells++ > 0)
-                putc_unlocked(sheet->delimiter, sheet->file);
-            if (gpuc_array_is_valid(field->array, index))
-                write_cell(sheet, field, index);
+                putc_unlocked(writer->delimiter, writer->file);
+            if (gpuc_array_is_valid(column->array, index))
+                write_cell(writer, column, index);
         }
     /* A reader would skip bare delimiters, as it does a spreadsheet's empty rows. */
-    if (sheet->writing->to_named_file && n_cells > 1 && is_all_null(sheet, row))
-        fputs_unlocked("NA", sheet->file);
-    putc_unlocked('\n', sheet->file);
+    if (writer->writing->to_named_file && n_cells > 1 && is_all_null(writer, row))
+        fputs_unlocked("NA", writer->file);
+    putc_unlocked('\n', writer->file);
 }
 
-static gpuc_status write_header(const struct sheet *sheet, struct failure *err)
+static gpuc_status write_header(const struct csv_writer *writer, struct failure *err)
 {
     int64_t n_cells = 0;
-    for (const struct field *field = sheet->fields; field < sheet->fields + sheet->n_fields;
-         field++)
-        for (int64_t i = 0; i < field->width; i++) {
+    for (const struct output_column *column = writer->columns;
+         column < writer->columns + writer->n_columns; column++)
+        for (int64_t i = 0; i < column->width; i++) {
             char *name;
-            if ((field->array->rank > 1 ? asprintf(&name, "%s[%" PRId64 "]", field->array->name, i)
-                                        : asprintf(&name, "%s", field->array->name)) < 0)
+            if ((column->array->rank > 1
+                     ? asprintf(&name, "%s[%" PRId64 "]", column->array->name, i)
+                     : asprintf(&name, "%s", column->array->name)) < 0)
                 return FAIL_MEMORY(err);
             if (n_cells++ > 0)
-                putc_unlocked(sheet->delimiter, sheet->file);
-            write_text(sheet, span_of(name), !*name || cell_needs_quotes(span_of(name)));
+                putc_unlocked(writer->delimiter, writer->file);
+            write_text(writer, span_of(name), !*name || cell_needs_quotes(span_of(name)));
             free(name);
         }
-    putc_unlocked('\n', sheet->file);
+    putc_unlocked('\n', writer->file);
     return GPUC_OK;
 }
 
@@ -133,7 +135,7 @@ static bool has_a_word(const gpuc_array *array, int64_t width)
 }
 
 /* Gives the number of lines. */
-static int64_t lay_out(const gpuc_value *value, struct field *fields)
+static int64_t lay_out(const gpuc_value *value, struct output_column *columns)
 {
     int64_t n_rows = 0;
     for (size_t i = 0; i < value->n_arrays; i++) {
@@ -142,7 +144,7 @@ static int64_t lay_out(const gpuc_value *value, struct field *fields)
         if (value->kind == GPUC_ARRAY && array->rank > 2)
             n_row_axes = array->rank - 1;
         int64_t width = array_extent(array, n_row_axes, array->rank);
-        fields[i] = (struct field){array, width, has_a_word(array, width)};
+        columns[i] = (struct output_column){array, width, has_a_word(array, width)};
         n_rows = array_extent(array, 0, n_row_axes);
     }
     return n_rows;
@@ -151,20 +153,20 @@ static int64_t lay_out(const gpuc_value *value, struct field *fields)
 static gpuc_status csv_write(const struct writing *writing, char usual, struct failure *err)
 {
     const gpuc_value *value = writing->value;
-    struct sheet sheet = {.writing = writing,
-                          .file = writing->file,
-                          .is_terminal = isatty(fileno(writing->file)),
-                          .n_fields = value->n_arrays};
-    TRY(csv_delimiter_parse(writing->options->delimiter, usual, &sheet.delimiter, err));
-    sheet.fields = calloc(value->n_arrays + 1, sizeof(*sheet.fields));
-    if (!sheet.fields)
+    struct csv_writer writer = {.writing = writing,
+                                .file = writing->file,
+                                .is_terminal = isatty(fileno(writing->file)),
+                                .n_columns = value->n_arrays};
+    TRY(csv_delimiter_parse(writing->options->delimiter, usual, &writer.delimiter, err));
+    writer.columns = calloc(value->n_arrays + 1, sizeof(*writer.columns));
+    if (!writer.columns)
         return FAIL_MEMORY(err);
-    int64_t n_rows = lay_out(value, sheet.fields);
+    int64_t n_rows = lay_out(value, writer.columns);
     bool has_header = value->kind == GPUC_TABLE && !writing->options->no_header;
-    gpuc_status status = has_header ? write_header(&sheet, err) : GPUC_OK;
-    for (int64_t row = 0; status == GPUC_OK && row < n_rows && !ferror_unlocked(sheet.file); row++)
-        write_row(&sheet, row);
-    free(sheet.fields);
+    gpuc_status status = has_header ? write_header(&writer, err) : GPUC_OK;
+    for (int64_t row = 0; status == GPUC_OK && row < n_rows && !ferror_unlocked(writer.file); row++)
+        write_row(&writer, row);
+    free(writer.columns);
     return status;
 }
 

@@ -2,7 +2,7 @@
  * gray, gray and alpha, RGB or RGBA. */
 #pragma once
 
-#include "formats/format.h"
+#include "formats/codec.h"
 
 struct image {
     gpuc_type type; /* GPUC_U8 or GPUC_U16 */

@@ -15,7 +15,7 @@ enum {
     EXIF_MARKER = JPEG_APP0 + 1
 };
 
-struct handler {
+struct jpeg_error_handler {
     struct jpeg_error_mgr manager; /* first, so that a pointer to it is one to the handler */
     jmp_buf escape;
     struct failure *err;
@@ -23,7 +23,7 @@ struct handler {
 
 static void on_error(j_common_ptr codec)
 {
-    struct handler *handler = (struct handler *)codec->err;
+    struct jpeg_error_handler *handler = (struct jpeg_error_handler *)codec->err;
     char message[JMSG_LENGTH_MAX];
     handler->manager.format_message(codec, message);
     if (handler->manager.msg_code == JERR_FILE_WRITE)
@@ -42,7 +42,7 @@ static void on_message(j_common_ptr codec, int level)
         on_error(codec);
 }
 
-static struct jpeg_error_mgr *handler_init(struct handler *handler, struct failure *err)
+static struct jpeg_error_mgr *handler_init(struct jpeg_error_handler *handler, struct failure *err)
 {
     jpeg_std_error(&handler->manager);
     handler->manager.error_exit = on_error;
@@ -98,7 +98,7 @@ static gpuc_status decode_rows(j_decompress_ptr codec, struct dataset *dataset, 
 
 static gpuc_status decode(j_decompress_ptr codec, const struct reading *reading, const void *bytes)
 {
-    struct handler *handler = (struct handler *)codec->err;
+    struct jpeg_error_handler *handler = (struct jpeg_error_handler *)codec->err;
     if (setjmp(handler->escape))
         return GPUC_E_INVALID;
     jpeg_create_decompress(codec);
@@ -113,7 +113,7 @@ gpuc_status jpeg_read(const struct reading *reading, struct failure *err)
 {
     void *mapping;
     TRY(input_map(&reading->input, &mapping, err));
-    struct handler handler;
+    struct jpeg_error_handler handler;
     struct jpeg_decompress_struct codec = {.err = handler_init(&handler, err)};
     gpuc_status status = decode(&codec, reading, mapping);
     jpeg_destroy_decompress(&codec);
@@ -138,7 +138,7 @@ static void encode_rows(j_compress_ptr codec, const struct image *image)
 
 static gpuc_status encode(j_compress_ptr codec, const struct image *image, FILE *file)
 {
-    struct handler *handler = (struct handler *)codec->err;
+    struct jpeg_error_handler *handler = (struct jpeg_error_handler *)codec->err;
     if (setjmp(handler->escape))
         return GPUC_E_INVALID;
     jpeg_create_compress(codec);
@@ -159,7 +159,7 @@ gpuc_status jpeg_write(const struct writing *writing, struct failure *err)
 {
     struct image image;
     TRY(image_from_value(writing->value, GPUC_U8, &image, err));
-    struct handler handler;
+    struct jpeg_error_handler handler;
     struct jpeg_compress_struct codec = {.err = handler_init(&handler, err)};
     gpuc_status status = encode(&codec, &image, writing->file);
     jpeg_destroy_compress(&codec);

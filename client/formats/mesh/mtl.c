@@ -5,10 +5,10 @@
 #include "formats/mesh/obj.h"
 #include "formats/mesh/wavefront.h"
 
-/* Of a material that has no colour from any source, so that light and shade both show. */
+/* A material with no colour from any source gets this gray, on which light and shade both show. */
 static const float PLAIN_GRAY = 0.7F;
 
-struct library {
+struct mtl_reader {
     struct obj *obj;
     const char *path;
     int32_t material;
@@ -30,7 +30,8 @@ gpuc_status obj_find_material(struct obj *obj, struct span name, int32_t *number
 }
 
 /* One number stands for all three. */
-static gpuc_status read_color(struct statement *statement, float *color, struct failure *err)
+static gpuc_status read_color(struct wavefront_statement *statement, float *color,
+                              struct failure *err)
 {
     int count;
     TRY(statement_numbers(statement, color, 1, 3, &count, err));
@@ -40,7 +41,8 @@ static gpuc_status read_color(struct statement *statement, float *color, struct 
 }
 
 /* A name may hold spaces, unless options such as -s 1 1 1 come before it. */
-static gpuc_status read_texture(const struct library *library, struct statement *statement,
+static gpuc_status read_texture(const struct mtl_reader *reader,
+                                struct wavefront_statement *statement,
                                 struct obj_material *material, struct failure *err)
 {
     struct span name = span_of(statement->rest);
@@ -49,12 +51,12 @@ static gpuc_status read_texture(const struct library *library, struct statement 
     if (name.size == 0)
         return GPUC_OK;
     free(material->texture_path);
-    material->texture_path = wavefront_path(library->path, name);
+    material->texture_path = wavefront_path(reader->path, name);
     return material->texture_path ? GPUC_OK : FAIL_MEMORY(err);
 }
 
-static gpuc_status read_property(struct statement *statement, struct obj_material *material,
-                                 struct failure *err)
+static gpuc_status read_property(struct wavefront_statement *statement,
+                                 struct obj_material *material, struct failure *err)
 {
     struct span keyword = statement->keyword;
     float number;
@@ -70,7 +72,8 @@ static gpuc_status read_property(struct statement *statement, struct obj_materia
         return statement_numbers(statement, &material->color[3], 1, 1, NULL, err);
     if (span_equals(keyword, "Tr")) {
         TRY(statement_numbers(statement, &number, 1, 1, NULL, err));
-        /* Some programs write Tr 1 for opaque, and nobody means a surface not to be seen. */
+        /* Some programs write Tr 1 for opaque, so a fully transparent material is taken as opaque.
+         */
         material->color[3] = number < 1 ? 1 - number : material->color[3];
     } else if (span_equals(keyword, "illum")) {
         TRY(statement_numbers(statement, &number, 1, 1, NULL, err));
@@ -80,14 +83,15 @@ static gpuc_status read_property(struct statement *statement, struct obj_materia
     return GPUC_OK;
 }
 
-static gpuc_status read_statement(void *context, struct statement *statement, struct failure *err)
+static gpuc_status read_statement(void *context, struct wavefront_statement *statement,
+                                  struct failure *err)
 {
-    struct library *library = context;
+    struct mtl_reader *reader = context;
     if (span_equals(statement->keyword, "newmtl"))
-        return obj_find_material(library->obj, span_of(statement->rest), &library->material, err);
-    struct obj_material *material = material_at(library->obj, (size_t)library->material);
+        return obj_find_material(reader->obj, span_of(statement->rest), &reader->material, err);
+    struct obj_material *material = material_at(reader->obj, (size_t)reader->material);
     if (span_equals(statement->keyword, "map_Kd"))
-        return read_texture(library, statement, material, err);
+        return read_texture(reader, statement, material, err);
     return read_property(statement, material, err);
 }
 
@@ -105,7 +109,7 @@ static gpuc_status read_library(struct obj *obj, struct span name, struct failur
     char *path = wavefront_path(obj->path, name);
     gpuc_status status = path ? GPUC_OK : FAIL_MEMORY(err);
     if (path && is_there(obj, path))
-        status = wavefront_read(path, read_statement, &(struct library){obj, path}, err);
+        status = wavefront_read(path, read_statement, &(struct mtl_reader){obj, path}, err);
     free(path);
     return status;
 }
@@ -118,7 +122,7 @@ gpuc_status obj_read_libraries(struct obj *obj, const char *names, struct failur
     free(whole);
     if (is_one)
         return read_library(obj, span_of(names), err);
-    for (struct statement rest = {.rest = names}; *rest.rest;)
+    for (struct wavefront_statement rest = {.rest = names}; *rest.rest;)
         TRY(read_library(obj, statement_word(&rest), err));
     return GPUC_OK;
 }

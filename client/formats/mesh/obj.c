@@ -15,7 +15,8 @@ static gpuc_status append(struct byte_buffer *buffer, const void *item, size_t s
 }
 
 /* Three numbers after the position are a colour, as scanners write it. */
-static gpuc_status read_position(struct obj *obj, struct statement *statement, struct failure *err)
+static gpuc_status read_position(struct obj *obj, struct wavefront_statement *statement,
+                                 struct failure *err)
 {
     float numbers[6];
     uint8_t color[] = {UINT8_MAX, UINT8_MAX, UINT8_MAX};
@@ -25,11 +26,11 @@ static gpuc_status read_position(struct obj *obj, struct statement *statement, s
         color[i] = (uint8_t)lrintf(fminf(fmaxf(numbers[3 + i], 0), 1) * UINT8_MAX);
     obj->has_colors |= count == 6;
     TRY(append(&obj->colors, color, sizeof(color), err));
-    return append(&obj->positions, numbers, sizeof(struct point), err);
+    return append(&obj->positions, numbers, sizeof(struct obj_point), err);
 }
 
-static gpuc_status read_vector(struct byte_buffer *buffer, struct statement *statement, int least,
-                               int count, struct failure *err)
+static gpuc_status read_vector(struct byte_buffer *buffer, struct wavefront_statement *statement,
+                               int least, int count, struct failure *err)
 {
     float numbers[3] = {0};
     TRY(statement_numbers(statement, numbers, least, count, NULL, err));
@@ -54,24 +55,26 @@ static gpuc_status read_index(const char **at, size_t count, const char *what, i
 
 static gpuc_status read_corner(struct obj *obj, struct span word, struct failure *err)
 {
-    struct corner corner;
+    struct obj_corner corner;
     const char *at = word.bytes;
-    TRY(read_index(&at, BUFFER_COUNT(obj->positions, struct point), "vertex", &corner.position,
+    TRY(read_index(&at, BUFFER_COUNT(obj->positions, struct obj_point), "vertex", &corner.position,
                    err));
     TRY(read_index(&at, BUFFER_COUNT(obj->uvs, float[2]), "texture coordinate", &corner.uv, err));
-    TRY(read_index(&at, BUFFER_COUNT(obj->normals, struct point), "normal", &corner.normal, err));
+    TRY(read_index(&at, BUFFER_COUNT(obj->normals, struct obj_point), "normal", &corner.normal,
+                   err));
     if (corner.position == NO_INDEX || at != word.bytes + word.size)
         return FAIL(err, GPUC_E_INVALID, "'%s' is not a corner such as 1, 1/2, 1//3 or 1/2/3",
                     excerpt(word).text);
     return append(&obj->polygon, &corner, sizeof(corner), err);
 }
 
-static gpuc_status read_face(struct obj *obj, struct statement *statement, struct failure *err)
+static gpuc_status read_face(struct obj *obj, struct wavefront_statement *statement,
+                             struct failure *err)
 {
     obj->polygon.size = 0;
     for (struct span word; (word = statement_word(statement)).size > 0;)
         TRY(read_corner(obj, word, err));
-    size_t count = BUFFER_COUNT(obj->polygon, struct corner);
+    size_t count = BUFFER_COUNT(obj->polygon, struct obj_corner);
     if (count < 3)
         return FAIL(err, GPUC_E_INVALID, "a face needs three corners, not %zu", count);
     for (size_t i = 2; i < count; i++)
@@ -79,7 +82,8 @@ static gpuc_status read_face(struct obj *obj, struct statement *statement, struc
     return obj_triangulate(obj, err);
 }
 
-static gpuc_status read_statement(void *context, struct statement *statement, struct failure *err)
+static gpuc_status read_statement(void *context, struct wavefront_statement *statement,
+                                  struct failure *err)
 {
     struct obj *obj = context;
     if (span_equals(statement->keyword, "v"))
@@ -108,7 +112,8 @@ static gpuc_status make_triangles(const struct obj *obj, struct dictionary_build
     if (!indices)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < 3 * count; i++) {
-        struct span key = {obj->corners.data + i * sizeof(struct corner), sizeof(struct corner)};
+        struct span key = {obj->corners.data + i * sizeof(struct obj_corner),
+                           sizeof(struct obj_corner)};
         TRY(dictionary_add(distinct, key, &indices[i], err));
     }
     if (!obj->has_materials)
@@ -132,7 +137,7 @@ static gpuc_status gather_column(struct dataset *table, const struct dictionary_
     const char *corners = dictionary_view(distinct).bytes;
     for (size_t i = 0; i < (size_t)distinct->count; i++) {
         int32_t index;
-        memcpy(&index, corners + i * sizeof(struct corner) + field, sizeof(index));
+        memcpy(&index, corners + i * sizeof(struct obj_corner) + field, sizeof(index));
         if (index != NO_INDEX)
             memcpy(rows + i * row_bytes, items->data + (size_t)index * row_bytes, row_bytes);
     }
@@ -142,14 +147,14 @@ static gpuc_status gather_column(struct dataset *table, const struct dictionary_
 static gpuc_status make_vertices(const struct obj *obj, const struct dictionary_builder *distinct,
                                  struct dataset *table, struct failure *err)
 {
-    const size_t position = offsetof(struct corner, position);
+    const size_t position = offsetof(struct obj_corner, position);
     TRY(table_begin(table, 4, err));
     TRY(gather_column(table, distinct, "position", GPUC_F32, 3, &obj->positions, position, err));
     TRY(gather_column(table, distinct, "normal", GPUC_F32, 3, &obj->normals,
-                      offsetof(struct corner, normal), err));
+                      offsetof(struct obj_corner, normal), err));
     if (obj->uvs.size > 0)
         TRY(gather_column(table, distinct, "uv", GPUC_F32, 2, &obj->uvs,
-                          offsetof(struct corner, uv), err));
+                          offsetof(struct obj_corner, uv), err));
     if (obj->has_colors)
         TRY(gather_column(table, distinct, "color", GPUC_U8, 3, &obj->colors, position, err));
     return GPUC_OK;

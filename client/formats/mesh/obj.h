@@ -10,12 +10,12 @@ enum {
     NO_INDEX = -1
 };
 
-struct point {
+struct obj_point {
     float x, y, z;
 };
 
 /* Indices from 0; `uv` and `normal` may be NO_INDEX. */
-struct corner {
+struct obj_corner {
     int32_t position, uv, normal;
 };
 
@@ -29,12 +29,12 @@ struct obj_material {
 struct obj {
     const char *path;
     const struct format_options *options;
-    struct byte_buffer positions, normals; /* struct point */
+    struct byte_buffer positions, normals; /* struct obj_point */
     struct byte_buffer uvs;                /* float[2] */
     struct byte_buffer colors;             /* uint8_t[3], for each position */
     bool has_colors;
-    struct byte_buffer polygon;     /* struct corner, of the face being read */
-    struct byte_buffer corners;     /* struct corner, three for each triangle */
+    struct byte_buffer polygon;     /* struct obj_corner, of the face being read */
+    struct byte_buffer corners;     /* struct obj_corner, three for each triangle */
     struct byte_buffer material_of; /* int32_t, for each triangle */
     struct dictionary_builder material_names;
     struct byte_buffer materials; /* struct obj_material, for each name; the first is the default */

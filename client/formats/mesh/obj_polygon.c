@@ -11,64 +11,67 @@ enum {
 /* A corner is smooth if its face is within 45 degrees of the mean; a cube's is not. */
 static const double SMOOTH_COSINE = 0.7071;
 
-struct vector {
+struct obj_vector {
     double x, y, z;
 };
 
-static struct vector between(const struct obj *obj, struct corner from, struct corner to)
+static struct obj_vector between(const struct obj *obj, struct obj_corner from,
+                                 struct obj_corner to)
 {
-    const struct point *points = BUFFER_ITEMS(obj->positions, struct point);
-    struct point a = points[from.position], b = points[to.position];
-    return (struct vector){(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
+    const struct obj_point *points = BUFFER_ITEMS(obj->positions, struct obj_point);
+    struct obj_point a = points[from.position], b = points[to.position];
+    return (struct obj_vector){(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
 }
 
-static struct vector add(struct vector a, struct vector b)
+static struct obj_vector add(struct obj_vector a, struct obj_vector b)
 {
-    return (struct vector){a.x + b.x, a.y + b.y, a.z + b.z};
+    return (struct obj_vector){a.x + b.x, a.y + b.y, a.z + b.z};
 }
 
-static double dot(struct vector a, struct vector b)
+static double dot(struct obj_vector a, struct obj_vector b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
 /* Zero if it has no direction. */
-static struct vector unit(struct vector a)
+static struct obj_vector unit(struct obj_vector a)
 {
     double length = sqrt(dot(a, a));
     if (length == 0 || !isfinite(length))
-        return (struct vector){0};
-    return (struct vector){a.x / length, a.y / length, a.z / length};
+        return (struct obj_vector){0};
+    return (struct obj_vector){a.x / length, a.y / length, a.z / length};
 }
 
 /* The normal of a triangle, twice as long as its area. */
-static struct vector area_of(const struct obj *obj, struct corner a, struct corner b,
-                             struct corner c)
+static struct obj_vector area_of(const struct obj *obj, struct obj_corner a, struct obj_corner b,
+                                 struct obj_corner c)
 {
-    struct vector p = between(obj, a, b), q = between(obj, a, c);
-    return (struct vector){p.y * q.z - p.z * q.y, p.z * q.x - p.x * q.z, p.x * q.y - p.y * q.x};
+    struct obj_vector p = between(obj, a, b), q = between(obj, a, c);
+    return (struct obj_vector){p.y * q.z - p.z * q.y, p.z * q.x - p.x * q.z, p.x * q.y - p.y * q.x};
 }
 
-struct polygon {
+struct obj_polygon {
     const struct obj *obj;
-    struct corner *corners;
+    struct obj_corner *corners;
     size_t count;
-    struct vector normal;
+    struct obj_vector normal;
 };
 
-static double turn(const struct polygon *polygon, struct corner a, struct corner b, struct corner c)
+static double turn(const struct obj_polygon *polygon, struct obj_corner a, struct obj_corner b,
+                   struct obj_corner c)
 {
     return dot(area_of(polygon->obj, a, b, c), polygon->normal);
 }
 
 /* Whether corner `tip`, which is not the first, is convex with no other corner in its triangle. */
-static bool is_ear(const struct polygon *polygon, size_t tip)
+static bool is_ear(const struct obj_polygon *polygon, size_t tip)
 {
-    const struct corner *corners = polygon->corners;
-    struct corner a = corners[tip - 1], b = corners[tip], c = corners[(tip + 1) % polygon->count];
+    const struct obj_corner *corners = polygon->corners;
+    struct obj_corner a = corners[tip - 1], b = corners[tip],
+                      c = corners[(tip + 1) % polygon->count];
     if (turn(polygon, a, b, c) <= 0)
         return false;
-    for (const struct corner *other = corners; other < corners + polygon->count; other++)
+    for (const struct obj_corner *other = corners; other < corners + polygon->count; other++)
         if (turn(polygon, a, b, *other) > 0 && turn(polygon, b, c, *other) > 0 &&
             turn(polygon, c, a, *other) >= 0)
             return false;
@@ -76,7 +79,7 @@ static bool is_ear(const struct polygon *polygon, size_t tip)
 }
 
 /* The second corner if there is none, as in a polygon that crosses itself. */
-static size_t find_ear(const struct polygon *polygon)
+static size_t find_ear(const struct obj_polygon *polygon)
 {
     for (size_t tip = 1; tip < polygon->count; tip++)
         if (is_ear(polygon, tip))
@@ -84,17 +87,17 @@ static size_t find_ear(const struct polygon *polygon)
     return 1;
 }
 
-static gpuc_status add_triangle(struct obj *obj, struct corner a, struct corner b, struct corner c,
-                                struct failure *err)
+static gpuc_status add_triangle(struct obj *obj, struct obj_corner a, struct obj_corner b,
+                                struct obj_corner c, struct failure *err)
 {
-    const struct corner triangle[] = {a, b, c};
+    const struct obj_corner triangle[] = {a, b, c};
     return buffer_append(&obj->corners, triangle, sizeof(triangle)) ? GPUC_OK : FAIL_MEMORY(err);
 }
 
 gpuc_status obj_triangulate(struct obj *obj, struct failure *err)
 {
-    struct corner *corners = BUFFER_ITEMS(obj->polygon, struct corner);
-    struct polygon polygon = {obj, corners, BUFFER_COUNT(obj->polygon, struct corner)};
+    struct obj_corner *corners = BUFFER_ITEMS(obj->polygon, struct obj_corner);
+    struct obj_polygon polygon = {obj, corners, BUFFER_COUNT(obj->polygon, struct obj_corner)};
     for (size_t i = 2; i < polygon.count; i++)
         polygon.normal = add(polygon.normal, area_of(obj, corners[0], corners[i - 1], corners[i]));
     for (; polygon.count > 3 && polygon.count <= MAX_CLIPPED_CORNERS; polygon.count--) {
@@ -109,32 +112,32 @@ gpuc_status obj_triangulate(struct obj *obj, struct failure *err)
 }
 
 /* The faces round a position, and the normal made from them once a corner has used it. */
-struct smoothing {
-    struct vector sum;
+struct normal_sum {
+    struct obj_vector sum;
     int32_t normal;
 };
 
 /* Makes `*index` the number of a new normal, unless it has one already. */
-static gpuc_status keep_normal(struct obj *obj, struct vector normal, int32_t *index,
+static gpuc_status keep_normal(struct obj *obj, struct obj_vector normal, int32_t *index,
                                struct failure *err)
 {
     if (*index != NO_INDEX)
         return GPUC_OK;
-    struct point point = {(float)normal.x, (float)normal.y, (float)normal.z};
-    *index = (int32_t)BUFFER_COUNT(obj->normals, struct point);
+    struct obj_point point = {(float)normal.x, (float)normal.y, (float)normal.z};
+    *index = (int32_t)BUFFER_COUNT(obj->normals, struct obj_point);
     return buffer_append(&obj->normals, &point, sizeof(point)) ? GPUC_OK : FAIL_MEMORY(err);
 }
 
-static gpuc_status fill_triangle(struct obj *obj, struct corner *triangle,
-                                 struct smoothing *smoothings, struct failure *err)
+static gpuc_status fill_triangle(struct obj *obj, struct obj_corner *triangle,
+                                 struct normal_sum *smoothings, struct failure *err)
 {
-    struct vector face = unit(area_of(obj, triangle[0], triangle[1], triangle[2]));
+    struct obj_vector face = unit(area_of(obj, triangle[0], triangle[1], triangle[2]));
     int32_t flat = NO_INDEX;
-    for (struct corner *corner = triangle; corner < triangle + 3; corner++) {
+    for (struct obj_corner *corner = triangle; corner < triangle + 3; corner++) {
         if (corner->normal != NO_INDEX)
             continue;
-        struct smoothing *smoothing = &smoothings[corner->position];
-        struct vector mean = unit(smoothing->sum);
+        struct normal_sum *smoothing = &smoothings[corner->position];
+        struct obj_vector mean = unit(smoothing->sum);
         bool smooth = dot(mean, face) >= SMOOTH_COSINE;
         int32_t *index = smooth ? &smoothing->normal : &flat;
         TRY(keep_normal(obj, smooth ? mean : face, index, err));
@@ -143,26 +146,26 @@ static gpuc_status fill_triangle(struct obj *obj, struct corner *triangle,
     return GPUC_OK;
 }
 
-/* Weighs the face by its angle at each corner, so that it matters not how polygons were cut. */
-static void spread_face(const struct obj *obj, const struct corner *triangle,
-                        struct smoothing *smoothings)
+/* Weighs the face by its angle at each corner, so that the triangulation makes no difference. */
+static void spread_face(const struct obj *obj, const struct obj_corner *triangle,
+                        struct normal_sum *smoothings)
 {
-    struct vector area = area_of(obj, triangle[0], triangle[1], triangle[2]), face = unit(area);
+    struct obj_vector area = area_of(obj, triangle[0], triangle[1], triangle[2]), face = unit(area);
     for (int i = 0; i < 3 && dot(face, face) > 0; i++) {
-        struct vector next = between(obj, triangle[i], triangle[(i + 1) % 3]);
-        struct vector previous = between(obj, triangle[i], triangle[(i + 2) % 3]);
+        struct obj_vector next = between(obj, triangle[i], triangle[(i + 1) % 3]);
+        struct obj_vector previous = between(obj, triangle[i], triangle[(i + 2) % 3]);
         double angle = atan2(dot(area, face), dot(next, previous));
-        struct vector *sum = &smoothings[triangle[i].position].sum;
-        *sum = add(*sum, (struct vector){face.x * angle, face.y * angle, face.z * angle});
+        struct obj_vector *sum = &smoothings[triangle[i].position].sum;
+        *sum = add(*sum, (struct obj_vector){face.x * angle, face.y * angle, face.z * angle});
     }
 }
 
 gpuc_status obj_add_normals(struct obj *obj, struct failure *err)
 {
-    size_t n_positions = BUFFER_COUNT(obj->positions, struct point);
-    size_t n_corners = BUFFER_COUNT(obj->corners, struct corner);
-    struct corner *corners = BUFFER_ITEMS(obj->corners, struct corner);
-    struct smoothing *smoothings = calloc(n_positions + 1, sizeof(*smoothings));
+    size_t n_positions = BUFFER_COUNT(obj->positions, struct obj_point);
+    size_t n_corners = BUFFER_COUNT(obj->corners, struct obj_corner);
+    struct obj_corner *corners = BUFFER_ITEMS(obj->corners, struct obj_corner);
+    struct normal_sum *smoothings = calloc(n_positions + 1, sizeof(*smoothings));
     if (!smoothings)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < n_positions; i++)

@@ -6,13 +6,13 @@
 
 static const char blanks[] = " \t\v\f";
 
-struct lines {
+struct line_reader {
     struct span rest;
     size_t number;
     struct byte_buffer line;
 };
 
-static struct span next_line(struct lines *lines)
+static struct span next_line(struct line_reader *lines)
 {
     struct span line = {lines->rest.bytes, 0};
     while (line.size < lines->rest.size && !strchr("\r\n", line.bytes[line.size]))
@@ -35,7 +35,7 @@ static struct span without_comment(struct span line)
     return line;
 }
 
-static gpuc_status gather_statement(struct lines *lines, struct failure *err)
+static gpuc_status gather_statement(struct line_reader *lines, struct failure *err)
 {
     lines->line.size = 0;
     for (bool continues = true; continues;) {
@@ -53,12 +53,12 @@ static gpuc_status read_statements(struct span text, statement_handler *handle, 
 {
     if (memchr(text.bytes, '\0', text.size))
         return FAIL(err, GPUC_E_INVALID, "it is not text");
-    size_t mark = utf8_mark_size(text.bytes, text.size);
-    struct lines lines = {{text.bytes + mark, text.size - mark}};
+    size_t bom_size = utf8_bom_size(text.bytes, text.size);
+    struct line_reader lines = {{text.bytes + bom_size, text.size - bom_size}};
     gpuc_status status = GPUC_OK;
     while (status == GPUC_OK && lines.rest.size > 0) {
         status = gather_statement(&lines, err);
-        struct statement statement = {.rest = status == GPUC_OK ? lines.line.data : ""};
+        struct wavefront_statement statement = {.rest = status == GPUC_OK ? lines.line.data : ""};
         statement.keyword = statement_word(&statement);
         if (statement.keyword.size > 0)
             status = handle(context, &statement, err);
@@ -87,7 +87,7 @@ gpuc_status wavefront_read(const char *path, statement_handler *handle, void *co
     return status;
 }
 
-struct span statement_word(struct statement *statement)
+struct span statement_word(struct wavefront_statement *statement)
 {
     const char *start = statement->rest + strspn(statement->rest, blanks);
     struct span word = {start, strcspn(start, blanks)};
@@ -95,8 +95,8 @@ struct span statement_word(struct statement *statement)
     return word;
 }
 
-gpuc_status statement_numbers(struct statement *statement, float *numbers, int least, int most,
-                              int *count, struct failure *err)
+gpuc_status statement_numbers(struct wavefront_statement *statement, float *numbers, int least,
+                              int most, int *count, struct failure *err)
 {
     int found = 0;
     for (struct span word; (word = statement_word(statement)).size > 0;) {

@@ -6,12 +6,12 @@
 #include "formats/input.h"
 #include "formats/utf8.h"
 
-struct statement {
+struct wavefront_statement {
     struct span keyword;
     const char *rest; /* what has not been taken; ends in a NUL */
 };
 
-typedef gpuc_status statement_handler(void *context, struct statement *statement,
+typedef gpuc_status statement_handler(void *context, struct wavefront_statement *statement,
                                       struct failure *err);
 
 /* Calls `handle` for each statement. A failure's message gets the file and the line. */
@@ -19,10 +19,10 @@ gpuc_status wavefront_read(const char *path, statement_handler *handle, void *co
                            struct failure *err);
 
 /* Empty at the end. */
-struct span statement_word(struct statement *statement);
+struct span statement_word(struct wavefront_statement *statement);
 /* Takes the rest, which must be at least `least` numbers, and keeps the first `most`. Gives their
  * number in `count`, which may be NULL. */
-gpuc_status statement_numbers(struct statement *statement, float *numbers, int least, int most,
-                              int *count, struct failure *err);
+gpuc_status statement_numbers(struct wavefront_statement *statement, float *numbers, int least,
+                              int most, int *count, struct failure *err);
 /* The path of a file that `path` names, which may be written for Windows. The caller frees it. */
 char *wavefront_path(const char *path, struct span name);

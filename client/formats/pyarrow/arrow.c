@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "formats/codec.h"
 #include "formats/csv/rows.h"
-#include "formats/format.h"
 #include "formats/pyarrow/bridge.h"
 #include "formats/pyarrow/flat.h"
 
@@ -38,8 +38,8 @@ static gpuc_status read_into(const struct reading *reading, const char *format, 
 {
     const char **arguments;
     TRY(list_arguments(reading, format, &arguments, err));
-    TRY(helper_run(&(struct helper_run){arguments, reading->input.fd, flat->fd, pass_note, reading},
-                   err));
+    TRY(bridge_run(
+        &(struct bridge_call){arguments, reading->input.fd, flat->fd, pass_note, reading}, err));
     flat->size_bytes = (size_t)lseek(flat->fd, 0, SEEK_END);
     TRY(input_map(flat, &reading->dataset->mapping, err));
     reading->dataset->mapping_bytes = flat->size_bytes;
@@ -63,7 +63,7 @@ static gpuc_status write_from(const struct writing *writing, const char *format,
     if (fflush(flat) != 0 || ferror(flat) || fflush(writing->file) != 0)
         return FAIL_ERRNO(err);
     const char *arguments[] = {"write", format, NULL};
-    return helper_run(&(struct helper_run){arguments, fileno(flat), fileno(writing->file)}, err);
+    return bridge_run(&(struct bridge_call){arguments, fileno(flat), fileno(writing->file)}, err);
 }
 
 static gpuc_status write_as(const struct writing *writing, const char *format, struct failure *err)

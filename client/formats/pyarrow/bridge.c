@@ -12,7 +12,7 @@
 
 enum {
     EXIT_MISSING = 69, /* as in `script` */
-    MAX_REMARK_BYTES = 900,
+    MAX_STDERR_BYTES = 900,
 };
 
 /* Nothing is imported from the working folder, which may hold anyone's files. */
@@ -25,50 +25,50 @@ static const char script[] = "import sys\n"
                              "sys.exit(main(*sys.argv[1:]))\n";
 
 /* Gives 0 or an errno. */
-static int spawn(const char *const *argv, const struct helper_run *run, int remarks_fd, pid_t *pid)
+static int spawn(const char *const *argv, const struct bridge_call *call, int stderr_fd, pid_t *pid)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     int cause = ENOMEM;
-    if (!posix_spawn_file_actions_adddup2(&files, run->in_fd, STDIN_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&files, run->out_fd, STDOUT_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&files, remarks_fd, STDERR_FILENO))
+    if (!posix_spawn_file_actions_adddup2(&files, call->in_fd, STDIN_FILENO) &&
+        !posix_spawn_file_actions_adddup2(&files, call->out_fd, STDOUT_FILENO) &&
+        !posix_spawn_file_actions_adddup2(&files, stderr_fd, STDERR_FILENO))
         cause = posix_spawnp(pid, argv[0], &files, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&files);
     return cause;
 }
 
 /* Gives the exit status, 128 + the signal, or EXIT_MISSING if there is no such program. */
-static int try_python(const char *python, const char **argv, const struct helper_run *run,
-                      int remarks_fd)
+static int try_python(const char *python, const char **argv, const struct bridge_call *call,
+                      int stderr_fd)
 {
     argv[0] = python;
     pid_t pid;
     int status;
-    if (spawn(argv, run, remarks_fd, &pid) != 0)
+    if (spawn(argv, call, stderr_fd, &pid) != 0)
         return EXIT_MISSING;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
         return EXIT_FAILURE;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int try_each_python(const char **argv, const struct helper_run *run, int remarks_fd)
+static int try_each_python(const char **argv, const struct bridge_call *call, int stderr_fd)
 {
     static const char name[] = "python3";
     const char *chosen = getenv("GPUC_PYTHON");
     if (chosen && *chosen)
-        return try_python(chosen, argv, run, remarks_fd);
+        return try_python(chosen, argv, call, stderr_fd);
     char beside[PATH_MAX + sizeof(name)] = "";
     char *slash = readlink("/proc/self/exe", beside, PATH_MAX) > 0 ? strrchr(beside, '/') : NULL;
     int status = EXIT_MISSING;
     if (slash) {
         memcpy(slash + 1, name, sizeof(name));
-        status = try_python(beside, argv, run, remarks_fd);
+        status = try_python(beside, argv, call, stderr_fd);
     }
-    return status == EXIT_MISSING ? try_python(name, argv, run, remarks_fd) : status;
+    return status == EXIT_MISSING ? try_python(name, argv, call, stderr_fd) : status;
 }
 
-static gpuc_status report(const struct helper_run *run, int exit_status, int remarks_fd,
+static gpuc_status report(const struct bridge_call *call, int exit_status, int stderr_fd,
                           struct failure *err)
 {
     if (exit_status == EXIT_MISSING)
@@ -76,36 +76,36 @@ static gpuc_status report(const struct helper_run *run, int exit_status, int rem
                     "Parquet and Arrow files need pyarrow and gpuc's Python package: run "
                     "`pip install '.[arrow]'` in gpuc's source, or install its wheel and pyarrow, "
                     "or set GPUC_PYTHON to a Python that has both");
-    char remarks[MAX_REMARK_BYTES + 1] = "";
-    ssize_t length = pread(remarks_fd, remarks, MAX_REMARK_BYTES, 0);
-    while (length > 0 && remarks[length - 1] == '\n')
-        remarks[--length] = '\0';
+    char messages[MAX_STDERR_BYTES + 1] = "";
+    ssize_t length = pread(stderr_fd, messages, MAX_STDERR_BYTES, 0);
+    while (length > 0 && messages[length - 1] == '\n')
+        messages[--length] = '\0';
     if (exit_status != 0 && length <= 0)
         return FAIL(err, GPUC_E_IO, "the Python helper ended with status %d", exit_status);
     if (exit_status != 0)
-        return FAIL(err, GPUC_E_INVALID, "%s", remarks);
-    for (char *rest = remarks; run->note && rest && *rest;)
-        run->note(run->note_context, strsep(&rest, "\n"));
+        return FAIL(err, GPUC_E_INVALID, "%s", messages);
+    for (char *rest = messages; call->note && rest && *rest;)
+        call->note(call->note_context, strsep(&rest, "\n"));
     return GPUC_OK;
 }
 
-gpuc_status helper_run(const struct helper_run *run, struct failure *err)
+gpuc_status bridge_run(const struct bridge_call *call, struct failure *err)
 {
     const char *const first[] = {NULL, "-c", script};
     size_t count = 0;
-    while (run->arguments[count++])
+    while (call->arguments[count++])
         continue;
-    int remarks_fd = memfd_create("remarks", MFD_CLOEXEC);
-    if (remarks_fd < 0)
+    int stderr_fd = memfd_create("stderr", MFD_CLOEXEC);
+    if (stderr_fd < 0)
         return FAIL_ERRNO(err);
     struct byte_buffer argv = {0};
     gpuc_status status =
         buffer_append(&argv, first, sizeof(first)) &&
-                buffer_append(&argv, run->arguments, count * sizeof(*run->arguments))
-            ? report(run, try_each_python((const char **)argv.data, run, remarks_fd), remarks_fd,
+                buffer_append(&argv, call->arguments, count * sizeof(*call->arguments))
+            ? report(call, try_each_python((const char **)argv.data, call, stderr_fd), stderr_fd,
                      err)
             : FAIL_MEMORY(err);
     free(argv.data);
-    close(remarks_fd);
+    close(stderr_fd);
     return status;
 }

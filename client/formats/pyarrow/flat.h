@@ -1,4 +1,4 @@
-/* A value as one run of bytes, which is how gpucli and its Python helper (gpuc/flat.py) pass it.
+/* A value as one run of bytes, which is how gpucli and the pyarrow bridge (gpuc/flat.py) pass it.
  *
  * The run is a list of parts, each an int64_t size and that many bytes, padded to a multiple of 8.
  * The first two are a version and the kind. Then each array has its name, type, shape, data,
