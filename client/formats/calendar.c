@@ -1,11 +1,18 @@
-/* Years here start in March, so that a leap day is the last of its year. */
+/* The calendar is the C library's. A call of timegm costs more than reading a whole cell, so the
+ * start of each month is asked for once; the calendar repeats every 400 years, which bounds that.
+ */
 #include "formats/calendar.h"
+
+#include <stdatomic.h>
+#include <time.h>
 
 #include "formats/number_text.h"
 
 enum {
-    DAYS_PER_400_YEARS = 146097,
-    DAYS_BEFORE_1970 = 719468 /* since 0000-03-01 */
+    CYCLE_FIRST_YEAR = 2000,
+    CYCLE_YEARS = 400,
+    CYCLE_MONTHS = 12 * CYCLE_YEARS,
+    CYCLE_DAYS = 146097
 };
 
 static int64_t floor_divide(int64_t a, int64_t b)
@@ -13,26 +20,34 @@ static int64_t floor_divide(int64_t a, int64_t b)
     return a / b - (a % b < 0);
 }
 
-static int64_t days_before_year(int64_t year)
+__attribute__((cold, noinline)) static int32_t ask_month_start(int64_t month)
 {
-    return year * 365 + floor_divide(year, 4) - floor_divide(year, 100) + floor_divide(year, 400);
+    struct tm first = {.tm_year = CYCLE_FIRST_YEAR - 1900, .tm_mon = (int)month, .tm_mday = 1};
+    return (int32_t)(timegm(&first) / 86400);
 }
 
-static int64_t days_before_month(int64_t months_since_march)
+/* The first day of a month, which is counted from January of CYCLE_FIRST_YEAR, up to CYCLE_MONTHS.
+ */
+static inline int32_t month_start(int64_t month)
 {
-    return (153 * months_since_march + 2) / 5;
+    static _Atomic int32_t known[CYCLE_MONTHS + 1]; /* 0 until asked for */
+    int32_t day = atomic_load_explicit(&known[month], memory_order_relaxed);
+    if (day == 0) {
+        day = ask_month_start(month);
+        atomic_store_explicit(&known[month], day, memory_order_relaxed);
+    }
+    return day;
 }
 
 bool calendar_days(int64_t year, int64_t month, int64_t day, int64_t *days)
 {
-    static const uint8_t lengths[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    if (month < 1 || month > 12 || day < 1 || day > lengths[month - 1])
+    if (month < 1 || month > 12 || day < 1)
         return false;
-    if (month == 2 && day == 29 && (year % 4 != 0 || (year % 100 == 0 && year % 400 != 0)))
-        return false;
-    *days = days_before_year(year - (month < 3)) + days_before_month((month + 9) % 12) + day - 1 -
-            DAYS_BEFORE_1970;
-    return true;
+    int64_t n_cycles = floor_divide(year - CYCLE_FIRST_YEAR, CYCLE_YEARS);
+    int64_t in_cycle = 12 * (year - CYCLE_FIRST_YEAR - n_cycles * CYCLE_YEARS) + month - 1;
+    int64_t date = month_start(in_cycle) + day - 1;
+    *days = date + n_cycles * CYCLE_DAYS;
+    return date < month_start(in_cycle + 1);
 }
 
 static char *write_digits(char *out, int64_t value, int width)
@@ -58,15 +73,14 @@ static char *write_year(char *out, int64_t year)
 
 char *calendar_write_date(char *out, int64_t days)
 {
-    days += DAYS_BEFORE_1970;
-    int64_t year = floor_divide(days * 400, DAYS_PER_400_YEARS) + 1;
-    while (days_before_year(year) > days)
-        year--;
-    days -= days_before_year(year);
-    int64_t month = (5 * days + 2) / 153;
-    out = write_year(out, year + (month >= 10));
-    out = write_part(out, '-', (month + 2) % 12 + 1, 2);
-    return write_part(out, '-', days - days_before_month(month) + 1, 2);
+    int64_t n_cycles = floor_divide(days - month_start(0), CYCLE_DAYS);
+    days -= n_cycles * CYCLE_DAYS;
+    /* The mean length of a month gives the right one or its neighbour. */
+    int64_t month = (days - month_start(0)) * CYCLE_MONTHS / CYCLE_DAYS;
+    month += (days >= month_start(month + 1)) - (days < month_start(month));
+    out = write_year(out, CYCLE_FIRST_YEAR + n_cycles * CYCLE_YEARS + month / 12);
+    out = write_part(out, '-', month % 12 + 1, 2);
+    return write_part(out, '-', days - month_start(month) + 1, 2);
 }
 
 char *calendar_write_timestamp(char *out, int64_t micros)

@@ -152,6 +152,22 @@ START_TEST(timestamps_agree_with_gmtime_and_read_back)
     check_timestamp(INT64_MIN, "-290308-12-21 19:59:05.224192");
 }
 
+START_TEST(every_day_of_a_400_year_cycle_agrees_with_gmtime)
+{
+    for (int64_t day = -1; day <= 146097; day++) {
+        char expected[32];
+        struct tm parts;
+        time_t seconds = day * 86400;
+        strftime(expected, sizeof(expected), "%Y-%m-%d %H:%M:%S", gmtime_r(&seconds, &parts));
+        check_timestamp(day * MICROS_PER_DAY, expected);
+    }
+    int64_t days;
+    ck_assert(calendar_days(-400, 2, 29, &days));
+    ck_assert(!calendar_days(1900, 2, 29, &days));
+    ck_assert(!calendar_days(2399, 12, 32, &days));
+    ck_assert(!calendar_days(2020, 4, 31, &days));
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("elements");
@@ -161,6 +177,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, floats_are_shortest_and_read_back_exactly);
     tcase_add_test(tcase, decimals_of_any_length_round_as_strtod_does);
     tcase_add_test(tcase, timestamps_agree_with_gmtime_and_read_back);
+    tcase_add_test(tcase, every_day_of_a_400_year_cycle_agrees_with_gmtime);
     suite_add_tcase(suite, tcase);
     return suite;
 }
