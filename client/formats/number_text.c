@@ -183,7 +183,7 @@ char *number_write_float(char *out, gpuc_type type, uint64_t bits)
 
 /* The top 64 bits of the product are off by a few units at most, which matters only when the 11
  * that a double drops are close to half. */
-static inline bool scale_to_double(uint64_t digits, int exponent, double *value)
+bool number_scale_wide(uint64_t digits, int exponent, double *value)
 {
     if (digits == 0 || exponent < -300 || exponent > 280)
         return false;
@@ -196,21 +196,6 @@ static inline bool scale_to_double(uint64_t digits, int exponent, double *value)
     int binary_exponent = floor_log2_of_power(exponent) + 64 - shift - spare;
     uint64_t bits = ((uint64_t)(binary_exponent + 1022) << 52) + (top >> 11) + (top >> 10 & 1);
     memcpy(value, &bits, sizeof(bits));
-    return true;
-}
-
-bool number_to_double(uint64_t digits, int exponent, double *value)
-{
-    static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    bool is_exact = digits >> 53 == 0 && abs(exponent) <= 22;
-    /* Doubles that are written in full lie on both sides of 2^53, which would defeat prediction. */
-    if ((digits >> 40 != 0 || !is_exact) && scale_to_double(digits, exponent, value))
-        return true;
-    if (!is_exact)
-        return false;
-    *value = exponent < 0 ? (double)digits / exact[-exponent] : (double)digits * exact[exponent];
     return true;
 }
 

@@ -4,44 +4,11 @@
 #include <string.h>
 #include <wchar.h>
 
-static bool is_character(uint32_t code)
-{
-    return code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-}
-
-static size_t encoded_size(uint32_t code)
-{
-    return 1 + (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-}
-
-size_t utf8_decode(struct span text, uint32_t *code)
-{
-    const uint8_t *bytes = (const uint8_t *)text.bytes;
-    *code = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    size_t size = 2 + (size_t)(bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
-    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8 || size > text.size)
-        return 0;
-    *code &= 0x7FU >> size;
-    for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3FU);
-    }
-    return is_character(*code) && encoded_size(*code) == size ? size : 0;
-}
-
 size_t utf8_encode(uint32_t code, char *out)
 {
-    static const uint8_t leads[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    if (!is_character(code))
+    if (!utf8proc_codepoint_valid((int32_t)code))
         return 0;
-    size_t size = encoded_size(code);
-    for (size_t i = size - 1; i > 0; i--, code >>= 6)
-        out[i] = (char)(0x80 | (code & 0x3F));
-    out[0] = (char)(leads[size] | code);
-    return size;
+    return (size_t)utf8proc_encode_char((int32_t)code, (uint8_t *)out);
 }
 
 size_t utf8_bom_size(const char *bytes, size_t size)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <utf8proc.h>
 
 enum {
     UTF8_MAX_BYTES = 4,
@@ -18,7 +19,13 @@ struct span {
 };
 
 /* The size of the character that starts `text`, or 0 if it is malformed or cut short. */
-size_t utf8_decode(struct span text, uint32_t *code);
+static inline size_t utf8_decode(struct span text, uint32_t *code)
+{
+    utf8proc_ssize_t size =
+        utf8proc_iterate((const uint8_t *)text.bytes, (utf8proc_ssize_t)text.size, (int32_t *)code);
+    return size > 0 ? (size_t)size : 0;
+}
+
 /* The bytes written, or 0 if `code` is no character. */
 size_t utf8_encode(uint32_t code, char *out);
 /* The size of the byte order mark that starts the text, or 0. */

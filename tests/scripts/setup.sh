@@ -3,7 +3,7 @@
 
 build_packages=(
     gcc libc6-dev meson ninja-build pkg-config check protobuf-c-compiler libprotobuf-c-dev
-    libuv1-dev ocl-icd-opencl-dev libpng-dev libjpeg-dev libedit-dev libcsv-dev zlib1g-dev
+    libuv1-dev ocl-icd-opencl-dev libpng-dev libjpeg-dev libedit-dev libutf8proc-dev zlib1g-dev
     libxxhash-dev libcjson-dev uthash-dev libinih-dev sqlite3 python3-dev
 )
 lint_packages=(clang-format clang-tidy shellcheck git)

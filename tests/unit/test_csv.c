@@ -6,7 +6,6 @@
 #include "format_rig.h"
 #include "formats/csv/cell.h"
 #include "formats/csv/text_stream.h"
-#include "formats/csv/usual.h"
 
 static const char *csv_file(const char *text)
 {
@@ -207,29 +206,79 @@ START_TEST(the_last_row_of_a_long_file_can_change_every_type)
 static struct span random_number(char *text)
 {
     size_t size = (size_t)random() % 23;
-    for (size_t i = 0; i < size + TEXT_PADDING_BYTES; i++)
+    for (size_t i = 0; i < size + CSV_PADDING_BYTES; i++)
         text[i] = (char)(random() % 12 ? '0' + random() % 10 : "..,,-e /:\xFA"[random() % 10]);
     if (random() % 3 == 0)
         *text = '-';
     return (struct span){text, size};
 }
 
-START_TEST(the_quick_way_reads_numbers_as_the_general_one_does)
+/* Whether the text is like -12 or, for a float, 3.25; if so, gives the C library's reading. */
+static bool parse_with_libc(struct span text, struct cell_format format, uint64_t *bits)
+{
+    char plain[24] = "", *digits = plain + (text.size > 0 && *text.bytes == '-');
+    memcpy(plain, text.bytes, text.size);
+    size_t n_whole = strspn(digits, "0123456789");
+    char *rest = digits + n_whole;
+    if (format.type == GPUC_F64 && *rest == (format.style == STYLE_COMMA ? ',' : '.')) {
+        *rest++ = '.';
+        rest += strspn(rest, "0123456789");
+    }
+    double value = strtod(plain, NULL);
+    *bits =
+        format.type == GPUC_I64 ? (uint64_t)strtoll(plain, NULL, 10) : element_load(&value, 8, 0);
+    return !*rest && n_whole > 0 && n_whole <= (format.type == GPUC_I64 ? 18 : 15) &&
+           (*digits != '0' || n_whole == 1);
+}
+
+START_TEST(numbers_read_alike_in_runs_alone_and_with_libc)
 {
     struct cell_format format = {_i / 2 ? GPUC_F64 : GPUC_I64, _i % 2 ? STYLE_COMMA : STYLE_POINT};
-    int n_taken = 0;
+    int n_plain = 0;
     for (int i = 0; i < 100000; i++) {
-        char text[23 + TEXT_PADDING_BYTES] = "";
-        struct span number = random_number(text);
-        uint64_t quick, general;
-        if (format.type == GPUC_I64 ? !usual_parse_i64(number, &quick)
-                                    : !usual_parse_f64(number, _i % 2 ? ',' : '.', &quick))
-            continue;
-        n_taken++;
-        if (cell_parse_number(number, format, &general) == FIT_NONE || quick != general)
-            ck_abort_msg("they differ on '%.*s'", (int)number.size, text);
+        char text[23 + CSV_PADDING_BYTES] = "";
+        struct csv_cell cell = {random_number(text)};
+        uint64_t in_run = 0, alone = 0, expected;
+        bool fits =
+            cells_parse_numbers(&(struct csv_row){1, 1, &cell}, 1, 0, format, true, &in_run);
+        bool is_plain = parse_with_libc(cell.text, format, &expected);
+        n_plain += is_plain;
+        if ((fits &&
+             (cell_parse_number(cell.text, format, &alone) == FIT_NONE || in_run != alone)) ||
+            (is_plain && (!fits || in_run != expected)))
+            ck_abort_msg("they differ on '%.*s'", (int)cell.text.size, text);
     }
-    ck_assert_int_gt(n_taken, 25000);
+    ck_assert_int_gt(n_plain, 25000);
+}
+
+START_TEST(rows_split_alike_wherever_a_chunk_ends)
+{
+    static const char rows[] = "\r\n \"a\"\"\r\nb\" ,5\" nail\r\n\"\"\"\",\"c,\"\rx,\"y\"";
+    for (int cut = 0; cut < (int)sizeof(rows); cut++) {
+        const char *head = test_format("p,q\nr,%*s", TEXT_CHUNK_BYTES - 6 - cut, "s");
+        ck_assert_str_eq(as_csv(load(csv_file(test_format("%s%s", head, rows)), NULL), NULL),
+                         "p,q\nr,s\n\"a\"\"\r\nb\",\"5\"\" nail\"\n\"\"\"\",\"c,\"\nx,y\n");
+        assert_contains(load_failure(csv_file(test_format("%s%s\n\"z", head, rows)), NULL),
+                        "line 7: a quote is never closed");
+    }
+}
+
+START_TEST(a_row_may_be_longer_than_many_chunks)
+{
+    enum {
+        N_COLUMNS = 40000,
+        CELL_BYTES = 9 * TEXT_CHUNK_BYTES
+    };
+    FILE *file = fopen(temp_path("wide.csv"), "w");
+    ck_assert_ptr_nonnull(file);
+    for (int i = 0; i < N_COLUMNS; i++)
+        fprintf(file, "%d,", i);
+    fprintf(file, "\"%*s\"\"\"\n", CELL_BYTES - 1, "x");
+    fclose(file);
+    const gpuc_value *table = load(temp_path("wide.csv"), OPTIONS(.no_header = true));
+    ck_assert_uint_eq(table->n_arrays, N_COLUMNS + 1);
+    ck_assert_int_eq(*(const int64_t *)table->arrays[N_COLUMNS - 1].data, N_COLUMNS - 1);
+    ck_assert_uint_eq(dictionary_entry(&table->arrays[N_COLUMNS].dictionary, 0).size, CELL_BYTES);
 }
 
 START_TEST(spreadsheet_guards_text_but_not_numbers)
@@ -318,7 +367,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, refusals_name_the_line_and_the_flag, 0, ARRAY_LEN(refusals));
     tcase_add_loop_test(tcase, guesses_are_noted, 0, ARRAY_LEN(guesses));
     tcase_add_test(tcase, the_last_row_of_a_long_file_can_change_every_type);
-    tcase_add_loop_test(tcase, the_quick_way_reads_numbers_as_the_general_one_does, 0, 4);
+    tcase_add_loop_test(tcase, numbers_read_alike_in_runs_alone_and_with_libc, 0, 4);
+    tcase_add_test(tcase, rows_split_alike_wherever_a_chunk_ends);
+    tcase_add_test(tcase, a_row_may_be_longer_than_many_chunks);
     tcase_add_test(tcase, spreadsheet_guards_text_but_not_numbers);
     tcase_add_test(tcase, csv_spectrum_splits_as_its_json_says);
     tcase_add_loop_test(tcase, real_files_load_without_a_note_and_read_back, 0,

@@ -16,7 +16,7 @@ enum fit cell_parse_bool(struct span text, struct cell_format format, uint64_t *
     for (size_t i = 0; i < (format.forced ? ARRAY_LEN(words) : 2); i++)
         if (text.size == strlen(words[i]) && strncasecmp(text.bytes, words[i], text.size) == 0) {
             *bits = i % 2;
-            return FIT_PLAIN;
+            return FIT_EITHER_STYLE;
         }
     return FIT_NONE;
 }

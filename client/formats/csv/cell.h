@@ -4,38 +4,13 @@
 
 #include <gpuc.h>
 
+#include "formats/csv/number.h"
+#include "formats/csv/time.h"
 #include "formats/element.h"
 
-/* People write numbers and dates in two ways each. */
-enum style {
-    STYLE_UNKNOWN,
-    STYLE_POINT,       /* 1,234.5 */
-    STYLE_COMMA,       /* 1.234,5 */
-    STYLE_DAY_FIRST,   /* 31/01/2020 */
-    STYLE_MONTH_FIRST, /* 01/31/2020 */
-    STYLE_COUNT
-};
-
-/* Whether a cell fits a format, and what it shows about the style of its column. */
-enum fit {
-    FIT_NONE,
-    FIT_PLAIN,     /* means the same in the other style */
-    FIT_AMBIGUOUS, /* means something else in the other style */
-    FIT_PROVEN     /* means nothing in the other style */
-};
-
-/* A way to read a cell. */
-struct cell_format {
-    gpuc_type type; /* not GPUC_STR */
-    enum style style;
-    bool forced; /* the user chose the type, so 007 is a number and 12.0 an integer */
-};
-
-/* These give the element's bits, unless the text does not fit. */
 enum fit cell_parse_bool(struct span text, struct cell_format format, uint64_t *bits);
-enum fit cell_parse_number(struct span text, struct cell_format format, uint64_t *bits);
-enum fit cell_parse_time(struct span text, struct cell_format format, uint64_t *bits);
 
+/* Gives the element's bits, unless the text does not fit. */
 static inline enum fit cell_parse(struct span text, struct cell_format format, uint64_t *bits)
 {
     if (type_is_number(format.type))

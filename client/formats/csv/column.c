@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/csv/usual.h"
 #include "formats/element.h"
 
 /* The formats that a column tries, narrowest first. Text fits everything. */
@@ -133,7 +132,7 @@ static size_t find_candidate(const struct csv_column *column, struct span text)
 static void record_style_evidence(struct csv_column *column, const struct csv_layout *layout,
                                   enum fit fit, int64_t line, struct span text)
 {
-    if (fit == FIT_PLAIN || column->is_proven)
+    if (fit == FIT_EITHER_STYLE || column->is_proven)
         return;
     column->is_proven =
         fit == FIT_PROVEN || (column->format.style == STYLE_POINT && layout->delimiter != ';' &&
@@ -189,40 +188,25 @@ static gpuc_status store_any(struct csv_column *column, const struct csv_layout 
     return GPUC_OK;
 }
 
-/* Most cells fit their column and change nothing that is known of it. This stores cells until it
- * meets one that does, and gives how many it stored. It is compiled for each `type` that has a loop
- * of its own. */
-__attribute__((always_inline)) static inline size_t
-store_run_of(gpuc_type type, struct csv_column *column, int64_t first, const struct csv_row *rows,
-             size_t n_rows, size_t index)
+/* Most cells fit their column and change nothing that is known of it. This stores such cells until
+ * it meets another kind, and gives how many it stored. */
+__attribute__((noinline)) static size_t store_run(struct csv_column *column, int64_t first,
+                                                  const struct csv_row *rows, size_t n_rows,
+                                                  size_t index)
 {
-    int mark = !column->is_proven ? -1 : column->format.style == STYLE_COMMA ? ',' : '.';
-    char *data = column->data.data;
-    size_t element_bytes = type ? 8 : column->element_bytes, i = 0;
+    char *elements = column->data.data + (size_t)first * column->element_bytes;
+    if (type_is_number(column->format.type))
+        return cells_parse_numbers(rows, n_rows, index, column->format, column->is_proven,
+                                   elements);
+    size_t i = 0;
     for (; i < n_rows && index < rows[i].n_cells; i++) {
-        struct span text = rows[i].cells[index].text;
         uint64_t bits;
-        if (!(type == GPUC_I64 && usual_parse_i64(text, &bits)) &&
-            !(type == GPUC_F64 && usual_parse_f64(text, mark, &bits))) {
-            enum fit fit = cell_parse(cell_trim(text), column->format, &bits);
-            if (fit == FIT_NONE || (fit != FIT_PLAIN && !column->is_proven))
-                break;
-        }
-        element_store(data, element_bytes, first + (int64_t)i, bits);
+        enum fit fit = cell_parse(cell_trim(rows[i].cells[index].text), column->format, &bits);
+        if (fit == FIT_NONE || (fit != FIT_EITHER_STYLE && !column->is_proven))
+            break;
+        element_store(elements, column->element_bytes, (int64_t)i, bits);
     }
     return i;
-}
-
-static size_t store_run(struct csv_column *column, int64_t first, const struct csv_row *rows,
-                        size_t n_rows, size_t index)
-{
-    if (!column->saw_unquoted || column->candidate == TEXT_CANDIDATE)
-        return 0;
-    if (column->format.type == GPUC_I64)
-        return store_run_of(GPUC_I64, column, first, rows, n_rows, index);
-    if (column->format.type == GPUC_F64)
-        return store_run_of(GPUC_F64, column, first, rows, n_rows, index);
-    return store_run_of(GPUC_TYPE_NONE, column, first, rows, n_rows, index);
 }
 
 gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
@@ -236,7 +220,8 @@ gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout 
         return FAIL_MEMORY(err);
     }
     for (size_t i = 0; i < n_wanted; i++) {
-        i += store_run(column, first + (int64_t)i, rows + i, n_wanted - i, index);
+        if (column->saw_unquoted && column->candidate != TEXT_CANDIDATE)
+            i += store_run(column, first + (int64_t)i, rows + i, n_wanted - i, index);
         int64_t row = first + (int64_t)i;
         column->n_rows = MAX(column->n_rows, row);
         if (i == n_wanted)

@@ -2,7 +2,7 @@
  * what quotes mean. */
 #pragma once
 
-#include "formats/csv/rows.h"
+#include "formats/csv/scan.h"
 
 struct csv_layout {
     char delimiter;

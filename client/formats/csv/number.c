@@ -1,133 +1,226 @@
-/* Numbers as people write them, read exactly: with either decimal mark, thousands set apart, an
- * exponent or a typographic minus. What would lose digits, such as 007, is not a number. */
+/* One parser reads every number, eight digits at a time, and leaves to the C library only the few
+ * that it cannot round. It takes the plain form, such as -1234.5e6; a number with a plus, a
+ * typographic minus or marks for thousands is first rewritten in that form. */
+#include "formats/csv/number.h"
+
+#include <endian.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/csv/cell.h"
 #include "formats/element.h"
 #include "formats/failure.h"
 #include "formats/number_text.h"
 
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+/* Has all that it calls inlined, which keeps a number in registers. */
+#define ONE_FUNCTION __attribute__((noinline, flatten))
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
+
 enum {
+    MAX_EXACT_DIGITS = 19, /* that always fit 64 bits */
     MAX_EXPONENT = 99999,
     MAX_NUMBER_BYTES = 1100 /* the smallest double, written out in full, has 1076 */
 };
 
-struct number {
-    const char *at;
-    const char *end;
+/* Its value is digits * 10^exponent. */
+struct plain_number {
     bool negative;
     uint64_t digits;
-    bool overflowed; /* `digits` lacks some */
+    bool overflowed; /* `digits` is wrong, as there may be more than 64 bits hold */
     int exponent;
     bool is_whole; /* written with no decimal mark or exponent */
     enum fit fit;
 };
 
-static bool take(struct number *number, const char *text, size_t size)
+static struct span drop(struct span text, size_t size)
 {
-    bool found = (size_t)(number->end - number->at) >= size && memcmp(number->at, text, size) == 0;
-    number->at += found ? size : 0;
+    return (struct span){text.bytes + size, text.size - size};
+}
+
+static bool take(struct span *text, const char *wanted, size_t size)
+{
+    bool found = text->size >= size && memcmp(text->bytes, wanted, size) == 0;
+    *text = drop(*text, found ? size : 0);
     return found;
 }
 
-#define TAKE(number, literal) take(number, literal, sizeof(literal) - 1)
+#define TAKE(text, literal) take(text, literal, sizeof(literal) - 1)
 
-static bool take_sign(struct number *number)
+/* Gives whether it is a minus. */
+static bool take_sign(struct span *text)
 {
-    return !TAKE(number, "+") && (TAKE(number, "-") || TAKE(number, "\u2212"));
+    return !TAKE(text, "+") && (TAKE(text, "-") || TAKE(text, "\u2212"));
 }
 
-static int take_digits(struct number *number)
+/* Eight bytes of padded text, the first in the lowest, with each digit made 0 to 9. */
+static uint64_t load_word(const char *at)
 {
-    const char *at = number->at;
-    uint64_t digits = number->digits;
-    bool overflowed = false;
-    for (; at < number->end && *at >= '0' && *at <= '9'; at++) {
-        overflowed |= __builtin_mul_overflow(digits, 10, &digits);
-        overflowed |= __builtin_add_overflow(digits, *at - '0', &digits);
+    return le64toh(element_load(at, 8, 0)) ^ EACH_BYTE * '0';
+}
+
+/* Zero in the bytes before the first that is no digit, and not in that one. */
+static uint64_t non_digits(uint64_t word)
+{
+    return (word | (word + EACH_BYTE * 6)) & EACH_BYTE * 0xF0;
+}
+
+/* The number of digits that start padded text. */
+static size_t count_digits(struct span text)
+{
+    size_t count = 0;
+    uint64_t others;
+    while (!(others = non_digits(load_word(text.bytes + count))))
+        if ((count += 8) >= text.size)
+            return text.size;
+    return MIN(count + (unsigned)__builtin_ctzll(others) / 8, text.size);
+}
+
+/* Appends from 1 to 8 digits, or gives false if they are not all digits. */
+static bool append_word(const char *at, size_t count, uint64_t *digits)
+{
+    static const uint64_t powers[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    uint64_t word = load_word(at) << (64 - 8 * count);
+    uint64_t pairs = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
+    *digits = *digits * powers[count] + (fours * (1 + (UINT64_C(10000) << 32)) >> 32);
+    return non_digits(word) == 0;
+}
+
+/* The same for any number of digits. The value wraps if there are too many. */
+static bool append_digits(const char *at, size_t count, uint64_t *digits)
+{
+    for (; count > 8; count -= 8, at += 8)
+        if (!append_word(at, 8, digits))
+            return false;
+    return count == 0 || append_word(at, count, digits);
+}
+
+/* Takes the digits that start padded text, and gives their number. They usually fill it, and then
+ * need no counting. */
+static size_t take_digits(struct span *text, bool expect_end, uint64_t *digits)
+{
+    size_t count = text->size;
+    uint64_t appended = *digits;
+    if (!expect_end || UNLIKELY(!append_digits(text->bytes, count, &appended))) {
+        count = count_digits(*text);
+        appended = *digits;
+        append_digits(text->bytes, count, &appended);
     }
-    int count = (int)(at - number->at);
-    number->at = at;
-    number->digits = digits;
-    number->overflowed |= overflowed;
+    *digits = appended;
+    *text = drop(*text, count);
     return count;
 }
 
-static bool take_exponent(struct number *number)
+/* The digits of a number before its exponent, less the zeros that lead them. */
+static size_t count_significant(const char *first, size_t n_digits)
 {
-    struct number power = {.at = number->at, .end = number->end};
-    bool negative = take_sign(&power);
-    if (take_digits(&power) == 0)
-        return false;
-    int size = power.overflowed ? MAX_EXPONENT : (int)MIN(power.digits, MAX_EXPONENT);
-    number->exponent += negative ? -size : size;
-    number->at = power.at;
-    number->is_whole = false;
-    return true;
+    for (; n_digits > 0 && (*first < '1' || *first > '9'); first++)
+        n_digits -= *first == '0';
+    return n_digits;
 }
 
-/* Gives how many groups `mark` set apart, or -1 if one is not of three digits. */
-static int take_thousands(struct number *number, char mark)
+/* Reads the padded text after an e, or gives INT_MIN. */
+ONE_FUNCTION static int parse_exponent(struct span text)
 {
-    for (int n_marks = 0;;) {
-        if (take(number, &mark, 1))
-            n_marks++;
-        else if (!TAKE(number, "'") && !TAKE(number, "\u00A0") && !TAKE(number, "\u202F"))
-            return n_marks;
-        if (take_digits(number) != 3)
-            return -1;
-    }
+    bool negative = take_sign(&text);
+    uint64_t digits = 0;
+    if (text.size == 0 || !append_digits(text.bytes, text.size, &digits))
+        return INT_MIN;
+    bool is_huge =
+        text.size > MAX_EXACT_DIGITS && count_significant(text.bytes, text.size) > MAX_EXACT_DIGITS;
+    int size = is_huge ? MAX_EXPONENT : (int)MIN(digits, MAX_EXPONENT);
+    return negative ? -size : size;
 }
 
-static bool scan(struct number *number, struct cell_format format)
+/* Whether a mark for thousands may follow these digits. */
+static bool is_leading_group(const char *first, size_t n_digits)
 {
-    char decimal_mark = format.style == STYLE_COMMA ? ',' : '.';
-    const char *first = number->at;
-    int n_whole = take_digits(number);
-    if (n_whole > 1 && *first == '0' && !format.forced)
+    return n_digits >= 1 && n_digits <= 3 && *first != '0';
+}
+
+/* The text is padded, and not empty. A minus is often random, so it decides no branch. */
+static bool scan_plain(struct span text, struct cell_format format, struct plain_number *number)
+{
+    *number = (struct plain_number){
+        .negative = *text.bytes == '-', .is_whole = true, .fit = FIT_EITHER_STYLE};
+    text = drop(text, number->negative);
+    const char *first = text.bytes;
+    size_t n_digits = take_digits(&text, !type_is_float(format.type), &number->digits);
+    if (UNLIKELY(*first == '0' && n_digits > 1) && !format.forced)
         return false;
-    bool may_group = n_whole >= 1 && n_whole <= 3 && *first != '0' && number->at < number->end;
-    int n_groups = may_group ? take_thousands(number, decimal_mark == ',' ? '.' : ',') : 0;
-    number->is_whole = !take(number, &decimal_mark, 1);
-    int n_fraction = number->is_whole ? 0 : take_digits(number);
-    number->exponent = -n_fraction;
-    if (n_groups > 0 || !number->is_whole) {
-        bool is_like_1_234 =
-            may_group && number->end - first == n_whole + 4 && (n_groups == 1 || n_fraction == 3);
+    if (text.size > 0 && !type_is_float(format.type) && !format.forced)
+        return false;
+    if (text.size > 0 && *text.bytes == (format.style == STYLE_COMMA ? ',' : '.')) {
+        text = drop(text, 1);
+        size_t n_fraction = take_digits(&text, true, &number->digits);
+        bool is_like_1_234 = n_fraction == 3 && text.size == 0 && is_leading_group(first, n_digits);
         number->fit = is_like_1_234 ? FIT_AMBIGUOUS : FIT_PROVEN;
+        number->is_whole = false;
+        number->exponent = -(int)n_fraction;
+        n_digits += n_fraction;
     }
-    if ((TAKE(number, "e") || TAKE(number, "E")) && !take_exponent(number))
-        return false;
-    return n_groups >= 0 && n_whole + n_fraction > 0 && number->at == number->end;
+    if (UNLIKELY(text.size > 0)) {
+        int exponent = (*text.bytes | 0x20) == 'e' ? parse_exponent(drop(text, 1)) : INT_MIN;
+        if (exponent == INT_MIN)
+            return false;
+        number->is_whole = false;
+        number->exponent += exponent;
+    }
+    if (UNLIKELY(n_digits > MAX_EXACT_DIGITS))
+        number->overflowed = count_significant(first, n_digits) > MAX_EXACT_DIGITS;
+    return n_digits > 0;
 }
 
-static bool to_integer(struct number number, struct cell_format format, uint64_t *bits)
+/* Copies the digits before any exponent, and gives the end of the copy. */
+static char *copy_digits(struct span text, char *out)
 {
-    if (number.overflowed || (!number.is_whole && !format.forced))
+    for (size_t i = 0; i < text.size && text.bytes[i] != 'e' && text.bytes[i] != 'E'; i++)
+        if (text.bytes[i] >= '0' && text.bytes[i] <= '9')
+            *out++ = text.bytes[i];
+    return out;
+}
+
+__attribute__((noinline)) static bool digits_fit_u64(struct span text)
+{
+    char digits[MAX_NUMBER_BYTES + 1];
+    *copy_digits(text, digits) = '\0';
+    errno = 0;
+    return strtoull(digits, NULL, 10) < UINT64_MAX || errno != ERANGE;
+}
+
+static size_t element_size(gpuc_type type)
+{
+    return type == GPUC_I64 || type == GPUC_F64 ? 8 : gpuc_type_size(type);
+}
+
+static bool to_integer(struct span text, struct plain_number number, struct cell_format format,
+                       uint64_t *bits)
+{
+    if (number.overflowed && !digits_fit_u64(text))
         return false;
     for (; number.exponent < 0 && number.digits % 10 == 0; number.exponent++)
         number.digits /= 10;
     for (; number.exponent > 0 && number.digits <= UINT64_MAX / 10; number.exponent--)
         number.digits *= 10;
-    uint64_t largest = UINT64_MAX >> (64 - 8 * gpuc_type_size(format.type));
+    uint64_t largest = UINT64_MAX >> (64 - 8 * element_size(format.type));
+    uint64_t negative = number.negative;
     if (type_is_signed(format.type))
-        largest = largest / 2 + number.negative;
-    else if (number.negative)
+        largest = largest / 2 + negative;
+    else if (negative)
         largest = 0;
-    *bits = number.negative ? -number.digits : number.digits;
+    *bits = (number.digits ^ -negative) + negative;
     return number.exponent == 0 && number.digits <= largest;
 }
 
 /* The C library is exact for any digits. The exponent stands for the mark, so no locale matters. */
-static double convert_slowly(struct span text, int exponent, gpuc_type type)
+__attribute__((noinline)) static double convert_with_libc(struct span text, int exponent,
+                                                          gpuc_type type)
 {
     char plain[MAX_NUMBER_BYTES + NUMBER_TEXT_BYTES];
-    char *end = plain;
-    for (size_t i = 0; i < text.size && text.bytes[i] != 'e' && text.bytes[i] != 'E'; i++)
-        if (text.bytes[i] >= '0' && text.bytes[i] <= '9')
-            *end++ = text.bytes[i];
+    char *end = copy_digits(text, plain);
     *end++ = 'e';
     *number_write_signed(end, exponent) = '\0';
     return type == GPUC_F32 ? strtof(plain, NULL) : strtod(plain, NULL);
@@ -135,17 +228,18 @@ static double convert_slowly(struct span text, int exponent, gpuc_type type)
 
 static uint64_t signed_bits(gpuc_type type, double magnitude, bool negative)
 {
-    double value = negative ? -magnitude : magnitude;
-    return type == GPUC_F64 ? element_load(&value, sizeof(value), 0) : float_bits(type, value);
+    if (type == GPUC_F64)
+        return element_load(&magnitude, sizeof(magnitude), 0) | (uint64_t)negative << 63;
+    return float_bits(type, negative ? -magnitude : magnitude);
 }
 
-/* Such a double may be halfway between two f32s where the decimal was not. */
+/* Such a double may be halfway between two f32s where the written number was not. */
 static bool may_round_twice(double value)
 {
     return (element_load(&value, sizeof(value), 0) & 0x1FFFFFFF) == 0x10000000;
 }
 
-static bool to_float(struct span text, const struct number *number, struct cell_format format,
+static bool to_float(struct span text, const struct plain_number *number, struct cell_format format,
                      uint64_t *bits)
 {
     if (number->is_whole && !format.forced &&
@@ -153,34 +247,129 @@ static bool to_float(struct span text, const struct number *number, struct cell_
         return false; /* a long identifier, whose last digits a float would lose */
     double value;
     if (number->overflowed || !number_to_double(number->digits, number->exponent, &value) ||
-        (format.type == GPUC_F32 && may_round_twice(value)))
-        value = convert_slowly(text, number->exponent, format.type);
+        (format.type == GPUC_F32 && may_round_twice(value))) {
+        value = convert_with_libc(text, number->exponent, format.type);
+        if (isinf(value) && !format.forced)
+            return false; /* 12e3456 is a hash */
+    }
     *bits = signed_bits(format.type, value, number->negative);
-    return !isinf(value) || format.forced; /* 12e3456 is a hash */
+    return true;
 }
 
-static enum fit parse_special(const struct number *number, gpuc_type type, uint64_t *bits)
+static enum fit parse_plain(struct span text, struct cell_format format, uint64_t *bits)
+{
+    struct plain_number number;
+    bool fits = text.size > 0 && text.size <= MAX_NUMBER_BYTES &&
+                scan_plain(text, format, &number) &&
+                (type_is_float(format.type) ? to_float(text, &number, format, bits)
+                                            : to_integer(text, number, format, bits));
+    return fits ? number.fit : FIT_NONE;
+}
+
+static enum fit parse_special(struct span text, bool negative, gpuc_type type, uint64_t *bits)
 {
     static const char *const words[] = {"nan", "inf", "infinity"};
-    size_t size = (size_t)(number->end - number->at);
     for (size_t i = 0; i < ARRAY_LEN(words) && type_is_float(type); i++)
-        if (size == strlen(words[i]) && strncasecmp(number->at, words[i], size) == 0) {
-            *bits = signed_bits(type, i == 0 ? NAN : INFINITY, i > 0 && number->negative);
-            return FIT_PLAIN;
+        if (text.size == strlen(words[i]) && strncasecmp(text.bytes, words[i], text.size) == 0) {
+            *bits = signed_bits(type, i == 0 ? NAN : INFINITY, i > 0 && negative);
+            return FIT_EITHER_STYLE;
         }
     return FIT_NONE;
 }
 
-enum fit cell_parse_number(struct span text, struct cell_format format, uint64_t *bits)
+/* Moves up to four digits to `*out`, and gives their number. */
+static size_t move_group(struct span *text, char **out)
 {
-    struct number number = {.at = text.bytes, .end = text.bytes + text.size, .fit = FIT_PLAIN};
-    number.negative = take_sign(&number);
-    if (number.at == number.end || text.size > MAX_NUMBER_BYTES)
+    size_t count = 0;
+    for (; count < MIN(text->size, 4) && text->bytes[count] >= '0' && text->bytes[count] <= '9';
+         count++)
+        *(*out)++ = text->bytes[count];
+    *text = drop(*text, count);
+    return count;
+}
+
+/* Moves the groups of thousands that follow the first. Gives how many of them `mark` set apart, or
+ * -1 if one is not of three digits. */
+static int move_thousands(struct span *text, char mark, char **out)
+{
+    for (int n_marks = 0;;) {
+        if (take(text, &mark, 1))
+            n_marks++;
+        else if (!TAKE(text, "'") && !TAKE(text, "\u00A0") && !TAKE(text, "\u202F"))
+            return n_marks;
+        if (move_group(text, out) != 3)
+            return -1;
+    }
+}
+
+ONE_FUNCTION enum fit cell_parse_number(struct span text, struct cell_format format, uint64_t *bits)
+{
+    struct span rest = text;
+    bool negative = take_sign(&rest);
+    if (rest.size == 0 || text.size > MAX_NUMBER_BYTES || *rest.bytes == '-')
         return FIT_NONE;
-    if (*number.at > '9')
-        return parse_special(&number, format.type, bits);
-    bool fits =
-        scan(&number, format) && (type_is_float(format.type) ? to_float(text, &number, format, bits)
-                                                             : to_integer(number, format, bits));
-    return fits ? number.fit : FIT_NONE;
+    if (*rest.bytes > '9')
+        return parse_special(rest, negative, format.type, bits);
+    char plain[MAX_NUMBER_BYTES + sizeof(uint64_t)];
+    plain[0] = '-';
+    char *end = plain + negative;
+    struct span magnitude = rest;
+    size_t n_leading = move_group(&rest, &end);
+    int n_marks = is_leading_group(magnitude.bytes, n_leading)
+                      ? move_thousands(&rest, format.style == STYLE_COMMA ? '.' : ',', &end)
+                      : 0;
+    if (n_marks < 0)
+        return FIT_NONE;
+    end = mempcpy(end, rest.bytes, rest.size);
+    memset(end, 0, sizeof(uint64_t));
+    enum fit fit = parse_plain((struct span){plain, (size_t)(end - plain)}, format, bits);
+    if (fit == FIT_NONE || n_marks == 0)
+        return fit;
+    return magnitude.size == n_leading + 4 ? FIT_AMBIGUOUS : FIT_PROVEN;
+}
+
+static size_t parse_run(const struct csv_row *rows, size_t n_rows, size_t index,
+                        struct cell_format format, bool any_fit, void *elements)
+{
+    size_t size = element_size(format.type), i = 0;
+    for (; i < n_rows && index < rows[i].n_cells; i++) {
+        uint64_t bits = 0;
+        enum fit fit = parse_plain(rows[i].cells[index].text, format, &bits);
+        if (UNLIKELY(fit == FIT_NONE)) {
+            uint64_t rewritten = 0; /* apart from `bits`, so that `bits` stays in a register */
+            fit = cell_parse_number(rows[i].cells[index].text, format, &rewritten);
+            bits = rewritten;
+        }
+        if (fit == FIT_NONE || (fit != FIT_EITHER_STYLE && !any_fit))
+            break;
+        element_store(elements, size, (int64_t)i, bits);
+    }
+    return i;
+}
+
+/* The commonest kinds of column each get a copy of the parser in which the type is constant. */
+ONE_FUNCTION static size_t parse_i64_run(const struct csv_row *rows, size_t n_rows, size_t index,
+                                         enum style style, bool any_fit, void *elements)
+{
+    return parse_run(rows, n_rows, index, (struct cell_format){GPUC_I64, style}, any_fit, elements);
+}
+
+ONE_FUNCTION static size_t parse_f64_run(const struct csv_row *rows, size_t n_rows, size_t index,
+                                         enum style style, void *elements)
+{
+    if (style == STYLE_COMMA)
+        return parse_run(rows, n_rows, index, (struct cell_format){GPUC_F64, STYLE_COMMA}, true,
+                         elements);
+    return parse_run(rows, n_rows, index, (struct cell_format){GPUC_F64, STYLE_POINT}, true,
+                     elements);
+}
+
+ONE_FUNCTION size_t cells_parse_numbers(const struct csv_row *rows, size_t n_rows, size_t index,
+                                        struct cell_format format, bool any_fit, void *elements)
+{
+    if (format.type == GPUC_I64 && !format.forced)
+        return parse_i64_run(rows, n_rows, index, format.style, any_fit, elements);
+    if (format.type == GPUC_F64 && !format.forced && any_fit)
+        return parse_f64_run(rows, n_rows, index, format.style, elements);
+    return parse_run(rows, n_rows, index, format, any_fit, elements);
 }

@@ -1,5 +1,6 @@
 #include "formats/csv/text_stream.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -84,25 +85,32 @@ void text_stream_free(struct text_stream *stream)
     free(stream);
 }
 
-static bool starts_with_ascii(struct span text, size_t size)
+/* The number of ASCII bytes that start the text. */
+static size_t count_ascii(struct span text)
 {
-    uint64_t merged = 0;
-    for (size_t i = 0; size <= text.size && i < size / 8; i++)
-        merged |= element_load(text.bytes, 8, (int64_t)i);
-    return size <= text.size && (merged & UINT64_C(0x8080808080808080)) == 0;
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t n_words = text.size / 8; n_words > 0; n_words--, count += 8) {
+        uint64_t high_bits =
+            le64toh(element_load(text.bytes + count, 8, 0)) & UINT64_C(0x8080808080808080);
+        if (high_bits)
+            return count + (size_t)__builtin_ctzll(high_bits) / 8;
+    }
+    while (count < text.size && (uint8_t)text.bytes[count] < 0x80)
+        count++;
+    return count;
 }
 
 static struct span take_utf8(struct text_stream *stream)
 {
     struct span rest = stream->pending;
     while (rest.size > 0) {
-        uint32_t code = 0;
-        size_t size = starts_with_ascii(rest, 32)  ? 32
-                      : starts_with_ascii(rest, 8) ? 8
-                                                   : utf8_decode(rest, &code);
+        uint32_t code;
+        bool is_ascii = (uint8_t)*rest.bytes < 0x80;
+        size_t size = is_ascii ? count_ascii(rest) : utf8_decode(rest, &code);
         if (size == 0)
             break;
-        stream->is_utf8 |= code >= 0x80;
+        stream->is_utf8 |= !is_ascii;
         rest = (struct span){rest.bytes + size, rest.size - size};
     }
     struct span chunk = {stream->pending.bytes, stream->pending.size - rest.size};

@@ -4,12 +4,12 @@
 #include <iconv.h>
 #include <zlib.h>
 
+#include "formats/csv/cell_format.h"
 #include "formats/input.h"
 #include "formats/utf8.h"
 
 enum {
-    TEXT_CHUNK_BYTES = 1 << 16,
-    TEXT_PADDING_BYTES = 64 /* "padded" text is followed by this many readable bytes */
+    TEXT_CHUNK_BYTES = 1 << 16
 };
 
 struct text_stream {
@@ -20,8 +20,8 @@ struct text_stream {
     bool guessed_windows; /* the first byte beyond ASCII was not UTF-8 */
     bool started;
     struct span pending; /* the part of `raw` that has not been given out */
-    char raw[TEXT_CHUNK_BYTES + TEXT_PADDING_BYTES];
-    char converted[TEXT_CHUNK_BYTES + TEXT_PADDING_BYTES];
+    char raw[TEXT_CHUNK_BYTES + CSV_PADDING_BYTES];
+    char converted[TEXT_CHUNK_BYTES + CSV_PADDING_BYTES];
 };
 
 /* Starts at the top of the file. `encoding` is a name that iconv knows, or NULL to detect it. */

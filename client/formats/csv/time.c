@@ -1,7 +1,6 @@
-/* Dates and times as people write them: 2020-01-31, 2020/1/31, 31.01.2020, 1/31/20, 31-Jan-20 and
- * January 31, 2020, then perhaps 9:30, T09:30:15.25, 9:30 PM, and a zone, which is taken to UTC. */
+#include "formats/csv/time.h"
+
 #include "formats/calendar.h"
-#include "formats/csv/cell.h"
 #include "formats/failure.h"
 
 struct time_cursor {
@@ -73,7 +72,7 @@ static int64_t full_year(struct time_part year)
 
 static enum fit fit_if(bool fits)
 {
-    return fits ? FIT_PLAIN : FIT_NONE;
+    return fits ? FIT_EITHER_STYLE : FIT_NONE;
 }
 
 /* Day and month are both numbers. With dots they are not in doubt: the day comes first. */
@@ -89,7 +88,7 @@ static enum fit order_parts(const struct time_part *parts, char separator, enum 
     if (!calendar_days(full_year(parts[2]), month, day, days))
         return FIT_NONE;
     if (day == month || separator == '.')
-        return FIT_PLAIN;
+        return FIT_EITHER_STYLE;
     return day > 12 ? FIT_PROVEN : FIT_AMBIGUOUS;
 }
 
@@ -225,7 +224,7 @@ enum fit cell_parse_time(struct span text, struct cell_format format, uint64_t *
     int64_t days;
     int64_t micros = 0;
     enum fit fit =
-        take_iso_date(&cursor, &days) ? FIT_PLAIN : take_date(&cursor, format.style, &days);
+        take_iso_date(&cursor, &days) ? FIT_EITHER_STYLE : take_date(&cursor, format.style, &days);
     bool has_time = cursor.at < cursor.end;
     if (fit == FIT_NONE ||
         (has_time && !take_iso_time(&cursor, &micros) && !take_time(&cursor, &micros)))

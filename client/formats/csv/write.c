@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "formats/csv/cell.h"
-#include "formats/csv/rows.h"
+#include "formats/csv/scan.h"
 #include "formats/element.h"
 
 struct output_column {

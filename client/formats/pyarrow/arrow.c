@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "formats/codec.h"
-#include "formats/csv/rows.h"
+#include "formats/csv/scan.h"
 #include "formats/pyarrow/bridge.h"
 #include "formats/pyarrow/flat.h"
 

@@ -2,13 +2,13 @@
 # Run by rattler-build, in a copy of the source.
 set -euo pipefail
 
-# Four small libraries come from the building machine's packages rather than from conda-forge. They
+# Three small libraries come from the building machine's packages rather than from conda-forge. They
 # need only glibc, and go in a folder of gpuc's own, where they meet no other package's files.
 borrowed=$PWD/borrowed
 private=$PREFIX/lib/gpuc
 mkdir -p "$borrowed" "$private"
-cp /usr/include/{csv.h,ini.h,uthash.h,utlist.h,cjson/cJSON.h} "$borrowed"
-for name in csv inih cjson; do
+cp /usr/include/{ini.h,uthash.h,utlist.h,cjson/cJSON.h} "$borrowed"
+for name in inih cjson; do
     library=$(/usr/bin/gcc -print-file-name="lib$name.so")
     soname=$("$READELF" --dynamic "$library" | sed -n 's/.*soname: \[\(.*\)\]/\1/p')
     cp "$library" "$private/$soname"

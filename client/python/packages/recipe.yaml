@@ -27,6 +27,7 @@ requirements:
     - libedit
     - libjpeg-turbo
     - libpng
+    - libutf8proc
     - libuv
     - ocl-icd
     - opencl-headers

@@ -1,34 +1,17 @@
-/* Delimited text as rows of cells, with line numbers. libcsv does the splitting, except of a whole
- * line whose quotes, if any, simply enclose cells: that is cut in place at several times the speed.
- */
+/* Passes the rows of a file, or of a flag's value, through the splitter. */
 #pragma once
 
 #include "formats/codec.h"
-#include "formats/utf8.h"
-
-enum {
-    CSV_BATCH_ROWS = 128
-};
-
-struct csv_cell {
-    struct span text; /* trimmed, unless it was quoted; padded, as text_stream.h has it */
-    bool quoted;
-};
-
-struct csv_row {
-    int64_t line;   /* where it starts, from 1 */
-    size_t n_cells; /* 0 for a blank line */
-    const struct csv_cell *cells;
-};
+#include "formats/csv/split.h"
 
 struct csv_scan {
     char delimiter;
-    /* Gets up to CSV_BATCH_ROWS, which last until it returns. */
+    /* Gets up to CSV_BATCH_ROWS rows, which last until it returns. */
     gpuc_status (*on_rows)(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
                            struct failure *err);
     void *context;
     bool done;            /* on_rows sets this to hear of no more rows */
-    int64_t failed_line;  /* and this when it fails */
+    int64_t failed_line;  /* on_rows sets this when it fails */
     bool guessed_windows; /* set by the scan: the file was not UTF-8 */
 };
 

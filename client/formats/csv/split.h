@@ -1,0 +1,35 @@
+/* Splits delimited text into rows of cells. It does no input and shares no state, so any text that
+ * begins at the start of a row can be given to a splitter of its own.
+ *
+ * The rules are those of RFC 4180, loosened for files as people save them: a line ends in LF, CRLF
+ * or CR; spaces and tabs may surround a quoted cell; and a quote inside an unquoted cell is plain
+ * text, as in 5" nails. Text after a closing quote is refused, since a stray quote would otherwise
+ * swallow the rows below it. */
+#pragma once
+
+#include "common/buffer.h"
+#include "formats/csv/cell_format.h"
+#include "formats/failure.h"
+
+enum {
+    CSV_BATCH_ROWS = 128
+};
+
+/* Starts zeroed, but for the first two. */
+struct csv_splitter {
+    char delimiter;
+    int64_t line;  /* where the next row starts */
+    bool after_cr; /* the last row ended in a CR, whose LF may be yet to come */
+    struct csv_row rows[CSV_BATCH_ROWS];
+    size_t n_rows;
+    struct byte_buffer cells;     /* struct csv_cell, for `rows` */
+    struct byte_buffer unescaped; /* the text of cells that held an escaped quote */
+};
+
+/* Takes a batch of whole rows off the front of `text`, which is padded. The rows point into it, and
+ * last until the next call. There are none once the text holds no further row with its line end. A
+ * malformed row is a failure only when it comes first, so that the rows above it are given. */
+gpuc_status csv_split(struct csv_splitter *splitter, struct span *text, struct failure *err);
+/* Whether the text is nothing but spaces and tabs that are not the delimiter. */
+bool csv_is_blank(struct span text, char delimiter);
+void csv_splitter_fini(struct csv_splitter *splitter);

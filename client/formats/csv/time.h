@@ -1,0 +1,8 @@
+/* Dates and times as people write them: 2020-01-31, 2020/1/31, 31.01.2020, 1/31/20, 31-Jan-20 and
+ * January 31, 2020, then perhaps 9:30, T09:30:15.25, 9:30 PM, and a zone, which is taken to UTC. */
+#pragma once
+
+#include "formats/csv/cell_format.h"
+
+/* Gives the bits of a date or a timestamp, unless the text does not fit. */
+enum fit cell_parse_time(struct span text, struct cell_format format, uint64_t *bits);
