@@ -57,7 +57,7 @@ gpuc_status cli_request(struct cli *cli, const gpuc_request *request, gpuc_job *
 
 void print_safely(FILE *file, const char *text)
 {
-    for (struct span rest = span_of(text); rest.size > 0;) {
+    for (struct byte_span rest = span_of(text); rest.size > 0;) {
         char shown[UTF8_SHOWN_BYTES];
         char first = *rest.bytes;
         utf8_show_next(&rest, shown);

@@ -8,7 +8,7 @@
 #include "cli/tune/workloads.h"
 
 /* `ending` follows the word once it is the only match. */
-static void offer(struct completion *completion, struct span prefix, struct span word,
+static void offer(struct completion *completion, struct byte_span prefix, struct byte_span word,
                   const char *ending)
 {
     if (word.size < prefix.size || memcmp(word.bytes, prefix.bytes, prefix.size) != 0)
@@ -28,17 +28,17 @@ static void offer(struct completion *completion, struct span prefix, struct span
 }
 
 /* The identifier that ends where `end` is. */
-static struct span word_before(struct span line, const char *end)
+static struct byte_span word_before(struct byte_span line, const char *end)
 {
     const char *start = end;
     while (start > line.bytes && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
         start--;
-    return (struct span){start, (size_t)(end - start)};
+    return (struct byte_span){start, (size_t)(end - start)};
 }
 
 /* With a `table`, its columns; else all names. */
-static void offer_names(struct completion *completion, struct cli *cli, struct span prefix,
-                        const struct span *table, const char *call)
+static void offer_names(struct completion *completion, struct cli *cli, struct byte_span prefix,
+                        const struct byte_span *table, const char *call)
 {
     struct failure ignored = {0};
     gpuc_value *values = NULL;
@@ -58,7 +58,7 @@ static void offer_names(struct completion *completion, struct cli *cli, struct s
 }
 
 /* Only the daemon knows the built-ins, so this starts one if none is running. */
-static void offer_built_ins(struct completion *completion, struct cli *cli, struct span prefix)
+static void offer_built_ins(struct completion *completion, struct cli *cli, struct byte_span prefix)
 {
     struct failure ignored = {0};
     gpuc_value *functions = NULL;
@@ -71,13 +71,13 @@ static void offer_built_ins(struct completion *completion, struct cli *cli, stru
     failure_clear(&ignored);
 }
 
-static void offer_settings(struct completion *completion, struct span prefix)
+static void offer_settings(struct completion *completion, struct byte_span prefix)
 {
     for (const struct searched_setting *searched = searched_settings; searched->name; searched++)
         offer(completion, prefix, span_of(searched->name), "");
 }
 
-static void offer_files(struct completion *completion, struct span prefix)
+static void offer_files(struct completion *completion, struct byte_span prefix)
 {
     char pattern[PATH_MAX];
     snprintf(pattern, sizeof(pattern), "%.*s*", (int)prefix.size, prefix.bytes);
@@ -88,12 +88,12 @@ static void offer_files(struct completion *completion, struct span prefix)
     globfree(&files);
 }
 
-static void complete_operand(struct completion *completion, struct cli *cli, struct span typed,
+static void complete_operand(struct completion *completion, struct cli *cli, struct byte_span typed,
                              const struct cli_command *command)
 {
     const char *end = typed.bytes + typed.size;
     const char *start = (const char *)memrchr(typed.bytes, ' ', typed.size) + 1;
-    struct span prefix = {start, (size_t)(end - start)};
+    struct byte_span prefix = {start, (size_t)(end - start)};
     bool is_first = start == typed.bytes + strlen(command->name) + 1;
     if (strncmp(command->operands, "NAME", 4) == 0 && (is_first || !command->groups))
         offer_names(completion, cli, prefix, NULL, "");
@@ -103,11 +103,12 @@ static void complete_operand(struct completion *completion, struct cli *cli, str
         offer_files(completion, prefix);
 }
 
-static void complete_pipeline(struct completion *completion, struct cli *cli, struct span typed)
+static void complete_pipeline(struct completion *completion, struct cli *cli,
+                              struct byte_span typed)
 {
-    struct span prefix = word_before(typed, typed.bytes + typed.size);
+    struct byte_span prefix = word_before(typed, typed.bytes + typed.size);
     if (prefix.bytes > typed.bytes && prefix.bytes[-1] == '.') {
-        struct span table = word_before(typed, prefix.bytes - 1);
+        struct byte_span table = word_before(typed, prefix.bytes - 1);
         offer_names(completion, cli, prefix, &table, "");
         return;
     }
@@ -118,12 +119,12 @@ static void complete_pipeline(struct completion *completion, struct cli *cli, st
     offer_built_ins(completion, cli, prefix);
 }
 
-struct completion completion_find(struct cli *cli, struct span typed)
+struct completion completion_find(struct cli *cli, struct byte_span typed)
 {
     struct completion completion = {0};
     const char *space = memchr(typed.bytes, ' ', typed.size);
     const struct cli_command *command =
-        space ? command_find((struct span){typed.bytes, (size_t)(space - typed.bytes)}) : NULL;
+        space ? command_find((struct byte_span){typed.bytes, (size_t)(space - typed.bytes)}) : NULL;
     if (command && !command->takes_text)
         complete_operand(&completion, cli, typed, command);
     else

@@ -10,4 +10,4 @@ struct completion {
     char matches[2048]; /* as many as fit, to show */
 };
 
-struct completion completion_find(struct cli *cli, struct span typed);
+struct completion completion_find(struct cli *cli, struct byte_span typed);

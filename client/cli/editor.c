@@ -35,7 +35,7 @@ static unsigned char on_tab(EditLine *line, int key)
 {
     (void)key;
     const LineInfo *info = el_line(line);
-    struct span typed = {info->buffer, (size_t)(info->cursor - info->buffer)};
+    struct byte_span typed = {info->buffer, (size_t)(info->cursor - info->buffer)};
     struct completion completion = completion_find(editor_of(line)->cli, typed);
     unsigned char outcome = CC_REFRESH_BEEP;
     if (completion.addition[0] && el_insertstr(line, completion.addition) == 0) {

@@ -107,7 +107,7 @@ static bool awaits_text(const struct cli_options *options)
 static const struct option_spec *find_option(const struct cli_options *options, const char *word,
                                              const char **attached)
 {
-    struct span name = span_of(strcmp(word, "-h") == 0 ? "--help" : word);
+    struct byte_span name = span_of(strcmp(word, "-h") == 0 ? "--help" : word);
     if (word[1] == '-') {
         name.size = strcspn(word, "=");
         *attached = word[name.size] ? word + name.size + 1 : NULL;

@@ -26,7 +26,7 @@ static void on_interrupt(int signal_number)
 /* `get x` is a command, but `get = 1` and `stats.mean` are pipelines. */
 static bool is_command(const char *entry)
 {
-    struct span word = {entry, strcspn(entry, " \t\r\n")};
+    struct byte_span word = {entry, strcspn(entry, " \t\r\n")};
     const char *next = entry + word.size + strspn(entry + word.size, " \t");
     if (!command_find(word) || (*next && strchr("=+*%@<>&|^!,[(", *next)))
         return false;

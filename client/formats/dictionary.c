@@ -1,7 +1,7 @@
 #include "formats/dictionary.h"
 
-gpuc_status dictionary_add(struct dictionary_builder *dictionary, struct span text, int32_t *code,
-                           struct failure *err)
+gpuc_status dictionary_add(struct dictionary_builder *dictionary, struct byte_span text,
+                           int32_t *code, struct failure *err)
 {
     gpuc_status status = dictionary_code(dictionary, text.bytes, text.size, code);
     if (status == GPUC_E_LIMIT)

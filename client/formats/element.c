@@ -5,14 +5,15 @@
 #include "formats/calendar.h"
 #include "formats/number_text.h"
 
-struct span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code)
+struct byte_span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code)
 {
     const int64_t *offsets = dictionary->offsets + code;
     size_t size = (size_t)(offsets[1] - offsets[0]);
-    return (struct span){size ? dictionary->bytes + offsets[0] : "", size};
+    return (struct byte_span){size ? dictionary->bytes + offsets[0] : "", size};
 }
 
-struct span element_text(const gpuc_array *array, int64_t index, char scratch[ELEMENT_MAX_BYTES])
+struct byte_span element_text(const gpuc_array *array, int64_t index,
+                              char scratch[ELEMENT_MAX_BYTES])
 {
     size_t size = gpuc_type_size(array->type);
     uint64_t bits = element_load(array->data, size, index);
@@ -33,7 +34,7 @@ struct span element_text(const gpuc_array *array, int64_t index, char scratch[EL
         end = number_write_signed(scratch, integer);
     else
         end = number_write_unsigned(scratch, bits);
-    return (struct span){scratch, (size_t)(end - scratch)};
+    return (struct byte_span){scratch, (size_t)(end - scratch)};
 }
 
 int64_t array_extent(const gpuc_array *array, int first, int end)

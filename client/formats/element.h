@@ -41,8 +41,9 @@ static inline void element_store(void *data, size_t size_bytes, int64_t index, u
 }
 
 /* The text of an element that is not null. It lies in `scratch`, or in a str's dictionary. */
-struct span element_text(const gpuc_array *array, int64_t index, char scratch[ELEMENT_MAX_BYTES]);
-struct span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code);
+struct byte_span element_text(const gpuc_array *array, int64_t index,
+                              char scratch[ELEMENT_MAX_BYTES]);
+struct byte_span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code);
 
 /* The product of the sizes of axes `first` up to `end`. */
 int64_t array_extent(const gpuc_array *array, int first, int end);

@@ -48,7 +48,7 @@ static const struct {
     {{"xml", "html", "htm", "svg"}, "it is markup; export CSV or PNG from it"},
 };
 
-static bool is_among(struct span name, const char *const *extensions, size_t count)
+static bool is_among(struct byte_span name, const char *const *extensions, size_t count)
 {
     for (size_t i = 0; i < count && extensions[i]; i++)
         if (strlen(extensions[i]) == name.size &&
@@ -57,7 +57,7 @@ static bool is_among(struct span name, const char *const *extensions, size_t cou
     return false;
 }
 
-static const struct format *format_named(struct span name)
+static const struct format *format_named(struct byte_span name)
 {
     for (const struct format *format = formats; format < formats + ARRAY_LEN(formats); format++)
         if (is_among(name, format->extensions, ARRAY_LEN(format->extensions)))
@@ -65,7 +65,7 @@ static const struct format *format_named(struct span name)
     return NULL;
 }
 
-static gpuc_status require_format(struct span name, const struct format **format,
+static gpuc_status require_format(struct byte_span name, const struct format **format,
                                   struct failure *err)
 {
     *format = format_named(name);
@@ -84,13 +84,13 @@ static bool is_gzip_name(const char *path)
 }
 
 /* Empty if there is none. A final ".gz" does not count. */
-static struct span extension_of(const char *path)
+static struct byte_span extension_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     size_t size = strlen(name) - (is_gzip_name(name) ? 3 : 0);
     const char *dot = memrchr(name, '.', size);
-    return dot ? (struct span){dot + 1, (size_t)(name + size - dot - 1)} : span_of("");
+    return dot ? (struct byte_span){dot + 1, (size_t)(name + size - dot - 1)} : span_of("");
 }
 
 static bool starts_with(const char *head, const char *signature)
@@ -107,7 +107,7 @@ static gpuc_status recognise(const struct reading *reading, const struct format 
     for (size_t i = 0; i < ARRAY_LEN(foreign); i++)
         if (starts_with(head, foreign[i].signature))
             return FAIL(err, GPUC_E_UNSUPPORTED, "%s", foreign[i].advice);
-    struct span extension = extension_of(reading->path);
+    struct byte_span extension = extension_of(reading->path);
     *format = format_named(extension);
     for (size_t i = 0; i < ARRAY_LEN(formats); i++)
         if (starts_with(head, formats[i].signature))
@@ -163,7 +163,7 @@ gpuc_status format_read(const char *path, const struct format_options *options,
 static gpuc_status choose_output(const char *path, const struct format_options *options,
                                  const struct format **format, struct failure *err)
 {
-    struct span name = options->format ? span_of(options->format) : extension_of(path);
+    struct byte_span name = options->format ? span_of(options->format) : extension_of(path);
     *format = &formats[0];
     if (options->format || name.size > 0)
         TRY(require_format(name, format, err));

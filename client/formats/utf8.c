@@ -30,7 +30,7 @@ static int show_escape(uint32_t code, char *shown)
     return snprintf(shown, UTF8_SHOWN_BYTES, code < 0x100 ? "\\x%02x" : "\\u%04x", (uint16_t)code);
 }
 
-int utf8_show_next(struct span *text, char shown[UTF8_SHOWN_BYTES])
+int utf8_show_next(struct byte_span *text, char shown[UTF8_SHOWN_BYTES])
 {
     uint32_t code;
     size_t size = utf8_decode(*text, &code);
@@ -50,7 +50,7 @@ int utf8_show_next(struct span *text, char shown[UTF8_SHOWN_BYTES])
     return width < 0 ? 1 : width; /* the locale may know only ASCII */
 }
 
-struct excerpt excerpt(struct span text)
+struct excerpt excerpt(struct byte_span text)
 {
     struct excerpt result = {{0}};
     size_t size = 0;
@@ -63,12 +63,12 @@ struct excerpt excerpt(struct span text)
     return result;
 }
 
-struct span span_of(const char *string)
+struct byte_span span_of(const char *string)
 {
-    return (struct span){string, strlen(string)};
+    return (struct byte_span){string, strlen(string)};
 }
 
-bool span_equals(struct span text, const char *string)
+bool span_equals(struct byte_span text, const char *string)
 {
     return text.size == strlen(string) && memcmp(text.bytes, string, text.size) == 0;
 }

@@ -60,13 +60,13 @@ START_TEST(utf16_loads_in_either_order_with_or_without_a_mark)
 {
     bool is_big_endian = _i % 2;
     struct byte_buffer bytes = {0};
-    for (struct span rest = span_of(test_format("%s%s", _i / 2 ? "\uFEFF" : "", clean));
+    for (struct byte_span rest = span_of(test_format("%s%s", _i / 2 ? "\uFEFF" : "", clean));
          rest.size;) {
         uint32_t code;
         size_t size = utf8_decode(rest, &code);
         uint8_t unit[] = {code >> (is_big_endian ? 8 : 0), code >> (is_big_endian ? 0 : 8)};
         ck_assert(buffer_append(&bytes, unit, 2));
-        rest = (struct span){rest.bytes + size, rest.size - size};
+        rest = (struct byte_span){rest.bytes + size, rest.size - size};
     }
     check_is_clean(load(temp_file("wide.txt", test_keep(bytes.data), bytes.size), NULL));
 }
@@ -203,18 +203,18 @@ START_TEST(the_last_row_of_a_long_file_can_change_every_type)
     ck_assert_str_eq(line, "0.5,x,2020-12-31,\n");
 }
 
-static struct span random_number(char *text)
+static struct byte_span random_number(char *text)
 {
     size_t size = (size_t)random() % 23;
     for (size_t i = 0; i < size + CSV_PADDING_BYTES; i++)
         text[i] = (char)(random() % 12 ? '0' + random() % 10 : "..,,-e /:\xFA"[random() % 10]);
     if (random() % 3 == 0)
         *text = '-';
-    return (struct span){text, size};
+    return (struct byte_span){text, size};
 }
 
 /* Whether the text is like -12 or, for a float, 3.25; if so, gives the C library's reading. */
-static bool parse_with_libc(struct span text, struct cell_format format, uint64_t *bits)
+static bool parse_with_libc(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     char plain[24] = "", *digits = plain + (text.size > 0 && *text.bytes == '-');
     memcpy(plain, text.bytes, text.size);

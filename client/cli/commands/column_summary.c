@@ -66,7 +66,7 @@ static void print_json(const gpuc_value *table, const struct column_summary *sum
 static void add_bound(struct grid *grid, const gpuc_array *bound)
 {
     char scratch[ELEMENT_MAX_BYTES];
-    struct span text =
+    struct byte_span text =
         gpuc_array_is_valid(bound, 0) ? element_text(bound, 0, scratch) : span_of("");
     struct excerpt start = excerpt(text);
     grid_add(grid, ALIGN_LEFT, grid->aligned ? span_of(start.text) : text);

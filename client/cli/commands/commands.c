@@ -36,7 +36,7 @@ const struct cli_command commands[] = {
     {NULL},
 };
 
-const struct cli_command *command_find(struct span name)
+const struct cli_command *command_find(struct byte_span name)
 {
     for (const struct cli_command *command = commands; command->name; command++)
         if (span_equals(name, command->name))

@@ -30,7 +30,7 @@ command_function command_top;                                        /* top.c */
 command_function command_tune;                                       /* tune/tune.c */
 
 /* NULL if there is none. */
-const struct cli_command *command_find(struct span name);
+const struct cli_command *command_find(struct byte_span name);
 gpuc_status command_require(const char *name, const struct cli_command **command,
                             struct failure *err);
 /* Does what the options ask: their command, or --help or --version. */

@@ -19,7 +19,7 @@ struct grid_cell {
     enum alignment alignment;
 };
 
-static bool make_shown(struct grid_cell *cell, struct span text)
+static bool make_shown(struct grid_cell *cell, struct byte_span text)
 {
     while (text.size > 0) {
         char shown[UTF8_SHOWN_BYTES];
@@ -30,7 +30,7 @@ static bool make_shown(struct grid_cell *cell, struct span text)
     return true;
 }
 
-static bool make_csv(struct grid_cell *cell, struct span text)
+static bool make_csv(struct grid_cell *cell, struct byte_span text)
 {
     size_t n_quotes = cell_needs_quotes(text);
     bool fits = buffer_append(&cell->text, "\"", n_quotes);
@@ -40,7 +40,7 @@ static bool make_csv(struct grid_cell *cell, struct span text)
     return fits && buffer_append(&cell->text, "\"", n_quotes);
 }
 
-void grid_add(struct grid *grid, enum alignment alignment, struct span text)
+void grid_add(struct grid *grid, enum alignment alignment, struct byte_span text)
 {
     struct grid_cell cell = {.alignment = alignment};
     if (!(grid->aligned ? make_shown : make_csv)(&cell, text) ||
@@ -80,7 +80,7 @@ void grid_add_header(struct grid *grid, const char *names)
 {
     for (grid->n_columns = 0; *names; grid->n_columns++) {
         bool is_right = *names == '>';
-        struct span name = {names + is_right, strcspn(names + is_right, " ")};
+        struct byte_span name = {names + is_right, strcspn(names + is_right, " ")};
         grid_add(grid, is_right ? ALIGN_RIGHT : ALIGN_LEFT, name);
         names = name.bytes + name.size + (name.bytes[name.size] == ' ');
     }

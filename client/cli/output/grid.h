@@ -21,7 +21,7 @@ enum alignment {
     ALIGN_RIGHT
 };
 
-void grid_add(struct grid *grid, enum alignment alignment, struct span text);
+void grid_add(struct grid *grid, enum alignment alignment, struct byte_span text);
 void grid_addf(struct grid *grid, enum alignment alignment, const char *format, ...)
     PRINTF_LIKE(3, 4);
 /* Such as "1.5 GiB" when aligned; else the number. */

@@ -19,7 +19,7 @@ static FILE *target(void)
     return chosen_file ? chosen_file : stdout;
 }
 
-static void write_string(struct span text)
+static void write_string(struct byte_span text)
 {
     putc_unlocked('"', target());
     while (text.size > 0) {
@@ -34,7 +34,7 @@ static void write_string(struct span text)
         else
             fwrite_unlocked(text.bytes, 1, size, target());
         size += size == 0;
-        text = (struct span){text.bytes + size, text.size - size};
+        text = (struct byte_span){text.bytes + size, text.size - size};
     }
     putc_unlocked('"', target());
 }
@@ -88,7 +88,7 @@ void json_element(const char *key, const gpuc_array *array, int64_t index)
 {
     char scratch[ELEMENT_MAX_BYTES];
     bool is_valid = gpuc_array_is_valid(array, index);
-    struct span text = is_valid ? element_text(array, index, scratch) : span_of("null");
+    struct byte_span text = is_valid ? element_text(array, index, scratch) : span_of("null");
     bool is_number = type_is_number(array->type) && text.bytes[text.size - 1] <= '9';
     start_item(key);
     if (!is_valid || is_number || array->type == GPUC_BOOL)

@@ -104,7 +104,7 @@ static struct excerpt cell_text(const gpuc_array *array, int64_t index)
     char scratch[ELEMENT_MAX_BYTES];
     if (!gpuc_array_is_valid(array, index))
         return excerpt(span_of("null"));
-    struct span text = element_text(array, index, scratch);
+    struct byte_span text = element_text(array, index, scratch);
     if (span_equals(text, "null"))
         return excerpt(span_of("\"null\""));
     return excerpt(text.size > 0 ? text : span_of("\"\""));

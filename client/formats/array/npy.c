@@ -81,12 +81,12 @@ static gpuc_status read_times(struct npy_iterator iterator, struct dataset *data
 
 /* Text is stored as code points, padded with zeros. Its UTF-8 is never longer. */
 static gpuc_status encode_item(const struct npy_iterator *iterator, char *scratch,
-                               struct span *text, struct failure *err)
+                               struct byte_span *text, struct failure *err)
 {
     int64_t length = (int64_t)iterator->header->item_bytes / 4;
     while (length > 0 && iterator_load(iterator, 4, length - 1) == 0)
         length--;
-    *text = (struct span){scratch, 0};
+    *text = (struct byte_span){scratch, 0};
     for (int64_t i = 0; i < length; i++) {
         size_t size = utf8_encode((uint32_t)iterator_load(iterator, 4, i), scratch + text->size);
         if (size == 0)
@@ -104,7 +104,7 @@ static gpuc_status read_texts(struct npy_iterator iterator, struct dataset *data
     char *scratch = malloc(iterator.header->item_bytes + 1);
     gpuc_status status = scratch ? GPUC_OK : FAIL_MEMORY(err);
     for (int64_t i = 0; status == GPUC_OK && i < count; i++, iterator_advance(&iterator)) {
-        struct span text;
+        struct byte_span text;
         status = encode_item(&iterator, scratch, &text, err);
         if (status == GPUC_OK)
             status = dictionary_add(&dictionary, text, &codes[i], err);
@@ -145,7 +145,8 @@ gpuc_status npy_read(const struct reading *reading, struct failure *err)
     struct npy_header header;
     dataset->mapping_bytes = reading->input.size_bytes;
     TRY(input_map(&reading->input, &dataset->mapping, err));
-    TRY(npy_header_read((struct span){dataset->mapping, dataset->mapping_bytes}, &header, err));
+    TRY(npy_header_read((struct byte_span){dataset->mapping, dataset->mapping_bytes}, &header,
+                        err));
     TRY(dataset_shape(dataset, GPUC_ARRAY, 1, err));
     return read_data(&header, dataset, err);
 }
@@ -163,11 +164,11 @@ static void write_times(FILE *file, const gpuc_array *array)
 }
 
 /* Gives 0 once the text is used up. */
-static uint32_t take_character(struct span *text)
+static uint32_t take_character(struct byte_span *text)
 {
     uint32_t code = 0;
     size_t size = text->size > 0 ? MAX(utf8_decode(*text, &code), 1) : 0;
-    *text = (struct span){text->bytes + size, text->size - size};
+    *text = (struct byte_span){text->bytes + size, text->size - size};
     return code;
 }
 
@@ -177,13 +178,13 @@ static void write_texts(FILE *file, const gpuc_array *array)
     int64_t count = gpuc_array_count(array);
     size_t longest = 1;
     for (int64_t i = 0; i < count; i++) {
-        struct span text = dictionary_entry(&array->dictionary, codes[i]);
+        struct byte_span text = dictionary_entry(&array->dictionary, codes[i]);
         for (size_t length = 1; text.size > 0; length++, take_character(&text))
             longest = MAX(longest, length);
     }
     npy_header_write(file, array, 4 * longest);
     for (int64_t i = 0; i < count; i++) {
-        struct span text = dictionary_entry(&array->dictionary, codes[i]);
+        struct byte_span text = dictionary_entry(&array->dictionary, codes[i]);
         for (size_t k = 0; k < longest; k++) {
             uint32_t code = take_character(&text);
             fwrite_unlocked(&code, sizeof(code), 1, file);

@@ -74,7 +74,7 @@ static gpuc_status parse_type(const char *at, struct npy_header *header, struct 
         return FAIL_DAMAGED(err);
     header->swapped = *++at == OTHER_ORDER;
     at += *at && strchr("<>|=", *at);
-    struct span code = {at, strcspn(at, "'\"")};
+    struct byte_span code = {at, strcspn(at, "'\"")};
     int64_t length;
     if (*at++ == 'U' && parse_size(&at, &length) && length <= INT32_MAX) {
         header->array.type = GPUC_STR;
@@ -137,7 +137,7 @@ static gpuc_status check_size(const struct npy_header *header, size_t available_
     return GPUC_OK;
 }
 
-static gpuc_status find_dict(struct span file, struct span *dict, struct failure *err)
+static gpuc_status find_dict(struct byte_span file, struct byte_span *dict, struct failure *err)
 {
     const uint8_t *bytes = (const uint8_t *)file.bytes;
     if (file.size <= SIGNATURE_BYTES || memcmp(bytes, signature, SIGNATURE_BYTES) != 0)
@@ -152,13 +152,13 @@ static gpuc_status find_dict(struct span file, struct span *dict, struct failure
         size = size << 8 | bytes[i - 1];
     if (start > file.size || size > file.size - start)
         return FAIL(err, GPUC_E_INVALID, "it is truncated inside its header");
-    *dict = (struct span){file.bytes + start, size};
+    *dict = (struct byte_span){file.bytes + start, size};
     return GPUC_OK;
 }
 
-gpuc_status npy_header_read(struct span file, struct npy_header *header, struct failure *err)
+gpuc_status npy_header_read(struct byte_span file, struct npy_header *header, struct failure *err)
 {
-    struct span dict;
+    struct byte_span dict;
     TRY(find_dict(file, &dict, err));
     *header = (struct npy_header){.data_offset = (size_t)(dict.bytes - file.bytes) + dict.size};
     char *text = strndup(dict.bytes, dict.size);

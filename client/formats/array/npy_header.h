@@ -16,6 +16,6 @@ struct npy_header {
 };
 
 /* Also checks that `file` holds all the data that the header promises. */
-gpuc_status npy_header_read(struct span file, struct npy_header *header, struct failure *err);
+gpuc_status npy_header_read(struct byte_span file, struct npy_header *header, struct failure *err);
 /* For data in C order and this machine's byte order. The type may not be bf16. */
 void npy_header_write(FILE *file, const gpuc_array *array, size_t item_bytes);

@@ -58,7 +58,7 @@ static bool fills_exactly(const gpuc_array *array, int64_t size_bytes)
     return needed_bytes == size_bytes;
 }
 
-static gpuc_status read_tensor(const cJSON *entry, struct span data, gpuc_array *array,
+static gpuc_status read_tensor(const cJSON *entry, struct byte_span data, gpuc_array *array,
                                struct failure *err)
 {
     TRY(read_type(entry, array, err));
@@ -95,7 +95,7 @@ static gpuc_status refuse_repeats(gpuc_array *arrays, size_t count, struct failu
     return GPUC_OK;
 }
 
-static gpuc_status read_tensors(cJSON *header, struct span data, struct dataset *dataset,
+static gpuc_status read_tensors(cJSON *header, struct byte_span data, struct dataset *dataset,
                                 struct failure *err)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(header, METADATA_KEY);
@@ -125,7 +125,7 @@ gpuc_status safetensors_read(const struct reading *reading, struct failure *err)
         return FAIL(err, GPUC_E_INVALID, "it is not a safetensors file, or it is cut short");
 
     const char *text = (const char *)dataset->mapping + LENGTH_BYTES;
-    struct span data = {text + header_bytes, size_bytes - LENGTH_BYTES - header_bytes};
+    struct byte_span data = {text + header_bytes, size_bytes - LENGTH_BYTES - header_bytes};
     cJSON *header = cJSON_ParseWithLength(text, header_bytes);
     gpuc_status status = cJSON_IsObject(header)
                              ? read_tensors(header, data, dataset, err)

@@ -2,7 +2,7 @@
 
 #include "formats/failure.h"
 
-static bool is_one_of(struct span text, const char *const *words, size_t n_words)
+static bool is_one_of(struct byte_span text, const char *const *words, size_t n_words)
 {
     for (size_t i = 0; i < n_words; i++)
         if (text.size > 0 && text.bytes[0] == words[i][0] && span_equals(text, words[i]))
@@ -10,7 +10,7 @@ static bool is_one_of(struct span text, const char *const *words, size_t n_words
     return false;
 }
 
-enum fit cell_parse_bool(struct span text, struct cell_format format, uint64_t *bits)
+enum fit cell_parse_bool(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes"};
     for (size_t i = 0; i < (format.forced ? ARRAY_LEN(words) : 2); i++)
@@ -28,7 +28,7 @@ static size_t space_size(const char *first, const char *last, const char *edge)
     return *first == '\xC2' && *last == '\xA0' ? 2 : 0;
 }
 
-struct span cell_trim_spaces(struct span text)
+struct byte_span cell_trim_spaces(struct byte_span text)
 {
     for (size_t size = 1; text.size > 0 && size > 0; text.bytes += size, text.size -= size)
         size = space_size(text.bytes, text.bytes + (text.size > 1), text.bytes);
@@ -39,25 +39,25 @@ struct span cell_trim_spaces(struct span text)
     return text;
 }
 
-bool cell_is_null(struct span text)
+bool cell_is_null(struct byte_span text)
 {
     static const char *const words[] = {"NA", "N/A", "n/a", "NULL", "null", "#N/A", "<NA>", "\\N"};
     return text.size == 0 || (text.size <= 4 && is_one_of(text, words, ARRAY_LEN(words)));
 }
 
-bool cell_is_placeholder(struct span text)
+bool cell_is_placeholder(struct byte_span text)
 {
     static const char *const words[] = {"-",  "--",   "?",   ".",   "None",
                                         "na", "n.a.", "NaT", "NaN", "nan"};
     return is_one_of(text, words, ARRAY_LEN(words));
 }
 
-bool cell_is_dashes(struct span text)
+bool cell_is_dashes(struct byte_span text)
 {
     return span_equals(text, "-") || span_equals(text, "--");
 }
 
-bool cell_is_word(struct span text)
+bool cell_is_word(struct byte_span text)
 {
     static const struct cell_format formats[] = {
         {GPUC_BOOL},
@@ -76,7 +76,7 @@ bool cell_is_word(struct span text)
     return !cell_is_null(text) && !cell_is_placeholder(text);
 }
 
-bool cell_needs_quotes(struct span text)
+bool cell_needs_quotes(struct byte_span text)
 {
     for (size_t i = 0; i < text.size; i++)
         if (text.bytes[i] && strchr("\",;|\t\r\n", text.bytes[i]))

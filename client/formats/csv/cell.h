@@ -8,20 +8,20 @@
 #include "formats/csv/time.h"
 #include "formats/element.h"
 
-enum fit cell_parse_bool(struct span text, struct cell_format format, uint64_t *bits);
+enum fit cell_parse_bool(struct byte_span text, struct cell_format format, uint64_t *bits);
 
 /* Gives the element's bits, unless the text does not fit. */
-static inline enum fit cell_parse(struct span text, struct cell_format format, uint64_t *bits)
+static inline enum fit cell_parse(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     if (type_is_number(format.type))
         return cell_parse_number(text, format, bits);
     return (format.type == GPUC_BOOL ? cell_parse_bool : cell_parse_time)(text, format, bits);
 }
 
-struct span cell_trim_spaces(struct span text);
+struct byte_span cell_trim_spaces(struct byte_span text);
 
 /* The text without spaces, no-break spaces or padding NULs around it. */
-static inline struct span cell_trim(struct span text)
+static inline struct byte_span cell_trim(struct byte_span text)
 {
     bool is_bare = text.size == 0 || ((signed char)text.bytes[0] > ' ' &&
                                       (signed char)text.bytes[text.size - 1] > ' ');
@@ -29,12 +29,12 @@ static inline struct span cell_trim(struct span text)
 }
 
 /* Empty, NA and the like: a null in any column. */
-bool cell_is_null(struct span text);
+bool cell_is_null(struct byte_span text);
 /* "-", "None" and the like: a null unless its column is text. */
-bool cell_is_placeholder(struct span text);
+bool cell_is_placeholder(struct byte_span text);
 /* "-" or "--". A first row of these stands for units. */
-bool cell_is_dashes(struct span text);
+bool cell_is_dashes(struct byte_span text);
 /* Not a null, number, date or bool in any style. */
-bool cell_is_word(struct span text);
+bool cell_is_word(struct byte_span text);
 /* Whether a word would be split or trimmed if it stood without quotes. */
-bool cell_needs_quotes(struct span text);
+bool cell_needs_quotes(struct byte_span text);

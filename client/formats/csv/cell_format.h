@@ -11,7 +11,7 @@ enum {
 };
 
 struct csv_cell {
-    struct span text; /* padded; trimmed, unless it was quoted */
+    struct byte_span text; /* padded; trimmed, unless it was quoted */
     bool quoted;
 };
 

@@ -106,7 +106,7 @@ static gpuc_status store_text(struct csv_column *column, const struct csv_layout
                               int64_t row, const struct csv_cell *cell, struct failure *err)
 {
     bool is_literal = cell->quoted && !layout->quotes_all_text;
-    struct span text = is_literal ? cell->text : cell_trim(cell->text);
+    struct byte_span text = is_literal ? cell->text : cell_trim(cell->text);
     if (!is_literal && (column->forced_type ? text.size == 0 : cell_is_null(text)))
         return put_null(column, row);
     int32_t code;
@@ -117,7 +117,7 @@ static gpuc_status store_text(struct csv_column *column, const struct csv_layout
 }
 
 /* The first later candidate that the text fits. */
-static size_t find_candidate(const struct csv_column *column, struct span text)
+static size_t find_candidate(const struct csv_column *column, struct byte_span text)
 {
     size_t candidate = column->candidate + 1;
     struct cell_format format;
@@ -130,7 +130,7 @@ static size_t find_candidate(const struct csv_column *column, struct span text)
 
 /* Files with decimal commas use semicolons, so with any other delimiter 1.234 is a fraction. */
 static void record_style_evidence(struct csv_column *column, const struct csv_layout *layout,
-                                  enum fit fit, int64_t line, struct span text)
+                                  enum fit fit, int64_t line, struct byte_span text)
 {
     if (fit == FIT_EITHER_STYLE || column->is_proven)
         return;
@@ -143,7 +143,7 @@ static void record_style_evidence(struct csv_column *column, const struct csv_la
 
 /* Moves the column to a format that fits the text, and parses it unless that is text or null. */
 __attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_t line,
-                                               struct span text, enum fit *fit, uint64_t *bits,
+                                               struct byte_span text, enum fit *fit, uint64_t *bits,
                                                struct failure *err)
 {
     size_t candidate = find_candidate(column, text);
@@ -167,7 +167,7 @@ static gpuc_status store_any(struct csv_column *column, const struct csv_layout 
 {
     if (column->candidate == TEXT_CANDIDATE)
         return store_text(column, layout, row, cell, err);
-    struct span text = cell_trim(cell->text);
+    struct byte_span text = cell_trim(cell->text);
     bool is_literal = cell->quoted && !layout->quotes_all_text;
     uint64_t bits;
     enum fit fit = cell_parse(text, column->format, &bits);

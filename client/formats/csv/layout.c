@@ -34,7 +34,7 @@ static void add_row(struct csv_sample *sample, const struct csv_row *row)
 {
     struct row_summary summary = {.line = row->line, .n_cells = row->n_cells};
     for (size_t i = 0; i < row->n_cells && row->line > sample->n_skipped_lines; i++) {
-        struct span text = row->cells[i].text;
+        struct byte_span text = row->cells[i].text;
         bool is_word = cell_is_word(cell_trim(text));
         summary.n_filled += text.size > 0 || row->n_cells == 1;
         summary.n_words += is_word;

@@ -34,12 +34,12 @@ struct plain_number {
     enum fit fit;
 };
 
-static struct span drop(struct span text, size_t size)
+static struct byte_span drop(struct byte_span text, size_t size)
 {
-    return (struct span){text.bytes + size, text.size - size};
+    return (struct byte_span){text.bytes + size, text.size - size};
 }
 
-static bool take(struct span *text, const char *wanted, size_t size)
+static bool take(struct byte_span *text, const char *wanted, size_t size)
 {
     bool found = text->size >= size && memcmp(text->bytes, wanted, size) == 0;
     *text = drop(*text, found ? size : 0);
@@ -49,7 +49,7 @@ static bool take(struct span *text, const char *wanted, size_t size)
 #define TAKE(text, literal) take(text, literal, sizeof(literal) - 1)
 
 /* Gives whether it is a minus. */
-static bool take_sign(struct span *text)
+static bool take_sign(struct byte_span *text)
 {
     return !TAKE(text, "+") && (TAKE(text, "-") || TAKE(text, "\u2212"));
 }
@@ -67,7 +67,7 @@ static uint64_t non_digits(uint64_t word)
 }
 
 /* The number of digits that start padded text. */
-static size_t count_digits(struct span text)
+static size_t count_digits(struct byte_span text)
 {
     size_t count = 0;
     uint64_t others;
@@ -100,7 +100,7 @@ static bool append_digits(const char *at, size_t count, uint64_t *digits)
 
 /* Takes the digits that start padded text, and gives their number. They usually fill it, and then
  * need no counting. */
-static size_t take_digits(struct span *text, bool expect_end, uint64_t *digits)
+static size_t take_digits(struct byte_span *text, bool expect_end, uint64_t *digits)
 {
     size_t count = text->size;
     uint64_t appended = *digits;
@@ -123,7 +123,7 @@ static size_t count_significant(const char *first, size_t n_digits)
 }
 
 /* Reads the padded text after an e, or gives INT_MIN. */
-ONE_FUNCTION static int parse_exponent(struct span text)
+ONE_FUNCTION static int parse_exponent(struct byte_span text)
 {
     bool negative = take_sign(&text);
     uint64_t digits = 0;
@@ -142,7 +142,8 @@ static bool is_leading_group(const char *first, size_t n_digits)
 }
 
 /* The text is padded, and not empty. A minus is often random, so it decides no branch. */
-static bool scan_plain(struct span text, struct cell_format format, struct plain_number *number)
+static bool scan_plain(struct byte_span text, struct cell_format format,
+                       struct plain_number *number)
 {
     *number = (struct plain_number){
         .negative = *text.bytes == '-', .is_whole = true, .fit = FIT_EITHER_STYLE};
@@ -175,7 +176,7 @@ static bool scan_plain(struct span text, struct cell_format format, struct plain
 }
 
 /* Copies the digits before any exponent, and gives the end of the copy. */
-static char *copy_digits(struct span text, char *out)
+static char *copy_digits(struct byte_span text, char *out)
 {
     for (size_t i = 0; i < text.size && text.bytes[i] != 'e' && text.bytes[i] != 'E'; i++)
         if (text.bytes[i] >= '0' && text.bytes[i] <= '9')
@@ -183,7 +184,7 @@ static char *copy_digits(struct span text, char *out)
     return out;
 }
 
-__attribute__((noinline)) static bool digits_fit_u64(struct span text)
+__attribute__((noinline)) static bool digits_fit_u64(struct byte_span text)
 {
     char digits[MAX_NUMBER_BYTES + 1];
     *copy_digits(text, digits) = '\0';
@@ -196,7 +197,7 @@ static size_t element_size(gpuc_type type)
     return type == GPUC_I64 || type == GPUC_F64 ? 8 : gpuc_type_size(type);
 }
 
-static bool to_integer(struct span text, struct plain_number number, struct cell_format format,
+static bool to_integer(struct byte_span text, struct plain_number number, struct cell_format format,
                        uint64_t *bits)
 {
     if (number.overflowed && !digits_fit_u64(text))
@@ -216,7 +217,7 @@ static bool to_integer(struct span text, struct plain_number number, struct cell
 }
 
 /* The C library is exact for any digits. The exponent stands for the mark, so no locale matters. */
-__attribute__((noinline)) static double convert_with_libc(struct span text, int exponent,
+__attribute__((noinline)) static double convert_with_libc(struct byte_span text, int exponent,
                                                           gpuc_type type)
 {
     char plain[MAX_NUMBER_BYTES + NUMBER_TEXT_BYTES];
@@ -239,8 +240,8 @@ static bool may_round_twice(double value)
     return (element_load(&value, sizeof(value), 0) & 0x1FFFFFFF) == 0x10000000;
 }
 
-static bool to_float(struct span text, const struct plain_number *number, struct cell_format format,
-                     uint64_t *bits)
+static bool to_float(struct byte_span text, const struct plain_number *number,
+                     struct cell_format format, uint64_t *bits)
 {
     if (number->is_whole && !format.forced &&
         (number->overflowed || number->digits > UINT64_C(1) << 53))
@@ -256,7 +257,7 @@ static bool to_float(struct span text, const struct plain_number *number, struct
     return true;
 }
 
-static enum fit parse_plain(struct span text, struct cell_format format, uint64_t *bits)
+static enum fit parse_plain(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     struct plain_number number;
     bool fits = text.size > 0 && text.size <= MAX_NUMBER_BYTES &&
@@ -266,7 +267,7 @@ static enum fit parse_plain(struct span text, struct cell_format format, uint64_
     return fits ? number.fit : FIT_NONE;
 }
 
-static enum fit parse_special(struct span text, bool negative, gpuc_type type, uint64_t *bits)
+static enum fit parse_special(struct byte_span text, bool negative, gpuc_type type, uint64_t *bits)
 {
     static const char *const words[] = {"nan", "inf", "infinity"};
     for (size_t i = 0; i < ARRAY_LEN(words) && type_is_float(type); i++)
@@ -278,7 +279,7 @@ static enum fit parse_special(struct span text, bool negative, gpuc_type type, u
 }
 
 /* Moves up to four digits to `*out`, and gives their number. */
-static size_t move_group(struct span *text, char **out)
+static size_t move_group(struct byte_span *text, char **out)
 {
     size_t count = 0;
     for (; count < MIN(text->size, 4) && text->bytes[count] >= '0' && text->bytes[count] <= '9';
@@ -290,7 +291,7 @@ static size_t move_group(struct span *text, char **out)
 
 /* Moves the groups of thousands that follow the first. Gives how many of them `mark` set apart, or
  * -1 if one is not of three digits. */
-static int move_thousands(struct span *text, char mark, char **out)
+static int move_thousands(struct byte_span *text, char mark, char **out)
 {
     for (int n_marks = 0;;) {
         if (take(text, &mark, 1))
@@ -302,9 +303,10 @@ static int move_thousands(struct span *text, char mark, char **out)
     }
 }
 
-ONE_FUNCTION enum fit cell_parse_number(struct span text, struct cell_format format, uint64_t *bits)
+ONE_FUNCTION enum fit cell_parse_number(struct byte_span text, struct cell_format format,
+                                        uint64_t *bits)
 {
-    struct span rest = text;
+    struct byte_span rest = text;
     bool negative = take_sign(&rest);
     if (rest.size == 0 || text.size > MAX_NUMBER_BYTES || *rest.bytes == '-')
         return FIT_NONE;
@@ -313,7 +315,7 @@ ONE_FUNCTION enum fit cell_parse_number(struct span text, struct cell_format for
     char plain[MAX_NUMBER_BYTES + sizeof(uint64_t)];
     plain[0] = '-';
     char *end = plain + negative;
-    struct span magnitude = rest;
+    struct byte_span magnitude = rest;
     size_t n_leading = move_group(&rest, &end);
     int n_marks = is_leading_group(magnitude.bytes, n_leading)
                       ? move_thousands(&rest, format.style == STYLE_COMMA ? '.' : ',', &end)
@@ -322,7 +324,7 @@ ONE_FUNCTION enum fit cell_parse_number(struct span text, struct cell_format for
         return FIT_NONE;
     end = mempcpy(end, rest.bytes, rest.size);
     memset(end, 0, sizeof(uint64_t));
-    enum fit fit = parse_plain((struct span){plain, (size_t)(end - plain)}, format, bits);
+    enum fit fit = parse_plain((struct byte_span){plain, (size_t)(end - plain)}, format, bits);
     if (fit == FIT_NONE || n_marks == 0)
         return fit;
     return magnitude.size == n_leading + 4 ? FIT_AMBIGUOUS : FIT_PROVEN;

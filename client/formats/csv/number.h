@@ -5,7 +5,7 @@
 #include "formats/csv/cell_format.h"
 
 /* Gives the element's bits, unless the text does not fit. The text need not be padded. */
-enum fit cell_parse_number(struct span text, struct cell_format format, uint64_t *bits);
+enum fit cell_parse_number(struct byte_span text, struct cell_format format, uint64_t *bits);
 
 /* Reads the cell at `index` of each row into `elements`, and gives how many it read. It stops at a
  * cell that is absent or does not fit and, unless `any_fit`, at one that is not FIT_EITHER_STYLE.

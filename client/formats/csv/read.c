@@ -56,7 +56,7 @@ static bool is_units(const struct csv_loader *loader, const struct csv_row *row,
 
 static void watch_for_totals(struct csv_loader *loader, const struct csv_row *row)
 {
-    struct span text = row->n_cells > 0 ? row->cells[0].text : span_of("");
+    struct byte_span text = row->n_cells > 0 ? row->cells[0].text : span_of("");
     bool is_total = (text.size == 5 || text.size == 6) && (*text.bytes | 0x20) == 't' &&
                     strncasecmp(text.bytes, "totals", text.size) == 0;
     loader->total_line = is_total ? row->line : 0;

@@ -14,7 +14,8 @@ struct row_feeder {
 };
 
 /* Hands over the whole rows of padded text, and leaves the rest. */
-static gpuc_status split_rows(struct row_feeder *feeder, struct span *text, struct failure *err)
+static gpuc_status split_rows(struct row_feeder *feeder, struct byte_span *text,
+                              struct failure *err)
 {
     struct csv_scan *scan = feeder->scan;
     struct csv_splitter *splitter = &feeder->splitter;
@@ -32,7 +33,8 @@ static gpuc_status split_rows(struct row_feeder *feeder, struct span *text, stru
     return GPUC_OK;
 }
 
-static gpuc_status add_pending(struct row_feeder *feeder, struct span text, struct failure *err)
+static gpuc_status add_pending(struct row_feeder *feeder, struct byte_span text,
+                               struct failure *err)
 {
     struct byte_buffer *pending = &feeder->pending;
     if (!buffer_reserve(pending, pending->size + text.size + CSV_PADDING_BYTES) ||
@@ -44,7 +46,7 @@ static gpuc_status add_pending(struct row_feeder *feeder, struct span text, stru
 
 static gpuc_status split_pending(struct row_feeder *feeder, struct failure *err)
 {
-    struct span rest = {feeder->pending.data, feeder->pending.size};
+    struct byte_span rest = {feeder->pending.data, feeder->pending.size};
     TRY(split_rows(feeder, &rest, err));
     if (rest.size > 0)
         memmove(feeder->pending.data, rest.bytes, rest.size);
@@ -55,14 +57,14 @@ static gpuc_status split_pending(struct row_feeder *feeder, struct failure *err)
 /* The chunk's first line usually finishes the pending row, and the rest is then split where it
  * lies. A row that stays unfinished is split again from its start, which waits until its text has
  * doubled, so that the time is linear however long the row is. */
-static gpuc_status feed(struct row_feeder *feeder, struct span chunk, struct failure *err)
+static gpuc_status feed(struct row_feeder *feeder, struct byte_span chunk, struct failure *err)
 {
     const char *lf = memchr(chunk.bytes, '\n', chunk.size);
     if (lf && feeder->pending.size < TEXT_CHUNK_BYTES) {
         size_t size = (size_t)(lf + 1 - chunk.bytes);
-        TRY(add_pending(feeder, (struct span){chunk.bytes, size}, err));
+        TRY(add_pending(feeder, (struct byte_span){chunk.bytes, size}, err));
         TRY(split_pending(feeder, err));
-        chunk = (struct span){lf + 1, chunk.size - size};
+        chunk = (struct byte_span){lf + 1, chunk.size - size};
     }
     if (feeder->pending.size == 0)
         TRY(split_rows(feeder, &chunk, err));
@@ -75,7 +77,7 @@ static gpuc_status feed(struct row_feeder *feeder, struct span chunk, struct fai
 static gpuc_status feed_end(struct row_feeder *feeder, struct failure *err)
 {
     TRY(split_pending(feeder, err));
-    struct span rest = {feeder->pending.data, feeder->pending.size};
+    struct byte_span rest = {feeder->pending.data, feeder->pending.size};
     if (feeder->scan->done || csv_is_blank(rest, feeder->scan->delimiter))
         return GPUC_OK;
     TRY(add_pending(feeder, span_of("\n"), err));
@@ -94,7 +96,7 @@ static gpuc_status feed_stream(struct row_feeder *feeder, struct text_stream *st
                                const struct reading *reading, struct failure *err)
 {
     while (!feeder->scan->done) {
-        struct span chunk;
+        struct byte_span chunk;
         gpuc_status status = text_stream_next(stream, &chunk, err);
         if (status != GPUC_OK) {
             TRY(split_pending(feeder, err)); /* so that the failure is given its own line */
@@ -139,7 +141,7 @@ static gpuc_status on_list(struct csv_scan *scan, const struct csv_row *row, siz
     if (!items)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < row->n_cells; i++) {
-        struct span text = row->cells[i].text;
+        struct byte_span text = row->cells[i].text;
         items[i] = dataset_adopt(context->dataset, strndup(text.bytes, text.size));
         if (!items[i])
             return FAIL_MEMORY(err);

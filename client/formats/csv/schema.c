@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 /* An empty name becomes c0, c1 and so on, and a repeated one gains _2, _3. */
-static gpuc_status name_column(struct csv_schema *schema, size_t index, struct span wanted,
+static gpuc_status name_column(struct csv_schema *schema, size_t index, struct byte_span wanted,
                                struct dictionary_builder *taken, const struct reading *reading,
                                struct failure *err)
 {
@@ -25,8 +25,8 @@ static gpuc_status name_column(struct csv_schema *schema, size_t index, struct s
     return GPUC_OK;
 }
 
-static struct span header_text(const struct csv_layout *layout, const struct csv_row *first,
-                               size_t index)
+static struct byte_span header_text(const struct csv_layout *layout, const struct csv_row *first,
+                                    size_t index)
 {
     if (!layout->has_header || index >= first->n_cells)
         return span_of("");
@@ -52,7 +52,7 @@ static gpuc_status name_columns(struct csv_schema *schema, const struct reading 
     struct dictionary_builder taken = {0};
     gpuc_status status = GPUC_OK;
     for (size_t i = 0; i < schema->n_columns && status == GPUC_OK; i++) {
-        struct span name =
+        struct byte_span name =
             i < names.count ? span_of(names.items[i]) : header_text(layout, first, i);
         status = name_column(schema, i, name, &taken, reading, err);
     }

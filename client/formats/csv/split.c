@@ -70,9 +70,9 @@ static inline bool next_structural(struct split_cursor *cursor, const char **fou
     return true;
 }
 
-static inline struct span span_between(const char *start, const char *end)
+static inline struct byte_span span_between(const char *start, const char *end)
 {
-    return (struct span){start, (size_t)(end - start)};
+    return (struct byte_span){start, (size_t)(end - start)};
 }
 
 static inline const char *skip_blanks(const char *at, const char *end, char delimiter)
@@ -82,7 +82,7 @@ static inline const char *skip_blanks(const char *at, const char *end, char deli
     return at;
 }
 
-bool csv_is_blank(struct span text, char delimiter)
+bool csv_is_blank(struct byte_span text, char delimiter)
 {
     return skip_blanks(text.bytes, text.bytes + text.size, delimiter) == text.bytes + text.size;
 }
@@ -97,7 +97,7 @@ static inline const char *find_lf_of_crlf(const char *at, const char *end, char 
 }
 
 /* Copies the inside of a quoted cell, with each pair of quotes made one. */
-static inline struct span unescape(struct split_cursor *cursor, struct span text)
+static inline struct byte_span unescape(struct split_cursor *cursor, struct byte_span text)
 {
     char *start = cursor->unescaped, *out = start;
     for (size_t i = 0; i < text.size; i += 1 + (text.bytes[i] == QUOTE))
@@ -130,7 +130,7 @@ static inline enum split_result take_quoted(struct split_cursor *cursor, const c
     }
     if (*stop != quote + 1 && !csv_is_blank(span_between(quote + 1, *stop), cursor->delimiter))
         return SPLIT_MALFORMED;
-    struct span text = span_between(first, quote);
+    struct byte_span text = span_between(first, quote);
     *cursor->cell++ = (struct csv_cell){has_escapes ? unescape(cursor, text) : text, true};
     return SPLIT_OK;
 }
@@ -175,7 +175,7 @@ static inline enum split_result take_row(struct split_cursor *cursor, struct csv
 
 /* Gives why the batch ended. Everything is inlined so that the cursor stays in registers. */
 __attribute__((flatten, noinline)) static enum split_result
-take_batch(struct csv_splitter *splitter, struct span *text)
+take_batch(struct csv_splitter *splitter, struct byte_span *text)
 {
     const char *end = text->bytes + text->size;
     struct csv_cell *cells = (struct csv_cell *)splitter->cells.data;
@@ -200,7 +200,7 @@ take_batch(struct csv_splitter *splitter, struct span *text)
     return SPLIT_OK;
 }
 
-gpuc_status csv_split(struct csv_splitter *splitter, struct span *text, struct failure *err)
+gpuc_status csv_split(struct csv_splitter *splitter, struct byte_span *text, struct failure *err)
 {
     const char *end = text->bytes + text->size;
     const char *lf =

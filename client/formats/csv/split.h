@@ -29,7 +29,7 @@ struct csv_splitter {
 /* Takes a batch of whole rows off the front of `text`, which is padded. The rows point into it, and
  * last until the next call. There are none once the text holds no further row with its line end. A
  * malformed row is a failure only when it comes first, so that the rows above it are given. */
-gpuc_status csv_split(struct csv_splitter *splitter, struct span *text, struct failure *err);
+gpuc_status csv_split(struct csv_splitter *splitter, struct byte_span *text, struct failure *err);
 /* Whether the text is nothing but spaces and tabs that are not the delimiter. */
-bool csv_is_blank(struct span text, char delimiter);
+bool csv_is_blank(struct byte_span text, char delimiter);
 void csv_splitter_fini(struct csv_splitter *splitter);

@@ -19,7 +19,7 @@ static gpuc_status refill(struct text_stream *stream, struct failure *err)
     if (code != Z_OK)
         return FAIL(err, GPUC_E_INVALID, "its gzip data is %s",
                     code == Z_BUF_ERROR ? "truncated" : "damaged");
-    stream->pending = (struct span){stream->raw, kept + (size_t)size};
+    stream->pending = (struct byte_span){stream->raw, kept + (size_t)size};
     return GPUC_OK;
 }
 
@@ -34,7 +34,7 @@ static gpuc_status use_encoding(struct text_stream *stream, const char *encoding
 }
 
 /* By its byte order mark, or by the zero bytes that go with ASCII characters. */
-static const char *detect_utf16(struct span text)
+static const char *detect_utf16(struct byte_span text)
 {
     const uint8_t *head = (const uint8_t *)text.bytes;
     if (text.size < 4)
@@ -86,7 +86,7 @@ void text_stream_free(struct text_stream *stream)
 }
 
 /* The number of ASCII bytes that start the text. */
-static size_t count_ascii(struct span text)
+static size_t count_ascii(struct byte_span text)
 {
     size_t count = 0;
 #pragma GCC unroll 4
@@ -101,9 +101,9 @@ static size_t count_ascii(struct span text)
     return count;
 }
 
-static struct span take_utf8(struct text_stream *stream)
+static struct byte_span take_utf8(struct text_stream *stream)
 {
-    struct span rest = stream->pending;
+    struct byte_span rest = stream->pending;
     while (rest.size > 0) {
         uint32_t code;
         bool is_ascii = (uint8_t)*rest.bytes < 0x80;
@@ -111,22 +111,22 @@ static struct span take_utf8(struct text_stream *stream)
         if (size == 0)
             break;
         stream->is_utf8 |= !is_ascii;
-        rest = (struct span){rest.bytes + size, rest.size - size};
+        rest = (struct byte_span){rest.bytes + size, rest.size - size};
     }
-    struct span chunk = {stream->pending.bytes, stream->pending.size - rest.size};
+    struct byte_span chunk = {stream->pending.bytes, stream->pending.size - rest.size};
     stream->pending = rest;
     return chunk;
 }
 
-static struct span take_converted(struct text_stream *stream)
+static struct byte_span take_converted(struct text_stream *stream)
 {
     char *out = stream->converted;
     size_t room = TEXT_CHUNK_BYTES;
     iconv(stream->converter, (char **)&stream->pending.bytes, &stream->pending.size, &out, &room);
-    return (struct span){stream->converted, (size_t)(out - stream->converted)};
+    return (struct byte_span){stream->converted, (size_t)(out - stream->converted)};
 }
 
-static gpuc_status take(struct text_stream *stream, struct span *chunk, struct failure *err)
+static gpuc_status take(struct text_stream *stream, struct byte_span *chunk, struct failure *err)
 {
     TRY(refill(stream, err));
     *chunk = stream->encoding ? take_converted(stream) : take_utf8(stream);
@@ -142,12 +142,13 @@ static gpuc_status take(struct text_stream *stream, struct span *chunk, struct f
     return GPUC_OK;
 }
 
-gpuc_status text_stream_next(struct text_stream *stream, struct span *chunk, struct failure *err)
+gpuc_status text_stream_next(struct text_stream *stream, struct byte_span *chunk,
+                             struct failure *err)
 {
     TRY(take(stream, chunk, err));
     size_t bom_size = stream->started ? 0 : utf8_bom_size(chunk->bytes, chunk->size);
     stream->started = true;
-    *chunk = (struct span){chunk->bytes + bom_size, chunk->size - bom_size};
+    *chunk = (struct byte_span){chunk->bytes + bom_size, chunk->size - bom_size};
     return bom_size > 0 && chunk->size == 0 ? take(stream, chunk, err) : GPUC_OK;
 }
 

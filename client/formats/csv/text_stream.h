@@ -19,7 +19,7 @@ struct text_stream {
     bool is_utf8;         /* a valid character beyond ASCII has been seen */
     bool guessed_windows; /* the first byte beyond ASCII was not UTF-8 */
     bool started;
-    struct span pending; /* the part of `raw` that has not been given out */
+    struct byte_span pending; /* the part of `raw` that has not been given out */
     char raw[TEXT_CHUNK_BYTES + CSV_PADDING_BYTES];
     char converted[TEXT_CHUNK_BYTES + CSV_PADDING_BYTES];
 };
@@ -29,6 +29,7 @@ gpuc_status text_stream_new(const struct input *input, const char *encoding,
                             struct text_stream **stream, struct failure *err);
 void text_stream_free(struct text_stream *stream);
 /* The chunk is padded, and is empty at the end. All good text is given before a failure is. */
-gpuc_status text_stream_next(struct text_stream *stream, struct span *chunk, struct failure *err);
+gpuc_status text_stream_next(struct text_stream *stream, struct byte_span *chunk,
+                             struct failure *err);
 /* How many bytes of the file have been used. */
 uint64_t text_stream_position(const struct text_stream *stream);

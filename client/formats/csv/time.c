@@ -218,7 +218,7 @@ static bool take_iso_time(const struct time_cursor *cursor, int64_t *micros)
     return hour < 24 && minute < 60 && second < 60;
 }
 
-enum fit cell_parse_time(struct span text, struct cell_format format, uint64_t *bits)
+enum fit cell_parse_time(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     struct time_cursor cursor = {text.bytes, text.bytes + text.size};
     int64_t days;

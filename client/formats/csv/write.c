@@ -25,7 +25,7 @@ struct csv_writer {
     size_t n_columns;
 };
 
-static void write_characters(const struct csv_writer *writer, struct span text)
+static void write_characters(const struct csv_writer *writer, struct byte_span text)
 {
     while (text.size > 0) {
         char shown[UTF8_SHOWN_BYTES];
@@ -41,12 +41,12 @@ static void write_characters(const struct csv_writer *writer, struct span text)
     }
 }
 
-static void write_text(const struct csv_writer *writer, struct span text, bool quoted)
+static void write_text(const struct csv_writer *writer, struct byte_span text, bool quoted)
 {
     quoted = quoted || memchr(text.bytes, writer->delimiter, text.size);
     if (quoted)
         putc_unlocked('"', writer->file);
-    struct span start = cell_trim(text);
+    struct byte_span start = cell_trim(text);
     if (writer->writing->options->spreadsheet && start.size > 0 &&
         (strchr("=+-@\r\n", *start.bytes) || *text.bytes == '\t'))
         putc_unlocked('\'', writer->file);
@@ -59,7 +59,7 @@ static void write_cell(const struct csv_writer *writer, const struct output_colu
                        int64_t index)
 {
     char scratch[ELEMENT_MAX_BYTES];
-    struct span text = element_text(column->array, index, scratch);
+    struct byte_span text = element_text(column->array, index, scratch);
     if (column->array->type == GPUC_STR)
         write_text(writer, text,
                    cell_is_null(text) || cell_needs_quotes(text) ||

@@ -23,11 +23,11 @@ static void on_warning(png_structp png, const char *message)
 
 static void on_read(png_structp png, png_bytep bytes, size_t size)
 {
-    struct span *rest = png_get_io_ptr(png);
+    struct byte_span *rest = png_get_io_ptr(png);
     if (size > rest->size)
         png_error(png, "the file is truncated");
     memcpy(bytes, rest->bytes, size);
-    *rest = (struct span){rest->bytes + size, rest->size - size};
+    *rest = (struct byte_span){rest->bytes + size, rest->size - size};
 }
 
 static void use_native_byte_order(png_structp png)
@@ -64,7 +64,7 @@ gpuc_status png_read(const struct reading *reading, struct failure *err)
 {
     void *mapping;
     TRY(input_map(&reading->input, &mapping, err));
-    struct span rest = {mapping, reading->input.size_bytes};
+    struct byte_span rest = {mapping, reading->input.size_bytes};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &rest, on_read);

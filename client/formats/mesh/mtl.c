@@ -19,7 +19,7 @@ static struct obj_material *material_at(const struct obj *obj, size_t number)
     return &BUFFER_ITEMS(obj->materials, struct obj_material)[number];
 }
 
-gpuc_status obj_find_material(struct obj *obj, struct span name, int32_t *number,
+gpuc_status obj_find_material(struct obj *obj, struct byte_span name, int32_t *number,
                               struct failure *err)
 {
     static const struct obj_material fresh = {.color = {1, 1, 1, 1}, .shininess = 32};
@@ -45,7 +45,7 @@ static gpuc_status read_texture(const struct mtl_reader *reader,
                                 struct wavefront_statement *statement,
                                 struct obj_material *material, struct failure *err)
 {
-    struct span name = span_of(statement->rest);
+    struct byte_span name = span_of(statement->rest);
     for (bool has_options = *statement->rest == '-'; has_options && *statement->rest;)
         name = statement_word(statement);
     if (name.size == 0)
@@ -58,7 +58,7 @@ static gpuc_status read_texture(const struct mtl_reader *reader,
 static gpuc_status read_property(struct wavefront_statement *statement,
                                  struct obj_material *material, struct failure *err)
 {
-    struct span keyword = statement->keyword;
+    struct byte_span keyword = statement->keyword;
     float number;
     material->has_color |= span_equals(keyword, "Kd");
     material->is_cut_out |= span_equals(keyword, "map_d");
@@ -104,7 +104,7 @@ static bool is_there(const struct obj *obj, const char *path)
     return there;
 }
 
-static gpuc_status read_library(struct obj *obj, struct span name, struct failure *err)
+static gpuc_status read_library(struct obj *obj, struct byte_span name, struct failure *err)
 {
     char *path = wavefront_path(obj->path, name);
     gpuc_status status = path ? GPUC_OK : FAIL_MEMORY(err);

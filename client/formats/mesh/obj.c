@@ -53,7 +53,7 @@ static gpuc_status read_index(const char **at, size_t count, const char *what, i
     return GPUC_OK;
 }
 
-static gpuc_status read_corner(struct obj *obj, struct span word, struct failure *err)
+static gpuc_status read_corner(struct obj *obj, struct byte_span word, struct failure *err)
 {
     struct obj_corner corner;
     const char *at = word.bytes;
@@ -72,7 +72,7 @@ static gpuc_status read_face(struct obj *obj, struct wavefront_statement *statem
                              struct failure *err)
 {
     obj->polygon.size = 0;
-    for (struct span word; (word = statement_word(statement)).size > 0;)
+    for (struct byte_span word; (word = statement_word(statement)).size > 0;)
         TRY(read_corner(obj, word, err));
     size_t count = BUFFER_COUNT(obj->polygon, struct obj_corner);
     if (count < 3)
@@ -112,8 +112,8 @@ static gpuc_status make_triangles(const struct obj *obj, struct dictionary_build
     if (!indices)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < 3 * count; i++) {
-        struct span key = {obj->corners.data + i * sizeof(struct obj_corner),
-                           sizeof(struct obj_corner)};
+        struct byte_span key = {obj->corners.data + i * sizeof(struct obj_corner),
+                                sizeof(struct obj_corner)};
         TRY(dictionary_add(distinct, key, &indices[i], err));
     }
     if (!obj->has_materials)

@@ -52,7 +52,7 @@ gpuc_status obj_add_normals(struct obj *obj, struct failure *err);
 
 /* mtl.c */
 /* The number of a material, which is added with default values if it is new. */
-gpuc_status obj_find_material(struct obj *obj, struct span name, int32_t *number,
+gpuc_status obj_find_material(struct obj *obj, struct byte_span name, int32_t *number,
                               struct failure *err);
 /* Reads the files that the rest of an mtllib statement names. */
 gpuc_status obj_read_libraries(struct obj *obj, const char *names, struct failure *err);

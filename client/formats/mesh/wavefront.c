@@ -7,25 +7,25 @@
 static const char blanks[] = " \t\v\f";
 
 struct line_reader {
-    struct span rest;
+    struct byte_span rest;
     size_t number;
     struct byte_buffer line;
 };
 
-static struct span next_line(struct line_reader *lines)
+static struct byte_span next_line(struct line_reader *lines)
 {
-    struct span line = {lines->rest.bytes, 0};
+    struct byte_span line = {lines->rest.bytes, 0};
     while (line.size < lines->rest.size && !strchr("\r\n", line.bytes[line.size]))
         line.size++;
     size_t taken = line.size + (line.size < lines->rest.size);
     if (taken < lines->rest.size && memcmp(line.bytes + line.size, "\r\n", 2) == 0)
         taken++;
-    lines->rest = (struct span){line.bytes + taken, lines->rest.size - taken};
+    lines->rest = (struct byte_span){line.bytes + taken, lines->rest.size - taken};
     lines->number++;
     return line;
 }
 
-static struct span without_comment(struct span line)
+static struct byte_span without_comment(struct byte_span line)
 {
     for (size_t i = 0; i < line.size; i++)
         if (line.bytes[i] == '#' && (i == 0 || strchr(blanks, line.bytes[i - 1])))
@@ -39,7 +39,7 @@ static gpuc_status gather_statement(struct line_reader *lines, struct failure *e
 {
     lines->line.size = 0;
     for (bool continues = true; continues;) {
-        struct span part = without_comment(next_line(lines));
+        struct byte_span part = without_comment(next_line(lines));
         continues = part.size > 0 && part.bytes[part.size - 1] == '\\';
         if (!buffer_append(&lines->line, part.bytes, part.size - continues) ||
             !buffer_append(&lines->line, continues ? " " : "", 1))
@@ -48,7 +48,7 @@ static gpuc_status gather_statement(struct line_reader *lines, struct failure *e
     return GPUC_OK;
 }
 
-static gpuc_status read_statements(struct span text, statement_handler *handle, void *context,
+static gpuc_status read_statements(struct byte_span text, statement_handler *handle, void *context,
                                    struct failure *err)
 {
     if (memchr(text.bytes, '\0', text.size))
@@ -78,7 +78,7 @@ gpuc_status wavefront_read(const char *path, statement_handler *handle, void *co
     if (status == GPUC_OK && input.size_bytes > 0)
         status = input_map(&input, &bytes, err);
     if (status == GPUC_OK && bytes) {
-        status = read_statements((struct span){bytes, input.size_bytes}, handle, context, err);
+        status = read_statements((struct byte_span){bytes, input.size_bytes}, handle, context, err);
         munmap(bytes, input.size_bytes);
     }
     input_close(&input);
@@ -87,10 +87,10 @@ gpuc_status wavefront_read(const char *path, statement_handler *handle, void *co
     return status;
 }
 
-struct span statement_word(struct wavefront_statement *statement)
+struct byte_span statement_word(struct wavefront_statement *statement)
 {
     const char *start = statement->rest + strspn(statement->rest, blanks);
-    struct span word = {start, strcspn(start, blanks)};
+    struct byte_span word = {start, strcspn(start, blanks)};
     statement->rest = start + word.size + strspn(start + word.size, blanks);
     return word;
 }
@@ -99,7 +99,7 @@ gpuc_status statement_numbers(struct wavefront_statement *statement, float *numb
                               int most, int *count, struct failure *err)
 {
     int found = 0;
-    for (struct span word; (word = statement_word(statement)).size > 0;) {
+    for (struct byte_span word; (word = statement_word(statement)).size > 0;) {
         char *end;
         float number = strtof(word.bytes, &end);
         if (end != word.bytes + word.size)
@@ -115,7 +115,7 @@ gpuc_status statement_numbers(struct wavefront_statement *statement, float *numb
     return GPUC_OK;
 }
 
-char *wavefront_path(const char *path, struct span name)
+char *wavefront_path(const char *path, struct byte_span name)
 {
     const char *slash = strrchr(path, '/');
     int folder_size = slash ? (int)(slash + 1 - path) : 0;

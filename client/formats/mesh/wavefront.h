@@ -7,7 +7,7 @@
 #include "formats/utf8.h"
 
 struct wavefront_statement {
-    struct span keyword;
+    struct byte_span keyword;
     const char *rest; /* what has not been taken; ends in a NUL */
 };
 
@@ -19,10 +19,10 @@ gpuc_status wavefront_read(const char *path, statement_handler *handle, void *co
                            struct failure *err);
 
 /* Empty at the end. */
-struct span statement_word(struct wavefront_statement *statement);
+struct byte_span statement_word(struct wavefront_statement *statement);
 /* Takes the rest, which must be at least `least` numbers, and keeps the first `most`. Gives their
  * number in `count`, which may be NULL. */
 gpuc_status statement_numbers(struct wavefront_statement *statement, float *numbers, int least,
                               int most, int *count, struct failure *err);
 /* The path of a file that `path` names, which may be written for Windows. The caller frees it. */
-char *wavefront_path(const char *path, struct span name);
+char *wavefront_path(const char *path, struct byte_span name);

@@ -52,26 +52,26 @@ void flat_write(FILE *file, const gpuc_value *value)
 }
 
 /* Takes a part off the front of `rest`. Its bytes are NULL if there is no whole part. */
-static struct span take_part(struct span *rest)
+static struct byte_span take_part(struct byte_span *rest)
 {
     if (rest->size < ALIGN_BYTES || rest->size % ALIGN_BYTES)
-        return (struct span){0};
-    struct span part = {rest->bytes + ALIGN_BYTES, (size_t) * (const int64_t *)rest->bytes};
+        return (struct byte_span){0};
+    struct byte_span part = {rest->bytes + ALIGN_BYTES, (size_t) * (const int64_t *)rest->bytes};
     if (part.size > rest->size - ALIGN_BYTES)
-        return (struct span){0};
+        return (struct byte_span){0};
     size_t taken = ALIGN_BYTES + part.size + -part.size % ALIGN_BYTES;
-    *rest = (struct span){rest->bytes + taken, rest->size - taken};
+    *rest = (struct byte_span){rest->bytes + taken, rest->size - taken};
     return part;
 }
 
-static const char *text_of(struct span part)
+static const char *text_of(struct byte_span part)
 {
     return part.size && part.bytes[part.size - 1] == '\0' ? part.bytes : "";
 }
 
-static bool take_array(struct span *rest, gpuc_array *array)
+static bool take_array(struct byte_span *rest, gpuc_array *array)
 {
-    struct span parts[PARTS_PER_ARRAY];
+    struct byte_span parts[PARTS_PER_ARRAY];
     for (int i = 0; i < PARTS_PER_ARRAY; i++)
         parts[i] = take_part(rest);
     if (!parts[STRINGS].bytes || parts[SHAPE].size > sizeof(array->shape))
@@ -92,9 +92,9 @@ static bool take_array(struct span *rest, gpuc_array *array)
 
 gpuc_status flat_read(struct dataset *dataset, struct failure *err)
 {
-    struct span rest = {dataset->mapping, dataset->mapping_bytes};
+    struct byte_span rest = {dataset->mapping, dataset->mapping_bytes};
     size_t n_parts = 0;
-    for (struct span ahead = rest; take_part(&ahead).bytes;)
+    for (struct byte_span ahead = rest; take_part(&ahead).bytes;)
         n_parts++;
     bool is_sound = n_parts >= N_LEADING_PARTS && strcmp(text_of(take_part(&rest)), version) == 0;
     if (is_sound) {
