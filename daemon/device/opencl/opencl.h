@@ -5,7 +5,7 @@
 #include "device/opencl/launch.h"
 #include "device/opencl/objects.h"
 #include "device/opencl/programs.h"
-#include "kernels/transfer/tray.h"
+#include "kernels/transfer/gather_reads.h"
 
 /* A ring of pinned memory for small transfers (transfer.c). Positions only grow. */
 struct staging {

@@ -25,8 +25,8 @@ enum status small_reads_init(struct opencl *cl, struct error *err)
 static void generate(const void *context, struct text *source)
 {
     (void)context;
-    text_printf(source, "%s%s", embedded_file("transfer/tray.h"),
-                embedded_file("transfer/tray.cl"));
+    text_printf(source, "%s%s", embedded_file("transfer/gather_reads.h"),
+                embedded_file("transfer/gather_reads.cl"));
 }
 
 /* NULL until it has been built, which nothing waits for. */

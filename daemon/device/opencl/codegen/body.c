@@ -78,7 +78,7 @@ static void need_moves(struct source *source, enum type type, int width)
     size_t size_bytes = type_size(type) * (size_t)width;
     bool packed = source_has_ptx(source, 35) && source->tuning.aligned_vectors && size_bytes >= 4 &&
                   size_bytes <= 16;
-    source_need(source, packed ? "nvidia/memory.cl" : "common/memory.cl", type, width);
+    source_need(source, packed ? "common/memory_nvidia.cl" : "common/memory.cl", type, width);
 }
 
 void body_need_shifted(struct source *source, enum type type, int width)
@@ -123,7 +123,7 @@ static void write_load(const struct body *body, struct value result, const struc
     struct phrase type = value_type(raw.type, raw.width);
     struct phrase array = phrase("s->slot%d", instr->slot);
     if (body->shifted && source_has_ptx(source, 30)) {
-        source_need(source, "nvidia/anchor.cl", raw.type, 1);
+        source_need(source, "common/anchor_nvidia.cl", raw.type, 1);
         array = phrase("%s_anchored(%s + s->sizes->offset[%d])", value_type(raw.type, 1).text,
                        array.text, instr->ref);
         at = phrase("(%s - s->sizes->offset[%d])", at.text, instr->ref);

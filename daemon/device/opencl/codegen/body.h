@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "device/opencl/codegen/value.h"
+#include "device/opencl/codegen/variable.h"
 
 struct body {
     struct source *source;

@@ -5,8 +5,8 @@ daemon_sources += files(
   'operation.c',
   'passes.c',
   'source.c',
-  'state.c',
+  'accumulators.c',
   'tuning.c',
-  'value.c',
+  'variable.c',
   'vectors.c',
 )

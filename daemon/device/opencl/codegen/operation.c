@@ -65,11 +65,11 @@ static const struct row {
     [OP_SIGN] = {{FLOAT_SIGN}, {"clamp($0, ($T)-1, ($T)1)"}, {"min($0, ($T)1)"}, .exact = true},
     [OP_MIN] = {{FLOAT_MIN},
                 {"min($0, $1)"},
-                .ampere = {"float_min($0, $1)", BY_LANE, "nvidia/extremes.cl"},
+                .ampere = {"float_min($0, $1)", BY_LANE, "ops/min_max_nvidia.cl"},
                 .exact = true},
     [OP_MAX] = {{FLOAT_MAX},
                 {"max($0, $1)"},
-                .ampere = {"float_max($0, $1)", BY_LANE, "nvidia/extremes.cl"},
+                .ampere = {"float_max($0, $1)", BY_LANE, "ops/min_max_nvidia.cl"},
                 .exact = true},
     [OP_AND] = {.integers = {"$0 & $1"}, .bytes = "$0 & $1"},
     [OP_OR] = {.integers = {"$0 | $1"}, .bytes = "$0 | $1"},
@@ -307,7 +307,7 @@ static void write_hash(struct source *source, struct value result, struct value 
 struct phrase operation_normals(struct source *source, enum type type, int width, const char *bits)
 {
     bool approximate = type == TYPE_F32 && source_has_ptx(source, 30);
-    source_need(source, approximate ? "nvidia/box_muller.cl" : "ops/box_muller.cl", type, width);
+    source_need(source, approximate ? "ops/box_muller_nvidia.cl" : "ops/box_muller.cl", type, width);
     return phrase("%s_box_muller(%s)", value_type(type, width).text, bits);
 }
 

@@ -5,7 +5,7 @@
 
 #include "device/opencl/codegen/arguments.h"
 #include "device/opencl/codegen/operation.h"
-#include "device/opencl/codegen/state.h"
+#include "device/opencl/codegen/accumulators.h"
 
 /* Gives the body the `results` of the passes before `pass`. */
 static void give_results(struct body *body, int pass, int width)
@@ -49,7 +49,7 @@ static struct value write_term(struct body *body, int number)
     struct phrase text = phrase("%s", given.name);
     if (step->code[instr].kind == INSTR_LOAD && type_is_integer(given.type) &&
         type_size(given.type) == 1 && given.width >= 4 && source_has_ptx(source, 30)) {
-        source_need(source, "nvidia/widen.cl", given.type, given.width);
+        source_need(source, "ops/widen_nvidia.cl", given.type, given.width);
         text = phrase("%s_widen(%s)", value_type(given.type, given.width).text, given.name);
     }
     struct value term =

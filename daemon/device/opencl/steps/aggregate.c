@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "device/opencl/codegen/operation.h"
-#include "device/opencl/codegen/state.h"
+#include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/atomics.h"
 #include "device/opencl/steps/launchers.h"

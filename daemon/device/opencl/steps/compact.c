@@ -59,7 +59,7 @@ static void write_program(struct source *source, const void *memory)
                     value_type(memory_type(step->slots[step->whole_arrays[i]].type), 1).text, i,
                     step->whole_arrays[i]);
     source_include(source, "compact/counts.cl");
-    source_include_typed(source, "common/lanes.cl", "ulong");
+    source_include_typed(source, "common/lane_join.cl", "ulong");
     source_include_typed(source, "common/group_scan.cl", "ulong");
     source_include(source, "common/capped.cl");
     write_span(source, method, 1);

@@ -29,7 +29,7 @@ static struct phrase need_vectors(const struct body *body, enum type type)
     bool permutes =
         source_has_ptx(body->source, 30) && value_goes_in_words(body->source, type, body->width);
     body_need_shifted(body->source, memory_type(type), body->width);
-    source_need(body->source, permutes ? "nvidia/shuffle.cl" : "map/shuffle.cl", memory_type(type),
+    source_need(body->source, permutes ? "map/shuffle_nvidia.cl" : "map/shuffle.cl", memory_type(type),
                 body->width);
     source_need(body->source, "map/channel.cl", memory_type(type), body->width);
     return value_type(memory_type(type), body->width);

@@ -63,7 +63,7 @@ static void write_tile_type(struct source *source, const struct map_method *meth
             continue;
         enum type type = memory_type(step->code[i].type);
         body_need_shifted(source, type, method->width);
-        source_need(source, source->tuning.group_size > 1 ? "map/tile.cl" : "map/square.cl", type,
+        source_need(source, source->tuning.group_size > 1 ? "map/tile.cl" : "map/tile_serial.cl", type,
                     method->width);
         source_line(source, "    %s v%d[TILE_ROOM(%s)] __attribute__((aligned(%d)));",
                     value_type(type, 1).text, i, value_type(type, 1).text,

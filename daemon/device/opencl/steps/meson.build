@@ -15,7 +15,7 @@ daemon_sources += files(
   'raster.c',
   'order.c',
   'reduce.c',
-  'reduce_fit.c',
+  'reduce_specialize.c',
   'rows.c',
   'scan.c',
   'scatter.c',

@@ -1,6 +1,6 @@
 /* STEP_REDUCE: one kernel, or two where rows are few and long enough to be cut into parts. */
 #include "device/opencl/steps/launchers.h"
-#include "device/opencl/steps/reduce_fit.h"
+#include "device/opencl/steps/reduce_specialize.h"
 
 static void write_point_stores(struct source *source, const struct row_method *method, int width)
 {
@@ -23,7 +23,7 @@ static void write_held(struct source *source, const struct row_method *method)
 {
     source_define(source, "SURE_UNITS", method->sure_units);
     write_store_row(source, method, 1);
-    source_include_sized(source, "rows/held.cl", method->width);
+    source_include_sized(source, "rows/in_registers.cl", method->width);
 }
 
 static void write_streamed(struct source *source, const struct row_method *method)

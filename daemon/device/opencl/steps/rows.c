@@ -74,9 +74,9 @@ void row_method_choose(const struct step *step, const struct tuning *tuning, voi
 void crew_write(struct source *source, int group_size)
 {
     source_define(source, "GROUP", group_size);
-    source_include(source, "common/crew.cl");
+    source_include(source, "common/lane_group.cl");
     if (group_size >= 32 && source_has_ptx(source, 30))
-        source_include(source, "nvidia/warp.cl");
+        source_include(source, "common/warp_nvidia.cl");
 }
 
 static void write_folds(struct source *source, const struct row_method *method, int width)
@@ -91,12 +91,12 @@ static void write_folds(struct source *source, const struct row_method *method, 
     if (fitted)
         source_include_sized(source, "rows/batch.cl", width);
     if (!method->held_rows)
-        source_include_sized(source, fitted ? "rows/stream.cl" : "rows/fold.cl", width);
+        source_include_sized(source, fitted ? "rows/stream.cl" : "rows/reduce_span.cl", width);
 }
 
 static void write_parts(struct source *source, const struct row_method *method, int width)
 {
-    source_include_typed(source, "common/lanes.cl", phrase("%s_state", width_name(width)).text);
+    source_include_typed(source, "common/lane_join.cl", phrase("%s_state", width_name(width)).text);
     if (!method->held_rows)
         source_include_sized(source, "rows/parts.cl", width);
 }

@@ -2,7 +2,7 @@
  * and the functions that fold a part of a row. The kernels are in kernels/rows/. */
 #pragma once
 
-#include "device/opencl/codegen/state.h"
+#include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/vectors.h"
 
 enum {

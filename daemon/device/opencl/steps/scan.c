@@ -53,7 +53,7 @@ static int64_t cut_tiles(struct row_shape *shape, const struct row_method *metho
 static void write_batch(struct source *source, int width)
 {
     source_include_sized(source, "rows/scan_batch.cl", width);
-    source_include_typed(source, "common/lanes.cl", phrase("%s_batch", width_name(width)).text);
+    source_include_typed(source, "common/lane_join.cl", phrase("%s_batch", width_name(width)).text);
 }
 
 static void write_span(struct source *source, const struct row_method *method, int width)

@@ -1,7 +1,7 @@
 /* STEP_SCATTER, by the kernels in kernels/scatter/: atomic updates of the target, through a table
  * in local memory where the target is small. */
 #include "device/opencl/codegen/operation.h"
-#include "device/opencl/codegen/state.h"
+#include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/launchers.h"
 

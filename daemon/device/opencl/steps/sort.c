@@ -128,7 +128,7 @@ static void write_program(struct source *source, const void *memory)
     if (has_warps(source))
         source_include(source, "nvidia/byte.cl");
     source_include(source, "order/digits.cl");
-    source_include_typed(source, "common/lanes.cl", "ulong");
+    source_include_typed(source, "common/lane_join.cl", "ulong");
     source_include(source, "order/count.cl");
     if (source->tuning.group_size == 1)
         source_include(source, "order/move_serial.cl");

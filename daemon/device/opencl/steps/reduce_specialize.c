@@ -1,6 +1,6 @@
 /* Fits a reduction's method to its sizes. The aim throughout is enough bytes in flight for each
  * item, whatever the size of one load, within the registers that it has. */
-#include "device/opencl/steps/reduce_fit.h"
+#include "device/opencl/steps/reduce_specialize.h"
 
 enum {
     MOST_UNITS = 32,        /* that an item has in flight */

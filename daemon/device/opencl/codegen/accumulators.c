@@ -1,5 +1,5 @@
 /* Writes the functions that fold a step's accumulators. Each join is commutative to the bit. */
-#include "device/opencl/codegen/state.h"
+#include "device/opencl/codegen/accumulators.h"
 
 #include <inttypes.h>
 
@@ -225,7 +225,7 @@ static void write_absorb(const struct state *state)
         enum type type = state_field_type(state->source, i);
         if (state->step->accumulators[i].op != REDUCE_SUM || !type_is_float(type))
             continue;
-        source_need(source, "rows/compensate.cl", type, state->width);
+        source_need(source, "ops/compensate.cl", type, state->width);
         source_line(
             source,
             "    out.fold%d = %s_add_compensated(total.fold%d, more.fold%d, &lost->fold%d);", i,

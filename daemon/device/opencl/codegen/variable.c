@@ -1,5 +1,5 @@
 /* Declares variables, and converts the types that are not computed as they are stored. */
-#include "device/opencl/codegen/value.h"
+#include "device/opencl/codegen/variable.h"
 
 #include <stdio.h>
 
@@ -73,8 +73,8 @@ static struct phrase convert_half(struct source *source, const char *direction, 
 {
     if (memory_type(type) == type)
         return phrase("%s", expression);
-    const char *f16_file = source_has_ptx(source, 30) ? "nvidia/f16.cl" : "ops/f16.cl";
-    const char *bf16_file = source_has_ptx(source, 80) ? "nvidia/bf16.cl" : "ops/bf16.cl";
+    const char *f16_file = source_has_ptx(source, 30) ? "ops/f16_nvidia.cl" : "ops/f16.cl";
+    const char *bf16_file = source_has_ptx(source, 80) ? "ops/bf16_nvidia.cl" : "ops/bf16.cl";
     source_need(source, type == TYPE_F16 ? f16_file : bf16_file, type, width);
     return phrase("%s_%s_%s(%s)", value_type(type, width).text, direction, type_name(type),
                   expression);
