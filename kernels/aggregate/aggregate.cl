@@ -1,10 +1,10 @@
-/* `start` gives the outputs their identities. Then each work-group folds one part of the points
+/* `start` gives the outputs their identities. Then each work-group reduces one part of the points
  * into a table of its own, and that into the outputs. */
 
-KERNEL(GROUP) start(STEP_PARAMS, struct span positions)
+KERNEL(GROUP) start(STEP_PARAMS(args), struct unit_span positions)
 {
 #define START(number, type, slot, bytes) s->slot[position] = NOTHING##number;
-    BIND_STEP;
+    BIND_STEP(s, args);
     const long first = get_group_id(0) * positions.share;
     const long end = min(first + positions.share, positions.count);
     for (long position = first + ITEM; position < end; position += GROUP) {
@@ -12,7 +12,7 @@ KERNEL(GROUP) start(STEP_PARAMS, struct span positions)
     }
 }
 
-INLINE void aggregate_part(const step_t *s, struct spans spans, struct table_shape shape,
+INLINE void aggregate_part(const step_t *s, struct unit_spans spans, struct table_shape shape,
                            local ulong *memory, bool tagged)
 {
     /* Work-groups that read one part are neighbours, so that all but the first find it cached. */
@@ -22,23 +22,25 @@ INLINE void aggregate_part(const step_t *s, struct spans spans, struct table_sha
                                 shape.entries,        shape.copies_log2,
                                 shape.cells,          tagged};
     table_clear(table);
-#if WIDE > 1
-    wide_sweep(s, spans.wide, part, table);
+#if VECTOR_WIDTH > 1
+    vector_sweep(s, spans.vector, part, table);
 #endif
-    narrow_sweep(s, spans.narrow, part, table);
+    scalar_sweep(s, spans.scalar, part, table);
     table_empty(s, table);
 }
 
 KERNEL(GROUP)
-aggregate_few(STEP_PARAMS, struct spans spans, struct table_shape shape, local ulong *memory)
+aggregate_few(STEP_PARAMS(args), struct unit_spans spans, struct table_shape shape,
+              local ulong *memory)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     aggregate_part(s, spans, shape, memory, false);
 }
 
 KERNEL(GROUP)
-aggregate_many(STEP_PARAMS, struct spans spans, struct table_shape shape, local ulong *memory)
+aggregate_many(STEP_PARAMS(args), struct unit_spans spans, struct table_shape shape,
+               local ulong *memory)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     aggregate_part(s, spans, shape, memory, true);
 }

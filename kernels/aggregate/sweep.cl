@@ -1,14 +1,14 @@
 /* Adds one work-group's part of a span to its table. An item loads a whole batch of units before it
  * updates anything, since no load can move past an atomic. */
-INLINE void SIZED(sweep)(const step_t *s, struct span span, int part, struct table table)
+INLINE void SIZED(sweep)(const step_t *s, struct unit_span span, int part, struct table table)
 {
 #define DECLARE_BATCH(number, type, slot, bytes) VEC(type) batch##number[UNITS];
 #define LOAD(number, type, slot, bytes) batch##number[i] = SIZED(value##number)(s, p);
-#define PICK(number, type, slot, bytes) TAKEN##number(LANE(type, batch##number[i])),
+#define PICK(number, type, slot, bytes) TAKEN##number(LANE(type, batch##number[i], lane)),
     enum {
-        UNITS = WIDTH == WIDE ? BATCH : 1
+        UNITS = WIDTH == VECTOR_WIDTH ? BATCH : 1
     };
-    const struct run run = share_of(span, part);
+    const struct unit_range run = share_of(span, part);
     for (index_t first = run.begin + ITEM; first < run.end; first += GROUP * UNITS) {
         VEC(POSITION) positions[UNITS];
         EACH_OUTPUT(DECLARE_BATCH)
@@ -22,9 +22,9 @@ INLINE void SIZED(sweep)(const step_t *s, struct span span, int part, struct tab
         }
         UNROLLED
         for (int i = 0; i < UNITS; i++)
-            EACH_LANE (WIDTH)
-                if (table_takes(table, LANE(POSITION, positions[i])))
-                    table_add(s, table, LANE(POSITION, positions[i]),
+            FOR_EACH (lane, WIDTH)
+                if (table_takes(table, LANE(POSITION, positions[i], lane)))
+                    table_add(s, table, LANE(POSITION, positions[i], lane),
                               (values_t){EACH_OUTPUT(PICK)});
     }
 }

@@ -1,7 +1,17 @@
 /* Hides how an address was summed. Otherwise the compiler adds its terms again, in 64 bits, for
- * each element that is reached from it. */
+ * each element that is reached from it.
+ *
+ * Template parameters: T, the type of an element. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
+
 INLINE global const T *TYPED(anchored)(global const T *address)
 {
     __asm__("" : "+l"(address));
     return address;
 }
+
+#undef T

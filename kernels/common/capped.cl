@@ -1,8 +1,17 @@
-/* A kernel that is held to the register limit in its program's options. NVIDIA's compiler ignores
- * that limit for one that states its work-group size, and then either takes so many registers that
- * few work-groups run at once, or so few that it puts loads off until they are needed. */
+/* CAPPED_KERNEL begins a kernel that obeys the register limit in its program's options
+ * (steps/capped.h). NVIDIA's compiler ignores that limit for a kernel that states its work-group
+ * size. It then either takes so many registers that few work-groups run at once, or so few that
+ * it delays loads until their results are needed. */
+#ifndef COMMON_CAPPED_CL
+#define COMMON_CAPPED_CL
+
+#include "common/basics.cl"
+#include "common/warp.cl"
+
 #ifdef WARP
 #define CAPPED_KERNEL(items) kernel void
 #else
 #define CAPPED_KERNEL(items) KERNEL(items)
+#endif
+
 #endif

@@ -1,9 +1,18 @@
-/* Combines a T, by TYPED(join), among the lanes of a crew. Every item of the work-group must make
- * the same calls. The order of the joins is fixed, and as each is commutative every lane ends with
- * the same bits. */
+/* Reduces and scans a value over the lanes of a lane group, by butterfly exchanges: warp
+ * shuffles where there are any, and else through local memory. Every item of the work-group must
+ * make the same calls. The order of the joins is fixed, so every lane ends with the same bits.
+ *
+ * Template parameters: T, a type that has a commutative function TYPED(join)(T, T). */
+#include "common/basics.cl"
+#include "common/lane_group.cl"
+#include "common/warp.cl"
+
+#ifndef T
+#error "define T first"
+#endif
 
 /* The value of the item whose number differs from this one's in the bit `distance`. */
-INLINE T TYPED(exchange)(T mine, int distance, local T *board)
+INLINE T TYPED(exchange)(T mine, int distance, local T *scratch)
 {
 #ifdef WARP
     if (distance < WARP) {
@@ -18,47 +27,52 @@ INLINE T TYPED(exchange)(T mine, int distance, local T *board)
         return value.whole;
     }
 #endif
-    board[ITEM] = mine;
+    scratch[ITEM] = mine;
     BARRIER();
-    const T theirs = board[ITEM ^ distance];
+    const T theirs = scratch[ITEM ^ distance];
     BARRIER();
     return theirs;
 }
 
-INLINE T TYPED(join_between)(T total, int first_distance, int end_distance, local T *board)
+INLINE T TYPED(join_between)(T total, int first_distance, int end_distance, local T *scratch)
 {
     for (int distance = first_distance; distance < end_distance; distance *= 2)
-        total = TYPED(join)(total, TYPED(exchange)(total, distance, board));
+        total = TYPED(join)(total, TYPED(exchange)(total, distance, scratch));
     return total;
 }
 
-INLINE T TYPED(join_lanes)(T total, struct crew crew)
+INLINE T TYPED(join_lanes)(T total, struct lane_group lane_group)
 {
-    local T *board = crew.board;
+    local T *scratch = lane_group.scratch;
 #ifdef WARP
-    /* Each warp shows its total, and then joins all of them itself: two barriers for any number. */
-    if (crew.spacing == 1 && crew.lanes > WARP) {
-        const int warps = crew.lanes / WARP;
-        total = TYPED(join_between)(total, 1, WARP, board);
+    /* Each warp stores its total, and then joins all of them itself: two barriers for any number.
+     */
+    if (lane_group.spacing == 1 && lane_group.lanes > WARP) {
+        const int warps = lane_group.lanes / WARP;
+        total = TYPED(join_between)(total, 1, WARP, scratch);
         if (ITEM % WARP == 0)
-            board[ITEM / WARP] = total;
+            scratch[ITEM / WARP] = total;
         BARRIER();
-        total = board[(ITEM - crew.lane) / WARP + (ITEM & (warps - 1))];
+        total = scratch[(ITEM - lane_group.lane) / WARP + (ITEM & (warps - 1))];
         BARRIER();
-        return TYPED(join_between)(total, 1, warps, board);
+        return TYPED(join_between)(total, 1, warps, scratch);
     }
 #endif
-    return TYPED(join_between)(total, crew.spacing, crew.spacing * crew.lanes, board);
+    return TYPED(join_between)(total, lane_group.spacing, lane_group.spacing * lane_group.lanes,
+                               scratch);
 }
 
 /* Makes *total that of all lanes, and joins those of the earlier lanes to `before`. */
-INLINE T TYPED(scan_lanes)(T before, T *total, struct crew crew)
+INLINE T TYPED(scan_lanes)(T before, T *total, struct lane_group lane_group)
 {
-    for (int distance = crew.spacing; distance < crew.spacing * crew.lanes; distance *= 2) {
-        const T theirs = TYPED(exchange)(*total, distance, (local T *)crew.board);
+    for (int distance = lane_group.spacing; distance < lane_group.spacing * lane_group.lanes;
+         distance *= 2) {
+        const T theirs = TYPED(exchange)(*total, distance, (local T *)lane_group.scratch);
         if (ITEM & distance)
             before = TYPED(join)(before, theirs);
         *total = TYPED(join)(*total, theirs);
     }
     return before;
 }
+
+#undef T

@@ -1,4 +1,12 @@
-/* Moves a whole vector in one instruction. */
+/* Moves a whole vector in one instruction.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
+ * ALIGNED_VECTORS. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 #if ALIGNED_VECTORS
 typedef T TYPED(in_memory);
@@ -21,3 +29,8 @@ INLINE void TYPED(write)(global ELEMENT *to, T value)
 {
     *(global TYPED(in_memory) *)to = value;
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

@@ -1,5 +1,12 @@
-/* common/memory.cl for an aligned vector of 4, 8 or 16 bytes. Left to itself the compiler moves one
- * in pieces if it has more than four elements, or if its lanes are used one by one. */
+/* common/memory.cl for an aligned vector of 4, 8 or 16 bytes. Left to itself the compiler moves
+ * one in pieces if it has more than four elements, or if its lanes are used one by one.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 INLINE T TYPED(read)(global const ELEMENT *from)
 {
@@ -41,3 +48,8 @@ INLINE void TYPED(write)(global ELEMENT *to, T value)
     __asm__ volatile("st.global.u32 [%0], %1;" : : "l"((ulong)to), "r"(as_uint(value)) : "memory");
 #endif
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

@@ -1,4 +1,16 @@
-/* Points of a step's space, and how a unit's number becomes one. */
+/* Points of a step's iteration space, and how a kernel finds one from its number. A unit is what
+ * an item handles at once: one point, or a vector of neighbouring points.
+ *
+ * "generated.h" includes this file, after it has defined RANK and step_t. */
+#ifndef COMMON_POINTS_CL
+#define COMMON_POINTS_CL
+
+#include "common/basics.cl"
+#include "common/shapes.h"
+
+#ifndef RANK
+#error "define RANK first"
+#endif
 
 typedef struct {
     index_t at[RANK];
@@ -26,8 +38,8 @@ INLINE point unravel(const step_t *s, point p, index_t number, int first, int en
 }
 
 /* Sets the axes from `first` to `last` to where a span's unit, of `width` points, starts. */
-INLINE point locate(const step_t *s, point p, struct span span, index_t unit, int first, int last,
-                    int width)
+INLINE point locate(const step_t *s, point p, struct unit_span span, index_t unit, int first,
+                    int last, int width)
 {
     const index_t in_line = first == last ? unit : divide(&unit, span.per_line);
     p.at[last] = (index_t)span.start + in_line * width;
@@ -42,19 +54,22 @@ INLINE point take_point(const step_t *s, point *p)
 #pragma unroll
     for (int axis = RANK - 1; axis >= 0; axis--) {
         p->at[axis] += carry;
-        carry = axis > 0 && p->at[axis] == DIM(axis);
+        carry = axis > 0 && p->at[axis] == DIM(s, axis);
         p->at[axis] = carry ? 0 : p->at[axis];
     }
     return taken;
 }
 
-struct run {
+struct unit_range {
     index_t begin, end;
 };
 
 /* The units in one share of a span; none, for a number that the span has no share of. */
-INLINE struct run share_of(struct span span, index_t number)
+INLINE struct unit_range share_of(struct unit_span span, index_t number)
 {
     const long begin = (number - span.first_share) * span.share;
-    return (struct run){clamp(begin, 0L, span.count), clamp(begin + span.share, 0L, span.count)};
+    return (struct unit_range){clamp(begin, 0L, span.count),
+                               clamp(begin + span.share, 0L, span.count)};
 }
+
+#endif

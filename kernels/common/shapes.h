@@ -12,7 +12,7 @@ struct divisor {
 
 /* Some points of a range of axes, numbered in order as units: vectors along the last axis, or
  * single points. Each line along that axis has the same units. */
-struct span {
+struct unit_span {
     struct divisor per_line;
     long count;
     long start; /* of a line's first unit, along the line */
@@ -21,14 +21,14 @@ struct span {
 };
 
 /* Whole vectors, and the points that those leave. */
-struct spans {
-    struct span wide, narrow;
+struct unit_spans {
+    struct unit_span vector, scalar;
 };
 
 /* How a reduction or a scan deals out its work. A work-group takes one share of the rows, and one
  * share, called a part, of the points along them. */
 struct row_shape {
-    struct spans rows, along;
+    struct unit_spans rows, along;
     struct divisor row_shares; /* of both spans together */
     long lanes_log2;           /* of the items that work on one row */
     long parts;
@@ -36,13 +36,13 @@ struct row_shape {
 
 /* A scan in one pass. Each row has `tiles`, which are the shares of both spans. */
 struct tiled_scan_shape {
-    struct spans along;
+    struct unit_spans along;
     struct divisor tiles;
     long all_tiles;
 };
 
 enum {
-    SCAN_SLABS = 2, /* in a team's share of a tile */
+    SCAN_SLABS = 2, /* in a subgroup's share of a tile */
     LEDGER_FAN_LOG2 = 5,
     /* In words, so that the counter and each entry have a cache line to themselves. */
     LEDGER_START = 16,
@@ -110,13 +110,13 @@ struct table_shape {
 };
 
 enum {
-    PARCEL_WORDS = 96
+    SIZES_CHUNK_WORDS = 96
 };
 
 /* Some words of a step's sizes on their way into a buffer. */
-struct parcel {
+struct sizes_chunk {
     long first, count;
-    unsigned long words[PARCEL_WORDS];
+    unsigned long words[SIZES_CHUNK_WORDS];
 };
 
 #endif

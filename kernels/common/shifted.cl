@@ -1,8 +1,16 @@
-/* Reads a vector that may start anywhere, of which only the lanes up to `last` need exist. It
- * follows a memory.cl for the same T. `unchanging` says that the kernel does not write there. */
+/* Reads a vector that may start anywhere, of which only the lanes up to `last` need exist.
+ * `unchanging` says that the kernel does not write there.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
+ * ALIGNED_VECTORS, and memory.cl or memory_nvidia.cl for the same T. */
+#include "common/basics.cl"
 
-#ifndef SHIFTED
-#define SHIFTED(words) shift_words(words, skip_bytes & -(uint)sizeof(ELEMENT))
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
+
+#ifndef COMMON_SHIFT_WORDS
+#define COMMON_SHIFT_WORDS
 
 INLINE uint4 shift_words(uint8 words, uint bytes)
 {
@@ -23,12 +31,15 @@ INLINE T TYPED(read_shifted)(global const ELEMENT *from, int last, bool unchangi
         skip_bytes + last * sizeof(ELEMENT) < sizeof(T) ? low : low + WIDTH;
     const T first = unchanging ? TYPED(read_constant)(low) : TYPED(read)(low);
     const T second = unchanging ? TYPED(read_constant)(high) : TYPED(read)(high);
+    const uint shift_bytes = skip_bytes & -(uint)sizeof(ELEMENT);
 #if T_BYTES == 16
-    return PASTE(as_, T)(SHIFTED((uint8)(as_uint4(first), as_uint4(second))));
+    return PASTE(as_, T)(shift_words((uint8)(as_uint4(first), as_uint4(second)), shift_bytes));
 #elif T_BYTES == 8
-    return PASTE(as_, T)(SHIFTED((uint8)(as_uint2(first), as_uint2(second), (uint4)0)).lo);
+    return PASTE(as_, T)(
+        shift_words((uint8)(as_uint2(first), as_uint2(second), (uint4)0), shift_bytes).lo);
 #else
-    return PASTE(as_, T)(SHIFTED((uint8)(as_uint(first), as_uint(second), (uint2)0, (uint4)0)).x);
+    return PASTE(as_, T)(
+        shift_words((uint8)(as_uint(first), as_uint(second), (uint2)0, (uint4)0), shift_bytes).x);
 #endif
 }
 #else
@@ -37,8 +48,13 @@ INLINE T TYPED(read_shifted)(global const ELEMENT *from, int last, bool unchangi
     if (!ALIGNED_VECTORS && last == WIDTH - 1)
         return TYPED(read)(from);
     T value;
-    EACH_LANE (WIDTH)
-        LANE(ELEMENT, value) = from[min(lane, last)];
+    FOR_EACH (lane, WIDTH)
+        LANE(ELEMENT, value, lane) = from[min(lane, last)];
     return value;
 }
 #endif
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

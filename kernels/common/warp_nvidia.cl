@@ -1,5 +1,10 @@
 /* Lets the items of a warp exchange values without local memory or a barrier. The work-group is
  * whole warps. */
+#ifndef COMMON_WARP_NVIDIA_CL
+#define COMMON_WARP_NVIDIA_CL
+
+#include "common/basics.cl"
+
 #define WARP 32
 
 INLINE uint warp_exchange(uint mine, int distance)
@@ -10,3 +15,5 @@ INLINE uint warp_exchange(uint mine, int distance)
                      : "r"(mine), "r"(distance));
     return theirs;
 }
+
+#endif

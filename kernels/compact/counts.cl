@@ -1,6 +1,5 @@
 /* The counts of a batch's units, packed in one word so that the lanes scan them all at once. */
 
-#define EACH_IN_BATCH FOR_EACH (i, BATCH)
 #if SERIAL
 #define FEW_AT_ONCE
 #else

@@ -51,10 +51,10 @@ INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capa
 #endif
 
 /* An item asks for the first slots of a whole batch before it looks at any. */
-KERNEL(GROUP) find_slots(STEP_PARAMS, struct span span, long capacity, long probes)
+KERNEL(GROUP) find_slots(STEP_PARAMS(args), struct unit_span span, long capacity, long probes)
 {
-    BIND_STEP;
-    const struct run run = share_of(span, get_group_id(0));
+    BIND_STEP(s, args);
+    const struct unit_range run = share_of(span, get_group_id(0));
     for (index_t first = run.begin + ITEM; first < run.end; first += GROUP * BATCH) {
         ulong keys[BATCH], found[BATCH];
         UNROLLED

@@ -1,15 +1,25 @@
 /* WIDTH lines of CHANNELS points, either as they lie in memory or as a vector for each channel.
- * Every place is a constant once the loops are unrolled, so these are shuffles of registers. */
+ * Every place is a constant once the loops are unrolled, so these are shuffles of registers.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
+ * GROUP and CHANNELS, and memory.cl and shuffle.cl (or their variants) for the same T. */
+#include "common/basics.cl"
 
-/* As which a T moves in one piece. */
-#define WHOLE PASTE(WHOLE_OF_, T_BYTES)
-#define WHOLE_OF_8 uint2
-#define WHOLE_OF_16 uint4
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
+
+/* The type as which a T moves through local memory in one piece. */
+#if T_BYTES == 16
+#define WHOLE uint4
+#else
+#define WHOLE uint2
+#endif
 
 INLINE T TYPED(channel_of)(const T lines[CHANNELS], int channel)
 {
     int places[WIDTH];
-    EACH_LANE (WIDTH)
+    FOR_EACH (lane, WIDTH)
         places[lane] = lane * CHANNELS + channel;
     return TYPED(shuffled)(lines, places);
 }
@@ -17,7 +27,7 @@ INLINE T TYPED(channel_of)(const T lines[CHANNELS], int channel)
 INLINE T TYPED(lines_of)(const T channels[CHANNELS], int number)
 {
     int places[WIDTH];
-    EACH_LANE (WIDTH) {
+    FOR_EACH (lane, WIDTH) {
         const int place = number * WIDTH + lane;
         places[lane] = place % CHANNELS * WIDTH + place / CHANNELS;
     }
@@ -27,16 +37,22 @@ INLINE T TYPED(lines_of)(const T channels[CHANNELS], int number)
 /* Each item has CHANNELS vectors that follow one another. They pass through local memory, so that
  * neighbouring items write neighbouring vectors. `count` is the whole work-group's. */
 INLINE void TYPED(write_channels)(global ELEMENT *to, const T channels[CHANNELS], int count,
-                                  local uint4 *board)
+                                  local uint4 *scratch)
 {
-    local WHOLE *vectors = (local WHOLE *)board;
-    EACH_CHANNEL
+    local WHOLE *vectors = (local WHOLE *)scratch;
+    FOR_EACH (channel, CHANNELS)
         vectors[ITEM * CHANNELS + channel] = PASTE(as_, WHOLE)(TYPED(lines_of)(channels, channel));
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); /* others read what an item may update */
-    EACH_CHANNEL {
+    FOR_EACH (channel, CHANNELS) {
         const int vector = ITEM + channel * GROUP;
         if (vector < count)
             TYPED(write)(to + vector * WIDTH, PASTE(as_, T)(vectors[vector]));
     }
     BARRIER();
 }
+
+#undef WHOLE
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

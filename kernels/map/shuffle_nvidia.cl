@@ -1,5 +1,12 @@
 /* map/shuffle.cl for bytes, in three instructions for each word. The compiler's own way is to
- * unpack them all, which takes four times as many. */
+ * unpack them all, which takes four times as many.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 INLINE uint TYPED(word_with)(const T *vectors, int place)
 {
@@ -21,13 +28,18 @@ INLINE uint TYPED(byte_pair)(const T *vectors, const int *places)
 INLINE T TYPED(shuffled)(const T *vectors, const int places[WIDTH])
 {
     T value;
-    EACH_LANE (WIDTH / 4) {
+    FOR_EACH (lane, WIDTH / 4) {
         uint word;
         __asm__("prmt.b32 %0, %1, %2, 0x5410;"
                 : "=r"(word)
                 : "r"(TYPED(byte_pair)(vectors, places + 4 * lane)),
                   "r"(TYPED(byte_pair)(vectors, places + 4 * lane + 2)));
-        LANE(uint, value) = word;
+        LANE(uint, value, lane) = word;
     }
     return value;
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

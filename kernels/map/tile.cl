@@ -1,11 +1,22 @@
 /* One input's part of a tile in local memory.
  *
- * It holds column after column, each `height` long. WIDTH columns make a block, from which an item
- * takes one vector across. A spare word after each block puts neighbouring items in different
- * banks. */
+ * It holds column after column, each `height` long. WIDTH columns make a block, from which an
+ * item takes one vector across. A spare word after each block puts neighbouring items in
+ * different banks.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
+ * VECTOR_WIDTH and TILE_VECTORS. */
+#include "common/basics.cl"
 
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
+
+#ifndef TILE_ROOM
+/* In elements: the padding after a block, and a whole tile. */
 #define TILE_GAP(element) ((3 + (int)sizeof(element)) / (int)sizeof(element))
-#define TILE_ROOM(element) (TILE_VECTORS * WIDE + TILE_VECTORS / 2 * TILE_GAP(element))
+#define TILE_ROOM(element) (TILE_VECTORS * VECTOR_WIDTH + TILE_VECTORS / 2 * TILE_GAP(element))
+#endif
 
 INLINE void TYPED(tile_put)(local ELEMENT *tile, int vector, int block, T value)
 {
@@ -33,7 +44,12 @@ INLINE T TYPED(tile_vector)(local const ELEMENT *tile, int height, int down, int
     local const ELEMENT *past_gap = first + TILE_GAP(ELEMENT);
     const int before_gap = WIDTH - (uint)across % WIDTH;
     T value;
-    EACH_LANE (WIDTH)
-        LANE(ELEMENT, value) = (lane < before_gap ? first : past_gap)[lane * height];
+    FOR_EACH (lane, WIDTH)
+        LANE(ELEMENT, value, lane) = (lane < before_gap ? first : past_gap)[lane * height];
     return value;
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

@@ -1,6 +1,16 @@
-/* map/tile.cl for a CPU, whose tile is a square of WIDTH vectors that it turns by shuffles. */
+/* map/tile.cl for a CPU, whose tile is a square of WIDTH vectors that it turns by shuffles.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
+ * VECTOR_WIDTH. */
+#include "common/basics.cl"
 
-#define TILE_ROOM(element) (WIDE * WIDE)
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
+
+#ifndef TILE_ROOM
+#define TILE_ROOM(element) (VECTOR_WIDTH * VECTOR_WIDTH)
+#endif
 
 INLINE void TYPED(tile_put)(local ELEMENT *tile, int vector, int block, T value)
 {
@@ -35,3 +45,8 @@ INLINE T TYPED(tile_vector)(local const ELEMENT *tile, int height, int down, int
 {
     return ((local const T *)tile)[down];
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

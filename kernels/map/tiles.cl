@@ -3,9 +3,20 @@
  * the outputs' way, so that both sides move whole vectors.
  *
  * The launch shapes the tile. Where a column is short and the next follows it in memory, as with
- * the channels of a pixel, a vector runs on through several. Where the outputs' lines do not start
- * on a vector's boundary, each line's vectors start up to WIDE - 1 points early, and the tile has
- * a `margin` of that many columns on its left. */
+ * the channels of a pixel, a vector runs on through several. Where the outputs' lines do not
+ * start on a vector's boundary, each line's vectors start up to VECTOR_WIDTH - 1 points early,
+ * and the tile has a `margin` of that many columns on its left.
+ *
+ * Requires these, which are written with the functions of tile.cl or tile_serial.cl:
+ *   tile_t, which has an array for each transposed input;
+ *   tile_fill(), which reads one vector of each into the tile;
+ *   tile_turn(), which transposes a CPU's tile;
+ *   vector_tile_finish() and scalar_tile_finish(), which compute and store from the tile;
+ *   first_output(), the address of the first output at a point. */
+#ifndef MAP_TILES_CL
+#define MAP_TILES_CL
+
+#include "generated.h"
 
 INLINE point tile_point(point corner, int down, int across)
 {
@@ -20,31 +31,32 @@ INLINE void finish_vector(const step_t *s, point corner, local const tile_t *til
 {
     const point p = tile_point(corner, down, across);
     const int begin = max(-p.at[RANK - 1], (index_t)0);
-    const int end = min(DIM(RANK - 1) - p.at[RANK - 1], (index_t)WIDE);
-    if (end - begin == WIDE)
-        wide_tile_finish(s, p, tile, height, down, across);
+    const int end = min(DIM(s, RANK - 1) - p.at[RANK - 1], (index_t)VECTOR_WIDTH);
+    if (end - begin == VECTOR_WIDTH)
+        vector_tile_finish(s, p, tile, height, down, across);
     else
 #pragma unroll 1
         for (int lane = begin; lane < end; lane++)
-            narrow_tile_finish(s, tile_point(p, 0, lane), tile, height, down, across + lane);
+            scalar_tile_finish(s, tile_point(p, 0, lane), tile, height, down, across + lane);
 }
 
 #if SERIAL
 /* A CPU goes through its tile a square at a time, and leaves the rest to its cache. */
 INLINE void turn_tile(const step_t *s, struct tile_shape shape, point corner, local tile_t *tile)
 {
-    const int lines = min(DIM(TURNED_AXIS) - corner.at[TURNED_AXIS], (index_t)shape.height.value);
-    const int columns =
-        min(DIM(RANK - 1) - corner.at[RANK - 1], (index_t)shape.line_vectors.value * WIDE);
-    for (int top = 0; top < lines; top += WIDE) {
-        const int last = min(lines - top, WIDE) - 1;
-        for (int left = 0; left < columns; left += WIDE) {
+    const int lines =
+        min(DIM(s, TURNED_AXIS) - corner.at[TURNED_AXIS], (index_t)shape.height.value);
+    const int columns = min(DIM(s, RANK - 1) - corner.at[RANK - 1],
+                            (index_t)shape.line_vectors.value * VECTOR_WIDTH);
+    for (int top = 0; top < lines; top += VECTOR_WIDTH) {
+        const int last = min(lines - top, VECTOR_WIDTH) - 1;
+        for (int left = 0; left < columns; left += VECTOR_WIDTH) {
             const point square = tile_point(corner, top, left);
-            for (int across = 0; across < min(columns - left, WIDE); across++)
+            for (int across = 0; across < min(columns - left, VECTOR_WIDTH); across++)
                 tile_fill(s, tile_point(square, 0, across), last, false, tile, across, 0);
             tile_turn(tile);
             for (int down = 0; down <= last; down++)
-                finish_vector(s, square, tile, WIDE, down, 0);
+                finish_vector(s, square, tile, VECTOR_WIDTH, down, 0);
         }
     }
 }
@@ -57,17 +69,19 @@ INLINE void read_tile(const step_t *s, struct tile_shape shape, point corner, lo
     UNROLLED
     for (int i = 0; i < TILE_VECTORS / GROUP; i++) {
         const int vector = ITEM + i * GROUP;
-        index_t across = vector * WIDE;
+        index_t across = vector * VECTOR_WIDTH;
         const int down = divide(&across, shape.height);
         point p = tile_point(corner, down, across);
-        if (!whole && (p.at[TURNED_AXIS] >= DIM(TURNED_AXIS) ||
-                       (uindex_t)p.at[RANK - 1] >= (uindex_t)DIM(RANK - 1))) {
+        if (!whole && (p.at[TURNED_AXIS] >= DIM(s, TURNED_AXIS) ||
+                       (uindex_t)p.at[RANK - 1] >= (uindex_t)DIM(s, RANK - 1))) {
             p = tile_point(corner, 0, shape.margin);
-            p.at[RANK - 1] = p.at[RANK - 1] < DIM(RANK - 1) ? p.at[RANK - 1] : 0;
+            p.at[RANK - 1] = p.at[RANK - 1] < DIM(s, RANK - 1) ? p.at[RANK - 1] : 0;
         }
-        const index_t columns = shape.runs_on ? DIM(RANK - 1) - p.at[RANK - 1] : 1;
-        const int last = min(columns * DIM(TURNED_AXIS) - p.at[TURNED_AXIS], (index_t)WIDE) - 1;
-        tile_fill(s, p, whole ? WIDE - 1 : last, aligned, tile, vector, (uindex_t)across / WIDE);
+        const index_t columns = shape.runs_on ? DIM(s, RANK - 1) - p.at[RANK - 1] : 1;
+        const int last =
+            min(columns * DIM(s, TURNED_AXIS) - p.at[TURNED_AXIS], (index_t)VECTOR_WIDTH) - 1;
+        tile_fill(s, p, whole ? VECTOR_WIDTH - 1 : last, aligned, tile, vector,
+                  (uindex_t)across / VECTOR_WIDTH);
     }
 }
 
@@ -75,10 +89,10 @@ INLINE void write_tile(const step_t *s, struct tile_shape shape, point corner,
                        local const tile_t *tile, int margin)
 {
     const int height = shape.height.value;
-    const int lines = min(DIM(TURNED_AXIS) - corner.at[TURNED_AXIS], (index_t)height);
+    const int lines = min(DIM(s, TURNED_AXIS) - corner.at[TURNED_AXIS], (index_t)height);
     for (int unit = ITEM; unit < lines * (int)shape.line_vectors.value; unit += GROUP) {
         index_t down = unit;
-        int across = margin + divide(&down, shape.line_vectors) * WIDE;
+        int across = margin + divide(&down, shape.line_vectors) * VECTOR_WIDTH;
         if (margin)
             across -= (size_t)first_output(s, tile_point(corner, down, 0)) /
                           sizeof(*first_output(s, corner)) &
@@ -90,8 +104,8 @@ INLINE void write_tile(const step_t *s, struct tile_shape shape, point corner,
 INLINE void turn_tile(const step_t *s, struct tile_shape shape, point corner, local tile_t *tile)
 {
     const bool whole = corner.at[RANK - 1] >= 0 &&
-                       corner.at[RANK - 1] + (index_t)shape.columns <= DIM(RANK - 1) &&
-                       corner.at[TURNED_AXIS] + (index_t)shape.height.value <= DIM(TURNED_AXIS);
+                       corner.at[RANK - 1] + (index_t)shape.columns <= DIM(s, RANK - 1) &&
+                       corner.at[TURNED_AXIS] + (index_t)shape.height.value <= DIM(s, TURNED_AXIS);
     if (whole && shape.aligned_inputs)
         read_tile(s, shape, corner, tile, true, true);
     else if (whole)
@@ -99,22 +113,24 @@ INLINE void turn_tile(const step_t *s, struct tile_shape shape, point corner, lo
     else
         read_tile(s, shape, corner, tile, false, false);
     BARRIER();
-    if (WIDE >= 8 && shape.margin == 0) /* a copy in which the tile's gaps are known */
+    if (VECTOR_WIDTH >= 8 && shape.margin == 0) /* a copy in which the tile's gaps are known */
         write_tile(s, shape, corner, tile, 0);
     else
         write_tile(s, shape, corner, tile, shape.margin);
 }
 #endif
 
-KERNEL(GROUP) map_tiles(STEP_PARAMS, struct tile_shape shape)
+KERNEL(GROUP) map_tiles(STEP_PARAMS(args), struct tile_shape shape)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local tile_t tile;
     index_t number = get_group_id(0);
-    const index_t left = divide(&number, shape.across) * shape.line_vectors.value * WIDE;
+    const index_t left = divide(&number, shape.across) * shape.line_vectors.value * VECTOR_WIDTH;
     const index_t top = divide(&number, shape.down) * shape.height.value;
     point corner = unravel(s, ORIGIN, number, 0, RANK - 1, TURNED_AXIS);
     corner.at[TURNED_AXIS] = top;
     corner.at[RANK - 1] = left - shape.margin;
     turn_tile(s, shape, corner, &tile);
 }
+
+#endif

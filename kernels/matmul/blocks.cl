@@ -17,8 +17,8 @@
 INLINE void pack_run(int side, global sum_t *packed, uint i, uint k, sums_t run)
 {
     if (side == RIGHT && RIGHT_ALONG_K) {
-        EACH_LANE (RUN)
-            packed[RIGHT_AT(i, k + lane)] = LANE(sum_t, run);
+        FOR_EACH (lane, RUN)
+            packed[RIGHT_AT(i, k + lane)] = LANE(sum_t, run, lane);
     } else {
         *(global sums_t *)(packed + PACKED_AT(side, i, k)) = run;
     }
@@ -59,8 +59,8 @@ INLINE void multiply_panel(global const sum_t *left, global const sums_t *panel,
     for (size_t k = 0; k < depth; k++) {
 #pragma unroll
         for (int i = 0; i < ITEM_M * ITEM_RUNS; i++)
-            sums[i] = wide_multiply_add((sums_t)left[LEFT_AT(i / ITEM_RUNS, k)],
-                                        panel[k * ITEM_RUNS + i % ITEM_RUNS], sums[i]);
+            sums[i] = vector_multiply_add((sums_t)left[LEFT_AT(i / ITEM_RUNS, k)],
+                                          panel[k * ITEM_RUNS + i % ITEM_RUNS], sums[i]);
     }
     if (!first) {
 #pragma unroll
@@ -101,11 +101,11 @@ static __attribute__((noinline)) void make_tile(const step_t *s, const struct ti
 
 KERNEL(1) matmul(MATMUL_PARAMS, global sum_t *restrict workspaces)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     for (long number = get_group_id(0); number < shape.tiles; number += get_num_groups(0)) {
         const struct tile tile = tile_at(s, shape, partials, number);
-        make_tile(s, &tile, min(shape.tile_m, (long)DIM(M_AXIS) - tile.m),
-                  min(shape.tile_n, (long)DIM(N_AXIS) - tile.n),
+        make_tile(s, &tile, min(shape.tile_m, (long)DIM(s, M_AXIS) - tile.m),
+                  min(shape.tile_n, (long)DIM(s, N_AXIS) - tile.n),
                   workspaces + get_group_id(0) * WORKSPACE);
     }
 }

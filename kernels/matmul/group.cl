@@ -7,7 +7,7 @@
  * So a slab's last step is made after the next barrier, and the very first has only zeros. */
 KERNEL(ITEMS) matmul(MATMUL_PARAMS)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local operands_t memory[2 * BUFFER_SIZE / RUN];
     local operand_t *buffers = (local operand_t *)memory;
     const struct tile tile = tile_at(s, shape, partials, get_group_id(0));

@@ -4,13 +4,13 @@
  *                     the type in which operands are multiplied, and a run of RUN of them
  *   sum_t, sums_t     the type in which products are summed, and a run of SUM_RUN of them; the same
  *                     as the operands' except on tensor cores
- *   narrow_left, narrow_right, wide_left, wide_right
+ *   scalar_left, scalar_right, vector_left, vector_right
  *                     the operands' fused expressions, at one point or along a run
- *   narrow_result, wide_result
+ *   scalar_result, vector_result
  *                     the fused stores of one sum, or of a run along n
  *   *_ALONG_K         whether an operand's runs lie along k, rather than along m or n
  *   IN_PARTS          whether k is cut into parts
- *   *_IN_RUNS         whether the wide function may be used
+ *   *_IN_RUNS         whether the vector function may be used
  *
  * A long k can be cut into parts, which different work-groups sum into `partials`. matmul_join then
  * adds them in order, so the answer does not depend on timing. No kernel reads what the results'
@@ -28,7 +28,7 @@
 #define IN_RUNS(side) ((side) == LEFT ? LEFT_IN_RUNS : RIGHT_IN_RUNS)
 
 /* `partials` is null unless there are several parts. */
-#define MATMUL_PARAMS STEP_PARAMS, struct matmul_shape shape, global sum_t *restrict partials
+#define MATMUL_PARAMS STEP_PARAMS(args), struct matmul_shape shape, global sum_t *restrict partials
 
 /* `i` is m on the left and n on the right. */
 INLINE point operand_point(int side, point batch, index_t i, index_t k)
@@ -41,13 +41,13 @@ INLINE point operand_point(int side, point batch, index_t i, index_t k)
 INLINE operand_t operand_at(const step_t *s, int side, point batch, index_t i, index_t k)
 {
     const point p = operand_point(side, batch, i, k);
-    return side == LEFT ? narrow_left(s, p) : narrow_right(s, p);
+    return side == LEFT ? scalar_left(s, p) : scalar_right(s, p);
 }
 
 INLINE operands_t operand_run(const step_t *s, int side, point batch, index_t i, index_t k)
 {
     const point p = operand_point(side, batch, i, k);
-    return side == LEFT ? wide_left(s, p) : wide_right(s, p);
+    return side == LEFT ? vector_left(s, p) : vector_right(s, p);
 }
 
 /* Some rows and columns of one batch, summed over one part of k. */
@@ -61,7 +61,7 @@ struct tile {
 /* Rows of partial sums are padded to whole runs. */
 INLINE long partials_pitch(const step_t *s)
 {
-    return (DIM(N_AXIS) + SUM_RUN - 1) / SUM_RUN * SUM_RUN;
+    return (DIM(s, N_AXIS) + SUM_RUN - 1) / SUM_RUN * SUM_RUN;
 }
 
 /* Tiles are numbered down bands of a few rows, so that those which run together share their
@@ -80,8 +80,8 @@ INLINE struct tile tile_at(const step_t *s, struct matmul_shape shape, global su
         .m = (first_row + in_band % height) * (index_t)shape.tile_m,
         .n = in_band / height * (index_t)shape.tile_n,
         .k_begin = k_begin,
-        .k_end = min(k_begin + shape.part_length, (long)DIM(K_AXIS)),
-        .partials = partials + (IN_PARTS ? layer * partials_pitch(s) * DIM(M_AXIS) : 0),
+        .k_end = min(k_begin + shape.part_length, (long)DIM(s, K_AXIS)),
+        .partials = partials + (IN_PARTS ? layer * partials_pitch(s) * DIM(s, M_AXIS) : 0),
     };
 }
 
@@ -92,8 +92,8 @@ INLINE void tile_deliver_one(const step_t *s, const struct tile *tile, int row, 
 {
     point p = tile->batch;
     const index_t m = p.at[M_AXIS] = tile->m + row, n = p.at[N_AXIS] = tile->n + column;
-    if (m < DIM(M_AXIS) && n < DIM(N_AXIS))
-        narrow_result(s, p, sum);
+    if (m < DIM(s, M_AXIS) && n < DIM(s, N_AXIS))
+        scalar_result(s, p, sum);
 }
 
 /* The same for the run that starts there, and for a part of k too. */
@@ -101,24 +101,24 @@ INLINE void tile_deliver(const step_t *s, const struct tile *tile, int row, int 
 {
     point p = tile->batch;
     const index_t m = p.at[M_AXIS] = tile->m + row, n = p.at[N_AXIS] = tile->n + column;
-    if (m >= DIM(M_AXIS) || n >= DIM(N_AXIS))
+    if (m >= DIM(s, M_AXIS) || n >= DIM(s, N_AXIS))
         return;
     if (IN_PARTS) {
         *(global sums_t *)(tile->partials + m * partials_pitch(s) + n) = sums;
-    } else if (RESULT_IN_RUNS && (ALIGNED_VECTORS || n + SUM_RUN <= DIM(N_AXIS))) {
-        wide_result(s, p, sums);
+    } else if (RESULT_IN_RUNS && (ALIGNED_VECTORS || n + SUM_RUN <= DIM(s, N_AXIS))) {
+        vector_result(s, p, sums);
     } else {
-        EACH_LANE (SUM_RUN)
-            tile_deliver_one(s, tile, row, column + lane, LANE(sum_t, sums));
+        FOR_EACH (lane, SUM_RUN)
+            tile_deliver_one(s, tile, row, column + lane, LANE(sum_t, sums, lane));
     }
 }
 
 /* One work-item for each element of the product. */
 kernel void matmul_join(MATMUL_PARAMS)
 {
-    BIND_STEP;
-    const long rows = shape.batches * DIM(M_AXIS);
-    if (get_global_id(0) >= rows * DIM(N_AXIS))
+    BIND_STEP(s, args);
+    const long rows = shape.batches * DIM(s, M_AXIS);
+    if (get_global_id(0) >= rows * DIM(s, N_AXIS))
         return;
     index_t row = get_global_id(0);
     const index_t n = divide(&row, s->sizes->dim[N_AXIS]);
@@ -126,5 +126,5 @@ kernel void matmul_join(MATMUL_PARAMS)
 #pragma unroll 4
     for (long part = 0; part < shape.parts; part++)
         sum += partials[(part * rows + row) * partials_pitch(s) + n];
-    narrow_result(s, unravel(s, ORIGIN, get_global_id(0), 0, K_AXIS, -1), sum);
+    scalar_result(s, unravel(s, ORIGIN, get_global_id(0), 0, K_AXIS, -1), sum);
 }

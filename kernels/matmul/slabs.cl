@@ -61,14 +61,14 @@ INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, 
                             index_t slab_k, uint padding)
 {
     const uint2 start = item_start(side) + turn_start(side, turn);
-    const index_t last_i = DIM(M_AXIS + side) - (RUNS_ALONG_K(side) ? 1 : RUN);
+    const index_t last_i = DIM(s, M_AXIS + side) - (RUNS_ALONG_K(side) ? 1 : RUN);
     const index_t i = min((side == LEFT ? tile->m : tile->n) + (int)start.x, last_i);
     const index_t k = slab_k + (int)start.y;
     operands_t run = 0;
     if (!IN_RUNS(side)) {
-        EACH_LANE (RUN)
+        FOR_EACH (lane, RUN)
             if (start.y + lane >= padding)
-                LANE(operand_t, run) = operand_at(s, side, tile->batch, i, k + lane);
+                LANE(operand_t, run, lane) = operand_at(s, side, tile->batch, i, k + lane);
     } else if (start.y >= padding) {
         run = operand_run(s, side, tile->batch, i, k);
     }

@@ -19,8 +19,8 @@ INLINE void slab_store(const struct slab *slab, local sum_t *buffer)
         local sum_t *first = buffer + (ROW_AT(side, start.y) + start.x);
         first += SIDE_AT(side) + ROW_AT(side, skip.y) + skip.x;
         if (RUNS_ALONG_K(side)) {
-            EACH_LANE (RUN)
-                first[lane * EXTENT(side)] = LANE(sum_t, run);
+            FOR_EACH (lane, RUN)
+                first[lane * EXTENT(side)] = LANE(sum_t, run, lane);
         } else {
             *(local sums_t *)first = run;
         }
@@ -57,9 +57,9 @@ INLINE void factors_read(local const sum_t *buffer, int step, struct factors *fa
         (local const sums_t *)(buffer + (ROW_AT(LEFT, SLICE * STEPS) + origin.x));
     local const sums_t *columns =
         (local const sums_t *)(buffer + (ROW_AT(RIGHT, SLICE * STEPS) + origin.y));
-    EACH_LANE (ITEM_M / RUN)
+    FOR_EACH (lane, ITEM_M / RUN)
         factors->left[lane] = rows[ROW_AT(LEFT, step) / RUN + lane * ITEMS_M];
-    EACH_LANE (ITEM_N / RUN)
+    FOR_EACH (lane, ITEM_N / RUN)
         factors->right[lane] =
             columns[(SIDE_AT(RIGHT) + ROW_AT(RIGHT, step)) / RUN + lane * ITEMS_N];
 }
@@ -73,7 +73,7 @@ INLINE void factors_multiply(const struct factors *factors, struct totals *total
     for (int turn = 0; turn < ITEM_M * ITEM_N; turn++) {
         const int n = turn / ITEM_M, m = n % 2 ? ITEM_M - 1 - turn % ITEM_M : turn % ITEM_M;
         sum_t *sum = (sum_t *)totals->sums[m] + n;
-        *sum = narrow_multiply_add(left[m], right[n], *sum);
+        *sum = scalar_multiply_add(left[m], right[n], *sum);
     }
 }
 
@@ -88,12 +88,12 @@ INLINE void totals_gather(struct totals *totals, local sums_t *memory)
     for (int first = 0; first < 2 * count; first += count) {
         BARRIER();
         if (SLICE == 1) {
-            EACH_LANE (count)
+            FOR_EACH (lane, count)
                 memory[lane * SLICE_ITEMS] = sums[first + lane] + 0;
         }
         BARRIER();
         if (SLICE == 0) {
-            EACH_LANE (count)
+            FOR_EACH (lane, count)
                 sums[first + lane] += memory[lane * SLICE_ITEMS];
         }
     }

@@ -1,4 +1,8 @@
 /* Adds to an f64 that other items may be updating too, in one instruction. */
+#ifndef NVIDIA_ADD_DOUBLE_CL
+#define NVIDIA_ADD_DOUBLE_CL
+
+#include "common/basics.cl"
 
 INLINE void global_add_double(global double *element, double value)
 {
@@ -10,3 +14,5 @@ INLINE void local_add_double(local double *element, double value)
     __asm__ volatile("red.shared.add.f64 [%0], %1;" ::"r"((uint)(size_t)element), "d"(value)
                      : "memory");
 }
+
+#endif

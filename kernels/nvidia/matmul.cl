@@ -26,8 +26,8 @@ INLINE void slab_store(const struct slab *slab, local operand_t *buffer)
         local operand_t *first = buffer + SIDE_AT(side) + side_offset(side, item_start(side));
         uint4 words = as_uint4(slab->runs[side][turn]);
         if (IS_TF32) {
-            EACH_LANE (4)
-                LANE(uint, words) = round_to_tf32(LANE(uint, words));
+            FOR_EACH (lane, 4)
+                LANE(uint, words, lane) = round_to_tf32(LANE(uint, words, lane));
         }
         *(local uint4 *)(first + side_offset(side, turn_start(side, turn))) = words;
     }
@@ -48,9 +48,9 @@ INLINE uint4 fragment_read(local const operand_t *buffer, int side, uint i, uint
     buffer += side_offset(side, (uint2)(i, k));
     if (IS_TF32 && !RUNS_ALONG_K(side)) { /* ldmatrix transposes only 16-bit elements */
         uint4 words;
-        EACH_LANE (4) {
+        FOR_EACH (lane, 4) {
             const uint2 at = block_start(side, lane) + (uint2)(place / 4, place % 4);
-            LANE(uint, words) = *(local const uint *)(buffer + side_offset(side, at));
+            LANE(uint, words, lane) = *(local const uint *)(buffer + side_offset(side, at));
         }
         return words;
     }
@@ -89,9 +89,9 @@ INLINE void factors_read(local const operand_t *buffer, int step, struct factors
     local const operand_t *rows = buffer + side_offset(LEFT, (uint2)(origin.x, 0));
     local const operand_t *columns =
         buffer + SIDE_AT(RIGHT) + side_offset(RIGHT, (uint2)(origin.y, 0));
-    EACH_LANE (WARP_M / 16)
+    FOR_EACH (lane, WARP_M / 16)
         factors->left[lane] = fragment_read(rows, LEFT, 16 * lane, step * 2 * RUN);
-    EACH_LANE (WARP_N / 16)
+    FOR_EACH (lane, WARP_N / 16)
         factors->right[lane] = fragment_read(columns, RIGHT, 16 * lane, step * 2 * RUN);
 }
 

@@ -5,8 +5,8 @@
 
 INLINE void pack(const step_t *s, int side, global operand_t *array, struct matmul_feed feed)
 {
-    const index_t lines = DIM(ALONG_K(side) ? M_AXIS + side : K_AXIS);
-    const index_t length = DIM(ALONG_K(side) ? K_AXIS : M_AXIS + side);
+    const index_t lines = DIM(s, ALONG_K(side) ? M_AXIS + side : K_AXIS);
+    const index_t length = DIM(s, ALONG_K(side) ? K_AXIS : M_AXIS + side);
     const uint across = (length - 1) / (PACK_RUNS * RUN) + 1, down = (lines - 1) / PACK_LINES + 1;
     const uint group = get_group_id(0), item = ITEM, batch_number = group / across / down;
     const index_t line = group / across % down * PACK_LINES + item / 4 % PACK_LINES;
@@ -16,25 +16,25 @@ INLINE void pack(const step_t *s, int side, global operand_t *array, struct matm
 
     const point batch = unravel(s, ORIGIN, batch_number, 0, M_AXIS, -1);
     operands_t run;
-    EACH_LANE (RUN) {
+    FOR_EACH (lane, RUN) {
         const index_t along = min(first + lane, length - 1);
-        LANE(operand_t, run) = ALONG_K(side) ? operand_at(s, side, batch, line, along)
-                                             : operand_at(s, side, batch, along, line);
+        LANE(operand_t, run, lane) = ALONG_K(side) ? operand_at(s, side, batch, line, along)
+                                                   : operand_at(s, side, batch, along, line);
     }
     array += batch_number * feed.batch_stride + line * feed.line_stride + first;
     *(global uint4 *)array = as_uint4(run);
 }
 
 KERNEL(PACK_LINES *PACK_RUNS)
-matmul_pack_left(STEP_PARAMS, global operand_t *restrict array, struct matmul_feed feed)
+matmul_pack_left(STEP_PARAMS(args), global operand_t *restrict array, struct matmul_feed feed)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     pack(s, LEFT, array, feed);
 }
 
 KERNEL(PACK_LINES *PACK_RUNS)
-matmul_pack_right(STEP_PARAMS, global operand_t *restrict array, struct matmul_feed feed)
+matmul_pack_right(STEP_PARAMS(args), global operand_t *restrict array, struct matmul_feed feed)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     pack(s, RIGHT, array, feed);
 }

@@ -1,7 +1,7 @@
-/* order/peers.cl where a team is a warp. A vote for each bit takes the same time for any digits,
- * while match.any takes longer the more of them differ. */
+/* order/peers.cl where a subgroup is a warp. A vote for each bit takes the same time for any
+ * digits, while match.any takes longer the more of them differ. */
 
-#define TEAM_BARRIER() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#define SUBGROUP_BARRIER() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 #define EACH_RANKED(i) FOR_EACH (i, ITEMS)
 
 /* The lanes whose digit has the same value in this bit. */
@@ -26,7 +26,7 @@ INLINE uint and_of_three(uint a, uint b, uint c)
     return a;
 }
 
-INLINE uint team_peers(uint digit)
+INLINE uint subgroup_peers(uint digit)
 {
     uint peers = alike_in(digit, 0);
     peers &= alike_in(digit, 1);
@@ -37,10 +37,10 @@ INLINE uint team_peers(uint digit)
 
 /* The last of the peers takes the places of all with one atomic, and tells them where those start.
  * That is one access to local memory, where a load and a store would also need two barriers. */
-INLINE uint take_place(uint digit, local uint *next, local uint *board)
+INLINE uint take_place(uint digit, local uint *next, local uint *scratch)
 {
-    const uint up_to_me = UINT_MAX >> (31 - ITEM % TEAM);
-    const uint peers = team_peers(digit);
+    const uint up_to_me = UINT_MAX >> (31 - ITEM % SUBGROUP);
+    const uint peers = subgroup_peers(digit);
     const uint including = popcount(peers & up_to_me);
     uint start = 0;
     if (peers <= up_to_me)

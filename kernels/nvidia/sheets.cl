@@ -33,8 +33,8 @@ INLINE sums_t held_run(local const held_t *from)
                      : "memory");
     const ushort8 held = as_ushort8((uint4)(x, y, z, w));
     sums_t sums;
-    EACH_LANE (SUM_RUN)
-        LANE(float, sums) = held_sum(LANE(ushort, held));
+    FOR_EACH (lane, SUM_RUN)
+        LANE(float, sums, lane) = held_sum(LANE(ushort, held, lane));
     return sums;
 }
 #else
@@ -82,7 +82,7 @@ INLINE void sheet_deliver_turn(const step_t *s, struct sheet *sheet)
         const uint at = sheet->delivered + place * SUM_RUN, m = at / SHEET_N, n = at % SHEET_N;
         tile_deliver(s, &sheet->tile, m, n, held_run(sheet_at(sheet, m, n)));
     } else {
-        EACH_LANE (SUM_RUN) {
+        FOR_EACH (lane, SUM_RUN) {
             const uint at = sheet->delivered + 32 * lane + place, m = at / SHEET_N;
             const uint n = at % SHEET_N;
             tile_deliver_one(s, &sheet->tile, m, n, held_sum(*sheet_at(sheet, m, n)));

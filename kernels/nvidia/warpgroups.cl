@@ -55,7 +55,7 @@ INLINE void feed_publish(const step_t *s, int side, global const operand_t *arra
                          struct matmul_feed feed, local struct tensor_map *draft,
                          global struct tensor_map *map)
 {
-    const uint2 lengths = (uint2)((uint)DIM(K_AXIS), (uint)DIM(M_AXIS + side));
+    const uint2 lengths = (uint2)((uint)DIM(s, K_AXIS), (uint)DIM(s, M_AXIS + side));
     draft->words[ITEM % 32] = 0;
     SYNC_WARP();
     if (ITEM % 32 == 0)
@@ -156,7 +156,7 @@ INLINE void multiply_tiles(const step_t *s, struct matmul_shape shape, global su
     {
         const struct tile tile = tile_at(s, shape, partials, number);
         float sums[TILE_N / 2];
-        EACH_LANE (TILE_N / 2)
+        FOR_EACH (lane, TILE_N / 2)
             sums[lane] = 0;
         tile_multiply(s, &tile, memory, &turn, warp, sums, &sheet);
 #pragma unroll 1
@@ -173,7 +173,7 @@ KERNEL(32 * (WARPS + 1))
 matmul(MATMUL_PARAMS, global const operand_t *left, struct matmul_feed left_feed,
        global const operand_t *right, struct matmul_feed right_feed, global struct tensor_map *maps)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local uchar bytes[sizeof(struct group_memory) + STAGE_ALIGNMENT];
     local struct group_memory *memory =
         (local struct group_memory *)(bytes + -(uint)(size_t)bytes % STAGE_ALIGNMENT);

@@ -1,4 +1,11 @@
-/* The bits of a bf16, which are the upper half of a float's. */
+/* The bits of a bf16, which are the upper half of a float's.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 INLINE T TYPED(from_bf16)(VEC(ushort) bits)
 {
@@ -11,3 +18,8 @@ INLINE VEC(ushort) TYPED(to_bf16)(T value)
     const VEC(uint) nearest_even = bits + 0x7fffU + (bits >> 16 & 1U);
     return VEC(convert_ushort)((value == value ? nearest_even : bits | 0x400000U) >> 16);
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

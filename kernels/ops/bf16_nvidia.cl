@@ -1,11 +1,22 @@
-/* ops/bf16.cl from compute capability 8.0, where one instruction rounds two values. Pairs stay in
- * words, from which each value comes by one shift or one mask. */
+/* ops/bf16.cl from compute capability 8.0, where one instruction rounds two values. Pairs stay
+ * in words, from which each value comes by one shift or one mask.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
 
-#define BF16_PAIRS PASTE(BF16_PAIRS_OF_, WIDTH)
-#define BF16_PAIRS_OF_2 uint
-#define BF16_PAIRS_OF_4 uint2
-#define BF16_PAIRS_OF_8 uint4
-#define BF16_PAIRS_OF_16 uint8
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
+
+#if WIDTH == 2
+#define BF16_PAIRS uint
+#elif WIDTH == 4
+#define BF16_PAIRS uint2
+#elif WIDTH == 8
+#define BF16_PAIRS uint4
+#elif WIDTH == 16
+#define BF16_PAIRS uint8
+#endif
 
 INLINE T TYPED(from_bf16)(VEC(ushort) bits)
 {
@@ -28,12 +39,18 @@ INLINE VEC(ushort) TYPED(to_bf16)(T value)
     return pair;
 #else
     BF16_PAIRS pairs;
-    EACH_LANE (WIDTH / 2) {
-        const float2 two = LANE(float2, value);
+    FOR_EACH (lane, WIDTH / 2) {
+        const float2 two = LANE(float2, value, lane);
         uint pair;
         __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(two.y), "f"(two.x));
-        LANE(uint, pairs) = pair;
+        LANE(uint, pairs, lane) = pair;
     }
     return VEC(as_ushort)(pairs);
 #endif
 }
+
+#undef BF16_PAIRS
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

@@ -1,5 +1,12 @@
 /* Standard normals from random bits: each even lane gives a radius and the next lane an angle.
- * Adding 1 keeps the logarithm finite. */
+ * Adding 1 keeps the logarithm finite.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 #define BITS_OF_float uint
 #define BITS_OF_double ulong
@@ -16,3 +23,10 @@ INLINE T TYPED(box_muller)(VEC(PASTE(BITS_OF_, ELEMENT)) bits)
     normals.even *= cospi(half_turns.odd);
     return normals;
 }
+
+#undef BITS_OF_float
+#undef BITS_OF_double
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

@@ -1,7 +1,14 @@
 /* ops/box_muller.cl for floats by the special function unit, within 4e-6 of the exact value.
  *
  * Its sine and cosine are at their best between -pi and pi, so the angle is taken as signed. Its
- * logarithm has an absolute error, which would swamp a result near 0: a series serves there. */
+ * logarithm has an absolute error, which would swamp a result near 0: a series serves there.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 #ifndef APPROXIMATE
 #define APPROXIMATE(instruction, x) __asm__(instruction ".approx.ftz.f32 %0, %0;" : "+f"(x))
@@ -24,7 +31,12 @@ INLINE float2 normal_pair(uint2 bits)
 INLINE T TYPED(box_muller)(VEC(uint) bits)
 {
     T normals;
-    EACH_LANE (WIDTH / 2)
-        LANE(float2, normals) = normal_pair(LANE(uint2, bits));
+    FOR_EACH (lane, WIDTH / 2)
+        LANE(float2, normals, lane) = normal_pair(LANE(uint2, bits, lane));
     return normals;
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

@@ -1,4 +1,11 @@
-/* The bits of an f16, to and from float. These built-ins need no half arithmetic. */
+/* The bits of an f16, to and from float. These built-ins need no half arithmetic.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 INLINE T TYPED(from_f16)(VEC(ushort) bits)
 {
@@ -11,3 +18,8 @@ INLINE VEC(ushort) TYPED(to_f16)(T value)
     PASTE(VEC(vstore_half), _rte)(value, 0, (half *)&bits);
     return bits;
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

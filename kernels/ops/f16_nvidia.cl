@@ -1,12 +1,19 @@
-/* ops/f16.cl in registers, where the built-ins would go through a pointer. */
+/* ops/f16.cl in registers, where the built-ins would go through a pointer.
+ *
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
+#include "common/basics.cl"
+
+#if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
+#error "define T, ELEMENT, WIDTH and T_BYTES first"
+#endif
 
 INLINE T TYPED(from_f16)(VEC(ushort) bits)
 {
     T value;
-    EACH_LANE (WIDTH) {
+    FOR_EACH (lane, WIDTH) {
         float one;
-        __asm__("cvt.f32.f16 %0, %1;" : "=f"(one) : "h"(LANE(ushort, bits)));
-        LANE(float, value) = one;
+        __asm__("cvt.f32.f16 %0, %1;" : "=f"(one) : "h"(LANE(ushort, bits, lane)));
+        LANE(float, value, lane) = one;
     }
     return value;
 }
@@ -14,10 +21,15 @@ INLINE T TYPED(from_f16)(VEC(ushort) bits)
 INLINE VEC(ushort) TYPED(to_f16)(T value)
 {
     VEC(ushort) bits;
-    EACH_LANE (WIDTH) {
+    FOR_EACH (lane, WIDTH) {
         ushort one;
-        __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(one) : "f"(LANE(float, value)));
-        LANE(ushort, bits) = one;
+        __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(one) : "f"(LANE(float, value, lane)));
+        LANE(ushort, bits, lane) = one;
     }
     return bits;
 }
+
+#undef T
+#undef ELEMENT
+#undef WIDTH
+#undef T_BYTES

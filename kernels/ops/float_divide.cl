@@ -1,4 +1,11 @@
-/* NumPy's // and % on floats. */
+/* NumPy's // and % on floats.
+ *
+ * Template parameters: T, float or double. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
 
 INLINE T TYPED(mod)(T a, T b)
 {
@@ -23,3 +30,5 @@ INLINE T TYPED(floor_div)(T a, T b)
     const T whole = floor(quotient);
     return quotient - whole > 0.5f ? whole + 1 : whole;
 }
+
+#undef T

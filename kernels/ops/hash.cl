@@ -1,4 +1,12 @@
-/* XXH64 with seed 0, cut down to an input of one unsigned integer. */
+/* XXH64 with seed 0, cut down to an input of one unsigned integer.
+ *
+ * Template parameters: T, an unsigned integer. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
+
 INLINE ulong TYPED(hash)(T bits)
 {
     const ulong prime1 = 0x9e3779b185ebca87UL, prime2 = 0xc2b2ae3d27d4eb4fUL,
@@ -16,3 +24,5 @@ INLINE ulong TYPED(hash)(T bits)
     hash = (hash ^ hash >> 29) * prime3;
     return hash ^ hash >> 32;
 }
+
+#undef T

@@ -1,4 +1,12 @@
-/* By repeated squaring, in a type that wraps. */
+/* By repeated squaring, in a type that wraps.
+ *
+ * Template parameters: T, an integer. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
+
 INLINE T TYPED(pow)(T base, T exponent)
 {
     ulong result = exponent >= 0;
@@ -7,3 +15,5 @@ INLINE T TYPED(pow)(T base, T exponent)
             result *= square;
     return result;
 }
+
+#undef T

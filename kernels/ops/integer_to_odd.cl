@@ -1,4 +1,12 @@
-/* As double_to_odd.cl, from an integer. */
+/* As double_to_odd.cl, from an integer.
+ *
+ * Template parameters: T, an integer. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
+
 INLINE float TYPED(to_odd_float)(T value)
 {
     const ulong magnitude = value < 0 ? -(ulong)value : (ulong)value;
@@ -6,3 +14,5 @@ INLINE float TYPED(to_odd_float)(T value)
     const float odd = magnitude & lost ? (magnitude & ~lost) | (lost + 1) : magnitude;
     return value < 0 ? -odd : odd;
 }
+
+#undef T

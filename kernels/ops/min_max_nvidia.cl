@@ -1,13 +1,22 @@
-/* OP_MIN and OP_MAX of floats in one instruction, from compute capability 8.0. */
+/* OP_MIN and OP_MAX of floats in one instruction, from compute capability 8.0.
+ *
+ * Template parameters: T, which is float. */
+#include "common/basics.cl"
 
-INLINE float float_min(float a, float b)
+#ifndef T
+#error "define T first"
+#endif
+
+INLINE T TYPED(min)(T a, T b)
 {
     __asm__("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     return a;
 }
 
-INLINE float float_max(float a, float b)
+INLINE T TYPED(max)(T a, T b)
 {
     __asm__("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     return a;
 }
+
+#undef T

@@ -1,5 +1,15 @@
-/* The one of a pair of random values that belongs to a position. */
+/* The one of a pair of random values that belongs to a position.
+ *
+ * Template parameters: T, the type of a value. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
+
 INLINE T TYPED(pick)(PASTE(T, 2) pair, ulong position)
 {
     return position & 1 ? pair.y : pair.x;
 }
+
+#undef T

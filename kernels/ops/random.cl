@@ -1,5 +1,9 @@
 /* Philox4x32-10 (Salmon and others, "Parallel random numbers: as easy as 1, 2, 3"). The functions
  * that give a whole block take its number, and the others a position. */
+#ifndef OPS_RANDOM_CL
+#define OPS_RANDOM_CL
+
+#include "common/basics.cl"
 
 INLINE uint4 uint4_random_bits(ulong block, ulong seed)
 {
@@ -34,3 +38,5 @@ INLINE ulong2 ulong_random_pair(ulong position, ulong seed)
 {
     return ulong2_random_bits(position / 2, seed);
 }
+
+#endif

@@ -1,4 +1,11 @@
-/* // and % on signed integers. Dividing by 0, or the lowest value by -1, would trap on a CPU. */
+/* // and % on signed integers. Dividing by 0, or the lowest value by -1, would trap on a CPU.
+ *
+ * Template parameters: T, int or long. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
 
 INLINE T TYPED(floor_div)(T a, T b)
 {
@@ -14,3 +21,5 @@ INLINE T TYPED(mod)(T a, T b)
     const T rest = a % b;
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
+
+#undef T

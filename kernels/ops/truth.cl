@@ -1,5 +1,15 @@
-/* Makes each byte of a word 1, unless it is 0. */
+/* Makes each byte of a word 1, unless it is 0.
+ *
+ * Template parameters: T, uint or a vector of it. */
+#include "common/basics.cl"
+
+#ifndef T
+#error "define T first"
+#endif
+
 INLINE T TYPED(truths)(T bytes)
 {
     return (((bytes & 0x7f7f7f7fU) + 0x7f7f7f7fU) | bytes) >> 7 & 0x01010101U;
 }
+
+#undef T

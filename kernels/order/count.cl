@@ -12,7 +12,7 @@
 
 KERNEL(GROUP) count_digits(PASS_PARAMS)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local uint counts[DIGITS];
     local uint needed_here;
     if (!IS_NEEDED(pass))
@@ -59,23 +59,23 @@ KERNEL(GROUP) count_digits(PASS_PARAMS)
         atomic_or(needed, needed_here);
 }
 
-/* A crew takes one digit of one row, and each of its lanes a run of the parts. */
+/* A lane group takes one digit of one row, and each of its lanes a run of the parts. */
 KERNEL(GROUP) sum_parts(PASS_PARAMS)
 {
-    local ulong board[GROUP];
+    local ulong scratch[GROUP];
     if (!IS_NEEDED(pass))
         return;
     const int spacing = GROUP / shape.sum_lanes;
-    const struct crew crew = {ITEM / spacing, shape.sum_lanes, spacing, board};
+    const struct lane_group lane_group = {ITEM / spacing, shape.sum_lanes, spacing, scratch};
     const long column = get_group_id(0) * spacing + ITEM % spacing;
     global index_t *counts =
         part_counts + column / DIGITS * shape.parts.value * DIGITS + column % DIGITS;
-    const long begin = crew.lane * shape.lane_parts;
+    const long begin = lane_group.lane * shape.lane_parts;
     const long end = min(begin + shape.lane_parts, shape.parts.value);
     ulong total = 0;
     for (long part = begin; part < end; part++)
         total += counts[part * DIGITS];
-    index_t sum = ulong_scan_lanes(0, &total, crew);
+    index_t sum = ulong_scan_lanes(0, &total, lane_group);
     for (long part = begin; part < end; part++)
         counts[part * DIGITS] = sum += counts[part * DIGITS];
 }

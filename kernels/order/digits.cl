@@ -15,7 +15,7 @@ typedef uchar tag_t;
 #endif
 
 #define PASS_PARAMS                                                                      \
-    STEP_PARAMS, struct radix_shape shape, int pass, global uint *needed,                \
+    STEP_PARAMS(args), struct radix_shape shape, int pass, global uint *needed,          \
         global uint *tile_counts, global index_t *part_counts, global raw_t *spare_keys, \
         global raw_t *final_keys, global tag_t *spare_tags
 

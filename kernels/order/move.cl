@@ -1,31 +1,31 @@
 /* The moving half of a radix pass (digits.cl). A work-group puts its tile in order in local memory,
- * so that the keys of each digit leave as one run. Each team of TEAM items takes a contiguous share
- * of the tile. It counts its digits first, so that a key can go to its place as soon as it has been
- * ranked among the TEAM keys beside it, and no rank takes up a register.
+ * so that the keys of each digit leave as one run. Each subgroup of SUBGROUP items takes a
+ * contiguous share of the tile. It counts its digits first, so that a key can go to its place as
+ * soon as it has been ranked among the SUBGROUP keys beside it, and no rank takes up a register.
  *
  * The larger the tile, the longer the runs and the fewer the partly written cache lines. So GROUP
  * may here be larger than in count.cl, and then not every item has a digit to look after. */
 
-#define TEAMS (GROUP / TEAM)
+#define SUBGROUPS (GROUP / SUBGROUP)
 #define ITEM_DIGITS ((DIGITS + GROUP - 1) / GROUP)
 #define HAS_DIGITS (GROUP <= DIGITS || ITEM < DIGITS)
 #define TILE_COUNT_BITS 16 /* a tile's count is scanned in one word with its row's */
 
-/* Turns each team's count of a digit into where its keys start in the ordered tile, and sets
+/* Turns each subgroup's count of a digit into where its keys start in the ordered tile, and sets
  * `shifts` to what takes a key from there to its place in the output. */
 INLINE void place_digits(local uint (*met)[DIGITS], local index_t *shifts,
-                         const struct digit_counts *counts, index_t row_start, local void *board)
+                         const struct digit_counts *counts, index_t row_start, local void *scratch)
 {
     ulong total = 0;
     if (HAS_DIGITS) {
         FOR_EACH (i, ITEM_DIGITS) {
             uint in_tile = 0;
-            FOR_EACH (team, TEAMS)
-                in_tile += met[team][ITEM * ITEM_DIGITS + i];
+            FOR_EACH (subgroup, SUBGROUPS)
+                in_tile += met[subgroup][ITEM * ITEM_DIGITS + i];
             total += (ulong)counts[i].in_row << TILE_COUNT_BITS | in_tile;
         }
     }
-    const ulong before = ulong_scan_group(0, &total, board);
+    const ulong before = ulong_scan_group(0, &total, scratch);
     if (!HAS_DIGITS)
         return;
     uint start = (ushort)before;
@@ -34,15 +34,15 @@ INLINE void place_digits(local uint (*met)[DIGITS], local index_t *shifts,
         const int digit = ITEM * ITEM_DIGITS + i;
         shifts[digit] = output_start + counts[i].before_tile - start;
         output_start += counts[i].in_row;
-        FOR_EACH (team, TEAMS) {
-            const uint count = met[team][digit];
-            met[team][digit] = start;
+        FOR_EACH (subgroup, SUBGROUPS) {
+            const uint count = met[subgroup][digit];
+            met[subgroup][digit] = start;
             start += count;
         }
     }
 }
 
-/* A tile in order. Until then `board` serves the work-group's exchanges. A key and a tag of four
+/* A tile in order. Until then `scratch` serves the work-group's exchanges. A key and a tag of four
  * bytes each are PAIRED, to take one access. */
 typedef union {
 #if PAIRED
@@ -55,7 +55,7 @@ typedef union {
 #endif
     };
 #endif
-    ulong board[GROUP];
+    ulong scratch[GROUP];
 } stage_t;
 
 struct tagged {
@@ -136,10 +136,10 @@ INLINE void write_any_tile(struct departure tile, int count, bool is_last, int c
 
 CAPPED_KERNEL(GROUP) move_tiles(PASS_PARAMS)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local stage_t stage;
-    local uint met[TEAMS][DIGITS];
-    local uint board[GROUP];
+    local uint met[SUBGROUPS][DIGITS];
+    local uint scratch[GROUP];
     local index_t shifts[DIGITS];
     local int shared_byte;
     if (!IS_NEEDED(pass))
@@ -148,37 +148,37 @@ CAPPED_KERNEL(GROUP) move_tiles(PASS_PARAMS)
     const struct side from = SIDE(passes_left + 1);
     index_t row = get_group_id(0);
     const index_t tile = divide(&row, shape.tiles), row_start = row * shape.length;
-    const index_t first = tile * TILE + ITEM / TEAM * (TEAM * ITEMS) + ITEM % TEAM;
+    const index_t first = tile * TILE + ITEM / SUBGROUP * (SUBGROUP * ITEMS) + ITEM % SUBGROUP;
     const index_t end = shape.length;
 
     /* Places past the end take the last digit, and so stay past the end. */
     raw_t keys[ITEMS];
     tag_t tags[ITEMS] = {0};
     struct digit_counts counts[ITEM_DIGITS];
-    LOAD_KEYS(keys, first, TEAM, end, last_key(shape.flip, pass));
+    LOAD_KEYS(keys, first, SUBGROUP, end, last_key(shape.flip, pass));
     if (HAS_DIGITS)
         FOR_EACH (i, ITEM_DIGITS)
             counts[i] =
                 counts_of(shape, tile_counts, part_counts, row, tile, ITEM * ITEM_DIGITS + i);
 #ifdef TAG
-    LOAD_PASS(tags, FRESH_TAG, from.tags, first, TEAM, end, 0);
+    LOAD_PASS(tags, FRESH_TAG, from.tags, first, SUBGROUP, end, 0);
 #endif
-    local uint *team_met = met[ITEM / TEAM];
-    FOR_EACH (i, DIGITS / TEAM)
-        team_met[i * TEAM + ITEM % TEAM] = 0;
+    local uint *subgroup_met = met[ITEM / SUBGROUP];
+    FOR_EACH (i, DIGITS / SUBGROUP)
+        subgroup_met[i * SUBGROUP + ITEM % SUBGROUP] = 0;
     if (ITEM == 0)
         shared_byte = BYTE(pass);
-    TEAM_BARRIER();
+    SUBGROUP_BARRIER();
     FOR_EACH (i, ITEMS)
-        atomic_inc(&team_met[digit_of(keys[i], shape.flip, BYTE(pass))]);
+        atomic_inc(&subgroup_met[digit_of(keys[i], shape.flip, BYTE(pass))]);
     BARRIER();
-    place_digits(met, shifts, counts, row_start, stage.board);
+    place_digits(met, shifts, counts, row_start, stage.scratch);
     BARRIER();
 
     /* By way of local memory, or the compiler would keep every digit in a register until now. */
     const int byte = shared_byte;
     EACH_RANKED (i) {
-        const uint place = take_place(digit_of(keys[i], shape.flip, byte), team_met, board);
+        const uint place = take_place(digit_of(keys[i], shape.flip, byte), subgroup_met, scratch);
         stage_put(&stage, place, (struct tagged){keys[i], tags[i]});
     }
     BARRIER();

@@ -3,7 +3,7 @@
 
 KERNEL(1) move_tiles(PASS_PARAMS)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     if (!IS_NEEDED(pass))
         return;
     const int passes_left = PASSES_AFTER(pass);

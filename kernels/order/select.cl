@@ -3,7 +3,7 @@
  * that gave the first k of the next. So `hold_round` reads the row once, at a speed that no data
  * can change, and `select_first` comes down again through only k chunks of each level.
  *
- * A chunk has FAN entries, TEAM apart, so that the items of a team read neighbours. */
+ * A chunk has FAN entries, SUBGROUP apart, so that the items of a subgroup read neighbours. */
 
 #define FAN SELECT_FAN
 #define ROUND (GROUP * OFFERS)
@@ -15,12 +15,12 @@ struct level {
 
 INLINE index_t chunk_of(uindex_t number)
 {
-    return number / (TEAM * FAN) * TEAM + number % TEAM;
+    return number / (SUBGROUP * FAN) * SUBGROUP + number % SUBGROUP;
 }
 
 INLINE index_t chunk_start(uindex_t chunk)
 {
-    return chunk / TEAM * (TEAM * FAN) + chunk % TEAM;
+    return chunk / SUBGROUP * (SUBGROUP * FAN) + chunk % SUBGROUP;
 }
 
 INLINE struct level level_of(struct select_shape shape, global entry *winners, index_t row,
@@ -29,7 +29,7 @@ INLINE struct level level_of(struct select_shape shape, global entry *winners, i
     struct level level = {shape.length, winners + row * shape.row_winners};
     for (int below = 0; below < height; below++) {
         level.entries += below > 0 ? level.count : 0;
-        level.count = chunk_of(level.count - 1) / TEAM * TEAM + TEAM;
+        level.count = chunk_of(level.count - 1) / SUBGROUP * SUBGROUP + SUBGROUP;
     }
     return level;
 }
@@ -63,10 +63,10 @@ INLINE entry level_entry(struct level level, index_t number)
 
 /* Makes the level above `height`. */
 KERNEL(GROUP)
-hold_round(STEP_PARAMS, struct select_shape shape, global entry *winners, int height,
+hold_round(STEP_PARAMS(args), struct select_shape shape, global entry *winners, int height,
            struct divisor row_groups)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     index_t row = get_group_id(0);
     const index_t begin = divide(&row, row_groups) * SELECT_GROUP_CHUNKS;
     const struct level level = level_of(shape, winners, row, height);
@@ -76,7 +76,7 @@ hold_round(STEP_PARAMS, struct select_shape shape, global entry *winners, int he
         entry winner = NO_ENTRY;
         for (int done = 0; done < FAN; done += ITEMS) {
             entry rivals[ITEMS];
-            LOAD_ENTRIES(rivals, ITEMS, chunk_start(chunk) + (done + i) * TEAM);
+            LOAD_ENTRIES(rivals, ITEMS, chunk_start(chunk) + (done + i) * SUBGROUP);
             FOR_EACH (i, ITEMS)
                 winner = PRECEDES(rivals[i], winner) ? rivals[i] : winner;
         }
@@ -116,14 +116,14 @@ INLINE index_t chunk_member(index_t position, int height, int member)
 {
     for (int level = 0; level <= height; level++)
         position = chunk_of(position);
-    return chunk_start(position) + member * TEAM;
+    return chunk_start(position) + member * SUBGROUP;
 }
 
 /* A work-group for each row. The positions of one level's first k, which are in the pool already,
  * wait in the output while their chunks are searched. */
-KERNEL(GROUP) select_first(STEP_PARAMS, struct select_shape shape, global entry *winners)
+KERNEL(GROUP) select_first(STEP_PARAMS(args), struct select_shape shape, global entry *winners)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local entry entries[MOST_ENTRIES];
     local int next;
     const index_t row = get_group_id(0);

@@ -21,9 +21,9 @@ INLINE void deliver(const step_t *s, index_t row, index_t position, index_t to)
 #endif
 }
 
-KERNEL(GROUP) sort_rows(STEP_PARAMS, struct short_sort_shape shape)
+KERNEL(GROUP) sort_rows(STEP_PARAMS(args), struct short_sort_shape shape)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local entry entries[MOST_ENTRIES];
     const int length = shape.length.value;
     const index_t first_row = get_group_id(0) * shape.group_rows;
@@ -45,9 +45,9 @@ KERNEL(GROUP) sort_rows(STEP_PARAMS, struct short_sort_shape shape)
 #if !SERIAL
 
 /* Each run has RUN_LENGTH places in `runs`, and the last of a row is filled up with NO_ENTRY. */
-KERNEL(GROUP) sort_runs(STEP_PARAMS, struct short_sort_shape shape, global entry *runs)
+KERNEL(GROUP) sort_runs(STEP_PARAMS(args), struct short_sort_shape shape, global entry *runs)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     local entry entries[RUN_LENGTH];
     index_t row = get_group_id(0);
     const index_t first = divide(&row, shape.runs) * RUN_LENGTH;
@@ -79,9 +79,9 @@ INLINE int count_preceding(global const entry *runs, int count, entry mine)
 }
 
 /* An item for each point: its place is the number of entries that precede it, in all runs. */
-KERNEL(GROUP) merge_runs(STEP_PARAMS, struct short_sort_shape shape, global const entry *runs)
+KERNEL(GROUP) merge_runs(STEP_PARAMS(args), struct short_sort_shape shape, global const entry *runs)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     index_t row = get_global_id(0);
     const index_t number = divide(&row, shape.length);
     if (row >= shape.rows)

@@ -1,12 +1,12 @@
 /* Finds the nearest triangle at each sample. An item draws a small triangle by itself. A large one
- * is cut into strips of STRIP_ROWS rows, which are dealt out evenly among crews of LANES items, so
- * the work follows the triangles, their rows and the samples that they cover.
+ * is cut into strips of STRIP_ROWS rows, which are dealt out evenly among lane groups of LANES
+ * items, so the work follows the triangles, their rows and the samples that they cover.
  *
  * `totals` counts the large triangles in its upper half and their strips in its lower. One atomic
  * addition claims both, which leaves the list in the order of its strips with no scan. */
 
-#define CREW_ROWS (LANES < STRIP_ROWS ? LANES : STRIP_ROWS)
-#define ROW_LANES (LANES / CREW_ROWS)
+#define LANE_GROUP_ROWS (LANES < STRIP_ROWS ? LANES : STRIP_ROWS)
+#define ROW_LANES (LANES / LANE_GROUP_ROWS)
 
 INLINE void draw_sample(const struct scene *scene, global ulong *nearest, const struct piece *piece,
                         int id, int x, int y)
@@ -88,7 +88,8 @@ INLINE void draw_strips(const struct scene *scene, global ulong *nearest, const 
     const int lane = ITEM % LANES;
     for (int top = box.first_y; top <= box.last_y; top += count * STRIP_ROWS) {
         const int last_y = min(box.last_y, top + end * STRIP_ROWS - 1);
-        for (int y = top + first * STRIP_ROWS + lane / ROW_LANES; y <= last_y; y += CREW_ROWS) {
+        for (int y = top + first * STRIP_ROWS + lane / ROW_LANES; y <= last_y;
+             y += LANE_GROUP_ROWS) {
             const int2 span = piece_span(piece, box, y);
             for (int x = span.x + lane % ROW_LANES; x <= span.y; x += ROW_LANES)
                 draw_sample(scene, nearest, piece, id, x, y);

@@ -65,8 +65,8 @@ INLINE void blend_row(const struct scene *scene, global const ulong *nearest,
     }
 }
 
-/* A crew takes a row, and each lane owns every LANES-th sample of it. Since each goes through the
- * band's bin in order, nothing needs sorting or a barrier, at any depth. */
+/* A lane group takes a row, and each lane owns every LANES-th sample of it. Since each goes through
+ * the band's bin in order, nothing needs sorting or a barrier, at any depth. */
 KERNEL(GROUP)
 blend(SCENE_PARAMS, global struct vec4 *restrict colors, global const uint *restrict bins,
       struct bin_shape bin_shape)

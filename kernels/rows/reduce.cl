@@ -1,34 +1,35 @@
 /* The tasks of a reduction. A row that is cut into parts has one pass and only per-row stores: then
  * `reduce` saves each part's state, and `reduce_parts` joins them in a fixed order. */
 
-INLINE void ROW(finish_row)(const step_t *s, struct task task, ROW(state) results)
+INLINE void ROW(finish_row)(const step_t *s, struct task task, ROW(accumulators) results)
 {
-    if (task.live && task.crew.lane == 0)
+    if (task.live && task.lane_group.lane == 0)
         ROW(store_row)(s, task.row, results);
 }
 
-INLINE void ROW(reduce)(const step_t *s, struct task task, struct spans along,
-                        global ROW(state) *partials)
+INLINE void ROW(reduce)(const step_t *s, struct task task, struct unit_spans along,
+                        global ROW(accumulators) *partials)
 {
-    ROW(state) results = ROW(state_nothing)();
+    ROW(accumulators) results = ROW(accumulators_nothing)();
 #pragma unroll
     for (int pass = 0; pass < PASSES; pass++)
-        results = ROW(state_keep)(results, ROW(fold_part)(s, task, along, pass, results), pass);
+        results = ROW(accumulators_keep)(results,
+                                         ROW(reduce_one_part)(s, task, along, pass, results), pass);
 
     if (task.parts > 1)
         ROW(save_part)(task, results, partials);
     else
         ROW(finish_row)(s, task, results);
 #if STORES_POINTS
-#if WIDE_ALONG
-    wide_store_points(s, task, along.wide, results);
+#if VECTORS_ALONG
+    vector_store_points(s, task, along.vector, results);
 #endif
-    ROW(store_points)(s, task, along.narrow, results);
+    ROW(store_points)(s, task, along.scalar, results);
 #endif
 }
 
-INLINE void ROW(reduce_parts)(const step_t *s, struct task task, struct spans along,
-                              global ROW(state) *partials)
+INLINE void ROW(reduce_parts)(const step_t *s, struct task task, struct unit_spans along,
+                              global ROW(accumulators) *partials)
 {
     ROW(finish_row)(s, task, ROW(join_parts)(task, task.parts, partials));
 }

@@ -2,47 +2,45 @@
  *
  * Vectors run along a row, or with ACROSS over neighbouring rows, whichever way the memory does.
  * The generator supplies, for each width, a `state` that holds every accumulator, and:
- *  - state_nothing, the state of no points;
- *  - state_lift, the state of one unit in one pass;
- *  - state_join, which combines two;
- *  - state_append, a cheaper join for the few points of a batch, taken in their order;
- *  - state_keep, which takes over the accumulators of one pass;
- *  - state_absorb, which joins to a running total and compensates its float sums.
+ *  - accumulators_nothing, the state of no points;
+ *  - accumulators_lift, the state of one unit in one pass;
+ *  - accumulators_join, which combines two;
+ *  - accumulators_append, a cheaper join for the few points of a batch, taken in their order;
+ *  - accumulators_keep, which takes over the accumulators of one pass;
+ *  - accumulators_absorb, which joins to a running total and compensates its float sums.
  * Joins form trees and only a compensated total is long, so sums are as accurate as pairwise. */
-
-#define EACH_IN_BATCH FOR_EACH (i, BATCH)
 
 /* ROW names what holds a row's results: a vector of rows, or one. */
 #if ACROSS
 #define ROW(name) SIZED(name)
 #define ALONG_WIDTH 1
 #else
-#define ROW(name) narrow_##name
+#define ROW(name) scalar_##name
 #define ALONG_WIDTH WIDTH
 #endif
-#define WIDE_ALONG (WIDE > 1 && !ACROSS)
-#define WIDE_ROWS (WIDE > 1 && ACROSS)
+#define VECTORS_ALONG (VECTOR_WIDTH > 1 && !ACROSS)
+#define VECTORS_ACROSS (VECTOR_WIDTH > 1 && ACROSS)
 
-/* A crew's work: one part of one row, or of a vector of rows. */
+/* A lane group's work: one part of one row, or of a vector of rows. */
 struct task {
-    struct crew crew;
+    struct lane_group lane_group;
     point row;
     index_t part, parts;
     long partial, partials_per_part; /* where the row's state goes, among those of each part */
-    bool live; /* a crew past the last row only keeps the others company at their barriers */
+    bool live; /* a lane group past the last row only keeps the others company at their barriers */
 };
 
 /* Whichever of lanes and rows runs along memory gets the neighbouring items. */
-INLINE struct crew crew_of(int lanes_log2, local void *board)
+INLINE struct lane_group lane_group_of(int lanes_log2, local void *scratch)
 {
     const int lanes = SERIAL ? 1 : 1 << lanes_log2;
-    const int crews = SERIAL ? 1 : GROUP >> lanes_log2;
+    const int lane_groups = SERIAL ? 1 : GROUP >> lanes_log2;
     if (ACROSS)
-        return (struct crew){ITEM >> (GROUP_LOG2 - lanes_log2), lanes, crews, board};
-    return (struct crew){ITEM & (lanes - 1), lanes, 1, board};
+        return (struct lane_group){ITEM >> (GROUP_LOG2 - lanes_log2), lanes, lane_groups, scratch};
+    return (struct lane_group){ITEM & (lanes - 1), lanes, 1, scratch};
 }
 
-INLINE int crew_number(int lanes_log2)
+INLINE int lane_group_number(int lanes_log2)
 {
     return ACROSS ? ITEM & ((GROUP >> lanes_log2) - 1) : ITEM >> lanes_log2;
 }
@@ -52,7 +50,7 @@ INLINE index_t position_in_row(const step_t *s, point p)
     index_t position = 0;
 #pragma unroll
     for (int axis = ROW_RANK; axis < RANK; axis++)
-        position = position * DIM(axis) + p.at[axis];
+        position = position * DIM(s, axis) + p.at[axis];
     return position;
 }
 

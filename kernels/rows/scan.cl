@@ -2,18 +2,19 @@
  * twice, but no work-group waits for another, and float sums come out the same every time.
  * scan_once.cl reads it once, on devices where work-groups may wait. */
 
-INLINE void ROW(sum_parts)(const step_t *s, struct task task, struct spans along,
-                           global ROW(state) *partials)
+INLINE void ROW(sum_parts)(const step_t *s, struct task task, struct unit_spans along,
+                           global ROW(accumulators) *partials)
 {
-    ROW(save_part)(task, ROW(fold_part)(s, task, along, 0, ROW(state_nothing)()), partials);
+    ROW(save_part)(task, ROW(reduce_one_part)(s, task, along, 0, ROW(accumulators_nothing)()),
+                   partials);
 }
 
-INLINE void ROW(scan)(const step_t *s, struct task task, struct spans along,
-                      global ROW(state) *partials)
+INLINE void ROW(scan)(const step_t *s, struct task task, struct unit_spans along,
+                      global ROW(accumulators) *partials)
 {
-    ROW(state) carry = ROW(join_parts)(task, task.part, partials);
-#if WIDE_ALONG
-    carry = wide_scan_span(s, task, along.wide, carry);
+    ROW(accumulators) carry = ROW(join_parts)(task, task.part, partials);
+#if VECTORS_ALONG
+    carry = vector_scan_span(s, task, along.vector, carry);
 #endif
-    ROW(scan_span)(s, task, along.narrow, carry);
+    ROW(scan_span)(s, task, along.scalar, carry);
 }

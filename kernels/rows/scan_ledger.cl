@@ -15,11 +15,11 @@
 #define POSTED (1UL << 32)
 
 /* Each word has 32 bits of a sum and the mark POSTED, so it needs no fence. */
-#define ENTRY_WORDS ((sizeof(narrow_state) + 3) / 4)
+#define ENTRY_WORDS ((sizeof(scalar_accumulators) + 3) / 4)
 #define ENTRY_SPACING (ENTRY_WORDS * LEDGER_SPREAD)
 
 typedef union {
-    narrow_state whole;
+    scalar_accumulators whole;
     uint pieces[ENTRY_WORDS];
 } ledger_sum;
 
@@ -40,7 +40,7 @@ INLINE global ulong *ledger_entry(struct ledger ledger, int level, index_t numbe
     return ledger.words + (2 * (ledger.tiles - (ledger.tiles >> level)) + number) * ENTRY_SPACING;
 }
 
-INLINE void ledger_post(struct ledger ledger, int level, index_t number, narrow_state total)
+INLINE void ledger_post(struct ledger ledger, int level, index_t number, scalar_accumulators total)
 {
     ledger_sum sum = {.pieces = {0}};
     sum.whole = total;
@@ -48,7 +48,7 @@ INLINE void ledger_post(struct ledger ledger, int level, index_t number, narrow_
         word_post(ledger_entry(ledger, level, number) + i, POSTED | sum.pieces[i]);
 }
 
-INLINE narrow_state ledger_await(struct ledger ledger, int level, index_t number)
+INLINE scalar_accumulators ledger_await(struct ledger ledger, int level, index_t number)
 {
     ledger_sum sum;
     UNROLLED
@@ -65,34 +65,37 @@ INLINE narrow_state ledger_await(struct ledger ledger, int level, index_t number
     return sum.whole;
 }
 
-/* For each lane of a team, one of the earlier siblings of the tile's entry at `level`. */
-INLINE narrow_state ledger_sibling(struct ledger ledger, int level, index_t tile, bool wanted)
+/* For each lane of a subgroup, one of the earlier siblings of the tile's entry at `level`. */
+INLINE scalar_accumulators ledger_sibling(struct ledger ledger, int level, index_t tile,
+                                          bool wanted)
 {
     const index_t own = (long)tile >> min(level * LEDGER_FAN_LOG2, 63);
     const index_t sibling = own - own % FAN + ITEM % FAN;
-    return wanted && sibling < own ? ledger_await(ledger, level, sibling) : narrow_state_nothing();
+    return wanted && sibling < own ? ledger_await(ledger, level, sibling)
+                                   : scalar_accumulators_nothing();
 }
 
 /* Posts a tile's total, and that of each fan which it completes. Every item calls it. */
-INLINE void ledger_enter(struct ledger ledger, index_t tile, narrow_state total,
-                         local narrow_state *board)
+INLINE void ledger_enter(struct ledger ledger, index_t tile, scalar_accumulators total,
+                         local scalar_accumulators *scratch)
 {
     ledger_post(ledger, 0, tile, total);
     int level = 0;
     for (index_t own = tile; own % FAN == FAN - 1; own /= FAN) {
-        narrow_state siblings = ledger_sibling(ledger, level, tile, ITEM < FAN);
-        narrow_state_scan_team(narrow_state_nothing(), &siblings, board);
-        total = narrow_state_join(siblings, total);
+        scalar_accumulators siblings = ledger_sibling(ledger, level, tile, ITEM < FAN);
+        scalar_accumulators_scan_subgroup(scalar_accumulators_nothing(), &siblings, scratch);
+        total = scalar_accumulators_join(siblings, total);
         ledger_post(ledger, ++level, own / FAN, total);
     }
 }
 
-/* The sum of all tiles before this one. Every item calls it, and each team reads a fan in a turn.
- * The nearest tiles are read one by one, as the totals above them come a wait later. */
-INLINE narrow_state ledger_before(struct ledger ledger, index_t tile, local narrow_state *board)
+/* The sum of all tiles before this one. Every item calls it, and each subgroup reads a fan in a
+ * turn. The nearest tiles are read one by one, as the totals above them come a wait later. */
+INLINE scalar_accumulators ledger_before(struct ledger ledger, index_t tile,
+                                         local scalar_accumulators *scratch)
 {
     const index_t far = max(tile / FAN - NEAR_FANS, (index_t)0) * FAN;
-    narrow_state before = narrow_state_nothing();
+    scalar_accumulators before = scalar_accumulators_nothing();
     for (int turn = ITEM / FAN;; turn += GROUP / FAN) {
         const int level = max(turn - NEAR_FANS, 0);
         const index_t end = level == 0 ? tile : (long)far >> min(level * LEDGER_FAN_LOG2, 63);
@@ -100,8 +103,8 @@ INLINE narrow_state ledger_before(struct ledger ledger, index_t tile, local narr
             break;
         const index_t number = (level == 0 ? far + turn * FAN : end - end % FAN) + ITEM % FAN;
         if (number < end)
-            before = narrow_state_join(before, ledger_await(ledger, level, number));
+            before = scalar_accumulators_join(before, ledger_await(ledger, level, number));
     }
-    narrow_state_scan_group(narrow_state_nothing(), &before, board);
+    scalar_accumulators_scan_group(scalar_accumulators_nothing(), &before, scratch);
     return before;
 }

@@ -14,24 +14,25 @@ INLINE struct tile tile_of(const step_t *s, struct tiled_scan_shape shape, globa
                          number};
 }
 
-CAPPED_KERNEL(GROUP) scan_once(STEP_PARAMS, struct tiled_scan_shape shape, global ulong *words)
+CAPPED_KERNEL(GROUP)
+scan_once(STEP_PARAMS(args), struct tiled_scan_shape shape, global ulong *words)
 {
-    BIND_STEP;
-    local narrow_state board[GROUP];
+    BIND_STEP(s, args);
+    local scalar_accumulators scratch[GROUP];
     local uint drawn;
-#if WIDE > 1
-    local wide_state stash[(SCAN_SLABS - 1) * SLAB_UNITS * GROUP];
+#if VECTOR_WIDTH > 1
+    local vector_accumulators stash[(SCAN_SLABS - 1) * SLAB_UNITS * GROUP];
 #else
-    local narrow_state stash[(SCAN_SLABS - 1) * SLAB_UNITS * GROUP];
+    local scalar_accumulators stash[(SCAN_SLABS - 1) * SLAB_UNITS * GROUP];
 #endif
     if (ITEM == 0)
         drawn = atomic_inc((global uint *)words);
     BARRIER();
     const struct tile tile = tile_of(s, shape, words, drawn);
-#if WIDE > 1
-    if (tile.number < shape.along.wide.shares)
-        wide_scan_tile(s, tile, shape.along.wide, board, stash);
+#if VECTOR_WIDTH > 1
+    if (tile.number < shape.along.vector.shares)
+        vector_scan_tile(s, tile, shape.along.vector, scratch, stash);
     else
 #endif
-        narrow_scan_tile(s, tile, shape.along.narrow, board, stash);
+        scalar_scan_tile(s, tile, shape.along.scalar, scratch, stash);
 }

@@ -1,8 +1,8 @@
-/* Folds values into TARGET by UPDATE. Updates of one element take turns, so two things keep them
+/* Reduces values into TARGET by UPDATE. Updates of one element take turns, so two things keep them
  * few: an item joins the values that it meets in a row for one position, and where the target is
- * small each work-group folds into a table of its own first.
+ * small each work-group reduces into a table of its own first.
  *
- * On a CPU one item without atomics outruns many with them, so there `scatter` folds alone. */
+ * On a CPU one item without atomics outruns many with them, so there `scatter` reduces alone. */
 
 INLINE void deliver(const step_t *s, long position, VALUE value, bool to_table, local VALUE *table)
 {
@@ -18,9 +18,9 @@ INLINE void deliver(const step_t *s, long position, VALUE value, bool to_table, 
         UPDATE(s->TARGET + position, value);
 }
 
-INLINE void sweep(const step_t *s, struct span span, bool to_table, local VALUE *table)
+INLINE void sweep(const step_t *s, struct unit_span span, bool to_table, local VALUE *table)
 {
-    const struct run run = share_of(span, get_group_id(0));
+    const struct unit_range run = share_of(span, get_group_id(0));
     long held_position = -1;
     VALUE held = 0;
     for (index_t first = run.begin + ITEM; first < run.end; first += GROUP * BATCH) {
@@ -47,16 +47,17 @@ INLINE void sweep(const step_t *s, struct span span, bool to_table, local VALUE 
     deliver(s, held_position, held, to_table, table);
 }
 
-KERNEL(GROUP) scatter(STEP_PARAMS, struct span span)
+KERNEL(GROUP) scatter(STEP_PARAMS(args), struct unit_span span)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     sweep(s, span, false, 0);
 }
 
 #ifdef NOTHING
-KERNEL(GROUP) scatter_by_table(STEP_PARAMS, struct span span, int count, local VALUE *table)
+KERNEL(GROUP)
+scatter_by_table(STEP_PARAMS(args), struct unit_span span, int count, local VALUE *table)
 {
-    BIND_STEP;
+    BIND_STEP(s, args);
     for (int i = ITEM; i < count; i += GROUP)
         table[i] = NOTHING;
     BARRIER();

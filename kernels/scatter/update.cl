@@ -1,5 +1,6 @@
-/* Folds a value into an element of memory in the address space T, which other items may be updating
- * too. ATOMIC is the built-in for an integer VALUE; BITS is the integer as wide as a float one. */
+/* Reduces a value into an element of memory in the address space T, which other items may be
+ * updating too. ATOMIC is the built-in for an integer VALUE; BITS is the integer as wide as a float
+ * one. */
 INLINE void TYPED(update)(volatile T VALUE *element, VALUE value)
 {
 #if defined(ATOMIC)

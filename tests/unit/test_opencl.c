@@ -162,7 +162,7 @@ static void hold_small_reads(void)
     struct tuning_changes changes = {0};
     struct error err = {0};
     ck_assert_int_eq(
-        tunables_change(device_tunables(rig.device), "held_reads", TRAY_PIECES, &changes, &err),
+        tunables_change(device_tunables(rig.device), "held_reads", GATHER_PIECES, &changes, &err),
         OK);
     device_tune(rig.device, TUNING_TUNED, &changes);
 }
@@ -190,18 +190,18 @@ static void assert_pieces_arrive(const char *data, int n_pieces)
     }
 }
 
-static bool has_filled_tray(void)
+static bool has_gathered(void)
 {
-    const struct program *tray = opencl_of(rig.device->backend)->programs.by_source;
-    return tray && tray->kernels;
+    const struct compiled_program *gathered = opencl_of(rig.device->backend)->programs.by_source;
+    return gathered && gathered->kernels;
 }
 
 START_TEST(held_reads_arrive_before_and_after_their_kernel_is_built)
 {
     const char *data = random_bytes(4096);
     hold_small_reads();
-    while (!has_filled_tray()) {
-        assert_pieces_arrive(data, TRAY_PIECES);
+    while (!has_gathered()) {
+        assert_pieces_arrive(data, GATHER_PIECES);
         usleep(50000);
     }
     for (int n_pieces = 1; n_pieces <= 43; n_pieces += 3)
@@ -332,19 +332,19 @@ START_TEST(the_disk_cache_drops_the_least_recently_used)
 {
     const char *folder = temp_path("cache");
     ck_assert(disk_cache_prepare(folder));
-    struct cache_entry entry = {0};
+    struct disk_cache_entry entry = {0};
     text_append(&entry.binary, random_bytes(1000), 1000);
     for (uint64_t key = 1; key <= 2; key++) {
         disk_cache_store(folder, (XXH128_hash_t){key}, &entry);
         const char *path = only_file(test_format("%s/*%d.program", folder, (int)key));
         ck_assert_int_eq(utime(path, &(struct utimbuf){(time_t)key, (time_t)key}), 0);
     }
-    cache_entry_fini(&entry);
+    disk_cache_entry_fini(&entry);
     const char *bystander = temp_file("cache/notes", random_bytes(2000), 2000);
 
     ck_assert(disk_cache_load(folder, (XXH128_hash_t){1}, &entry));
     ck_assert_mem_eq(entry.binary.data, random_bytes(1000), 1000);
-    cache_entry_fini(&entry);
+    disk_cache_entry_fini(&entry);
     disk_cache_trim(folder, 1500);
     assert_contains(only_file(temp_path("cache/*.program")), "1.program");
     ck_assert_int_eq(access(bystander, F_OK), 0);

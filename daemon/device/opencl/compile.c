@@ -122,7 +122,7 @@ static bool driver_caches(const struct opencl *cl, const struct compilation *com
 }
 
 static enum status build_from_source(struct opencl *cl, struct compilation *compilation,
-                                     struct cache_entry *entry, struct error *err)
+                                     struct disk_cache_entry *entry, struct error *err)
 {
     cl->backend.kernel_compiles++;
     TRY(compile_source(cl, &compilation->source, text_string(&compilation->options),
@@ -139,7 +139,7 @@ static enum status build_from_source(struct opencl *cl, struct compilation *comp
 
 /* A binary that the driver refuses is only a miss. */
 static bool load_from_disk(struct opencl *cl, struct compilation *compilation,
-                           struct cache_entry *entry)
+                           struct disk_cache_entry *entry)
 {
     if (!cl->cache_dir || !disk_cache_load(cl->cache_dir, disk_key(cl, compilation), entry))
         return false;
@@ -154,13 +154,13 @@ static bool load_from_disk(struct opencl *cl, struct compilation *compilation,
     if (loaded)
         cl->backend.kernel_cache_hits++;
     else
-        cache_entry_fini(entry);
+        disk_cache_entry_fini(entry);
     return loaded;
 }
 
 enum status compilation_run(struct opencl *cl, struct compilation *compilation, struct error *err)
 {
-    struct cache_entry entry = {0};
+    struct disk_cache_entry entry = {0};
     enum status status = OK;
     if (!load_from_disk(cl, compilation, &entry))
         status = build_from_source(cl, compilation, &entry, err);
@@ -170,7 +170,7 @@ enum status compilation_run(struct opencl *cl, struct compilation *compilation, 
     } else {
         discard_built(compilation);
     }
-    cache_entry_fini(&entry);
+    disk_cache_entry_fini(&entry);
     return status;
 }
 

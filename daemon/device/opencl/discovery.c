@@ -120,7 +120,7 @@ void opencl_learn_facts(struct opencl *cl)
     copy_device_string(cl->id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
 }
 
-struct search {
+struct device_search {
     const struct device_options *options;
     cl_platform_id platforms[MAX_PLATFORMS];
     int n_platforms;
@@ -130,7 +130,7 @@ struct search {
 };
 
 /* A device that does not open is passed over, since others may. */
-static void open_candidate(struct search *search, cl_device_id id)
+static void open_candidate(struct device_search *search, cl_device_id id)
 {
     struct error err = {0};
     struct backend *backend;
@@ -148,7 +148,7 @@ static void open_candidate(struct search *search, cl_device_id id)
         log_warning("the driver of %s ignores --cpu-threads", backend->info.model);
 }
 
-static void open_kind(struct search *search, bool wants_gpus)
+static void open_kind(struct device_search *search, bool wants_gpus)
 {
     for (int platform = 0; platform < search->n_platforms; platform++) {
         cl_device_id ids[MAX_DEVICES];
@@ -163,7 +163,7 @@ static void open_kind(struct search *search, bool wants_gpus)
     }
 }
 
-static enum status fail_not_found(const struct search *search, struct error *err)
+static enum status fail_not_found(const struct device_search *search, struct error *err)
 {
     const char *selection = search->options->selection;
     TRY(error_copy(err, &search->first_failure));
@@ -179,7 +179,7 @@ static enum status fail_not_found(const struct search *search, struct error *err
 enum status opencl_open(const struct device_options *options, struct backend **backends, int *count,
                         struct error *err)
 {
-    struct search search = {.options = options, .backends = backends};
+    struct device_search search = {.options = options, .backends = backends};
     search.n_platforms = drivers_load(options, search.platforms, MAX_PLATFORMS);
     if (strcmp(options->selection, "cpu") != 0)
         open_kind(&search, true);

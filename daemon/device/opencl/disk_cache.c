@@ -24,7 +24,7 @@ struct header {
     uint64_t signatures_bytes;
 };
 
-static uint64_t checksum(XXH128_hash_t key, const struct cache_entry *entry)
+static uint64_t checksum(XXH128_hash_t key, const struct disk_cache_entry *entry)
 {
     uint64_t sum = XXH3_64bits(&key, sizeof key);
     sum = XXH3_64bits_withSeed(entry->signatures.data, entry->signatures.length, sum);
@@ -61,7 +61,7 @@ static void read_text(FILE *file, uint64_t size_bytes, struct text *out)
     }
 }
 
-bool disk_cache_load(const char *folder, XXH128_hash_t key, struct cache_entry *entry)
+bool disk_cache_load(const char *folder, XXH128_hash_t key, struct disk_cache_entry *entry)
 {
     char path[PATH_MAX];
     FILE *file = entry_path(path, folder, key, "") ? fopen(path, "rbe") : NULL;
@@ -77,7 +77,7 @@ bool disk_cache_load(const char *folder, XXH128_hash_t key, struct cache_entry *
     if (is_whole)
         futimens(fileno(file), NULL);
     else
-        cache_entry_fini(entry);
+        disk_cache_entry_fini(entry);
     fclose(file);
     return is_whole;
 }
@@ -87,7 +87,7 @@ static bool write_all(int fd, const void *data, size_t size_bytes)
     return size_bytes == 0 || write(fd, data, size_bytes) == (ssize_t)size_bytes;
 }
 
-void disk_cache_store(const char *folder, XXH128_hash_t key, const struct cache_entry *entry)
+void disk_cache_store(const char *folder, XXH128_hash_t key, const struct disk_cache_entry *entry)
 {
     static _Atomic unsigned n_stores;
     char path[PATH_MAX], draft[PATH_MAX];
@@ -155,9 +155,9 @@ void disk_cache_trim(const char *folder, uint64_t limit_bytes)
     closedir(handle);
 }
 
-void cache_entry_fini(struct cache_entry *entry)
+void disk_cache_entry_fini(struct disk_cache_entry *entry)
 {
     text_fini(&entry->binary);
     text_fini(&entry->signatures);
-    *entry = (struct cache_entry){0};
+    *entry = (struct disk_cache_entry){0};
 }

@@ -11,7 +11,7 @@ enum {
     DISK_CACHE_BYTES = 256 << 20
 };
 
-struct cache_entry {
+struct disk_cache_entry {
     struct text binary;
     struct text signatures; /* drivers keep none in a binary */
 };
@@ -19,8 +19,8 @@ struct cache_entry {
 /* Makes the folder, private, with its parents. False if it cannot be written. */
 bool disk_cache_prepare(const char *folder);
 /* Leaves `entry`, which starts zeroed, empty on a miss. */
-bool disk_cache_load(const char *folder, XXH128_hash_t key, struct cache_entry *entry);
+bool disk_cache_load(const char *folder, XXH128_hash_t key, struct disk_cache_entry *entry);
 /* Does nothing if it cannot. */
-void disk_cache_store(const char *folder, XXH128_hash_t key, const struct cache_entry *entry);
+void disk_cache_store(const char *folder, XXH128_hash_t key, const struct disk_cache_entry *entry);
 void disk_cache_trim(const char *folder, uint64_t limit_bytes);
-void cache_entry_fini(struct cache_entry *entry);
+void disk_cache_entry_fini(struct disk_cache_entry *entry);

@@ -119,11 +119,11 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
 /* Steps are numbered in sequence, so the recent ones all have slots of their own. */
 void *launch_memo(struct launch *launch, size_t size_bytes)
 {
-    struct memo *memo = &launch_device(launch)->memos[launch->step->id % MEMO_SLOTS];
+    struct step_memo *memo = &launch_device(launch)->memos[launch->step->id % MEMO_SLOTS];
     if (memo->data && memo->step_id == launch->step->id && memo->size_bytes == size_bytes)
         return memo->data;
     free(memo->data);
-    *memo = (struct memo){launch->step->id, size_bytes, calloc(1, size_bytes)};
+    *memo = (struct step_memo){launch->step->id, size_bytes, calloc(1, size_bytes)};
     if (!memo->data)
         (void)FAIL_MEMORY(launch->err);
     return memo->data;
@@ -131,14 +131,14 @@ void *launch_memo(struct launch *launch, size_t size_bytes)
 
 void memos_forget(struct opencl *cl)
 {
-    for (struct memo *memo = cl->memos; memo < cl->memos + MEMO_SLOTS; memo++) {
+    for (struct step_memo *memo = cl->memos; memo < cl->memos + MEMO_SLOTS; memo++) {
         free(memo->data);
         memo->data = NULL;
     }
 }
 
 enum status launch_program(struct launch *launch, const struct program_recipe *recipe,
-                           struct program **program)
+                           struct compiled_program **program)
 {
     return programs_get(launch_device(launch), recipe, false, program, launch->err);
 }
@@ -166,15 +166,16 @@ enum status launch_fill(struct launch *launch, cl_mem memory, uint64_t offset_by
     return check_enqueued(state, code, event, "fill memory");
 }
 
-struct call call_begin(struct launch *launch, struct program *program, const char *kernel_name)
+struct kernel_call kernel_call_begin(struct launch *launch, struct compiled_program *program,
+                                     const char *kernel_name)
 {
-    struct call call = {.launch = launch};
+    struct kernel_call call = {.launch = launch};
     call.status = programs_get_kernel(program, kernel_name, &call.kernel, launch->err);
     call.max_group_size = call.status == OK ? call.kernel->max_group_size : 1;
     return call;
 }
 
-void call_bytes(struct call *call, const void *value, size_t size_bytes)
+void kernel_call_bytes(struct kernel_call *call, const void *value, size_t size_bytes)
 {
     if (call->status != OK)
         return;
@@ -183,40 +184,41 @@ void call_bytes(struct call *call, const void *value, size_t size_bytes)
                                 call->launch->err);
 }
 
-void call_memory(struct call *call, cl_mem memory)
+void kernel_call_memory(struct kernel_call *call, cl_mem memory)
 {
-    call_bytes(call, &memory, sizeof memory);
+    kernel_call_bytes(call, &memory, sizeof memory);
 }
 
-void call_local(struct call *call, size_t size_bytes)
+void kernel_call_local(struct kernel_call *call, size_t size_bytes)
 {
-    call_bytes(call, NULL, MAX(size_bytes, 1));
+    kernel_call_bytes(call, NULL, MAX(size_bytes, 1));
 }
 
-void call_int(struct call *call, int32_t value)
+void kernel_call_int(struct kernel_call *call, int32_t value)
 {
-    call_bytes(call, &value, sizeof value);
+    kernel_call_bytes(call, &value, sizeof value);
 }
 
-void call_long(struct call *call, int64_t value)
+void kernel_call_long(struct kernel_call *call, int64_t value)
 {
-    call_bytes(call, &value, sizeof value);
+    kernel_call_bytes(call, &value, sizeof value);
 }
 
-void call_scalar(struct call *call, enum type type, union scalar value)
+void kernel_call_scalar(struct kernel_call *call, enum type type, union scalar value)
 {
     uint64_t element;
     scalar_store(type, &element, value);
-    call_bytes(call, &element, type_size(type));
+    kernel_call_bytes(call, &element, type_size(type));
 }
 
-enum status call_enqueue(struct call *call, size_t n_groups, size_t group_size)
+enum status kernel_call_enqueue(struct kernel_call *call, size_t n_groups, size_t group_size)
 {
     size_t n_items = n_groups * group_size;
-    return call_enqueue_grid(call, 1, &n_items, &group_size);
+    return kernel_call_enqueue_grid(call, 1, &n_items, &group_size);
 }
 
-enum status call_enqueue_grid(struct call *call, int rank, const size_t *items, const size_t *group)
+enum status kernel_call_enqueue_grid(struct kernel_call *call, int rank, const size_t *items,
+                                     const size_t *group)
 {
     TRY(call->status);
     for (int axis = 0; axis < rank; axis++)

@@ -76,13 +76,13 @@ struct program_recipe {
     const char *name; /* begins its file's name under GPUC_DUMP_KERNELS; NULL for no file */
 };
 
-struct program;
+struct compiled_program;
 
 /* The program lasts for this run, and for as long as a memo that holds it. Gives NOT_YET, or
  * E_COMPILE with the log. A failure is remembered, so a launcher may cheaply clear the error and
  * fall back on another program. */
 enum status launch_program(struct launch *launch, const struct program_recipe *recipe,
-                           struct program **program);
+                           struct compiled_program **program);
 
 /* Memory that holds anything and lasts until the step's last kernel ends. The size may be 0. */
 enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *memory);
@@ -90,14 +90,14 @@ enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *m
 enum status launch_fill(struct launch *launch, cl_mem memory, uint64_t offset_bytes,
                         uint64_t size_bytes, uint8_t byte);
 
-/* One launch of a kernel. The first failure is kept and reported by call_enqueue:
+/* One launch of a kernel. The first failure is kept and reported by kernel_call_enqueue:
  *
- *     struct call call = call_begin(launch, program, "sum_rows");
- *     call_memory(&call, partials);
- *     call_long(&call, n_rows);
- *     return call_enqueue(&call, n_groups, 256);
+ *     struct kernel_call call = kernel_call_begin(launch, program, "sum_rows");
+ *     kernel_call_memory(&call, partials);
+ *     kernel_call_long(&call, n_rows);
+ *     return kernel_call_enqueue(&call, n_groups, 256);
  */
-struct call {
+struct kernel_call {
     struct launch *launch;
     struct kernel *kernel;
     cl_uint n_args;
@@ -105,20 +105,21 @@ struct call {
     size_t max_group_size; /* of this kernel, which may be less than the device's */
 };
 
-struct call call_begin(struct launch *launch, struct program *program, const char *kernel_name);
+struct kernel_call kernel_call_begin(struct launch *launch, struct compiled_program *program,
+                                     const char *kernel_name);
 
 /* Each sets the next argument. */
-void call_bytes(struct call *call, const void *value, size_t size_bytes);
-void call_memory(struct call *call, cl_mem memory); /* may be NULL */
-void call_local(struct call *call, size_t size_bytes);
-void call_int(struct call *call, int32_t value);
-void call_long(struct call *call, int64_t value);
+void kernel_call_bytes(struct kernel_call *call, const void *value, size_t size_bytes);
+void kernel_call_memory(struct kernel_call *call, cl_mem memory); /* may be NULL */
+void kernel_call_local(struct kernel_call *call, size_t size_bytes);
+void kernel_call_int(struct kernel_call *call, int32_t value);
+void kernel_call_long(struct kernel_call *call, int64_t value);
 /* As an element of `type` lies in memory: bool is a uchar, and f16 and bf16 are 16 bits. */
-void call_scalar(struct call *call, enum type type, union scalar value);
+void kernel_call_scalar(struct kernel_call *call, enum type type, union scalar value);
 
 /* Enqueues `n_groups` work-groups along one axis; nothing if that is 0. PoCL generates code again
  * for each new group size, so keep those few. */
-enum status call_enqueue(struct call *call, size_t n_groups, size_t group_size);
+enum status kernel_call_enqueue(struct kernel_call *call, size_t n_groups, size_t group_size);
 /* Up to three axes, counted in work-items. A NULL `group` lets the driver choose. */
-enum status call_enqueue_grid(struct call *call, int rank, const size_t *items,
-                              const size_t *group);
+enum status kernel_call_enqueue_grid(struct kernel_call *call, int rank, const size_t *items,
+                                     const size_t *group);

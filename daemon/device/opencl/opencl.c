@@ -66,7 +66,7 @@ static void opencl_close(struct backend *backend)
     programs_fini(cl);
     fences_fini(cl);
     staging_fini(cl);
-    release_memory(cl->small_reads.tray);
+    release_memory(cl->small_reads.gathered);
     release_memory(cl->probe);
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         release_queue(cl->queues[queue]);

@@ -8,7 +8,7 @@
 #include "kernels/transfer/gather_reads.h"
 
 /* A ring of pinned memory for small transfers (transfer.c). Positions only grow. */
-struct staging {
+struct staging_ring {
     cl_mem memory;
     char *host;
     uint64_t head, tail;
@@ -22,11 +22,11 @@ struct delivery {
 
 /* Reads on the compute queue that the driver has not been given yet (small_reads.c). */
 struct small_reads {
-    cl_mem tray;
+    cl_mem gathered;
     int count;
-    cl_mem sources[TRAY_PIECES];
-    uint64_t offsets_bytes[TRAY_PIECES];
-    struct delivery deliveries[TRAY_PIECES];
+    cl_mem sources[GATHER_PIECES];
+    uint64_t offsets_bytes[GATHER_PIECES];
+    struct delivery deliveries[GATHER_PIECES];
     cl_int failure; /* to queue some, which the next fence reports */
 };
 
@@ -34,7 +34,7 @@ enum {
     MEMO_SLOTS = 4096
 };
 
-struct memo {
+struct step_memo {
     uint64_t step_id;
     size_t size_bytes;
     void *data;
@@ -67,10 +67,10 @@ struct opencl {
 
     /* The device thread's own. */
     cl_event last_events[QUEUE_COUNT]; /* of the last command, if it has one, to serve as a fence */
-    struct staging staging;
+    struct staging_ring staging;
     struct small_reads small_reads;
     struct programs programs;
-    struct memo memos[MEMO_SLOTS];
+    struct step_memo memos[MEMO_SLOTS];
 
     _Atomic int n_callbacks; /* that the driver still owes */
 };
@@ -97,10 +97,10 @@ enum status opencl_check(struct opencl *cl, cl_int code, const char *action, str
 enum status staging_init(struct opencl *cl, struct error *err);
 void staging_fini(struct opencl *cl);
 /* Hands out what the reads before position `end` brought, and frees that much of the ring. */
-void staging_retire(struct staging *staging, uint64_t end);
+void staging_retire(struct staging_ring *staging, uint64_t end);
 size_t deliveries_size(const struct delivery *deliveries, int count);
 /* Room in the ring for one read that brings all these, end to end. NULL if there is none. */
-char *staging_expect(struct staging *staging, const struct delivery *deliveries, int count);
+char *staging_expect(struct staging_ring *staging, const struct delivery *deliveries, int count);
 /* Queue a read at once: straight into `to`, or by way of the ring if it fits. */
 cl_int transfer_read(struct opencl *cl, enum queue queue, cl_mem memory, uint64_t offset_bytes,
                      void *to, size_t size_bytes, bool may_end_batch);
@@ -152,7 +152,7 @@ void opencl_tune(struct backend *backend, enum tuning_source source,
 /* user_program.c */
 enum status opencl_build(struct backend *backend, struct user_program *user, struct error *err);
 enum status user_program_get(struct opencl *cl, const struct user_program *user,
-                             struct program **program, struct error *err);
+                             struct compiled_program **program, struct error *err);
 
 /* user_launch.c */
 extern const struct launcher USER_LAUNCHER;

@@ -17,7 +17,7 @@ enum {
 /* Saves generating the source of a recipe that has been seen. */
 struct program_alias {
     XXH128_hash_t digest;
-    struct program *program;
+    struct compiled_program *program;
     UT_hash_handle hh;
 };
 
@@ -26,7 +26,7 @@ void programs_init(struct opencl *cl)
     workers_init(&cl->programs.compilers, MAX_COMPILERS);
 }
 
-static void free_program(struct program *program)
+static void free_program(struct compiled_program *program)
 {
     for (struct kernel *kernel = program->kernels, *next; kernel; kernel = next) {
         next = kernel->next;
@@ -58,18 +58,19 @@ void programs_fini(struct opencl *cl)
 {
     workers_fini(&cl->programs.compilers);
     programs_forget_choices(cl);
-    struct program *program = cl->programs.by_source;
+    struct compiled_program *program = cl->programs.by_source;
     HASH_CLEAR(hh, cl->programs.by_source);
-    for (struct program *next; program; program = next) {
+    for (struct compiled_program *next; program; program = next) {
         next = program->hh.next;
         free_program(program);
     }
 }
 
-static struct program *least_recently_used(const struct programs *programs)
+static struct compiled_program *least_recently_used(const struct programs *programs)
 {
-    struct program *oldest = NULL;
-    for (struct program *program = programs->by_source; program; program = program->hh.next)
+    struct compiled_program *oldest = NULL;
+    for (struct compiled_program *program = programs->by_source; program;
+         program = program->hh.next)
         if (program->state != PROGRAM_BUILDING && (!oldest || program->last_use < oldest->last_use))
             oldest = program;
     return oldest;
@@ -80,7 +81,7 @@ void programs_trim(struct opencl *cl)
     struct programs *programs = &cl->programs;
     if (HASH_COUNT(programs->by_key) > MAX_ALIASES)
         forget_aliases(programs);
-    struct program *oldest =
+    struct compiled_program *oldest =
         HASH_COUNT(programs->by_source) > MAX_PROGRAMS ? least_recently_used(programs) : NULL;
     if (!oldest)
         return;
@@ -119,10 +120,10 @@ static bool write_compilation(const struct opencl *cl, const struct program_reci
 }
 
 /* Adds the program if it is new. NULL when out of host memory. */
-static struct program *find_by_source(struct opencl *cl, const struct program_recipe *recipe,
-                                      bool is_users)
+static struct compiled_program *find_by_source(struct opencl *cl,
+                                               const struct program_recipe *recipe, bool is_users)
 {
-    struct program *fresh = calloc(1, sizeof *fresh), *known = NULL;
+    struct compiled_program *fresh = calloc(1, sizeof *fresh), *known = NULL;
     if (!fresh)
         return NULL;
     fresh->cl = cl;
@@ -148,8 +149,8 @@ static XXH128_hash_t recipe_digest(const struct program_recipe *recipe)
     return XXH3_128bits_withSeed(recipe->key, recipe->key_bytes, seed);
 }
 
-static struct program *find_by_key(struct opencl *cl, const struct program_recipe *recipe,
-                                   bool is_users)
+static struct compiled_program *find_by_key(struct opencl *cl, const struct program_recipe *recipe,
+                                            bool is_users)
 {
     XXH128_hash_t digest = recipe_digest(recipe);
     struct program_alias *alias;
@@ -157,7 +158,7 @@ static struct program *find_by_key(struct opencl *cl, const struct program_recip
     if (alias)
         return alias->program;
 
-    struct program *program = find_by_source(cl, recipe, is_users);
+    struct compiled_program *program = find_by_source(cl, recipe, is_users);
     alias = program ? malloc(sizeof *alias) : NULL;
     if (alias) {
         *alias = (struct program_alias){.digest = digest, .program = program};
@@ -170,7 +171,7 @@ static struct program *find_by_key(struct opencl *cl, const struct program_recip
 
 static void build_program(struct work *work)
 {
-    struct program *program = CONTAINER_OF(work, struct program, work);
+    struct compiled_program *program = CONTAINER_OF(work, struct compiled_program, work);
     struct opencl *cl = program->cl;
     compilation_run(cl, &program->compilation, &program->failure);
     program->state = PROGRAM_SETTLED;
@@ -178,7 +179,7 @@ static void build_program(struct work *work)
 }
 
 /* Only the compiler's verdict is remembered: any other failure may not happen again. */
-static enum status report_outcome(struct program *program, struct error *err)
+static enum status report_outcome(struct compiled_program *program, struct error *err)
 {
     enum status status = error_copy(err, &program->failure);
     if (status != OK && status != E_COMPILE) {
@@ -189,9 +190,9 @@ static enum status report_outcome(struct program *program, struct error *err)
 }
 
 enum status programs_get(struct opencl *cl, const struct program_recipe *recipe, bool is_users,
-                         struct program **program, struct error *err)
+                         struct compiled_program **program, struct error *err)
 {
-    struct program *found =
+    struct compiled_program *found =
         recipe->key ? find_by_key(cl, recipe, is_users) : find_by_source(cl, recipe, is_users);
     if (!found)
         return FAIL_MEMORY(err);
@@ -208,7 +209,7 @@ enum status programs_get(struct opencl *cl, const struct program_recipe *recipe,
     return OK;
 }
 
-static enum status add_kernel(struct program *program, const char *name, struct error *err)
+static enum status add_kernel(struct compiled_program *program, const char *name, struct error *err)
 {
     struct kernel *kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
     if (!kernel)
@@ -231,8 +232,8 @@ static enum status add_kernel(struct program *program, const char *name, struct 
     return OK;
 }
 
-enum status programs_get_kernel(struct program *program, const char *name, struct kernel **kernel,
-                                struct error *err)
+enum status programs_get_kernel(struct compiled_program *program, const char *name,
+                                struct kernel **kernel, struct error *err)
 {
     program->last_use = ++program->cl->programs.n_uses;
     for (*kernel = program->kernels; *kernel; *kernel = (*kernel)->next)

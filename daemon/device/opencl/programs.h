@@ -23,7 +23,7 @@ enum program_state {
     PROGRAM_SETTLED,
 };
 
-struct program {
+struct compiled_program {
     XXH128_hash_t digest;
     struct opencl *cl;
     _Atomic enum program_state state;
@@ -36,7 +36,7 @@ struct program {
 };
 
 struct programs {
-    struct program *by_source;
+    struct compiled_program *by_source;
     struct program_alias *by_key;
     uint64_t n_uses;
     struct workers compilers;
@@ -52,6 +52,6 @@ void programs_trim(struct opencl *cl);
 
 /* As launch_program. */
 enum status programs_get(struct opencl *cl, const struct program_recipe *recipe, bool is_users,
-                         struct program **program, struct error *err);
-enum status programs_get_kernel(struct program *program, const char *name, struct kernel **kernel,
-                                struct error *err);
+                         struct compiled_program **program, struct error *err);
+enum status programs_get_kernel(struct compiled_program *program, const char *name,
+                                struct kernel **kernel, struct error *err);

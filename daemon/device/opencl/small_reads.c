@@ -2,60 +2,59 @@
  *
  * Each transfer costs the device's thread a call of the driver, whatever its size. So small reads
  * are held until their batch closes, or until a command is about to change what they read. One
- * kernel then copies them onto a buffer, the tray, and one transfer fetches that. */
+ * kernel then copies them into one buffer, and one transfer fetches that. */
+#include "device/opencl/codegen/includes.h"
 #include "device/opencl/opencl.h"
-#include "kernels/embedded.h"
 
 enum {
     PIECE_MAX_BYTES = 1024,
-    TRAY_BYTES = TRAY_PIECES * PIECE_MAX_BYTES,
-    /* Fewer go sooner one by one: on an H200 a read takes 2.5 us to queue, the tray 13. */
-    TRAY_MIN_PIECES = 6,
+    GATHER_BYTES = GATHER_PIECES * PIECE_MAX_BYTES,
+    /* Fewer go sooner one by one: on an H200 a read takes 2.5 us to queue, a gather 13. */
+    GATHER_MIN_PIECES = 6,
     GROUP_SIZE = 64,
 };
 
 enum status small_reads_init(struct opencl *cl, struct error *err)
 {
-    void *tray;
-    TRY(cl->ops.allocate(&cl->backend, TRAY_BYTES, &tray, err));
-    cl->small_reads.tray = tray;
+    void *gathered;
+    TRY(cl->ops.allocate(&cl->backend, GATHER_BYTES, &gathered, err));
+    cl->small_reads.gathered = gathered;
     return OK;
 }
 
 static void generate(const void *context, struct text *source)
 {
     (void)context;
-    text_printf(source, "%s%s", embedded_file("transfer/gather_reads.h"),
-                embedded_file("transfer/gather_reads.cl"));
+    includes_expand(source, "transfer/gather_reads.cl", NULL);
 }
 
 /* NULL until it has been built, which nothing waits for. */
-static const struct kernel *tray_kernel(struct opencl *cl)
+static const struct kernel *gather_kernel(struct opencl *cl)
 {
-    static const struct program_recipe RECIPE = {"", 1, generate, .name = "tray"};
-    struct program *program;
+    static const struct program_recipe RECIPE = {"", 1, generate, .name = "gather_reads"};
+    struct compiled_program *program;
     struct kernel *kernel = NULL;
     struct error ignored = {0};
     if (programs_get(cl, &RECIPE, false, &program, &ignored) == OK)
-        programs_get_kernel(program, "fill_tray", &kernel, &ignored);
+        programs_get_kernel(program, "gather_reads", &kernel, &ignored);
     error_clear(&ignored);
     return kernel;
 }
 
-static cl_int fill_tray(struct opencl *cl, const struct kernel *kernel)
+static cl_int enqueue_gather(struct opencl *cl, const struct kernel *kernel)
 {
     const struct small_reads *held = &cl->small_reads;
-    struct tray_layout layout = {0};
+    struct gather_layout layout = {0};
     for (int i = 0, place = 0; i < held->count; place += layout.size[i++]) {
         layout.offset[i] = (long)held->offsets_bytes[i];
         layout.place[i] = place;
         layout.size[i] = (int)held->deliveries[i].size_bytes;
     }
     cl_uint n_args = 0;
-    cl_int code = clSetKernelArg(kernel->object, n_args++, sizeof(cl_mem), &held->tray);
+    cl_int code = clSetKernelArg(kernel->object, n_args++, sizeof(cl_mem), &held->gathered);
     if (code == CL_SUCCESS)
         code = clSetKernelArg(kernel->object, n_args++, sizeof layout, &layout);
-    for (int i = 0; i < TRAY_PIECES && code == CL_SUCCESS; i++)
+    for (int i = 0; i < GATHER_PIECES && code == CL_SUCCESS; i++)
         code = clSetKernelArg(kernel->object, n_args++, sizeof(cl_mem),
                               i < held->count ? &held->sources[i] : NULL);
     if (code != CL_SUCCESS)
@@ -65,14 +64,14 @@ static cl_int fill_tray(struct opencl *cl, const struct kernel *kernel)
                                   &items, &group, 0, NULL, NULL);
 }
 
-static cl_int read_by_tray(struct opencl *cl, const struct kernel *kernel, char *staged,
-                           bool ends_batch)
+static cl_int read_gathered(struct opencl *cl, const struct kernel *kernel, char *staged,
+                            bool ends_batch)
 {
     const struct small_reads *held = &cl->small_reads;
-    cl_int code = fill_tray(cl, kernel);
+    cl_int code = enqueue_gather(cl, kernel);
     if (code != CL_SUCCESS)
         return code;
-    return transfer_read(cl, QUEUE_COMPUTE, held->tray, 0, staged,
+    return transfer_read(cl, QUEUE_COMPUTE, held->gathered, 0, staged,
                          deliveries_size(held->deliveries, held->count), ends_batch);
 }
 
@@ -89,9 +88,10 @@ static cl_int read_each(struct opencl *cl, bool ends_batch)
 void small_reads_queue(struct opencl *cl, bool ends_batch)
 {
     struct small_reads *held = &cl->small_reads;
-    const struct kernel *kernel = held->count >= TRAY_MIN_PIECES ? tray_kernel(cl) : NULL;
+    const struct kernel *kernel = held->count >= GATHER_MIN_PIECES ? gather_kernel(cl) : NULL;
     char *staged = kernel ? staging_expect(&cl->staging, held->deliveries, held->count) : NULL;
-    cl_int code = staged ? read_by_tray(cl, kernel, staged, ends_batch) : read_each(cl, ends_batch);
+    cl_int code =
+        staged ? read_gathered(cl, kernel, staged, ends_batch) : read_each(cl, ends_batch);
     if (code != CL_SUCCESS)
         held->failure = code;
     held->count = 0;

@@ -11,47 +11,49 @@
 enum {
     STAGING_BYTES = 1 << 20,
     STAGED_MAX_BYTES = 64 << 10,
-    PARCEL_ALIGNMENT = 2 * sizeof(size_t), /* so a gap always has room for a header */
+    ENTRY_ALIGNMENT = 2 * sizeof(size_t), /* so a gap always has room for a header */
 };
 
 /* One transfer's place in the ring. Its data follows the deliveries, which only a read has. */
-struct parcel {
+struct staging_entry {
     size_t span_bytes, n_deliveries;
     struct delivery deliveries[];
 };
 
-static char *parcel_data(struct parcel *parcel)
+static char *entry_data(struct staging_entry *entry)
 {
-    return (char *)(parcel->deliveries + parcel->n_deliveries);
+    return (char *)(entry->deliveries + entry->n_deliveries);
 }
 
-static struct parcel *parcel_at(const struct staging *staging, uint64_t position)
+static struct staging_entry *entry_at(const struct staging_ring *staging, uint64_t position)
 {
-    return (struct parcel *)(staging->host + position % STAGING_BYTES);
+    return (struct staging_entry *)(staging->host + position % STAGING_BYTES);
 }
 
-static struct parcel *append_parcel(struct staging *staging, size_t span_bytes, int n_deliveries)
+static struct staging_entry *append_entry(struct staging_ring *staging, size_t span_bytes,
+                                          int n_deliveries)
 {
-    struct parcel *parcel = parcel_at(staging, staging->head);
-    *parcel = (struct parcel){span_bytes, (size_t)n_deliveries};
+    struct staging_entry *entry = entry_at(staging, staging->head);
+    *entry = (struct staging_entry){span_bytes, (size_t)n_deliveries};
     staging->head += span_bytes;
-    return parcel;
+    return entry;
 }
 
 /* NULL if the transfer has to go directly. */
-static struct parcel *stage(struct staging *staging, size_t size_bytes, int n_deliveries)
+static struct staging_entry *stage(struct staging_ring *staging, size_t size_bytes,
+                                   int n_deliveries)
 {
     if (size_bytes > STAGED_MAX_BYTES)
         return NULL;
-    size_t span = sizeof(struct parcel) + (size_t)n_deliveries * sizeof(struct delivery) +
-                  (size_t)divide_up((int64_t)size_bytes, PARCEL_ALIGNMENT) * PARCEL_ALIGNMENT;
+    size_t span = sizeof(struct staging_entry) + (size_t)n_deliveries * sizeof(struct delivery) +
+                  (size_t)divide_up((int64_t)size_bytes, ENTRY_ALIGNMENT) * ENTRY_ALIGNMENT;
     size_t until_end = STAGING_BYTES - staging->head % STAGING_BYTES;
     size_t padding = span > until_end ? until_end : 0;
     if (staging->head - staging->tail + padding + span > STAGING_BYTES)
         return NULL;
     if (padding > 0)
-        append_parcel(staging, padding, 0);
-    return append_parcel(staging, span, n_deliveries);
+        append_entry(staging, padding, 0);
+    return append_entry(staging, span, n_deliveries);
 }
 
 size_t deliveries_size(const struct delivery *deliveries, int count)
@@ -62,25 +64,25 @@ size_t deliveries_size(const struct delivery *deliveries, int count)
     return size_bytes;
 }
 
-char *staging_expect(struct staging *staging, const struct delivery *deliveries, int count)
+char *staging_expect(struct staging_ring *staging, const struct delivery *deliveries, int count)
 {
-    struct parcel *parcel = stage(staging, deliveries_size(deliveries, count), count);
-    if (!parcel)
+    struct staging_entry *entry = stage(staging, deliveries_size(deliveries, count), count);
+    if (!entry)
         return NULL;
-    memcpy(parcel->deliveries, deliveries, (size_t)count * sizeof *deliveries);
-    return parcel_data(parcel);
+    memcpy(entry->deliveries, deliveries, (size_t)count * sizeof *deliveries);
+    return entry_data(entry);
 }
 
-void staging_retire(struct staging *staging, uint64_t end)
+void staging_retire(struct staging_ring *staging, uint64_t end)
 {
     while (staging->tail < end) {
-        struct parcel *parcel = parcel_at(staging, staging->tail);
-        const char *data = parcel_data(parcel);
-        for (size_t i = 0; i < parcel->n_deliveries; i++) {
-            memcpy(parcel->deliveries[i].to, data, parcel->deliveries[i].size_bytes);
-            data += parcel->deliveries[i].size_bytes;
+        struct staging_entry *entry = entry_at(staging, staging->tail);
+        const char *data = entry_data(entry);
+        for (size_t i = 0; i < entry->n_deliveries; i++) {
+            memcpy(entry->deliveries[i].to, data, entry->deliveries[i].size_bytes);
+            data += entry->deliveries[i].size_bytes;
         }
-        staging->tail += parcel->span_bytes;
+        staging->tail += entry->span_bytes;
     }
 }
 
@@ -103,7 +105,7 @@ static void unmap_and_release(struct opencl *cl, cl_mem memory, void *host)
 
 enum status staging_init(struct opencl *cl, struct error *err)
 {
-    struct staging *staging = &cl->staging;
+    struct staging_ring *staging = &cl->staging;
     cl_int code;
     staging->memory = object_counted(
         clCreateBuffer(cl->context, CL_MEM_ALLOC_HOST_PTR, STAGING_BYTES, NULL, &code));
@@ -123,9 +125,10 @@ enum status opencl_write(struct backend *backend, enum queue queue, void *memory
 {
     struct opencl *cl = opencl_of(backend);
     small_reads_precede(cl, memory);
-    struct parcel *parcel = queue == QUEUE_COMPUTE ? stage(&cl->staging, size_bytes, 0) : NULL;
-    if (parcel)
-        from = memcpy(parcel_data(parcel), from, size_bytes);
+    struct staging_entry *entry =
+        queue == QUEUE_COMPUTE ? stage(&cl->staging, size_bytes, 0) : NULL;
+    if (entry)
+        from = memcpy(entry_data(entry), from, size_bytes);
     cl_int code = clEnqueueWriteBuffer(opencl_next_on(cl, queue), memory, CL_FALSE, offset_bytes,
                                        size_bytes, from, 0, NULL, NULL);
     return opencl_check(cl, code, "start an upload", err);

@@ -5,11 +5,11 @@
 #include "device/opencl/opencl.h"
 
 /* Where the next argument of each kind comes from. */
-struct cursor {
+struct user_arg_cursor {
     int whole_arrays, local, scalar;
 };
 
-static enum status pass_value(struct call *call, const struct user_param *param, int number)
+static enum status pass_value(struct kernel_call *call, const struct user_param *param, int number)
 {
     const struct launch *launch = call->launch;
     if (param->type == TYPE_NONE || param->width != 1)
@@ -18,12 +18,13 @@ static enum status pass_value(struct call *call, const struct user_param *param,
                     call->kernel->name, param->name);
     enum type given = launch->step->scalar_types[number];
     union scalar value = launch->scalars[number];
-    call_scalar(call, param->type,
-                given == param->type ? value : op_apply(OP_CAST, param->type, given, &value));
+    kernel_call_scalar(call, param->type,
+                       given == param->type ? value
+                                            : op_apply(OP_CAST, param->type, given, &value));
     return OK;
 }
 
-static enum status pass_local(struct call *call, int64_t size_bytes, uint64_t *total_bytes)
+static enum status pass_local(struct kernel_call *call, int64_t size_bytes, uint64_t *total_bytes)
 {
     const struct launch *launch = call->launch;
     if (size_bytes < 0)
@@ -32,11 +33,11 @@ static enum status pass_local(struct call *call, int64_t size_bytes, uint64_t *t
     if (__builtin_add_overflow(*total_bytes, size_bytes, total_bytes))
         *total_bytes = UINT64_MAX;
     if (*total_bytes <= launch->facts->local_memory_bytes)
-        call_local(call, (size_t)size_bytes);
+        kernel_call_local(call, (size_t)size_bytes);
     return OK;
 }
 
-static enum status check_local_memory(const struct call *call, uint64_t total_bytes)
+static enum status check_local_memory(const struct kernel_call *call, uint64_t total_bytes)
 {
     const struct opencl_facts *facts = call->launch->facts;
     /* NVIDIA runs arrays of a fixed size well past what it reports, and its compiler has the say.
@@ -50,10 +51,10 @@ static enum status check_local_memory(const struct call *call, uint64_t total_by
                 call->kernel->name, total_bytes, facts->local_memory_bytes);
 }
 
-static enum status pass_arguments(struct call *call, const struct user_call *user)
+static enum status pass_arguments(struct kernel_call *call, const struct user_call *user)
 {
     const struct launch *launch = call->launch;
-    struct cursor next = {0};
+    struct user_arg_cursor next = {0};
     uint64_t local_bytes = call->kernel->static_local_bytes;
     for (int index = 0; index < user->kernel->n_params; index++) {
         const struct user_param *param = &user->kernel->params[index];
@@ -62,14 +63,15 @@ static enum status pass_arguments(struct call *call, const struct user_call *use
         else if (param->kind == USER_PARAM_LOCAL)
             TRY(pass_local(call, user->local_bytes[next.local++], &local_bytes));
         else
-            call_memory(call,
-                        launch->slots[launch->step->whole_arrays[next.whole_arrays++]].memory);
+            kernel_call_memory(
+                call, launch->slots[launch->step->whole_arrays[next.whole_arrays++]].memory);
         TRY(check_local_memory(call, local_bytes));
     }
     return check_local_memory(call, local_bytes);
 }
 
-static enum status check_group_axis(const struct call *call, int axis, int64_t items, int64_t group)
+static enum status check_group_axis(const struct kernel_call *call, int axis, int64_t items,
+                                    int64_t group)
 {
     struct error *err = call->launch->err;
     const char *name = call->kernel->name;
@@ -90,7 +92,7 @@ static enum status check_group_axis(const struct call *call, int axis, int64_t i
 }
 
 /* Leaves `group` zeroed if the driver is to choose. */
-static enum status choose_group(const struct call *call, const struct user_call *user,
+static enum status choose_group(const struct kernel_call *call, const struct user_call *user,
                                 size_t *group)
 {
     const size_t *required = call->kernel->required_group;
@@ -117,7 +119,7 @@ static enum status choose_group(const struct call *call, const struct user_call 
 }
 
 /* PoCL counts groups in 32 bits. A group left to the driver may be a single work-item. */
-static enum status read_grid(const struct call *call, const struct user_call *user,
+static enum status read_grid(const struct kernel_call *call, const struct user_call *user,
                              const size_t *group, size_t *items)
 {
     double n_groups = 1;
@@ -138,19 +140,19 @@ static enum status read_grid(const struct call *call, const struct user_call *us
 static enum status run_user_kernel(struct launch *launch)
 {
     const struct user_call *user = launch->step->user;
-    struct program **program = launch_memo(launch, sizeof *program);
+    struct compiled_program **program = launch_memo(launch, sizeof *program);
     if (!program)
         return E_MEMORY;
     if (!*program)
         TRY(user_program_get(launch_device(launch), user->kernel->program, program, launch->err));
 
-    struct call call = call_begin(launch, *program, user->kernel->name);
+    struct kernel_call call = kernel_call_begin(launch, *program, user->kernel->name);
     size_t items[3], group[3] = {0};
     TRY(call.status);
     TRY(pass_arguments(&call, user));
     TRY(choose_group(&call, user, group));
     TRY(read_grid(&call, user, group, items));
-    return call_enqueue_grid(&call, user->grid_rank, items, group[0] ? group : NULL);
+    return kernel_call_enqueue_grid(&call, user->grid_rank, items, group[0] ? group : NULL);
 }
 
 static void describe_user_kernel(const struct opencl_facts *facts, const struct step *step,

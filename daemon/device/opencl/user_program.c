@@ -57,7 +57,7 @@ static void report_failure(const struct error *failure, int n_added_lines, struc
 }
 
 enum status user_program_get(struct opencl *cl, const struct user_program *user,
-                             struct program **program, struct error *err)
+                             struct compiled_program **program, struct error *err)
 {
     struct program_recipe recipe = {.generate = write_source, .context = user};
     struct error failure = {0};
@@ -71,7 +71,7 @@ enum status user_program_get(struct opencl *cl, const struct user_program *user,
 enum status opencl_build(struct backend *backend, struct user_program *user, struct error *err)
 {
     struct opencl *cl = opencl_of(backend);
-    struct program *program;
+    struct compiled_program *program;
     programs_trim(cl);
     TRY(user_program_get(cl, user, &program, err));
     return user->kernels ? OK : signatures_unpack(&program->compilation.signatures, user, err);

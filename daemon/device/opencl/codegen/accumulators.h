@@ -1,5 +1,5 @@
 /* A step's accumulators as one OpenCL struct, and the functions on it that kernels/rows/rows.cl
- * lists. Accumulator 2 is the field fold2, with where2 beside it for a position. */
+ * lists. Accumulator 2 is the field value2, with where2 beside it for a position. */
 #pragma once
 
 #include "device/opencl/codegen/body.h"
@@ -11,27 +11,28 @@ static inline bool keeps_position(const struct accumulator *accumulator)
 
 /* The type of an accumulator's field. A GPU has no arithmetic narrower than 32 bits, and would cut
  * a narrower field down again after each join. */
-enum type state_field_type(const struct source *source, int number);
+enum type accumulators_field_type(const struct source *source, int number);
 
 /* Whether a 64-bit sum is of casts of integers so narrow that 32 bits hold a batch of them. */
 bool sums_small_terms(const struct step *step, int number);
 
 /* At least the size of the struct with `width` lanes. */
-size_t state_size(const struct step *step, enum type index, int width);
-int state_passes(const struct step *step);
+size_t accumulators_size(const struct step *step, enum type index, int width);
+int accumulators_passes(const struct step *step);
 
-/* The value that `fold` leaves others unchanged by, in `width` lanes. */
-struct phrase fold_identity(enum reduce_op op, enum type type, int width);
-/* The operation that joins two values of a fold that keeps no position. */
-enum op fold_operation(enum reduce_op op);
+/* The value that `reduce` leaves others unchanged by, in `width` lanes. */
+struct snippet reduce_identity(enum reduce_op op, enum type type, int width);
+/* The operation that joins two values of a reduce that keeps no position. */
+enum op reduce_operation(enum reduce_op op);
 
-/* Writes the struct, and the functions that need no point. The narrow ones come first. */
-void state_write(struct source *source, int width);
-/* Writes state_lift, for `width` points along `axis` and `results` of `row_width` lanes. */
-void state_write_lift(struct source *source, int width, int axis, int row_width);
+/* Writes the struct, and the functions that need no point. The scalar ones come first. */
+void accumulators_write(struct source *source, int width);
+/* Writes accumulators_lift, for `width` points along `axis` and `results` of `row_width` lanes. */
+void accumulators_write_lift(struct source *source, int width, int axis, int row_width);
 /* Writes `name`(s, p, results), with the width's prefix, which makes one class of stores. */
-void state_write_stores(struct source *source, const char *name, bool per_row, int width, int axis,
-                        int results_width);
-/* Writes carrying_state_lift and carrying_store_point, for `width` points along the row. Their last
- * parameter, a `carried *`, takes a unit's values from one pass to the next and to the stores. */
-void state_write_carrying(struct source *source, int width);
+void accumulators_write_stores(struct source *source, const char *name, bool per_row, int width,
+                               int axis, int results_width);
+/* Writes carrying_accumulators_lift and carrying_store_point, for `width` points along the row.
+ * Their last parameter, a `carried *`, takes a unit's values from one pass to the next and to the
+ * stores. */
+void accumulators_write_carrying(struct source *source, int width);

@@ -61,18 +61,18 @@ static int strides_before(const struct step *step, int access, int axis)
     return count;
 }
 
-struct phrase argument_stride(const struct step *step, int access, int axis)
+struct snippet argument_stride(const struct step *step, int access, int axis)
 {
     if (stride_class(step, access, axis) != STRIDE_OTHER)
-        return phrase("%d", stride_class(step, access, axis) == STRIDE_ONE);
-    return phrase("STRIDE(%d)", strides_before(step, access, axis));
+        return snippet("%d", stride_class(step, access, axis) == STRIDE_ONE);
+    return snippet("STRIDE(s, %d)", strides_before(step, access, axis));
 }
 
-struct phrase argument_scalar(const struct step *step, int scalar)
+struct snippet argument_scalar(const struct step *step, int scalar)
 {
     enum type type = step->scalar_types[scalar];
-    return phrase("as_%s((%s)s->sizes->scalar[%d])", value_type(type, 1).text,
-                  value_type(unsigned_type(value_size(type)), 1).text, scalar);
+    return snippet("as_%s((%s)s->sizes->scalar[%d])", variable_type(type, 1).text,
+                   variable_type(unsigned_type(variable_size(type)), 1).text, scalar);
 }
 
 static size_t count_words(const struct step *step)
@@ -98,7 +98,7 @@ static void write_array(struct source *source, const char *declaration, int coun
 static void write_sizes_type(struct source *source)
 {
     const struct step *step = source->step;
-    source_line(source, "\nstruct sizes {");
+    source_line(source, "\nstruct step_sizes {");
     write_array(source, "struct divisor dim", step->rank);
     write_array(source, "long slot_offset", step->n_slots);
     write_array(source, "long offset", step->n_accesses);
@@ -107,10 +107,10 @@ static void write_sizes_type(struct source *source)
     source_line(source, "};");
 }
 
-static struct phrase slot_pointer_type(const struct slot *slot)
+static struct snippet slot_pointer_type(const struct slot *slot)
 {
-    return phrase("global %s%s *", slot->use == SLOT_READ ? "const " : "",
-                  value_type(memory_type(slot->type), 1).text);
+    return snippet("global %s%s *", slot->use == SLOT_READ ? "const " : "",
+                   variable_type(memory_type(slot->type), 1).text);
 }
 
 static void write_step_type(struct source *source, bool overflow)
@@ -121,26 +121,32 @@ static void write_step_type(struct source *source, bool overflow)
         source_line(source, "    %sslot%d;", slot_pointer_type(&step->slots[i]).text, i);
     if (step->has_checks)
         source_line(source, "    global ulong *status;");
-    source_line(source, "    %sconst struct sizes *sizes;\n} step_t;", overflow ? "global " : "");
+    source_line(source, "    %sconst struct step_sizes *sizes;\n} step_t;",
+                overflow ? "global " : "");
 }
 
-static void write_macros(struct source *source, bool overflow)
+static void write_params_macro(struct source *source, bool overflow)
 {
     const struct step *step = source->step;
-    source_line(source, "\n#define STEP_PARAMS \\");
+    source_line(source, "\n#define STEP_PARAMS(args) \\");
     for (int i = 0; i < step->n_slots; i++)
-        source_line(source, "    %srestrict slot%d, \\", slot_pointer_type(&step->slots[i]).text,
-                    i);
+        source_line(source, "    %srestrict args##_slot%d, \\",
+                    slot_pointer_type(&step->slots[i]).text, i);
     if (step->has_checks)
-        source_line(source, "    global ulong *restrict status, \\");
-    source_line(source, "    %s",
-                overflow ? "global const struct sizes *restrict sizes" : "struct sizes sizes");
+        source_line(source, "    global ulong *restrict args##_status, \\");
+    source_line(source, "    %sargs##_sizes",
+                overflow ? "global const struct step_sizes *restrict " : "struct step_sizes ");
+}
 
-    source_line(source, "\n#define BIND_STEP const step_t bound = { \\");
+static void write_bind_macro(struct source *source, bool overflow)
+{
+    const struct step *step = source->step;
+    source_line(source, "\n#define BIND_STEP(s, args) const step_t s##_bound = { \\");
     for (int i = 0; i < step->n_slots; i++)
-        source_line(source, "    slot%d + sizes%sslot_offset[%d], \\", i, overflow ? "->" : ".", i);
-    source_line(source, "    %s%ssizes}, *s = &bound", step->has_checks ? "status, " : "",
-                overflow ? "" : "&");
+        source_line(source, "    args##_slot%d + args##_sizes%sslot_offset[%d], \\", i,
+                    overflow ? "->" : ".", i);
+    source_line(source, "    %s%sargs##_sizes}, *s = &s##_bound",
+                step->has_checks ? "args##_status, " : "", overflow ? "" : "&");
 }
 
 void arguments_write(struct source *source)
@@ -148,9 +154,8 @@ void arguments_write(struct source *source)
     bool overflow = arguments_overflow(source->step, source->facts);
     write_sizes_type(source);
     write_step_type(source, overflow);
-    write_macros(source, overflow);
-    if (overflow)
-        source_include(source, "common/put_words.cl");
+    write_params_macro(source, overflow);
+    write_bind_macro(source, overflow);
 }
 
 static void pack_words(const struct launch *launch, uint64_t *words)
@@ -177,51 +182,53 @@ static void pack_words(const struct launch *launch, uint64_t *words)
 }
 
 /* Kernels carry the words into the buffer, so that no host memory has to outlive the call. */
-static enum status upload_words(struct launch *launch, struct program *program,
+static enum status upload_words(struct launch *launch, struct compiled_program *program,
                                 const uint64_t *words, size_t count, cl_mem *memory)
 {
     TRY(launch_scratch(launch, count * sizeof(*words), memory));
-    for (size_t first = 0; first < count; first += PARCEL_WORDS) {
-        struct parcel parcel = {(long)first, (long)MIN(count - first, PARCEL_WORDS)};
-        memcpy(parcel.words, words + first, (size_t)parcel.count * sizeof(*words));
-        struct call call = call_begin(launch, program, "put_words");
-        call_memory(&call, *memory);
-        call_bytes(&call, &parcel, sizeof(parcel));
-        TRY(call_enqueue(&call, 1, 1));
+    for (size_t first = 0; first < count; first += SIZES_CHUNK_WORDS) {
+        struct sizes_chunk chunk = {(long)first, (long)MIN(count - first, SIZES_CHUNK_WORDS)};
+        memcpy(chunk.words, words + first, (size_t)chunk.count * sizeof(*words));
+        struct kernel_call call = kernel_call_begin(launch, program, "put_words");
+        kernel_call_memory(&call, *memory);
+        kernel_call_bytes(&call, &chunk, sizeof(chunk));
+        TRY(kernel_call_enqueue(&call, 1, 1));
     }
     return OK;
 }
 
-static struct call call_with_words(struct launch *launch, struct program *program,
-                                   const char *kernel_name, const uint64_t *words, size_t count)
+static struct kernel_call call_with_words(struct launch *launch, struct compiled_program *program,
+                                          const char *kernel_name, const uint64_t *words,
+                                          size_t count)
 {
     cl_mem buffer = NULL;
     if (arguments_overflow(launch->step, launch->facts)) {
         enum status status = upload_words(launch, program, words, count, &buffer);
         if (status != OK)
-            return (struct call){.launch = launch, .status = status};
+            return (struct kernel_call){.launch = launch, .status = status};
     }
-    struct call call = call_begin(launch, program, kernel_name);
+    struct kernel_call call = kernel_call_begin(launch, program, kernel_name);
     for (int i = 0; i < launch->step->n_slots; i++)
-        call_memory(&call, launch->slots[i].memory);
+        kernel_call_memory(&call, launch->slots[i].memory);
     if (launch->step->has_checks)
-        call_memory(&call, launch->status_word);
+        kernel_call_memory(&call, launch->status_word);
     if (buffer)
-        call_memory(&call, buffer);
+        kernel_call_memory(&call, buffer);
     else
-        call_bytes(&call, words, count * sizeof(*words));
+        kernel_call_bytes(&call, words, count * sizeof(*words));
     return call;
 }
 
-struct call step_call(struct launch *launch, struct program *program, const char *kernel_name)
+struct kernel_call step_call(struct launch *launch, struct compiled_program *program,
+                             const char *kernel_name)
 {
     uint64_t few_words[STACK_WORDS];
     size_t count = count_words(launch->step);
     uint64_t *words = count <= STACK_WORDS ? few_words : calloc(count, sizeof(*words));
     if (!words)
-        return (struct call){.launch = launch, .status = FAIL_MEMORY(launch->err)};
+        return (struct kernel_call){.launch = launch, .status = FAIL_MEMORY(launch->err)};
     pack_words(launch, words);
-    struct call call = call_with_words(launch, program, kernel_name, words, count);
+    struct kernel_call call = call_with_words(launch, program, kernel_name, words, count);
     if (words != few_words)
         free(words);
     return call;

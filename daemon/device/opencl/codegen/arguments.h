@@ -1,5 +1,5 @@
-/* How a step's slots, sizes, strides and scalars reach its kernels: the STEP_PARAMS with which each
- * kernel's parameters start, and the `step` that BIND_STEP makes of them. */
+/* How a step's slots, sizes, strides and scalars reach its kernels: each kernel's parameters
+ * start with STEP_PARAMS(args), from which BIND_STEP(s, args) declares `const step_t *s`. */
 #pragma once
 
 #include "device/opencl/codegen/source.h"
@@ -26,12 +26,13 @@ enum type index_type(const struct step *step, const struct tuning *tuning);
 struct divisor divisor_of(int64_t value, enum type index);
 
 /* Expressions that are valid wherever `s` is the step. */
-struct phrase argument_stride(const struct step *step, int access, int axis);
-struct phrase argument_scalar(const struct step *step, int scalar);
+struct snippet argument_stride(const struct step *step, int access, int axis);
+struct snippet argument_scalar(const struct step *step, int scalar);
 
 /* Whether the sizes go through a buffer, being too many for a kernel's parameters. */
 bool arguments_overflow(const struct step *step, const struct opencl_facts *facts);
 void arguments_write(struct source *source);
 
 /* Begins a call and sets its STEP_PARAMS, leaving room for 384 bytes of parameters more. */
-struct call step_call(struct launch *launch, struct program *program, const char *kernel_name);
+struct kernel_call step_call(struct launch *launch, struct compiled_program *program,
+                             const char *kernel_name);

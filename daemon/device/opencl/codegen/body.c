@@ -10,7 +10,7 @@
 #include "device/opencl/codegen/vectors.h"
 
 enum {
-    WANTED = -1 /* in `widths`, between the two sweeps of body_value */
+    WANTED = -1 /* in `widths`, between the two sweeps of body_variable */
 };
 
 struct body body_begin(struct source *source, int width, int axis)
@@ -29,9 +29,9 @@ void body_end(struct body *body)
     free(body->widths);
 }
 
-static struct value variable(const struct body *body, int instr, int width)
+static struct variable instr_variable(const struct body *body, int instr, int width)
 {
-    return value_named(body->source->step->code[instr].type, width, "v%d", instr);
+    return variable_named(body->source->step->code[instr].type, width, "v%d", instr);
 }
 
 static int access_width(const struct body *body, int access)
@@ -55,22 +55,22 @@ static void write_element(const struct body *body, const char *name, int access)
         if (stride_class(step, access, axis) == STRIDE_OTHER)
             text_printf(out, " * %s", argument_stride(step, access, axis).text);
     }
-    text_printf(out, "%s%s;\n", terms ? ")" : "", apart ? phrase(" + p.at[%d]", last).text : "");
+    text_printf(out, "%s%s;\n", terms ? ")" : "", apart ? snippet(" + p.at[%d]", last).text : "");
 }
 
-struct phrase body_address(const struct body *body, const char *name, int slot, int access)
+struct snippet body_address(const struct body *body, const char *name, int slot, int access)
 {
     write_element(body, name, access);
-    return phrase("s->slot%d + %s", slot, name);
+    return snippet("s->slot%d + %s", slot, name);
 }
 
-/* The element number for the lane that an EACH_LANE loop has reached. */
-static struct phrase lane_element(const struct body *body, const char *first, int access)
+/* The element number for the lane that a loop over `lane` has reached. */
+static struct snippet lane_element(const struct body *body, const char *first, int access)
 {
     if (access_width(body, access) == 1)
-        return phrase("%s", first);
-    return phrase("%s + lane * %s", first,
-                  argument_stride(body->source->step, access, body->axis).text);
+        return snippet("%s", first);
+    return snippet("%s + lane * %s", first,
+                   argument_stride(body->source->step, access, body->axis).text);
 }
 
 static void need_moves(struct source *source, enum type type, int width)
@@ -78,13 +78,14 @@ static void need_moves(struct source *source, enum type type, int width)
     size_t size_bytes = type_size(type) * (size_t)width;
     bool packed = source_has_ptx(source, 35) && source->tuning.aligned_vectors && size_bytes >= 4 &&
                   size_bytes <= 16;
-    source_need(source, packed ? "common/memory_nvidia.cl" : "common/memory.cl", type, width);
+    source_need_vector(source, packed ? "common/memory_nvidia.cl" : "common/memory.cl", type,
+                       width);
 }
 
 void body_need_shifted(struct source *source, enum type type, int width)
 {
     need_moves(source, type, width);
-    source_need(source, "common/shifted.cl", type, width);
+    source_need_vector(source, "common/shifted.cl", type, width);
 }
 
 /* Whether the lanes lie side by side. If so, the functions that move them are brought in. */
@@ -98,92 +99,93 @@ static bool need_whole_vector(const struct body *body, int access, enum type typ
 }
 
 /* The variable that receives the elements as they lie in memory. */
-static struct value raw_variable(struct value result)
+static struct variable raw_variable(struct variable result)
 {
     if (result.type != TYPE_BOOL && memory_type(result.type) == result.type)
         return result;
-    return value_named(memory_type(result.type), result.width, "%s_raw", result.name);
+    return variable_named(memory_type(result.type), result.width, "%s_raw", result.name);
 }
 
-static void write_from_raw(struct source *source, struct value result)
+static void write_from_raw(struct source *source, struct variable result)
 {
-    struct value raw = raw_variable(result);
+    struct variable raw = raw_variable(result);
     if (result.type == TYPE_BOOL || raw.type != result.type)
-        value_set(source, result, "%s",
-                  value_from_memory(source, result.type, result.width, raw.name).text);
+        variable_declare(source, result, "%s",
+                         variable_from_memory(source, result.type, result.width, raw.name).text);
 }
 
-static void write_load(const struct body *body, struct value result, const struct instr *instr)
+static void write_load(const struct body *body, struct variable result, const struct instr *instr)
 {
     struct source *source = body->source;
-    struct value raw = raw_variable(result);
-    struct phrase at = phrase("%s_at", result.name);
+    struct variable raw = raw_variable(result);
+    struct snippet at = snippet("%s_at", result.name);
     write_element(body, at.text, instr->ref);
     bool read_only = source->step->slots[instr->slot].use == SLOT_READ;
-    struct phrase type = value_type(raw.type, raw.width);
-    struct phrase array = phrase("s->slot%d", instr->slot);
+    struct snippet type = variable_type(raw.type, raw.width);
+    struct snippet array = snippet("s->slot%d", instr->slot);
     if (body->shifted && source_has_ptx(source, 30)) {
-        source_need(source, "common/anchor_nvidia.cl", raw.type, 1);
-        array = phrase("%s_anchored(%s + s->sizes->offset[%d])", value_type(raw.type, 1).text,
-                       array.text, instr->ref);
-        at = phrase("(%s - s->sizes->offset[%d])", at.text, instr->ref);
+        source_need_typed(source, "common/anchor_nvidia.cl", variable_type(raw.type, 1).text);
+        array = snippet("%s_anchored(%s + s->sizes->offset[%d])", variable_type(raw.type, 1).text,
+                        array.text, instr->ref);
+        at = snippet("(%s - s->sizes->offset[%d])", at.text, instr->ref);
     }
     if (!need_whole_vector(body, instr->ref, result.type)) {
-        value_set_lanes(source, raw, "%s[%s]", array.text,
-                        lane_element(body, at.text, instr->ref).text);
+        variable_declare_by_lane(source, raw, "%s[%s]", array.text,
+                                 lane_element(body, at.text, instr->ref).text);
     } else if (body->shifted) {
         body_need_shifted(source, memory_type(result.type), raw.width);
-        value_set(source, raw, "%s_read_shifted(%s + %s, %d, %d)", type.text, array.text, at.text,
-                  raw.width - 1, read_only);
+        variable_declare(source, raw, "%s_read_shifted(%s + %s, %d, %d)", type.text, array.text,
+                         at.text, raw.width - 1, read_only);
     } else {
-        value_set(source, raw, "%s_%s(s->slot%d + %s)", type.text,
-                  read_only ? "read_constant" : "read", instr->slot, at.text);
+        variable_declare(source, raw, "%s_%s(s->slot%d + %s)", type.text,
+                         read_only ? "read_constant" : "read", instr->slot, at.text);
     }
     write_from_raw(source, result);
 }
 
-static void write_index(const struct body *body, struct value result, int access)
+static void write_index(const struct body *body, struct variable result, int access)
 {
-    struct phrase at = phrase("%s_at", result.name);
+    struct snippet at = snippet("%s_at", result.name);
     write_element(body, at.text, access);
     if (result.width == 1)
-        value_set(body->source, result, "%s", at.text);
+        variable_declare(body->source, result, "%s", at.text);
     else
-        value_set(body->source, result, "%s + (long%d)(COUNT_TO_%d) * (long)%s", at.text,
-                  result.width, result.width,
-                  argument_stride(body->source->step, access, body->axis).text);
+        variable_declare(body->source, result, "%s + (long%d)(COUNT_TO_%d) * (long)%s", at.text,
+                         result.width, result.width,
+                         argument_stride(body->source->step, access, body->axis).text);
 }
 
-static void write_check(struct source *source, struct value result, int check,
-                        const struct value *args)
+static void write_check(struct source *source, struct variable result, int check,
+                        const struct variable *args)
 {
     int width = MAX(args[1].width, args[2].width);
     if (width > 1)
-        source_line(source, "    EACH_LANE (%d)", width);
-    source_line(source, "    %sCHECK(%s, %dUL << %d, %s);", width > 1 ? "    " : "",
-                value_lane(args[1]).text, check, CHECK_POSITION_BITS, value_lane(args[2]).text);
-    value_set(source, result, "%s", value_spread(args[0], result.width).text);
+        source_line(source, "    FOR_EACH (lane, %d)", width);
+    source_line(source, "    %sCHECK(s, %s, %dUL << %d, %s);", width > 1 ? "    " : "",
+                variable_lane(args[1]).text, check, CHECK_POSITION_BITS,
+                variable_lane(args[2]).text);
+    variable_declare(source, result, "%s", variable_spread(args[0], result.width).text);
 }
 
 /* Draws each block of random words once, for all of the lanes that take from it. */
-static void write_random_blocks(struct source *source, struct value result, enum op op,
-                                const struct value *args)
+static void write_random_blocks(struct source *source, struct variable result, enum op op,
+                                const struct variable *args)
 {
     int per_block = RANDOM_BLOCK_BYTES / (int)type_size(result.type);
-    struct value bits =
-        value_named(unsigned_type(type_size(result.type)), result.width, "%s_bits", result.name);
-    struct phrase block = value_type(bits.type, per_block);
-    source_need(source, "ops/random.cl", TYPE_U32, 1);
-    source_line(source, "    %s %s;", value_type(bits.type, bits.width).text, bits.name);
-    source_line(source, "    EACH_LANE (%d)", bits.width / per_block);
-    source_line(source, "        LANE(%s, %s) = %s_random_bits(%s.s0 / %d + lane, %s);", block.text,
-                bits.name, block.text, args[0].name, per_block, args[1].name);
+    struct variable bits =
+        variable_named(unsigned_type(type_size(result.type)), result.width, "%s_bits", result.name);
+    struct snippet block = variable_type(bits.type, per_block);
+    source_need(source, "ops/random.cl");
+    source_line(source, "    %s %s;", variable_type(bits.type, bits.width).text, bits.name);
+    source_line(source, "    FOR_EACH (lane, %d)", bits.width / per_block);
+    source_line(source, "        LANE(%s, %s, lane) = %s_random_bits(%s.s0 / %d + lane, %s);",
+                block.text, bits.name, block.text, args[0].name, per_block, args[1].name);
     if (op == OP_RANDOM_BITS) {
-        value_set(source, result, "%s", bits.name);
+        variable_declare(source, result, "%s", bits.name);
         return;
     }
-    value_set(source, result, "%s",
-              operation_normals(source, result.type, result.width, bits.name).text);
+    variable_declare(source, result, "%s",
+                     operation_normals(source, result.type, result.width, bits.name).text);
 }
 
 static int count_args(const struct instr *instr)
@@ -193,13 +195,13 @@ static int count_args(const struct instr *instr)
     return instr->kind == INSTR_CHECK ? 3 : instr->kind == INSTR_FETCH;
 }
 
-static void write_statements(const struct body *body, struct value result,
-                             const struct instr *instr, const struct value *args)
+static void write_statements(const struct body *body, struct variable result,
+                             const struct instr *instr, const struct variable *args)
 {
     struct source *source = body->source;
     switch (instr->kind) {
     case INSTR_SCALAR:
-        value_set(source, result, "%s", argument_scalar(source->step, instr->ref).text);
+        variable_declare(source, result, "%s", argument_scalar(source->step, instr->ref).text);
         break;
     case INSTR_INDEX:
         write_index(body, result, instr->ref);
@@ -208,8 +210,8 @@ static void write_statements(const struct body *body, struct value result,
         write_load(body, result, instr);
         break;
     case INSTR_FETCH:
-        value_set_lanes(source, raw_variable(result), "s->slot%d[%s]", instr->slot,
-                        value_lane(args[0]).text);
+        variable_declare_by_lane(source, raw_variable(result), "s->slot%d[%s]", instr->slot,
+                                 variable_lane(args[0]).text);
         write_from_raw(source, result);
         break;
     case INSTR_OP:
@@ -232,23 +234,23 @@ static void write_instr(struct body *body, int number)
     const struct instr *instr = &body->source->step->code[number];
     bool has_access = instr->kind == INSTR_LOAD || instr->kind == INSTR_INDEX;
     int width = has_access ? access_width(body, instr->ref) : 1;
-    struct value args[3] = {0};
+    struct variable args[3] = {0};
     for (int i = 0; i < count_args(instr); i++) {
-        args[i] = variable(body, instr->args[i], body->widths[instr->args[i]]);
+        args[i] = instr_variable(body, instr->args[i], body->widths[instr->args[i]]);
         width = MAX(width, args[i].width);
     }
-    write_statements(body, variable(body, number, width), instr, args);
+    write_statements(body, instr_variable(body, number, width), instr, args);
     body->widths[number] = (int8_t)width;
     body->has_bits[number] = instr->kind == INSTR_LOAD || instr->kind == INSTR_FETCH ||
                              (instr->kind == INSTR_OP && operation_rounds(instr->op));
 }
 
-struct value body_value(struct body *body, int instr)
+struct variable body_variable(struct body *body, int instr)
 {
     const struct instr *code = body->source->step->code;
     int8_t *widths = body->widths;
     if (!widths)
-        return variable(body, instr, body->width);
+        return instr_variable(body, instr, body->width);
     if (widths[instr] == 0)
         widths[instr] = WANTED;
     for (int i = instr; i >= 0; i--)
@@ -258,24 +260,25 @@ struct value body_value(struct body *body, int instr)
     for (int i = 0; i <= instr; i++)
         if (widths[i] == WANTED)
             write_instr(body, i);
-    return variable(body, instr, widths[instr]);
+    return instr_variable(body, instr, widths[instr]);
 }
 
 void body_give(struct body *body, int instr, int width, const char *expression)
 {
-    value_set(body->source, variable(body, instr, width), "%s", expression);
+    variable_declare(body->source, instr_variable(body, instr, width), "%s", expression);
     if (body->widths)
         body->widths[instr] = (int8_t)width;
 }
 
-struct value body_bits(struct body *body, int instr)
+struct variable body_bits(struct body *body, int instr)
 {
-    struct value value = body_value(body, instr);
+    struct variable value = body_variable(body, instr);
     if (memory_type(value.type) == value.type)
         return value;
-    struct value bits = raw_variable(value);
+    struct variable bits = raw_variable(value);
     if (body->widths && !body->has_bits[instr]) {
-        value_set(body->source, bits, "%s", value_to_memory(body->source, value, value.width).text);
+        variable_declare(body->source, bits, "%s",
+                         variable_to_memory(body->source, value, value.width).text);
         body->has_bits[instr] = true;
     }
     return bits;
@@ -283,12 +286,12 @@ struct value body_bits(struct body *body, int instr)
 
 void body_give_bits(struct body *body, int instr, int width, const char *expression)
 {
-    struct value value = variable(body, instr, width);
+    struct variable value = instr_variable(body, instr, width);
     if (memory_type(value.type) == value.type || !body->widths) {
         body_give(body, instr, width, expression);
         return;
     }
-    value_set(body->source, raw_variable(value), "%s", expression);
+    variable_declare(body->source, raw_variable(value), "%s", expression);
     write_from_raw(body->source, value);
     body->widths[instr] = (int8_t)width;
     body->has_bits[instr] = true;
@@ -298,7 +301,7 @@ void body_give_loaded(struct body *body, int instr, int width, const char *expre
 {
     if (body->source->step->code[instr].type == TYPE_BOOL)
         body_give(body, instr, width,
-                  value_from_memory(body->source, TYPE_BOOL, width, expression).text);
+                  variable_from_memory(body->source, TYPE_BOOL, width, expression).text);
     else
         body_give_bits(body, instr, width, expression);
 }
@@ -315,20 +318,20 @@ static void write_store(struct body *body, int number)
 {
     struct source *source = body->source;
     const struct store *store = &source->step->stores[number];
-    struct value value = body_bits(body, store->value);
-    struct value raw = value_named(value.type, body->width, "out%d", number);
-    struct phrase at = phrase("%s_at", raw.name);
-    value_set(source, raw, "%s", value_spread(value, raw.width).text);
+    struct variable value = body_bits(body, store->value);
+    struct variable raw = variable_named(value.type, body->width, "out%d", number);
+    struct snippet at = snippet("%s_at", raw.name);
+    variable_declare(source, raw, "%s", variable_spread(value, raw.width).text);
     write_element(body, at.text, store->access);
     if (need_whole_vector(body, store->access, value.type)) {
         source_line(source, "    %s_write(s->slot%d + %s, %s);",
-                    value_type(raw.type, raw.width).text, store->slot, at.text, raw.name);
+                    variable_type(raw.type, raw.width).text, store->slot, at.text, raw.name);
         return;
     }
     if (raw.width > 1)
-        text_printf(&source->text, "    EACH_LANE (%d)\n    ", raw.width);
+        text_printf(&source->text, "    FOR_EACH (lane, %d)\n    ", raw.width);
     source_line(source, "    s->slot%d[%s] = %s;", store->slot,
-                lane_element(body, at.text, store->access).text, value_lane(raw).text);
+                lane_element(body, at.text, store->access).text, variable_lane(raw).text);
 }
 
 void body_stores(struct body *body, bool per_row)
@@ -338,20 +341,20 @@ void body_stores(struct body *body, bool per_row)
     /* Every load comes before the first store, which may be to a slot that is also read. */
     for (int i = 0; i < step->n_stores; i++)
         if (all || step->stores[i].per_row == per_row)
-            body_value(body, step->stores[i].value);
+            body_variable(body, step->stores[i].value);
     for (int i = 0; i < step->n_stores; i++)
         if (all || step->stores[i].per_row == per_row)
             write_store(body, i);
 }
 
-void body_write_value_function(struct source *source, const char *name, int instr, int width,
-                               int axis, bool as_memory)
+void body_write_function(struct source *source, const char *name, int instr, int width, int axis,
+                         bool as_memory)
 {
     enum type type = source->step->code[instr].type;
     struct body body = body_begin(source, width, axis);
     source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
-                value_type(as_memory ? memory_type(type) : type, width).text, name);
-    struct value value = as_memory ? body_bits(&body, instr) : body_value(&body, instr);
-    source_line(source, "    return %s;", value_spread(value, width).text);
+                variable_type(as_memory ? memory_type(type) : type, width).text, name);
+    struct variable value = as_memory ? body_bits(&body, instr) : body_variable(&body, instr);
+    source_line(source, "    return %s;", variable_spread(value, width).text);
     body_end(&body);
 }

@@ -6,7 +6,7 @@
  *
  *     struct body body = body_begin(source, 4, k_axis);
  *     source_line(source, "INLINE float4 left(const step_t *s, point p)\n{");
- *     source_line(source, "    return %s;", value_spread(body_value(&body, root), 4).text);
+ *     source_line(source, "    return %s;", variable_spread(body_variable(&body, input), 4).text);
  *     body_end(&body);
  */
 #pragma once
@@ -33,11 +33,11 @@ void body_end(struct body *body);
 
 /* Writes whatever `instr` needs that the function has not evaluated yet. The variable has one lane
  * if it does not vary along the axis. */
-struct value body_value(struct body *body, int instr);
+struct variable body_variable(struct body *body, int instr);
 /* Makes an expression of `width` lanes, which is 1 or the body's, stand for `instr`. */
 void body_give(struct body *body, int instr, int width, const char *expression);
 /* The same two in the memory_type, so that a 16-bit float that is only moved is never converted. */
-struct value body_bits(struct body *body, int instr);
+struct variable body_bits(struct body *body, int instr);
 void body_give_bits(struct body *body, int instr, int width, const char *expression);
 /* For a load, from the elements as they lie in memory. */
 void body_give_loaded(struct body *body, int instr, int width, const char *expression);
@@ -45,7 +45,7 @@ void body_give_loaded(struct body *body, int instr, int width, const char *expre
 void body_give_result(struct body *body, int accumulator, int width, const char *expression);
 
 /* Declares `name`, an element number, and gives an expression for the access's address at p. */
-struct phrase body_address(const struct body *body, const char *name, int slot, int access);
+struct snippet body_address(const struct body *body, const char *name, int slot, int access);
 /* Brings in the functions of common/memory.cl and common/shifted.cl for vectors of a memory_type.
  */
 void body_need_shifted(struct source *source, enum type type, int width);
@@ -53,7 +53,7 @@ void body_need_shifted(struct source *source, enum type type, int width);
 /* Makes the stores that are per row, or those that are not. */
 void body_stores(struct body *body, bool per_row);
 
-/* Writes the whole function `value_type name(const step_t *s, point p)`. With `as_memory` it gives
- * the memory_type instead. */
-void body_write_value_function(struct source *source, const char *name, int instr, int width,
-                               int axis, bool as_memory);
+/* Writes the whole function `variable_type name(const step_t *s, point p)`. With `as_memory` it
+ * gives the memory_type instead. */
+void body_write_function(struct source *source, const char *name, int instr, int width, int axis,
+                         bool as_memory);

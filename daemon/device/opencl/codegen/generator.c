@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 
-struct request {
+struct program_request {
     const struct generator *generator;
     const struct launch *launch;
     const void *method;
@@ -51,7 +51,7 @@ static void key_add_work(struct text *key, const struct step *step)
 }
 
 /* Leaves out `params`, of which a method copies those that shape the source. */
-static void key_write(struct text *key, const struct request *request)
+static void key_write(struct text *key, const struct program_request *request)
 {
     const struct step *step = request->launch->step;
     KEY_ADD(key, step->kind, step->rank, step->row_rank, step->has_checks,
@@ -64,6 +64,8 @@ static void key_write(struct text *key, const struct request *request)
     text_append(key, request->method, request->generator->method_bytes);
 }
 
+/* What "generated.h" has for every step. The step's types count among the includes, since files
+ * that generated code calls may use them. */
 static void write_opening(struct source *source)
 {
     const struct step *step = source->step;
@@ -72,29 +74,24 @@ static void write_opening(struct source *source)
     source_define(source, "LONG_INDICES", index_type(step, &source->tuning) == TYPE_I64);
     source_define(source, "SERIAL", source->tuning.group_size == 1);
     source_define(source, "ALIGNED_VECTORS", source->tuning.aligned_vectors);
-    source_include(source, "common/basics.cl");
-    source_include(source, "common/shapes.h");
+    source_define(source, "PTX_CAPABILITY", source_ptx_capability(source));
+    source_define(source, "DETECTS_RACES", source->facts->vendor == VENDOR_OCLGRIND);
+    source_line(source, "#include \"common/basics.cl\"\n#include \"common/shapes.h\"");
     arguments_write(source);
-    source_include(source, "common/points.cl");
-}
-
-static void text_move(struct text *to, struct text *from)
-{
-    text_append(to, text_string(from), from->length);
-    to->failed |= from->failed;
-    text_fini(from);
+    source->includes = source->text;
+    source->text = (struct text){0};
+    source_need(source, "common/points.cl");
+    if (arguments_overflow(source->step, source->facts))
+        source_need(source, "common/put_words.cl");
 }
 
 static void generate(const void *context, struct text *out)
 {
-    const struct request *request = context;
+    const struct program_request *request = context;
     struct source source = {request->launch->step, request->launch->facts, request->tuning};
     write_opening(&source);
-    text_move(out, &source.text);
-    source.text = (struct text){0};
     request->generator->write(&source, request->method);
-    text_move(out, &source.head);
-    text_move(out, &source.text);
+    source_finish(&source, out);
 }
 
 static enum status check_supported(const struct launch *launch)
@@ -109,15 +106,15 @@ static enum status check_supported(const struct launch *launch)
     return OK;
 }
 
-static enum status request_program(struct launch *launch, const struct request *request,
-                                   struct program **program)
+static enum status request_program(struct launch *launch, const struct program_request *request,
+                                   struct compiled_program **program)
 {
     const struct generator *generator = request->generator;
     TRY(check_supported(launch));
     struct text key = {0};
     key_write(&key, request);
     /* Some compilers print their warnings on the daemon's standard error. */
-    const struct phrase options = phrase("-w %s", generator->options ? generator->options : "");
+    const struct snippet options = snippet("-w %s", generator->options ? generator->options : "");
     const struct program_recipe recipe = {key.data,
                                           key.length,
                                           generate,
@@ -132,15 +129,15 @@ static enum status request_program(struct launch *launch, const struct request *
 }
 
 enum status generator_program(struct launch *launch, const struct generator *generator,
-                              const void *method, struct program **program)
+                              const void *method, struct compiled_program **program)
 {
-    const struct request request = {generator, launch, method, tuning_of(launch->facts)};
+    const struct program_request request = {generator, launch, method, tuning_of(launch->facts)};
     return request_program(launch, &request, program);
 }
 
 /* A driver that refuses the inline PTX gets the portable source. */
-static enum status request_with_fallback(struct launch *launch, struct request request,
-                                         struct program **program)
+static enum status request_with_fallback(struct launch *launch, struct program_request request,
+                                         struct compiled_program **program)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     enum status status = request_program(launch, &request, program);
@@ -185,10 +182,11 @@ enum status generator_prepare(struct launch *launch, const struct generator *gen
     struct prepared *memo = NULL;
     TRY(generator_choose(launch, generator, &memo));
     *prepared = memo;
-    struct program *program = memo->program;
+    struct compiled_program *program = memo->program;
     if (!program)
         TRY(request_with_fallback(
-            launch, (struct request){generator, launch, memo->method, memo->tuning}, &program));
+            launch, (struct program_request){generator, launch, memo->method, memo->tuning},
+            &program));
     memo->program = program;
     return OK;
 }

@@ -10,7 +10,7 @@ struct generator {
     size_t method_bytes;
     /* `method` starts zeroed. NULL where the step and the device alone decide the source. */
     void (*choose)(const struct step *step, const struct tuning *tuning, void *method);
-    /* Appends the generated functions and the kernels. */
+    /* Writes "generated.h", and names the top-level file that includes it. */
     void (*write)(struct source *source, const void *method);
     /* As in program_recipe; may be NULL. */
     bool (*edit_binary)(struct text *binary);
@@ -18,7 +18,7 @@ struct generator {
 };
 
 struct prepared {
-    struct program *program;
+    struct compiled_program *program;
     struct tuning tuning;
     enum type index; /* as index_type gives it */
     _Alignas(8) char method[];
@@ -37,4 +37,4 @@ void generator_change_method(const struct generator *generator, struct prepared 
 
 /* The same for a launcher that chooses for itself, and keeps its own memo and its own fallback. */
 enum status generator_program(struct launch *launch, const struct generator *generator,
-                              const void *method, struct program **program);
+                              const void *method, struct compiled_program **program);

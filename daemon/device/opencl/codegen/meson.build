@@ -2,6 +2,7 @@ daemon_sources += files(
   'arguments.c',
   'body.c',
   'generator.c',
+  'includes.c',
   'operation.c',
   'passes.c',
   'source.c',

@@ -39,7 +39,7 @@ struct form {
 #define BYTES_SUB "(($0 | 0x80808080U) - ($1 & 0x7f7f7f7fU)) ^ (($0 ^ ~$1) & 0x80808080U)"
 #define ALL_TYPES(text, manner) .floats = {text, manner}, .integers = {text, manner}
 
-static const struct row {
+static const struct operation_row {
     struct form floats, integers;
     struct form unsigneds, bools; /* where they differ from `integers` */
     struct form doubles;          /* where it differs from `floats` */
@@ -65,11 +65,11 @@ static const struct row {
     [OP_SIGN] = {{FLOAT_SIGN}, {"clamp($0, ($T)-1, ($T)1)"}, {"min($0, ($T)1)"}, .exact = true},
     [OP_MIN] = {{FLOAT_MIN},
                 {"min($0, $1)"},
-                .ampere = {"float_min($0, $1)", BY_LANE, "ops/min_max_nvidia.cl"},
+                .ampere = {"$C_min($0, $1)", BY_LANE, "ops/min_max_nvidia.cl"},
                 .exact = true},
     [OP_MAX] = {{FLOAT_MAX},
                 {"max($0, $1)"},
-                .ampere = {"float_max($0, $1)", BY_LANE, "ops/min_max_nvidia.cl"},
+                .ampere = {"$C_max($0, $1)", BY_LANE, "ops/min_max_nvidia.cl"},
                 .exact = true},
     [OP_AND] = {.integers = {"$0 & $1"}, .bytes = "$0 & $1"},
     [OP_OR] = {.integers = {"$0 | $1"}, .bytes = "$0 | $1"},
@@ -110,8 +110,8 @@ static const struct row {
 struct use {
     struct source *source;
     struct form form;
-    struct value result;
-    const struct value *args;
+    struct variable result;
+    const struct variable *args;
     enum type type; /* of the last operand */
 };
 
@@ -136,36 +136,36 @@ static int working_width(const struct use *use)
 }
 
 /* What precedes a bracketed integer expression to give it another signedness. */
-static struct phrase retyping(enum type type, int width)
+static struct snippet retyping(enum type type, int width)
 {
-    return phrase(width > 1 ? "as_%s" : "(%s)", value_type(type, width).text);
+    return snippet(width > 1 ? "as_%s" : "(%s)", variable_type(type, width).text);
 }
 
-static struct phrase expand_operand(const struct use *use, struct value operand)
+static struct snippet expand_operand(const struct use *use, struct variable operand)
 {
     if (use->form.manner == BY_LANE)
-        return value_lane(operand);
-    struct phrase spread = value_spread(operand, use->result.width);
+        return variable_lane(operand);
+    struct snippet spread = variable_spread(operand, use->result.width);
     if (use->form.manner == IN_WORDS)
-        return value_as_words(operand, use->result.width);
+        return variable_as_words(operand, use->result.width);
     if (working_type(use) == use->type)
         return spread;
-    return phrase("%s(%s)", retyping(working_type(use), use->result.width).text, spread.text);
+    return snippet("%s(%s)", retyping(working_type(use), use->result.width).text, spread.text);
 }
 
-static struct phrase expand_mark(const struct use *use, char mark)
+static struct snippet expand_mark(const struct use *use, char mark)
 {
     switch (mark) {
     case 'T':
-        return value_type(working_type(use), working_width(use));
+        return variable_type(working_type(use), working_width(use));
     case 'I':
-        return value_type(signed_type(value_size(use->type)), working_width(use));
+        return variable_type(signed_type(variable_size(use->type)), working_width(use));
     case 'C':
-        return value_type(promoted(use->type), 1);
+        return variable_type(promoted(use->type), 1);
     case 'B':
-        return phrase("%zu", 8 * type_size(use->type));
+        return snippet("%zu", 8 * type_size(use->type));
     case 'A':
-        return phrase("%s", working_width(use) > 1 ? "all" : "");
+        return snippet("%s", working_width(use) > 1 ? "all" : "");
     default:
         return expand_operand(use, use->args[mark - '0']);
     }
@@ -187,17 +187,17 @@ static void expand(const struct use *use, struct text *out)
 static void write_with_shortcut(const struct use *use)
 {
     struct text *out = &use->source->text;
-    struct value result = use->result;
+    struct variable result = use->result;
     struct use whole = *use;
-    text_printf(out, "    %s %s;\n    if (all(", value_type(result.type, result.width).text,
+    text_printf(out, "    %s %s;\n    if (all(", variable_type(result.type, result.width).text,
                 result.name);
     whole.form = (struct form){use->form.shortcut_if};
     expand(&whole, out);
     text_printf(out, "))\n        %s = ", result.name);
     whole.form = (struct form){use->form.shortcut};
     expand(&whole, out);
-    text_printf(out, ";\n    else\n        EACH_LANE (%d)\n            %s = ", result.width,
-                value_lane(result).text);
+    text_printf(out, ";\n    else\n        FOR_EACH (lane, %d)\n            %s = ", result.width,
+                variable_lane(result).text);
     expand(use, out);
     text_printf(out, ";\n");
 }
@@ -205,32 +205,32 @@ static void write_with_shortcut(const struct use *use)
 static void write_form(const struct use *use)
 {
     struct source *source = use->source;
-    struct value result = use->result;
+    struct variable result = use->result;
     if (use->form.shortcut && result.width > 1 && source->tuning.group_size == 1) {
         write_with_shortcut(use);
         return;
     }
     if (use->form.file)
-        source_need(source, use->form.file, promoted(use->type), 1);
+        source_need_typed(source, use->form.file, variable_type(promoted(use->type), 1).text);
     struct text expanded = {0};
     expand(use, &expanded);
     const char *text = text_string(&expanded);
     if (use->form.manner == BY_LANE)
-        value_set_lanes(source, result, "%s", text);
+        variable_declare_by_lane(source, result, "%s", text);
     else if (use->form.manner == COMPARES && result.width > 1)
-        value_set(source, result, "convert_uchar%d(%s) & (uchar)1", result.width, text);
+        variable_declare(source, result, "convert_uchar%d(%s) & (uchar)1", result.width, text);
     else if (use->form.manner == IN_WORDS || working_type(use) != use->type)
-        value_set(source, result, "%s(%s)", retyping(result.type, result.width).text, text);
+        variable_declare(source, result, "%s(%s)", retyping(result.type, result.width).text, text);
     else
-        value_set(source, result, "%s", text);
+        variable_declare(source, result, "%s", text);
     source->text.failed |= expanded.failed;
     text_fini(&expanded);
 }
 
-static struct form form_for(const struct source *source, const struct row *row, enum type type,
-                            int width)
+static struct form form_for(const struct source *source, const struct operation_row *row,
+                            enum type type, int width)
 {
-    if (row->bytes && value_goes_in_words(source, type, width))
+    if (row->bytes && variable_goes_in_words(source, type, width))
         return (struct form){row->bytes, IN_WORDS};
     /* NVIDIA's compiler keeps a lane's truth in a predicate, but a vector's in masks. */
     if (row == &rows[OP_SELECT] && source_has_ptx(source, 30))
@@ -249,35 +249,36 @@ static struct form form_for(const struct source *source, const struct row *row, 
 /* Writes a form whose result, if it is an f16 or bf16, has yet to be rounded. */
 static void write_rounded(struct use use)
 {
-    struct value result = use.result;
+    struct variable result = use.result;
     if (memory_type(result.type) == result.type) {
         write_form(&use);
         return;
     }
-    use.result = value_named(TYPE_F32, result.width, "%s_unrounded", result.name);
+    use.result = variable_named(TYPE_F32, result.width, "%s_unrounded", result.name);
     write_form(&use);
-    struct value bits = value_named(TYPE_U16, result.width, "%s_raw", result.name);
+    struct variable bits = variable_named(TYPE_U16, result.width, "%s_raw", result.name);
     use.result.type = result.type;
-    value_set(use.source, bits, "%s", value_to_memory(use.source, use.result, result.width).text);
-    value_set(use.source, result, "%s",
-              value_from_memory(use.source, result.type, result.width, bits.name).text);
+    variable_declare(use.source, bits, "%s",
+                     variable_to_memory(use.source, use.result, result.width).text);
+    variable_declare(use.source, result, "%s",
+                     variable_from_memory(use.source, result.type, result.width, bits.name).text);
 }
 
 /* Going through f32 must not round twice, so a source with more digits rounds to odd first. */
 static struct form cast_to_half_form(enum type from)
 {
     if (from == TYPE_F64)
-        return (struct form){"double_to_odd_float($0)", BY_LANE, "ops/double_to_odd.cl"};
+        return (struct form){"$C_to_odd_float($0)", BY_LANE, "ops/double_to_odd.cl"};
     return (struct form){"$C_to_odd_float($0)", BY_LANE, "ops/integer_to_odd.cl"};
 }
 
 static void write_cast(struct use use)
 {
     enum type to = use.result.type;
-    struct phrase name = value_type(to, use.result.width);
-    struct phrase text = phrase("convert_%s($0)", name.text);
+    struct snippet name = variable_type(to, use.result.width);
+    struct snippet text = snippet("convert_%s($0)", name.text);
     if (type_is_float(use.type) && type_is_integer(to))
-        text = phrase("convert_%s_sat($0 == $0 ? $0 : ($T)0)", name.text);
+        text = snippet("convert_%s_sat($0 == $0 ? $0 : ($T)0)", name.text);
     use.form = (struct form){text.text};
     if (to == TYPE_BOOL)
         use.form = (struct form){"$0 != ($T)0", COMPARES};
@@ -286,45 +287,47 @@ static void write_cast(struct use use)
     write_rounded(use);
 }
 
-static void write_bitcast(struct source *source, struct value result, struct value operand)
+static void write_bitcast(struct source *source, struct variable result, struct variable operand)
 {
-    struct phrase bits =
-        phrase("as_%s(%s)", value_type(memory_type(result.type), result.width).text,
-               value_to_memory(source, operand, result.width).text);
-    value_set(source, result, "%s",
-              value_from_memory(source, result.type, result.width, bits.text).text);
+    struct snippet bits =
+        snippet("as_%s(%s)", variable_type(memory_type(result.type), result.width).text,
+                variable_to_memory(source, operand, result.width).text);
+    variable_declare(source, result, "%s",
+                     variable_from_memory(source, result.type, result.width, bits.text).text);
 }
 
-static void write_hash(struct source *source, struct value result, struct value operand)
+static void write_hash(struct source *source, struct variable result, struct variable operand)
 {
     enum type type = unsigned_type(type_size(operand.type));
-    struct value bits = value_named(type, operand.width, "%s_bits", result.name);
+    struct variable bits = variable_named(type, operand.width, "%s_bits", result.name);
     write_bitcast(source, bits, operand);
-    source_need(source, "ops/hash.cl", type, 1);
-    value_set_lanes(source, result, "%s_hash(%s)", value_type(type, 1).text, value_lane(bits).text);
+    source_need_typed(source, "ops/hash.cl", variable_type(type, 1).text);
+    variable_declare_by_lane(source, result, "%s_hash(%s)", variable_type(type, 1).text,
+                             variable_lane(bits).text);
 }
 
-struct phrase operation_normals(struct source *source, enum type type, int width, const char *bits)
+struct snippet operation_normals(struct source *source, enum type type, int width, const char *bits)
 {
     bool approximate = type == TYPE_F32 && source_has_ptx(source, 30);
-    source_need(source, approximate ? "ops/box_muller_nvidia.cl" : "ops/box_muller.cl", type, width);
-    return phrase("%s_box_muller(%s)", value_type(type, width).text, bits);
+    source_need_vector(source, approximate ? "ops/box_muller_nvidia.cl" : "ops/box_muller.cl", type,
+                       width);
+    return snippet("%s_box_muller(%s)", variable_type(type, width).text, bits);
 }
 
 /* Each lane draws a block of its own. */
-static void write_random(struct source *source, struct value result, enum op op,
-                         const struct value *args)
+static void write_random(struct source *source, struct variable result, enum op op,
+                         const struct variable *args)
 {
-    struct phrase position = value_lane(args[0]);
-    struct phrase pair =
-        phrase("%s_random_pair(%s, %s)", value_type(unsigned_type(type_size(result.type)), 1).text,
-               position.text, value_lane(args[1]).text);
-    source_need(source, "ops/random.cl", TYPE_U32, 1);
+    struct snippet position = variable_lane(args[0]);
+    struct snippet pair = snippet("%s_random_pair(%s, %s)",
+                                  variable_type(unsigned_type(type_size(result.type)), 1).text,
+                                  position.text, variable_lane(args[1]).text);
+    source_need(source, "ops/random.cl");
     if (op == OP_RANDOM_NORMAL)
         pair = operation_normals(source, result.type, 2, pair.text);
-    source_need(source, "ops/pick.cl", result.type, 1);
-    value_set_lanes(source, result, "%s_pick(%s, %s)", value_type(result.type, 1).text, pair.text,
-                    position.text);
+    source_need_typed(source, "ops/pick.cl", variable_type(result.type, 1).text);
+    variable_declare_by_lane(source, result, "%s_pick(%s, %s)", variable_type(result.type, 1).text,
+                             pair.text, position.text);
 }
 
 bool operation_rounds(enum op op)
@@ -332,8 +335,8 @@ bool operation_rounds(enum op op)
     return op == OP_CAST || (rows[op].floats.text && !rows[op].exact);
 }
 
-void operation_write(struct source *source, struct value result, enum op op,
-                     const struct value *args)
+void operation_write(struct source *source, struct variable result, enum op op,
+                     const struct variable *args)
 {
     enum type type = args[op_arity(op) - 1].type;
     const struct use use = {source, form_for(source, &rows[op], type, result.width), result, args,

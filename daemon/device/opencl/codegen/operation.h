@@ -4,9 +4,10 @@
 #include "device/opencl/codegen/variable.h"
 
 /* Declares `result` and sets it to `op` of `args`. */
-void operation_write(struct source *source, struct value result, enum op op,
-                     const struct value *args);
+void operation_write(struct source *source, struct variable result, enum op op,
+                     const struct variable *args);
 /* Whether, for an f16 or bf16 result, that also declares its bits, as `result`_raw. */
 bool operation_rounds(enum op op);
 /* An expression for standard normals, from one for as many random words. `width` is even. */
-struct phrase operation_normals(struct source *source, enum type type, int width, const char *bits);
+struct snippet operation_normals(struct source *source, enum type type, int width,
+                                 const char *bits);

@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/embedded.h"
+#include "device/opencl/codegen/includes.h"
 
-struct phrase phrase(const char *format, ...)
+struct snippet snippet(const char *format, ...)
 {
-    struct phrase result;
+    struct snippet result;
     va_list args;
     va_start(args, format);
     int length = vsnprintf(result.text, sizeof(result.text), format, args);
@@ -20,12 +20,12 @@ struct phrase phrase(const char *format, ...)
     return result;
 }
 
-static struct phrase width_suffix(int width)
+static struct snippet width_suffix(int width)
 {
-    return width > 1 ? phrase("%d", width) : (struct phrase){""};
+    return width > 1 ? snippet("%d", width) : (struct snippet){""};
 }
 
-struct phrase value_type(enum type type, int width)
+struct snippet variable_type(enum type type, int width)
 {
     static const char *const names[] = {
         [TYPE_BOOL] = "uchar", [TYPE_I8] = "char",   [TYPE_I16] = "short",  [TYPE_I32] = "int",
@@ -33,7 +33,7 @@ struct phrase value_type(enum type type, int width)
         [TYPE_U64] = "ulong",  [TYPE_F16] = "float", [TYPE_BF16] = "float", [TYPE_F32] = "float",
         [TYPE_F64] = "double",
     };
-    return phrase("%s%s", names[type], width_suffix(width).text);
+    return snippet("%s%s", names[type], width_suffix(width).text);
 }
 
 enum type memory_type(enum type type)
@@ -41,7 +41,7 @@ enum type memory_type(enum type type)
     return type == TYPE_F16 || type == TYPE_BF16 ? TYPE_U16 : type;
 }
 
-size_t value_size(enum type type)
+size_t variable_size(enum type type)
 {
     return memory_type(type) == type ? type_size(type) : sizeof(float);
 }
@@ -58,7 +58,7 @@ enum type unsigned_type(size_t size_bytes)
 
 const char *width_name(int width)
 {
-    return width > 1 ? "wide" : "narrow";
+    return width > 1 ? "vector" : "scalar";
 }
 
 void source_line(struct source *source, const char *format, ...)
@@ -72,59 +72,79 @@ void source_line(struct source *source, const char *format, ...)
 
 void source_define(struct source *source, const char *name, int value)
 {
-    source_line(source, "#define %s %d", name, value);
-}
-
-static void append_file(struct text *text, const char *file)
-{
-    const char *contents = embedded_file(file);
-    assert(contents);
-    text_append(text, contents, strlen(contents));
-}
-
-static void append_typed(struct text *text, const char *file, const char *type)
-{
-    text_printf(text, "#define T %s\n", type);
-    append_file(text, file);
-    text_printf(text, "#undef T\n");
+    text_printf(&source->constants, "#define %s %d\n", name, value);
 }
 
 void source_include(struct source *source, const char *file)
 {
-    source_line(source, "\n// %s", file);
-    append_file(&source->text, file);
+    source_line(source, "\n#include \"%s\"", file);
 }
 
 void source_include_typed(struct source *source, const char *file, const char *type)
 {
-    source_line(source, "\n// %s for %s", file, type);
-    append_typed(&source->text, file, type);
+    source_line(source, "\n#define T %s\n#include \"%s\"\n#undef T", type, file);
 }
 
 void source_include_sized(struct source *source, const char *file, int width)
 {
-    source_line(source, "\n// %s for %d lanes", file, width);
-    source_line(source, "#define WIDTH %d\n#define WIDTH_SUFFIX %s\n#define SIZED(name) %s_##name",
-                width, width_suffix(width).text, width_name(width));
-    append_file(&source->text, file);
-    source_line(source, "#undef WIDTH\n#undef WIDTH_SUFFIX\n#undef SIZED");
+    source_line(source, "\n#define WIDTH %d\n#include \"%s\"\n#undef WIDTH", width, file);
 }
 
-void source_need(struct source *source, const char *file, enum type type, int width)
+static void include_once(struct source *source, const char *parameters, const char *file)
 {
-    struct phrase banner = phrase("\n// %s for %s\n", file, value_type(type, width).text);
-    if (strstr(text_string(&source->head), banner.text))
-        return;
-    text_printf(&source->head, "%s#define ELEMENT %s\n#define WIDTH %d\n#define WIDTH_SUFFIX %s\n",
-                banner.text, value_type(type, 1).text, width, width_suffix(width).text);
-    text_printf(&source->head, "#define T_BYTES %zu\n", value_size(type) * (size_t)width);
-    append_typed(&source->head, file, value_type(type, width).text);
-    text_printf(&source->head,
-                "#undef T_BYTES\n#undef ELEMENT\n#undef WIDTH\n#undef WIDTH_SUFFIX\n");
+    struct snippet lines = snippet("\n%s#include \"%s\"\n", parameters, file);
+    if (!strstr(text_string(&source->includes), lines.text))
+        text_printf(&source->includes, "%s", lines.text);
+}
+
+void source_need(struct source *source, const char *file)
+{
+    include_once(source, "", file);
+}
+
+void source_need_typed(struct source *source, const char *file, const char *type)
+{
+    include_once(source, snippet("#define T %s\n", type).text, file);
+}
+
+void source_need_vector(struct source *source, const char *file, enum type type, int width)
+{
+    struct snippet parameters =
+        snippet("#define T %s\n#define ELEMENT %s\n#define WIDTH %d\n#define T_BYTES %zu\n",
+                variable_type(type, width).text, variable_type(type, 1).text, width,
+                variable_size(type) * (size_t)width);
+    include_once(source, parameters.text, file);
+}
+
+void source_set_program(struct source *source, const char *top_file)
+{
+    source->top_file = top_file;
+}
+
+void source_finish(struct source *source, struct text *out)
+{
+    struct text generated = {0};
+    struct text *parts[] = {&source->constants, &source->includes, &source->text};
+    text_printf(&generated, "#ifndef GENERATED_H\n#define GENERATED_H\n");
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+        text_printf(&generated, "\n%s", text_string(parts[i]));
+        out->failed |= parts[i]->failed;
+        text_fini(parts[i]);
+    }
+    text_printf(&generated, "\n#endif\n");
+    out->failed |= generated.failed;
+    if (!out->failed)
+        includes_expand(out, source->top_file ? source->top_file : "generated.h", generated.data);
+    text_fini(&generated);
+}
+
+int source_ptx_capability(const struct source *source)
+{
+    bool allowed = source->tuning.inline_ptx && source->facts->vendor == VENDOR_NVIDIA;
+    return allowed ? source->facts->compute_capability : 0;
 }
 
 bool source_has_ptx(const struct source *source, int compute_capability)
 {
-    return source->tuning.inline_ptx && source->facts->vendor == VENDOR_NVIDIA &&
-           source->facts->compute_capability >= compute_capability;
+    return source_ptx_capability(source) >= compute_capability;
 }

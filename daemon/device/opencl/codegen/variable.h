@@ -5,28 +5,29 @@
 
 /* A variable of the generated function, or a field of one. It has `width` lanes, or one value that
  * stands for them all. */
-struct value {
+struct variable {
     char name[32];
     enum type type;
     int width;
 };
 
-struct value value_named(enum type type, int width, const char *format, ...) PRINTF_LIKE(3, 4);
+struct variable variable_named(enum type type, int width, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 /* An expression that has `width` lanes. */
-struct phrase value_spread(struct value value, int width);
-/* An expression for the lane that an EACH_LANE loop has reached. */
-struct phrase value_lane(struct value value);
+struct snippet variable_spread(struct variable value, int width);
+/* An expression for the lane that a loop over `lane` has reached. */
+struct snippet variable_lane(struct variable value);
 /* Whether a vector of this shape is best worked on as uint, and an expression for it as that. */
-bool value_goes_in_words(const struct source *source, enum type type, int width);
-struct phrase value_as_words(struct value value, int width);
+bool variable_goes_in_words(const struct source *source, enum type type, int width);
+struct snippet variable_as_words(struct variable value, int width);
 
 /* Declare `result` and set it: to an expression, or each lane to an expression of `lane`. */
-void value_set(struct source *source, struct value result, const char *format, ...)
+void variable_declare(struct source *source, struct variable result, const char *format, ...)
     PRINTF_LIKE(3, 4);
-void value_set_lanes(struct source *source, struct value result, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+void variable_declare_by_lane(struct source *source, struct variable result, const char *format,
+                              ...) PRINTF_LIKE(3, 4);
 
 /* Expressions that convert between a value and its memory_type. */
-struct phrase value_to_memory(struct source *source, struct value value, int width);
-struct phrase value_from_memory(struct source *source, enum type type, int width,
-                                const char *expression);
+struct snippet variable_to_memory(struct source *source, struct variable value, int width);
+struct snippet variable_from_memory(struct source *source, enum type type, int width,
+                                    const char *expression);

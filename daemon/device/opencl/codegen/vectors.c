@@ -98,44 +98,44 @@ bool vectors_fit(const struct launch *launch, const struct tuning *tuning, int a
     return true;
 }
 
-struct spans spans_of(const struct step *step, enum type index, int first_axis, int last_axis,
-                      int width)
+struct unit_spans spans_of(const struct step *step, enum type index, int first_axis, int last_axis,
+                           int width)
 {
     int64_t lines = 1;
     for (int axis = first_axis; axis < last_axis; axis++)
         lines *= step->dims[axis];
     int64_t vectors = width > 1 ? step->dims[last_axis] / width : 0;
     int64_t rest = step->dims[last_axis] - vectors * width;
-    return (struct spans){
-        .wide = {.per_line = divisor_of(vectors, index), .count = lines * vectors},
-        .narrow = {.per_line = divisor_of(rest, index),
+    return (struct unit_spans){
+        .vector = {.per_line = divisor_of(vectors, index), .count = lines * vectors},
+        .scalar = {.per_line = divisor_of(rest, index),
                    .count = lines * rest,
                    .start = vectors * width},
     };
 }
 
-struct spans spans_in_order(const struct step *step, enum type index, int first_axis, int last_axis,
-                            int width)
+struct unit_spans spans_in_order(const struct step *step, enum type index, int first_axis,
+                                 int last_axis, int width)
 {
     bool interleaved = first_axis < last_axis && step->dims[last_axis] % width != 0;
     return spans_of(step, index, first_axis, last_axis, interleaved ? 1 : width);
 }
 
-void span_deal(struct span *span, int64_t share)
+void span_deal(struct unit_span *span, int64_t share)
 {
     span->share = share;
     span->shares = divide_up(span->count, share);
 }
 
-int64_t spans_cut(struct spans *spans, int64_t parts, int64_t granule)
+int64_t spans_cut(struct unit_spans *spans, int64_t parts, int64_t granule)
 {
-    struct span *leading = spans->wide.count > 0 ? &spans->wide : &spans->narrow;
+    struct unit_span *leading = spans->vector.count > 0 ? &spans->vector : &spans->scalar;
     span_deal(leading, round_up(MAX(divide_up(leading->count, MAX(parts, 1)), 1), granule));
     parts = MAX(leading->shares, 1);
-    if (leading == &spans->wide) {
+    if (leading == &spans->vector) {
         /* Dealt from the end, so that the tail of a single line falls to the last part. */
-        span_deal(&spans->narrow, MAX(divide_up(spans->narrow.count, parts), MAX_WIDTH));
-        spans->narrow.first_share = parts - spans->narrow.shares;
+        span_deal(&spans->scalar, MAX(divide_up(spans->scalar.count, parts), MAX_WIDTH));
+        spans->scalar.first_share = parts - spans->scalar.shares;
     }
     return parts;
 }

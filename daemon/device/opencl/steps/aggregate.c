@@ -2,8 +2,8 @@
  * output's accumulators in a table that is private to a work-group. */
 #include <assert.h>
 
-#include "device/opencl/codegen/operation.h"
 #include "device/opencl/codegen/accumulators.h"
+#include "device/opencl/codegen/operation.h"
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/atomics.h"
 #include "device/opencl/steps/launchers.h"
@@ -17,7 +17,7 @@ enum {
 struct aggregate_method {
     int width, batch;
     enum type position_type;
-    enum reduce_op folds[AGGREGATE_MAX_OUTPUTS];
+    enum reduce_op ops[AGGREGATE_MAX_OUTPUTS];
 };
 
 static enum type output_type(const struct step *step, int output)
@@ -52,19 +52,19 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
     while (method->batch > 1 && method->batch * unit_registers > BATCH_REGISTERS)
         method->batch /= 2;
     for (int i = 0; i < step->n_whole_arrays; i++)
-        method->folds[i] = step->params.aggregate.ops[i];
+        method->ops[i] = step->params.aggregate.ops[i];
 }
 
 static void write_join(struct source *source, int output, enum reduce_op op, enum type type)
 {
-    const struct value pair[] = {value_named(type, 1, "a"), value_named(type, 1, "b")};
+    const struct variable pair[] = {variable_named(type, 1, "a"), variable_named(type, 1, "b")};
     /* Adding 0.0 makes -0.0 into 0.0, so such a sum is -0.0 only until its first value. */
     bool marks = type == TYPE_F64 && op == REDUCE_SUM;
     source_line(source, "#define NOTHING%d %s", output,
-                marks ? "(-0.0)" : fold_identity(op, type, 1).text);
+                marks ? "(-0.0)" : reduce_identity(op, type, 1).text);
     source_line(source, "#define TAKEN%d(value) (value%s)", output, marks ? " + 0.0" : "");
     source_line(source, "\nINLINE VALUE join%d(VALUE a, VALUE b)\n{", output);
-    operation_write(source, value_named(type, 1, "joined"), fold_operation(op), pair);
+    operation_write(source, variable_named(type, 1, "joined"), reduce_operation(op), pair);
     source_line(source, "    return joined;\n}");
     source_line(source, "\nINLINE bool is_nothing%d(VALUE a)\n{", output);
     source_line(source, "    return PASTE(as_, BITS)(a) == PASTE(as_, BITS)(NOTHING%d);\n}",
@@ -76,14 +76,14 @@ static void write_updates(struct source *source, int output, enum reduce_op op)
     enum type type = output_type(source->step, output);
     const char *family = type_size(type) == 8 ? "atom" : "atomic";
     source_line(source, "#define OF(name) PASTE(name, %d)", output);
-    source_line(source, "#define VALUE %s", value_type(type, 1).text);
-    source_line(source, "#define BITS %s", value_type(unsigned_type(type_size(type)), 1).text);
+    source_line(source, "#define VALUE %s", variable_type(type, 1).text);
+    source_line(source, "#define BITS %s", variable_type(unsigned_type(type_size(type)), 1).text);
     source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
     if (!type_is_float(type) && op != REDUCE_PROD)
         source_line(source, "#define ATOMIC %s_%s", family,
                     op == REDUCE_SUM ? "add" : reduce_op_name(op));
     if (type == TYPE_F64 && op == REDUCE_SUM && source_has_ptx(source, 60)) {
-        source_need(source, "nvidia/add_double.cl", type, 1);
+        source_need(source, "nvidia/add_double.cl");
         source_line(source, "#define NATIVE_SUM");
     }
     write_join(source, output, op, type);
@@ -97,11 +97,11 @@ static void write_sweep(struct source *source, int width)
 {
     const struct step *step = source->step;
     const char *prefix = width_name(width);
-    body_write_value_function(source, phrase("%s_position", prefix).text, step->fused_inputs[0],
-                              width, step->rank - 1, false);
+    body_write_function(source, snippet("%s_position", prefix).text, step->fused_inputs[0], width,
+                        step->rank - 1, false);
     for (int i = 0; i < step->n_whole_arrays; i++)
-        body_write_value_function(source, phrase("%s_value%d", prefix, i).text,
-                                  step->fused_inputs[i + 1], width, step->rank - 1, false);
+        body_write_function(source, snippet("%s_value%d", prefix, i).text,
+                            step->fused_inputs[i + 1], width, step->rank - 1, false);
     source_include_sized(source, "aggregate/sweep.cl", width);
 }
 
@@ -110,17 +110,17 @@ static void write_program(struct source *source, const void *memory)
     const struct aggregate_method *method = memory;
     const struct step *step = source->step;
     source_define(source, "GROUP", source->tuning.group_size);
-    source_define(source, "WIDE", method->width);
+    source_define(source, "VECTOR_WIDTH", method->width);
     source_define(source, "BATCH", method->batch);
-    source_line(source, "#define POSITION %s", value_type(method->position_type, 1).text);
+    source_line(source, "#define POSITION %s", variable_type(method->position_type, 1).text);
     source_define(source, "CELL_BYTES", cell_bytes(step, step->n_whole_arrays));
     atomics_write_peek(source);
     for (int i = 0; i < step->n_whole_arrays; i++)
-        write_updates(source, i, method->folds[i]);
+        write_updates(source, i, method->ops[i]);
     source_line(source, "#define EACH_OUTPUT(DO) \\");
     for (int i = 0; i < step->n_whole_arrays; i++)
         source_line(source, "    DO(%d, %s, slot%d, %d) \\", i,
-                    value_type(output_type(step, i), 1).text, step->whole_arrays[i],
+                    variable_type(output_type(step, i), 1).text, step->whole_arrays[i],
                     cell_bytes(step, i));
     source_include(source, "aggregate/table.cl");
     write_sweep(source, 1);
@@ -182,11 +182,11 @@ static struct table_shape choose_table(const struct opencl_facts *facts,
 static enum status run_start(struct launch *launch, const struct prepared *prepared)
 {
     const struct tuning *tuning = &prepared->tuning;
-    struct span positions = {.count = count_positions(launch->step)};
+    struct unit_span positions = {.count = count_positions(launch->step)};
     span_deal(&positions, MAX(tuning->group_points, tuning->group_size * tuning->batch));
-    struct call call = step_call(launch, prepared->program, "start");
-    call_bytes(&call, &positions, sizeof(positions));
-    return call_enqueue(&call, (size_t)positions.shares, (size_t)tuning->group_size);
+    struct kernel_call call = step_call(launch, prepared->program, "start");
+    kernel_call_bytes(&call, &positions, sizeof(positions));
+    return kernel_call_enqueue(&call, (size_t)positions.shares, (size_t)tuning->group_size);
 }
 
 static enum status run_parts(struct launch *launch, const struct prepared *prepared)
@@ -196,17 +196,18 @@ static enum status run_parts(struct launch *launch, const struct prepared *prepa
     const struct step *step = launch->step;
     int last = step->rank - 1;
     int width = vectors_fit(launch, tuning, last, method->width) ? method->width : 1;
-    struct spans spans = spans_of(step, prepared->index, 0, last, width);
+    struct unit_spans spans = spans_of(step, prepared->index, 0, last, width);
     int64_t parts = spans_cut(&spans, count_parts(launch->facts, tuning, step),
                               (int64_t)tuning->group_size * method->batch);
     struct table_shape table = choose_table(launch->facts, tuning, step);
 
-    struct call call =
+    struct kernel_call call =
         step_call(launch, prepared->program, table.windows ? "aggregate_few" : "aggregate_many");
-    call_bytes(&call, &spans, sizeof(spans));
-    call_bytes(&call, &table, sizeof(table));
-    call_local(&call, (size_t)table_bytes(step, table));
-    return call_enqueue(&call, (size_t)(parts * MAX(table.windows, 1)), (size_t)tuning->group_size);
+    kernel_call_bytes(&call, &spans, sizeof(spans));
+    kernel_call_bytes(&call, &table, sizeof(table));
+    kernel_call_local(&call, (size_t)table_bytes(step, table));
+    return kernel_call_enqueue(&call, (size_t)(parts * MAX(table.windows, 1)),
+                               (size_t)tuning->group_size);
 }
 
 static enum status run(struct launch *launch)

@@ -13,6 +13,6 @@ static inline enum status atomics_require_wide(const struct launch *launch)
 
 static inline void atomics_write_peek(struct source *source)
 {
-    source_define(source, "DETECTS_RACES", source->facts->vendor == VENDOR_OCLGRIND);
+
     source_include(source, "common/peek.cl");
 }

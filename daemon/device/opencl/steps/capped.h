@@ -11,13 +11,13 @@ enum {
 
 /* A program's options for at most `registers` for each item, or fewer if a work-group of
  * `group_size` could not start with those. Other vendors have no such option. */
-static inline struct phrase capped_options(const struct opencl_facts *facts, int registers,
-                                           int group_size)
+static inline struct snippet capped_options(const struct opencl_facts *facts, int registers,
+                                            int group_size)
 {
     if (facts->vendor != VENDOR_NVIDIA)
-        return (struct phrase){""};
+        return (struct snippet){""};
     int most = NVIDIA_GROUP_REGISTERS / group_size;
-    return phrase("-cl-nv-maxrregcount=%d", MIN(registers, most - most % NVIDIA_REGISTER_STEP));
+    return snippet("-cl-nv-maxrregcount=%d", MIN(registers, most - most % NVIDIA_REGISTER_STEP));
 }
 
 /* What a work-group of a radix pass or a scan may declare. */

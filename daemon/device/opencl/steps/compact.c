@@ -10,7 +10,7 @@ enum {
 
 struct compact_method {
     int width, batch;
-    int board_bytes; /* holds a batch of any one output, or a count from each item */
+    int scratch_bytes; /* holds a batch of any one output, or a count from each item */
 };
 
 static void choose(const struct step *step, const struct tuning *tuning, void *memory)
@@ -22,7 +22,7 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
     method->width = vector_width(step, tuning, step->rank - 1);
     int unit_bytes = tuning->group_size * method->width * widest;
     method->batch = MAX(MIN(MIN(tuning->batch, MOST_BATCH), tuning->local_bytes / unit_bytes), 1);
-    method->board_bytes =
+    method->scratch_bytes =
         MAX(unit_bytes * method->batch, tuning->group_size * (int)sizeof(uint64_t));
 }
 
@@ -36,12 +36,12 @@ static void write_span(struct source *source, const struct compact_method *metho
     const struct step *step = source->step;
     const char *prefix = width_name(width);
     source_line(source, "typedef %s %s_mark;",
-                value_type(unsigned_type((size_t)mark_bytes(method, width)), 1).text, prefix);
-    body_write_value_function(source, phrase("%s_keeps", prefix).text, step->fused_inputs[0], width,
-                              step->rank - 1, false);
+                variable_type(unsigned_type((size_t)mark_bytes(method, width)), 1).text, prefix);
+    body_write_function(source, snippet("%s_keeps", prefix).text, step->fused_inputs[0], width,
+                        step->rank - 1, false);
     for (int i = 0; i < step->n_whole_arrays; i++)
-        body_write_value_function(source, phrase("%s_output%d", prefix, i).text,
-                                  step->fused_inputs[i + 1], width, step->rank - 1, true);
+        body_write_function(source, snippet("%s_output%d", prefix, i).text,
+                            step->fused_inputs[i + 1], width, step->rank - 1, true);
     source_include_sized(source, "compact/span.cl", width);
 }
 
@@ -49,17 +49,18 @@ static void write_program(struct source *source, const void *memory)
 {
     const struct compact_method *method = memory;
     const struct step *step = source->step;
-    crew_write(source, source->tuning.group_size);
-    source_define(source, "WIDE", method->width);
+    lane_group_write(source, source->tuning.group_size);
+    source_define(source, "VECTOR_WIDTH", method->width);
     source_define(source, "BATCH", method->batch);
-    source_define(source, "BOARD_WORDS", method->board_bytes / (int)sizeof(uint64_t));
+    source_define(source, "SCRATCH_WORDS", method->scratch_bytes / (int)sizeof(uint64_t));
     source_line(source, "#define EACH_OUTPUT(DO) \\");
     for (int i = 0; i < step->n_whole_arrays; i++)
         source_line(source, "    DO(%s, output%d, slot%d) \\",
-                    value_type(memory_type(step->slots[step->whole_arrays[i]].type), 1).text, i,
+                    variable_type(memory_type(step->slots[step->whole_arrays[i]].type), 1).text, i,
                     step->whole_arrays[i]);
     source_include(source, "compact/counts.cl");
     source_include_typed(source, "common/lane_join.cl", "ulong");
+    source_line(source, "#define SCAN_ITEMS GROUP");
     source_include_typed(source, "common/group_scan.cl", "ulong");
     source_include(source, "common/capped.cl");
     write_span(source, method, 1);
@@ -69,7 +70,7 @@ static void write_program(struct source *source, const void *memory)
 }
 
 static int64_t cut_parts(const struct launch *launch, const struct prepared *prepared,
-                         struct spans *spans)
+                         struct unit_spans *spans)
 {
     const struct compact_method *method = (const void *)prepared->method;
     const struct tuning *tuning = &prepared->tuning;
@@ -77,7 +78,7 @@ static int64_t cut_parts(const struct launch *launch, const struct prepared *pre
     int width = vectors_fit(launch, tuning, last, method->width) ? method->width : 1;
     *spans = spans_in_order(launch->step, prepared->index, 0, last, width);
     int64_t granule = (int64_t)tuning->group_size * method->batch;
-    int64_t most = (spans->wide.count + spans->narrow.count) / (granule * tuning->part_batches);
+    int64_t most = (spans->vector.count + spans->scalar.count) / (granule * tuning->part_batches);
     int64_t wanted = (int64_t)launch->facts->compute_units * tuning->groups_per_unit;
     return spans_cut(spans, MIN(wanted, most), granule);
 }
@@ -85,13 +86,13 @@ static int64_t cut_parts(const struct launch *launch, const struct prepared *pre
 struct compaction {
     struct launch *launch;
     const struct prepared *prepared;
-    struct spans spans;
+    struct unit_spans spans;
     int64_t parts;
-    cl_mem counts, wide_marks, narrow_marks;
+    cl_mem counts, vector_marks, scalar_marks;
 };
 
-static enum status take_marks(const struct compaction *work, const struct span *span, int width,
-                              cl_mem *marks)
+static enum status take_marks(const struct compaction *work, const struct unit_span *span,
+                              int width, cl_mem *marks)
 {
     const struct compact_method *method = (const void *)work->prepared->method;
     int64_t granule = (int64_t)work->prepared->tuning.group_size * method->batch;
@@ -103,18 +104,19 @@ static enum status take_marks(const struct compaction *work, const struct span *
 
 static enum status run_kernel(const struct compaction *work, const char *name)
 {
-    struct call call = step_call(work->launch, work->prepared->program, name);
-    call_bytes(&call, &work->spans, sizeof(work->spans));
-    call_memory(&call, work->counts);
-    call_memory(&call, work->wide_marks);
-    call_memory(&call, work->narrow_marks);
-    return call_enqueue(&call, (size_t)work->parts, (size_t)work->prepared->tuning.group_size);
+    struct kernel_call call = step_call(work->launch, work->prepared->program, name);
+    kernel_call_bytes(&call, &work->spans, sizeof(work->spans));
+    kernel_call_memory(&call, work->counts);
+    kernel_call_memory(&call, work->vector_marks);
+    kernel_call_memory(&call, work->scalar_marks);
+    return kernel_call_enqueue(&call, (size_t)work->parts,
+                               (size_t)work->prepared->tuning.group_size);
 }
 
 static enum status run(struct launch *launch)
 {
     const struct tuning tuning = tuning_of(launch->facts);
-    const struct phrase options =
+    const struct snippet options =
         capped_options(launch->facts, tuning.compact_registers, tuning.group_size);
     const struct generator generator = {sizeof(struct compact_method), choose, write_program,
                                         .options = options.text};
@@ -123,8 +125,8 @@ static enum status run(struct launch *launch)
     const struct compact_method *method = (const void *)work.prepared->method;
     work.parts = cut_parts(launch, work.prepared, &work.spans);
     TRY(launch_scratch(launch, (uint64_t)work.parts * sizeof(uint64_t), &work.counts));
-    TRY(take_marks(&work, &work.spans.wide, method->width, &work.wide_marks));
-    TRY(take_marks(&work, &work.spans.narrow, 1, &work.narrow_marks));
+    TRY(take_marks(&work, &work.spans.vector, method->width, &work.vector_marks));
+    TRY(take_marks(&work, &work.spans.scalar, 1, &work.scalar_marks));
     TRY(run_kernel(&work, "mark_parts"));
     return run_kernel(&work, "compact");
 }

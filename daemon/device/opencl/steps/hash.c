@@ -31,7 +31,7 @@ static void write_program(struct source *source, const void *method)
     if (step->kind == STEP_HASH_INSERT)
         source_line(source, "#define IS_FULL slot%d", step->whole_arrays[ARRAY_IS_FULL]);
     atomics_write_peek(source);
-    body_write_value_function(source, "key_at", step->fused_inputs[0], 1, step->rank - 1, false);
+    body_write_function(source, "key_at", step->fused_inputs[0], 1, step->rank - 1, false);
     source_include(source, "hash/hash.cl");
 }
 
@@ -49,15 +49,15 @@ static enum status find_slots(struct launch *launch, const struct prepared *prep
 {
     const struct step *step = launch->step;
     const struct tuning *tuning = &prepared->tuning;
-    struct span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).narrow;
+    struct unit_span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).scalar;
     int64_t groups = (int64_t)launch->facts->compute_units * tuning->groups_per_unit;
     span_deal(&span, round_up(MAX(divide_up(span.count, groups), tuning->group_points),
                               (int64_t)tuning->group_size * tuning->batch));
-    struct call call = step_call(launch, prepared->program, "find_slots");
-    call_bytes(&call, &span, sizeof(span));
-    call_long(&call, step->slots[step->whole_arrays[ARRAY_TABLE]].count);
-    call_long(&call, step->params.hash.max_probes);
-    return call_enqueue(&call, (size_t)span.shares, (size_t)tuning->group_size);
+    struct kernel_call call = step_call(launch, prepared->program, "find_slots");
+    kernel_call_bytes(&call, &span, sizeof(span));
+    kernel_call_long(&call, step->slots[step->whole_arrays[ARRAY_TABLE]].count);
+    kernel_call_long(&call, step->params.hash.max_probes);
+    return kernel_call_enqueue(&call, (size_t)span.shares, (size_t)tuning->group_size);
 }
 
 static enum status run(struct launch *launch)

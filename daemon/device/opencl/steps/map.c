@@ -26,10 +26,10 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
     method->width = vector_lanes(step, tuning, step->rank - 1);
     method->sweep_width = vector_width(step, tuning, step->rank - 1);
     int batch = batched ? MAX(tuning->map_loads / MAX(inputs, 2), 1) : 1;
-    method->wide_batch = step->n_code * method->width >= LEAST_BATCHED_WORK ? batch : 1;
-    method->narrow_batch = batched ? MAX(2 * tuning->map_loads / MAX(inputs, 2), 1) : 1;
+    method->vector_batch = step->n_code * method->width >= LEAST_BATCHED_WORK ? batch : 1;
+    method->scalar_batch = batched ? MAX(2 * tuning->map_loads / MAX(inputs, 2), 1) : 1;
     if (batched && tuning->aligned_vectors && method->width > 1)
-        flat_choose(step, method, method->wide_batch);
+        flat_choose(step, method, method->vector_batch);
     if (method->flat_batch > 0)
         channels_choose(step, tuning, method);
     tiles_choose(step, tuning, method);
@@ -41,13 +41,13 @@ static bool is_handed_over(const struct step *step, const struct handover *hando
            !(handover->flat && flat_is_lined(step, handover->flat, instr));
 }
 
-static struct value handed_value(const struct step *step, const struct handover *handover,
-                                 int instr)
+static struct variable handed_variable(const struct step *step, const struct handover *handover,
+                                       int instr)
 {
     const struct instr *in = &step->code[instr];
     bool uniform =
         in->kind == INSTR_LOAD && stride_class(step, in->ref, step->rank - 1) == STRIDE_ZERO;
-    return value_named(memory_type(in->type), uniform ? 1 : handover->width, "given.v%d", instr);
+    return variable_named(memory_type(in->type), uniform ? 1 : handover->width, "given.v%d", instr);
 }
 
 static void write_handover_type(struct source *source, const struct handover *handover)
@@ -56,8 +56,8 @@ static void write_handover_type(struct source *source, const struct handover *ha
     source_line(source, "\ntypedef struct {");
     for (int i = 0; i < source->step->n_code; i++) {
         if (is_handed_over(source->step, handover, i)) {
-            struct value value = handed_value(source->step, handover, i);
-            source_line(source, "    %s v%d;", value_type(value.type, value.width).text, i);
+            struct variable value = handed_variable(source->step, handover, i);
+            source_line(source, "    %s v%d;", variable_type(value.type, value.width).text, i);
             fields++;
         }
     }
@@ -90,10 +90,10 @@ void map_write_handover(struct source *source, const struct handover *handover)
     source_line(source, "INLINE void %s_finish(const step_t *s, point p, %s given)\n{", type, type);
     for (int i = 0; i < step->n_code; i++) {
         if (is_handed_over(step, handover, i)) {
-            struct value value = handed_value(step, handover, i);
+            struct variable value = handed_variable(step, handover, i);
             body_give_bits(&body, i, value.width, value.name);
         } else if (handover->flat && flat_is_lined(step, handover->flat, i)) {
-            body_give_bits(&body, i, handover->width, phrase("lined_%d(s, p)", i).text);
+            body_give_bits(&body, i, handover->width, snippet("lined_%d(s, p)", i).text);
         }
     }
     body_stores(&body, false);
@@ -103,22 +103,27 @@ void map_write_handover(struct source *source, const struct handover *handover)
 static void write_sweep(struct source *source, int width)
 {
     map_write_handover(source,
-                       &(struct handover){phrase("%s_inputs", width_name(width)).text, width});
-    source_include_sized(source, "map/sweep.cl", width);
+                       &(struct handover){snippet("%s_inputs", width_name(width)).text, width});
 }
 
 static void write_program(struct source *source, const void *memory)
 {
     const struct map_method *method = memory;
+    source_set_program(source, "map/map.cl");
     source_define(source, "GROUP", source->tuning.group_size);
-    source_define(source, "WIDE", method->width);
-    source_define(source, "WIDE_SWEEP", method->sweep_width > 1);
-    source_define(source, "WIDE_BATCH", method->wide_batch);
-    source_define(source, "NARROW_BATCH", method->narrow_batch);
+    source_define(source, "VECTOR_WIDTH", method->width);
+    source_define(source, "VECTOR_SWEEP", method->sweep_width > 1);
+    source_define(source, "VECTOR_BATCH", method->vector_batch);
+    source_define(source, "SCALAR_BATCH", method->scalar_batch);
+    source_define(source, "FLAT_BATCH", method->flat_batch);
+    source_define(source, "CHANNELS", method->channels);
+    source_define(source, "TURNED_AXIS", method->turned_axis);
+    source_define(source, "TILE_VECTORS",
+                  method->turned_axis == NO_AXIS ? 0 : method->tile_vectors);
     write_sweep(source, 1);
     if (method->sweep_width > 1)
         write_sweep(source, method->width);
-    source_include(source, "map/map.cl");
+
     if (method->flat_batch > 0)
         flat_write(source, method);
     if (method->channels > 0)
@@ -156,15 +161,17 @@ static enum status run_sweep(struct launch *launch, const struct prepared *prepa
 {
     const struct map_method *method = (const void *)prepared->method;
     const struct tuning *tuning = &prepared->tuning;
-    struct spans spans = spans_of(launch->step, prepared->index, 0, launch->step->rank - 1, width);
+    struct unit_spans spans =
+        spans_of(launch->step, prepared->index, 0, launch->step->rank - 1, width);
     int64_t items = tuning->group_size;
     int64_t points = items > 1 ? 1 : tuning->group_points;
-    span_deal(&spans.wide, round_up(divide_up(points, width), items * method->wide_batch));
-    span_deal(&spans.narrow, round_up(points, items * method->narrow_batch));
+    span_deal(&spans.vector, round_up(divide_up(points, width), items * method->vector_batch));
+    span_deal(&spans.scalar, round_up(points, items * method->scalar_batch));
 
-    struct call call = step_call(launch, prepared->program, "map");
-    call_bytes(&call, &spans, sizeof(spans));
-    return call_enqueue(&call, (size_t)(spans.wide.shares + spans.narrow.shares), (size_t)items);
+    struct kernel_call call = step_call(launch, prepared->program, "map");
+    kernel_call_bytes(&call, &spans, sizeof(spans));
+    return kernel_call_enqueue(&call, (size_t)(spans.vector.shares + spans.scalar.shares),
+                               (size_t)items);
 }
 
 static enum status run(struct launch *launch)

@@ -13,7 +13,7 @@ struct map_method {
     uint64_t dense; /* a bit for each access that goes through the space in memory's order */
     int width;      /* of the vectors of every method */
     int sweep_width;
-    int wide_batch, narrow_batch;
+    int vector_batch, scalar_batch;
     int flat_batch;  /* 0 for no flat kernel */
     int turned_axis; /* that the transposed inputs run along; NO_AXIS for no tiles */
     int turned_end;  /* only instructions before this one go through the tile */

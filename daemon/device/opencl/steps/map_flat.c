@@ -56,21 +56,21 @@ static void write_lined(struct source *source, int instr, int width)
     struct body body = body_begin(source, 1, last);
     body.shifted = true;
     source_line(source, "INLINE %s lined_%d_point(const step_t *s, point p)\n{",
-                value_type(type, 1).text, instr);
+                variable_type(type, 1).text, instr);
     source_line(source, "    return %s;", body_bits(&body, instr).name);
     body_end(&body);
 
     body = body_begin(source, width, last);
     body.shifted = true;
     source_line(source, "INLINE %s lined_%d(const step_t *s, point p)\n{",
-                value_type(type, width).text, instr);
+                variable_type(type, width).text, instr);
     if (stride_class(step, step->code[instr].ref, last) != STRIDE_OTHER) {
-        source_line(source, "    if (p.at[%d] + %d <= DIM(%d)) {", last, width, last);
+        source_line(source, "    if (p.at[%d] + %d <= DIM(s, %d)) {", last, width, last);
         source_line(source, "    return %s;\n    }",
-                    value_spread(body_bits(&body, instr), width).text);
+                    variable_spread(body_bits(&body, instr), width).text);
     }
-    struct value lanes = value_named(type, width, "lanes");
-    value_set_lanes(source, lanes, "lined_%d_point(s, take_point(s, &p))", instr);
+    struct variable lanes = variable_named(type, width, "lanes");
+    variable_declare_by_lane(source, lanes, "lined_%d_point(s, take_point(s, &p))", instr);
     source_line(source, "    return lanes;");
     body_end(&body);
 }
@@ -81,8 +81,6 @@ void flat_write(struct source *source, const struct map_method *method)
         if (flat_is_lined(source->step, method, i))
             write_lined(source, i, method->width);
     map_write_handover(source, &(struct handover){"flat_inputs", method->width, method});
-    source_define(source, "FLAT_BATCH", method->flat_batch);
-    source_include(source, "map/flat.cl");
 }
 
 enum status flat_enqueue(struct launch *launch, const struct prepared *prepared, const char *kernel,
@@ -90,9 +88,9 @@ enum status flat_enqueue(struct launch *launch, const struct prepared *prepared,
 {
     int64_t items = prepared->tuning.group_size;
     int64_t groups = divide_up(shape->vectors, items * batch) + 1;
-    struct call call = step_call(launch, prepared->program, kernel);
-    call_bytes(&call, shape, sizeof(*shape));
-    return call_enqueue(&call, (size_t)groups, (size_t)items);
+    struct kernel_call call = step_call(launch, prepared->program, kernel);
+    kernel_call_bytes(&call, shape, sizeof(*shape));
+    return kernel_call_enqueue(&call, (size_t)groups, (size_t)items);
 }
 
 enum status flat_run(struct launch *launch, const struct prepared *prepared, int phase)

@@ -63,10 +63,11 @@ static void write_tile_type(struct source *source, const struct map_method *meth
             continue;
         enum type type = memory_type(step->code[i].type);
         body_need_shifted(source, type, method->width);
-        source_need(source, source->tuning.group_size > 1 ? "map/tile.cl" : "map/tile_serial.cl", type,
-                    method->width);
+        source_need_vector(source,
+                           source->tuning.group_size > 1 ? "map/tile.cl" : "map/tile_serial.cl",
+                           type, method->width);
         source_line(source, "    %s v%d[TILE_ROOM(%s)] __attribute__((aligned(%d)));",
-                    value_type(type, 1).text, i, value_type(type, 1).text,
+                    variable_type(type, 1).text, i, variable_type(type, 1).text,
                     source->tuning.vector_bytes < 8 ? 8 : source->tuning.vector_bytes);
     }
     source_line(source, "} tile_t;");
@@ -82,8 +83,8 @@ static void write_fill(struct source *source, const struct map_method *method)
         if (!is_turned(step, method, i))
             continue;
         const struct instr *in = &step->code[i];
-        struct phrase type = value_type(memory_type(in->type), method->width);
-        struct phrase from = body_address(&body, phrase("v%d_at", i).text, in->slot, in->ref);
+        struct snippet type = variable_type(memory_type(in->type), method->width);
+        struct snippet from = body_address(&body, snippet("v%d_at", i).text, in->slot, in->ref);
         bool unchanging = step->slots[in->slot].use == SLOT_READ;
         source_line(source,
                     "    %s_tile_put(tile->v%d, vector, block,\n"
@@ -101,7 +102,7 @@ static void write_turn(struct source *source, const struct map_method *method)
     for (int i = 0; i < step->n_code; i++)
         if (is_turned(step, method, i))
             source_line(source, "    %s_tile_turn(tile->v%d);",
-                        value_type(memory_type(step->code[i].type), method->width).text, i);
+                        variable_type(memory_type(step->code[i].type), method->width).text, i);
     source_line(source, "}");
 }
 
@@ -118,9 +119,10 @@ static void write_finish(struct source *source, const struct map_method *method,
         if (!is_turned(step, method, i))
             continue;
         enum type type = step->code[i].type;
-        struct phrase raw = phrase(
-            "%s%s_tile_%s(tile->v%d, height, down, across)", width > 1 ? "" : "*",
-            value_type(memory_type(type), method->width).text, width > 1 ? "vector" : "place", i);
+        struct snippet raw =
+            snippet("%s%s_tile_%s(tile->v%d, height, down, across)", width > 1 ? "" : "*",
+                    variable_type(memory_type(type), method->width).text,
+                    width > 1 ? "vector" : "place", i);
         body_give_loaded(&body, i, width, raw.text);
     }
     body_stores(&body, false);
@@ -132,7 +134,7 @@ static void write_first_output(struct source *source)
     const struct store *store = &source->step->stores[0];
     struct body body = body_begin(source, 1, source->step->rank - 1);
     source_line(source, "INLINE global %s *first_output(const step_t *s, point p)\n{",
-                value_type(memory_type(source->step->slots[store->slot].type), 1).text);
+                variable_type(memory_type(source->step->slots[store->slot].type), 1).text);
     source_line(source, "    return %s;",
                 body_address(&body, "at", store->slot, store->access).text);
     body_end(&body);
@@ -150,8 +152,7 @@ static int tile_height(const struct map_method *method, int64_t columns)
 
 void tiles_write(struct source *source, const struct map_method *method)
 {
-    source_define(source, "TURNED_AXIS", method->turned_axis);
-    source_define(source, "TILE_VECTORS", method->tile_vectors);
+
     write_tile_type(source, method);
     write_fill(source, method);
     if (source->tuning.group_size == 1)
@@ -159,7 +160,6 @@ void tiles_write(struct source *source, const struct map_method *method)
     write_finish(source, method, 1);
     write_finish(source, method, method->width);
     write_first_output(source);
-    source_include(source, "map/tiles.cl");
 }
 
 bool tiles_pay(const struct step *step, const struct map_method *method)
@@ -239,7 +239,7 @@ enum status tiles_run(struct launch *launch, const struct prepared *prepared, in
         .aligned_inputs = inputs_are_aligned(launch, method, runs_on),
     };
     int64_t tiles = step_rows(step) / (width * rows) * shape.across.value * shape.down.value;
-    struct call call = step_call(launch, prepared->program, "map_tiles");
-    call_bytes(&call, &shape, sizeof(shape));
-    return call_enqueue(&call, (size_t)tiles, (size_t)prepared->tuning.group_size);
+    struct kernel_call call = step_call(launch, prepared->program, "map_tiles");
+    kernel_call_bytes(&call, &shape, sizeof(shape));
+    return kernel_call_enqueue(&call, (size_t)tiles, (size_t)prepared->tuning.group_size);
 }

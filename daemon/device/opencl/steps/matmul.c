@@ -14,7 +14,7 @@ enum {
 struct memo {
     bool is_planned;
     struct matmul_plan plan;
-    struct program *program; /* of the plan's method */
+    struct compiled_program *program; /* of the plan's method */
 };
 
 /* Where vectors must be aligned, no run may cross an edge either: the kernels do not check. */
@@ -46,7 +46,7 @@ static enum status find_program(struct launch *launch, struct memo *memo)
         .write = matmul_write,
         .edit_binary = method.kernel == MATMUL_WARPGROUPS ? matmul_retarget : NULL,
     };
-    struct program *program;
+    struct compiled_program *program;
     TRY(generator_program(launch, &generator, &method, &program));
     memo->plan.method = method;
     memo->program = program;
@@ -75,41 +75,42 @@ static enum status scratch_sums(struct launch *launch, int64_t count, cl_mem *me
                           memory);
 }
 
-static struct call matmul_call(struct launch *launch, const struct memo *memo, const char *kernel,
-                               cl_mem partials)
+static struct kernel_call matmul_call(struct launch *launch, const struct memo *memo,
+                                      const char *kernel, cl_mem partials)
 {
-    struct call call = step_call(launch, memo->program, kernel);
-    call_bytes(&call, &memo->plan.shape, sizeof(memo->plan.shape));
-    call_memory(&call, partials);
+    struct kernel_call call = step_call(launch, memo->program, kernel);
+    kernel_call_bytes(&call, &memo->plan.shape, sizeof(memo->plan.shape));
+    kernel_call_memory(&call, partials);
     return call;
 }
 
-static enum status enqueue_for_elements(struct call *call)
+static enum status enqueue_for_elements(struct kernel_call *call)
 {
     size_t items = MAX(1, MIN(ELEMENT_GROUP, call->max_group_size));
-    return call_enqueue(call, divide_up(step_rows(call->launch->step), (int64_t)items), items);
+    return kernel_call_enqueue(call, divide_up(step_rows(call->launch->step), (int64_t)items),
+                               items);
 }
 
-static enum status enqueue_for_threads(struct call *call, const struct matmul_plan *plan)
+static enum status enqueue_for_threads(struct kernel_call *call, const struct matmul_plan *plan)
 {
     int64_t threads = MIN(plan->shape.tiles, call->launch->facts->compute_units);
     cl_mem workspaces;
     TRY(scratch_sums(call->launch, threads * matmul_workspace(&plan->method), &workspaces));
-    call_memory(call, workspaces);
-    return call_enqueue(call, threads, 1);
+    kernel_call_memory(call, workspaces);
+    return kernel_call_enqueue(call, threads, 1);
 }
 
 static enum status multiply(struct launch *launch, const struct memo *memo, cl_mem partials)
 {
     const struct matmul_plan *plan = &memo->plan;
-    struct call call = matmul_call(launch, memo, "matmul", partials);
+    struct kernel_call call = matmul_call(launch, memo, "matmul", partials);
     if (plan->method.kernel == MATMUL_DIRECT)
         return enqueue_for_elements(&call);
     if (plan->method.kernel == MATMUL_BLOCKS)
         return enqueue_for_threads(&call, plan);
     if (plan->method.kernel == MATMUL_WARPGROUPS)
         return matmul_enqueue_warpgroups(&call, memo->program, plan);
-    return call_enqueue(&call, plan->shape.tiles, matmul_tile_items(&plan->method.tile));
+    return kernel_call_enqueue(&call, plan->shape.tiles, matmul_tile_items(&plan->method.tile));
 }
 
 static enum status multiply_in_parts(struct launch *launch, const struct memo *memo)
@@ -119,7 +120,7 @@ static enum status multiply_in_parts(struct launch *launch, const struct memo *m
     cl_mem partials;
     TRY(scratch_sums(launch, memo->plan.shape.parts * part_sums, &partials));
     TRY(multiply(launch, memo, partials));
-    struct call join = matmul_call(launch, memo, "matmul_join", partials);
+    struct kernel_call join = matmul_call(launch, memo, "matmul_join", partials);
     return enqueue_for_elements(&join);
 }
 

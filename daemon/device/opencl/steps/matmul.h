@@ -65,7 +65,7 @@ bool matmul_retarget(struct text *ptx);
 double matmul_packed_bytes(const struct step *step, const struct matmul_method *method,
                            enum matmul_side side);
 /* Completes a call that has MATMUL_PARAMS, packing operands first where it must. */
-enum status matmul_enqueue_warpgroups(struct call *call, struct program *program,
+enum status matmul_enqueue_warpgroups(struct kernel_call *call, struct compiled_program *program,
                                       const struct matmul_plan *plan);
 
 static inline bool matmul_on_cores(const struct matmul_method *method)

@@ -46,10 +46,10 @@ static struct matmul_feed feed_of(const struct step *step, int64_t lines, int64_
 static bool feed_in_place(const struct step *step, const struct matmul_method *method,
                           enum matmul_side side, int64_t slot_offset, struct matmul_feed *feed)
 {
-    const struct instr *root = &step->code[step->fused_inputs[side]];
-    if (root->kind != INSTR_LOAD)
+    const struct instr *input = &step->code[step->fused_inputs[side]];
+    if (input->kind != INSTR_LOAD)
         return false;
-    const struct access *access = &step->accesses[root->ref];
+    const struct access *access = &step->accesses[input->ref];
     int along = matmul_run_axis(step, method, side), across = line_axis(step, method, side);
     int64_t offset = slot_offset + access->offset, line_stride = access->strides[across];
     int64_t batch_stride;
@@ -101,40 +101,41 @@ double matmul_packed_bytes(const struct step *step, const struct matmul_method *
     return packed_bytes(step, &feed);
 }
 
-static enum status pack(struct launch *launch, struct program *program,
+static enum status pack(struct launch *launch, struct compiled_program *program,
                         const struct matmul_method *method, enum matmul_side side,
                         struct matmul_feed *feed, cl_mem *array)
 {
     const struct step *step = launch->step;
     *feed = packed_feed(step, method, side);
     TRY(launch_scratch(launch, (uint64_t)packed_bytes(step, feed), array));
-    struct call call =
+    struct kernel_call call =
         step_call(launch, program, side == MATMUL_LEFT ? "matmul_pack_left" : "matmul_pack_right");
-    call_memory(&call, *array);
-    call_bytes(&call, feed, sizeof(*feed));
+    kernel_call_memory(&call, *array);
+    kernel_call_bytes(&call, feed, sizeof(*feed));
     int64_t down = divide_up(step->dims[line_axis(step, method, side)], PACK_LINES);
     int64_t across = feed->line_stride / PACK_RUNS / method->run;
-    return call_enqueue(&call, feed->batches * down * across, (size_t)PACK_LINES * PACK_RUNS);
+    return kernel_call_enqueue(&call, feed->batches * down * across,
+                               (size_t)PACK_LINES * PACK_RUNS);
 }
 
-static enum status add_feed(struct call *call, struct program *program,
+static enum status add_feed(struct kernel_call *call, struct compiled_program *program,
                             const struct matmul_method *method, enum matmul_side side)
 {
     struct launch *launch = call->launch;
-    const struct instr *root = &launch->step->code[launch->step->fused_inputs[side]];
-    const struct bound_slot *slot = root->kind == INSTR_LOAD ? &launch->slots[root->slot] : NULL;
+    const struct instr *input = &launch->step->code[launch->step->fused_inputs[side]];
+    const struct bound_slot *slot = input->kind == INSTR_LOAD ? &launch->slots[input->slot] : NULL;
     struct matmul_feed feed;
     cl_mem array;
     if (slot && feed_in_place(launch->step, method, side, slot->offset, &feed))
         array = slot->memory;
     else
         TRY(pack(launch, program, method, side, &feed, &array));
-    call_memory(call, array);
-    call_bytes(call, &feed, sizeof(feed));
+    kernel_call_memory(call, array);
+    kernel_call_bytes(call, &feed, sizeof(feed));
     return OK;
 }
 
-enum status matmul_enqueue_warpgroups(struct call *call, struct program *program,
+enum status matmul_enqueue_warpgroups(struct kernel_call *call, struct compiled_program *program,
                                       const struct matmul_plan *plan)
 {
     TRY(add_feed(call, program, &plan->method, MATMUL_LEFT));
@@ -142,8 +143,8 @@ enum status matmul_enqueue_warpgroups(struct call *call, struct program *program
     int64_t groups = MIN(plan->shape.tiles, call->launch->facts->compute_units);
     cl_mem maps;
     TRY(launch_scratch(call->launch, groups * 2 * TENSOR_MAP_BYTES, &maps));
-    call_memory(call, maps);
-    return call_enqueue(call, groups, matmul_tile_items(&plan->method.tile) + 32);
+    kernel_call_memory(call, maps);
+    return kernel_call_enqueue(call, groups, matmul_tile_items(&plan->method.tile) + 32);
 }
 
 /* As 86 for 8.6; 0 if the text does not say. */

@@ -4,11 +4,11 @@
 #include "device/opencl/codegen/operation.h"
 #include "device/opencl/steps/matmul.h"
 
-static struct value write_cast(struct source *source, struct value value, enum type type)
+static struct variable write_cast(struct source *source, struct variable value, enum type type)
 {
     if (value.type == type)
         return value;
-    struct value cast = value_named(type, value.width, "cast");
+    struct variable cast = variable_named(type, value.width, "cast");
     operation_write(source, cast, OP_CAST, &value);
     return cast;
 }
@@ -17,30 +17,31 @@ static void write_operand(struct source *source, const struct matmul_method *met
                           enum matmul_side side, int width)
 {
     const struct step *step = source->step;
-    struct phrase name = phrase("%s_%s", width_name(width), side == MATMUL_LEFT ? "left" : "right");
+    struct snippet name =
+        snippet("%s_%s", width_name(width), side == MATMUL_LEFT ? "left" : "right");
     int axis = matmul_run_axis(step, method, side);
     if (matmul_on_cores(method)) {
-        body_write_value_function(source, name.text, step->fused_inputs[side], width, axis, true);
+        body_write_function(source, name.text, step->fused_inputs[side], width, axis, true);
         return;
     }
     enum type sum_type = matmul_sum_type(step);
     struct body body = body_begin(source, width, axis);
     source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
-                value_type(sum_type, width).text, name.text);
-    struct value operand =
-        write_cast(source, body_value(&body, step->fused_inputs[side]), sum_type);
-    source_line(source, "    return %s;", value_spread(operand, width).text);
+                variable_type(sum_type, width).text, name.text);
+    struct variable operand =
+        write_cast(source, body_variable(&body, step->fused_inputs[side]), sum_type);
+    source_line(source, "    return %s;", variable_spread(operand, width).text);
     body_end(&body);
 }
 
 static void write_result(struct source *source, const struct matmul_method *method, int width)
 {
     const struct step *step = source->step;
-    struct value sum = value_named(matmul_sum_type(step), width, "sum");
+    struct variable sum = variable_named(matmul_sum_type(step), width, "sum");
     struct body body = body_begin(source, width, matmul_run_axis(step, method, MATMUL_RESULT));
     source_line(source, "INLINE void %s_result(const step_t *s, point p, %s sum)\n{",
-                width_name(width), value_type(sum.type, width).text);
-    struct value result = write_cast(source, sum, matmul_type(step));
+                width_name(width), variable_type(sum.type, width).text);
+    struct variable result = write_cast(source, sum, matmul_type(step));
     body_give_result(&body, 0, width, result.name);
     body_stores(&body, true);
     body_end(&body);
@@ -60,11 +61,11 @@ static void write_types(struct source *source, const struct matmul_method *metho
     enum type sum_type = matmul_sum_type(source->step);
     enum type operand_type =
         matmul_on_cores(method) ? memory_type(matmul_type(source->step)) : sum_type;
-    source_line(source, "typedef %s operand_t;", value_type(operand_type, 1).text);
-    source_line(source, "typedef %s operands_t;", value_type(operand_type, method->run).text);
-    source_line(source, "#define SUM %s", value_type(sum_type, 1).text);
+    source_line(source, "typedef %s operand_t;", variable_type(operand_type, 1).text);
+    source_line(source, "typedef %s operands_t;", variable_type(operand_type, method->run).text);
+    source_line(source, "#define SUM %s", variable_type(sum_type, 1).text);
     source_line(source, "typedef SUM sum_t;\ntypedef %s sums_t;",
-                value_type(sum_type, method->sum_run).text);
+                variable_type(sum_type, method->sum_run).text);
     source_define(source, "SUM_IS_FLOAT", type_is_float(sum_type));
 }
 

@@ -6,15 +6,15 @@
 #include "device/opencl/steps/rows.h"
 #include "ops/scalar.h"
 
-int order_root_bytes(const struct step *step, int root)
+int order_input_bytes(const struct step *step, int input)
 {
-    return root < step->n_fused_inputs ? (int)type_size(step->code[step->fused_inputs[root]].type)
-                                       : 0;
+    return input < step->n_fused_inputs ? (int)type_size(step->code[step->fused_inputs[input]].type)
+                                        : 0;
 }
 
 static bool entries_are_packed(const struct step *step, const struct tuning *tuning)
 {
-    return order_root_bytes(step, 0) <= 4 && index_type(step, tuning) == TYPE_I32;
+    return order_input_bytes(step, 0) <= 4 && index_type(step, tuning) == TYPE_I32;
 }
 
 int order_entry_bytes(const struct step *step, const struct tuning *tuning)
@@ -31,16 +31,16 @@ void order_write(struct source *source)
 {
     const struct step *step = source->step;
     enum type type = step->code[step->fused_inputs[0]].type;
-    crew_write(source, order_group_size(&source->tuning));
-    source_define(source, "TEAM", order_team_size(&source->tuning));
+    lane_group_write(source, order_group_size(&source->tuning));
+    source_define(source, "SUBGROUP", order_subgroup_size(&source->tuning));
     source_define(source, "PACKED_ENTRIES", entries_are_packed(step, &source->tuning));
     source_define(source, "KEY_SIGNED", type_is_signed(type));
-    source_line(source, "#define RAW %s", value_type(unsigned_type(type_size(type)), 1).text);
+    source_line(source, "#define RAW %s", variable_type(unsigned_type(type_size(type)), 1).text);
     source_line(source, "#define CODE %s", type_size(type) > 4 ? "ulong" : "uint");
     if (type_is_float(type))
         source_line(source, "#define INFINITY_BITS 0x%" PRIx64 "U",
                     scalar_to_bits(type, scalar_highest(type)));
-    body_write_value_function(source, "key", step->fused_inputs[0], 1, step->rank - 1, true);
+    body_write_function(source, "key", step->fused_inputs[0], 1, step->rank - 1, true);
     source_include(source, "order/keys.cl");
     source_include(source, "order/entries.cl");
 }

@@ -5,8 +5,8 @@
 #include "device/opencl/codegen/generator.h"
 
 enum {
-    ORDER_MOST_GROUP = 256, /* an item for each digit */
-    ORDER_MOST_TEAM = 32,   /* the lanes that a word has bits for */
+    ORDER_MOST_GROUP = 256,   /* an item for each digit */
+    ORDER_MOST_SUBGROUP = 32, /* the lanes that a word has bits for */
 };
 
 static inline int order_group_size(const struct tuning *tuning)
@@ -14,13 +14,13 @@ static inline int order_group_size(const struct tuning *tuning)
     return MIN(tuning->group_size, ORDER_MOST_GROUP);
 }
 
-static inline int order_team_size(const struct tuning *tuning)
+static inline int order_subgroup_size(const struct tuning *tuning)
 {
-    return MIN(tuning->group_size, ORDER_MOST_TEAM);
+    return MIN(tuning->group_size, ORDER_MOST_SUBGROUP);
 }
 
-/* The size of the step's root number `root` in memory; 0 if it has none. */
-int order_root_bytes(const struct step *step, int root);
+/* The size of the step's fused input number `input` in memory; 0 if it has none. */
+int order_input_bytes(const struct step *step, int input);
 int order_entry_bytes(const struct step *step, const struct tuning *tuning);
 /* The kernels' `flip`. */
 int64_t order_flip(const struct step *step);

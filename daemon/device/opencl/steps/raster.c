@@ -16,14 +16,14 @@ struct raster {
     struct scene_settings settings;
     struct tuning tuning;
     struct raster_variant variant;
-    struct program *program;
+    struct compiled_program *program;
     struct bin_shape bin_shape;
     cl_mem inputs[SCENE_INPUTS];
     struct scene_offsets offsets;
     cl_mem nearest, totals, large, projected, frame, bins, colors;
 };
 
-static int crew_lanes(const struct tuning *tuning)
+static int lanes_per_row(const struct tuning *tuning)
 {
     return MIN(tuning->row_lanes, tuning->group_size);
 }
@@ -34,7 +34,7 @@ static void write_defines(struct source *source, const struct raster *raster)
     source_define(source, "LONG_INDICES", false);
     source_define(source, "SERIAL", source->tuning.group_size == 1);
     source_define(source, "GROUP", source->tuning.group_size);
-    source_define(source, "LANES", crew_lanes(&source->tuning));
+    source_define(source, "LANES", lanes_per_row(&source->tuning));
     source_define(source, "STRIP_ROWS", source->tuning.strip_rows);
     source_define(source, "SMALL_TRIANGLE", source->tuning.small_triangle);
     source_define(source, "SHADED", raster->variant.shaded);
@@ -54,12 +54,12 @@ static void generate(const void *context, struct text *out)
         "render/draw.cl",
     };
     const struct raster *raster = context;
-    struct source source = {.tuning = raster->tuning, .text = *out};
+    struct source source = {.tuning = raster->tuning};
     write_defines(&source, raster);
     for (size_t i = 0; i < ARRAY_LEN(common); i++)
         source_include(&source, common[i]);
     source_include(&source, raster->variant.shaded ? "render/image.cl" : "render/ids.cl");
-    *out = source.text;
+    source_finish(&source, out);
 }
 
 static int64_t sample_count(const struct raster *raster)
@@ -134,59 +134,61 @@ static enum status raster_init(struct raster *raster, struct launch *launch)
 }
 
 /* Begins a call and sets its SCENE_PARAMS. */
-static struct call scene_call(const struct raster *raster, const char *kernel_name)
+static struct kernel_call scene_call(const struct raster *raster, const char *kernel_name)
 {
-    struct call call = call_begin(raster->launch, raster->program, kernel_name);
+    struct kernel_call call = kernel_call_begin(raster->launch, raster->program, kernel_name);
     for (int input = 0; input < SCENE_INPUTS; input++)
-        call_memory(&call, raster->inputs[input]);
-    call_bytes(&call, &raster->offsets, sizeof(raster->offsets));
-    call_bytes(&call, &raster->settings, sizeof(raster->settings));
-    call_memory(&call, raster->projected);
-    call_memory(&call, raster->frame);
-    call_memory(&call, raster->nearest);
+        kernel_call_memory(&call, raster->inputs[input]);
+    kernel_call_bytes(&call, &raster->offsets, sizeof(raster->offsets));
+    kernel_call_bytes(&call, &raster->settings, sizeof(raster->settings));
+    kernel_call_memory(&call, raster->projected);
+    kernel_call_memory(&call, raster->frame);
+    kernel_call_memory(&call, raster->nearest);
     return call;
 }
 
 /* An output is a fresh buffer, so it has no offset. */
-static void call_output(struct call *call, int output)
+static void call_output(struct kernel_call *call, int output)
 {
-    call_memory(call, call->launch->slots[step_scene_output(call->launch->step, output)].memory);
+    kernel_call_memory(call,
+                       call->launch->slots[step_scene_output(call->launch->step, output)].memory);
 }
 
 /* For a kernel that shares `work` among however many items it is given. */
-static enum status enqueue_shared(const struct raster *raster, struct call *call, int64_t work)
+static enum status enqueue_shared(const struct raster *raster, struct kernel_call *call,
+                                  int64_t work)
 {
     const struct tuning *tuning = &raster->tuning;
     int64_t enough = (int64_t)raster->launch->facts->compute_units * tuning->raster_groups_per_unit;
     int64_t groups = MIN(divide_up(work, tuning->group_size), enough);
-    return call_enqueue(call, (size_t)groups, (size_t)tuning->group_size);
+    return kernel_call_enqueue(call, (size_t)groups, (size_t)tuning->group_size);
 }
 
 static enum status find_nearest(const struct raster *raster)
 {
     const struct scene_settings *settings = &raster->settings;
-    struct call call = scene_call(raster, "begin");
-    call_memory(&call, raster->totals);
+    struct kernel_call call = scene_call(raster, "begin");
+    kernel_call_memory(&call, raster->totals);
     TRY(enqueue_shared(raster, &call, MAX(sample_count(raster), settings->n_vertices)));
 
     call = scene_call(raster, "set_up");
-    call_memory(&call, raster->totals);
-    call_memory(&call, raster->large);
-    call_memory(&call, raster->bins);
-    call_bytes(&call, &raster->bin_shape, sizeof(raster->bin_shape));
+    kernel_call_memory(&call, raster->totals);
+    kernel_call_memory(&call, raster->large);
+    kernel_call_memory(&call, raster->bins);
+    kernel_call_bytes(&call, &raster->bin_shape, sizeof(raster->bin_shape));
     TRY(enqueue_shared(raster, &call, settings->n_triangles));
 
     int64_t most_strips =
         settings->n_triangles * divide_up(settings->height, raster->tuning.strip_rows);
     call = scene_call(raster, "draw_large");
-    call_memory(&call, raster->totals);
-    call_memory(&call, raster->large);
-    return enqueue_shared(raster, &call, most_strips * crew_lanes(&raster->tuning));
+    kernel_call_memory(&call, raster->totals);
+    kernel_call_memory(&call, raster->large);
+    return enqueue_shared(raster, &call, most_strips * lanes_per_row(&raster->tuning));
 }
 
 static enum status write_ids(const struct raster *raster)
 {
-    struct call call = scene_call(raster, "write_ids");
+    struct kernel_call call = scene_call(raster, "write_ids");
     call_output(&call, 0);
     call_output(&call, 1);
     return enqueue_shared(raster, &call, sample_count(raster));
@@ -194,17 +196,17 @@ static enum status write_ids(const struct raster *raster)
 
 static enum status blend(const struct raster *raster)
 {
-    struct call call = scene_call(raster, "shade_samples");
-    call_memory(&call, raster->colors);
+    struct kernel_call call = scene_call(raster, "shade_samples");
+    kernel_call_memory(&call, raster->colors);
     TRY(enqueue_shared(raster, &call, sample_count(raster)));
 
     int group_size = raster->tuning.group_size;
-    int64_t items = (int64_t)raster->settings.height * crew_lanes(&raster->tuning);
+    int64_t items = (int64_t)raster->settings.height * lanes_per_row(&raster->tuning);
     call = scene_call(raster, "blend");
-    call_memory(&call, raster->colors);
-    call_memory(&call, raster->bins);
-    call_bytes(&call, &raster->bin_shape, sizeof(raster->bin_shape));
-    return call_enqueue(&call, (size_t)divide_up(items, group_size), (size_t)group_size);
+    kernel_call_memory(&call, raster->colors);
+    kernel_call_memory(&call, raster->bins);
+    kernel_call_bytes(&call, &raster->bin_shape, sizeof(raster->bin_shape));
+    return kernel_call_enqueue(&call, (size_t)divide_up(items, group_size), (size_t)group_size);
 }
 
 static enum status write_image(const struct raster *raster)
@@ -212,8 +214,8 @@ static enum status write_image(const struct raster *raster)
     if (raster->settings.may_blend)
         TRY(blend(raster));
     int64_t side = raster->settings.supersample;
-    struct call call = scene_call(raster, "write_image");
-    call_memory(&call, raster->colors);
+    struct kernel_call call = scene_call(raster, "write_image");
+    kernel_call_memory(&call, raster->colors);
     call_output(&call, 0);
     return enqueue_shared(raster, &call, sample_count(raster) / (side * side));
 }

@@ -4,13 +4,14 @@
 
 static void write_point_stores(struct source *source, const struct row_method *method, int width)
 {
-    state_write_stores(source, "store_point", false, width, method->axis, row_width(method, width));
+    accumulators_write_stores(source, "store_point", false, width, method->axis,
+                              row_width(method, width));
     source_include_sized(source, "rows/store_points.cl", width);
 }
 
 static void write_store_row(struct source *source, const struct row_method *method, int width)
 {
-    state_write_stores(source, "store_row", true, width, method->axis, width);
+    accumulators_write_stores(source, "store_row", true, width, method->axis, width);
 }
 
 static void write_tasks(struct source *source, const struct row_method *method, int width)
@@ -19,7 +20,7 @@ static void write_tasks(struct source *source, const struct row_method *method, 
     source_include_sized(source, "rows/reduce.cl", width);
 }
 
-static void write_held(struct source *source, const struct row_method *method)
+static void write_in_registers(struct source *source, const struct row_method *method)
 {
     source_define(source, "SURE_UNITS", method->sure_units);
     write_store_row(source, method, 1);
@@ -29,7 +30,7 @@ static void write_held(struct source *source, const struct row_method *method)
 static void write_streamed(struct source *source, const struct row_method *method)
 {
     int widest_row = row_width(method, method->width);
-    source_line(source, "#define BOARD %s_state", width_name(widest_row));
+    source_line(source, "#define SCRATCH %s_accumulators", width_name(widest_row));
     if (method->stores_points)
         write_point_stores(source, method, 1);
     if (method->stores_points && method->width > 1)
@@ -49,34 +50,37 @@ static void write_program(struct source *source, const void *memory)
 {
     const struct row_method *method = memory;
     rows_write(source, method);
-    source_define(source, "PASSES", state_passes(source->step));
+    source_define(source, "PASSES", accumulators_passes(source->step));
     source_define(source, "STORES_POINTS", method->stores_points);
-    (method->held_rows ? write_held : write_streamed)(source, method);
+    (method->rows_in_registers ? write_in_registers : write_streamed)(source, method);
 }
 
 static struct row_method choose_method(const struct launch *launch, const struct tuning *tuning)
 {
     struct row_method method = {0};
     row_method_choose(launch->step, tuning, &method);
-    if (reduce_is_worth_fitting(launch->step, tuning))
-        reduce_fit(launch, tuning, &method);
+    if (reduce_is_worth_specializing(launch->step, tuning))
+        reduce_specialize(launch, tuning, &method);
     return method;
 }
 
-static enum status run_held(struct launch *launch, const struct generator *generator)
+static enum status run_in_registers(struct launch *launch, const struct generator *generator)
 {
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, generator, &prepared));
     const struct row_method *method = (const void *)prepared->method;
     const struct step *step = launch->step;
-    struct spans along =
+    struct unit_spans along =
         spans_of(step, prepared->index, step->row_rank, step->rank - 1, method->width);
     int64_t rows = step_rows(step);
-    int64_t group_rows = (int64_t)(method->group_size >> method->lanes_log2) * method->held_rows;
-    struct call call = step_call(launch, prepared->program, "reduce_held");
-    call_bytes(&call, &rows, sizeof(rows));
-    call_bytes(&call, method->width > 1 ? &along.wide : &along.narrow, sizeof(struct span));
-    return call_enqueue(&call, (size_t)divide_up(rows, group_rows), (size_t)method->group_size);
+    int64_t group_rows =
+        (int64_t)(method->group_size >> method->lanes_log2) * method->rows_in_registers;
+    struct kernel_call call = step_call(launch, prepared->program, "reduce_in_registers");
+    kernel_call_bytes(&call, &rows, sizeof(rows));
+    kernel_call_bytes(&call, method->width > 1 ? &along.vector : &along.scalar,
+                      sizeof(struct unit_span));
+    return kernel_call_enqueue(&call, (size_t)divide_up(rows, group_rows),
+                               (size_t)method->group_size);
 }
 
 static enum status run(struct launch *launch)
@@ -86,12 +90,12 @@ static enum status run(struct launch *launch)
     struct prepared *prepared = NULL;
     TRY(generator_choose(launch, &generator, &prepared));
     /* Each launch of a step may bind arrays of another alignment. */
-    if (reduce_is_worth_fitting(launch->step, &prepared->tuning)) {
-        const struct row_method fitted = choose_method(launch, &prepared->tuning);
-        generator_change_method(&generator, prepared, &fitted);
+    if (reduce_is_worth_specializing(launch->step, &prepared->tuning)) {
+        const struct row_method specialized = choose_method(launch, &prepared->tuning);
+        generator_change_method(&generator, prepared, &specialized);
     }
-    if (((const struct row_method *)prepared->method)->held_rows)
-        return run_held(launch, &generator);
+    if (((const struct row_method *)prepared->method)->rows_in_registers)
+        return run_in_registers(launch, &generator);
     struct row_launch rows;
     TRY(rows_begin(&rows, launch, &generator));
     TRY(rows_run_parts(&rows, "reduce"));
@@ -102,9 +106,9 @@ static void describe(const struct opencl_facts *facts, const struct step *step, 
 {
     const struct tuning tuning = tuning_of(facts);
     const struct row_method method = choose_method(&(struct launch){facts, step}, &tuning);
-    if (method.held_rows)
+    if (method.rows_in_registers)
         text_printf(out, "held rows, %d wide, %d lanes of %d, %d at once", method.width,
-                    1 << method.lanes_log2, method.batch, method.held_rows);
+                    1 << method.lanes_log2, method.batch, method.rows_in_registers);
     else
         rows_describe_method(facts, step, &tuning, &method, out);
 }

@@ -7,13 +7,13 @@ enum {
     MOST_POINTS = 128,      /* in those units */
     MOST_CHAIN_POINTS = 32, /* each of which stays in a register from pass to pass */
     MOST_UNROLLED_CODE = 8192,
-    MOST_HELD_STATE_BYTES = 160,
-    MOST_HELD_LANES = 1024,
+    MOST_BYTES_IN_REGISTERS = 160,
+    MOST_LANES_IN_REGISTERS = 1024,
     /* A lane of a short row takes no more, so that neighbouring items read neighbouring bytes. */
     SHORT_ROW_UNITS = 4,
 };
 
-bool reduce_is_worth_fitting(const struct step *step, const struct tuning *tuning)
+bool reduce_is_worth_specializing(const struct step *step, const struct tuning *tuning)
 {
     return tuning->fitted_points > 0 && tuning->group_size > 1 &&
            step_rows(step) * step_row_length(step) >= tuning->fitted_points;
@@ -62,18 +62,18 @@ static int next_class(int units)
     return units + MAX((1 << log2_down(MAX(units, 1))) / 2, 1);
 }
 
-static int count_held_rows(const struct step *step, const struct tuning *tuning,
-                           const struct row_method *method)
+static int count_rows_in_registers(const struct step *step, const struct tuning *tuning,
+                                   const struct row_method *method)
 {
     if (method->whole_rows)
         return 1;
     int units = units_for(step, method, tuning->held_bytes);
-    int most = MOST_HELD_STATE_BYTES / (int)state_size(step, index_type(step, tuning), 1);
+    int most = MOST_BYTES_IN_REGISTERS / (int)accumulators_size(step, index_type(step, tuning), 1);
     return 1 << log2_down(MAX(MIN(units / method->batch, most), 1));
 }
 
 /* False if a row is too long to be one batch. Rows that are `neighbours` in memory get as few lanes
- * as can hold them, since it is then the crews that read side by side. */
+ * as can hold them, since it is then the lane groups that read side by side. */
 static bool try_holding(const struct launch *launch, const struct tuning *tuning, bool neighbours,
                         struct row_method *method)
 {
@@ -86,9 +86,10 @@ static bool try_holding(const struct launch *launch, const struct tuning *tuning
         lanes_log2 =
             MAX(lanes_log2, log2_up(MIN(divide_up(units, SHORT_ROW_UNITS), tuning->row_lanes)));
     int64_t lanes = INT64_C(1) << lanes_log2, group_size = MAX(lanes, method->group_size);
-    int64_t board_bytes = group_size * (int64_t)state_size(step, index_type(step, tuning), 1);
-    if (lanes > (method->whole_rows ? MOST_HELD_LANES : tuning->held_lanes) ||
-        (size_t)group_size > launch->facts->max_group_size || board_bytes > tuning->local_bytes)
+    int64_t scratch_bytes =
+        group_size * (int64_t)accumulators_size(step, index_type(step, tuning), 1);
+    if (lanes > (method->whole_rows ? MOST_LANES_IN_REGISTERS : tuning->held_lanes) ||
+        (size_t)group_size > launch->facts->max_group_size || scratch_bytes > tuning->local_bytes)
         return false;
 
     int below = 0;
@@ -98,13 +99,13 @@ static bool try_holding(const struct launch *launch, const struct tuning *tuning
     method->lanes_log2 = lanes_log2;
     method->batch = next_class(below);
     method->sure_units = method->batch * lanes == units ? method->batch : below;
-    method->held_rows = count_held_rows(step, tuning, method);
+    method->rows_in_registers = count_rows_in_registers(step, tuning, method);
     return true;
 }
 
 /* Going across rows with no vectors is slow in two cases, which holding serves. Very short rows put
  * too little in flight. And where only a few rows lie side by side, as the channels of pixels do, a
- * crew reads fewer cache lines if it goes along one. */
+ * lane group reads fewer cache lines if it goes along one. */
 static bool try_holding_columns(const struct launch *launch, const struct tuning *tuning,
                                 struct row_method *method)
 {
@@ -121,10 +122,11 @@ static bool try_holding_columns(const struct launch *launch, const struct tuning
     return true;
 }
 
-void reduce_fit(const struct launch *launch, const struct tuning *tuning, struct row_method *method)
+void reduce_specialize(const struct launch *launch, const struct tuning *tuning,
+                       struct row_method *method)
 {
     const struct step *step = launch->step;
-    method->fitted = true;
+    method->specialized = true;
     method->width = fit_width(launch, tuning, method);
     method->group_size = row_group_size(step, tuning, method);
     if (method->across ? try_holding_columns(launch, tuning, method)
@@ -132,7 +134,7 @@ void reduce_fit(const struct launch *launch, const struct tuning *tuning, struct
         return;
     if (method->across)
         method->side_by_side =
-            MAX(tuning->side_bytes / (point_bytes(step) * method->width), COALESCED_CREWS);
+            MAX(tuning->side_bytes / (point_bytes(step) * method->width), COALESCED_LANE_GROUPS);
     /* Single elements across rows straddle cache lines, so less of what is in flight is of use. */
     int bytes = tuning->streamed_bytes * (method->across && method->width == 1 ? 2 : 1);
     int deep = MAX(units_for(step, method, bytes), tuning->batch);

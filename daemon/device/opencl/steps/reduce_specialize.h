@@ -1,14 +1,15 @@
-/* The method of a large reduction on a GPU, fitted to the class of its rows' length and alignment.
+/* The method of a large reduction on a GPU, specialized to the class of its rows' length and
+ * alignment.
  *
  * The general program takes the shape as arguments, and spends more on each short row or narrow
- * element than the memory does. A fitted one has the shape as constants. The classes are few and
- * coarse, so that most new lengths still compile nothing. */
+ * element than the memory does. A specialized one has the shape as constants. The classes are few
+ * and coarse, so that most new lengths still compile nothing. */
 #pragma once
 
 #include "device/opencl/steps/rows.h"
 
-bool reduce_is_worth_fitting(const struct step *step, const struct tuning *tuning);
+bool reduce_is_worth_specializing(const struct step *step, const struct tuning *tuning);
 
 /* Changes what row_method_choose gave. `launch` may have no slots, which then count as aligned. */
-void reduce_fit(const struct launch *launch, const struct tuning *tuning,
-                struct row_method *method);
+void reduce_specialize(const struct launch *launch, const struct tuning *tuning,
+                       struct row_method *method);

@@ -4,7 +4,8 @@
 #include "device/opencl/steps/rows.h"
 
 enum {
-    MOST_STATE_BYTES = 64, /* for a GPU's registers, which hold several states for each item */
+    MOST_ACCUMULATORS_BYTES =
+        64, /* for a GPU's registers, which hold several states for each item */
     /* A lone item goes down a few lines of every column before the next few, so that it stays
      * within pages and cache lines that it has just used. */
     SERIAL_PART_LINES = 128,
@@ -39,7 +40,7 @@ int row_vector_width(const struct step *step, const struct tuning *tuning,
 {
     int width = vector_width(step, tuning, method->axis);
     while (tuning->group_size > 1 && method->across && width > 1 &&
-           state_size(step, index_type(step, tuning), width) > MOST_STATE_BYTES)
+           accumulators_size(step, index_type(step, tuning), width) > MOST_ACCUMULATORS_BYTES)
         width /= 2;
     return width;
 }
@@ -48,7 +49,7 @@ int row_group_size(const struct step *step, const struct tuning *tuning,
                    const struct row_method *method)
 {
     size_t shown_bytes =
-        state_size(step, index_type(step, tuning), row_width(method, method->width)) *
+        accumulators_size(step, index_type(step, tuning), row_width(method, method->width)) *
         (size_t)(step->kind == STEP_SCAN ? method->batch : 1);
     int group_size = tuning->group_size;
     while (group_size > 1 && shown_bytes * (size_t)group_size > (size_t)tuning->local_bytes)
@@ -62,61 +63,61 @@ void row_method_choose(const struct step *step, const struct tuning *tuning, voi
     for (int i = 0; i < step->n_stores; i++)
         method->stores_points |= !step->stores[i].per_row;
     method->whole_rows =
-        step->kind == STEP_REDUCE && (method->stores_points || state_passes(step) > 1);
+        step->kind == STEP_REDUCE && (method->stores_points || accumulators_passes(step) > 1);
     method->across = memory_runs_across(step);
     method->axis = method->across ? step->row_rank - 1 : step->rank - 1;
     method->batch = tuning->batch;
-    method->side_by_side = COALESCED_CREWS;
+    method->side_by_side = COALESCED_LANE_GROUPS;
     method->width = row_vector_width(step, tuning, method);
     method->group_size = row_group_size(step, tuning, method);
 }
 
-void crew_write(struct source *source, int group_size)
+void lane_group_write(struct source *source, int group_size)
 {
     source_define(source, "GROUP", group_size);
     source_include(source, "common/lane_group.cl");
-    if (group_size >= 32 && source_has_ptx(source, 30))
-        source_include(source, "common/warp_nvidia.cl");
+    source_include(source, "common/warp.cl");
 }
 
-static void write_folds(struct source *source, const struct row_method *method, int width)
+static void write_reductions(struct source *source, const struct row_method *method, int width)
 {
-    state_write(source, width);
+    accumulators_write(source, width);
     source_include_sized(source, "rows/along.cl", width);
-    bool fitted = method->fitted && width == method->width;
-    if (fitted && method->held_rows)
-        state_write_carrying(source, width);
-    else if (!method->held_rows)
-        state_write_lift(source, width, method->axis, row_width(method, width));
-    if (fitted)
+    bool specialized = method->specialized && width == method->width;
+    if (specialized && method->rows_in_registers)
+        accumulators_write_carrying(source, width);
+    else if (!method->rows_in_registers)
+        accumulators_write_lift(source, width, method->axis, row_width(method, width));
+    if (specialized)
         source_include_sized(source, "rows/batch.cl", width);
-    if (!method->held_rows)
-        source_include_sized(source, fitted ? "rows/stream.cl" : "rows/reduce_span.cl", width);
+    if (!method->rows_in_registers)
+        source_include_sized(source, specialized ? "rows/stream.cl" : "rows/reduce_span.cl", width);
 }
 
 static void write_parts(struct source *source, const struct row_method *method, int width)
 {
-    source_include_typed(source, "common/lane_join.cl", phrase("%s_state", width_name(width)).text);
-    if (!method->held_rows)
+    source_include_typed(source, "common/lane_join.cl",
+                         snippet("%s_accumulators", width_name(width)).text);
+    if (!method->rows_in_registers)
         source_include_sized(source, "rows/parts.cl", width);
 }
 
 void rows_write(struct source *source, const struct row_method *method)
 {
-    crew_write(source, method->group_size);
+    lane_group_write(source, method->group_size);
     source_define(source, "GROUP_LOG2", __builtin_ctz((unsigned)method->group_size));
     source_define(source, "BATCH", method->batch);
-    source_define(source, "WIDE", method->width);
+    source_define(source, "VECTOR_WIDTH", method->width);
     source_define(source, "ACROSS", method->across);
-    if (method->fitted) {
+    if (method->specialized) {
         source_define(source, "LANES_LOG2", method->lanes_log2);
         source_define(source, "LANES", 1 << method->lanes_log2);
-        source_define(source, "HELD_ROWS", method->held_rows);
+        source_define(source, "ROWS_IN_REGISTERS", method->rows_in_registers);
     }
     source_include(source, "rows/rows.cl");
-    write_folds(source, method, 1);
+    write_reductions(source, method, 1);
     if (method->width > 1)
-        write_folds(source, method, method->width);
+        write_reductions(source, method, method->width);
     write_parts(source, method, 1);
     if (row_width(method, method->width) > 1)
         write_parts(source, method, method->width);
@@ -131,9 +132,9 @@ struct layout {
     enum type index;
 };
 
-static int64_t count_units(const struct spans *spans)
+static int64_t count_units(const struct unit_spans *spans)
 {
-    return spans->wide.count + spans->narrow.count;
+    return spans->vector.count + spans->scalar.count;
 }
 
 static int64_t groups_wanted(const struct layout *layout)
@@ -174,12 +175,12 @@ static int64_t choose_parts(const struct layout *layout, const struct row_shape 
 /* Each row gives a work-group `points` to do. */
 static void deal_rows(const struct layout *layout, struct row_shape *shape, int64_t points)
 {
-    int64_t crews = layout->method->group_size >> shape->lanes_log2;
+    int64_t lane_groups = layout->method->group_size >> shape->lanes_log2;
     int64_t rows = divide_up(layout->tuning->group_points, MAX(points, 1));
-    span_deal(&shape->rows.wide, round_up(divide_up(rows, layout->method->width), crews));
-    span_deal(&shape->rows.narrow, round_up(rows, crews));
+    span_deal(&shape->rows.vector, round_up(divide_up(rows, layout->method->width), lane_groups));
+    span_deal(&shape->rows.scalar, round_up(rows, lane_groups));
     shape->row_shares =
-        divisor_of(shape->rows.wide.shares + shape->rows.narrow.shares, layout->index);
+        divisor_of(shape->rows.vector.shares + shape->rows.scalar.shares, layout->index);
 }
 
 static struct row_shape shape_of(const struct layout *layout, int width)
@@ -206,12 +207,12 @@ static struct layout layout_of(const struct row_launch *rows)
                            (const void *)prepared->method, prepared->index};
 }
 
-static enum status take_partials(struct row_launch *rows, const struct span *span, int width,
+static enum status take_partials(struct row_launch *rows, const struct unit_span *span, int width,
                                  cl_mem *partials)
 {
     if (rows->shape.parts == 1 || span->count == 0)
         return OK;
-    size_t size_bytes = state_size(rows->launch->step, rows->prepared->index, width);
+    size_t size_bytes = accumulators_size(rows->launch->step, rows->prepared->index, width);
     return launch_scratch(rows->launch, (uint64_t)(rows->shape.parts * span->count) * size_bytes,
                           partials);
 }
@@ -225,19 +226,19 @@ enum status rows_begin(struct row_launch *rows, struct launch *launch,
     int width = layout.method->width;
     bool fit = vectors_fit(launch, layout.tuning, layout.method->axis, width);
     rows->shape = shape_of(&layout, fit ? width : 1);
-    TRY(take_partials(rows, &rows->shape.rows.wide, width, &rows->wide_partials));
-    return take_partials(rows, &rows->shape.rows.narrow, 1, &rows->narrow_partials);
+    TRY(take_partials(rows, &rows->shape.rows.vector, width, &rows->vector_partials));
+    return take_partials(rows, &rows->shape.rows.scalar, 1, &rows->scalar_partials);
 }
 
 static enum status run_kernel(const struct row_launch *rows, const char *kernel_name,
                               const struct row_shape *shape, int64_t parts)
 {
-    struct call call = step_call(rows->launch, rows->prepared->program, kernel_name);
-    call_bytes(&call, shape, sizeof(*shape));
-    call_memory(&call, rows->wide_partials);
-    call_memory(&call, rows->narrow_partials);
-    return call_enqueue(&call, (size_t)(shape->row_shares.value * parts),
-                        (size_t)layout_of(rows).method->group_size);
+    struct kernel_call call = step_call(rows->launch, rows->prepared->program, kernel_name);
+    kernel_call_bytes(&call, shape, sizeof(*shape));
+    kernel_call_memory(&call, rows->vector_partials);
+    kernel_call_memory(&call, rows->scalar_partials);
+    return kernel_call_enqueue(&call, (size_t)(shape->row_shares.value * parts),
+                               (size_t)layout_of(rows).method->group_size);
 }
 
 enum status rows_run_parts(const struct row_launch *rows, const char *kernel_name)
@@ -253,7 +254,7 @@ enum status rows_run_joined(const struct row_launch *rows, const char *kernel_na
     /* The parts are in the cache, so it matters more that every compute unit has some. */
     struct row_method method = *layout.method;
     method.side_by_side =
-        (int)MIN(divide_up(units, 2 * layout.facts->compute_units), COALESCED_CREWS);
+        (int)MIN(divide_up(units, 2 * layout.facts->compute_units), COALESCED_LANE_GROUPS);
     layout.method = &method;
     shape.lanes_log2 = choose_lanes_log2(&layout, units, shape.parts);
     deal_rows(&layout, &shape, shape.parts);
@@ -277,6 +278,6 @@ void rows_describe_method(const struct opencl_facts *facts, const struct step *s
         text_printf(out, ", %d lanes", 1 << shape.lanes_log2);
     if (shape.parts > 1)
         text_printf(out, ", %ld parts", shape.parts);
-    if (method->fitted)
+    if (method->specialized)
         text_printf(out, ", fitted");
 }

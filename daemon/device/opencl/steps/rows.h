@@ -1,25 +1,27 @@
 /* What reductions and scans share: which way their vectors run, how rows are dealt to work-groups,
- * and the functions that fold a part of a row. The kernels are in kernels/rows/. */
+ * and the functions that reduce a part of a row. The kernels are in kernels/rows/. */
 #pragma once
 
 #include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/vectors.h"
 
 enum {
-    COALESCED_CREWS = 32 /* side by side, they read whole cache lines */
+    COALESCED_LANE_GROUPS = 32 /* side by side, they read whole cache lines */
 };
 
 struct row_method {
     int across;      /* vectors run over neighbouring rows, and not along one */
     int axis, width; /* of the vectors */
     int group_size, batch;
-    int side_by_side; /* the crews that should take neighbouring rows, where vectors run across */
+    int side_by_side; /* the lane groups that should take neighbouring rows, where vectors run
+                         across */
     int stores_points;
     int whole_rows; /* a row cannot be cut into parts */
-    /* The rest is only for a reduction whose program is fitted to its sizes (reduce_fit.h). */
-    int fitted, lanes_log2;
-    int held_rows;  /* that a crew takes at once, if a row is one batch; else 0 */
-    int sure_units; /* of such a batch, that every lane has */
+    /* The rest is only for a reduction whose program is specialized to its sizes
+     * (reduce_specialize.h). */
+    int specialized, lanes_log2;
+    int rows_in_registers; /* that a lane group takes at once, if a row is one batch; else 0 */
+    int sure_units;        /* of such a batch, that every lane has */
 };
 
 void row_method_choose(const struct step *step, const struct tuning *tuning, void *memory);
@@ -51,13 +53,13 @@ static inline int row_width(const struct row_method *method, int width)
 /* Writes everything up to and including kernels/rows/parts.cl. */
 void rows_write(struct source *source, const struct row_method *method);
 /* Brings in what the items of a work-group of this size exchange values with. */
-void crew_write(struct source *source, int group_size);
+void lane_group_write(struct source *source, int group_size);
 
 struct row_launch {
     struct launch *launch;
     const struct prepared *prepared;
     struct row_shape shape;
-    cl_mem wide_partials, narrow_partials; /* NULL unless there are several parts */
+    cl_mem vector_partials, scalar_partials; /* NULL unless there are several parts */
 };
 
 /* Gets the program, shapes the work and takes the scratch memory. May give NOT_YET. */

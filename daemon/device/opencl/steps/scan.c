@@ -27,11 +27,11 @@ static int slab_units(const struct opencl_facts *facts, const struct step *step,
         method->group_size < 1 << LEDGER_FAN_LOG2)
         return 0;
     enum type index = index_type(step, tuning);
-    int64_t unit_bytes = (int64_t)state_size(step, index, method->width);
+    int64_t unit_bytes = (int64_t)accumulators_size(step, index, method->width);
     int64_t wanted = MAX(MIN(tuning->scan_item_bytes / unit_bytes, MOST_SLAB_UNITS), 1);
-    /* In local memory an item has its units of one slab, and a sum on the board. */
+    /* In local memory an item has its units of one slab, and a sum on the scratch. */
     int64_t room_bytes = capped_local_bytes(facts, tuning) / method->group_size -
-                         (int64_t)state_size(step, index, 1);
+                         (int64_t)accumulators_size(step, index, 1);
     return (int)MAX(MIN(wanted, room_bytes / unit_bytes), 0);
 }
 
@@ -40,25 +40,26 @@ static int64_t cut_tiles(struct row_shape *shape, const struct row_method *metho
 {
     if (units == 0 || shape->parts == 1)
         return 0;
-    struct spans *along = &shape->along;
+    struct unit_spans *along = &shape->along;
     int64_t share = (int64_t)method->group_size * units * SCAN_SLABS;
-    if (along->wide.count + along->narrow.count < LEAST_ROW_TILES * share)
+    if (along->vector.count + along->scalar.count < LEAST_ROW_TILES * share)
         return 0;
-    span_deal(&along->wide, share);
-    span_deal(&along->narrow, share);
-    along->narrow.first_share = along->wide.shares;
-    return along->wide.shares + along->narrow.shares;
+    span_deal(&along->vector, share);
+    span_deal(&along->scalar, share);
+    along->scalar.first_share = along->vector.shares;
+    return along->vector.shares + along->scalar.shares;
 }
 
 static void write_batch(struct source *source, int width)
 {
     source_include_sized(source, "rows/scan_batch.cl", width);
-    source_include_typed(source, "common/lane_join.cl", phrase("%s_batch", width_name(width)).text);
+    source_include_typed(source, "common/lane_join.cl",
+                         snippet("%s_batch", width_name(width)).text);
 }
 
 static void write_span(struct source *source, const struct row_method *method, int width)
 {
-    state_write_stores(source, "store_point", false, width, method->axis, width);
+    accumulators_write_stores(source, "store_point", false, width, method->axis, width);
     source_include_sized(source, "rows/scan_span.cl", width);
 }
 
@@ -69,7 +70,8 @@ static void write_one_pass(struct source *source, const struct row_method *metho
         return;
     source_define(source, "SLAB_UNITS", units);
     source_include(source, "common/capped.cl");
-    source_include_typed(source, "common/group_scan.cl", "narrow_state");
+    source_line(source, "#define SCAN_ITEMS GROUP");
+    source_include_typed(source, "common/group_scan.cl", "scalar_accumulators");
     source_include(source, source_has_ptx(source, 70) ? "nvidia/wait.cl" : "rows/wait.cl");
     source_include(source, "rows/scan_ledger.cl");
     source_include_sized(source, "rows/scan_tile.cl", 1);
@@ -85,8 +87,8 @@ static void write_program(struct source *source, const void *memory)
     int widest_row = row_width(method, method->width);
     rows_write(source, method);
     source_line(source, "#define SUM %s",
-                value_type(step->code[step->accumulators[0].value].type, 1).text);
-    source_line(source, "#define BOARD %s_batch", width_name(widest_row));
+                variable_type(step->code[step->accumulators[0].value].type, 1).text);
+    source_line(source, "#define SCRATCH %s_batch", width_name(widest_row));
     write_batch(source, 1);
     if (widest_row > 1)
         write_batch(source, widest_row);
@@ -102,28 +104,28 @@ static void write_program(struct source *source, const void *memory)
 }
 
 static enum status run_one_pass(struct launch *launch, const struct prepared *prepared,
-                                const struct spans *along, int64_t row_tiles)
+                                const struct unit_spans *along, int64_t row_tiles)
 {
     const struct row_method *method = (const void *)prepared->method;
     const struct tiled_scan_shape shape = {*along, divisor_of(row_tiles, prepared->index),
                                            step_rows(launch->step) * row_tiles};
     int64_t entry_words =
-        divide_up((int64_t)state_size(launch->step, prepared->index, 1), 4) * LEDGER_SPREAD;
+        divide_up((int64_t)accumulators_size(launch->step, prepared->index, 1), 4) * LEDGER_SPREAD;
     uint64_t size_bytes =
         (uint64_t)(LEDGER_START + 2 * shape.all_tiles * entry_words) * sizeof(uint64_t);
     cl_mem words = NULL;
     TRY(launch_scratch(launch, size_bytes, &words));
     TRY(launch_fill(launch, words, 0, size_bytes, 0));
-    struct call call = step_call(launch, prepared->program, "scan_once");
-    call_bytes(&call, &shape, sizeof(shape));
-    call_memory(&call, words);
-    return call_enqueue(&call, (size_t)shape.all_tiles, (size_t)method->group_size);
+    struct kernel_call call = step_call(launch, prepared->program, "scan_once");
+    kernel_call_bytes(&call, &shape, sizeof(shape));
+    kernel_call_memory(&call, words);
+    return kernel_call_enqueue(&call, (size_t)shape.all_tiles, (size_t)method->group_size);
 }
 
 static enum status run(struct launch *launch)
 {
     const struct tuning tuning = tuning_of(launch->facts);
-    const struct phrase options =
+    const struct snippet options =
         capped_options(launch->facts, tuning.scan_registers, tuning.group_size);
     const struct generator generator = {sizeof(struct row_method), row_method_choose, write_program,
                                         .options = options.text};

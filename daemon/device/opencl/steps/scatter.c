@@ -1,7 +1,7 @@
 /* STEP_SCATTER, by the kernels in kernels/scatter/: atomic updates of the target, through a table
  * in local memory where the target is small. */
-#include "device/opencl/codegen/operation.h"
 #include "device/opencl/codegen/accumulators.h"
+#include "device/opencl/codegen/operation.h"
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/launchers.h"
 
@@ -26,10 +26,10 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
 
 static void write_join(struct source *source, enum reduce_op op, enum type type)
 {
-    const struct value pair[] = {value_named(type, 1, "a"), value_named(type, 1, "b")};
+    const struct variable pair[] = {variable_named(type, 1, "a"), variable_named(type, 1, "b")};
     source_line(source, "\nINLINE VALUE join(VALUE a, VALUE b)\n{");
     if (op != REDUCE_SET)
-        operation_write(source, value_named(type, 1, "joined"), fold_operation(op), pair);
+        operation_write(source, variable_named(type, 1, "joined"), reduce_operation(op), pair);
     source_line(source, "    return %s;\n}", op == REDUCE_SET ? "b" : "joined");
 }
 
@@ -37,7 +37,8 @@ static void write_updates(struct source *source, enum reduce_op op, enum type ty
 {
     const char *family = type_size(type) == 8 ? "atom" : "atomic";
     if (type_is_float(type) && op == REDUCE_SUM) {
-        source_line(source, "#define BITS %s", value_type(unsigned_type(type_size(type)), 1).text);
+        source_line(source, "#define BITS %s",
+                    variable_type(unsigned_type(type_size(type)), 1).text);
         source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
     } else if (op != REDUCE_SET) {
         source_line(source, "#define ATOMIC %s_%s", family, op == REDUCE_SUM ? "add" : "max");
@@ -57,13 +58,12 @@ static void write_program(struct source *source, const void *method)
     enum type type = target_type(step);
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "BATCH", source->tuning.batch);
-    source_line(source, "#define VALUE %s", value_type(type, 1).text);
+    source_line(source, "#define VALUE %s", variable_type(type, 1).text);
     source_line(source, "#define TARGET slot%d", step->whole_arrays[0]);
     if (op != REDUCE_SET)
-        source_line(source, "#define NOTHING %s", fold_identity(op, type, 1).text);
-    body_write_value_function(source, "position_at", step->fused_inputs[0], 1, step->rank - 1,
-                              false);
-    body_write_value_function(source, "value_at", step->fused_inputs[1], 1, step->rank - 1, true);
+        source_line(source, "#define NOTHING %s", reduce_identity(op, type, 1).text);
+    body_write_function(source, "position_at", step->fused_inputs[0], 1, step->rank - 1, false);
+    body_write_function(source, "value_at", step->fused_inputs[1], 1, step->rank - 1, true);
     write_join(source, op, type);
     write_updates(source, op, type);
     source_include(source, "scatter/scatter.cl");
@@ -98,21 +98,21 @@ static enum status run(struct launch *launch)
     const struct step *step = launch->step;
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, &generator, &prepared));
-    struct span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).narrow;
+    struct unit_span span = spans_of(step, prepared->index, 0, step->rank - 1, 1).scalar;
     size_t local_bytes = table_bytes(launch->facts, &prepared->tuning, step);
     bool alone =
         prepared->tuning.group_size == 1 && !local_bytes && step->params.scatter.op != REDUCE_SET;
     span_deal(&span,
               alone ? MAX(span.count, 1) : group_share(launch->facts, &prepared->tuning, step));
 
-    struct call call =
+    struct kernel_call call =
         step_call(launch, prepared->program, local_bytes ? "scatter_by_table" : "scatter");
-    call_bytes(&call, &span, sizeof(span));
+    kernel_call_bytes(&call, &span, sizeof(span));
     if (local_bytes) {
-        call_int(&call, (int32_t)step->slots[step->whole_arrays[0]].count);
-        call_local(&call, local_bytes);
+        kernel_call_int(&call, (int32_t)step->slots[step->whole_arrays[0]].count);
+        kernel_call_local(&call, local_bytes);
     }
-    return call_enqueue(&call, (size_t)span.shares, (size_t)prepared->tuning.group_size);
+    return kernel_call_enqueue(&call, (size_t)span.shares, (size_t)prepared->tuning.group_size);
 }
 
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)

@@ -19,8 +19,7 @@ static void write_program(struct source *source, const void *memory)
     order_write_output(source, "FOUND_POSITIONS", "long", 1);
     order_write_output(source, "FOUND_COUNTS", "long", 2);
     if (step->n_fused_inputs > 1)
-        body_write_value_function(source, "is_wanted", step->fused_inputs[1], 1, step->rank - 1,
-                                  false);
+        body_write_function(source, "is_wanted", step->fused_inputs[1], 1, step->rank - 1, false);
     source_line(source, "#define IS_WANTED(s, p) %s",
                 step->n_fused_inputs > 1 ? "is_wanted(s, p)" : "1");
     source_define(source, "ITEMS", LOADS);
@@ -31,8 +30,8 @@ static void write_program(struct source *source, const void *memory)
 
 static int64_t count_chunks(int64_t count, const struct tuning *tuning)
 {
-    int64_t team = order_team_size(tuning);
-    return divide_up(count, team * SELECT_FAN) * team;
+    int64_t subgroup = order_subgroup_size(tuning);
+    return divide_up(count, subgroup * SELECT_FAN) * subgroup;
 }
 
 /* A level is worth making while it is much longer than the chunks that would be searched. */
@@ -51,12 +50,13 @@ static struct select_shape shape_of(const struct step *step, const struct tuning
     return shape;
 }
 
-static struct call begin_call(struct launch *launch, const struct prepared *prepared,
-                              const char *name, const struct select_shape *shape, cl_mem winners)
+static struct kernel_call begin_call(struct launch *launch, const struct prepared *prepared,
+                                     const char *name, const struct select_shape *shape,
+                                     cl_mem winners)
 {
-    struct call call = step_call(launch, prepared->program, name);
-    call_bytes(&call, shape, sizeof(*shape));
-    call_memory(&call, winners);
+    struct kernel_call call = step_call(launch, prepared->program, name);
+    kernel_call_bytes(&call, shape, sizeof(*shape));
+    kernel_call_memory(&call, winners);
     return call;
 }
 
@@ -75,13 +75,13 @@ static enum status run(struct launch *launch)
     for (int height = 0; height < shape.height; height++) {
         count = count_chunks(count, tuning);
         struct divisor groups = divisor_of(divide_up(count, SELECT_GROUP_CHUNKS), prepared->index);
-        struct call call = begin_call(launch, prepared, "hold_round", &shape, winners);
-        call_int(&call, height);
-        call_bytes(&call, &groups, sizeof(groups));
-        TRY(call_enqueue(&call, (size_t)(rows * groups.value), group_size));
+        struct kernel_call call = begin_call(launch, prepared, "hold_round", &shape, winners);
+        kernel_call_int(&call, height);
+        kernel_call_bytes(&call, &groups, sizeof(groups));
+        TRY(kernel_call_enqueue(&call, (size_t)(rows * groups.value), group_size));
     }
-    struct call call = begin_call(launch, prepared, "select_first", &shape, winners);
-    return call_enqueue(&call, (size_t)rows, group_size);
+    struct kernel_call call = begin_call(launch, prepared, "select_first", &shape, winners);
+    return kernel_call_enqueue(&call, (size_t)rows, group_size);
 }
 
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)

@@ -34,7 +34,7 @@ struct sort_sizes {
 
 static int point_bytes(const struct step *step)
 {
-    return order_root_bytes(step, 0) + order_root_bytes(step, 1);
+    return order_input_bytes(step, 0) + order_input_bytes(step, 1);
 }
 
 static int count_movers(const struct step *step, const struct opencl_facts *facts,
@@ -50,11 +50,11 @@ static int count_movers(const struct step *step, const struct opencl_facts *fact
 static int count_items(const struct step *step, const struct opencl_facts *facts,
                        const struct tuning *tuning, int movers)
 {
-    /* Beside its tile, a pass keeps a count of each digit for each team, an index for each digit,
-     * and a word for each item. */
-    int teams = movers / order_team_size(tuning);
+    /* Beside its tile, a pass keeps a count of each digit for each subgroup, an index for each
+     * digit, and a word for each item. */
+    int subgroups = movers / order_subgroup_size(tuning);
     int64_t room_bytes = capped_local_bytes(facts, tuning) -
-                         DIGITS * (int64_t)(teams * sizeof(uint32_t) + sizeof(int64_t)) -
+                         DIGITS * (int64_t)(subgroups * sizeof(uint32_t) + sizeof(int64_t)) -
                          movers * (int64_t)sizeof(uint32_t);
     int wanted =
         point_bytes(step) > NARROW_POINT_BYTES ? tuning->wide_sort_items : tuning->sort_items;
@@ -91,23 +91,22 @@ static void write_outputs(struct source *source)
         return;
     order_write_output(source, "SORTED_TAGS", "long", step->n_whole_arrays - 1);
     source_line(source, "#define TAG %s",
-                value_type(step->code[step->fused_inputs[1]].type, 1).text);
-    body_write_value_function(source, "tag", step->fused_inputs[1], 1, step->rank - 1, true);
+                variable_type(step->code[step->fused_inputs[1]].type, 1).text);
+    body_write_function(source, "tag", step->fused_inputs[1], 1, step->rank - 1, true);
 }
 
 static bool has_warps(const struct source *source)
 {
-    return source->tuning.group_size >= ORDER_MOST_TEAM && source_has_ptx(source, 30);
+    return source->tuning.group_size >= ORDER_MOST_SUBGROUP && source_has_ptx(source, 30);
 }
 
 /* Comes last in the program, as its work-group has a size of its own. */
 static void write_move(struct source *source, int movers)
 {
     const struct step *step = source->step;
-    source_line(source, "#undef GROUP");
-    source_define(source, "GROUP", movers);
+    source_line(source, "#undef GROUP\n#define GROUP %d\n#define SCAN_ITEMS GROUP", movers);
     source_define(source, "PAIRED",
-                  order_root_bytes(step, 0) == 4 && order_root_bytes(step, 1) == 4);
+                  order_input_bytes(step, 0) == 4 && order_input_bytes(step, 1) == 4);
     source_include(source, "common/capped.cl");
     source_include_typed(source, "common/group_scan.cl", "ulong");
     source_include(source, has_warps(source) ? "nvidia/peers.cl" : "order/peers.cl");
@@ -168,11 +167,12 @@ static enum status run_short(struct launch *launch, const struct prepared *prepa
                              const char *name, const struct short_sort_shape *shape, cl_mem runs,
                              int64_t n_groups)
 {
-    struct call call = step_call(launch, prepared->program, name);
-    call_bytes(&call, shape, sizeof(*shape));
+    struct kernel_call call = step_call(launch, prepared->program, name);
+    kernel_call_bytes(&call, shape, sizeof(*shape));
     if (runs)
-        call_memory(&call, runs);
-    return call_enqueue(&call, (size_t)n_groups, (size_t)order_group_size(&prepared->tuning));
+        kernel_call_memory(&call, runs);
+    return kernel_call_enqueue(&call, (size_t)n_groups,
+                               (size_t)order_group_size(&prepared->tuning));
 }
 
 static enum status sort_rows(struct launch *launch, const struct prepared *prepared)
@@ -251,10 +251,10 @@ static enum status radix_take_buffers(struct radix *radix)
         [TILE_COUNTS] = radix->rows * shape->tiles.value * DIGITS * (int64_t)sizeof(uint32_t),
         [PART_COUNTS] =
             radix->rows * shape->parts.value * DIGITS * (int64_t)type_size(radix->prepared->index),
-        [SPARE_KEYS] = moved * order_root_bytes(step, 0),
+        [SPARE_KEYS] = moved * order_input_bytes(step, 0),
         [FINAL_KEYS] =
-            gives_keys(step) || shape->passes < 3 ? 0 : moved * order_root_bytes(step, 0),
-        [SPARE_TAGS] = moved * order_root_bytes(step, 1),
+            gives_keys(step) || shape->passes < 3 ? 0 : moved * order_input_bytes(step, 0),
+        [SPARE_TAGS] = moved * order_input_bytes(step, 1),
     };
     for (int i = 0; i < N_RADIX_BUFFERS; i++)
         TRY(launch_scratch(radix->launch, (uint64_t)sizes_bytes[i], &radix->buffers[i]));
@@ -264,12 +264,12 @@ static enum status radix_take_buffers(struct radix *radix)
 static enum status radix_run(const struct radix *radix, const char *name, int pass,
                              int64_t row_groups, int group_size)
 {
-    struct call call = step_call(radix->launch, radix->prepared->program, name);
-    call_bytes(&call, &radix->shape, sizeof(radix->shape));
-    call_int(&call, pass);
+    struct kernel_call call = step_call(radix->launch, radix->prepared->program, name);
+    kernel_call_bytes(&call, &radix->shape, sizeof(radix->shape));
+    kernel_call_int(&call, pass);
     for (int i = 0; i < N_RADIX_BUFFERS; i++)
-        call_memory(&call, radix->buffers[i]);
-    return call_enqueue(&call, (size_t)(radix->rows * row_groups), (size_t)group_size);
+        kernel_call_memory(&call, radix->buffers[i]);
+    return kernel_call_enqueue(&call, (size_t)(radix->rows * row_groups), (size_t)group_size);
 }
 
 static enum status sort_radix(struct launch *launch, const struct prepared *prepared)
@@ -291,7 +291,7 @@ static enum status sort_radix(struct launch *launch, const struct prepared *prep
 static enum status run(struct launch *launch)
 {
     const struct tuning tuning = tuning_of(launch->facts);
-    const struct phrase options = capped_options(
+    const struct snippet options = capped_options(
         launch->facts, tuning.sort_registers, count_movers(launch->step, launch->facts, &tuning));
     const struct generator generator = {.write = write_program, .options = options.text};
     const struct prepared *prepared = NULL;
