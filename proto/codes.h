@@ -52,7 +52,8 @@ enum type {
     TYPE_DATE = 14,      /* i32 days since 1970-01-01 */
     TYPE_TIMESTAMP = 15, /* i64 microseconds since 1970-01-01, in no zone */
     TYPE_STR = 16,       /* i32 codes into a dictionary sorted by UTF-8 bytes */
-    TYPE_COUNT
+    TYPE_COUNT,          /* of the types above, which pipelines can name and clients can send */
+    TYPE_DECIMAL = TYPE_COUNT, /* only in the daemon's dtypes (daemon/store/dtype.h) */
 };
 
 /* The name that the pipeline language uses, such as "f32". */

@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'array/aggregate_arguments.c',
   'array/concatenate.c',
   'array/count.c',
   'array/create.c',
@@ -21,6 +22,7 @@ daemon_sources += files(
   'math/matmul.c',
   'math/operands.c',
   'nn/distance.c',
+  'nn/grad.c',
   'nn/rowwise.c',
   'render/color.c',
   'render/render.c',

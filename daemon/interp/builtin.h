@@ -4,7 +4,13 @@
 #pragma once
 
 #include "lang/ast.h"
-#include "tensor/tensor.h"
+#include "tensor/cast.h"
+#include "tensor/columns.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/index/index.h"
+#include "tensor/literal.h"
+#include "tensor/promote.h"
 
 enum {
     MAX_PARAMS = 32
@@ -34,14 +40,6 @@ struct builtin {
 
 /* The argument for the parameter `name`; absent too if the function has no such parameter. */
 struct object call_argument(const struct builtin_call *call, const char *name);
-
-/* The syntax that is not a function (graph/functions/). */
-struct object object_index(struct graph *g, struct object base, struct list indices);
-struct object object_with_index(struct graph *g, struct object base, struct list indices,
-                                struct object value);
-struct object object_field(struct graph *g, struct object base, const char *name);
-struct object object_with_field(struct graph *g, struct object base, const char *name,
-                                struct object value);
 
 /* Calls a user's kernel (interp/user_kernel_call.c). `names` is NULL at a positional argument. */
 struct object user_kernel_call(struct graph *g, struct user_kernel *kernel,

@@ -22,7 +22,7 @@ struct object trace_variable(struct trace *t, int symbol)
         return global_read(t, global);
     enum type type = type_from_name(name);
     if (type != TYPE_NONE)
-        return (struct object){.kind = OBJECT_TYPE, .type = type};
+        return (struct object){.kind = OBJECT_TYPE, .dtype = dtype_of(type)};
     globals_check_not_lost(t, name);
     if (library_find(t->library, name))
         graph_fail(g, E_NOT_FOUND, "nothing is named '%s'; the function is called as %s(...)", name,

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "interp/trace.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
+#include "tensor/move.h"
 
 static const char *param_name(const struct script *script, const struct param *param)
 {
@@ -55,12 +58,12 @@ static struct object check_type(struct graph *g, const struct frame *frame,
         graph_printf(g, "%s's '%s'", frame->function, param_name(frame->script, param));
     struct tensor tensor = object.kind == OBJECT_TENSOR
                                ? object.tensor
-                               : object_to_tensor_as(g, object, param->type, what);
+                               : object_to_tensor_as(g, object, dtype_of(param->type), what);
     if (param->rank > 0 && param->dims[0] != ANY_SIZE)
         tensor = tensor_settle(g, tensor);
-    if (tensor.type != param->type || !has_declared_shape(param, &tensor.data->shape))
-        graph_fail(g, tensor.type != param->type ? E_TYPE : E_SHAPE, "%s must be %s, not %s", what,
-                   declared_type(g, param), object_describe(g, object_tensor(tensor)));
+    if (tensor.dtype.id != param->type || !has_declared_shape(param, tensor_shape(tensor)))
+        graph_fail(g, tensor.dtype.id != param->type ? E_TYPE : E_SHAPE, "%s must be %s, not %s",
+                   what, declared_type(g, param), object_describe(g, object_tensor(tensor)));
     return object_tensor(tensor);
 }
 
@@ -121,8 +124,8 @@ static struct object pin_result(struct graph *g, const struct frame *frame, stru
         result = object_tensor(object_to_tensor(g, result, "a result"));
     }
     if (result.kind == OBJECT_TENSOR)
-        result.tensor.data = node_pin(g, result.tensor.data, g->device);
-    if (result.kind == OBJECT_TABLE || !is_transfer(result.tensor.data))
+        result.tensor = TENSOR_MOVE(g, result.tensor, node_pin, g->device);
+    if (result.kind == OBJECT_TABLE || !is_transfer(result.tensor.planes[0]))
         require_device(g, frame, g->device, result, "a name that it uses");
     return result;
 }

@@ -5,7 +5,10 @@
 #include <string.h>
 
 #include "builtins/families.h"
-#include "tensor/move.h"
+#include "tensor/axes.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 
 enum {
     MAX_GRID_RANK = 3
@@ -75,11 +78,11 @@ static void refuse_nulls(struct graph *g, struct tensor x, const char *what)
 static void check_element_type(struct graph *g, const struct user_param *param, struct tensor x,
                                const char *what)
 {
-    if (param->kind == USER_PARAM_RESULT && (x.type == TYPE_BOOL || x.type == TYPE_STR))
+    if (param->kind == USER_PARAM_RESULT && (x.dtype.id == TYPE_BOOL || x.dtype.id == TYPE_STR))
         graph_fail(g, E_TYPE, "%s is a result, which cannot be an array of %s", what,
-                   type_name(x.type));
-    if (param->type == TYPE_NONE || param->type == x.data->type ||
-        (x.type == TYPE_BOOL && type_size(param->type) == 1))
+                   dtype_name(x.dtype).text);
+    if (param->type == TYPE_NONE || param->type == tensor_data(x)->type ||
+        (x.dtype.id == TYPE_BOOL && type_size(param->type) == 1))
         return;
     graph_fail(g, E_TYPE, "%s must be an array of %s, not %s", what, type_name(param->type),
                object_describe(g, object_tensor(x)));
@@ -92,10 +95,10 @@ static struct tensor pointer_argument(struct graph *g, const struct user_param *
         graph_fail(g, E_TYPE, "%s must be an array, not %s", what, object_describe(g, arg));
     struct tensor x = arg.kind == OBJECT_TENSOR || param->type == TYPE_NONE
                           ? object_to_tensor(g, arg, what)
-                          : object_to_tensor_as(g, arg, param->type, what);
+                          : object_to_tensor_as(g, arg, dtype_of(param->type), what);
     x = tensor_settle(g, x);
     check_element_type(g, param, x, what);
-    const struct shape *shape = &x.data->shape;
+    const struct shape *shape = tensor_shape(x);
     if ((shape->rank ? shape->dims[shape->rank - 1] : 1) % stored_width(param) != 0)
         graph_fail(g, E_SHAPE,
                    "%s holds vectors, so its last axis must be a multiple of %d, not %s", what,
@@ -113,15 +116,15 @@ static struct node *scalar_argument(struct graph *g, const struct user_param *pa
         graph_fail(g, E_UNSUPPORTED, "%s is a vector or a struct, which must be passed by pointer",
                    what);
     if (!object_is_number(arg) &&
-        (arg.kind != OBJECT_TENSOR || tensor_settle(g, arg.tensor).data->count != 1))
+        (arg.kind != OBJECT_TENSOR || tensor_size(tensor_settle(g, arg.tensor)) != 1))
         graph_fail(g, E_TYPE, "%s must be one %s, not %s", what, type_name(type),
                    object_describe(g, arg));
-    struct tensor x = tensor_settle(g, object_to_tensor_as(g, arg, type, what));
+    struct tensor x = tensor_settle(g, object_to_tensor_as(g, arg, dtype_of(type), what));
     refuse_nulls(g, x, what);
-    if (x.data->kind == NODE_SCALAR)
-        return x.data;
+    if (tensor_data(x)->kind == NODE_SCALAR)
+        return tensor_data(x);
     union scalar value;
-    graph_read(g, &x.data, 1, &value);
+    graph_read(g, &x.planes[0], 1, &value);
     return node_scalar(g, type, value);
 }
 
@@ -184,7 +187,7 @@ static void check_argument(struct graph *g, struct checked *checked, const struc
 {
     switch (param->kind) {
     case USER_PARAM_INPUT:
-        VECTOR_PUSH(g, checked->inputs, pointer_argument(g, param, arg, what).data);
+        VECTOR_PUSH(g, checked->inputs, tensor_data(pointer_argument(g, param, arg, what)));
         break;
     case USER_PARAM_RESULT:
         if (checked->n_results == 0)
@@ -209,7 +212,8 @@ static struct user_call *plan_launch(struct graph *g, struct user_kernel *kernel
     if (object_is_given(options[OPTION_GRID]))
         launch->grid_rank = parse_work_sizes(g, options[OPTION_GRID], launch->grid, "grid");
     else
-        default_grid(launch, checked->results[0].tensor.data->shape, checked->first_result_width);
+        default_grid(launch, *tensor_shape(checked->results[0].tensor),
+                     checked->first_result_width);
     if (object_is_given(options[OPTION_GROUP]))
         parse_group(g, launch, options[OPTION_GROUP]);
     return launch;
@@ -220,7 +224,7 @@ static void add_step(struct graph *g, const struct user_call *launch, struct che
 {
     struct step_output *outputs = GRAPH_NEW(g, struct step_output, checked->n_results);
     for (int i = 0; i < checked->n_results; i++) {
-        struct node *start = checked->results[i].tensor.data;
+        struct node *start = tensor_data(checked->results[i].tensor);
         outputs[i] = (struct step_output){start->type, start->shape, start};
     }
     struct node **made = node_step(g, &(struct step_spec){.kind = STEP_USER,
@@ -232,7 +236,7 @@ static void add_step(struct graph *g, const struct user_call *launch, struct che
                                                           .n_scalars = checked->scalars.count,
                                                           .scalars = checked->scalars.items});
     for (int i = 0; i < checked->n_results; i++)
-        checked->results[i].tensor.data = made[i];
+        checked->results[i].tensor.planes[0] = made[i];
 }
 
 struct object user_kernel_call(struct graph *g, struct user_kernel *kernel,

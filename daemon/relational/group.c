@@ -182,11 +182,11 @@ static struct node *takes_part(struct graph *g, const struct groups *groups, str
 
 struct tensor groups_count_distinct(struct graph *g, const struct groups *groups, struct tensor x)
 {
-    struct tensor pair[] = {tensor_of(groups->codes.rows), tensor_moved(x, x.data, NULL)};
+    struct tensor pair[] = {tensor_of(groups->codes.rows), tensor_with_valid(x, NULL)};
     struct groups pairs =
         groups_find(g, (struct key_request){ARRAY_LEN(pair), {pair, takes_part(g, groups, x)}});
     groups_keys(g, &pairs, pair);
-    struct key_codes owners = {groups->codes.count, pair[0].data};
+    struct key_codes owners = {groups->codes.count, tensor_data(pair[0])};
     return tensor_of(node_cast(g, key_codes_sizes(g, &owners, NULL), TYPE_I64));
 }
 
@@ -197,8 +197,9 @@ static struct node *sort_by_code(struct graph *g, const struct groups *groups, s
     struct node *codes = node_select(g, takes_part(g, groups, x), groups->codes.rows,
                                      node_integer(g, TYPE_I64, count));
     enum type narrow = count <= UINT8_MAX ? TYPE_U8 : row_number_type(count);
-    const struct tensor keys[] = {tensor_of(node_cast(g, codes, narrow)), tensor_of(x.data)};
-    return node_gather(g, x.data, order_argsort(g, keys, NULL, ARRAY_LEN(keys)));
+    const struct tensor keys[] = {tensor_of(node_cast(g, codes, narrow)),
+                                  tensor_of(tensor_data(x))};
+    return node_gather(g, tensor_data(x), order_argsort(g, keys, NULL, ARRAY_LEN(keys)));
 }
 
 struct tensor groups_quantile(struct graph *g, const struct groups *groups, struct tensor x,
@@ -206,10 +207,11 @@ struct tensor groups_quantile(struct graph *g, const struct groups *groups, stru
 {
     struct node *counts = count_codes(g, &groups->grouping, x.valid);
     struct node *starts = node_binary(g, OP_SUB, node_scan(g, counts, 0), counts);
-    starts = node_binary_int(g, OP_MIN, starts, MAX(x.data->count - 1, 0));
+    starts = node_binary_int(g, OP_MIN, starts, MAX(tensor_size(x) - 1, 0));
     struct node *values =
         quantile_of_runs(g, sort_by_code(g, groups, x), starts, counts, fraction, method);
-    struct tensor result = tensor_of(type_is_float(x.type) ? node_cast(g, values, x.type) : values);
+    struct tensor result =
+        tensor_of(type_is_float(x.dtype.id) ? node_cast(g, values, x.dtype.id) : values);
     if (x.valid)
         result.valid = node_cast(g, counts, TYPE_BOOL);
     return result;

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "relational/order.h"
+#include "tensor/filter.h"
 
 struct matcher {
     struct graph *g;
@@ -135,7 +136,7 @@ static void append_unmatched(const struct matcher *m, struct join_rows *rows,
                   node_cast(g, code_look_up(g, probed, m->codes.rows), TYPE_BOOL));
     struct tensor right = tensor_of(node_cast(g, node_iota(g, &matched->shape), rows->right->type));
     right.keep = node_both(g, right_keep, node_unary(g, OP_NOT, matched));
-    struct node *extra = tensor_settle(g, right).data;
+    struct node *extra = tensor_data(tensor_settle(g, right));
     struct node *none = node_broadcast(g, no_row(g, rows->left->type), &extra->shape);
     rows->left = node_concatenate(g, (struct node *[]){rows->left, none}, 2, 0);
     rows->right = node_concatenate(g, (struct node *[]){rows->right, extra}, 2, 0);

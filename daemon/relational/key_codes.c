@@ -100,7 +100,7 @@ static struct node *code_or(struct graph *g, struct side side, int64_t count, in
 
 struct key_codes key_codes_find(struct graph *g, const struct key_request *request)
 {
-    int64_t n_rows = request->rows.keys[0].data->count;
+    int64_t n_rows = tensor_size(request->rows.keys[0]);
     int64_t most_codes = MAX(FEW_CODES, n_rows * (request->probes.keys ? JOIN_CODES_PER_ROW : 1));
     struct key_range *ranges = GRAPH_NEW(g, struct key_range, request->n_keys);
     bool guessed = key_ranges_find(g, request, most_codes, ranges);

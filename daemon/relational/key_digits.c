@@ -3,6 +3,7 @@
 #include "relational/key_digits.h"
 
 #include "relational/order.h"
+#include "tensor/filter.h"
 
 enum {
     LEAST_TRIED_CAPACITY = 1 << 14,
@@ -46,8 +47,9 @@ static bool fill_table(struct graph *g, const struct digit *digit, struct hash_t
 
 static struct node *kept(struct graph *g, struct node *values, struct node *keep)
 {
-    return tensor_settle(g, (struct tensor){.type = values->type, .data = values, .keep = keep})
-        .data;
+    struct tensor kept = tensor_of(values);
+    kept.keep = keep;
+    return tensor_data(tensor_settle(g, kept));
 }
 
 /* The indices that sort some of the digit's codes. */

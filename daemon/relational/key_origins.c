@@ -23,8 +23,8 @@ static const struct origin *origin_new(struct graph *g, struct origin fields)
 /* The inverse of order_code. */
 static struct node *value_of_code(struct graph *g, struct tensor key, struct node *code)
 {
-    enum type type = key.data->type;
-    if (key.type == TYPE_STR || !(type_is_float(type) || type_is_signed(type)))
+    enum type type = tensor_data(key)->type;
+    if (key.dtype.id == TYPE_STR || !(type_is_float(type) || type_is_signed(type)))
         return node_cast(g, code, type);
     static const enum type unsigned_types[] = {
         [1] = TYPE_U8, [2] = TYPE_U16, [4] = TYPE_U32, [8] = TYPE_U64};
@@ -41,8 +41,8 @@ static void decode_key(struct graph *g, const struct origin *origin, struct node
                        struct tensor *keys)
 {
     codes = node_binary_int(g, OP_ADD, codes, origin->constant);
-    keys[origin->number] = (struct tensor){.type = origin->key.type,
-                                           .data = value_of_code(g, origin->key, codes),
+    keys[origin->number] = (struct tensor){.dtype = origin->key.dtype,
+                                           .planes = {value_of_code(g, origin->key, codes)},
                                            .dictionary = origin->key.dictionary};
 }
 

@@ -15,12 +15,12 @@ enum {
 
 static bool has_known_range(struct tensor key)
 {
-    return key.type == TYPE_STR || key.type == TYPE_BOOL;
+    return key.dtype.id == TYPE_STR || key.dtype.id == TYPE_BOOL;
 }
 
 static struct key_range whole_range(struct tensor key)
 {
-    if (key.type == TYPE_STR)
+    if (key.dtype.id == TYPE_STR)
         return (struct key_range){0, (uint64_t)MAX(key.dictionary->count, 1) - 1};
     return (struct key_range){0, UINT64_MAX >> (64 - order_bits(key))};
 }
@@ -57,11 +57,11 @@ static bool can_sample(const struct key_request *request)
     bool any_unknown = false;
     for (int i = 0; i < request->n_keys; i++) {
         struct tensor key = request->rows.keys[i];
-        if (key.data->has_checks || (key.valid && key.valid->has_checks))
+        if (tensor_data(key)->has_checks || (key.valid && key.valid->has_checks))
             return false;
         any_unknown |= !has_known_range(key);
     }
-    return any_unknown && request->rows.keys[0].data->count >= LEAST_ROWS_TO_SAMPLE;
+    return any_unknown && tensor_size(request->rows.keys[0]) >= LEAST_ROWS_TO_SAMPLE;
 }
 
 /* Rows picked by a hash, which no period in the data can fall in step with. A filter is ignored,
@@ -69,7 +69,7 @@ static bool can_sample(const struct key_request *request)
 static struct key_rows sample_of(struct graph *g, const struct key_request *request)
 {
     struct node *picks = node_unary(g, OP_HASH, node_iota(g, &(struct shape){1, {SAMPLED_ROWS}}));
-    picks = node_binary_int(g, OP_MUL_HIGH, picks, request->rows.keys[0].data->count);
+    picks = node_binary_int(g, OP_MUL_HIGH, picks, tensor_size(request->rows.keys[0]));
     picks = node_cast(g, picks, TYPE_I64);
     struct tensor *keys = GRAPH_NEW(g, struct tensor, request->n_keys);
     for (int i = 0; i < request->n_keys; i++)
@@ -80,14 +80,17 @@ static struct key_rows sample_of(struct graph *g, const struct key_request *requ
 /* NULL for a key that is computed. */
 static struct seen_range *memory_of(struct tensor key)
 {
-    return key.data->memory.buffer && !has_known_range(key) ? &key.data->memory.buffer->seen : NULL;
+    return tensor_data(key)->memory.buffer && !has_known_range(key)
+               ? &tensor_data(key)->memory.buffer->seen
+               : NULL;
 }
 
 static struct seen_range sighting_of(struct tensor key, struct key_range range)
 {
-    const struct layout *layout = &key.data->memory.layout;
-    return (struct seen_range){layout->offset, layout->strides[0], key.data->count, key.data->type,
-                               range.is_whole, range.low,          range.span};
+    const struct layout *layout = &tensor_data(key)->memory.layout;
+    return (struct seen_range){
+        layout->offset, layout->strides[0], tensor_size(key), tensor_data(key)->type,
+        range.is_whole, range.low,          range.span};
 }
 
 static void remember(const struct key_request *request, const struct key_range *ranges)

@@ -27,8 +27,8 @@ static int64_t low_mask(int bits)
 
 int order_bits(struct tensor x)
 {
-    if (x.type != TYPE_STR)
-        return x.type == TYPE_BOOL ? 1 : 8 * (int)type_size(x.data->type);
+    if (x.dtype.id != TYPE_STR)
+        return x.dtype.id == TYPE_BOOL ? 1 : 8 * (int)type_size(tensor_data(x)->type);
     int bits = 1;
     while (INT64_C(1) << bits < x.dictionary->count)
         bits++;
@@ -52,8 +52,8 @@ static struct node *signed_code(struct graph *g, struct node *values, int bits)
 struct node *order_code(struct graph *g, struct tensor x, bool descending)
 {
     int bits = order_bits(x);
-    struct node *code = x.data;
-    if (x.type != TYPE_STR && (type_is_float(code->type) || type_is_signed(code->type)))
+    struct node *code = tensor_data(x);
+    if (x.dtype.id != TYPE_STR && (type_is_float(code->type) || type_is_signed(code->type)))
         code = signed_code(g, code, bits);
     code = node_cast(g, code, bits <= 32 ? TYPE_U32 : TYPE_U64);
     if (descending)
@@ -123,11 +123,12 @@ static void pack_code(struct graph *g, struct word *word, struct node **order, s
 struct node *order_argsort(struct graph *g, const struct tensor *keys, const bool *descending,
                            int count)
 {
-    if (keys[0].data->count == 0)
-        return unsorted_indices(g, keys[0].data);
+    if (tensor_size(keys[0]) == 0)
+        return unsorted_indices(g, tensor_data(keys[0]));
     if (count == 1 && !keys[0].valid)
         return refine_order(
-            g, NULL, (struct word){keys[0].data, order_bits(keys[0]), descending && descending[0]});
+            g, NULL,
+            (struct word){tensor_data(keys[0]), order_bits(keys[0]), descending && descending[0]});
     struct node *order = NULL;
     struct word word = {0};
     for (int i = count - 1; i >= 0; i--) {
@@ -156,12 +157,13 @@ struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
 
 struct tensor order_sort(struct graph *g, struct tensor x, bool descending)
 {
-    if (x.data->count == 0)
+    if (tensor_size(x) == 0)
         return x;
     if (x.valid) {
         struct node *order = order_argsort(g, &x, &descending, 1);
         return TENSOR_MOVE(g, x, node_take_along, order);
     }
-    x.data = sort_word(g, (struct word){x.data, order_bits(x), descending}, NULL, true)[0];
+    x.planes[0] =
+        sort_word(g, (struct word){tensor_data(x), order_bits(x), descending}, NULL, true)[0];
     return x;
 }

@@ -113,10 +113,11 @@ static enum status read_value(struct loader *loader, const struct saved_copy *co
     TRY(saved_value_decode(&loader->saved, &loader->head, loader->engine->devices, &loader->error));
     for (; loader->index < value_array_count(loader->saved.value); loader->index++) {
         const struct array *array = value_array_at(loader->saved.value, loader->index);
-        TRY(read_buffer(loader, array->data.buffer));
+        for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
+            TRY(read_buffer(loader, array->planes[plane].buffer));
         if (array->valid.buffer)
             TRY(read_buffer(loader, array->valid.buffer));
-        if (array->type == TYPE_STR)
+        if (array->dtype.id == TYPE_STR)
             TRY(on_disk(loader, read_dictionary));
     }
     return on_disk(loader, read_end);

@@ -88,10 +88,12 @@ static enum status write_view(struct writer *writer, const struct view *view, in
 static enum status write_array(struct writer *writer, const struct array *array)
 {
     int64_t count = shape_count(&array->shape);
-    TRY(write_view(writer, &array->data, count, type_size(array->type)));
+    for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
+        TRY(write_view(writer, &array->planes[plane], count,
+                       type_size(dtype_plane_type(array->dtype, plane))));
     if (array->valid.buffer)
         TRY(write_view(writer, &array->valid, count, 1));
-    if (array->type != TYPE_STR)
+    if (array->dtype.id != TYPE_STR)
         return OK;
     const struct dictionary none = {.offsets = (const uint64_t[]){0}};
     const struct dictionary *texts = array->dictionary ? array->dictionary : &none;

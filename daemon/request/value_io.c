@@ -1,5 +1,6 @@
 /* What uploads, downloads and moves do to each array of a value. */
 #include "request/run.h"
+#include "tensor/move.h"
 #include "tensor/object.h"
 
 struct rework {
@@ -64,27 +65,26 @@ static enum status rework_if(struct request *request, struct rework *rework, str
     return request_hold(request, value_ref(rework->value));
 }
 
-static struct node *flat_rows(struct rework *rework, struct node *node)
+static struct node *flat_rows(struct graph *g, struct node *node, int64_t first_row, int64_t n_rows)
 {
-    if (!node || node->shape.rank == 0)
+    if (node->shape.rank == 0)
         return node;
-    int64_t rows = node->shape.dims[0], first = MIN(MAX(rework->first_row, 0), rows);
-    node = node_slice(&rework->graph, node, 0, first, MIN(MAX(rework->n_rows, 0), rows - first), 1);
-    return node_contiguous(&rework->graph, node);
+    int64_t rows = node->shape.dims[0], first = MIN(MAX(first_row, 0), rows);
+    return node_contiguous(g, node_slice(g, node, 0, first, MIN(MAX(n_rows, 0), rows - first), 1));
 }
 
 static struct tensor flatten(struct rework *rework, struct tensor tensor)
 {
-    tensor.data = flat_rows(rework, tensor.data);
-    tensor.valid = flat_rows(rework, tensor.valid);
-    return tensor;
+    return TENSOR_MOVE(&rework->graph, tensor, flat_rows, rework->first_row, rework->n_rows);
 }
 
 static bool needs_flattening(const struct rework *rework, const struct array *array)
 {
     const struct shape *shape = &array->shape;
+    for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
+        if (!layout_is_contiguous(&array->planes[plane].layout, shape))
+            return true;
     return (shape->rank > 0 && (rework->first_row > 0 || rework->n_rows < shape->dims[0])) ||
-           !layout_is_contiguous(&array->data.layout, shape) ||
            (array->valid.buffer && !layout_is_contiguous(&array->valid.layout, shape));
 }
 
@@ -103,7 +103,7 @@ static struct node *nonzero_bytes(struct graph *g, const struct node *bools)
 
 static struct node *checked_codes(struct graph *g, struct tensor tensor)
 {
-    struct node *codes = tensor.data;
+    struct node *codes = tensor_data(tensor);
     struct node *count = node_integer(g, TYPE_U32, tensor.dictionary->count);
     struct node *outside = node_binary(g, OP_LE, count, node_cast(g, codes, TYPE_U32));
     struct node *safe = node_select(g, outside, node_integer(g, TYPE_I32, 0), codes);
@@ -116,17 +116,17 @@ static struct tensor sanitize(struct rework *rework, struct tensor tensor)
     struct graph *g = &rework->graph;
     if (tensor.valid)
         tensor.valid = nonzero_bytes(g, tensor.valid);
-    if (tensor.type == TYPE_BOOL)
-        tensor.data = nonzero_bytes(g, tensor.data);
-    if (tensor.type == TYPE_STR)
-        tensor.data = checked_codes(g, tensor);
+    if (tensor.dtype.id == TYPE_BOOL)
+        tensor.planes[0] = nonzero_bytes(g, tensor_data(tensor));
+    if (tensor.dtype.id == TYPE_STR)
+        tensor.planes[0] = checked_codes(g, tensor);
     return tensor;
 }
 
 static bool needs_sanitizing(const struct rework *rework, const struct array *array)
 {
     (void)rework;
-    return array->valid.buffer || array->type == TYPE_BOOL || array->type == TYPE_STR;
+    return array->valid.buffer || array->dtype.id == TYPE_BOOL || array->dtype.id == TYPE_STR;
 }
 
 enum status request_sanitize(struct request *request, struct value *value, struct value **clean)
@@ -137,10 +137,7 @@ enum status request_sanitize(struct request *request, struct value *value, struc
 
 static struct tensor copy_to(struct rework *rework, struct tensor tensor)
 {
-    tensor.data = node_transfer(&rework->graph, tensor.data, rework->device);
-    if (tensor.valid)
-        tensor.valid = node_transfer(&rework->graph, tensor.valid, rework->device);
-    return tensor;
+    return TENSOR_MOVE(&rework->graph, tensor, node_transfer, rework->device);
 }
 
 enum status request_copy_to(struct request *request, struct value *value, struct device *device,

@@ -19,7 +19,7 @@ static enum status describe_array(struct rpc *rpc, const struct array *array, co
         return E_MEMORY;
     out->n_shape = (size_t)array->shape.rank;
     memcpy(out->shape, array->shape.dims, out->n_shape * sizeof(int64_t));
-    out->type = array->type;
+    out->type = array->dtype.id;
     out->nullable = array->valid.buffer != NULL;
     if (array->dictionary) {
         out->n_strings = (uint64_t)array->dictionary->count;

@@ -60,9 +60,10 @@ static void copy_elements(struct job *job, bool is_upload, const struct array *a
                           struct host_region *region)
 {
     bool is_mask = piece->part % PARTS_PER_ARRAY == PART_MASK;
-    const struct view *view = is_mask ? &array->valid : &array->data;
+    const struct view *view = is_mask ? &array->valid : &array->planes[0];
     uint64_t offset_bytes =
-        (uint64_t)view->layout.offset * (is_mask ? 1 : type_size(array->type)) + piece->part_offset;
+        (uint64_t)view->layout.offset * (is_mask ? 1 : type_size(array->dtype.id)) +
+        piece->part_offset;
     if (is_upload)
         job_write(job, view->buffer, offset_bytes, memory, piece->size_bytes, region);
     else

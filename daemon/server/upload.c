@@ -15,13 +15,16 @@ static enum status make_array(struct rpc *rpc, const Gpuc__Array *description,
     struct shape shape = {(int)description->n_shape};
     for (int axis = 0; axis < shape.rank; axis++)
         shape.dims[axis] = description->shape[axis];
-    TRY(array_init(array, device, (enum type)description->type, &shape, description->nullable,
-                   rpc->err));
+    if (description->type == TYPE_NONE || (unsigned)description->type >= TYPE_COUNT)
+        return FAIL(rpc->err, E_TYPE, "%d is not an element type", (int)description->type);
+    TRY(array_init(array, device, (struct dtype){(enum type)description->type}, &shape,
+                   description->nullable, rpc->err));
     /* Asking for the memory now refuses what cannot fit before any of it is sent. */
     struct job *job = request_fill_job(rpc->request, device);
     if (!job)
         return rpc->err->status;
-    job_write(job, array->data.buffer, 0, "", 0, NULL);
+    for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
+        job_write(job, array->planes[plane].buffer, 0, "", 0, NULL);
     if (array->valid.buffer)
         job_write(job, array->valid.buffer, 0, "", 0, NULL);
     return OK;
@@ -112,7 +115,7 @@ static enum status make_dictionary(struct rpc *rpc, struct transfer *transfer, i
 enum status upload_publish(struct rpc *rpc, struct transfer *transfer)
 {
     for (int i = 0; i < value_array_count(transfer->value); i++)
-        if (value_array_at(transfer->value, i)->type == TYPE_STR)
+        if (value_array_at(transfer->value, i)->dtype.id == TYPE_STR)
             TRY(make_dictionary(rpc, transfer, i));
     struct value *value = value_ref(transfer->value);
     TRY(request_hold(rpc->request, value));

@@ -1,5 +1,6 @@
 daemon_sources += files(
   'dictionary.c',
+  'dtype.c',
   'handles.c',
   'host_account.c',
   'lost_names.c',

@@ -11,20 +11,24 @@ enum {
     BUFFER_RECORDS_BYTES = 512 /* about what a device keeps on the host for an array */
 };
 
-enum status array_init(struct array *array, struct device *device, enum type type,
+static bool view_init(struct view *view, struct device *device, enum type type,
+                      const struct shape *shape)
+{
+    view->layout = layout_contiguous(shape);
+    view->buffer = buffer_new(device, (uint64_t)shape_count(shape) * type_size(type));
+    return view->buffer != NULL;
+}
+
+enum status array_init(struct array *array, struct device *device, struct dtype dtype,
                        const struct shape *shape, bool nullable, struct error *err)
 {
     *array = (struct array){0};
-    if (type == TYPE_NONE || (unsigned)type >= TYPE_COUNT)
-        return FAIL(err, E_TYPE, "%d is not an element type", (int)type);
     TRY(shape_check(shape, err));
-    uint64_t count = (uint64_t)shape_count(shape);
-    array->type = type;
-    array->shape = *shape;
-    array->data.layout = array->valid.layout = layout_contiguous(shape);
-    array->data.buffer = buffer_new(device, count * type_size(type));
-    array->valid.buffer = nullable ? buffer_new(device, count) : NULL;
-    if (array->data.buffer && (array->valid.buffer || !nullable))
+    *array = (struct array){dtype, *shape};
+    bool made = !nullable || view_init(&array->valid, device, TYPE_BOOL, shape);
+    for (int plane = 0; made && plane < dtype_plane_count(dtype); plane++)
+        made = view_init(&array->planes[plane], device, dtype_plane_type(dtype, plane), shape);
+    if (made)
         return OK;
     array_fini(array);
     return FAIL_MEMORY(err);
@@ -32,7 +36,8 @@ enum status array_init(struct array *array, struct device *device, enum type typ
 
 struct array array_share(const struct array *array)
 {
-    buffer_ref(array->data.buffer);
+    for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
+        buffer_ref(array->planes[plane].buffer);
     if (array->valid.buffer)
         buffer_ref(array->valid.buffer);
     dictionary_ref(array->dictionary);
@@ -41,7 +46,8 @@ struct array array_share(const struct array *array)
 
 void array_fini(struct array *array)
 {
-    buffer_unref(array->data.buffer);
+    for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
+        buffer_unref(array->planes[plane].buffer);
     buffer_unref(array->valid.buffer);
     dictionary_unref(array->dictionary);
     *array = (struct array){0};
@@ -49,7 +55,7 @@ void array_fini(struct array *array)
 
 uint64_t array_size_bytes(const struct array *array)
 {
-    size_t element_bytes = type_size(array->type) + (array->valid.buffer != NULL);
+    size_t element_bytes = dtype_size(array->dtype) + (array->valid.buffer != NULL);
     return (uint64_t)shape_count(&array->shape) * element_bytes;
 }
 
@@ -126,7 +132,7 @@ struct array *value_array_at(struct value *value, int index)
 struct device *value_device(const struct value *value)
 {
     const struct array *array = value->n_columns ? &value->columns[0].array : &value->array;
-    return array->data.buffer ? array->data.buffer->device : NULL;
+    return array->planes[0].buffer ? array->planes[0].buffer->device : NULL;
 }
 
 const char *value_kind_phrase(enum value_kind kind)
@@ -151,7 +157,7 @@ static enum status check_column(const struct value *table, int index, struct err
         return FAIL(err, E_SHAPE, "column \"%s\" has %" PRId64 " rows but \"%s\" has %" PRId64,
                     column->name, column->array.shape.dims[0], first->name,
                     first->array.shape.dims[0]);
-    struct device *device = column->array.data.buffer->device;
+    struct device *device = column->array.planes[0].buffer->device;
     if (device != value_device(table))
         return FAIL(err, E_DEVICE, "column \"%s\" is on %s but \"%s\" is on %s", column->name,
                     device_info(device)->name, first->name, device_info(value_device(table))->name);

@@ -8,6 +8,7 @@
 #include "ops/shape.h"
 #include "store/dictionary.h"
 #include "store/disk/saved_copy.h"
+#include "store/dtype.h"
 
 enum {
     MAX_COLUMNS = 1 << 16
@@ -20,9 +21,9 @@ struct view {
 };
 
 struct array {
-    enum type type;
+    struct dtype dtype;
     struct shape shape;
-    struct view data;
+    struct view planes[MAX_PLANES]; /* as many as the dtype has; the others have no buffer */
     /* A bool for each element, false at a null; no buffer if there can be none. A byte rather than
      * a bit, so that it is sliced, gathered and shared as any array is. */
     struct view valid;
@@ -67,7 +68,7 @@ struct value {
 };
 
 /* Fills in a contiguous array on new buffers, which a job has yet to write. Checks the shape. */
-enum status array_init(struct array *array, struct device *device, enum type type,
+enum status array_init(struct array *array, struct device *device, struct dtype dtype,
                        const struct shape *shape, bool nullable, struct error *err);
 /* Another holder of the same buffers and dictionary. */
 struct array array_share(const struct array *array);

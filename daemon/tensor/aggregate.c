@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#include "tensor/move.h"
+#include "tensor/filter.h"
+#include "tensor/promote.h"
 
 /* The values being aggregated. */
 struct sample {
@@ -212,69 +213,14 @@ struct tensor aggregate_apply(struct graph *g, const struct grouping *grouping, 
     if (!traits[kind].any_type)
         tensor_require_plain(g, x, what);
     struct node *live = tensor_live(g, x);
-    struct sample sample = {grouping, x.data, live, count_live(g, grouping, x.data, live)};
+    struct sample sample = {grouping, tensor_data(x), live,
+                            count_live(g, grouping, tensor_data(x), live)};
     struct tensor result = tensor_of(compute(g, &sample, kind, ddof));
     if (traits[kind].picks_value) {
-        result.type = x.type;
+        result.dtype = x.dtype;
         result.dictionary = x.dictionary;
     }
     if (traits[kind].needs_values && (live || grouping->group_size == 0))
         result.valid = node_cast(g, sample.count, TYPE_BOOL);
     return result;
-}
-
-struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dtype, bool safe)
-{
-    if (!object_is_given(dtype))
-        return x;
-    return tensor_cast(g, x, object_to_type(g, dtype, x.type, "dtype"), safe);
-}
-
-/* What `where` leaves out becomes null, which every aggregate skips. */
-static struct tensor null_unless(struct graph *g, struct tensor x, struct object where)
-{
-    struct tensor mask = object_to_tensor(g, where, "where=");
-    if (mask.type != TYPE_BOOL)
-        graph_fail(g, E_TYPE, "where= must be bool, not %s", type_name(mask.type));
-    if (mask.keep != x.keep || mask.data->shape.rank != x.data->shape.rank) {
-        mask = tensor_settle(g, mask);
-        x = tensor_settle(g, x);
-    }
-    struct node *chosen = node_broadcast(g, node_both(g, mask.data, mask.valid), &x.data->shape);
-    x.valid = node_both(g, x.valid, chosen);
-    return x;
-}
-
-struct tensor aggregate_input(struct graph *g, const struct builtin_call *call, const char *what)
-{
-    struct tensor x = object_to_tensor(g, call->args[0], what);
-    struct object where = call_argument(call, "where");
-    if (object_is_given(where))
-        x = null_unless(g, x, where);
-    return aggregate_dtype(g, x, call_argument(call, "dtype"), true);
-}
-
-double aggregate_ddof(struct graph *g, const struct builtin_call *call)
-{
-    struct object ddof = call_argument(call, "ddof");
-    return object_is_given(ddof) ? object_to_real(g, ddof, "ddof") : 0;
-}
-
-struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
-                               enum aggregate kind, struct tensor result)
-{
-    static const enum op folds[] = {[AGGREGATE_SUM] = OP_ADD,
-                                    [AGGREGATE_PROD] = OP_MUL,
-                                    [AGGREGATE_MIN] = OP_MIN,
-                                    [AGGREGATE_MAX] = OP_MAX};
-    struct object given = call_argument(call, "initial");
-    if (object_is_given(given)) {
-        tensor_require_plain(g, result, "an aggregate with initial=");
-        given = object_to_number(g, given, "initial=");
-        struct node *initial = object_to_tensor_as(g, given, result.type, "initial=").data;
-        struct node *folded = node_binary(g, folds[kind], result.data, initial);
-        result.data = result.valid ? node_select(g, result.valid, folded, initial) : folded;
-        result.valid = NULL;
-    }
-    return aggregate_dtype(g, result, call_argument(call, "dtype"), false);
 }

@@ -1,7 +1,7 @@
 /* What sum, mean, var and the other aggregates mean, whichever way the values are grouped. */
 #pragma once
 
-#include "interp/builtin.h"
+#include "tensor/tensor.h"
 
 enum aggregate {
     AGGREGATE_SUM,
@@ -41,15 +41,6 @@ struct grouping {
 struct tensor aggregate_apply(struct graph *g, const struct grouping *grouping, enum aggregate kind,
                               struct tensor x, double ddof, const char *what);
 
-/* As in NumPy, `dtype=` converts the values first, safely, and is also the result's type. */
-struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dtype, bool safe);
-
 /* The type of a sum of a plain type, and the one in which it is added up. */
 enum type sum_result_type(enum type type);
 enum type sum_working_type(enum type type);
-/* The values that a call of an aggregate takes in, after its `where` and `dtype`. */
-struct tensor aggregate_input(struct graph *g, const struct builtin_call *call, const char *what);
-double aggregate_ddof(struct graph *g, const struct builtin_call *call);
-/* What the call gives: `result` after its `initial` and `dtype`. */
-struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
-                               enum aggregate kind, struct tensor result);

@@ -1,9 +1,10 @@
-/* Casts between element types. A safe one fails the request at the first value that it would
- * change, and costs nothing where the types alone show that none can. */
+#include "tensor/cast.h"
+
 #include <math.h>
 
 #include "ops/scalar.h"
 #include "tensor/calendar.h"
+#include "tensor/filter.h"
 #include "tensor/tensor.h"
 #include "tensor/texts.h"
 
@@ -75,7 +76,8 @@ static struct node *convert_time(struct graph *g, struct node *time)
 static struct tensor checked(struct graph *g, struct tensor result, struct node *bad,
                              const char *message)
 {
-    result.data = node_check(g, result.data, node_both(g, bad, result.valid), E_VALUE, message);
+    result.planes[0] =
+        node_check(g, tensor_data(result), node_both(g, bad, result.valid), E_VALUE, message);
     return result;
 }
 
@@ -92,35 +94,43 @@ static struct tensor parse_times(struct graph *g, struct tensor texts)
     }
     if (any_bad)
         texts = tensor_settle(g, texts);
-    struct tensor result = {.type = TYPE_TIMESTAMP, .valid = texts.valid, .keep = texts.keep};
-    result.data = texts_look_up(g, texts, TYPE_I64, times);
+    struct tensor result = {
+        .dtype = dtype_of(TYPE_TIMESTAMP), .valid = texts.valid, .keep = texts.keep};
+    result.planes[0] = texts_look_up(g, texts, TYPE_I64, times);
     if (!any_bad)
         return result;
     return checked(g, result, texts_look_up(g, texts, TYPE_BOOL, bad),
                    "text that is not a date or time such as \"2020-01-31 23:59:59\"");
 }
 
-struct tensor tensor_cast(struct graph *g, struct tensor tensor, enum type type, bool safe)
+static bool has_casts(enum type type)
 {
-    if (tensor.type == TYPE_STR && type_is_time(type))
+    return type_is_plain(type) || type_is_time(type);
+}
+
+struct tensor tensor_cast(struct graph *g, struct tensor tensor, struct dtype dtype, bool safe)
+{
+    enum type to = dtype.id;
+    if (tensor.dtype.id == TYPE_STR && type_is_time(to))
         tensor = parse_times(g, tensor);
-    enum type from = tensor.type;
-    if (from == type)
+    enum type from = tensor.dtype.id;
+    if (dtype_equal(tensor.dtype, dtype))
         return tensor;
-    if (from == TYPE_STR || type == TYPE_STR)
-        graph_fail(g, E_TYPE, "there is no cast from %s to %s", type_name(from), type_name(type));
-    bool times = type_is_time(from) && type_is_time(type);
-    bool check = safe && (times || can_change(type_storage(from), type_storage(type)));
+    if (!has_casts(from) || !has_casts(to))
+        graph_fail(g, E_TYPE, "there is no cast from %s to %s", dtype_name(tensor.dtype).text,
+                   dtype_name(dtype).text);
+    bool times = type_is_time(from) && type_is_time(to);
+    bool check = safe && (times || can_change(type_storage(from), type_storage(to)));
     if (check)
         tensor = tensor_settle(g, tensor);
-    struct node *before = tensor.data;
-    tensor.type = type;
-    tensor.data = times ? convert_time(g, before) : node_cast(g, before, type_storage(type));
+    struct node *before = tensor_data(tensor);
+    tensor.dtype = dtype;
+    tensor.planes[0] = times ? convert_time(g, before) : node_cast(g, before, type_storage(to));
     if (!check)
         return tensor;
-    struct node *bad = times ? node_binary(g, OP_NE, before, convert_time(g, tensor.data))
-                             : changed(g, before, tensor.data);
+    struct node *bad = times ? node_binary(g, OP_NE, before, convert_time(g, tensor_data(tensor)))
+                             : changed(g, before, tensor_data(tensor));
     return checked(g, tensor, bad,
                    graph_printf(g, "the cast from %s to %s would change the value", type_name(from),
-                                type_name(type)));
+                                type_name(to)));
 }

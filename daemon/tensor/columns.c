@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "interp/builtin.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 
 enum {
@@ -59,7 +61,7 @@ struct table table_select(struct graph *g, struct table table, struct list names
 
 int64_t table_row_count(struct graph *g, struct table table)
 {
-    return tensor_settle(g, table.columns[0]).data->shape.dims[0];
+    return tensor_shape(tensor_settle(g, table.columns[0]))->dims[0];
 }
 
 static struct table require_table(struct graph *g, struct object base, const char *name)
@@ -80,13 +82,13 @@ struct object object_field(struct graph *g, struct object base, const char *name
 static struct tensor fit_column(struct graph *g, struct tensor column, struct tensor model,
                                 const char *name)
 {
-    struct shape rows = {1, {model.data->shape.dims[0]}};
-    if (column.data->shape.rank == 0)
+    struct shape rows = {1, {tensor_shape(model)->dims[0]}};
+    if (tensor_rank(column) == 0)
         column = TENSOR_MOVE(g, column, node_broadcast, &rows);
-    if (column.data->shape.dims[0] != rows.dims[0])
+    if (tensor_shape(column)->dims[0] != rows.dims[0])
         graph_fail(g, E_SHAPE, "column \"%s\" has %" PRId64 " rows, but the table has %" PRId64,
-                   name, column.data->shape.dims[0], rows.dims[0]);
-    struct device *own = column.data->device, *device = model.data->device;
+                   name, tensor_shape(column)->dims[0], rows.dims[0]);
+    struct device *own = tensor_device(column), *device = tensor_device(model);
     if (own && device && own != device)
         graph_fail(g, E_DEVICE, "column \"%s\" is on %s, but the table is on %s", name,
                    device_info(own)->name, device_info(device)->name);
@@ -99,11 +101,11 @@ struct table table_align(struct graph *g, const char *const *names, struct tenso
 {
     bool settle = false;
     for (int i = 0; i < count; i++)
-        settle |= columns[i].data->shape.rank > 0 && columns[i].keep != columns[model].keep;
+        settle |= tensor_rank(columns[i]) > 0 && columns[i].keep != columns[model].keep;
     for (int i = 0; settle && i < count; i++)
         columns[i] = tensor_settle(g, columns[i]);
-    for (int i = 0; i < count && !columns[model].data->device; i++)
-        columns[model] = TENSOR_MOVE(g, columns[model], node_pin, columns[i].data->device);
+    for (int i = 0; i < count && !tensor_device(columns[model]); i++)
+        columns[model] = TENSOR_MOVE(g, columns[model], node_pin, tensor_device(columns[i]));
     for (int i = 0; i < count; i++)
         columns[i] = fit_column(g, columns[i], columns[model], names[i]);
     return (struct table){count, names, columns};

@@ -1,7 +1,7 @@
 /* Finding a table's columns and making tables from them. */
 #pragma once
 
-#include "tensor/tensor.h"
+#include "tensor/object.h"
 
 /* The column's number, or -1. */
 int table_find_column(struct table table, const char *name);
@@ -17,3 +17,8 @@ struct table table_align(struct graph *g, const char *const *names, struct tenso
                          int count, int model);
 /* Reads the count back if a filter is pending. */
 int64_t table_row_count(struct graph *g, struct table table);
+
+/* t.name, and what `t` becomes by t.name = value. */
+struct object object_field(struct graph *g, struct object base, const char *name);
+struct object object_with_field(struct graph *g, struct object base, const char *name,
+                                struct object value);

@@ -1,8 +1,11 @@
 /* Arguments that steer an operation: sizes, axes, flags and types. A wrong one is an error that
  * says which argument it is and what it holds. */
+#include "tensor/convert.h"
+
 #include <inttypes.h>
 #include <string.h>
 
+#include "tensor/filter.h"
 #include "tensor/move.h"
 
 enum {
@@ -39,17 +42,18 @@ static struct object text_of_code(struct graph *g, const struct dictionary *text
 static struct object read_back(struct graph *g, struct object object, const char *what)
 {
     if (object.kind != OBJECT_TENSOR ||
-        !(type_is_plain(object.tensor.type) || object.tensor.type == TYPE_STR))
+        !(type_is_plain(object.tensor.dtype.id) || object.tensor.dtype.id == TYPE_STR))
         return object;
     struct tensor tensor = tensor_settle(g, object.tensor);
-    if (tensor.data->count != 1)
+    if (tensor_size(tensor) != 1)
         return object_tensor(tensor);
     union scalar values[2];
-    graph_read(g, (struct node *[]){tensor.data, tensor.valid}, tensor.valid ? 2 : 1, values);
+    graph_read(g, (struct node *[]){tensor_data(tensor), tensor.valid}, tensor.valid ? 2 : 1,
+               values);
     if (tensor.valid && !values[1].u)
         graph_fail(g, E_VALUE, "%s is null", what);
-    return tensor.type == TYPE_STR ? text_of_code(g, tensor.dictionary, values[0].i)
-                                   : object_from_scalar(tensor.type, values[0]);
+    return tensor.dtype.id == TYPE_STR ? text_of_code(g, tensor.dictionary, values[0].i)
+                                       : object_from_scalar(tensor.dtype.id, values[0]);
 }
 
 struct object object_to_number(struct graph *g, struct object object, const char *what)
@@ -92,17 +96,17 @@ bool object_to_bool(struct graph *g, struct object object, bool fallback, const 
     return flag.integer != 0;
 }
 
-enum type object_to_type(struct graph *g, struct object object, enum type fallback,
-                         const char *what)
+struct dtype object_to_dtype(struct graph *g, struct object object, struct dtype fallback,
+                             const char *what)
 {
     if (object.kind == OBJECT_ABSENT)
         return fallback;
     if (object.kind == OBJECT_TYPE)
-        return object.type;
+        return object.dtype;
     enum type type = object.kind == OBJECT_STRING ? type_from_name(object.string) : TYPE_NONE;
     if (type == TYPE_NONE)
         fail_kind(g, object, what, "a type such as f32 or i64");
-    return type;
+    return dtype_of(type);
 }
 
 const char *object_to_string(struct graph *g, struct object object, const char *fallback,
@@ -136,15 +140,15 @@ static void check_rank(struct graph *g, int64_t rank, const char *what)
 
 struct list object_to_items(struct graph *g, const struct object *object)
 {
-    if (object->kind != OBJECT_TENSOR || object->tensor.data->shape.rank != 1)
+    if (object->kind != OBJECT_TENSOR || tensor_rank(object->tensor) != 1)
         return object_items(object);
     struct tensor tensor = tensor_settle(g, object->tensor);
-    if (tensor.data->count > MAX_ITEMS)
+    if (tensor_size(tensor) > MAX_ITEMS)
         return object_items(object);
-    struct object *items = GRAPH_NEW(g, struct object, tensor.data->count);
-    for (int i = 0; i < tensor.data->count; i++)
+    struct object *items = GRAPH_NEW(g, struct object, tensor_size(tensor));
+    for (int i = 0; i < tensor_size(tensor); i++)
         items[i] = object_tensor(TENSOR_MOVE(g, tensor, node_slice, 0, i, 1, 1));
-    return (struct list){(int)tensor.data->count, items};
+    return (struct list){(int)tensor_size(tensor), items};
 }
 
 struct shape object_to_shape(struct graph *g, struct object object, const char *what)
@@ -167,4 +171,17 @@ int object_to_axis(struct graph *g, struct object object, int rank, const char *
         graph_fail(g, E_RANGE, "%s is %" PRId64 ", out of range for an array with %d %s", what,
                    axis, rank, rank == 1 ? "axis" : "axes");
     return (int)(axis < 0 ? axis + rank : axis);
+}
+
+unsigned object_to_axes(struct graph *g, struct object object, int rank, const char *what)
+{
+    struct list list = object_to_items(g, &object);
+    unsigned axes = 0;
+    for (int i = 0; i < list.count; i++) {
+        int axis = object_to_axis(g, list.items[i], rank, what);
+        if (axes >> axis & 1)
+            graph_fail(g, E_INVALID, "%s names axis %d twice", what, axis);
+        axes |= 1U << axis;
+    }
+    return axes;
 }

@@ -1,11 +1,18 @@
 /* Numbers, strings, null and nested lists as tensors. Their values are checked and converted on
  * the host; a list that holds tensors is stacked on the device. */
+#include "tensor/literal.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "ops/scalar.h"
+#include "tensor/axes.h"
 #include "tensor/calendar.h"
+#include "tensor/cast.h"
+#include "tensor/filter.h"
+#include "tensor/move.h"
+#include "tensor/promote.h"
 #include "tensor/tensor.h"
 #include "tensor/texts.h"
 
@@ -58,22 +65,22 @@ static enum type number_type(const struct survey *survey)
     return holds(survey, OBJECT_BOOL) ? TYPE_BOOL : TYPE_NONE;
 }
 
-enum type object_type(struct graph *g, struct object object, const char *what)
+struct dtype object_dtype(struct graph *g, struct object object, const char *what)
 {
     if (object.kind == OBJECT_TENSOR)
-        return object.tensor.type;
+        return object.tensor.dtype;
     struct survey survey = survey_of(g, object, what);
     if (holds(&survey, OBJECT_TENSOR)) {
-        enum type type = TYPE_NONE;
+        struct dtype dtype = dtype_of(TYPE_NONE);
         for (int i = 0; i < object.list.count; i++)
-            type = type_promote(g, type, object_type(g, object.list.items[i], what));
-        return type;
+            dtype = dtype_promote(g, dtype, object_dtype(g, object.list.items[i], what));
+        return dtype;
     }
     if (!holds(&survey, OBJECT_STRING))
-        return survey.kinds ? number_type(&survey) : TYPE_F64;
+        return dtype_of(survey.kinds ? number_type(&survey) : TYPE_F64);
     if (number_type(&survey) != TYPE_NONE)
         graph_fail(g, E_TYPE, "%s mixes strings and numbers", what);
-    return TYPE_STR;
+    return dtype_of(TYPE_STR);
 }
 
 bool type_holds_integer(enum type type, wide_int value)
@@ -115,7 +122,7 @@ static union scalar time_as(struct graph *g, const char *text, enum type type, c
 static union scalar leaf_as(struct graph *g, const struct object *leaf, const struct tensor *tensor,
                             const char *what)
 {
-    enum type type = tensor->type;
+    enum type type = tensor->dtype.id;
     graph_spend(g, 1);
     if (leaf->kind == OBJECT_NULL)
         return (union scalar){0};
@@ -180,7 +187,7 @@ static struct dictionary *leaves_dictionary(struct graph *g, const struct leaves
 static struct node *leaves_data(struct graph *g, const struct leaves *leaves,
                                 const struct tensor *tensor, const char *what)
 {
-    enum type storage = type_storage(tensor->type);
+    enum type storage = type_storage(tensor->dtype.id);
     if (leaves->shape.rank == 0)
         return node_scalar(g, storage, leaf_as(g, leaves->items[0], tensor, what));
     size_t size_bytes = type_size(storage);
@@ -201,55 +208,39 @@ static struct node *leaves_validity(struct graph *g, const struct leaves *leaves
     return node_data(g, TYPE_BOOL, &leaves->shape, valid);
 }
 
-/* Puts nodes of one shape side by side on a new first axis. A NULL one is all true. */
-static struct node *stack_nodes(struct graph *g, struct node **nodes, int count, struct shape shape)
-{
-    struct shape row = {.rank = shape.rank + 1, .dims = {1}};
-    memcpy(row.dims + 1, shape.dims, (size_t)shape.rank * sizeof *shape.dims);
-    for (int i = 0; i < count; i++)
-        nodes[i] = node_broadcast(g, nodes[i] ? nodes[i] : node_integer(g, TYPE_BOOL, true), &row);
-    return node_concatenate(g, nodes, count, 0);
-}
-
-static struct tensor stack_items(struct graph *g, struct list list, enum type type,
+static struct tensor stack_items(struct graph *g, struct list list, struct dtype dtype,
                                  const char *what)
 {
     struct tensor *items = GRAPH_NEW(g, struct tensor, list.count);
-    tensors_convert(g, list.items, list.count, type, items, what);
-    struct node **data = GRAPH_NEW(g, struct node *, list.count);
-    struct node **valid = GRAPH_NEW(g, struct node *, list.count);
-    bool nullable = false;
+    tensors_convert(g, list.items, list.count, dtype, items, what);
     for (int i = 0; i < list.count; i++) {
         items[i] = tensor_settle(g, items[i]);
-        if (!shape_equal(&items[i].data->shape, &items[0].data->shape))
+        if (!shape_equal(tensor_shape(items[i]), tensor_shape(items[0])))
             fail_ragged(g, what);
-        data[i] = items[i].data;
-        valid[i] = items[i].valid;
-        nullable |= valid[i] != NULL;
     }
-    struct shape shape = items[0].data->shape;
-    if (shape.rank == MAX_RANK)
+    struct shape row = *tensor_shape(items[0]);
+    if (row.rank == MAX_RANK)
         graph_fail(g, E_SHAPE, "%s has more than %d axes", what, MAX_RANK);
-    struct tensor stacked = items[0];
-    stacked.data = stack_nodes(g, data, list.count, shape);
-    stacked.valid = nullable ? stack_nodes(g, valid, list.count, shape) : NULL;
-    return stacked;
+    shape_insert_axis(g, &row, 0, 1);
+    for (int i = 0; i < list.count; i++)
+        items[i] = TENSOR_MOVE(g, items[i], node_broadcast, &row);
+    return tensor_concatenate(g, items, list.count, 0);
 }
 
-struct tensor object_to_tensor_as(struct graph *g, struct object object, enum type type,
+struct tensor object_to_tensor_as(struct graph *g, struct object object, struct dtype dtype,
                                   const char *what)
 {
     if (object.kind == OBJECT_TENSOR)
-        return tensor_cast(g, object.tensor, type, true);
+        return tensor_cast(g, object.tensor, dtype, true);
     struct survey survey = survey_of(g, object, what);
     if (holds(&survey, OBJECT_TENSOR))
-        return tensor_cast(g, stack_items(g, object.list, object_type(g, object, what), what), type,
-                           true);
+        return tensor_cast(g, stack_items(g, object.list, object_dtype(g, object, what), what),
+                           dtype, true);
     struct leaves leaves = leaves_of(g, &object, &survey, what);
-    struct tensor tensor = {.type = type};
-    if (type == TYPE_STR)
+    struct tensor tensor = {.dtype = dtype};
+    if (dtype.id == TYPE_STR)
         tensor.dictionary = leaves_dictionary(g, &leaves);
-    tensor.data = leaves_data(g, &leaves, &tensor, what);
+    tensor.planes[0] = leaves_data(g, &leaves, &tensor, what);
     if (holds(&survey, OBJECT_NULL))
         tensor.valid = leaves_validity(g, &leaves);
     return tensor;
@@ -257,8 +248,8 @@ struct tensor object_to_tensor_as(struct graph *g, struct object object, enum ty
 
 struct tensor object_to_tensor(struct graph *g, struct object object, const char *what)
 {
-    enum type type = object_type(g, object, what);
-    return object_to_tensor_as(g, object, type == TYPE_NONE ? TYPE_F64 : type, what);
+    struct dtype dtype = object_dtype(g, object, what);
+    return object_to_tensor_as(g, object, dtype.id == TYPE_NONE ? dtype_of(TYPE_F64) : dtype, what);
 }
 
 struct tensor object_to_array(struct graph *g, struct object object, const char *what)

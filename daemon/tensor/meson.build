@@ -1,5 +1,6 @@
 daemon_sources += files(
   'aggregate.c',
+  'axes.c',
   'calendar.c',
   'cast.c',
   'columns.c',

@@ -1,11 +1,12 @@
-/* Helpers for rearranging tensors and naming their axes. */
 #include "tensor/move.h"
+#include "tensor/axes.h"
+#include "tensor/filter.h"
 
 struct node *tensor_mask(struct graph *g, struct tensor tensor)
 {
     if (tensor.valid)
         return tensor.valid;
-    return node_broadcast(g, node_integer(g, TYPE_BOOL, 1), &tensor.data->shape);
+    return node_broadcast(g, node_integer(g, TYPE_BOOL, 1), tensor_shape(tensor));
 }
 
 struct tensor tensor_merge_leading(struct graph *g, struct tensor tensor, int n_axes)
@@ -15,21 +16,76 @@ struct tensor tensor_merge_leading(struct graph *g, struct tensor tensor, int n_
     tensor = tensor_settle(g, tensor);
     int64_t count = 1;
     for (int axis = 0; axis < n_axes; axis++)
-        count *= tensor.data->shape.dims[axis];
-    struct shape shape = shape_without_axes(&tensor.data->shape, all_axes(n_axes));
+        count *= tensor_shape(tensor)->dims[axis];
+    struct shape shape = shape_without_axes(tensor_shape(tensor), all_axes(n_axes));
     shape_insert_axis(g, &shape, 0, count);
     return TENSOR_MOVE(g, tensor, node_reshape, &shape);
 }
 
 struct tensor tensor_flatten(struct graph *g, struct tensor tensor)
 {
-    return tensor_merge_leading(g, tensor, tensor.data->shape.rank);
+    return tensor_merge_leading(g, tensor, tensor_rank(tensor));
+}
+
+struct node *node_as_column(struct graph *g, struct node *rows, int rank)
+{
+    struct shape shape = {.rank = rank, .dims = {rows->count}};
+    for (int axis = 1; axis < rank; axis++)
+        shape.dims[axis] = 1;
+    return node_reshape(g, rows, &shape);
+}
+
+/* The row-major positions, in `shape`, of the elements of the rows that `rows` numbers. */
+static struct node *row_positions(struct graph *g, struct node *rows, const struct shape *shape)
+{
+    if (shape->rank == 1)
+        return rows;
+    struct shape row = *shape;
+    row.dims[0] = 1;
+    struct node *starts = node_binary_int(g, OP_MUL, rows, shape_count(&row));
+    return node_binary(g, OP_ADD, node_as_column(g, starts, row.rank), node_iota(g, &row));
 }
 
 struct tensor tensor_take_rows(struct graph *g, struct tensor tensor, struct node *rows)
 {
-    struct node *positions = node_row_positions(g, rows, &tensor.data->shape);
+    struct node *positions = row_positions(g, rows, tensor_shape(tensor));
     return TENSOR_MOVE(g, tensor, node_gather, positions);
+}
+
+struct tensor tensor_concatenate(struct graph *g, const struct tensor *parts, int count, int axis)
+{
+    struct tensor whole = parts[0];
+    for (int plane = 0; plane < dtype_plane_count(whole.dtype); plane++) {
+        struct node **nodes = GRAPH_NEW(g, struct node *, count);
+        for (int i = 0; i < count; i++)
+            nodes[i] = parts[i].planes[plane];
+        whole.planes[plane] = node_concatenate(g, nodes, count, axis);
+    }
+    bool nullable = false;
+    for (int i = 0; i < count; i++)
+        nullable |= parts[i].valid != NULL;
+    if (!nullable)
+        return whole;
+    struct node **masks = GRAPH_NEW(g, struct node *, count);
+    for (int i = 0; i < count; i++)
+        masks[i] = tensor_mask(g, parts[i]);
+    return tensor_with_valid(whole, node_concatenate(g, masks, count, axis));
+}
+
+static struct node *valid_or_true(struct graph *g, struct tensor tensor)
+{
+    return tensor.valid ? tensor.valid : node_integer(g, TYPE_BOOL, true);
+}
+
+struct tensor tensor_select(struct graph *g, struct node *condition, struct tensor a,
+                            struct tensor b)
+{
+    struct tensor chosen = a;
+    for (int plane = 0; plane < dtype_plane_count(a.dtype); plane++)
+        chosen.planes[plane] = node_select(g, condition, a.planes[plane], b.planes[plane]);
+    if (a.valid || b.valid)
+        chosen.valid = node_select(g, condition, valid_or_true(g, a), valid_or_true(g, b));
+    return chosen;
 }
 
 struct node *node_take_along(struct graph *g, struct node *source, struct node *indices)
@@ -40,35 +96,4 @@ struct node *node_take_along(struct graph *g, struct node *source, struct node *
         indices = node_binary(g, OP_ADD, starts, indices);
     }
     return node_gather(g, source, indices);
-}
-
-void shape_insert_axis(struct graph *g, struct shape *shape, int axis, int64_t size)
-{
-    if (shape->rank == MAX_RANK)
-        graph_fail(g, E_SHAPE, "an array has at most %d axes", MAX_RANK);
-    for (int moved = shape->rank++; moved > axis; moved--)
-        shape->dims[moved] = shape->dims[moved - 1];
-    shape->dims[axis] = size;
-}
-
-struct shape shape_without_axes(const struct shape *shape, unsigned axes)
-{
-    struct shape rest = {0};
-    for (int axis = 0; axis < shape->rank; axis++)
-        if (!(axes >> axis & 1))
-            rest.dims[rest.rank++] = shape->dims[axis];
-    return rest;
-}
-
-unsigned object_to_axes(struct graph *g, struct object object, int rank, const char *what)
-{
-    struct list list = object_to_items(g, &object);
-    unsigned axes = 0;
-    for (int i = 0; i < list.count; i++) {
-        int axis = object_to_axis(g, list.items[i], rank, what);
-        if (axes >> axis & 1)
-            graph_fail(g, E_INVALID, "%s names axis %d twice", what, axis);
-        axes |= 1U << axis;
-    }
-    return axes;
 }

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "tensor/filter.h"
+#include "tensor/literal.h"
+#include "tensor/move.h"
 #include "tensor/tensor.h"
 
 enum {
@@ -21,12 +24,12 @@ const char *object_describe(struct graph *g, struct object object)
     case OBJECT_STRING:
         return graph_printf(g, "the string \"%s\"", object.string);
     case OBJECT_TYPE:
-        return graph_printf(g, "the type %s", type_name(object.type));
+        return graph_printf(g, "the type %s", dtype_name(object.dtype).text);
     case OBJECT_RESULTS:
         return graph_printf(g, "%d results", object.list.count);
     case OBJECT_TENSOR:
-        return graph_printf(g, "%s%s", type_name(object.tensor.type),
-                            shape_text(&object.tensor.data->shape).text);
+        return graph_printf(g, "%s%s", dtype_name(object.tensor.dtype).text,
+                            shape_text(tensor_shape(object.tensor)).text);
     default:
         return object.kind < ARRAY_LEN(phrases) ? phrases[object.kind] : "local memory";
     }
@@ -34,8 +37,10 @@ const char *object_describe(struct graph *g, struct object object)
 
 static struct tensor tensor_from_array(struct graph *g, const struct array *array)
 {
-    struct tensor tensor = {.type = array->type, .dictionary = array->dictionary};
-    tensor.data = node_memory(g, type_storage(array->type), &array->shape, &array->data);
+    struct tensor tensor = {.dtype = array->dtype, .dictionary = array->dictionary};
+    for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
+        tensor.planes[plane] = node_memory(g, dtype_plane_type(array->dtype, plane), &array->shape,
+                                           &array->planes[plane]);
     if (array->valid.buffer)
         tensor.valid = node_memory(g, TYPE_BOOL, &array->shape, &array->valid);
     return tensor;
@@ -43,7 +48,7 @@ static struct tensor tensor_from_array(struct graph *g, const struct array *arra
 
 static struct object plain_object(struct graph *g, const struct array *array, union scalar value)
 {
-    switch (array->type) {
+    switch (array->dtype.id) {
     case TYPE_BOOL:
         return object_bool(value.i);
     case TYPE_U64:
@@ -90,16 +95,14 @@ static void finish_tensors(struct graph *g, struct tensor *tensors, int count)
     struct device *device = NULL;
     for (int i = 0; i < count; i++) {
         tensors[i] = tensor_settle(g, tensors[i]);
-        note_device(g, &device, tensors[i].data);
+        for (int plane = 0; plane < MAX_PLANES; plane++)
+            note_device(g, &device, tensors[i].planes[plane]);
         note_device(g, &device, tensors[i].valid);
     }
     if (!device)
         device = g->default_device;
-    for (int i = 0; i < count; i++) {
-        tensors[i].data = node_pin(g, tensors[i].data, device);
-        if (tensors[i].valid)
-            tensors[i].valid = node_pin(g, tensors[i].valid, device);
-    }
+    for (int i = 0; i < count; i++)
+        tensors[i] = TENSOR_MOVE(g, tensors[i], node_pin, device);
 }
 
 struct object object_finish(struct graph *g, struct object object)
@@ -122,8 +125,9 @@ struct object object_finish(struct graph *g, struct object object)
 
 static struct array array_from_tensor(struct tensor tensor)
 {
-    struct array array = {tensor.type, tensor.data->shape, tensor.data->memory,
-                          .dictionary = tensor.dictionary};
+    struct array array = {tensor.dtype, *tensor_shape(tensor), .dictionary = tensor.dictionary};
+    for (int plane = 0; plane < dtype_plane_count(tensor.dtype); plane++)
+        array.planes[plane] = tensor.planes[plane]->memory;
     if (tensor.valid)
         array.valid = tensor.valid->memory;
     return array_share(&array);
@@ -176,7 +180,8 @@ void list_check_size(struct graph *g, struct list list)
 static void tensor_list_nodes(struct graph *g, struct tensor tensor, uint64_t first_id,
                               struct node_list *list)
 {
-    struct node *nodes[] = {tensor.data, tensor.valid, tensor.keep};
+    struct node *nodes[] = {tensor.planes[0], tensor.planes[1], tensor.valid, tensor.keep};
+    _Static_assert(MAX_PLANES == 2, "each plane is listed");
     for (size_t i = 0; i < ARRAY_LEN(nodes); i++)
         if (nodes[i] && nodes[i]->id >= first_id)
             VECTOR_PUSH(g, *list, nodes[i]);
@@ -209,8 +214,7 @@ static struct node *node_carry(struct graph *g, struct node *node, uint64_t firs
 
 static struct tensor tensor_carry(struct graph *g, struct tensor tensor, uint64_t first_id)
 {
-    tensor.data = node_carry(g, tensor.data, first_id);
-    tensor.valid = node_carry(g, tensor.valid, first_id);
+    tensor = TENSOR_MOVE(g, tensor, node_carry, first_id);
     tensor.keep = node_carry(g, tensor.keep, first_id);
     graph_hold_dictionary(g, dictionary_ref(tensor.dictionary));
     return tensor;

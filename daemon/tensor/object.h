@@ -2,27 +2,8 @@
  * and passed by value; what they point to belongs to the graph and never changes. */
 #pragma once
 
-#include "ir/node.h"
-
-/* An array as users see it. */
-struct tensor {
-    enum type type;
-    struct node *data;             /* of type_storage(type) */
-    struct node *valid;            /* bool, of data's shape; NULL if there can be no null */
-    struct dictionary *dictionary; /* of a str; the graph holds it */
-    /* A filter that has not been applied: if not NULL, a bool for each index of the first axis,
-     * and the tensor is only the rows where it holds. Element-wise work on tensors with the same
-     * `keep` passes it on and aggregates use it as their predicate, so neither needs its count.
-     * Everything else calls tensor_settle first. */
-    struct node *keep;
-};
-
-/* Columns have one first axis and one `keep`. */
-struct table {
-    int n_columns;
-    const char *const *names;
-    const struct tensor *columns;
-};
+#include "store/value.h"
+#include "tensor/tensor.h"
 
 struct list {
     int count;
@@ -58,7 +39,7 @@ struct object {
         wide_int integer; /* BOOL too */
         double real;
         const char *string;
-        enum type type;
+        struct dtype dtype;
         struct list list;
         struct tensor tensor;
         struct table table;
@@ -101,10 +82,21 @@ static inline bool object_is_number(struct object object)
     return object.kind >= OBJECT_BOOL && object.kind <= OBJECT_FLOAT;
 }
 
-/* A node as a tensor without nulls. */
-static inline struct tensor tensor_of(struct node *data)
+/* Whether an optional argument has a value: null stands for Python's None. */
+static inline bool object_is_given(struct object object)
 {
-    return (struct tensor){.type = data->type, .data = data};
+    return object.kind != OBJECT_ABSENT && object.kind != OBJECT_NULL;
+}
+
+static inline bool object_is_sequence(struct object object)
+{
+    return object.kind == OBJECT_LIST || object.kind == OBJECT_RESULTS;
+}
+
+/* The items of a list, or else the object as the only item. */
+static inline struct list object_items(const struct object *object)
+{
+    return object_is_sequence(*object) ? object->list : (struct list){1, object};
 }
 
 /* For errors: "f32[2, 3]", "a table", "the string \"x\"". */

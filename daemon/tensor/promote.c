@@ -1,8 +1,10 @@
-/* The common type of operands, by NumPy 2's rules: it depends on their types and never on their
- * values, and a plain number takes the type of the array that it meets. */
+#include "tensor/promote.h"
+
 #include <string.h>
 
 #include "tensor/calendar.h"
+#include "tensor/cast.h"
+#include "tensor/literal.h"
 #include "tensor/tensor.h"
 #include "tensor/texts.h"
 
@@ -35,23 +37,24 @@ static enum type promote_plain(enum type low, enum type high)
     return high == TYPE_U64 ? TYPE_F64 : wider(low, TYPE_I16 + (high - TYPE_U8));
 }
 
-enum type type_promote(struct graph *g, enum type a, enum type b)
+struct dtype dtype_promote(struct graph *g, struct dtype a, struct dtype b)
 {
-    enum type low = MIN(a, b);
-    enum type high = MAX(a, b);
-    if (low == high || low == TYPE_NONE || (type_is_time(low) && type_is_time(high)))
+    struct dtype low = a.id < b.id ? a : b;
+    struct dtype high = a.id < b.id ? b : a;
+    if (dtype_equal(a, b) || low.id == TYPE_NONE || (type_is_time(a.id) && type_is_time(b.id)))
         return high;
-    if (!type_is_plain(high))
-        graph_fail(g, E_TYPE, "%s and %s have no common type", type_name(a), type_name(b));
-    return promote_plain(low, high);
+    if (!type_is_plain(high.id))
+        graph_fail(g, E_TYPE, "%s and %s have no common type", dtype_name(a).text,
+                   dtype_name(b).text);
+    return dtype_of(promote_plain(low.id, high.id));
 }
 
 /* `number` is the type that a plain number has on its own. */
-static enum type meet_number(struct graph *g, enum type type, enum type number)
+static struct dtype meet_number(struct graph *g, struct dtype dtype, enum type number)
 {
-    if (type_is_float(type) || (type_is_integer(type) && number != TYPE_F64))
-        return type;
-    return type_promote(g, type, number);
+    if (type_is_float(dtype.id) || (type_is_integer(dtype.id) && number != TYPE_F64))
+        return dtype;
+    return dtype_promote(g, dtype, dtype_of(number));
 }
 
 static bool has_time_of_day(struct object object)
@@ -66,24 +69,24 @@ static bool has_time_of_day(struct object object)
     return false;
 }
 
-enum type objects_common_type(struct graph *g, const struct object *operands, int count,
-                              const char *what)
+struct dtype objects_common_dtype(struct graph *g, const struct object *operands, int count,
+                                  const char *what)
 {
-    enum type type = TYPE_NONE;
+    struct dtype dtype = dtype_of(TYPE_NONE);
     enum type number = TYPE_NONE;
     enum type written_time = TYPE_NONE; /* what strings would be if read as times */
     for (int i = 0; i < count; i++) {
-        enum type own = object_type(g, operands[i], what);
+        struct dtype own = object_dtype(g, operands[i], what);
         if (object_is_number(operands[i]))
-            number = MAX(number, own);
-        else if (own != TYPE_STR || operands[i].kind == OBJECT_TENSOR)
-            type = type_promote(g, type, own);
+            number = MAX(number, own.id);
+        else if (own.id != TYPE_STR || operands[i].kind == OBJECT_TENSOR)
+            dtype = dtype_promote(g, dtype, own);
         else if (written_time != TYPE_TIMESTAMP)
             written_time = has_time_of_day(operands[i]) ? TYPE_TIMESTAMP : TYPE_DATE;
     }
     if (written_time != TYPE_NONE)
-        type = type_promote(g, type, type_is_time(type) ? written_time : TYPE_STR);
-    return meet_number(g, type, number);
+        dtype = dtype_promote(g, dtype, dtype_of(type_is_time(dtype.id) ? written_time : TYPE_STR));
+    return meet_number(g, dtype, number);
 }
 
 static void share_dictionary(struct graph *g, struct tensor *tensors, int count)
@@ -95,38 +98,38 @@ static void share_dictionary(struct graph *g, struct tensor *tensors, int count)
         tensors[i] = texts_recode(g, tensors[i], merged);
 }
 
-void tensors_convert(struct graph *g, const struct object *operands, int count, enum type type,
+void tensors_convert(struct graph *g, const struct object *operands, int count, struct dtype dtype,
                      struct tensor *tensors, const char *what)
 {
     for (int i = 0; i < count; i++) {
         struct object operand = operands[i];
         /* Unlike a plain number, a list of numbers is an array with a type of its own. */
-        if (operand.kind == OBJECT_LIST && type_is_plain(object_type(g, operand, what)))
+        if (operand.kind == OBJECT_LIST && type_is_plain(object_dtype(g, operand, what).id))
             operand = object_tensor(object_to_tensor(g, operand, what));
-        tensors[i] = operand.kind == OBJECT_TENSOR ? tensor_cast(g, operand.tensor, type, false)
-                                                   : object_to_tensor_as(g, operand, type, what);
+        tensors[i] = operand.kind == OBJECT_TENSOR ? tensor_cast(g, operand.tensor, dtype, false)
+                                                   : object_to_tensor_as(g, operand, dtype, what);
     }
-    if (type == TYPE_STR && count > 0)
+    if (dtype.id == TYPE_STR && count > 0)
         share_dictionary(g, tensors, count);
 }
 
-enum type tensors_unify(struct graph *g, const struct object *operands, int count,
-                        struct tensor *tensors, const char *what)
+struct dtype tensors_unify(struct graph *g, const struct object *operands, int count,
+                           struct tensor *tensors, const char *what)
 {
-    enum type type = objects_common_type(g, operands, count, what);
-    if (type == TYPE_NONE)
-        type = TYPE_F64;
-    tensors_convert(g, operands, count, type, tensors, what);
-    return type;
+    struct dtype dtype = objects_common_dtype(g, operands, count, what);
+    if (dtype.id == TYPE_NONE)
+        dtype = dtype_of(TYPE_F64);
+    tensors_convert(g, operands, count, dtype, tensors, what);
+    return dtype;
 }
 
-void type_require_plain(struct graph *g, enum type type, const char *what)
+void dtype_require_plain(struct graph *g, struct dtype dtype, const char *what)
 {
-    if (!type_is_plain(type))
-        graph_fail(g, E_TYPE, "%s needs numbers, not %s", what, type_name(type));
+    if (!type_is_plain(dtype.id))
+        graph_fail(g, E_TYPE, "%s needs numbers, not %s", what, dtype_name(dtype).text);
 }
 
 void tensor_require_plain(struct graph *g, struct tensor tensor, const char *what)
 {
-    type_require_plain(g, tensor.type, what);
+    dtype_require_plain(g, tensor.dtype, what);
 }

@@ -92,7 +92,7 @@ struct node *texts_look_up(struct graph *g, struct tensor tensor, enum type type
     struct shape shape = {1, {table_length(tensor)}};
     /* The code under a null may be anything. */
     struct node *code =
-        node_binary_int(g, OP_MIN, node_cast(g, tensor.data, TYPE_U32), shape.dims[0] - 1);
+        node_binary_int(g, OP_MIN, node_cast(g, tensor_data(tensor), TYPE_U32), shape.dims[0] - 1);
     return node_gather(g, node_data(g, type, &shape, table), node_cast(g, code, TYPE_I64));
 }
 
@@ -104,7 +104,7 @@ struct tensor texts_recode(struct graph *g, struct tensor tensor, struct diction
         for (int32_t from = 0, to = 0; from < old->count; to++)
             if (compare(texts_at(old, from), texts_at(dictionary, to)) == 0)
                 codes[from++] = to;
-        tensor.data = texts_look_up(g, tensor, TYPE_I32, codes);
+        tensor.planes[0] = texts_look_up(g, tensor, TYPE_I32, codes);
     }
     tensor.dictionary = dictionary;
     return tensor;

@@ -2,7 +2,7 @@
  * looks the answers up by code. The graph holds the dictionaries that these give. */
 #pragma once
 
-#include "tensor/object.h"
+#include "tensor/tensor.h"
 
 struct span {
     const char *bytes;

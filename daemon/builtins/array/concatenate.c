@@ -2,8 +2,14 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
+#include "tensor/axes.h"
 #include "tensor/columns.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/index/index.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum {
     MAX_CHUNKS = 65536
@@ -32,15 +38,15 @@ static struct tensor *unify_parts(struct graph *g, struct list list, const char 
 
 static void check_joinable(struct graph *g, const struct tensor *parts, int count, int axis)
 {
-    const struct shape *first = &parts[0].data->shape;
+    const struct shape *first = tensor_shape(parts[0]);
     int64_t total = 0;
     for (int i = 0; i < count; i++) {
-        struct shape shape = parts[i].data->shape;
+        struct shape shape = *tensor_shape(parts[i]);
         total += shape.dims[axis];
         shape.dims[axis] = first->dims[axis];
         if (!shape_equal(&shape, first))
             graph_fail(g, E_SHAPE, "cannot concatenate %s and %s along axis %d",
-                       shape_text(first).text, shape_text(&parts[i].data->shape).text, axis);
+                       shape_text(first).text, shape_text(tensor_shape(parts[i])).text, axis);
         if (total > MAX_ELEMENTS)
             graph_fail(g, E_SHAPE, "the concatenated array is too large");
     }
@@ -49,19 +55,7 @@ static void check_joinable(struct graph *g, const struct tensor *parts, int coun
 static struct tensor join(struct graph *g, const struct tensor *parts, int count, int axis)
 {
     check_joinable(g, parts, count, axis);
-    struct node **nodes = GRAPH_NEW(g, struct node *, count);
-    bool nullable = false;
-    for (int i = 0; i < count; i++) {
-        nodes[i] = parts[i].data;
-        nullable |= parts[i].valid != NULL;
-    }
-    struct node *data = node_concatenate(g, nodes, count, axis);
-    if (!nullable)
-        return tensor_moved(parts[0], data, NULL);
-    struct node **masks = GRAPH_NEW(g, struct node *, count);
-    for (int i = 0; i < count; i++)
-        masks[i] = tensor_mask(g, parts[i]);
-    return tensor_moved(parts[0], data, node_concatenate(g, masks, count, axis));
+    return tensor_concatenate(g, parts, count, axis);
 }
 
 /* Columns are matched by name, and come in the first table's order. */
@@ -103,7 +97,7 @@ static struct object trace_concatenate(struct graph *g, const struct builtin_cal
     if (call->args[1].kind == OBJECT_NULL)
         for (int i = 0; i < list.count; i++)
             parts[i] = tensor_flatten(g, parts[i]);
-    int rank = parts[0].data->shape.rank;
+    int rank = tensor_rank(parts[0]);
     if (rank == 0)
         graph_fail(g, E_SHAPE, "cannot concatenate scalars, which have no axis; use stack");
     int axis = axis_or_first(g, call->args[1], rank, "concatenate's axis");
@@ -114,13 +108,13 @@ static struct object trace_stack(struct graph *g, const struct builtin_call *cal
 {
     struct list list = require_parts(g, call);
     struct tensor *parts = unify_parts(g, list, "stack");
-    struct shape each = parts[0].data->shape, layer = each;
+    struct shape each = *tensor_shape(parts[0]), layer = each;
     int axis = axis_or_first(g, call->args[1], each.rank + 1, "stack's axis");
     shape_insert_axis(g, &layer, axis, 1);
     for (int i = 0; i < list.count; i++) {
-        if (!shape_equal(&parts[i].data->shape, &each))
+        if (!shape_equal(tensor_shape(parts[i]), &each))
             graph_fail(g, E_SHAPE, "cannot stack %s and %s, whose shapes differ",
-                       shape_text(&each).text, shape_text(&parts[i].data->shape).text);
+                       shape_text(&each).text, shape_text(tensor_shape(parts[i])).text);
         parts[i] = TENSOR_MOVE(g, parts[i], node_reshape, &layer);
     }
     return object_tensor(join(g, parts, list.count, axis));
@@ -147,7 +141,7 @@ static struct object trace_chunk(struct graph *g, const struct builtin_call *cal
     if (x.kind != OBJECT_TABLE)
         x = object_tensor(object_to_array(g, x, "chunk's argument"));
     struct shape shape = x.kind == OBJECT_TABLE ? (struct shape){1, {table_row_count(g, x.table)}}
-                                                : x.tensor.data->shape;
+                                                : *tensor_shape(x.tensor);
     int axis = axis_or_first(g, call->args[2], shape.rank, "chunk's axis");
     struct list bounds = chunk_bounds(g, call->args[1], shape.dims[axis]);
 

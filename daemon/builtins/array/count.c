@@ -3,27 +3,32 @@
 
 #include "builtins/families.h"
 #include "relational/group.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 static struct object trace_count_distinct(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = tensor_flatten(g, object_to_tensor(g, call->args[0], "count_distinct's x"));
-    struct tensor key = tensor_moved(x, x.data, NULL);
+    struct tensor key = tensor_with_valid(x, NULL);
     struct groups groups = groups_find(g, (struct key_request){1, {&key, tensor_live(g, x)}});
     struct node *count = node_integer(g, TYPE_I64, groups.used->count);
-    return object_tensor(tensor_of(node_pin(g, count, x.data->device)));
+    return object_tensor(tensor_of(node_pin(g, count, tensor_device(x))));
 }
 
 static struct tensor read_bins(struct graph *g, struct object object)
 {
     bool is_empty_list = object.kind == OBJECT_LIST && object.list.count == 0;
-    struct tensor x = is_empty_list ? object_to_tensor_as(g, object, TYPE_I64, "bincount's x")
-                                    : object_to_tensor(g, object, "bincount's x");
-    if (!type_is_integer(x.type) && x.type != TYPE_BOOL)
-        graph_fail(g, E_TYPE, "bincount counts integers, not %s", type_name(x.type));
-    if (x.data->shape.rank != 1)
+    struct tensor x = is_empty_list
+                          ? object_to_tensor_as(g, object, dtype_of(TYPE_I64), "bincount's x")
+                          : object_to_tensor(g, object, "bincount's x");
+    if (!type_is_integer(x.dtype.id) && x.dtype.id != TYPE_BOOL)
+        graph_fail(g, E_TYPE, "bincount counts integers, not %s", dtype_name(x.dtype).text);
+    if (tensor_rank(x) != 1)
         graph_fail(g, E_SHAPE, "bincount's x must have one axis, not the shape %s",
-                   shape_text(&x.data->shape).text);
+                   shape_text(tensor_shape(x)).text);
     return x;
 }
 
@@ -36,9 +41,9 @@ static struct tensor read_weights(struct graph *g, struct object object, struct 
         weights = tensor_settle(g, weights);
         *x = tensor_settle(g, *x);
     }
-    if (!shape_equal(&weights.data->shape, &x->data->shape))
+    if (!shape_equal(tensor_shape(weights), tensor_shape(*x)))
         graph_fail(g, E_SHAPE, "bincount's weights have the shape %s, but x has %s",
-                   shape_text(&weights.data->shape).text, shape_text(&x->data->shape).text);
+                   shape_text(tensor_shape(weights)).text, shape_text(tensor_shape(*x)).text);
     return weights;
 }
 
@@ -46,8 +51,8 @@ static struct tensor read_weights(struct graph *g, struct object object, struct 
 static struct key_codes find_bins(struct graph *g, struct tensor x)
 {
     struct node *live = tensor_live(g, x);
-    struct node *bins = x.data;
-    if (type_is_signed(x.type))
+    struct node *bins = tensor_data(x);
+    if (type_is_signed(x.dtype.id))
         bins = node_check(g, bins, node_both(g, node_binary_int(g, OP_LT, bins, 0), live), E_VALUE,
                           "bincount cannot count the negative value");
     else
@@ -57,7 +62,7 @@ static struct key_codes find_bins(struct graph *g, struct tensor x)
     graph_read(g, &highest, 1, &read);
     if (read.i >= MAX_ELEMENTS)
         graph_fail(g, E_LIMIT, "bincount would need more than %" PRId64 " bins", MAX_ELEMENTS);
-    bins = node_cast(g, x.data, TYPE_I64);
+    bins = node_cast(g, tensor_data(x), TYPE_I64);
     return (struct key_codes){MAX(read.i, -1) + 1,
                               live ? node_select(g, live, bins, node_integer(g, TYPE_I64, -1))
                                    : bins};
@@ -79,11 +84,12 @@ static struct object trace_bincount(struct graph *g, const struct builtin_call *
     bins.count = MAX(count, 1);
     struct groups groups = groups_of_codes(bins);
     const struct grouping *grouping = &groups.grouping;
-    struct node *totals = weights.data
-                              ? grouping->fold(g, grouping, REDUCE_SUM,
-                                               node_cast(g, weights.data, TYPE_F64), weights.valid)
-                              : grouping->count(g, grouping, NULL);
-    if (weights.data)
+    struct node *totals =
+        tensor_data(weights)
+            ? grouping->fold(g, grouping, REDUCE_SUM, node_cast(g, tensor_data(weights), TYPE_F64),
+                             weights.valid)
+            : grouping->count(g, grouping, NULL);
+    if (tensor_data(weights))
         totals = node_binary_int(g, OP_ADD, totals, 0); /* an empty bin's sum is -0.0 */
     return object_tensor(tensor_of(node_slice(g, totals, 0, 0, count, 1)));
 }

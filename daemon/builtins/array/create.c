@@ -4,54 +4,58 @@
 #include <math.h>
 
 #include "builtins/families.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
+#include "tensor/move.h"
+#include "tensor/promote.h"
 
 static struct object created(struct graph *g, struct tensor tensor)
 {
-    tensor.data = node_pin(g, tensor.data, g->device);
+    for (int plane = 0; plane < dtype_plane_count(tensor.dtype); plane++)
+        tensor.planes[plane] = node_pin(g, tensor.planes[plane], g->device);
     return object_tensor(tensor);
 }
 
 static struct object trace_array(struct graph *g, const struct builtin_call *call)
 {
-    enum type type = object_to_type(g, call->args[1], TYPE_NONE, "array's dtype");
-    return created(g, type == TYPE_NONE ? object_to_tensor(g, call->args[0], "array")
-                                        : object_to_tensor_as(g, call->args[0], type, "array"));
+    struct dtype dtype = object_to_dtype(g, call->args[1], dtype_of(TYPE_NONE), "array's dtype");
+    return created(g, dtype.id == TYPE_NONE
+                          ? object_to_tensor(g, call->args[0], "array")
+                          : object_to_tensor_as(g, call->args[0], dtype, "array"));
 }
 
 static struct object filled(struct graph *g, struct object sizes, struct tensor value)
 {
     struct shape shape = object_to_shape(g, sizes, "the shape");
     value = tensor_settle(g, value);
-    value.data = node_broadcast(g, value.data, &shape);
-    if (value.valid)
-        value.valid = node_broadcast(g, value.valid, &shape);
-    return created(g, value);
+    return created(g, TENSOR_MOVE(g, value, node_broadcast, &shape));
 }
 
 static struct object trace_constant(struct graph *g, const struct builtin_call *call)
 {
-    enum type type = object_to_type(g, call->args[1], TYPE_F32, "dtype");
+    struct dtype dtype = object_to_dtype(g, call->args[1], dtype_of(TYPE_F32), "dtype");
     struct object value = object_integer(call->builtin->variant);
-    if (type == TYPE_STR && value.integer == 0)
+    if (dtype.id == TYPE_STR && value.integer == 0)
         value = (struct object){.kind = OBJECT_STRING, .string = ""};
-    return filled(g, call->args[0], object_to_tensor_as(g, value, type, call->builtin->name));
+    return filled(g, call->args[0], object_to_tensor_as(g, value, dtype, call->builtin->name));
 }
 
 static struct object trace_full(struct graph *g, const struct builtin_call *call)
 {
     struct object value = call->args[1];
-    enum type type = object_type(g, value, "full's value");
-    if (type == TYPE_NONE || value.kind == OBJECT_FLOAT)
-        type = TYPE_F32;
-    type = object_to_type(g, call->args[2], type, "full's dtype");
-    return filled(g, call->args[0], object_to_tensor_as(g, value, type, "full's value"));
+    struct dtype dtype = object_dtype(g, value, "full's value");
+    if (dtype.id == TYPE_NONE || value.kind == OBJECT_FLOAT)
+        dtype = dtype_of(TYPE_F32);
+    dtype = object_to_dtype(g, call->args[2], dtype, "full's dtype");
+    return filled(g, call->args[0], object_to_tensor_as(g, value, dtype, "full's value"));
 }
 
 static enum type plain_type(struct graph *g, const struct builtin_call *call, int at,
                             enum type fallback)
 {
-    enum type type = object_to_type(g, call->args[at], fallback, "dtype");
-    type_require_plain(g, type, call->builtin->name);
+    enum type type = object_to_dtype(g, call->args[at], dtype_of(fallback), "dtype").id;
+    dtype_require_plain(g, dtype_of(type), call->builtin->name);
     return type;
 }
 

@@ -3,7 +3,12 @@
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 #include "relational/join_rows.h"
+#include "tensor/cast.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum {
     MAX_COMPARED = 16
@@ -34,7 +39,7 @@ static struct node *compare_each(struct graph *g, struct tensor x, struct list v
     struct node *found = NULL;
     for (int i = 0; i < values.count; i++)
         if (values.items[i].kind != OBJECT_NULL)
-            found = either(g, found, equal(g, x, values.items[i]).tensor.data);
+            found = either(g, found, tensor_data(equal(g, x, values.items[i]).tensor));
     return found;
 }
 
@@ -51,15 +56,16 @@ static struct node *join_with(struct graph *g, struct node *x, struct node *valu
 /* The values in x's type, less those that nothing of that type equals: null, NaN, 0.5 for i32. */
 static struct tensor candidates(struct graph *g, struct tensor x, struct object given)
 {
-    enum type type = objects_common_type(g, (struct object[]){object_tensor(x), given}, 2, "isin");
-    if (given.kind != OBJECT_TENSOR && type_is_float(x.type))
-        type = x.type; /* plain numbers, as in a comparison */
+    enum type type =
+        objects_common_dtype(g, (struct object[]){object_tensor(x), given}, 2, "isin").id;
+    if (given.kind != OBJECT_TENSOR && type_is_float(x.dtype.id))
+        type = x.dtype.id; /* plain numbers, as in a comparison */
     else if (type_is_plain(type))
-        type = MAX(object_type(g, given, "isin"), TYPE_BOOL);
+        type = MAX(object_dtype(g, given, "isin").id, TYPE_BOOL);
     struct tensor values;
-    tensors_convert(g, &given, 1, type, &values, "isin");
+    tensors_convert(g, &given, 1, dtype_of(type), &values, "isin");
     values = tensor_flatten(g, tensor_settle(g, values));
-    struct tensor converted = tensor_cast(g, values, x.type, false);
+    struct tensor converted = tensor_cast(g, values, x.dtype, false);
     struct tensor unchanged = equal(g, converted, object_tensor(values)).tensor;
     converted.valid = NULL;
     return tensor_settle(g, tensor_filter(g, converted, unchanged));
@@ -72,8 +78,8 @@ static struct node *find_members(struct graph *g, struct tensor x, struct object
     struct object pair[] = {object_tensor(x), object_tensor(candidates(g, x, values))};
     struct tensor unified[2];
     tensors_unify(g, pair, 2, unified, "isin");
-    struct device *device = x.data->device ? x.data->device : g->device;
-    return join_with(g, unified[0].data, node_pin(g, unified[1].data, device));
+    struct device *device = tensor_device(x) ? tensor_device(x) : g->device;
+    return join_with(g, tensor_data(unified[0]), node_pin(g, tensor_data(unified[1]), device));
 }
 
 static struct object trace_isin(struct graph *g, const struct builtin_call *call)
@@ -82,7 +88,8 @@ static struct object trace_isin(struct graph *g, const struct builtin_call *call
     struct tensor x = operands.tensors[0];
     struct node *found = find_members(g, x, call->args[1]);
     if (!found)
-        found = node_binary(g, OP_LT, x.data, x.data); /* false, with x's shape and device */
+        found = node_binary(g, OP_LT, tensor_data(x),
+                            tensor_data(x)); /* false, with x's shape and device */
     if (object_to_bool(g, call_argument(call, "invert"), false, "invert"))
         found = node_unary(g, OP_NOT, found);
     operands.plain = false;

@@ -6,12 +6,17 @@
 #include "builtins/families.h"
 #include "ops/scalar.h"
 #include "relational/order.h"
+#include "tensor/axes.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 /* `x` as [groups, values], where the values are those along `axes`. */
 static struct tensor as_groups(struct graph *g, struct tensor x, unsigned axes)
 {
-    const struct shape *shape = &x.data->shape;
+    const struct shape *shape = tensor_shape(x);
     struct shape grouped = {2, {1, 1}};
     int order[MAX_RANK], count = 0;
     for (unsigned folded = 0; folded < 2; folded++) {
@@ -29,22 +34,23 @@ static struct tensor as_groups(struct graph *g, struct tensor x, unsigned axes)
 /* Empty groups as groups of one null, so that there is something to read. */
 static struct tensor with_a_value(struct graph *g, struct tensor x)
 {
-    struct shape shape = {2, {x.data->shape.dims[0], 1}};
-    if (x.data->shape.dims[1] > 0)
+    struct shape shape = {2, {tensor_shape(x)->dims[0], 1}};
+    if (tensor_shape(x)->dims[1] > 0)
         return x;
     struct node *none = node_broadcast(g, node_integer(g, TYPE_BOOL, 0), &shape);
-    none = node_pin(g, none, x.data->device);
-    return tensor_moved(x, node_cast(g, none, x.type), none);
+    none = node_pin(g, none, tensor_device(x));
+    return tensor_with_data(x, node_cast(g, none, x.dtype.id), none);
 }
 
 /* Nulls sort last as the greatest value, which spares carrying their positions along. */
 static struct node *sorted_values(struct graph *g, struct tensor x)
 {
     union scalar greatest =
-        type_is_float(x.type) ? (union scalar){.f = NAN} : scalar_highest(x.type);
+        type_is_float(x.dtype.id) ? (union scalar){.f = NAN} : scalar_highest(x.dtype.id);
     if (x.valid)
-        x = tensor_of(node_select(g, x.valid, x.data, node_scalar(g, x.type, greatest)));
-    return order_sort(g, x, false).data;
+        x = tensor_of(
+            node_select(g, x.valid, tensor_data(x), node_scalar(g, x.dtype.id, greatest)));
+    return tensor_data(order_sort(g, x, false));
 }
 
 /* The point `t` of the way from `a` to `b`. Weights serve where their difference is infinite, and
@@ -110,13 +116,14 @@ enum quantile_method quantile_method(struct graph *g, const struct builtin_call 
 static struct tensor group_quantiles(struct graph *g, struct tensor x, struct node *fractions,
                                      enum quantile_method method)
 {
-    struct shape one_each = {2, {x.data->shape.dims[0], 1}};
+    struct shape one_each = {2, {tensor_shape(x)->dims[0], 1}};
     struct node *counts =
         x.valid ? node_reduce(g, REDUCE_SUM, node_cast(g, x.valid, TYPE_I64), NULL, 1U << 1)
-                : node_broadcast(g, node_integer(g, TYPE_I64, x.data->shape.dims[1]), &one_each);
+                : node_broadcast(g, node_integer(g, TYPE_I64, tensor_shape(x)->dims[1]), &one_each);
     fractions = node_reshape(g, fractions, &(struct shape){1, {fractions->count}});
     struct node *values = quantile_of_runs(g, sorted_values(g, x), NULL, counts, fractions, method);
-    struct tensor result = tensor_of(type_is_float(x.type) ? node_cast(g, values, x.type) : values);
+    struct tensor result =
+        tensor_of(type_is_float(x.dtype.id) ? node_cast(g, values, x.dtype.id) : values);
     if (x.valid)
         result.valid = node_broadcast(g, node_binary_int(g, OP_NE, counts, 0), &values->shape);
     static const int swapped[] = {1, 0};
@@ -138,11 +145,11 @@ static struct object trace_fractions(struct graph *g, const struct builtin_call 
     const char *what = graph_printf(g, "%s's argument", call->builtin->name);
     struct tensor x = object_to_array(g, call->args[0], what);
     tensor_require_plain(g, x, what);
-    int rank = x.data->shape.rank;
+    int rank = tensor_rank(x);
     struct object axis = call_argument(call, "axis");
     unsigned axes = object_is_given(axis) ? object_to_axes(g, axis, rank, "axis") : all_axes(rank);
     bool keepdims = object_to_bool(g, call_argument(call, "keepdims"), false, "keepdims");
-    struct shape shape = result_shape(g, &x.data->shape, axes, keepdims, fractions->shape);
+    struct shape shape = result_shape(g, tensor_shape(x), axes, keepdims, fractions->shape);
     struct tensor result = group_quantiles(g, with_a_value(g, as_groups(g, x, axes)), fractions,
                                            quantile_method(g, call));
     return object_tensor(TENSOR_MOVE(g, result, node_reshape, &shape));
@@ -155,12 +162,15 @@ static struct object trace_median(struct graph *g, const struct builtin_call *ca
 
 struct node *quantile_fractions(struct graph *g, struct object given)
 {
-    struct tensor q = tensor_settle(g, object_to_tensor_as(g, given, TYPE_F64, "quantile's q"));
+    struct tensor q =
+        tensor_settle(g, object_to_tensor_as(g, given, dtype_of(TYPE_F64), "quantile's q"));
     struct node *zero = node_integer(g, TYPE_F64, 0);
-    struct node *inside = node_both(g, node_binary(g, OP_LE, zero, q.data),
-                                    node_both(g, node_binary_int(g, OP_LE, q.data, 1), q.valid));
-    return node_check(g, node_select(g, inside, q.data, zero), node_unary(g, OP_NOT, inside),
-                      E_RANGE, "quantile's q is not between 0 and 1");
+    struct node *inside =
+        node_both(g, node_binary(g, OP_LE, zero, tensor_data(q)),
+                  node_both(g, node_binary_int(g, OP_LE, tensor_data(q), 1), q.valid));
+    return node_check(g, node_select(g, inside, tensor_data(q), zero),
+                      node_unary(g, OP_NOT, inside), E_RANGE,
+                      "quantile's q is not between 0 and 1");
 }
 
 static struct object trace_quantile(struct graph *g, const struct builtin_call *call)

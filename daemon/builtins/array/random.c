@@ -3,6 +3,9 @@
 #include <math.h>
 
 #include "builtins/families.h"
+#include "tensor/cast.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
 
 /* The operands of OP_RANDOM_BITS and OP_RANDOM_NORMAL. */
 struct random_stream {
@@ -33,7 +36,7 @@ static struct object drawn(struct graph *g, struct node *values, enum type type)
 
 static enum type float_type(struct graph *g, const struct builtin_call *call)
 {
-    enum type type = object_to_type(g, call->args[2], TYPE_F32, "dtype");
+    enum type type = object_to_dtype(g, call->args[2], dtype_of(TYPE_F32), "dtype").id;
     if (!type_is_float(type))
         graph_fail(g, E_TYPE, "%s makes floats, not %s", call->builtin->name, type_name(type));
     return type;
@@ -81,7 +84,7 @@ static struct object trace_randint(struct graph *g, const struct builtin_call *c
     bool has_both = call->args[1].kind != OBJECT_ABSENT && call->args[1].kind != OBJECT_NULL;
     wide_int low = has_both ? object_to_wide(g, call->args[0], "randint's low") : 0;
     wide_int high = object_to_wide(g, call->args[has_both], "randint's high");
-    enum type type = object_to_type(g, call->args[4], TYPE_I64, "randint's dtype");
+    enum type type = object_to_dtype(g, call->args[4], dtype_of(TYPE_I64), "randint's dtype").id;
     if (type != TYPE_BOOL && !type_is_integer(type))
         graph_fail(g, E_TYPE, "randint makes integers, not %s", type_name(type));
     if (low >= high)

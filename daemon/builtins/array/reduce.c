@@ -1,9 +1,15 @@
 /* The Reduce and scan family: aggregates along axes, cumsum and scatter_add. A pending filter is
  * applied first only where positions depend on it. */
+#include "builtins/array/aggregate_arguments.h"
 #include "builtins/families.h"
 #include "tensor/aggregate.h"
+#include "tensor/axes.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
 #include "tensor/index/selection.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 struct axis_grouping {
     struct grouping grouping;
@@ -49,7 +55,7 @@ static struct object trace_aggregate(struct graph *g, const struct builtin_call 
     enum aggregate kind = (enum aggregate)call->builtin->variant;
     const char *what = argument_name(g, call, "argument");
     struct tensor x = aggregate_input(g, call, what);
-    int rank = x.data->shape.rank;
+    int rank = tensor_rank(x);
     struct object axis = call_argument(call, "axis");
     unsigned axes = object_is_given(axis)
                         ? object_to_axes(g, axis, rank, argument_name(g, call, "axis"))
@@ -61,11 +67,11 @@ static struct object trace_aggregate(struct graph *g, const struct builtin_call 
         x.keep = NULL;
     if (kind == AGGREGATE_ARGMIN || kind == AGGREGATE_ARGMAX)
         x = tensor_settle(g, x);
-    struct axis_grouping grouping = axis_grouping(&x.data->shape, axes);
+    struct axis_grouping grouping = axis_grouping(tensor_shape(x), axes);
     struct tensor result =
         aggregate_apply(g, &grouping.grouping, kind, x, aggregate_ddof(g, call), what);
     if (!object_to_bool(g, call_argument(call, "keepdims"), false, "keepdims")) {
-        struct shape shape = shape_without_axes(&x.data->shape, axes);
+        struct shape shape = shape_without_axes(tensor_shape(x), axes);
         result = TENSOR_MOVE(g, result, node_reshape, &shape);
     }
     result.keep = keep;
@@ -80,16 +86,16 @@ static struct object trace_cumsum(struct graph *g, const struct builtin_call *ca
     tensor_require_plain(g, x, what);
     int axis = 0;
     if (object_is_given(call->args[1]))
-        axis = object_to_axis(g, call->args[1], x.data->shape.rank, "cumsum's axis");
+        axis = object_to_axis(g, call->args[1], tensor_rank(x), "cumsum's axis");
     else
         x = tensor_flatten(g, x);
 
-    struct node *terms = node_cast(g, x.data, sum_working_type(x.type));
+    struct node *terms = node_cast(g, tensor_data(x), sum_working_type(x.dtype.id));
     struct node *live = tensor_live(g, x);
     if (live)
         terms = node_select(g, live, terms, node_integer(g, terms->type, 0));
-    x.type = sum_result_type(x.type);
-    x.data = node_cast(g, node_scan(g, terms, axis), x.type);
+    x.dtype = dtype_of(sum_result_type(x.dtype.id));
+    x.planes[0] = node_cast(g, node_scan(g, terms, axis), x.dtype.id);
     return object_tensor(aggregate_dtype(g, x, call->args[2], false));
 }
 
@@ -117,16 +123,17 @@ static struct object trace_scatter_add(struct graph *g, const struct builtin_cal
     if (indices.kind != OBJECT_TENSOR)
         graph_fail(g, E_TYPE, "scatter_add's indices must be integers, not %s",
                    object_describe(g, indices));
-    struct selection selection = selection_resolve(g, &x.data->shape, (struct list){1, &indices});
+    struct selection selection = selection_resolve(g, tensor_shape(x), (struct list){1, &indices});
 
-    enum type working = scatter_working_type(x.data, shape_count(&selection.shape));
+    enum type working = scatter_working_type(tensor_data(x), shape_count(&selection.shape));
     struct tensor values = object_to_tensor_as(
-        g, call->args[2], type_is_float(x.type) ? working : x.type, "scatter_add's values");
+        g, call->args[2], dtype_of(type_is_float(x.dtype.id) ? working : x.dtype.id),
+        "scatter_add's values");
     values = selection_fit(g, &selection.shape, values);
-    struct node *sums = node_scatter(g, REDUCE_SUM, node_cast(g, x.data, working),
+    struct node *sums = node_scatter(g, REDUCE_SUM, node_cast(g, tensor_data(x), working),
                                      selection_targets(g, &selection, values.valid),
-                                     node_cast(g, values.data, working));
-    x.data = node_cast(g, sums, x.type);
+                                     node_cast(g, tensor_data(values), working));
+    x.planes[0] = node_cast(g, sums, x.dtype.id);
     return object_tensor(x);
 }
 

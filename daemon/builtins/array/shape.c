@@ -2,8 +2,12 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
+#include "tensor/axes.h"
 #include "tensor/columns.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
 #include "tensor/gradient/variable.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 
 static struct object trace_shape(struct graph *g, const struct builtin_call *call)
@@ -11,7 +15,7 @@ static struct object trace_shape(struct graph *g, const struct builtin_call *cal
     struct object x = call->args[0];
     struct shape shape = x.kind == OBJECT_TABLE
                              ? (struct shape){2, {table_row_count(g, x.table), x.table.n_columns}}
-                             : object_to_array(g, x, "shape's argument").data->shape;
+                             : *tensor_shape(object_to_array(g, x, "shape's argument"));
     struct object *sizes = GRAPH_NEW(g, struct object, shape.rank);
     for (int axis = 0; axis < shape.rank; axis++)
         sizes[axis] = object_integer(shape.dims[axis]);
@@ -25,10 +29,10 @@ static struct object trace_len(struct graph *g, const struct builtin_call *call)
         return object_integer(x.list.count);
     if (x.kind == OBJECT_TABLE)
         return object_integer(table_row_count(g, x.table));
-    if (x.kind != OBJECT_TENSOR || x.tensor.data->shape.rank == 0)
+    if (x.kind != OBJECT_TENSOR || tensor_rank(x.tensor) == 0)
         graph_fail(g, E_TYPE, "len takes a table, a list or an array with an axis, not %s",
                    object_describe(g, x));
-    return object_integer(tensor_settle(g, x.tensor).data->shape.dims[0]);
+    return object_integer(tensor_shape(tensor_settle(g, x.tensor))->dims[0]);
 }
 
 /* The shape asked for, with 1 in place of its -1, whose axis goes in `unknown`. */
@@ -52,13 +56,13 @@ static struct object trace_reshape(struct graph *g, const struct builtin_call *c
     struct tensor x = object_to_array(g, call->args[0], "reshape's argument");
     int unknown = -1;
     struct shape shape = parse_new_shape(g, call->args[1], &unknown);
-    int64_t count = x.data->count, known = shape_count(&shape);
+    int64_t count = tensor_size(x), known = shape_count(&shape);
     bool fits = unknown < 0 ? known == count : known > 0 && count % known == 0;
     if (unknown >= 0)
         shape.dims[unknown] = fits ? count / known : -1;
     if (!fits)
         graph_fail(g, E_SHAPE, "cannot reshape %s, which has %" PRId64 " elements, to %s",
-                   shape_text(&x.data->shape).text, count, shape_text(&shape).text);
+                   shape_text(tensor_shape(x)).text, count, shape_text(&shape).text);
     return object_tensor(TENSOR_MOVE(g, x, node_reshape, &shape));
 }
 
@@ -66,7 +70,7 @@ static struct object trace_transpose(struct graph *g, const struct builtin_call 
 {
     static const char what[] = "transpose's axes";
     struct tensor x = object_to_array(g, call->args[0], "transpose's argument");
-    int rank = x.data->shape.rank, order[MAX_RANK];
+    int rank = tensor_rank(x), order[MAX_RANK];
     bool given = object_is_given(call->args[1]);
     if (given && object_to_axes(g, call->args[1], rank, what) != all_axes(rank))
         graph_fail(g, E_SHAPE, "%s must name each of the %d axes", what, rank);
@@ -86,7 +90,7 @@ static struct object trace_broadcast_to(struct graph *g, const struct builtin_ca
 static struct object trace_squeeze(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "squeeze's argument");
-    const struct shape *old = &x.data->shape;
+    const struct shape *old = tensor_shape(x);
     unsigned units = 0;
     for (int axis = 0; axis < old->rank; axis++)
         units |= (unsigned)(old->dims[axis] == 1) << axis;
@@ -103,7 +107,7 @@ static struct object trace_squeeze(struct graph *g, const struct builtin_call *c
 static struct object trace_expand_dims(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "expand_dims's argument");
-    struct shape shape = x.data->shape;
+    struct shape shape = *tensor_shape(x);
     int rank = shape.rank + object_to_items(g, &call->args[1]).count;
     if (rank > MAX_RANK)
         graph_fail(g, E_SHAPE, "an array has at most %d axes, not %d", MAX_RANK, rank);
@@ -121,7 +125,8 @@ static struct tensor copy_tensor(struct graph *g, struct tensor x, struct device
     if (!device)
         return TENSOR_MOVE(g, x, node_copy);
     x = TENSOR_MOVE(g, x, node_transfer, device);
-    x.data = node_new_variable(g, x.data); /* even where it was on that device already */
+    /* Even where it was on that device already. */
+    x.planes[0] = node_new_variable(g, x.planes[0]);
     return x;
 }
 

@@ -2,7 +2,11 @@
  * column, so only those that are used are moved. */
 #include "builtins/families.h"
 #include "relational/order.h"
+#include "tensor/axes.h"
 #include "tensor/columns.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 
 enum {
@@ -40,7 +44,7 @@ static struct table table_take_rows(struct graph *g, struct table table, struct 
 static struct node *order_rows(struct graph *g, struct table keys, const bool *descending)
 {
     for (int i = 0; i < keys.n_columns; i++)
-        if (keys.columns[i].data->shape.rank != 1)
+        if (tensor_rank(keys.columns[i]) != 1)
             graph_fail(g, E_SHAPE, "rows cannot be ordered by column \"%s\", which is %s",
                        keys.names[i], object_describe(g, object_tensor(keys.columns[i])));
     return order_argsort(g, keys.columns, descending, keys.n_columns);
@@ -78,7 +82,7 @@ static struct object sort_table(struct graph *g, const struct builtin_call *call
 
 static struct tensor swap_with_last(struct graph *g, struct tensor x, int axis)
 {
-    int last = x.data->shape.rank - 1, order[MAX_RANK];
+    int last = tensor_rank(x) - 1, order[MAX_RANK];
     for (int i = 0; i <= last; i++)
         order[i] = i == axis ? last : i == last ? axis : i;
     return axis == last ? x : TENSOR_MOVE(g, x, node_permute, order);
@@ -102,11 +106,11 @@ static struct object trace_sort(struct graph *g, const struct builtin_call *call
         graph_fail(g, E_TYPE, "by names the columns of a table, not of %s",
                    object_describe(g, args[ARG_X]));
     struct tensor x = object_to_array(g, args[ARG_X], "what is sorted");
-    if (args[ARG_AXIS].kind == OBJECT_NULL || x.data->shape.rank == 0)
+    if (args[ARG_AXIS].kind == OBJECT_NULL || tensor_rank(x) == 0)
         x = tensor_flatten(g, x);
-    int axis = x.data->shape.rank - 1;
+    int axis = tensor_rank(x) - 1;
     if (object_is_given(args[ARG_AXIS]))
-        axis = object_to_axis(g, args[ARG_AXIS], x.data->shape.rank, "the axis to sort along");
+        axis = object_to_axis(g, args[ARG_AXIS], tensor_rank(x), "the axis to sort along");
     bool descending = object_to_bool(g, args[ARG_DESCENDING], false, "descending");
     x = swap_with_last(g, x, axis);
     x = call->builtin->variant == GIVES_INDICES ? tensor_of(order_argsort(g, &x, &descending, 1))
@@ -128,12 +132,12 @@ static struct node *differs_from_previous(struct graph *g, struct tensor x, stru
 /* Marks the first of each run of equal rows in sorted columns. */
 static struct tensor run_starts(struct graph *g, const struct tensor *columns, int count)
 {
-    struct node *row = node_iota(g, &columns[0].data->shape);
+    struct node *row = node_iota(g, tensor_shape(columns[0]));
     struct node *previous = node_binary_int(g, OP_MAX, node_binary_int(g, OP_SUB, row, 1), 0);
     struct node *is_first = node_binary(g, OP_EQ, row, previous);
     for (int i = 0; i < count && row->count > 0; i++)
         is_first = node_binary(g, OP_OR, is_first, differs_from_previous(g, columns[i], previous));
-    return tensor_of(node_pin(g, is_first, columns[0].data->device));
+    return tensor_of(node_pin(g, is_first, tensor_device(columns[0])));
 }
 
 struct runs {
@@ -160,13 +164,14 @@ static struct runs runs_of_elements(struct graph *g, struct tensor x)
     struct tensor flat = tensor_flatten(g, x), sorted = order_sort(g, flat, false);
     struct tensor is_first = run_starts(g, &sorted, 1);
     return (struct runs){object_tensor(tensor_filter(g, sorted, is_first)),
-                         order_argsort(g, &flat, NULL, 1), is_first, x.data->shape};
+                         order_argsort(g, &flat, NULL, 1), is_first, *tensor_shape(x)};
 }
 
 /* Each element of a row is a key. */
 static struct runs runs_of_rows(struct graph *g, struct tensor x)
 {
-    struct shape rows = {1, {x.data->shape.dims[0]}}, row = shape_without_axes(&x.data->shape, 1);
+    struct shape rows = {1, {tensor_shape(x)->dims[0]}},
+                 row = shape_without_axes(tensor_shape(x), 1);
     int64_t width = shape_count(&row);
     if (width == 0 || width > MAX_ROW_KEYS)
         graph_fail(g, E_LIMIT, "unique compares rows of 1 to %d elements, not of the shape %s",
@@ -194,7 +199,7 @@ static struct runs find_runs(struct graph *g, struct object given, struct object
     struct tensor x = object_to_array(g, given, "unique's x");
     if (!object_is_given(axis))
         return runs_of_elements(g, x);
-    if (object_to_axis(g, axis, x.data->shape.rank, "unique's axis") != 0)
+    if (object_to_axis(g, axis, tensor_rank(x), "unique's axis") != 0)
         graph_fail(g, E_UNSUPPORTED, "unique works along axis 0 only; transpose its argument");
     return runs_of_rows(g, x);
 }
@@ -202,7 +207,7 @@ static struct runs find_runs(struct graph *g, struct object given, struct object
 /* Which run each row was sorted into. */
 static struct tensor run_of_each_row(struct graph *g, const struct runs *runs)
 {
-    struct node *begun = node_scan(g, node_cast(g, runs->is_first.data, TYPE_I64), 0);
+    struct node *begun = node_scan(g, node_cast(g, tensor_data(runs->is_first), TYPE_I64), 0);
     struct node *by_row = node_scatter(g, REDUCE_SET, node_blank(g, TYPE_I64, &begun->shape),
                                        runs->order, node_binary_int(g, OP_SUB, begun, 1));
     return tensor_of(node_reshape(g, by_row, &runs->shape));
@@ -211,7 +216,8 @@ static struct tensor run_of_each_row(struct graph *g, const struct runs *runs)
 static struct tensor run_lengths(struct graph *g, const struct runs *runs)
 {
     struct node *rows = node_iota(g, &runs->order->shape);
-    struct node *starts = tensor_settle(g, tensor_filter(g, tensor_of(rows), runs->is_first)).data;
+    struct node *starts =
+        tensor_data(tensor_settle(g, tensor_filter(g, tensor_of(rows), runs->is_first)));
     struct node *next = node_binary_int(g, OP_ADD, node_iota(g, &starts->shape), 1);
     struct node *ends =
         node_select(g, node_binary_int(g, OP_LT, next, starts->count),

@@ -4,6 +4,8 @@
 
 #include "builtins/families.h"
 #include "relational/order.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 
 /* The best of each row, along the last axis. */
@@ -32,37 +34,39 @@ static struct node *zeros(struct graph *g, const struct node *model, enum type t
 
 static struct best best_by_select(struct graph *g, struct tensor x, int64_t k, bool largest)
 {
-    const struct step_output outputs[] = {{x.data->type, with_length(x.data, k)},
-                                          {TYPE_I64, with_length(x.data, k)},
-                                          {TYPE_I64, with_length(x.data, 1)}};
-    struct node **best = order_step(g, (struct step_spec){
-                                           .kind = STEP_SELECT,
-                                           .params = {.order.descending = largest},
-                                           .n_fused_inputs = x.valid ? 2 : 1,
-                                           .fused_inputs = (struct node *[]){x.data, x.valid},
-                                           .n_outputs = ARRAY_LEN(outputs),
-                                           .outputs = outputs,
-                                       });
+    const struct step_output outputs[] = {{tensor_data(x)->type, with_length(tensor_data(x), k)},
+                                          {TYPE_I64, with_length(tensor_data(x), k)},
+                                          {TYPE_I64, with_length(tensor_data(x), 1)}};
+    struct node **best =
+        order_step(g, (struct step_spec){
+                          .kind = STEP_SELECT,
+                          .params = {.order.descending = largest},
+                          .n_fused_inputs = x.valid ? 2 : 1,
+                          .fused_inputs = (struct node *[]){tensor_data(x), x.valid},
+                          .n_outputs = ARRAY_LEN(outputs),
+                          .outputs = outputs,
+                      });
     return (struct best){best[0], best[1], best[2]};
 }
 
 static struct best best_by_sort(struct graph *g, struct tensor x, int64_t k, bool largest)
 {
-    int last = last_axis(x.data);
-    if (type_is_float(x.type))
-        x.valid = node_both(g, x.valid, node_binary(g, OP_EQ, x.data, x.data));
+    int last = last_axis(tensor_data(x));
+    if (type_is_float(x.dtype.id))
+        x.valid = node_both(g, x.valid, node_binary(g, OP_EQ, tensor_data(x), tensor_data(x)));
     struct node *indices = node_slice(g, order_argsort(g, &x, &largest, 1), last, 0, k, 1);
     struct node *is_real = node_cast(g, node_take_along(g, tensor_mask(g, x), indices), TYPE_I64);
-    return (struct best){node_take_along(g, x.data, indices), indices,
+    return (struct best){node_take_along(g, tensor_data(x), indices), indices,
                          node_reduce(g, REDUCE_SUM, is_real, NULL, 1U << last)};
 }
 
 /* `k` is at most the rows' length. */
 static struct best find_best(struct graph *g, struct tensor x, int64_t k, bool largest)
 {
-    if (k == 0 || x.data->count == 0)
-        return (struct best){zeros(g, x.data, x.data->type, k), zeros(g, x.data, TYPE_I64, k),
-                             zeros(g, x.data, TYPE_I64, 1)};
+    if (k == 0 || tensor_size(x) == 0)
+        return (struct best){zeros(g, tensor_data(x), tensor_data(x)->type, k),
+                             zeros(g, tensor_data(x), TYPE_I64, k),
+                             zeros(g, tensor_data(x), TYPE_I64, 1)};
     return (k <= SELECT_MAX_COUNT ? best_by_select : best_by_sort)(g, x, k, largest);
 }
 
@@ -81,10 +85,11 @@ static struct node *resized(struct graph *g, struct node *node, int64_t length)
 static struct tensor apply_mask(struct graph *g, struct tensor x, struct object given)
 {
     struct tensor mask = object_to_array(g, given, "topk's mask");
-    if (mask.type != TYPE_BOOL)
-        graph_fail(g, E_TYPE, "topk's mask must be bool, not %s", type_name(mask.type));
-    struct node *wanted = node_broadcast(g, node_both(g, mask.data, mask.valid), &x.data->shape);
-    x.data = node_guard(g, x.data, wanted);
+    if (mask.dtype.id != TYPE_BOOL)
+        graph_fail(g, E_TYPE, "topk's mask must be bool, not %s", dtype_name(mask.dtype).text);
+    struct node *wanted =
+        node_broadcast(g, node_both(g, tensor_data(mask), mask.valid), tensor_shape(x));
+    x.planes[0] = node_guard(g, tensor_data(x), wanted);
     x.valid = node_both(g, x.valid, wanted);
     return x;
 }
@@ -94,10 +99,11 @@ static struct object result_table(struct graph *g, struct tensor x, struct best 
 {
     static const char *const names[] = {"value", "index"};
     struct tensor *columns = GRAPH_NEW(g, struct tensor, ARRAY_LEN(names));
-    columns[0] = tensor_moved(x, resized(g, best.values, k), NULL);
+    columns[0] = tensor_with_data(x, resized(g, best.values, k), NULL);
     columns[1] = tensor_of(resized(g, best.indices, k));
     if (may_lack) {
-        struct node *place = node_coordinate(g, &columns[1].data->shape, last_axis(x.data));
+        struct node *place =
+            node_coordinate(g, tensor_shape(columns[1]), last_axis(tensor_data(x)));
         columns[0].valid = columns[1].valid = node_binary(g, OP_LT, place, best.found);
     }
     return object_table((struct table){ARRAY_LEN(names), names, columns});
@@ -106,7 +112,7 @@ static struct object result_table(struct graph *g, struct tensor x, struct best 
 static struct object trace_topk(struct graph *g, const struct builtin_call *call)
 {
     struct tensor x = object_to_array(g, call->args[0], "topk's x");
-    if (x.data->shape.rank == 0)
+    if (tensor_rank(x) == 0)
         graph_fail(g, E_SHAPE, "topk's x must have an axis, not be a scalar");
     int64_t k = object_to_integer(g, call->args[1], "topk's k");
     if (k < 0)
@@ -115,10 +121,10 @@ static struct object trace_topk(struct graph *g, const struct builtin_call *call
     if (object_is_given(call->args[3]))
         x = apply_mask(g, x, call->args[3]);
 
-    int64_t length = x.data->shape.dims[last_axis(x.data)];
+    int64_t length = tensor_shape(x)->dims[last_axis(tensor_data(x))];
     struct best best = find_best(g, x, MIN(k, length), largest);
-    bool may_skip = x.valid || type_is_float(x.type);
-    if (x.data->shape.rank > 1)
+    bool may_skip = x.valid || type_is_float(x.dtype.id);
+    if (tensor_rank(x) > 1)
         return result_table(g, x, best, k, may_skip || k > length);
     union scalar found = {.i = MIN(k, length)};
     if (may_skip && found.i > 0)

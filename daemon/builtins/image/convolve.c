@@ -2,7 +2,10 @@
  * overlapping windows, and each window is multiplied by the mirrored kernel and summed. */
 #include "builtins/image/image.h"
 #include "builtins/math/matmul.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum mode {
     MODE_FULL,
@@ -41,7 +44,7 @@ static struct node *fold_inside(struct graph *g, struct node *places, int64_t si
 static struct tensor extend(struct graph *g, struct tensor image, const struct shape *kernel,
                             enum mode mode, enum boundary boundary, struct tensor fill)
 {
-    struct shape shape = image.data->shape;
+    struct shape shape = *tensor_shape(image);
     int64_t before[2];
     for (int axis = 0; axis < 2; axis++) {
         int64_t reach = kernel->dims[axis] - 1;
@@ -58,7 +61,7 @@ static struct tensor extend(struct graph *g, struct tensor image, const struct s
     for (int axis = 0; axis < 2; axis++) {
         struct node *ramp = image_ramp(g, IMAGE_RANK, axis, shape.dims[axis]);
         places[axis] = fold_inside(g, node_binary_int(g, OP_SUB, ramp, before[axis]),
-                                   image.data->shape.dims[axis], boundary);
+                                   tensor_shape(image)->dims[axis], boundary);
     }
     image = image_gather(g, image, places);
     return TENSOR_MOVE(g, image, node_stored);
@@ -112,10 +115,10 @@ static struct node *weigh_windows(struct graph *g, struct node *pixels, struct n
 /* Convolves wherever `small` lies wholly within `large`. */
 static struct tensor slide(struct graph *g, struct tensor large, struct tensor small)
 {
-    const struct shape *window = &small.data->shape;
+    const struct shape *window = tensor_shape(small);
     large = TENSOR_MOVE(g, large, windows, window);
     small = TENSOR_MOVE(g, small, mirror);
-    struct tensor result = tensor_of(weigh_windows(g, large.data, small.data));
+    struct tensor result = tensor_of(weigh_windows(g, tensor_data(large), tensor_data(small)));
     if (large.valid || small.valid) {
         struct node *valid = node_both(g, tensor_mask(g, large), tensor_mask(g, small));
         result.valid = node_reduce(g, REDUCE_MIN, valid, NULL, WINDOW_AXES);
@@ -125,8 +128,8 @@ static struct tensor slide(struct graph *g, struct tensor large, struct tensor s
 
 static bool covers(struct tensor a, struct tensor b)
 {
-    return a.data->shape.dims[0] >= b.data->shape.dims[0] &&
-           a.data->shape.dims[1] >= b.data->shape.dims[1];
+    return tensor_shape(a)->dims[0] >= tensor_shape(b)->dims[0] &&
+           tensor_shape(a)->dims[1] >= tensor_shape(b)->dims[1];
 }
 
 static struct tensor convolve_valid(struct graph *g, struct tensor image, struct tensor kernel)
@@ -143,8 +146,8 @@ static struct tensor convolve_valid(struct graph *g, struct tensor image, struct
 static struct tensor parse_fill(struct graph *g, struct object given, enum type type)
 {
     struct tensor fill = object_to_tensor_as(
-        g, given.kind == OBJECT_ABSENT ? object_bool(false) : given, type, "fillvalue");
-    if (fill.data->shape.rank != 0)
+        g, given.kind == OBJECT_ABSENT ? object_bool(false) : given, dtype_of(type), "fillvalue");
+    if (tensor_rank(fill) != 0)
         graph_fail(g, E_SHAPE, "fillvalue must be a scalar, not %s", object_describe(g, given));
     return fill;
 }
@@ -152,15 +155,15 @@ static struct tensor parse_fill(struct graph *g, struct object given, enum type 
 struct object trace_convolve2d(struct graph *g, const struct builtin_call *call)
 {
     struct tensor operands[2];
-    enum type type = tensors_unify(g, call->args, 2, operands, "convolve2d");
+    enum type type = tensors_unify(g, call->args, 2, operands, "convolve2d").id;
     tensor_require_plain(g, operands[0], "convolve2d's image");
-    if (operands[1].data->shape.rank != 2)
+    if (tensor_rank(operands[1]) != 2)
         graph_fail(g, E_SHAPE, "convolve2d's kernel must have two axes, not the shape %s",
-                   shape_text(&operands[1].data->shape).text);
+                   shape_text(tensor_shape(operands[1])).text);
     struct tensor image = image_from_tensor(g, operands[0], "convolve2d's image");
     struct tensor kernel = image_from_tensor(g, operands[1], "convolve2d's kernel");
-    if (image.data->count == 0 || kernel.data->count == 0)
-        graph_fail(g, E_SHAPE, "convolve2d's %s is empty", image.data->count ? "kernel" : "image");
+    if (tensor_size(image) == 0 || tensor_size(kernel) == 0)
+        graph_fail(g, E_SHAPE, "convolve2d's %s is empty", tensor_size(image) ? "kernel" : "image");
     enum mode mode = object_to_choice(g, call->args[2], mode_names, "convolve2d's mode");
     enum boundary boundary =
         object_to_choice(g, call->args[3], boundary_names, "convolve2d's boundary");
@@ -169,6 +172,6 @@ struct object trace_convolve2d(struct graph *g, const struct builtin_call *call)
     struct tensor result =
         mode == MODE_VALID
             ? convolve_valid(g, image, kernel)
-            : slide(g, extend(g, image, &kernel.data->shape, mode, boundary, fill), kernel);
-    return image_to_object(g, result, operands[0].data->shape.rank);
+            : slide(g, extend(g, image, tensor_shape(kernel), mode, boundary, fill), kernel);
+    return image_to_object(g, result, tensor_rank(operands[0]));
 }

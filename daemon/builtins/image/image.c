@@ -5,12 +5,17 @@
 
 #include "builtins/families.h"
 #include "tensor/aggregate.h"
+#include "tensor/axes.h"
+#include "tensor/filter.h"
+#include "tensor/index/index.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 struct tensor image_from_tensor(struct graph *g, struct tensor x, const char *what)
 {
     x = tensor_settle(g, x);
-    struct shape shape = x.data->shape;
+    struct shape shape = *tensor_shape(x);
     if (shape.rank != 2 && shape.rank != IMAGE_RANK)
         graph_fail(g, E_SHAPE, "%s must be [height, width] or [height, width, channels], not %s",
                    what, shape_text(&shape).text);
@@ -21,7 +26,7 @@ struct tensor image_from_tensor(struct graph *g, struct tensor x, const char *wh
 
 struct object image_to_object(struct graph *g, struct tensor image, int rank)
 {
-    struct shape shape = shape_without_axes(&image.data->shape, ~all_axes(rank));
+    struct shape shape = shape_without_axes(tensor_shape(image), ~all_axes(rank));
     return object_tensor(TENSOR_MOVE(g, image, node_reshape, &shape));
 }
 
@@ -35,7 +40,7 @@ struct node *image_ramp(struct graph *g, int rank, int axis, int64_t count)
 
 struct tensor image_gather(struct graph *g, struct tensor image, struct node *const places[2])
 {
-    const int64_t *dims = image.data->shape.dims;
+    const int64_t *dims = tensor_shape(image)->dims;
     struct node *pixels =
         node_binary(g, OP_ADD, node_binary_int(g, OP_MUL, places[AXIS_ROW], dims[AXIS_COLUMN]),
                     places[AXIS_COLUMN]);
@@ -63,7 +68,7 @@ static void colour_weights(struct graph *g, struct object given, enum type type,
     static const char what[] = "grayscale's weights";
     if (object_is_given(given)) {
         struct tensor all = object_to_array(g, given, what);
-        if (!shape_equal(&all.data->shape, &(struct shape){1, {N_COLOURS}}))
+        if (!shape_equal(tensor_shape(all), &(struct shape){1, {N_COLOURS}}))
             graph_fail(g, E_SHAPE, "%s must be three numbers, not %s", what,
                        object_describe(g, object_tensor(all)));
     }
@@ -72,7 +77,7 @@ static void colour_weights(struct graph *g, struct object given, enum type type,
         struct object weight = object_is_given(given)
                                    ? object_index(g, given, (struct list){1, &index})
                                    : object_float(bt709[i]);
-        weights[i] = object_to_tensor_as(g, weight, type, what);
+        weights[i] = object_to_tensor_as(g, weight, dtype_of(type), what);
     }
 }
 
@@ -84,14 +89,15 @@ static struct tensor weigh_colours(struct graph *g, struct tensor image,
     for (int i = 0; i < N_COLOURS; i++) {
         struct tensor colour = TENSOR_MOVE(g, image, node_slice, AXIS_CHANNEL, i, 1, 1);
         struct node *term =
-            node_binary(g, OP_MUL, node_cast(g, colour.data, weights[i].type), weights[i].data);
+            node_binary(g, OP_MUL, node_cast(g, tensor_data(colour), weights[i].dtype.id),
+                        tensor_data(weights[i]));
         sum = sum ? node_binary(g, OP_ADD, sum, term) : term;
         valid = node_both(g, valid, node_both(g, colour.valid, weights[i].valid));
     }
-    if (!type_is_float(image.type))
+    if (!type_is_float(image.dtype.id))
         sum = node_unary(g, OP_ROUND, sum);
-    return tensor_moved(image, node_cast(g, sum, image.type),
-                        valid ? node_broadcast(g, valid, &sum->shape) : NULL);
+    return tensor_with_data(image, node_cast(g, sum, image.dtype.id),
+                            valid ? node_broadcast(g, valid, &sum->shape) : NULL);
 }
 
 static struct object trace_grayscale(struct graph *g, const struct builtin_call *call)
@@ -99,13 +105,13 @@ static struct object trace_grayscale(struct graph *g, const struct builtin_call 
     static const char what[] = "grayscale's image";
     struct tensor image = image_from_tensor(g, object_to_tensor(g, call->args[0], what), what);
     tensor_require_plain(g, image, what);
-    int64_t channels = image.data->shape.dims[AXIS_CHANNEL];
+    int64_t channels = tensor_shape(image)->dims[AXIS_CHANNEL];
     if (channels < 1 || channels > N_COLOURS + 1)
         graph_fail(g, E_SHAPE, "%s must have 1 to 4 channels, not %" PRId64, what, channels);
 
-    enum type working = type_size(image.type) == 1 ? TYPE_F32 : TYPE_F64;
-    if (type_is_float(image.type))
-        working = sum_working_type(image.type);
+    enum type working = type_size(image.dtype.id) == 1 ? TYPE_F32 : TYPE_F64;
+    if (type_is_float(image.dtype.id))
+        working = sum_working_type(image.dtype.id);
     struct tensor weights[N_COLOURS];
     colour_weights(g, call->args[1], working, weights);
     if (channels < N_COLOURS)

@@ -5,7 +5,10 @@
 
 #include "builtins/image/image.h"
 #include "tensor/aggregate.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum {
     AXIS_TAP = IMAGE_RANK, /* runs over the old pixels that make one new pixel */
@@ -35,7 +38,7 @@ static struct tensor resize_nearest(struct graph *g, struct tensor image, const 
     for (int axis = 0; axis < 2; axis++) {
         struct node *pixels = image_ramp(g, IMAGE_RANK, axis, sizes[axis]);
         places[axis] = node_binary_int(
-            g, OP_QUOTIENT, centres(g, pixels, image.data->shape.dims[axis]), 2 * sizes[axis]);
+            g, OP_QUOTIENT, centres(g, pixels, tensor_shape(image)->dims[axis]), 2 * sizes[axis]);
     }
     return image_gather(g, image, places);
 }
@@ -104,7 +107,7 @@ static struct node *blend(struct graph *g, struct node *pixels, struct taps taps
 
 static struct tensor resize_axis(struct graph *g, struct tensor image, int axis, int64_t size)
 {
-    struct shape shape = image.data->shape;
+    struct shape shape = *tensor_shape(image);
     if (shape.dims[axis] == size)
         return image;
     struct taps taps = triangle_taps(g, axis, shape.dims[axis], size);
@@ -113,7 +116,7 @@ static struct tensor resize_axis(struct graph *g, struct tensor image, int axis,
     places[1 - axis] = image_ramp(g, TAPPED_RANK, 1 - axis, shape.dims[1 - axis]);
     image = image_gather(g, image, places);
 
-    image.data = node_cast(g, blend(g, image.data, taps), image.type);
+    image.planes[0] = node_cast(g, blend(g, tensor_data(image), taps), image.dtype.id);
     if (image.valid)
         image.valid = node_reduce(g, REDUCE_MIN, image.valid, node_cast(g, taps.weights, TYPE_BOOL),
                                   1U << AXIS_TAP);
@@ -145,8 +148,8 @@ struct object trace_resize(struct graph *g, const struct builtin_call *call)
     static const char what[] = "resize's image";
     struct tensor x = object_to_tensor(g, call->args[0], what);
     struct tensor image = image_from_tensor(g, x, what);
-    check_side(g, image.data->shape.dims[AXIS_ROW], "the height of resize's image");
-    check_side(g, image.data->shape.dims[AXIS_COLUMN], "the width of resize's image");
+    check_side(g, tensor_shape(image)->dims[AXIS_ROW], "the height of resize's image");
+    check_side(g, tensor_shape(image)->dims[AXIS_COLUMN], "the width of resize's image");
     int64_t sizes[2];
     parse_sizes(g, call, sizes);
 
@@ -157,5 +160,5 @@ struct object trace_resize(struct graph *g, const struct builtin_call *call)
         image = resize_axis(g, image, AXIS_COLUMN, sizes[AXIS_COLUMN]);
         image = resize_axis(g, image, AXIS_ROW, sizes[AXIS_ROW]);
     }
-    return image_to_object(g, image, x.data->shape.rank);
+    return image_to_object(g, image, tensor_rank(x));
 }

@@ -4,11 +4,14 @@
 
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
+#include "tensor/promote.h"
 
 static enum type number_type(struct graph *g, const struct builtin_call *call, int count)
 {
     enum type type = call_type(g, call, count, TYPE_F64);
-    type_require_plain(g, type, call->builtin->name);
+    dtype_require_plain(g, dtype_of(type), call->builtin->name);
     return type;
 }
 
@@ -24,8 +27,8 @@ static struct object trace_ring(struct graph *g, const struct builtin_call *call
 {
     enum op op = call->builtin->variant;
     const char *name = call->builtin->name;
-    if (op != OP_MUL && (type_is_time(object_type(g, call->args[0], name)) ||
-                         type_is_time(object_type(g, call->args[1], name))))
+    if (op != OP_MUL && (type_is_time(object_dtype(g, call->args[0], name).id) ||
+                         type_is_time(object_dtype(g, call->args[1], name).id)))
         return time_arithmetic(g, call, op);
     enum type type = number_type(g, call, 2);
     if (type == TYPE_BOOL && op == OP_SUB)
@@ -49,7 +52,7 @@ static struct object checked_result(struct graph *g, struct operands *operands, 
 {
     operands_settle(g, operands);
     struct node *data = operands_apply(g, operands, op);
-    struct node *bad = node_both(g, node_binary_int(g, test, operands->tensors[1].data, 0),
+    struct node *bad = node_both(g, node_binary_int(g, test, tensor_data(operands->tensors[1]), 0),
                                  operands_valid(g, operands));
     bad = node_broadcast(g, bad, &data->shape);
     return operands_result(g, operands, node_check(g, data, bad, E_VALUE, message));
@@ -60,7 +63,7 @@ static struct object trace_floor_division(struct graph *g, const struct builtin_
     enum op op = call->builtin->variant;
     struct operands operands = counting_operands(g, call, 2);
     struct object divisor = call->args[1];
-    if (type_is_float(operands.tensors[0].type) ||
+    if (type_is_float(operands.tensors[0].dtype.id) ||
         (object_is_number(divisor) && divisor.integer != 0))
         return operands_result(g, &operands, operands_apply(g, &operands, op));
     return checked_result(g, &operands, op, OP_EQ, "integer division by zero");
@@ -88,12 +91,12 @@ static struct object trace_power(struct graph *g, const struct builtin_call *cal
     struct object exponent = call->args[1];
     bool is_number = object_is_number(exponent);
     if (is_number && exponent.literal && !operands.plain) {
-        struct node *power =
-            literal_power(g, operands.tensors[0].data, object_to_real(g, exponent, "an exponent"));
+        struct node *power = literal_power(g, tensor_data(operands.tensors[0]),
+                                           object_to_real(g, exponent, "an exponent"));
         if (power)
             return operands_result(g, &operands, power);
     }
-    if (!type_is_signed(operands.tensors[0].type) || (is_number && exponent.integer >= 0))
+    if (!type_is_signed(operands.tensors[0].dtype.id) || (is_number && exponent.integer >= 0))
         return operands_result(g, &operands, operands_apply(g, &operands, OP_POW));
     return checked_result(g, &operands, OP_POW, OP_LT, "an integer to a negative power");
 }
@@ -101,7 +104,7 @@ static struct object trace_power(struct graph *g, const struct builtin_call *cal
 static struct object trace_square(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = counting_operands(g, call, 1);
-    return operands_result(g, &operands, literal_power(g, operands.tensors[0].data, 2));
+    return operands_result(g, &operands, literal_power(g, tensor_data(operands.tensors[0]), 2));
 }
 
 static struct operands signed_operand(struct graph *g, const struct builtin_call *call)
@@ -130,7 +133,7 @@ static struct object trace_negative(struct graph *g, const struct builtin_call *
 static struct object trace_positive(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = signed_operand(g, call);
-    return operands_result(g, &operands, operands.tensors[0].data);
+    return operands_result(g, &operands, tensor_data(operands.tensors[0]));
 }
 
 static struct object trace_sign(struct graph *g, const struct builtin_call *call)
@@ -142,7 +145,7 @@ static struct object trace_sign(struct graph *g, const struct builtin_call *call
 static struct object trace_abs(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, number_type(g, call, 1));
-    struct node *x = operands.tensors[0].data;
+    struct node *x = tensor_data(operands.tensors[0]);
     bool has_sign = type_is_signed(x->type) || type_is_float(x->type);
     return operands_result(g, &operands, has_sign ? node_unary(g, OP_ABS, x) : x);
 }

@@ -2,6 +2,9 @@
  * minimum, maximum, clip, where, and the two that deal with nulls. */
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/literal.h"
+#include "tensor/move.h"
+#include "tensor/promote.h"
 
 static struct operands unified_operands(struct graph *g, const struct object *objects, int count,
                                         const char *what)
@@ -15,10 +18,8 @@ static struct operands unified_operands(struct graph *g, const struct object *ob
 static struct object chosen(struct graph *g, const struct operands *operands, struct node *data,
                             struct node *valid)
 {
-    struct tensor result = operands->tensors[operands->count - 1];
-    result.data = data;
-    result.valid = valid;
-    return operands_finish(g, operands, result);
+    struct tensor last = operands->tensors[operands->count - 1];
+    return operands_finish(g, operands, tensor_with_data(last, data, valid));
 }
 
 static struct object trace_extreme(struct graph *g, const struct builtin_call *call)
@@ -33,7 +34,7 @@ static bool is_bound(struct graph *g, struct object x, struct object bound, enum
 {
     if (bound.kind == OBJECT_ABSENT || bound.kind == OBJECT_NULL)
         return false;
-    enum type type = object_type(g, x, "clip");
+    enum type type = object_dtype(g, x, "clip").id;
     if (bound.kind != OBJECT_INTEGER || !type_is_integer(type))
         return true;
     return type_holds_integer(type, bound.integer) || (bound.integer < 0) != (op == OP_MAX);
@@ -54,28 +55,21 @@ static struct object trace_clip(struct graph *g, const struct builtin_call *call
         count += is_bound(g, objects[0], objects[count], ops[count]);
     }
     struct operands operands = unified_operands(g, objects, count, "clip");
-    struct node *data = operands.tensors[0].data;
+    struct node *data = tensor_data(operands.tensors[0]);
     for (int i = 1; i < count; i++)
-        data = node_binary(g, ops[i], data, operands.tensors[i].data);
+        data = node_binary(g, ops[i], data, tensor_data(operands.tensors[i]));
     return chosen(g, &operands, data, operands_valid(g, &operands));
-}
-
-static struct node *validity(struct graph *g, struct tensor tensor)
-{
-    return tensor.valid ? tensor.valid : node_integer(g, TYPE_BOOL, true);
 }
 
 static struct object trace_where(struct graph *g, const struct builtin_call *call)
 {
-    struct tensor tensors[] = {object_to_truth(g, call->args[0], "where's condition"), {0}, {0}};
+    struct tensor tensors[3] = {object_to_truth(g, call->args[0], "where's condition")};
     tensors_unify(g, call->args + 1, 2, tensors + 1, "where");
     struct operands operands = operands_of(g, call->args, tensors, 3);
     const struct tensor *x = operands.tensors;
-    struct node *data = node_select(g, x[0].data, x[1].data, x[2].data);
-    struct node *valid = NULL;
-    if (x[1].valid || x[2].valid)
-        valid = node_select(g, x[0].data, validity(g, x[1]), validity(g, x[2]));
-    return chosen(g, &operands, data, node_both(g, x[0].valid, valid));
+    struct tensor result = tensor_select(g, tensor_data(x[0]), x[1], x[2]);
+    return operands_finish(g, &operands,
+                           tensor_with_valid(result, node_both(g, x[0].valid, result.valid)));
 }
 
 static struct object trace_fill_null(struct graph *g, const struct builtin_call *call)
@@ -84,20 +78,22 @@ static struct object trace_fill_null(struct graph *g, const struct builtin_call 
     struct tensor x = operands.tensors[0];
     struct tensor fill = operands.tensors[1];
     if (!x.valid) {
-        struct shape shape = shape_broadcast(g, &x.data->shape, &fill.data->shape);
-        return chosen(g, &operands, node_broadcast(g, x.data, &shape), NULL);
+        struct shape shape = shape_broadcast(g, tensor_shape(x), tensor_shape(fill));
+        return operands_finish(g, &operands, TENSOR_MOVE(g, x, node_broadcast, &shape));
     }
-    struct node *data = node_select(g, x.valid, x.data, fill.data);
-    return chosen(g, &operands, data,
-                  fill.valid ? node_binary(g, OP_OR, x.valid, fill.valid) : NULL);
+    struct tensor result =
+        tensor_select(g, x.valid, tensor_with_valid(x, NULL), tensor_with_valid(fill, NULL));
+    result.valid = fill.valid ? node_binary(g, OP_OR, x.valid, fill.valid) : NULL;
+    return operands_finish(g, &operands, result);
 }
 
 static struct object trace_is_null(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = unified_operands(g, call->args, 1, "is_null");
     struct tensor x = operands.tensors[0];
-    struct node *null = node_broadcast(g, node_unary(g, OP_NOT, validity(g, x)), &x.data->shape);
-    return operands_finish(g, &operands, tensor_of(node_pin(g, null, x.data->device)));
+    struct node *valid = x.valid ? x.valid : node_integer(g, TYPE_BOOL, true);
+    struct node *null = node_broadcast(g, node_unary(g, OP_NOT, valid), tensor_shape(x));
+    return operands_finish(g, &operands, tensor_of(node_pin(g, null, tensor_device(x))));
 }
 
 const struct builtin choose_builtins[] = {

@@ -4,6 +4,8 @@
 
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/literal.h"
+#include "tensor/promote.h"
 #include "tensor/texts.h"
 
 /* The answer for unequal operands, given which of the two is the smaller. */
@@ -29,8 +31,8 @@ static struct object compare_mixed_signs(struct graph *g, enum op op, const stru
     struct tensor tensors[] = {object_to_tensor(g, pair[0], what),
                                object_to_tensor(g, pair[1], what)};
     struct operands operands = operands_of(g, pair, tensors, 2);
-    struct node *negative = node_binary_int(g, OP_LT, operands.tensors[side].data, 0);
-    operands.tensors[side].data = node_cast(g, operands.tensors[side].data, TYPE_U64);
+    struct node *negative = node_binary_int(g, OP_LT, tensor_data(operands.tensors[side]), 0);
+    operands.tensors[side].planes[0] = node_cast(g, tensor_data(operands.tensors[side]), TYPE_U64);
     return operands_result(g, &operands,
                            node_select(g, negative, node_integer(g, TYPE_BOOL, answer(op, side)),
                                        operands_apply(g, &operands, op)));
@@ -57,7 +59,7 @@ static struct object compare_with_string(struct graph *g, enum op op, const stru
 struct object objects_compare(struct graph *g, enum op op, const struct object *pair,
                               const char *what)
 {
-    enum type types[] = {object_type(g, pair[0], what), object_type(g, pair[1], what)};
+    enum type types[] = {object_dtype(g, pair[0], what).id, object_dtype(g, pair[1], what).id};
     for (int side = 0; side < 2; side++) {
         enum type other = types[!side];
         if (pair[side].kind == OBJECT_INTEGER && type_is_integer(other) &&

@@ -4,15 +4,18 @@
 
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/cast.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
 #include "tensor/texts.h"
 
 static struct object trace_cast(struct graph *g, const struct builtin_call *call)
 {
-    enum type type = object_to_type(g, call->args[1], TYPE_NONE, "cast's type");
+    struct dtype dtype = object_to_dtype(g, call->args[1], dtype_of(TYPE_NONE), "cast's type");
     bool safe = object_to_bool(g, call->args[2], true, "cast's safe");
-    if (object_type(g, call->args[0], "cast") == TYPE_NONE)
-        return object_tensor(object_to_tensor_as(g, call->args[0], type, "cast"));
-    return object_tensor(tensor_cast(g, object_to_tensor(g, call->args[0], "cast"), type, safe));
+    if (object_dtype(g, call->args[0], "cast").id == TYPE_NONE)
+        return object_tensor(object_to_tensor_as(g, call->args[0], dtype, "cast"));
+    return object_tensor(tensor_cast(g, object_to_tensor(g, call->args[0], "cast"), dtype, safe));
 }
 
 static struct node *hash_texts(struct graph *g, struct tensor x)
@@ -40,8 +43,8 @@ static struct object trace_hash(struct graph *g, const struct builtin_call *call
     struct operands operands = call_operands(g, call, 1, call_type(g, call, 1, TYPE_F64));
     struct tensor x = operands.tensors[0];
     operands.plain = false; /* a plain number would not stay u64 */
-    return operands_result(g, &operands,
-                           x.type == TYPE_STR ? hash_texts(g, x) : hash_numbers(g, x.data));
+    return operands_result(
+        g, &operands, x.dtype.id == TYPE_STR ? hash_texts(g, x) : hash_numbers(g, tensor_data(x)));
 }
 
 const struct builtin encode_builtins[] = {

@@ -2,32 +2,36 @@
  * false and null is false, and true or null is true. */
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/cast.h"
+#include "tensor/literal.h"
+#include "tensor/promote.h"
 
 struct tensor object_to_truth(struct graph *g, struct object object, const char *what)
 {
     struct tensor tensor = object_to_tensor(g, object, what);
     tensor_require_plain(g, tensor, what);
-    return tensor_cast(g, tensor, TYPE_BOOL, false);
+    return tensor_cast(g, tensor, dtype_of(TYPE_BOOL), false);
 }
 
 /* With each null replaced by the value that leaves `op` to the other operand. */
 static struct node *nulls_abstain(struct graph *g, enum op op, struct tensor x)
 {
     if (!x.valid)
-        return x.data;
+        return tensor_data(x);
     if (op == OP_OR)
-        return node_binary(g, OP_AND, x.data, x.valid);
-    return node_binary(g, OP_OR, x.data, node_unary(g, OP_NOT, x.valid));
+        return node_binary(g, OP_AND, tensor_data(x), x.valid);
+    return node_binary(g, OP_OR, tensor_data(x), node_unary(g, OP_NOT, x.valid));
 }
 
 static struct object apply_logic(struct graph *g, const struct operands *operands, enum op op)
 {
     const struct tensor *x = operands->tensors;
-    if (x[0].type != TYPE_BOOL || (op != OP_AND && op != OP_OR) || (!x[0].valid && !x[1].valid))
+    if (x[0].dtype.id != TYPE_BOOL || (op != OP_AND && op != OP_OR) || (!x[0].valid && !x[1].valid))
         return operands_result(g, operands, operands_apply(g, operands, op));
     struct tensor result =
         tensor_of(node_binary(g, op, nulls_abstain(g, op, x[0]), nulls_abstain(g, op, x[1])));
-    struct node *decided = op == OP_OR ? result.data : node_unary(g, OP_NOT, result.data);
+    struct node *decided =
+        op == OP_OR ? tensor_data(result) : node_unary(g, OP_NOT, tensor_data(result));
     result.valid = node_binary(g, OP_OR, operands_valid(g, operands), decided);
     return operands_finish(g, operands, result);
 }

@@ -4,6 +4,9 @@
 
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
+#include "tensor/promote.h"
 
 enum {
     I64_DECIMAL_DIGITS = 18
@@ -12,7 +15,7 @@ enum {
 static enum type operand_type(struct graph *g, const struct builtin_call *call)
 {
     enum type type = call_type(g, call, 1, TYPE_F64);
-    type_require_plain(g, type, call->builtin->name);
+    dtype_require_plain(g, dtype_of(type), call->builtin->name);
     return type;
 }
 
@@ -25,7 +28,7 @@ static struct object trace_real(struct graph *g, const struct builtin_call *call
 static struct object trace_whole(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, operand_type(g, call));
-    struct node *x = operands.tensors[0].data;
+    struct node *x = tensor_data(operands.tensors[0]);
     return operands_result(g, &operands,
                            type_is_float(x->type) ? node_unary(g, call->builtin->variant, x) : x);
 }
@@ -66,7 +69,7 @@ static struct object trace_round(struct graph *g, const struct builtin_call *cal
     enum type type = operand_type(g, call);
     struct operands operands = call_operands(g, call, 1, type == TYPE_BOOL ? TYPE_F16 : type);
     operands.literal &= given.kind == OBJECT_ABSENT || given.literal;
-    struct node *x = operands.tensors[0].data;
+    struct node *x = tensor_data(operands.tensors[0]);
     return operands_result(g, &operands,
                            type_is_float(x->type) ? round_float(g, x, decimals)
                                                   : round_integer(g, x, decimals));
@@ -75,7 +78,7 @@ static struct object trace_round(struct graph *g, const struct builtin_call *cal
 static struct object trace_isnan(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, operand_type(g, call));
-    struct node *x = operands.tensors[0].data;
+    struct node *x = tensor_data(operands.tensors[0]);
     return operands_result(g, &operands, node_binary(g, OP_NE, x, x));
 }
 
@@ -93,17 +96,18 @@ static struct object trace_infinity_test(struct graph *g, const struct builtin_c
 static struct object trace_widen(struct graph *g, const struct builtin_call *call)
 {
     const char *what = "this function"; /* the user called another one, which the error points at */
-    enum type type = MAX(object_type(g, call->args[0], what), TYPE_BOOL);
-    type_require_plain(g, type, what);
-    struct operands operands = call_operands(g, call, 1, type_promote(g, type, TYPE_F32));
-    return operands_result(g, &operands, operands.tensors[0].data);
+    enum type type = MAX(object_dtype(g, call->args[0], what).id, TYPE_BOOL);
+    dtype_require_plain(g, dtype_of(type), what);
+    struct operands operands =
+        call_operands(g, call, 1, dtype_promote(g, dtype_of(type), dtype_of(TYPE_F32)).id);
+    return operands_result(g, &operands, tensor_data(operands.tensors[0]));
 }
 
 static struct object trace_narrow(struct graph *g, const struct builtin_call *call)
 {
-    enum type original = object_type(g, call->args[1], call->builtin->name);
+    enum type original = object_dtype(g, call->args[1], call->builtin->name).id;
     struct operands operands = call_operands(g, call, 1, type_float_for(original));
-    return operands_result(g, &operands, operands.tensors[0].data);
+    return operands_result(g, &operands, tensor_data(operands.tensors[0]));
 }
 
 const struct builtin math_builtins[] = {

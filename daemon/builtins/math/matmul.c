@@ -6,7 +6,11 @@
 
 #include "builtins/families.h"
 #include "tensor/aggregate.h"
+#include "tensor/axes.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum type product_working_type(enum type type)
 {
@@ -82,14 +86,14 @@ static struct node *whole_lines(struct graph *g, struct node *valid, int from_en
 static struct node *factor_of(struct graph *g, struct tensor x)
 {
     if (!x.valid || !g->differentiates)
-        return x.data;
-    return node_select(g, x.valid, x.data, node_integer(g, x.type, 0));
+        return tensor_data(x);
+    return node_select(g, x.valid, tensor_data(x), node_integer(g, x.dtype.id, 0));
 }
 
 static struct tensor product(struct graph *g, struct tensor a, struct tensor b,
                              enum precision precision)
 {
-    struct shape a_shape = a.data->shape, b_shape = b.data->shape;
+    struct shape a_shape = *tensor_shape(a), b_shape = *tensor_shape(b);
     if (a_shape.rank == 0 || b_shape.rank == 0 ||
         a_shape.dims[a_shape.rank - 1] != b_shape.dims[MAX(b_shape.rank - 2, 0)])
         graph_fail(g, E_SHAPE, "cannot multiply %s by %s as matrices: %s",
@@ -101,7 +105,7 @@ static struct tensor product(struct graph *g, struct tensor a, struct tensor b,
         b = TENSOR_MOVE(g, b, node_reshape, (&(struct shape){2, {b_shape.dims[0], 1}}));
 
     struct tensor result = tensor_of(multiply(g, factor_of(g, a), factor_of(g, b), precision));
-    struct shape shape = result.data->shape;
+    struct shape shape = *tensor_shape(result);
     struct node *valid = node_both(g, whole_lines(g, a.valid, 1), whole_lines(g, b.valid, 2));
     if (valid)
         result.valid = node_broadcast(g, valid, &shape);
@@ -129,9 +133,9 @@ static struct object trace_matmul(struct graph *g, const struct builtin_call *ca
     for (int i = 0; i < 2; i++) {
         tensor_require_plain(g, operands[i], name);
         operands[i] = tensor_settle(g, operands[i]);
-        if (operands[i].data->shape.rank > call->builtin->variant)
+        if (tensor_rank(operands[i]) > call->builtin->variant)
             graph_fail(g, E_SHAPE, "%s takes vectors and matrices, not %s; use matmul for batches",
-                       name, shape_text(&operands[i].data->shape).text);
+                       name, shape_text(tensor_shape(operands[i])).text);
     }
     return object_tensor(product(g, operands[0], operands[1], parse_precision(g, call->args[2])));
 }

@@ -2,11 +2,14 @@
  * gives a plain number when every operand is one. */
 #include "builtins/math/operands.h"
 
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/promote.h"
 #include <string.h>
 
 enum type call_type(struct graph *g, const struct builtin_call *call, int count, enum type fallback)
 {
-    enum type type = objects_common_type(g, call->args, count, call->builtin->name);
+    enum type type = objects_common_dtype(g, call->args, count, call->builtin->name).id;
     return type == TYPE_NONE ? fallback : type;
 }
 
@@ -14,7 +17,7 @@ struct operands call_operands(struct graph *g, const struct builtin_call *call, 
                               enum type type)
 {
     struct tensor tensors[MAX_OPERANDS];
-    tensors_convert(g, call->args, count, type, tensors, call->builtin->name);
+    tensors_convert(g, call->args, count, dtype_of(type), tensors, call->builtin->name);
     return operands_of(g, call->args, tensors, count);
 }
 
@@ -41,8 +44,8 @@ void operands_settle(struct graph *g, struct operands *operands)
 struct node *operands_apply(struct graph *g, const struct operands *operands, enum op op)
 {
     if (operands->count == 1)
-        return node_unary(g, op, operands->tensors[0].data);
-    return node_binary(g, op, operands->tensors[0].data, operands->tensors[1].data);
+        return node_unary(g, op, tensor_data(operands->tensors[0]));
+    return node_binary(g, op, tensor_data(operands->tensors[0]), tensor_data(operands->tensors[1]));
 }
 
 struct node *operands_valid(struct graph *g, const struct operands *operands)
@@ -64,13 +67,13 @@ struct object operands_finish(struct graph *g, const struct operands *operands,
                               struct tensor result)
 {
     union scalar value;
-    if (operands->plain && node_fold(result.data, &value)) {
-        struct object number = object_from_scalar(result.type, value);
+    if (operands->plain && node_fold(tensor_data(result), &value)) {
+        struct object number = object_from_scalar(result.dtype.id, value);
         number.literal = operands->literal;
         return number;
     }
     if (result.valid)
-        result.valid = node_broadcast(g, result.valid, &result.data->shape);
+        result.valid = node_broadcast(g, result.valid, tensor_shape(result));
     result.keep = operands->keep;
     return object_tensor(result);
 }

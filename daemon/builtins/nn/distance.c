@@ -2,7 +2,11 @@
  * widened as they are loaded, and one reduction gathers all that a row's results need. */
 #include "builtins/families.h"
 #include "builtins/math/matmul.h"
+#include "tensor/axes.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum metric {
     METRIC_COSINE,
@@ -110,7 +114,7 @@ static struct node *whole_vectors(struct graph *g, struct node *valid)
 static void check_operands(struct graph *g, const char *name, struct tensor rows,
                            struct tensor queries)
 {
-    const struct shape *a = &rows.data->shape, *b = &queries.data->shape;
+    const struct shape *a = tensor_shape(rows), *b = tensor_shape(queries);
     tensor_require_plain(g, rows, name);
     tensor_require_plain(g, queries, name);
     if (a->rank < 1 || a->rank > 2 || b->rank < 1 || b->rank > 2 ||
@@ -123,8 +127,8 @@ static void check_operands(struct graph *g, const char *name, struct tensor rows
 /* As a matrix, in the working type. */
 static struct tensor as_vectors(struct graph *g, struct tensor x, enum type type)
 {
-    x.data = node_cast(g, x.data, type);
-    return x.data->shape.rank == 1 ? tensor_merge_leading(g, x, 0) : x;
+    x.planes[0] = node_cast(g, tensor_data(x), type);
+    return tensor_rank(x) == 1 ? tensor_merge_leading(g, x, 0) : x;
 }
 
 static struct object trace_distance(struct graph *g, const struct builtin_call *call)
@@ -133,18 +137,20 @@ static struct object trace_distance(struct graph *g, const struct builtin_call *
     enum metric metric = (enum metric)call->builtin->variant;
     struct tensor rows = object_to_tensor(g, call->args[0], name);
     struct tensor queries = object_to_array(g, call->args[1], name);
-    bool batched = queries.data->shape.rank == 2, one_row = rows.data->shape.rank == 1;
+    bool batched = tensor_rank(queries) == 2, one_row = tensor_rank(rows) == 1;
     if (batched || one_row)
         rows = tensor_settle(g, rows);
     check_operands(g, name, rows, queries);
-    enum type type = type_promote(g, type_promote(g, rows.type, TYPE_F32), queries.type);
+    enum type type =
+        dtype_promote(g, dtype_promote(g, rows.dtype, dtype_of(TYPE_F32)), queries.dtype).id;
     rows = as_vectors(g, rows, type);
     queries = as_vectors(g, queries, type);
 
-    struct shape shape = {2, {queries.data->shape.dims[0], rows.data->shape.dims[0]}};
-    struct node *scores =
-        batched ? measure_batch(g, metric, rows.data, queries.data)
-                : measure(g, metric, rows.data, queries.data, lengths(g, queries.data));
+    struct shape shape = {2, {tensor_shape(queries)->dims[0], tensor_shape(rows)->dims[0]}};
+    struct node *scores = batched
+                              ? measure_batch(g, metric, tensor_data(rows), tensor_data(queries))
+                              : measure(g, metric, tensor_data(rows), tensor_data(queries),
+                                        lengths(g, tensor_data(queries)));
     struct tensor result = tensor_of(node_reshape(g, scores, &shape));
     struct node *valid =
         node_both(g, rows.valid ? transposed(g, whole_vectors(g, rows.valid)) : NULL,

@@ -4,8 +4,13 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
+#include "tensor/axes.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
 #include "tensor/gradient/variable.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 #define DEFAULT_EPSILON 1e-5
 
@@ -22,7 +27,7 @@ static struct rows rows_of(struct graph *g, const struct builtin_call *call,
     const char *name = call->builtin->name;
     struct tensor x = object_to_tensor(g, call->args[0], name);
     tensor_require_plain(g, x, name);
-    int rank = x.data->shape.rank, axis = rank - 1;
+    int rank = tensor_rank(x), axis = rank - 1;
     if (rank == 0)
         graph_fail(g, E_SHAPE, "%s takes an array with an axis, not a scalar", name);
     if (object_is_given(axis_object))
@@ -33,7 +38,7 @@ static struct rows rows_of(struct graph *g, const struct builtin_call *call,
         x = tensor_merge_leading(g, x, 0);
         axis++;
     }
-    rows.values = node_cast(g, x.data, type_promote(g, x.type, TYPE_F32));
+    rows.values = node_cast(g, tensor_data(x), dtype_promote(g, x.dtype, dtype_of(TYPE_F32)).id);
     rows.valid = x.valid;
     rows.axes = 1U << axis;
     return rows;
@@ -48,8 +53,8 @@ static struct node *row_sums(struct graph *g, const struct rows *rows, struct no
 static struct tensor rows_result(struct graph *g, const struct rows *rows, struct node *values)
 {
     struct tensor result = rows->given;
-    result.type = type_float_for(result.type);
-    result.data = node_reshape(g, node_cast(g, values, result.type), &result.data->shape);
+    result.dtype = dtype_of(type_float_for(result.dtype.id));
+    result.planes[0] = node_reshape(g, node_cast(g, values, result.dtype.id), tensor_shape(result));
     return result;
 }
 
@@ -127,7 +132,7 @@ static struct node *apply_parameter(struct graph *g, struct rows *rows, enum op 
         return values;
     struct tensor parameter = object_to_array(g, object, what);
     tensor_require_plain(g, parameter, what);
-    const struct shape *shape = &rows->given.data->shape, *own = &parameter.data->shape;
+    const struct shape *shape = tensor_shape(rows->given), *own = tensor_shape(parameter);
     int64_t length = shape->dims[shape->rank - 1];
     if (own->rank > 1 || (own->rank == 1 && own->dims[0] != length))
         graph_fail(g, E_SHAPE, "%s must be a scalar or have shape [%" PRId64 "], not %s", what,
@@ -135,7 +140,7 @@ static struct node *apply_parameter(struct graph *g, struct rows *rows, enum op 
     if (parameter.valid)
         rows->given.valid =
             node_broadcast(g, node_both(g, rows->given.valid, parameter.valid), shape);
-    return node_binary(g, op, values, node_cast(g, parameter.data, values->type));
+    return node_binary(g, op, values, node_cast(g, tensor_data(parameter), values->type));
 }
 
 static struct object trace_layer_norm(struct graph *g, const struct builtin_call *call)
@@ -156,22 +161,22 @@ static struct object trace_layer_norm(struct graph *g, const struct builtin_call
 static struct tensor labels_of(struct graph *g, const struct rows *rows, struct object object)
 {
     struct tensor labels = object_to_array(g, object, "cross_entropy's labels");
-    const struct shape *logits = &rows->given.data->shape;
+    const struct shape *logits = tensor_shape(rows->given);
     struct shape shape = shape_without_axes(logits, 1U << (logits->rank - 1));
-    if (!type_is_integer(labels.type) && labels.type != TYPE_BOOL)
+    if (!type_is_integer(labels.dtype.id) && labels.dtype.id != TYPE_BOOL)
         graph_fail(g, E_TYPE, "cross_entropy's labels must be integers, not %s",
-                   type_name(labels.type));
-    if (!shape_equal(&shape, &labels.data->shape))
+                   dtype_name(labels.dtype).text);
+    if (!shape_equal(&shape, tensor_shape(labels)))
         graph_fail(g, E_SHAPE, "logits of shape %s need labels of shape %s, not %s",
                    shape_text(logits).text, shape_text(&shape).text,
-                   shape_text(&labels.data->shape).text);
+                   shape_text(tensor_shape(labels)).text);
 
     int64_t n_classes = logits->dims[logits->rank - 1];
-    struct node *wide = node_cast(g, labels.data, TYPE_I64);
+    struct node *wide = node_cast(g, tensor_data(labels), TYPE_I64);
     struct node *inside = node_binary_int(g, OP_LT, node_cast(g, wide, TYPE_U64), n_classes);
     if (n_classes == 0 && wide->count > 0)
         graph_fail(g, E_SHAPE, "logits of shape %s have no classes", shape_text(logits).text);
-    labels.data =
+    labels.planes[0] =
         node_check(g, wide, node_both(g, node_unary(g, OP_NOT, inside), labels.valid), E_RANGE,
                    graph_printf(g, "a label is out of range for %" PRId64 " classes", n_classes));
     shape = rows->values->shape;
@@ -189,7 +194,7 @@ static struct object trace_cross_entropy(struct graph *g, const struct builtin_c
     struct tensor labels = labels_of(g, &rows, call->args[1]);
     struct node *scores = shifted(g, &rows);
     struct node *is_label = node_binary(
-        g, OP_EQ, node_coordinate(g, &scores->shape, scores->shape.rank - 1), labels.data);
+        g, OP_EQ, node_coordinate(g, &scores->shape, scores->shape.rank - 1), tensor_data(labels));
     struct node *losses = node_binary(g, OP_SUB, log_sum_exp(g, &rows, scores),
                                       node_reduce(g, REDUCE_SUM, scores, is_label, rows.axes));
     struct node *valid = labels.valid;
@@ -200,7 +205,7 @@ static struct object trace_cross_entropy(struct graph *g, const struct builtin_c
     struct node *count = count_valid(g, losses, valid, all);
     struct node *mean =
         node_binary(g, OP_DIV, node_reduce(g, REDUCE_SUM, losses, valid, all), count);
-    struct tensor result = tensor_of(node_cast(g, mean, type_float_for(rows.given.type)));
+    struct tensor result = tensor_of(node_cast(g, mean, type_float_for(rows.given.dtype.id)));
     if (valid || losses->count == 0)
         result.valid = node_cast(g, count, TYPE_BOOL);
     return object_tensor(TENSOR_MOVE(g, result, node_reshape, &(struct shape){0}));

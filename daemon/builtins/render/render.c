@@ -6,7 +6,10 @@
 
 #include "builtins/families.h"
 #include "builtins/image/image.h"
-#include "tensor/move.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
+#include "tensor/promote.h"
 
 enum {
     MAX_SUPERSAMPLE = 8
@@ -64,7 +67,7 @@ static struct node *vertex_column(struct graph *g, struct rows vertices, const c
                                   int least, int most)
 {
     struct tensor column = rows_numbers(g, vertices, name, least, most);
-    return column.data ? without_nulls(g, column, vertices.what) : NULL;
+    return tensor_data(column) ? without_nulls(g, column, vertices.what) : NULL;
 }
 
 static struct node *vertex_floats(struct graph *g, struct rows vertices, const char *name,
@@ -79,10 +82,10 @@ static struct node *triangle_column(struct graph *g, struct rows triangles, cons
                                     int width, int end)
 {
     struct tensor column = rows_numbers(g, triangles, name, width, width);
-    if (!column.data)
+    if (!tensor_data(column))
         return NULL;
     const char *what = rows_name(g, triangles, name);
-    column.data = without_nulls(g, column, what);
+    column.planes[0] = without_nulls(g, column, what);
     return indices_within(g, column, 0, end, what);
 }
 
@@ -160,13 +163,13 @@ static void scene_add_background(struct graph *g, struct scene_draft *scene, str
         return;
     struct tensor color = given.kind == OBJECT_TENSOR
                               ? tensor_settle(g, given.tensor)
-                              : object_to_tensor_as(g, given, TYPE_F32, what);
+                              : object_to_tensor_as(g, given, dtype_of(TYPE_F32), what);
     tensor_require_plain(g, color, what);
-    if (color.data->shape.rank != 1 || color.data->count < 3 || color.data->count > 4)
+    if (tensor_rank(color) != 1 || tensor_size(color) < 3 || tensor_size(color) > 4)
         graph_fail(g, E_SHAPE, "%s must be 3 or 4 numbers, not %s", what,
                    object_describe(g, given));
     scene->inputs[SCENE_BACKGROUND] = color_to_linear(g, without_nulls(g, color, what));
-    scene->settings.background_channels = (int)color.data->count;
+    scene->settings.background_channels = (int)tensor_size(color);
 }
 
 static struct object trace_render(struct graph *g, const struct builtin_call *call)

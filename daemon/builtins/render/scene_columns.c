@@ -4,7 +4,8 @@
 
 #include "builtins/render/render.h"
 #include "tensor/columns.h"
-#include "tensor/move.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 
 static struct table table_of_one(struct graph *g, struct object object, const char *name,
                                  const char *what)
@@ -13,7 +14,7 @@ static struct table table_of_one(struct graph *g, struct object object, const ch
     struct tensor *column = GRAPH_NEW(g, struct tensor, 1);
     *names = name;
     *column = object_to_array(g, object, what);
-    if (column->data->shape.rank == 0)
+    if (tensor_rank(*column) == 0)
         graph_fail(g, E_SHAPE, "%s must be a table or have rows, not be %s", what,
                    object_describe(g, object));
     return (struct table){1, names, column};
@@ -30,7 +31,7 @@ struct rows rows_of(struct graph *g, struct object object, const char *only, con
     struct tensor *columns = table_edit(g, &table);
     for (int i = 0; i < table.n_columns; i++)
         columns[i] = tensor_settle(g, columns[i]);
-    int64_t count = columns[0].data->shape.dims[0];
+    int64_t count = tensor_shape(columns[0])->dims[0];
     if (count > SCENE_MAX_ROWS)
         graph_fail(g, E_LIMIT, "%s have %" PRId64 " rows; the most is %d", what, count,
                    SCENE_MAX_ROWS);
@@ -53,12 +54,12 @@ const char *rows_name(struct graph *g, struct rows rows, const char *name)
 struct tensor rows_numbers(struct graph *g, struct rows rows, const char *name, int least, int most)
 {
     struct tensor column = rows_find(rows, name);
-    if (!column.data)
+    if (!tensor_data(column))
         return column;
-    const struct shape *shape = &column.data->shape;
+    const struct shape *shape = tensor_shape(column);
     bool fits = most == 0 ? shape->rank == 1
                           : shape->rank == 2 && shape->dims[1] >= least && shape->dims[1] <= most;
-    if (fits && type_is_plain(column.type))
+    if (fits && type_is_plain(column.dtype.id))
         return column;
     const char *wanted = most == 0       ? "[n]"
                          : least == most ? graph_printf(g, "[n, %d]", most)
@@ -70,21 +71,21 @@ struct tensor rows_numbers(struct graph *g, struct rows rows, const char *name, 
 struct node *without_nulls(struct graph *g, struct tensor tensor, const char *what)
 {
     if (!tensor.valid)
-        return tensor.data;
-    return node_check(g, tensor.data, node_unary(g, OP_NOT, tensor.valid), E_VALUE,
+        return tensor_data(tensor);
+    return node_check(g, tensor_data(tensor), node_unary(g, OP_NOT, tensor.valid), E_VALUE,
                       graph_printf(g, "there is a null in %s", what));
 }
 
 struct node *indices_within(struct graph *g, struct tensor tensor, int64_t least, int64_t end,
                             const char *what)
 {
-    if (!type_is_integer(tensor.type))
-        graph_fail(g, E_TYPE, "%s must be integers, not %s", what, type_name(tensor.type));
-    struct node *wide = node_cast(g, tensor.data, TYPE_I64);
-    struct node *low = node_binary_int(g, OP_LT, wide, type_is_signed(tensor.type) ? least : 0);
+    if (!type_is_integer(tensor.dtype.id))
+        graph_fail(g, E_TYPE, "%s must be integers, not %s", what, dtype_name(tensor.dtype).text);
+    struct node *wide = node_cast(g, tensor_data(tensor), TYPE_I64);
+    struct node *low = node_binary_int(g, OP_LT, wide, type_is_signed(tensor.dtype.id) ? least : 0);
     struct node *high = node_binary(g, OP_LE, node_integer(g, TYPE_I64, end), wide);
     struct node *bad = node_both(g, node_binary(g, OP_OR, low, high), tensor.valid);
-    return node_check(g, node_cast(g, tensor.data, TYPE_I32), bad, E_RANGE,
+    return node_check(g, node_cast(g, tensor_data(tensor), TYPE_I32), bad, E_RANGE,
                       graph_printf(g,
                                    "%s must be below %" PRId64 " and at least %" PRId64
                                    ", but one is out of range",

@@ -66,7 +66,7 @@ static struct tensor take_numbers(struct packer *p, const char *name, int least,
 static void pack_number(struct packer *p, const char *name, int place, double fallback)
 {
     struct tensor column = take_numbers(p, name, 0, 0);
-    pack(p, place, column.data, column.valid, fallback);
+    pack(p, place, tensor_data(column), column.valid, fallback);
 }
 
 static void pack_parts(struct packer *p, struct tensor column, int place, int count,
@@ -74,9 +74,9 @@ static void pack_parts(struct packer *p, struct tensor column, int place, int co
 {
     for (int i = 0; i < count; i++) {
         struct tensor part = {0};
-        if (column.data && i < column.data->shape.dims[1])
+        if (tensor_data(column) && i < tensor_shape(column)->dims[1])
             part = TENSOR_MOVE(p->g, column, node_slice, 1, i, 1, 1);
-        pack(p, place + i, part.data, part.valid, fallbacks[i]);
+        pack(p, place + i, tensor_data(part), part.valid, fallbacks[i]);
     }
 }
 
@@ -88,8 +88,8 @@ static void pack_vector(struct packer *p, const char *name, int place, const dou
 static void pack_color(struct packer *p, const char *name, int place, int channels, double fallback)
 {
     struct tensor column = take_numbers(p, name, 3, channels);
-    if (column.type == TYPE_U8)
-        column.data = color_to_linear(p->g, column.data);
+    if (column.dtype.id == TYPE_U8)
+        column.planes[0] = color_to_linear(p->g, tensor_data(column));
     pack_parts(p, column, place, channels, (double[]){fallback, fallback, fallback, 1});
 }
 
@@ -98,19 +98,21 @@ static void pack_cosine(struct packer *p, const char *name, int place, double fa
 {
     struct graph *g = p->g;
     struct tensor column = take_numbers(p, name, 0, 0);
-    if (column.data)
-        column.data = node_unary(g, OP_COS,
-                                 node_binary(g, OP_MUL, node_cast(g, column.data, TYPE_F32),
-                                             node_real(g, TYPE_F32, M_PI / 180)));
-    pack(p, place, column.data, column.valid, cos(fallback * M_PI / 180));
+    if (tensor_data(column))
+        column.planes[0] =
+            node_unary(g, OP_COS,
+                       node_binary(g, OP_MUL, node_cast(g, tensor_data(column), TYPE_F32),
+                                   node_real(g, TYPE_F32, M_PI / 180)));
+    pack(p, place, tensor_data(column), column.valid, cos(fallback * M_PI / 180));
 }
 
 /* -1 if the column cannot hold the text. */
 static int64_t code_of(struct tensor column, const char *text)
 {
     bool found = false;
-    int64_t code =
-        column.data ? texts_find(column.dictionary, (struct span){text, strlen(text)}, &found) : 0;
+    int64_t code = tensor_data(column)
+                       ? texts_find(column.dictionary, (struct span){text, strlen(text)}, &found)
+                       : 0;
     return found ? code : -1;
 }
 
@@ -121,15 +123,16 @@ static void pack_choice(struct packer *p, const char *name, int place, const cha
     struct graph *g = p->g;
     struct tensor column = rows_find(p->rows, name);
     note_known(p, name);
-    if (!column.data)
+    if (!tensor_data(column))
         return;
     const char *what = rows_name(g, p->rows, name), *listed = "";
-    if (column.type != TYPE_STR || column.data->shape.rank != 1)
+    if (column.dtype.id != TYPE_STR || tensor_rank(column) != 1)
         graph_fail(g, E_TYPE, "%s must be a string for each row, not %s", what,
                    object_describe(g, object_tensor(column)));
     struct node *number = node_integer(g, TYPE_I32, -1);
     for (int i = 0; choices[i]; i++) {
-        struct node *chosen = node_binary_int(g, OP_EQ, column.data, code_of(column, choices[i]));
+        struct node *chosen =
+            node_binary_int(g, OP_EQ, tensor_data(column), code_of(column, choices[i]));
         number = node_select(g, chosen, node_integer(g, TYPE_I32, i), number);
         listed = graph_printf(g, "%s\"%s\", ", listed, choices[i]);
     }
@@ -164,7 +167,7 @@ static struct node *packer_finish(struct packer *p)
 static void pack_texture(struct packer *p, int n_textures)
 {
     struct tensor column = take_numbers(p, "texture", 0, 0);
-    if (column.data)
+    if (tensor_data(column))
         pack(p, PLACE(material, texture),
              indices_within(p->g, column, -1, n_textures, rows_name(p->g, p->rows, "texture")),
              column.valid, -1);

@@ -4,7 +4,9 @@
 
 #include "builtins/image/image.h"
 #include "builtins/render/render.h"
-#include "tensor/move.h"
+#include "tensor/axes.h"
+#include "tensor/convert.h"
+#include "tensor/literal.h"
 
 enum {
     CHAIN_RANK = IMAGE_RANK + 1,
@@ -31,18 +33,18 @@ static const int64_t *texture_dims(const struct node *texels)
 static struct node *object_to_texels(struct graph *g, struct object object, const char *what)
 {
     struct tensor x = object_to_array(g, object, what);
-    if (!is_chain(x.data))
+    if (!is_chain(tensor_data(x)))
         x = image_from_tensor(g, x, what);
-    if (x.type != TYPE_U8 && x.type != TYPE_U16)
-        graph_fail(g, E_TYPE, "%s must be u8 or u16, not %s", what, type_name(x.type));
-    const int64_t *dims = texture_dims(x.data);
-    if (x.data->count == 0 || dims[AXIS_CHANNEL] > MAX_CHANNELS ||
+    if (x.dtype.id != TYPE_U8 && x.dtype.id != TYPE_U16)
+        graph_fail(g, E_TYPE, "%s must be u8 or u16, not %s", what, dtype_name(x.dtype).text);
+    const int64_t *dims = texture_dims(tensor_data(x));
+    if (tensor_size(x) == 0 || dims[AXIS_CHANNEL] > MAX_CHANNELS ||
         MAX(dims[AXIS_ROW], dims[AXIS_COLUMN]) > MAX_TEXTURE_SIDE)
         graph_fail(g, E_SHAPE, "%s must have sides of 1 to %d and 1 to 4 channels, not be %s", what,
-                   MAX_TEXTURE_SIDE, shape_text(&x.data->shape).text);
+                   MAX_TEXTURE_SIDE, shape_text(tensor_shape(x)).text);
     struct node *texels = without_nulls(g, x, what);
-    return x.type == TYPE_U8 ? texels
-                             : node_cast(g, node_binary_int(g, OP_SHR, texels, 8), TYPE_U8);
+    return x.dtype.id == TYPE_U8 ? texels
+                                 : node_cast(g, node_binary_int(g, OP_SHR, texels, 8), TYPE_U8);
 }
 
 /* Each new texel is the mean of the area that it covers: two old ones, or parts of three. */

@@ -4,7 +4,11 @@
 #include <math.h>
 
 #include "builtins/render/render.h"
-#include "tensor/move.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/index/index.h"
+#include "tensor/literal.h"
+#include "tensor/promote.h"
 
 enum {
     SIDE = 4,
@@ -61,9 +65,9 @@ struct node *object_to_transform(struct graph *g, struct object object, const ch
 {
     struct tensor matrix = object.kind == OBJECT_TENSOR
                                ? tensor_settle(g, object.tensor)
-                               : object_to_tensor_as(g, object, TYPE_F32, what);
+                               : object_to_tensor_as(g, object, dtype_of(TYPE_F32), what);
     tensor_require_plain(g, matrix, what);
-    if (!shape_equal(&matrix.data->shape, &matrix_shape))
+    if (!shape_equal(tensor_shape(matrix), &matrix_shape))
         graph_fail(g, E_SHAPE, "%s must be a 4 by 4 matrix, not %s", what,
                    object_describe(g, object));
     struct node *node = without_nulls(g, matrix, what);
@@ -85,7 +89,7 @@ static struct direction object_to_direction(struct graph *g, struct object objec
 {
     bool listed = object_is_sequence(object) && object.list.count == 3;
     if (!listed &&
-        !shape_equal(&object_to_array(g, object, what).data->shape, &(struct shape){1, {3}}))
+        !shape_equal(tensor_shape(object_to_array(g, object, what)), &(struct shape){1, {3}}))
         graph_fail(g, E_SHAPE, "%s must be three numbers, not %s", what,
                    object_describe(g, object));
     double parts[3];

@@ -5,6 +5,8 @@
 #include "builtins/families.h"
 #include "builtins/table/group_by_syntax.h"
 #include "builtins/table/group_by_trace.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 
 enum {
     MAX_GROUPED_COLUMNS = 1024 /* every key deepens the expression for a row's code */
@@ -42,9 +44,9 @@ static void add_key(struct graph *g, struct columns *keys, const char *name, str
     if (key.kind == OBJECT_STRING)
         graph_fail(g, E_TYPE, "a key is a column, such as t.%s, not its name", key.string);
     struct tensor tensor = object_to_tensor(g, key, "a key");
-    if (tensor.data->shape.rank != 1)
+    if (tensor_rank(tensor) != 1)
         graph_fail(g, E_SHAPE, "a key must have one axis, not the shape %s",
-                   shape_text(&tensor.data->shape).text);
+                   shape_text(tensor_shape(tensor)).text);
     add_column(g, keys, name ? name : graph_printf(g, "key%d", keys->names.count), tensor);
 }
 
@@ -59,10 +61,10 @@ static void align_keys(struct graph *g, struct columns *columns)
         shared &= keys[i].keep == keys[0].keep;
     for (int i = 0; i < count; i++) {
         keys[i] = shared ? keys[i] : tensor_settle(g, keys[i]);
-        if (keys[i].data->count != keys[0].data->count)
+        if (tensor_size(keys[i]) != tensor_size(keys[0]))
             graph_fail(g, E_SHAPE, "key \"%s\" has %" PRId64 " rows, but \"%s\" has %" PRId64,
-                       columns->names.items[i], keys[i].data->count, columns->names.items[0],
-                       keys[0].data->count);
+                       columns->names.items[i], tensor_size(keys[i]), columns->names.items[0],
+                       tensor_size(keys[0]));
     }
 }
 

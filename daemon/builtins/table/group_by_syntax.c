@@ -4,8 +4,10 @@
 
 #include <string.h>
 
+#include "builtins/array/aggregate_arguments.h"
 #include "builtins/array/quantile.h"
-#include "tensor/move.h"
+#include "tensor/convert.h"
+#include "tensor/promote.h"
 
 enum {
     MAX_SEARCH_DEPTH = 400 /* bounds the stack; tracing refuses whatever is deeper */

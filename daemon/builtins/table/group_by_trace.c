@@ -9,6 +9,8 @@
 #include <inttypes.h>
 
 #include "builtins/table/group_by_syntax.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 
 struct early_fold {
@@ -28,7 +30,7 @@ struct group_by_tracer {
 
 static int64_t count_rows(struct graph *g, struct tensor tensor)
 {
-    return tensor_settle(g, tensor).data->shape.dims[0];
+    return tensor_shape(tensor_settle(g, tensor))->dims[0];
 }
 
 /* A value for each row that `keep` keeps, at that row. */
@@ -41,16 +43,16 @@ static struct tensor unsettle(struct graph *g, struct tensor x, struct node *kee
 static struct tensor fit_to_rows(struct graph *g, struct tensor model, struct tensor x,
                                  const char *function)
 {
-    if (x.data->shape.rank == 0)
-        return TENSOR_MOVE(g, x, node_broadcast, &model.data->shape);
-    if (x.data->shape.rank > 1)
+    if (tensor_rank(x) == 0)
+        return TENSOR_MOVE(g, x, node_broadcast, tensor_shape(model));
+    if (tensor_rank(x) > 1)
         graph_fail(g, E_SHAPE, "%s of each group takes a column, not the shape %s", function,
-                   shape_text(&x.data->shape).text);
-    if (x.keep != model.keep || x.data->count != model.data->count) {
+                   shape_text(tensor_shape(x)).text);
+    if (x.keep != model.keep || tensor_size(x) != tensor_size(model)) {
         x = tensor_settle(g, x);
-        if (x.data->count != count_rows(g, model))
+        if (tensor_size(x) != count_rows(g, model))
             graph_fail(g, E_SHAPE, "%s's argument has %" PRId64 " rows, but the keys have %" PRId64,
-                       function, x.data->count, count_rows(g, model));
+                       function, tensor_size(x), count_rows(g, model));
         if (model.keep)
             x = unsettle(g, x, model.keep);
     }
@@ -62,7 +64,7 @@ static struct grouped_call match_call(struct trace *t, const struct group_by_tra
                                       const char *name, struct arguments arguments)
 {
     struct grouped_call call = grouped_call_match(t, name, arguments);
-    if (call.x.data)
+    if (tensor_data(call.x))
         call.x = fit_to_rows(&t->graph, tracer->model, call.x, name);
     return call;
 }
@@ -117,20 +119,20 @@ static bool is_by_group(const struct group_by_tracer *tracer, struct object obje
 {
     const struct node *used = tracer->groups.used;
     if (object.kind != OBJECT_TENSOR || object.tensor.keep ||
-        !shape_equal(&object.tensor.data->shape, &used->shape))
+        !shape_equal(tensor_shape(object.tensor), &used->shape))
         return false;
-    return object.tensor.data->lineage == used->id ||
+    return tensor_data(object.tensor)->lineage == used->id ||
            (object.tensor.valid && object.tensor.valid->lineage == used->id);
 }
 
 static bool is_by_row(struct graph *g, const struct group_by_tracer *tracer, struct object object)
 {
-    if (object.kind != OBJECT_TENSOR || object.tensor.data->shape.rank != 1 ||
+    if (object.kind != OBJECT_TENSOR || tensor_rank(object.tensor) != 1 ||
         is_by_group(tracer, object))
         return false;
     return object.tensor.keep ? object.tensor.keep == tracer->model.keep ||
                                     count_rows(g, object.tensor) == count_rows(g, tracer->model)
-                              : object.tensor.data->count == count_rows(g, tracer->model);
+                              : tensor_size(object.tensor) == count_rows(g, tracer->model);
 }
 
 static void spread_to_rows(struct graph *g, const struct group_by_tracer *tracer,
@@ -195,7 +197,7 @@ static struct tensor trace_result(struct trace *t, const struct group_by_tracer 
     trace_point_at(t, item->offset);
     struct tensor result = object_to_tensor(g, object, item->name);
     const struct shape *shape = &tracer->groups.used->shape;
-    if (result.data->shape.rank == 0)
+    if (tensor_rank(result) == 0)
         return TENSOR_MOVE(g, result, node_broadcast, shape);
     if (is_by_row(g, tracer, object) || count_rows(g, result) != shape->dims[0])
         graph_fail(g, E_SHAPE,

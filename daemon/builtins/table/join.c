@@ -5,8 +5,12 @@
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 #include "relational/join_rows.h"
+#include "tensor/cast.h"
 #include "tensor/columns.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum {
     ARG_LEFT,
@@ -83,22 +87,23 @@ static void unify_key(struct graph *g, const struct join *join, int key, struct 
 {
     struct tensor left = unfiltered(join->left_keys.columns[key]);
     struct tensor right = unfiltered(join->right_keys.columns[key]);
-    if (left.data->shape.rank != 1 || right.data->shape.rank != 1 ||
-        !are_comparable(left.type, right.type))
-        graph_fail(g, left.type == right.type ? E_SHAPE : E_TYPE,
+    if (tensor_rank(left) != 1 || tensor_rank(right) != 1 ||
+        !are_comparable(left.dtype.id, right.dtype.id))
+        graph_fail(g, left.dtype.id == right.dtype.id ? E_SHAPE : E_TYPE,
                    "cannot join on \"%s\", which is %s, and \"%s\", which is %s",
                    join->left_keys.names[key], object_describe(g, object_tensor(left)),
                    join->right_keys.names[key], object_describe(g, object_tensor(right)));
     struct object objects[] = {object_tensor(left), object_tensor(right)};
-    if (left.type == right.type || !type_is_integer(left.type) || !type_is_integer(right.type)) {
+    if (left.dtype.id == right.dtype.id || !type_is_integer(left.dtype.id) ||
+        !type_is_integer(right.dtype.id)) {
         tensors_unify(g, objects, 2, pair, "join");
         return;
     }
-    pair[0] = tensor_cast(g, left, right.type, false);
+    pair[0] = tensor_cast(g, left, right.dtype, false);
     pair[1] = right;
     objects[1] = object_tensor(pair[0]);
     pair[0].valid =
-        node_both(g, left.valid, objects_compare(g, OP_EQ, objects, "join").tensor.data);
+        node_both(g, left.valid, tensor_data(objects_compare(g, OP_EQ, objects, "join").tensor));
 }
 
 static struct join_rows find_rows(struct graph *g, const struct join *join)
@@ -113,7 +118,7 @@ static struct join_rows find_rows(struct graph *g, const struct join *join)
         unify_key(g, join, key, pair);
         for (int side = 0; side < 2; side++) {
             sides[side].rows.live = node_both(g, sides[side].rows.live, pair[side].valid);
-            keys[side][key] = tensor_moved(pair[side], pair[side].data, NULL);
+            keys[side][key] = tensor_with_valid(pair[side], NULL);
         }
     }
     return join_rows_find(g, join->kind, n_keys, sides[0], sides[1]);
@@ -122,8 +127,11 @@ static struct join_rows find_rows(struct graph *g, const struct join *join)
 /* Row 0 stands in for no row, and its checks must not fire unless it is really used. */
 static struct tensor silence_unused(struct graph *g, struct tensor column, struct node *rows)
 {
-    int64_t n_rows = column.data->shape.dims[0];
-    if (!column.data->has_checks || n_rows == 0)
+    int64_t n_rows = tensor_shape(column)->dims[0];
+    bool has_checks = false;
+    for (int plane = 0; plane < dtype_plane_count(column.dtype); plane++)
+        has_checks |= column.planes[plane]->has_checks;
+    if (!has_checks || n_rows == 0)
         return column;
     struct node *places = node_select(g, row_exists(g, rows), node_cast(g, rows, TYPE_I64),
                                       node_integer(g, TYPE_I64, -1));
@@ -177,8 +185,7 @@ static struct tensor either_key(struct graph *g, const struct join *join, struct
     struct tensor pair[2];
     tensors_unify(g, (struct object[]){object_tensor(left), object_tensor(right)}, 2, pair, "join");
     struct node *has_left = row_exists(g, join->rows.left);
-    return tensor_moved(pair[0], node_select(g, has_left, pair[0].data, pair[1].data),
-                        node_select(g, has_left, pair[0].valid, pair[1].valid));
+    return tensor_select(g, has_left, pair[0], pair[1]);
 }
 
 static const char *free_name(struct graph *g, const struct join *join, const char *name)

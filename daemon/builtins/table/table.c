@@ -3,9 +3,16 @@
 #include <string.h>
 
 #include "builtins/families.h"
+#include "tensor/axes.h"
+#include "tensor/cast.h"
 #include "tensor/columns.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/index/index.h"
 #include "tensor/index/selection.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 enum {
     DEFAULT_HEAD_ROWS = 5
@@ -37,10 +44,10 @@ static struct object trace_table(struct graph *g, const struct builtin_call *cal
     struct tensor *columns = GRAPH_NEW(g, struct tensor, count);
     for (int i = 0; i < count; i++) {
         columns[i] = object_to_tensor(g, call->extra[i], "a column");
-        if (columns[model].data->shape.rank == 0)
+        if (tensor_rank(columns[model]) == 0)
             model = i;
     }
-    if (columns[model].data->shape.rank == 0)
+    if (tensor_rank(columns[model]) == 0)
         columns[model] = tensor_flatten(g, columns[model]);
     struct table table = table_align(g, call->extra_names, columns, count, model);
     require_distinct_names(g, table);
@@ -50,7 +57,7 @@ static struct object trace_table(struct graph *g, const struct builtin_call *cal
 static struct object trace_filter(struct graph *g, const struct builtin_call *call)
 {
     struct object mask = object_tensor(object_to_tensor(g, call->args[1], "filter's mask"));
-    if (!index_is_mask(mask) || mask.tensor.data->shape.rank != 1)
+    if (!index_is_mask(mask) || tensor_rank(mask.tensor) != 1)
         graph_fail(g, E_TYPE, "filter's mask must have a bool for each row, not be %s",
                    object_describe(g, mask));
     return object_index(g, call->args[0], (struct list){1, &mask});
@@ -63,7 +70,7 @@ static struct object trace_take(struct graph *g, const struct builtin_call *call
         graph_fail(g, E_TYPE, "take's indices must be integers, not %s", object_describe(g, rows));
     if (x.kind != OBJECT_TABLE)
         x = object_tensor(object_to_tensor(g, x, "take's x"));
-    int rank = x.kind == OBJECT_TABLE ? 1 : x.tensor.data->shape.rank;
+    int rank = x.kind == OBJECT_TABLE ? 1 : tensor_rank(x.tensor);
     int axis =
         object_is_given(call->args[2]) ? object_to_axis(g, call->args[2], rank, "take's axis") : 0;
     static const struct object no_bounds[3];
@@ -129,18 +136,18 @@ static enum type matrix_type(struct graph *g, struct table table, struct object 
     for (int i = 0; i < table.n_columns; i++) {
         tensor_require_plain(g, table.columns[i],
                              graph_printf(g, "matrix's column \"%s\"", table.names[i]));
-        type = type_promote(g, type, table.columns[i].type);
+        type = dtype_promote(g, dtype_of(type), table.columns[i].dtype).id;
     }
-    type = object_to_type(g, dtype, type, "matrix's dtype");
-    type_require_plain(g, type, "matrix's dtype");
+    type = object_to_dtype(g, dtype, dtype_of(type), "matrix's dtype").id;
+    dtype_require_plain(g, dtype_of(type), "matrix's dtype");
     return type;
 }
 
 /* `column` as [rows, width]. */
 static struct tensor as_block(struct graph *g, struct tensor column)
 {
-    struct shape row = shape_without_axes(&column.data->shape, 1);
-    struct shape shape = {2, {column.data->shape.dims[0], shape_count(&row)}};
+    struct shape row = shape_without_axes(tensor_shape(column), 1);
+    struct shape shape = {2, {tensor_shape(column)->dims[0], shape_count(&row)}};
     return TENSOR_MOVE(g, column, node_reshape, &shape);
 }
 
@@ -148,20 +155,12 @@ static struct object trace_matrix(struct graph *g, const struct builtin_call *ca
 {
     struct table table = table_argument(g, call);
     enum type type = matrix_type(g, table, call->args[1]);
-    struct node **data = GRAPH_NEW(g, struct node *, table.n_columns);
-    struct node **masks = GRAPH_NEW(g, struct node *, table.n_columns);
-    bool nullable = false;
+    struct tensor *blocks = GRAPH_NEW(g, struct tensor, table.n_columns);
     for (int i = 0; i < table.n_columns; i++) {
         struct tensor column = tensor_settle(g, table.columns[i]);
-        column = as_block(g, tensor_cast(g, column, type, !type_is_float(type)));
-        data[i] = column.data;
-        masks[i] = tensor_mask(g, column);
-        nullable |= column.valid != NULL;
+        blocks[i] = as_block(g, tensor_cast(g, column, dtype_of(type), !type_is_float(type)));
     }
-    struct tensor matrix = tensor_of(node_concatenate(g, data, table.n_columns, 1));
-    if (nullable)
-        matrix.valid = node_concatenate(g, masks, table.n_columns, 1);
-    return object_tensor(matrix);
+    return object_tensor(tensor_concatenate(g, blocks, table.n_columns, 1));
 }
 
 const struct builtin table_builtins[] = {

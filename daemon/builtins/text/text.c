@@ -3,6 +3,7 @@
 
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/convert.h"
 #include "tensor/texts.h"
 
 enum place {

@@ -3,6 +3,8 @@
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 #include "tensor/calendar.h"
+#include "tensor/cast.h"
+#include "tensor/literal.h"
 
 enum {
     DAYS_PER_400_YEARS = 146097,
@@ -26,14 +28,15 @@ static struct object time_difference(struct graph *g, const struct builtin_call 
 {
     struct operands operands = call_operands(g, call, 2, call_type(g, call, 2, TYPE_NONE));
     for (int i = 0; i < 2; i++)
-        operands.tensors[i].data = node_cast(g, operands.tensors[i].data, TYPE_I64);
+        operands.tensors[i].planes[0] = node_cast(g, tensor_data(operands.tensors[i]), TYPE_I64);
     return operands_result(g, &operands, operands_apply(g, &operands, OP_SUB));
 }
 
 struct object time_arithmetic(struct graph *g, const struct builtin_call *call, enum op op)
 {
     const char *name = call->builtin->name;
-    enum type types[] = {object_type(g, call->args[0], name), object_type(g, call->args[1], name)};
+    enum type types[] = {object_dtype(g, call->args[0], name).id,
+                         object_dtype(g, call->args[1], name).id};
     int side = type_is_time(types[0]) ? 0 : 1;
     enum type other = types[!side];
     bool is_count = other == TYPE_NONE || type_is_integer(other);
@@ -44,7 +47,8 @@ struct object time_arithmetic(struct graph *g, const struct builtin_call *call, 
                    name, type_name(types[0]), type_name(types[1]), type_name(types[side]),
                    types[side] == TYPE_DATE ? "days" : "microseconds");
     struct operands operands = call_operands(g, call, 2, type_storage(types[side]));
-    struct tensor result = {.type = types[side], .data = operands_apply(g, &operands, op)};
+    struct tensor result = {.dtype = dtype_of(types[side]),
+                            .planes = {operands_apply(g, &operands, op)}};
     result.valid = operands_valid(g, &operands);
     return operands_finish(g, &operands, result);
 }
@@ -54,18 +58,18 @@ static struct object trace_convert(struct graph *g, const struct builtin_call *c
     enum type type = call->builtin->variant;
     const char *name = call->builtin->name;
     struct object x = call->args[0];
-    enum type from = object_type(g, x, name);
+    enum type from = object_dtype(g, x, name).id;
     if (from == TYPE_BOOL || type_is_float(from))
         graph_fail(g, E_TYPE, "%s needs text, a date, a timestamp or an integer, not %s", name,
                    type_name(from));
     /* By way of a timestamp, so that `date` drops the time of day from any text. */
     if (from != TYPE_STR && from != TYPE_TIMESTAMP)
-        return object_tensor(object_to_tensor_as(g, x, type, name));
-    struct tensor time =
-        tensor_cast(g, object_to_tensor_as(g, x, TYPE_TIMESTAMP, name), type, false);
+        return object_tensor(object_to_tensor_as(g, x, dtype_of(type), name));
+    struct tensor time = tensor_cast(g, object_to_tensor_as(g, x, dtype_of(TYPE_TIMESTAMP), name),
+                                     dtype_of(type), false);
     union scalar value;
-    if (x.kind == OBJECT_STRING && node_fold(time.data, &value))
-        time.data = node_scalar(g, time.data->type, value);
+    if (x.kind == OBJECT_STRING && node_fold(tensor_data(time), &value))
+        time.planes[0] = node_scalar(g, tensor_data(time)->type, value);
     return object_tensor(time);
 }
 
@@ -108,11 +112,12 @@ static struct node *calendar_field(struct graph *g, struct node *date, enum fiel
 static struct node *field_of(struct graph *g, struct tensor time, enum field field)
 {
     if (field == FIELD_HOUR) {
-        struct node *microseconds = tensor_cast(g, time, TYPE_TIMESTAMP, false).data;
+        struct node *microseconds =
+            tensor_data(tensor_cast(g, time, dtype_of(TYPE_TIMESTAMP), false));
         struct node *of_day = node_binary_int(g, OP_MOD, microseconds, MICROSECONDS_PER_DAY);
         return node_binary_int(g, OP_QUOTIENT, of_day, MICROSECONDS_PER_HOUR);
     }
-    struct node *date = tensor_cast(g, time, TYPE_DATE, false).data;
+    struct node *date = tensor_data(tensor_cast(g, time, dtype_of(TYPE_DATE), false));
     if (field != FIELD_WEEKDAY)
         return calendar_field(g, date, field);
     struct node *days = node_binary_int(g, OP_ADD, node_cast(g, date, TYPE_I64), WEEKDAY_OF_EPOCH);

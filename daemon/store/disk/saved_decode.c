@@ -78,8 +78,8 @@ static enum status take_array(struct reader *reader, struct device *device, stru
     struct shape shape = {(int)take_number(reader, MAX_RANK, "a rank")};
     for (int axis = 0; axis < shape.rank; axis++)
         shape.dims[axis] = (int64_t)take_number(reader, MAX_ELEMENTS, "a shape");
-    TRY(reader->err->status);
-    TRY(array_init(array, device, type, &shape, nullable, reader->err));
+    TRY(require(reader, type != TYPE_NONE, "an element type"));
+    TRY(array_init(array, device, dtype_of(type), &shape, nullable, reader->err));
     TRY(account(reader, array_size_bytes(array)));
     if (type != TYPE_STR)
         return OK;
@@ -122,11 +122,11 @@ static enum status take_plain_number(struct reader *reader, const struct device_
 {
     TRY(take_arrays(reader, false, devices, saved));
     const struct array *array = &saved->value->array;
-    bool is_text = array->type == TYPE_STR && saved->dictionaries->count == 1;
-    uint64_t highest = is_text ? 0 : array->type == TYPE_BOOL ? 1 : UINT64_MAX;
+    bool is_text = array->dtype.id == TYPE_STR && saved->dictionaries->count == 1;
+    uint64_t highest = is_text ? 0 : array->dtype.id == TYPE_BOOL ? 1 : UINT64_MAX;
     saved->value->number = (struct number){true, {.u = take_number(reader, highest, "a number")}};
     bool is_scalar = array->shape.rank == 0 && !array->valid.buffer;
-    return require(reader, is_scalar && (is_text || type_is_plain(array->type)), "a number");
+    return require(reader, is_scalar && (is_text || type_is_plain(array->dtype.id)), "a number");
 }
 
 static enum status take_pipeline(struct reader *reader, struct saved_value *saved)

@@ -18,12 +18,12 @@ static void put_text(struct text *out, const char *text)
 
 static void put_array(struct text *out, const struct array *array)
 {
-    put_number(out, array->type);
+    put_number(out, array->dtype.id);
     put_number(out, array->valid.buffer != NULL);
     put_number(out, (uint64_t)array->shape.rank);
     for (int axis = 0; axis < array->shape.rank; axis++)
         put_number(out, (uint64_t)array->shape.dims[axis]);
-    if (array->type != TYPE_STR)
+    if (array->dtype.id != TYPE_STR)
         return;
     const struct dictionary *dictionary = array->dictionary;
     put_number(out, dictionary ? (uint64_t)dictionary->count : 0);
@@ -84,7 +84,8 @@ uint64_t saved_value_contents_bytes(struct value *value)
     for (int i = 0; i < value_array_count(value); i++) {
         const struct array *array = value_array_at(value, i);
         const struct dictionary *texts = array->dictionary;
-        size_bytes += array_size_bytes(array) + (array->type == TYPE_STR ? sizeof(uint64_t) : 0);
+        size_bytes +=
+            array_size_bytes(array) + (array->dtype.id == TYPE_STR ? sizeof(uint64_t) : 0);
         if (texts)
             size_bytes += (uint64_t)texts->count * sizeof(uint64_t) + texts->offsets[texts->count];
     }

@@ -1,10 +1,12 @@
 /* grad: reverse-mode differentiation as a rewrite of the graph. It goes from the loss back to the
  * variables, through the nodes that depend on them, and what it builds is ordinary nodes that fuse
  * with the rest. Where the chain cannot be followed it fails; it never drops a term. */
-#include "builtins/families.h"
+#include "tensor/gradient/grad.h"
+
+#include "tensor/axes.h"
 #include "tensor/gradient/rules.h"
 #include "tensor/gradient/variable.h"
-#include "tensor/move.h"
+#include "tensor/literal.h"
 
 struct target {
     struct tensor tensor;
@@ -26,14 +28,14 @@ static void add_target(struct sweep *s, struct object object)
     if (object.kind != OBJECT_TENSOR)
         graph_fail(g, E_TYPE, "grad is taken with respect to float arrays, not %s; use array(x)",
                    object_describe(g, object));
-    if (!type_is_float(object.tensor.type))
+    if (!type_is_float(object.tensor.dtype.id))
         graph_fail(g, E_TYPE, "grad is taken with respect to float arrays, not %s",
                    object_describe(g, object));
-    if (!node_variable(object.tensor.data) || object.tensor.keep)
+    if (!node_variable(tensor_data(object.tensor)) || object.tensor.keep)
         graph_fail(g, E_INVALID,
                    "grad is taken with respect to a variable, not an expression; "
                    "write 'let w = ...' and compute the loss from w");
-    s->first_id = MIN(s->first_id, object.tensor.data->id);
+    s->first_id = MIN(s->first_id, tensor_data(object.tensor)->id);
     VECTOR_PUSH(g, s->targets, ((struct target){object.tensor}));
 }
 
@@ -41,7 +43,7 @@ static bool is_target(const struct sweep *s, int64_t variable)
 {
     graph_spend(s->g, variable ? (size_t)s->targets.count : 1);
     for (int i = 0; variable && i < s->targets.count; i++)
-        if (node_variable(s->targets.items[i].tensor.data) == variable)
+        if (node_variable(tensor_data(s->targets.items[i].tensor)) == variable)
             return true;
     return false;
 }
@@ -89,8 +91,8 @@ static void refuse_read_values(struct sweep *s, const struct node *loss)
             node->id < loss->id)
             VECTOR_PUSH(s->g, read, node);
     for (int i = 0; i < s->targets.count; i++)
-        if (s->targets.items[i].tensor.data->was_read)
-            VECTOR_PUSH(s->g, read, s->targets.items[i].tensor.data);
+        if (tensor_data(s->targets.items[i].tensor)->was_read)
+            VECTOR_PUSH(s->g, read, tensor_data(s->targets.items[i].tensor));
     find_active(s, read.items, read.count);
     for (int i = 0; i < read.count; i++)
         if (s->active[read.items[i]->index])
@@ -196,7 +198,7 @@ static void visit(struct sweep *s, struct node *node, struct node *gradient)
     graph_spend(s->g, (size_t)s->targets.count);
     for (int i = 0; i < s->targets.count; i++) {
         struct target *target = &s->targets.items[i];
-        if (node_variable(target->tensor.data) == node_variable(node))
+        if (node_variable(tensor_data(target->tensor)) == node_variable(node))
             target->gradient = sum_of(s->g, target->gradient, gradient);
     }
     pass_back(s, node, gradient);
@@ -218,58 +220,43 @@ static struct node *loss_of(const struct sweep *s, struct object object)
 {
     struct graph *g = s->g;
     struct tensor loss = object_to_array(g, object, "grad's loss");
-    if (loss.data->count != 1)
+    if (tensor_size(loss) != 1)
         graph_fail(g, E_SHAPE, "grad's loss must be one number, not %s; take its sum or mean",
                    object_describe(g, object_tensor(loss)));
-    if (!type_is_float(loss.type)) {
+    if (!type_is_float(loss.dtype.id)) {
         struct sweep search = *s;
-        find_active(&search, &loss.data, 1);
-        if (type_is_integer(loss.type) && search.active[loss.data->index])
-            refuse_operation(&search, loss.data);
-        graph_fail(g, E_TYPE, "grad's loss must be a float, not %s", type_name(loss.type));
+        find_active(&search, &loss.planes[0], 1);
+        if (type_is_integer(loss.dtype.id) && search.active[tensor_data(loss)->index])
+            refuse_operation(&search, tensor_data(loss));
+        graph_fail(g, E_TYPE, "grad's loss must be a float, not %s", dtype_name(loss.dtype).text);
     }
-    if (node_variable(loss.data) < 0 && !is_target(s, node_variable(loss.data)))
+    if (node_variable(tensor_data(loss)) < 0 && !is_target(s, node_variable(tensor_data(loss))))
         graph_fail(
             g, E_INVALID,
             "grad follows only what this request computes, and this loss was stored earlier");
-    return loss.data;
+    return tensor_data(loss);
 }
 
 static struct object gradient_of(struct graph *g, const struct target *target)
 {
     struct tensor result = target->tensor;
-    struct node *gradient = target->gradient ? target->gradient : node_zeros_like(g, result.data);
-    result.data = node_pin(g, gradient, result.data->device);
+    struct node *gradient =
+        target->gradient ? target->gradient : node_zeros_like(g, tensor_data(result));
+    result.planes[0] = node_pin(g, gradient, tensor_device(result));
     return object_tensor(result);
 }
 
-static struct object trace_grad(struct graph *g, const struct builtin_call *call)
+struct list gradients_of(struct graph *g, struct object given_loss, struct list variables)
 {
     struct sweep s = {g, .first_id = UINT64_MAX};
-    add_target(&s, call->args[1]);
-    for (int i = 0; i < call->n_extra; i++)
-        add_target(&s, call->extra[i]);
-    struct node *loss = loss_of(&s, call->args[0]);
+    for (int i = 0; i < variables.count; i++)
+        add_target(&s, variables.items[i]);
+    struct node *loss = loss_of(&s, given_loss);
     refuse_read_values(&s, loss);
     sweep_back(&s, loss);
 
     struct object *results = GRAPH_NEW(g, struct object, s.targets.count);
     for (int i = 0; i < s.targets.count; i++)
         results[i] = gradient_of(g, &s.targets.items[i]);
-    return call->n_extra ? object_list(OBJECT_RESULTS, results, s.targets.count) : results[0];
+    return (struct list){s.targets.count, results};
 }
-
-static struct object trace_stop_gradient(struct graph *g, const struct builtin_call *call)
-{
-    if (object_is_number(call->args[0]))
-        return call->args[0];
-    struct tensor x = object_to_tensor(g, call->args[0], "stop_gradient's argument");
-    x.data = node_constant(g, x.data);
-    return object_tensor(x);
-}
-
-const struct builtin gradient_builtins[] = {
-    {"grad", "loss, w, *", trace_grad},
-    {"stop_gradient", "x", trace_stop_gradient},
-    {0},
-};

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "tensor/columns.h"
-#include "tensor/move.h"
+#include "tensor/filter.h"
 
 int64_t node_variable(const struct node *node)
 {
@@ -25,8 +25,8 @@ struct node *node_constant(struct graph *g, struct node *node)
 
 static struct tensor tensor_as_variable(struct graph *g, struct tensor tensor)
 {
-    if (!node_variable(tensor.data))
-        tensor.data = node_new_variable(g, tensor.data);
+    if (!node_variable(tensor_data(tensor)))
+        tensor.planes[0] = node_new_variable(g, tensor.planes[0]);
     return tensor;
 }
 
@@ -34,7 +34,7 @@ struct object object_as_variable(struct graph *g, struct object object)
 {
     if (!g->differentiates)
         return object;
-    if (object.kind == OBJECT_TENSOR && type_is_float(object.tensor.type)) {
+    if (object.kind == OBJECT_TENSOR && type_is_float(object.tensor.dtype.id)) {
         object.tensor = tensor_as_variable(g, tensor_settle(g, object.tensor));
     } else if (object.kind == OBJECT_TABLE) {
         struct tensor *columns = table_edit(g, &object.table);

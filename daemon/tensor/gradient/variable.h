@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "tensor/tensor.h"
+#include "tensor/object.h"
 
 #define LABEL_CONSTANT INT64_MIN /* no gradient passes it */
 

@@ -1,16 +1,21 @@
 /* x[...] = value, which gives a changed array of the same type and shape. Unless a mask is
  * involved, the work is in proportion to what is written rather than to the array. */
-#include "interp/builtin.h"
+#include "tensor/columns.h"
+#include "tensor/filter.h"
+#include "tensor/index/index.h"
 #include "tensor/index/selection.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
 /* `value` in the type of `*x`. Texts need one dictionary, which may renumber those of `*x`. */
 static struct tensor convert_value(struct graph *g, struct tensor *x, struct object value)
 {
-    if (x->type != TYPE_STR)
-        return object_to_tensor_as(g, value, x->type, "the value assigned");
-    struct object operands[] = {object_tensor(*x), object_tensor(object_to_tensor_as(
-                                                       g, value, TYPE_STR, "the value assigned"))};
+    if (x->dtype.id != TYPE_STR)
+        return object_to_tensor_as(g, value, x->dtype, "the value assigned");
+    struct object operands[] = {
+        object_tensor(*x),
+        object_tensor(object_to_tensor_as(g, value, dtype_of(TYPE_STR), "the value assigned"))};
     struct tensor unified[2];
     tensors_unify(g, operands, 2, unified, "an assignment");
     *x = unified[0];
@@ -34,17 +39,17 @@ static struct node *write_at(struct graph *g, struct node *old, struct node *new
 static bool assign_by_select(struct graph *g, struct tensor *x, struct tensor mask,
                              struct tensor value)
 {
-    const struct shape *shape = &x->data->shape;
-    mask_check_shape(g, &mask.data->shape, shape, 0);
-    struct tensor rows = tensor_merge_leading(g, *x, mask.data->shape.rank);
+    const struct shape *shape = tensor_shape(*x);
+    mask_check_shape(g, tensor_shape(mask), shape, 0);
+    struct tensor rows = tensor_merge_leading(g, *x, tensor_rank(mask));
     struct node *keep = tensor_filter(g, rows, tensor_flatten(g, mask)).keep;
-    int rank = rows.data->shape.rank;
-    bool in_step = value.keep == keep && value.data->shape.rank == rank;
-    if (!in_step && value.data->shape.rank >= rank)
+    int rank = tensor_rank(rows);
+    bool in_step = value.keep == keep && tensor_rank(value) == rank;
+    if (!in_step && tensor_rank(value) >= rank)
         return false;
     if (in_step)
         value.keep = NULL;
-    value = selection_fit(g, &rows.data->shape, value);
+    value = selection_fit(g, tensor_shape(rows), value);
 
     struct shape column = keep->shape;
     while (column.rank < rank)
@@ -74,14 +79,14 @@ static struct node *last_occurrences(struct graph *g, const struct selection *se
 static struct tensor assign_selection(struct graph *g, struct tensor x, struct list indices,
                                       struct tensor value)
 {
-    struct selection selection = selection_resolve(g, &x.data->shape, indices);
-    bool uniform = !value.keep && value.data->count == 1;
+    struct selection selection = selection_resolve(g, tensor_shape(x), indices);
+    bool uniform = !value.keep && tensor_size(value) == 1;
     value = selection_fit(g, &selection.shape, value);
-    if (value.data->count == 0)
+    if (tensor_size(value) == 0)
         return x;
     if (!selection.offsets)
         return TENSOR_WRITE(g, x, value, node_place, &selection.layout);
-    bool contested = selection.may_repeat && !uniform && x.data->count > 0;
+    bool contested = selection.may_repeat && !uniform && tensor_size(x) > 0;
     struct node *targets =
         selection_targets(g, &selection, contested ? last_occurrences(g, &selection) : NULL);
     return TENSOR_WRITE(g, x, value, write_at, targets);

@@ -1,26 +1,34 @@
 /* Reading x[...] from an array, a table or a list. Integers and slices give views, a lone mask
  * gives a pending filter, and index arrays give a gather. */
-#include "interp/builtin.h"
 #include "tensor/columns.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/index/index.h"
 #include "tensor/index/selection.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 
 static struct tensor filter_by_mask(struct graph *g, struct tensor x, struct tensor mask)
 {
-    int rank = mask.data->shape.rank;
+    int rank = tensor_rank(mask);
     if (rank != 1 || x.keep != mask.keep) {
         x = tensor_settle(g, x);
         mask = tensor_settle(g, mask);
     }
-    mask_check_shape(g, &mask.data->shape, &x.data->shape, 0);
+    mask_check_shape(g, tensor_shape(mask), tensor_shape(x), 0);
     return tensor_filter(g, tensor_merge_leading(g, x, rank), tensor_flatten(g, mask));
+}
+
+static struct node *zero_in_place_of(struct graph *g, struct node *node)
+{
+    return node_pin(g, node_integer(g, node->type, 0), node->device);
 }
 
 static struct tensor gather(struct graph *g, struct tensor x, const struct selection *selection)
 {
     /* Only a null can index an empty array, but the gather still needs something to read. */
-    if (x.data->count == 0)
-        x = tensor_moved(x, node_pin(g, node_integer(g, x.data->type, 0), x.data->device), NULL);
+    if (tensor_size(x) == 0)
+        x = TENSOR_MOVE(g, tensor_with_valid(x, NULL), zero_in_place_of);
     struct node *positions = selection_positions(g, selection);
     x = TENSOR_MOVE(g, x, node_gather, positions);
     if (selection->valid)
@@ -38,7 +46,7 @@ static struct tensor index_tensor(struct graph *g, struct tensor x, struct list 
         indices.items = &only;
     }
     x = tensor_settle(g, x);
-    struct selection selection = selection_resolve(g, &x.data->shape, indices);
+    struct selection selection = selection_resolve(g, tensor_shape(x), indices);
     if (selection.offsets)
         return gather(g, x, &selection);
     return TENSOR_MOVE(g, x, node_view, &selection.shape, &selection.layout);
@@ -56,7 +64,7 @@ static struct object prepare_rows(struct graph *g, struct table table, struct ob
     }
     if (index.kind == OBJECT_SLICE)
         return index;
-    int rank = index.kind == OBJECT_TENSOR ? index.tensor.data->shape.rank : -1;
+    int rank = index.kind == OBJECT_TENSOR ? tensor_rank(index.tensor) : -1;
     if (rank != 1 && (rank != 0 || index_is_mask(index)))
         graph_fail(g, E_SHAPE, "a table's rows are picked along one axis, not by %s",
                    object_describe(g, index));
@@ -69,8 +77,8 @@ static struct object index_table(struct graph *g, struct object base, struct lis
         graph_fail(g, E_SHAPE, "a table takes one index, of columns or of rows, not %d",
                    indices.count);
     struct object index = indices.items[0];
-    bool is_text = index.kind == OBJECT_TENSOR && index.tensor.type == TYPE_STR;
-    if (index.kind == OBJECT_STRING || (is_text && index.tensor.data->shape.rank == 0))
+    bool is_text = index.kind == OBJECT_TENSOR && index.tensor.dtype.id == TYPE_STR;
+    if (index.kind == OBJECT_STRING || (is_text && tensor_rank(index.tensor) == 0))
         return object_field(g, base, object_to_string(g, index, NULL, "a column's name"));
     struct list names =
         is_text || object_is_sequence(index) ? object_to_items(g, &index) : (struct list){0};

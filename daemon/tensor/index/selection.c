@@ -4,6 +4,10 @@
 
 #include <inttypes.h>
 
+#include "tensor/axes.h"
+#include "tensor/convert.h"
+#include "tensor/filter.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 
 /* Beyond any axis, and small enough that adding a size cannot overflow. */
@@ -73,9 +77,9 @@ struct object index_prepare(struct graph *g, struct object index)
     bool typeless = object_is_sequence(index);
     for (int i = 0; typeless && i < index.list.count; i++)
         typeless = index.list.items[i].kind == OBJECT_NULL;
-    struct tensor array = typeless ? object_to_tensor_as(g, index, TYPE_I64, "an index")
+    struct tensor array = typeless ? object_to_tensor_as(g, index, dtype_of(TYPE_I64), "an index")
                                    : object_to_tensor(g, index, "an index");
-    if (array.type != TYPE_BOOL && !type_is_integer(array.type))
+    if (array.dtype.id != TYPE_BOOL && !type_is_integer(array.dtype.id))
         refuse_index(g, object_tensor(array));
     return object_tensor(array);
 }
@@ -146,9 +150,9 @@ static void take_integers(struct graph *g, struct walk *walk, struct tensor indi
 {
     int64_t size = walk->selection.source.dims[walk->axis];
     const char *message = graph_printf(g, "index %s", out_of_range(g, walk->axis, size));
-    struct node *index = node_cast(g, indices.data, TYPE_I64);
+    struct node *index = node_cast(g, tensor_data(indices), TYPE_I64);
     struct node *zero = node_integer(g, TYPE_I64, 0);
-    if (type_is_signed(indices.type))
+    if (type_is_signed(indices.dtype.id))
         index = node_select(g, node_binary(g, OP_LT, index, zero),
                             node_binary_int(g, OP_ADD, index, size), index);
     /* Unsigned, a negative index is too large, so one comparison covers both ends. */
@@ -163,11 +167,11 @@ static void take_integers(struct graph *g, struct walk *walk, struct tensor indi
 
 static void take_mask(struct graph *g, struct walk *walk, struct tensor mask)
 {
-    mask_check_shape(g, &mask.data->shape, &walk->selection.source, walk->axis);
+    mask_check_shape(g, tensor_shape(mask), &walk->selection.source, walk->axis);
     struct tensor flat = tensor_flatten(g, mask);
-    struct tensor all = tensor_of(node_iota(g, &flat.data->shape));
-    struct node *places = tensor_settle(g, tensor_filter(g, all, flat)).data;
-    take_places(g, walk, places, mask.data->shape.rank, mask.data->count);
+    struct tensor all = tensor_of(node_iota(g, tensor_shape(flat)));
+    struct node *places = tensor_data(tensor_settle(g, tensor_filter(g, all, flat)));
+    take_places(g, walk, places, tensor_rank(mask), tensor_size(mask));
 }
 
 /* The axes of index arrays replace them in place if they, and the integers, are all neighbours.
@@ -225,7 +229,7 @@ static int count_spare_axes(struct graph *g, const struct shape *source,
         if (indices[i].kind == OBJECT_ELLIPSIS)
             n_ellipses++;
         else if (indices[i].kind != OBJECT_NULL)
-            n_used += index_is_mask(indices[i]) ? indices[i].tensor.data->shape.rank : 1;
+            n_used += index_is_mask(indices[i]) ? tensor_rank(indices[i].tensor) : 1;
     }
     if (n_ellipses > 1)
         graph_fail(g, E_INVALID, "an index can have only one ...");
@@ -285,7 +289,7 @@ struct node *selection_targets(struct graph *g, const struct selection *selectio
 struct tensor selection_fit(struct graph *g, const struct shape *picked, struct tensor value)
 {
     value = tensor_settle(g, value);
-    struct shape shape = value.data->shape;
+    struct shape shape = *tensor_shape(value);
     while (shape.rank > picked->rank && shape.dims[0] == 1)
         shape = shape_without_axes(&shape, 1);
     bool fits = shape.rank <= picked->rank;
@@ -295,7 +299,7 @@ struct tensor selection_fit(struct graph *g, const struct shape *picked, struct 
     }
     if (!fits)
         graph_fail(g, E_SHAPE, "values of shape %s do not fit a selection of shape %s",
-                   shape_text(&value.data->shape).text, shape_text(picked).text);
+                   shape_text(tensor_shape(value)).text, shape_text(picked).text);
     value = TENSOR_MOVE(g, value, node_reshape, &shape);
     return TENSOR_MOVE(g, value, node_broadcast, picked);
 }

@@ -2,7 +2,7 @@
  * scatter_add all start from this. */
 #pragma once
 
-#include "tensor/tensor.h"
+#include "tensor/object.h"
 
 struct selection {
     struct shape source;
@@ -31,7 +31,7 @@ struct object index_prepare(struct graph *g, struct object index);
 
 static inline bool index_is_mask(struct object index)
 {
-    return index.kind == OBJECT_TENSOR && index.tensor.type == TYPE_BOOL;
+    return index.kind == OBJECT_TENSOR && index.tensor.dtype.id == TYPE_BOOL;
 }
 
 /* Fails unless `mask` has the shape of the axes of `source` from `axis` on. */
