@@ -30,4 +30,7 @@ extern const struct builtin distance_builtins[];
 extern const struct builtin gradient_builtins[];
 extern const struct builtin image_builtins[];
 extern const struct builtin render_builtins[];
-extern const struct builtin user_call_builtins[];
+extern const struct builtin local_memory_builtins[];
+
+/* All of them, ending with NULL, in the order in which users see them listed. */
+extern const struct builtin *const builtin_families[];

@@ -1,22 +1,18 @@
-/* Tracing expressions. */
-#include "interp/trace.h"
+#include "interp/expression.h"
+
+#include "interp/call.h"
+#include "interp/globals.h"
 
 enum {
     MAX_DEPTH = 400 /* of expressions and the calls in them, which bounds the stack */
 };
 
-void trace_point_at(struct trace *t, int offset)
-{
-    if (!t->frame->in_prelude)
-        t->graph.site = (struct site){t->frame->script, t->frame->function, offset};
-}
-
-struct object trace_variable(struct trace *t, int symbol)
+static struct object trace_variable(struct trace *t, int symbol)
 {
     struct graph *g = &t->graph;
     if (t->frame->variables[symbol].set)
         return t->frame->variables[symbol].object;
-    const char *name = t->frame->script->symbols[symbol].name;
+    const char *name = trace_symbol_name(t, symbol);
     struct global *global = t->frame->in_prelude ? NULL : globals_find(t, name);
     if (global && (global->value || global->variable.set))
         return global_read(t, global);
@@ -51,30 +47,37 @@ static struct object trace_unary(struct trace *t, const struct expr *expr)
 {
     struct object operand = trace_expression(t, expr->base);
     trace_point_at(t, expr->offset);
-    return trace_call_library(t, expr->text, (struct arguments){1, &operand});
+    return trace_call_library(t, expr->text, (struct call_arguments){1, &operand});
 }
 
 static struct object trace_chain(struct trace *t, const struct expr *expr)
 {
     struct object operands[2] = {trace_expression(t, expr->base)};
     for (int i = 0; i < expr->n_items; i++) {
-        const struct item *item = &expr->items[i];
+        const struct expr_item *item = &expr->items[i];
         operands[1] = trace_expression(t, item->value);
         trace_point_at(t, item->offset);
-        operands[0] = trace_call_library(t, item->name, (struct arguments){2, operands});
+        operands[0] = trace_call_library(t, item->name, (struct call_arguments){2, operands});
     }
     return operands[0];
 }
 
-const char *const *trace_item_names(struct trace *t, const struct expr *expr)
+const char *const *trace_item_names(struct trace *t, const struct expr *call)
 {
-    const char **names = GRAPH_NEW(&t->graph, const char *, expr->n_items);
-    for (int i = 0; i < expr->n_items; i++)
-        names[i] = expr->items[i].name;
+    const char **names = GRAPH_NEW(&t->graph, const char *, call->n_items);
+    for (int i = 0; i < call->n_items; i++)
+        names[i] = call->items[i].name;
     return names;
 }
 
-/* What such a built-in's arguments mean does not depend on where it is called. */
+struct call_arguments trace_arguments(struct trace *t, const struct expr *call)
+{
+    struct list list = trace_items(t, call);
+    return (struct call_arguments){list.count, list.items, trace_item_names(t, call)};
+}
+
+/* A built-in that traces its own arguments gives them their meaning, so the interceptor of an
+ * enclosing one is set aside. */
 static struct object trace_syntax(struct trace *t, const struct builtin *builtin,
                                   const struct expr *expr)
 {
@@ -88,16 +91,14 @@ static struct object trace_syntax(struct trace *t, const struct builtin *builtin
 static struct object trace_call_expression(struct trace *t, const struct expr *expr)
 {
     struct object result;
-    if (t->interceptor && t->interceptor->recall(t, expr, &result))
+    if (t->interceptor && t->interceptor->before_arguments(t, expr, &result))
         return result;
-    const char *name = t->frame->script->symbols[expr->symbol].name;
+    const char *name = trace_symbol_name(t, expr->symbol);
     const struct library_function *function = library_find(t->library, name);
     if (function && function->builtin && function->builtin->trace_syntax &&
         !trace_user_function(t, name))
         return trace_syntax(t, function->builtin, expr);
-    struct list list = trace_items(t, expr);
-    return trace_call(t, name,
-                      (struct arguments){list.count, list.items, trace_item_names(t, expr)});
+    return trace_call(t, name, trace_arguments(t, expr));
 }
 
 static struct object trace_suffix(struct trace *t, const struct expr *expr)

@@ -1,9 +1,8 @@
-/* The names that a request uses. It takes their values when it begins, and what it assigns stays
- * here until it ends, so it sees one state of the store and changes it all at once. */
+#include "interp/globals.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "interp/trace.h"
 #include "tensor/gradient/variable.h"
 
 struct global *globals_find(const struct trace *t, const char *name)
@@ -60,7 +59,7 @@ bool globals_gather(struct trace *t, const struct names *names, const struct scr
     struct arena_mark mark = arena_mark(&t->graph.root.arena);
     bool unclaimed = script ? gather_script(t, names, script, may_write)
                             : !name || gather_name(t, names, name, false);
-    /* The table keeps its order, so this also reaches what it adds. */
+    /* New names go at the end of the table, so this loop reaches them too. */
     for (struct global *global = t->globals; unclaimed && global; global = global->hh.next)
         if (global->value && global->value->kind == VALUE_FUNCTION)
             unclaimed = gather_script(t, names, global->value->script, false);

@@ -5,51 +5,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "builtins/families.h"
 #include "kernels/embedded.h"
 
-struct library {
-    struct library_function *table;
+struct function_library {
+    struct library_function *functions; /* a hash table, in the order of addition */
     struct arena arena;
 };
 
-static const struct builtin *const families[] = {
-    create_builtins, random_builtins, arithmetic_builtins,  compare_builtins,    logic_builtins,
-    math_builtins,   choose_builtins, encode_builtins,      membership_builtins, text_builtins,
-    time_builtins,   shape_builtins,  concatenate_builtins, reduce_builtins,     quantile_builtins,
-    table_builtins,  sort_builtins,   topk_builtins,        count_builtins,      group_by_builtins,
-    join_builtins,   matmul_builtins, rowwise_builtins,     distance_builtins,   gradient_builtins,
-    image_builtins,  render_builtins, user_call_builtins,
-};
-
-static struct library_function *add_function(struct library *library, const char *name)
+static struct library_function *add_function(struct function_library *library, const char *name)
 {
     assert(!library_find(library, name));
     struct library_function *function = arena_alloc(&library->arena, sizeof(*function));
     if (!function)
         return NULL;
     function->name = name;
-    HASH_ADD_KEYPTR(hh, library->table, name, strlen(name), function);
+    HASH_ADD_KEYPTR(hh, library->functions, name, strlen(name), function);
     return function->hh.tbl ? function : NULL;
 }
 
-static void add_param(struct signature *signature, char *word)
+static void add_param(struct signature *signature, char *param)
 {
-    if (strcmp(word, "**") == 0) {
+    if (strcmp(param, "**") == 0) {
         signature->takes_extra_keywords = true;
-    } else if (strcmp(word, "*") == 0) {
+    } else if (strcmp(param, "*") == 0) {
         signature->takes_extra = true;
     } else {
         assert(signature->n_params < MAX_PARAMS);
-        size_t length = strcspn(word, "=");
-        signature->optional[signature->n_params] = word[length] == '=';
-        word[length] = '\0';
-        signature->names[signature->n_params++] = word;
+        size_t length = strcspn(param, "=");
+        signature->optional[signature->n_params] = param[length] == '=';
+        param[length] = '\0';
+        signature->names[signature->n_params++] = param;
         signature->n_positional += !signature->takes_extra;
     }
 }
 
-static enum status add_builtin(struct library *library, const struct builtin *builtin,
+static enum status add_builtin(struct function_library *library, const struct builtin *builtin,
                                struct error *err)
 {
     struct library_function *function = add_function(library, builtin->name);
@@ -61,19 +51,12 @@ static enum status add_builtin(struct library *library, const struct builtin *bu
     function->builtin = builtin;
     function->signature = (struct signature){.names = names, .optional = optional};
     char *rest = NULL;
-    for (char *word = strtok_r(params, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
-        add_param(&function->signature, word);
+    for (char *param = strtok_r(params, ", ", &rest); param; param = strtok_r(NULL, ", ", &rest))
+        add_param(&function->signature, param);
     return OK;
 }
 
-enum status function_extract(const struct script *script, const struct function *function,
-                             struct script **extracted, struct error *err)
-{
-    return script_parse(script->text + function->start, (size_t)(function->end - function->start),
-                        extracted, err);
-}
-
-static enum status add_definition(struct library *library, const struct script *prelude,
+static enum status add_definition(struct function_library *library, const struct script *prelude,
                                   const struct function *definition, struct error *err)
 {
     struct script *script = NULL;
@@ -88,12 +71,17 @@ static enum status add_definition(struct library *library, const struct script *
     return OK;
 }
 
-static enum status add_everything(struct library *library, struct error *err)
+static enum status add_builtins(struct function_library *library,
+                                const struct builtin *const *families, struct error *err)
 {
-    for (size_t i = 0; i < ARRAY_LEN(families); i++)
+    for (size_t i = 0; families[i]; i++)
         for (const struct builtin *builtin = families[i]; builtin->name; builtin++)
             TRY(add_builtin(library, builtin, err));
+    return OK;
+}
 
+static enum status add_prelude(struct function_library *library, struct error *err)
+{
     const char *text = embedded_file("prelude.gpc");
     struct script *prelude = NULL;
     TRY(script_parse(text, strlen(text), &prelude, err));
@@ -104,12 +92,15 @@ static enum status add_everything(struct library *library, struct error *err)
     return status;
 }
 
-enum status library_new(struct library **library, struct error *err)
+enum status library_new(const struct builtin *const *families, struct function_library **library,
+                        struct error *err)
 {
-    struct library *made = calloc(1, sizeof(*made));
+    struct function_library *made = calloc(1, sizeof(*made));
     if (!made)
         return FAIL_MEMORY(err);
-    enum status status = add_everything(made, err);
+    enum status status = add_builtins(made, families, err);
+    if (status == OK)
+        status = add_prelude(made, err);
     if (status == OK)
         *library = made;
     else
@@ -117,35 +108,37 @@ enum status library_new(struct library **library, struct error *err)
     return status;
 }
 
-void library_free(struct library *library)
+void library_free(struct function_library *library)
 {
     if (!library)
         return;
-    for (struct library_function *function = library->table; function; function = function->hh.next)
+    for (struct library_function *function = library->functions; function;
+         function = function->hh.next)
         script_unref(function->script);
-    HASH_CLEAR(hh, library->table);
+    HASH_CLEAR(hh, library->functions);
     arena_fini(&library->arena);
     free(library);
 }
 
-const struct library_function *library_find(const struct library *library, const char *name)
+const struct library_function *library_find(const struct function_library *library,
+                                            const char *name)
 {
     struct library_function *function = NULL;
-    HASH_FIND_STR(library->table, name, function);
+    HASH_FIND_STR(library->functions, name, function);
     return function;
 }
 
-const struct library_function *library_next(const struct library *library,
+const struct library_function *library_next(const struct function_library *library,
                                             const struct library_function *previous)
 {
-    const struct library_function *function = previous ? previous->hh.next : library->table;
+    const struct library_function *function = previous ? previous->hh.next : library->functions;
     while (function && !isalpha((unsigned char)function->name[0]))
         function = function->hh.next;
     return function;
 }
 
 /* Whether one letter added, dropped or changed, or two swapped, turns `a` into `b`. */
-static bool one_slip_apart(const char *a, const char *b)
+static bool one_edit_apart(const char *a, const char *b)
 {
     for (; *a && *a == *b; a++)
         b++;
@@ -156,11 +149,11 @@ static bool one_slip_apart(const char *a, const char *b)
     return strcmp(a + 1, b + 1) == 0 || (a[0] == b[1] && a[1] == b[0] && strcmp(a + 2, b + 2) == 0);
 }
 
-const char *library_suggest(const struct library *library, const char *name)
+const char *library_suggest(const struct function_library *library, const char *name)
 {
     for (const struct library_function *function = NULL;
          (function = library_next(library, function));)
-        if (one_slip_apart(name, function->name))
+        if (one_edit_apart(name, function->name))
             return function->name;
     return NULL;
 }

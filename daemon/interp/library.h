@@ -1,45 +1,32 @@
-/* The functions that every pipeline can call: built-ins written in C, and those of the prelude. */
+/* The library: the functions that every script can call. Some are built-ins, written in C, and the
+ * rest are written in the language itself, in the prelude (kernels/prelude.gpc). A function whose
+ * name begins with `_` is for the prelude alone. */
 #pragma once
 
 #include "base/hash.h"
-#include "interp/builtin.h"
+#include "interp/signature.h"
 
 struct library_function {
     const char *name;
-    struct script *script; /* a prelude function's definition, or NULL */
-
-    /* Or else a built-in, with its `params` taken apart. */
-    const struct builtin *builtin;
-    struct signature {
-        int n_params;
-        int n_positional; /* the rest are given by keyword */
-        const char **names;
-        bool *optional;
-        bool takes_extra, takes_extra_keywords;
-    } signature;
-
+    struct script *script;         /* a prelude function's definition; NULL for a built-in */
+    const struct builtin *builtin; /* NULL for a prelude function */
+    struct signature signature;    /* a built-in's `params`, parsed */
     UT_hash_handle hh;
 };
 
-struct library;
+struct function_library;
 
-enum status library_new(struct library **library, struct error *err);
+/* `families` lists the tables of built-ins, and ends with NULL. */
+enum status library_new(const struct builtin *const *families, struct function_library **library,
+                        struct error *err);
 /* Accepts NULL. */
-void library_free(struct library *library);
+void library_free(struct function_library *library);
 /* NULL if there is none. */
-const struct library_function *library_find(const struct library *library, const char *name);
-/* Steps through the functions that users may call, from NULL to NULL. */
-const struct library_function *library_next(const struct library *library,
+const struct library_function *library_find(const struct function_library *library,
+                                            const char *name);
+/* The function after `previous`, or the first if that is NULL, of those that users may call. NULL
+ * after the last. */
+const struct library_function *library_next(const struct function_library *library,
                                             const struct library_function *previous);
-/* A function that users may call whose name is a slip away from `name`, or NULL. */
-const char *library_suggest(const struct library *library, const char *name);
-
-/* The definition in a script that holds nothing else. */
-static inline const struct function *script_function(const struct script *script)
-{
-    return script->body.statements[0].function;
-}
-
-/* A script of its own for a function that `script` defines. */
-enum status function_extract(const struct script *script, const struct function *function,
-                             struct script **extracted, struct error *err);
+/* A function that users may call whose name is one typing mistake from `name`, or NULL. */
+const char *library_suggest(const struct function_library *library, const char *name);

@@ -1,19 +1,17 @@
-/* Loops. Each iteration is traced in a scope of its own and ends by realizing the variables that it
- * changed, whose memory is all that the next iteration inherits. So a loop runs in constant space,
- * and its iterations have equal graphs and share one plan. The last iteration is traced in the
- * enclosing scope, where it fuses with what follows.
- *
- * A gradient needs every iteration's nodes. So in a request that takes one, a short loop that does
- * not take one itself is unrolled: all of its iterations are traced in the enclosing scope. */
-#include "interp/trace.h"
+#include "interp/loop.h"
+
+#include "interp/expression.h"
+#include "interp/globals.h"
+#include "interp/mentions_grad.h"
+#include "interp/statement.h"
 #include "tensor/gradient/variable.h"
 
-struct range {
+struct loop_range {
     int64_t start, step;
     uint64_t count;
 };
 
-static struct range trace_range(struct trace *t, const struct expr *expr)
+static struct loop_range trace_range(struct trace *t, const struct expr *expr)
 {
     struct graph *g = &t->graph;
     struct list list = trace_items(t, expr);
@@ -24,10 +22,10 @@ static struct range trace_range(struct trace *t, const struct expr *expr)
     if (step == 0)
         graph_fail(g, E_INVALID, "range's step cannot be 0");
     wide_int count = (span + step - (step > 0 ? 1 : -1)) / step;
-    return (struct range){bounds[0], bounds[2], (uint64_t)MAX(count, 0)};
+    return (struct loop_range){bounds[0], bounds[2], (uint64_t)MAX(count, 0)};
 }
 
-static void trace_iteration(struct trace *t, const struct statement *loop, struct range range,
+static void trace_iteration(struct trace *t, const struct statement *loop, struct loop_range range,
                             uint64_t iteration)
 {
     trace_let(t, loop->targets[0], object_integer(range.start + (wide_int)iteration * range.step));
@@ -35,50 +33,50 @@ static void trace_iteration(struct trace *t, const struct statement *loop, struc
     trace_point_at(t, loop->offset);
 }
 
-struct survivors {
-    VECTOR(struct variable *) variables;
-    int first_result; /* this one and those after it are in the iteration's scope */
+/* What outlives an iteration. */
+struct loop_carried {
+    VECTOR(struct script_variable *) variables;
+    int first_result; /* the first of the request's results that the iteration added */
 };
 
-static struct survivors find_survivors(struct trace *t)
+static struct loop_carried find_carried(struct trace *t)
 {
     struct graph *g = &t->graph;
-    struct survivors survivors = {.first_result = t->results.count};
+    struct loop_carried carried = {.first_result = t->results.count};
     graph_spend(g, (size_t)t->frame->script->n_symbols);
     for (int i = 0; i < t->frame->script->n_symbols; i++) {
-        struct variable *variable = &t->frame->variables[i];
-        if (variable->born == g->scope)
-            *variable = (struct variable){0};
-        if (variable->set && variable->home == g->scope)
-            VECTOR_PUSH(g, survivors.variables, variable);
+        struct script_variable *variable = &t->frame->variables[i];
+        if (variable->declared_in == g->scope)
+            *variable = (struct script_variable){0};
+        if (variable->set && variable->owner == g->scope)
+            VECTOR_PUSH(g, carried.variables, variable);
     }
     for (struct global *global = t->written; global; global = global->next_written)
-        if (global->variable.set && global->variable.home == g->scope)
-            VECTOR_PUSH(g, survivors.variables, &global->variable);
-    while (survivors.first_result > 0 &&
-           t->results.items[survivors.first_result - 1].home == g->scope)
-        survivors.first_result--;
-    return survivors;
+        if (global->variable.set && global->variable.owner == g->scope)
+            VECTOR_PUSH(g, carried.variables, &global->variable);
+    while (carried.first_result > 0 && t->results.items[carried.first_result - 1].owner == g->scope)
+        carried.first_result--;
+    return carried;
 }
 
-/* Gives the variables' nodes. */
-static struct node_list realize_survivors(struct trace *t, const struct survivors *survivors)
+/* Realizes the variables and the results, and gives the nodes of the variables alone. */
+static struct node_list realize_carried(struct trace *t, const struct loop_carried *carried)
 {
     struct graph *g = &t->graph;
     struct node_list nodes = {0};
-    for (int i = 0; i < survivors->variables.count; i++)
-        object_list_nodes(g, survivors->variables.items[i]->object, g->scope->first_id, &nodes);
+    for (int i = 0; i < carried->variables.count; i++)
+        object_list_nodes(g, carried->variables.items[i]->object, g->scope->first_id, &nodes);
     struct node_list of_variables = nodes;
-    for (int i = survivors->first_result; i < t->results.count; i++)
+    for (int i = carried->first_result; i < t->results.count; i++)
         object_list_nodes(g, t->results.items[i].object, 0, &nodes);
     g->runner->realize(g->runner, nodes.items, nodes.count, g->scope->first_id);
     return of_variables;
 }
 
-static void carry(struct trace *t, struct variable *variable, uint64_t first_id)
+static void carry(struct trace *t, struct script_variable *variable, uint64_t first_id)
 {
     variable->object = object_carry(&t->graph, variable->object, first_id);
-    variable->home = t->graph.scope;
+    variable->owner = t->graph.scope;
 }
 
 /* Ends the current iteration, and goes on in `outer`, or in a new scope if that is NULL. */
@@ -86,28 +84,28 @@ static void end_iteration(struct trace *t, struct scope *outer)
 {
     struct graph *g = &t->graph;
     struct scope *iteration = g->scope;
-    struct survivors survivors = find_survivors(t);
-    struct node_list carried = realize_survivors(t, &survivors);
+    struct loop_carried carried = find_carried(t);
+    struct node_list nodes = realize_carried(t, &carried);
 
     g->scope = &g->root;
     g->visit++;
-    for (int i = survivors.first_result; i < t->results.count; i++)
+    for (int i = carried.first_result; i < t->results.count; i++)
         carry(t, &t->results.items[i], 0);
     g->scope = outer ? outer : scope_new(g);
     g->visit++;
-    for (int i = 0; i < survivors.variables.count; i++)
-        carry(t, survivors.variables.items[i], iteration->first_id);
+    for (int i = 0; i < carried.variables.count; i++)
+        carry(t, carried.variables.items[i], iteration->first_id);
     if (g->differentiates)
-        histories_record(g, carried, iteration->first_id);
+        histories_record(g, nodes, iteration->first_id);
     scope_free(g, iteration);
     g->runner->pause(g->runner);
 }
 
-static bool try_unrolled(struct trace *t, const struct statement *loop, struct range range)
+static bool try_unrolled(struct trace *t, const struct statement *loop, struct loop_range range)
 {
     uint64_t outer_iterations = t->unrolled_iterations, repeats = MAX(outer_iterations, 1);
     if (!t->graph.differentiates || range.count > MAX_UNROLLED_ITERATIONS / repeats ||
-        block_mentions_grad(t, &loop->body))
+        block_mentions_grad(t, loop->body))
         return false;
     t->unrolled_iterations = repeats * range.count;
     for (uint64_t iteration = 0; iteration < range.count; iteration++)
@@ -119,7 +117,7 @@ static bool try_unrolled(struct trace *t, const struct statement *loop, struct r
 void trace_loop(struct trace *t, const struct statement *loop)
 {
     struct graph *g = &t->graph;
-    struct range range = trace_range(t, loop->value);
+    struct loop_range range = trace_range(t, loop->value);
     if (t->one_iteration)
         range.count = MIN(range.count, 1);
     if (range.count == 0 || try_unrolled(t, loop, range))

@@ -1,52 +1,29 @@
-/* Whether a piece of text may call grad, itself or through stored functions. */
-#include "interp/trace.h"
+#include "interp/mentions_grad.h"
+
+#include "interp/search.h"
 #include "tensor/gradient/variable.h"
 
-struct search {
-    struct trace *t;
-    VECTOR(const struct script *) functions; /* those reached, each once */
-    bool found;
-};
-
-static void search_name(struct search *search, const char *name)
+static enum visit_action check_call(struct call_search *search, const char *name,
+                                    const struct expr *call)
 {
-    struct graph *g = &search->t->graph;
-    struct global *global = globals_find(search->t, name);
-    search->found |= name_is_grad(name);
-    if (!global || !global->value || global->value->kind != VALUE_FUNCTION ||
-        global->visit == g->visit)
-        return;
-    global->visit = g->visit;
-    VECTOR_PUSH(g, search->functions, global->value->script);
+    (void)call;
+    search_follow(search, name);
+    return name_is_grad(name) ? VISIT_STOP : VISIT_PARTS;
 }
 
-static void search_expression(struct search *search, const struct expr *expr)
+/* In a function any identifier counts, as it does when globals_gather decides that the request
+ * differentiates. So a function with a parameter named `grad` gets no loop around it unrolled. */
+static enum visit_action check_function(struct call_search *search, const struct script *script)
 {
-    if (!expr)
-        return;
-    if (expr->kind == EXPR_CALL)
-        search_name(search, search->t->frame->script->symbols[expr->symbol].name);
-    search_expression(search, expr->base);
-    for (int i = 0; i < expr->n_items; i++)
-        search_expression(search, expr->items[i].value);
-}
-
-static void search_block(struct search *search, const struct block *block)
-{
-    for (int i = 0; i < block->n_statements; i++) {
-        search_expression(search, block->statements[i].place);
-        search_expression(search, block->statements[i].value);
-        search_block(search, &block->statements[i].body);
+    for (int i = 0; i < script->n_symbols; i++) {
+        if (name_is_grad(script->symbols[i].name))
+            return VISIT_STOP;
+        search_follow(search, script->symbols[i].name);
     }
+    return VISIT_SKIP;
 }
 
-bool block_mentions_grad(struct trace *t, const struct block *block)
+bool block_mentions_grad(struct trace *t, struct statement_block block)
 {
-    struct search search = {t};
-    t->graph.visit++;
-    search_block(&search, block);
-    for (int i = 0; i < search.functions.count; i++)
-        for (int k = 0; k < search.functions.items[i]->n_symbols; k++)
-            search_name(&search, search.functions.items[i]->symbols[k].name);
-    return search.found;
+    return search_block(t, (struct call_search){check_call, check_function}, block);
 }

@@ -1,10 +1,13 @@
 daemon_sources += files(
   'call.c',
   'expression.c',
+  'frame.c',
   'globals.c',
   'library.c',
   'loop.c',
   'mentions_grad.c',
+  'search.c',
+  'signature.c',
   'statement.c',
   'stored_call.c',
   'trace.c',

@@ -1,38 +1,21 @@
-/* Tracing statements other than loops. */
-#include "interp/trace.h"
+#include "interp/statement.h"
+
+#include "interp/expression.h"
+#include "interp/globals.h"
+#include "interp/loop.h"
 #include "tensor/gradient/variable.h"
 
 enum {
     MAX_RESULTS = 1 << 16
 };
 
-struct frame *frame_new(struct trace *t, struct script *script)
-{
-    struct frame *frame = GRAPH_NEW(&t->graph, struct frame, 1);
-    frame->script = script;
-    frame->variables = GRAPH_NEW(&t->graph, struct variable, script->n_symbols);
-    return frame;
-}
-
-void variable_set(struct trace *t, struct variable *variable, struct object object)
-{
-    variable->set = true;
-    variable->object = object;
-    variable->home = t->graph.scope;
-    variable->is_argument = false;
-}
-
-static const char *symbol_name(const struct trace *t, int symbol)
-{
-    return t->frame->script->symbols[symbol].name;
-}
-
 void trace_let(struct trace *t, int symbol, struct object object)
 {
-    struct variable *variable = &t->frame->variables[symbol];
+    struct script_variable *variable = &t->frame->variables[symbol];
     if (!variable->set) {
-        const struct global *hidden = globals_find(t, symbol_name(t, symbol));
-        variable->born = hidden && (hidden->value || hidden->variable.set) ? NULL : t->graph.scope;
+        const struct global *hidden = globals_find(t, trace_symbol_name(t, symbol));
+        variable->declared_in =
+            hidden && (hidden->value || hidden->variable.set) ? NULL : t->graph.scope;
     }
     variable_set(t, variable,
                  t->frame->in_prelude ? object : object_as_variable(&t->graph, object));
@@ -40,8 +23,8 @@ void trace_let(struct trace *t, int symbol, struct object object)
 
 static void assign(struct trace *t, int symbol, struct object object)
 {
-    struct variable *variable = &t->frame->variables[symbol];
-    const char *name = symbol_name(t, symbol);
+    struct script_variable *variable = &t->frame->variables[symbol];
+    const char *name = trace_symbol_name(t, symbol);
     if (variable->set && !variable->is_argument) {
         trace_let(t, symbol, object);
         return;
@@ -73,44 +56,46 @@ static void trace_assignment(struct trace *t, const struct statement *statement)
 }
 
 /* One field or index on the way from a name to the place that an update changes. */
-struct hop {
+struct accessor {
     const struct expr *expr;
     struct object from;
     struct list indices;
 };
 
-static struct object take_hop(struct trace *t, const struct hop *hop)
+static struct object read_accessor(struct trace *t, const struct accessor *accessor)
 {
-    if (hop->expr->kind == EXPR_FIELD)
-        return object_field(&t->graph, hop->from, hop->expr->text);
-    return object_index(&t->graph, hop->from, hop->indices);
+    if (accessor->expr->kind == EXPR_FIELD)
+        return object_field(&t->graph, accessor->from, accessor->expr->text);
+    return object_index(&t->graph, accessor->from, accessor->indices);
 }
 
-static struct object replace_hop(struct trace *t, const struct hop *hop, struct object value)
+static struct object write_accessor(struct trace *t, const struct accessor *accessor,
+                                    struct object value)
 {
-    trace_point_at(t, hop->expr->offset);
-    if (hop->expr->kind == EXPR_FIELD)
-        return object_with_field(&t->graph, hop->from, hop->expr->text, value);
-    return object_with_index(&t->graph, hop->from, hop->indices, value);
+    trace_point_at(t, accessor->expr->offset);
+    if (accessor->expr->kind == EXPR_FIELD)
+        return object_with_field(&t->graph, accessor->from, accessor->expr->text, value);
+    return object_with_index(&t->graph, accessor->from, accessor->indices, value);
 }
 
 /* `t.col[i] = v` is `t = with_field(t, "col", with_index(t.col, i, v))`. */
 static void trace_update(struct trace *t, const struct statement *statement)
 {
     struct object value = trace_expression(t, statement->value);
-    int n_hops = 0;
+    int n_accessors = 0;
     for (const struct expr *expr = statement->place; expr->base; expr = expr->base)
-        n_hops++;
-    struct hop *hops = GRAPH_NEW(&t->graph, struct hop, n_hops);
+        n_accessors++;
+    struct accessor *accessors = GRAPH_NEW(&t->graph, struct accessor, n_accessors);
     const struct expr *expr = statement->place;
-    for (int i = n_hops - 1; i >= 0; i--, expr = expr->base)
-        hops[i].expr = expr;
-    for (int i = 0; i < n_hops; i++) {
-        hops[i].from = i == 0 ? trace_expression(t, expr) : take_hop(t, &hops[i - 1]);
-        hops[i].indices = trace_items(t, hops[i].expr);
+    for (int i = n_accessors - 1; i >= 0; i--, expr = expr->base)
+        accessors[i].expr = expr;
+    for (int i = 0; i < n_accessors; i++) {
+        accessors[i].from =
+            i == 0 ? trace_expression(t, expr) : read_accessor(t, &accessors[i - 1]);
+        accessors[i].indices = trace_items(t, accessors[i].expr);
     }
-    for (int i = n_hops - 1; i >= 0; i--)
-        value = replace_hop(t, &hops[i], value);
+    for (int i = n_accessors - 1; i >= 0; i--)
+        value = write_accessor(t, &accessors[i], value);
     assign(t, statement->targets[0], value);
 }
 
@@ -124,7 +109,7 @@ void trace_add_result(struct trace *t, struct object object)
     }
     if (t->results.count == MAX_RESULTS)
         graph_fail(g, E_LIMIT, "a pipeline returns at most %d results", MAX_RESULTS);
-    struct variable result = {0};
+    struct script_variable result = {0};
     variable_set(t, &result, object_finish(g, object));
     struct scope *current = g->scope;
     g->scope = &g->root;
@@ -151,7 +136,7 @@ static void trace_statement(struct trace *t, const struct statement *statement)
         trace_loop(t, statement);
         break;
     case STATEMENT_FUNCTION:
-        global_define(t, globals_find(t, symbol_name(t, statement->function->symbol)),
+        global_define(t, globals_find(t, trace_symbol_name(t, statement->function->symbol)),
                       statement->function);
         break;
     }

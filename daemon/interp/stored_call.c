@@ -1,9 +1,10 @@
-/* Calling a function written in the pipeline language: its body is traced in place, so it fuses
- * with its caller. */
+#include "interp/stored_call.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "interp/trace.h"
+#include "interp/expression.h"
+#include "interp/statement.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
@@ -13,8 +14,8 @@ static const char *param_name(const struct script *script, const struct param *p
     return script->symbols[param->symbol].name;
 }
 
-static struct object *match_arguments(struct graph *g, const struct frame *frame,
-                                      struct arguments arguments)
+static struct object *match_arguments(struct graph *g, const struct call_frame *frame,
+                                      struct call_arguments arguments)
 {
     const struct function *function = script_function(frame->script);
     struct signature signature = {function->n_params, function->n_params,
@@ -22,7 +23,7 @@ static struct object *match_arguments(struct graph *g, const struct frame *frame
                                   GRAPH_NEW(g, bool, function->n_params)};
     for (int i = 0; i < function->n_params; i++) {
         signature.names[i] = param_name(frame->script, &function->params[i]);
-        signature.optional[i] = function->params[i].fallback != NULL;
+        signature.optional[i] = function->params[i].default_value != NULL;
     }
     struct builtin_call call = {0};
     arguments_match(g, frame->function, &signature, arguments, &call);
@@ -49,7 +50,7 @@ static bool has_declared_shape(const struct param *param, const struct shape *sh
 }
 
 /* An array must have the declared type already; numbers and lists are given it. */
-static struct object check_type(struct graph *g, const struct frame *frame,
+static struct object check_type(struct graph *g, const struct call_frame *frame,
                                 const struct param *param, struct object object)
 {
     if (param->type == TYPE_NONE || (param->type == TYPE_STR && object.kind == OBJECT_STRING))
@@ -94,7 +95,7 @@ static struct device *choose_device(struct graph *g, const struct function *func
                                                                                       : named;
 }
 
-static void require_device(struct graph *g, const struct frame *frame, struct device *device,
+static void require_device(struct graph *g, const struct call_frame *frame, struct device *device,
                            struct object object, const char *what)
 {
     struct device *actual = object_device(g, object);
@@ -111,7 +112,8 @@ static bool is_transfer(const struct node *node)
     return node->kind == NODE_TRANSFER;
 }
 
-static struct object pin_result(struct graph *g, const struct frame *frame, struct object result)
+static struct object pin_result(struct graph *g, const struct call_frame *frame,
+                                struct object result)
 {
     if (result.kind == OBJECT_RESULTS) {
         struct object *items = GRAPH_NEW(g, struct object, result.list.count);
@@ -131,7 +133,7 @@ static struct object pin_result(struct graph *g, const struct frame *frame, stru
 }
 
 /* Checks the arguments while errors still point at the call. */
-static void check_arguments(struct graph *g, const struct frame *frame, struct object *args,
+static void check_arguments(struct graph *g, const struct call_frame *frame, struct object *args,
                             struct device *device)
 {
     const struct function *function = script_function(frame->script);
@@ -153,7 +155,8 @@ static struct object trace_body(struct trace *t, const struct function *function
         const struct param *param = &function->params[i];
         struct object object = args[i];
         if (object.kind == OBJECT_ABSENT)
-            object = check_type(&t->graph, t->frame, param, trace_expression(t, param->fallback));
+            object =
+                check_type(&t->graph, t->frame, param, trace_expression(t, param->default_value));
         trace_let(t, param->symbol, object);
     }
     int last = function->body.n_statements - 1;
@@ -162,11 +165,11 @@ static struct object trace_body(struct trace *t, const struct function *function
 }
 
 struct object trace_call_stored(struct trace *t, struct script *script, bool in_prelude,
-                                struct arguments arguments)
+                                struct call_arguments arguments)
 {
     struct graph *g = &t->graph;
     const struct function *function = script_function(script);
-    struct frame *frame = frame_new(t, script), *caller = t->frame;
+    struct call_frame *frame = call_frame_new(t, script), *caller = t->frame;
     frame->function = script->symbols[function->symbol].name;
     frame->in_prelude = in_prelude;
     struct object *args = match_arguments(g, frame, arguments);

@@ -1,6 +1,10 @@
 /* Tracing a whole request: its arguments going in, and its results coming out. */
 #include "interp/trace.h"
 
+#include "interp/call.h"
+#include "interp/globals.h"
+#include "interp/statement.h"
+
 #include <string.h>
 
 static struct object integers_object(struct graph *g, const struct argument *argument)
@@ -45,7 +49,7 @@ static void bind_argument(struct trace *t, const struct argument *argument)
         graph_fail(&t->graph, E_INVALID, "a value bound for a pipeline needs a name");
     graph_spend(&t->graph, (size_t)script->n_symbols);
     for (int i = 0; i < script->n_symbols; i++) {
-        struct variable *variable = &t->frame->variables[i];
+        struct script_variable *variable = &t->frame->variables[i];
         if (strcmp(script->symbols[i].name, argument->name) != 0)
             continue;
         if (variable->set)
@@ -59,7 +63,7 @@ static void bind_argument(struct trace *t, const struct argument *argument)
 void trace_script(struct trace *t, struct script *script, const struct argument *arguments,
                   int count)
 {
-    t->frame = frame_new(t, script);
+    t->frame = call_frame_new(t, script);
     for (int i = 0; i < count; i++)
         bind_argument(t, &arguments[i]);
     trace_statements(t, script->body.statements, script->body.n_statements);
@@ -78,7 +82,7 @@ void trace_function(struct trace *t, const struct value *function, const char *n
         objects[i] = argument_object(g, &arguments[i]);
         names[i] = arguments[i].name;
     }
-    struct arguments call = {count, objects, names};
+    struct call_arguments call = {count, objects, names};
     trace_add_result(t, function ? trace_call_value(t, function, call) : trace_call(t, name, call));
 }
 

@@ -1,10 +1,10 @@
-/* Calls to users' kernels. Nothing reaches a device that does not match the kernel's signature.
- * The step gets its inputs, outputs, scalars and local sizes each in the order of the parameters.
+/* The step gets its inputs, outputs, scalars and local sizes each in the order of the parameters.
  */
+#include "interp/user_kernel_call.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "builtins/families.h"
 #include "tensor/axes.h"
 #include "tensor/convert.h"
 #include "tensor/filter.h"
@@ -14,7 +14,7 @@ enum {
     MAX_GRID_RANK = 3
 };
 
-/* A call's arguments by parameter, and then these. */
+/* In a call's bound arguments, these follow the kernel's own parameters. */
 enum {
     OPTION_GRID,
     OPTION_GROUP,
@@ -34,12 +34,12 @@ static int find_keyword(struct graph *g, const struct user_kernel *kernel, const
 }
 
 static struct object *bind_arguments(struct graph *g, const struct user_kernel *kernel,
-                                     const struct object *args, const char *const *names, int count)
+                                     struct call_arguments arguments)
 {
     struct object *bound = GRAPH_NEW(g, struct object, kernel->n_params + N_OPTIONS);
     int n_positional = 0;
-    for (int i = 0; i < count; i++) {
-        const char *name = names ? names[i] : NULL;
+    for (int i = 0; i < arguments.count; i++) {
+        const char *name = arguments.names ? arguments.names[i] : NULL;
         if (!name && n_positional == kernel->n_params)
             graph_fail(g, E_INVALID, "too many arguments: %s takes %d", kernel->name,
                        kernel->n_params);
@@ -47,7 +47,7 @@ static struct object *bind_arguments(struct graph *g, const struct user_kernel *
         if (bound[at].kind != OBJECT_ABSENT)
             graph_fail(g, E_INVALID, "%s's %s is given twice", kernel->name,
                        name ? name : kernel->params[at].name);
-        bound[at] = args[i];
+        bound[at] = arguments.objects[i];
     }
     for (int i = 0; i < kernel->n_params; i++)
         if (bound[i].kind == OBJECT_ABSENT)
@@ -62,7 +62,7 @@ static int stored_width(const struct user_param *param)
     return param->width == 3 ? 4 : MAX(param->width, 1);
 }
 
-/* Having a mask is not having a null, so this asks the device. */
+/* An array with a mask may still hold no null, and only the device can tell. */
 static void refuse_nulls(struct graph *g, struct tensor x, const char *what)
 {
     if (!x.valid)
@@ -174,16 +174,16 @@ static void parse_group(struct graph *g, struct user_call *launch, struct object
 }
 
 /* The arguments, checked and sorted by kind. */
-struct checked {
+struct checked_arguments {
     struct node_list inputs, scalars;
     int n_results, n_locals;
-    struct object *results; /* what each starts as */
+    struct object *results; /* the array that each result starts as */
     int64_t *local_bytes;
     int first_result_width;
 };
 
-static void check_argument(struct graph *g, struct checked *checked, const struct user_param *param,
-                           struct object arg, const char *what)
+static void check_argument(struct graph *g, struct checked_arguments *checked,
+                           const struct user_param *param, struct object arg, const char *what)
 {
     switch (param->kind) {
     case USER_PARAM_INPUT:
@@ -205,7 +205,8 @@ static void check_argument(struct graph *g, struct checked *checked, const struc
 }
 
 static struct user_call *plan_launch(struct graph *g, struct user_kernel *kernel,
-                                     const struct checked *checked, const struct object *options)
+                                     const struct checked_arguments *checked,
+                                     const struct object *options)
 {
     struct user_call *launch = GRAPH_NEW(g, struct user_call, 1);
     *launch = (struct user_call){kernel, .grid = {1, 1, 1}, .local_bytes = checked->local_bytes};
@@ -220,7 +221,8 @@ static struct user_call *plan_launch(struct graph *g, struct user_kernel *kernel
 }
 
 /* Replaces each of the results with what the kernel makes of it. */
-static void add_step(struct graph *g, const struct user_call *launch, struct checked *checked)
+static void add_step(struct graph *g, const struct user_call *launch,
+                     struct checked_arguments *checked)
 {
     struct step_output *outputs = GRAPH_NEW(g, struct step_output, checked->n_results);
     for (int i = 0; i < checked->n_results; i++) {
@@ -239,12 +241,12 @@ static void add_step(struct graph *g, const struct user_call *launch, struct che
         checked->results[i].tensor.planes[0] = made[i];
 }
 
-struct object user_kernel_call(struct graph *g, struct user_kernel *kernel,
-                               const struct object *args, const char *const *names, int count)
+struct object trace_call_kernel(struct graph *g, struct user_kernel *kernel,
+                                struct call_arguments arguments)
 {
-    const struct object *bound = bind_arguments(g, kernel, args, names, count);
-    struct checked checked = {.results = GRAPH_NEW(g, struct object, kernel->n_params),
-                              .local_bytes = GRAPH_NEW(g, int64_t, kernel->n_params)};
+    const struct object *bound = bind_arguments(g, kernel, arguments);
+    struct checked_arguments checked = {.results = GRAPH_NEW(g, struct object, kernel->n_params),
+                                        .local_bytes = GRAPH_NEW(g, int64_t, kernel->n_params)};
     for (int i = 0; i < kernel->n_params; i++)
         check_argument(g, &checked, &kernel->params[i], bound[i],
                        graph_printf(g, "%s's %s", kernel->name, kernel->params[i].name));
@@ -259,16 +261,3 @@ struct object user_kernel_call(struct graph *g, struct user_kernel *kernel,
         return checked.results[0];
     return object_list(OBJECT_RESULTS, checked.results, checked.n_results);
 }
-
-static struct object trace_local(struct graph *g, const struct builtin_call *call)
-{
-    int64_t count = object_to_integer(g, call->args[0], "local's n");
-    if (count < 1 || count > INT32_MAX)
-        graph_fail(g, E_INVALID, "local's n must be from 1 to %d, not %" PRId64, INT32_MAX, count);
-    return (struct object){.kind = OBJECT_LOCAL, .integer = count};
-}
-
-const struct builtin user_call_builtins[] = {
-    {"local", "n", trace_local},
-    {0},
-};

@@ -37,7 +37,7 @@ enum expr_kind {
     EXPR_ELLIPSIS, /* in an index */
 };
 
-struct item {
+struct expr_item {
     const char *name;
     const struct expr *value;
     int offset;
@@ -52,11 +52,11 @@ struct expr {
     int symbol;
     const struct expr *base;
     int n_items;
-    const struct item *items;
+    const struct expr_item *items;
     bool bare; /* a list written without brackets: several results */
 };
 
-struct block {
+struct statement_block {
     int n_statements;
     const struct statement *statements;
 };
@@ -67,7 +67,7 @@ struct param {
     enum type type; /* TYPE_NONE if not given */
     int rank;       /* -1 if no shape is given; `f32[]` is a scalar */
     int64_t dims[MAX_RANK];
-    const struct expr *fallback; /* the default after `=`, or NULL */
+    const struct expr *default_value; /* what follows `=`, or NULL */
 };
 
 /* Only at the top level of a script. Its body ends with a bare expression and has no other. */
@@ -76,7 +76,7 @@ struct function {
     const char *device; /* "gpu", "cpu", the text in @device(...), or NULL */
     int n_params;
     const struct param *params;
-    struct block body;
+    struct statement_block body;
     int start, end; /* the text that defines it, decorator included, which parses on its own */
 };
 
@@ -97,7 +97,7 @@ struct statement {
     const int *targets; /* symbols */
     const struct expr *place;
     const struct expr *value;
-    struct block body;
+    struct statement_block body;
     const struct function *function;
 };
 
@@ -111,7 +111,7 @@ struct script {
     int refs;
     const char *text;
     size_t length;
-    struct block body;
+    struct statement_block body;
     int n_symbols;
     const struct symbol *symbols;
     struct arena arena;
@@ -123,6 +123,16 @@ enum status script_parse(const char *text, size_t length, struct script **script
 struct script *script_ref(struct script *script);
 /* Accepts NULL. */
 void script_unref(struct script *script);
+
+/* A script of its own for a function that `script` defines. */
+enum status function_extract(const struct script *script, const struct function *function,
+                             struct script **extracted, struct error *err);
+
+/* The definition in a script that holds nothing else. */
+static inline const struct function *script_function(const struct script *script)
+{
+    return script->body.statements[0].function;
+}
 
 /* Appends "line 2, column 7: MESSAGE", then that line of the text, then a caret under the place,
  * with no newline at the end. */

@@ -57,19 +57,20 @@ static const struct {
     {"inf", {EXPR_FLOAT, .real = INFINITY}},
 };
 
-struct node {
+/* Every expression is allocated with its depth, which only the parser needs. */
+struct parsed_expr {
     struct expr expr;
     int depth;
 };
 
 static int depth_of(const struct expr *expr)
 {
-    return expr ? CONTAINER_OF(expr, const struct node, expr)->depth : 0;
+    return expr ? CONTAINER_OF(expr, const struct parsed_expr, expr)->depth : 0;
 }
 
 /* Copies `fields` to the arena, with `items` if there are any. */
-static enum status expr_new(struct parser *parser, struct expr fields, const struct list *items,
-                            const struct expr **expr)
+static enum status expr_new(struct script_parser *parser, struct expr fields,
+                            const struct parser_list *items, const struct expr **expr)
 {
     if (items) {
         fields.items = items->items;
@@ -80,44 +81,46 @@ static enum status expr_new(struct parser *parser, struct expr fields, const str
         below = MAX(below, depth_of(fields.items[i].value));
     if (parser->n_blocks + below >= SCRIPT_MAX_NESTING)
         return FAIL_NESTING(&parser->lexer, parser->lexer.script->text + fields.offset);
-    struct node *node = parser_alloc(parser, sizeof(*node));
-    if (!node)
+    struct parsed_expr *parsed = parser_alloc(parser, sizeof(*parsed));
+    if (!parsed)
         return E_MEMORY;
-    *node = (struct node){fields, below + 1};
-    *expr = &node->expr;
+    *parsed = (struct parsed_expr){fields, below + 1};
+    *expr = &parsed->expr;
     return OK;
 }
 
 /* Takes the present token as an expression of its own. */
-static enum status parse_token(struct parser *parser, struct expr fields, const struct expr **expr)
+static enum status parse_token(struct script_parser *parser, struct expr fields,
+                               const struct expr **expr)
 {
     fields.offset = parser_offset(parser);
     TRY(expr_new(parser, fields, NULL, expr));
     return parser_advance(parser);
 }
 
-static enum status parse_item(struct parser *parser, struct list *items)
+static enum status parse_item(struct script_parser *parser, struct parser_list *items)
 {
-    struct item item = {.offset = parser_offset(parser)};
+    struct expr_item item = {.offset = parser_offset(parser)};
     TRY(parse_expression(parser, &item.value));
-    return list_append(parser, items, &item, sizeof(item));
+    return parser_append(parser, items, &item, sizeof(item));
 }
 
-static enum status parse_list(struct parser *parser, const char *closer, const struct expr **expr)
+static enum status parse_list(struct script_parser *parser, const char *closer,
+                              const struct expr **expr)
 {
     struct expr list = {EXPR_LIST, parser_offset(parser)};
-    struct list items = {0};
+    struct parser_list items = {0};
     TRY(parse_bracketed(parser, closer, parse_item, &items));
     return expr_new(parser, list, &items, expr);
 }
 
-enum status parse_tuple(struct parser *parser, const struct expr **expr)
+enum status parse_tuple(struct script_parser *parser, const struct expr **expr)
 {
     return parse_list(parser, ")", expr);
 }
 
 /* `(a)` is just a, but `(a,)` is a list. */
-static enum status parse_group(struct parser *parser, const struct expr **expr)
+static enum status parse_group(struct script_parser *parser, const struct expr **expr)
 {
     TRY(parse_tuple(parser, expr));
     if ((*expr)->n_items == 1 && !parser->closed_after_comma)
@@ -125,25 +128,26 @@ static enum status parse_group(struct parser *parser, const struct expr **expr)
     return OK;
 }
 
-static enum status parse_argument(struct parser *parser, struct list *items)
+static enum status parse_argument(struct script_parser *parser, struct parser_list *items)
 {
-    struct item item = {.offset = parser_offset(parser)};
-    bool at_word = parser->token.kind == TOKEN_NAME || parser->token.kind == TOKEN_KEYWORD;
-    if (at_word && lexer_before_equals(&parser->lexer)) {
-        struct word *keyword;
-        TRY(parse_word(parser, &keyword));
+    struct expr_item item = {.offset = parser_offset(parser)};
+    bool at_identifier = parser->token.kind == TOKEN_NAME || parser->token.kind == TOKEN_KEYWORD;
+    if (at_identifier && lexer_before_equals(&parser->lexer)) {
+        struct identifier *keyword;
+        TRY(parse_identifier(parser, &keyword));
         TRY(parser_advance(parser));
         item.name = keyword->name;
     }
     TRY(parse_expression(parser, &item.value));
-    return list_append(parser, items, &item, sizeof(item));
+    return parser_append(parser, items, &item, sizeof(item));
 }
 
-static enum status check_arguments(struct parser *parser, const struct item *items, int count)
+static enum status check_arguments(struct script_parser *parser, const struct expr_item *items,
+                                   int count)
 {
-    word_list_start(parser);
+    identifier_list_start(parser);
     for (int i = 0; i < count; i++) {
-        if (items[i].name && word_repeats(parser, items[i].name))
+        if (items[i].name && identifier_repeats(parser, items[i].name))
             return FAIL_AT(parser, items[i].offset, "'%s' is given twice", items[i].name);
         if (!items[i].name && i > 0 && items[i - 1].name)
             return FAIL_AT(parser, items[i].offset,
@@ -152,10 +156,10 @@ static enum status check_arguments(struct parser *parser, const struct item *ite
     return OK;
 }
 
-static enum status parse_name_or_call(struct parser *parser, const struct expr **expr)
+static enum status parse_name_or_call(struct script_parser *parser, const struct expr **expr)
 {
     struct expr fields = {EXPR_NAME, parser_offset(parser)};
-    struct list arguments = {0};
+    struct parser_list arguments = {0};
     TRY(parse_symbol(parser, "a value", &fields.symbol));
     if (parser_at(parser, "(")) {
         fields.kind = EXPR_CALL;
@@ -165,7 +169,7 @@ static enum status parse_name_or_call(struct parser *parser, const struct expr *
     return expr_new(parser, fields, &arguments, expr);
 }
 
-static enum status parse_atom(struct parser *parser, const struct expr **expr)
+static enum status parse_atom(struct script_parser *parser, const struct expr **expr)
 {
     const struct token *token = &parser->token;
     if (token->kind == TOKEN_INTEGER)
@@ -185,27 +189,27 @@ static enum status parse_atom(struct parser *parser, const struct expr **expr)
 }
 
 /* The start, if there is one, is already in `*expr`. */
-static enum status parse_slice(struct parser *parser, int offset, const struct expr **expr)
+static enum status parse_slice(struct script_parser *parser, int offset, const struct expr **expr)
 {
-    struct list items = {0};
-    struct item part = {.value = *expr, .offset = offset};
-    TRY(list_append(parser, &items, &part, sizeof(part)));
+    struct parser_list items = {0};
+    struct expr_item part = {.value = *expr, .offset = offset};
+    TRY(parser_append(parser, &items, &part, sizeof(part)));
     while (items.count < 3) {
         bool has_colon = parser_at(parser, ":");
         if (has_colon)
             TRY(parser_advance(parser));
-        part = (struct item){.offset = parser_offset(parser)};
+        part = (struct expr_item){.offset = parser_offset(parser)};
         if (has_colon && !parser_at(parser, ":") && !parser_at(parser, ",") &&
             !parser_at(parser, "]"))
             TRY(parse_expression(parser, &part.value));
-        TRY(list_append(parser, &items, &part, sizeof(part)));
+        TRY(parser_append(parser, &items, &part, sizeof(part)));
     }
     return expr_new(parser, (struct expr){EXPR_SLICE, offset}, &items, expr);
 }
 
-static enum status parse_subscript(struct parser *parser, struct list *items)
+static enum status parse_subscript(struct script_parser *parser, struct parser_list *items)
 {
-    struct item item = {.offset = parser_offset(parser)};
+    struct expr_item item = {.offset = parser_offset(parser)};
     if (parser_at(parser, "...")) {
         TRY(parse_token(parser, (struct expr){EXPR_ELLIPSIS}, &item.value));
     } else {
@@ -214,35 +218,36 @@ static enum status parse_subscript(struct parser *parser, struct list *items)
         if (parser_at(parser, ":"))
             TRY(parse_slice(parser, item.offset, &item.value));
     }
-    return list_append(parser, items, &item, sizeof(item));
+    return parser_append(parser, items, &item, sizeof(item));
 }
 
-static enum status parse_index(struct parser *parser, const struct expr **expr)
+static enum status parse_index(struct script_parser *parser, const struct expr **expr)
 {
     struct expr index = {EXPR_INDEX, parser_offset(parser), .base = *expr};
-    struct list items = {0};
+    struct parser_list items = {0};
     TRY(parse_bracketed(parser, "]", parse_subscript, &items));
     if (items.count == 0)
         return FAIL_AT(parser, index.offset, "an index cannot be empty");
     return expr_new(parser, index, &items, expr);
 }
 
-static enum status parse_field(struct parser *parser, const struct expr **expr)
+static enum status parse_field(struct script_parser *parser, const struct expr **expr)
 {
     TRY(parser_advance(parser));
     if (parser->token.kind != TOKEN_NAME && parser->token.kind != TOKEN_KEYWORD)
         return FAIL_EXPECTED(parser, "a column's name after '.'");
     int offset = parser_offset(parser);
-    struct word *word;
-    TRY(parse_word(parser, &word));
+    struct identifier *identifier;
+    TRY(parse_identifier(parser, &identifier));
     if (parser_at(parser, "("))
-        return FAIL_AT(parser, offset, "there are no methods: write %s(x) for x.%s()", word->name,
-                       word->name);
-    return expr_new(parser, (struct expr){EXPR_FIELD, offset, .text = word->name, .base = *expr},
+        return FAIL_AT(parser, offset, "there are no methods: write %s(x) for x.%s()",
+                       identifier->name, identifier->name);
+    return expr_new(parser,
+                    (struct expr){EXPR_FIELD, offset, .text = identifier->name, .base = *expr},
                     NULL, expr);
 }
 
-static enum status parse_suffixed(struct parser *parser, const struct expr **expr)
+static enum status parse_suffixed(struct script_parser *parser, const struct expr **expr)
 {
     TRY(parse_atom(parser, expr));
     while (parser_at(parser, "[") || parser_at(parser, "."))
@@ -251,8 +256,9 @@ static enum status parse_suffixed(struct parser *parser, const struct expr **exp
 }
 
 /* The row for the present token, if it binds at least as tightly as `loosest`. */
-static const struct operator_row *
-operator_at(const struct parser *parser, const struct operator_row *rows, enum precedence loosest)
+static const struct operator_row *operator_at(const struct script_parser *parser,
+                                              const struct operator_row *rows,
+                                              enum precedence loosest)
 {
     for (const struct operator_row *row = rows; row->spelling; row++)
         if (row->precedence >= loosest && parser_at(parser, row->spelling))
@@ -260,10 +266,10 @@ operator_at(const struct parser *parser, const struct operator_row *rows, enum p
     return NULL;
 }
 
-static enum status parse_operand(struct parser *parser, enum precedence loosest,
+static enum status parse_operand(struct script_parser *parser, enum precedence loosest,
                                  const struct expr **expr);
 
-static enum status parse_prefixed(struct parser *parser, enum precedence loosest,
+static enum status parse_prefixed(struct script_parser *parser, enum precedence loosest,
                                   const struct expr **expr)
 {
     const struct operator_row *prefix = operator_at(parser, prefixes, loosest);
@@ -277,27 +283,27 @@ static enum status parse_prefixed(struct parser *parser, enum precedence loosest
     return expr_new(parser, unary, NULL, expr);
 }
 
-static enum status parse_link(struct parser *parser, const struct operator_row *infix,
-                              struct list *links)
+static enum status parse_link(struct script_parser *parser, const struct operator_row *infix,
+                              struct parser_list *links)
 {
-    struct item link = {infix->function, .offset = parser_offset(parser)};
+    struct expr_item link = {infix->function, .offset = parser_offset(parser)};
     TRY(parser_advance(parser));
     /* `**` applies from the right, and its exponent may have a sign. */
     bool is_power = infix->precedence == PRECEDENCE_POWER;
     TRY(parse_operand(parser, is_power ? PRECEDENCE_SIGN : infix->precedence + 1, &link.value));
     if (infix->precedence == PRECEDENCE_COMPARE && operator_at(parser, infixes, PRECEDENCE_COMPARE))
         return FAIL_HERE(parser, "comparisons do not chain: write (a < b) and (b < c)");
-    return list_append(parser, links, &link, sizeof(link));
+    return parser_append(parser, links, &link, sizeof(link));
 }
 
 /* Takes the operators that bind at least as tightly as `loosest`. */
-static enum status parse_operand(struct parser *parser, enum precedence loosest,
+static enum status parse_operand(struct script_parser *parser, enum precedence loosest,
                                  const struct expr **expr)
 {
     if (++parser->n_operands > SCRIPT_MAX_NESTING)
         return FAIL_NESTING(&parser->lexer, parser->token.start);
     int offset = parser_offset(parser);
-    struct list links = {0};
+    struct parser_list links = {0};
     TRY(parse_prefixed(parser, loosest, expr));
     for (const struct operator_row *infix; (infix = operator_at(parser, infixes, loosest));)
         TRY(parse_link(parser, infix, &links));
@@ -307,15 +313,15 @@ static enum status parse_operand(struct parser *parser, enum precedence loosest,
     return expr_new(parser, (struct expr){EXPR_CHAIN, offset, .base = *expr}, &links, expr);
 }
 
-enum status parse_expression(struct parser *parser, const struct expr **expr)
+enum status parse_expression(struct script_parser *parser, const struct expr **expr)
 {
     return parse_operand(parser, PRECEDENCE_OR, expr);
 }
 
-enum status parse_expressions(struct parser *parser, const struct expr **expr)
+enum status parse_expressions(struct script_parser *parser, const struct expr **expr)
 {
     struct expr list = {EXPR_LIST, parser_offset(parser), .bare = true};
-    struct list items = {0};
+    struct parser_list items = {0};
     TRY(parse_item(parser, &items));
     while (parser_at(parser, ",")) {
         TRY(parser_advance(parser));
@@ -323,6 +329,6 @@ enum status parse_expressions(struct parser *parser, const struct expr **expr)
     }
     if (items.count > 1)
         return expr_new(parser, list, &items, expr);
-    *expr = ((const struct item *)items.items)->value;
+    *expr = ((const struct expr_item *)items.items)->value;
     return OK;
 }

@@ -1,4 +1,5 @@
-/* Splits pipeline text into tokens, and names the slips of people who come from C or Python. */
+/* Splits pipeline text into tokens, and explains the usual mistakes of people who come from C or
+ * Python. */
 #include "lang/lexer.h"
 
 #include <ctype.h>
@@ -12,9 +13,9 @@ static const char *const keywords[] = {"and", "false", "fn",  "for",  "in", "inf
                                        "let", "nan",   "not", "null", "or", "true"};
 
 /* Longer spellings come before their prefixes. Those with advice are not in the language. */
-static const struct symbol_row {
+static const struct punctuation_row {
     const char *spelling, *advice;
-} symbols[] = {
+} punctuation[] = {
     {"&&", "write 'and', or '&' for bits"},
     {"||", "write 'or', or '|' for bits"},
     {"+=", "write 'x = x + y'"},
@@ -41,19 +42,19 @@ static bool is_spelled(const char *start, size_t length, const char *spelling)
 
 bool token_is(const struct token *token, const char *spelling)
 {
-    return (token->kind == TOKEN_KEYWORD || token->kind == TOKEN_SYMBOL) &&
+    return (token->kind == TOKEN_KEYWORD || token->kind == TOKEN_PUNCTUATION) &&
            is_spelled(token->start, (size_t)token->length, spelling);
 }
 
-static bool is_keyword(const char *word, size_t length)
+static bool is_keyword(const char *start, size_t length)
 {
     for (size_t i = 0; i < ARRAY_LEN(keywords); i++)
-        if (is_spelled(word, length, keywords[i]))
+        if (is_spelled(start, length, keywords[i]))
             return true;
     return false;
 }
 
-static bool is_word_character(char character)
+static bool is_identifier_character(char character)
 {
     return isalnum((unsigned char)character) || character == '_';
 }
@@ -65,12 +66,12 @@ enum status name_check(const char *name, size_t length, struct error *err)
     if (length > NAME_MAX_BYTES)
         return FAIL(err, E_INVALID, "a name has at most %d bytes, not %zu", NAME_MAX_BYTES, length);
     char shown[NAME_MAX_BYTES + 1] = {0};
-    bool is_word = true;
+    bool is_identifier = true;
     for (size_t i = 0; i < length; i++) {
         shown[i] = isprint((unsigned char)name[i]) ? name[i] : '?';
-        is_word &= is_word_character(name[i]);
+        is_identifier &= is_identifier_character(name[i]);
     }
-    if (!is_word)
+    if (!is_identifier)
         return FAIL(err, E_INVALID, "'%s' is not a name: use only ASCII letters, digits and '_'",
                     shown);
     if (isdigit((unsigned char)name[0]))
@@ -135,9 +136,9 @@ bool lexer_before_equals(struct lexer *lexer)
     return lexer->next[0] == '=' && lexer->next[1] != '=';
 }
 
-static enum status read_word(struct lexer *lexer, struct token *token)
+static enum status read_identifier(struct lexer *lexer, struct token *token)
 {
-    while (is_word_character(*lexer->next))
+    while (is_identifier_character(*lexer->next))
         lexer->next++;
     size_t length = (size_t)(lexer->next - token->start);
     token->kind = is_keyword(token->start, length) ? TOKEN_KEYWORD : TOKEN_NAME;
@@ -176,17 +177,16 @@ static enum status fail_on_character(const struct lexer *lexer)
                        lexer->next, code_point);
 }
 
-static enum status read_symbol(struct lexer *lexer, struct token *token)
+static enum status read_punctuation(struct lexer *lexer, struct token *token)
 {
-    for (const struct symbol_row *symbol = symbols; symbol < symbols + ARRAY_LEN(symbols);
-         symbol++) {
-        const char *spelling = symbol->spelling;
+    for (const struct punctuation_row *row = punctuation;
+         row < punctuation + ARRAY_LEN(punctuation); row++) {
+        const char *spelling = row->spelling;
         if (*lexer->next != *spelling || strncmp(lexer->next, spelling, strlen(spelling)) != 0)
             continue;
-        if (symbol->advice)
-            return FAIL_SYNTAX(lexer, lexer->next, "there is no '%s': %s", spelling,
-                               symbol->advice);
-        token->kind = TOKEN_SYMBOL;
+        if (row->advice)
+            return FAIL_SYNTAX(lexer, lexer->next, "there is no '%s': %s", spelling, row->advice);
+        token->kind = TOKEN_PUNCTUATION;
         lexer->next += strlen(spelling);
         if (strchr(openers, *spelling))
             return open_bracket(lexer, token->start);
@@ -215,12 +215,12 @@ static enum status read_token(struct lexer *lexer, struct token *token)
         return OK;
     }
     if (isalpha(first) || first == '_')
-        return read_word(lexer, token);
+        return read_identifier(lexer, token);
     if (isdigit(first) || (first == '.' && isdigit((unsigned char)lexer->next[1])))
         return literal_number(lexer, token);
     if (first == '"' || first == '\'')
         return literal_string(lexer, token);
-    return read_symbol(lexer, token);
+    return read_punctuation(lexer, token);
 }
 
 enum status lexer_next(struct lexer *lexer, struct token *token)

@@ -12,7 +12,7 @@ enum token_kind {
     TOKEN_NEWLINE, /* never inside round or square brackets */
     TOKEN_NAME,
     TOKEN_KEYWORD,
-    TOKEN_SYMBOL,
+    TOKEN_PUNCTUATION,
     TOKEN_INTEGER,
     TOKEN_FLOAT,
     TOKEN_STRING,
@@ -32,7 +32,7 @@ struct lexer {
     struct error *err;
     const char *next;
     int n_open;
-    const char *open[SCRIPT_MAX_NESTING]; /* brackets */
+    const char *open[SCRIPT_MAX_NESTING]; /* the brackets that are open, outermost first */
 };
 
 /* Checks that the script's text is UTF-8. */
@@ -52,5 +52,5 @@ void lexer_fail(const struct lexer *lexer, enum status status, const char *where
                 SCRIPT_MAX_NESTING),                                                           \
      E_LIMIT)
 
-/* Whether the token is this keyword or symbol. */
+/* Whether the token is this keyword or punctuation. */
 bool token_is(const struct token *token, const char *spelling);

@@ -6,4 +6,5 @@ daemon_sources += files(
   'point_at.c',
   'statement.c',
   'utf8.c',
+  'visit.c',
 )

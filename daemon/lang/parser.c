@@ -7,23 +7,23 @@
 
 #include "base/task.h"
 
-enum status parser_advance(struct parser *parser)
+enum status parser_advance(struct script_parser *parser)
 {
     parser->previous_end = parser->token.start + parser->token.length;
     return lexer_next(&parser->lexer, &parser->token);
 }
 
-bool parser_at(const struct parser *parser, const char *spelling)
+bool parser_at(const struct script_parser *parser, const char *spelling)
 {
     return token_is(&parser->token, spelling);
 }
 
-int parser_offset(const struct parser *parser)
+int parser_offset(const struct script_parser *parser)
 {
     return (int)(parser->token.start - parser->lexer.script->text);
 }
 
-void parser_report_expected(struct parser *parser, const char *expected)
+void parser_report_expected(struct script_parser *parser, const char *expected)
 {
     static const char *const unquoted[] = {
         [TOKEN_END] = "the end of the text",
@@ -40,7 +40,7 @@ void parser_report_expected(struct parser *parser, const char *expected)
                    MIN(token->length, MAX_QUOTED_BYTES), token->start);
 }
 
-enum status parser_expect(struct parser *parser, const char *spelling, const char *purpose)
+enum status parser_expect(struct script_parser *parser, const char *spelling, const char *purpose)
 {
     if (parser_at(parser, spelling))
         return parser_advance(parser);
@@ -49,7 +49,7 @@ enum status parser_expect(struct parser *parser, const char *spelling, const cha
     return FAIL_EXPECTED(parser, expected);
 }
 
-void *parser_alloc(struct parser *parser, size_t size_bytes)
+void *parser_alloc(struct script_parser *parser, size_t size_bytes)
 {
     void *memory = arena_alloc(&parser->lexer.script->arena, size_bytes);
     if (!memory)
@@ -57,8 +57,8 @@ void *parser_alloc(struct parser *parser, size_t size_bytes)
     return memory;
 }
 
-enum status list_append(struct parser *parser, struct list *list, const void *item,
-                        size_t size_bytes)
+enum status parser_append(struct script_parser *parser, struct parser_list *list, const void *item,
+                          size_t size_bytes)
 {
     if (list->count == list->capacity) {
         int capacity = MAX(2 * list->capacity, 1);
@@ -67,7 +67,7 @@ enum status list_append(struct parser *parser, struct list *list, const void *it
             return E_MEMORY;
         if (list->items)
             memcpy(items, list->items, (size_t)list->count * size_bytes);
-        *list = (struct list){items, list->count, capacity};
+        *list = (struct parser_list){items, list->count, capacity};
     }
     memcpy((char *)list->items + (size_t)list->count++ * size_bytes, item, size_bytes);
     return OK;
@@ -75,7 +75,7 @@ enum status list_append(struct parser *parser, struct list *list, const void *it
 
 /* A missing bracket first shows as a token that does not fit, often lines later. If the text ends
  * with a bracket open, that is the cause to report. */
-static enum status fail_in_brackets(struct parser *parser, const char *closer)
+static enum status fail_in_brackets(struct script_parser *parser, const char *closer)
 {
     struct error later = {0};
     struct lexer ahead = parser->lexer;
@@ -91,9 +91,10 @@ static enum status fail_in_brackets(struct parser *parser, const char *closer)
     return FAIL_EXPECTED(parser, *closer == ')' ? "',' or ')'" : "',' or ']'");
 }
 
-enum status parse_bracketed(struct parser *parser, const char *closer,
-                            enum status (*parse_element)(struct parser *parser, struct list *list),
-                            struct list *list)
+enum status parse_bracketed(struct script_parser *parser, const char *closer,
+                            enum status (*parse_element)(struct script_parser *parser,
+                                                         struct parser_list *list),
+                            struct parser_list *list)
 {
     bool after_comma;
     do {
@@ -106,69 +107,72 @@ enum status parse_bracketed(struct parser *parser, const char *closer,
     return parser_at(parser, closer) ? parser_advance(parser) : fail_in_brackets(parser, closer);
 }
 
-static struct word *word_find(const struct parser *parser, const char *name, size_t length)
+static struct identifier *identifier_find(const struct script_parser *parser, const char *name,
+                                          size_t length)
 {
-    struct word *word;
-    HASH_FIND(hh, parser->words, name, length, word);
-    return word;
+    struct identifier *identifier;
+    HASH_FIND(hh, parser->identifiers, name, length, identifier);
+    return identifier;
 }
 
-static struct word *word_add(struct parser *parser, const char *name, size_t length)
+static struct identifier *identifier_add(struct script_parser *parser, const char *name,
+                                         size_t length)
 {
     struct arena *arena = &parser->lexer.script->arena;
-    struct word *word = arena_alloc(arena, sizeof(*word));
+    struct identifier *identifier = arena_alloc(arena, sizeof(*identifier));
     const char *copy = arena_copy(arena, name, length);
-    if (!word || !copy)
+    if (!identifier || !copy)
         return NULL;
-    *word = (struct word){copy, .symbol = -1};
-    HASH_ADD_KEYPTR(hh, parser->words, copy, length, word);
-    return word->hh.tbl ? word : NULL;
+    *identifier = (struct identifier){copy, .symbol = -1};
+    HASH_ADD_KEYPTR(hh, parser->identifiers, copy, length, identifier);
+    return identifier->hh.tbl ? identifier : NULL;
 }
 
-enum status parse_word(struct parser *parser, struct word **word)
+enum status parse_identifier(struct script_parser *parser, struct identifier **identifier)
 {
     size_t length = (size_t)parser->token.length;
-    *word = word_find(parser, parser->token.start, length);
-    if (!*word)
-        *word = word_add(parser, parser->token.start, length);
-    return *word ? parser_advance(parser) : FAIL_MEMORY(parser->lexer.err);
+    *identifier = identifier_find(parser, parser->token.start, length);
+    if (!*identifier)
+        *identifier = identifier_add(parser, parser->token.start, length);
+    return *identifier ? parser_advance(parser) : FAIL_MEMORY(parser->lexer.err);
 }
 
-enum status parse_symbol(struct parser *parser, const char *role, int *symbol)
+enum status parse_symbol(struct script_parser *parser, const char *role, int *symbol)
 {
     if (parser->token.kind != TOKEN_NAME)
         return FAIL_EXPECTED(parser, role);
-    struct word *word;
-    TRY(parse_word(parser, &word));
-    if (word->symbol < 0) {
-        word->symbol = parser->symbols.count;
-        TRY(list_append(parser, &parser->symbols, &(struct symbol){word->name},
-                        sizeof(struct symbol)));
+    struct identifier *identifier;
+    TRY(parse_identifier(parser, &identifier));
+    if (identifier->symbol < 0) {
+        identifier->symbol = parser->symbols.count;
+        TRY(parser_append(parser, &parser->symbols, &(struct symbol){identifier->name},
+                          sizeof(struct symbol)));
     }
-    *symbol = word->symbol;
+    *symbol = identifier->symbol;
     return OK;
 }
 
-struct symbol *parser_symbol(const struct parser *parser, int symbol)
+struct symbol *parser_symbol(const struct script_parser *parser, int symbol)
 {
     return (struct symbol *)parser->symbols.items + symbol;
 }
 
-void word_list_start(struct parser *parser)
+void identifier_list_start(struct script_parser *parser)
 {
     parser->n_lists++;
 }
 
-bool word_repeats(struct parser *parser, const char *name)
+bool identifier_repeats(struct script_parser *parser, const char *name)
 {
     task_share(1);
-    struct word *word = word_find(parser, name, strlen(name));
-    bool repeats = word->last_list == parser->n_lists;
-    word->last_list = parser->n_lists;
+    struct identifier *identifier = identifier_find(parser, name, strlen(name));
+    bool repeats = identifier->last_list == parser->n_lists;
+    identifier->last_list = parser->n_lists;
     return repeats;
 }
 
-static enum status parse_script(struct parser *parser, struct script *script, struct error *err)
+static enum status parse_script(struct script_parser *parser, struct script *script,
+                                struct error *err)
 {
     if (!script->text)
         return FAIL_MEMORY(err);
@@ -192,14 +196,21 @@ enum status script_parse(const char *text, size_t length, struct script **script
         return FAIL_MEMORY(err);
     *parsed = (struct script){.refs = 1, .length = length};
     parsed->text = arena_copy(&parsed->arena, text, length);
-    struct parser parser = {0};
+    struct script_parser parser = {0};
     enum status status = parse_script(&parser, parsed, err);
-    HASH_CLEAR(hh, parser.words);
+    HASH_CLEAR(hh, parser.identifiers);
     if (status == OK)
         *script = parsed;
     else
         script_unref(parsed);
     return status;
+}
+
+enum status function_extract(const struct script *script, const struct function *function,
+                             struct script **extracted, struct error *err)
+{
+    return script_parse(script->text + function->start, (size_t)(function->end - function->start),
+                        extracted, err);
 }
 
 struct script *script_ref(struct script *script)

@@ -7,72 +7,73 @@
 #include "lang/lexer.h"
 
 /* An identifier, held once however often it appears. */
-struct word {
+struct identifier {
     const char *name;
     int symbol;    /* -1 unless it names a variable or a function */
-    int last_list; /* see word_repeats */
+    int last_list; /* the latest list in which identifier_repeats saw it */
     UT_hash_handle hh;
 };
 
 /* A growing array in the arena. Starts zeroed. */
-struct list {
+struct parser_list {
     void *items;
     int count, capacity;
 };
 
-struct parser {
+struct script_parser {
     struct lexer lexer;
     struct token token;       /* the first that has not been taken */
-    const char *previous_end; /* of the token before it */
-    struct word *words;
-    struct list symbols;
-    int n_lists;    /* see word_repeats */
-    int n_blocks;   /* that are open */
-    int n_operands; /* that are being parsed, one inside another */
+    const char *previous_end; /* the end of the last token taken */
+    struct identifier *identifiers;
+    struct parser_list symbols;
+    int n_lists;    /* counts the calls of identifier_list_start */
+    int n_blocks;   /* how many blocks are open */
+    int n_operands; /* how many operands are being parsed, one inside another */
     bool in_function;
-    bool closed_after_comma; /* the latest bracket to close */
+    bool closed_after_comma; /* the latest bracket to close followed a comma */
 };
 
-enum status parser_advance(struct parser *parser);
-bool parser_at(const struct parser *parser, const char *spelling);
-/* Takes this keyword or symbol. `purpose` follows it in the error: "after the parameters". */
-enum status parser_expect(struct parser *parser, const char *spelling, const char *purpose);
+enum status parser_advance(struct script_parser *parser);
+bool parser_at(const struct script_parser *parser, const char *spelling);
+/* Takes this keyword or punctuation. `purpose` follows it in the error: "after the parameters". */
+enum status parser_expect(struct script_parser *parser, const char *spelling, const char *purpose);
 /* Records that `expected` should be where the present token is. */
-void parser_report_expected(struct parser *parser, const char *expected);
+void parser_report_expected(struct script_parser *parser, const char *expected);
 #define FAIL_EXPECTED(parser, expected) (parser_report_expected(parser, expected), E_SYNTAX)
 #define FAIL_HERE(parser, ...) FAIL_SYNTAX(&(parser)->lexer, (parser)->token.start, __VA_ARGS__)
 #define FAIL_AT(parser, offset, ...) \
     FAIL_SYNTAX(&(parser)->lexer, (parser)->lexer.script->text + (offset), __VA_ARGS__)
 
-/* Of the present token. */
-int parser_offset(const struct parser *parser);
+/* Where the present token starts. */
+int parser_offset(const struct script_parser *parser);
 /* Zeroed; or NULL, with the failure recorded. */
-void *parser_alloc(struct parser *parser, size_t size_bytes);
-enum status list_append(struct parser *parser, struct list *list, const void *item,
-                        size_t size_bytes);
+void *parser_alloc(struct script_parser *parser, size_t size_bytes);
+enum status parser_append(struct script_parser *parser, struct parser_list *list, const void *item,
+                          size_t size_bytes);
 
-/* Parses elements up to and including the bracket `closer`. Commas part them, and one may follow
- * the last. The present token is the opening bracket. */
-enum status parse_bracketed(struct parser *parser, const char *closer,
-                            enum status (*parse_element)(struct parser *parser, struct list *list),
-                            struct list *list);
+/* Parses elements up to and including the bracket `closer`. Commas separate them, and one may
+ * follow the last. The present token is the opening bracket. */
+enum status parse_bracketed(struct script_parser *parser, const char *closer,
+                            enum status (*parse_element)(struct script_parser *parser,
+                                                         struct parser_list *list),
+                            struct parser_list *list);
 
 /* Takes a name or a keyword. */
-enum status parse_word(struct parser *parser, struct word **word);
+enum status parse_identifier(struct script_parser *parser, struct identifier **identifier);
 /* Takes a name. `role` is what the error calls it: "a parameter". */
-enum status parse_symbol(struct parser *parser, const char *role, int *symbol);
-struct symbol *parser_symbol(const struct parser *parser, int symbol);
+enum status parse_symbol(struct script_parser *parser, const char *role, int *symbol);
+struct symbol *parser_symbol(const struct script_parser *parser, int symbol);
 
-/* Finds repeats in linear time: after word_list_start, word_repeats is true of a name that it has
- * been given before. */
-void word_list_start(struct parser *parser);
-bool word_repeats(struct parser *parser, const char *name);
+/* Finds repeats in linear time: after identifier_list_start, identifier_repeats is true of a name
+ * that it has been given before. */
+void identifier_list_start(struct script_parser *parser);
+bool identifier_repeats(struct script_parser *parser, const char *name);
 
-enum status parse_expression(struct parser *parser, const struct expr **expr);
+enum status parse_expression(struct script_parser *parser, const struct expr **expr);
 /* One expression, or several with commas between them as a bare list. */
-enum status parse_expressions(struct parser *parser, const struct expr **expr);
+enum status parse_expressions(struct script_parser *parser, const struct expr **expr);
 /* `(a, b)` as a list, however many there are. */
-enum status parse_tuple(struct parser *parser, const struct expr **expr);
+enum status parse_tuple(struct script_parser *parser, const struct expr **expr);
 
 /* Up to the end of the text or a closing brace. */
-enum status parse_statements(struct parser *parser, struct block *block);
+enum status parse_statements(struct script_parser *parser, struct statement_block *block);

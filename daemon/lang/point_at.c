@@ -70,14 +70,14 @@ static int append_printable(struct text *out, const char *at, const char *end)
     return width;
 }
 
-struct line {
+struct source_line {
     int number;
     const char *start, *end; /* without its line break */
 };
 
-static struct line line_around(const char *start, const char *end, const char *place)
+static struct source_line line_around(const char *start, const char *end, const char *place)
 {
-    struct line line = {1, start, place};
+    struct source_line line = {1, start, place};
     for (const char *at = start; at < place; at++) {
         if (*at == '\n') {
             line.number++;
@@ -96,7 +96,7 @@ void script_point_at(const char *text, size_t length, int offset, const char *me
     const char *place = MAX(start, text + MIN((size_t)offset, length));
     if (place > start && place[-1] == '\r')
         place--;
-    struct line line = line_around(start, text + length, place);
+    struct source_line line = line_around(start, text + length, place);
     int before = count_characters(line.start, place);
     const char *first = skip_characters(line.start, place, before - SHOWN_BEFORE);
     const char *last =

@@ -1,4 +1,5 @@
 /* What an engine's sessions share: names, built-in functions, and recent texts and plans. */
+#include "builtins/families.h"
 #include "interp/library.h"
 #include "planner/plan.h"
 #include "request/pipeline.h"
@@ -20,7 +21,7 @@ enum status engine_init(struct engine *engine, struct device_set *devices, struc
         .scripts = {SCRIPT_CACHE_BYTES, release_script},
         .plans = {PLAN_CACHE_BYTES, plan_unref},
     };
-    return library_new(&engine->library, err);
+    return library_new(builtin_families, &engine->library, err);
 }
 
 void engine_fini(struct engine *engine)

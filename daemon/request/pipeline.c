@@ -2,6 +2,7 @@
  * results need, and hand those to the request. */
 #include "request/pipeline.h"
 
+#include "interp/globals.h"
 #include "interp/trace.h"
 #include "request/run.h"
 

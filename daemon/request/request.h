@@ -32,7 +32,7 @@ struct engine {
     struct save_dir save_dir;
     struct engine_stats stats;
     struct cache scripts, plans;
-    struct library *library;
+    struct function_library *library;
 };
 
 enum status engine_init(struct engine *engine, struct device_set *devices, struct error *err);

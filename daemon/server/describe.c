@@ -58,7 +58,7 @@ static void write_param(struct text *out, const struct script *script, const str
         else
             text_printf(out, "%" PRId64, param->dims[axis]);
     }
-    text_printf(out, "%s%s", param->rank >= 0 ? "]" : "", param->fallback ? "=..." : "");
+    text_printf(out, "%s%s", param->rank >= 0 ? "]" : "", param->default_value ? "=..." : "");
 }
 
 static void write_kernel_param(struct text *out, const struct user_param *param)

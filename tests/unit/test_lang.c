@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lang/ast.h"
+#include "lang/visit.h"
 #include "support.h"
 
 static const struct script *script;
@@ -13,7 +13,7 @@ static const char *show_items(const struct expr *expr, const char *separator)
 {
     const char *all = "";
     for (int i = 0; i < expr->n_items; i++) {
-        const struct item *item = &expr->items[i];
+        const struct expr_item *item = &expr->items[i];
         all = test_format("%s%s%s%s%s", all, i ? separator : "", item->name ? item->name : "",
                           item->name ? "=" : "", item->value ? show(item->value) : "");
     }
@@ -62,7 +62,7 @@ static const char *show(const struct expr *expr)
     }
 }
 
-static const char *show_block(const struct block *block);
+static const char *show_block(const struct statement_block *block);
 
 static const char *show_statement(const struct statement *statement)
 {
@@ -86,7 +86,7 @@ static const char *show_statement(const struct statement *statement)
     }
 }
 
-static const char *show_block(const struct block *block)
+static const char *show_block(const struct statement_block *block)
 {
     const char *all = "";
     for (int i = 0; i < block->n_statements; i++)
@@ -238,8 +238,8 @@ START_TEST(a_function_keeps_its_signature_and_text)
     ck_assert_int_eq(function->n_params, 4);
     ck_assert(params[0].type == TYPE_F32 && params[0].rank == 2);
     ck_assert(params[0].dims[0] == ANY_SIZE && params[0].dims[1] == 784);
-    ck_assert(params[1].rank == 0 && params[2].rank == -1 && !params[2].fallback);
-    ck_assert(params[3].type == TYPE_NONE && params[3].fallback->integer == 3);
+    ck_assert(params[1].rank == 0 && params[2].rank == -1 && !params[2].default_value);
+    ck_assert(params[3].type == TYPE_NONE && params[3].default_value->integer == 3);
 }
 END_TEST
 
@@ -251,6 +251,41 @@ START_TEST(only_stored_names_count_as_assigned)
         all = test_format("%s%s%s ", all, script->symbols[i].name,
                           script->symbols[i].assigned ? "!" : "");
     ck_assert_str_eq(all, "a! g b e i h! f! p ");
+}
+END_TEST
+
+static const char *visited;
+
+/* Notes each name and call. It skips the arguments of `skip`, and stops at `stop`. */
+static enum visit_action note_symbol(struct syntax_visitor *visitor, const struct expr *expr)
+{
+    (void)visitor;
+    if (expr->kind != EXPR_NAME && expr->kind != EXPR_CALL)
+        return VISIT_PARTS;
+    const char *name = script->symbols[expr->symbol].name;
+    visited = test_format("%s%s ", visited, name);
+    if (strcmp(name, "stop") == 0)
+        return VISIT_STOP;
+    return strcmp(name, "skip") == 0 ? VISIT_SKIP : VISIT_PARTS;
+}
+
+static const struct {
+    const char *text, *visited;
+    bool stopped;
+} walks[] = {
+    {"a[b:, c].x = f(-d, k=[e]) + g; for i in range(h) { let y = j }", "a b c f d e g h j "},
+    {"fn f(p=a) { b }; c", "c "},
+    {"skip(a) + b", "skip b "},
+    {"for i in range(a) { f(stop, b); c }; d", "a f stop ", true},
+};
+
+START_TEST(a_visitor_meets_each_part_in_the_order_written)
+{
+    parse(walks[_i].text);
+    visited = "";
+    struct syntax_visitor visitor = {.expression = note_symbol};
+    ck_assert_int_eq(visit_block(&visitor, script->body), walks[_i].stopped);
+    ck_assert_str_eq(visited, walks[_i].visited);
 }
 END_TEST
 
@@ -340,6 +375,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_nul_byte_does_not_end_the_text);
     tcase_add_test(tests, a_function_keeps_its_signature_and_text);
     tcase_add_test(tests, only_stored_names_count_as_assigned);
+    tcase_add_loop_test(tests, a_visitor_meets_each_part_in_the_order_written, 0, ARRAY_LEN(walks));
     tcase_add_loop_test(tests, nesting_is_bounded, 0, ARRAY_LEN(nests));
     tcase_add_test(tests, a_long_sum_is_flat);
     tcase_add_test(tests, the_size_of_text_is_bounded);

@@ -5,6 +5,7 @@
 #include "builtins/families.h"
 #include "builtins/table/group_by_syntax.h"
 #include "builtins/table/group_by_trace.h"
+#include "interp/expression.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 
@@ -68,8 +69,8 @@ static void align_keys(struct graph *g, struct columns *columns)
     }
 }
 
-static struct object finish(struct graph *g, struct columns columns, const struct item *aggregates,
-                            int n_aggregates)
+static struct object finish(struct graph *g, struct columns columns,
+                            const struct expr_item *aggregates, int n_aggregates)
 {
     align_keys(g, &columns);
     int n_keys = columns.tensors.count;
@@ -94,9 +95,9 @@ static struct object trace_syntax(struct graph *g, const struct expr *call)
 {
     struct trace *t = TRACE_OF(g);
     struct columns keys = {0};
-    VECTOR(struct item) aggregates = {0};
+    VECTOR(struct expr_item) aggregates = {0};
     for (int i = 0; i < call->n_items; i++) {
-        const struct item *item = &call->items[i];
+        const struct expr_item *item = &call->items[i];
         if (item->name && expression_has_grouped(t, item->value)) {
             VECTOR_PUSH(g, aggregates, *item);
             continue;

@@ -6,12 +6,11 @@
 
 #include "builtins/array/aggregate_arguments.h"
 #include "builtins/array/quantile.h"
+#include "interp/call.h"
+#include "interp/expression.h"
+#include "interp/search.h"
 #include "tensor/convert.h"
 #include "tensor/promote.h"
-
-enum {
-    MAX_SEARCH_DEPTH = 400 /* bounds the stack; tracing refuses whatever is deeper */
-};
 
 enum grouped_kind {
     GROUPED_FOLD,
@@ -71,25 +70,20 @@ bool call_is_fold(const char *name)
     return find_function(name)->kind == GROUPED_FOLD;
 }
 
-static bool is_grouped_in(struct trace *t, const struct script *script, const struct expr *expr)
+bool expression_is_grouped(struct trace *t, const struct expr *expr)
 {
     if (expr->kind != EXPR_CALL)
         return false;
-    const char *name = script->symbols[expr->symbol].name;
+    const char *name = trace_symbol_name(t, expr->symbol);
     return !trace_user_function(t, name) &&
            call_is_grouped(name, trace_item_names(t, expr), expr->n_items);
-}
-
-bool expression_is_grouped(struct trace *t, const struct expr *expr)
-{
-    return is_grouped_in(t, t->frame->script, expr);
 }
 
 bool expression_folds_rows(struct trace *t, const struct expr *expr)
 {
     if (expr->kind != EXPR_CALL)
         return false;
-    const char *name = t->frame->script->symbols[expr->symbol].name;
+    const char *name = trace_symbol_name(t, expr->symbol);
     const struct grouped_function *function = find_function(name);
     if (!function || trace_user_function(t, name))
         return false;
@@ -100,60 +94,23 @@ bool expression_folds_rows(struct trace *t, const struct expr *expr)
     return axis.kind == OBJECT_INTEGER && axis.integer == 0;
 }
 
-struct search {
-    struct trace *t;
-    VECTOR(const struct script *) seen;
-};
-
-static bool search_expression(struct search *search, const struct script *script,
-                              const struct expr *expr, int depth);
-
-static bool search_block(struct search *search, const struct script *script, struct block block,
-                         int depth)
+static enum visit_action stop_at_grouped(struct call_search *search, const char *name,
+                                         const struct expr *call)
 {
-    for (int i = 0; i < block.n_statements; i++)
-        if (search_expression(search, script, block.statements[i].value, depth) ||
-            search_block(search, script, block.statements[i].body, depth + 1))
-            return true;
-    return false;
-}
-
-static bool search_function(struct search *search, const struct value *function, int depth)
-{
-    if (function->kind != VALUE_FUNCTION)
-        return false;
-    for (int i = 0; i < search->seen.count; i++)
-        if (search->seen.items[i] == function->script)
-            return false;
-    VECTOR_PUSH(&search->t->graph, search->seen, function->script);
-    return search_block(search, function->script, script_function(function->script)->body, depth);
-}
-
-static bool search_expression(struct search *search, const struct script *script,
-                              const struct expr *expr, int depth)
-{
-    if (!expr || depth > MAX_SEARCH_DEPTH)
-        return false;
-    if (is_grouped_in(search->t, script, expr))
-        return true;
-    if (expr->kind == EXPR_CALL) {
-        const char *name = script->symbols[expr->symbol].name;
-        const struct value *function = trace_user_function(search->t, name);
-        if (function && search_function(search, function, depth + 1))
-            return true;
-        /* The aggregates of another group_by are its own. */
-        if (!function && strcmp(name, "group_by") == 0)
-            return false;
+    struct trace *t = search->trace;
+    if (trace_user_function(t, name)) {
+        search_follow(search, name);
+        return VISIT_PARTS;
     }
-    for (int i = 0; i < expr->n_items; i++)
-        if (search_expression(search, script, expr->items[i].value, depth + 1))
-            return true;
-    return search_expression(search, script, expr->base, depth + 1);
+    if (call_is_grouped(name, trace_item_names(t, call), call->n_items))
+        return VISIT_STOP;
+    /* The aggregates of another group_by are its own. */
+    return strcmp(name, "group_by") == 0 ? VISIT_SKIP : VISIT_PARTS;
 }
 
 bool expression_has_grouped(struct trace *t, const struct expr *expr)
 {
-    return search_expression(&(struct search){t}, t->frame->script, expr, 0);
+    return search_expression(t, (struct call_search){stop_at_grouped, .skips_places = true}, expr);
 }
 
 static const char *argument_name(struct graph *g, const struct grouped_call *call)
@@ -162,7 +119,7 @@ static const char *argument_name(struct graph *g, const struct grouped_call *cal
 }
 
 struct grouped_call grouped_call_match(struct trace *t, const char *name,
-                                       struct arguments arguments)
+                                       struct call_arguments arguments)
 {
     struct graph *g = &t->graph;
     struct grouped_call grouped = {find_function(name)};

@@ -1,11 +1,12 @@
 /* The aggregates as they are called among the arguments of group_by. */
 #pragma once
 
+#include "interp/signature.h"
 #include "interp/trace.h"
 #include "relational/group.h"
 
 /* Whether a call of the library's function `name` aggregates each group: it is an aggregate, and
- * is given no axis. `names` is as in struct arguments. */
+ * is given no axis. `names` is as in struct call_arguments. */
 bool call_is_grouped(const char *name, const char *const *names, int count);
 /* Whether it can be worked out by code before the groups are counted. */
 bool call_is_fold(const char *name);
@@ -24,7 +25,7 @@ struct grouped_call {
 };
 
 struct grouped_call grouped_call_match(struct trace *t, const char *name,
-                                       struct arguments arguments);
+                                       struct call_arguments arguments);
 /* Gives a value for each code. */
 struct tensor grouped_call_apply(struct graph *g, const struct grouped_call *call,
                                  const struct groups *groups);

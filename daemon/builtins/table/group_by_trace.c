@@ -9,6 +9,8 @@
 #include <inttypes.h>
 
 #include "builtins/table/group_by_syntax.h"
+#include "interp/call.h"
+#include "interp/expression.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
@@ -24,7 +26,7 @@ struct group_by_tracer {
     struct interceptor interceptor;
     struct tensor model; /* a key, for its rows and its filter */
     struct groups groups;
-    const struct frame *frame; /* in which the early folds are written */
+    const struct call_frame *frame; /* in which the early folds are written */
     VECTOR(struct early_fold) early;
 };
 
@@ -61,7 +63,7 @@ static struct tensor fit_to_rows(struct graph *g, struct tensor model, struct te
 }
 
 static struct grouped_call match_call(struct trace *t, const struct group_by_tracer *tracer,
-                                      const char *name, struct arguments arguments)
+                                      const char *name, struct call_arguments arguments)
 {
     struct grouped_call call = grouped_call_match(t, name, arguments);
     if (tensor_data(call.x))
@@ -87,7 +89,7 @@ static void find_early_folds(struct trace *t, struct group_by_tracer *tracer,
         if (!call_is_fold(name))
             return;
         struct list items = trace_items(t, expr);
-        struct arguments arguments = {items.count, items.items, trace_item_names(t, expr)};
+        struct call_arguments arguments = {items.count, items.items, trace_item_names(t, expr)};
         struct early_fold fold = {expr, match_call(t, tracer, name, arguments), t->graph.site};
         VECTOR_PUSH(&t->graph, tracer->early, fold);
         return;
@@ -136,7 +138,7 @@ static bool is_by_row(struct graph *g, const struct group_by_tracer *tracer, str
 }
 
 static void spread_to_rows(struct graph *g, const struct group_by_tracer *tracer,
-                           struct arguments *arguments)
+                           struct call_arguments *arguments)
 {
     bool any_by_group = false, any_by_row = false;
     for (int i = 0; i < arguments->count; i++)
@@ -171,7 +173,7 @@ static bool recall(struct trace *t, const struct expr *expr, struct object *resu
 }
 
 /* An aggregate of aggregates, as in sum(x) / sum(sum(x)), is an ordinary one, over the groups. */
-static bool intercept(struct trace *t, const char *name, struct arguments *arguments,
+static bool intercept(struct trace *t, const char *name, struct call_arguments *arguments,
                       struct object *result)
 {
     struct graph *g = &t->graph;
@@ -190,7 +192,7 @@ static bool intercept(struct trace *t, const char *name, struct arguments *argum
 }
 
 static struct tensor trace_result(struct trace *t, const struct group_by_tracer *tracer,
-                                  const struct item *item)
+                                  const struct expr_item *item)
 {
     struct graph *g = &t->graph;
     struct object object = trace_expression(t, item->value);
@@ -208,7 +210,7 @@ static struct tensor trace_result(struct trace *t, const struct group_by_tracer 
 }
 
 void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
-                    const struct item *expressions, int n_expressions, struct tensor *results)
+                    const struct expr_item *expressions, int n_expressions, struct tensor *results)
 {
     struct graph *g = &t->graph;
     struct site site = g->site;

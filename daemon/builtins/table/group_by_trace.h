@@ -6,4 +6,4 @@
 /* The keys have one axis, one length and one pending filter. Replaces each by its value in each
  * group, and gives `results` those of `expressions`. */
 void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
-                    const struct item *expressions, int n_expressions, struct tensor *results);
+                    const struct expr_item *expressions, int n_expressions, struct tensor *results);

@@ -137,7 +137,7 @@ static enum status take_pipeline(struct reader *reader, struct saved_value *save
     if (!saved->value)
         return FAIL_MEMORY(reader->err);
     TRY(script_parse(text, strlen(text), &saved->value->script, reader->err));
-    const struct block *body = &saved->value->script->body;
+    const struct statement_block *body = &saved->value->script->body;
     return require(reader, body->n_statements == 1 && body->statements->kind == STATEMENT_FUNCTION,
                    "the pipeline's text");
 }

@@ -1,0 +1,13 @@
+/* Tracing the expressions of the current frame's script. */
+#pragma once
+
+#include "interp/signature.h"
+#include "interp/trace.h"
+
+struct object trace_expression(struct trace *t, const struct expr *expr);
+/* The items of a list, index or call, in order. One that is left out is absent. */
+struct list trace_items(struct trace *t, const struct expr *expr);
+/* The keyword of each of a call's arguments, or NULL for a positional one. Traces nothing. */
+const char *const *trace_item_names(struct trace *t, const struct expr *call);
+/* Both of those. */
+struct call_arguments trace_arguments(struct trace *t, const struct expr *call);

@@ -1,0 +1,34 @@
+/* The variables of a request's script, or of one call of a function. */
+#pragma once
+
+#include "lang/ast.h"
+#include "tensor/object.h"
+
+struct trace;
+
+struct script_variable {
+    bool set;
+    struct object object;
+    struct scope *owner; /* of the object's memory */
+    /* The scope in which it was first set, or NULL if it hides a stored name. If that scope is a
+     * loop's iteration, the next iteration must set the variable before reading it, so its value is
+     * dropped rather than computed. */
+    struct scope *declared_in;
+    bool is_argument; /* bound by the request: assigning to it stores a name */
+};
+
+struct call_frame {
+    struct script *script;
+    const char *function; /* NULL at the top level */
+    bool in_prelude;      /* it then sees no stored names, and errors point at its caller */
+    struct script_variable *variables; /* by symbol */
+};
+
+struct call_frame *call_frame_new(struct trace *t, struct script *script);
+/* The identifier that a symbol of the current frame's script stands for. */
+const char *trace_symbol_name(const struct trace *t, int symbol);
+/* Makes errors point at this byte of the current frame's script. */
+void trace_point_at(struct trace *t, int offset);
+
+/* The object belongs to the current scope. */
+void variable_set(struct trace *t, struct script_variable *variable, struct object object);
