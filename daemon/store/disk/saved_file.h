@@ -1,6 +1,6 @@
-/* The frame of a saved file (docs/saved-format.md): a head that describes the value, then its
- * contents, each followed by a checksum of all before it. A file is read or written from front to
- * back, by any one thread at a time. E_VALUE means that it is damaged, and E_UNSUPPORTED that a
+/* The frame of a saved file (docs/internals/saved-format.md): a head that describes the value, then
+ * its contents, each followed by a checksum of all before it. A file is read or written from front
+ * to back, by any one thread at a time. E_VALUE means that it is damaged, and E_UNSUPPORTED that a
  * later release wrote it. Messages name no file: callers do. */
 #pragma once
 

@@ -1,5 +1,5 @@
-/* A value as the head of its saved file describes it (docs/saved-format.md). That is all there is
- * of a pipeline or a kernel, and all but the elements and texts of an array or a table. */
+/* A value as the head of its saved file describes it (docs/internals/saved-format.md). That is all
+ * there is of a pipeline or a kernel, and all but the elements and texts of an array or a table. */
 #pragma once
 
 #include "store/disk/saved_file.h"
