@@ -12,7 +12,7 @@
 struct save {
     const char *name;
     struct value *value;
-    struct draft draft;
+    struct saved_draft draft;
 };
 
 struct writer {

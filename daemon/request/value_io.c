@@ -3,66 +3,65 @@
 #include "tensor/move.h"
 #include "tensor/object.h"
 
-struct rework {
+struct value_io {
     struct graph graph;
     struct run run;
-    struct tensor (*change)(struct rework *rework, struct tensor tensor);
+    struct tensor (*apply)(struct value_io *io, struct tensor tensor);
     struct value *value, *result;
     int64_t first_row, n_rows;
     struct device *device;
 };
 
-static void run_rework(struct graph *g, void *context)
+static void trace_change(struct graph *g, void *context)
 {
-    struct rework *rework = context;
-    struct value plain = *rework->value;
+    struct value_io *io = context;
+    struct value plain = *io->value;
     plain.number.known = false;
     struct object object = object_from_value(g, &plain);
     if (object.kind == OBJECT_TENSOR) {
-        object.tensor = rework->change(rework, object.tensor);
+        object.tensor = io->apply(io, object.tensor);
     } else {
         struct tensor *columns = GRAPH_NEW(g, struct tensor, object.table.n_columns);
         for (int i = 0; i < object.table.n_columns; i++)
-            columns[i] = rework->change(rework, object.table.columns[i]);
+            columns[i] = io->apply(io, object.table.columns[i]);
         object.table.columns = columns;
     }
     struct node_list roots = {0};
     object_list_nodes(g, object, 0, &roots);
     g->runner->realize(g->runner, roots.items, roots.count, 0);
-    rework->result = object_to_value(g, object);
-    run_check(&rework->run, request_hold(rework->run.request, value_ref(rework->result)));
+    io->result = object_to_value(g, object);
+    run_check(&io->run, request_hold(io->run.request, value_ref(io->result)));
 }
 
-static enum status rework_value(struct request *request, struct rework *rework,
-                                struct value **result)
+static enum status change_arrays(struct request *request, struct value_io *io,
+                                 struct value **result)
 {
     struct error *err = request_error(request);
-    if (value_array_count(rework->value) == 0)
+    if (value_array_count(io->value) == 0)
         return FAIL(err, E_TYPE, "this is %s, not an array or a table",
-                    value_kind_phrase(rework->value->kind));
-    struct graph *g = &rework->graph;
-    run_init(&rework->run, g, request);
-    graph_init(g, &rework->run.runner, request->session->engine->devices,
-               value_device(rework->value), err);
-    enum status status = graph_try(g, run_rework, rework);
+                    value_kind_phrase(io->value->kind));
+    struct graph *g = &io->graph;
+    run_init(&io->run, g, request);
+    graph_init(g, &io->run.runner, request->session->engine->devices, value_device(io->value), err);
+    enum status status = graph_try(g, trace_change, io);
     graph_fini(g);
-    *result = rework->result;
+    *result = io->result;
     return status;
 }
 
 /* Gives `value` back as it is, without a graph, unless `needs_work` holds for one of its arrays. */
-static enum status rework_if(struct request *request, struct rework *rework, struct value **result,
-                             bool (*needs_work)(const struct rework *rework,
-                                                const struct array *array))
+static enum status
+change_arrays_if(struct request *request, struct value_io *io, struct value **result,
+                 bool (*needs_work)(const struct value_io *io, const struct array *array))
 {
-    int count = value_array_count(rework->value);
+    int count = value_array_count(io->value);
     bool needed = count == 0;
     for (int i = 0; i < count; i++)
-        needed |= needs_work(rework, value_array_at(rework->value, i));
+        needed |= needs_work(io, value_array_at(io->value, i));
     if (needed)
-        return rework_value(request, rework, result);
-    *result = rework->value;
-    return request_hold(request, value_ref(rework->value));
+        return change_arrays(request, io, result);
+    *result = io->value;
+    return request_hold(request, value_ref(io->value));
 }
 
 static struct node *flat_rows(struct graph *g, struct node *node, int64_t first_row, int64_t n_rows)
@@ -73,27 +72,27 @@ static struct node *flat_rows(struct graph *g, struct node *node, int64_t first_
     return node_contiguous(g, node_slice(g, node, 0, first, MIN(MAX(n_rows, 0), rows - first), 1));
 }
 
-static struct tensor flatten(struct rework *rework, struct tensor tensor)
+static struct tensor flatten(struct value_io *io, struct tensor tensor)
 {
-    return TENSOR_MOVE(&rework->graph, tensor, flat_rows, rework->first_row, rework->n_rows);
+    return TENSOR_MOVE(&io->graph, tensor, flat_rows, io->first_row, io->n_rows);
 }
 
-static bool needs_flattening(const struct rework *rework, const struct array *array)
+static bool needs_flattening(const struct value_io *io, const struct array *array)
 {
     const struct shape *shape = &array->shape;
     for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
         if (!layout_is_contiguous(&array->planes[plane].layout, shape))
             return true;
-    return (shape->rank > 0 && (rework->first_row > 0 || rework->n_rows < shape->dims[0])) ||
+    return (shape->rank > 0 && (io->first_row > 0 || io->n_rows < shape->dims[0])) ||
            (array->valid.buffer && !layout_is_contiguous(&array->valid.layout, shape));
 }
 
 enum status request_flatten(struct request *request, struct value *value, int64_t first_row,
                             int64_t n_rows, struct value **flat)
 {
-    struct rework rework = {
-        .change = flatten, .value = value, .first_row = first_row, .n_rows = n_rows};
-    return rework_if(request, &rework, flat, needs_flattening);
+    struct value_io io = {
+        .apply = flatten, .value = value, .first_row = first_row, .n_rows = n_rows};
+    return change_arrays_if(request, &io, flat, needs_flattening);
 }
 
 static struct node *nonzero_bytes(struct graph *g, const struct node *bools)
@@ -111,9 +110,9 @@ static struct node *checked_codes(struct graph *g, struct tensor tensor)
                       "a str code is outside its dictionary");
 }
 
-static struct tensor sanitize(struct rework *rework, struct tensor tensor)
+static struct tensor sanitize(struct value_io *io, struct tensor tensor)
 {
-    struct graph *g = &rework->graph;
+    struct graph *g = &io->graph;
     if (tensor.valid)
         tensor.valid = nonzero_bytes(g, tensor.valid);
     if (tensor.dtype.id == TYPE_BOOL)
@@ -123,26 +122,26 @@ static struct tensor sanitize(struct rework *rework, struct tensor tensor)
     return tensor;
 }
 
-static bool needs_sanitizing(const struct rework *rework, const struct array *array)
+static bool needs_sanitizing(const struct value_io *io, const struct array *array)
 {
-    (void)rework;
+    (void)io;
     return array->valid.buffer || array->dtype.id == TYPE_BOOL || array->dtype.id == TYPE_STR;
 }
 
 enum status request_sanitize(struct request *request, struct value *value, struct value **clean)
 {
-    struct rework rework = {.change = sanitize, .value = value};
-    return rework_if(request, &rework, clean, needs_sanitizing);
+    struct value_io io = {.apply = sanitize, .value = value};
+    return change_arrays_if(request, &io, clean, needs_sanitizing);
 }
 
-static struct tensor copy_to(struct rework *rework, struct tensor tensor)
+static struct tensor copy_to(struct value_io *io, struct tensor tensor)
 {
-    return TENSOR_MOVE(&rework->graph, tensor, node_transfer, rework->device);
+    return TENSOR_MOVE(&io->graph, tensor, node_transfer, io->device);
 }
 
 enum status request_copy_to(struct request *request, struct value *value, struct device *device,
                             struct value **copy)
 {
-    struct rework rework = {.change = copy_to, .value = value, .device = device};
-    return rework_value(request, &rework, copy);
+    struct value_io io = {.apply = copy_to, .value = value, .device = device};
+    return change_arrays(request, &io, copy);
 }

@@ -31,7 +31,7 @@ enum status names_track_losses(struct names *names, struct lost_names *lost_name
 {
     names->lost_names = lost_names;
     for (uint32_t i = 0; i < lost_names_count(lost_names);) {
-        struct lost_names_entry *entry = &lost_names->entries[i];
+        struct lost_name *entry = &lost_names->entries[i];
         if (!memchr(entry->name, '\0', sizeof(entry->name)) || names_find(names, entry->name)) {
             lost_names_remove(lost_names, entry);
             continue;
@@ -61,7 +61,7 @@ enum status names_check_not_lost(const struct names *names, const char *text, st
 
 static void update_lost_names(struct names *names, struct name *name)
 {
-    struct lost_names_entry *entry = name->entry;
+    struct lost_name *entry = name->entry;
     if (name->value && entry) {
         entry->loss = 0;
     } else if (name->value) {

@@ -12,8 +12,8 @@ enum {
 };
 
 struct name {
-    struct value *value;            /* NULL while only claimed, or lost */
-    struct lost_names_entry *entry; /* NULL if it is in no ledger */
+    struct value *value;     /* NULL while only claimed, or lost */
+    struct lost_name *entry; /* NULL if it is in no ledger */
     bool claimed;
     struct claim *claim;     /* for whoever has claimed it */
     struct saved_copy *copy; /* a reference; NULL unless it has been saved */

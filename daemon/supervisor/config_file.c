@@ -9,7 +9,7 @@
 
 #define SPACE_HEADING "[space "
 
-struct reader {
+struct config_reader {
     struct config *config;
     struct options flags;
     FILE *file;
@@ -18,13 +18,13 @@ struct reader {
     struct error err;           /* the first, at which reading stops */
 };
 
-static enum status keep_text(struct reader *reader, const char *text, const char **kept)
+static enum status keep_text(struct config_reader *reader, const char *text, const char **kept)
 {
     *kept = arena_copy(&reader->config->arena, text, strlen(text));
     return *kept ? OK : FAIL_MEMORY(&reader->err);
 }
 
-static enum status begin_space(struct reader *reader, const char *name)
+static enum status begin_space(struct config_reader *reader, const char *name)
 {
     struct config *config = reader->config;
     TRY(space_name_check(name, &reader->err));
@@ -43,7 +43,7 @@ static enum status begin_space(struct reader *reader, const char *name)
 }
 
 /* Headings are taken here, because inih cuts long ones short and hides those with no key. */
-static enum status take_heading(struct reader *reader, char *line)
+static enum status take_heading(struct config_reader *reader, char *line)
 {
     char *end = strchr(line, ']');
     if (!end)
@@ -60,7 +60,7 @@ static enum status take_heading(struct reader *reader, char *line)
 
 static char *read_line(char *line, int capacity, void *context)
 {
-    struct reader *reader = context;
+    struct config_reader *reader = context;
     if (reader->err.status != OK || !fgets(line, capacity, reader->file))
         return NULL;
     reader->line++;
@@ -74,7 +74,7 @@ static char *read_line(char *line, int capacity, void *context)
     return reader->err.status == OK ? line : NULL;
 }
 
-static enum status set_members(struct reader *reader, const char *key, const char *value,
+static enum status set_members(struct config_reader *reader, const char *key, const char *value,
                                gid_t *group)
 {
     if (!setting_group.parse(value, group))
@@ -83,7 +83,7 @@ static enum status set_members(struct reader *reader, const char *key, const cha
     return OK;
 }
 
-static enum status set_key(struct reader *reader, const char *key, const char *value)
+static enum status set_key(struct config_reader *reader, const char *key, const char *value)
 {
     struct shared_space *space = reader->space;
     if (space && strcmp(key, "group") == 0)
@@ -112,7 +112,7 @@ static int on_key(void *context, const char *section, const char *key, const cha
     return set_key(context, key, value ? value : "") == OK;
 }
 
-static enum status parse(struct reader *reader)
+static enum status parse(struct config_reader *reader)
 {
     int first_bad_line = ini_parse_stream(read_line, reader, on_key, reader);
     if (ferror(reader->file))
@@ -134,7 +134,7 @@ static enum status parse(struct reader *reader)
 
 enum status config_file_read(struct config *config, const char *path, struct error *err)
 {
-    struct reader reader = {config, config->options, fopen(path, "re")};
+    struct config_reader reader = {config, config->options, fopen(path, "re")};
     if (!reader.file)
         return FAIL(err, E_IO, "cannot read %s: %s", path, strerror(errno));
     if (parse(&reader) != OK)

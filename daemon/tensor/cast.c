@@ -88,7 +88,7 @@ static struct tensor parse_times(struct graph *g, struct tensor texts)
     bool *bad = texts_new_table(g, texts, TYPE_BOOL);
     bool any_bad = false;
     for (int32_t code = 0; code < texts.dictionary->count; code++) {
-        struct span text = texts_at(texts.dictionary, code);
+        struct text_span text = texts_at(texts.dictionary, code);
         bad[code] = !calendar_parse(text.bytes, text.length, &times[code]);
         any_bad |= bad[code];
     }

@@ -133,7 +133,7 @@ static union scalar leaf_as(struct graph *g, const struct object *leaf, const st
                    object_describe(g, *leaf));
     if (type != TYPE_STR)
         return time_as(g, leaf->string, type, what);
-    struct span text = {leaf->string, strlen(leaf->string)};
+    struct text_span text = {leaf->string, strlen(leaf->string)};
     return (union scalar){.i = texts_find(tensor->dictionary, text, NULL)};
 }
 
@@ -175,12 +175,12 @@ static struct leaves leaves_of(struct graph *g, const struct object *object,
 
 static struct dictionary *leaves_dictionary(struct graph *g, const struct leaves *leaves)
 {
-    struct span *texts = GRAPH_NEW(g, struct span, leaves->count + 1);
+    struct text_span *texts = GRAPH_NEW(g, struct text_span, leaves->count + 1);
     size_t count = 0;
     for (size_t i = 0; i < leaves->count; i++)
         if (leaves->items[i]->kind == OBJECT_STRING)
             texts[count++] =
-                (struct span){leaves->items[i]->string, strlen(leaves->items[i]->string)};
+                (struct text_span){leaves->items[i]->string, strlen(leaves->items[i]->string)};
     return texts_collect(g, texts, count);
 }
 

@@ -5,18 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare(struct span a, struct span b)
+static int compare(struct text_span a, struct text_span b)
 {
     return text_compare(a.bytes, a.length, b.bytes, b.length);
 }
 
 static int compare_for_sort(const void *a, const void *b)
 {
-    return compare(*(const struct span *)a, *(const struct span *)b);
+    return compare(*(const struct text_span *)a, *(const struct text_span *)b);
 }
 
 /* The texts strictly ascend. */
-static struct dictionary *dictionary_of(struct graph *g, const struct span *texts, size_t count)
+static struct dictionary *dictionary_of(struct graph *g, const struct text_span *texts,
+                                        size_t count)
 {
     uint64_t *offsets = GRAPH_NEW(g, uint64_t, count + 1);
     for (size_t i = 0; i < count; i++)
@@ -31,7 +32,7 @@ static struct dictionary *dictionary_of(struct graph *g, const struct span *text
     return graph_hold_dictionary(g, dictionary);
 }
 
-struct dictionary *texts_collect(struct graph *g, struct span *texts, size_t count)
+struct dictionary *texts_collect(struct graph *g, struct text_span *texts, size_t count)
 {
     if (count > 1)
         qsort(texts, count, sizeof *texts, compare_for_sort);
@@ -46,7 +47,7 @@ struct dictionary *texts_merge(struct graph *g, struct dictionary *a, struct dic
 {
     if (a == b)
         return a;
-    struct span *texts = GRAPH_NEW(g, struct span, (size_t)a->count + (size_t)b->count);
+    struct text_span *texts = GRAPH_NEW(g, struct text_span, (size_t)a->count + (size_t)b->count);
     size_t count = 0;
     for (int32_t i = 0, j = 0; i < a->count || j < b->count;) {
         int order = i == a->count ? 1 : -1;
@@ -61,7 +62,7 @@ struct dictionary *texts_merge(struct graph *g, struct dictionary *a, struct dic
     return count == (size_t)b->count ? b : dictionary_of(g, texts, count);
 }
 
-int32_t texts_find(const struct dictionary *dictionary, struct span text, bool *found)
+int32_t texts_find(const struct dictionary *dictionary, struct text_span text, bool *found)
 {
     int32_t low = 0;
     for (int32_t high = dictionary->count; low < high;) {

@@ -4,23 +4,23 @@
 
 #include "tensor/tensor.h"
 
-struct span {
+struct text_span {
     const char *bytes;
     size_t length;
 };
 
-static inline struct span texts_at(const struct dictionary *dictionary, int32_t code)
+static inline struct text_span texts_at(const struct dictionary *dictionary, int32_t code)
 {
     const uint64_t *offsets = &dictionary->offsets[code];
-    return (struct span){dictionary->bytes + offsets[0], offsets[1] - offsets[0]};
+    return (struct text_span){dictionary->bytes + offsets[0], offsets[1] - offsets[0]};
 }
 
 /* The dictionary of `texts`, which may repeat and which it reorders. */
-struct dictionary *texts_collect(struct graph *g, struct span *texts, size_t count);
+struct dictionary *texts_collect(struct graph *g, struct text_span *texts, size_t count);
 /* A dictionary with the texts of both: one of them if it has them all. */
 struct dictionary *texts_merge(struct graph *g, struct dictionary *a, struct dictionary *b);
 /* The code of `text`, or else of the first text after it. `found` may be NULL. */
-int32_t texts_find(const struct dictionary *dictionary, struct span text, bool *found);
+int32_t texts_find(const struct dictionary *dictionary, struct text_span text, bool *found);
 
 /* Zeroed room for an element of `type` for each of the tensor's texts. */
 void *texts_new_table(struct graph *g, struct tensor tensor, enum type type);

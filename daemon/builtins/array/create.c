@@ -74,18 +74,18 @@ static struct node *real_steps(struct graph *g, struct node *index, double start
     return node_binary(g, OP_ADD, offset, node_real(g, TYPE_F64, start));
 }
 
-struct range {
+struct arange_bounds {
     struct object start, stop, step;
     bool from_zero_by_one; /* only the stop was given */
 };
 
-static struct range range_of(struct graph *g, const struct object *args)
+static struct arange_bounds range_of(struct graph *g, const struct object *args)
 {
     bool given[] = {args[0].kind != OBJECT_ABSENT, args[1].kind != OBJECT_ABSENT,
                     args[2].kind != OBJECT_ABSENT};
     if (!given[0] && !given[1])
         graph_fail(g, E_INVALID, "arange needs a stop");
-    struct range range = {object_integer(0), .step = object_integer(1)};
+    struct arange_bounds range = {object_integer(0), .step = object_integer(1)};
     if (given[0] && given[1])
         range.start = object_to_number(g, args[0], "arange's start");
     range.stop = object_to_number(g, args[given[1]], "arange's stop");
@@ -97,7 +97,7 @@ static struct range range_of(struct graph *g, const struct object *args)
     return range;
 }
 
-static struct node *real_range(struct graph *g, const struct range *range)
+static struct node *real_range(struct graph *g, const struct arange_bounds *range)
 {
     double start = object_to_real(g, range->start, "arange's start");
     double step = object_to_real(g, range->step, "arange's step");
@@ -107,7 +107,8 @@ static struct node *real_range(struct graph *g, const struct range *range)
     return real_steps(g, positions(g, count), start, step);
 }
 
-static struct node *integer_range(struct graph *g, const struct range *range, enum type type)
+static struct node *integer_range(struct graph *g, const struct arange_bounds *range,
+                                  enum type type)
 {
     wide_int start = range->start.integer;
     wide_int step = range->step.integer;
@@ -125,7 +126,7 @@ static struct node *integer_range(struct graph *g, const struct range *range, en
 
 static struct object trace_arange(struct graph *g, const struct builtin_call *call)
 {
-    struct range range = range_of(g, call->args);
+    struct arange_bounds range = range_of(g, call->args);
     bool is_real = range.start.kind == OBJECT_FLOAT || range.stop.kind == OBJECT_FLOAT ||
                    range.step.kind == OBJECT_FLOAT;
     enum type type = plain_type(g, call, 3, is_real ? TYPE_F32 : TYPE_I64);

@@ -44,7 +44,7 @@ static struct object compare_with_string(struct graph *g, enum op op, const stru
 {
     struct tensor tensors[2];
     tensors[!side] = object_to_tensor(g, pair[!side], what);
-    struct span text = {pair[side].string, strlen(pair[side].string)};
+    struct text_span text = {pair[side].string, strlen(pair[side].string)};
     bool found;
     int32_t code = texts_find(tensors[!side].dictionary, text, &found);
     if (!found && (op == OP_EQ || op == OP_NE))

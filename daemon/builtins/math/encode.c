@@ -22,7 +22,7 @@ static struct node *hash_texts(struct graph *g, struct tensor x)
 {
     uint64_t *hashes = texts_new_table(g, x, TYPE_U64);
     for (int32_t code = 0; code < x.dictionary->count; code++) {
-        struct span text = texts_at(x.dictionary, code);
+        struct text_span text = texts_at(x.dictionary, code);
         hashes[code] = XXH64(text.bytes, text.length, 0);
     }
     return texts_look_up(g, x, TYPE_U64, hashes);

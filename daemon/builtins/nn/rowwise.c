@@ -14,15 +14,15 @@
 
 #define DEFAULT_EPSILON 1e-5
 
-struct rows {
+struct row_view {
     struct tensor given;
     /* In the working type. A vector becomes a matrix of one row, since only rows are chained. */
     struct node *values, *valid;
     unsigned axes;
 };
 
-static struct rows rows_of(struct graph *g, const struct builtin_call *call,
-                           struct object axis_object)
+static struct row_view rows_of(struct graph *g, const struct builtin_call *call,
+                               struct object axis_object)
 {
     const char *name = call->builtin->name;
     struct tensor x = object_to_tensor(g, call->args[0], name);
@@ -32,7 +32,7 @@ static struct rows rows_of(struct graph *g, const struct builtin_call *call,
         graph_fail(g, E_SHAPE, "%s takes an array with an axis, not a scalar", name);
     if (object_is_given(axis_object))
         axis = object_to_axis(g, axis_object, rank, graph_printf(g, "%s's axis", name));
-    struct rows rows = {axis == 0 ? tensor_settle(g, x) : x};
+    struct row_view rows = {axis == 0 ? tensor_settle(g, x) : x};
     x = rows.given;
     if (rank == 1) {
         x = tensor_merge_leading(g, x, 0);
@@ -44,13 +44,13 @@ static struct rows rows_of(struct graph *g, const struct builtin_call *call,
     return rows;
 }
 
-static struct node *row_sums(struct graph *g, const struct rows *rows, struct node *terms)
+static struct node *row_sums(struct graph *g, const struct row_view *rows, struct node *terms)
 {
     return node_reduce(g, REDUCE_SUM, terms, rows->valid, rows->axes);
 }
 
 /* `values` in the shape, and the float type, of what was given. */
-static struct tensor rows_result(struct graph *g, const struct rows *rows, struct node *values)
+static struct tensor rows_result(struct graph *g, const struct row_view *rows, struct node *values)
 {
     struct tensor result = rows->given;
     result.dtype = dtype_of(type_float_for(result.dtype.id));
@@ -59,7 +59,7 @@ static struct tensor rows_result(struct graph *g, const struct rows *rows, struc
 }
 
 /* Each row less its maximum. The shift changes no result, so it needs no gradient. */
-static struct node *shifted(struct graph *g, const struct rows *rows)
+static struct node *shifted(struct graph *g, const struct row_view *rows)
 {
     struct node *highest = node_reduce(g, REDUCE_MAX, rows->values, rows->valid, rows->axes);
     return node_binary(g, OP_SUB, rows->values, node_constant(g, highest));
@@ -70,14 +70,14 @@ static struct node *reciprocal(struct graph *g, struct node *x)
     return node_binary(g, OP_DIV, node_integer(g, x->type, 1), x);
 }
 
-static struct node *log_sum_exp(struct graph *g, const struct rows *rows, struct node *scores)
+static struct node *log_sum_exp(struct graph *g, const struct row_view *rows, struct node *scores)
 {
     return node_unary(g, OP_LOG, row_sums(g, rows, node_unary(g, OP_EXP, scores)));
 }
 
 static struct object trace_softmax(struct graph *g, const struct builtin_call *call)
 {
-    struct rows rows = rows_of(g, call, call->args[1]);
+    struct row_view rows = rows_of(g, call, call->args[1]);
     struct node *powers = node_unary(g, OP_EXP, shifted(g, &rows));
     struct node *shares = node_binary(g, OP_MUL, powers, reciprocal(g, row_sums(g, &rows, powers)));
     return object_tensor(rows_result(g, &rows, shares));
@@ -85,7 +85,7 @@ static struct object trace_softmax(struct graph *g, const struct builtin_call *c
 
 static struct object trace_log_softmax(struct graph *g, const struct builtin_call *call)
 {
-    struct rows rows = rows_of(g, call, call->args[1]);
+    struct row_view rows = rows_of(g, call, call->args[1]);
     struct node *scores = shifted(g, &rows);
     return object_tensor(
         rows_result(g, &rows, node_binary(g, OP_SUB, scores, log_sum_exp(g, &rows, scores))));
@@ -102,14 +102,14 @@ static struct node *count_valid(struct graph *g, struct node *values, struct nod
     return node_integer(g, values->type, values->count / MAX(shape_count(&others), 1));
 }
 
-static struct node *row_means(struct graph *g, const struct rows *rows, struct node *terms)
+static struct node *row_means(struct graph *g, const struct row_view *rows, struct node *terms)
 {
     return node_binary(g, OP_DIV, row_sums(g, rows, terms),
                        count_valid(g, terms, rows->valid, rows->axes));
 }
 
 /* The first mean is only a centre near the values. `drift` is what its rounding left over. */
-static struct node *standardized(struct graph *g, const struct rows *rows, double epsilon)
+static struct node *standardized(struct graph *g, const struct row_view *rows, double epsilon)
 {
     struct node *x = rows->values;
     struct node *centred = node_binary(g, OP_SUB, x, node_constant(g, row_means(g, rows, x)));
@@ -124,7 +124,7 @@ static struct node *standardized(struct graph *g, const struct rows *rows, doubl
 }
 
 /* Applies layer_norm's weight or bias, if it was given, and adds its nulls to the result's. */
-static struct node *apply_parameter(struct graph *g, struct rows *rows, enum op op,
+static struct node *apply_parameter(struct graph *g, struct row_view *rows, enum op op,
                                     struct node *values, struct object object)
 {
     const char *what = op == OP_MUL ? "layer_norm's weight" : "layer_norm's bias";
@@ -145,7 +145,7 @@ static struct node *apply_parameter(struct graph *g, struct rows *rows, enum op 
 
 static struct object trace_layer_norm(struct graph *g, const struct builtin_call *call)
 {
-    struct rows rows = rows_of(g, call, (struct object){0});
+    struct row_view rows = rows_of(g, call, (struct object){0});
     double epsilon = object_is_given(call->args[3])
                          ? object_to_real(g, call->args[3], "layer_norm's eps")
                          : DEFAULT_EPSILON;
@@ -158,7 +158,7 @@ static struct object trace_layer_norm(struct graph *g, const struct builtin_call
 }
 
 /* As i64, checked against the classes, with a last axis of size 1. */
-static struct tensor labels_of(struct graph *g, const struct rows *rows, struct object object)
+static struct tensor labels_of(struct graph *g, const struct row_view *rows, struct object object)
 {
     struct tensor labels = object_to_array(g, object, "cross_entropy's labels");
     const struct shape *logits = tensor_shape(rows->given);
@@ -189,7 +189,7 @@ static struct tensor labels_of(struct graph *g, const struct rows *rows, struct 
 static struct object trace_cross_entropy(struct graph *g, const struct builtin_call *call)
 {
     struct object logits = object_tensor(object_to_array(g, call->args[0], "cross_entropy"));
-    struct rows rows =
+    struct row_view rows =
         rows_of(g, &(struct builtin_call){call->builtin, &logits}, (struct object){0});
     struct tensor labels = labels_of(g, &rows, call->args[1]);
     struct node *scores = shifted(g, &rows);

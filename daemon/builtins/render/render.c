@@ -63,14 +63,14 @@ static struct scene_draft scene_begin(struct graph *g, const struct builtin_call
 }
 
 /* NULL if there is no such column. */
-static struct node *vertex_column(struct graph *g, struct rows vertices, const char *name,
+static struct node *vertex_column(struct graph *g, struct scene_table vertices, const char *name,
                                   int least, int most)
 {
-    struct tensor column = rows_numbers(g, vertices, name, least, most);
+    struct tensor column = scene_table_numbers(g, vertices, name, least, most);
     return tensor_data(column) ? without_nulls(g, column, vertices.what) : NULL;
 }
 
-static struct node *vertex_floats(struct graph *g, struct rows vertices, const char *name,
+static struct node *vertex_floats(struct graph *g, struct scene_table vertices, const char *name,
                                   int width)
 {
     struct node *column = vertex_column(g, vertices, name, width, width);
@@ -78,22 +78,23 @@ static struct node *vertex_floats(struct graph *g, struct rows vertices, const c
 }
 
 /* Numbers of rows of another table; NULL if there is no such column. */
-static struct node *triangle_column(struct graph *g, struct rows triangles, const char *name,
+static struct node *triangle_column(struct graph *g, struct scene_table triangles, const char *name,
                                     int width, int end)
 {
-    struct tensor column = rows_numbers(g, triangles, name, width, width);
+    struct tensor column = scene_table_numbers(g, triangles, name, width, width);
     if (!tensor_data(column))
         return NULL;
-    const char *what = rows_name(g, triangles, name);
+    const char *what = scene_table_name(g, triangles, name);
     column.planes[0] = without_nulls(g, column, what);
     return indices_within(g, column, 0, end, what);
 }
 
-static struct rows scene_add_mesh(struct graph *g, struct scene_draft *scene,
-                                  const struct builtin_call *call, struct rows vertices, int width)
+static struct scene_table scene_add_mesh(struct graph *g, struct scene_draft *scene,
+                                         const struct builtin_call *call,
+                                         struct scene_table vertices, int width)
 {
-    struct rows triangles =
-        rows_of(g, call->args[PARAM_TRIANGLES], "indices", named(g, call, "triangles"));
+    struct scene_table triangles =
+        scene_table_of(g, call->args[PARAM_TRIANGLES], "indices", named(g, call, "triangles"));
     scene->settings.n_vertices = (int)vertices.count;
     scene->settings.n_triangles = (int)triangles.count;
     scene->inputs[SCENE_POSITIONS] = vertex_floats(g, vertices, "position", width);
@@ -123,7 +124,8 @@ static struct node **scene_draw(struct graph *g, struct scene_draft *scene, enum
 static struct object trace_rasterize(struct graph *g, const struct builtin_call *call)
 {
     struct scene_draft scene = scene_begin(g, call, 1);
-    struct rows clip = rows_of(g, call->args[PARAM_VERTICES], "position", "rasterize's vertices");
+    struct scene_table clip =
+        scene_table_of(g, call->args[PARAM_VERTICES], "position", "rasterize's vertices");
     scene_add_mesh(g, &scene, call, clip, 4);
 
     struct shape shape = {2, {scene.settings.height, scene.settings.width}};
@@ -135,7 +137,8 @@ static struct object trace_rasterize(struct graph *g, const struct builtin_call 
     return object_list(OBJECT_RESULTS, results, ARRAY_LEN(outputs));
 }
 
-static void scene_add_attributes(struct graph *g, struct scene_draft *scene, struct rows vertices)
+static void scene_add_attributes(struct graph *g, struct scene_draft *scene,
+                                 struct scene_table vertices)
 {
     struct node *colors = vertex_column(g, vertices, "color", 3, 4);
     scene->inputs[SCENE_NORMALS] = vertex_floats(g, vertices, "normal", 3);
@@ -179,8 +182,9 @@ static struct object trace_render(struct graph *g, const struct builtin_call *ca
     if (object_is_given(args[PARAM_SUPERSAMPLE]))
         side = count_up_to(g, args[PARAM_SUPERSAMPLE], MAX_SUPERSAMPLE, "render's supersample");
     struct scene_draft scene = scene_begin(g, call, side);
-    struct rows vertices = rows_of(g, args[PARAM_VERTICES], "position", "render's vertices");
-    struct rows triangles = scene_add_mesh(g, &scene, call, vertices, 3);
+    struct scene_table vertices =
+        scene_table_of(g, args[PARAM_VERTICES], "position", "render's vertices");
+    struct scene_table triangles = scene_add_mesh(g, &scene, call, vertices, 3);
     scene_add_attributes(g, &scene, vertices);
     scene_add_transforms(g, &scene, call);
     scene_add_background(g, &scene, args[PARAM_BACKGROUND]);

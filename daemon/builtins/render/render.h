@@ -10,22 +10,23 @@ struct scene_draft {
 };
 
 /* A table of one of these kinds, such as "render's lights" (scene_columns.c). */
-struct rows {
+struct scene_table {
     struct table table; /* settled; it has no columns if none was given */
     int64_t count;
     const char *what;
 };
 
 /* With `only`, an array stands for a table with just that column. */
-struct rows rows_of(struct graph *g, struct object object, const char *only, const char *what);
+struct scene_table scene_table_of(struct graph *g, struct object object, const char *only,
+                                  const char *what);
 /* Its data is NULL if there is no such column. */
-struct tensor rows_find(struct rows rows, const char *name);
+struct tensor scene_table_find(struct scene_table rows, const char *name);
 /* "the color of render's lights" */
-const char *rows_name(struct graph *g, struct rows rows, const char *name);
+const char *scene_table_name(struct graph *g, struct scene_table rows, const char *name);
 /* A column of numbers with `least` to `most` in each row, or with one axis if `most` is 0. Its data
  * is NULL if there is no such column. */
-struct tensor rows_numbers(struct graph *g, struct rows rows, const char *name, int least,
-                           int most);
+struct tensor scene_table_numbers(struct graph *g, struct scene_table rows, const char *name,
+                                  int least, int most);
 /* The data, checked to have no null. */
 struct node *without_nulls(struct graph *g, struct tensor tensor, const char *what);
 /* As i32, checked to be integers from `least` up to `end`, or null. */

@@ -20,7 +20,8 @@ static struct table table_of_one(struct graph *g, struct object object, const ch
     return (struct table){1, names, column};
 }
 
-struct rows rows_of(struct graph *g, struct object object, const char *only, const char *what)
+struct scene_table scene_table_of(struct graph *g, struct object object, const char *only,
+                                  const char *what)
 {
     if (object.kind != OBJECT_TABLE && !only)
         graph_fail(g, E_TYPE, "%s must be a table, not %s", what, object_describe(g, object));
@@ -35,10 +36,10 @@ struct rows rows_of(struct graph *g, struct object object, const char *only, con
     if (count > SCENE_MAX_ROWS)
         graph_fail(g, E_LIMIT, "%s have %" PRId64 " rows; the most is %d", what, count,
                    SCENE_MAX_ROWS);
-    return (struct rows){table, count, what};
+    return (struct scene_table){table, count, what};
 }
 
-struct tensor rows_find(struct rows rows, const char *name)
+struct tensor scene_table_find(struct scene_table rows, const char *name)
 {
     for (int i = 0; i < rows.table.n_columns; i++)
         if (strcmp(rows.table.names[i], name) == 0)
@@ -46,14 +47,15 @@ struct tensor rows_find(struct rows rows, const char *name)
     return (struct tensor){0};
 }
 
-const char *rows_name(struct graph *g, struct rows rows, const char *name)
+const char *scene_table_name(struct graph *g, struct scene_table rows, const char *name)
 {
     return graph_printf(g, "the %s of %s", name, rows.what);
 }
 
-struct tensor rows_numbers(struct graph *g, struct rows rows, const char *name, int least, int most)
+struct tensor scene_table_numbers(struct graph *g, struct scene_table rows, const char *name,
+                                  int least, int most)
 {
-    struct tensor column = rows_find(rows, name);
+    struct tensor column = scene_table_find(rows, name);
     if (!tensor_data(column))
         return column;
     const struct shape *shape = tensor_shape(column);
@@ -65,7 +67,7 @@ struct tensor rows_numbers(struct graph *g, struct rows rows, const char *name, 
                          : least == most ? graph_printf(g, "[n, %d]", most)
                                          : graph_printf(g, "[n, %d] or [n, %d]", least, most);
     graph_fail(g, fits ? E_TYPE : E_SHAPE, "%s must be numbers of shape %s, not %s",
-               rows_name(g, rows, name), wanted, object_describe(g, object_tensor(column)));
+               scene_table_name(g, rows, name), wanted, object_describe(g, object_tensor(column)));
 }
 
 struct node *without_nulls(struct graph *g, struct tensor tensor, const char *what)

@@ -18,7 +18,7 @@ static const char *const light_kinds[] = {"ambient", "directional", "point", "sp
 /* The rows so far. Each column sets its own places in them. */
 struct packer {
     struct graph *g;
-    struct rows rows;
+    struct scene_table rows;
     struct shape shape;
     struct node *places; /* counts along a row */
     float *defaults;     /* the row that `packed` starts from */
@@ -28,7 +28,7 @@ struct packer {
 
 #define PLACE(type, field) (int)(offsetof(struct type, field) / sizeof(float))
 
-static struct packer packer_of(struct graph *g, struct rows rows, size_t row_bytes)
+static struct packer packer_of(struct graph *g, struct scene_table rows, size_t row_bytes)
 {
     struct shape shape = {2, {rows.count, (int64_t)(row_bytes / sizeof(float))}};
     float *defaults = GRAPH_NEW(g, float, shape.dims[1]);
@@ -60,7 +60,7 @@ static void note_known(struct packer *p, const char *name)
 static struct tensor take_numbers(struct packer *p, const char *name, int least, int most)
 {
     note_known(p, name);
-    return rows_numbers(p->g, p->rows, name, least, most);
+    return scene_table_numbers(p->g, p->rows, name, least, most);
 }
 
 static void pack_number(struct packer *p, const char *name, int place, double fallback)
@@ -110,9 +110,9 @@ static void pack_cosine(struct packer *p, const char *name, int place, double fa
 static int64_t code_of(struct tensor column, const char *text)
 {
     bool found = false;
-    int64_t code = tensor_data(column)
-                       ? texts_find(column.dictionary, (struct span){text, strlen(text)}, &found)
-                       : 0;
+    int64_t code = tensor_data(column) ? texts_find(column.dictionary,
+                                                    (struct text_span){text, strlen(text)}, &found)
+                                       : 0;
     return found ? code : -1;
 }
 
@@ -121,11 +121,11 @@ static int64_t code_of(struct tensor column, const char *text)
 static void pack_choice(struct packer *p, const char *name, int place, const char *const *choices)
 {
     struct graph *g = p->g;
-    struct tensor column = rows_find(p->rows, name);
+    struct tensor column = scene_table_find(p->rows, name);
     note_known(p, name);
     if (!tensor_data(column))
         return;
-    const char *what = rows_name(g, p->rows, name), *listed = "";
+    const char *what = scene_table_name(g, p->rows, name), *listed = "";
     if (column.dtype.id != TYPE_STR || tensor_rank(column) != 1)
         graph_fail(g, E_TYPE, "%s must be a string for each row, not %s", what,
                    object_describe(g, object_tensor(column)));
@@ -169,15 +169,17 @@ static void pack_texture(struct packer *p, int n_textures)
     struct tensor column = take_numbers(p, "texture", 0, 0);
     if (tensor_data(column))
         pack(p, PLACE(material, texture),
-             indices_within(p->g, column, -1, n_textures, rows_name(p->g, p->rows, "texture")),
+             indices_within(p->g, column, -1, n_textures,
+                            scene_table_name(p->g, p->rows, "texture")),
              column.valid, -1);
 }
 
 void scene_add_materials(struct graph *g, struct scene_draft *scene, struct object materials)
 {
     static const char what[] = "render's materials";
-    struct rows rows = object_is_given(materials) ? rows_of(g, materials, NULL, what)
-                                                  : (struct rows){.count = 1, .what = what};
+    struct scene_table rows = object_is_given(materials)
+                                  ? scene_table_of(g, materials, NULL, what)
+                                  : (struct scene_table){.count = 1, .what = what};
     if (rows.count == 0)
         graph_fail(g, E_SHAPE, "%s must have at least one row", what);
     struct packer p = packer_of(g, rows, sizeof(struct material));
@@ -190,7 +192,7 @@ void scene_add_materials(struct graph *g, struct scene_draft *scene, struct obje
     pack_number(&p, "alpha_cutoff", PLACE(material, alpha_cutoff), 0.5);
     scene->inputs[SCENE_MATERIALS] = packer_finish(&p);
 
-    struct tensor modes = rows_find(rows, "alpha_mode");
+    struct tensor modes = scene_table_find(rows, "alpha_mode");
     scene->settings.n_materials = (int)rows.count;
     scene->settings.may_mask = code_of(modes, alpha_modes[ALPHA_MASK]) >= 0;
     scene->settings.may_blend = code_of(modes, alpha_modes[ALPHA_BLEND]) >= 0;
@@ -201,7 +203,7 @@ void scene_add_lights(struct graph *g, struct scene_draft *scene, struct object 
     if (!object_is_given(lights))
         return;
     struct packer p =
-        packer_of(g, rows_of(g, lights, NULL, "render's lights"), sizeof(struct light));
+        packer_of(g, scene_table_of(g, lights, NULL, "render's lights"), sizeof(struct light));
     table_require_column(g, p.rows.table, "kind");
     pack_choice(&p, "kind", PLACE(light, kind), light_kinds);
     pack_color(&p, "color", PLACE(light, color), 3, 1);

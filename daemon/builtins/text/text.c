@@ -11,7 +11,7 @@ enum place {
     AT_START,
 };
 
-static bool matches(struct span text, struct span pattern, enum place place)
+static bool matches(struct text_span text, struct text_span pattern, enum place place)
 {
     if (pattern.length == 0 || pattern.length > text.length)
         return pattern.length == 0;
@@ -25,7 +25,7 @@ static struct object trace_search(struct graph *g, const struct builtin_call *ca
     if (type != TYPE_STR)
         graph_fail(g, E_TYPE, "%s needs str, not %s", call->builtin->name, type_name(type));
     const char *bytes = object_to_string(g, call->args[1], "", "the pattern");
-    struct span pattern = {bytes, strlen(bytes)};
+    struct text_span pattern = {bytes, strlen(bytes)};
     struct operands operands = call_operands(g, call, 1, type);
     struct tensor x = operands.tensors[0];
     bool *found = texts_new_table(g, x, TYPE_BOOL);

@@ -30,7 +30,7 @@ struct save_dir {
 };
 
 /* A file that is being written. Starts zeroed. */
-struct draft {
+struct saved_draft {
     char name[32]; /* empty unless it is in the folder */
     int fd;
     uint64_t charged_bytes;
@@ -50,13 +50,13 @@ enum status save_dir_report(const struct save_dir *save_dir, struct saved_copy *
 
 /* Waits. The caller closes `draft->fd`. Fails if a file of `size_bytes` would pass the limit, even
  * without the copy that it is to replace, which may be NULL. */
-enum status save_dir_begin_draft(struct save_dir *save_dir, struct draft *draft,
+enum status save_dir_begin_draft(struct save_dir *save_dir, struct saved_draft *draft,
                                  uint64_t size_bytes, const struct saved_copy *older,
                                  struct error *err);
 /* Waits. Does nothing once the draft has been adopted. */
-void save_dir_drop_draft(struct save_dir *save_dir, struct draft *draft);
+void save_dir_drop_draft(struct save_dir *save_dir, struct saved_draft *draft);
 /* Waits. Makes `draft` the saved copy of a claimed name; or, if it is NULL, deletes that copy. */
-enum status save_dir_replace(struct save_dir *save_dir, struct name *name, struct draft *draft,
-                             struct error *err);
+enum status save_dir_replace(struct save_dir *save_dir, struct name *name,
+                             struct saved_draft *draft, struct error *err);
 /* Waits until what save_dir_replace has done is on the disk. */
 enum status save_dir_sync(struct save_dir *save_dir, struct error *err);

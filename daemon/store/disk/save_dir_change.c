@@ -16,7 +16,7 @@
 struct change {
     const char *path;
     int folder_fd;
-    struct draft *draft;
+    struct saved_draft *draft;
     const char *name;
     bool keeps_old;
 };
@@ -59,8 +59,9 @@ static enum status create_draft(void *context, struct error *err)
     return change->draft->fd >= 0 ? OK : fail_change(change, err);
 }
 
-static enum status charge_draft(struct save_dir *save_dir, struct draft *draft, uint64_t size_bytes,
-                                const struct saved_copy *older, struct error *err)
+static enum status charge_draft(struct save_dir *save_dir, struct saved_draft *draft,
+                                uint64_t size_bytes, const struct saved_copy *older,
+                                struct error *err)
 {
     uint64_t charge = save_dir_charge(size_bytes);
     uint64_t others = save_dir->used_bytes - (older ? older->charged_bytes : 0);
@@ -73,7 +74,7 @@ static enum status charge_draft(struct save_dir *save_dir, struct draft *draft, 
     return OK;
 }
 
-enum status save_dir_begin_draft(struct save_dir *save_dir, struct draft *draft,
+enum status save_dir_begin_draft(struct save_dir *save_dir, struct saved_draft *draft,
                                  uint64_t size_bytes, const struct saved_copy *older,
                                  struct error *err)
 {
@@ -93,13 +94,13 @@ static enum status delete_draft(void *context, struct error *err)
     return OK;
 }
 
-void save_dir_drop_draft(struct save_dir *save_dir, struct draft *draft)
+void save_dir_drop_draft(struct save_dir *save_dir, struct saved_draft *draft)
 {
     if (*draft->name)
         disk_run(&save_dir->disk, delete_draft,
                  &(struct change){save_dir->path, save_dir->fd, draft}, &(struct error){0});
     save_dir->used_bytes -= draft->charged_bytes;
-    *draft = (struct draft){0};
+    *draft = (struct saved_draft){0};
 }
 
 static enum status set_aside(const struct change *change, struct error *err)
@@ -137,8 +138,8 @@ static void keep_readable(const struct save_dir *save_dir, struct saved_copy *co
     error_clear(&missing);
 }
 
-enum status save_dir_replace(struct save_dir *save_dir, struct name *name, struct draft *draft,
-                             struct error *err)
+enum status save_dir_replace(struct save_dir *save_dir, struct name *name,
+                             struct saved_draft *draft, struct error *err)
 {
     struct saved_copy *fresh = draft ? saved_copy_new(name->text) : NULL;
     if (draft && !fresh)
@@ -155,7 +156,7 @@ enum status save_dir_replace(struct save_dir *save_dir, struct name *name, struc
     name->copy = fresh;
     if (draft) {
         fresh->charged_bytes = draft->charged_bytes;
-        *draft = (struct draft){0};
+        *draft = (struct saved_draft){0};
     }
     return OK;
 }

@@ -12,25 +12,25 @@ enum {
 };
 
 /* After a fault it gives zeros and empty texts, so a run of fields needs one check. */
-struct reader {
+struct head_reader {
     const char *next, *end;
     uint64_t contents_bytes; /* that no array has accounted for yet */
     struct error *err;
 };
 
-static enum status require(struct reader *reader, bool holds, const char *what)
+static enum status require(struct head_reader *reader, bool holds, const char *what)
 {
     if (!holds)
         error_set(reader->err, E_VALUE, "%s is wrong", what);
     return reader->err->status;
 }
 
-static size_t bytes_left(const struct reader *reader)
+static size_t bytes_left(const struct head_reader *reader)
 {
     return (size_t)(reader->end - reader->next);
 }
 
-static uint64_t take_number(struct reader *reader, uint64_t highest, const char *what)
+static uint64_t take_number(struct head_reader *reader, uint64_t highest, const char *what)
 {
     uint64_t number;
     if (require(reader, bytes_left(reader) >= sizeof(number), "the description's size") != OK)
@@ -41,12 +41,12 @@ static uint64_t take_number(struct reader *reader, uint64_t highest, const char 
 }
 
 /* Of things that take a number or more each. */
-static int take_count(struct reader *reader)
+static int take_count(struct head_reader *reader)
 {
     return (int)take_number(reader, bytes_left(reader) / sizeof(uint64_t), "a count");
 }
 
-static const char *take_bytes(struct reader *reader)
+static const char *take_bytes(struct head_reader *reader)
 {
     uint64_t size_bytes = take_number(reader, UINT64_MAX, "");
     const char *text = reader->next;
@@ -57,21 +57,21 @@ static const char *take_bytes(struct reader *reader)
     return text;
 }
 
-static const char *take_text(struct reader *reader)
+static const char *take_text(struct head_reader *reader)
 {
     const char *text = take_bytes(reader);
     return require(reader, utf8_is_valid(text, strlen(text)), "a text") == OK ? text : "";
 }
 
-static enum status account(struct reader *reader, uint64_t size_bytes)
+static enum status account(struct head_reader *reader, uint64_t size_bytes)
 {
     TRY(require(reader, size_bytes <= reader->contents_bytes, "the file's size"));
     reader->contents_bytes -= size_bytes;
     return OK;
 }
 
-static enum status take_array(struct reader *reader, struct device *device, struct array *array,
-                              struct dictionary_size *dictionary)
+static enum status take_array(struct head_reader *reader, struct device *device,
+                              struct array *array, struct dictionary_size *dictionary)
 {
     enum type type = (enum type)take_number(reader, TYPE_COUNT - 1, "an element type");
     bool nullable = take_number(reader, 1, "a flag");
@@ -89,7 +89,7 @@ static enum status take_array(struct reader *reader, struct device *device, stru
     return account(reader, dictionary->size_bytes);
 }
 
-static struct device *take_device(struct reader *reader, const struct device_set *devices)
+static struct device *take_device(struct head_reader *reader, const struct device_set *devices)
 {
     struct device *device = device_set_at(devices, 0);
     struct error absent = {0};
@@ -98,7 +98,7 @@ static struct device *take_device(struct reader *reader, const struct device_set
     return device;
 }
 
-static enum status take_arrays(struct reader *reader, bool is_table,
+static enum status take_arrays(struct head_reader *reader, bool is_table,
                                const struct device_set *devices, struct saved_value *saved)
 {
     struct device *device = take_device(reader, devices);
@@ -117,7 +117,7 @@ static enum status take_arrays(struct reader *reader, bool is_table,
     return is_table ? value_check_table(value, reader->err) : OK;
 }
 
-static enum status take_plain_number(struct reader *reader, const struct device_set *devices,
+static enum status take_plain_number(struct head_reader *reader, const struct device_set *devices,
                                      struct saved_value *saved)
 {
     TRY(take_arrays(reader, false, devices, saved));
@@ -129,7 +129,7 @@ static enum status take_plain_number(struct reader *reader, const struct device_
     return require(reader, is_scalar && (is_text || type_is_plain(array->dtype.id)), "a number");
 }
 
-static enum status take_pipeline(struct reader *reader, struct saved_value *saved)
+static enum status take_pipeline(struct head_reader *reader, struct saved_value *saved)
 {
     const char *text = take_bytes(reader);
     TRY(reader->err->status);
@@ -143,7 +143,8 @@ static enum status take_pipeline(struct reader *reader, struct saved_value *save
 }
 
 /* The names point into the description. */
-static void take_signature(struct reader *reader, struct arena *scratch, struct user_kernel *kernel)
+static void take_signature(struct head_reader *reader, struct arena *scratch,
+                           struct user_kernel *kernel)
 {
     kernel->name = take_text(reader);
     kernel->n_params = take_count(reader);
@@ -159,7 +160,7 @@ static void take_signature(struct reader *reader, struct arena *scratch, struct 
     kernel->params = params;
 }
 
-static enum status take_kernel(struct reader *reader, struct arena *scratch,
+static enum status take_kernel(struct head_reader *reader, struct arena *scratch,
                                struct saved_value *saved)
 {
     const char *source = take_bytes(reader);
@@ -181,7 +182,7 @@ static enum status take_kernel(struct reader *reader, struct arena *scratch,
     return FAIL_MEMORY(reader->err);
 }
 
-static void take_value(struct reader *reader, const struct device_set *devices,
+static void take_value(struct head_reader *reader, const struct device_set *devices,
                        struct saved_value *saved)
 {
     struct arena scratch = {0};
@@ -201,8 +202,8 @@ enum status saved_value_decode(struct saved_value *saved, const struct saved_hea
                                const struct device_set *devices, struct error *err)
 {
     struct error fault = {0};
-    struct reader reader = {head->description, head->description + head->description_bytes,
-                            head->contents_bytes, &fault};
+    struct head_reader reader = {head->description, head->description + head->description_bytes,
+                                 head->contents_bytes, &fault};
     take_value(&reader, devices, saved);
     require(&reader, bytes_left(&reader) == 0, "the description's size");
     enum status status = require(&reader, reader.contents_bytes == 0, "the file's size");

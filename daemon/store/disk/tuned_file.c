@@ -37,13 +37,13 @@ static enum status find_paths(const char *state_dir, const struct device *device
     return OK;
 }
 
-struct reader {
+struct tuning_reader {
     FILE *file;
     int line_number;
     char line[LINE_BYTES]; /* without its end */
 };
 
-static enum status read_line(struct reader *reader, struct error *err)
+static enum status read_line(struct tuning_reader *reader, struct error *err)
 {
     reader->line_number++;
     char *end = fgets(reader->line, LINE_BYTES, reader->file) ? strchr(reader->line, '\n') : NULL;
@@ -53,7 +53,8 @@ static enum status read_line(struct reader *reader, struct error *err)
     return OK;
 }
 
-static enum status expect_line(struct reader *reader, const char *expected, struct error *err)
+static enum status expect_line(struct tuning_reader *reader, const char *expected,
+                               struct error *err)
 {
     TRY(read_line(reader, err));
     if (strcmp(reader->line, expected) != 0)
@@ -67,7 +68,7 @@ static bool has_more(FILE *file)
 }
 
 /* Another release has other kernels, with which nobody has timed or checked these values. */
-static enum status read_lines(struct reader *reader, const struct device *device,
+static enum status read_lines(struct tuning_reader *reader, const struct device *device,
                               struct tuning_changes *changes, struct error *err)
 {
     char model_line[LINE_BYTES];
@@ -88,7 +89,7 @@ enum status tuned_file_read(const char *state_dir, const struct device *device,
 {
     struct paths paths;
     TRY(find_paths(state_dir, device, &paths, err));
-    struct reader reader = {fopen(paths.file, "re")};
+    struct tuning_reader reader = {fopen(paths.file, "re")};
     if (!reader.file)
         return errno == ENOENT || errno == ENOTDIR
                    ? OK

@@ -7,7 +7,7 @@ enum {
 };
 
 /* Lives on the stack of the task that waits for it. */
-struct errand {
+struct disk_work {
     struct disk *disk;
     disk_work_fn *function;
     void *context;
@@ -30,20 +30,20 @@ void disk_fini(struct disk *disk)
 
 static void run_errand(struct work *work)
 {
-    struct errand *errand = CONTAINER_OF(work, struct errand, work);
-    struct disk *disk = errand->disk;
-    errand->function(errand->context, &errand->error);
-    if (mailbox_post(&disk->finished, &errand->item))
+    struct disk_work *work_item = CONTAINER_OF(work, struct disk_work, work);
+    struct disk *disk = work_item->disk;
+    work_item->function(work_item->context, &work_item->error);
+    if (mailbox_post(&disk->finished, &work_item->item))
         disk->wake(disk->wake_context);
 }
 
 enum status disk_run(struct disk *disk, disk_work_fn *work, void *context, struct error *err)
 {
-    struct errand errand = {disk, work, context, .work.run = run_errand};
-    workers_add(&disk->workers, &errand.work);
-    task_wait(&errand.owner);
-    enum status status = error_copy(err, &errand.error);
-    error_clear(&errand.error);
+    struct disk_work work_item = {disk, work, context, .work.run = run_errand};
+    workers_add(&disk->workers, &work_item.work);
+    task_wait(&work_item.owner);
+    enum status status = error_copy(err, &work_item.error);
+    error_clear(&work_item.error);
     return status;
 }
 
@@ -51,7 +51,7 @@ int disk_poll(struct disk *disk)
 {
     int count = 0;
     for (struct mailbox_item *item = mailbox_collect(&disk->finished); item; item = item->next) {
-        task_wake(&CONTAINER_OF(item, struct errand, item)->owner);
+        task_wake(&CONTAINER_OF(item, struct disk_work, item)->owner);
         count++;
     }
     return count;

@@ -96,7 +96,7 @@ void mask_check_shape(struct graph *g, const struct shape *mask, const struct sh
 }
 
 /* A pass over the indices, from the left. */
-struct walk {
+struct index_walk {
     struct selection selection;
     struct layout source_layout;
     int axis;         /* the source's next */
@@ -114,7 +114,7 @@ static void add_axis(struct graph *g, struct selection *selection, int at, int64
     selection->layout.strides[at] = stride;
 }
 
-static void take_range(struct graph *g, struct walk *walk, struct index_range range)
+static void take_range(struct graph *g, struct index_walk *walk, struct index_range range)
 {
     struct selection *selection = &walk->selection;
     int64_t stride = walk->source_layout.strides[walk->axis++];
@@ -122,14 +122,14 @@ static void take_range(struct graph *g, struct walk *walk, struct index_range ra
     add_axis(g, selection, selection->shape.rank, range.count, range.step * stride);
 }
 
-static void take_whole_axes(struct graph *g, struct walk *walk, int count)
+static void take_whole_axes(struct graph *g, struct index_walk *walk, int count)
 {
     for (int i = 0; i < count; i++)
         take_range(g, walk, (struct index_range){0, walk->selection.source.dims[walk->axis], 1});
 }
 
 /* `places` are in range for the next `n_axes` axes taken as one, which has `size` elements. */
-static void take_places(struct graph *g, struct walk *walk, struct node *places, int n_axes,
+static void take_places(struct graph *g, struct index_walk *walk, struct node *places, int n_axes,
                         int64_t size)
 {
     struct selection *selection = &walk->selection;
@@ -146,7 +146,7 @@ static void take_places(struct graph *g, struct walk *walk, struct node *places,
     selection->n_keys *= size;
 }
 
-static void take_integers(struct graph *g, struct walk *walk, struct tensor indices)
+static void take_integers(struct graph *g, struct index_walk *walk, struct tensor indices)
 {
     int64_t size = walk->selection.source.dims[walk->axis];
     const char *message = graph_printf(g, "index %s", out_of_range(g, walk->axis, size));
@@ -165,7 +165,7 @@ static void take_integers(struct graph *g, struct walk *walk, struct tensor indi
     take_places(g, walk, places, 1, size);
 }
 
-static void take_mask(struct graph *g, struct walk *walk, struct tensor mask)
+static void take_mask(struct graph *g, struct index_walk *walk, struct tensor mask)
 {
     mask_check_shape(g, tensor_shape(mask), &walk->selection.source, walk->axis);
     struct tensor flat = tensor_flatten(g, mask);
@@ -176,7 +176,7 @@ static void take_mask(struct graph *g, struct walk *walk, struct tensor mask)
 
 /* The axes of index arrays replace them in place if they, and the integers, are all neighbours.
  * Otherwise they come first. */
-static void note_placement(struct walk *walk, struct object index)
+static void note_placement(struct index_walk *walk, struct object index)
 {
     if (index.kind != OBJECT_TENSOR && index.kind != OBJECT_INTEGER)
         walk->interrupted = walk->arrays_at >= 0;
@@ -186,7 +186,8 @@ static void note_placement(struct walk *walk, struct object index)
         walk->arrays_at = 0;
 }
 
-static void take_index(struct graph *g, struct walk *walk, struct object index, int n_spare_axes)
+static void take_index(struct graph *g, struct index_walk *walk, struct object index,
+                       int n_spare_axes)
 {
     struct selection *selection = &walk->selection;
     const int64_t *sizes = selection->source.dims;
@@ -246,9 +247,9 @@ struct selection selection_resolve(struct graph *g, const struct shape *source, 
         prepared[i] = index_prepare(g, indices.items[i]);
     int n_spare_axes = count_spare_axes(g, source, prepared, indices.count);
 
-    struct walk walk = {.selection = {.source = *source, .n_keys = 1},
-                        .source_layout = layout_contiguous(source),
-                        .arrays_at = -1};
+    struct index_walk walk = {.selection = {.source = *source, .n_keys = 1},
+                              .source_layout = layout_contiguous(source),
+                              .arrays_at = -1};
     for (int i = 0; i < indices.count; i++)
         take_index(g, &walk, prepared[i], n_spare_axes);
     take_whole_axes(g, &walk, source->rank - walk.axis);
