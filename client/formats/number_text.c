@@ -17,7 +17,7 @@ enum {
     N_LIMBS = 16 /* of 64 bits: 5^330 has 767, which leaves a quotient more than 128 */
 };
 
-struct float_format {
+struct float_widths {
     int fraction_bits;
     int exponent_bits;
 };
@@ -27,11 +27,11 @@ struct scaled_digits {
     int exponent;
 };
 
-static struct float_format float_format_of(gpuc_type type)
+static struct float_widths float_widths_of(gpuc_type type)
 {
-    static const struct float_format formats[] = {
+    static const struct float_widths by_type[] = {
         [GPUC_F16] = {10, 5}, [GPUC_BF16] = {7, 8}, [GPUC_F32] = {23, 8}, [GPUC_F64] = {52, 11}};
-    return formats[type];
+    return by_type[type];
 }
 
 static void limbs_multiply_by_5(uint64_t *limbs)
@@ -165,18 +165,18 @@ static char *write_scaled(char *out, struct scaled_digits number)
 
 char *number_write_float(char *out, gpuc_type type, uint64_t bits)
 {
-    struct float_format format = float_format_of(type);
-    uint64_t one = UINT64_C(1) << format.fraction_bits;
+    struct float_widths widths = float_widths_of(type);
+    uint64_t one = UINT64_C(1) << widths.fraction_bits;
     uint64_t fraction = bits & (one - 1);
-    int all_ones = (1 << format.exponent_bits) - 1;
-    int biased = (int)(bits >> format.fraction_bits) & all_ones;
+    int all_ones = (1 << widths.exponent_bits) - 1;
+    int biased = (int)(bits >> widths.fraction_bits) & all_ones;
     if (biased == all_ones && fraction != 0)
         return mempcpy(out, "nan", 3);
-    if (bits >> (format.fraction_bits + format.exponent_bits) & 1)
+    if (bits >> (widths.fraction_bits + widths.exponent_bits) & 1)
         *out++ = '-';
     if (biased == all_ones || (biased == 0 && fraction == 0))
         return mempcpy(out, biased ? "inf" : "0.0", 3);
-    int exponent = MAX(biased, 1) - all_ones / 2 - format.fraction_bits;
+    int exponent = MAX(biased, 1) - all_ones / 2 - widths.fraction_bits;
     bool asymmetric = fraction == 0 && biased > 1;
     return write_scaled(out, shortest(biased ? one | fraction : fraction, exponent, asymmetric));
 }
@@ -201,18 +201,18 @@ bool number_scale_wide(uint64_t digits, int exponent, double *value)
 
 uint64_t float_bits(gpuc_type type, double value)
 {
-    struct float_format format = float_format_of(type);
-    int bias = (1 << format.exponent_bits) / 2 - 1;
-    uint64_t infinity = (uint64_t)(2 * bias + 1) << format.fraction_bits;
+    struct float_widths widths = float_widths_of(type);
+    int bias = (1 << widths.exponent_bits) / 2 - 1;
+    uint64_t infinity = (uint64_t)(2 * bias + 1) << widths.fraction_bits;
     uint64_t sign = (uint64_t)(signbit(value) != 0)
-                    << (format.fraction_bits + format.exponent_bits);
+                    << (widths.fraction_bits + widths.exponent_bits);
     if (isnan(value))
-        return infinity | (UINT64_C(1) << format.fraction_bits) / 2;
+        return infinity | (UINT64_C(1) << widths.fraction_bits) / 2;
     if (isinf(value) || value == 0)
         return sign | (value == 0 ? 0 : infinity);
     int exponent = MAX(ilogb(value), 1 - bias);
     /* The significand's leading one, or a carry out of it, adds itself to the exponent. */
-    uint64_t significand = (uint64_t)rint(ldexp(fabs(value), format.fraction_bits - exponent));
-    uint64_t bits = ((uint64_t)(exponent + bias - 1) << format.fraction_bits) + significand;
+    uint64_t significand = (uint64_t)rint(ldexp(fabs(value), widths.fraction_bits - exponent));
+    uint64_t bits = ((uint64_t)(exponent + bias - 1) << widths.fraction_bits) + significand;
     return sign | MIN(bits, infinity);
 }
