@@ -3,18 +3,18 @@
 
 #include <time.h>
 
-struct cursor {
+struct iso_cursor {
     const char *at, *end;
 };
 
-static bool take(struct cursor *cursor, char wanted)
+static bool take(struct iso_cursor *cursor, char wanted)
 {
     bool found = cursor->at < cursor->end && *cursor->at == wanted;
     cursor->at += found;
     return found;
 }
 
-static bool take_digits(struct cursor *cursor, int count, int *value)
+static bool take_digits(struct iso_cursor *cursor, int count, int *value)
 {
     for (*value = 0; count > 0; count--) {
         if (cursor->at == cursor->end || *cursor->at < '0' || *cursor->at > '9')
@@ -24,7 +24,7 @@ static bool take_digits(struct cursor *cursor, int count, int *value)
     return true;
 }
 
-static bool take_date(struct cursor *cursor, int64_t *seconds)
+static bool take_date(struct iso_cursor *cursor, int64_t *seconds)
 {
     int year, month, day;
     if (!take_digits(cursor, 4, &year) || !take(cursor, '-') || !take_digits(cursor, 2, &month) ||
@@ -32,11 +32,12 @@ static bool take_date(struct cursor *cursor, int64_t *seconds)
         return false;
     struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     *seconds = timegm(&fields);
+    *seconds -= *seconds % 86400; /* timegm adds leap seconds if TZ names a zone under right/ */
     /* timegm moves a day that does not exist into another month. */
     return fields.tm_mon == month - 1 && fields.tm_mday == day;
 }
 
-static bool take_fraction(struct cursor *cursor, int *microseconds)
+static bool take_fraction(struct iso_cursor *cursor, int *microseconds)
 {
     const char *start = cursor->at;
     int digit;
@@ -45,7 +46,7 @@ static bool take_fraction(struct cursor *cursor, int *microseconds)
     return cursor->at > start;
 }
 
-static bool take_time(struct cursor *cursor, int64_t *microseconds)
+static bool take_time(struct iso_cursor *cursor, int64_t *microseconds)
 {
     int hour, minute, second = 0, fraction = 0;
     if (!take_digits(cursor, 2, &hour) || !take(cursor, ':') || !take_digits(cursor, 2, &minute))
@@ -59,7 +60,7 @@ static bool take_time(struct cursor *cursor, int64_t *microseconds)
 
 bool calendar_parse(const char *text, size_t length, int64_t *microseconds)
 {
-    struct cursor cursor = {text, text + length};
+    struct iso_cursor cursor = {text, text + length};
     int64_t seconds, time_of_day = 0;
     if (!take_date(&cursor, &seconds))
         return false;

@@ -1,5 +1,6 @@
 # Tests that link the daemon's code and start no daemon.
 foreach name : [
+  'calendar',
   'lang',
   'mock',
   'ops',
