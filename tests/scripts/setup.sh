@@ -6,7 +6,7 @@ build_packages=(
     libuv1-dev ocl-icd-opencl-dev libpng-dev libjpeg-dev libedit-dev libutf8proc-dev zlib1g-dev
     libxxhash-dev libcjson-dev uthash-dev libinih-dev sqlite3 python3-dev
 )
-lint_packages=(clang-format clang-tidy shellcheck git)
+lint_packages=(clang clang-format clang-tidy shellcheck git)
 python_linters=(ruff==0.17.8 mypy==2.5.0)
 python_testers=(pytest hypothesis numpy pyarrow pandas polars duckdb dask distributed)
 venv=$root/.venv

@@ -21,3 +21,10 @@ embedded_dep = declare_dependency(
   include_directories: '.',
   dependencies: [server_dep, gpuc_dep],
 )
+
+# For tests/scripts/check-kernels.sh, which builds it.
+if opencl_dep.found()
+  shared_module('null_opencl', 'null_opencl.c', name_prefix: '', build_by_default: false,
+    c_args: ['-DCL_TARGET_OPENCL_VERSION=120', '-Wno-unused-parameter'],
+    dependencies: opencl_dep.partial_dependency(compile_args: true, includes: true))
+endif

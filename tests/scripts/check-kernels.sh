@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Usage: check-kernels.sh BUILD. Has the daemon generate the programs for check-kernels.gpc on three
+# kinds of device, and has clang check each, with -Wundef. Fails too if some file of kernels/ is in
+# none of them. It needs no driver and runs no kernel: see tests/support/null_opencl.c.
+set -euo pipefail
+
+build=$(realpath "$1")
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+folder=$(mktemp -d)
+daemon=
+trap '[[ -z $daemon ]] || kill "$daemon"; rm -rf "$folder"' EXIT
+
+# The three warnings are about conditions that a program's constants decide, and about the
+# comparisons that kernels combine with & and | to spare a branch.
+clang=(clang -x cl -cl-std=CL1.2 -target nvptx64-nvidia-nvcl -Wundef -Werror
+    -Wno-tautological-compare -Wno-constant-logical-operand -Wno-parentheses
+    -Xclang "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics")
+
+generate() {
+    local home=$folder/$1
+    mkdir "$home"
+    env -u GPUC_TUNING GPUC_NULL_DEVICE="$1" GPUC_DUMP_KERNELS="$folder" XDG_CONFIG_HOME="$home" \
+        LD_PRELOAD="$build/tests/support/null_opencl.so" "$build/daemon/server/gpucd" \
+        --socket "$home/socket" --state-dir "$home/state" --cache-dir "$home/cache" 2>"$home/log" &
+    daemon=$!
+    while [[ ! -S $home/socket ]] && kill -0 "$daemon"; do sleep 0.05; done
+    while read -r pipeline; do
+        "$build/client/cli/gpucli" --socket "$home/socket" eval "$pipeline" >/dev/null ||
+            { echo "check-kernels: on $1, this fails: $pipeline" && cat "$home/log" && exit 1; } >&2
+    done < <(grep '^[^#]' tests/scripts/check-kernels.gpc)
+    kill "$daemon"
+    wait "$daemon"
+    daemon=
+}
+
+# A source names each file where it begins. Preprocessing drops those that an #if leaves out.
+files_reached() {
+    "${clang[@]}" -E -C "$folder"/*.cl | sed -n 's|^// begin ||p' | sort -u
+}
+
+ninja --quiet -C "$build" tests/support/null_opencl.so
+for device in cpu gpu nvidia; do
+    generate "$device"
+done
+printf '%s\0' "$folder"/*.cl | xargs -0 -n 16 -P "$(nproc)" "${clang[@]}" -fsyntax-only
+
+missed=$(comm -23 <(cd kernels && printf '%s\n' */*.cl | sort) <(files_reached))
+if [[ $missed ]]; then
+    echo "check-kernels: no pipeline of check-kernels.gpc compiles ${missed//$'\n'/, }" >&2
+    exit 1
+fi
