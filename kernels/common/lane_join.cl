@@ -11,7 +11,7 @@
 #error "define T first"
 #endif
 
-/* The value of the item whose number differs from this one's in the bit `distance`. */
+/* Gives the value of the item whose number differs from this one's in the bit `distance`. */
 INLINE T TYPED(exchange)(T mine, int distance, local T *scratch)
 {
 #ifdef WARP
@@ -34,6 +34,7 @@ INLINE T TYPED(exchange)(T mine, int distance, local T *scratch)
     return theirs;
 }
 
+/* Joins the values of the items whose numbers differ only in a range of bits. */
 INLINE T TYPED(join_between)(T total, int first_distance, int end_distance, local T *scratch)
 {
     for (int distance = first_distance; distance < end_distance; distance *= 2)
@@ -41,6 +42,7 @@ INLINE T TYPED(join_between)(T total, int first_distance, int end_distance, loca
     return total;
 }
 
+/* Gives every lane the join of all their values. */
 INLINE T TYPED(join_lanes)(T total, struct lane_group lane_group)
 {
     local T *scratch = lane_group.scratch;

@@ -1,4 +1,4 @@
-/* Moves a whole vector in one instruction.
+/* Loads or stores a whole vector in one instruction.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
  * ALIGNED_VECTORS. */
@@ -19,7 +19,7 @@ INLINE T TYPED(read)(global const ELEMENT *from)
     return *(global const TYPED(in_memory) *)from;
 }
 
-/* For memory that the kernel does not write. */
+/* TYPED(read) for memory that the kernel does not write. */
 INLINE T TYPED(read_constant)(global const ELEMENT *from)
 {
     return TYPED(read)(from);

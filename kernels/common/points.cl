@@ -26,7 +26,8 @@ INLINE index_t divide(index_t *number, struct divisor by)
     return whole - *number * (index_t)by.value;
 }
 
-/* Sets the axes from `first` up to `end`, but for `skipped`, to their point number `number`. */
+/* Sets the axes of p from `first` up to `end`, but for `skipped`, to the coordinates that have this
+ * `number` in row-major order. */
 INLINE point unravel(const step_t *s, point p, index_t number, int first, int end, int skipped)
 {
     const int outermost = first == skipped ? first + 1 : first;
@@ -64,7 +65,7 @@ struct unit_range {
     index_t begin, end;
 };
 
-/* The units in one share of a span; none, for a number that the span has no share of. */
+/* The units in share `number` of a span. The range is empty if the span has no such share. */
 INLINE struct unit_range share_of(struct unit_span span, index_t number)
 {
     const long begin = (number - span.first_share) * span.share;

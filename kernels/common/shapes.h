@@ -3,7 +3,7 @@
 #ifndef SHAPES_H
 #define SHAPES_H
 
-/* Divides by a multiplication and a shift. */
+/* A divisor, prepared so that divide() of points.cl needs only a multiplication and a shift. */
 struct divisor {
     long value;
     unsigned long magic;
@@ -15,12 +15,13 @@ struct divisor {
 struct unit_span {
     struct divisor per_line;
     long count;
-    long start; /* of a line's first unit, along the line */
-    /* The units are dealt out in `shares` runs of `share`, numbered from `first_share`. */
+    long start; /* the coordinate of a line's first unit */
+    /* Each of `shares` work-groups, numbered from `first_share`, takes `share` consecutive units.
+     */
     long share, shares, first_share;
 };
 
-/* Whole vectors, and the points that those leave. */
+/* A range of axes as whole vectors, and the single points that are left over. */
 struct unit_spans {
     struct unit_span vector, scalar;
 };
@@ -49,17 +50,17 @@ enum {
     LEDGER_SPREAD = 16,
 };
 
-/* A map's points as one run: some before its first whole vector, and some after its last. */
+/* A map's points as one run: `head` points, then whole `vectors`, then `tail` points. */
 struct flat_shape {
     long head, vectors, tail;
 };
 
-/* The tiles of a transposing map, along its last axis and along the one that its input runs on.
- * Each has `height` lines of `line_vectors`. map/tiles.cl explains the rest. */
+/* How a map with transposed inputs is cut into tiles (map/tiles.cl). */
 struct tile_shape {
-    struct divisor across, down, height, line_vectors;
-    long columns; /* that a work-group reads, of which it may not need all */
-    long margin, runs_on, aligned_inputs;
+    struct divisor across, down; /* the tiles along the last axis, and along the transposed one */
+    struct divisor height, line_vectors; /* the lines of a tile, and the vectors of each */
+    long columns; /* how many a work-group reads, which may be more than it needs */
+    long margin, spans_columns, aligned_inputs;
 };
 
 /* How a matrix product deals out its work: each batch is cut into tiles, and k into parts. */

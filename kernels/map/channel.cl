@@ -1,5 +1,6 @@
-/* WIDTH lines of CHANNELS points, either as they lie in memory or as a vector for each channel.
- * Every place is a constant once the loops are unrolled, so these are shuffles of registers.
+/* Converts WIDTH lines of CHANNELS points between their interleaved order in memory and a vector
+ * for each channel. Every index is a constant once the loops are unrolled, so these are shuffles of
+ * registers.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
  * GROUP and CHANNELS, and memory.cl and shuffle.cl (or their variants) for the same T. */
@@ -42,7 +43,8 @@ INLINE void TYPED(write_channels)(global ELEMENT *to, const T channels[CHANNELS]
     local WHOLE *vectors = (local WHOLE *)scratch;
     FOR_EACH (channel, CHANNELS)
         vectors[ITEM * CHANNELS + channel] = PASTE(as_, WHOLE)(TYPED(lines_of)(channels, channel));
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); /* others read what an item may update */
+    /* The output may also be an input, so every item's loads must come before any item's stores. */
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     FOR_EACH (channel, CHANNELS) {
         const int vector = ITEM + channel * GROUP;
         if (vector < count)

@@ -10,7 +10,7 @@
  *   FLAT_BATCH     the vectors that an item of flat.cl takes; 0 for no such kernel
  *   CHANNELS       the points of a line, for channels.cl; 0 for no such kernel
  *   TILE_VECTORS   the vectors of a tile, for tiles.cl; 0 for no such kernel
- *   TURNED_AXIS    the axis along which the inputs that go through a tile are contiguous */
+ *   TRANSPOSED_AXIS    the axis along which the inputs that go through a tile are contiguous */
 #include "generated.h"
 
 #if !defined(GROUP) || !defined(VECTOR_WIDTH)
@@ -22,8 +22,8 @@
 #if !defined(FLAT_BATCH) || !defined(CHANNELS)
 #error "define FLAT_BATCH and CHANNELS first"
 #endif
-#if !defined(TILE_VECTORS) || !defined(TURNED_AXIS)
-#error "define TILE_VECTORS and TURNED_AXIS first"
+#if !defined(TILE_VECTORS) || !defined(TRANSPOSED_AXIS)
+#error "define TILE_VECTORS and TRANSPOSED_AXIS first"
 #endif
 
 #define WIDTH 1

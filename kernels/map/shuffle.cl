@@ -1,4 +1,4 @@
-/* A vector of the elements at `places`, which are constants, in an array of vectors.
+/* Gathers a vector of the elements at `places`, which are constants, in an array of vectors.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
 #include "common/basics.cl"

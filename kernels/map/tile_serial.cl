@@ -1,4 +1,4 @@
-/* map/tile.cl for a CPU, whose tile is a square of WIDTH vectors that it turns by shuffles.
+/* map/tile.cl for a CPU, whose tile is a square of WIDTH vectors that it transposes by shuffles.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
  * VECTOR_WIDTH. */
@@ -17,21 +17,22 @@ INLINE void TYPED(tile_put)(local ELEMENT *tile, int vector, int block, T value)
     ((local T *)tile)[vector] = value;
 }
 
-/* Each round rotates the bits of an element's place by one, so the column's end up as the row's. */
-INLINE void TYPED(tile_turn)(local ELEMENT *tile)
+/* Each round unzips the even elements from the odd, which rotates the bits of their indices by one.
+ * After log2(WIDTH) rounds, the bits of the column and of the row have changed places. */
+INLINE void TYPED(tile_transpose)(local ELEMENT *tile)
 {
     local T *vectors = (local T *)tile;
 #pragma unroll
     for (int round = 1; round < WIDTH; round *= 2) {
-        T dealt[WIDTH];
+        T unzipped[WIDTH];
 #pragma unroll
         for (int i = 0; i < WIDTH / 2; i++) {
-            dealt[i] = (T)(vectors[2 * i].even, vectors[2 * i + 1].even);
-            dealt[i + WIDTH / 2] = (T)(vectors[2 * i].odd, vectors[2 * i + 1].odd);
+            unzipped[i] = (T)(vectors[2 * i].even, vectors[2 * i + 1].even);
+            unzipped[i + WIDTH / 2] = (T)(vectors[2 * i].odd, vectors[2 * i + 1].odd);
         }
 #pragma unroll
         for (int i = 0; i < WIDTH; i++)
-            vectors[i] = dealt[i];
+            vectors[i] = unzipped[i];
     }
 }
 

@@ -1,4 +1,4 @@
-/* The bits of a bf16, which are the upper half of a float's.
+/* Converts between float and the bits of a bf16, which are the upper half of a float's.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
 #include "common/basics.cl"

@@ -1,4 +1,4 @@
-/* The bits of an f16, to and from float. These built-ins need no half arithmetic.
+/* Converts between float and the bits of an f16. These built-ins need no half arithmetic.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
 #include "common/basics.cl"

@@ -1,4 +1,4 @@
-/* By repeated squaring, in a type that wraps.
+/* Integer power by repeated squaring, in a type that wraps.
  *
  * Template parameters: T, an integer. */
 #include "common/basics.cl"

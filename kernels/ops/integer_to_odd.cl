@@ -1,4 +1,4 @@
-/* As double_to_odd.cl, from an integer.
+/* Converts an integer to a float, rounding to odd, for the reason that double_to_odd.cl gives.
  *
  * Template parameters: T, an integer. */
 #include "common/basics.cl"

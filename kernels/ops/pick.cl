@@ -1,4 +1,4 @@
-/* The one of a pair of random values that belongs to a position.
+/* Random values are drawn in pairs. This picks the one that belongs to a position.
  *
  * Template parameters: T, the type of a value. */
 #include "common/basics.cl"

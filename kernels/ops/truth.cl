@@ -1,4 +1,4 @@
-/* Makes each byte of a word 1, unless it is 0.
+/* Normalizes bools four at a time: each byte that is not 0 becomes 1.
  *
  * Template parameters: T, uint or a vector of it. */
 #include "common/basics.cl"

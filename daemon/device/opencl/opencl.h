@@ -22,12 +22,12 @@ struct delivery {
 
 /* Reads on the compute queue that the driver has not been given yet (small_reads.c). */
 struct small_reads {
-    cl_mem gathered;
+    cl_mem gathered; /* the buffer that gather_reads fills */
     int count;
     cl_mem sources[GATHER_PIECES];
     uint64_t offsets_bytes[GATHER_PIECES];
     struct delivery deliveries[GATHER_PIECES];
-    cl_int failure; /* to queue some, which the next fence reports */
+    cl_int failure; /* an error in queueing them, which the next fence reports */
 };
 
 enum {
@@ -42,7 +42,7 @@ struct step_memo {
 
 struct retuning {
     struct tuning_lookup lookup; /* the loop thread's */
-    pthread_mutex_t lock;        /* of the tuning in the device's facts */
+    pthread_mutex_t lock;        /* guards the tuning in the device's facts */
     _Atomic bool is_due;
     struct opencl_facts facts; /* the copy that the device's thread launches by */
 };
@@ -66,13 +66,13 @@ struct opencl {
     cl_mem probe; /* read to learn whether the context still works */
 
     /* The device thread's own. */
-    cl_event last_events[QUEUE_COUNT]; /* of the last command, if it has one, to serve as a fence */
+    cl_event last_events[QUEUE_COUNT]; /* the last command's, if any, to serve as a fence */
     struct staging_ring staging;
     struct small_reads small_reads;
     struct programs programs;
     struct step_memo memos[MEMO_SLOTS];
 
-    _Atomic int n_callbacks; /* that the driver still owes */
+    _Atomic int n_callbacks; /* how many the driver has yet to make */
 };
 
 static inline struct opencl *opencl_of(const struct backend *backend)

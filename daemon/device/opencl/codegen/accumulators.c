@@ -1,4 +1,4 @@
-/* Writes the functions that reduce a step's accumulators. Each join is commutative to the bit. */
+/* Writes the functions that join a step's accumulators. Each join is commutative to the bit. */
 #include "device/opencl/codegen/accumulators.h"
 
 #include <inttypes.h>

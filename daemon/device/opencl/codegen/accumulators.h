@@ -1,5 +1,6 @@
-/* A step's accumulators as one OpenCL struct, and the functions on it that kernels/rows/rows.cl
- * lists. Accumulator 2 is the field value2, with where2 beside it for a position. */
+/* A step's accumulators as one OpenCL struct, and the functions on it that the programs of
+ * kernels/rows/ require. Accumulator 2 is the field value2, with where2 beside it for a position.
+ */
 #pragma once
 
 #include "device/opencl/codegen/body.h"
@@ -20,9 +21,9 @@ bool sums_small_terms(const struct step *step, int number);
 size_t accumulators_size(const struct step *step, enum type index, int width);
 int accumulators_passes(const struct step *step);
 
-/* The value that `reduce` leaves others unchanged by, in `width` lanes. */
+/* The identity element of `op`, in `width` lanes. */
 struct snippet reduce_identity(enum reduce_op op, enum type type, int width);
-/* The operation that joins two values of a reduce that keeps no position. */
+/* The operation that joins two values of a reduction that keeps no position. */
 enum op reduce_operation(enum reduce_op op);
 
 /* Writes the struct, and the functions that need no point. The scalar ones come first. */

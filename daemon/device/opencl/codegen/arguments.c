@@ -40,8 +40,8 @@ enum type index_type(const struct step *step, const struct tuning *tuning)
     return fits ? TYPE_I32 : TYPE_I64;
 }
 
-/* Granlund and Montgomery's method. A dividend's top bit is clear, so their last sum cannot wrap.
- */
+/* By Granlund and Montgomery's method. A dividend's top bit is clear, so the last sum of that
+ * method cannot wrap. */
 struct divisor divisor_of(int64_t value, enum type index)
 {
     if (value <= 1)

@@ -39,8 +39,7 @@ static int access_width(const struct body *body, int access)
     return stride_class(body->source->step, access, body->axis) == STRIDE_ZERO ? 1 : body->width;
 }
 
-/* Declares the access's element number at p. The sum is in index_t, and only the offset is wider.
- */
+/* Declares the access's element number at p. Only its offset needs more bits than index_t has. */
 static void write_element(const struct body *body, const char *name, int access)
 {
     const struct step *step = body->source->step;

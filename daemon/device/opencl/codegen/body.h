@@ -21,8 +21,7 @@ struct body {
      * distance apart then share the rest of the sum. */
     bool last_axis_apart;
     int8_t *has_bits; /* whether a 16-bit float also has a variable of its memory_type */
-    /* Set by the caller if only the stores are sure to be aligned. Loads then cost a little more.
-     */
+    /* Set by the caller if only the stores are sure to be aligned, so that loads must shift. */
     bool shifted;
 };
 
@@ -46,8 +45,7 @@ void body_give_result(struct body *body, int accumulator, int width, const char 
 
 /* Declares `name`, an element number, and gives an expression for the access's address at p. */
 struct snippet body_address(const struct body *body, const char *name, int slot, int access);
-/* Brings in the functions of common/memory.cl and common/shifted.cl for vectors of a memory_type.
- */
+/* Includes common/memory.cl and common/shifted.cl for vectors of a memory_type. */
 void body_need_shifted(struct source *source, enum type type, int width);
 
 /* Makes the stores that are per row, or those that are not. */

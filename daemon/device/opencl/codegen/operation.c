@@ -1,5 +1,4 @@
-/* The OpenCL form of each element-wise operation: one table row, which gives what ops/op.c gives.
- */
+/* The OpenCL form of each element-wise operation, as one table row. ops/op.c is the reference. */
 #include "device/opencl/codegen/operation.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
-/* Writes the functions that evaluate a step at one unit of a row: for each pass, and for its
- * stores.
- */
+/* Writes the functions that evaluate a step at one unit of a row: one for each pass, and one for
+ * the stores. */
 #include <stdlib.h>
 
 #include "device/opencl/codegen/accumulators.h"

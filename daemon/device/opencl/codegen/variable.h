@@ -3,8 +3,8 @@
 
 #include "device/opencl/codegen/source.h"
 
-/* A variable of the generated function, or a field of one. It has `width` lanes, or one value that
- * stands for them all. */
+/* A variable of the generated function, or a field of one. Its `width` is the function's, or 1 for
+ * a value that is the same in every lane. */
 struct variable {
     char name[32];
     enum type type;
@@ -13,11 +13,11 @@ struct variable {
 
 struct variable variable_named(enum type type, int width, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* An expression that has `width` lanes. */
+/* An expression for the variable with `width` lanes, which broadcasts it if it has one. */
 struct snippet variable_spread(struct variable value, int width);
 /* An expression for the lane that a loop over `lane` has reached. */
 struct snippet variable_lane(struct variable value);
-/* Whether a vector of this shape is best worked on as uint, and an expression for it as that. */
+/* Whether a vector of bytes is best worked on as uints, and an expression for it as those. */
 bool variable_goes_in_words(const struct source *source, enum type type, int width);
 struct snippet variable_as_words(struct variable value, int width);
 

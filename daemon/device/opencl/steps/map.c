@@ -35,65 +35,65 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
     tiles_choose(step, tuning, method);
 }
 
-static bool is_handed_over(const struct step *step, const struct handover *handover, int instr)
+static bool is_preloaded(const struct step *step, const struct input_loader *loader, int instr)
 {
     return is_input(&step->code[instr]) &&
-           !(handover->flat && flat_is_lined(step, handover->flat, instr));
+           !(loader->flat && flat_is_strided(step, loader->flat, instr));
 }
 
-static struct variable handed_variable(const struct step *step, const struct handover *handover,
-                                       int instr)
+static struct variable preloaded_variable(const struct step *step,
+                                          const struct input_loader *loader, int instr)
 {
     const struct instr *in = &step->code[instr];
     bool uniform =
         in->kind == INSTR_LOAD && stride_class(step, in->ref, step->rank - 1) == STRIDE_ZERO;
-    return variable_named(memory_type(in->type), uniform ? 1 : handover->width, "given.v%d", instr);
+    return variable_named(memory_type(in->type), uniform ? 1 : loader->width, "given.v%d", instr);
 }
 
-static void write_handover_type(struct source *source, const struct handover *handover)
+static void write_inputs_type(struct source *source, const struct input_loader *loader)
 {
     int fields = 0;
     source_line(source, "\ntypedef struct {");
     for (int i = 0; i < source->step->n_code; i++) {
-        if (is_handed_over(source->step, handover, i)) {
-            struct variable value = handed_variable(source->step, handover, i);
+        if (is_preloaded(source->step, loader, i)) {
+            struct variable value = preloaded_variable(source->step, loader, i);
             source_line(source, "    %s v%d;", variable_type(value.type, value.width).text, i);
             fields++;
         }
     }
-    source_line(source, "%s} %s;", fields ? "" : "    char none;\n", handover->type);
+    source_line(source, "%s} %s;", fields ? "" : "    char none;\n", loader->type);
 }
 
-static struct body handover_body(struct source *source, const struct handover *handover)
+static struct body loader_body(struct source *source, const struct input_loader *loader)
 {
-    struct body body = body_begin(source, handover->width, source->step->rank - 1);
-    body.shifted = handover->flat != NULL;
+    struct body body = body_begin(source, loader->width, source->step->rank - 1);
+    body.shifted = loader->flat != NULL;
     return body;
 }
 
-void map_write_handover(struct source *source, const struct handover *handover)
+void map_write_loader(struct source *source, const struct input_loader *loader)
 {
     const struct step *step = source->step;
-    const char *type = handover->type;
-    write_handover_type(source, handover);
+    const char *type = loader->type;
+    write_inputs_type(source, loader);
 
-    struct body body = handover_body(source, handover);
+    struct body body = loader_body(source, loader);
     source_line(source, "INLINE %s %s_load(const step_t *s, point p)\n{\n    %s given;", type, type,
                 type);
     for (int i = 0; i < step->n_code; i++)
-        if (is_handed_over(step, handover, i))
+        if (is_preloaded(step, loader, i))
             source_line(source, "    given.v%d = %s;", i, body_bits(&body, i).name);
     source_line(source, "    return given;");
     body_end(&body);
 
-    body = handover_body(source, handover);
+    body = loader_body(source, loader);
     source_line(source, "INLINE void %s_finish(const step_t *s, point p, %s given)\n{", type, type);
     for (int i = 0; i < step->n_code; i++) {
-        if (is_handed_over(step, handover, i)) {
-            struct variable value = handed_variable(step, handover, i);
+        if (is_preloaded(step, loader, i)) {
+            struct variable value = preloaded_variable(step, loader, i);
             body_give_bits(&body, i, value.width, value.name);
-        } else if (handover->flat && flat_is_lined(step, handover->flat, i)) {
-            body_give_bits(&body, i, handover->width, snippet("lined_%d(s, p)", i).text);
+        } else if (loader->flat && flat_is_strided(step, loader->flat, i)) {
+            body_give_bits(&body, i, loader->width, snippet("strided_%d(s, p)", i).text);
         }
     }
     body_stores(&body, false);
@@ -102,8 +102,8 @@ void map_write_handover(struct source *source, const struct handover *handover)
 
 static void write_sweep(struct source *source, int width)
 {
-    map_write_handover(source,
-                       &(struct handover){snippet("%s_inputs", width_name(width)).text, width});
+    map_write_loader(source,
+                     &(struct input_loader){snippet("%s_inputs", width_name(width)).text, width});
 }
 
 static void write_program(struct source *source, const void *memory)
@@ -117,9 +117,9 @@ static void write_program(struct source *source, const void *memory)
     source_define(source, "SCALAR_BATCH", method->scalar_batch);
     source_define(source, "FLAT_BATCH", method->flat_batch);
     source_define(source, "CHANNELS", method->channels);
-    source_define(source, "TURNED_AXIS", method->turned_axis);
+    source_define(source, "TRANSPOSED_AXIS", method->transposed_axis);
     source_define(source, "TILE_VECTORS",
-                  method->turned_axis == NO_AXIS ? 0 : method->tile_vectors);
+                  method->transposed_axis == NO_AXIS ? 0 : method->tile_vectors);
     write_sweep(source, 1);
     if (method->sweep_width > 1)
         write_sweep(source, method->width);
@@ -128,7 +128,7 @@ static void write_program(struct source *source, const void *memory)
         flat_write(source, method);
     if (method->channels > 0)
         channels_write(source, method);
-    if (method->turned_axis != NO_AXIS)
+    if (method->transposed_axis != NO_AXIS)
         tiles_write(source, method);
 }
 
@@ -140,7 +140,7 @@ int map_phase(const struct launch *launch, int slot, int access, int width)
     return (int)(first & (width - 1));
 }
 
-/* The phase that all stores share, on every line; -1 if there is none. */
+/* The map_phase that all stores share, on every line; -1 if there is none. */
 static int store_phase(const struct launch *launch, int width)
 {
     const struct step *step = launch->step;
@@ -180,20 +180,20 @@ static enum status run(struct launch *launch)
     TRY(generator_prepare(launch, &generator, &prepared));
     const struct step *step = launch->step;
     const struct map_method *method = (const void *)prepared->method;
-    if (method->sweep_width > 1 && method->turned_axis == NO_AXIS &&
+    if (method->sweep_width > 1 && method->transposed_axis == NO_AXIS &&
         vectors_fit(launch, &prepared->tuning, step->rank - 1, method->width))
         return run_sweep(launch, prepared, method->width);
 
     int phase = step->n_stores > 0 ? store_phase(launch, method->width) : -1;
-    if (phase >= 0 && tiles_pay(step, method))
+    if (phase >= 0 && tiles_are_worthwhile(step, method))
         return tiles_run(launch, prepared, phase);
     if (phase == 0 && channels_fit(step, method))
         return channels_run(launch, prepared);
     if (phase >= 0 && method->flat_batch > 0)
         return flat_run(launch, prepared, phase);
-    bool wide = method->sweep_width > 1 &&
-                vectors_fit(launch, &prepared->tuning, step->rank - 1, method->width);
-    return run_sweep(launch, prepared, wide ? method->width : 1);
+    bool in_vectors = method->sweep_width > 1 &&
+                      vectors_fit(launch, &prepared->tuning, step->rank - 1, method->width);
+    return run_sweep(launch, prepared, in_vectors ? method->width : 1);
 }
 
 /* Where the arrays start is not known yet, and may turn a sweep into the flat method. */
@@ -203,7 +203,7 @@ static void describe(const struct opencl_facts *facts, const struct step *step, 
     struct map_method method = {0};
     choose(step, &tuning, &method);
     bool ragged = step->rank > 1 && step->dims[step->rank - 1] % method.width != 0;
-    if (tiles_pay(step, &method))
+    if (tiles_are_worthwhile(step, &method))
         text_printf(out, "tiles of %d points", method.tile_vectors * method.width);
     else if (channels_fit(step, &method) && (ragged || method.sweep_width == 1))
         text_printf(out, "%d channels, %d wide", method.channels, method.width);

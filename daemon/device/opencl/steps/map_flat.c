@@ -1,7 +1,7 @@
 /* The flat method of a map (kernels/map/flat.cl), for a device whose vectors must be aligned.
  *
  * An input is dense if it lies as the outputs do, so that a vector of it is contiguous even across
- * the end of a line. Any other that varies, such as a broadcast row, is called lined. */
+ * the end of a line. Any other that varies, such as a broadcast row, is strided. */
 #include "device/opencl/steps/map.h"
 
 enum {
@@ -40,29 +40,30 @@ void flat_choose(const struct step *step, struct map_method *method, int batch)
     method->flat_batch = batch;
 }
 
-bool flat_is_lined(const struct step *step, const struct map_method *method, int instr)
+bool flat_is_strided(const struct step *step, const struct map_method *method, int instr)
 {
     const struct instr *in = &step->code[instr];
     return (in->kind == INSTR_LOAD || in->kind == INSTR_INDEX) && !(method->dense >> in->ref & 1) &&
            varies(step, in->ref);
 }
 
-/* As a vector if it stays within one line, and else point by point. */
-static void write_lined(struct source *source, int instr, int width)
+/* Writes strided_`instr`, which reads the input as a vector if that stays within one line, and else
+ * point by point. */
+static void write_strided(struct source *source, int instr, int width)
 {
     const struct step *step = source->step;
     enum type type = memory_type(step->code[instr].type);
     int last = step->rank - 1;
     struct body body = body_begin(source, 1, last);
     body.shifted = true;
-    source_line(source, "INLINE %s lined_%d_point(const step_t *s, point p)\n{",
+    source_line(source, "INLINE %s strided_%d_point(const step_t *s, point p)\n{",
                 variable_type(type, 1).text, instr);
     source_line(source, "    return %s;", body_bits(&body, instr).name);
     body_end(&body);
 
     body = body_begin(source, width, last);
     body.shifted = true;
-    source_line(source, "INLINE %s lined_%d(const step_t *s, point p)\n{",
+    source_line(source, "INLINE %s strided_%d(const step_t *s, point p)\n{",
                 variable_type(type, width).text, instr);
     if (stride_class(step, step->code[instr].ref, last) != STRIDE_OTHER) {
         source_line(source, "    if (p.at[%d] + %d <= DIM(s, %d)) {", last, width, last);
@@ -70,7 +71,7 @@ static void write_lined(struct source *source, int instr, int width)
                     variable_spread(body_bits(&body, instr), width).text);
     }
     struct variable lanes = variable_named(type, width, "lanes");
-    variable_declare_by_lane(source, lanes, "lined_%d_point(s, take_point(s, &p))", instr);
+    variable_declare_by_lane(source, lanes, "strided_%d_point(s, take_point(s, &p))", instr);
     source_line(source, "    return lanes;");
     body_end(&body);
 }
@@ -78,9 +79,9 @@ static void write_lined(struct source *source, int instr, int width)
 void flat_write(struct source *source, const struct map_method *method)
 {
     for (int i = 0; i < source->step->n_code; i++)
-        if (flat_is_lined(source->step, method, i))
-            write_lined(source, i, method->width);
-    map_write_handover(source, &(struct handover){"flat_inputs", method->width, method});
+        if (flat_is_strided(source->step, method, i))
+            write_strided(source, i, method->width);
+    map_write_loader(source, &(struct input_loader){"flat_inputs", method->width, method});
 }
 
 enum status flat_enqueue(struct launch *launch, const struct prepared *prepared, const char *kernel,

@@ -2,9 +2,9 @@
 #include "device/opencl/steps/map.h"
 
 enum {
-    LEAST_LINE_VECTORS = 4, /* in shorter lines too many points are left over */
-    LEAST_FILL = 8,         /* a matrix fills at least one part in this many of a tile */
-    MOST_TURNED_BYTES = 24, /* of a point, for all of its transposed inputs */
+    LEAST_LINE_VECTORS = 4,     /* in shorter lines too many points are left over */
+    LEAST_FILL = 8,             /* a matrix fills at least one part in this many of a tile */
+    MOST_TRANSPOSED_BYTES = 24, /* of a point, for all of its transposed inputs */
     LINE_VECTORS_MULTIPLE = 8,
 };
 
@@ -14,12 +14,13 @@ static bool runs_along(const struct step *step, const struct instr *instr, int a
            stride_class(step, instr->ref, step->rank - 1) == STRIDE_OTHER;
 }
 
-static bool is_turned(const struct step *step, const struct map_method *method, int instr)
+static bool is_transposed(const struct step *step, const struct map_method *method, int instr)
 {
-    return instr < method->turned_end && runs_along(step, &step->code[instr], method->turned_axis);
+    return instr < method->transposed_end &&
+           runs_along(step, &step->code[instr], method->transposed_axis);
 }
 
-static int find_turned_axis(const struct step *step)
+static int find_transposed_axis(const struct step *step)
 {
     for (int i = 0; i < step->n_code; i++)
         for (int axis = step->rank - 2; axis >= 0; axis--)
@@ -31,16 +32,17 @@ static int find_turned_axis(const struct step *step)
 void tiles_choose(const struct step *step, const struct tuning *tuning, struct map_method *method)
 {
     bool possible = method->width > 1 && (tuning->group_size > 1 || !tuning->aligned_vectors);
-    int axis = possible ? find_turned_axis(step) : NO_AXIS;
+    int axis = possible ? find_transposed_axis(step) : NO_AXIS;
     int point_bytes = 0;
     int room_bytes = 0; /* for a vector of each input, with its share of the gaps */
     for (int i = 0; i < step->n_code && axis != NO_AXIS; i++) {
         int size_bytes = (int)type_size(step->code[i].type);
-        if (!runs_along(step, &step->code[i], axis) || point_bytes + size_bytes > MOST_TURNED_BYTES)
+        if (!runs_along(step, &step->code[i], axis) ||
+            point_bytes + size_bytes > MOST_TRANSPOSED_BYTES)
             continue;
         point_bytes += size_bytes;
         room_bytes += size_bytes * method->width + MAX(size_bytes, 4) / 2;
-        method->turned_end = i + 1;
+        method->transposed_end = i + 1;
     }
     int vectors = tuning->tile * tuning->tile / 4;
     if (tuning->group_size > 1)
@@ -51,7 +53,7 @@ void tiles_choose(const struct step *step, const struct tuning *tuning, struct m
     bool fits = point_bytes > 0 && vectors >= MAX(tuning->group_size, 2 * method->width);
     method->tile_vectors = vectors;
     method->least_height = tuning->group_size > 1 ? 2 : method->width;
-    method->turned_axis = fits ? axis : NO_AXIS;
+    method->transposed_axis = fits ? axis : NO_AXIS;
 }
 
 static void write_tile_type(struct source *source, const struct map_method *method)
@@ -59,7 +61,7 @@ static void write_tile_type(struct source *source, const struct map_method *meth
     const struct step *step = source->step;
     source_line(source, "\ntypedef struct {");
     for (int i = 0; i < step->n_code; i++) {
-        if (!is_turned(step, method, i))
+        if (!is_transposed(step, method, i))
             continue;
         enum type type = memory_type(step->code[i].type);
         body_need_shifted(source, type, method->width);
@@ -76,11 +78,11 @@ static void write_tile_type(struct source *source, const struct map_method *meth
 static void write_fill(struct source *source, const struct map_method *method)
 {
     const struct step *step = source->step;
-    struct body body = body_begin(source, method->width, method->turned_axis);
+    struct body body = body_begin(source, method->width, method->transposed_axis);
     source_line(source, "INLINE void tile_fill(const step_t *s, point p, int last, bool aligned,\n"
                         "                      local tile_t *tile, int vector, int block)\n{");
     for (int i = 0; i < step->n_code; i++) {
-        if (!is_turned(step, method, i))
+        if (!is_transposed(step, method, i))
             continue;
         const struct instr *in = &step->code[i];
         struct snippet type = variable_type(memory_type(in->type), method->width);
@@ -95,13 +97,13 @@ static void write_fill(struct source *source, const struct map_method *method)
     body_end(&body);
 }
 
-static void write_turn(struct source *source, const struct map_method *method)
+static void write_transpose(struct source *source, const struct map_method *method)
 {
     const struct step *step = source->step;
-    source_line(source, "\nINLINE void tile_turn(local tile_t *tile)\n{");
+    source_line(source, "\nINLINE void tile_transpose(local tile_t *tile)\n{");
     for (int i = 0; i < step->n_code; i++)
-        if (is_turned(step, method, i))
-            source_line(source, "    %s_tile_turn(tile->v%d);",
+        if (is_transposed(step, method, i))
+            source_line(source, "    %s_tile_transpose(tile->v%d);",
                         variable_type(memory_type(step->code[i].type), method->width).text, i);
     source_line(source, "}");
 }
@@ -116,7 +118,7 @@ static void write_finish(struct source *source, const struct map_method *method,
                 "                           int height, int down, int across)\n{",
                 width_name(width));
     for (int i = 0; i < step->n_code; i++) {
-        if (!is_turned(step, method, i))
+        if (!is_transposed(step, method, i))
             continue;
         enum type type = step->code[i].type;
         struct snippet raw =
@@ -140,7 +142,7 @@ static void write_first_output(struct source *source)
     body_end(&body);
 }
 
-/* About square, unless `columns` are too few for that. */
+/* The height that makes a tile about square, unless `columns` are too few for that. */
 static int tile_height(const struct map_method *method, int64_t columns)
 {
     int points = method->tile_vectors * method->width;
@@ -156,18 +158,18 @@ void tiles_write(struct source *source, const struct map_method *method)
     write_tile_type(source, method);
     write_fill(source, method);
     if (source->tuning.group_size == 1)
-        write_turn(source, method);
+        write_transpose(source, method);
     write_finish(source, method, 1);
     write_finish(source, method, method->width);
     write_first_output(source);
 }
 
-bool tiles_pay(const struct step *step, const struct map_method *method)
+bool tiles_are_worthwhile(const struct step *step, const struct map_method *method)
 {
-    if (method->turned_axis == NO_AXIS)
+    if (method->transposed_axis == NO_AXIS)
         return false;
     int64_t width = step->dims[step->rank - 1];
-    int64_t height = step->dims[method->turned_axis];
+    int64_t height = step->dims[method->transposed_axis];
     return height >= method->least_height && width / LEAST_LINE_VECTORS >= method->width &&
            width * height >= method->tile_vectors * method->width / LEAST_FILL;
 }
@@ -185,23 +187,23 @@ static bool steps_by_vectors(const struct step *step, int access, int axis, int 
 static bool columns_adjoin(const struct step *step, const struct map_method *method)
 {
     for (int i = 0; i < step->n_code; i++)
-        if (is_turned(step, method, i) &&
+        if (is_transposed(step, method, i) &&
             step->accesses[step->code[i].ref].strides[step->rank - 1] !=
-                step->dims[method->turned_axis])
+                step->dims[method->transposed_axis])
             return false;
     return true;
 }
 
 static bool inputs_are_aligned(const struct launch *launch, const struct map_method *method,
-                               bool runs_on)
+                               bool spans_columns)
 {
     const struct step *step = launch->step;
     for (int i = 0; i < step->n_code; i++) {
         const struct instr *in = &step->code[i];
-        if (is_turned(step, method, i) &&
+        if (is_transposed(step, method, i) &&
             (map_phase(launch, in->slot, in->ref, method->width) != 0 ||
-             !steps_by_vectors(step, in->ref, method->turned_axis,
-                               runs_on ? step->rank - 1 : NO_AXIS, method->width)))
+             !steps_by_vectors(step, in->ref, method->transposed_axis,
+                               spans_columns ? step->rank - 1 : NO_AXIS, method->width)))
             return false;
     }
     return true;
@@ -213,15 +215,15 @@ enum status tiles_run(struct launch *launch, const struct prepared *prepared, in
     const struct map_method *method = (const void *)prepared->method;
     int last = step->rank - 1;
     int64_t width = step->dims[last];
-    int64_t rows = step->dims[method->turned_axis];
+    int64_t rows = step->dims[method->transposed_axis];
     bool lines_aligned =
         phase == 0 && steps_by_vectors(step, step->stores[0].access, last, NO_AXIS, method->width);
     int64_t margin = lines_aligned || !prepared->tuning.aligned_vectors ? 0 : method->width;
 
     int64_t height = tile_height(method, width + 2 * margin);
-    bool runs_on =
+    bool spans_columns =
         prepared->tuning.group_size > 1 && rows <= height && columns_adjoin(step, method);
-    height = runs_on ? rows : MIN(height, round_up(rows, method->width));
+    height = spans_columns ? rows : MIN(height, round_up(rows, method->width));
     int64_t line_vectors = method->tile_vectors / height - margin / method->width;
     if (line_vectors > 4 * LINE_VECTORS_MULTIPLE)
         line_vectors -= line_vectors % LINE_VECTORS_MULTIPLE;
@@ -235,8 +237,8 @@ enum status tiles_run(struct launch *launch, const struct prepared *prepared, in
         .line_vectors = divisor_of(line_vectors, prepared->index),
         .columns = divide_up((int64_t)method->tile_vectors * method->width, height),
         .margin = margin,
-        .runs_on = runs_on,
-        .aligned_inputs = inputs_are_aligned(launch, method, runs_on),
+        .spans_columns = spans_columns,
+        .aligned_inputs = inputs_are_aligned(launch, method, spans_columns),
     };
     int64_t tiles = step_rows(step) / (width * rows) * shape.across.value * shape.down.value;
     struct kernel_call call = step_call(launch, prepared->program, "map_tiles");
