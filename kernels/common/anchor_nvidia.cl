@@ -2,7 +2,7 @@
  * each element that is reached from it.
  *
  * Template parameters: T, the type of an element. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

@@ -5,7 +5,7 @@
 #ifndef COMMON_CAPPED_CL
 #define COMMON_CAPPED_CL
 
-#include "common/basics.cl"
+#include "common/preamble.cl"
 #include "common/warp.cl"
 
 #ifdef WARP

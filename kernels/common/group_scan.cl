@@ -5,8 +5,8 @@
  *
  * Template parameters: T, for which lane_join.cl has been included, and SCAN_ITEMS, the size of
  * the work-group. */
-#include "common/basics.cl"
 #include "common/lane_group.cl"
+#include "common/preamble.cl"
 
 #if !defined(T) || !defined(SCAN_ITEMS)
 #error "define T and SCAN_ITEMS first"

@@ -3,8 +3,8 @@
  * make the same calls. The order of the joins is fixed, so every lane ends with the same bits.
  *
  * Template parameters: T, a type that has a commutative function TYPED(join)(T, T). */
-#include "common/basics.cl"
 #include "common/lane_group.cl"
+#include "common/preamble.cl"
 #include "common/warp.cl"
 
 #ifndef T

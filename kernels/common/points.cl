@@ -5,7 +5,7 @@
 #ifndef COMMON_POINTS_CL
 #define COMMON_POINTS_CL
 
-#include "common/basics.cl"
+#include "common/preamble.cl"
 #include "common/shapes.h"
 
 #ifndef RANK

@@ -3,7 +3,7 @@
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
  * ALIGNED_VECTORS, and memory.cl or memory_nvidia.cl for the same T. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"

@@ -3,7 +3,7 @@
 #ifndef COMMON_WARP_NVIDIA_CL
 #define COMMON_WARP_NVIDIA_CL
 
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #define WARP 32
 

@@ -2,7 +2,7 @@
 #ifndef NVIDIA_ADD_DOUBLE_CL
 #define NVIDIA_ADD_DOUBLE_CL
 
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 INLINE void global_add_double(global double *element, double value)
 {

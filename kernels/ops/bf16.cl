@@ -1,7 +1,7 @@
 /* Converts between float and the bits of a bf16, which are the upper half of a float's.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"

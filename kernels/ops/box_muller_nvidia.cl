@@ -4,7 +4,7 @@
  * logarithm has an absolute error, which would swamp a result near 0: a series serves there.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"

@@ -1,7 +1,7 @@
 /* Kahan's summation. An infinite total loses nothing, where the formula would give NaN.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"

@@ -2,7 +2,7 @@
  * gives what rounding the double would (Boldo and Melquiond, "When double rounding is odd").
  *
  * Template parameters: T, which is double. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

@@ -1,7 +1,7 @@
 /* NumPy's // and % on floats.
  *
  * Template parameters: T, float or double. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

@@ -1,7 +1,7 @@
 /* XXH64 with seed 0, cut down to an input of one unsigned integer.
  *
  * Template parameters: T, an unsigned integer. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

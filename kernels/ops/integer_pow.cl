@@ -1,7 +1,7 @@
 /* Integer power by repeated squaring, in a type that wraps.
  *
  * Template parameters: T, an integer. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

@@ -1,7 +1,7 @@
 /* Converts an integer to a float, rounding to odd, for the reason that double_to_odd.cl gives.
  *
  * Template parameters: T, an integer. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

@@ -1,7 +1,7 @@
 /* OP_MIN and OP_MAX of floats in one instruction, from compute capability 8.0.
  *
  * Template parameters: T, which is float. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

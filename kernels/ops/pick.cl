@@ -1,7 +1,7 @@
 /* Random values are drawn in pairs. This picks the one that belongs to a position.
  *
  * Template parameters: T, the type of a value. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

@@ -3,7 +3,7 @@
 #ifndef OPS_RANDOM_CL
 #define OPS_RANDOM_CL
 
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 INLINE uint4 uint4_random_bits(ulong block, ulong seed)
 {

@@ -1,7 +1,7 @@
 /* // and % on signed integers. Dividing by 0, or the lowest value by -1, would trap on a CPU.
  *
  * Template parameters: T, int or long. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

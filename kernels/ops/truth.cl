@@ -1,7 +1,7 @@
 /* Normalizes bools four at a time: each byte that is not 0 becomes 1.
  *
  * Template parameters: T, uint or a vector of it. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #ifndef T
 #error "define T first"

@@ -1,7 +1,7 @@
 /* Widens a vector of bytes with one instruction for each, where the compiler takes up to three.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
-#include "common/basics.cl"
+#include "common/preamble.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"

@@ -76,7 +76,7 @@ static void write_opening(struct source *source)
     source_define(source, "ALIGNED_VECTORS", source->tuning.aligned_vectors);
     source_define(source, "PTX_CAPABILITY", source_ptx_capability(source));
     source_define(source, "DETECTS_RACES", source->facts->vendor == VENDOR_OCLGRIND);
-    source_line(source, "#include \"common/basics.cl\"\n#include \"common/shapes.h\"");
+    source_line(source, "#include \"common/preamble.cl\"\n#include \"common/shapes.h\"");
     arguments_write(source);
     source->includes = source->text;
     source->text = (struct text){0};

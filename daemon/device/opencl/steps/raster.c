@@ -48,9 +48,9 @@ static void write_defines(struct source *source, const struct raster *raster)
 static void generate(const void *context, struct text *out)
 {
     static const char *const common[] = {
-        "common/basics.cl", "render/settings.h", "render/layout.h",  "render/workspace.h",
-        "render/vector.h",  "render/scene.h",    "render/clip.h",    "render/coverage.h",
-        "render/texture.h", "render/surface.h",  "render/shading.h", "render/bind.cl",
+        "common/preamble.cl", "render/settings.h", "render/layout.h",  "render/workspace.h",
+        "render/vector.h",    "render/scene.h",    "render/clip.h",    "render/coverage.h",
+        "render/texture.h",   "render/surface.h",  "render/shading.h", "render/bind.cl",
         "render/draw.cl",
     };
     const struct raster *raster = context;

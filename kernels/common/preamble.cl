@@ -2,8 +2,8 @@
  *
  * Requires LONG_INDICES, whether an index has 64 bits, and SERIAL, whether a work-group is one
  * item, as on a CPU. */
-#ifndef COMMON_BASICS_CL
-#define COMMON_BASICS_CL
+#ifndef COMMON_PREAMBLE_CL
+#define COMMON_PREAMBLE_CL
 
 #if !defined(LONG_INDICES) || !defined(SERIAL)
 #error "define LONG_INDICES and SERIAL first"
