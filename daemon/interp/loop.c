@@ -4,6 +4,7 @@
 #include "interp/globals.h"
 #include "interp/mentions_grad.h"
 #include "interp/statement.h"
+#include "tensor/carry.h"
 #include "tensor/gradient/variable.h"
 
 struct loop_range {

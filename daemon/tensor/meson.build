@@ -2,6 +2,7 @@ daemon_sources += files(
   'aggregate.c',
   'axes.c',
   'calendar.c',
+  'carry.c',
   'cast.c',
   'columns.c',
   'convert.c',

@@ -1,4 +1,4 @@
-/* Objects to and from stored values, and from one scope to the next. */
+/* Objects to and from stored values. */
 #include "tensor/object.h"
 
 #include <string.h>
@@ -151,12 +151,6 @@ struct value *object_to_value(struct graph *g, struct object object)
     return value;
 }
 
-static bool has_items(struct object object)
-{
-    return object.kind == OBJECT_LIST || object.kind == OBJECT_RESULTS ||
-           object.kind == OBJECT_SLICE;
-}
-
 /* Variables let a short text build a list that is very deep, or whose parts repeat exponentially.
  * Both are refused, so that code may walk any list recursively. */
 static void measure_list(struct graph *g, struct list list, int depth, int64_t *n_items)
@@ -167,7 +161,7 @@ static void measure_list(struct graph *g, struct list list, int depth, int64_t *
         graph_fail(g, E_LIMIT, "a list is nested at most %d deep and has at most %d items in all",
                    MAX_LIST_DEPTH, MAX_LIST_ITEMS);
     for (int i = 0; i < list.count; i++)
-        if (has_items(list.items[i]))
+        if (object_has_items(list.items[i]))
             measure_list(g, list.items[i].list, depth + 1, n_items);
 }
 
@@ -195,55 +189,6 @@ void object_list_nodes(struct graph *g, struct object object, uint64_t first_id,
         tensor_list_nodes(g, object.tensor, first_id, list);
     for (int i = 0; object.kind == OBJECT_TABLE && i < object.table.n_columns; i++)
         tensor_list_nodes(g, object.table.columns[i], first_id, list);
-    for (int i = 0; has_items(object) && i < object.list.count; i++)
+    for (int i = 0; object_has_items(object) && i < object.list.count; i++)
         object_list_nodes(g, object.list.items[i], first_id, list);
-}
-
-static struct node *node_carry(struct graph *g, struct node *node, uint64_t first_id)
-{
-    if (!node || node->id < first_id)
-        return node;
-    if (node->visit != g->visit) {
-        node->visit = g->visit;
-        node->image = node_memory(g, node->type, &node->shape, &node->memory);
-        node->image->carried = true;
-        node->image->lineage = node->lineage;
-    }
-    return node->image;
-}
-
-static struct tensor tensor_carry(struct graph *g, struct tensor tensor, uint64_t first_id)
-{
-    tensor = TENSOR_MOVE(g, tensor, node_carry, first_id);
-    tensor.keep = node_carry(g, tensor.keep, first_id);
-    graph_hold_dictionary(g, dictionary_ref(tensor.dictionary));
-    return tensor;
-}
-
-static struct table table_carry(struct graph *g, struct table table, uint64_t first_id)
-{
-    const char **names = GRAPH_NEW(g, const char *, table.n_columns);
-    struct tensor *columns = GRAPH_NEW(g, struct tensor, table.n_columns);
-    for (int i = 0; i < table.n_columns; i++) {
-        names[i] = graph_printf(g, "%s", table.names[i]);
-        columns[i] = tensor_carry(g, table.columns[i], first_id);
-    }
-    return (struct table){table.n_columns, names, columns};
-}
-
-struct object object_carry(struct graph *g, struct object object, uint64_t first_id)
-{
-    if (object.kind == OBJECT_STRING) {
-        object.string = graph_printf(g, "%s", object.string);
-    } else if (object.kind == OBJECT_TENSOR) {
-        object.tensor = tensor_carry(g, object.tensor, first_id);
-    } else if (object.kind == OBJECT_TABLE) {
-        object.table = table_carry(g, object.table, first_id);
-    } else if (has_items(object)) {
-        struct object *items = GRAPH_NEW(g, struct object, object.list.count);
-        for (int i = 0; i < object.list.count; i++)
-            items[i] = object_carry(g, object.list.items[i], first_id);
-        object.list.items = items;
-    }
-    return object;
 }

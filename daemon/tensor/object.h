@@ -93,6 +93,12 @@ static inline bool object_is_sequence(struct object object)
     return object.kind == OBJECT_LIST || object.kind == OBJECT_RESULTS;
 }
 
+static inline bool object_has_items(struct object object)
+{
+    return object.kind == OBJECT_LIST || object.kind == OBJECT_RESULTS ||
+           object.kind == OBJECT_SLICE;
+}
+
 /* The items of a list, or else the object as the only item. */
 static inline struct list object_items(const struct object *object)
 {
@@ -116,6 +122,3 @@ struct value *object_to_value(struct graph *g, struct object object);
 /* Adds each node that the object refers to directly, if it is numbered `first_id` or more. */
 void object_list_nodes(struct graph *g, struct object object, uint64_t first_id,
                        struct node_list *list);
-/* A copy in the current scope, in which those nodes, now realized, are replaced by their memory.
- * Objects carried under one `g->visit` keep sharing the nodes that they shared. */
-struct object object_carry(struct graph *g, struct object object, uint64_t first_id);
