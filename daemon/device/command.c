@@ -28,7 +28,7 @@ enum {
 /* One try at queueing a command. */
 struct command_attempt {
     struct job *job;
-    struct command *command;
+    struct job_command *command;
     struct device *device;
     struct backend *backend;
     struct device_queue *device_queue;
@@ -37,7 +37,7 @@ struct command_attempt {
     enum queue queue;
     uint64_t cost_ns; /* 0 until something may have been queued */
     struct step_run run;
-    struct block *scratch;
+    struct pool_block *scratch;
 };
 
 static uint64_t clamp_cost(double cost_ns)
@@ -57,7 +57,7 @@ static uint64_t step_cost_ns(const struct step *step, const struct device_info *
     return clamp_cost(instrs / INSTRS_PER_UNIT_NS / MAX(info->compute_units, 1));
 }
 
-static bool is_transfer(const struct command *command)
+static bool is_transfer(const struct job_command *command)
 {
     return command->kind == COMMAND_WRITE || command->kind == COMMAND_READ;
 }
@@ -108,7 +108,7 @@ static bool make_room(struct device *device, uint64_t size_bytes)
 
 /* Other processes may hold part of the device, so it can be full within the limit too. */
 static enum status take_from_pool(struct command_attempt *attempt, uint64_t size_bytes,
-                                  struct block **block, struct error *err)
+                                  struct pool_block **block, struct error *err)
 {
     struct device *device = attempt->device;
     int spills_left = make_room(device, size_bytes) ? SPILLS_PER_REFUSAL : 0;
@@ -126,7 +126,7 @@ static enum status take_from_pool(struct command_attempt *attempt, uint64_t size
 }
 
 static enum status take_block(struct command_attempt *attempt, uint64_t size_bytes,
-                              struct block **block, struct error *err)
+                              struct pool_block **block, struct error *err)
 {
     buffers_collect_released(attempt->device);
     TRY(take_from_pool(attempt, size_bytes, block, err));
@@ -138,7 +138,7 @@ static enum status take_block(struct command_attempt *attempt, uint64_t size_byt
     return OK;
 }
 
-static enum status check_operands(const struct command *command, struct error *err)
+static enum status check_operands(const struct job_command *command, struct error *err)
 {
     for (int index = 0; index < command->n_operands; index++) {
         const struct device_buffer *buffer = command->operands[index].buffer;
@@ -160,7 +160,7 @@ static enum status provide_memory(struct command_attempt *attempt)
         uint64_t size_bytes = buffer->buffer.capacity_bytes;
         if (!make_room(attempt->device, size_bytes) && should_wait_for_memory(attempt, size_bytes))
             return NOT_YET;
-        struct block *block;
+        struct pool_block *block;
         TRY(take_block(attempt, size_bytes, &block, attempt->err));
         TRY(spill_give_block(buffer, block, attempt->queue, attempt->err));
     }
@@ -172,7 +172,7 @@ enum status step_run_scratch(struct step_run *run, uint64_t size_bytes, void **m
                              struct error *err)
 {
     struct command_attempt *attempt = CONTAINER_OF(run, struct command_attempt, run);
-    struct block *block;
+    struct pool_block *block;
     TRY(take_block(attempt, size_bytes, &block, err));
     LL_PREPEND(attempt->scratch, block);
     *memory = block->memory;
@@ -193,7 +193,7 @@ static enum status run_timed(struct command_attempt *attempt, struct step_timing
 
 static enum status queue_step(struct command_attempt *attempt)
 {
-    const struct command *command = attempt->command;
+    const struct job_command *command = attempt->command;
     struct step_run *run = &attempt->run;
     for (int slot = 0; slot < command->n_operands; slot++) {
         const struct command_operand *operand = &command->operands[slot];
@@ -221,7 +221,7 @@ static enum status queue_step(struct command_attempt *attempt)
 
 static enum status queue_piece(struct command_attempt *attempt)
 {
-    struct command *command = attempt->command;
+    struct job_command *command = attempt->command;
     struct backend *backend = attempt->backend;
     size_t start = command->transfer.queued_bytes;
     size_t size_bytes = MIN(command->transfer.size_bytes - start, PIECE_BYTES);
@@ -245,7 +245,7 @@ static enum status queue_piece(struct command_attempt *attempt)
 
 /* A download or a save of a spilled buffer needs no device memory, so it works however full that
  * is. */
-static bool read_if_spilled(struct command *command)
+static bool read_if_spilled(struct job_command *command)
 {
     const char *spilled = command->kind == COMMAND_READ ? command->operands->buffer->spilled : NULL;
     if (!spilled)
@@ -316,20 +316,20 @@ static void record_batch(struct command_attempt *attempt)
     attempt->device_queue->batch = batch;
     for (int index = 0; index < attempt->command->n_operands; index++)
         attempt->command->operands[index].buffer->block->last_batch[queue] = batch;
-    for (struct block *block = attempt->scratch; block; block = block->next)
+    for (struct pool_block *block = attempt->scratch; block; block = block->next)
         block->last_batch[queue] = batch;
 }
 
 static void return_scratch(struct command_attempt *attempt)
 {
-    for (struct block *block = attempt->scratch, *next; block; block = next) {
+    for (struct pool_block *block = attempt->scratch, *next; block; block = next) {
         next = block->next;
         pool_refund(&attempt->device->pool, block);
         pool_return(&attempt->device->pool, block);
     }
 }
 
-static void drop_operands(const struct command *command, const struct error *err)
+static void drop_operands(const struct job_command *command, const struct error *err)
 {
     for (int index = 0; index < command->n_operands; index++) {
         struct device_buffer *buffer = command->operands[index].buffer;
@@ -341,7 +341,7 @@ static void drop_operands(const struct command *command, const struct error *err
 
 bool command_advance(struct job *job, uint64_t *cost_ns)
 {
-    struct command *command = job->next_command;
+    struct job_command *command = job->next_command;
     struct command_attempt attempt = {
         .job = job,
         .command = command,

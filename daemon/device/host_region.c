@@ -5,12 +5,12 @@
 #include "device/runtime.h"
 
 /* A region on one device. */
-struct pin {
+struct region_pin {
     struct host_region *region;
     struct device *device; /* NULL until that device first uses the region */
     void *pinned;          /* NULL if pinning failed, which only makes transfers slower */
     _Atomic bool is_ready;
-    struct work work;
+    struct work_item work;
 };
 
 struct host_region {
@@ -18,7 +18,7 @@ struct host_region {
     size_t size_bytes;
     void (*release)(void *base, size_t size_bytes);
     _Atomic int refs;
-    struct pin pins[MAX_DEVICES];
+    struct region_pin pins[MAX_DEVICES];
 };
 
 struct host_region *host_region_new(void *base, size_t size_bytes,
@@ -42,9 +42,9 @@ struct host_region *host_region_ref(struct host_region *region)
 
 static void take_down(struct host_region *region);
 
-static void unpin(struct work *work)
+static void unpin(struct work_item *work)
 {
-    struct pin *pin = CONTAINER_OF(work, struct pin, work);
+    struct region_pin *pin = CONTAINER_OF(work, struct region_pin, work);
     pin->device->backend->ops->unpin(pin->device->backend, pin->pinned);
     pin->pinned = NULL;
     take_down(pin->region);
@@ -53,7 +53,7 @@ static void unpin(struct work *work)
 /* Unpins on one device after another, then frees the region. */
 static void take_down(struct host_region *region)
 {
-    for (struct pin *pin = region->pins; pin < region->pins + MAX_DEVICES; pin++)
+    for (struct region_pin *pin = region->pins; pin < region->pins + MAX_DEVICES; pin++)
         if (pin->pinned) {
             pin->work.run = unpin;
             workers_add(&pin->device->set->pinners, &pin->work);
@@ -70,9 +70,9 @@ void host_region_free(struct host_region *region)
         take_down(region);
 }
 
-static void pin_region(struct work *work)
+static void pin_region(struct work_item *work)
 {
-    struct pin *pin = CONTAINER_OF(work, struct pin, work);
+    struct region_pin *pin = CONTAINER_OF(work, struct region_pin, work);
     struct backend *backend = pin->device->backend;
     pin->pinned = backend->ops->pin(backend, pin->region->base, pin->region->size_bytes);
     pin->is_ready = true;
@@ -84,7 +84,7 @@ bool host_region_is_ready(struct host_region *region, struct device *device)
 {
     if (!device->backend->ops->pin)
         return true;
-    struct pin *pin = &region->pins[device->backend->info.index];
+    struct region_pin *pin = &region->pins[device->backend->info.index];
     if (!pin->device) {
         pin->region = host_region_ref(region);
         pin->device = device;

@@ -13,7 +13,7 @@ enum {
     DRAIN_NAP_US = 50,
 };
 
-static struct batch *batch_at(struct inflight_queue *queue, uint64_t number)
+static struct command_batch *batch_at(struct inflight_queue *queue, uint64_t number)
 {
     return &queue->batches[number % INFLIGHT_MAX_BATCHES];
 }
@@ -77,7 +77,7 @@ void inflight_leave_launch(struct inflight *inflight)
 
 static void close_batch(struct inflight *inflight, enum queue queue)
 {
-    struct batch *batch = batch_at(&inflight->queues[queue], inflight->queues[queue].open);
+    struct command_batch *batch = batch_at(&inflight->queues[queue], inflight->queues[queue].open);
     if (batch->cost_ns == 0)
         return;
     inflight->queues[queue].open++;
@@ -92,7 +92,7 @@ uint64_t inflight_add(struct inflight *inflight, enum queue queue, uint64_t cost
     if (!inflight->backend->ops->fence_new)
         return 0;
     uint64_t number = inflight->queues[queue].open;
-    struct batch *batch = batch_at(&inflight->queues[queue], number);
+    struct command_batch *batch = batch_at(&inflight->queues[queue], number);
     if (queue == QUEUE_COMPUTE)
         inflight_enter_launch(inflight);
     batch->cost_ns += cost_ns;
@@ -140,7 +140,7 @@ void inflight_hurry(struct inflight *inflight, enum queue queue)
 
 /* A command that fails after it was queued leaves no way to tell what it wrote, and on real
  * drivers a broken context too, so it loses the device. */
-static bool batch_is_over(struct inflight *inflight, const struct batch *batch)
+static bool batch_is_over(struct inflight *inflight, const struct command_batch *batch)
 {
     if (inflight->lost.status != OK)
         return true;
@@ -154,14 +154,14 @@ static bool batch_is_over(struct inflight *inflight, const struct batch *batch)
 
 static void retire_oldest(struct inflight *inflight, struct inflight_queue *queue)
 {
-    struct batch *batch = batch_at(queue, queue->oldest++);
+    struct command_batch *batch = batch_at(queue, queue->oldest++);
     if (batch->fence)
         inflight->backend->ops->fence_free(inflight->backend, batch->fence);
     for (struct job *job = batch->jobs; job; job = job->next)
         error_copy(&job->result.error, &inflight->lost);
     DL_CONCAT(inflight->finished, batch->jobs);
     queue->cost_ns -= batch->cost_ns;
-    *batch = (struct batch){0};
+    *batch = (struct command_batch){0};
     if (queue == &inflight->queues[QUEUE_COMPUTE])
         note_progress(inflight, queue->cost_ns > 0);
 }
@@ -183,7 +183,7 @@ void inflight_watch(struct inflight *inflight)
 {
     for (int index = 0; index < QUEUE_COUNT; index++) {
         struct inflight_queue *queue = &inflight->queues[index];
-        struct batch *batch = batch_at(queue, queue->oldest);
+        struct command_batch *batch = batch_at(queue, queue->oldest);
         if (batch->fence && !batch->watched) {
             batch->watched = true;
             inflight->backend->ops->fence_watch(inflight->backend, batch->fence);

@@ -10,19 +10,19 @@
 
 enum {
     INFLIGHT_BUDGET_NS = 2000000,
-    /* Every command counts for at least this much, which bounds their number, */
+    /* Every command counts for at least this much, which bounds their number. */
     COST_MIN_NS = 8000,
-    /* and for at most this much, so that the next is always queued behind a long one. */
+    /* No command counts for more, so that the next is always queued behind a long one. */
     COST_MAX_NS = INFLIGHT_BUDGET_NS / 2,
     INFLIGHT_MAX_BATCHES = 256,
 };
 
 struct job;
 
-struct batch {
+struct command_batch {
     void *fence;
     uint64_t cost_ns;
-    struct job *jobs; /* that finish when the fence passes */
+    struct job *jobs; /* those that finish when the fence passes */
     bool watched;
 };
 
@@ -31,7 +31,7 @@ struct inflight_queue {
      * start at 1, so 0 stands for work that finished long ago. */
     uint64_t oldest, open;
     uint64_t cost_ns;
-    struct batch batches[INFLIGHT_MAX_BATCHES];
+    struct command_batch batches[INFLIGHT_MAX_BATCHES];
 };
 
 struct inflight {

@@ -41,10 +41,10 @@ struct job *job_new(struct device *device, struct client_queue *client)
 }
 
 /* With room for `n_operands`, and `extra_bytes` after them. NULL when out of host memory. */
-static struct command *add_command(struct job *job, enum command_kind kind, int n_operands,
-                                   size_t extra_bytes)
+static struct job_command *add_command(struct job *job, enum command_kind kind, int n_operands,
+                                       size_t extra_bytes)
 {
-    struct command *command = calloc_small(
+    struct job_command *command = calloc_small(
         sizeof *command + (size_t)n_operands * sizeof(struct command_operand) + extra_bytes);
     if (!command) {
         (void)FAIL_MEMORY(&job->result.error);
@@ -55,7 +55,7 @@ static struct command *add_command(struct job *job, enum command_kind kind, int 
     return command;
 }
 
-static void add_operand(struct job *job, struct command *command, struct buffer *buffer,
+static void add_operand(struct job *job, struct job_command *command, struct buffer *buffer,
                         int64_t offset, enum slot_use use)
 {
     if (buffer->device == job->device)
@@ -73,7 +73,7 @@ void job_run(struct job *job, const struct step *step, const struct binding *bin
         *timing = (struct step_timing){0};
     size_t slots_bytes = (size_t)step->n_slots * sizeof(struct bound_slot);
     size_t scalars_bytes = (size_t)step->n_scalars * sizeof *scalars;
-    struct command *command =
+    struct job_command *command =
         add_command(job, COMMAND_RUN, step->n_slots, slots_bytes + scalars_bytes);
     if (!command)
         return;
@@ -89,14 +89,15 @@ void job_run(struct job *job, const struct step *step, const struct binding *bin
 }
 
 /* The caller fills in the host's side. */
-static struct command *add_transfer(struct job *job, enum command_kind kind, struct buffer *buffer,
-                                    uint64_t offset_bytes, size_t size_bytes, size_t extra_bytes)
+static struct job_command *add_transfer(struct job *job, enum command_kind kind,
+                                        struct buffer *buffer, uint64_t offset_bytes,
+                                        size_t size_bytes, size_t extra_bytes)
 {
     if (offset_bytes > buffer->capacity_bytes || size_bytes > buffer->capacity_bytes - offset_bytes)
         error_set(&job->result.error, E_RANGE,
                   "%zu bytes at offset %" PRIu64 " do not fit a %" PRIu64 "-byte buffer",
                   size_bytes, offset_bytes, buffer->capacity_bytes);
-    struct command *command = add_command(job, kind, 1, extra_bytes);
+    struct job_command *command = add_command(job, kind, 1, extra_bytes);
     if (!command)
         return NULL;
     add_operand(job, command, buffer, (int64_t)offset_bytes,
@@ -105,7 +106,7 @@ static struct command *add_transfer(struct job *job, enum command_kind kind, str
     return command;
 }
 
-static void set_host_side(struct command *command, void *host, struct host_region *region)
+static void set_host_side(struct job_command *command, void *host, struct host_region *region)
 {
     if (!command)
         return;
@@ -129,7 +130,7 @@ void job_read(struct job *job, struct buffer *from, uint64_t offset_bytes, void 
 void job_write_copy(struct job *job, struct buffer *to, uint64_t offset_bytes, const void *from,
                     size_t size_bytes)
 {
-    struct command *command =
+    struct job_command *command =
         add_transfer(job, COMMAND_WRITE, to, offset_bytes, size_bytes, size_bytes);
     if (command && size_bytes > 0)
         set_host_side(command, memcpy(command->operands + 1, from, size_bytes), NULL);
@@ -139,7 +140,7 @@ void job_build(struct job *job, struct user_program *program)
 {
     if (user_program_check(program, &job->result.error) != OK)
         return;
-    struct command *command = add_command(job, COMMAND_BUILD, 0, 0);
+    struct job_command *command = add_command(job, COMMAND_BUILD, 0, 0);
     if (command)
         command->program = user_program_ref(program);
 }
@@ -159,7 +160,7 @@ void job_submit(struct job *job, void (*done)(void *context, const struct job_re
 
 void job_complete(struct job *job)
 {
-    for (struct command *command = job->commands, *next; command; command = next) {
+    for (struct job_command *command = job->commands, *next; command; command = next) {
         next = command->next;
         if (command->kind == COMMAND_WRITE || command->kind == COMMAND_READ)
             host_region_free(command->transfer.region);

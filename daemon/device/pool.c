@@ -40,52 +40,53 @@ static int class_of(uint64_t size_bytes)
     return (power << FINE_BITS) + (int)(rounded >> (power - FINE_BITS)) - (1 << FINE_BITS);
 }
 
-void pool_init(struct pool *pool, struct backend *backend, struct inflight *inflight)
+void pool_init(struct memory_pool *pool, struct backend *backend, struct inflight *inflight)
 {
     pool->backend = backend;
     pool->inflight = inflight;
 }
 
-static void leave_idle(struct pool *pool, struct block *block)
+static void leave_idle(struct memory_pool *pool, struct pool_block *block)
 {
-    struct block **list = &pool->classes[class_of(block->size_bytes)];
+    struct pool_block **list = &pool->classes[class_of(block->size_bytes)];
     DL_DELETE(*list, block);
     DL_DELETE2(pool->idle, block, older, newer);
     pool->idle_bytes -= block->size_bytes;
 }
 
-static void free_oldest(struct pool *pool)
+static void free_oldest(struct memory_pool *pool)
 {
-    struct block *block = pool->idle;
+    struct pool_block *block = pool->idle;
     leave_idle(pool, block);
     pool->held_bytes -= block->size_bytes;
     pool->backend->ops->release(pool->backend, block->memory);
     free(block);
 }
 
-void pool_fini(struct pool *pool)
+void pool_fini(struct memory_pool *pool)
 {
     while (pool->idle)
         free_oldest(pool);
 }
 
-static bool is_ready_for(const struct pool *pool, const struct block *block, enum queue queue)
+static bool is_ready_for(const struct memory_pool *pool, const struct pool_block *block,
+                         enum queue queue)
 {
     enum queue other = queue == QUEUE_COMPUTE ? QUEUE_COPY : QUEUE_COMPUTE;
     return inflight_has_passed(pool->inflight, other, block->last_batch[other]);
 }
 
-static bool is_unused(const struct pool *pool, const struct block *block)
+static bool is_unused(const struct memory_pool *pool, const struct pool_block *block)
 {
     return is_ready_for(pool, block, QUEUE_COMPUTE) && is_ready_for(pool, block, QUEUE_COPY);
 }
 
 /* Prefers the block that came back last, which is the likeliest to be in a cache. */
-static struct block *take_idle(struct pool *pool, uint64_t size_bytes, enum queue queue)
+static struct pool_block *take_idle(struct memory_pool *pool, uint64_t size_bytes, enum queue queue)
 {
     int first = class_of(size_bytes);
     for (int index = first; index <= first + CLASS_REACH; index++)
-        for (struct block *block = pool->classes[index]; block; block = block->next)
+        for (struct pool_block *block = pool->classes[index]; block; block = block->next)
             if (block->size_bytes >= size_bytes && is_ready_for(pool, block, queue)) {
                 leave_idle(pool, block);
                 return block;
@@ -94,7 +95,7 @@ static struct block *take_idle(struct pool *pool, uint64_t size_bytes, enum queu
 }
 
 /* Frees idle blocks until at most `held_bytes` are held, or none is left. */
-static void shrink_to(struct pool *pool, uint64_t held_bytes)
+static void shrink_to(struct memory_pool *pool, uint64_t held_bytes)
 {
     while (pool->idle && pool->held_bytes > held_bytes) {
         if (!is_unused(pool, pool->idle))
@@ -103,8 +104,8 @@ static void shrink_to(struct pool *pool, uint64_t held_bytes)
     }
 }
 
-static enum status fail_full(const struct pool *pool, uint64_t size_bytes, const char *reason,
-                             struct error *err)
+static enum status fail_full(const struct memory_pool *pool, uint64_t size_bytes,
+                             const char *reason, struct error *err)
 {
     const struct device_info *info = &pool->backend->info;
     return FAIL(err, E_MEMORY, "%s is out of memory: %s more is needed, with %s in use of %s%s%s",
@@ -113,7 +114,7 @@ static enum status fail_full(const struct pool *pool, uint64_t size_bytes, const
 }
 
 /* Gives `block` a whole class's size if there is room, and else no more than it needs. */
-static enum status allocate(struct pool *pool, uint64_t size_bytes, struct block *block,
+static enum status allocate(struct memory_pool *pool, uint64_t size_bytes, struct pool_block *block,
                             struct error *err)
 {
     struct backend *backend = pool->backend;
@@ -139,10 +140,10 @@ static enum status allocate(struct pool *pool, uint64_t size_bytes, struct block
     return status;
 }
 
-static enum status grow(struct pool *pool, uint64_t size_bytes, struct block **block,
+static enum status grow(struct memory_pool *pool, uint64_t size_bytes, struct pool_block **block,
                         struct error *err)
 {
-    struct block *fresh = calloc(1, sizeof *fresh);
+    struct pool_block *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return FAIL_MEMORY(err);
     enum status status = allocate(pool, size_bytes, fresh, err);
@@ -155,14 +156,14 @@ static enum status grow(struct pool *pool, uint64_t size_bytes, struct block **b
     return OK;
 }
 
-uint64_t pool_shortfall(const struct pool *pool, uint64_t size_bytes)
+uint64_t pool_shortfall(const struct memory_pool *pool, uint64_t size_bytes)
 {
     uint64_t room_bytes = pool->backend->info.limit_bytes - pool->resident_bytes;
     return size_bytes - MIN(size_bytes, room_bytes);
 }
 
-enum status pool_take(struct pool *pool, uint64_t size_bytes, enum queue queue,
-                      struct block **block, struct error *err)
+enum status pool_take(struct memory_pool *pool, uint64_t size_bytes, enum queue queue,
+                      struct pool_block **block, struct error *err)
 {
     if (pool_shortfall(pool, size_bytes) > 0)
         return fail_full(pool, size_bytes, "", err);
@@ -176,21 +177,21 @@ enum status pool_take(struct pool *pool, uint64_t size_bytes, enum queue queue,
     return OK;
 }
 
-void pool_refund(struct pool *pool, const struct block *block)
+void pool_refund(struct memory_pool *pool, const struct pool_block *block)
 {
     pool->resident_bytes -= block->charged_bytes;
 }
 
-void pool_return(struct pool *pool, struct block *block)
+void pool_return(struct memory_pool *pool, struct pool_block *block)
 {
-    struct block **list = &pool->classes[class_of(block->size_bytes)];
+    struct pool_block **list = &pool->classes[class_of(block->size_bytes)];
     block->idle_since_ns = now_ns();
     DL_PREPEND(*list, block);
     DL_APPEND2(pool->idle, block, older, newer);
     pool->idle_bytes += block->size_bytes;
 }
 
-uint64_t pool_trim(struct pool *pool, uint64_t time_ns)
+uint64_t pool_trim(struct memory_pool *pool, uint64_t time_ns)
 {
     while (pool->idle && pool->idle->idle_since_ns + IDLE_LIFETIME_NS <= time_ns &&
            is_unused(pool, pool->idle))

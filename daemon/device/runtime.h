@@ -1,8 +1,8 @@
 /* What the files of this folder share behind device.h, buffer.h and job.h.
  *
- * A job goes from the loop thread to its device's `submitted` mailbox, waits in its client
- * (scheduler.c), has its commands queued one by one (command.c), waits for the last of them to
- * pass (flight.c), and goes back through the `finished` mailbox. */
+ * A job goes from the loop thread to its device's `submitted` mailbox, waits in its client's
+ * device_queue (scheduler.c), has its commands queued one by one (command.c), waits for the last of
+ * them to pass (inflight.c), and goes back through the `finished` mailbox. */
 #pragma once
 
 #include <stdalign.h>
@@ -42,10 +42,10 @@ struct device { // NOLINT(clang-analyzer-optin.performance.Padding)
     struct device_queue *device_queues; /* those with jobs waiting, in the order of their turns */
     struct status_word *spare_status_words;
     struct inflight inflight;
-    struct pool pool;
+    struct memory_pool pool;
     struct device_buffer *residents; /* those with a block, least recently used first */
-    uint64_t n_uses;                 /* numbers the command being queued, */
-    uint64_t returning_bytes;        /* which needs this much back from the host */
+    uint64_t n_uses;                 /* the number of the command being queued */
+    uint64_t returning_bytes;        /* of spilled buffers that this command uses */
 };
 
 struct device_set {
@@ -66,8 +66,8 @@ void *device_thread(void *context);
 /* One client on one device. The device thread's own. */
 struct device_queue {
     struct job *jobs;          /* with commands still to queue */
-    enum queue queue;          /* of its last command, */
-    uint64_t batch;            /* which is in this batch */
+    enum queue queue;          /* that its last command went to */
+    uint64_t batch;            /* that holds its last command */
     uint64_t starved_since_ns; /* 0 unless it is waiting for memory */
     struct device_queue *prev, *next;
 };
@@ -85,7 +85,7 @@ struct device_buffer {
     struct mailbox_item item;
 
     /* The device thread's own while anything holds the buffer. */
-    struct block *block;
+    struct pool_block *block;
     char *spilled; /* its contents, while it has no block */
     uint64_t last_use;
     struct device_buffer *prev, *next; /* among the residents */
@@ -117,9 +117,9 @@ struct command_operand {
     enum slot_use use;
 };
 
-struct command {
+struct job_command {
     enum command_kind kind;
-    struct command *prev, *next;
+    struct job_command *prev, *next;
     union {
         struct {
             const struct step *step;
@@ -148,8 +148,8 @@ struct status_word {
 struct job {
     struct device *device;
     struct client_queue *client;
-    struct command *commands;
-    struct command *next_command; /* to queue */
+    struct job_command *commands;
+    struct job_command *next_command; /* to queue */
     bool has_checks, started;
     struct status_word *status_word;
     struct job_result result;

@@ -8,7 +8,7 @@ enum {
     PIECE_BYTES = 32 << 20
 };
 
-void spill_protect(struct device *device, const struct command *command)
+void spill_protect(struct device *device, const struct job_command *command)
 {
     device->n_uses++;
     device->returning_bytes = 0;
@@ -27,7 +27,7 @@ void spill_protect(struct device *device, const struct command *command)
 }
 
 /* Between a buffer's `spilled` and `block`. Returns when it is done. */
-static enum status copy(const struct device_buffer *buffer, const struct block *block,
+static enum status copy(const struct device_buffer *buffer, const struct pool_block *block,
                         enum queue queue, bool to_host, struct error *err)
 {
     struct device *device = buffer->buffer.device;
@@ -61,8 +61,8 @@ void spill_drop_copy(struct device_buffer *buffer)
     device->spilled_bytes -= buffer->buffer.capacity_bytes;
 }
 
-enum status spill_give_block(struct device_buffer *buffer, struct block *block, enum queue queue,
-                             struct error *err)
+enum status spill_give_block(struct device_buffer *buffer, struct pool_block *block,
+                             enum queue queue, struct error *err)
 {
     struct device *device = buffer->buffer.device;
     if (buffer->spilled) {

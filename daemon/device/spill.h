@@ -8,11 +8,11 @@
 #include "device/runtime.h"
 
 /* Marks the command's buffers as the ones in use, which stay where they are. */
-void spill_protect(struct device *device, const struct command *command);
+void spill_protect(struct device *device, const struct job_command *command);
 /* Gives a buffer in use its block, and brings back its contents if they are on the host. The
  * buffer or the pool has the block afterwards, whatever happens. */
-enum status spill_give_block(struct device_buffer *buffer, struct block *block, enum queue queue,
-                             struct error *err);
+enum status spill_give_block(struct device_buffer *buffer, struct pool_block *block,
+                             enum queue queue, struct error *err);
 /* Takes a buffer's block back to the pool, which has already refunded it. */
 void spill_return_block(struct device_buffer *buffer);
 /* Frees its contents on the host, if any. From the thread that let go of it last. */

@@ -26,7 +26,7 @@ static void *work_until_idle(void *context)
     struct workers *workers = context;
     pthread_mutex_lock(&workers->lock);
     while (workers->waiting) {
-        struct work *work = workers->waiting;
+        struct work_item *work = workers->waiting;
         DL_DELETE(workers->waiting, work);
         pthread_mutex_unlock(&workers->lock);
         work->run(work);
@@ -38,7 +38,7 @@ static void *work_until_idle(void *context)
     return NULL;
 }
 
-void workers_add(struct workers *workers, struct work *work)
+void workers_add(struct workers *workers, struct work_item *work)
 {
     pthread_mutex_lock(&workers->lock);
     DL_APPEND(workers->waiting, work);

@@ -5,15 +5,15 @@
 #include <pthread.h>
 
 /* A member of whatever is worked on. `run` may free it. */
-struct work {
-    void (*run)(struct work *work);
-    struct work *prev, *next;
+struct work_item {
+    void (*run)(struct work_item *work);
+    struct work_item *prev, *next;
 };
 
 struct workers {
     pthread_mutex_t lock;
     pthread_cond_t idle;
-    struct work *waiting;
+    struct work_item *waiting;
     int n_threads, max_threads;
 };
 
@@ -21,4 +21,4 @@ void workers_init(struct workers *workers, int max_threads);
 /* Waits until all work has been done. */
 void workers_fini(struct workers *workers);
 /* From any thread. If no thread can be started, the caller does the work. */
-void workers_add(struct workers *workers, struct work *work);
+void workers_add(struct workers *workers, struct work_item *work);

@@ -15,8 +15,8 @@ enum {
     USUAL_TEXT_BYTES = 256,
 };
 
-struct holding {
-    struct holding *next;
+struct scope_holding {
+    struct scope_holding *next;
     void *thing;
     void (*release)(void *thing);
 };
@@ -43,7 +43,7 @@ static void scope_fini(struct scope *scope)
         task_share(1);
         buffer_unref(node->memory.buffer);
     }
-    for (struct holding *holding = scope->holdings; holding; holding = holding->next) {
+    for (struct scope_holding *holding = scope->holdings; holding; holding = holding->next) {
         task_share(1);
         holding->release(holding->thing);
     }
@@ -162,12 +162,12 @@ char *graph_printf(struct graph *g, const char *format, ...)
 
 void graph_hold(struct graph *g, void *thing, void (*release)(void *thing))
 {
-    struct holding *holding = arena_alloc(&g->scope->arena, sizeof(*holding));
+    struct scope_holding *holding = arena_alloc(&g->scope->arena, sizeof(*holding));
     if (!holding) {
         release(thing);
         graph_fail_memory(g);
     }
-    *holding = (struct holding){g->scope->holdings, thing, release};
+    *holding = (struct scope_holding){g->scope->holdings, thing, release};
     g->scope->holdings = holding;
 }
 

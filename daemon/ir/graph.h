@@ -50,7 +50,7 @@ struct scope {
     struct node *nodes;
     struct node **shared; /* a hash table of nodes, so that equal ones are made once */
     size_t n_shared, n_buckets;
-    struct holding *holdings;
+    struct scope_holding *holdings;
     uint64_t first_id;
 };
 

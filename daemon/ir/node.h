@@ -111,8 +111,8 @@ struct node {
     uint64_t lineage;
 
     /* For gradients (graph/gradient/). */
-    int64_t label;                 /* of a VIEW that node_label made; else 0 */
-    const struct history *history; /* of a carried node; may be NULL */
+    int64_t label;                          /* of a VIEW that node_label made; else 0 */
+    const struct variable_history *history; /* of a carried node; may be NULL */
 
     /* For the scope that owns it, and for walks over the graph. */
     struct node *older, *next_shared, *image;
@@ -191,7 +191,7 @@ struct node *node_pin(struct graph *g, struct node *input, struct device *device
 /* A copy on `device`. */
 struct node *node_transfer(struct graph *g, struct node *input, struct device *device);
 
-/* Folds the axes whose bits are set in `axes`, which keep a size of 1. Elements where the bool
+/* Reduces the axes whose bits are set in `axes`, which keep a size of 1. Elements where the bool
  * `predicate` (NULL, or broadcast to the input) is false are left out. Types: see enum reduce_op.
  */
 struct node *node_reduce(struct graph *g, enum reduce_op op, struct node *input,
@@ -214,11 +214,11 @@ struct node **node_step(struct graph *g, const struct step_spec *spec);
 /* The `count` elements of `value` where the bool `mask`, of the same shape, is true, on one axis.
  * `count` must be exact. Those of one mask share a step. */
 struct node *node_compact(struct graph *g, struct node *mask, struct node *value, int64_t count);
-/* `base` with `values` folded in at `positions` (broadcast together), as STEP_SCATTER. */
+/* `base` with `values` combined into it at `positions` (broadcast together), as STEP_SCATTER. */
 struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
                           struct node *positions, struct node *values);
 
-/* `count` elements, at least 1: the fold of the `values` at each of the i64 `positions`, as
+/* `count` elements, at least 1: the reduction of the `values` at each of the i64 `positions`, as
  * STEP_AGGREGATE. Those of one `positions` share a step. */
 struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *positions,
                             struct node *values, int64_t count);

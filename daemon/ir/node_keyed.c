@@ -1,4 +1,4 @@
-/* The steps that find rows' places by their keys, and fold values into those places. */
+/* The steps that find rows' places by their keys, and reduce values into those places. */
 #include <assert.h>
 
 #include "ir/node.h"

@@ -111,7 +111,7 @@ enum step_kind {
     /* Makes `stores` at every point. All axes are row axes. */
     STEP_MAP,
 
-    /* Folds `accumulators` along each row, pass by pass, then makes `stores`, which may use any
+    /* Reduces `accumulators` along each row, pass by pass, then makes `stores`, which may use any
      * result. A row may be empty. With several passes or a store at each point (a row chain, such
      * as softmax), one work-group is enough for a row. */
     STEP_REDUCE,
@@ -134,8 +134,9 @@ enum step_kind {
      * those of the points where the bool holds, in order, and has room for exactly that many. */
     STEP_COMPACT,
 
-    /* fused_inputs: an i64 position, a value. whole_arrays: the array to update. Folds each value
-     * into the element at its position, which is in range or else negative, to skip the point. */
+    /* fused_inputs: an i64 position, a value. whole_arrays: the array to update. Combines each
+     * value with the element at its position, which is in range or else negative, to skip the
+     * point. */
     STEP_SCATTER,
 
     /* Sorts each row, stably. Every NaN is one value, above inf, and -0.0 is 0.0. fused_inputs: a
@@ -157,7 +158,7 @@ enum step_kind {
     STEP_RENDER,
 
     /* fused_inputs: an i64 position, then values of 32 or 64 bits. whole_arrays: an output for each
-     * value, all of one length. Each element gets the fold, in any order, of the values whose
+     * value, all of one length. Each element gets the reduction, in any order, of the values whose
      * position it is; a position of -1 skips the point. An f64 sum is -0.0 exactly where it had no
      * values. */
     STEP_AGGREGATE,

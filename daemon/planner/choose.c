@@ -1,5 +1,5 @@
-/* Choosing the units. Fusing is the default; a node gets memory only if it must, or if computing
- * it again wherever it is used would cost more than a trip through memory. */
+/* Choosing the stored nodes. Fusing is the default; a node gets memory only if it must, or if
+ * computing it again wherever it is used would cost more than a trip through memory. */
 #include "planner/planner.h"
 
 /* Costs are in additions (op_cost). A GPU does a few dozen in the time of one load. */
@@ -8,7 +8,7 @@ enum {
     WORTH_STORING_ARRAYS = 6,
     WORTH_BROADCASTING = 64,
     CHEAP_OPERAND = 4,
-    /* An expression is cut in two beyond these, well inside a group's limits. */
+    /* An expression is cut in two beyond these, well inside a draft's limits. */
     MAX_ARRAYS = 32,
     MAX_SIZE = 160,
     HUGE_COST = 1 << 20,
@@ -16,26 +16,26 @@ enum {
 };
 
 /* The expression that a node would be fused as. */
-struct summary {
+struct expression_summary {
     int cost, size;
     int earliest;      /* the first node in it, which bounds `size` when parts repeat */
     uint64_t arrays;   /* those that it loads, as bits that a few may share */
     bool follows_step; /* one of which a step of this stage makes */
-    int user;          /* the unit or view that uses it, plus 1; 0 for none yet; or MANY_USERS */
+    int user; /* the stored node or view that uses it, plus 1; 0 for none yet; or MANY_USERS */
 };
 
-struct chooser {
+struct node_chooser {
     struct planner *p;
-    struct summary *summaries;
+    struct expression_summary *summaries;
     int n_arrays;
 };
 
-static struct summary *summary_of(const struct chooser *c, const struct node *node)
+static struct expression_summary *summary_of(const struct node_chooser *c, const struct node *node)
 {
     return &c->summaries[node->index];
 }
 
-static int count_arrays(const struct summary *summary)
+static int count_arrays(const struct expression_summary *summary)
 {
     return __builtin_popcountll(summary->arrays);
 }
@@ -47,27 +47,27 @@ struct node *beneath_views(const struct planner *p, struct node *node)
     return node;
 }
 
-static void make_unit(struct chooser *c, const struct node *node)
+static void store_node(struct node_chooser *c, const struct node *node)
 {
-    plan_of(c->p, node)->is_unit = !stage_is_leaf(c->p->stage, node);
-    *summary_of(c, node) = (struct summary){
+    plan_of(c->p, node)->is_stored = !stage_is_leaf(c->p->stage, node);
+    *summary_of(c, node) = (struct expression_summary){
         .size = 1,
         .earliest = node->index,
         .arrays = (uint64_t)1 << (c->n_arrays++ % 64),
-        .follows_step = node_is_step(node) && plan_of(c->p, node)->is_unit,
+        .follows_step = node_is_step(node) && plan_of(c->p, node)->is_stored,
     };
 }
 
 /* `input` is about to be evaluated many times for each element. After a step, storing it is free:
  * it becomes that step's epilogue. */
-static void consider_repeated(struct chooser *c, struct node *input)
+static void consider_repeated(struct node_chooser *c, struct node *input)
 {
     struct node *node = beneath_views(c->p, input);
-    const struct summary *summary = summary_of(c, node);
+    const struct expression_summary *summary = summary_of(c, node);
     if (!is_fused(c->p, node) || (node->count == 1 && !summary->arrays))
         return;
     if (summary->cost > (summary->follows_step ? 0 : WORTH_BROADCASTING))
-        make_unit(c, node);
+        store_node(c, node);
 }
 
 /* The first node under any fused views that change nothing, such as pins and labels. */
@@ -80,30 +80,30 @@ static struct node *beneath_identities(const struct planner *p, struct node *nod
 }
 
 /* A matmul reads each operand once for each tile, so only a cast or scaling of one array fuses. */
-static void consider_operand(struct chooser *c, struct node *operand)
+static void consider_operand(struct node_chooser *c, struct node *operand)
 {
     operand = beneath_identities(c->p, operand);
     if (operand->kind == NODE_VIEW && is_fused(c->p, operand)) {
         operand = beneath_identities(c->p, operand->inputs[0]);
         /* Views are merged wherever strides can express both, so this one needs division. */
         if (operand->kind == NODE_VIEW && is_fused(c->p, operand))
-            make_unit(c, operand);
+            store_node(c, operand);
     }
-    const struct summary *summary = summary_of(c, operand);
+    const struct expression_summary *summary = summary_of(c, operand);
     if (is_fused(c->p, operand) &&
         (summary->cost > CHEAP_OPERAND || count_arrays(summary) != 1 || summary->follows_step))
-        make_unit(c, operand);
+        store_node(c, operand);
 }
 
 /* A selection keeps many loads in flight, which the branches in a division or a root would stop. So
  * scores that can be the epilogue of the step before it are. */
-static void consider_scores(struct chooser *c, struct node *scores)
+static void consider_scores(struct node_chooser *c, struct node *scores)
 {
     if (summary_of(c, scores)->follows_step)
         consider_repeated(c, scores);
 }
 
-static void consider_inputs(struct chooser *c, struct node *node)
+static void consider_inputs(struct node_chooser *c, struct node *node)
 {
     for (int i = 0; i < node->n_inputs; i++) {
         struct node *input = node->inputs[i];
@@ -117,15 +117,15 @@ static void consider_inputs(struct chooser *c, struct node *node)
     }
 }
 
-static void summarize(struct chooser *c, const struct node *node)
+static void summarize(struct node_chooser *c, const struct node *node)
 {
-    struct summary sum = {.size = 1, .earliest = node->index};
+    struct expression_summary sum = {.size = 1, .earliest = node->index};
     if (node->kind == NODE_MAP)
         sum.cost = op_cost(node->op);
     else if (node->kind == NODE_GATHER || node->kind == NODE_CHECK)
         sum.cost = CHEAP_OPERAND + 1;
     for (int i = 0; i < node->n_inputs && node->count > 0; i++) {
-        const struct summary *part = summary_of(c, node->inputs[i]);
+        const struct expression_summary *part = summary_of(c, node->inputs[i]);
         sum.cost = MIN(sum.cost + part->cost, HUGE_COST);
         sum.size += part->size;
         sum.earliest = MIN(sum.earliest, part->earliest);
@@ -136,42 +136,42 @@ static void summarize(struct chooser *c, const struct node *node)
     *summary_of(c, node) = sum;
 }
 
-static void choose_forwards(struct chooser *c, struct node *node)
+static void choose_forwards(struct node_chooser *c, struct node *node)
 {
     bool leaf = stage_is_leaf(c->p->stage, node);
     if (!leaf)
         consider_inputs(c, node);
     if (planner_has(c->p, node, STAGE_ROOT | STAGE_RESIDENT) || node_is_step(node) ||
         node->kind == NODE_DATA) {
-        make_unit(c, node);
+        store_node(c, node);
         return;
     }
     summarize(c, node);
-    const struct summary *summary = summary_of(c, node);
+    const struct expression_summary *summary = summary_of(c, node);
     if (node->kind != NODE_VIEW && (summary->size > MAX_SIZE || count_arrays(summary) > MAX_ARRAYS))
-        make_unit(c, node);
+        store_node(c, node);
 }
 
-/* Stores an expensive node that several units use, or that is used through several views. */
-static void choose_backwards(struct chooser *c, const struct node *node)
+/* Stores an expensive node that several stored nodes use, or that is used through several views. */
+static void choose_backwards(struct node_chooser *c, const struct node *node)
 {
-    struct summary *summary = summary_of(c, node);
+    struct expression_summary *summary = summary_of(c, node);
     bool shared = summary->user == MANY_USERS;
     if (shared && node->kind != NODE_VIEW &&
         (summary->cost > WORTH_STORING || count_arrays(summary) > WORTH_STORING_ARRAYS))
-        plan_of(c->p, node)->is_unit = true;
-    bool stands_alone = plan_of(c->p, node)->is_unit || (node->kind == NODE_VIEW && !shared);
+        plan_of(c->p, node)->is_stored = true;
+    bool stands_alone = plan_of(c->p, node)->is_stored || (node->kind == NODE_VIEW && !shared);
     int user = stands_alone ? node->index + 1 : summary->user;
     for (int i = 0; i < node->n_inputs; i++) {
-        struct summary *input = summary_of(c, node->inputs[i]);
+        struct expression_summary *input = summary_of(c, node->inputs[i]);
         input->user = input->user == 0 || input->user == user ? user : MANY_USERS;
     }
 }
 
-void choose_units(struct planner *p)
+void choose_stored_nodes(struct planner *p)
 {
     const struct stage *stage = p->stage;
-    struct chooser c = {p, GRAPH_NEW(p->g, struct summary, stage->n_nodes)};
+    struct node_chooser c = {p, GRAPH_NEW(p->g, struct expression_summary, stage->n_nodes)};
     for (int i = 0; i < stage->n_nodes; i++) {
         graph_share_time(p->g);
         choose_forwards(&c, stage->nodes[i]);

@@ -4,37 +4,37 @@
 
 #include "planner/planner.h"
 
-struct collapser {
-    const struct group *group;
+struct axis_collapser {
+    const struct step_draft *draft;
     struct step *step;
     struct access *accesses;
     int64_t (*old_strides)[STEP_MAX_RANK];
 };
 
-/* A new last axis that is the group's `axis`, or has size 1 if that is negative. */
-static void append_axis(struct collapser *c, int axis)
+/* A new last axis that is the draft's `axis`, or has size 1 if that is negative. */
+static void append_axis(struct axis_collapser *c, int axis)
 {
     struct step *step = c->step;
     for (int i = 0; i < step->n_accesses; i++)
         c->accesses[i].strides[step->rank] = axis < 0 ? 0 : c->old_strides[i][axis];
-    step->dims[step->rank++] = axis < 0 ? 1 : c->group->dims[axis];
+    step->dims[step->rank++] = axis < 0 ? 1 : c->draft->dims[axis];
 }
 
-static bool continues_last_axis(const struct collapser *c, int axis)
+static bool continues_last_axis(const struct axis_collapser *c, int axis)
 {
     for (int i = 0; i < c->step->n_accesses; i++)
         if (c->accesses[i].strides[c->step->rank - 1] !=
-            c->old_strides[i][axis] * c->group->dims[axis])
+            c->old_strides[i][axis] * c->draft->dims[axis])
             return false;
     return true;
 }
 
-static void append_merged(struct collapser *c, int first, int end, bool at_least_one)
+static void append_merged(struct axis_collapser *c, int first, int end, bool at_least_one)
 {
     struct step *step = c->step;
     int start = step->rank;
     for (int axis = first; axis < end; axis++) {
-        if (c->group->dims[axis] == 1)
+        if (c->draft->dims[axis] == 1)
             continue;
         int64_t outer = 1;
         if (step->rank > start && continues_last_axis(c, axis))
@@ -46,28 +46,28 @@ static void append_merged(struct collapser *c, int first, int end, bool at_least
         append_axis(c, -1);
 }
 
-static bool runs_along_rows(const struct group *group)
+static bool runs_along_rows(const struct step_draft *draft)
 {
-    if (group->kind == STEP_REDUCE || group->kind == STEP_SCAN)
+    if (draft->kind == STEP_REDUCE || draft->kind == STEP_SCAN)
         return true;
-    return group->kind != STEP_MAP && group->first->step.spec->row_rank > 0;
+    return draft->kind != STEP_MAP && draft->first->step.spec->row_rank > 0;
 }
 
-void collapse_axes(const struct group *group, struct step *step, struct access *accesses)
+void collapse_axes(const struct step_draft *draft, struct step *step, struct access *accesses)
 {
-    int64_t old_strides[GROUP_MAX_ACCESSES][STEP_MAX_RANK];
+    int64_t old_strides[DRAFT_MAX_ACCESSES][STEP_MAX_RANK];
     for (int i = 0; i < step->n_accesses; i++)
         memcpy(old_strides[i], accesses[i].strides, sizeof(old_strides[i]));
-    struct collapser c = {group, step, accesses, old_strides};
-    if (group->kind == STEP_MATMUL) {
-        append_merged(&c, 0, group->rank - 3, false);
-        for (int axis = group->rank - 3; axis < group->rank; axis++)
+    struct axis_collapser c = {draft, step, accesses, old_strides};
+    if (draft->kind == STEP_MATMUL) {
+        append_merged(&c, 0, draft->rank - 3, false);
+        for (int axis = draft->rank - 3; axis < draft->rank; axis++)
             append_axis(&c, axis);
         step->row_rank = step->rank - 1;
     } else {
-        append_merged(&c, 0, group->row_rank, true);
+        append_merged(&c, 0, draft->row_rank, true);
         step->row_rank = step->rank;
-        append_merged(&c, group->row_rank, group->rank, runs_along_rows(group));
+        append_merged(&c, draft->row_rank, draft->rank, runs_along_rows(draft));
     }
     for (int i = 0; i < step->n_accesses; i++)
         for (int axis = step->rank; axis < STEP_MAX_RANK; axis++)

@@ -1,4 +1,4 @@
-/* Turning groups into steps. Groups are visited last to first, so that each knows which of its
+/* Turning drafts into steps. Drafts are visited last to first, so that each knows which of its
  * stores a later one reads; the rest are dropped with the code that only they used. */
 #include <string.h>
 
@@ -9,21 +9,21 @@ enum {
     KEPT = 0, /* until it is given its new number */
 };
 
-/* The new number of each of a group's parts, or DROPPED. */
-struct numbering {
+/* The new number of each of a draft's parts, or DROPPED. */
+struct draft_numbering {
     int *code, *accesses, *slots, *scalars, *accumulators;
 };
 
-struct emitter {
+struct plan_emitter {
     struct planner *p;
     struct plan *plan;
     bool *wanted; /* by storage: a root, or read by a step already emitted */
     bool *used;   /* by storage: bound to any step */
-    const struct group *group;
-    struct numbering to;
+    const struct step_draft *draft;
+    struct draft_numbering to;
 };
 
-static void *plan_alloc(struct emitter *e, int count, size_t size_bytes)
+static void *plan_alloc(struct plan_emitter *e, int count, size_t size_bytes)
 {
     void *memory = arena_array(&e->plan->arena, (size_t)count, size_bytes);
     if (!memory)
@@ -33,7 +33,7 @@ static void *plan_alloc(struct emitter *e, int count, size_t size_bytes)
 
 #define PLAN_NEW(e, type, count) ((type *)plan_alloc(e, count, sizeof(type)))
 
-static int *all_dropped(struct emitter *e, int count)
+static int *all_dropped(struct plan_emitter *e, int count)
 {
     int *numbers = GRAPH_NEW(e->p->g, int, count);
     for (int i = 0; i < count; i++)
@@ -62,7 +62,7 @@ static int number_kept(int *numbers, int count)
 }
 
 /* The table that an instruction's `ref` points into, or NULL. */
-static int *ref_numbers(const struct numbering *to, enum instr_kind kind)
+static int *ref_numbers(const struct draft_numbering *to, enum instr_kind kind)
 {
     switch (kind) {
     case INSTR_SCALAR:
@@ -82,7 +82,7 @@ static bool reads_slot(const struct instr *instr)
     return instr->kind == INSTR_LOAD || instr->kind == INSTR_FETCH;
 }
 
-static void keep_what_it_uses(struct emitter *e, const struct instr *instr)
+static void keep_what_it_uses(struct plan_emitter *e, const struct instr *instr)
 {
     for (int k = 0; k < 3; k++)
         keep(e->to.code, instr->args[k]);
@@ -91,28 +91,28 @@ static void keep_what_it_uses(struct emitter *e, const struct instr *instr)
     if (reads_slot(instr))
         keep(e->to.slots, instr->slot);
     if (instr->kind == INSTR_RESULT) {
-        keep(e->to.code, e->group->accumulators.items[instr->ref].value);
-        keep(e->to.code, e->group->accumulators.items[instr->ref].predicate);
+        keep(e->to.code, e->draft->accumulators.items[instr->ref].value);
+        keep(e->to.code, e->draft->accumulators.items[instr->ref].predicate);
     }
 }
 
-static bool is_wanted(const struct emitter *e, int slot)
+static bool is_wanted(const struct plan_emitter *e, int slot)
 {
-    const struct draft_slot *draft = &e->group->slots.items[slot];
-    return draft->slot.use != SLOT_READ && e->wanted[draft->source.storage];
+    const struct draft_slot *bound = &e->draft->slots.items[slot];
+    return bound->slot.use != SLOT_READ && e->wanted[bound->source.storage];
 }
 
-/* False if nothing that the group makes is wanted. */
-static bool mark_live_parts(struct emitter *e)
+/* False if nothing that the draft makes is wanted. */
+static bool mark_live_parts(struct plan_emitter *e)
 {
-    const struct group *group = e->group;
-    e->to =
-        (struct numbering){all_dropped(e, group->code.count), all_dropped(e, group->accesses.count),
-                           all_dropped(e, group->slots.count), all_dropped(e, group->scalars.count),
-                           all_dropped(e, group->accumulators.count)};
+    const struct step_draft *draft = e->draft;
+    e->to = (struct draft_numbering){
+        all_dropped(e, draft->code.count), all_dropped(e, draft->accesses.count),
+        all_dropped(e, draft->slots.count), all_dropped(e, draft->scalars.count),
+        all_dropped(e, draft->accumulators.count)};
     bool live = false;
-    for (int i = 0; i < group->stores.count; i++) {
-        const struct store *store = &group->stores.items[i];
+    for (int i = 0; i < draft->stores.count; i++) {
+        const struct store *store = &draft->stores.items[i];
         if (is_wanted(e, store->slot)) {
             live = true;
             keep(e->to.code, store->value);
@@ -120,41 +120,41 @@ static bool mark_live_parts(struct emitter *e)
             keep(e->to.accesses, store->access);
         }
     }
-    for (int i = 0; i < group->whole_arrays.count; i++) {
-        live |= is_wanted(e, group->whole_arrays.items[i]);
-        keep(e->to.slots, group->whole_arrays.items[i]);
+    for (int i = 0; i < draft->whole_arrays.count; i++) {
+        live |= is_wanted(e, draft->whole_arrays.items[i]);
+        keep(e->to.slots, draft->whole_arrays.items[i]);
     }
-    for (int i = 0; i < group->fused_inputs.count; i++)
-        keep(e->to.code, group->fused_inputs.items[i]);
-    for (int i = 0; i < group->scalars.count && group->kind == STEP_USER; i++)
+    for (int i = 0; i < draft->fused_inputs.count; i++)
+        keep(e->to.code, draft->fused_inputs.items[i]);
+    for (int i = 0; i < draft->scalars.count && draft->kind == STEP_USER; i++)
         keep(e->to.scalars, i);
-    for (int i = group->code.count - 1; i >= 0; i--)
+    for (int i = draft->code.count - 1; i >= 0; i--)
         if (e->to.code[i] != DROPPED)
-            keep_what_it_uses(e, &group->code.items[i]);
+            keep_what_it_uses(e, &draft->code.items[i]);
     return live;
 }
 
-static void emit_slots(struct emitter *e, struct planned_step *out)
+static void emit_slots(struct plan_emitter *e, struct planned_step *out)
 {
-    const struct group *group = e->group;
-    out->step.n_slots = number_kept(e->to.slots, group->slots.count);
+    const struct step_draft *draft = e->draft;
+    out->step.n_slots = number_kept(e->to.slots, draft->slots.count);
     struct slot *slots = PLAN_NEW(e, struct slot, out->step.n_slots);
     struct slot_source *sources = PLAN_NEW(e, struct slot_source, out->step.n_slots);
-    for (int i = 0; i < group->slots.count; i++) {
-        const struct draft_slot *draft = &group->slots.items[i];
+    for (int i = 0; i < draft->slots.count; i++) {
+        const struct draft_slot *bound = &draft->slots.items[i];
         if (e->to.slots[i] == DROPPED)
             continue;
-        slots[e->to.slots[i]] = draft->slot;
-        sources[e->to.slots[i]] = draft->source;
-        e->used[draft->source.storage] = true;
-        e->wanted[draft->source.storage] |= draft->slot.use != SLOT_WRITE;
+        slots[e->to.slots[i]] = bound->slot;
+        sources[e->to.slots[i]] = bound->source;
+        e->used[bound->source.storage] = true;
+        e->wanted[bound->source.storage] |= bound->slot.use != SLOT_WRITE;
     }
     out->step.slots = slots;
     out->slots = sources;
 }
 
 /* A copy of the items that are kept, whose number goes to `n_kept`. */
-static void *copy_kept(struct emitter *e, const void *items, size_t size_bytes, int *numbers,
+static void *copy_kept(struct plan_emitter *e, const void *items, size_t size_bytes, int *numbers,
                        int count, int *n_kept)
 {
     *n_kept = number_kept(numbers, count);
@@ -170,13 +170,13 @@ static void *copy_kept(struct emitter *e, const void *items, size_t size_bytes, 
     copy_kept(e, (vector).items, sizeof(*(vector).items), numbers, (vector).count, n_kept)
 
 /* In the order of their passes. */
-static void emit_accumulators(struct emitter *e, struct step *step)
+static void emit_accumulators(struct plan_emitter *e, struct step *step)
 {
-    const struct group *group = e->group;
-    struct accumulator *accumulators = PLAN_NEW(e, struct accumulator, group->accumulators.count);
-    for (int pass = 0; pass < group->accumulators.count; pass++) {
-        for (int i = 0; i < group->accumulators.count; i++) {
-            struct accumulator accumulator = group->accumulators.items[i];
+    const struct step_draft *draft = e->draft;
+    struct accumulator *accumulators = PLAN_NEW(e, struct accumulator, draft->accumulators.count);
+    for (int pass = 0; pass < draft->accumulators.count; pass++) {
+        for (int i = 0; i < draft->accumulators.count; i++) {
+            struct accumulator accumulator = draft->accumulators.items[i];
             if (e->to.accumulators[i] == DROPPED || accumulator.pass != pass)
                 continue;
             accumulator.value = renumbered(e->to.code, accumulator.value);
@@ -188,9 +188,9 @@ static void emit_accumulators(struct emitter *e, struct step *step)
     step->accumulators = accumulators;
 }
 
-static void emit_code(struct emitter *e, struct step *step)
+static void emit_code(struct plan_emitter *e, struct step *step)
 {
-    struct instr *code = COPY_KEPT(e, e->group->code, e->to.code, &step->n_code);
+    struct instr *code = COPY_KEPT(e, e->draft->code, e->to.code, &step->n_code);
     emit_accumulators(e, step);
     for (struct instr *instr = code; instr < code + step->n_code; instr++) {
         for (int k = 0; k < 3; k++)
@@ -204,7 +204,7 @@ static void emit_code(struct emitter *e, struct step *step)
     step->code = code;
 }
 
-static int *emit_indices(struct emitter *e, const int *indices, int count, const int *numbers)
+static int *emit_indices(struct plan_emitter *e, const int *indices, int count, const int *numbers)
 {
     int *copy = PLAN_NEW(e, int, count);
     for (int i = 0; i < count; i++)
@@ -212,27 +212,27 @@ static int *emit_indices(struct emitter *e, const int *indices, int count, const
     return copy;
 }
 
-static void emit_outputs(struct emitter *e, struct step *step)
+static void emit_outputs(struct plan_emitter *e, struct step *step)
 {
-    const struct group *group = e->group;
-    struct store *stores = PLAN_NEW(e, struct store, group->stores.count);
-    for (int i = 0; i < group->stores.count; i++) {
-        struct store store = group->stores.items[i];
+    const struct step_draft *draft = e->draft;
+    struct store *stores = PLAN_NEW(e, struct store, draft->stores.count);
+    for (int i = 0; i < draft->stores.count; i++) {
+        struct store store = draft->stores.items[i];
         if (e->to.slots[store.slot] != DROPPED)
             stores[step->n_stores++] =
                 (struct store){e->to.code[store.value], e->to.slots[store.slot],
                                e->to.accesses[store.access], store.per_row};
     }
     step->stores = stores;
-    step->n_fused_inputs = group->fused_inputs.count;
+    step->n_fused_inputs = draft->fused_inputs.count;
     step->fused_inputs =
-        emit_indices(e, group->fused_inputs.items, step->n_fused_inputs, e->to.code);
-    step->n_whole_arrays = group->whole_arrays.count;
+        emit_indices(e, draft->fused_inputs.items, step->n_fused_inputs, e->to.code);
+    step->n_whole_arrays = draft->whole_arrays.count;
     step->whole_arrays =
-        emit_indices(e, group->whole_arrays.items, step->n_whole_arrays, e->to.slots);
+        emit_indices(e, draft->whole_arrays.items, step->n_whole_arrays, e->to.slots);
 }
 
-static const struct user_call *emit_user_call(struct emitter *e, const struct user_call *call)
+static const struct user_call *emit_user_call(struct plan_emitter *e, const struct user_call *call)
 {
     int n_local = user_kernel_count(call->kernel, USER_PARAM_LOCAL);
     int64_t *local_bytes = PLAN_NEW(e, int64_t, n_local);
@@ -244,31 +244,31 @@ static const struct user_call *emit_user_call(struct emitter *e, const struct us
     return copy;
 }
 
-static void emit_step(struct emitter *e, struct planned_step *out)
+static void emit_step(struct plan_emitter *e, struct planned_step *out)
 {
     static uint64_t last_id;
-    const struct group *group = e->group;
+    const struct step_draft *draft = e->draft;
     struct step *step = &out->step;
-    step->kind = group->kind;
+    step->kind = draft->kind;
     step->id = ++last_id;
     emit_slots(e, out);
-    out->scalars = COPY_KEPT(e, group->scalars, e->to.scalars, &step->n_scalars);
-    step->scalar_types = COPY_KEPT(e, group->scalar_types, e->to.scalars, &step->n_scalars);
-    struct access *accesses = COPY_KEPT(e, group->accesses, e->to.accesses, &step->n_accesses);
-    collapse_axes(group, step, accesses);
+    out->scalars = COPY_KEPT(e, draft->scalars, e->to.scalars, &step->n_scalars);
+    step->scalar_types = COPY_KEPT(e, draft->scalar_types, e->to.scalars, &step->n_scalars);
+    struct access *accesses = COPY_KEPT(e, draft->accesses, e->to.accesses, &step->n_accesses);
+    collapse_axes(draft, step, accesses);
     emit_code(e, step);
     emit_outputs(e, step);
-    if (group->kind == STEP_MATMUL)
-        step->params.matmul.precision = group->first->precision;
-    if (group->kind == STEP_MAP || group->first->kind != NODE_STEP)
+    if (draft->kind == STEP_MATMUL)
+        step->params.matmul.precision = draft->first->precision;
+    if (draft->kind == STEP_MAP || draft->first->kind != NODE_STEP)
         return;
-    const struct step_spec *spec = group->first->step.spec;
-    step->params = group->params;
+    const struct step_spec *spec = draft->first->step.spec;
+    step->params = draft->params;
     if (spec->user)
         step->user = emit_user_call(e, spec->user);
 }
 
-static void emit_roots(struct emitter *e)
+static void emit_roots(struct plan_emitter *e)
 {
     struct planner *p = e->p;
     VECTOR(struct plan_root) roots = {0};
@@ -286,14 +286,14 @@ static void emit_roots(struct emitter *e)
     e->plan->roots = copy;
 }
 
-static void emit_steps(struct emitter *e)
+static void emit_steps(struct plan_emitter *e)
 {
     struct plan *plan = e->plan;
-    int n_groups = e->p->groups.count;
-    plan->steps = PLAN_NEW(e, struct planned_step, n_groups) + n_groups;
-    for (int i = n_groups - 1; i >= 0; i--) {
+    int n_drafts = e->p->drafts.count;
+    plan->steps = PLAN_NEW(e, struct planned_step, n_drafts) + n_drafts;
+    for (int i = n_drafts - 1; i >= 0; i--) {
         graph_share_time(e->p->g);
-        e->group = e->p->groups.items[i];
+        e->draft = e->p->drafts.items[i];
         if (mark_live_parts(e)) {
             plan->n_steps++;
             emit_step(e, --plan->steps);
@@ -301,9 +301,9 @@ static void emit_steps(struct emitter *e)
     }
 }
 
-static void emit_storages(struct emitter *e)
+static void emit_storages(struct plan_emitter *e)
 {
-    struct storage *storages = PLAN_NEW(e, struct storage, e->p->storages.count);
+    struct plan_storage *storages = PLAN_NEW(e, struct plan_storage, e->p->storages.count);
     for (int i = 0; i < e->p->storages.count; i++)
         if (e->used[i])
             storages[i] = e->p->storages.items[i];
@@ -311,7 +311,7 @@ static void emit_storages(struct emitter *e)
     e->plan->storages = storages;
 }
 
-static void emit_checks(struct emitter *e)
+static void emit_checks(struct plan_emitter *e)
 {
     int *checks = PLAN_NEW(e, int, e->p->checks.count);
     for (int i = 0; i < e->p->checks.count; i++)
@@ -322,7 +322,7 @@ static void emit_checks(struct emitter *e)
 
 void emit_plan(struct planner *p, struct plan *plan)
 {
-    struct emitter e = {p, plan};
+    struct plan_emitter e = {p, plan};
     emit_roots(&e);
     emit_steps(&e);
     emit_storages(&e);

@@ -30,7 +30,7 @@ static struct planner planner_start(struct graph *g, const struct stage *stage)
 {
     struct planner p = {g, stage, GRAPH_NEW(g, struct node_plan, stage->n_nodes)};
     for (int i = 0; i < stage->n_nodes; i++) {
-        p.nodes[i] = (struct node_plan){.group = NO_GROUP, .storage = NO_STORAGE};
+        p.nodes[i] = (struct node_plan){.draft = NO_DRAFT, .storage = NO_STORAGE};
         if (stage->nodes[i]->kind == NODE_CHECK && !stage_is_leaf(stage, stage->nodes[i]))
             p.nodes[i].check = VECTOR_PUSH(g, p.checks, i);
     }
@@ -49,8 +49,8 @@ struct plan *plan_make(struct graph *g, const struct stage *stage)
     struct scope *outer = g->scope, *scratch = scope_new(g);
     g->scope = scratch;
     struct planner p = planner_start(g, stage);
-    choose_units(&p);
-    schedule_units(&p);
+    choose_stored_nodes(&p);
+    schedule_stored_nodes(&p);
     emit_plan(&p, plan);
     g->scope = outer;
     scope_free(g, scratch);

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A buffer that the plan uses. */
-struct storage {
+struct plan_storage {
     enum storage_kind {
         STORAGE_UNUSED,   /* of a value that fusion removed */
         STORAGE_RESIDENT, /* the memory of `node` */
@@ -46,7 +46,7 @@ struct plan {
     int refs;
     struct arena arena;
     int n_storages, n_steps, n_roots, n_checks;
-    const struct storage *storages;
+    const struct plan_storage *storages;
     struct planned_step *steps;
     const struct plan_root *roots; /* each is contiguous in its storage */
     const int *checks;             /* the NODE_CHECK of each INSTR_CHECK's `ref` */

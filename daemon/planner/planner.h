@@ -1,37 +1,37 @@
 /* The planner's working state. Planning has three phases:
- *  1. choose.c picks the *units*: the nodes that may get memory. Every other node is fused, as part
- *     of an expression, into each unit that uses it.
- *  2. schedule.c puts each unit into a *group*, the draft of a step. It tries existing groups
- *     first: lower.c writes the unit's expression into the group, and says whether that worked.
- *     This one test gives epilogues, row chains, sibling outputs and shared reductions.
- *  3. emit.c drops the stores that no later group reads, and turns groups into steps. */
+ *  1. choose.c picks the *stored nodes*: the nodes that may get memory. Every other node is fused,
+ * as part of an expression, into each stored node that uses it.
+ *  2. schedule.c puts each stored node into a *draft*, the draft of a step. It tries existing
+ * drafts first: lower.c writes the stored node's expression into the draft, and says whether that
+ * worked. This one test gives epilogues, row chains, sibling outputs and shared reductions.
+ *  3. emit.c drops the stores that no later draft reads, and turns drafts into steps. */
 #pragma once
 
 #include "planner/plan.h"
 
 enum {
-    NO_GROUP = -1,
+    NO_DRAFT = -1,
     NO_STORAGE = -1,
-    /* What a group may hold, so that its kernel compiles quickly and its arguments fit. */
-    GROUP_MAX_CODE = 640,
-    GROUP_MAX_ACCESSES = 64,
-    GROUP_MAX_SCALARS = 96,
+    /* What a draft may hold, so that its kernel compiles quickly and its arguments fit. */
+    DRAFT_MAX_CODE = 640,
+    DRAFT_MAX_ACCESSES = 64,
+    DRAFT_MAX_SCALARS = 96,
 };
 
 struct node_plan {
-    bool is_unit;
+    bool is_stored;
     int uses; /* by other nodes of the stage */
-    int group;
+    int draft;
     int storage;
     const int *outputs; /* a NODE_STEP's storages */
     int check;          /* a NODE_CHECK's number */
-    /* Within its own group a unit is this instruction, at its row or at its point. */
+    /* Within its own draft a stored node is this instruction, at its row or at its point. */
     int value;
     bool per_row;
 };
 
 /* Which element of a node is meant, by its row-major number. */
-struct position {
+struct element_position {
     int instr;            /* computes it; NO_INSTR if it is linear in the point, as */
     struct access access; /* this gives it */
 };
@@ -41,20 +41,20 @@ struct draft_slot {
     struct slot_source source;
 };
 
-struct lowered {
+struct lowered_node {
     const struct node *node;
-    struct position position;
+    struct element_position position;
     int instr;
 };
 
-struct group {
+struct step_draft {
     int index;
     enum step_kind kind;
     int rank, row_rank;
     int64_t dims[STEP_MAX_RANK];
     /* The element of a value with one for each point, and of one with one for each row. */
     struct access point, row;
-    const struct node *first; /* the unit that it was opened for */
+    const struct node *first; /* the stored node that it was opened for */
     bool closed;              /* its outputs are complete only when it ends, so nothing joins */
 
     VECTOR(struct instr) code;
@@ -67,7 +67,7 @@ struct group {
     VECTOR(int) fused_inputs;
     VECTOR(int) whole_arrays;
     struct step_params params;
-    VECTOR(struct lowered) lowered;
+    VECTOR(struct lowered_node) lowered;
     bool refused; /* what was being added does not fit */
 };
 
@@ -75,8 +75,8 @@ struct planner {
     struct graph *g;
     const struct stage *stage;
     struct node_plan *nodes;
-    VECTOR(struct group *) groups;
-    VECTOR(struct storage) storages;
+    VECTOR(struct step_draft *) drafts;
+    VECTOR(struct plan_storage) storages;
     VECTOR(int) checks; /* the NODE_CHECKs, in order */
 };
 
@@ -94,30 +94,32 @@ static inline bool planner_has(const struct planner *p, const struct node *node,
 /* Whether a node that uses it computes it rather than loads it. */
 static inline bool is_fused(const struct planner *p, const struct node *node)
 {
-    return !stage_is_leaf(p->stage, node) && !plan_of(p, node)->is_unit;
+    return !stage_is_leaf(p->stage, node) && !plan_of(p, node)->is_stored;
 }
 
-void choose_units(struct planner *p);
+void choose_stored_nodes(struct planner *p);
 /* The first node under any fused views. */
 struct node *beneath_views(const struct planner *p, struct node *node);
 
-void schedule_units(struct planner *p);
+void schedule_stored_nodes(struct planner *p);
 /* Made at first use. */
 int storage_of(struct planner *p, const struct node *node);
 int storage_new(struct planner *p, enum type type, int64_t count);
 
-/* These add to a group and give the index of what they added. Past a limit, or on meeting a value
- * that the group cannot have yet, they set `refused`, after which the group must be restored. */
-int group_add_instr(struct planner *p, struct group *group, struct instr instr);
-int group_add_access(struct planner *p, struct group *group, const struct access *access);
-int group_add_slot(struct planner *p, struct group *group, struct slot slot,
+/* These add to a draft and give the index of what they added. Past a limit, or on meeting a value
+ * that the draft cannot have yet, they set `refused`, after which the draft must be restored. */
+int draft_add_instr(struct planner *p, struct step_draft *draft, struct instr instr);
+int draft_add_access(struct planner *p, struct step_draft *draft, const struct access *access);
+int draft_add_slot(struct planner *p, struct step_draft *draft, struct slot slot,
                    struct slot_source source);
-int group_add_scalar(struct planner *p, struct group *group, enum type type,
+int draft_add_scalar(struct planner *p, struct step_draft *draft, enum type type,
                      struct scalar_source source);
-/* The instruction that gives the node's element. A unit that has no group yet is computed. */
-int lower(struct planner *p, struct group *group, const struct node *node, const struct access *at);
+/* The instruction that gives the node's element. A stored node that has no draft yet is computed.
+ */
+int lower(struct planner *p, struct step_draft *draft, const struct node *node,
+          const struct access *at);
 
-/* Sets the step's axes and accesses to the group's, on as few axes as `accesses` allow. */
-void collapse_axes(const struct group *group, struct step *step, struct access *accesses);
-/* Fills in the plan from the groups. */
+/* Sets the step's axes and accesses to the draft's, on as few axes as `accesses` allow. */
+void collapse_axes(const struct step_draft *draft, struct step *step, struct access *accesses);
+/* Fills in the plan from the drafts. */
 void emit_plan(struct planner *p, struct plan *plan);

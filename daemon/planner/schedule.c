@@ -1,9 +1,9 @@
-/* Putting units into groups, in order. A unit joins an existing group if it can be computed there,
- * and otherwise opens a new one. Groups run in the order opened. */
+/* Putting stored nodes into drafts, in order. A stored node joins an existing draft if it can be
+ * computed there, and otherwise opens a new one. Drafts run in the order opened. */
 #include "planner/schedule.h"
 
 enum {
-    SIBLING_REACH = 16, /* how many groups back to look for one over the same space */
+    SIBLING_REACH = 16, /* how many drafts back to look for one over the same space */
     /* A chain gives each row to one work-group, which needs short rows or many of them. */
     CHAIN_MAX_ROW = 1 << 16,
     CHAIN_MIN_ROWS = 256,
@@ -11,7 +11,8 @@ enum {
 
 int storage_new(struct planner *p, enum type type, int64_t count)
 {
-    return VECTOR_PUSH(p->g, p->storages, ((struct storage){STORAGE_NEW, NO_NODE, type, count}));
+    return VECTOR_PUSH(p->g, p->storages,
+                       ((struct plan_storage){STORAGE_NEW, NO_NODE, type, count}));
 }
 
 int storage_of(struct planner *p, const struct node *node)
@@ -20,7 +21,7 @@ int storage_of(struct planner *p, const struct node *node)
     if (plan->storage != NO_STORAGE)
         return plan->storage;
     plan->storage = storage_new(p, node->type, node->count);
-    struct storage *storage = &p->storages.items[plan->storage];
+    struct plan_storage *storage = &p->storages.items[plan->storage];
     if (planner_has(p, node, STAGE_RESIDENT))
         storage->kind = STORAGE_RESIDENT;
     else if (node->kind == NODE_DATA)
@@ -45,75 +46,76 @@ static struct access contiguous_access(const struct shape *shape, const int *axe
     return access_of(&layout, shape, axes);
 }
 
-struct group *group_open(struct planner *p, enum step_kind kind, const struct node *first,
-                         const struct shape *space)
+struct step_draft *draft_open(struct planner *p, enum step_kind kind, const struct node *first,
+                              const struct shape *space)
 {
-    struct group *group = GRAPH_NEW(p->g, struct group, 1);
-    group->index = VECTOR_PUSH(p->g, p->groups, group);
-    group->kind = kind;
-    group->first = first;
-    group->rank = group->row_rank = space->rank;
+    struct step_draft *draft = GRAPH_NEW(p->g, struct step_draft, 1);
+    draft->index = VECTOR_PUSH(p->g, p->drafts, draft);
+    draft->kind = kind;
+    draft->first = first;
+    draft->rank = draft->row_rank = space->rank;
     for (int axis = 0; axis < space->rank; axis++)
-        group->dims[axis] = space->dims[axis];
-    group->point = group->row = contiguous_access(space, NULL);
-    return group;
+        draft->dims[axis] = space->dims[axis];
+    draft->point = draft->row = contiguous_access(space, NULL);
+    return draft;
 }
 
-/* The axes that are kept come first, and the folded ones run along the row. */
-static struct group *open_fold(struct planner *p, const struct node *node)
+/* The axes that are kept come first, and the reduced ones run along the row. */
+static struct step_draft *open_reduce_or_scan(struct planner *p, const struct node *node)
 {
     const struct shape *shape = &node->inputs[0]->shape;
-    struct group *group =
-        group_open(p, node->kind == NODE_SCAN ? STEP_SCAN : STEP_REDUCE, node, shape);
-    int axes[MAX_RANK] = {0}, n_kept = 0, n_folded = 0;
-    group->row_rank = shape->rank - __builtin_popcount(node->reduce.axes);
+    struct step_draft *draft =
+        draft_open(p, node->kind == NODE_SCAN ? STEP_SCAN : STEP_REDUCE, node, shape);
+    int axes[MAX_RANK] = {0}, n_kept = 0, n_reduced = 0;
+    draft->row_rank = shape->rank - __builtin_popcount(node->reduce.axes);
     for (int axis = 0; axis < shape->rank; axis++) {
-        axes[axis] = node->reduce.axes >> axis & 1 ? group->row_rank + n_folded++ : n_kept++;
-        group->dims[axes[axis]] = shape->dims[axis];
+        axes[axis] = node->reduce.axes >> axis & 1 ? draft->row_rank + n_reduced++ : n_kept++;
+        draft->dims[axes[axis]] = shape->dims[axis];
     }
-    group->point = contiguous_access(shape, axes);
-    group->row = contiguous_access(&node->shape, axes);
-    return group;
+    draft->point = contiguous_access(shape, axes);
+    draft->row = contiguous_access(&node->shape, axes);
+    return draft;
 }
 
-static struct group *open_matmul(struct planner *p, const struct node *node)
+static struct step_draft *open_matmul(struct planner *p, const struct node *node)
 {
-    struct group *group = group_open(p, STEP_MATMUL, node, &node->shape);
+    struct step_draft *draft = draft_open(p, STEP_MATMUL, node, &node->shape);
     int rank = node->shape.rank, a_axes[MAX_RANK] = {0}, b_axes[MAX_RANK] = {0};
     const struct node *a = node->inputs[0], *b = node->inputs[1];
-    group->dims[group->rank++] = a->shape.dims[rank - 1];
+    draft->dims[draft->rank++] = a->shape.dims[rank - 1];
     for (int axis = 0; axis < rank; axis++) {
         a_axes[axis] = axis == rank - 1 ? rank : axis;
         b_axes[axis] = axis == rank - 2 ? rank : axis;
     }
     struct access a_at = contiguous_access(&a->shape, a_axes),
                   b_at = contiguous_access(&b->shape, b_axes);
-    int a_value = lower(p, group, a, &a_at), b_value = lower(p, group, b, &b_at);
-    VECTOR_PUSH(p->g, group->fused_inputs, a_value);
-    VECTOR_PUSH(p->g, group->fused_inputs, b_value);
-    return group;
+    int a_value = lower(p, draft, a, &a_at), b_value = lower(p, draft, b, &b_at);
+    VECTOR_PUSH(p->g, draft->fused_inputs, a_value);
+    VECTOR_PUSH(p->g, draft->fused_inputs, b_value);
+    return draft;
 }
 
-static bool can_chain(const struct group *group)
+static bool can_chain(const struct step_draft *draft)
 {
-    const struct node *first = group->first;
+    const struct node *first = draft->first;
     int64_t rows = first->count, length = first->inputs[0]->count / rows;
     bool along_last_axes = true;
-    for (int axis = 0; axis < group->row_rank; axis++)
-        along_last_axes &= group->point.strides[axis] == 0 || group->point.strides[axis] >= length;
-    /* A fold of every axis is often of a huge array, and should not change kernel with its size. */
-    return along_last_axes && group->row_rank > 0 && length > 0 &&
+    for (int axis = 0; axis < draft->row_rank; axis++)
+        along_last_axes &= draft->point.strides[axis] == 0 || draft->point.strides[axis] >= length;
+    /* A reduction of every axis is often of a huge array, and should not change kernel with its
+     * size. */
+    return along_last_axes && draft->row_rank > 0 && length > 0 &&
            (length <= CHAIN_MAX_ROW || rows >= CHAIN_MIN_ROWS);
 }
 
 /* The first pass in which both instructions can be computed. */
-static int pass_for(const struct group *group, int value, int predicate)
+static int pass_for(const struct step_draft *draft, int value, int predicate)
 {
-    int passes[GROUP_MAX_CODE];
-    for (int i = 0; i < group->code.count; i++) {
-        const struct instr *instr = &group->code.items[i];
+    int passes[DRAFT_MAX_CODE];
+    for (int i = 0; i < draft->code.count; i++) {
+        const struct instr *instr = &draft->code.items[i];
         passes[i] =
-            instr->kind == INSTR_RESULT ? group->accumulators.items[instr->ref].pass + 1 : 0;
+            instr->kind == INSTR_RESULT ? draft->accumulators.items[instr->ref].pass + 1 : 0;
         for (int k = 0; k < 3; k++)
             if (instr->args[k] != NO_INSTR)
                 passes[i] = MAX(passes[i], passes[instr->args[k]]);
@@ -121,96 +123,98 @@ static int pass_for(const struct group *group, int value, int predicate)
     return MAX(passes[value], predicate == NO_INSTR ? 0 : passes[predicate]);
 }
 
-static int add_accumulator(struct planner *p, struct group *group, const struct node *node)
+static int add_accumulator(struct planner *p, struct step_draft *draft, const struct node *node)
 {
     struct accumulator accumulator = {REDUCE_SUM, NO_INSTR, NO_INSTR};
     if (node->kind != NODE_MATMUL) {
         accumulator.op = node->reduce.op;
-        accumulator.value = lower(p, group, node->inputs[0], &group->point);
+        accumulator.value = lower(p, draft, node->inputs[0], &draft->point);
         if (node->n_inputs > 1)
-            accumulator.predicate = lower(p, group, node->inputs[1], &group->point);
-        if (!group->refused)
-            accumulator.pass = pass_for(group, accumulator.value, accumulator.predicate);
+            accumulator.predicate = lower(p, draft, node->inputs[1], &draft->point);
+        if (!draft->refused)
+            accumulator.pass = pass_for(draft, accumulator.value, accumulator.predicate);
     }
-    group->refused |= group->accumulators.count == STEP_MAX_ACCUMULATORS ||
-                      (accumulator.pass > 0 && !can_chain(group));
-    int ref = VECTOR_PUSH(p->g, group->accumulators, accumulator);
-    return group_add_instr(p, group,
+    draft->refused |= draft->accumulators.count == STEP_MAX_ACCUMULATORS ||
+                      (accumulator.pass > 0 && !can_chain(draft));
+    int ref = VECTOR_PUSH(p->g, draft->accumulators, accumulator);
+    return draft_add_instr(p, draft,
                            (struct instr){INSTR_RESULT, .type = node->type,
                                           .args = {NO_INSTR, NO_INSTR, NO_INSTR}, .ref = ref});
 }
 
-void group_add_store(struct planner *p, struct group *group, int value, struct draft_slot to,
+void draft_add_store(struct planner *p, struct step_draft *draft, int value, struct draft_slot to,
                      const struct access *at, bool per_row)
 {
-    struct store store = {value, group_add_slot(p, group, to.slot, to.source),
-                          group_add_access(p, group, at), per_row};
-    VECTOR_PUSH(p->g, group->stores, store);
+    struct store store = {value, draft_add_slot(p, draft, to.slot, to.source),
+                          draft_add_access(p, draft, at), per_row};
+    VECTOR_PUSH(p->g, draft->stores, store);
 }
 
-/* Adds the unit to the group, or leaves the group as it was. Its tables only grow, so a copy of
- * their counts restores it. */
-static bool try_add(struct planner *p, struct group *group, const struct node *node, bool per_row)
+/* Adds the stored node to the draft, or leaves the draft as it was. Its tables only grow, so a copy
+ * of their counts restores it. */
+static bool try_add(struct planner *p, struct step_draft *draft, const struct node *node,
+                    bool per_row)
 {
-    struct group before = *group;
-    const struct access *at = per_row ? &group->row : &group->point;
-    int value = node_is_step(node) ? add_accumulator(p, group, node) : lower(p, group, node, at);
+    struct step_draft before = *draft;
+    const struct access *at = per_row ? &draft->row : &draft->point;
+    int value = node_is_step(node) ? add_accumulator(p, draft, node) : lower(p, draft, node, at);
     struct draft_slot to = {{node->type, SLOT_WRITE}, {storage_of(p, node), NO_NODE}};
-    group_add_store(p, group, value, to, at, per_row);
-    if (group->refused) {
-        *group = before;
+    draft_add_store(p, draft, value, to, at, per_row);
+    if (draft->refused) {
+        *draft = before;
         return false;
     }
-    struct node_plan *unit = plan_of(p, node);
-    unit->group = group->index;
-    unit->value = value;
-    unit->per_row = per_row;
+    struct node_plan *stored = plan_of(p, node);
+    stored->draft = draft->index;
+    stored->value = value;
+    stored->per_row = per_row;
     return true;
 }
 
-static bool try_join_reduce(struct planner *p, struct group *group, const struct node *node)
+static bool try_join_reduce(struct planner *p, struct step_draft *draft, const struct node *node)
 {
-    return group->kind == STEP_REDUCE && group->first->reduce.axes == node->reduce.axes &&
-           shape_equal(&group->first->inputs[0]->shape, &node->inputs[0]->shape) &&
-           try_add(p, group, node, true);
+    return draft->kind == STEP_REDUCE && draft->first->reduce.axes == node->reduce.axes &&
+           shape_equal(&draft->first->inputs[0]->shape, &node->inputs[0]->shape) &&
+           try_add(p, draft, node, true);
 }
 
-/* An element-wise unit that uses what the group makes becomes its epilogue. */
-static bool try_follow(struct planner *p, struct group *group, const struct node *node)
+/* An element-wise stored node that uses what the draft makes becomes its epilogue. */
+static bool try_follow(struct planner *p, struct step_draft *draft, const struct node *node)
 {
-    const struct node *first = group->first;
-    bool has_rows = group->kind == STEP_REDUCE || group->kind == STEP_MATMUL;
+    const struct node *first = draft->first;
+    bool has_rows = draft->kind == STEP_REDUCE || draft->kind == STEP_MATMUL;
     if (node->count == first->count)
-        return try_add(p, group, node, has_rows);
-    return group->kind == STEP_REDUCE && node->count == first->inputs[0]->count &&
-           can_chain(group) && try_add(p, group, node, false);
+        return try_add(p, draft, node, has_rows);
+    return draft->kind == STEP_REDUCE && node->count == first->inputs[0]->count &&
+           can_chain(draft) && try_add(p, draft, node, false);
 }
 
-static bool try_join(struct planner *p, struct group *group, const struct node *node, bool depends)
+static bool try_join(struct planner *p, struct step_draft *draft, const struct node *node,
+                     bool depends)
 {
     if (node->kind == NODE_STEP)
-        return !depends && try_join_step(p, group, node);
-    if (group->closed)
+        return !depends && try_join_step(p, draft, node);
+    if (draft->closed)
         return false;
     if (node_is_step(node))
-        return node->kind == NODE_REDUCE && try_join_reduce(p, group, node);
+        return node->kind == NODE_REDUCE && try_join_reduce(p, draft, node);
     if (depends)
-        return try_follow(p, group, node);
-    return group->kind == STEP_MAP && shape_equal(&group->first->shape, &node->shape) &&
-           try_add(p, group, node, false);
+        return try_follow(p, draft, node);
+    return draft->kind == STEP_MAP && shape_equal(&draft->first->shape, &node->shape) &&
+           try_add(p, draft, node, false);
 }
 
-/* The last group that makes something which the node's expression loads. */
+/* The last draft that makes something which the node's expression loads. */
 static int latest_needed(struct planner *p, const struct node *node)
 {
-    int latest = NO_GROUP;
+    int latest = NO_DRAFT;
     for (int i = 0; i < node->n_inputs; i++) {
         struct node *input = node->inputs[i];
         if (input->visit == p->g->visit || stage_is_leaf(p->stage, input))
             continue;
         input->visit = p->g->visit;
-        int group = is_fused(p, input) ? latest_needed(p, input) : plan_of(p, input)->group;
-        latest = MAX(latest, group);
+        int draft = is_fused(p, input) ? latest_needed(p, input) : plan_of(p, input)->draft;
+        latest = MAX(latest, draft);
     }
     return latest;
 }
@@ -218,11 +222,11 @@ static int latest_needed(struct planner *p, const struct node *node)
 static bool try_existing(struct planner *p, const struct node *node)
 {
     p->g->visit++;
-    int latest = stage_is_leaf(p->stage, node) ? NO_GROUP : latest_needed(p, node);
-    if (latest != NO_GROUP && try_join(p, p->groups.items[latest], node, true))
+    int latest = stage_is_leaf(p->stage, node) ? NO_DRAFT : latest_needed(p, node);
+    if (latest != NO_DRAFT && try_join(p, p->drafts.items[latest], node, true))
         return true;
-    for (int i = p->groups.count - 1; i > latest && i >= p->groups.count - SIBLING_REACH; i--)
-        if (try_join(p, p->groups.items[i], node, false))
+    for (int i = p->drafts.count - 1; i > latest && i >= p->drafts.count - SIBLING_REACH; i--)
+        if (try_join(p, p->drafts.items[i], node, false))
             return true;
     return false;
 }
@@ -232,7 +236,7 @@ static bool try_new(struct planner *p, const struct node *node)
     switch (node->kind) {
     case NODE_REDUCE:
     case NODE_SCAN:
-        return try_add(p, open_fold(p, node), node, node->kind == NODE_REDUCE);
+        return try_add(p, open_reduce_or_scan(p, node), node, node->kind == NODE_REDUCE);
     case NODE_MATMUL:
         return try_add(p, open_matmul(p, node), node, true);
     case NODE_PLACE:
@@ -240,14 +244,14 @@ static bool try_new(struct planner *p, const struct node *node)
     case NODE_STEP:
         return try_step(p, node);
     default:
-        return try_add(p, group_open(p, STEP_MAP, node, &node->shape), node, false);
+        return try_add(p, draft_open(p, STEP_MAP, node, &node->shape), node, false);
     }
 }
 
 static void schedule(struct planner *p, struct node *node);
 
-/* Gives memory to the inputs of a unit whose expression is too large for a group: to what lies
- * under their views if that is computed, and else to the views. */
+/* Gives memory to the inputs of a stored node whose expression is too large for a draft: to what
+ * lies under their views if that is computed, and else to the views. */
 static void cut_inputs(struct planner *p, const struct node *node)
 {
     for (int round = 0; round < 2; round++) {
@@ -256,7 +260,7 @@ static void cut_inputs(struct planner *p, const struct node *node)
             struct node *input = round == 0 ? beneath_views(p, node->inputs[i]) : node->inputs[i];
             if (!is_fused(p, input))
                 continue;
-            plan_of(p, input)->is_unit = cut = true;
+            plan_of(p, input)->is_stored = cut = true;
             schedule(p, input);
         }
         if (cut)
@@ -268,15 +272,15 @@ static void cut_inputs(struct planner *p, const struct node *node)
 static void schedule(struct planner *p, struct node *node)
 {
     while (!try_existing(p, node)) {
-        int n_groups = p->groups.count;
+        int n_drafts = p->drafts.count;
         if (try_new(p, node))
             return;
-        p->groups.count = n_groups;
+        p->drafts.count = n_drafts;
         cut_inputs(p, node);
     }
 }
 
-void schedule_units(struct planner *p)
+void schedule_stored_nodes(struct planner *p)
 {
     for (int i = 0; i < p->stage->n_nodes; i++) {
         struct node *node = p->stage->nodes[i];
@@ -284,8 +288,8 @@ void schedule_units(struct planner *p)
         /* A scalar or an iota has no inputs, but still needs a step to put it in memory. */
         if (planner_has(p, node, STAGE_ROOT) && node->count > 0 &&
             (node->kind == NODE_SCALAR || node->kind == NODE_IOTA))
-            plan->is_unit = true;
-        if (!plan->is_unit)
+            plan->is_stored = true;
+        if (!plan->is_stored)
             continue;
         graph_share_time(p->g);
         if (node->kind != NODE_OUTPUT) {
@@ -293,7 +297,7 @@ void schedule_units(struct planner *p)
             continue;
         }
         const struct node_plan *step = plan_of(p, node->inputs[0]);
-        plan->group = step->group;
+        plan->draft = step->draft;
         plan->storage = step->outputs[node->output];
     }
 }

@@ -3,7 +3,7 @@
 
 #include "planner/schedule.h"
 
-struct dense_planner {
+struct whole_array_planner {
     struct planner *p;
     const struct node *node;
     bool from_start; /* the step can only be given a buffer from its first element */
@@ -11,36 +11,36 @@ struct dense_planner {
 };
 
 /* New storage that a map fills with `input`. */
-static int copy_of(struct dense_planner *d, const struct node *input)
+static int copy_of(struct whole_array_planner *w, const struct node *input)
 {
-    struct planner *p = d->p;
+    struct planner *p = w->p;
     int storage = storage_new(p, input->type, input->count);
     if (input->count == 0)
         return storage;
-    struct group *group = group_open(p, STEP_MAP, input, &input->shape);
+    struct step_draft *draft = draft_open(p, STEP_MAP, input, &input->shape);
     struct draft_slot to = {{input->type, SLOT_WRITE}, {storage, NO_NODE}};
-    group_add_store(p, group, lower(p, group, input, &group->point), to, &group->point, false);
-    group->closed = true;
-    d->refused |= group->refused;
+    draft_add_store(p, draft, lower(p, draft, input, &draft->point), to, &draft->point, false);
+    draft->closed = true;
+    w->refused |= draft->refused;
     return storage;
 }
 
-static bool is_in_memory(const struct dense_planner *d, const struct node *node)
+static bool is_in_memory(const struct whole_array_planner *w, const struct node *node)
 {
-    if (planner_has(d->p, node, STAGE_RESIDENT))
+    if (planner_has(w->p, node, STAGE_RESIDENT))
         return layout_is_contiguous(&node->memory.layout, &node->shape) &&
-               (!d->from_start || node->memory.layout.offset == 0);
-    const struct node_plan *plan = plan_of(d->p, node);
-    if (!plan->is_unit)
+               (!w->from_start || node->memory.layout.offset == 0);
+    const struct node_plan *plan = plan_of(w->p, node);
+    if (!plan->is_stored)
         return node->kind == NODE_DATA || node->kind == NODE_BLANK;
-    const struct storage *storage = &d->p->storages.items[plan->storage];
-    return storage->kind != STORAGE_RESIDENT || is_in_memory(d, d->p->stage->nodes[storage->node]);
+    const struct plan_storage *storage = &w->p->storages.items[plan->storage];
+    return storage->kind != STORAGE_RESIDENT || is_in_memory(w, w->p->stage->nodes[storage->node]);
 }
 
 /* Storage that holds `input`. If the step is to change it, nothing else may see it. */
-static int whole_storage(struct dense_planner *d, const struct node *input, bool changed)
+static int whole_storage(struct whole_array_planner *w, const struct node *input, bool changed)
 {
-    struct planner *p = d->p;
+    struct planner *p = w->p;
     const struct node *node = input;
     bool private = true;
     for (;; node = node->inputs[0]) {
@@ -49,9 +49,9 @@ static int whole_storage(struct dense_planner *d, const struct node *input, bool
             break;
     }
     private &= !planner_has(p, node, STAGE_RESIDENT) || planner_has(p, node, STAGE_WRITABLE);
-    if (node->count > 0 && is_in_memory(d, node) && (private || !changed))
+    if (node->count > 0 && is_in_memory(w, node) && (private || !changed))
         return storage_of(p, node);
-    return copy_of(d, input);
+    return copy_of(w, input);
 }
 
 /* How a step uses the storage of a value that it changes in place. */
@@ -62,130 +62,132 @@ static enum slot_use use_over(const struct node *base)
 
 bool try_place(struct planner *p, const struct node *node)
 {
-    struct dense_planner d = {p, node};
+    struct whole_array_planner w = {p, node};
     const struct node *base = node->inputs[0], *value = node->inputs[1];
-    int storage = whole_storage(&d, base, true);
-    struct group *group = group_open(p, STEP_MAP, node, &value->shape);
+    int storage = whole_storage(&w, base, true);
+    struct step_draft *draft = draft_open(p, STEP_MAP, node, &value->shape);
     struct draft_slot to = {{node->type, use_over(base)}, {storage, node->index}};
     struct access at = access_of(&node->layout, &value->shape, NULL);
-    group_add_store(p, group, lower(p, group, value, &group->point), to, &at, false);
-    group->closed = true;
-    if (d.refused || group->refused)
+    draft_add_store(p, draft, lower(p, draft, value, &draft->point), to, &at, false);
+    draft->closed = true;
+    if (w.refused || draft->refused)
         return false;
-    plan_of(p, node)->group = group->index;
+    plan_of(p, node)->draft = draft->index;
     plan_of(p, node)->storage = storage;
     return true;
 }
 
-static struct draft_slot output_slot(struct dense_planner *d, const struct step_output *output)
+static struct draft_slot output_slot(struct whole_array_planner *w,
+                                     const struct step_output *output)
 {
     int64_t count = shape_count(&output->shape);
     if (output->start)
         return (struct draft_slot){{output->type, use_over(output->start), count},
-                                   {whole_storage(d, output->start, true), NO_NODE}};
+                                   {whole_storage(w, output->start, true), NO_NODE}};
     return (struct draft_slot){{output->type, SLOT_WRITE, count},
-                               {storage_new(d->p, output->type, count), NO_NODE}};
+                               {storage_new(w->p, output->type, count), NO_NODE}};
 }
 
-/* The step's inputs, then its outputs. Opens the groups that must run before it. */
-static struct draft_slot *prepare_slots(struct dense_planner *d)
+/* The step's inputs, then its outputs. Opens the drafts that must run before it. */
+static struct draft_slot *prepare_slots(struct whole_array_planner *w)
 {
-    const struct step_spec *spec = d->node->step.spec;
+    const struct step_spec *spec = w->node->step.spec;
     struct draft_slot *slots =
-        GRAPH_NEW(d->p->g, struct draft_slot, spec->n_inputs + spec->n_outputs);
-    int *outputs = GRAPH_NEW(d->p->g, int, spec->n_outputs);
+        GRAPH_NEW(w->p->g, struct draft_slot, spec->n_inputs + spec->n_outputs);
+    int *outputs = GRAPH_NEW(w->p->g, int, spec->n_outputs);
     for (int i = 0; i < spec->n_inputs; i++) {
         const struct node *input = spec->inputs[i];
         slots[i] = (struct draft_slot){{input->type, SLOT_READ, input->count},
-                                       {whole_storage(d, input, false), NO_NODE}};
+                                       {whole_storage(w, input, false), NO_NODE}};
     }
     for (int i = 0; i < spec->n_outputs; i++) {
-        slots[spec->n_inputs + i] = output_slot(d, &spec->outputs[i]);
+        slots[spec->n_inputs + i] = output_slot(w, &spec->outputs[i]);
         outputs[i] = slots[spec->n_inputs + i].source.storage;
     }
-    plan_of(d->p, d->node)->outputs = outputs;
+    plan_of(w->p, w->node)->outputs = outputs;
     return slots;
 }
 
-static void add_whole_array(struct planner *p, struct group *group, const struct draft_slot *slot)
+static void add_whole_array(struct planner *p, struct step_draft *draft,
+                            const struct draft_slot *slot)
 {
-    int index = group_add_slot(p, group, slot->slot, slot->source);
-    VECTOR_PUSH(p->g, group->whole_arrays, index);
+    int index = draft_add_slot(p, draft, slot->slot, slot->source);
+    VECTOR_PUSH(p->g, draft->whole_arrays, index);
 }
 
-static void add_fused_input(struct planner *p, struct group *group, const struct node *root)
+static void add_fused_input(struct planner *p, struct step_draft *draft, const struct node *input)
 {
-    int value = lower(p, group, root, &group->point);
-    VECTOR_PUSH(p->g, group->fused_inputs, value);
+    int value = lower(p, draft, input, &draft->point);
+    VECTOR_PUSH(p->g, draft->fused_inputs, value);
 }
 
-static void add_user_arguments(struct planner *p, struct group *group, const struct step_spec *spec,
-                               const struct draft_slot *slots)
+static void add_user_arguments(struct planner *p, struct step_draft *draft,
+                               const struct step_spec *spec, const struct draft_slot *slots)
 {
     const struct user_kernel *kernel = spec->user->kernel;
     const struct draft_slot *input = slots, *output = slots + spec->n_inputs;
     for (int i = 0; i < kernel->n_params; i++) {
         if (kernel->params[i].kind == USER_PARAM_INPUT)
-            add_whole_array(p, group, input++);
+            add_whole_array(p, draft, input++);
         else if (kernel->params[i].kind == USER_PARAM_RESULT)
-            add_whole_array(p, group, output++);
+            add_whole_array(p, draft, output++);
     }
     for (int i = 0; i < spec->n_scalars; i++)
-        group_add_scalar(p, group, spec->scalars[i]->type,
+        draft_add_scalar(p, draft, spec->scalars[i]->type,
                          (struct scalar_source){spec->scalars[i]->index});
 }
 
 bool try_step(struct planner *p, const struct node *node)
 {
     const struct step_spec *spec = node->step.spec;
-    struct dense_planner d = {p, node, .from_start = spec->user != NULL};
-    struct draft_slot *slots = prepare_slots(&d);
-    struct group *group = group_open(p, spec->kind, node, &spec->space);
+    struct whole_array_planner w = {p, node, .from_start = spec->user != NULL};
+    struct draft_slot *slots = prepare_slots(&w);
+    struct step_draft *draft = draft_open(p, spec->kind, node, &spec->space);
     if (spec->row_rank > 0)
-        group->row_rank = spec->row_rank;
-    group->closed = true;
-    group->params = spec->params;
+        draft->row_rank = spec->row_rank;
+    draft->closed = true;
+    draft->params = spec->params;
     for (int i = 0; i < spec->n_fused_inputs; i++)
-        add_fused_input(p, group, spec->fused_inputs[i]);
+        add_fused_input(p, draft, spec->fused_inputs[i]);
     if (spec->user)
-        add_user_arguments(p, group, spec, slots);
+        add_user_arguments(p, draft, spec, slots);
     else
         for (int i = 0; i < spec->n_inputs + spec->n_outputs; i++)
-            add_whole_array(p, group, &slots[i]);
-    if (d.refused || group->refused)
+            add_whole_array(p, draft, &slots[i]);
+    if (w.refused || draft->refused)
         return false;
-    plan_of(p, node)->group = group->index;
+    plan_of(p, node)->draft = draft->index;
     return true;
 }
 
-static bool can_share_step(const struct group *group, const struct step_spec *spec)
+static bool can_share_step(const struct step_draft *draft, const struct step_spec *spec)
 {
-    if (spec->kind != group->kind || (spec->kind != STEP_COMPACT && spec->kind != STEP_AGGREGATE) ||
-        group->first->inputs[0] != spec->fused_inputs[0])
+    if (spec->kind != draft->kind || (spec->kind != STEP_COMPACT && spec->kind != STEP_AGGREGATE) ||
+        draft->first->inputs[0] != spec->fused_inputs[0])
         return false;
     /* An aggregate's outputs have one length, and a parameter each. */
     return spec->kind == STEP_COMPACT ||
-           (group->whole_arrays.count + spec->n_outputs <= AGGREGATE_MAX_OUTPUTS &&
-            shape_equal(&group->first->step.spec->outputs[0].shape, &spec->outputs[0].shape));
+           (draft->whole_arrays.count + spec->n_outputs <= AGGREGATE_MAX_OUTPUTS &&
+            shape_equal(&draft->first->step.spec->outputs[0].shape, &spec->outputs[0].shape));
 }
 
-bool try_join_step(struct planner *p, struct group *group, const struct node *node)
+bool try_join_step(struct planner *p, struct step_draft *draft, const struct node *node)
 {
     const struct step_spec *spec = node->step.spec;
-    if (!can_share_step(group, spec))
+    if (!can_share_step(draft, spec))
         return false;
-    struct group before = *group;
-    struct draft_slot *slots = prepare_slots(&(struct dense_planner){p, node});
+    struct step_draft before = *draft;
+    struct draft_slot *slots = prepare_slots(&(struct whole_array_planner){p, node});
     for (int i = 0; i < spec->n_outputs; i++) {
         if (spec->kind == STEP_AGGREGATE)
-            group->params.aggregate.ops[group->whole_arrays.count] = spec->params.aggregate.ops[i];
-        add_fused_input(p, group, spec->fused_inputs[1 + i]);
-        add_whole_array(p, group, &slots[i]);
+            draft->params.aggregate.ops[draft->whole_arrays.count] = spec->params.aggregate.ops[i];
+        add_fused_input(p, draft, spec->fused_inputs[1 + i]);
+        add_whole_array(p, draft, &slots[i]);
     }
-    if (group->refused) {
-        *group = before;
+    if (draft->refused) {
+        *draft = before;
         return false;
     }
-    plan_of(p, node)->group = group->index;
+    plan_of(p, node)->draft = draft->index;
     return true;
 }

@@ -48,7 +48,7 @@ static bool is_writable(const struct node *node, uint64_t dying_from)
            layout_is_contiguous(&node->memory.layout, &node->shape);
 }
 
-/* A value from before a loop that a iteration uses is computed once, unless it is trivial. */
+/* A value from before a loop that an iteration uses is computed once, unless it is trivial. */
 static void keep_loop_invariants(struct graph *g, const struct stage *stage, struct node *node,
                                  uint64_t dying_from, struct node_list *roots)
 {

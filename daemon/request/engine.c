@@ -28,8 +28,8 @@ void engine_fini(struct engine *engine)
 {
     names_fini(&engine->names);
     save_dir_close(&engine->save_dir);
-    cache_fini(&engine->plans);
-    cache_fini(&engine->scripts);
+    lru_cache_fini(&engine->plans);
+    lru_cache_fini(&engine->scripts);
     library_free(engine->library);
     engine->library = NULL;
 }
@@ -47,12 +47,13 @@ enum status engine_parse(struct engine *engine, const char *text, size_t length,
                          struct script **script, struct error *err)
 {
     text = length ? text : "";
-    *script = cache_find(&engine->scripts, text, length);
+    *script = lru_cache_find(&engine->scripts, text, length);
     if (*script) {
         script_ref(*script);
         return OK;
     }
     TRY(script_parse(text, length, script, err));
-    cache_add(&engine->scripts, text, length, script_ref(*script), (*script)->arena.total_bytes);
+    lru_cache_add(&engine->scripts, text, length, script_ref(*script),
+                  (*script)->arena.total_bytes);
     return OK;
 }

@@ -78,7 +78,7 @@ static void execution_done(struct job_callback *callback, struct request *reques
     free(execution);
 }
 
-static struct execution *execution_start(struct run *run, const struct stage *stage,
+static struct execution *execution_start(struct graph_run *run, const struct stage *stage,
                                          struct plan *plan, struct step_report *reports)
 {
     size_t checks_bytes = (size_t)plan->n_checks * sizeof(struct check_note);
@@ -108,7 +108,7 @@ static void release_buffers(const struct binding *bindings, int count)
         buffer_unref(bindings[i].buffer);
 }
 
-static struct binding bind_storage(const struct stage *stage, const struct storage *storage)
+static struct binding bind_storage(const struct stage *stage, const struct plan_storage *storage)
 {
     if (storage->kind == STORAGE_RESIDENT) {
         const struct view *memory = &stage->nodes[storage->node]->memory;
@@ -146,7 +146,7 @@ static void queue_uploads(struct job *job, const struct stage *stage, const stru
                           const struct binding *storages)
 {
     for (int i = 0; i < plan->n_storages; i++) {
-        const struct storage *storage = &plan->storages[i];
+        const struct plan_storage *storage = &plan->storages[i];
         task_share(1);
         if (storage->kind == STORAGE_UPLOAD && storage->count > 0)
             job_write_copy(job, storages[i].buffer, 0, stage->nodes[storage->node]->data,
@@ -203,7 +203,7 @@ static void give_roots_memory(const struct stage *stage, const struct plan *plan
     }
 }
 
-void run_plan(struct run *run, const struct stage *stage, struct plan *plan)
+void run_plan(struct graph_run *run, const struct stage *stage, struct plan *plan)
 {
     struct step_report *reports = run->reporting ? run_report_plan(run, stage, plan) : NULL;
     struct step_arguments arguments = step_arguments_new(run->g, plan);

@@ -79,7 +79,7 @@ static enum status read_piece(struct loader *loader, struct buffer *buffer, uint
                               size_t size_bytes)
 {
     struct request *request = loader->request;
-    struct staging *staging = staging_new(size_bytes);
+    struct job_staging *staging = staging_new(size_bytes);
     if (!staging)
         return FAIL_MEMORY(request_error(request));
     loader->bytes = staging->bytes;

@@ -1,9 +1,9 @@
 daemon_sources += files(
-  'cache.c',
   'claims.c',
   'engine.c',
   'execute.c',
   'load.c',
+  'lru_cache.c',
   'pipeline.c',
   'report.c',
   'request.c',

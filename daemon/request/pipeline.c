@@ -8,7 +8,7 @@
 
 struct pipeline_run {
     struct trace trace;
-    struct run run;
+    struct graph_run run;
     const struct pipeline *pipeline;
     struct pipeline_output *output;
 };

@@ -60,7 +60,7 @@ static void describe_step(const struct device *device, const struct step *step, 
 }
 
 /* Takes over the description. */
-static struct step_report *add_report(struct run *run, const struct device *device,
+static struct step_report *add_report(struct graph_run *run, const struct device *device,
                                       struct text *description, uint64_t bytes)
 {
     struct step_report *report =
@@ -75,14 +75,15 @@ static struct step_report *add_report(struct run *run, const struct device *devi
     return report;
 }
 
-static void start_stage(struct run *run)
+static void start_stage(struct graph_run *run)
 {
     if (run->n_stages++ == MAX_REPORTED_PLANS)
         graph_fail(run->g, E_LIMIT, "a profile holds at most %d different stages",
                    MAX_REPORTED_PLANS);
 }
 
-struct step_report *run_report_plan(struct run *run, const struct stage *stage, struct plan *plan)
+struct step_report *run_report_plan(struct graph_run *run, const struct stage *stage,
+                                    struct plan *plan)
 {
     if (plan->n_steps == 0)
         return NULL;
@@ -108,7 +109,7 @@ struct step_report *run_report_plan(struct run *run, const struct stage *stage, 
     return reported->reports;
 }
 
-void run_report_transfer(struct run *run, const struct node *transfer)
+void run_report_transfer(struct graph_run *run, const struct node *transfer)
 {
     struct text description = {0};
     text_printf(&description, "copy %s%s from %s", type_name(transfer->type),

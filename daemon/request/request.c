@@ -13,8 +13,8 @@ struct held_value {
 };
 
 /* An earlier request of the session that made a handle which this one uses. */
-struct dependency {
-    struct dependency *next;
+struct request_dependency {
+    struct request_dependency *next;
     struct outcome *outcome;
 };
 
@@ -91,7 +91,7 @@ enum status request_hold(struct request *request, struct value *value)
 /* A failed input is the cause of whatever else went wrong with the request, so its error wins. */
 static void inherit_failure(struct request *request)
 {
-    for (struct dependency *on = request->dependencies; on; on = on->next) {
+    for (struct request_dependency *on = request->dependencies; on; on = on->next) {
         if (on->outcome->error.status != OK) {
             error_clear(request_error(request));
             error_copy(request_error(request), &on->outcome->error);
@@ -103,7 +103,7 @@ static void request_free(struct request *request)
 {
     for (struct held_value *held = request->values; held; held = held->next)
         value_unref(held->value);
-    for (struct dependency *on = request->dependencies; on; on = on->next)
+    for (struct request_dependency *on = request->dependencies; on; on = on->next)
         outcome_unref(on->outcome);
     outcome_unref(request->outcome);
     arena_fini(&request->arena);
@@ -178,7 +178,7 @@ static enum status depend_on(struct request *request, struct outcome *outcome)
 {
     if (outcome == request->outcome || (outcome->settled && outcome->error.status == OK))
         return OK;
-    struct dependency *on = request_alloc(request, sizeof(*on));
+    struct request_dependency *on = request_alloc(request, sizeof(*on));
     if (!on)
         return E_MEMORY;
     on->outcome = outcome_ref(outcome);

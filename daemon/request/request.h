@@ -11,7 +11,7 @@
 #pragma once
 
 #include "device/job.h"
-#include "request/cache.h"
+#include "request/lru_cache.h"
 #include "store/disk/save_dir.h"
 #include "store/handles.h"
 
@@ -31,7 +31,7 @@ struct engine {
     struct names names;
     struct save_dir save_dir;
     struct engine_stats stats;
-    struct cache scripts, plans;
+    struct lru_cache scripts, plans;
     struct function_library *library;
 };
 

@@ -75,21 +75,21 @@ static void staging_done(struct job_callback *callback, struct request *request,
 {
     (void)request;
     (void)result;
-    struct staging *staging = CONTAINER_OF(callback, struct staging, callback);
+    struct job_staging *staging = CONTAINER_OF(callback, struct job_staging, callback);
     staging->in_flight = false;
     if (staging->abandoned)
         free(staging);
 }
 
-struct staging *staging_new(size_t size_bytes)
+struct job_staging *staging_new(size_t size_bytes)
 {
-    struct staging *staging = malloc(sizeof(*staging) + size_bytes);
+    struct job_staging *staging = malloc(sizeof(*staging) + size_bytes);
     if (staging)
-        *staging = (struct staging){.callback.done = staging_done};
+        *staging = (struct job_staging){.callback.done = staging_done};
     return staging;
 }
 
-void staging_attach(struct staging *staging, struct request *request, struct device *device)
+void staging_attach(struct job_staging *staging, struct request *request, struct device *device)
 {
     staging->in_flight = true;
     request_on_job_done(request, device, &staging->callback);
@@ -97,7 +97,7 @@ void staging_attach(struct staging *staging, struct request *request, struct dev
 
 void staging_release(void *staging)
 {
-    struct staging *self = staging;
+    struct job_staging *self = staging;
     if (self->in_flight)
         self->abandoned = true;
     else

@@ -1,5 +1,5 @@
-/* A request's insides, for the rest of this folder, and its flights: its jobs, each with what has
- * to last until that job is done. */
+/* A request's insides, for the rest of this folder, and its jobs, each with what has to last
+ * until that job is done. */
 #pragma once
 
 #include "base/arena.h"
@@ -18,7 +18,7 @@ struct request {
 
     struct arena arena;
     struct held_value *values;
-    struct dependency *dependencies;
+    struct request_dependency *dependencies;
     struct claim *claims;
 };
 
@@ -29,7 +29,7 @@ struct job_callback {
                  const struct job_result *result);
 };
 
-/* Registers `callback` with the job that request_job last gave for `device`. */
+/* Registers `callback` with the job that request_fill_job last gave for `device`. */
 void request_on_job_done(struct request *request, struct device *device,
                          struct job_callback *callback);
 
@@ -45,15 +45,15 @@ void request_settle_names(struct request *request);
 
 /* Host memory that a job reads or writes. It stays until its owner and all its jobs are done with
  * it, so a request that fails may abandon it. */
-struct staging {
+struct job_staging {
     struct job_callback callback;
     bool in_flight, abandoned;
     _Alignas(16) char bytes[];
 };
 
 /* NULL when out of host memory. */
-struct staging *staging_new(size_t size_bytes);
+struct job_staging *staging_new(size_t size_bytes);
 /* Marks it in flight until the job being filled for `device` is done. */
-void staging_attach(struct staging *staging, struct request *request, struct device *device);
-/* Takes a struct staging. */
+void staging_attach(struct job_staging *staging, struct request *request, struct device *device);
+/* Takes a struct job_staging. */
 void staging_release(void *staging);

@@ -6,13 +6,13 @@ enum {
     ITERATIONS_AHEAD = 4 /* jobs that a loop may have queued */
 };
 
-void run_check(struct run *run, enum status status)
+void run_check(struct graph_run *run, enum status status)
 {
     if (status != OK)
         graph_abort(run->g);
 }
 
-void *run_alloc(struct run *run, size_t size_bytes)
+void *run_alloc(struct graph_run *run, size_t size_bytes)
 {
     void *memory = request_alloc(run->request, size_bytes);
     if (!memory)
@@ -20,47 +20,47 @@ void *run_alloc(struct run *run, size_t size_bytes)
     return memory;
 }
 
-struct job *run_job(struct run *run, struct device *device)
+struct job *run_job(struct graph_run *run, struct device *device)
 {
     struct job *job = request_fill_job(run->request, device);
     run_check(run, job ? OK : E_MEMORY);
     return job;
 }
 
-struct staging *run_staging(struct run *run, size_t size_bytes)
+struct job_staging *run_staging(struct graph_run *run, size_t size_bytes)
 {
-    struct staging *staging = staging_new(size_bytes);
+    struct job_staging *staging = staging_new(size_bytes);
     if (!staging)
         graph_fail_memory(run->g);
     graph_hold(run->g, staging, staging_release);
     return staging;
 }
 
-static struct plan *find_plan(struct run *run, const struct stage *stage)
+static struct plan *find_plan(struct graph_run *run, const struct stage *stage)
 {
     struct engine *engine = run->request->session->engine;
     struct stage_key key = stage_key(run->g, stage);
     size_t key_bytes = (size_t)key.count * sizeof(*key.items);
-    struct plan *plan = cache_find(&engine->plans, key.items, key_bytes);
+    struct plan *plan = lru_cache_find(&engine->plans, key.items, key_bytes);
     if (plan) {
         engine->stats.plan_cache_hits++;
         return plan;
     }
     plan = plan_make(run->g, stage);
     engine->stats.plans_made++;
-    cache_add(&engine->plans, key.items, key_bytes, plan_ref(plan), plan->arena.total_bytes);
+    lru_cache_add(&engine->plans, key.items, key_bytes, plan_ref(plan), plan->arena.total_bytes);
     return plan;
 }
 
-static struct device *device_for(const struct run *run, const struct node *node)
+static struct device *device_for(const struct graph_run *run, const struct node *node)
 {
     if (node->device)
         return node->device;
     return node->memory.buffer ? node->memory.buffer->device : run->g->default_device;
 }
 
-static void run_stage(struct run *run, struct device *device, struct node *const *nodes, int count,
-                      uint64_t dying_from)
+static void run_stage(struct graph_run *run, struct device *device, struct node *const *nodes,
+                      int count, uint64_t dying_from)
 {
     struct node_list roots = {0};
     bool has_work = false;
@@ -85,7 +85,7 @@ static void run_stage(struct run *run, struct device *device, struct node *const
     }
 }
 
-void run_stages(struct run *run, struct node *const *nodes, int count, uint64_t dying_from)
+void run_stages(struct graph_run *run, struct node *const *nodes, int count, uint64_t dying_from)
 {
     unsigned done = 0;
     for (int i = 0; i < count; i++) {
@@ -101,7 +101,7 @@ void run_stages(struct run *run, struct node *const *nodes, int count, uint64_t 
 static void realize(struct runner *runner, struct node *const *nodes, int count,
                     uint64_t dying_from)
 {
-    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
     if (run->g->has_transfers)
         run_transfers(run, nodes, count);
     run_stages(run, nodes, count, dying_from);
@@ -110,8 +110,8 @@ static void realize(struct runner *runner, struct node *const *nodes, int count,
 static void read_scalars(struct runner *runner, struct node *const *nodes, int count,
                          union scalar *values)
 {
-    struct run *run = CONTAINER_OF(runner, struct run, runner);
-    struct staging **stagings = GRAPH_NEW(run->g, struct staging *, count);
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
+    struct job_staging **stagings = GRAPH_NEW(run->g, struct job_staging *, count);
     for (int i = 0; i < count; i++) {
         const struct view *memory = &nodes[i]->memory;
         size_t size = type_size(nodes[i]->type);
@@ -127,7 +127,7 @@ static void read_scalars(struct runner *runner, struct node *const *nodes, int c
 
 static void pause_between_iterations(struct runner *runner)
 {
-    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
     request_submit(run->request);
     task_yield();
     run_check(run, request_wait(run->request, ITERATIONS_AHEAD));
@@ -135,18 +135,18 @@ static void pause_between_iterations(struct runner *runner)
 
 static void yield_to_others(struct runner *runner)
 {
-    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
     run_check(run, request_yield(run->request));
 }
 
 static void load_value(struct runner *runner, struct value *value)
 {
-    struct run *run = CONTAINER_OF(runner, struct run, runner);
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
     run_check(run, request_load(run->request, value));
 }
 
-void run_init(struct run *run, struct graph *g, struct request *request)
+void run_init(struct graph_run *run, struct graph *g, struct request *request)
 {
-    *run = (struct run){
+    *run = (struct graph_run){
         {realize, read_scalars, pause_between_iterations, yield_to_others, load_value}, g, request};
 }

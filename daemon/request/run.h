@@ -5,7 +5,7 @@
 #include "request/pipeline.h"
 #include "request/request_job.h"
 
-struct run {
+struct graph_run {
     struct runner runner;
     struct graph *g;
     struct request *request;
@@ -17,23 +17,24 @@ struct run {
     struct reported_plan *reported;
 };
 
-void run_init(struct run *run, struct graph *g, struct request *request);
+void run_init(struct graph_run *run, struct graph *g, struct request *request);
 
 /* Leaves the graph if the request has failed. */
-void run_check(struct run *run, enum status status);
-/* As request_alloc and request_job. */
-void *run_alloc(struct run *run, size_t size_bytes);
-struct job *run_job(struct run *run, struct device *device);
+void run_check(struct graph_run *run, enum status status);
+/* As request_alloc and request_fill_job. */
+void *run_alloc(struct graph_run *run, size_t size_bytes);
+struct job *run_job(struct graph_run *run, struct device *device);
 /* Host memory that lasts as long as the graph's current scope and the jobs that use it. */
-struct staging *run_staging(struct run *run, size_t size_bytes);
+struct job_staging *run_staging(struct graph_run *run, size_t size_bytes);
 
 /* Queues a stage on each device that the nodes need. No transfer may lie in the way. */
-void run_stages(struct run *run, struct node *const *nodes, int count, uint64_t dying_from);
+void run_stages(struct graph_run *run, struct node *const *nodes, int count, uint64_t dying_from);
 /* Queues the plan's steps and gives the stage's roots their memory (execute.c). */
-void run_plan(struct run *run, const struct stage *stage, struct plan *plan);
+void run_plan(struct graph_run *run, const struct stage *stage, struct plan *plan);
 /* Carries out the transfers between devices that the nodes need (transfer.c). */
-void run_transfers(struct run *run, struct node *const *nodes, int count);
+void run_transfers(struct graph_run *run, struct node *const *nodes, int count);
 
 /* The first of the reports for the plan's steps, which follow it in order (report.c). */
-struct step_report *run_report_plan(struct run *run, const struct stage *stage, struct plan *plan);
-void run_report_transfer(struct run *run, const struct node *transfer);
+struct step_report *run_report_plan(struct graph_run *run, const struct stage *stage,
+                                    struct plan *plan);
+void run_report_transfer(struct graph_run *run, const struct node *transfer);

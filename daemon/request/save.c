@@ -63,7 +63,7 @@ static enum status write_piece(struct writer *writer, struct buffer *buffer, uin
 {
     struct request *request = writer->request;
     struct job *job = request_fill_job(request, buffer->device);
-    struct staging *staging = job ? staging_new(size_bytes) : NULL;
+    struct job_staging *staging = job ? staging_new(size_bytes) : NULL;
     if (!staging)
         return FAIL_MEMORY(request_error(request));
     job_read(job, buffer, offset_bytes, staging->bytes, size_bytes, NULL);

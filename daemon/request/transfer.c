@@ -9,22 +9,22 @@ enum {
     WAVE_BYTES = 256 << 20 /* of host memory at a time */
 };
 
-struct levels {
+struct transfer_levels {
     struct node_list nodes;
     int *level;
     bool *costly; /* a step that has yet to run lies behind it */
     int highest;
 };
 
-struct piece {
+struct transfer_piece {
     struct node *transfer;
     uint64_t start_bytes;
     size_t size_bytes;
-    struct staging *staging;
+    struct job_staging *staging;
 };
 
-struct wave {
-    VECTOR(struct piece) pieces;
+struct transfer_wave {
+    VECTOR(struct transfer_piece) pieces;
     size_t size_bytes;
 };
 
@@ -35,9 +35,9 @@ static bool is_pending(const struct node *node, int input, const void *context)
     return node->count > 0 && !node->memory.buffer;
 }
 
-static struct levels find_levels(struct graph *g, struct node *const *roots, int count)
+static struct transfer_levels find_levels(struct graph *g, struct node *const *roots, int count)
 {
-    struct levels levels = {node_walk(g, roots, count, is_pending, NULL)};
+    struct transfer_levels levels = {node_walk(g, roots, count, is_pending, NULL)};
     levels.level = GRAPH_NEW(g, int, levels.nodes.count);
     levels.costly = GRAPH_NEW(g, bool, levels.nodes.count);
     for (int i = 0; i < levels.nodes.count; i++) {
@@ -55,7 +55,7 @@ static struct levels find_levels(struct graph *g, struct node *const *roots, int
     return levels;
 }
 
-static void add_if_ready(struct graph *g, const struct levels *levels, struct node *node,
+static void add_if_ready(struct graph *g, const struct transfer_levels *levels, struct node *node,
                          struct node_list *ready)
 {
     while (node->kind == NODE_VIEW && is_pending(node, 0, NULL) && node->inputs[0]->device)
@@ -65,7 +65,7 @@ static void add_if_ready(struct graph *g, const struct levels *levels, struct no
 }
 
 /* The costly work that needs no transfer, and that the roots or later levels wait for. */
-static struct node_list find_ready(struct graph *g, const struct levels *levels,
+static struct node_list find_ready(struct graph *g, const struct transfer_levels *levels,
                                    struct node *const *roots, int count)
 {
     struct node_list ready = {0};
@@ -79,7 +79,7 @@ static struct node_list find_ready(struct graph *g, const struct levels *levels,
     return ready;
 }
 
-static void read_piece(struct run *run, struct piece *piece)
+static void read_piece(struct graph_run *run, struct transfer_piece *piece)
 {
     const struct node *source = piece->transfer->inputs[0];
     struct buffer *buffer = source->memory.buffer;
@@ -90,7 +90,7 @@ static void read_piece(struct run *run, struct piece *piece)
     staging_attach(piece->staging, run->request, buffer->device);
 }
 
-static void write_piece(struct run *run, const struct piece *piece)
+static void write_piece(struct graph_run *run, const struct transfer_piece *piece)
 {
     struct buffer *buffer = piece->transfer->memory.buffer;
     while (piece->staging->in_flight)
@@ -103,7 +103,7 @@ static void write_piece(struct run *run, const struct piece *piece)
 }
 
 /* Moves the wave's pieces and empties it. `meanwhile` is queued behind the reads. */
-static void run_wave(struct run *run, struct wave *wave, struct node_list meanwhile)
+static void run_wave(struct graph_run *run, struct transfer_wave *wave, struct node_list meanwhile)
 {
     struct graph *g = run->g;
     struct scope *outer = g->scope, *stagings = scope_new(g);
@@ -117,10 +117,10 @@ static void run_wave(struct run *run, struct wave *wave, struct node_list meanwh
         write_piece(run, &wave->pieces.items[i]);
     g->scope = outer;
     scope_free(g, stagings);
-    *wave = (struct wave){0};
+    *wave = (struct transfer_wave){0};
 }
 
-static void add_transfer(struct run *run, struct wave *wave, struct node *transfer)
+static void add_transfer(struct graph_run *run, struct transfer_wave *wave, struct node *transfer)
 {
     uint64_t size_bytes = (uint64_t)transfer->count * type_size(transfer->type);
     struct buffer *buffer = buffer_new(transfer->device, size_bytes);
@@ -137,15 +137,16 @@ static void add_transfer(struct run *run, struct wave *wave, struct node *transf
             run_wave(run, wave, (struct node_list){0});
             run_check(run, request_wait(run->request, 1));
         }
-        struct piece piece = {transfer, start,
-                              MIN(size_bytes - start, WAVE_BYTES - wave->size_bytes)};
+        struct transfer_piece piece = {transfer, start,
+                                       MIN(size_bytes - start, WAVE_BYTES - wave->size_bytes)};
         VECTOR_PUSH(run->g, wave->pieces, piece);
         wave->size_bytes += piece.size_bytes;
         start += piece.size_bytes;
     }
 }
 
-static void run_first_level(struct run *run, const struct levels *levels, struct node_list ready)
+static void run_first_level(struct graph_run *run, const struct transfer_levels *levels,
+                            struct node_list ready)
 {
     struct node_list transfers = {0}, sources = {0};
     for (int i = 0; i < levels->nodes.count; i++) {
@@ -156,16 +157,16 @@ static void run_first_level(struct run *run, const struct levels *levels, struct
         }
     }
     run_stages(run, sources.items, sources.count, NONE_DYING);
-    struct wave wave = {0};
+    struct transfer_wave wave = {0};
     for (int i = 0; i < transfers.count; i++)
         add_transfer(run, &wave, transfers.items[i]);
     run_wave(run, &wave, ready);
 }
 
-void run_transfers(struct run *run, struct node *const *nodes, int count)
+void run_transfers(struct graph_run *run, struct node *const *nodes, int count)
 {
     for (int left = 1; left > 0;) {
-        struct levels levels = find_levels(run->g, nodes, count);
+        struct transfer_levels levels = find_levels(run->g, nodes, count);
         if (levels.highest > 0)
             run_first_level(run, &levels, find_ready(run->g, &levels, nodes, count));
         left = levels.highest - 1;

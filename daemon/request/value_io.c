@@ -5,7 +5,7 @@
 
 struct value_io {
     struct graph graph;
-    struct run run;
+    struct graph_run run;
     struct tensor (*apply)(struct value_io *io, struct tensor tensor);
     struct value *value, *result;
     int64_t first_row, n_rows;

@@ -31,23 +31,23 @@ static bool take_number(const char **text, uint64_t *number)
     return true;
 }
 
-static bool parse(struct fault *fault, enum fault_kind kind, const char *text)
+static bool parse(struct mock_fault *fault, enum fault_kind kind, const char *text)
 {
     size_t length = strlen(kinds[kind].name);
     if (strncmp(text, kinds[kind].name, length) != 0)
         return false;
     text += length;
-    *fault = (struct fault){.kind = kind, .amount = kinds[kind].default_amount};
+    *fault = (struct mock_fault){.kind = kind, .amount = kinds[kind].default_amount};
     if (!take_number(&text, &fault->after))
         return false;
     take_number(&text, &fault->amount);
     return *text == '\0';
 }
 
-enum status fault_init(struct fault *fault, struct error *err)
+enum status fault_init(struct mock_fault *fault, struct error *err)
 {
     const char *text = getenv("GPUC_MOCK_FAULT");
-    *fault = (struct fault){0};
+    *fault = (struct mock_fault){0};
     if (!text || !*text)
         return OK;
     for (enum fault_kind kind = FAULT_MEMORY; kind < ARRAY_LEN(kinds); kind++)
@@ -57,14 +57,14 @@ enum status fault_init(struct fault *fault, struct error *err)
                 "GPUC_MOCK_FAULT is '%s', not memory:N[:COUNT], stall:N[:MS] or vanish:N", text);
 }
 
-enum status fault_on_transfer(const struct fault *fault, struct error *err)
+enum status fault_on_transfer(const struct mock_fault *fault, struct error *err)
 {
     if (fault->kind == FAULT_VANISH && fault->calls > fault->after)
         return FAIL(err, E_DEVICE_LOST, "the mock device has vanished");
     return OK;
 }
 
-enum status fault_on_allocate(struct fault *fault, struct error *err)
+enum status fault_on_allocate(struct mock_fault *fault, struct error *err)
 {
     if (fault->kind == FAULT_MEMORY && ++fault->calls > fault->after &&
         fault->calls - fault->after <= fault->amount)
@@ -79,7 +79,7 @@ static void sleep_ms(uint64_t duration_ms)
         continue;
 }
 
-enum status fault_on_step(struct fault *fault, struct error *err)
+enum status fault_on_step(struct mock_fault *fault, struct error *err)
 {
     if (fault->kind != FAULT_MEMORY)
         fault->calls++;

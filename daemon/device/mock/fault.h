@@ -14,16 +14,16 @@ enum fault_kind {
     FAULT_VANISH,
 };
 
-struct fault {
+struct mock_fault {
     enum fault_kind kind;
     uint64_t after, amount;
     uint64_t calls; /* so far, of those that the kind counts */
 };
 
 /* Reads the environment. */
-enum status fault_init(struct fault *fault, struct error *err);
+enum status fault_init(struct mock_fault *fault, struct error *err);
 
 /* One of these comes before each call of a backend, and gives the failure that is due, if any. */
-enum status fault_on_allocate(struct fault *fault, struct error *err);
-enum status fault_on_step(struct fault *fault, struct error *err);
-enum status fault_on_transfer(const struct fault *fault, struct error *err);
+enum status fault_on_allocate(struct mock_fault *fault, struct error *err);
+enum status fault_on_step(struct mock_fault *fault, struct error *err);
+enum status fault_on_transfer(const struct mock_fault *fault, struct error *err);

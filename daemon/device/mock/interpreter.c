@@ -5,7 +5,7 @@
 
 #include "device/mock/reducer.h"
 
-void *interpreter_alloc(struct interpreter *in, int64_t count, size_t size_bytes)
+void *interpreter_alloc(struct mock_interpreter *in, int64_t count, size_t size_bytes)
 {
     void *memory = arena_array(&in->arena, (size_t)MAX(count, 1), size_bytes);
     if (!memory)
@@ -13,18 +13,18 @@ void *interpreter_alloc(struct interpreter *in, int64_t count, size_t size_bytes
     return memory;
 }
 
-enum status interpreter_init(struct interpreter *in)
+enum status interpreter_init(struct mock_interpreter *in)
 {
     in->values = interpreter_alloc(in, in->step->n_code, sizeof(*in->values));
     return in->status;
 }
 
-void interpreter_fini(struct interpreter *in)
+void interpreter_fini(struct mock_interpreter *in)
 {
     arena_fini(&in->arena);
 }
 
-void point_first(struct interpreter *in, int first, int end)
+void point_first(struct mock_interpreter *in, int first, int end)
 {
     in->at_point = in->status == OK;
     for (int axis = first; axis < end; axis++) {
@@ -33,7 +33,7 @@ void point_first(struct interpreter *in, int first, int end)
     }
 }
 
-void point_next(struct interpreter *in, int first, int end)
+void point_next(struct mock_interpreter *in, int first, int end)
 {
     in->at_point = false;
     for (int axis = end - 1; axis >= first && !in->at_point; axis--) {
@@ -43,7 +43,7 @@ void point_next(struct interpreter *in, int first, int end)
     }
 }
 
-int64_t point_position(const struct interpreter *in, int access)
+int64_t point_position(const struct mock_interpreter *in, int access)
 {
     const struct access *linear = &in->step->accesses[access];
     int64_t position = linear->offset;
@@ -52,7 +52,7 @@ int64_t point_position(const struct interpreter *in, int access)
     return position;
 }
 
-static void *slot_element(struct interpreter *in, int slot, int64_t position)
+static void *slot_element(struct mock_interpreter *in, int slot, int64_t position)
 {
     const struct mock_slot *bound = &in->slots[slot];
     size_t size_bytes = type_size(in->step->slots[slot].type);
@@ -66,13 +66,13 @@ static void *slot_element(struct interpreter *in, int slot, int64_t position)
     return NULL;
 }
 
-union scalar slot_read(struct interpreter *in, int slot, int64_t position)
+union scalar slot_read(struct mock_interpreter *in, int slot, int64_t position)
 {
     const void *element = slot_element(in, slot, position);
     return element ? scalar_load(in->step->slots[slot].type, element) : (union scalar){0};
 }
 
-void slot_write(struct interpreter *in, int slot, int64_t position, union scalar value)
+void slot_write(struct mock_interpreter *in, int slot, int64_t position, union scalar value)
 {
     void *element = slot_element(in, slot, position);
     if (element)
@@ -93,17 +93,17 @@ static int instr_arity(const struct instr *instr)
     }
 }
 
-enum status expression_init(struct expression *expression, struct interpreter *in, const int *roots,
-                            int n_roots)
+enum status expression_init(struct mock_expression *expression, struct mock_interpreter *in,
+                            const int *wanted, int n_wanted)
 {
     const struct step *step = in->step;
     bool *needed = interpreter_alloc(in, step->n_code, sizeof(*needed));
     int *instrs = interpreter_alloc(in, step->n_code, sizeof(*instrs));
     if (!needed || !instrs)
         return in->status;
-    for (int i = 0; i < n_roots; i++)
-        if (roots[i] != NO_INSTR)
-            needed[roots[i]] = true;
+    for (int i = 0; i < n_wanted; i++)
+        if (wanted[i] != NO_INSTR)
+            needed[wanted[i]] = true;
     int first = step->n_code;
     for (int i = step->n_code - 1; i >= 0; i--) {
         if (!needed[i])
@@ -112,11 +112,11 @@ enum status expression_init(struct expression *expression, struct interpreter *i
         for (int arg = 0; arg < instr_arity(&step->code[i]); arg++)
             needed[step->code[i].args[arg]] = true;
     }
-    *expression = (struct expression){step->n_code - first, instrs + first};
+    *expression = (struct mock_expression){step->n_code - first, instrs + first};
     return OK;
 }
 
-static union scalar evaluate_op(const struct interpreter *in, const struct instr *instr)
+static union scalar evaluate_op(const struct mock_interpreter *in, const struct instr *instr)
 {
     union scalar args[ARRAY_LEN(instr->args)];
     int arity = op_arity(instr->op);
@@ -125,7 +125,7 @@ static union scalar evaluate_op(const struct interpreter *in, const struct instr
     return op_apply(instr->op, instr->type, in->step->code[instr->args[arity - 1]].type, args);
 }
 
-static union scalar evaluate_check(struct interpreter *in, const struct instr *instr)
+static union scalar evaluate_check(struct mock_interpreter *in, const struct instr *instr)
 {
     if (in->values[instr->args[1]].u) {
         uint64_t word = check_word(instr->ref, in->values[instr->args[2]].i);
@@ -134,7 +134,7 @@ static union scalar evaluate_check(struct interpreter *in, const struct instr *i
     return in->values[instr->args[0]];
 }
 
-static union scalar evaluate(struct interpreter *in, const struct instr *instr)
+static union scalar evaluate(struct mock_interpreter *in, const struct instr *instr)
 {
     switch (instr->kind) {
     case INSTR_SCALAR:
@@ -155,7 +155,7 @@ static union scalar evaluate(struct interpreter *in, const struct instr *instr)
     __builtin_unreachable();
 }
 
-void expression_evaluate(const struct expression *expression, struct interpreter *in)
+void expression_evaluate(const struct mock_expression *expression, struct mock_interpreter *in)
 {
     for (int i = 0; i < expression->count; i++) {
         int number = expression->instrs[i];
@@ -163,7 +163,7 @@ void expression_evaluate(const struct expression *expression, struct interpreter
     }
 }
 
-void slot_reduce(struct interpreter *in, int slot, int64_t position, enum reduce_op op,
+void slot_reduce(struct mock_interpreter *in, int slot, int64_t position, enum reduce_op op,
                  union scalar value)
 {
     enum type type = in->step->slots[slot].type;

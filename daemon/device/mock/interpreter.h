@@ -16,7 +16,7 @@ struct mock_slot {
 };
 
 /* The caller sets the first five fields and zeroes the rest. */
-struct interpreter {
+struct mock_interpreter {
     const struct step *step;
     const struct mock_slot *slots;
     const union scalar *scalars;
@@ -31,26 +31,26 @@ struct interpreter {
     union scalar results[STEP_MAX_ACCUMULATORS];
 };
 
-/* The instructions that some roots need, in order. */
-struct expression {
+/* The instructions that the `wanted` ones need, in order. */
+struct mock_expression {
     int count;
     int *instrs;
 };
 
-enum status interpreter_init(struct interpreter *in);
-void interpreter_fini(struct interpreter *in);
+enum status interpreter_init(struct mock_interpreter *in);
+void interpreter_fini(struct mock_interpreter *in);
 /* Zeroed memory that lasts until interpreter_fini. NULL, with the failure recorded, if none. */
-void *interpreter_alloc(struct interpreter *in, int64_t count, size_t size_bytes);
+void *interpreter_alloc(struct mock_interpreter *in, int64_t count, size_t size_bytes);
 
-/* Roots that are NO_INSTR are ignored. */
-enum status expression_init(struct expression *expression, struct interpreter *in, const int *roots,
-                            int n_roots);
-void expression_evaluate(const struct expression *expression, struct interpreter *in);
+/* Any of `wanted` that is NO_INSTR is ignored. */
+enum status expression_init(struct mock_expression *expression, struct mock_interpreter *in,
+                            const int *wanted, int n_wanted);
+void expression_evaluate(const struct mock_expression *expression, struct mock_interpreter *in);
 
 /* Walk the axes from `first` up to `end` in row-major order, leaving the others alone. When there
  * is no such point they clear `at_point` and leave those axes at 0. */
-void point_first(struct interpreter *in, int first, int end);
-void point_next(struct interpreter *in, int first, int end);
+void point_first(struct mock_interpreter *in, int first, int end);
+void point_next(struct mock_interpreter *in, int first, int end);
 
 #define FOR_AXES(in, first, end) \
     for (point_first(in, first, end); (in)->at_point; point_next(in, first, end))
@@ -59,10 +59,10 @@ void point_next(struct interpreter *in, int first, int end);
 #define ALONG_ROW(in) FOR_AXES (in, (in)->step->row_rank, (in)->step->rank)
 
 /* The value of access number `access` at the present point. */
-int64_t point_position(const struct interpreter *in, int access);
+int64_t point_position(const struct mock_interpreter *in, int access);
 
-union scalar slot_read(struct interpreter *in, int slot, int64_t position);
-void slot_write(struct interpreter *in, int slot, int64_t position, union scalar value);
-/* Folds `value` into the element. */
-void slot_reduce(struct interpreter *in, int slot, int64_t position, enum reduce_op op,
+union scalar slot_read(struct mock_interpreter *in, int slot, int64_t position);
+void slot_write(struct mock_interpreter *in, int slot, int64_t position, union scalar value);
+/* Combines `value` with the element. */
+void slot_reduce(struct mock_interpreter *in, int slot, int64_t position, enum reduce_op op,
                  union scalar value);

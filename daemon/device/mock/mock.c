@@ -17,10 +17,10 @@ enum {
 
 struct mock {
     struct backend backend;
-    struct fault fault;
+    struct mock_fault fault;
 };
 
-static struct fault *fault_of(struct backend *backend)
+static struct mock_fault *fault_of(struct backend *backend)
 {
     return &CONTAINER_OF(backend, struct mock, backend)->fault;
 }
@@ -105,7 +105,7 @@ static const struct backend_ops mock_ops = {
 
 enum status mock_open(struct backend **backend, struct error *err)
 {
-    struct fault fault;
+    struct mock_fault fault;
     TRY(fault_init(&fault, err));
     struct mock *mock = calloc(1, sizeof(*mock));
     if (!mock)

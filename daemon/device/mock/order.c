@@ -7,7 +7,7 @@
 
 #include "base/util.h"
 
-struct entry {
+struct sort_entry {
     union scalar key, tag;
     int64_t position;
     enum type type;
@@ -16,8 +16,8 @@ struct entry {
 
 /* One row's entries. */
 struct sorted_row {
-    struct expression fused_inputs;
-    struct entry *entries;
+    struct mock_expression fused_inputs;
+    struct sort_entry *entries;
     int64_t count;
 };
 
@@ -34,14 +34,14 @@ static int compare_keys(enum type type, union scalar a, union scalar b)
 
 static int compare_entries(const void *first, const void *second)
 {
-    const struct entry *a = first, *b = second;
+    const struct sort_entry *a = first, *b = second;
     int order = compare_keys(a->type, a->key, b->key);
     if (order == 0)
         return COMPARE(a->position, b->position);
     return a->descending ? -order : order;
 }
 
-static enum status row_init(struct sorted_row *row, struct interpreter *in)
+static enum status row_init(struct sorted_row *row, struct mock_interpreter *in)
 {
     row->entries = interpreter_alloc(in, step_row_length(in->step), sizeof(*row->entries));
     TRY(in->status);
@@ -49,31 +49,31 @@ static enum status row_init(struct sorted_row *row, struct interpreter *in)
                            in->step->n_fused_inputs);
 }
 
-static bool is_candidate(const struct step *step, const struct entry *entry)
+static bool is_candidate(const struct step *step, const struct sort_entry *entry)
 {
     return !(type_is_float(entry->type) && isnan(entry->key.f)) &&
            (step->n_fused_inputs == 1 || entry->tag.u);
 }
 
-static void row_sort(struct sorted_row *row, struct interpreter *in)
+static void row_sort(struct sorted_row *row, struct mock_interpreter *in)
 {
     const struct step *step = in->step;
     int64_t position = 0;
     row->count = 0;
     ALONG_ROW (in) {
         expression_evaluate(&row->fused_inputs, in);
-        struct entry entry = {.key = in->values[step->fused_inputs[0]],
-                              .tag = in->values[step->fused_inputs[step->n_fused_inputs - 1]],
-                              .position = position++,
-                              .type = step->code[step->fused_inputs[0]].type,
-                              .descending = step->params.order.descending};
+        struct sort_entry entry = {.key = in->values[step->fused_inputs[0]],
+                                   .tag = in->values[step->fused_inputs[step->n_fused_inputs - 1]],
+                                   .position = position++,
+                                   .type = step->code[step->fused_inputs[0]].type,
+                                   .descending = step->params.order.descending};
         if (step->kind == STEP_SORT || is_candidate(step, &entry))
             row->entries[row->count++] = entry;
     }
     qsort(row->entries, (size_t)row->count, sizeof(*row->entries), compare_entries);
 }
 
-enum status mock_sort(struct interpreter *in)
+enum status mock_sort(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
     struct sorted_row row;
@@ -92,10 +92,10 @@ enum status mock_sort(struct interpreter *in)
     return in->status;
 }
 
-enum status mock_select(struct interpreter *in)
+enum status mock_select(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
-    const struct entry missing = {.position = -1};
+    const struct sort_entry missing = {.position = -1};
     int64_t wanted = step->slots[step->whole_arrays[0]].count / step_rows(step);
     struct sorted_row row;
     TRY(row_init(&row, in));
@@ -103,7 +103,7 @@ enum status mock_select(struct interpreter *in)
     FOR_ROWS (in) {
         row_sort(&row, in);
         for (int64_t i = 0; i < wanted; i++) {
-            const struct entry *entry = i < row.count ? &row.entries[i] : &missing;
+            const struct sort_entry *entry = i < row.count ? &row.entries[i] : &missing;
             slot_write(in, step->whole_arrays[0], number * wanted + i, entry->key);
             slot_write(in, step->whole_arrays[1], number * wanted + i,
                        (union scalar){.i = entry->position});

@@ -3,5 +3,5 @@
 
 #include "device/mock/interpreter.h"
 
-enum status mock_sort(struct interpreter *in);
-enum status mock_select(struct interpreter *in);
+enum status mock_sort(struct mock_interpreter *in);
+enum status mock_select(struct mock_interpreter *in);

@@ -6,20 +6,20 @@
 #include "kernels/render/shading.h"
 #include "ops/scene.h"
 
-struct canvas {
+struct mock_canvas {
     struct scene scene;
     int *ids;
     float *depths;
     struct vec4 *colors;
 };
 
-static void *slot_data(const struct interpreter *in, int slot)
+static void *slot_data(const struct mock_interpreter *in, int slot)
 {
     return in->slots[slot].data +
            in->slots[slot].offset * (int64_t)type_size(in->step->slots[slot].type);
 }
 
-static struct scene scene_of(const struct interpreter *in)
+static struct scene scene_of(const struct mock_interpreter *in)
 {
     struct scene scene = {in->step->params.scene};
     for (int input = 0; input < SCENE_INPUTS; input++) {
@@ -34,7 +34,7 @@ static int sample_count(const struct scene *scene)
     return scene->settings.width * scene->settings.height;
 }
 
-static void draw_sample(struct canvas *canvas, int id, int x, int y, float depth)
+static void draw_sample(struct mock_canvas *canvas, int id, int x, int y, float depth)
 {
     const struct scene *scene = &canvas->scene;
     enum alpha_mode mode = scene_alpha_mode(scene, id);
@@ -50,7 +50,7 @@ static void draw_sample(struct canvas *canvas, int id, int x, int y, float depth
     }
 }
 
-static void draw_triangle(struct canvas *canvas, int id)
+static void draw_triangle(struct mock_canvas *canvas, int id)
 {
     struct outline outline;
     struct piece piece;
@@ -66,15 +66,15 @@ static void draw_triangle(struct canvas *canvas, int id)
     }
 }
 
-/* Without colours it draws the triangles that hide others, and with them those that blend. */
-static void draw_triangles(struct canvas *canvas)
+/* Draws the opaque triangles if there are no colours, and the blended ones if there are. */
+static void draw_triangles(struct mock_canvas *canvas)
 {
     for (int id = 0; id < canvas->scene.settings.n_triangles; id++)
         if ((scene_alpha_mode(&canvas->scene, id) == ALPHA_BLEND) == (canvas->colors != NULL))
             draw_triangle(canvas, id);
 }
 
-static void find_nearest(struct canvas *canvas)
+static void find_nearest(struct mock_canvas *canvas)
 {
     for (int sample = 0; sample < sample_count(&canvas->scene); sample++) {
         canvas->ids[sample] = -1;
@@ -83,16 +83,16 @@ static void find_nearest(struct canvas *canvas)
     draw_triangles(canvas);
 }
 
-enum status mock_rasterize(struct interpreter *in)
+enum status mock_rasterize(struct mock_interpreter *in)
 {
-    struct canvas canvas = {scene_of(in), slot_data(in, step_scene_output(in->step, 0)),
-                            slot_data(in, step_scene_output(in->step, 1))};
+    struct mock_canvas canvas = {scene_of(in), slot_data(in, step_scene_output(in->step, 0)),
+                                 slot_data(in, step_scene_output(in->step, 1))};
     canvas.scene.clip = canvas.scene.inputs[SCENE_POSITIONS];
     find_nearest(&canvas);
     return OK;
 }
 
-static enum status begin_frame(struct scene *scene, struct interpreter *in)
+static enum status begin_frame(struct scene *scene, struct mock_interpreter *in)
 {
     struct frame *frame = interpreter_alloc(in, 1, sizeof(*frame));
     struct vec4 *clip = interpreter_alloc(in, scene->settings.n_vertices, sizeof(*clip));
@@ -106,7 +106,7 @@ static enum status begin_frame(struct scene *scene, struct interpreter *in)
     return OK;
 }
 
-static void write_image(const struct canvas *canvas, struct pixel *image)
+static void write_image(const struct mock_canvas *canvas, struct pixel *image)
 {
     const struct scene_settings *settings = &canvas->scene.settings;
     int side = settings->supersample;
@@ -121,9 +121,9 @@ static void write_image(const struct canvas *canvas, struct pixel *image)
     }
 }
 
-enum status mock_render(struct interpreter *in)
+enum status mock_render(struct mock_interpreter *in)
 {
-    struct canvas canvas = {scene_of(in)};
+    struct mock_canvas canvas = {scene_of(in)};
     int count = sample_count(&canvas.scene), width = canvas.scene.settings.width;
     struct vec4 *colors = interpreter_alloc(in, count, sizeof(*colors));
     canvas.ids = interpreter_alloc(in, count, sizeof(*canvas.ids));

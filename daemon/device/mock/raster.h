@@ -3,5 +3,5 @@
 
 #include "device/mock/interpreter.h"
 
-enum status mock_rasterize(struct interpreter *in);
-enum status mock_render(struct interpreter *in);
+enum status mock_rasterize(struct mock_interpreter *in);
+enum status mock_render(struct mock_interpreter *in);

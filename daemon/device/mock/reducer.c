@@ -1,4 +1,4 @@
-/* The mock's folds. */
+/* The mock's reductions. */
 #include "device/mock/reducer.h"
 
 #include <math.h>
@@ -14,9 +14,9 @@ enum op reduce_op_combiner(enum reduce_op op)
     return ops[op];
 }
 
-struct reducer reducer_start(enum reduce_op op, enum type type)
+struct mock_reducer reducer_start(enum reduce_op op, enum type type)
 {
-    struct reducer reducer = {.op = op, .type = type, .position = -1};
+    struct mock_reducer reducer = {.op = op, .type = type, .position = -1};
     if (op == REDUCE_PROD) {
         reducer.value.u = 1;
         reducer.total = 1;
@@ -28,19 +28,19 @@ struct reducer reducer_start(enum reduce_op op, enum type type)
     return reducer;
 }
 
-static bool finds_position(const struct reducer *reducer)
+static bool finds_position(const struct mock_reducer *reducer)
 {
     return reducer->op == REDUCE_ARGMIN || reducer->op == REDUCE_ARGMAX;
 }
 
-static bool has_float_total(const struct reducer *reducer)
+static bool has_float_total(const struct mock_reducer *reducer)
 {
     return type_is_float(reducer->type) &&
            (reducer->op == REDUCE_SUM || reducer->op == REDUCE_PROD);
 }
 
 /* Neumaier's form of compensated summation. */
-static void add_compensated(struct reducer *reducer, long double value)
+static void add_compensated(struct mock_reducer *reducer, long double value)
 {
     long double before = reducer->total;
     reducer->total += value;
@@ -50,7 +50,7 @@ static void add_compensated(struct reducer *reducer, long double value)
                                                       : value - reducer->total + before;
 }
 
-static bool beats_extreme(const struct reducer *reducer, union scalar value)
+static bool beats_extreme(const struct mock_reducer *reducer, union scalar value)
 {
     if (reducer->position < 0)
         return true;
@@ -61,7 +61,7 @@ static bool beats_extreme(const struct reducer *reducer, union scalar value)
     return op_apply(OP_LT, TYPE_BOOL, reducer->type, pair).u;
 }
 
-void reducer_add(struct reducer *reducer, union scalar value, int64_t position)
+void reducer_add(struct mock_reducer *reducer, union scalar value, int64_t position)
 {
     if (finds_position(reducer)) {
         if (beats_extreme(reducer, value)) {
@@ -79,7 +79,7 @@ void reducer_add(struct reducer *reducer, union scalar value, int64_t position)
     }
 }
 
-union scalar reducer_result(const struct reducer *reducer)
+union scalar reducer_result(const struct mock_reducer *reducer)
 {
     if (finds_position(reducer))
         return (union scalar){.i = reducer->position};

@@ -1,9 +1,9 @@
-/* The running state of one fold over values of one type, taken in order. */
+/* The running state of one reduction over values of one type, taken in order. */
 #pragma once
 
 #include "ops/step.h"
 
-struct reducer {
+struct mock_reducer {
     enum reduce_op op;
     enum type type;
     union scalar value; /* an integer total, or the extreme so far */
@@ -13,9 +13,9 @@ struct reducer {
     long double total, dropped;
 };
 
-struct reducer reducer_start(enum reduce_op op, enum type type);
-void reducer_add(struct reducer *reducer, union scalar value, int64_t position);
-union scalar reducer_result(const struct reducer *reducer);
+struct mock_reducer reducer_start(enum reduce_op op, enum type type);
+void reducer_add(struct mock_reducer *reducer, union scalar value, int64_t position);
+union scalar reducer_result(const struct mock_reducer *reducer);
 
 /* The element-wise operation that combines two values of a sum, product, minimum or maximum. */
 enum op reduce_op_combiner(enum reduce_op op);

@@ -3,7 +3,7 @@
 
 #include "device/mock/reducer.h"
 
-static void fill(struct interpreter *in, int slot, union scalar value)
+static void fill(struct mock_interpreter *in, int slot, union scalar value)
 {
     for (int64_t i = 0; i < in->step->slots[slot].count; i++)
         slot_write(in, slot, i, value);
@@ -15,14 +15,14 @@ static bool is_f64_sum(const struct step *step, int output)
            step->slots[step->whole_arrays[output]].type == TYPE_F64;
 }
 
-enum status mock_aggregate(struct interpreter *in)
+enum status mock_aggregate(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
-    struct expression fused_inputs;
+    struct mock_expression fused_inputs;
     TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     for (int i = 0; i < step->n_whole_arrays; i++) {
         enum type type = step->slots[step->whole_arrays[i]].type;
-        struct reducer nothing = reducer_start(step->params.aggregate.ops[i], type);
+        struct mock_reducer nothing = reducer_start(step->params.aggregate.ops[i], type);
         fill(in, step->whole_arrays[i],
              is_f64_sum(step, i) ? (union scalar){.f = -0.0} : reducer_result(&nothing));
     }
@@ -40,7 +40,7 @@ enum status mock_aggregate(struct interpreter *in)
 }
 
 /* The slot that holds `key`, or else the free one where it belongs; -1 if there is neither. */
-static int64_t search(struct interpreter *in, union scalar key)
+static int64_t search(struct mock_interpreter *in, union scalar key)
 {
     int table = in->step->whole_arrays[0];
     uint64_t capacity = (uint64_t)in->step->slots[table].count;
@@ -54,11 +54,11 @@ static int64_t search(struct interpreter *in, union scalar key)
     return -1;
 }
 
-enum status mock_hash_insert(struct interpreter *in)
+enum status mock_hash_insert(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
     int table = step->whole_arrays[0];
-    struct expression fused_inputs;
+    struct mock_expression fused_inputs;
     TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     fill(in, table, (union scalar){.u = HASH_NO_KEY});
     int64_t point = 0, slot = 0;
@@ -76,11 +76,11 @@ enum status mock_hash_insert(struct interpreter *in)
     return in->status;
 }
 
-enum status mock_hash_find(struct interpreter *in)
+enum status mock_hash_find(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
     int table = step->whole_arrays[0];
-    struct expression fused_inputs;
+    struct mock_expression fused_inputs;
     TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     int64_t point = 0;
     FOR_POINTS (in) {

@@ -3,6 +3,6 @@
 
 #include "device/mock/interpreter.h"
 
-enum status mock_aggregate(struct interpreter *in);
-enum status mock_hash_insert(struct interpreter *in);
-enum status mock_hash_find(struct interpreter *in);
+enum status mock_aggregate(struct mock_interpreter *in);
+enum status mock_hash_insert(struct mock_interpreter *in);
+enum status mock_hash_find(struct mock_interpreter *in);

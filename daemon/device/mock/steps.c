@@ -11,12 +11,12 @@
 #include "ops/scalar.h"
 
 /* The stores that are made for each row, or those that are made at each point. */
-struct stores {
+struct store_list {
     bool per_row;
-    struct expression values;
+    struct mock_expression values;
 };
 
-static enum status stores_init(struct stores *stores, struct interpreter *in, bool per_row)
+static enum status stores_init(struct store_list *stores, struct mock_interpreter *in, bool per_row)
 {
     const struct step *step = in->step;
     int *fused_inputs = interpreter_alloc(in, step->n_stores, sizeof(*fused_inputs));
@@ -28,7 +28,7 @@ static enum status stores_init(struct stores *stores, struct interpreter *in, bo
     return expression_init(&stores->values, in, fused_inputs, step->n_stores);
 }
 
-static void stores_make(const struct stores *stores, struct interpreter *in)
+static void stores_make(const struct store_list *stores, struct mock_interpreter *in)
 {
     expression_evaluate(&stores->values, in);
     for (int i = 0; i < in->step->n_stores; i++) {
@@ -39,13 +39,13 @@ static void stores_make(const struct stores *stores, struct interpreter *in)
     }
 }
 
-/* The accumulators from `first` up to `end`, which are folded in one walk along a row. */
-struct pass {
+/* The accumulators from `first` up to `end`, which are updated in one walk along a row. */
+struct accumulator_pass {
     int first, end;
-    struct expression inputs;
+    struct mock_expression inputs;
 };
 
-static enum status pass_init(struct pass *pass, struct interpreter *in, int first)
+static enum status pass_init(struct accumulator_pass *pass, struct mock_interpreter *in, int first)
 {
     const struct accumulator *accumulators = in->step->accumulators;
     int fused_inputs[2 * STEP_MAX_ACCUMULATORS];
@@ -59,15 +59,15 @@ static enum status pass_init(struct pass *pass, struct interpreter *in, int firs
     return expression_init(&pass->inputs, in, fused_inputs, n_fused_inputs);
 }
 
-static struct reducer accumulator_start(const struct step *step, int number)
+static struct mock_reducer accumulator_start(const struct step *step, int number)
 {
     const struct accumulator *accumulator = &step->accumulators[number];
     return reducer_start(accumulator->op, step->code[accumulator->value].type);
 }
 
-static void pass_fold_row(const struct pass *pass, struct interpreter *in)
+static void pass_fold_row(const struct accumulator_pass *pass, struct mock_interpreter *in)
 {
-    struct reducer folders[STEP_MAX_ACCUMULATORS];
+    struct mock_reducer folders[STEP_MAX_ACCUMULATORS];
     for (int i = pass->first; i < pass->end; i++)
         folders[i] = accumulator_start(in->step, i);
     int64_t position = 0;
@@ -85,12 +85,12 @@ static void pass_fold_row(const struct pass *pass, struct interpreter *in)
 }
 
 /* Also runs a map, which is a reduction with no accumulators and one point in each row. */
-static enum status run_reduce(struct interpreter *in)
+static enum status run_reduce(struct mock_interpreter *in)
 {
-    struct stores for_row, at_point;
+    struct store_list for_row, at_point;
     TRY(stores_init(&for_row, in, true));
     TRY(stores_init(&at_point, in, false));
-    struct pass passes[STEP_MAX_ACCUMULATORS];
+    struct accumulator_pass passes[STEP_MAX_ACCUMULATORS];
     int n_passes = 0;
     for (int first = 0; first < in->step->n_accumulators; first = passes[n_passes++].end)
         TRY(pass_init(&passes[n_passes], in, first));
@@ -107,14 +107,14 @@ static enum status run_reduce(struct interpreter *in)
     return in->status;
 }
 
-static enum status run_scan(struct interpreter *in)
+static enum status run_scan(struct mock_interpreter *in)
 {
-    struct stores stores;
-    struct pass pass;
+    struct store_list stores;
+    struct accumulator_pass pass;
     TRY(stores_init(&stores, in, false));
     TRY(pass_init(&pass, in, 0));
     FOR_ROWS (in) {
-        struct reducer sum = accumulator_start(in->step, 0);
+        struct mock_reducer sum = accumulator_start(in->step, 0);
         ALONG_ROW (in) {
             expression_evaluate(&pass.inputs, in);
             reducer_add(&sum, in->values[in->step->accumulators[0].value], 0);
@@ -127,35 +127,36 @@ static enum status run_scan(struct interpreter *in)
 
 /* One side of a matmul, evaluated once for a batch: a run of k values for each m, or each n. */
 struct matmul_operand {
-    int root, axis;
-    struct expression expression;
+    int instr, axis;
+    struct mock_expression expression;
     union scalar *runs;
 };
 
-static enum status operand_init(struct matmul_operand *operand, struct interpreter *in, int side)
+static enum status operand_init(struct matmul_operand *operand, struct mock_interpreter *in,
+                                int side)
 {
     const struct step *step = in->step;
-    operand->root = step->fused_inputs[side];
+    operand->instr = step->fused_inputs[side];
     operand->axis = step->rank - 3 + side;
     operand->runs = interpreter_alloc(in, step->dims[operand->axis] * step_row_length(step),
                                       sizeof(*operand->runs));
     TRY(in->status);
-    return expression_init(&operand->expression, in, &operand->root, 1);
+    return expression_init(&operand->expression, in, &operand->instr, 1);
 }
 
-static void operand_evaluate(struct matmul_operand *operand, struct interpreter *in)
+static void operand_evaluate(struct matmul_operand *operand, struct mock_interpreter *in)
 {
     union scalar *next = operand->runs;
     FOR_AXES (in, operand->axis, operand->axis + 1) {
         ALONG_ROW (in) {
             expression_evaluate(&operand->expression, in);
-            *next++ = in->values[operand->root];
+            *next++ = in->values[operand->instr];
         }
     }
 }
 
 static const union scalar *operand_run(const struct matmul_operand *operand,
-                                       const struct interpreter *in)
+                                       const struct mock_interpreter *in)
 {
     return operand->runs + in->point[operand->axis] * step_row_length(in->step);
 }
@@ -174,10 +175,10 @@ static union scalar dot(enum type type, const union scalar *a, const union scala
     return scalar_cast(type, TYPE_U64, total);
 }
 
-static enum status run_matmul(struct interpreter *in)
+static enum status run_matmul(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
-    struct stores stores;
+    struct store_list stores;
     struct matmul_operand left, right;
     TRY(stores_init(&stores, in, true));
     TRY(operand_init(&left, in, 0));
@@ -186,7 +187,7 @@ static enum status run_matmul(struct interpreter *in)
         operand_evaluate(&left, in);
         operand_evaluate(&right, in);
         FOR_AXES (in, left.axis, step->row_rank) {
-            in->results[0] = dot(step->code[left.root].type, operand_run(&left, in),
+            in->results[0] = dot(step->code[left.instr].type, operand_run(&left, in),
                                  operand_run(&right, in), step_row_length(step));
             stores_make(&stores, in);
         }
@@ -194,10 +195,10 @@ static enum status run_matmul(struct interpreter *in)
     return in->status;
 }
 
-static enum status run_compact(struct interpreter *in)
+static enum status run_compact(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
-    struct expression fused_inputs;
+    struct mock_expression fused_inputs;
     TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     int64_t kept = 0;
     FOR_POINTS (in) {
@@ -216,11 +217,11 @@ static enum status run_compact(struct interpreter *in)
     return in->status;
 }
 
-static enum status run_scatter(struct interpreter *in)
+static enum status run_scatter(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
     enum reduce_op op = step->params.scatter.op;
-    struct expression fused_inputs;
+    struct mock_expression fused_inputs;
     TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     FOR_POINTS (in) {
         expression_evaluate(&fused_inputs, in);
@@ -231,7 +232,7 @@ static enum status run_scatter(struct interpreter *in)
     return in->status;
 }
 
-static enum status run_user(struct interpreter *in)
+static enum status run_user(struct mock_interpreter *in)
 {
     return FAIL(in->err, E_UNSUPPORTED,
                 "the mock device cannot run OpenCL C: use a gpu or cpu device for kernels");
@@ -240,7 +241,7 @@ static enum status run_user(struct interpreter *in)
 enum status mock_step_run(const struct step *step, const struct mock_slot *slots,
                           const union scalar *scalars, uint64_t *status_word, struct error *err)
 {
-    static enum status (*const runners[STEP_KIND_COUNT])(struct interpreter * in) = {
+    static enum status (*const runners[STEP_KIND_COUNT])(struct mock_interpreter * in) = {
         [STEP_MAP] = run_reduce,
         [STEP_REDUCE] = run_reduce,
         [STEP_SCAN] = run_scan,
@@ -256,7 +257,7 @@ enum status mock_step_run(const struct step *step, const struct mock_slot *slots
         [STEP_HASH_FIND] = mock_hash_find,
         [STEP_USER] = run_user,
     };
-    struct interpreter in = {step, slots, scalars, *status_word, err};
+    struct mock_interpreter in = {step, slots, scalars, *status_word, err};
     enum status status = interpreter_init(&in);
     if (status == OK)
         status = runners[step->kind](&in);

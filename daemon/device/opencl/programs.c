@@ -169,7 +169,7 @@ static struct compiled_program *find_by_key(struct opencl *cl, const struct prog
     return program;
 }
 
-static void build_program(struct work *work)
+static void build_program(struct work_item *work)
 {
     struct compiled_program *program = CONTAINER_OF(work, struct compiled_program, work);
     struct opencl *cl = program->cl;

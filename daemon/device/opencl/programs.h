@@ -31,7 +31,7 @@ struct compiled_program {
     struct error failure;
     struct kernel *kernels;
     uint64_t last_use;
-    struct work work;
+    struct work_item work;
     UT_hash_handle hh;
 };
 

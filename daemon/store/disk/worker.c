@@ -12,7 +12,7 @@ struct disk_work {
     disk_work_fn *function;
     void *context;
     struct error error;
-    struct work work;
+    struct work_item work;
     struct mailbox_item item;
     struct waiters owner;
 };
@@ -28,7 +28,7 @@ void disk_fini(struct disk *disk)
     workers_fini(&disk->workers);
 }
 
-static void run_errand(struct work *work)
+static void run_errand(struct work_item *work)
 {
     struct disk_work *work_item = CONTAINER_OF(work, struct disk_work, work);
     struct disk *disk = work_item->disk;

@@ -136,9 +136,9 @@ static struct node *product_slope(struct graph *g, struct node *node, struct nod
     if (x->count == 0)
         return x;
     int order[MAX_RANK], inverse[MAX_RANK], n_placed = 0;
-    for (unsigned folded = 0; folded < 2; folded++)
+    for (unsigned reduced = 0; reduced < 2; reduced++)
         for (int axis = 0; axis < x->shape.rank; axis++)
-            if ((node->reduce.axes >> axis & 1) == folded) {
+            if ((node->reduce.axes >> axis & 1) == reduced) {
                 inverse[axis] = n_placed;
                 order[n_placed++] = axis;
             }

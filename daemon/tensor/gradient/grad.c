@@ -8,21 +8,21 @@
 #include "tensor/gradient/variable.h"
 #include "tensor/literal.h"
 
-struct target {
+struct gradient_target {
     struct tensor tensor;
     struct node *gradient; /* so far; NULL for zero */
 };
 
-struct sweep {
+struct gradient_sweep {
     struct graph *g;
-    VECTOR(struct target) targets;
+    VECTOR(struct gradient_target) targets;
     uint64_t first_id; /* no older node can depend on a target */
     struct node_list nodes;
     bool *active; /* by index: it depends on a target */
     struct node **gradients;
 };
 
-static void add_target(struct sweep *s, struct object object)
+static void add_target(struct gradient_sweep *s, struct object object)
 {
     struct graph *g = s->g;
     if (object.kind != OBJECT_TENSOR)
@@ -36,10 +36,10 @@ static void add_target(struct sweep *s, struct object object)
                    "grad is taken with respect to a variable, not an expression; "
                    "write 'let w = ...' and compute the loss from w");
     s->first_id = MIN(s->first_id, tensor_data(object.tensor)->id);
-    VECTOR_PUSH(g, s->targets, ((struct target){object.tensor}));
+    VECTOR_PUSH(g, s->targets, ((struct gradient_target){object.tensor}));
 }
 
-static bool is_target(const struct sweep *s, int64_t variable)
+static bool is_target(const struct gradient_sweep *s, int64_t variable)
 {
     graph_spend(s->g, variable ? (size_t)s->targets.count : 1);
     for (int i = 0; variable && i < s->targets.count; i++)
@@ -48,7 +48,7 @@ static bool is_target(const struct sweep *s, int64_t variable)
     return false;
 }
 
-static bool history_has_target(const struct sweep *s, const struct node *node)
+static bool history_has_target(const struct gradient_sweep *s, const struct node *node)
 {
     for (int i = 0; node->history && i < node->history->count; i++)
         if (is_target(s, node->history->items[i]))
@@ -58,18 +58,18 @@ static bool history_has_target(const struct sweep *s, const struct node *node)
 
 static bool may_lead_to_target(const struct node *node, int input, const void *context)
 {
-    const struct sweep *s = context;
+    const struct gradient_sweep *s = context;
     const struct node *next = node->inputs[input];
     /* A carried node may be older than a target that was carried with it, and depend on it. */
     return (next->id >= s->first_id || next->history) && node_varies_with(node, input);
 }
 
-static bool is_active(const struct sweep *s, const struct node *node, int input)
+static bool is_active(const struct gradient_sweep *s, const struct node *node, int input)
 {
     return may_lead_to_target(node, input, s) && s->active[node->inputs[input]->index];
 }
 
-static void find_active(struct sweep *s, struct node *const *roots, int count)
+static void find_active(struct gradient_sweep *s, struct node *const *roots, int count)
 {
     s->nodes = node_walk(s->g, roots, count, may_lead_to_target, s);
     s->active = GRAPH_NEW(s->g, bool, s->nodes.count);
@@ -82,7 +82,7 @@ static void find_active(struct sweep *s, struct node *const *roots, int count)
 }
 
 /* A value that was read back has become a plain number, whose uses the graph does not show. */
-static void refuse_read_values(struct sweep *s, const struct node *loss)
+static void refuse_read_values(struct gradient_sweep *s, const struct node *loss)
 {
     struct node_list read = {0};
     for (struct node *node = s->g->scope->nodes; node && node->id >= s->first_id;
@@ -128,7 +128,7 @@ static const char *operation_name(struct graph *g, const struct node *node)
 }
 
 /* An input, other than a float, through which the node depends on a target; or NULL. */
-static const struct node *integer_source(const struct sweep *s, const struct node *node)
+static const struct node *integer_source(const struct gradient_sweep *s, const struct node *node)
 {
     for (int k = 0; k < node->n_inputs; k++)
         if (is_active(s, node, k) && !type_is_float(node->inputs[k]->type))
@@ -138,7 +138,7 @@ static const struct node *integer_source(const struct sweep *s, const struct nod
 
 /* `node` is a step without a rule, or an integer: then the blame goes to what made it from floats,
  * or to such a step on the way there. */
-static noreturn void refuse_operation(const struct sweep *s, const struct node *node)
+static noreturn void refuse_operation(const struct gradient_sweep *s, const struct node *node)
 {
     while ((node->kind != NODE_STEP || step_has_rule(node->step.spec)) && integer_source(s, node))
         node = integer_source(s, node);
@@ -157,7 +157,7 @@ static struct node *sum_of(struct graph *g, struct node *total, struct node *ter
     return node_binary(g, OP_ADD, total, term);
 }
 
-static void pass_to(struct sweep *s, const struct node *input, struct node *term)
+static void pass_to(struct gradient_sweep *s, const struct node *input, struct node *term)
 {
     struct graph *g = s->g;
     if (!term)
@@ -168,7 +168,7 @@ static void pass_to(struct sweep *s, const struct node *input, struct node *term
     s->gradients[input->index] = sum_of(g, s->gradients[input->index], term);
 }
 
-static void pass_back(struct sweep *s, struct node *node, struct node *gradient)
+static void pass_back(struct gradient_sweep *s, struct node *node, struct node *gradient)
 {
     const struct node *maker = node->kind == NODE_OUTPUT ? node->inputs[0] : node;
     if (maker != node && !step_has_rule(maker->step.spec) && is_active(s, node, 0))
@@ -187,7 +187,7 @@ static void pass_back(struct sweep *s, struct node *node, struct node *gradient)
     }
 }
 
-static void visit(struct sweep *s, struct node *node, struct node *gradient)
+static void visit(struct gradient_sweep *s, struct node *node, struct node *gradient)
 {
     if (history_has_target(s, node))
         graph_fail(s->g, E_UNSUPPORTED,
@@ -197,7 +197,7 @@ static void visit(struct sweep *s, struct node *node, struct node *gradient)
                    MAX_UNROLLED_ITERATIONS);
     graph_spend(s->g, (size_t)s->targets.count);
     for (int i = 0; i < s->targets.count; i++) {
-        struct target *target = &s->targets.items[i];
+        struct gradient_target *target = &s->targets.items[i];
         if (node_variable(tensor_data(target->tensor)) == node_variable(node))
             target->gradient = sum_of(s->g, target->gradient, gradient);
     }
@@ -205,7 +205,7 @@ static void visit(struct sweep *s, struct node *node, struct node *gradient)
 }
 
 /* The rules make nodes but never walk, so every `index` holds throughout. */
-static void sweep_back(struct sweep *s, struct node *loss)
+static void sweep_back(struct gradient_sweep *s, struct node *loss)
 {
     find_active(s, &loss, 1);
     s->gradients = GRAPH_NEW(s->g, struct node *, s->nodes.count);
@@ -216,7 +216,7 @@ static void sweep_back(struct sweep *s, struct node *loss)
             visit(s, s->nodes.items[i], s->gradients[i]);
 }
 
-static struct node *loss_of(const struct sweep *s, struct object object)
+static struct node *loss_of(const struct gradient_sweep *s, struct object object)
 {
     struct graph *g = s->g;
     struct tensor loss = object_to_array(g, object, "grad's loss");
@@ -224,7 +224,7 @@ static struct node *loss_of(const struct sweep *s, struct object object)
         graph_fail(g, E_SHAPE, "grad's loss must be one number, not %s; take its sum or mean",
                    object_describe(g, object_tensor(loss)));
     if (!type_is_float(loss.dtype.id)) {
-        struct sweep search = *s;
+        struct gradient_sweep search = *s;
         find_active(&search, &loss.planes[0], 1);
         if (type_is_integer(loss.dtype.id) && search.active[tensor_data(loss)->index])
             refuse_operation(&search, tensor_data(loss));
@@ -237,7 +237,7 @@ static struct node *loss_of(const struct sweep *s, struct object object)
     return tensor_data(loss);
 }
 
-static struct object gradient_of(struct graph *g, const struct target *target)
+static struct object gradient_of(struct graph *g, const struct gradient_target *target)
 {
     struct tensor result = target->tensor;
     struct node *gradient =
@@ -248,7 +248,7 @@ static struct object gradient_of(struct graph *g, const struct target *target)
 
 struct list gradients_of(struct graph *g, struct object given_loss, struct list variables)
 {
-    struct sweep s = {g, .first_id = UINT64_MAX};
+    struct gradient_sweep s = {g, .first_id = UINT64_MAX};
     for (int i = 0; i < variables.count; i++)
         add_target(&s, variables.items[i]);
     struct node *loss = loss_of(&s, given_loss);

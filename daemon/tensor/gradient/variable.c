@@ -60,15 +60,15 @@ bool node_varies_with(const struct node *node, int input)
 
 /* A variable, and a bit for each carried node that depends on it. Beyond 64 they share bits, which
  * can only add to a history. */
-struct influence {
+struct variable_influence {
     int64_t variable;
     uint64_t on;
 };
 
-struct recorder {
+struct history_recorder {
     struct node_list carried;
     uint64_t first_id;
-    VECTOR(struct influence) influences;
+    VECTOR(struct variable_influence) influences;
 };
 
 static uint64_t bit_of(int carried)
@@ -77,16 +77,18 @@ static uint64_t bit_of(int carried)
 }
 
 /* A variable of the iteration itself matters later only if it is carried, and then as its image. */
-static void note_influence(struct graph *g, struct recorder *r, int64_t variable, uint64_t on)
+static void note_influence(struct graph *g, struct history_recorder *r, int64_t variable,
+                           uint64_t on)
 {
     if (variable < (int64_t)r->first_id) {
-        VECTOR_PUSH(g, r->influences, ((struct influence){variable, on}));
+        VECTOR_PUSH(g, r->influences, ((struct variable_influence){variable, on}));
         return;
     }
     for (int i = 0; i < r->carried.count; i++) {
         const struct node *node = r->carried.items[i];
         if (node_variable(node) == variable)
-            VECTOR_PUSH(g, r->influences, ((struct influence){node_variable(node->image), on}));
+            VECTOR_PUSH(g, r->influences,
+                        ((struct variable_influence){node_variable(node->image), on}));
     }
 }
 
@@ -96,7 +98,7 @@ static bool varies_with(const struct node *node, int input, const void *context)
     return node_varies_with(node, input);
 }
 
-static void find_influences(struct graph *g, struct recorder *r)
+static void find_influences(struct graph *g, struct history_recorder *r)
 {
     struct node_list nodes = node_walk(g, r->carried.items, r->carried.count, varies_with, NULL);
     uint64_t *on = GRAPH_NEW(g, uint64_t, nodes.count);
@@ -116,18 +118,19 @@ static void find_influences(struct graph *g, struct recorder *r)
 
 static int compare_influences(const void *a, const void *b)
 {
-    int64_t x = ((const struct influence *)a)->variable;
-    int64_t y = ((const struct influence *)b)->variable;
+    int64_t x = ((const struct variable_influence *)a)->variable;
+    int64_t y = ((const struct variable_influence *)b)->variable;
     return (x > y) - (x < y);
 }
 
 /* The influences are sorted. */
-static struct history *history_of(struct graph *g, const struct recorder *r, int carried)
+static struct variable_history *history_of(struct graph *g, const struct history_recorder *r,
+                                           int carried)
 {
-    struct history *history = GRAPH_NEW(g, struct history, 1);
+    struct variable_history *history = GRAPH_NEW(g, struct variable_history, 1);
     int64_t own = node_variable(r->carried.items[carried]->image), last = 0;
     for (int i = 0; i < r->influences.count; i++) {
-        struct influence influence = r->influences.items[i];
+        struct variable_influence influence = r->influences.items[i];
         if (influence.on & bit_of(carried) && influence.variable != last &&
             influence.variable != own) {
             last = influence.variable;
@@ -139,11 +142,11 @@ static struct history *history_of(struct graph *g, const struct recorder *r, int
 
 void histories_record(struct graph *g, struct node_list carried, uint64_t first_id)
 {
-    struct recorder r = {carried, first_id};
+    struct history_recorder r = {carried, first_id};
     find_influences(g, &r);
     if (r.influences.count == 0)
         return;
-    qsort(r.influences.items, (size_t)r.influences.count, sizeof(struct influence),
+    qsort(r.influences.items, (size_t)r.influences.count, sizeof(struct variable_influence),
           compare_influences);
     for (int i = 0; i < carried.count; i++)
         if (type_is_float(carried.items[i]->type))

@@ -34,11 +34,11 @@ struct object object_as_variable(struct graph *g, struct object object);
 bool node_varies_with(const struct node *node, int input);
 
 /* The variables from which the forgotten iterations of a loop computed a carried node. */
-struct history {
+struct variable_history {
     int count, capacity;
     int64_t *items;
 };
 
-/* Gives a history to the `image` of each node that a iteration has just carried out of its scope,
+/* Gives a history to the `image` of each node that an iteration has just carried out of its scope,
  * which began at `first_id`. */
 void histories_record(struct graph *g, struct node_list carried, uint64_t first_id);

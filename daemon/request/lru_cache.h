@@ -3,16 +3,16 @@
 
 #include <stddef.h>
 
-struct cache {
+struct lru_cache {
     size_t limit_bytes;
     void (*release)(void *thing);
-    struct cache_entry *table, *by_age;
+    struct lru_entry *table, *by_age;
     size_t size_bytes;
 };
 
 /* NULL if there is none. */
-void *cache_find(struct cache *cache, const void *key, size_t key_bytes);
+void *lru_cache_find(struct lru_cache *cache, const void *key, size_t key_bytes);
 /* Takes a reference to `thing`, and may release it at once. The key must be new. */
-void cache_add(struct cache *cache, const void *key, size_t key_bytes, void *thing,
-               size_t thing_bytes);
-void cache_fini(struct cache *cache);
+void lru_cache_add(struct lru_cache *cache, const void *key, size_t key_bytes, void *thing,
+                   size_t thing_bytes);
+void lru_cache_fini(struct lru_cache *cache);

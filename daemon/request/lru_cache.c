@@ -1,4 +1,4 @@
-#include "request/cache.h"
+#include "request/lru_cache.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -6,17 +6,17 @@
 
 #include "base/hash.h"
 
-struct cache_entry {
-    struct cache_entry *prev, *next; /* oldest first */
+struct lru_entry {
+    struct lru_entry *prev, *next; /* oldest first */
     void *thing;
     size_t size_bytes;
     UT_hash_handle hh;
     char key[];
 };
 
-void *cache_find(struct cache *cache, const void *key, size_t key_bytes)
+void *lru_cache_find(struct lru_cache *cache, const void *key, size_t key_bytes)
 {
-    struct cache_entry *entry = NULL;
+    struct lru_entry *entry = NULL;
     HASH_FIND(hh, cache->table, key, key_bytes, entry);
     if (!entry)
         return NULL;
@@ -25,9 +25,9 @@ void *cache_find(struct cache *cache, const void *key, size_t key_bytes)
     return entry->thing;
 }
 
-static void forget_oldest(struct cache *cache)
+static void forget_oldest(struct lru_cache *cache)
 {
-    struct cache_entry *entry = cache->by_age;
+    struct lru_entry *entry = cache->by_age;
     assert(cache->table);
     DL_DELETE(cache->by_age, entry);
     HASH_DEL(cache->table, entry);
@@ -36,15 +36,15 @@ static void forget_oldest(struct cache *cache)
     free(entry);
 }
 
-void cache_add(struct cache *cache, const void *key, size_t key_bytes, void *thing,
-               size_t thing_bytes)
+void lru_cache_add(struct lru_cache *cache, const void *key, size_t key_bytes, void *thing,
+                   size_t thing_bytes)
 {
-    size_t size_bytes = sizeof(struct cache_entry) + key_bytes + thing_bytes;
-    struct cache_entry *entry = NULL;
+    size_t size_bytes = sizeof(struct lru_entry) + key_bytes + thing_bytes;
+    struct lru_entry *entry = NULL;
     if (size_bytes <= cache->limit_bytes / 2)
         entry = malloc(sizeof(*entry) + key_bytes);
     if (entry) {
-        *entry = (struct cache_entry){.thing = thing, .size_bytes = size_bytes};
+        *entry = (struct lru_entry){.thing = thing, .size_bytes = size_bytes};
         memcpy(entry->key, key, key_bytes);
         HASH_ADD_KEYPTR(hh, cache->table, entry->key, key_bytes, entry);
     }
@@ -59,7 +59,7 @@ void cache_add(struct cache *cache, const void *key, size_t key_bytes, void *thi
         forget_oldest(cache);
 }
 
-void cache_fini(struct cache *cache)
+void lru_cache_fini(struct lru_cache *cache)
 {
     while (cache->by_age)
         forget_oldest(cache);
