@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "device/device.h"
+#include "ops/shape.h"
 
 /* What a query saw of the values in one view of a buffer (relational/key_ranges.c), kept until
  * a step next writes the buffer. It only saves a look: whoever uses it checks it. */
@@ -34,6 +35,12 @@ struct buffer *buffer_new(struct device *device, uint64_t capacity_bytes);
 struct buffer *buffer_ref(struct buffer *buffer);
 /* Accepts NULL. */
 void buffer_unref(struct buffer *buffer);
+
+/* Elements in a buffer that other views may share. Holds a reference to it. */
+struct view {
+    struct buffer *buffer;
+    struct layout layout;
+};
 
 /* A range of host memory that is used for many transfers. Each device pins it, off the loop
  * thread, when a transfer first names it. */

@@ -55,7 +55,7 @@ const struct value *trace_user_function(const struct trace *t, const char *name)
     const struct global *global = in_prelude(t) ? NULL : globals_find(t, name);
     if (!global || !global->value || global->variable.set || value_array_count(global->value) > 0)
         return NULL;
-    t->graph.runner->load(t->graph.runner, global->value); /* fails if its file is damaged */
+    t->load(t->load_context, global->value); /* fails if its file is damaged */
     return global->value;
 }
 

@@ -90,7 +90,7 @@ struct object global_read(struct trace *t, struct global *global)
     struct graph *g = &t->graph;
     if (global->variable.set)
         return global->variable.object;
-    g->runner->load(g->runner, global->value);
+    t->load(t->load_context, global->value);
     if (value_array_count(global->value) == 0)
         graph_fail(g, E_TYPE, "'%s' is %s, not an array; call it as %s(...)", global->name,
                    value_kind_phrase(global->value->kind), global->name);

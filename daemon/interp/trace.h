@@ -10,6 +10,9 @@
 struct trace {
     struct graph graph;
     const struct function_library *library;
+    /* Brings in the contents of a value that is still in its saved file, if it is. May wait. */
+    void (*load)(void *context, struct value *value);
+    void *load_context;
     bool one_iteration; /* trace each loop's body once */
     bool bars_kernels;  /* calling a user's kernel is an error */
 

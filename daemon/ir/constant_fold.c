@@ -1,10 +1,8 @@
-/* Arithmetic on plain numbers. It evaluates the nodes that a device would be given, by the
- * reference that devices are held to, so folding cannot change an answer. */
-#include "builtins/math/operands.h"
+#include "ir/constant_fold.h"
 
 static bool fold_map(const struct node *node, union scalar *value)
 {
-    union scalar args[MAX_OPERANDS];
+    union scalar args[OP_MAX_ARITY];
     for (int i = 0; i < node->n_inputs; i++)
         if (!node_fold(node->inputs[i], &args[i]))
             return false;

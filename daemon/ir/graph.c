@@ -21,17 +21,6 @@ struct scope_holding {
     void (*release)(void *thing);
 };
 
-void site_describe(const struct site *site, const char *message, struct text *out)
-{
-    if (!site->script) {
-        text_printf(out, "%s", message);
-        return;
-    }
-    if (site->function)
-        text_printf(out, "in %s, ", site->function);
-    script_point_at(site->script->text, site->script->length, site->offset, message, out);
-}
-
 static void scope_init(struct scope *scope, uint64_t first_id)
 {
     *scope = (struct scope){.arena.limit_bytes = SCOPE_LIMIT_BYTES, .first_id = first_id};
@@ -100,7 +89,7 @@ void graph_abort(struct graph *g)
 void graph_fail_with(struct graph *g, struct error *err)
 {
     struct text text = {0};
-    site_describe(&g->site, error_message(err), &text);
+    g->runner->describe_site(&g->site, error_message(err), &text);
     error_set(g->err, err->status, "%s", text.failed ? error_message(err) : text_string(&text));
     text_fini(&text);
     error_clear(err);
@@ -169,31 +158,6 @@ void graph_hold(struct graph *g, void *thing, void (*release)(void *thing))
     }
     *holding = (struct scope_holding){g->scope->holdings, thing, release};
     g->scope->holdings = holding;
-}
-
-static void release_dictionary(void *dictionary)
-{
-    dictionary_unref(dictionary);
-}
-
-struct dictionary *graph_hold_dictionary(struct graph *g, struct dictionary *dictionary)
-{
-    if (dictionary)
-        graph_hold(g, dictionary, release_dictionary);
-    return dictionary;
-}
-
-static void release_value(void *value)
-{
-    value_unref(value);
-}
-
-struct value *graph_hold_value(struct graph *g, struct value *value)
-{
-    if (!value)
-        graph_fail_memory(g);
-    graph_hold(g, value, release_value);
-    return value;
 }
 
 struct device *graph_find_device(struct graph *g, const char *name)

@@ -11,21 +11,14 @@
 #include <setjmp.h>
 #include <stdnoreturn.h>
 
-#include "store/value.h"
+#include "base/arena.h"
+#include "base/text.h"
+#include "device/buffer.h"
+#include "ir/site.h"
 
 struct node;
 
-/* A place in pipeline text. No script for a request that has no text. */
-struct site {
-    struct script *script;
-    const char *function; /* the stored function that `script` defines, or NULL */
-    int offset;
-};
-
-/* Appends `message` with the site's line, column and caret. */
-void site_describe(const struct site *site, const char *message, struct text *out);
-
-/* What tracing needs from the layer that runs graphs. All may wait, and fail by graph_abort. */
+/* What tracing needs from the layer that runs graphs. These may wait, and fail by graph_abort. */
 struct runner {
     /* Queues the work that gives each node its `memory`. Nodes numbered `dying_from` or more are
      * never used afterwards, other than these, so their buffers may be overwritten. */
@@ -37,8 +30,8 @@ struct runner {
     void (*pause)(struct runner *runner);
     /* Lets others run, after a long time without a wait. */
     void (*yield)(struct runner *runner);
-    /* Brings in the contents of a value that is still in its saved file, if it is. */
-    void (*load)(struct runner *runner, struct value *value);
+    /* Appends `message` with the place that `site` stands for. Neither waits nor fails. */
+    void (*describe_site)(const struct site *site, const char *message, struct text *out);
 };
 
 #define NONE_DYING UINT64_MAX
@@ -110,10 +103,6 @@ void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t 
 char *graph_printf(struct graph *g, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Makes the current scope call `release` on `thing` when it ends, or now if that fails. */
 void graph_hold(struct graph *g, void *thing, void (*release)(void *thing));
-/* Takes over a reference until the current scope ends. */
-struct dictionary *graph_hold_dictionary(struct graph *g, struct dictionary *dictionary);
-/* The same for a value; a NULL one fails as running out of memory. */
-struct value *graph_hold_value(struct graph *g, struct value *value);
 
 struct scope *scope_new(struct graph *g);
 void scope_free(struct graph *g, struct scope *scope);

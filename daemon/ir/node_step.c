@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "device/user_kernel.h"
 #include "ir/node_make.h"
 
 struct node *node_reduce(struct graph *g, enum reduce_op op, struct node *input,

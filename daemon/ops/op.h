@@ -18,6 +18,10 @@ union scalar {
     double f;
 };
 
+enum {
+    OP_MAX_ARITY = 3
+};
+
 enum op {
     /* Integers and floats. */
     OP_ADD,

@@ -1,6 +1,7 @@
 /* A stage: the part of a graph that one job computes on one device, in the form that is planned. */
 #pragma once
 
+#include "device/user_kernel.h"
 #include "ir/node.h"
 
 enum stage_flag {

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "request/run.h"
+#include "request/site.h"
 
 struct check_note {
     enum status status;

@@ -10,6 +10,7 @@ daemon_sources += files(
   'request_job.c',
   'run.c',
   'save.c',
+  'site.c',
   'transfer.c',
   'value_io.c',
 )

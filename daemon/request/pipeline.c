@@ -5,6 +5,7 @@
 #include "interp/globals.h"
 #include "interp/trace.h"
 #include "request/run.h"
+#include "request/saving.h"
 
 struct pipeline_run {
     struct trace trace;
@@ -16,6 +17,12 @@ struct pipeline_run {
 static bool only_plans(const struct pipeline *pipeline)
 {
     return pipeline->check || pipeline->explain;
+}
+
+static void load_value(void *context, struct value *value)
+{
+    struct graph_run *run = context;
+    run_check(run, request_load(run->request, value));
 }
 
 static void take_names(struct pipeline_run *r)
@@ -90,6 +97,8 @@ enum status request_run(struct request *request, const struct pipeline *pipeline
     struct engine *engine = request->session->engine;
     struct pipeline_run r = {
         .trace = {.library = engine->library,
+                  .load = load_value,
+                  .load_context = &r.run,
                   .one_iteration = only_plans(pipeline),
                   .bars_kernels = request->session->bars_kernels},
         .pipeline = pipeline,

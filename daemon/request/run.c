@@ -1,6 +1,6 @@
 #include "request/run.h"
 
-#include "request/saving.h"
+#include "request/site.h"
 
 enum {
     ITERATIONS_AHEAD = 4 /* jobs that a loop may have queued */
@@ -139,14 +139,10 @@ static void yield_to_others(struct runner *runner)
     run_check(run, request_yield(run->request));
 }
 
-static void load_value(struct runner *runner, struct value *value)
-{
-    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
-    run_check(run, request_load(run->request, value));
-}
-
 void run_init(struct graph_run *run, struct graph *g, struct request *request)
 {
     *run = (struct graph_run){
-        {realize, read_scalars, pause_between_iterations, yield_to_others, load_value}, g, request};
+        {realize, read_scalars, pause_between_iterations, yield_to_others, site_describe},
+        g,
+        request};
 }

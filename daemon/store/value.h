@@ -14,12 +14,6 @@ enum {
     MAX_COLUMNS = 1 << 16
 };
 
-/* Elements in a buffer that other views may share. Holds a reference to it. */
-struct view {
-    struct buffer *buffer;
-    struct layout layout;
-};
-
 struct array {
     struct dtype dtype;
     struct shape shape;

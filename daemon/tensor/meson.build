@@ -7,6 +7,7 @@ daemon_sources += files(
   'columns.c',
   'convert.c',
   'filter.c',
+  'hold.c',
   'literal.c',
   'move.c',
   'object.c',

@@ -8,6 +8,7 @@
 #include "ir/node.h"
 #include "store/dictionary.h"
 #include "store/dtype.h"
+#include "tensor/hold.h"
 
 struct tensor {
     struct dtype dtype;

@@ -1,6 +1,7 @@
 /* The common path of element-wise functions. It makes no mask where no operand can be null, and
  * gives a plain number when every operand is one. */
 #include "builtins/math/operands.h"
+#include "ir/constant_fold.h"
 
 #include "tensor/convert.h"
 #include "tensor/filter.h"

@@ -37,10 +37,6 @@ struct object operands_result(struct graph *g, const struct operands *operands, 
 struct object operands_finish(struct graph *g, const struct operands *operands,
                               struct tensor result);
 
-/* Works out a node of scalars on the host, as a device would. False if it cannot, or if a check
- * fails: that error belongs to whatever uses the value (fold.c). */
-bool node_fold(const struct node *node, union scalar *value);
-
 /* `op`, one of OP_EQ to OP_LE, of a pair of operands of any types (compare.c). */
 struct object objects_compare(struct graph *g, enum op op, const struct object *pair,
                               const char *what);

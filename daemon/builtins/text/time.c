@@ -2,6 +2,7 @@
  * calendar is the Gregorian one, extended to every day that the types can hold. */
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "ir/constant_fold.h"
 #include "tensor/calendar.h"
 #include "tensor/cast.h"
 #include "tensor/literal.h"
