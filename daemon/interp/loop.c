@@ -74,9 +74,9 @@ static struct node_list realize_carried(struct trace *t, const struct loop_carri
     return of_variables;
 }
 
-static void carry(struct trace *t, struct script_variable *variable, uint64_t first_id)
+static void carry(struct trace *t, struct script_variable *variable, struct scope_carry *move)
 {
-    variable->object = object_carry(&t->graph, variable->object, first_id);
+    variable->object = object_carry(&t->graph, variable->object, move);
     variable->owner = t->graph.scope;
 }
 
@@ -89,15 +89,15 @@ static void end_iteration(struct trace *t, struct scope *outer)
     struct node_list nodes = realize_carried(t, &carried);
 
     g->scope = &g->root;
-    g->visit++;
+    struct scope_carry of_results = {0};
     for (int i = carried.first_result; i < t->results.count; i++)
-        carry(t, &t->results.items[i], 0);
+        carry(t, &t->results.items[i], &of_results);
     g->scope = outer ? outer : scope_new(g);
-    g->visit++;
+    struct scope_carry of_variables = {iteration->first_id};
     for (int i = 0; i < carried.variables.count; i++)
-        carry(t, carried.variables.items[i], iteration->first_id);
+        carry(t, carried.variables.items[i], &of_variables);
     if (g->differentiates)
-        histories_record(g, nodes, iteration->first_id);
+        histories_record(g, nodes, &of_variables);
     scope_free(g, iteration);
     g->runner->pause(g->runner);
 }

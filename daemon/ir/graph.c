@@ -186,18 +186,17 @@ void graph_read(struct graph *g, struct node *const *nodes, int count, union sca
 {
     struct node_list unknown = {0};
     for (int i = 0; i < count; i++)
-        if (!nodes[i]->was_read)
+        if (!node_was_read(nodes[i]))
             VECTOR_PUSH(g, unknown, nodes[i]);
     if (unknown.count) {
         graph_realize(g, unknown.items, unknown.count);
         g->runner->read(g->runner, unknown.items, unknown.count, values);
     }
-    for (int i = 0; i < unknown.count; i++) {
-        unknown.items[i]->read_value = values[i];
-        unknown.items[i]->was_read = true;
-    }
+    for (int i = 0; i < unknown.count; i++)
+        node_set_note(g, unknown.items[i], NOTE_READ_VALUE, (union node_word){.scalar = values[i]});
     for (int i = 0; i < count; i++)
-        values[i] = nodes[i]->read_value;
+        values[i] = nodes[i]->kind == NODE_SCALAR ? nodes[i]->scalar
+                                                  : node_note(nodes[i], NOTE_READ_VALUE)->scalar;
 }
 
 void graph_share_time(struct graph *g)

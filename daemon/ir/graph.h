@@ -14,6 +14,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "device/buffer.h"
+#include "ir/node_table.h"
 #include "ir/site.h"
 
 struct node;
@@ -36,6 +37,15 @@ struct runner {
 
 #define NONE_DYING UINT64_MAX
 
+/* A note is a word about a node that lasts as long as the node does. Few nodes have one, so each
+ * scope keeps those of its nodes in side tables. */
+enum note_kind {
+    NOTE_READ_VALUE, /* `scalar`: what graph_read found */
+    NOTE_ROW_SOURCE, /* `id`: see row_source.h */
+    NOTE_HISTORY,    /* `pointer`: for gradients, of a node that a loop has carried */
+    NOTE_KIND_COUNT
+};
+
 /* Owns nodes and memory. Each iteration of a loop has its own, so a long loop does not grow. */
 struct scope {
     struct scope *older; /* in the graph's list */
@@ -45,6 +55,7 @@ struct scope {
     size_t n_shared, n_buckets;
     struct scope_holding *holdings;
     uint64_t first_id;
+    struct node_table notes[NOTE_KIND_COUNT];
 };
 
 struct graph {
@@ -60,9 +71,8 @@ struct graph {
     uint64_t next_id;
     size_t n_steps;    /* of work, not yet counted against its task's time slice */
     bool never_yields; /* no other request runs while this is set */
-    bool has_transfers;
+    bool has_transfers, has_row_sources;
     bool differentiates; /* the request, or a function that it may call, mentions grad */
-    uint64_t visit;      /* the latest mark that a walk put on nodes */
     struct error *err;
     jmp_buf escape;
 };

@@ -6,5 +6,8 @@ daemon_sources += files(
   'node_map.c',
   'node_place.c',
   'node_step.c',
+  'node_table.c',
   'node_view.c',
+  'row_source.c',
+  'walk.c',
 )

@@ -1,10 +1,10 @@
-/* Making, sharing and walking nodes, and the nodes that have no inputs. */
+/* Making and sharing nodes, and the nodes that have no inputs. */
 #include "ir/node.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "ir/node_make.h"
+#include "ir/row_source.h"
 
 static bool is_shared(const struct node *node)
 {
@@ -120,15 +120,6 @@ static struct device *common_device(struct graph *g, const struct node *node)
     return device;
 }
 
-static uint64_t inherited_lineage(const struct node *node)
-{
-    uint64_t lineage = 0;
-    if (node->kind != NODE_STEP && node->kind != NODE_REDUCE)
-        for (int i = node->kind == NODE_GATHER; i < node->n_inputs; i++)
-            lineage = MAX(lineage, node->inputs[i]->lineage);
-    return lineage;
-}
-
 static struct node *node_new(struct graph *g, const struct node *draft, struct device *device)
 {
     size_t inputs_bytes = (size_t)draft->n_inputs * sizeof(struct node *);
@@ -140,9 +131,11 @@ static struct node *node_new(struct graph *g, const struct node *draft, struct d
     node->count = shape_count(&node->shape);
     node->id = g->next_id++;
     node->device = device;
-    node->lineage = inherited_lineage(node);
+    node->scope = g->scope;
     node->older = g->scope->nodes;
     g->scope->nodes = node;
+    if (g->has_row_sources)
+        node_inherit_row_source(g, node);
     return node;
 }
 
@@ -177,6 +170,15 @@ void node_set_memory(struct node *node, struct buffer *buffer, const struct layo
     node->memory = (struct view){buffer, *layout};
 }
 
+void node_set_note(struct graph *g, const struct node *node, enum note_kind kind,
+                   union node_word word)
+{
+    struct scope *current = g->scope;
+    g->scope = node->scope;
+    *node_table_add(g, &node->scope->notes[kind], node->id) = word;
+    g->scope = current;
+}
+
 struct node *node_memory(struct graph *g, enum type type, const struct shape *shape,
                          const struct view *view)
 {
@@ -201,11 +203,7 @@ struct node *node_scalar(struct graph *g, enum type type, union scalar value)
         value.i = value.i != 0;
     scalar_store(type, &element, value);
     value = scalar_load(type, &element);
-    return node_make(g, &(struct node){.kind = NODE_SCALAR,
-                                       .type = type,
-                                       .scalar = value,
-                                       .was_read = true,
-                                       .read_value = value});
+    return node_make(g, &(struct node){.kind = NODE_SCALAR, .type = type, .scalar = value});
 }
 
 struct node *node_integer(struct graph *g, enum type type, int64_t value)
@@ -229,62 +227,4 @@ struct node *node_iota(struct graph *g, const struct shape *shape)
 struct node *node_blank(struct graph *g, enum type type, const struct shape *shape)
 {
     return node_make(g, &(struct node){.kind = NODE_BLANK, .type = type, .shape = *shape});
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-    uint64_t x = (*(struct node *const *)a)->id, y = (*(struct node *const *)b)->id;
-    return (x > y) - (x < y);
-}
-
-/* Most of a walk is recent nodes, whose ids are close enough together to index a table. */
-static void sort_by_id(struct graph *g, struct node_list list)
-{
-    enum {
-        IDS_PER_NODE = 4
-    };
-    uint64_t n_ids = MIN((uint64_t)list.count * IDS_PER_NODE, g->next_id);
-    uint64_t first_id = g->next_id - n_ids;
-    struct node **recent = GRAPH_NEW(g, struct node *, n_ids);
-    size_t n_placed = 0;
-    for (int i = 0; i < list.count; i++) {
-        if (list.items[i]->id >= first_id)
-            recent[list.items[i]->id - first_id] = list.items[i];
-        else
-            list.items[n_placed++] = list.items[i];
-    }
-    qsort(list.items, n_placed, sizeof(struct node *), compare_ids);
-    for (uint64_t i = 0; i < n_ids; i++)
-        if (recent[i])
-            list.items[n_placed++] = recent[i];
-}
-
-static void reach(struct graph *g, struct node_list *list, struct node *node)
-{
-    if (node->visit == g->visit)
-        return;
-    node->visit = g->visit;
-    VECTOR_PUSH(g, *list, node);
-}
-
-struct node_list node_walk(struct graph *g, struct node *const *roots, int count,
-                           bool (*follow)(const struct node *node, int input, const void *context),
-                           const void *context)
-{
-    struct node_list list = {0};
-    g->visit++;
-    for (int i = 0; i < count; i++)
-        reach(g, &list, roots[i]);
-    for (int next = 0; next < list.count; next++) {
-        struct node *node = list.items[next];
-        graph_spend(g, 1);
-        for (int i = 0; i < node->n_inputs; i++)
-            if (follow(node, i, context))
-                reach(g, &list, node->inputs[i]);
-    }
-    if (list.count > 1)
-        sort_by_id(g, list);
-    for (int i = 0; i < list.count; i++)
-        list.items[i]->index = i;
-    return list;
 }

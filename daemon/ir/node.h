@@ -2,14 +2,12 @@
  * ones. Nothing runs until a result or a size is needed, and the planner then fuses what it can,
  * so composing many small nodes is the normal way to write an operation.
  *
- * Asking twice for the same operation on the same inputs gives the same node. Scalars are the
- * exception, so that a plan does not depend on which of its numbers happen to be equal.
- *
- * Constructors assert what their comments require: check a user's input before calling them.
- * They do fail cleanly on a shape that is too large and on inputs from different devices. */
+ * primitives.h makes nodes. A node holds only what defines it and where its memory is: what a pass
+ * works out about nodes goes in a side table (node_table.h). */
 #pragma once
 
 #include "ir/graph.h"
+#include "ir/step_spec.h"
 
 enum node_kind {
     NODE_MEMORY,
@@ -30,38 +28,6 @@ enum node_kind {
     NODE_TRANSFER,
     NODE_STEP,
     NODE_OUTPUT,
-};
-
-/* One array that a NODE_STEP writes. */
-struct step_output {
-    enum type type;
-    struct shape shape;
-    struct node *start; /* if not NULL, the output starts as this and gives it its type and shape */
-};
-
-/* A step of one of the kinds that have fused inputs and whole arrays (ops/step.h). */
-struct step_spec {
-    enum step_kind kind;
-    struct step_params params;
-    /* Fused into the step. They have the shape `space`, or none. */
-    int n_fused_inputs;
-    struct node *const *fused_inputs;
-    struct shape space;
-    int row_rank; /* how many of its axes number rows; 0 for all in a single row axis */
-    /* Read whole, from memory. */
-    int n_inputs;
-    struct node *const *inputs;
-    int n_outputs;
-    const struct step_output *outputs;
-    /* STEP_USER only: the launch, and NODE_SCALARs for its by-value arguments. */
-    const struct user_call *user;
-    int n_scalars;
-    struct node *const *scalars;
-};
-
-/* The most fused inputs, inputs and outputs, together, that a step other than a user's may have. */
-enum {
-    STEP_SPEC_MAX_ARRAYS = STEP_MAX_SLOTS - 4
 };
 
 struct node {
@@ -99,151 +65,24 @@ struct node {
             struct node **outputs;
         } step;
     };
+    int64_t label;    /* of a VIEW that node_label made; else 0 */
+    bool fills_blank; /* a PLACE over elements that had no value yet */
+    bool has_checks;  /* it, or an element-wise node that it is made from, is a CHECK */
 
     struct view memory; /* no buffer until it has been realized */
-    bool has_checks;    /* it, or an element-wise node that it is made from, is a CHECK */
-    bool carried;       /* a MEMORY node that an earlier iteration of a loop computed */
-    bool fills_blank;   /* a PLACE over elements that had no value yet */
-    bool was_read;      /* graph_read has put its value in `read_value` */
-    union scalar read_value;
-    /* The id of a marked node that its elements line up with, or 0. It passes to what is made from
-     * the node element for element, and through a loop's iterations. The latest mark wins. */
-    uint64_t lineage;
 
-    /* For gradients (graph/gradient/). */
-    int64_t label;                          /* of a VIEW that node_label made; else 0 */
-    const struct variable_history *history; /* of a carried node; may be NULL */
-
-    /* For the scope that owns it, and for walks over the graph. */
-    struct node *older, *next_shared, *image;
-    uint64_t hash, visit;
-    int index;
+    /* The bookkeeping of the scope that owns it. */
+    struct scope *scope;
+    struct node *older;       /* in the scope's list */
+    struct node *next_shared; /* in its bucket of the scope's hash table */
+    uint64_t hash;
 };
-
-/* Sources. */
-struct node *node_memory(struct graph *g, enum type type, const struct shape *shape,
-                         const struct view *view);
-/* Host elements in the graph's memory, sent to the device that needs them. */
-struct node *node_data(struct graph *g, enum type type, const struct shape *shape,
-                       const void *elements);
-/* Has no axes, and is a kernel argument. `value` is wrapped or rounded to `type`. */
-struct node *node_scalar(struct graph *g, enum type type, union scalar value);
-/* The same from a C number; node_integer makes floats too. */
-struct node *node_integer(struct graph *g, enum type type, int64_t value);
-struct node *node_real(struct graph *g, enum type type, double value);
-/* Each element's row-major position, as i64. */
-struct node *node_iota(struct graph *g, const struct shape *shape);
-/* Each element's index along `axis`, as i64. */
-struct node *node_coordinate(struct graph *g, const struct shape *shape, int axis);
-/* Unwritten memory, for node_place or node_scatter to write before any of it is read. */
-struct node *node_blank(struct graph *g, enum type type, const struct shape *shape);
-
-/* Element-wise. Operands have the types that op.h asks for and are broadcast together, which
- * fails cleanly if they cannot be. */
-struct node *node_map(struct graph *g, enum op op, enum type type, struct node *const *operands);
-/* These work out the result's type. */
-struct node *node_unary(struct graph *g, enum op op, struct node *a);
-struct node *node_binary(struct graph *g, enum op op, struct node *a, struct node *b);
-/* As node_binary, with node_integer(a->type, b). */
-struct node *node_binary_int(struct graph *g, enum op op, struct node *a, int64_t b);
-struct node *node_select(struct graph *g, struct node *condition, struct node *a, struct node *b);
-struct node *node_cast(struct graph *g, struct node *a, enum type type);
-/* The conjunction of two masks, where NULL stands for all true. */
-struct node *node_both(struct graph *g, struct node *a, struct node *b);
-/* `value`; but using an element where the bool `bad` holds fails the request with
- * "MESSAGE at position 3" for the first one. `message` must last as long as the node. */
-struct node *node_check(struct graph *g, struct node *value, struct node *bad, enum status status,
-                        const char *message);
-/* `node` with the checks in its element-wise expression silenced wherever the bool `mask`, which
- * broadcasts to its shape, is false. */
-struct node *node_guard(struct graph *g, struct node *node, struct node *mask);
-
-/* Views, which copy nothing. `layout` counts the input's elements in row-major order and stays
- * within them; it may repeat them. */
-struct node *node_view(struct graph *g, struct node *input, const struct shape *shape,
-                       const struct layout *layout);
-/* To a shape with as many elements. */
-struct node *node_reshape(struct graph *g, struct node *input, const struct shape *shape);
-/* By NumPy's rule; fails cleanly if it cannot. */
-struct node *node_broadcast(struct graph *g, struct node *input, const struct shape *shape);
-/* Axis k of the result is axis order[k] of the input. */
-struct node *node_permute(struct graph *g, struct node *input, const int *order);
-/* `count` indices along `axis`, from `start` and `step` apart. */
-struct node *node_slice(struct graph *g, struct node *input, int axis, int64_t start, int64_t count,
-                        int64_t step);
-/* The same values, as a view that later views never bypass. `label` is not 0, and only nodes with
- * the same one are shared. */
-struct node *node_label(struct graph *g, struct node *input, int64_t label);
-/* The shape that two broadcast to; fails cleanly if there is none. */
-struct shape shape_broadcast(struct graph *g, const struct shape *a, const struct shape *b);
-/* Whether `node` is a view of all its input's elements in their order. */
-bool node_is_reshape(const struct node *node);
-/* Whether it is such a view but for repeating each element along added last axes. */
-bool node_is_stretch(const struct node *node);
-
-/* The elements of `source` at the row-major i64 `positions`, in the shape of those. Every position
- * is in range, whatever the data: under a null, and after a failed check too. */
-struct node *node_gather(struct graph *g, struct node *source, struct node *positions);
-/* The same values; as a result, they get contiguous memory of their own. */
-struct node *node_copy(struct graph *g, struct node *input);
-/* Ties a node that has no device to `device`; with a NULL `device`, does nothing. */
-struct node *node_pin(struct graph *g, struct node *input, struct device *device);
-/* A copy on `device`. */
-struct node *node_transfer(struct graph *g, struct node *input, struct device *device);
-
-/* Reduces the axes whose bits are set in `axes`, which keep a size of 1. Elements where the bool
- * `predicate` (NULL, or broadcast to the input) is false are left out. Types: see enum reduce_op.
- */
-struct node *node_reduce(struct graph *g, enum reduce_op op, struct node *input,
-                         struct node *predicate, unsigned axes);
-/* The running sum along `axis`, in a type that REDUCE_SUM takes. */
-struct node *node_scan(struct graph *g, struct node *input, int axis);
-/* [batches..., m, k] by [batches..., k, n], with equal batches and one numeric type. */
-struct node *node_matmul(struct graph *g, struct node *a, struct node *b, enum precision precision);
-
-/* `base`, with `value` written over the distinct elements that `layout` picks for the value's
- * shape. In place when nothing else can see `base`. */
-struct node *node_place(struct graph *g, struct node *base, struct node *value,
-                        const struct layout *layout);
-/* Parts of one type, with equal shapes but for `axis`. Along axis 0 it appends to a resident first
- * part without copying it where its buffer has room, and otherwise leaves room for next time. */
-struct node *node_concatenate(struct graph *g, struct node *const *parts, int count, int axis);
-
-/* Copies `spec`, and gives the step's `n_outputs` output nodes. */
-struct node **node_step(struct graph *g, const struct step_spec *spec);
-/* The `count` elements of `value` where the bool `mask`, of the same shape, is true, on one axis.
- * `count` must be exact. Those of one mask share a step. */
-struct node *node_compact(struct graph *g, struct node *mask, struct node *value, int64_t count);
-/* `base` with `values` combined into it at `positions` (broadcast together), as STEP_SCATTER. */
-struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
-                          struct node *positions, struct node *values);
-
-/* `count` elements, at least 1: the reduction of the `values` at each of the i64 `positions`, as
- * STEP_AGGREGATE. Those of one `positions` share a step. */
-struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *positions,
-                            struct node *values, int64_t count);
-
-/* The outputs of STEP_HASH_INSERT. A table with a slot for each of its `keys` is never full. */
-struct hash_table {
-    struct node *keys, *slots, *is_full;
-};
-
-struct hash_table node_hash_insert(struct graph *g, struct node *keys, int64_t capacity);
-/* The slot of each of `keys` among a table's, as STEP_HASH_FIND. */
-struct node *node_hash_find(struct graph *g, struct node *table, struct node *keys);
 
 /* Grows in the graph's memory. Starts zeroed. */
 struct node_list {
     int count, capacity;
     struct node **items;
 };
-
-/* The nodes that `roots` lead to, themselves included, inputs first. `follow` says whether to go
- * from a node to one of its inputs. Each gets its place in the list as `index`, and the walk's
- * mark, `g->visit`, as `visit`; both hold until the next walk. */
-struct node_list node_walk(struct graph *g, struct node *const *roots, int count,
-                           bool (*follow)(const struct node *node, int input, const void *context),
-                           const void *context);
 
 /* Whether its values are in `device`'s memory. */
 static inline bool node_is_on(const struct node *node, const struct device *device)
@@ -253,5 +92,22 @@ static inline bool node_is_on(const struct node *node, const struct device *devi
 
 /* Takes a reference of its own. */
 void node_set_memory(struct node *node, struct buffer *buffer, const struct layout *layout);
-/* `input`, or a copy if it is in memory with gaps or out of order. */
-struct node *node_contiguous(struct graph *g, struct node *input);
+/* Whether `node` is a view of all its input's elements in their order. */
+bool node_is_reshape(const struct node *node);
+/* Whether it is such a view but for repeating each element along added last axes. */
+bool node_is_stretch(const struct node *node);
+
+/* The node's note of that kind, or NULL. */
+static inline const union node_word *node_note(const struct node *node, enum note_kind kind)
+{
+    return node_table_find(&node->scope->notes[kind], node->id);
+}
+
+void node_set_note(struct graph *g, const struct node *node, enum note_kind kind,
+                   union node_word word);
+
+/* Whether its one value is known on the host: it is a scalar, or graph_read has read it. */
+static inline bool node_was_read(const struct node *node)
+{
+    return node->kind == NODE_SCALAR || node_note(node, NOTE_READ_VALUE);
+}

@@ -1,7 +1,7 @@
 /* The steps that find rows' places by their keys, and reduce values into those places. */
 #include <assert.h>
 
-#include "ir/node.h"
+#include "ir/primitives.h"
 
 enum {
     /* A table that makes a key search this far is too full to be worth finishing. */

@@ -2,6 +2,7 @@
 #include <assert.h>
 
 #include "ir/node_make.h"
+#include "ir/walk.h"
 
 /* Sets the draft's shape from its operands, and broadcasts those to it. */
 static struct node *make_elementwise(struct graph *g, struct node *draft)
@@ -19,7 +20,7 @@ static struct node *make_elementwise(struct graph *g, struct node *draft)
 
 struct node *node_map(struct graph *g, enum op op, enum type type, struct node *const *operands)
 {
-    struct node *inputs[3] = {operands[0]};
+    struct node *inputs[OP_MAX_ARITY] = {operands[0]};
     int arity = op_arity(op);
     for (int i = 1; i < arity; i++)
         inputs[i] = operands[i];
@@ -102,18 +103,20 @@ static struct node *guarded_stretch(struct graph *g, struct node *view, struct n
     return node_view(g, input, &view->shape, &view->layout);
 }
 
-static struct node *guarded_copy(struct graph *g, struct node *node, struct node *mask)
+/* `copies` has those of the nodes that come before it in `walk`. */
+static struct node *guarded_copy(struct graph *g, struct node *node, struct node *mask,
+                                 const struct node_walk *walk, struct node *const *copies)
 {
     if (node_is_stretch(node))
         return guarded_stretch(g, node, mask);
-    struct node *inputs[3] = {0};
+    struct node *inputs[OP_MAX_ARITY] = {0};
     for (int i = 0; i < node->n_inputs; i++)
-        inputs[i] = leads_to_checks(node, i, NULL) ? node->inputs[i]->image : node->inputs[i];
+        inputs[i] = leads_to_checks(node, i, NULL) ? copies[walk_index(walk, node->inputs[i])]
+                                                   : node->inputs[i];
     if (node->kind == NODE_CHECK)
         inputs[1] = node_both(g, inputs[1], node_reshape(g, mask, &node->shape));
     struct node draft = *node;
     draft.inputs = inputs;
-    draft.visit = 0;
     if (!draft.device)
         draft.device = mask->device;
     return node_make(g, &draft);
@@ -124,8 +127,9 @@ struct node *node_guard(struct graph *g, struct node *node, struct node *mask)
     if (!node->has_checks || node->memory.buffer)
         return node;
     mask = node_broadcast(g, mask, &node->shape);
-    struct node_list nodes = node_walk(g, &node, 1, leads_to_checks, NULL);
-    for (int i = 0; i < nodes.count; i++)
-        nodes.items[i]->image = guarded_copy(g, nodes.items[i], mask);
-    return node->image;
+    struct node_walk walk = node_walk(g, &node, 1, leads_to_checks, NULL);
+    struct node **copies = GRAPH_NEW(g, struct node *, walk.count);
+    for (int i = 0; i < walk.count; i++)
+        copies[i] = guarded_copy(g, walk.items[i], mask, &walk, copies);
+    return copies[walk_index(&walk, node)];
 }

@@ -32,7 +32,7 @@ struct node_chooser {
 
 static struct expression_summary *summary_of(const struct node_chooser *c, const struct node *node)
 {
-    return &c->summaries[node->index];
+    return &c->summaries[stage_index(c->p->stage, node)];
 }
 
 static int count_arrays(const struct expression_summary *summary)
@@ -52,7 +52,7 @@ static void store_node(struct node_chooser *c, const struct node *node)
     plan_of(c->p, node)->is_stored = !stage_is_leaf(c->p->stage, node);
     *summary_of(c, node) = (struct expression_summary){
         .size = 1,
-        .earliest = node->index,
+        .earliest = stage_index(c->p->stage, node),
         .arrays = (uint64_t)1 << (c->n_arrays++ % 64),
         .follows_step = node_is_step(node) && plan_of(c->p, node)->is_stored,
     };
@@ -119,7 +119,7 @@ static void consider_inputs(struct node_chooser *c, struct node *node)
 
 static void summarize(struct node_chooser *c, const struct node *node)
 {
-    struct expression_summary sum = {.size = 1, .earliest = node->index};
+    struct expression_summary sum = {.size = 1, .earliest = stage_index(c->p->stage, node)};
     if (node->kind == NODE_MAP)
         sum.cost = op_cost(node->op);
     else if (node->kind == NODE_GATHER || node->kind == NODE_CHECK)
@@ -132,7 +132,7 @@ static void summarize(struct node_chooser *c, const struct node *node)
         sum.arrays |= part->arrays;
         sum.follows_step |= part->follows_step && node->count <= node->inputs[i]->count;
     }
-    sum.size = MIN(sum.size, node->index - sum.earliest + 1);
+    sum.size = MIN(sum.size, stage_index(c->p->stage, node) - sum.earliest + 1);
     *summary_of(c, node) = sum;
 }
 
@@ -161,7 +161,7 @@ static void choose_backwards(struct node_chooser *c, const struct node *node)
         (summary->cost > WORTH_STORING || count_arrays(summary) > WORTH_STORING_ARRAYS))
         plan_of(c->p, node)->is_stored = true;
     bool stands_alone = plan_of(c->p, node)->is_stored || (node->kind == NODE_VIEW && !shared);
-    int user = stands_alone ? node->index + 1 : summary->user;
+    int user = stands_alone ? stage_index(c->p->stage, node) + 1 : summary->user;
     for (int i = 0; i < node->n_inputs; i++) {
         struct expression_summary *input = summary_of(c, node->inputs[i]);
         input->user = input->user == 0 || input->user == user ? user : MANY_USERS;
@@ -171,14 +171,14 @@ static void choose_backwards(struct node_chooser *c, const struct node *node)
 void choose_stored_nodes(struct planner *p)
 {
     const struct stage *stage = p->stage;
-    struct node_chooser c = {p, GRAPH_NEW(p->g, struct expression_summary, stage->n_nodes)};
-    for (int i = 0; i < stage->n_nodes; i++) {
+    struct node_chooser c = {p, GRAPH_NEW(p->g, struct expression_summary, stage->nodes.count)};
+    for (int i = 0; i < stage->nodes.count; i++) {
         graph_share_time(p->g);
-        choose_forwards(&c, stage->nodes[i]);
+        choose_forwards(&c, stage->nodes.items[i]);
     }
-    for (int i = stage->n_nodes - 1; i >= 0; i--) {
+    for (int i = stage->nodes.count - 1; i >= 0; i--) {
         graph_spend(p->g, 1);
-        if (!stage_is_leaf(stage, stage->nodes[i]))
-            choose_backwards(&c, stage->nodes[i]);
+        if (!stage_is_leaf(stage, stage->nodes.items[i]))
+            choose_backwards(&c, stage->nodes.items[i]);
     }
 }

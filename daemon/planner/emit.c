@@ -272,9 +272,10 @@ static void emit_roots(struct plan_emitter *e)
 {
     struct planner *p = e->p;
     VECTOR(struct plan_root) roots = {0};
-    for (int i = 0; i < p->stage->n_nodes; i++)
+    for (int i = 0; i < p->stage->nodes.count; i++)
         if (p->stage->flags[i] & STAGE_ROOT)
-            VECTOR_PUSH(p->g, roots, ((struct plan_root){i, storage_of(p, p->stage->nodes[i])}));
+            VECTOR_PUSH(p->g, roots,
+                        ((struct plan_root){i, storage_of(p, p->stage->nodes.items[i])}));
     struct plan_root *copy = PLAN_NEW(e, struct plan_root, roots.count);
     e->wanted = GRAPH_NEW(p->g, bool, p->storages.count);
     e->used = GRAPH_NEW(p->g, bool, p->storages.count);

@@ -149,7 +149,7 @@ static int lower_expression(struct lowering *l, const struct node *node, struct 
 {
     switch (node->kind) {
     case NODE_SCALAR:
-        return add_scalar(l, node->type, (struct scalar_source){node->index});
+        return add_scalar(l, node->type, (struct scalar_source){stage_index(l->p->stage, node)});
     case NODE_IOTA:
         return position_value(l, &at);
     case NODE_MAP:

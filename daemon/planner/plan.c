@@ -28,10 +28,11 @@ void plan_unref(void *plan)
 
 static struct planner planner_start(struct graph *g, const struct stage *stage)
 {
-    struct planner p = {g, stage, GRAPH_NEW(g, struct node_plan, stage->n_nodes)};
-    for (int i = 0; i < stage->n_nodes; i++) {
+    struct planner p = {g, stage, GRAPH_NEW(g, struct node_plan, stage->nodes.count)};
+    for (int i = 0; i < stage->nodes.count; i++) {
         p.nodes[i] = (struct node_plan){.draft = NO_DRAFT, .storage = NO_STORAGE};
-        if (stage->nodes[i]->kind == NODE_CHECK && !stage_is_leaf(stage, stage->nodes[i]))
+        if (stage->nodes.items[i]->kind == NODE_CHECK &&
+            !stage_is_leaf(stage, stage->nodes.items[i]))
             p.nodes[i].check = VECTOR_PUSH(g, p.checks, i);
     }
     if (p.checks.count > MAX_CHECKS)

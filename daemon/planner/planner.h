@@ -24,6 +24,7 @@ struct node_plan {
     int draft;
     int storage;
     const int *outputs; /* a NODE_STEP's storages */
+    int last_search;    /* the number of the last search for dependencies that reached it */
     int check;          /* a NODE_CHECK's number */
     /* Within its own draft a stored node is this instruction, at its row or at its point. */
     int value;
@@ -78,17 +79,18 @@ struct planner {
     VECTOR(struct step_draft *) drafts;
     VECTOR(struct plan_storage) storages;
     VECTOR(int) checks; /* the NODE_CHECKs, in order */
+    int n_searches;
 };
 
 static inline struct node_plan *plan_of(const struct planner *p, const struct node *node)
 {
-    return &p->nodes[node->index];
+    return &p->nodes[stage_index(p->stage, node)];
 }
 
 static inline bool planner_has(const struct planner *p, const struct node *node,
                                enum stage_flag flag)
 {
-    return p->stage->flags[node->index] & flag;
+    return p->stage->flags[stage_index(p->stage, node)] & flag;
 }
 
 /* Whether a node that uses it computes it rather than loads it. */

@@ -27,7 +27,7 @@ int storage_of(struct planner *p, const struct node *node)
     else if (node->kind == NODE_DATA)
         storage->kind = STORAGE_UPLOAD;
     if (storage->kind != STORAGE_NEW || node->kind == NODE_BLANK)
-        storage->node = node->index;
+        storage->node = stage_index(p->stage, node);
     return plan->storage;
 }
 
@@ -210,10 +210,11 @@ static int latest_needed(struct planner *p, const struct node *node)
     int latest = NO_DRAFT;
     for (int i = 0; i < node->n_inputs; i++) {
         struct node *input = node->inputs[i];
-        if (input->visit == p->g->visit || stage_is_leaf(p->stage, input))
+        struct node_plan *plan = plan_of(p, input);
+        if (plan->last_search == p->n_searches || stage_is_leaf(p->stage, input))
             continue;
-        input->visit = p->g->visit;
-        int draft = is_fused(p, input) ? latest_needed(p, input) : plan_of(p, input)->draft;
+        plan->last_search = p->n_searches;
+        int draft = is_fused(p, input) ? latest_needed(p, input) : plan->draft;
         latest = MAX(latest, draft);
     }
     return latest;
@@ -221,7 +222,7 @@ static int latest_needed(struct planner *p, const struct node *node)
 
 static bool try_existing(struct planner *p, const struct node *node)
 {
-    p->g->visit++;
+    p->n_searches++;
     int latest = stage_is_leaf(p->stage, node) ? NO_DRAFT : latest_needed(p, node);
     if (latest != NO_DRAFT && try_join(p, p->drafts.items[latest], node, true))
         return true;
@@ -282,8 +283,8 @@ static void schedule(struct planner *p, struct node *node)
 
 void schedule_stored_nodes(struct planner *p)
 {
-    for (int i = 0; i < p->stage->n_nodes; i++) {
-        struct node *node = p->stage->nodes[i];
+    for (int i = 0; i < p->stage->nodes.count; i++) {
+        struct node *node = p->stage->nodes.items[i];
         struct node_plan *plan = plan_of(p, node);
         /* A scalar or an iota has no inputs, but still needs a step to put it in memory. */
         if (planner_has(p, node, STAGE_ROOT) && node->count > 0 &&

@@ -34,7 +34,8 @@ static bool is_in_memory(const struct whole_array_planner *w, const struct node 
     if (!plan->is_stored)
         return node->kind == NODE_DATA || node->kind == NODE_BLANK;
     const struct plan_storage *storage = &w->p->storages.items[plan->storage];
-    return storage->kind != STORAGE_RESIDENT || is_in_memory(w, w->p->stage->nodes[storage->node]);
+    return storage->kind != STORAGE_RESIDENT ||
+           is_in_memory(w, w->p->stage->nodes.items[storage->node]);
 }
 
 /* Storage that holds `input`. If the step is to change it, nothing else may see it. */
@@ -66,7 +67,7 @@ bool try_place(struct planner *p, const struct node *node)
     const struct node *base = node->inputs[0], *value = node->inputs[1];
     int storage = whole_storage(&w, base, true);
     struct step_draft *draft = draft_open(p, STEP_MAP, node, &value->shape);
-    struct draft_slot to = {{node->type, use_over(base)}, {storage, node->index}};
+    struct draft_slot to = {{node->type, use_over(base)}, {storage, stage_index(p->stage, node)}};
     struct access at = access_of(&node->layout, &value->shape, NULL);
     draft_add_store(p, draft, lower(p, draft, value, &draft->point), to, &at, false);
     draft->closed = true;
@@ -134,7 +135,7 @@ static void add_user_arguments(struct planner *p, struct step_draft *draft,
     }
     for (int i = 0; i < spec->n_scalars; i++)
         draft_add_scalar(p, draft, spec->scalars[i]->type,
-                         (struct scalar_source){spec->scalars[i]->index});
+                         (struct scalar_source){stage_index(p->stage, spec->scalars[i])});
 }
 
 bool try_step(struct planner *p, const struct node *node)

@@ -65,8 +65,8 @@ static void keep_loop_invariants(struct graph *g, const struct stage *stage, str
 static void add_survivors(struct graph *g, const struct stage *stage, uint64_t dying_from,
                           struct node_list *roots)
 {
-    for (int i = 0; i < stage->n_nodes; i++) {
-        struct node *node = stage->nodes[i];
+    for (int i = 0; i < stage->nodes.count; i++) {
+        struct node *node = stage->nodes.items[i];
         if (stage_is_leaf(stage, node))
             continue;
         if (node->id >= dying_from)
@@ -81,8 +81,7 @@ static void add_survivors(struct graph *g, const struct stage *stage, uint64_t d
 
 static struct stage walk_stage(struct graph *g, struct device *device, struct node_list roots)
 {
-    struct node_list nodes = node_walk(g, roots.items, roots.count, needs_inputs, device);
-    return (struct stage){device, nodes.count, nodes.items};
+    return (struct stage){device, node_walk(g, roots.items, roots.count, needs_inputs, device)};
 }
 
 struct stage stage_collect(struct graph *g, struct device *device, struct node_list roots,
@@ -95,13 +94,13 @@ struct stage stage_collect(struct graph *g, struct device *device, struct node_l
     if (roots.count > n_asked)
         stage = walk_stage(g, device, roots);
 
-    stage.flags = GRAPH_NEW(g, uint8_t, stage.n_nodes);
+    stage.flags = GRAPH_NEW(g, uint8_t, stage.nodes.count);
     for (int i = 0; i < roots.count; i++)
-        stage.flags[roots.items[i]->index] = STAGE_ROOT;
-    for (int i = 0; i < stage.n_nodes; i++) {
-        if (!node_is_on(stage.nodes[i], device))
+        stage.flags[stage_index(&stage, roots.items[i])] = STAGE_ROOT;
+    for (int i = 0; i < stage.nodes.count; i++) {
+        if (!node_is_on(stage.nodes.items[i], device))
             continue;
-        bool writable = !stage.flags[i] && is_writable(stage.nodes[i], dying_from);
+        bool writable = !stage.flags[i] && is_writable(stage.nodes.items[i], dying_from);
         stage.flags[i] = STAGE_RESIDENT | (writable ? STAGE_WRITABLE : 0);
     }
     return stage;
@@ -181,10 +180,10 @@ struct stage_key stage_key(struct graph *g, const struct stage *stage)
     enum {
         USUAL_WORDS_PER_NODE = 8
     };
-    struct stage_key key = {.capacity = USUAL_WORDS_PER_NODE * stage->n_nodes};
+    struct stage_key key = {.capacity = USUAL_WORDS_PER_NODE * stage->nodes.count};
     key.items = GRAPH_NEW(g, int64_t, key.capacity);
-    for (int i = 0; i < stage->n_nodes; i++) {
-        const struct node *node = stage->nodes[i];
+    for (int i = 0; i < stage->nodes.count; i++) {
+        const struct node *node = stage->nodes.items[i];
         graph_spend(g, 1);
         bool resident = stage->flags[i] & STAGE_RESIDENT;
         enum node_kind kind = resident ? NODE_MEMORY : node->kind;
@@ -197,7 +196,7 @@ struct stage_key stage_key(struct graph *g, const struct stage *stage)
             key_add_operation(g, &key, node);
             key_add(g, &key, node->n_inputs);
             for (int k = 0; k < node->n_inputs; k++)
-                key_add(g, &key, node->inputs[k]->index);
+                key_add(g, &key, stage_index(stage, node->inputs[k]));
         }
     }
     return key;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/user_kernel.h"
-#include "ir/node.h"
+#include "ir/walk.h"
 
 enum stage_flag {
     STAGE_ROOT = 1,     /* its memory is wanted afterwards */
@@ -11,13 +11,17 @@ enum stage_flag {
         4, /* resident and contiguous, and nothing outside the stage will see it again */
 };
 
-/* Valid until the graph is next walked. */
 struct stage {
     struct device *device;
-    int n_nodes;
-    struct node **nodes; /* inputs first; each node's `index` is its place here */
-    uint8_t *flags;
+    struct node_walk nodes;
+    uint8_t *flags; /* for each node */
 };
+
+/* The node's place in the stage. */
+static inline int stage_index(const struct stage *stage, const struct node *node)
+{
+    return walk_index(&stage->nodes, node);
+}
 
 /* The node whose memory, read in order, is that of `node`: it looks through reshapes. */
 struct node *node_unwrap(struct node *node, const struct device *device);

@@ -2,6 +2,7 @@
  * step, so each column is read once however many aggregates use it. */
 #include "relational/group.h"
 
+#include "ir/walk.h"
 #include "ops/scalar.h"
 #include "relational/order.h"
 #include "tensor/move.h"
@@ -73,7 +74,7 @@ static bool is_before_outputs(const struct node *node, int input, const void *co
 static struct node_list folds_behind(struct graph *g, const struct key_codes *codes,
                                      struct node_list by_code)
 {
-    struct node_list all = node_walk(g, by_code.items, by_code.count, is_before_outputs, NULL);
+    struct node_walk all = node_walk(g, by_code.items, by_code.count, is_before_outputs, NULL);
     struct node_list folds = {0};
     for (int i = 0; i < all.count; i++) {
         const struct node *step =
@@ -118,7 +119,7 @@ static struct node *tally_codes(struct graph *g, const struct groups *groups)
     return node_reduce(g, REDUCE_SUM, marks, NULL, 1);
 }
 
-/* A node of its own, which no arange shares, since a caller may mark its lineage. */
+/* A node of its own, which no arange shares, since a caller may make it a row source. */
 static struct node *first_codes(struct graph *g, const struct key_codes *codes, int64_t count)
 {
     struct node *numbers = node_binary_int(g, OP_ADD, node_iota(g, &(struct shape){1, {count}}), 0);

@@ -92,7 +92,7 @@ static struct execution *execution_start(struct graph_run *run, const struct sta
     execution->reports = reports;
     execution->timings = (struct step_timing *)(execution->checks + plan->n_checks);
     for (int i = 0; i < plan->n_checks; i++) {
-        const struct node *node = stage->nodes[plan->checks[i]];
+        const struct node *node = stage->nodes.items[plan->checks[i]];
         task_share(1);
         execution->checks[i] = (struct check_note){node->check.status, strdup(node->check.message),
                                                    node->check.site, node->shape};
@@ -112,10 +112,10 @@ static void release_buffers(const struct binding *bindings, int count)
 static struct binding bind_storage(const struct stage *stage, const struct plan_storage *storage)
 {
     if (storage->kind == STORAGE_RESIDENT) {
-        const struct view *memory = &stage->nodes[storage->node]->memory;
+        const struct view *memory = &stage->nodes.items[storage->node]->memory;
         return (struct binding){buffer_ref(memory->buffer), memory->layout.offset};
     }
-    const struct node *node = storage->node == NO_NODE ? NULL : stage->nodes[storage->node];
+    const struct node *node = storage->node == NO_NODE ? NULL : stage->nodes.items[storage->node];
     uint64_t size = type_size(storage->type);
     int64_t spare = node && node->kind == NODE_BLANK ? node->spare : 0;
     struct buffer *buffer = buffer_new(stage->device, (uint64_t)(storage->count + spare) * size);
@@ -150,7 +150,7 @@ static void queue_uploads(struct job *job, const struct stage *stage, const stru
         const struct plan_storage *storage = &plan->storages[i];
         task_share(1);
         if (storage->kind == STORAGE_UPLOAD && storage->count > 0)
-            job_write_copy(job, storages[i].buffer, 0, stage->nodes[storage->node]->data,
+            job_write_copy(job, storages[i].buffer, 0, stage->nodes.items[storage->node]->data,
                            storages[i].buffer->used_bytes);
         else if (storage->kind >= STORAGE_UPLOAD && storage->count == 0)
             job_write_copy(job, storages[i].buffer, 0, "", 0);
@@ -183,12 +183,12 @@ static void bind_step(const struct stage *stage, const struct planned_step *plan
         if (planned->step.slots[i].use != SLOT_READ)
             storages[source.storage].buffer->seen.count = 0;
         if (source.placed_by != NO_NODE)
-            arguments->bindings[i].offset += stage->nodes[source.placed_by]->layout.offset;
+            arguments->bindings[i].offset += stage->nodes.items[source.placed_by]->layout.offset;
     }
     for (int i = 0; i < planned->step.n_scalars; i++) {
         struct scalar_source source = planned->scalars[i];
         arguments->scalars[i] =
-            source.node == NO_NODE ? source.constant : stage->nodes[source.node]->scalar;
+            source.node == NO_NODE ? source.constant : stage->nodes.items[source.node]->scalar;
     }
 }
 
@@ -196,7 +196,7 @@ static void give_roots_memory(const struct stage *stage, const struct plan *plan
                               const struct binding *storages)
 {
     for (int i = 0; i < plan->n_roots; i++) {
-        struct node *node = stage->nodes[plan->roots[i].node];
+        struct node *node = stage->nodes.items[plan->roots[i].node];
         const struct binding *binding = &storages[plan->roots[i].storage];
         struct layout layout = layout_contiguous(&node->shape);
         layout.offset = binding->offset;

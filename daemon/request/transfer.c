@@ -3,6 +3,7 @@
  * A node's level is the most transfers that lie between it and resident memory. Levels are carried
  * out in order. Before waiting for one level's reads, everything that needs no later level is
  * queued too, so that devices work on their parts at the same time. */
+#include "ir/walk.h"
 #include "request/run.h"
 
 enum {
@@ -10,7 +11,7 @@ enum {
 };
 
 struct transfer_levels {
-    struct node_list nodes;
+    struct node_walk nodes;
     int *level;
     bool *costly; /* a step that has yet to run lies behind it */
     int highest;
@@ -46,8 +47,9 @@ static struct transfer_levels find_levels(struct graph *g, struct node *const *r
             continue;
         levels.costly[i] = node_is_step(node);
         for (int k = 0; k < node->n_inputs; k++) {
-            levels.level[i] = MAX(levels.level[i], levels.level[node->inputs[k]->index]);
-            levels.costly[i] |= levels.costly[node->inputs[k]->index];
+            int input = walk_index(&levels.nodes, node->inputs[k]);
+            levels.level[i] = MAX(levels.level[i], levels.level[input]);
+            levels.costly[i] |= levels.costly[input];
         }
         levels.level[i] += node->kind == NODE_TRANSFER;
         levels.highest = MAX(levels.highest, levels.level[i]);
@@ -60,7 +62,8 @@ static void add_if_ready(struct graph *g, const struct transfer_levels *levels, 
 {
     while (node->kind == NODE_VIEW && is_pending(node, 0, NULL) && node->inputs[0]->device)
         node = node->inputs[0];
-    if (levels->level[node->index] == 0 && levels->costly[node->index] && node->device)
+    int index = walk_index(&levels->nodes, node);
+    if (levels->level[index] == 0 && levels->costly[index] && node->device)
         VECTOR_PUSH(g, *ready, node);
 }
 

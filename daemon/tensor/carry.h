@@ -3,6 +3,19 @@
 
 #include "tensor/object.h"
 
-/* A copy in the current scope, in which those nodes, now realized, are replaced by their memory.
- * Objects carried under one `g->visit` keep sharing the nodes that they shared. */
-struct object object_carry(struct graph *g, struct object object, uint64_t first_id);
+/* One move into the current scope. The objects that it carries go on sharing the nodes that they
+ * shared. */
+struct scope_carry {
+    uint64_t first_id;        /* older nodes outlive the scope, and stay as they are */
+    struct node_table copies; /* starts zeroed */
+};
+
+/* A copy in the current scope, in which each node from `first_id` on, which must be realized, is
+ * replaced by its memory. */
+struct object object_carry(struct graph *g, struct object object, struct scope_carry *carry);
+
+/* What has replaced a node that was carried. */
+static inline struct node *carried_copy(const struct scope_carry *carry, const struct node *node)
+{
+    return node_table_find(&carry->copies, node->id)->pointer;
+}

@@ -30,7 +30,7 @@ struct tensor tensor_filter(struct graph *g, struct tensor tensor, struct tensor
 static int64_t count_kept(struct graph *g, struct node *keep)
 {
     struct node *total = node_reduce(g, REDUCE_SUM, node_cast(g, keep, TYPE_I64), NULL, 1);
-    if (!total->was_read)
+    if (!node_was_read(total))
         graph_realize(g, (struct node *[]){keep, total}, 2);
     union scalar count;
     graph_read(g, &total, 1, &count);

@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-#include "ir/node.h"
+#include "ir/primitives.h"
 #include "store/dictionary.h"
 #include "store/dtype.h"
 #include "tensor/hold.h"

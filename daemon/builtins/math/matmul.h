@@ -1,7 +1,7 @@
 /* The sum of products, which matrix-vector products and convolutions share. */
 #pragma once
 
-#include "ir/node.h"
+#include "ir/primitives.h"
 
 /* The type in which products of a number type are made and added up. */
 enum type product_working_type(enum type type);

@@ -11,6 +11,7 @@
 #include "builtins/table/group_by_syntax.h"
 #include "interp/call.h"
 #include "interp/expression.h"
+#include "ir/row_source.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
@@ -123,8 +124,8 @@ static bool is_by_group(const struct group_by_tracer *tracer, struct object obje
     if (object.kind != OBJECT_TENSOR || object.tensor.keep ||
         !shape_equal(tensor_shape(object.tensor), &used->shape))
         return false;
-    return tensor_data(object.tensor)->lineage == used->id ||
-           (object.tensor.valid && object.tensor.valid->lineage == used->id);
+    return node_has_row_source(tensor_data(object.tensor), used) ||
+           (object.tensor.valid && node_has_row_source(object.tensor.valid, used));
 }
 
 static bool is_by_row(struct graph *g, const struct group_by_tracer *tracer, struct object object)
@@ -222,7 +223,7 @@ void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
     while (!try_groups(g, &tracer, &request))
         request.may_guess = false;
 
-    tracer.groups.used->lineage = tracer.groups.used->id;
+    node_make_row_source(g, tracer.groups.used);
     t->interceptor = &tracer.interceptor;
     for (int i = 0; i < n_expressions; i++)
         results[i] = trace_result(t, &tracer, &expressions[i]);

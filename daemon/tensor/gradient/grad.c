@@ -3,6 +3,7 @@
  * with the rest. Where the chain cannot be followed it fails; it never drops a term. */
 #include "tensor/gradient/grad.h"
 
+#include "ir/walk.h"
 #include "tensor/axes.h"
 #include "tensor/gradient/rules.h"
 #include "tensor/gradient/variable.h"
@@ -17,8 +18,8 @@ struct gradient_sweep {
     struct graph *g;
     VECTOR(struct gradient_target) targets;
     uint64_t first_id; /* no older node can depend on a target */
-    struct node_list nodes;
-    bool *active; /* by index: it depends on a target */
+    struct node_walk nodes;
+    bool *active; /* for each of `nodes`: whether it depends on a target */
     struct node **gradients;
 };
 
@@ -50,8 +51,9 @@ static bool is_target(const struct gradient_sweep *s, int64_t variable)
 
 static bool history_has_target(const struct gradient_sweep *s, const struct node *node)
 {
-    for (int i = 0; node->history && i < node->history->count; i++)
-        if (is_target(s, node->history->items[i]))
+    const struct variable_history *history = node_history(node);
+    for (int i = 0; history && i < history->count; i++)
+        if (is_target(s, history->items[i]))
             return true;
     return false;
 }
@@ -61,12 +63,13 @@ static bool may_lead_to_target(const struct node *node, int input, const void *c
     const struct gradient_sweep *s = context;
     const struct node *next = node->inputs[input];
     /* A carried node may be older than a target that was carried with it, and depend on it. */
-    return (next->id >= s->first_id || next->history) && node_varies_with(node, input);
+    return (next->id >= s->first_id || node_history(next)) && node_varies_with(node, input);
 }
 
 static bool is_active(const struct gradient_sweep *s, const struct node *node, int input)
 {
-    return may_lead_to_target(node, input, s) && s->active[node->inputs[input]->index];
+    return may_lead_to_target(node, input, s) &&
+           s->active[walk_index(&s->nodes, node->inputs[input])];
 }
 
 static void find_active(struct gradient_sweep *s, struct node *const *roots, int count)
@@ -87,15 +90,14 @@ static void refuse_read_values(struct gradient_sweep *s, const struct node *loss
     struct node_list read = {0};
     for (struct node *node = s->g->scope->nodes; node && node->id >= s->first_id;
          node = node->older)
-        if (node->was_read && node->kind != NODE_SCALAR && type_is_float(node->type) &&
-            node->id < loss->id)
+        if (node_note(node, NOTE_READ_VALUE) && type_is_float(node->type) && node->id < loss->id)
             VECTOR_PUSH(s->g, read, node);
     for (int i = 0; i < s->targets.count; i++)
-        if (tensor_data(s->targets.items[i].tensor)->was_read)
+        if (node_was_read(tensor_data(s->targets.items[i].tensor)))
             VECTOR_PUSH(s->g, read, tensor_data(s->targets.items[i].tensor));
     find_active(s, read.items, read.count);
     for (int i = 0; i < read.count; i++)
-        if (s->active[read.items[i]->index])
+        if (s->active[walk_index(&s->nodes, read.items[i])])
             graph_fail(s->g, E_UNSUPPORTED,
                        "there is no gradient through an argument that must be a plain number, such "
                        "as a bound of linspace or arange; pass it stop_gradient(x)");
@@ -165,7 +167,8 @@ static void pass_to(struct gradient_sweep *s, const struct node *input, struct n
     if (term->shape.rank > input->shape.rank)
         term = node_reshape(g, node_sum_floats(g, term, all_axes(term->shape.rank)), &input->shape);
     term = node_broadcast(g, term, &input->shape);
-    s->gradients[input->index] = sum_of(g, s->gradients[input->index], term);
+    struct node **gradient = &s->gradients[walk_index(&s->nodes, input)];
+    *gradient = sum_of(g, *gradient, term);
 }
 
 static void pass_back(struct gradient_sweep *s, struct node *node, struct node *gradient)
@@ -204,12 +207,11 @@ static void visit(struct gradient_sweep *s, struct node *node, struct node *grad
     pass_back(s, node, gradient);
 }
 
-/* The rules make nodes but never walk, so every `index` holds throughout. */
 static void sweep_back(struct gradient_sweep *s, struct node *loss)
 {
     find_active(s, &loss, 1);
     s->gradients = GRAPH_NEW(s->g, struct node *, s->nodes.count);
-    s->gradients[loss->index] =
+    s->gradients[walk_index(&s->nodes, loss)] =
         node_broadcast(s->g, node_integer(s->g, loss->type, 1), &loss->shape);
     for (int i = s->nodes.count - 1; i >= 0; i--)
         if (s->active[i] && s->gradients[i])
@@ -226,7 +228,8 @@ static struct node *loss_of(const struct gradient_sweep *s, struct object object
     if (!type_is_float(loss.dtype.id)) {
         struct gradient_sweep search = *s;
         find_active(&search, &loss.planes[0], 1);
-        if (type_is_integer(loss.dtype.id) && search.active[tensor_data(loss)->index])
+        if (type_is_integer(loss.dtype.id) &&
+            search.active[walk_index(&search.nodes, tensor_data(loss))])
             refuse_operation(&search, tensor_data(loss));
         graph_fail(g, E_TYPE, "grad's loss must be a float, not %s", dtype_name(loss.dtype).text);
     }

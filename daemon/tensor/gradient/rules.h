@@ -4,7 +4,7 @@
  * so gradients have gradients. */
 #pragma once
 
-#include "ir/node.h"
+#include "ir/primitives.h"
 
 /* For a NODE_MAP. The result has the node's shape even if the input is a scalar. */
 struct node *map_rule(struct graph *g, struct node *node, int input, struct node *gradient);

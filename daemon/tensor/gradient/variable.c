@@ -2,14 +2,21 @@
 
 #include <stdlib.h>
 
+#include "ir/walk.h"
 #include "tensor/columns.h"
 #include "tensor/filter.h"
 
 int64_t node_variable(const struct node *node)
 {
     if (node->kind == NODE_MEMORY)
-        return node->carried ? (int64_t)node->id : -(int64_t)node->id;
+        return node_note(node, NOTE_HISTORY) ? (int64_t)node->id : -(int64_t)node->id;
     return node->label == LABEL_CONSTANT ? 0 : node->label;
+}
+
+const struct variable_history *node_history(const struct node *node)
+{
+    const union node_word *note = node->kind == NODE_MEMORY ? node_note(node, NOTE_HISTORY) : NULL;
+    return note ? note->pointer : NULL;
 }
 
 struct node *node_new_variable(struct graph *g, struct node *node)
@@ -67,7 +74,7 @@ struct variable_influence {
 
 struct history_recorder {
     struct node_list carried;
-    uint64_t first_id;
+    const struct scope_carry *carry;
     VECTOR(struct variable_influence) influences;
 };
 
@@ -76,11 +83,16 @@ static uint64_t bit_of(int carried)
     return (uint64_t)1 << (carried % 64);
 }
 
-/* A variable of the iteration itself matters later only if it is carried, and then as its image. */
+static int64_t variable_of_copy(const struct history_recorder *r, const struct node *carried)
+{
+    return (int64_t)carried_copy(r->carry, carried)->id;
+}
+
+/* A variable of the iteration itself matters later only if it is carried, and then as its copy. */
 static void note_influence(struct graph *g, struct history_recorder *r, int64_t variable,
                            uint64_t on)
 {
-    if (variable < (int64_t)r->first_id) {
+    if (variable < (int64_t)r->carry->first_id) {
         VECTOR_PUSH(g, r->influences, ((struct variable_influence){variable, on}));
         return;
     }
@@ -88,7 +100,7 @@ static void note_influence(struct graph *g, struct history_recorder *r, int64_t 
         const struct node *node = r->carried.items[i];
         if (node_variable(node) == variable)
             VECTOR_PUSH(g, r->influences,
-                        ((struct variable_influence){node_variable(node->image), on}));
+                        ((struct variable_influence){variable_of_copy(r, node), on}));
     }
 }
 
@@ -100,19 +112,20 @@ static bool varies_with(const struct node *node, int input, const void *context)
 
 static void find_influences(struct graph *g, struct history_recorder *r)
 {
-    struct node_list nodes = node_walk(g, r->carried.items, r->carried.count, varies_with, NULL);
+    struct node_walk nodes = node_walk(g, r->carried.items, r->carried.count, varies_with, NULL);
     uint64_t *on = GRAPH_NEW(g, uint64_t, nodes.count);
     for (int i = 0; i < r->carried.count; i++)
-        on[r->carried.items[i]->index] |= bit_of(i);
+        on[walk_index(&nodes, r->carried.items[i])] |= bit_of(i);
     for (int i = nodes.count - 1; i >= 0; i--) {
         const struct node *node = nodes.items[i];
         for (int k = 0; k < node->n_inputs; k++)
             if (node_varies_with(node, k))
-                on[node->inputs[k]->index] |= on[i];
+                on[walk_index(&nodes, node->inputs[k])] |= on[i];
         if (node_variable(node) && type_is_float(node->type))
             note_influence(g, r, node_variable(node), on[i]);
-        for (int k = 0; node->history && k < node->history->count; k++)
-            note_influence(g, r, node->history->items[k], on[i]);
+        const struct variable_history *history = node_history(node);
+        for (int k = 0; history && k < history->count; k++)
+            note_influence(g, r, history->items[k], on[i]);
     }
 }
 
@@ -128,7 +141,7 @@ static struct variable_history *history_of(struct graph *g, const struct history
                                            int carried)
 {
     struct variable_history *history = GRAPH_NEW(g, struct variable_history, 1);
-    int64_t own = node_variable(r->carried.items[carried]->image), last = 0;
+    int64_t own = variable_of_copy(r, r->carried.items[carried]), last = 0;
     for (int i = 0; i < r->influences.count; i++) {
         struct variable_influence influence = r->influences.items[i];
         if (influence.on & bit_of(carried) && influence.variable != last &&
@@ -140,15 +153,16 @@ static struct variable_history *history_of(struct graph *g, const struct history
     return history;
 }
 
-void histories_record(struct graph *g, struct node_list carried, uint64_t first_id)
+void histories_record(struct graph *g, struct node_list carried, const struct scope_carry *carry)
 {
-    struct history_recorder r = {carried, first_id};
+    struct history_recorder r = {carried, carry};
     find_influences(g, &r);
-    if (r.influences.count == 0)
-        return;
-    qsort(r.influences.items, (size_t)r.influences.count, sizeof(struct variable_influence),
-          compare_influences);
-    for (int i = 0; i < carried.count; i++)
-        if (type_is_float(carried.items[i]->type))
-            carried.items[i]->image->history = history_of(g, &r, i);
+    if (r.influences.count > 0)
+        qsort(r.influences.items, (size_t)r.influences.count, sizeof(struct variable_influence),
+              compare_influences);
+    for (int i = 0; i < carried.count; i++) {
+        bool has_history = r.influences.count > 0 && type_is_float(carried.items[i]->type);
+        node_set_note(g, carried_copy(carry, carried.items[i]), NOTE_HISTORY,
+                      (union node_word){.pointer = has_history ? history_of(g, &r, i) : NULL});
+    }
 }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "tensor/object.h"
+#include "tensor/carry.h"
 
 #define LABEL_CONSTANT INT64_MIN /* no gradient passes it */
 
@@ -39,6 +39,8 @@ struct variable_history {
     int64_t *items;
 };
 
-/* Gives a history to the `image` of each node that an iteration has just carried out of its scope,
- * which began at `first_id`. */
-void histories_record(struct graph *g, struct node_list carried, uint64_t first_id);
+/* NULL if no loop carried the node, or if it came from no variable. */
+const struct variable_history *node_history(const struct node *node);
+/* Makes a variable, with its history, of the copy of each node that an iteration has just
+ * carried out of its scope. */
+void histories_record(struct graph *g, struct node_list carried, const struct scope_carry *carry);
