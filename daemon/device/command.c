@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "device/spill.h"
+#include "ops/step_traits.h"
 
 enum {
     /* Smaller transfers take less time than a change of queue. */
@@ -18,7 +19,6 @@ enum {
     /* Rough rates, which need only tell microseconds from milliseconds. */
     TRANSFER_BYTES_PER_NS = 32,
     INSTRS_PER_UNIT_NS = 8,
-    PRODUCTS_PER_INSTR = 8,
     /* How long a client waits for others to free memory before it fails. */
     STARVATION_LIMIT_NS = 2000000000,
     /* When a driver refuses what the limit allows: how often to spill that much and ask again. */
@@ -47,9 +47,10 @@ static uint64_t clamp_cost(double cost_ns)
 
 static uint64_t step_cost_ns(const struct step *step, const struct device_info *info)
 {
-    if (step->kind == STEP_USER)
+    const struct step_traits *traits = &step_traits[step->kind];
+    if (traits->has_unknown_cost)
         return COST_MAX_NS;
-    double instrs = step->kind == STEP_MATMUL ? 1.0 / PRODUCTS_PER_INSTR : step->n_code + 1;
+    double instrs = traits->points_per_instr ? 1.0 / traits->points_per_instr : step->n_code + 1;
     for (int axis = 0; axis < step->rank; axis++)
         instrs *= (double)step->dims[axis];
     for (int index = 0; index < step->n_whole_arrays; index++)

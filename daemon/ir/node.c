@@ -19,7 +19,7 @@ static bool is_shared(const struct node *node)
     case NODE_TRANSFER:
         return true;
     case NODE_STEP:
-        return node->step.spec->kind != STEP_USER;
+        return !node_step_traits(node)->is_unrepeatable;
     default:
         return false;
     }

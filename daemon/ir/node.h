@@ -84,6 +84,12 @@ struct node_list {
     struct node **items;
 };
 
+/* Of a NODE_STEP. */
+static inline const struct step_traits *node_step_traits(const struct node *node)
+{
+    return &step_traits[node->step.spec->kind];
+}
+
 /* Whether its values are in `device`'s memory. */
 static inline bool node_is_on(const struct node *node, const struct device *device)
 {

@@ -95,7 +95,9 @@ static struct step_spec *copy_spec(struct graph *g, const struct step_spec *spec
 
 struct node **node_step(struct graph *g, const struct step_spec *spec)
 {
-    assert(spec->user ||
+    const struct step_traits *traits = &step_traits[spec->kind];
+    assert(!traits->has_stores && (traits->axes == AXES_ROWS) == (spec->row_rank > 0));
+    assert(traits->has_fixed_arguments ||
            spec->n_fused_inputs + spec->n_inputs + spec->n_outputs <= STEP_SPEC_MAX_ARRAYS);
     struct node_list inputs = {0};
     spec = copy_spec(g, spec, &inputs);

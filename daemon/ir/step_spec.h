@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/shape.h"
-#include "ops/step.h"
+#include "ops/step_traits.h"
 
 struct node;
 
@@ -21,7 +21,8 @@ struct step_spec {
     int n_fused_inputs;
     struct node *const *fused_inputs;
     struct shape space;
-    int row_rank; /* how many of its axes number rows; 0 for all in a single row axis */
+    int row_rank; /* how many of its axes number rows; only for a kind with AXES_ROWS, and above 0
+                   */
     /* Read whole, from memory. */
     int n_inputs;
     struct node *const *inputs;
@@ -33,7 +34,8 @@ struct step_spec {
     struct node *const *scalars;
 };
 
-/* The most fused inputs, inputs and outputs, together, that a step other than a user's may have. */
+/* The most fused inputs, inputs and outputs, together, that a step may have unless it has fixed
+ * arguments. */
 enum {
     STEP_SPEC_MAX_ARRAYS = STEP_MAX_SLOTS - 4
 };

@@ -4,4 +4,5 @@ daemon_sources += files(
   'scalar.c',
   'shape.c',
   'step.c',
+  'step_traits.c',
 )

@@ -2,17 +2,11 @@
 #include "ops/step.h"
 
 #include "base/util.h"
+#include "ops/step_traits.h"
 
 const char *step_kind_name(enum step_kind kind)
 {
-    static const char *const names[STEP_KIND_COUNT] = {
-        [STEP_MAP] = "map",         [STEP_REDUCE] = "reduce",       [STEP_SCAN] = "scan",
-        [STEP_MATMUL] = "matmul",   [STEP_COMPACT] = "compact",     [STEP_SCATTER] = "scatter",
-        [STEP_SORT] = "sort",       [STEP_SELECT] = "select",       [STEP_RASTERIZE] = "rasterize",
-        [STEP_RENDER] = "render",   [STEP_AGGREGATE] = "aggregate", [STEP_HASH_INSERT] = "hash",
-        [STEP_HASH_FIND] = "probe", [STEP_USER] = "kernel",
-    };
-    return names[kind];
+    return step_traits[kind].name;
 }
 
 const char *reduce_op_name(enum reduce_op op)
@@ -68,11 +62,11 @@ uint64_t step_bytes(const struct step *step)
         size_bytes += access_elements(step, &step->accesses[store->access]) *
                       type_size(step->slots[store->slot].type);
     }
+    bool is_sparse = step_traits[step->kind].updates_by_position;
     for (int i = 0; i < step->n_whole_arrays; i++) {
         const struct slot *slot = &step->slots[step->whole_arrays[i]];
         uint64_t count = (uint64_t)slot->count;
-        size_bytes +=
-            (step->kind == STEP_SCATTER ? MIN(count, points) : count) * type_size(slot->type);
+        size_bytes += (is_sparse ? MIN(count, points) : count) * type_size(slot->type);
     }
     return size_bytes;
 }

@@ -105,7 +105,9 @@ struct slot {
     int64_t count; /* elements, for the slots listed in `whole_arrays` */
 };
 
-/* A buffer that a step writes is never bound to another of its slots, unless the elements
+/* Each kind has a row in step_traits.c.
+ *
+ * A buffer that a step writes is never bound to another of its slots, unless the elements
  * written and those read are different ones. */
 enum step_kind {
     /* Makes `stores` at every point. All axes are row axes. */

@@ -95,12 +95,11 @@ static void consider_operand(struct node_chooser *c, struct node *operand)
         store_node(c, operand);
 }
 
-/* A selection keeps many loads in flight, which the branches in a division or a root would stop. So
- * scores that can be the epilogue of the step before it are. */
-static void consider_scores(struct node_chooser *c, struct node *scores)
+/* For a step that prefers a stored key: one that can be the epilogue of an earlier step is. */
+static void consider_key(struct node_chooser *c, struct node *key)
 {
-    if (summary_of(c, scores)->follows_step)
-        consider_repeated(c, scores);
+    if (summary_of(c, key)->follows_step)
+        consider_repeated(c, key);
 }
 
 static void consider_inputs(struct node_chooser *c, struct node *node)
@@ -110,8 +109,8 @@ static void consider_inputs(struct node_chooser *c, struct node *node)
         plan_of(c->p, input)->uses++;
         if (node->kind == NODE_MATMUL)
             consider_operand(c, input);
-        else if (node->kind == NODE_STEP && node->step.spec->kind == STEP_SELECT && i == 0)
-            consider_scores(c, input);
+        else if (node->kind == NODE_STEP && i == 0 && node_step_traits(node)->prefers_stored_key)
+            consider_key(c, input);
         else if (!node_is_step(node) && node->count > input->count)
             consider_repeated(c, input);
     }

@@ -46,20 +46,13 @@ static void append_merged(struct axis_collapser *c, int first, int end, bool at_
         append_axis(c, -1);
 }
 
-static bool runs_along_rows(const struct step_draft *draft)
-{
-    if (draft->kind == STEP_REDUCE || draft->kind == STEP_SCAN)
-        return true;
-    return draft->kind != STEP_MAP && draft->first->step.spec->row_rank > 0;
-}
-
 void collapse_axes(const struct step_draft *draft, struct step *step, struct access *accesses)
 {
     int64_t old_strides[DRAFT_MAX_ACCESSES][STEP_MAX_RANK];
     for (int i = 0; i < step->n_accesses; i++)
         memcpy(old_strides[i], accesses[i].strides, sizeof(old_strides[i]));
     struct axis_collapser c = {draft, step, accesses, old_strides};
-    if (draft->kind == STEP_MATMUL) {
+    if (draft->traits->axes == AXES_MATRIX) {
         append_merged(&c, 0, draft->rank - 3, false);
         for (int axis = draft->rank - 3; axis < draft->rank; axis++)
             append_axis(&c, axis);
@@ -67,7 +60,7 @@ void collapse_axes(const struct step_draft *draft, struct step *step, struct acc
     } else {
         append_merged(&c, 0, draft->row_rank, true);
         step->row_rank = step->rank;
-        append_merged(&c, draft->row_rank, draft->rank, runs_along_rows(draft));
+        append_merged(&c, draft->row_rank, draft->rank, draft->traits->axes == AXES_ROWS);
     }
     for (int i = 0; i < step->n_accesses; i++)
         for (int axis = step->rank; axis < STEP_MAX_RANK; axis++)

@@ -126,7 +126,7 @@ static bool mark_live_parts(struct plan_emitter *e)
     }
     for (int i = 0; i < draft->fused_inputs.count; i++)
         keep(e->to.code, draft->fused_inputs.items[i]);
-    for (int i = 0; i < draft->scalars.count && draft->kind == STEP_USER; i++)
+    for (int i = 0; i < draft->scalars.count && draft->traits->has_fixed_arguments; i++)
         keep(e->to.scalars, i);
     for (int i = draft->code.count - 1; i >= 0; i--)
         if (e->to.code[i] != DROPPED)
@@ -258,14 +258,9 @@ static void emit_step(struct plan_emitter *e, struct planned_step *out)
     collapse_axes(draft, step, accesses);
     emit_code(e, step);
     emit_outputs(e, step);
-    if (draft->kind == STEP_MATMUL)
-        step->params.matmul.precision = draft->first->precision;
-    if (draft->kind == STEP_MAP || draft->first->kind != NODE_STEP)
-        return;
-    const struct step_spec *spec = draft->first->step.spec;
     step->params = draft->params;
-    if (spec->user)
-        step->user = emit_user_call(e, spec->user);
+    if (draft->user)
+        step->user = emit_user_call(e, draft->user);
 }
 
 static void emit_roots(struct plan_emitter *e)

@@ -51,6 +51,7 @@ struct lowered_node {
 struct step_draft {
     int index;
     enum step_kind kind;
+    const struct step_traits *traits; /* of its kind */
     int rank, row_rank;
     int64_t dims[STEP_MAX_RANK];
     /* The element of a value with one for each point, and of one with one for each row. */
@@ -68,6 +69,7 @@ struct step_draft {
     VECTOR(int) fused_inputs;
     VECTOR(int) whole_arrays;
     struct step_params params;
+    const struct user_call *user;
     VECTOR(struct lowered_node) lowered;
     bool refused; /* what was being added does not fit */
 };

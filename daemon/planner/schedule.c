@@ -52,7 +52,9 @@ struct step_draft *draft_open(struct planner *p, enum step_kind kind, const stru
     struct step_draft *draft = GRAPH_NEW(p->g, struct step_draft, 1);
     draft->index = VECTOR_PUSH(p->g, p->drafts, draft);
     draft->kind = kind;
+    draft->traits = &step_traits[kind];
     draft->first = first;
+    draft->closed = !draft->traits->has_stores;
     draft->rank = draft->row_rank = space->rank;
     for (int axis = 0; axis < space->rank; axis++)
         draft->dims[axis] = space->dims[axis];
@@ -82,6 +84,7 @@ static struct step_draft *open_matmul(struct planner *p, const struct node *node
     struct step_draft *draft = draft_open(p, STEP_MATMUL, node, &node->shape);
     int rank = node->shape.rank, a_axes[MAX_RANK] = {0}, b_axes[MAX_RANK] = {0};
     const struct node *a = node->inputs[0], *b = node->inputs[1];
+    draft->params.matmul.precision = node->precision;
     draft->dims[draft->rank++] = a->shape.dims[rank - 1];
     for (int axis = 0; axis < rank; axis++) {
         a_axes[axis] = axis == rank - 1 ? rank : axis;
@@ -173,7 +176,7 @@ static bool try_add(struct planner *p, struct step_draft *draft, const struct no
 
 static bool try_join_reduce(struct planner *p, struct step_draft *draft, const struct node *node)
 {
-    return draft->kind == STEP_REDUCE && draft->first->reduce.axes == node->reduce.axes &&
+    return draft->traits->chains_rows && draft->first->reduce.axes == node->reduce.axes &&
            shape_equal(&draft->first->inputs[0]->shape, &node->inputs[0]->shape) &&
            try_add(p, draft, node, true);
 }
@@ -182,10 +185,9 @@ static bool try_join_reduce(struct planner *p, struct step_draft *draft, const s
 static bool try_follow(struct planner *p, struct step_draft *draft, const struct node *node)
 {
     const struct node *first = draft->first;
-    bool has_rows = draft->kind == STEP_REDUCE || draft->kind == STEP_MATMUL;
     if (node->count == first->count)
-        return try_add(p, draft, node, has_rows);
-    return draft->kind == STEP_REDUCE && node->count == first->inputs[0]->count &&
+        return try_add(p, draft, node, draft->traits->stores_per_row);
+    return draft->traits->chains_rows && node->count == first->inputs[0]->count &&
            can_chain(draft) && try_add(p, draft, node, false);
 }
 

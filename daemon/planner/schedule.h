@@ -14,5 +14,5 @@ struct access access_of(const struct layout *layout, const struct shape *shape, 
 /* These open new drafts for the node, and give false if one of them is refused. */
 bool try_place(struct planner *p, const struct node *node);
 bool try_step(struct planner *p, const struct node *node);
-/* Adds a compaction to one by the same mask, or an aggregate to one by the same positions. */
+/* Merges a step into a draft of its kind, if its traits allow (struct step_merging). */
 bool try_join_step(struct planner *p, struct step_draft *draft, const struct node *node);

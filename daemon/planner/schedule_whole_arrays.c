@@ -141,13 +141,14 @@ static void add_user_arguments(struct planner *p, struct step_draft *draft,
 bool try_step(struct planner *p, const struct node *node)
 {
     const struct step_spec *spec = node->step.spec;
-    struct whole_array_planner w = {p, node, .from_start = spec->user != NULL};
+    struct whole_array_planner w = {p, node,
+                                    .from_start = node_step_traits(node)->has_fixed_arguments};
     struct draft_slot *slots = prepare_slots(&w);
     struct step_draft *draft = draft_open(p, spec->kind, node, &spec->space);
-    if (spec->row_rank > 0)
+    if (draft->traits->axes == AXES_ROWS)
         draft->row_rank = spec->row_rank;
-    draft->closed = true;
     draft->params = spec->params;
+    draft->user = spec->user;
     for (int i = 0; i < spec->n_fused_inputs; i++)
         add_fused_input(p, draft, spec->fused_inputs[i]);
     if (spec->user)
@@ -161,27 +162,29 @@ bool try_step(struct planner *p, const struct node *node)
     return true;
 }
 
-static bool can_share_step(const struct step_draft *draft, const struct step_spec *spec)
+static bool can_merge(const struct step_draft *draft, const struct step_spec *spec)
 {
-    if (spec->kind != draft->kind || (spec->kind != STEP_COMPACT && spec->kind != STEP_AGGREGATE) ||
-        draft->first->inputs[0] != spec->fused_inputs[0])
+    const struct step_merging *merging = &draft->traits->merging;
+    if (spec->kind != draft->kind ||
+        draft->whole_arrays.count + spec->n_outputs > merging->max_outputs)
         return false;
-    /* An aggregate's outputs have one length, and a parameter each. */
-    return spec->kind == STEP_COMPACT ||
-           (draft->whole_arrays.count + spec->n_outputs <= AGGREGATE_MAX_OUTPUTS &&
-            shape_equal(&draft->first->step.spec->outputs[0].shape, &spec->outputs[0].shape));
+    const struct step_spec *first = draft->first->step.spec;
+    return first->fused_inputs[0] == spec->fused_inputs[0] &&
+           (!merging->has_one_length ||
+            shape_equal(&first->outputs[0].shape, &spec->outputs[0].shape));
 }
 
 bool try_join_step(struct planner *p, struct step_draft *draft, const struct node *node)
 {
     const struct step_spec *spec = node->step.spec;
-    if (!can_share_step(draft, spec))
+    if (!can_merge(draft, spec))
         return false;
     struct step_draft before = *draft;
     struct draft_slot *slots = prepare_slots(&(struct whole_array_planner){p, node});
     for (int i = 0; i < spec->n_outputs; i++) {
-        if (spec->kind == STEP_AGGREGATE)
-            draft->params.aggregate.ops[draft->whole_arrays.count] = spec->params.aggregate.ops[i];
+        if (draft->traits->merging.copy_params)
+            draft->traits->merging.copy_params(&draft->params, draft->whole_arrays.count,
+                                               &spec->params, i);
         add_fused_input(p, draft, spec->fused_inputs[1 + i]);
         add_whole_array(p, draft, &slots[i]);
     }

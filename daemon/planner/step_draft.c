@@ -24,8 +24,7 @@ int draft_add_access(struct planner *p, struct step_draft *draft, const struct a
 int draft_add_slot(struct planner *p, struct step_draft *draft, struct slot slot,
                    struct slot_source source)
 {
-    /* A user's kernel has a slot for each parameter, and its driver sets the limit. */
-    if (draft->kind != STEP_USER) {
+    if (!draft->traits->has_fixed_arguments) {
         for (int i = 0; i < draft->slots.count; i++) {
             const struct draft_slot *old = &draft->slots.items[i];
             if (old->source.storage == source.storage && old->slot.use == slot.use &&
@@ -41,7 +40,7 @@ int draft_add_slot(struct planner *p, struct step_draft *draft, struct slot slot
 int draft_add_scalar(struct planner *p, struct step_draft *draft, enum type type,
                      struct scalar_source source)
 {
-    if (draft->kind != STEP_USER) {
+    if (!draft->traits->has_fixed_arguments) {
         for (int i = 0; i < draft->scalars.count && source.node != NO_NODE; i++)
             if (draft->scalars.items[i].node == source.node)
                 return i;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ops/step_traits.h"
 #include "request/run.h"
 
 enum {
@@ -29,12 +30,11 @@ static void describe_space(const struct step *step, struct text *out)
 static void describe_work(const struct step *step, struct text *out)
 {
     bool seen[OP_COUNT] = {0};
-    const char *before = ": ";
+    const char *before = ": ", *result_as = step_traits[step->kind].result_as;
     for (const struct instr *instr = step->code; instr < step->code + step->n_code; instr++) {
         const char *word = NULL;
         if (instr->kind == INSTR_RESULT)
-            word = step->kind == STEP_MATMUL ? "product"
-                                             : reduce_op_name(step->accumulators[instr->ref].op);
+            word = result_as ? result_as : reduce_op_name(step->accumulators[instr->ref].op);
         if (instr->kind == INSTR_OP && !seen[instr->op]) {
             word = op_name(instr->op);
             seen[instr->op] = true;

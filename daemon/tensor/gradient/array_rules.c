@@ -222,9 +222,8 @@ struct node *array_rule(struct graph *g, struct node *node, int input, struct no
 
 bool step_has_rule(const struct step_spec *spec)
 {
-    bool adds_or_sets =
-        spec->params.scatter.op == REDUCE_SUM || spec->params.scatter.op == REDUCE_SET;
-    return spec->kind == STEP_COMPACT || (spec->kind == STEP_SCATTER && adds_or_sets);
+    const struct step_traits *traits = &step_traits[spec->kind];
+    return traits->has_gradient && traits->has_gradient(&spec->params);
 }
 
 static struct node *compact_rule(struct graph *g, const struct step_spec *spec,
@@ -260,7 +259,13 @@ static struct node *scatter_rule(struct graph *g, const struct step_spec *spec, 
 struct node *step_rule(struct graph *g, struct node *output, int input, struct node *gradient)
 {
     const struct step_spec *spec = output->inputs[0]->step.spec;
-    if (spec->kind == STEP_SCATTER)
+    switch (spec->kind) {
+    case STEP_COMPACT:
+        return input == 1 + output->output ? compact_rule(g, spec, gradient) : NULL;
+    case STEP_SCATTER:
         return scatter_rule(g, spec, input == 1, gradient);
-    return input == 1 + output->output ? compact_rule(g, spec, gradient) : NULL;
+    default:
+        graph_fail(g, E_INTERNAL, "the %s step has no rule for its gradient",
+                   step_kind_name(spec->kind));
+    }
 }

@@ -106,16 +106,10 @@ static void refuse_read_values(struct gradient_sweep *s, const struct node *loss
 /* As the user knows it. */
 static const char *step_name(struct graph *g, const struct step_spec *spec)
 {
-    switch (spec->kind) {
-    case STEP_USER:
+    const struct step_traits *traits = &step_traits[spec->kind];
+    if (spec->user)
         return graph_printf(g, "the kernel '%s'", spec->user->kernel->name);
-    case STEP_SELECT:
-        return "topk";
-    case STEP_AGGREGATE:
-        return "an aggregate of group_by or bincount";
-    default:
-        return step_kind_name(spec->kind);
-    }
+    return traits->known_as ? traits->known_as : traits->name;
 }
 
 static const char *operation_name(struct graph *g, const struct node *node)

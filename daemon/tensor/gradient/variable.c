@@ -62,7 +62,7 @@ bool node_varies_with(const struct node *node, int input)
         return false;
     if (node->kind == NODE_GATHER)
         return input == 0;
-    return node->kind != NODE_STEP || node->step.spec->kind != STEP_SCATTER || input > 0;
+    return node->kind != NODE_STEP || input > 0 || !node_step_traits(node)->updates_by_position;
 }
 
 /* A variable, and a bit for each carried node that depends on it. Beyond 64 they share bits, which
