@@ -54,9 +54,9 @@ START_TEST(reaching_outside_a_buffer_is_an_internal_error)
 }
 END_TEST
 
-static struct fault fault_from(const char *setting)
+static struct mock_fault fault_from(const char *setting)
 {
-    struct fault fault;
+    struct mock_fault fault;
     setenv("GPUC_MOCK_FAULT", setting, 1);
     ck_assert_int_eq(fault_init(&fault, &err), OK);
     return fault;
@@ -64,7 +64,7 @@ static struct fault fault_from(const char *setting)
 
 START_TEST(a_memory_fault_strikes_the_allocations_named)
 {
-    struct fault fault = fault_from("memory:1:2");
+    struct mock_fault fault = fault_from("memory:1:2");
     const enum status expected[] = {OK, E_MEMORY, E_MEMORY, OK};
     for (size_t i = 0; i < ARRAY_LEN(expected); i++) {
         ck_assert_int_eq(fault_on_step(&fault, &err), OK);
@@ -75,7 +75,7 @@ END_TEST
 
 START_TEST(a_vanished_device_stays_gone)
 {
-    struct fault fault = fault_from("vanish:1");
+    struct mock_fault fault = fault_from("vanish:1");
     ck_assert_int_eq(fault_on_step(&fault, &err), OK);
     ck_assert_int_eq(fault_on_transfer(&fault, &err), OK);
     ck_assert_int_eq(fault_on_step(&fault, &err), E_DEVICE_LOST);
@@ -86,7 +86,7 @@ END_TEST
 
 START_TEST(a_stall_holds_up_a_step)
 {
-    struct fault fault = fault_from("stall:0:20");
+    struct mock_fault fault = fault_from("stall:0:20");
     uint64_t start_ns = now_ns();
     ck_assert_int_eq(fault_on_step(&fault, &err), OK);
     ck_assert_uint_ge(now_ns() - start_ns, 20 * 1000000);
@@ -97,7 +97,7 @@ START_TEST(a_misspelt_fault_is_refused)
 {
     for (const char *const *setting = ARGS("explode:1", "stall", "stall:-1", "memory:1:x");
          *setting; setting++) {
-        struct fault fault;
+        struct mock_fault fault;
         setenv("GPUC_MOCK_FAULT", *setting, 1);
         ck_assert_int_eq(fault_init(&fault, &err), E_INVALID);
     }
