@@ -32,11 +32,11 @@ WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
 WRAP(void *, realloc, NULL, (void *old, size_t size), (old, size))
 WRAP(char *, strdup, NULL, (const char *text), (text))
 WRAP(enum status, fault_on_allocate, FAIL(err, E_MEMORY, "injected"),
-     (struct fault * fault, struct error *err), (fault, err))
+     (struct mock_fault * fault, struct error *err), (fault, err))
 WRAP(enum status, fault_on_step, FAIL(err, E_DEVICE, "injected"),
-     (struct fault * fault, struct error *err), (fault, err))
+     (struct mock_fault * fault, struct error *err), (fault, err))
 WRAP(enum status, fault_on_transfer, FAIL(err, E_DEVICE, "injected"),
-     (const struct fault *fault, struct error *err), (fault, err))
+     (const struct mock_fault *fault, struct error *err), (fault, err))
 // NOLINTEND(*-reserved-identifier,cert-dcl*)
 
 struct scenario {
