@@ -263,23 +263,31 @@ static void emit_step(struct plan_emitter *e, struct planned_step *out)
         step->user = emit_user_call(e, draft->user);
 }
 
+static struct stage_places emit_places(struct plan_emitter *e, const int *places, int count)
+{
+    int *copy = PLAN_NEW(e, int, count);
+    for (int i = 0; i < count; i++)
+        copy[i] = places[i];
+    return (struct stage_places){count, copy};
+}
+
+/* The stage's roots are the plan's outputs. */
 static void emit_roots(struct plan_emitter *e)
 {
     struct planner *p = e->p;
-    VECTOR(struct plan_root) roots = {0};
+    VECTOR(int) roots = {0};
     for (int i = 0; i < p->stage->nodes.count; i++)
         if (p->stage->flags[i] & STAGE_ROOT)
-            VECTOR_PUSH(p->g, roots,
-                        ((struct plan_root){i, storage_of(p, p->stage->nodes.items[i])}));
-    struct plan_root *copy = PLAN_NEW(e, struct plan_root, roots.count);
+            VECTOR_PUSH(p->g, roots, i);
+    int *storages = PLAN_NEW(e, int, roots.count);
+    for (int i = 0; i < roots.count; i++)
+        storages[i] = storage_of(p, p->stage->nodes.items[roots.items[i]]);
     e->wanted = GRAPH_NEW(p->g, bool, p->storages.count);
     e->used = GRAPH_NEW(p->g, bool, p->storages.count);
-    for (int i = 0; i < roots.count; i++) {
-        copy[i] = roots.items[i];
-        e->wanted[copy[i].storage] = e->used[copy[i].storage] = true;
-    }
-    e->plan->n_roots = roots.count;
-    e->plan->roots = copy;
+    for (int i = 0; i < roots.count; i++)
+        e->wanted[storages[i]] = e->used[storages[i]] = true;
+    e->plan->outputs = emit_places(e, roots.items, roots.count);
+    e->plan->output_storages = storages;
 }
 
 static void emit_steps(struct plan_emitter *e)
@@ -293,6 +301,8 @@ static void emit_steps(struct plan_emitter *e)
         if (mark_live_parts(e)) {
             plan->n_steps++;
             emit_step(e, --plan->steps);
+            plan->max_slots = MAX(plan->max_slots, plan->steps->step.n_slots);
+            plan->max_scalars = MAX(plan->max_scalars, plan->steps->step.n_scalars);
         }
     }
 }
@@ -307,20 +317,12 @@ static void emit_storages(struct plan_emitter *e)
     e->plan->storages = storages;
 }
 
-static void emit_checks(struct plan_emitter *e)
-{
-    int *checks = PLAN_NEW(e, int, e->p->checks.count);
-    for (int i = 0; i < e->p->checks.count; i++)
-        checks[i] = e->p->checks.items[i];
-    e->plan->n_checks = e->p->checks.count;
-    e->plan->checks = checks;
-}
-
 void emit_plan(struct planner *p, struct plan *plan)
 {
     struct plan_emitter e = {p, plan};
     emit_roots(&e);
     emit_steps(&e);
     emit_storages(&e);
-    emit_checks(&e);
+    for (int kind = 0; kind < INPUT_KIND_COUNT; kind++)
+        plan->inputs[kind] = emit_places(&e, p->inputs[kind].items, p->inputs[kind].count);
 }

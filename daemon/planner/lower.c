@@ -27,7 +27,7 @@ static int add_scalar(struct lowering *l, enum type type, struct scalar_source s
 
 static int add_constant(struct lowering *l, int64_t value)
 {
-    return add_scalar(l, TYPE_I64, (struct scalar_source){NO_NODE, {.i = value}});
+    return add_scalar(l, TYPE_I64, (struct scalar_source){NO_INPUT, {.i = value}});
 }
 
 static int add_index_op(struct lowering *l, enum op op, int a, int b)
@@ -82,7 +82,7 @@ static int load(struct lowering *l, const struct node *node, struct element_posi
     }
     struct instr instr = {INSTR_FETCH, .type = node->type, .args = {at.instr, NO_INSTR, NO_INSTR}};
     instr.slot = draft_add_slot(l->p, l->draft, (struct slot){node->type, SLOT_READ},
-                                (struct slot_source){storage_of(l->p, node), NO_NODE});
+                                (struct slot_source){storage_of(l->p, node), NO_INPUT});
     if (at.instr == NO_INSTR) {
         instr.kind = INSTR_LOAD;
         instr.ref = draft_add_access(l->p, l->draft, &at.access);
@@ -149,7 +149,7 @@ static int lower_expression(struct lowering *l, const struct node *node, struct 
 {
     switch (node->kind) {
     case NODE_SCALAR:
-        return add_scalar(l, node->type, (struct scalar_source){stage_index(l->p->stage, node)});
+        return add_scalar(l, node->type, (struct scalar_source){planner_scalar_input(l->p, node)});
     case NODE_IOTA:
         return position_value(l, &at);
     case NODE_MAP:
@@ -169,7 +169,7 @@ static int lower_expression(struct lowering *l, const struct node *node, struct 
 static int lower_once(struct lowering *l, const struct node *node, struct element_position at)
 {
     if (node->count == 0 || node->kind == NODE_BLANK) /* no element is ever used */
-        return add_scalar(l, node->type, (struct scalar_source){NO_NODE});
+        return add_scalar(l, node->type, (struct scalar_source){NO_INPUT});
     if (planner_has(l->p, node, STAGE_RESIDENT) || node->kind == NODE_DATA)
         return load(l, node, at);
     if (plan_of(l->p, node)->is_stored && plan_of(l->p, node)->draft != NO_DRAFT)

@@ -4,8 +4,10 @@ daemon_sources += files(
   'emit.c',
   'lower.c',
   'plan.c',
+  'planner.c',
   'schedule.c',
   'schedule_whole_arrays.c',
   'stage.c',
+  'stage_plan.c',
   'step_draft.c',
 )

@@ -1,35 +1,68 @@
-/* A plan: the steps that compute a stage, and how to bind them. It refers to nodes by their place
- * in the stage and holds no buffer, so it serves every stage with the same key. */
+/* A plan: steps, and how to bind them to numbered inputs. It holds no buffer, scalar value or node,
+ * so it serves every stage with the same key, and can be queued with no graph at all. The users'
+ * kernels that it launches are part of it, as they are of the key. */
 #pragma once
 
 #include "base/arena.h"
-#include "planner/stage.h"
+#include "device/job.h"
+#include "ir/site.h"
+#include "ops/shape.h"
 
 enum {
-    NO_NODE = -1
+    NO_INPUT = -1
+};
+
+enum input_kind {
+    INPUT_BUFFER,
+    INPUT_HOST_DATA,
+    INPUT_SCALAR,
+    INPUT_CHECK,
+    INPUT_KIND_COUNT
+};
+
+/* What a failed check says. */
+struct check_description {
+    enum status status;
+    const char *message;
+    struct site site;
+    struct shape shape; /* in which its position counts */
+};
+
+/* What one run of a plan is given: an array for each input_kind, indexed by the input's number.
+ *
+ * Nothing checks them against the plan. A buffer has the type, shape and strides that it had in the
+ * stage's key, and an offset of 0 if it had there. One that was STAGE_WRITABLE may be overwritten,
+ * and be given back as an output. */
+struct plan_inputs {
+    struct binding *buffers;
+    const void **host_data;
+    union scalar *scalars;
+    struct check_description *checks; /* by the `ref` of an INSTR_CHECK */
 };
 
 /* A buffer that the plan uses. */
 struct plan_storage {
     enum storage_kind {
         STORAGE_UNUSED,   /* of a value that fusion removed */
-        STORAGE_RESIDENT, /* the memory of `node` */
-        STORAGE_UPLOAD,   /* new, with the host data of `node` */
-        STORAGE_NEW,      /* new, and written by a step */
+        STORAGE_RESIDENT, /* the buffer `input` */
+        STORAGE_UPLOAD,   /* new, and filled from the host data `input` */
+        /* New, and written by a step. It has room for as many more elements as the scalar `input`
+         * says, unless that is NO_INPUT. */
+        STORAGE_NEW,
     } kind;
-    int node; /* for STORAGE_NEW, the NODE_BLANK that it is, or NO_NODE */
+    int input;
     enum type type;
     int64_t count;
 };
 
 struct slot_source {
     int storage;
-    int placed_by; /* a NODE_PLACE whose offset moves the binding, or NO_NODE */
+    int offset_input; /* a scalar that moves the binding by so many elements, or NO_INPUT */
 };
 
 struct scalar_source {
-    int node;              /* a NODE_SCALAR, or NO_NODE for */
-    union scalar constant; /* a size or stride */
+    int input;             /* a scalar, or NO_INPUT */
+    union scalar constant; /* the value if there is no input: a size or stride */
 };
 
 struct planned_step {
@@ -38,22 +71,24 @@ struct planned_step {
     const struct scalar_source *scalars;
 };
 
-struct plan_root {
-    int node, storage;
+/* Some nodes of a stage, by their stage_index. */
+struct stage_places {
+    int count;
+    const int *items;
 };
 
 struct plan {
     int refs;
     struct arena arena;
-    int n_storages, n_steps, n_roots, n_checks;
+    int n_storages, n_steps;
+    int max_slots, max_scalars; /* of any one step */
     const struct plan_storage *storages;
     struct planned_step *steps;
-    const struct plan_root *roots; /* each is contiguous in its storage */
-    const int *checks;             /* the NODE_CHECK of each INSTR_CHECK's `ref` */
+    const int *output_storages; /* each output is contiguous in its storage */
+    /* Where a stage has each input and wants each output. Only the counts matter to a run. */
+    struct stage_places inputs[INPUT_KIND_COUNT], outputs;
 };
 
-/* Has one reference, which the graph's current scope holds. */
-struct plan *plan_make(struct graph *g, const struct stage *stage);
 struct plan *plan_ref(struct plan *plan);
 /* Takes a struct plan. */
 void plan_unref(void *plan);

@@ -1,13 +1,14 @@
 /* The planner's working state. Planning has three phases:
- *  1. choose.c picks the *stored nodes*: the nodes that may get memory. Every other node is fused,
- * as part of an expression, into each stored node that uses it.
- *  2. schedule.c puts each stored node into a *draft*, the draft of a step. It tries existing
- * drafts first: lower.c writes the stored node's expression into the draft, and says whether that
- * worked. This one test gives epilogues, row chains, sibling outputs and shared reductions.
+ *  1. choose.c picks the *stored nodes*: those that may get memory. Every other node is fused, as
+ *     part of an expression, into each stored node that uses it.
+ *  2. schedule.c puts each stored node into a *step draft*. It tries existing drafts first:
+ *     lower.c writes the node's expression into the draft, and says whether that worked. This one
+ *     test gives epilogues, row chains, sibling outputs and shared reductions.
  *  3. emit.c drops the stores that no later draft reads, and turns drafts into steps. */
 #pragma once
 
 #include "planner/plan.h"
+#include "planner/stage.h"
 
 enum {
     NO_DRAFT = -1,
@@ -26,6 +27,7 @@ struct node_plan {
     const int *outputs; /* a NODE_STEP's storages */
     int last_search;    /* the number of the last search for dependencies that reached it */
     int check;          /* a NODE_CHECK's number */
+    int scalar;         /* its number as a scalar input, or NO_INPUT */
     /* Within its own draft a stored node is this instruction, at its row or at its point. */
     int value;
     bool per_row;
@@ -33,8 +35,8 @@ struct node_plan {
 
 /* Which element of a node is meant, by its row-major number. */
 struct element_position {
-    int instr;            /* computes it; NO_INSTR if it is linear in the point, as */
-    struct access access; /* this gives it */
+    int instr;            /* the one that computes the number, or NO_INSTR */
+    struct access access; /* gives the number if there is no instruction */
 };
 
 struct draft_slot {
@@ -80,7 +82,7 @@ struct planner {
     struct node_plan *nodes;
     VECTOR(struct step_draft *) drafts;
     VECTOR(struct plan_storage) storages;
-    VECTOR(int) checks; /* the NODE_CHECKs, in order */
+    VECTOR(int) inputs[INPUT_KIND_COUNT]; /* their nodes' places in the stage */
     int n_searches;
 };
 
@@ -100,6 +102,10 @@ static inline bool is_fused(const struct planner *p, const struct node *node)
 {
     return !stage_is_leaf(p->stage, node) && !plan_of(p, node)->is_stored;
 }
+
+/* These give the number of the plan's input that comes from the node. The second adds it once. */
+int planner_add_input(struct planner *p, enum input_kind kind, const struct node *node);
+int planner_scalar_input(struct planner *p, const struct node *node);
 
 void choose_stored_nodes(struct planner *p);
 /* The first node under any fused views. */

@@ -12,7 +12,7 @@ enum {
 int storage_new(struct planner *p, enum type type, int64_t count)
 {
     return VECTOR_PUSH(p->g, p->storages,
-                       ((struct plan_storage){STORAGE_NEW, NO_NODE, type, count}));
+                       ((struct plan_storage){STORAGE_NEW, NO_INPUT, type, count}));
 }
 
 int storage_of(struct planner *p, const struct node *node)
@@ -22,12 +22,15 @@ int storage_of(struct planner *p, const struct node *node)
         return plan->storage;
     plan->storage = storage_new(p, node->type, node->count);
     struct plan_storage *storage = &p->storages.items[plan->storage];
-    if (planner_has(p, node, STAGE_RESIDENT))
+    if (planner_has(p, node, STAGE_RESIDENT)) {
         storage->kind = STORAGE_RESIDENT;
-    else if (node->kind == NODE_DATA)
+        storage->input = planner_add_input(p, INPUT_BUFFER, node);
+    } else if (node->kind == NODE_DATA) {
         storage->kind = STORAGE_UPLOAD;
-    if (storage->kind != STORAGE_NEW || node->kind == NODE_BLANK)
-        storage->node = stage_index(p->stage, node);
+        storage->input = planner_add_input(p, INPUT_HOST_DATA, node);
+    } else if (node->kind == NODE_BLANK) {
+        storage->input = planner_scalar_input(p, node);
+    }
     return plan->storage;
 }
 
@@ -161,7 +164,7 @@ static bool try_add(struct planner *p, struct step_draft *draft, const struct no
     struct step_draft before = *draft;
     const struct access *at = per_row ? &draft->row : &draft->point;
     int value = node_is_step(node) ? add_accumulator(p, draft, node) : lower(p, draft, node, at);
-    struct draft_slot to = {{node->type, SLOT_WRITE}, {storage_of(p, node), NO_NODE}};
+    struct draft_slot to = {{node->type, SLOT_WRITE}, {storage_of(p, node), NO_INPUT}};
     draft_add_store(p, draft, value, to, at, per_row);
     if (draft->refused) {
         *draft = before;

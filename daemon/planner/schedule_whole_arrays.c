@@ -18,7 +18,7 @@ static int copy_of(struct whole_array_planner *w, const struct node *input)
     if (input->count == 0)
         return storage;
     struct step_draft *draft = draft_open(p, STEP_MAP, input, &input->shape);
-    struct draft_slot to = {{input->type, SLOT_WRITE}, {storage, NO_NODE}};
+    struct draft_slot to = {{input->type, SLOT_WRITE}, {storage, NO_INPUT}};
     draft_add_store(p, draft, lower(p, draft, input, &draft->point), to, &draft->point, false);
     draft->closed = true;
     w->refused |= draft->refused;
@@ -34,8 +34,10 @@ static bool is_in_memory(const struct whole_array_planner *w, const struct node 
     if (!plan->is_stored)
         return node->kind == NODE_DATA || node->kind == NODE_BLANK;
     const struct plan_storage *storage = &w->p->storages.items[plan->storage];
-    return storage->kind != STORAGE_RESIDENT ||
-           is_in_memory(w, w->p->stage->nodes.items[storage->node]);
+    if (storage->kind != STORAGE_RESIDENT)
+        return true;
+    int resident = w->p->inputs[INPUT_BUFFER].items[storage->input];
+    return is_in_memory(w, w->p->stage->nodes.items[resident]);
 }
 
 /* Storage that holds `input`. If the step is to change it, nothing else may see it. */
@@ -67,7 +69,7 @@ bool try_place(struct planner *p, const struct node *node)
     const struct node *base = node->inputs[0], *value = node->inputs[1];
     int storage = whole_storage(&w, base, true);
     struct step_draft *draft = draft_open(p, STEP_MAP, node, &value->shape);
-    struct draft_slot to = {{node->type, use_over(base)}, {storage, stage_index(p->stage, node)}};
+    struct draft_slot to = {{node->type, use_over(base)}, {storage, planner_scalar_input(p, node)}};
     struct access at = access_of(&node->layout, &value->shape, NULL);
     draft_add_store(p, draft, lower(p, draft, value, &draft->point), to, &at, false);
     draft->closed = true;
@@ -84,9 +86,9 @@ static struct draft_slot output_slot(struct whole_array_planner *w,
     int64_t count = shape_count(&output->shape);
     if (output->start)
         return (struct draft_slot){{output->type, use_over(output->start), count},
-                                   {whole_storage(w, output->start, true), NO_NODE}};
+                                   {whole_storage(w, output->start, true), NO_INPUT}};
     return (struct draft_slot){{output->type, SLOT_WRITE, count},
-                               {storage_new(w->p, output->type, count), NO_NODE}};
+                               {storage_new(w->p, output->type, count), NO_INPUT}};
 }
 
 /* The step's inputs, then its outputs. Opens the drafts that must run before it. */
@@ -99,7 +101,7 @@ static struct draft_slot *prepare_slots(struct whole_array_planner *w)
     for (int i = 0; i < spec->n_inputs; i++) {
         const struct node *input = spec->inputs[i];
         slots[i] = (struct draft_slot){{input->type, SLOT_READ, input->count},
-                                       {whole_storage(w, input, false), NO_NODE}};
+                                       {whole_storage(w, input, false), NO_INPUT}};
     }
     for (int i = 0; i < spec->n_outputs; i++) {
         slots[spec->n_inputs + i] = output_slot(w, &spec->outputs[i]);
@@ -135,7 +137,7 @@ static void add_user_arguments(struct planner *p, struct step_draft *draft,
     }
     for (int i = 0; i < spec->n_scalars; i++)
         draft_add_scalar(p, draft, spec->scalars[i]->type,
-                         (struct scalar_source){stage_index(p->stage, spec->scalars[i])});
+                         (struct scalar_source){planner_scalar_input(p, spec->scalars[i])});
 }
 
 bool try_step(struct planner *p, const struct node *node)

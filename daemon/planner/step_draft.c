@@ -41,8 +41,8 @@ int draft_add_scalar(struct planner *p, struct step_draft *draft, enum type type
                      struct scalar_source source)
 {
     if (!draft->traits->has_fixed_arguments) {
-        for (int i = 0; i < draft->scalars.count && source.node != NO_NODE; i++)
-            if (draft->scalars.items[i].node == source.node)
+        for (int i = 0; i < draft->scalars.count && source.input != NO_INPUT; i++)
+            if (draft->scalars.items[i].input == source.input)
                 return i;
         draft->refused |= draft->scalars.count >= DRAFT_MAX_SCALARS;
     }

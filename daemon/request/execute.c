@@ -1,27 +1,21 @@
-/* Queueing a plan: binding its steps to a stage's buffers and scalars, and keeping what is needed
- * to explain a failed check once the graph is gone. */
+#include "request/execute.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "request/run.h"
+#include "request/request_job.h"
 #include "request/site.h"
 
-struct check_note {
-    enum status status;
-    char *message;
-    struct site site; /* with a reference to its program */
-    struct shape shape;
-};
-
-/* A plan on its way through a device. */
-struct execution {
+/* A plan on its way through a device, with what is needed to explain a failed check once the
+ * inputs are gone. */
+struct queued_plan {
     struct job_callback callback;
     struct plan *plan;
-    struct step_report *reports; /* with `timings`, for each step; NULL unless profiling */
-    struct step_timing *timings;
-    struct check_note checks[];
+    struct step_report *reports;       /* NULL unless profiling */
+    struct step_timing *timings;       /* for each step, if profiling */
+    struct check_description checks[]; /* each owns its message and shares its site */
 };
 
 static void describe_position(struct text *out, const struct shape *shape, int64_t position)
@@ -37,9 +31,9 @@ static void describe_position(struct text *out, const struct shape *shape, int64
         text_printf(out, " at position %s", shape_text(&index).text);
 }
 
-static void report_check(const struct execution *execution, uint64_t word, struct error *err)
+static void report_check(const struct queued_plan *queued, uint64_t word, struct error *err)
 {
-    const struct check_note *check = &execution->checks[word >> CHECK_POSITION_BITS];
+    const struct check_description *check = &queued->checks[word >> CHECK_POSITION_BITS];
     int64_t position = (int64_t)(word & (((uint64_t)1 << CHECK_POSITION_BITS) - 1));
     struct text message = {0}, whole = {0};
     text_printf(&message, "%s", check->message ? check->message : "a value is out of range");
@@ -50,11 +44,11 @@ static void report_check(const struct execution *execution, uint64_t word, struc
     text_fini(&whole);
 }
 
-static void report_timings(const struct execution *execution)
+static void report_timings(const struct queued_plan *queued)
 {
-    struct step_report *report = execution->reports;
-    for (int i = 0; i < execution->plan->n_steps; i++, report = report->next) {
-        const struct step_timing *timing = &execution->timings[i];
+    struct step_report *report = queued->reports;
+    for (int i = 0; i < queued->plan->n_steps; i++, report = report->next) {
+        const struct step_timing *timing = &queued->timings[i];
         if (report->runs++ == 0)
             report->start_ns = timing->start_ns;
         report->duration_ns += timing->duration_ns;
@@ -62,169 +56,172 @@ static void report_timings(const struct execution *execution)
     }
 }
 
-static void execution_done(struct job_callback *callback, struct request *request,
-                           const struct job_result *result)
+static void queued_plan_done(struct job_callback *callback, struct request *request,
+                             const struct job_result *result)
 {
-    struct execution *execution = CONTAINER_OF(callback, struct execution, callback);
-    struct plan *plan = execution->plan;
-    if (result->status_word >> CHECK_POSITION_BITS < (uint64_t)plan->n_checks)
-        report_check(execution, result->status_word, request_error(request));
-    if (execution->reports)
-        report_timings(execution);
-    for (int i = 0; i < plan->n_checks; i++) {
-        free(execution->checks[i].message);
-        script_unref(execution->checks[i].site.script);
+    struct queued_plan *queued = CONTAINER_OF(callback, struct queued_plan, callback);
+    struct plan *plan = queued->plan;
+    if (result->status_word >> CHECK_POSITION_BITS < (uint64_t)plan->inputs[INPUT_CHECK].count)
+        report_check(queued, result->status_word, request_error(request));
+    if (queued->reports)
+        report_timings(queued);
+    for (int i = 0; i < plan->inputs[INPUT_CHECK].count; i++) {
+        free((char *)queued->checks[i].message);
+        site_release(&queued->checks[i].site);
     }
     plan_unref(plan);
-    free(execution);
+    free(queued);
 }
 
-static struct execution *execution_start(struct graph_run *run, const struct stage *stage,
-                                         struct plan *plan, struct step_report *reports)
+/* Belongs to the job being filled for the device. NULL when out of host memory. */
+static struct queued_plan *queued_plan_new(struct request *request,
+                                           const struct plan_launch *launch)
 {
-    size_t checks_bytes = (size_t)plan->n_checks * sizeof(struct check_note);
-    size_t timings_bytes = reports ? (size_t)plan->n_steps * sizeof(struct step_timing) : 0;
-    struct execution *execution = calloc_small(sizeof(*execution) + checks_bytes + timings_bytes);
-    if (!execution)
-        graph_fail_memory(run->g);
-    execution->callback.done = execution_done;
-    execution->plan = plan_ref(plan);
-    execution->reports = reports;
-    execution->timings = (struct step_timing *)(execution->checks + plan->n_checks);
-    for (int i = 0; i < plan->n_checks; i++) {
-        const struct node *node = stage->nodes.items[plan->checks[i]];
+    struct plan *plan = launch->plan;
+    int n_checks = plan->inputs[INPUT_CHECK].count;
+    size_t checks_bytes = (size_t)n_checks * sizeof(struct check_description);
+    size_t timings_bytes = launch->profile ? (size_t)plan->n_steps * sizeof(struct step_timing) : 0;
+    struct queued_plan *queued = calloc_small(sizeof(*queued) + checks_bytes + timings_bytes);
+    if (!queued)
+        return NULL;
+    queued->callback.done = queued_plan_done;
+    queued->plan = plan_ref(plan);
+    queued->reports = launch->profile;
+    queued->timings = (struct step_timing *)(queued->checks + n_checks);
+    for (int i = 0; i < n_checks; i++) {
+        const struct check_description *check = &launch->inputs.checks[i];
         task_share(1);
-        execution->checks[i] = (struct check_note){node->check.status, strdup(node->check.message),
-                                                   node->check.site, node->shape};
-        if (node->check.site.script)
-            script_ref(node->check.site.script);
+        queued->checks[i] = (struct check_description){check->status, strdup(check->message),
+                                                       site_share(&check->site), check->shape};
     }
-    request_on_job_done(run->request, stage->device, &execution->callback);
-    return execution;
+    request_on_job_done(request, launch->device, &queued->callback);
+    return queued;
 }
 
-static void release_buffers(const struct binding *bindings, int count)
-{
-    for (int i = 0; i < count; i++)
-        buffer_unref(bindings[i].buffer);
-}
-
-static struct binding bind_storage(const struct stage *stage, const struct plan_storage *storage)
+/* With a reference to the buffer, which is NULL when out of host memory. */
+static struct binding bind_storage(const struct plan_launch *launch,
+                                   const struct plan_storage *storage)
 {
     if (storage->kind == STORAGE_RESIDENT) {
-        const struct view *memory = &stage->nodes.items[storage->node]->memory;
-        return (struct binding){buffer_ref(memory->buffer), memory->layout.offset};
+        struct binding binding = launch->inputs.buffers[storage->input];
+        buffer_ref(binding.buffer);
+        return binding;
     }
-    const struct node *node = storage->node == NO_NODE ? NULL : stage->nodes.items[storage->node];
+    bool has_spare = storage->kind == STORAGE_NEW && storage->input != NO_INPUT;
+    int64_t spare = has_spare ? launch->inputs.scalars[storage->input].i : 0;
     uint64_t size = type_size(storage->type);
-    int64_t spare = node && node->kind == NODE_BLANK ? node->spare : 0;
-    struct buffer *buffer = buffer_new(stage->device, (uint64_t)(storage->count + spare) * size);
+    struct buffer *buffer = buffer_new(launch->device, (uint64_t)(storage->count + spare) * size);
     if (buffer)
         buffer->used_bytes = (uint64_t)storage->count * size;
     return (struct binding){buffer};
 }
 
-/* Holds a reference to each buffer. */
-static struct binding *bind_storages(struct graph *g, const struct stage *stage,
-                                     const struct plan *plan)
+/* False when out of host memory. */
+static bool bind_storages(const struct plan_launch *launch, struct binding *storages)
 {
-    struct binding *bindings = GRAPH_NEW(g, struct binding, plan->n_storages);
+    const struct plan *plan = launch->plan;
     for (int i = 0; i < plan->n_storages; i++) {
         if (plan->storages[i].kind == STORAGE_UNUSED)
             continue;
         task_share(1);
-        bindings[i] = bind_storage(stage, &plan->storages[i]);
-        if (!bindings[i].buffer) {
-            release_buffers(bindings, i);
-            graph_fail_memory(g);
-        }
+        storages[i] = bind_storage(launch, &plan->storages[i]);
+        if (!storages[i].buffer)
+            return false;
     }
-    return bindings;
+    return true;
 }
 
 /* No step writes an empty array, so it is given its (empty) memory here. */
-static void queue_uploads(struct job *job, const struct stage *stage, const struct plan *plan,
+static void queue_uploads(struct job *job, const struct plan_launch *launch,
                           const struct binding *storages)
 {
-    for (int i = 0; i < plan->n_storages; i++) {
-        const struct plan_storage *storage = &plan->storages[i];
+    for (int i = 0; i < launch->plan->n_storages; i++) {
+        const struct plan_storage *storage = &launch->plan->storages[i];
         task_share(1);
         if (storage->kind == STORAGE_UPLOAD && storage->count > 0)
-            job_write_copy(job, storages[i].buffer, 0, stage->nodes.items[storage->node]->data,
+            job_write_copy(job, storages[i].buffer, 0, launch->inputs.host_data[storage->input],
                            storages[i].buffer->used_bytes);
         else if (storage->kind >= STORAGE_UPLOAD && storage->count == 0)
             job_write_copy(job, storages[i].buffer, 0, "", 0);
     }
 }
 
-/* Room for the arguments of any one step. */
-struct step_arguments {
-    struct binding *bindings;
+/* What a plan is bound to while it is queued. One allocation, which starts at `storages`. */
+struct plan_bindings {
+    struct binding *storages;
+    /* Room for the arguments of any one step. */
+    struct binding *slots;
     union scalar *scalars;
 };
 
-static struct step_arguments step_arguments_new(struct graph *g, const struct plan *plan)
+/* No `storages` when out of host memory. */
+static struct plan_bindings plan_bindings_new(const struct plan *plan)
 {
-    int n_slots = 0, n_scalars = 0;
-    for (int i = 0; i < plan->n_steps; i++) {
-        n_slots = MAX(n_slots, plan->steps[i].step.n_slots);
-        n_scalars = MAX(n_scalars, plan->steps[i].step.n_scalars);
-    }
-    return (struct step_arguments){GRAPH_NEW(g, struct binding, n_slots),
-                                   GRAPH_NEW(g, union scalar, n_scalars)};
+    size_t n_bindings = (size_t)plan->n_storages + (size_t)plan->max_slots;
+    struct binding *storages = calloc_small(n_bindings * sizeof(struct binding) +
+                                            (size_t)plan->max_scalars * sizeof(union scalar));
+    if (!storages)
+        return (struct plan_bindings){0};
+    return (struct plan_bindings){storages, storages + plan->n_storages,
+                                  (union scalar *)(storages + n_bindings)};
 }
 
-static void bind_step(const struct stage *stage, const struct planned_step *planned,
-                      const struct binding *storages, struct step_arguments *arguments)
+static void plan_bindings_free(const struct plan *plan, const struct plan_bindings *bound)
+{
+    for (int i = 0; bound->storages && i < plan->n_storages; i++)
+        buffer_unref(bound->storages[i].buffer);
+    free(bound->storages);
+}
+
+static void bind_step(const struct planned_step *planned, const union scalar *inputs,
+                      const struct plan_bindings *bound)
 {
     for (int i = 0; i < planned->step.n_slots; i++) {
         struct slot_source source = planned->slots[i];
-        arguments->bindings[i] = storages[source.storage];
+        bound->slots[i] = bound->storages[source.storage];
         if (planned->step.slots[i].use != SLOT_READ)
-            storages[source.storage].buffer->seen.count = 0;
-        if (source.placed_by != NO_NODE)
-            arguments->bindings[i].offset += stage->nodes.items[source.placed_by]->layout.offset;
+            bound->slots[i].buffer->seen.count = 0;
+        if (source.offset_input != NO_INPUT)
+            bound->slots[i].offset += inputs[source.offset_input].i;
     }
     for (int i = 0; i < planned->step.n_scalars; i++) {
         struct scalar_source source = planned->scalars[i];
-        arguments->scalars[i] =
-            source.node == NO_NODE ? source.constant : stage->nodes.items[source.node]->scalar;
+        bound->scalars[i] = source.input == NO_INPUT ? source.constant : inputs[source.input];
     }
 }
 
-static void give_roots_memory(const struct stage *stage, const struct plan *plan,
-                              const struct binding *storages)
+/* False when out of host memory. */
+static bool queue_steps(struct request *request, const struct plan_launch *launch,
+                        const struct plan_bindings *bound)
 {
-    for (int i = 0; i < plan->n_roots; i++) {
-        struct node *node = stage->nodes.items[plan->roots[i].node];
-        const struct binding *binding = &storages[plan->roots[i].storage];
-        struct layout layout = layout_contiguous(&node->shape);
-        layout.offset = binding->offset;
-        node_set_memory(node, binding->buffer, &layout);
+    const struct plan *plan = launch->plan;
+    struct job *job = request_fill_job(request, launch->device);
+    struct queued_plan *queued = job ? queued_plan_new(request, launch) : NULL;
+    if (!queued)
+        return false;
+    queue_uploads(job, launch, bound->storages);
+    for (int i = 0; i < plan->n_steps; i++) {
+        task_share((size_t)plan->steps[i].step.n_slots);
+        bind_step(&plan->steps[i], launch->inputs.scalars, bound);
+        job_run(job, &plan->steps[i].step, bound->slots, bound->scalars,
+                queued->reports ? &queued->timings[i] : NULL);
     }
+    return true;
 }
 
-void run_plan(struct graph_run *run, const struct stage *stage, struct plan *plan)
+enum status request_queue_plan(struct request *request, const struct plan_launch *launch,
+                               struct binding *outputs)
 {
-    struct step_report *reports = run->reporting ? run_report_plan(run, stage, plan) : NULL;
-    struct step_arguments arguments = step_arguments_new(run->g, plan);
-    struct job *job = NULL;
-    struct execution *execution = NULL;
-    if (!run->dry) {
-        request_submit(run->request); /* a job has one status word, so one plan */
-        job = run_job(run, stage->device);
-        execution = execution_start(run, stage, plan, run->timing ? reports : NULL);
+    const struct plan *plan = launch->plan;
+    if (!launch->dry)
+        request_submit(request); /* a job has one status word, so one plan */
+    struct plan_bindings bound = plan_bindings_new(plan);
+    bool succeeded = bound.storages && bind_storages(launch, bound.storages) &&
+                     (launch->dry || queue_steps(request, launch, &bound));
+    for (int i = 0; succeeded && i < plan->outputs.count; i++) {
+        outputs[i] = bound.storages[plan->output_storages[i]];
+        buffer_ref(outputs[i].buffer);
     }
-    struct binding *storages = bind_storages(run->g, stage, plan);
-    if (job) {
-        queue_uploads(job, stage, plan, storages);
-        for (int i = 0; i < plan->n_steps; i++) {
-            task_share((size_t)plan->steps[i].step.n_slots);
-            bind_step(stage, &plan->steps[i], storages, &arguments);
-            job_run(job, &plan->steps[i].step, arguments.bindings, arguments.scalars,
-                    execution->reports ? &execution->timings[i] : NULL);
-        }
-    }
-    give_roots_memory(stage, plan, storages);
-    release_buffers(storages, plan->n_storages);
+    plan_bindings_free(plan, &bound);
+    return succeeded ? OK : FAIL_MEMORY(request_error(request));
 }

@@ -5,6 +5,7 @@
 
 #include "interp/argument.h"
 #include "request/request.h"
+#include "request/step_report.h"
 
 struct pipeline {
     /* Either `script`, or a call of the stored function or kernel `function`, or a call of the
@@ -20,16 +21,6 @@ struct pipeline {
     /* With `check` or `explain` nothing is stored or returned, a loop's body is traced once, and
      * the devices run only what is needed to learn a size. */
     bool check, explain, profile;
-};
-
-struct step_report {
-    struct step_report *next, *prev;
-    const struct device *device;
-    int stage;               /* from 1 */
-    const char *description; /* one line: kind, space, method, what it computes */
-    uint64_t bytes;          /* the least that one run reads and writes */
-    /* With `profile`, once the request is done. A loop's iterations are added together. */
-    uint64_t runs, kernel_launches, start_ns, duration_ns;
 };
 
 struct pipeline_output {

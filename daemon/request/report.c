@@ -82,15 +82,15 @@ static void start_stage(struct graph_run *run)
                    MAX_REPORTED_PLANS);
 }
 
-struct step_report *run_report_plan(struct graph_run *run, const struct stage *stage,
-                                    struct plan *plan)
+struct step_report *run_report_plan(struct graph_run *run, const struct device *device,
+                                    const struct plan *plan)
 {
     if (plan->n_steps == 0)
         return NULL;
     struct reported_plan *reported = run->reported;
     for (; reported; reported = reported->next)
         if (reported->first_step_id == plan->steps[0].step.id &&
-            reported->reports->device == stage->device)
+            reported->reports->device == device)
             return reported->reports;
 
     start_stage(run);
@@ -100,8 +100,8 @@ struct step_report *run_report_plan(struct graph_run *run, const struct stage *s
         const struct step *step = &plan->steps[i].step;
         struct text description = {0};
         graph_share_time(run->g);
-        describe_step(stage->device, step, &description);
-        struct step_report *report = add_report(run, stage->device, &description, step_bytes(step));
+        describe_step(device, step, &description);
+        struct step_report *report = add_report(run, device, &description, step_bytes(step));
         if (i == 0)
             reported->reports = report;
     }

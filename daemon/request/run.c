@@ -1,5 +1,6 @@
 #include "request/run.h"
 
+#include "request/execute.h"
 #include "request/site.h"
 
 enum {
@@ -50,6 +51,17 @@ static struct plan *find_plan(struct graph_run *run, const struct stage *stage)
     engine->stats.plans_made++;
     lru_cache_add(&engine->plans, key.items, key_bytes, plan_ref(plan), plan->arena.total_bytes);
     return plan;
+}
+
+/* Queues the plan's steps and gives the stage's roots their memory. */
+static void run_plan(struct graph_run *run, const struct stage *stage, struct plan *plan)
+{
+    struct step_report *reports = run->reporting ? run_report_plan(run, stage->device, plan) : NULL;
+    struct plan_launch launch = {plan, stage->device, stage_gather_inputs(run->g, stage, plan),
+                                 .profile = run->timing ? reports : NULL, .dry = run->dry};
+    struct binding *outputs = GRAPH_NEW(run->g, struct binding, plan->outputs.count);
+    run_check(run, request_queue_plan(run->request, &launch, outputs));
+    stage_take_outputs(stage, plan, outputs);
 }
 
 static struct device *device_for(const struct graph_run *run, const struct node *node)

@@ -1,7 +1,7 @@
 /* Running a request's graph: the runner that tracing calls when it needs values. */
 #pragma once
 
-#include "planner/plan.h"
+#include "planner/stage_plan.h"
 #include "request/pipeline.h"
 #include "request/request_job.h"
 
@@ -29,12 +29,10 @@ struct job_staging *run_staging(struct graph_run *run, size_t size_bytes);
 
 /* Queues a stage on each device that the nodes need. No transfer may lie in the way. */
 void run_stages(struct graph_run *run, struct node *const *nodes, int count, uint64_t dying_from);
-/* Queues the plan's steps and gives the stage's roots their memory (execute.c). */
-void run_plan(struct graph_run *run, const struct stage *stage, struct plan *plan);
 /* Carries out the transfers between devices that the nodes need (transfer.c). */
 void run_transfers(struct graph_run *run, struct node *const *nodes, int count);
 
 /* The first of the reports for the plan's steps, which follow it in order (report.c). */
-struct step_report *run_report_plan(struct graph_run *run, const struct stage *stage,
-                                    struct plan *plan);
+struct step_report *run_report_plan(struct graph_run *run, const struct device *device,
+                                    const struct plan *plan);
 void run_report_transfer(struct graph_run *run, const struct node *transfer);

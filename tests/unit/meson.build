@@ -13,6 +13,9 @@ endforeach
 test('device', executable('test_device', 'test_device.c', 'device_rig.c', 'gated_backend.c',
                           dependencies: [engine_dep, support_dep]),
      env: test_env, suite: 'unit', timeout: 120)
+test('plan_binding', executable('test_plan_binding', 'test_plan_binding.c', 'device_rig.c',
+                                dependencies: [engine_dep, support_dep]),
+     env: test_env, suite: 'unit')
 if opencl_dep.found()
   test('opencl', executable('test_opencl', 'test_opencl.c', 'device_rig.c',
                             dependencies: [engine_dep, support_dep]),
