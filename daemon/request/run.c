@@ -37,6 +37,7 @@ struct job_staging *run_staging(struct graph_run *run, size_t size_bytes)
     return staging;
 }
 
+/* The current scope holds the plan, since other requests may push it out of the cache. */
 static struct plan *find_plan(struct graph_run *run, const struct stage *stage)
 {
     struct engine *engine = run->request->session->engine;
@@ -45,6 +46,7 @@ static struct plan *find_plan(struct graph_run *run, const struct stage *stage)
     struct plan *plan = lru_cache_find(&engine->plans, key.items, key_bytes);
     if (plan) {
         engine->stats.plan_cache_hits++;
+        graph_hold(run->g, plan_ref(plan), plan_unref);
         return plan;
     }
     plan = plan_make(run->g, stage);
