@@ -37,9 +37,9 @@ struct runner {
 
 #define NONE_DYING UINT64_MAX
 
-/* A note is a word about a node that lasts as long as the node does. Few nodes have one, so each
+/* A note is a fact about a node, kept for as long as the node lasts. Few nodes have one, so each
  * scope keeps those of its nodes in side tables. */
-enum note_kind {
+enum node_note_kind {
     NOTE_READ_VALUE, /* `scalar`: what graph_read found */
     NOTE_ROW_SOURCE, /* `id`: see row_source.h */
     NOTE_HISTORY,    /* `pointer`: for gradients, of a node that a loop has carried */
@@ -95,10 +95,9 @@ noreturn void graph_abort(struct graph *g);
 /* Zeroed memory in the current scope. */
 void *graph_alloc(struct graph *g, size_t count, size_t size_bytes);
 #define GRAPH_NEW(g, type, count) ((type *)graph_alloc(g, (size_t)(count), sizeof(type)))
-/* Makes room for more items in a full array that grows in the current scope, and gives the array.
- */
+/* Gives a larger copy, in the current scope, of an array that is full. */
 void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t size_bytes);
-/* Such an array, which starts zeroed, and appending to it. */
+/* An array that grows by graph_grow. It starts zeroed, and a push gives the new item's index. */
 #define VECTOR(type)         \
     struct {                 \
         int count, capacity; \
@@ -128,9 +127,11 @@ void graph_realize(struct graph *g, struct node *const *nodes, int count);
  * so it is for sizes, not data. */
 void graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);
 
-/* For work that grows with the pipeline and allocates nothing: between steps of unknown length, */
+/* Lets other requests run if this one's time slice is over. Allocating does so too, so this is for
+ * work that grows with the pipeline and allocates nothing. Call it between steps of unknown length.
+ */
 void graph_share_time(struct graph *g);
-/* or for `n_steps` short ones. */
+/* As graph_share_time, but cheaper, for `n_steps` short steps. */
 static inline void graph_spend(struct graph *g, size_t n_steps)
 {
     enum {

@@ -170,7 +170,7 @@ void node_set_memory(struct node *node, struct buffer *buffer, const struct layo
     node->memory = (struct view){buffer, *layout};
 }
 
-void node_set_note(struct graph *g, const struct node *node, enum note_kind kind,
+void node_set_note(struct graph *g, const struct node *node, enum node_note_kind kind,
                    union node_word word)
 {
     struct scope *current = g->scope;

@@ -65,7 +65,7 @@ struct node {
             struct node **outputs;
         } step;
     };
-    int64_t label;    /* of a VIEW that node_label made; else 0 */
+    int64_t label;    /* of a VIEW that node_label made, which tells it from equal views; else 0 */
     bool fills_blank; /* a PLACE over elements that had no value yet */
     bool has_checks;  /* it, or an element-wise node that it is made from, is a CHECK */
 
@@ -104,12 +104,12 @@ bool node_is_reshape(const struct node *node);
 bool node_is_stretch(const struct node *node);
 
 /* The node's note of that kind, or NULL. */
-static inline const union node_word *node_note(const struct node *node, enum note_kind kind)
+static inline const union node_word *node_note(const struct node *node, enum node_note_kind kind)
 {
     return node_table_find(&node->scope->notes[kind], node->id);
 }
 
-void node_set_note(struct graph *g, const struct node *node, enum note_kind kind,
+void node_set_note(struct graph *g, const struct node *node, enum node_note_kind kind,
                    union node_word word);
 
 /* Whether its one value is known on the host: it is a scalar, or graph_read has read it. */

@@ -103,7 +103,7 @@ static struct node *guarded_stretch(struct graph *g, struct node *view, struct n
     return node_view(g, input, &view->shape, &view->layout);
 }
 
-/* `copies` has those of the nodes that come before it in `walk`. */
+/* `copies` has the guarded copy of each node that comes before `node` in `walk`. */
 static struct node *guarded_copy(struct graph *g, struct node *node, struct node *mask,
                                  const struct node_walk *walk, struct node *const *copies)
 {

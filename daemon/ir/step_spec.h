@@ -21,8 +21,7 @@ struct step_spec {
     int n_fused_inputs;
     struct node *const *fused_inputs;
     struct shape space;
-    int row_rank; /* how many of its axes number rows; only for a kind with AXES_ROWS, and above 0
-                   */
+    int row_rank; /* with AXES_ROWS: how many axes of `space` number rows, at least 1 */
     /* Read whole, from memory. */
     int n_inputs;
     struct node *const *inputs;

@@ -18,10 +18,11 @@ enum {
 /* The expression that a node would be fused as. */
 struct expression_summary {
     int cost, size;
-    int earliest;      /* the first node in it, which bounds `size` when parts repeat */
-    uint64_t arrays;   /* those that it loads, as bits that a few may share */
-    bool follows_step; /* one of which a step of this stage makes */
-    int user; /* the stored node or view that uses it, plus 1; 0 for none yet; or MANY_USERS */
+    int earliest;      /* the index of its first node, which bounds `size` when parts repeat */
+    uint64_t arrays;   /* a bit for each array that it loads; past 64 arrays, bits are reused */
+    bool follows_step; /* it loads an array that a step of this stage makes */
+    /* 1 + the index of the stored node or view that uses it; 0 for none yet; or MANY_USERS. */
+    int user;
 };
 
 struct node_chooser {
@@ -95,7 +96,7 @@ static void consider_operand(struct node_chooser *c, struct node *operand)
         store_node(c, operand);
 }
 
-/* For a step that prefers a stored key: one that can be the epilogue of an earlier step is. */
+/* For a step that prefers a stored key: stores the key if it can be an earlier step's epilogue. */
 static void consider_key(struct node_chooser *c, struct node *key)
 {
     if (summary_of(c, key)->follows_step)

@@ -6,7 +6,7 @@
 
 enum {
     DROPPED = -1,
-    KEPT = 0, /* until it is given its new number */
+    KEPT = 0, /* a part that stays, before it is given its new number */
 };
 
 /* The new number of each of a draft's parts, or DROPPED. */

@@ -77,7 +77,7 @@ static int load(struct lowering *l, const struct node *node, struct element_posi
 {
     if (planner_has(l->p, node, STAGE_RESIDENT)) {
         struct layout layout = node->memory.layout;
-        layout.offset = 0; /* the binding has it */
+        layout.offset = 0; /* the offset is added when the buffer is bound */
         at = through(l, at, &layout, &node->shape);
     }
     struct instr instr = {INSTR_FETCH, .type = node->type, .args = {at.instr, NO_INSTR, NO_INSTR}};
@@ -90,7 +90,7 @@ static int load(struct lowering *l, const struct node *node, struct element_posi
     return draft_add_instr(l->p, l->draft, instr);
 }
 
-/* A stored node of this very draft is at hand only at the row or point that is being worked on. */
+/* A node that this same draft stores can be used only at the current row or point. */
 static int use_stored_node(struct lowering *l, const struct node *node,
                            const struct element_position *at)
 {

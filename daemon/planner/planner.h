@@ -56,7 +56,8 @@ struct step_draft {
     const struct step_traits *traits; /* of its kind */
     int rank, row_rank;
     int64_t dims[STEP_MAX_RANK];
-    /* The element of a value with one for each point, and of one with one for each row. */
+    /* How to index an array that has an element for each point, and one that has one for each row.
+     */
     struct access point, row;
     const struct node *first; /* the stored node that it was opened for */
     bool closed;              /* its outputs are complete only when it ends, so nothing joins */
@@ -124,8 +125,7 @@ int draft_add_slot(struct planner *p, struct step_draft *draft, struct slot slot
                    struct slot_source source);
 int draft_add_scalar(struct planner *p, struct step_draft *draft, enum type type,
                      struct scalar_source source);
-/* The instruction that gives the node's element. A stored node that has no draft yet is computed.
- */
+/* The instruction that gives the node's element. A stored node with no draft yet is computed. */
 int lower(struct planner *p, struct step_draft *draft, const struct node *node,
           const struct access *at);
 

@@ -256,8 +256,8 @@ static bool try_new(struct planner *p, const struct node *node)
 
 static void schedule(struct planner *p, struct node *node);
 
-/* Gives memory to the inputs of a stored node whose expression is too large for a draft: to what
- * lies under their views if that is computed, and else to the views. */
+/* Stores the inputs of a node whose expression is too large for a draft. Where an input is a view
+ * of a computed node, that node is stored instead. */
 static void cut_inputs(struct planner *p, const struct node *node)
 {
     for (int round = 0; round < 2; round++) {

@@ -7,8 +7,8 @@
 enum stage_flag {
     STAGE_ROOT = 1,     /* its memory is wanted afterwards */
     STAGE_RESIDENT = 2, /* is on the device already, so the stage does not look behind it */
-    STAGE_WRITABLE =
-        4, /* resident and contiguous, and nothing outside the stage will see it again */
+    /* Resident and contiguous, and nothing outside the stage will see it again. */
+    STAGE_WRITABLE = 4,
 };
 
 struct stage {

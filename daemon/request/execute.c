@@ -214,7 +214,7 @@ enum status request_queue_plan(struct request *request, const struct plan_launch
 {
     const struct plan *plan = launch->plan;
     if (!launch->dry)
-        request_submit(request); /* a job has one status word, so one plan */
+        request_submit(request); /* a job has one status word, so each plan needs its own job */
     struct plan_bindings bound = plan_bindings_new(plan);
     bool succeeded = bound.storages && bind_storages(launch, bound.storages) &&
                      (launch->dry || queue_steps(request, launch, &bound));

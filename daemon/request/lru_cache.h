@@ -1,4 +1,4 @@
-/* A bounded map from bytes to counted things, which forgets the least recently used. */
+/* A bounded map from bytes to reference-counted things, which forgets the least recently used. */
 #pragma once
 
 #include <stddef.h>

@@ -1,6 +1,6 @@
-/* Saving and removing names. A save writes its drafts with no claim, and claims the names only to
- * rename the files. It counts as made when it took the values, so it gives way to a later save or
- * removal that has overtaken it. */
+/* Saving and removing names. A save writes temporary files with no claim, and claims the names only
+ * to rename the files. Saves are ordered by when they took their values, so a slow save does not
+ * replace what a later save or removal has already done. */
 #include <unistd.h>
 
 #include "request/pipeline.h"
@@ -8,7 +8,7 @@
 #include "request/saving.h"
 #include "store/disk/saved_value.h"
 
-/* One name's. */
+/* The saving of one name. */
 struct save {
     const char *name;
     struct value *value;

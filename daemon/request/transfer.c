@@ -13,7 +13,7 @@ enum {
 struct transfer_levels {
     struct node_walk nodes;
     int *level;
-    bool *costly; /* a step that has yet to run lies behind it */
+    bool *costly; /* the node depends on a step that has yet to run */
     int highest;
 };
 
