@@ -15,7 +15,7 @@ struct held_value {
 /* An earlier request of the session that made a handle which this one uses. */
 struct request_dependency {
     struct request_dependency *next;
-    struct outcome *outcome;
+    struct request_outcome *outcome;
 };
 
 enum status session_init(struct session *session, struct engine *engine, struct error *err)
@@ -51,7 +51,7 @@ struct request *request_begin(struct session *session, request_done_fn *done, vo
     while (session->n_requests >= MAX_REQUESTS_IN_FLIGHT)
         task_wait(&session->changed);
     struct request *request = malloc(sizeof(*request));
-    struct outcome *outcome = request ? outcome_new() : NULL;
+    struct request_outcome *outcome = request ? outcome_new() : NULL;
     if (!outcome) {
         free(request);
         return NULL;
@@ -174,7 +174,7 @@ enum status request_wait(struct request *request, int n_jobs)
     return check_client(request);
 }
 
-static enum status depend_on(struct request *request, struct outcome *outcome)
+static enum status depend_on(struct request *request, struct request_outcome *outcome)
 {
     if (outcome == request->outcome || (outcome->settled && outcome->error.status == OK))
         return OK;

@@ -8,7 +8,7 @@
 struct request {
     struct request *prev, *next; /* in its session, oldest first */
     struct session *session;
-    struct outcome *outcome;
+    struct request_outcome *outcome;
     request_done_fn *done;
     void *context;
     bool ended;

@@ -5,19 +5,19 @@
 
 #include "base/alloc.h"
 
-struct outcome *outcome_new(void)
+struct request_outcome *outcome_new(void)
 {
-    struct outcome *outcome = calloc_small(sizeof(*outcome));
+    struct request_outcome *outcome = calloc_small(sizeof(*outcome));
     return outcome ? outcome_ref(outcome) : NULL;
 }
 
-struct outcome *outcome_ref(struct outcome *outcome)
+struct request_outcome *outcome_ref(struct request_outcome *outcome)
 {
     outcome->refs++;
     return outcome;
 }
 
-void outcome_unref(struct outcome *outcome)
+void outcome_unref(struct request_outcome *outcome)
 {
     if (!outcome || --outcome->refs > 0)
         return;
@@ -33,7 +33,7 @@ static void handle_free(struct handle *handle)
 }
 
 enum status handles_add(struct handles *handles, uint64_t id, struct value *value,
-                        struct outcome *outcome, struct error *err)
+                        struct request_outcome *outcome, struct error *err)
 {
     if (id == 0 || handles_find(handles, id))
         return FAIL(err, E_HANDLE, "handle number %" PRIu64 " is not free", id);

@@ -10,22 +10,22 @@ enum {
 
 /* How a request ended, shared with the handles that it made so that its failure passes to
  * whatever uses them. */
-struct outcome {
+struct request_outcome {
     int refs;
     bool settled;
     struct error error;
 };
 
 /* With one reference. NULL when out of host memory. */
-struct outcome *outcome_new(void);
-struct outcome *outcome_ref(struct outcome *outcome);
+struct request_outcome *outcome_new(void);
+struct request_outcome *outcome_ref(struct request_outcome *outcome);
 /* Accepts NULL. */
-void outcome_unref(struct outcome *outcome);
+void outcome_unref(struct request_outcome *outcome);
 
 struct handle {
     uint64_t id;
     struct value *value; /* NULL if its request failed before making it, or it was consumed */
-    struct outcome *outcome;
+    struct request_outcome *outcome;
     bool consumed; /* by a move */
     UT_hash_handle hh;
 };
@@ -38,7 +38,7 @@ struct handles {
 /* Takes references of its own. Refuses 0, a number in use, more than MAX_HANDLES, and a value
  * for which the host account has no room. */
 enum status handles_add(struct handles *handles, uint64_t id, struct value *value,
-                        struct outcome *outcome, struct error *err);
+                        struct request_outcome *outcome, struct error *err);
 /* NULL if there is none. */
 struct handle *handles_find(const struct handles *handles, uint64_t id);
 /* Drops the value but keeps the number, so that later use can say what happened. */
