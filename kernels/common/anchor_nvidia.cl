@@ -1,5 +1,5 @@
-/* Hides how an address was summed. Otherwise the compiler adds its terms again, in 64 bits, for
- * each element that is reached from it.
+/* An optimization barrier for a base address. Without it the compiler adds up the address's terms
+ * again, in 64 bits, for each element that is reached from it.
  *
  * Template parameters: T, the type of an element. */
 #include "common/preamble.cl"

@@ -47,8 +47,7 @@ INLINE T TYPED(join_lanes)(T total, struct lane_group lane_group)
 {
     local T *scratch = lane_group.scratch;
 #ifdef WARP
-    /* Each warp stores its total, and then joins all of them itself: two barriers for any number.
-     */
+    /* Each warp stores its total and then joins all the totals, which takes only two barriers. */
     if (lane_group.spacing == 1 && lane_group.lanes > WARP) {
         const int warps = lane_group.lanes / WARP;
         total = TYPED(join_between)(total, 1, WARP, scratch);

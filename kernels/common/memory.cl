@@ -7,6 +7,9 @@
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"
 #endif
+#ifndef ALIGNED_VECTORS
+#error "define ALIGNED_VECTORS first"
+#endif
 
 #if ALIGNED_VECTORS
 typedef T TYPED(in_memory);

@@ -1,16 +1,13 @@
 /* Points of a step's iteration space, and how a kernel finds one from its number. A unit is what
  * an item handles at once: one point, or a vector of neighbouring points.
  *
- * "generated.h" includes this file, after it has defined RANK and step_t. */
+ * "generated.h" includes this file, after it has defined what step.cl lists. */
 #ifndef COMMON_POINTS_CL
 #define COMMON_POINTS_CL
 
 #include "common/preamble.cl"
 #include "common/shapes.h"
-
-#ifndef RANK
-#error "define RANK first"
-#endif
+#include "common/step.cl"
 
 typedef struct {
     index_t at[RANK];

@@ -1,4 +1,4 @@
-/* The index type, and the macros that all programs use.
+/* Opens every program: the extensions, the index type, and the macros that all kernels use.
  *
  * Requires LONG_INDICES, whether an index has 64 bits, and SERIAL, whether a work-group is one
  * item, as on a CPU. */
@@ -29,11 +29,18 @@
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
 
-/* Names for use in a template, which follow its parameters. With T as float and WIDTH as 4,
- * TYPED(sum) is float_sum, VEC(int) is int4 and SIZED(sum) is vector_sum. With WIDTH as 1, VEC(int)
- * is int and SIZED(sum) is scalar_sum. */
+/* OpenCL C has no templates, so a template here is a file that is included once for each type or
+ * width. Its includer defines its parameters, T or WIDTH for example, and its last lines undefine
+ * them. These macros make names from the parameters:
+ *
+ *                    T float4, WIDTH 4    T float, WIDTH 1
+ *     TYPED(sum)     float4_sum           float_sum
+ *     SIZED(sum)     vector_sum           scalar_sum
+ *     VEC(int)       int4                 int
+ *     HALF_VEC(int)  int2                 (an error) */
 #define TYPED(name) PASTE(T, _##name)
 #define VEC(name) PASTE(name, PASTE(SUFFIX_OF_WIDTH_, WIDTH))
+#define HALF_VEC(name) PASTE(name, PASTE(SUFFIX_OF_HALF_, WIDTH))
 #define SIZED(name) PASTE(PASTE(PREFIX_OF_WIDTH_, WIDTH), _##name)
 
 #define SUFFIX_OF_WIDTH_1
@@ -41,6 +48,10 @@
 #define SUFFIX_OF_WIDTH_4 4
 #define SUFFIX_OF_WIDTH_8 8
 #define SUFFIX_OF_WIDTH_16 16
+#define SUFFIX_OF_HALF_2
+#define SUFFIX_OF_HALF_4 2
+#define SUFFIX_OF_HALF_8 4
+#define SUFFIX_OF_HALF_16 8
 #define PREFIX_OF_WIDTH_1 scalar
 #define PREFIX_OF_WIDTH_2 vector
 #define PREFIX_OF_WIDTH_4 vector
@@ -56,8 +67,8 @@ typedef PASTE(u, INDEX) uindex_t;
 #define KERNEL(items) kernel __attribute__((reqd_work_group_size(items, 1, 1))) void
 
 /* ITEM is this work-item's number in its work-group. UNROLLED precedes a loop over an array that
- * should stay in a GPU's registers, which needs every index to be a constant. A CPU keeps the loop:
- * it has its cache, and compiles short code sooner. */
+ * should stay in a GPU's registers, which needs every index to be a constant. A CPU keeps the loop,
+ * since its cache serves as well and short code compiles sooner. */
 #if SERIAL
 #define UNROLLED
 #define ITEM 0
@@ -90,14 +101,5 @@ typedef PASTE(u, INDEX) uindex_t;
 #define COUNT_TO_4 COUNT_TO_2, 2, 3
 #define COUNT_TO_8 COUNT_TO_4, 4, 5, 6, 7
 #define COUNT_TO_16 COUNT_TO_8, 8, 9, 10, 11, 12, 13, 14, 15
-
-/* The length of an axis of the step `s`, and one of the strides that it was given as arguments. */
-#define DIM(s, axis) ((index_t)(s)->sizes->dim[axis].value)
-#define STRIDE(s, number) ((index_t)(s)->sizes->stride[number])
-
-/* Reports a failed check. The host gets the lowest-numbered check, at its lowest position. */
-#define CHECK(s, failed, check, position) \
-    if (failed)                           \
-    atom_min((s)->status, (check) | (ulong)(position))
 
 #endif

@@ -4,25 +4,18 @@
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
  * ALIGNED_VECTORS, and memory.cl or memory_nvidia.cl for the same T. */
 #include "common/preamble.cl"
+#include "common/shift_words.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"
 #endif
-
-#ifndef COMMON_SHIFT_WORDS
-#define COMMON_SHIFT_WORDS
-
-INLINE uint4 shift_words(uint8 words, uint bytes)
-{
-    words = bytes & 8 ? words.s23456777 : words;
-    words = bytes & 4 ? words.s12345677 : words;
-    return convert_uint4(upsample(words.s1234, words.s0123) >> bytes % 4 * 8);
-}
+#ifndef ALIGNED_VECTORS
+#error "define ALIGNED_VECTORS first"
 #endif
 
 #if ALIGNED_VECTORS && T_BYTES >= 4 && T_BYTES <= 16
-/* Reads the two aligned vectors that it lies in, and shifts them by words and then by bytes. Both
- * hold a lane that exists, and a buffer's size is a multiple of any vector's. */
+/* Reads the two aligned vectors that cover the wanted one, and shifts them. Neither read leaves the
+ * buffer: each holds a lane that exists, and a buffer's size is a multiple of any vector's. */
 INLINE T TYPED(read_shifted)(global const ELEMENT *from, int last, bool unchanging)
 {
     const uint skip_bytes = (size_t)from % sizeof(T);

@@ -9,12 +9,8 @@
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"
 #endif
-
-/* The type as which a T moves through local memory in one piece. */
-#if T_BYTES == 16
-#define WHOLE uint4
-#else
-#define WHOLE uint2
+#if !defined(GROUP) || !defined(CHANNELS)
+#error "define GROUP and CHANNELS first"
 #endif
 
 INLINE T TYPED(channel_of)(const T lines[CHANNELS], int channel)
@@ -35,14 +31,29 @@ INLINE T TYPED(lines_of)(const T channels[CHANNELS], int number)
     return TYPED(shuffled)(channels, places);
 }
 
+/* A T as 32-bit words, in which form it moves through local memory in one instruction. */
+#if T_BYTES == 16
+typedef uint4 TYPED(words);
+INLINE uint4 TYPED(as_words)(T value)
+{
+    return as_uint4(value);
+}
+#else
+typedef uint2 TYPED(words);
+INLINE uint2 TYPED(as_words)(T value)
+{
+    return as_uint2(value);
+}
+#endif
+
 /* Each item has CHANNELS vectors that follow one another. They pass through local memory, so that
- * neighbouring items write neighbouring vectors. `count` is the whole work-group's. */
+ * neighbouring items write neighbouring vectors. The work-group writes `count` vectors. */
 INLINE void TYPED(write_channels)(global ELEMENT *to, const T channels[CHANNELS], int count,
                                   local uint4 *scratch)
 {
-    local WHOLE *vectors = (local WHOLE *)scratch;
+    local TYPED(words) *vectors = (local TYPED(words) *)scratch;
     FOR_EACH (channel, CHANNELS)
-        vectors[ITEM * CHANNELS + channel] = PASTE(as_, WHOLE)(TYPED(lines_of)(channels, channel));
+        vectors[ITEM * CHANNELS + channel] = TYPED(as_words)(TYPED(lines_of)(channels, channel));
     /* The output may also be an input, so every item's loads must come before any item's stores. */
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     FOR_EACH (channel, CHANNELS) {
@@ -53,7 +64,6 @@ INLINE void TYPED(write_channels)(global ELEMENT *to, const T channels[CHANNELS]
     BARRIER();
 }
 
-#undef WHOLE
 #undef T
 #undef ELEMENT
 #undef WIDTH

@@ -26,6 +26,7 @@
 #error "define TILE_VECTORS and TRANSPOSED_AXIS first"
 #endif
 
+/* sweep.cl is a template: this makes scalar_sweep() and vector_sweep(). */
 #define WIDTH 1
 #include "map/sweep.cl"
 #if VECTOR_SWEEP
@@ -42,8 +43,7 @@
 #include "map/tiles.cl"
 #endif
 
-/* The sweep. The first work-groups take whole vectors, and the others the points that those leave.
- */
+/* The sweep. The first work-groups take whole vectors, and the others the remaining points. */
 KERNEL(GROUP) map(STEP_PARAMS(args), struct unit_spans spans)
 {
     BIND_STEP(s, args);

@@ -1,21 +1,15 @@
 /* One input's part of a tile in local memory.
  *
- * It holds column after column, each `height` long. WIDTH columns make a block, from which an
- * item takes one vector across. A spare word after each block puts neighbouring items in
- * different banks.
+ * The tile is column-major, and a column is `height` long. WIDTH columns make a block, and an item
+ * reads one line of a block as a vector. A word of padding after each block avoids bank conflicts
+ * between neighbouring items.
  *
- * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
- * VECTOR_WIDTH and TILE_VECTORS. */
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
 #include "common/preamble.cl"
+#include "map/tile_size.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"
-#endif
-
-#ifndef TILE_ROOM
-/* In elements: the padding after a block, and a whole tile. */
-#define TILE_GAP(element) ((3 + (int)sizeof(element)) / (int)sizeof(element))
-#define TILE_ROOM(element) (TILE_VECTORS * VECTOR_WIDTH + TILE_VECTORS / 2 * TILE_GAP(element))
 #endif
 
 INLINE void TYPED(tile_put)(local ELEMENT *tile, int vector, int block, T value)

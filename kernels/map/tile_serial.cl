@@ -1,15 +1,11 @@
 /* map/tile.cl for a CPU, whose tile is a square of WIDTH vectors that it transposes by shuffles.
  *
- * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. Requires
- * VECTOR_WIDTH. */
+ * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
 #include "common/preamble.cl"
+#include "map/tile_size.cl"
 
 #if !defined(T) || !defined(ELEMENT) || !defined(WIDTH) || !defined(T_BYTES)
 #error "define T, ELEMENT, WIDTH and T_BYTES first"
-#endif
-
-#ifndef TILE_ROOM
-#define TILE_ROOM(element) (VECTOR_WIDTH * VECTOR_WIDTH)
 #endif
 
 INLINE void TYPED(tile_put)(local ELEMENT *tile, int vector, int block, T value)

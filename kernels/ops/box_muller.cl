@@ -1,5 +1,5 @@
-/* Standard normals from random bits: each even lane gives a radius and the next lane an angle.
- * Adding 1 keeps the logarithm finite.
+/* Standard normals from random bits, by the Box-Muller transform: each even lane gives a radius and
+ * the next lane an angle. The radius's uniform number is in (0, 1], so its logarithm is finite.
  *
  * Template parameters: T, a vector of WIDTH lanes of ELEMENT, and its size T_BYTES. */
 #include "common/preamble.cl"
@@ -8,10 +8,13 @@
 #error "define T, ELEMENT, WIDTH and T_BYTES first"
 #endif
 
-#define BITS_OF_float uint
-#define BITS_OF_double ulong
+#if T_BYTES / WIDTH == 4
+typedef VEC(uint) TYPED(normal_bits);
+#else
+typedef VEC(ulong) TYPED(normal_bits);
+#endif
 
-INLINE T TYPED(box_muller)(VEC(PASTE(BITS_OF_, ELEMENT)) bits)
+INLINE T TYPED(box_muller)(TYPED(normal_bits) bits)
 {
     const int digits = sizeof(ELEMENT) == 4 ? 24 : 53;
     const ELEMENT unit = (ELEMENT)1 / (1L << digits);
@@ -24,8 +27,6 @@ INLINE T TYPED(box_muller)(VEC(PASTE(BITS_OF_, ELEMENT)) bits)
     return normals;
 }
 
-#undef BITS_OF_float
-#undef BITS_OF_double
 #undef T
 #undef ELEMENT
 #undef WIDTH
