@@ -1,7 +1,7 @@
 /* Codes are u64 expressions, so those that need no hash table fuse into whatever uses them. */
 #include "relational/key_codes.h"
 
-#include "relational/key_digits.h"
+#include "relational/key_dense.h"
 #include "relational/key_ranges.h"
 #include "relational/order.h"
 

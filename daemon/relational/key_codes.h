@@ -5,7 +5,7 @@
  * number. A hash table or a sort numbers those that lie too far apart. Each key has one axis. */
 #pragma once
 
-#include "relational/key_origins.h"
+#include "relational/key_decoder.h"
 
 /* Some rows' keys. Only the rows where `live` (NULL for all) holds take part. */
 struct key_rows {

@@ -1,9 +1,9 @@
 daemon_sources += files(
-  'group.c',
+  'group_codes.c',
   'join_rows.c',
   'key_codes.c',
-  'key_digits.c',
-  'key_origins.c',
+  'key_dense.c',
+  'key_decoder.c',
   'key_ranges.c',
   'order.c',
 )

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
-#include "relational/group.h"
+#include "relational/group_codes.h"
 #include "tensor/convert.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"

@@ -3,7 +3,7 @@
 
 #include "interp/signature.h"
 #include "interp/trace.h"
-#include "relational/group.h"
+#include "relational/group_codes.h"
 
 /* Whether a call of the library's function `name` aggregates each group: it is an aggregate, and
  * is given no axis. `names` is as in struct call_arguments. */

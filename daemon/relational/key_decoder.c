@@ -1,5 +1,5 @@
 /* An origin is a tree with a key at each leaf. Decoding undoes one stage at each level. */
-#include "relational/key_origins.h"
+#include "relational/key_decoder.h"
 
 #include "relational/order.h"
 

@@ -1,6 +1,6 @@
 /* Folding by code is STEP_AGGREGATE. The planner puts all the folds of one set of codes into one
  * step, so each column is read once however many aggregates use it. */
-#include "relational/group.h"
+#include "relational/group_codes.h"
 
 #include "ir/walk.h"
 #include "ops/scalar.h"
