@@ -1,16 +1,10 @@
-/* Built-in functions. Each family's file in graph/functions/ has a table of them, which ends with a
- * zeroed row and is listed in library.c. Functions that are a few lines of the language itself
+/* Built-in functions. Each family's file in builtins/ has a table of them, which ends with a zeroed
+ * row and is listed in builtins/families.c. Functions that are a few lines of the language itself
  * are in kernels/prelude.gpc. */
 #pragma once
 
 #include "lang/ast.h"
-#include "tensor/cast.h"
-#include "tensor/columns.h"
-#include "tensor/convert.h"
-#include "tensor/filter.h"
-#include "tensor/index/index.h"
-#include "tensor/literal.h"
-#include "tensor/promote.h"
+#include "tensor/object.h"
 
 enum {
     MAX_PARAMS = 32
@@ -34,13 +28,9 @@ struct builtin {
     struct object (*trace)(struct graph *g, const struct builtin_call *call);
     int variant; /* for a `trace` that serves several rows */
     /* If not NULL, gets a call in pipeline text in place of `trace`, and traces the arguments
-     * itself (interp/trace.h). */
+     * itself (interp/expression.h). */
     struct object (*trace_syntax)(struct graph *g, const struct expr *call);
 };
 
 /* The argument for the parameter `name`; absent too if the function has no such parameter. */
 struct object call_argument(const struct builtin_call *call, const char *name);
-
-/* Calls a user's kernel (interp/user_kernel_call.c). `names` is NULL at a positional argument. */
-struct object user_kernel_call(struct graph *g, struct user_kernel *kernel,
-                               const struct object *args, const char *const *names, int count);

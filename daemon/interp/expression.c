@@ -2,6 +2,8 @@
 
 #include "interp/call.h"
 #include "interp/globals.h"
+#include "tensor/columns.h"
+#include "tensor/index/index.h"
 
 enum {
     MAX_DEPTH = 400 /* of expressions and the calls in them, which bounds the stack */

@@ -5,6 +5,7 @@
 #include "interp/mentions_grad.h"
 #include "interp/statement.h"
 #include "tensor/carry.h"
+#include "tensor/convert.h"
 #include "tensor/gradient/variable.h"
 
 struct loop_range {

@@ -3,7 +3,9 @@
 #include "interp/expression.h"
 #include "interp/globals.h"
 #include "interp/loop.h"
+#include "tensor/columns.h"
 #include "tensor/gradient/variable.h"
+#include "tensor/index/index.h"
 
 enum {
     MAX_RESULTS = 1 << 16

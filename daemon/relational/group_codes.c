@@ -1,15 +1,13 @@
-/* Folding by code is STEP_AGGREGATE. The planner puts all the folds of one set of codes into one
+/* A reduction by code is STEP_AGGREGATE. The planner puts all those of one set of codes into one
  * step, so each column is read once however many aggregates use it. */
 #include "relational/group_codes.h"
 
 #include "ir/walk.h"
 #include "ops/scalar.h"
-#include "relational/order.h"
-#include "tensor/move.h"
 
 static const struct key_codes *codes_of(const struct grouping *grouping)
 {
-    return &CONTAINER_OF(grouping, const struct groups, grouping)->codes;
+    return &CONTAINER_OF(grouping, const struct group_codes, grouping)->codes;
 }
 
 /* What stands for a value that is left out. A false predicate is a zero that needs no scalar, so
@@ -24,15 +22,15 @@ static struct node *identity(struct graph *g, enum reduce_op op, enum type type,
     return node_scalar(g, type, op == REDUCE_MIN ? scalar_highest(type) : scalar_lowest(type));
 }
 
-static struct node *fold_codes(struct graph *g, const struct grouping *grouping, enum reduce_op op,
-                               struct node *values, struct node *predicate)
+static struct node *reduce_codes(struct graph *g, const struct grouping *grouping,
+                                 enum reduce_op op, struct node *values, struct node *predicate)
 {
     enum type type = values->type;
     if (predicate)
         values = node_select(g, predicate, values, identity(g, op, type, predicate));
     if (type_size(type) < 4)
         values = node_cast(g, values, type_is_float(type) ? TYPE_F32 : TYPE_I32);
-    return node_cast(g, key_codes_fold(g, codes_of(grouping), op, values), type);
+    return node_cast(g, key_codes_reduce(g, codes_of(grouping), op, values), type);
 }
 
 static struct node *spread_codes(struct graph *g, const struct grouping *grouping,
@@ -46,20 +44,15 @@ static struct node *count_codes(struct graph *g, const struct grouping *grouping
     return node_cast(g, key_codes_sizes(g, codes_of(grouping), live), TYPE_I64);
 }
 
-struct groups groups_of_codes(struct key_codes codes)
+struct group_codes group_codes_of(struct key_codes codes)
 {
-    struct grouping grouping = {.fold = fold_codes,
+    struct grouping grouping = {.fold = reduce_codes,
                                 .spread = spread_codes,
                                 .count = count_codes,
                                 .shape = {1, {codes.count}},
                                 .group_size = SIZE_VARIES,
                                 .sums_in_f64 = true};
-    return (struct groups){grouping, codes};
-}
-
-struct groups groups_begin(struct graph *g, const struct key_request *request)
-{
-    return groups_of_codes(key_codes_find(g, request));
+    return (struct group_codes){grouping, codes};
 }
 
 static bool is_before_outputs(const struct node *node, int input, const void *context)
@@ -69,46 +62,46 @@ static bool is_before_outputs(const struct node *node, int input, const void *co
     return node->kind != NODE_OUTPUT && !node->memory.buffer;
 }
 
-/* The folds of the groups' rows that `by_code` are made from. What follows those is left to fuse
- * with picking the groups. */
-static struct node_list folds_behind(struct graph *g, const struct key_codes *codes,
-                                     struct node_list by_code)
+/* The reductions of the groups' rows that `by_code` are made from. The work that follows those is
+ * left out, so that it can fuse with the gather of the codes that are in use. */
+static struct node_list reductions_behind(struct graph *g, const struct key_codes *codes,
+                                          struct node_list by_code)
 {
     struct node_walk all = node_walk(g, by_code.items, by_code.count, is_before_outputs, NULL);
-    struct node_list folds = {0};
+    struct node_list reductions = {0};
     for (int i = 0; i < all.count; i++) {
         const struct node *step =
             all.items[i]->kind == NODE_OUTPUT ? all.items[i]->inputs[0] : NULL;
         if (step && step->step.spec->kind == STEP_AGGREGATE &&
             (step->inputs[0] == codes->rows || step->inputs[0] == codes->sorted.codes))
-            VECTOR_PUSH(g, folds, all.items[i]);
+            VECTOR_PUSH(g, reductions, all.items[i]);
     }
-    return folds;
+    return reductions;
 }
 
-/* A fold that shows which codes have rows. An f64 sum is -0.0 only for those that have none, so
- * where there is one the rows need not be counted. */
-static struct node *find_witness(struct graph *g, const struct key_codes *codes,
-                                 struct node_list folds)
+/* A reduction that shows which codes have rows. An f64 sum is -0.0 only for those that have none,
+ * so where there is one the rows need not be counted. */
+static struct node *find_occupancy(struct graph *g, const struct key_codes *codes,
+                                   struct node_list reductions)
 {
-    for (int i = 0; i < folds.count; i++) {
-        struct node *fold = folds.items[i];
-        if (fold->type == TYPE_F64 &&
-            fold->inputs[0]->step.spec->params.aggregate.ops[0] == REDUCE_SUM)
-            return fold;
+    for (int i = 0; i < reductions.count; i++) {
+        struct node *reduction = reductions.items[i];
+        if (reduction->type == TYPE_F64 &&
+            reduction->inputs[0]->step.spec->params.aggregate.ops[0] == REDUCE_SUM)
+            return reduction;
     }
     return key_codes_sizes(g, codes, NULL);
 }
 
-static struct node *has_rows(struct graph *g, struct node *witness)
+static struct node *has_rows(struct graph *g, struct node *occupancy)
 {
-    if (witness->type != TYPE_F64)
-        return node_cast(g, witness, TYPE_BOOL);
-    return node_binary_int(g, OP_NE, node_map(g, OP_BITCAST, TYPE_I64, &witness), INT64_MIN);
+    if (occupancy->type != TYPE_F64)
+        return node_cast(g, occupancy, TYPE_BOOL);
+    return node_binary_int(g, OP_NE, node_map(g, OP_BITCAST, TYPE_I64, &occupancy), INT64_MIN);
 }
 
-/* How many codes are in use, in one number to read: it is negative if the guess failed. */
-static struct node *tally_codes(struct graph *g, const struct groups *groups)
+/* How many codes are in use. It is negative if the guess failed, so one read tells both. */
+static struct node *count_used(struct graph *g, const struct group_codes *groups)
 {
     int64_t count = groups->codes.count;
     struct node *marks = node_cast(g, groups->is_used, TYPE_I64);
@@ -119,101 +112,47 @@ static struct node *tally_codes(struct graph *g, const struct groups *groups)
     return node_reduce(g, REDUCE_SUM, marks, NULL, 1);
 }
 
-/* A node of its own, which no arange shares, since a caller may make it a row source. */
+/* The codes 0 to count - 1. Adding 0 makes a node that no arange shares, since group_rows marks it.
+ */
 static struct node *first_codes(struct graph *g, const struct key_codes *codes, int64_t count)
 {
     struct node *numbers = node_binary_int(g, OP_ADD, node_iota(g, &(struct shape){1, {count}}), 0);
     return node_pin(g, numbers, codes->rows->device);
 }
 
-bool groups_count(struct graph *g, struct groups *groups, struct node_list by_code)
+bool group_codes_count(struct graph *g, struct group_codes *groups, struct node_list by_code)
 {
-    struct node_list wanted = folds_behind(g, &groups->codes, by_code);
-    struct node *witness = find_witness(g, &groups->codes, wanted);
-    groups->is_used = has_rows(g, witness);
+    struct node_list wanted = reductions_behind(g, &groups->codes, by_code);
+    struct node *occupancy = find_occupancy(g, &groups->codes, wanted);
+    groups->is_used = has_rows(g, occupancy);
     union scalar n_used = {.i = groups->codes.count};
-    struct node *tally = groups->codes.sorted.rows ? NULL : tally_codes(g, groups);
-    if (tally) {
-        VECTOR_PUSH(g, wanted, witness);
-        VECTOR_PUSH(g, wanted, tally);
+    struct node *count = groups->codes.sorted.rows ? NULL : count_used(g, groups);
+    if (count) {
+        VECTOR_PUSH(g, wanted, occupancy);
+        VECTOR_PUSH(g, wanted, count);
     }
     graph_realize(g, wanted.items, wanted.count);
-    if (tally)
-        graph_read(g, &tally, 1, &n_used);
+    if (count)
+        graph_read(g, &count, 1, &n_used);
     if (n_used.i < 0)
         return false;
     if (n_used.i == groups->codes.count - groups->codes.guessed)
         groups->used = first_codes(g, &groups->codes, n_used.i);
     else
-        groups->used = node_compact(g, groups->is_used, node_iota(g, &witness->shape), n_used.i);
+        groups->used = node_compact(g, groups->is_used, node_iota(g, &occupancy->shape), n_used.i);
     return true;
 }
 
-struct groups groups_find(struct graph *g, struct key_request request)
+struct group_codes group_codes_find(struct graph *g, struct key_request request)
 {
     for (request.may_guess = true;; request.may_guess = false) {
-        struct groups groups = groups_begin(g, &request);
-        if (groups_count(g, &groups, (struct node_list){0}))
+        struct group_codes groups = group_codes_of(key_codes_find(g, &request));
+        if (group_codes_count(g, &groups, (struct node_list){0}))
             return groups;
     }
 }
 
-struct tensor groups_pick(struct graph *g, const struct groups *groups, struct tensor by_code)
+void group_codes_keys(struct graph *g, const struct group_codes *groups, struct tensor *keys)
 {
-    return TENSOR_MOVE(g, by_code, node_gather, groups->used);
-}
-
-void groups_keys(struct graph *g, const struct groups *groups, struct tensor *keys)
-{
-    origin_decode(g, groups->codes.origin, groups->used, keys);
-}
-
-struct tensor groups_spread(struct graph *g, const struct groups *groups, struct tensor by_group)
-{
-    struct node *counted = node_scan(g, node_cast(g, groups->is_used, TYPE_I64), 0);
-    struct node *group_of_row = code_look_up(g, counted, groups->codes.rows);
-    return TENSOR_MOVE(g, by_group, code_look_up, node_binary_int(g, OP_SUB, group_of_row, 1));
-}
-
-/* Whether a row is in a group and has a value. */
-static struct node *takes_part(struct graph *g, const struct groups *groups, struct tensor x)
-{
-    return node_both(g, node_binary_int(g, OP_NE, groups->codes.rows, -1), x.valid);
-}
-
-struct tensor groups_count_distinct(struct graph *g, const struct groups *groups, struct tensor x)
-{
-    struct tensor pair[] = {tensor_of(groups->codes.rows), tensor_with_valid(x, NULL)};
-    struct groups pairs =
-        groups_find(g, (struct key_request){ARRAY_LEN(pair), {pair, takes_part(g, groups, x)}});
-    groups_keys(g, &pairs, pair);
-    struct key_codes owners = {groups->codes.count, tensor_data(pair[0])};
-    return tensor_of(node_cast(g, key_codes_sizes(g, &owners, NULL), TYPE_I64));
-}
-
-/* The values in order within each code, with the rows that take no part last. */
-static struct node *sort_by_code(struct graph *g, const struct groups *groups, struct tensor x)
-{
-    int64_t count = groups->codes.count;
-    struct node *codes = node_select(g, takes_part(g, groups, x), groups->codes.rows,
-                                     node_integer(g, TYPE_I64, count));
-    enum type narrow = count <= UINT8_MAX ? TYPE_U8 : row_number_type(count);
-    const struct tensor keys[] = {tensor_of(node_cast(g, codes, narrow)),
-                                  tensor_of(tensor_data(x))};
-    return node_gather(g, tensor_data(x), order_argsort(g, keys, NULL, ARRAY_LEN(keys)));
-}
-
-struct tensor groups_quantile(struct graph *g, const struct groups *groups, struct tensor x,
-                              struct node *fraction, enum quantile_method method)
-{
-    struct node *counts = count_codes(g, &groups->grouping, x.valid);
-    struct node *starts = node_binary(g, OP_SUB, node_scan(g, counts, 0), counts);
-    starts = node_binary_int(g, OP_MIN, starts, MAX(tensor_size(x) - 1, 0));
-    struct node *values =
-        quantile_of_runs(g, sort_by_code(g, groups, x), starts, counts, fraction, method);
-    struct tensor result =
-        tensor_of(type_is_float(x.dtype.id) ? node_cast(g, values, x.dtype.id) : values);
-    if (x.valid)
-        result.valid = node_cast(g, counts, TYPE_BOOL);
-    return result;
+    key_decoder_apply(g, groups->codes.decoder, groups->used, keys);
 }

@@ -8,7 +8,7 @@
 #include "relational/order.h"
 #include "tensor/filter.h"
 
-struct matcher {
+struct join_matcher {
     struct graph *g;
     struct key_codes codes;
     struct node *has_code; /* of each left row */
@@ -21,7 +21,8 @@ static struct node *no_row(struct graph *g, enum type type)
 }
 
 /* For each left row: the element for its code, or `otherwise`. */
-static struct node *look_up(const struct matcher *m, struct node *by_code, struct node *otherwise)
+static struct node *look_up(const struct join_matcher *m, struct node *by_code,
+                            struct node *otherwise)
 {
     return node_select(m->g, m->has_code, code_look_up(m->g, by_code, m->codes.probes), otherwise);
 }
@@ -33,7 +34,7 @@ static int64_t read_one(struct graph *g, struct node *node)
     return value.i;
 }
 
-static struct join_rows match_once(const struct matcher *m, enum join_kind kind,
+static struct join_rows match_once(const struct join_matcher *m, enum join_kind kind,
                                    struct node *first_rows, struct node *left_keep)
 {
     struct graph *g = m->g;
@@ -48,7 +49,7 @@ static struct join_rows match_once(const struct matcher *m, enum join_kind kind,
 }
 
 /* The total of `emitted`. A rough one shows whether the exact one has wrapped. */
-static int64_t count_result(const struct matcher *m, struct node *emitted)
+static int64_t count_result(const struct join_matcher *m, struct node *emitted)
 {
     struct graph *g = m->g;
     struct node *totals[] = {node_reduce(g, REDUCE_SUM, emitted, NULL, 1),
@@ -81,7 +82,7 @@ static struct node *repeat_left(struct graph *g, struct node *ends, int64_t tota
 }
 
 /* The right rows by code, and in their own order within a code. */
-static struct node *sort_right(const struct matcher *m)
+static struct node *sort_right(const struct join_matcher *m)
 {
     struct graph *g = m->g;
     int bits = 64 - __builtin_clzll((uint64_t)m->codes.count);
@@ -91,7 +92,7 @@ static struct node *sort_right(const struct matcher *m)
 }
 
 /* `starts` is where each left row's pairs start in the result. */
-static struct node *pair_right(const struct matcher *m, struct node *left, struct node *starts,
+static struct node *pair_right(const struct join_matcher *m, struct node *left, struct node *starts,
                                struct node *matches)
 {
     struct graph *g = m->g;
@@ -107,7 +108,7 @@ static struct node *pair_right(const struct matcher *m, struct node *left, struc
                        no_row(g, m->sizes->type));
 }
 
-static struct join_rows match_all(const struct matcher *m, enum join_kind kind,
+static struct join_rows match_all(const struct join_matcher *m, enum join_kind kind,
                                   struct node *left_keep)
 {
     struct graph *g = m->g;
@@ -125,7 +126,7 @@ static struct join_rows match_all(const struct matcher *m, enum join_kind kind,
                               pair_right(m, left, node_binary(g, OP_SUB, ends, emitted), matches)};
 }
 
-static void append_unmatched(const struct matcher *m, struct join_rows *rows,
+static void append_unmatched(const struct join_matcher *m, struct join_rows *rows,
                              struct node *right_keep)
 {
     struct graph *g = m->g;
@@ -145,7 +146,8 @@ static void append_unmatched(const struct matcher *m, struct join_rows *rows,
 struct join_rows join_rows_find(struct graph *g, enum join_kind kind, int n_keys,
                                 struct join_side left, struct join_side right)
 {
-    struct matcher m = {g, key_codes_find(g, &(struct key_request){n_keys, right.rows, left.rows})};
+    struct join_matcher m = {
+        g, key_codes_find(g, &(struct key_request){n_keys, right.rows, left.rows})};
     m.has_code = node_binary_int(g, OP_NE, m.codes.probes, -1);
     m.sizes = key_codes_sizes(g, &m.codes, NULL);
     struct node *first_rows = key_codes_first_rows(g, &m.codes);

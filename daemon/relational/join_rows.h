@@ -1,4 +1,4 @@
-/* Which rows of two tables a join pairs. */
+/* Which rows of two tables a join pairs, given keys of equal dtypes and dictionaries. */
 #pragma once
 
 #include "relational/key_codes.h"
@@ -16,8 +16,9 @@ struct join_side {
     struct node *keep;    /* the table's pending filter */
 };
 
-/* For each row of the result, a row of each table: numbers as row_number_type describes, which
- * count the rows that a pending filter drops too. They are in left order, then right. */
+/* For each row of the result, the number of a row of each table, or one for which row_exists is
+ * false. Rows that a pending filter drops are numbered too. The result is in the order of the left
+ * rows, and then of the right. */
 struct join_rows {
     /* NULL if no left row is repeated. The result is then the left rows where `keep` holds. */
     struct node *left;

@@ -1,8 +1,9 @@
 /* Turns the keys of each row, however many and of whatever types, into one small number that can
  * index an array. Rows get the same code exactly when their keys are the same, as order.h says.
  *
- * Keys that span a short range are their own codes, less the lowest; several are digits of one
- * number. A hash table or a sort numbers those that lie too far apart. Each key has one axis. */
+ * Keys that span a short range are their own codes, less the lowest; the codes of several
+ * keys combine as a mixed-radix number. A hash table or a sort numbers those that lie too far
+ * apart. Each key has one axis. */
 #pragma once
 
 #include "relational/key_decoder.h"
@@ -28,12 +29,13 @@ struct sorted_rows {
 };
 
 struct key_codes {
-    int64_t count; /* of codes, not all of which need be in use; at least 1 */
+    int64_t count; /* how many codes there are, in use or not; at least 1 */
     /* i64. -1 for a row that is not live, and for a probe that no row can have the code of. */
     struct node *rows, *probes;
-    /* The last code is for rows outside the guessed ranges. If any has it, ask again. */
+    /* The last code is for rows outside the guessed ranges. If any row has it, the codes must
+     * be found again without guessing. */
     bool guessed;
-    const struct origin *origin;
+    const struct key_decoder *decoder;
     struct sorted_rows sorted; /* if the codes came from a sort; every one is then in use */
 };
 
@@ -47,13 +49,13 @@ static inline enum type row_number_type(int64_t n_rows)
     return n_rows < UINT32_MAX ? TYPE_U32 : TYPE_U64;
 }
 
-/* For each code, the fold of its rows' `values`, as node_aggregate. */
-struct node *key_codes_fold(struct graph *g, const struct key_codes *codes, enum reduce_op op,
-                            struct node *values);
+/* For each code, the reduction of its rows' `values`, as node_aggregate. */
+struct node *key_codes_reduce(struct graph *g, const struct key_codes *codes, enum reduce_op op,
+                              struct node *values);
 /* For each code, the number of the first row that has it, and how many do. */
 struct node *key_codes_first_rows(struct graph *g, const struct key_codes *codes);
 struct node *key_codes_sizes(struct graph *g, const struct key_codes *codes, struct node *live);
-/* Whether each of such numbers is a row's. */
+/* Whether each is the number of a row, rather than its type's highest value. */
 struct node *row_exists(struct graph *g, struct node *row_numbers);
-/* The element of `by_code` for each of `codes`, and any for a code of -1. */
+/* The element of `by_code` for each of `codes`, and any element for a code of -1. */
 struct node *code_look_up(struct graph *g, struct node *by_code, struct node *codes);

@@ -1,23 +1,23 @@
-/* An origin is a tree with a key at each leaf. Decoding undoes one stage at each level. */
+/* A decoder is a tree with a key at each leaf. Decoding undoes one stage at each level. */
 #include "relational/key_decoder.h"
 
 #include "relational/order.h"
 
-struct origin {
-    void (*decode)(struct graph *g, const struct origin *origin, struct node *codes,
+struct key_decoder {
+    void (*decode)(struct graph *g, const struct key_decoder *decoder, struct node *codes,
                    struct tensor *keys);
-    const struct origin *inner, *lower;
+    const struct key_decoder *inner, *lower;
     int64_t constant; /* the bits of a u64 */
     int number;
     struct tensor key;
     struct node *list;
 };
 
-static const struct origin *origin_new(struct graph *g, struct origin fields)
+static const struct key_decoder *decoder_new(struct graph *g, struct key_decoder fields)
 {
-    struct origin *origin = GRAPH_NEW(g, struct origin, 1);
-    *origin = fields;
-    return origin;
+    struct key_decoder *decoder = GRAPH_NEW(g, struct key_decoder, 1);
+    *decoder = fields;
+    return decoder;
 }
 
 /* The inverse of order_code. */
@@ -37,72 +37,75 @@ static struct node *value_of_code(struct graph *g, struct tensor key, struct nod
     return node_map(g, OP_BITCAST, type, &raw);
 }
 
-static void decode_key(struct graph *g, const struct origin *origin, struct node *codes,
+static void decode_key(struct graph *g, const struct key_decoder *decoder, struct node *codes,
                        struct tensor *keys)
 {
-    codes = node_binary_int(g, OP_ADD, codes, origin->constant);
-    keys[origin->number] = (struct tensor){.dtype = origin->key.dtype,
-                                           .planes = {value_of_code(g, origin->key, codes)},
-                                           .dictionary = origin->key.dictionary};
+    codes = node_binary_int(g, OP_ADD, codes, decoder->constant);
+    keys[decoder->number] = (struct tensor){.dtype = decoder->key.dtype,
+                                            .planes = {value_of_code(g, decoder->key, codes)},
+                                            .dictionary = decoder->key.dictionary};
 }
 
-const struct origin *origin_of_key(struct graph *g, int number, struct tensor key, uint64_t low)
+const struct key_decoder *key_decoder_of_key(struct graph *g, int number, struct tensor key,
+                                             uint64_t low)
 {
-    return origin_new(
-        g, (struct origin){decode_key, .constant = (int64_t)low, .number = number, .key = key});
+    return decoder_new(g, (struct key_decoder){decode_key, .constant = (int64_t)low,
+                                               .number = number, .key = key});
 }
 
-static void decode_null(struct graph *g, const struct origin *origin, struct node *codes,
+static void decode_null(struct graph *g, const struct key_decoder *decoder, struct node *codes,
                         struct tensor *keys)
 {
-    struct node *valid = node_binary_int(g, OP_NE, codes, origin->constant);
-    origin_decode(g, origin->inner, node_select(g, valid, codes, node_integer(g, TYPE_U64, 0)),
-                  keys);
-    keys[origin->number].valid = valid;
+    struct node *valid = node_binary_int(g, OP_NE, codes, decoder->constant);
+    key_decoder_apply(g, decoder->inner, node_select(g, valid, codes, node_integer(g, TYPE_U64, 0)),
+                      keys);
+    keys[decoder->number].valid = valid;
 }
 
-const struct origin *origin_with_null(struct graph *g, const struct origin *values, int number,
-                                      uint64_t null_code)
+const struct key_decoder *key_decoder_with_null(struct graph *g, const struct key_decoder *values,
+                                                int number, uint64_t null_code)
 {
-    return origin_new(
-        g, (struct origin){decode_null, values, .constant = (int64_t)null_code, .number = number});
+    return decoder_new(g, (struct key_decoder){decode_null, values, .constant = (int64_t)null_code,
+                                               .number = number});
 }
 
-static void decode_pair(struct graph *g, const struct origin *origin, struct node *codes,
+static void decode_pair(struct graph *g, const struct key_decoder *decoder, struct node *codes,
                         struct tensor *keys)
 {
-    origin_decode(g, origin->inner, node_binary_int(g, OP_FLOOR_DIV, codes, origin->constant),
-                  keys);
-    origin_decode(g, origin->lower, node_binary_int(g, OP_MOD, codes, origin->constant), keys);
+    key_decoder_apply(g, decoder->inner, node_binary_int(g, OP_FLOOR_DIV, codes, decoder->constant),
+                      keys);
+    key_decoder_apply(g, decoder->lower, node_binary_int(g, OP_MOD, codes, decoder->constant),
+                      keys);
 }
 
-const struct origin *origin_of_pair(struct graph *g, const struct origin *upper,
-                                    const struct origin *lower, uint64_t base)
+const struct key_decoder *key_decoder_of_pair(struct graph *g, const struct key_decoder *upper,
+                                              const struct key_decoder *lower, uint64_t base)
 {
-    return origin_new(g, (struct origin){decode_pair, upper, lower, (int64_t)base});
+    return decoder_new(g, (struct key_decoder){decode_pair, upper, lower, (int64_t)base});
 }
 
-static void decode_list(struct graph *g, const struct origin *origin, struct node *codes,
+static void decode_list(struct graph *g, const struct key_decoder *decoder, struct node *codes,
                         struct tensor *keys)
 {
-    int64_t count = origin->list->count;
+    int64_t count = decoder->list->count;
     struct node *listed =
         node_broadcast(g, node_integer(g, TYPE_U64, (int64_t)HASH_NO_KEY), &codes->shape);
     if (count > 0) {
         struct node *places = node_cast(g, node_binary_int(g, OP_MIN, codes, count - 1), TYPE_I64);
         listed = node_select(g, node_binary_int(g, OP_LT, codes, count),
-                             node_cast(g, node_gather(g, origin->list, places), TYPE_U64), listed);
+                             node_cast(g, node_gather(g, decoder->list, places), TYPE_U64), listed);
     }
-    origin_decode(g, origin->inner, node_pin(g, listed, codes->device), keys);
+    key_decoder_apply(g, decoder->inner, node_pin(g, listed, codes->device), keys);
 }
 
-const struct origin *origin_of_list(struct graph *g, const struct origin *listed, struct node *list)
+const struct key_decoder *key_decoder_of_list(struct graph *g, const struct key_decoder *listed,
+                                              struct node *list)
 {
-    return origin_new(g, (struct origin){decode_list, listed, .list = list});
+    return decoder_new(g, (struct key_decoder){decode_list, listed, .list = list});
 }
 
-void origin_decode(struct graph *g, const struct origin *origin, struct node *codes,
-                   struct tensor *keys)
+void key_decoder_apply(struct graph *g, const struct key_decoder *decoder, struct node *codes,
+                       struct tensor *keys)
 {
-    origin->decode(g, origin, node_cast(g, codes, TYPE_U64), keys);
+    decoder->decode(g, decoder, node_cast(g, codes, TYPE_U64), keys);
 }

@@ -4,20 +4,21 @@
 
 #include "tensor/tensor.h"
 
-struct origin;
+struct key_decoder;
 
 /* The order code (order.h) of `key`, which is key number `number`, less `low`. */
-const struct origin *origin_of_key(struct graph *g, int number, struct tensor key, uint64_t low);
+const struct key_decoder *key_decoder_of_key(struct graph *g, int number, struct tensor key,
+                                             uint64_t low);
 /* The codes of `values`, and `null_code` where key number `number` is null. */
-const struct origin *origin_with_null(struct graph *g, const struct origin *values, int number,
-                                      uint64_t null_code);
+const struct key_decoder *key_decoder_with_null(struct graph *g, const struct key_decoder *values,
+                                                int number, uint64_t null_code);
 /* upper * base + lower. */
-const struct origin *origin_of_pair(struct graph *g, const struct origin *upper,
-                                    const struct origin *lower, uint64_t base);
+const struct key_decoder *key_decoder_of_pair(struct graph *g, const struct key_decoder *upper,
+                                              const struct key_decoder *lower, uint64_t base);
 /* Places in `list`, which holds codes of `listed`. The place past its end is HASH_NO_KEY's. */
-const struct origin *origin_of_list(struct graph *g, const struct origin *listed,
-                                    struct node *list);
+const struct key_decoder *key_decoder_of_list(struct graph *g, const struct key_decoder *listed,
+                                              struct node *list);
 
 /* Fills in each key for `codes`, which some rows have. A NaN is any NaN, and a zero is 0.0. */
-void origin_decode(struct graph *g, const struct origin *origin, struct node *codes,
-                   struct tensor *keys);
+void key_decoder_apply(struct graph *g, const struct key_decoder *decoder, struct node *codes,
+                       struct tensor *keys);

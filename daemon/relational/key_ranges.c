@@ -1,5 +1,5 @@
 /* A range is known from the type, or guessed from a sample, or measured by a pass over the keys.
- * What was seen of a resident key stays with its buffer, and is the next query's guess. */
+ * The range found for a resident key stays with its buffer, and is the next query's guess. */
 #include "relational/key_ranges.h"
 
 #include "relational/order.h"
@@ -8,7 +8,8 @@
 enum {
     SAMPLED_ROWS = 1 << 14,
     LEAST_ROWS_TO_SAMPLE = 1 << 18,
-    /* A wider range is seen too thinly to trust, and its pass is a small part of the work. */
+    /* A sample misses the ends of a wider range, and with that many groups the pass that measures
+     * it is a small part of the work. */
     WIDEST_GUESS = 1024,
     GUESS_MARGIN = 16 /* a guess is widened on both sides by this fraction of itself */
 };
@@ -51,7 +52,7 @@ static void measure(struct graph *g, struct key_rows rows, int n_keys, struct ke
     }
 }
 
-/* A check that failed in a sample would not name the first position. */
+/* Keys with checks are not sampled, since an error would name the wrong position. */
 static bool can_sample(const struct key_request *request)
 {
     bool any_unknown = false;
@@ -77,15 +78,15 @@ static struct key_rows sample_of(struct graph *g, const struct key_request *requ
     return (struct key_rows){keys};
 }
 
-/* NULL for a key that is computed. */
-static struct seen_range *memory_of(struct tensor key)
+/* Where the key's buffer keeps its range. NULL for a key that is computed. */
+static struct seen_range *cached_range(struct tensor key)
 {
     return tensor_data(key)->memory.buffer && !has_known_range(key)
                ? &tensor_data(key)->memory.buffer->seen
                : NULL;
 }
 
-static struct seen_range sighting_of(struct tensor key, struct key_range range)
+static struct seen_range range_to_cache(struct tensor key, struct key_range range)
 {
     const struct layout *layout = &tensor_data(key)->memory.layout;
     return (struct seen_range){
@@ -96,8 +97,8 @@ static struct seen_range sighting_of(struct tensor key, struct key_range range)
 static void remember(const struct key_request *request, const struct key_range *ranges)
 {
     for (int i = 0; i < request->n_keys; i++)
-        if (memory_of(request->rows.keys[i]))
-            *memory_of(request->rows.keys[i]) = sighting_of(request->rows.keys[i], ranges[i]);
+        if (cached_range(request->rows.keys[i]))
+            *cached_range(request->rows.keys[i]) = range_to_cache(request->rows.keys[i], ranges[i]);
 }
 
 static bool recall_key(struct tensor key, struct key_range *range)
@@ -106,7 +107,7 @@ static bool recall_key(struct tensor key, struct key_range *range)
         *range = whole_range(key);
         return true;
     }
-    const struct seen_range *seen = memory_of(key), wanted = sighting_of(key, *range);
+    const struct seen_range *seen = cached_range(key), wanted = range_to_cache(key, *range);
     if (!seen || seen->offset != wanted.offset || seen->stride != wanted.stride ||
         seen->count != wanted.count || seen->type != wanted.type)
         return false;

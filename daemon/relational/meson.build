@@ -1,9 +1,16 @@
 daemon_sources += files(
+  'count.c',
+  'distinct.c',
+  'group.c',
   'group_codes.c',
+  'join.c',
   'join_rows.c',
   'key_codes.c',
-  'key_dense.c',
   'key_decoder.c',
+  'key_dense.c',
   'key_ranges.c',
+  'membership.c',
   'order.c',
+  'quantile.c',
+  'top_k.c',
 )

@@ -1,15 +1,16 @@
 /* Sorting by any keys, with STEP_SORT. Neighbouring keys and their null flags are packed into as
- * few words as hold them, and the words are sorted from the last to the first. */
+ * few 64-bit sort keys as hold them, and those are sorted by from the last to the first. */
 #include "relational/order.h"
 
 #include "tensor/move.h"
+#include "tensor/object.h"
 
 enum {
-    WORD_BITS = 64
+    SORT_KEY_BITS = 64
 };
 
 /* What one sort goes by: plain values without nulls, which differ only in their low `bits`. */
-struct word {
+struct sort_key {
     struct node *values;
     int bits;
     bool descending;
@@ -22,7 +23,7 @@ static enum type unsigned_type_for(int bits)
 
 static int64_t low_mask(int bits)
 {
-    return (int64_t)(UINT64_MAX >> (WORD_BITS - bits));
+    return (int64_t)(UINT64_MAX >> (SORT_KEY_BITS - bits));
 }
 
 int order_bits(struct tensor x)
@@ -73,18 +74,18 @@ struct node **order_step(struct graph *g, struct step_spec spec)
     return node_step(g, &spec);
 }
 
-/* Gives the word's values in order if `gives_values`, then `tags` in that order if not NULL. */
-static struct node **sort_word(struct graph *g, struct word word, struct node *tags,
-                               bool gives_values)
+/* Gives the key's values in order if `gives_values`, then `tags` in that order if not NULL. */
+static struct node **sort_by_key(struct graph *g, struct sort_key key, struct node *tags,
+                                 bool gives_values)
 {
-    const struct shape *shape = &word.values->shape;
-    const struct step_output outputs[] = {{word.values->type, *shape}, {TYPE_I64, *shape}};
+    const struct shape *shape = &key.values->shape;
+    const struct step_output outputs[] = {{key.values->type, *shape}, {TYPE_I64, *shape}};
     if (tags)
         tags = node_cast(g, tags, shape->dims[shape->rank - 1] <= UINT32_MAX ? TYPE_U32 : TYPE_U64);
     return order_step(g, (struct step_spec){.kind = STEP_SORT,
-                                            .params = {.order = {word.descending, word.bits}},
+                                            .params = {.order = {key.descending, key.bits}},
                                             .n_fused_inputs = tags ? 2 : 1,
-                                            .fused_inputs = (struct node *[]){word.values, tags},
+                                            .fused_inputs = (struct node *[]){key.values, tags},
                                             .n_outputs = gives_values + (tags != NULL),
                                             .outputs = outputs + !gives_values});
 }
@@ -95,29 +96,29 @@ static struct node *unsorted_indices(struct graph *g, const struct node *values)
     return node_pin(g, indices, values->device);
 }
 
-/* `order` is what the words that matter less gave, or NULL. */
-static struct node *refine_order(struct graph *g, struct node *order, struct word word)
+/* `order` is the result of sorting by the less significant keys, or NULL. */
+static struct node *refine_order(struct graph *g, struct node *order, struct sort_key key)
 {
     if (!order)
-        return sort_word(g, word, unsorted_indices(g, word.values), false)[0];
-    word.values = node_take_along(g, word.values, order);
-    return sort_word(g, word, order, false)[0];
+        return sort_by_key(g, key, unsorted_indices(g, key.values), false)[0];
+    key.values = node_take_along(g, key.values, order);
+    return sort_by_key(g, key, order, false)[0];
 }
 
-/* Puts a code above the bits that `word` has, first sorting by those if there is no room. */
-static void pack_code(struct graph *g, struct word *word, struct node **order, struct node *code,
+/* Puts a code above the bits that `key` has, first sorting by those if there is no room. */
+static void pack_code(struct graph *g, struct sort_key *key, struct node **order, struct node *code,
                       int bits)
 {
-    if (word->bits > 0 && word->bits + bits > WORD_BITS) {
-        *order = refine_order(g, *order, *word);
-        word->bits = 0;
+    if (key->bits > 0 && key->bits + bits > SORT_KEY_BITS) {
+        *order = refine_order(g, *order, *key);
+        key->bits = 0;
     }
-    enum type type = unsigned_type_for(word->bits + bits);
+    enum type type = unsigned_type_for(key->bits + bits);
     code = node_cast(g, code, type);
-    if (word->bits > 0)
-        code = node_binary(g, OP_OR, node_binary_int(g, OP_SHL, code, word->bits),
-                           node_cast(g, word->values, type));
-    *word = (struct word){code, word->bits + bits};
+    if (key->bits > 0)
+        code = node_binary(g, OP_OR, node_binary_int(g, OP_SHL, code, key->bits),
+                           node_cast(g, key->values, type));
+    *key = (struct sort_key){code, key->bits + bits};
 }
 
 struct node *order_argsort(struct graph *g, const struct tensor *keys, const bool *descending,
@@ -126,18 +127,27 @@ struct node *order_argsort(struct graph *g, const struct tensor *keys, const boo
     if (tensor_size(keys[0]) == 0)
         return unsorted_indices(g, tensor_data(keys[0]));
     if (count == 1 && !keys[0].valid)
-        return refine_order(
-            g, NULL,
-            (struct word){tensor_data(keys[0]), order_bits(keys[0]), descending && descending[0]});
+        return refine_order(g, NULL,
+                            (struct sort_key){tensor_data(keys[0]), order_bits(keys[0]),
+                                              descending && descending[0]});
     struct node *order = NULL;
-    struct word word = {0};
+    struct sort_key key = {0};
     for (int i = count - 1; i >= 0; i--) {
-        pack_code(g, &word, &order, order_code(g, keys[i], descending && descending[i]),
+        pack_code(g, &key, &order, order_code(g, keys[i], descending && descending[i]),
                   order_bits(keys[i]));
         if (keys[i].valid)
-            pack_code(g, &word, &order, node_unary(g, OP_NOT, keys[i].valid), 1);
+            pack_code(g, &key, &order, node_unary(g, OP_NOT, keys[i].valid), 1);
     }
-    return refine_order(g, order, word);
+    return refine_order(g, order, key);
+}
+
+struct node *order_rows(struct graph *g, struct table keys, const bool *descending)
+{
+    for (int i = 0; i < keys.n_columns; i++)
+        if (tensor_rank(keys.columns[i]) != 1)
+            graph_fail(g, E_SHAPE, "rows cannot be ordered by column \"%s\", which is %s",
+                       keys.names[i], object_describe(g, object_tensor(keys.columns[i])));
+    return order_argsort(g, keys.columns, descending, keys.n_columns);
 }
 
 struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
@@ -149,7 +159,7 @@ struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
     if (codes->count == 0)
         return indices;
     struct node **results =
-        sort_word(g, (struct word){codes, MAX(bits, 1)}, indices, sorted != NULL);
+        sort_by_key(g, (struct sort_key){codes, MAX(bits, 1)}, indices, sorted != NULL);
     if (sorted)
         *sorted = *results++;
     return *results;
@@ -164,6 +174,6 @@ struct tensor order_sort(struct graph *g, struct tensor x, bool descending)
         return TENSOR_MOVE(g, x, node_take_along, order);
     }
     x.planes[0] =
-        sort_word(g, (struct word){tensor_data(x), order_bits(x), descending}, NULL, true)[0];
+        sort_by_key(g, (struct sort_key){tensor_data(x), order_bits(x), descending}, NULL, true)[0];
     return x;
 }

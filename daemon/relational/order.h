@@ -14,6 +14,8 @@ int order_bits(struct tensor x);
  * for each key, or is NULL for none. To sort by a node, pass tensor_of(node). */
 struct node *order_argsort(struct graph *g, const struct tensor *keys, const bool *descending,
                            int count);
+/* The same for a table's rows. Fails, naming it, for a column that has more than one axis. */
+struct node *order_rows(struct graph *g, struct table keys, const bool *descending);
 /* The same for one unsigned node whose values are below 2^bits, which saves passes. If `sorted` is
  * not NULL it gets the codes in order, for less than a gather would cost. */
 struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,

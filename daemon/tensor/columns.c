@@ -127,3 +127,19 @@ struct object object_with_field(struct graph *g, struct object base, const char 
         columns[replaced] = columns[--table.n_columns];
     return object_table(table);
 }
+
+struct table table_settle(struct graph *g, struct table table)
+{
+    struct tensor *columns = table_edit(g, &table);
+    for (int i = 0; i < table.n_columns; i++)
+        columns[i] = tensor_settle(g, columns[i]);
+    return table;
+}
+
+struct table table_take_rows(struct graph *g, struct table table, struct node *rows)
+{
+    struct tensor *columns = table_edit(g, &table);
+    for (int i = 0; i < table.n_columns; i++)
+        columns[i] = tensor_take_rows(g, columns[i], rows);
+    return table;
+}

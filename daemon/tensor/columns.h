@@ -15,6 +15,9 @@ struct table table_select(struct graph *g, struct table table, struct list names
  * device. Scalars are repeated. */
 struct table table_align(struct graph *g, const char *const *names, struct tensor *columns,
                          int count, int model);
+/* As tensor_settle and tensor_take_rows, of each column. Only those that are used are moved. */
+struct table table_settle(struct graph *g, struct table table);
+struct table table_take_rows(struct graph *g, struct table table, struct node *rows);
 /* Reads the count back if a filter is pending. */
 int64_t table_row_count(struct graph *g, struct table table);
 

@@ -5,6 +5,7 @@ daemon_sources += files(
   'carry.c',
   'cast.c',
   'columns.c',
+  'compare.c',
   'convert.c',
   'filter.c',
   'hold.c',

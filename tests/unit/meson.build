@@ -4,6 +4,7 @@ foreach name : [
   'lang',
   'mock',
   'ops',
+  'relational',
 ]
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
                         dependencies: [engine_dep, support_dep]),

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
+#include "tensor/convert.h"
 
 static struct object trace_local(struct graph *g, const struct builtin_call *call)
 {

@@ -1,13 +1,9 @@
-/* isin: whether each element equals any of some values. A few are compared one by one. More take a
- * semi join, so the work grows with the sum of the two sizes. */
+/* The arguments of isin. A few values written as a list are compared one by one, which fuses. */
+#include "relational/membership.h"
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
-#include "relational/join_rows.h"
-#include "tensor/cast.h"
 #include "tensor/convert.h"
-#include "tensor/filter.h"
 #include "tensor/literal.h"
-#include "tensor/move.h"
 #include "tensor/promote.h"
 
 enum {
@@ -40,21 +36,11 @@ static struct node *compare_each(struct graph *g, struct tensor x, struct list v
     for (int i = 0; i < values.count; i++)
         if (values.items[i].kind != OBJECT_NULL)
             found = either(g, found, tensor_data(equal(g, x, values.items[i]).tensor));
-    return found;
+    /* With no values: false, with x's shape and device. */
+    return found ? found : node_binary(g, OP_LT, tensor_data(x), tensor_data(x));
 }
 
-static struct node *join_with(struct graph *g, struct node *x, struct node *values)
-{
-    if (x->count == 0 || values->count == 0)
-        return NULL;
-    const struct tensor keys[] = {tensor_flatten(g, tensor_of(x)), tensor_of(values)};
-    struct join_rows rows =
-        join_rows_find(g, JOIN_SEMI, 1, (struct join_side){{keys}}, (struct join_side){{keys + 1}});
-    return node_reshape(g, rows.keep, &x->shape);
-}
-
-/* The values in x's type, less those that nothing of that type equals: null, NaN, 0.5 for i32. */
-static struct tensor candidates(struct graph *g, struct tensor x, struct object given)
+static struct tensor read_values(struct graph *g, struct tensor x, struct object given)
 {
     enum type type =
         objects_common_dtype(g, (struct object[]){object_tensor(x), given}, 2, "isin").id;
@@ -64,32 +50,18 @@ static struct tensor candidates(struct graph *g, struct tensor x, struct object 
         type = MAX(object_dtype(g, given, "isin").id, TYPE_BOOL);
     struct tensor values;
     tensors_convert(g, &given, 1, dtype_of(type), &values, "isin");
-    values = tensor_flatten(g, tensor_settle(g, values));
-    struct tensor converted = tensor_cast(g, values, x.dtype, false);
-    struct tensor unchanged = equal(g, converted, object_tensor(values)).tensor;
-    converted.valid = NULL;
-    return tensor_settle(g, tensor_filter(g, converted, unchanged));
-}
-
-static struct node *find_members(struct graph *g, struct tensor x, struct object values)
-{
-    if (is_short_list(values))
-        return compare_each(g, x, values.list);
-    struct object pair[] = {object_tensor(x), object_tensor(candidates(g, x, values))};
-    struct tensor unified[2];
-    tensors_unify(g, pair, 2, unified, "isin");
-    struct device *device = tensor_device(x) ? tensor_device(x) : g->device;
-    return join_with(g, tensor_data(unified[0]), node_pin(g, tensor_data(unified[1]), device));
+    return values;
 }
 
 static struct object trace_isin(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = call_operands(g, call, 1, call_type(g, call, 1, TYPE_F64));
     struct tensor x = operands.tensors[0];
-    struct node *found = find_members(g, x, call->args[1]);
-    if (!found)
-        found = node_binary(g, OP_LT, tensor_data(x),
-                            tensor_data(x)); /* false, with x's shape and device */
+    struct object values = call->args[1];
+    struct node *found =
+        is_short_list(values)
+            ? compare_each(g, x, values.list)
+            : tensor_data(membership_test(g, x, read_values(g, x, values), "isin"));
     if (object_to_bool(g, call_argument(call, "invert"), false, "invert"))
         found = node_unary(g, OP_NOT, found);
     operands.plain = false;

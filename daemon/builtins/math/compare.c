@@ -4,6 +4,7 @@
 
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
+#include "tensor/compare.h"
 #include "tensor/literal.h"
 #include "tensor/promote.h"
 #include "tensor/texts.h"
@@ -22,20 +23,6 @@ static struct object compare_out_of_range(struct graph *g, enum op op, const str
     struct operands operands = operands_of(g, pair, (struct tensor[]){x, x}, 2);
     bool always = answer(op, pair[side].integer < 0 ? side : !side);
     return operands_result(g, &operands, operands_apply(g, &operands, always ? OP_EQ : OP_NE));
-}
-
-/* pair[side] is signed and the other is u64; their common type, f64, would round them. */
-static struct object compare_mixed_signs(struct graph *g, enum op op, const struct object *pair,
-                                         int side, const char *what)
-{
-    struct tensor tensors[] = {object_to_tensor(g, pair[0], what),
-                               object_to_tensor(g, pair[1], what)};
-    struct operands operands = operands_of(g, pair, tensors, 2);
-    struct node *negative = node_binary_int(g, OP_LT, tensor_data(operands.tensors[side]), 0);
-    operands.tensors[side].planes[0] = node_cast(g, tensor_data(operands.tensors[side]), TYPE_U64);
-    return operands_result(g, &operands,
-                           node_select(g, negative, node_integer(g, TYPE_BOOL, answer(op, side)),
-                                       operands_apply(g, &operands, op)));
 }
 
 /* pair[side] is a string. Its place in the other's dictionary is enough, so nothing is recoded. */
@@ -66,7 +53,8 @@ struct object objects_compare(struct graph *g, enum op op, const struct object *
             !type_holds_integer(other, pair[side].integer))
             return compare_out_of_range(g, op, pair, side, what);
         if (type_is_signed(types[side]) && other == TYPE_U64 && !object_is_number(pair[side]))
-            return compare_mixed_signs(g, op, pair, side, what);
+            return object_tensor(tensors_compare(g, op, object_to_tensor(g, pair[0], what),
+                                                 object_to_tensor(g, pair[1], what), what));
         if (pair[side].kind == OBJECT_STRING && other == TYPE_STR)
             return compare_with_string(g, op, pair, side, what);
     }

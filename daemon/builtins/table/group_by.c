@@ -14,12 +14,12 @@ enum {
 };
 
 /* The result's columns: the keys, then the rest. */
-struct columns {
+struct grouped_columns {
     VECTOR(const char *) names;
     VECTOR(struct tensor) tensors;
 };
 
-static void add_column(struct graph *g, struct columns *columns, const char *name,
+static void add_column(struct graph *g, struct grouped_columns *columns, const char *name,
                        struct tensor tensor)
 {
     if (columns->names.count == MAX_GROUPED_COLUMNS)
@@ -35,7 +35,8 @@ static void add_column(struct graph *g, struct columns *columns, const char *nam
 }
 
 /* `name` may be NULL. */
-static void add_key(struct graph *g, struct columns *keys, const char *name, struct object key)
+static void add_key(struct graph *g, struct grouped_columns *keys, const char *name,
+                    struct object key)
 {
     if (key.kind == OBJECT_TABLE && !name) {
         for (int i = 0; i < key.table.n_columns; i++)
@@ -51,7 +52,7 @@ static void add_key(struct graph *g, struct columns *keys, const char *name, str
     add_column(g, keys, name ? name : graph_printf(g, "key%d", keys->names.count), tensor);
 }
 
-static void align_keys(struct graph *g, struct columns *columns)
+static void align_keys(struct graph *g, struct grouped_columns *columns)
 {
     struct tensor *keys = columns->tensors.items;
     int count = columns->tensors.count;
@@ -69,7 +70,7 @@ static void align_keys(struct graph *g, struct columns *columns)
     }
 }
 
-static struct object finish(struct graph *g, struct columns columns,
+static struct object finish(struct graph *g, struct grouped_columns columns,
                             const struct expr_item *aggregates, int n_aggregates)
 {
     align_keys(g, &columns);
@@ -77,7 +78,7 @@ static struct object finish(struct graph *g, struct columns columns,
     for (int i = 0; i < n_aggregates; i++)
         add_column(g, &columns, aggregates[i].name, (struct tensor){0});
     struct tensor *tensors = columns.tensors.items;
-    grouping_trace(TRACE_OF(g), tensors, n_keys, aggregates, n_aggregates, tensors + n_keys);
+    group_by_trace(TRACE_OF(g), tensors, n_keys, aggregates, n_aggregates, tensors + n_keys);
     return object_table((struct table){columns.names.count, columns.names.items, tensors});
 }
 
@@ -94,7 +95,7 @@ static const char *column_name(const struct expr *expr)
 static struct object trace_syntax(struct graph *g, const struct expr *call)
 {
     struct trace *t = TRACE_OF(g);
-    struct columns keys = {0};
+    struct grouped_columns keys = {0};
     VECTOR(struct expr_item) aggregates = {0};
     for (int i = 0; i < call->n_items; i++) {
         const struct expr_item *item = &call->items[i];
@@ -103,9 +104,9 @@ static struct object trace_syntax(struct graph *g, const struct expr *call)
             continue;
         }
         trace_point_at(t, item->value->offset);
-        if (expression_is_grouped(t, item->value))
+        if (expression_find_grouped(t, item->value))
             graph_fail(g, E_INVALID, "an aggregate needs a name, as in total=sum(x)");
-        if (expression_folds_rows(t, item->value))
+        if (expression_reduces_all_rows(t, item->value))
             graph_fail(g, E_INVALID, "an aggregate of each group takes a column and no axis");
         struct object key = trace_expression(t, item->value);
         add_key(g, &keys, item->name ? item->name : column_name(item->value), key);
@@ -117,7 +118,7 @@ static struct object trace_syntax(struct graph *g, const struct expr *call)
 /* Called on values, with no text, it has only keys. */
 static struct object trace_values(struct graph *g, const struct builtin_call *call)
 {
-    struct columns keys = {0};
+    struct grouped_columns keys = {0};
     for (int i = 0; i < call->n_extra; i++)
         add_key(g, &keys, call->extra_names[i], call->extra[i]);
     return finish(g, keys, NULL, 0);

@@ -1,31 +1,25 @@
-/* The aggregates as they are called among the arguments of group_by. */
+/* Which calls among the arguments of group_by aggregate each group. Their syntax decides, because
+ * group_by must tell its keys from its aggregates before it can trace the latter. */
 #pragma once
 
-#include "interp/signature.h"
 #include "interp/trace.h"
-#include "relational/group_codes.h"
+#include "relational/group.h"
 
-/* Whether a call of the library's function `name` aggregates each group: it is an aggregate, and
- * is given no axis. `names` is as in struct call_arguments. */
-bool call_is_grouped(const char *name, const char *const *names, int count);
-/* Whether it can be worked out by code before the groups are counted. */
-bool call_is_fold(const char *name);
-
-/* Whether `expr` is such a call. */
-bool expression_is_grouped(struct trace *t, const struct expr *expr);
-/* Whether it has one anywhere, in the functions of the user's that it calls too. */
-bool expression_has_grouped(struct trace *t, const struct expr *expr);
-/* Whether `expr` calls an aggregate along axis 0, which folds the rows of all groups together. */
-bool expression_folds_rows(struct trace *t, const struct expr *expr);
-
-struct grouped_call {
-    const struct grouped_function *function;
-    struct builtin_call matched; /* has no `args` for count() */
-    struct tensor x;             /* what is aggregated. The caller fits it to the rows. */
+/* A function of the library that can be taken of each group. */
+struct grouped_function {
+    const char *name;
+    enum group_function function;
+    enum aggregate aggregate; /* for GROUP_REDUCE */
+    bool takes_fraction;      /* as its second argument, before the axis */
 };
 
-struct grouped_call grouped_call_match(struct trace *t, const char *name,
-                                       struct call_arguments arguments);
-/* Gives a value for each code. */
-struct tensor grouped_call_apply(struct graph *g, const struct grouped_call *call,
-                                 const struct groups *groups);
+/* What a call of the library's function `name` takes of each group. NULL if it is no aggregate, or
+ * is given an axis. `names` is as in struct call_arguments. */
+const struct grouped_function *call_find_grouped(const char *name, const char *const *names,
+                                                 int count);
+/* The same for any expression. */
+const struct grouped_function *expression_find_grouped(struct trace *t, const struct expr *expr);
+/* Whether it has such a call anywhere, in the stored functions that it calls too. */
+bool expression_has_grouped(struct trace *t, const struct expr *expr);
+/* Whether `expr` calls an aggregate along axis 0, and so over the rows of all groups together. */
+bool expression_reduces_all_rows(struct trace *t, const struct expr *expr);

@@ -1,75 +1,93 @@
-/* The expressions are gone through twice. The first time finds the plain folds, such as sum(a * b),
- * so that they run in the pass that finds the groups. The second traces everything, recalling those
- * and folding the rest, such as the aggregates in a user's function, in later passes.
+/* The expressions are gone through twice. The first time traces the arguments of the innermost
+ * reductions, such as sum(a * b), so that those run in the pass that finds the groups. The second
+ * traces everything: it reuses their results, and leaves the other aggregates, such as those in a
+ * stored function, to later passes.
  *
  * Where a value for each group meets one for each row, as in sum(x - mean(x)), each row gets that
  * of its group. */
 #include "builtins/table/group_by_trace.h"
 
-#include <inttypes.h>
-
+#include "builtins/array/aggregate_arguments.h"
+#include "builtins/array/quantile.h"
 #include "builtins/table/group_by_syntax.h"
 #include "interp/call.h"
 #include "interp/expression.h"
-#include "ir/row_source.h"
+#include "lang/visit.h"
+#include "tensor/convert.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 
-struct early_fold {
+/* A call that aggregates each group, with its arguments traced. */
+struct grouped_call {
+    struct builtin_call matched; /* has no `args` for count() */
+    struct group_aggregate aggregate;
+};
+
+/* One that runs in the pass that finds the groups. */
+struct first_pass_call {
     const struct expr *expr;
-    struct grouped_call call;
     struct site site;
-    struct tensor by_code;
+    struct grouped_call call;
 };
 
 struct group_by_tracer {
-    struct interceptor interceptor;
-    struct tensor model; /* a key, for its rows and its filter */
-    struct groups groups;
-    const struct call_frame *frame; /* in which the early folds are written */
-    VECTOR(struct early_fold) early;
+    struct syntax_visitor visitor;  /* for the first time through */
+    struct interceptor interceptor; /* for the second */
+    struct trace *trace;
+    const struct call_frame *frame; /* in which group_by is called */
+    struct tensor key;              /* any of them, for its rows and its filter */
+    VECTOR(struct first_pass_call) first_pass;
+    struct groups groups; /* its results are those of `first_pass` */
 };
 
-static int64_t count_rows(struct graph *g, struct tensor tensor)
+static void read_quantile(struct graph *g, const struct grouped_function *function,
+                          struct grouped_call *call)
 {
-    return tensor_shape(tensor_settle(g, tensor))->dims[0];
+    struct group_aggregate *aggregate = &call->aggregate;
+    tensor_require_plain(g, aggregate->values, aggregate->what);
+    aggregate->fraction = function->takes_fraction ? quantile_fractions(g, call->matched.args[1])
+                                                   : node_real(g, TYPE_F64, 0.5);
+    if (aggregate->fraction->shape.rank > 0)
+        graph_fail(g, E_SHAPE, "quantile of each group takes one q, not the shape %s",
+                   shape_text(&aggregate->fraction->shape).text);
+    aggregate->method = quantile_method(g, &call->matched);
 }
 
-/* A value for each row that `keep` keeps, at that row. */
-static struct tensor unsettle(struct graph *g, struct tensor x, struct node *keep)
+static struct grouped_call read_call(const struct group_by_tracer *tracer,
+                                     const struct grouped_function *function,
+                                     struct call_arguments arguments)
 {
-    struct node *kept = node_scan(g, node_cast(g, keep, TYPE_I64), 0);
-    return TENSOR_MOVE(g, x, code_look_up, node_binary_int(g, OP_SUB, kept, 1));
-}
+    struct graph *g = &tracer->trace->graph;
+    const char *name = function->name;
+    if (function->aggregate == AGGREGATE_ARGMIN || function->aggregate == AGGREGATE_ARGMAX)
+        graph_fail(g, E_UNSUPPORTED, "%s cannot be taken of each group", name);
+    if (function->aggregate == AGGREGATE_COUNT && arguments.count == 0)
+        return (struct grouped_call){.aggregate = {GROUP_COUNT_ROWS}};
 
-static struct tensor fit_to_rows(struct graph *g, struct tensor model, struct tensor x,
-                                 const char *function)
-{
-    if (tensor_rank(x) == 0)
-        return TENSOR_MOVE(g, x, node_broadcast, tensor_shape(model));
-    if (tensor_rank(x) > 1)
-        graph_fail(g, E_SHAPE, "%s of each group takes a column, not the shape %s", function,
-                   shape_text(tensor_shape(x)).text);
-    if (x.keep != model.keep || tensor_size(x) != tensor_size(model)) {
-        x = tensor_settle(g, x);
-        if (tensor_size(x) != count_rows(g, model))
-            graph_fail(g, E_SHAPE, "%s's argument has %" PRId64 " rows, but the keys have %" PRId64,
-                       function, tensor_size(x), count_rows(g, model));
-        if (model.keep)
-            x = unsettle(g, x, model.keep);
-    }
-    x.keep = NULL;
-    return x;
-}
-
-static struct grouped_call match_call(struct trace *t, const struct group_by_tracer *tracer,
-                                      const char *name, struct call_arguments arguments)
-{
-    struct grouped_call call = grouped_call_match(t, name, arguments);
-    if (tensor_data(call.x))
-        call.x = fit_to_rows(&t->graph, tracer->model, call.x, name);
+    const char *what = graph_printf(g, "%s's argument", name);
+    struct grouped_call call = {
+        .aggregate = {function->function, .aggregate = function->aggregate, .what = what}};
+    arguments_match(g, name, &library_find(tracer->trace->library, name)->signature, arguments,
+                    &call.matched);
+    if (object_to_bool(g, call_argument(&call.matched, "keepdims"), false, "keepdims"))
+        graph_fail(g, E_INVALID, "%s of each group has no axis to keep", name);
+    call.aggregate.values =
+        group_fit_values(g, tracer->key, aggregate_input(g, &call.matched, what), name);
+    call.aggregate.ddof = aggregate_ddof(g, &call.matched);
+    if (function->function == GROUP_QUANTILE)
+        read_quantile(g, function, &call);
     return call;
+}
+
+/* What the call gives, from its aggregate's result. */
+static struct object finish_call(struct graph *g, const struct grouped_call *call,
+                                 struct tensor result)
+{
+    if (call->aggregate.function == GROUP_REDUCE)
+        result = aggregate_output(g, &call->matched, call->aggregate.aggregate, result);
+    return object_tensor(result);
 }
 
 static bool has_grouped_item(struct trace *t, const struct expr *expr)
@@ -80,52 +98,43 @@ static bool has_grouped_item(struct trace *t, const struct expr *expr)
     return false;
 }
 
-static void find_early_folds(struct trace *t, struct group_by_tracer *tracer,
-                             const struct expr *expr)
+static enum visit_action collect_first_pass(struct syntax_visitor *visitor, const struct expr *expr)
 {
-    if (!expr || !expression_has_grouped(t, expr))
-        return;
-    if (expression_is_grouped(t, expr) && !has_grouped_item(t, expr)) {
-        const char *name = t->frame->script->symbols[expr->symbol].name;
-        if (!call_is_fold(name))
-            return;
-        struct list items = trace_items(t, expr);
-        struct call_arguments arguments = {items.count, items.items, trace_item_names(t, expr)};
-        struct early_fold fold = {expr, match_call(t, tracer, name, arguments), t->graph.site};
-        VECTOR_PUSH(&t->graph, tracer->early, fold);
-        return;
+    struct group_by_tracer *tracer = CONTAINER_OF(visitor, struct group_by_tracer, visitor);
+    struct trace *t = tracer->trace;
+    if (!expression_has_grouped(t, expr))
+        return VISIT_SKIP;
+    const struct grouped_function *function = expression_find_grouped(t, expr);
+    if (!function || has_grouped_item(t, expr))
+        return VISIT_PARTS;
+    if (function->function == GROUP_REDUCE) {
+        struct grouped_call call = read_call(tracer, function, trace_arguments(t, expr));
+        struct first_pass_call found = {expr, t->graph.site, call};
+        VECTOR_PUSH(&t->graph, tracer->first_pass, found);
     }
-    find_early_folds(t, tracer, expr->base);
-    for (int i = 0; i < expr->n_items; i++)
-        find_early_folds(t, tracer, expr->items[i].value);
+    return VISIT_SKIP;
 }
 
-static bool try_groups(struct graph *g, struct group_by_tracer *tracer,
-                       const struct key_request *request)
+static struct groups find_groups(struct graph *g, const struct group_by_tracer *tracer,
+                                 const struct tensor *keys, int n_keys)
 {
-    struct site site = g->site;
-    struct node_list by_code = {0};
-    tracer->groups = groups_begin(g, request);
-    for (int i = 0; i < tracer->early.count; i++) {
-        struct early_fold *fold = &tracer->early.items[i];
-        g->site = fold->site;
-        fold->by_code = grouped_call_apply(g, &fold->call, &tracer->groups);
-        object_list_nodes(g, object_tensor(fold->by_code), 0, &by_code);
+    int count = tracer->first_pass.count;
+    struct group_aggregate *aggregates = GRAPH_NEW(g, struct group_aggregate, count);
+    for (int i = 0; i < count; i++) {
+        aggregates[i] = tracer->first_pass.items[i].call.aggregate;
+        aggregates[i].site = &tracer->first_pass.items[i].site;
     }
-    g->site = site;
-    return groups_count(g, &tracer->groups, by_code);
+    return group_rows(g, keys, n_keys, aggregates, count);
 }
 
-/* Lengths cannot tell, since there may be as many groups as rows. But every value for each group
- * is made, element for element, from one that was picked by the groups' codes. */
+static int64_t count_rows(struct graph *g, struct tensor tensor)
+{
+    return tensor_shape(tensor_settle(g, tensor))->dims[0];
+}
+
 static bool is_by_group(const struct group_by_tracer *tracer, struct object object)
 {
-    const struct node *used = tracer->groups.used;
-    if (object.kind != OBJECT_TENSOR || object.tensor.keep ||
-        !shape_equal(tensor_shape(object.tensor), &used->shape))
-        return false;
-    return node_has_row_source(tensor_data(object.tensor), used) ||
-           (object.tensor.valid && node_has_row_source(object.tensor.valid, used));
+    return object.kind == OBJECT_TENSOR && groups_line_up_with(&tracer->groups, object.tensor);
 }
 
 static bool is_by_row(struct graph *g, const struct group_by_tracer *tracer, struct object object)
@@ -133,9 +142,9 @@ static bool is_by_row(struct graph *g, const struct group_by_tracer *tracer, str
     if (object.kind != OBJECT_TENSOR || tensor_rank(object.tensor) != 1 ||
         is_by_group(tracer, object))
         return false;
-    return object.tensor.keep ? object.tensor.keep == tracer->model.keep ||
-                                    count_rows(g, object.tensor) == count_rows(g, tracer->model)
-                              : tensor_size(object.tensor) == count_rows(g, tracer->model);
+    return object.tensor.keep ? object.tensor.keep == tracer->key.keep ||
+                                    count_rows(g, object.tensor) == count_rows(g, tracer->key)
+                              : tensor_size(object.tensor) == count_rows(g, tracer->key);
 }
 
 static void spread_to_rows(struct graph *g, const struct group_by_tracer *tracer,
@@ -153,20 +162,20 @@ static void spread_to_rows(struct graph *g, const struct group_by_tracer *tracer
         objects[i] = arguments->objects[i];
         if (is_by_group(tracer, objects[i])) {
             objects[i].tensor = groups_spread(g, &tracer->groups, objects[i].tensor);
-            objects[i].tensor.keep = tracer->model.keep;
+            objects[i].tensor.keep = tracer->key.keep;
         }
     }
     arguments->objects = objects;
 }
 
-static bool recall(struct trace *t, const struct expr *expr, struct object *result)
+static bool reuse_first_pass(struct trace *t, const struct expr *expr, struct object *result)
 {
     const struct group_by_tracer *tracer =
         CONTAINER_OF(t->interceptor, struct group_by_tracer, interceptor);
-    for (int i = 0; i < tracer->early.count && t->frame == tracer->frame; i++) {
-        if (tracer->early.items[i].expr == expr) {
-            struct tensor by_code = tracer->early.items[i].by_code;
-            *result = object_tensor(groups_pick(&t->graph, &tracer->groups, by_code));
+    for (int i = 0; i < tracer->first_pass.count && t->frame == tracer->frame; i++) {
+        const struct first_pass_call *found = &tracer->first_pass.items[i];
+        if (found->expr == expr) {
+            *result = finish_call(&t->graph, &found->call, tracer->groups.results[i]);
             return true;
         }
     }
@@ -174,21 +183,22 @@ static bool recall(struct trace *t, const struct expr *expr, struct object *resu
 }
 
 /* An aggregate of aggregates, as in sum(x) / sum(sum(x)), is an ordinary one, over the groups. */
-static bool intercept(struct trace *t, const char *name, struct call_arguments *arguments,
-                      struct object *result)
+static bool aggregate_or_spread(struct trace *t, const char *name, struct call_arguments *arguments,
+                                struct object *result)
 {
     struct graph *g = &t->graph;
     const struct group_by_tracer *tracer =
         CONTAINER_OF(t->interceptor, struct group_by_tracer, interceptor);
-    if (!call_is_grouped(name, arguments->names, arguments->count)) {
+    const struct grouped_function *function =
+        call_find_grouped(name, arguments->names, arguments->count);
+    if (!function) {
         spread_to_rows(g, tracer, arguments);
         return false;
     }
     if (arguments->count > 0 && is_by_group(tracer, arguments->objects[0]))
         return false;
-    struct grouped_call call = match_call(t, tracer, name, *arguments);
-    struct tensor by_code = grouped_call_apply(g, &call, &tracer->groups);
-    *result = object_tensor(groups_pick(g, &tracer->groups, by_code));
+    struct grouped_call call = read_call(tracer, function, *arguments);
+    *result = finish_call(g, &call, groups_aggregate(g, &tracer->groups, &call.aggregate));
     return true;
 }
 
@@ -199,10 +209,10 @@ static struct tensor trace_result(struct trace *t, const struct group_by_tracer 
     struct object object = trace_expression(t, item->value);
     trace_point_at(t, item->offset);
     struct tensor result = object_to_tensor(g, object, item->name);
-    const struct shape *shape = &tracer->groups.used->shape;
+    const struct shape shape = {1, {tracer->groups.count}};
     if (tensor_rank(result) == 0)
-        return TENSOR_MOVE(g, result, node_broadcast, shape);
-    if (is_by_row(g, tracer, object) || count_rows(g, result) != shape->dims[0])
+        return TENSOR_MOVE(g, result, node_broadcast, &shape);
+    if (is_by_row(g, tracer, object) || count_rows(g, result) != tracer->groups.count)
         graph_fail(g, E_SHAPE,
                    "'%s' has an aggregate, so it must give one value for each group; to use an "
                    "aggregate of all rows in a key, name it first with let",
@@ -210,23 +220,25 @@ static struct tensor trace_result(struct trace *t, const struct group_by_tracer 
     return tensor_settle(g, result);
 }
 
-void grouping_trace(struct trace *t, struct tensor *keys, int n_keys,
+void group_by_trace(struct trace *t, struct tensor *keys, int n_keys,
                     const struct expr_item *expressions, int n_expressions, struct tensor *results)
 {
     struct graph *g = &t->graph;
     struct site site = g->site;
-    struct group_by_tracer tracer = {{recall, intercept}, keys[0], .frame = t->frame};
+    struct group_by_tracer tracer = {.visitor = {.expression = collect_first_pass},
+                                     .interceptor = {reuse_first_pass, aggregate_or_spread},
+                                     .trace = t,
+                                     .frame = t->frame,
+                                     .key = keys[0]};
     for (int i = 0; i < n_expressions; i++)
-        find_early_folds(t, &tracer, expressions[i].value);
+        visit_expression(&tracer.visitor, expressions[i].value);
     g->site = site;
-    struct key_request request = {n_keys, {keys, keys[0].keep}, .ordered = true, .may_guess = true};
-    while (!try_groups(g, &tracer, &request))
-        request.may_guess = false;
+    tracer.groups = find_groups(g, &tracer, keys, n_keys);
 
-    node_make_row_source(g, tracer.groups.used);
     t->interceptor = &tracer.interceptor;
     for (int i = 0; i < n_expressions; i++)
         results[i] = trace_result(t, &tracer, &expressions[i]);
     t->interceptor = NULL;
-    groups_keys(g, &tracer.groups, keys);
+    for (int i = 0; i < n_keys; i++)
+        keys[i] = tracer.groups.keys[i];
 }

@@ -1,0 +1,42 @@
+#include "relational/membership.h"
+
+#include "relational/join_rows.h"
+#include "tensor/cast.h"
+#include "tensor/compare.h"
+#include "tensor/filter.h"
+#include "tensor/move.h"
+#include "tensor/promote.h"
+
+/* The values in `dtype`, less those that nothing of it equals: null, NaN, 0.5 for i32. */
+static struct tensor candidates(struct graph *g, struct tensor values, struct dtype dtype,
+                                const char *what)
+{
+    values = tensor_flatten(g, tensor_settle(g, values));
+    struct tensor converted = tensor_cast(g, values, dtype, false);
+    struct tensor unchanged = tensors_compare(g, OP_EQ, converted, values, what);
+    return tensor_settle(g, tensor_filter(g, tensor_with_valid(converted, NULL), unchanged));
+}
+
+static struct node *semi_join(struct graph *g, struct node *x, struct node *values)
+{
+    if (x->count == 0 || values->count == 0)
+        return node_binary(g, OP_LT, x, x); /* false, with x's shape and device */
+    const struct tensor keys[] = {tensor_flatten(g, tensor_of(x)), tensor_of(values)};
+    struct join_rows rows =
+        join_rows_find(g, JOIN_SEMI, 1, (struct join_side){{keys}}, (struct join_side){{keys + 1}});
+    return node_reshape(g, rows.keep, &x->shape);
+}
+
+struct tensor membership_test(struct graph *g, struct tensor x, struct tensor values,
+                              const char *what)
+{
+    struct object pair[] = {object_tensor(x), object_tensor(candidates(g, values, x.dtype, what))};
+    struct tensor unified[2];
+    tensors_unify(g, pair, 2, unified, what);
+    struct device *device = tensor_device(x) ? tensor_device(x) : g->device;
+    struct tensor found = tensor_of(
+        semi_join(g, tensor_data(unified[0]), node_pin(g, tensor_data(unified[1]), device)));
+    found.valid = x.valid;
+    found.keep = x.keep;
+    return found;
+}
