@@ -3,6 +3,6 @@ if not check_dep.found()
   subdir_done()
 endif
 
-foreach folder : ['support', 'unit', 'integration', 'fuzz', 'parity', 'python', 'compat', 'bench']
+foreach folder : ['support', 'unit', 'integration', 'fuzz', 'parity', 'python', 'compat', 'bench', 'conformance']
   subdir(folder)
 endforeach

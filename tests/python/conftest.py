@@ -14,6 +14,8 @@ import gpuc
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUC_BUILD", ROOT / "build"))
+DATA = Path(os.environ.get("GPUC_TEST_DATA", ROOT.parent / "shared/data"))
+NO_DATA = "no public data at"
 
 settings.register_profile(
     "seeded",
@@ -24,6 +26,20 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def public_files(pattern):
+    """A test's parameters: the public data's files that match, or else one that skips it."""
+    absent = pytest.mark.skip(reason=f"{NO_DATA} {DATA / pattern}")
+    return sorted(DATA.glob(pattern)) or [pytest.param(None, marks=absent, id="absent")]
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Reports each such skip as the C tests do, for count.py."""
+    for report in terminalreporter.stats.get("skipped", []):
+        *_, reason = report.longrepr
+        if NO_DATA in reason:
+            terminalreporter.write_line(f"SKIP {report.nodeid}: {reason.removeprefix('Skipped: ')}")
 
 
 class Daemon:

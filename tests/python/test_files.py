@@ -11,7 +11,7 @@ import pytest
 from pyarrow import parquet
 
 import gpuc
-from conftest import ROOT
+from conftest import public_files
 from gpuc import files, flat
 
 TABLE = pa.table(
@@ -79,7 +79,7 @@ def test_a_missing_helper_says_how_to_install_it_and_leaves_the_old_file(gpucli,
     assert path.read_text() == "old"
 
 
-CASES = sorted((ROOT.parent / "shared/data/arrow").glob("*/*.json.gz"))
+CASES = public_files("arrow/*/*.json.gz")
 MICROSECONDS = {
     "SECOND": 10**6,
     "MILLISECOND": 1000,

@@ -1,7 +1,8 @@
 """Prints 'N passed, N failed, N skipped' for the meson test logs (testlog.json) that it is given.
 
 Meson counts programs; this counts the libcheck and pytest tests inside them. libcheck has no skips,
-so a test that cannot run prints a line that begins with SKIP, and passes.
+so a test that cannot run prints a line that begins with SKIP, and passes. The skips for want of
+the public data print such a line under pytest too, and are also counted apart.
 """
 
 import json
@@ -12,6 +13,7 @@ from pathlib import Path
 
 TOTALS = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
 SKIP = re.compile(r"^SKIP ", re.MULTILINE)
+NO_DATA = re.compile(r"^SKIP .*: no public data at ", re.MULTILINE)
 PYTEST_SUMMARY = re.compile(r"^\d+ (?:passed|failed|skipped|error).* in [\d.]+s", re.MULTILINE)
 
 
@@ -41,7 +43,14 @@ def main(logs: list[Path]) -> None:
         for line in log.read_text().splitlines():
             program = json.loads(line)
             output = program.get("stdout", "") + "\n" + program.get("stderr", "")
-            counts += count_program(program["result"], output)
+            found = count_program(program["result"], output)
+            counts += found
+            counts["no data"] += min(found["skipped"], len(NO_DATA.findall(output)))
+    print(
+        f"Skipped: {counts['no data']} for want of the public data"
+        f' (see "Public data" in docs/development.md),'
+        f" {counts['skipped'] - counts['no data']} for other reasons"
+    )
     print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
 
 

@@ -43,7 +43,8 @@ const char *temp_file(const char *name, const void *data, size_t size_bytes);
 char *file_read(const char *path, size_t *size_bytes);
 /* A path in the checkout. */
 const char *source_path(const char *relative);
-/* A path in ../shared/data; or NULL, having reported a skip, if it is absent. */
+/* A path in the public data, which is in $GPUC_TEST_DATA or ../shared/data; or NULL, having
+ * reported a skip, if it is absent. */
 const char *data_path(const char *relative);
 
 struct outcome {
