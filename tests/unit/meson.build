@@ -4,9 +4,14 @@ foreach name : [
   'lang',
   'mock',
   'ops',
-  'relational',
 ]
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
+                        dependencies: [engine_dep, support_dep]),
+       env: test_env, suite: 'unit')
+endforeach
+
+foreach name : ['planes', 'relational']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), 'traced.c',
                         dependencies: [engine_dep, support_dep]),
        env: test_env, suite: 'unit')
 endforeach
