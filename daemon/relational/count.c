@@ -47,7 +47,7 @@ struct tensor count_bins(struct graph *g, struct tensor x, const struct tensor *
     struct node *totals;
     if (weights) {
         struct node *values = node_cast(g, tensor_data(*weights), TYPE_F64);
-        totals = grouping->fold(g, grouping, REDUCE_SUM, values, weights->valid);
+        totals = grouping->reduce(g, grouping, REDUCE_SUM, values, weights->valid);
         totals = node_binary_int(g, OP_ADD, totals, 0); /* an empty bin's sum is -0.0 */
     } else {
         totals = grouping->count(g, grouping, NULL);

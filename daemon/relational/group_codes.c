@@ -46,7 +46,7 @@ static struct node *count_codes(struct graph *g, const struct grouping *grouping
 
 struct group_codes group_codes_of(struct key_codes codes)
 {
-    struct grouping grouping = {.fold = reduce_codes,
+    struct grouping grouping = {.reduce = reduce_codes,
                                 .spread = spread_codes,
                                 .count = count_codes,
                                 .shape = {1, {codes.count}},

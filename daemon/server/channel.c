@@ -39,24 +39,24 @@ int channel_receive(int channel_fd, struct note *note, int *passed_fd)
     return 1;
 }
 
-int board_create(void)
+int shared_state_create(void)
 {
-    int fd = memfd_create("board", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd < 0 || (ftruncate(fd, sizeof(struct board)) == 0 &&
+    int fd = memfd_create("gpuc-shared-state", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd < 0 || (ftruncate(fd, sizeof(struct shared_state)) == 0 &&
                    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0))
         return fd;
     close(fd);
     return -1;
 }
 
-struct board *board_map(int board_fd)
+struct shared_state *shared_state_map(int shared_fd)
 {
-    void *board = mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, board_fd, 0);
-    return board == MAP_FAILED ? NULL : board;
+    void *shared = mmap(NULL, sizeof(struct shared_state), PROT_READ | PROT_WRITE, MAP_SHARED, shared_fd, 0);
+    return shared == MAP_FAILED ? NULL : shared;
 }
 
-void board_unmap(struct board *board)
+void shared_state_unmap(struct shared_state *shared)
 {
-    if (board)
-        munmap(board, sizeof(*board));
+    if (shared)
+        munmap(shared, sizeof(*shared));
 }

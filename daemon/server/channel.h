@@ -1,4 +1,4 @@
-/* What passes between the supervisor and an engine: fixed-size notes on a socket, and a board of
+/* What passes between the supervisor and an engine: fixed-size notes on a socket, and state in
  * shared memory that the supervisor reads after the engine has died. Requests cross neither. The
  * supervisor believes nothing from an engine about any space but that engine's own. */
 #pragma once
@@ -9,18 +9,18 @@
 
 enum {
     CHANNEL_FD = 3, /* in an engine */
-    BOARD_TICKETS = 4096,
+    MAX_TICKETS = 4096,
 };
 
 /* What the supervisor has decided about a client. */
 struct admission {
     bool read_only, may_use_kernels, may_stop;
-    uint32_t ticket; /* below BOARD_TICKETS; clients may share one */
+    uint32_t ticket; /* below MAX_TICKETS; clients may share one */
 };
 
 enum note_kind {
     /* To an engine, each with a descriptor. */
-    NOTE_BOARD,
+    NOTE_SHARED_STATE,
     NOTE_CLIENT,
     /* To the supervisor. */
     NOTE_READY,
@@ -32,16 +32,16 @@ enum note_kind {
 struct note {
     enum note_kind kind;
     struct admission admission;
-    uint64_t n_taken; /* the board's, when an engine wrote the note */
+    uint64_t n_taken; /* shared_state's, when an engine wrote this */
     char reason[LOST_NAMES_REASON_BYTES];
 };
 
-struct board {
+struct shared_state {
     /* How many clients this engine has begun to serve. Later ones can go to the next engine. */
     uint64_t n_taken;
     /* By ticket, the clients that may have been sent part of a frame, and so can be sent no other.
      */
-    uint16_t n_torn[BOARD_TICKETS];
+    uint16_t n_torn[MAX_TICKETS];
     struct lost_names lost_names;
 };
 
@@ -51,9 +51,9 @@ bool channel_send(int channel_fd, const struct note *note, int passed_fd);
  * `passed_fd` gets the note's descriptor or -1, and may be NULL to accept none. */
 int channel_receive(int channel_fd, struct note *note, int *passed_fd);
 
-/* A memfd for a zeroed board, or -1 with errno set. */
-int board_create(void);
+/* A memfd for a zeroed shared_state, or -1 with errno set. */
+int shared_state_create(void);
 /* NULL, with errno set, on failure. */
-struct board *board_map(int board_fd);
+struct shared_state *shared_state_map(int shared_fd);
 /* Accepts NULL. */
-void board_unmap(struct board *board);
+void shared_state_unmap(struct shared_state *shared);

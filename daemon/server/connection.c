@@ -202,8 +202,8 @@ static void watch(struct connection *conn)
 
 static void set_torn(struct connection *conn, bool is_torn)
 {
-    if (conn->server->board && is_torn != conn->is_torn)
-        conn->server->board->n_torn[conn->admission.ticket] += is_torn ? 1 : -1;
+    if (conn->server->shared && is_torn != conn->is_torn)
+        conn->server->shared->n_torn[conn->admission.ticket] += is_torn ? 1 : -1;
     conn->is_torn = is_torn;
 }
 

@@ -22,7 +22,7 @@ struct connection {
     struct byte_queue input, output;
     struct fd_queue fds;
     bool greeted, has_task, closing, has_hung_up;
-    bool is_torn;    /* counted in the board's n_torn */
+    bool is_torn;    /* counted in shared_state's n_torn */
     bool is_stalled; /* nothing has happened since the last connection_close_if_stalled */
 
     int n_rpcs;

@@ -126,9 +126,9 @@ enum status handle_list_counters(struct rpc *rpc)
         {"handles", count_handles(server)},
         {"connections", (uint64_t)server->n_connections},
         {"uptime_seconds", (now_ns() - server->start_ns) / NS_PER_SECOND},
-        {"engines_lost", server->board ? server->board->lost_names.n_losses : 0},
+        {"engines_lost", server->shared ? server->shared->lost_names.n_losses : 0},
         {"engine_pid", (uint64_t)getpid()},
-        {"pid", (uint64_t)(server->board ? getppid() : getpid())},
+        {"pid", (uint64_t)(server->shared ? getppid() : getpid())},
     };
     rpc->reply.n_counters = ARRAY_LEN(counters);
     rpc->reply.counters = rpc_messages(rpc, ARRAY_LEN(counters), &gpuc__counter__descriptor);

@@ -35,7 +35,7 @@ struct server {
 
     /* Both are NULL in a server that has no supervisor. */
     const struct server_hooks *hooks;
-    struct board *board;
+    struct shared_state *shared;
 
     struct waiters stop_begun;
     bool stopping, has_loop;

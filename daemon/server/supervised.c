@@ -31,7 +31,7 @@ static struct supervised *supervised_of(struct server *server)
 
 static void report(const struct server *server, enum note_kind kind, const char *reason)
 {
-    struct note note = {.kind = kind, .n_taken = server->board ? server->board->n_taken : 0};
+    struct note note = {.kind = kind, .n_taken = server->shared ? server->shared->n_taken : 0};
     snprintf(note.reason, sizeof(note.reason), "%s", reason);
     while (!channel_send(CHANNEL_FD, &note, -1) && errno == EAGAIN)
         poll(&(struct pollfd){CHANNEL_FD, POLLOUT}, 1, -1);
@@ -103,7 +103,7 @@ static void on_channel(uv_poll_t *poll, int status, int events)
         received = channel_receive(CHANNEL_FD, &note, &fd);
         if (received <= 0)
             break;
-        self->server.board->n_taken++;
+        self->server.shared->n_taken++;
         self->reported_empty = false;
         if (fd >= 0)
             connection_open(&self->server, fd, note.admission);
@@ -118,13 +118,13 @@ static enum status take_board(struct server *server, struct error *err)
 {
     struct note note;
     int fd;
-    if (channel_receive(CHANNEL_FD, &note, &fd) <= 0 || note.kind != NOTE_BOARD || fd < 0)
-        return FAIL(err, E_IO, "the supervisor sent no board");
-    server->board = board_map(fd);
+    if (channel_receive(CHANNEL_FD, &note, &fd) <= 0 || note.kind != NOTE_SHARED_STATE || fd < 0)
+        return FAIL(err, E_IO, "the supervisor sent no shared state");
+    server->shared = shared_state_map(fd);
     close(fd);
-    if (!server->board)
+    if (!server->shared)
         return FAIL_MEMORY(err);
-    return names_track_losses(&server->engine.names, &server->board->lost_names, err);
+    return names_track_losses(&server->engine.names, &server->shared->lost_names, err);
 }
 
 static enum status attach(struct supervised *self, struct error *err)
@@ -170,7 +170,7 @@ int supervised_main(const struct options *options)
     if (started)
         server_run(&self.server);
     server_fini(&self.server);
-    board_unmap(self.server.board);
+    shared_state_unmap(self.server.shared);
     error_clear(&err);
     return started ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -13,7 +13,7 @@ enum {
 
 struct name {
     struct value *value;     /* NULL while only claimed, or lost */
-    struct lost_name *entry; /* NULL if it is in no ledger */
+    struct lost_name *entry; /* NULL if lost_names does not list it */
     bool claimed;
     struct claim *claim;     /* for whoever has claimed it */
     struct saved_copy *copy; /* a reference; NULL unless it has been saved */

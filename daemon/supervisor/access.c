@@ -58,6 +58,6 @@ enum status access_admit(const struct config *config, int fd, const struct ucred
     *admission = (struct admission){.read_only = read_only,
                                     .may_use_kernels = is_trusted && !read_only,
                                     .may_stop = owns_daemon,
-                                    .ticket = (uint32_t)fd % BOARD_TICKETS};
+                                    .ticket = (uint32_t)fd % MAX_TICKETS};
     return OK;
 }

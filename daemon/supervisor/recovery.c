@@ -47,9 +47,9 @@ static void release_clients(struct space *space, const char *reason)
     snprintf(message, sizeof(message), "the space lost its engine and its unsaved values: %s",
              reason ? reason : "");
     for (struct client *client; (client = space->served);) {
-        if (client->number >= space->board->n_taken)
+        if (client->number >= space->shared->n_taken)
             client_move(client, &space->waiting);
-        else if (reason && !space->board->n_torn[client->admission.ticket])
+        else if (reason && !space->shared->n_torn[client->admission.ticket])
             client_dismiss(client, E_DEVICE_LOST, message);
         else
             client_free(client);
@@ -59,7 +59,7 @@ static void release_clients(struct space *space, const char *reason)
 static void recover(struct space *space, const char *reason)
 {
     struct supervisor *supervisor = space->supervisor;
-    uint32_t n_lost = lost_names_record_loss(&space->board->lost_names, reason);
+    uint32_t n_lost = lost_names_record_loss(&space->shared->lost_names, reason);
     release_clients(space, reason);
     if (supervisor->stopping)
         error_set(&supervisor->failure, E_INTERNAL, "an engine did not stop in order");
@@ -99,7 +99,7 @@ void space_engine_ended(struct space *space, int wait_status)
     /* A terminal's Ctrl-C reaches engines as soon as it does the supervisor. */
     bool was_asked = engine->state == ENGINE_STOPPING || space->supervisor->stopping;
     if (was_asked && wait_status == 0) {
-        lost_names_record_exit(&space->board->lost_names);
+        lost_names_record_exit(&space->shared->lost_names);
         release_clients(space, NULL);
         space->n_failures = 0;
     } else if (engine->was_ready) {

@@ -19,10 +19,10 @@ enum status space_new(struct supervisor *supervisor, const struct space_id *id,
     struct space *space = malloc(sizeof(*space));
     if (!space)
         return FAIL_MEMORY(err);
-    *space = (struct space){supervisor, .id = *id, .board_fd = board_create(), .timer.data = space};
+    *space = (struct space){supervisor, .id = *id, .shared_fd = shared_state_create(), .timer.data = space};
     uv_timer_init(&supervisor->loop, &space->timer);
-    space->board = space->board_fd < 0 ? NULL : board_map(space->board_fd);
-    if (!space->board) {
+    space->shared = space->shared_fd < 0 ? NULL : shared_state_map(space->shared_fd);
+    if (!space->shared) {
         error_set(err, E_MEMORY, "the daemon cannot make a space: %s", strerror(errno));
         space_free(space);
         return E_MEMORY;
@@ -33,9 +33,9 @@ enum status space_new(struct supervisor *supervisor, const struct space_id *id,
 
 void space_free(struct space *space)
 {
-    board_unmap(space->board);
-    if (space->board_fd >= 0)
-        close(space->board_fd);
+    shared_state_unmap(space->shared);
+    if (space->shared_fd >= 0)
+        close(space->shared_fd);
     uv_close((uv_handle_t *)&space->timer, loop_free_data);
 }
 
@@ -108,8 +108,8 @@ static void on_channel(uv_poll_t *poll, int status, int events)
 static enum status run_engine(struct engine_process *engine, struct error *err)
 {
     struct space *space = engine->space;
-    memset(space->board, 0, offsetof(struct board, lost_names));
-    TRY(spawn_engine(space->supervisor->config, &space->id, space->board_fd, &engine->pid,
+    memset(space->shared, 0, offsetof(struct shared_state, lost_names));
+    TRY(spawn_engine(space->supervisor->config, &space->id, space->shared_fd, &engine->pid,
                      &engine->channel_fd, err));
     int result = uv_poll_init(&space->supervisor->loop, &engine->channel, engine->channel_fd);
     if (result == 0) {
@@ -180,7 +180,7 @@ static void hand_over(struct space *space)
 static void watch_for_silence(struct space *space, uint64_t timeout_ms)
 {
     struct engine_process *engine = space->engine;
-    uint64_t n_taken = space->board->n_taken;
+    uint64_t n_taken = space->shared->n_taken;
     if (n_taken >= engine->n_awaited) {
         engine->n_awaited = engine->n_handed;
         engine->awaited_since_ms = uv_now(&space->supervisor->loop);

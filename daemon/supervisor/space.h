@@ -31,8 +31,8 @@ struct space {
     struct supervisor *supervisor;
     struct space *prev, *next;
     struct space_id id;
-    int board_fd;
-    struct board *board;
+    int shared_fd;
+    struct shared_state *shared;
     struct client *waiting, *served;
 
     struct engine_process *engine; /* or NULL */

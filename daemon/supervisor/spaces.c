@@ -62,7 +62,7 @@ static bool is_finished(const struct space *space)
     if (space->engine || is_in_use(space))
         return false;
     return space->supervisor->stopping || space->is_forgotten ||
-           (space->n_failures == 0 && lost_names_count(&space->board->lost_names) == 0);
+           (space->n_failures == 0 && lost_names_count(&space->shared->lost_names) == 0);
 }
 
 void spaces_update(struct supervisor *supervisor)

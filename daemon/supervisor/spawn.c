@@ -82,7 +82,7 @@ static int execute(const struct command_line *line, int engine_end, pid_t *pid)
     return cause;
 }
 
-enum status spawn_engine(const struct config *config, const struct space_id *id, int board_fd,
+enum status spawn_engine(const struct config *config, const struct space_id *id, int shared_fd,
                          pid_t *pid, int *channel_fd, struct error *err)
 {
     int ends[2];
@@ -90,7 +90,7 @@ enum status spawn_engine(const struct config *config, const struct space_id *id,
         return FAIL(err, E_IO, "cannot make an engine's channel: %s", strerror(errno));
     struct command_line line = {0};
     write_command_line(&line, &config->options, id);
-    int cause = channel_send(ends[0], &(struct note){NOTE_BOARD}, board_fd)
+    int cause = channel_send(ends[0], &(struct note){NOTE_SHARED_STATE}, shared_fd)
                     ? execute(&line, ends[1], pid)
                     : errno;
     arena_fini(&line.arena);

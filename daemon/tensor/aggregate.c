@@ -27,10 +27,10 @@ enum type sum_working_type(enum type type)
     return type == TYPE_F16 || type == TYPE_BF16 ? TYPE_F32 : sum_result_type(type);
 }
 
-static struct node *fold(struct graph *g, const struct grouped_values *input, enum reduce_op kind,
+static struct node *reduce(struct graph *g, const struct grouped_values *input, enum reduce_op kind,
                          struct node *values)
 {
-    return input->grouping->fold(g, input->grouping, kind, values, input->live);
+    return input->grouping->reduce(g, input->grouping, kind, values, input->live);
 }
 
 static struct node *spread(struct graph *g, const struct grouped_values *input,
@@ -48,7 +48,7 @@ static struct node *count_live(struct graph *g, const struct grouping *grouping,
         return node_broadcast(g, node_integer(g, TYPE_I64, grouping->group_size), &grouping->shape);
     struct node *ones = live ? node_cast(g, live, TYPE_I64)
                              : node_broadcast(g, node_integer(g, TYPE_I64, 1), &values->shape);
-    return grouping->fold(g, grouping, REDUCE_SUM, ones, NULL);
+    return grouping->reduce(g, grouping, REDUCE_SUM, ones, NULL);
 }
 
 static struct node *widened(struct graph *g, const struct grouped_values *input)
@@ -77,7 +77,7 @@ static struct node *is_finite(struct graph *g, struct node *x)
 /* The sum of integers, modulo 2^64. */
 static struct node *wrapped_sum(struct graph *g, const struct grouped_values *input)
 {
-    return node_cast(g, fold(g, input, REDUCE_SUM, widened(g, input)), TYPE_I64);
+    return node_cast(g, reduce(g, input, REDUCE_SUM, widened(g, input)), TYPE_I64);
 }
 
 /* The wrapped sum has the low 64 bits exactly, and a float sum is close enough to tell how many
@@ -87,7 +87,7 @@ static struct node *integer_mean(struct graph *g, const struct grouped_values *i
     struct node *total = node_cast(g, wrapped_sum(g, input), TYPE_F64);
     if (type_size(input->values->type) == 8 ||
         (type_size(input->values->type) == 4 && input->values->count > INT32_MAX)) {
-        struct node *rough = fold(g, input, REDUCE_SUM, node_cast(g, input->values, TYPE_F64));
+        struct node *rough = reduce(g, input, REDUCE_SUM, node_cast(g, input->values, TYPE_F64));
         struct node *lost = node_binary(g, OP_SUB, rough, total);
         struct node *wraps = node_unary(g, OP_ROUND, scaled(g, lost, 0x1p-64));
         total = node_binary(g, OP_ADD, total, scaled(g, wraps, 0x1p64));
@@ -99,11 +99,11 @@ static struct node *integer_mean(struct graph *g, const struct grouped_values *i
 static struct node *float_mean(struct graph *g, const struct grouped_values *input)
 {
     struct node *values = widened(g, input);
-    struct node *mean = per_value(g, input, fold(g, input, REDUCE_SUM, values));
+    struct node *mean = per_value(g, input, reduce(g, input, REDUCE_SUM, values));
     if (values->type != input->values->type && input->values->type != TYPE_BF16)
         return mean;
     const double margin = 2.0 * (double)MAX_ELEMENTS;
-    struct node *small = fold(g, input, REDUCE_SUM, scaled(g, values, 1 / margin));
+    struct node *small = reduce(g, input, REDUCE_SUM, scaled(g, values, 1 / margin));
     return node_select(g, is_finite(g, mean), mean, scaled(g, per_value(g, input, small), margin));
 }
 
@@ -135,7 +135,7 @@ static struct node *wide_deviations(struct graph *g, const struct grouped_values
 static struct node *sum_of_squares(struct graph *g, const struct grouped_values *input,
                                    struct node *x)
 {
-    return fold(g, input, REDUCE_SUM, node_binary(g, OP_MUL, x, x));
+    return reduce(g, input, REDUCE_SUM, node_binary(g, OP_MUL, x, x));
 }
 
 static struct node *squared_deviations(struct graph *g, const struct grouped_values *input)
@@ -148,7 +148,7 @@ static struct node *squared_deviations(struct graph *g, const struct grouped_val
     struct node *squares = sum_of_squares(g, input, deviations);
 
     /* The deviations would add up to 0 but for the mean's rounding, whose share this removes. */
-    struct node *drift = fold(g, input, REDUCE_SUM, deviations);
+    struct node *drift = reduce(g, input, REDUCE_SUM, deviations);
     struct node *share = node_binary(g, OP_MUL, drift, per_value(g, input, drift));
     struct node *corrected = node_binary_int(g, OP_MAX, node_binary(g, OP_SUB, squares, share), 0);
     return node_select(g, is_finite(g, squares), corrected, squares);
@@ -170,12 +170,12 @@ static struct node *compute(struct graph *g, const struct grouped_values *input,
     switch (kind) {
     case AGGREGATE_SUM:
     case AGGREGATE_PROD:
-        x = fold(g, input, kind == AGGREGATE_SUM ? REDUCE_SUM : REDUCE_PROD, widened(g, input));
+        x = reduce(g, input, kind == AGGREGATE_SUM ? REDUCE_SUM : REDUCE_PROD, widened(g, input));
         return node_cast(g, x, sum_result_type(input->values->type));
     case AGGREGATE_MIN:
-        return fold(g, input, REDUCE_MIN, x);
+        return reduce(g, input, REDUCE_MIN, x);
     case AGGREGATE_MAX:
-        return fold(g, input, REDUCE_MAX, x);
+        return reduce(g, input, REDUCE_MAX, x);
     case AGGREGATE_MEAN:
         return node_cast(g, mean_of(g, input), real);
     case AGGREGATE_VAR:
@@ -183,13 +183,13 @@ static struct node *compute(struct graph *g, const struct grouped_values *input,
     case AGGREGATE_STD:
         return node_cast(g, node_unary(g, OP_SQRT, variance_of(g, input, ddof)), real);
     case AGGREGATE_ARGMIN:
-        return fold(g, input, REDUCE_ARGMIN, x);
+        return reduce(g, input, REDUCE_ARGMIN, x);
     case AGGREGATE_ARGMAX:
-        return fold(g, input, REDUCE_ARGMAX, x);
+        return reduce(g, input, REDUCE_ARGMAX, x);
     case AGGREGATE_ANY:
-        return fold(g, input, REDUCE_MAX, node_cast(g, x, TYPE_BOOL));
+        return reduce(g, input, REDUCE_MAX, node_cast(g, x, TYPE_BOOL));
     case AGGREGATE_ALL:
-        return fold(g, input, REDUCE_MIN, node_cast(g, x, TYPE_BOOL));
+        return reduce(g, input, REDUCE_MIN, node_cast(g, x, TYPE_BOOL));
     case AGGREGATE_COUNT:
         break;
     }

@@ -25,13 +25,13 @@ enum {
 /* A way of dividing values into groups, such as along axes or by key. */
 struct grouping {
     /* A result for each group, of the values where `predicate` (NULL for all) holds. */
-    struct node *(*fold)(struct graph *g, const struct grouping *grouping, enum reduce_op op,
+    struct node *(*reduce)(struct graph *g, const struct grouping *grouping, enum reduce_op op,
                          struct node *values, struct node *predicate);
     /* Each value's own group's result, in a shape that broadcasts to the values'. */
     struct node *(*spread)(struct graph *g, const struct grouping *grouping, struct node *results);
     struct shape shape; /* of the results */
     int64_t group_size; /* or SIZE_VARIES, when no group is empty */
-    bool sums_in_f64;   /* for a fold that is less accurate than a pairwise one */
+    bool sums_in_f64;   /* for a reduction that is less accurate than a pairwise one */
     /* If not NULL, a faster way than a sum to the i64 count of the values where `live` holds. */
     struct node *(*count)(struct graph *g, const struct grouping *grouping, struct node *live);
 };

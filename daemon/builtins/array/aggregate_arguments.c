@@ -46,7 +46,7 @@ double aggregate_ddof(struct graph *g, const struct builtin_call *call)
 struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
                                enum aggregate kind, struct tensor result)
 {
-    static const enum op folds[] = {[AGGREGATE_SUM] = OP_ADD,
+    static const enum op ops[] = {[AGGREGATE_SUM] = OP_ADD,
                                     [AGGREGATE_PROD] = OP_MUL,
                                     [AGGREGATE_MIN] = OP_MIN,
                                     [AGGREGATE_MAX] = OP_MAX};
@@ -55,8 +55,8 @@ struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
         tensor_require_plain(g, result, "an aggregate with initial=");
         given = object_to_number(g, given, "initial=");
         struct node *initial = tensor_data(object_to_tensor_as(g, given, result.dtype, "initial="));
-        struct node *folded = node_binary(g, folds[kind], tensor_data(result), initial);
-        result.planes[0] = result.valid ? node_select(g, result.valid, folded, initial) : folded;
+        struct node *joined = node_binary(g, ops[kind], tensor_data(result), initial);
+        result.planes[0] = result.valid ? node_select(g, result.valid, joined, initial) : joined;
         result.valid = NULL;
     }
     return aggregate_dtype(g, result, call_argument(call, "dtype"), false);

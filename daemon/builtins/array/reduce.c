@@ -16,14 +16,14 @@ struct axis_grouping {
     unsigned axes;
 };
 
-static struct node *fold_axes(struct graph *g, const struct grouping *grouping, enum reduce_op op,
+static struct node *reduce_over_axes(struct graph *g, const struct grouping *grouping, enum reduce_op op,
                               struct node *values, struct node *predicate)
 {
     return node_reduce(g, op, values, predicate,
                        CONTAINER_OF(grouping, const struct axis_grouping, grouping)->axes);
 }
 
-/* Folded axes keep a size of 1, so results broadcast as they are. */
+/* Reduced axes keep a size of 1, so results broadcast as they are. */
 static struct node *spread_axes(struct graph *g, const struct grouping *grouping,
                                 struct node *results)
 {
@@ -34,7 +34,7 @@ static struct node *spread_axes(struct graph *g, const struct grouping *grouping
 
 static struct axis_grouping axis_grouping(const struct shape *shape, unsigned axes)
 {
-    struct grouping grouping = {fold_axes, spread_axes, .shape = *shape, .group_size = 1};
+    struct grouping grouping = {reduce_over_axes, spread_axes, .shape = *shape, .group_size = 1};
     for (int axis = 0; axis < shape->rank; axis++) {
         if (axes >> axis & 1) {
             grouping.group_size *= shape->dims[axis];

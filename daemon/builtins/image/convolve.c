@@ -30,7 +30,7 @@ static const char *const boundary_names[] = {"fill", "wrap", "symm", NULL};
 #define WINDOW_AXES (3U << IMAGE_RANK)
 
 /* The index in the image that stands for each of `places`, which may lie outside it. */
-static struct node *fold_inside(struct graph *g, struct node *places, int64_t size,
+static struct node *places_inside(struct graph *g, struct node *places, int64_t size,
                                 enum boundary boundary)
 {
     if (boundary == BOUNDARY_WRAP)
@@ -60,7 +60,7 @@ static struct tensor extend(struct graph *g, struct tensor image, const struct s
     struct node *places[2];
     for (int axis = 0; axis < 2; axis++) {
         struct node *ramp = image_ramp(g, IMAGE_RANK, axis, shape.dims[axis]);
-        places[axis] = fold_inside(g, node_binary_int(g, OP_SUB, ramp, before[axis]),
+        places[axis] = places_inside(g, node_binary_int(g, OP_SUB, ramp, before[axis]),
                                    tensor_shape(image)->dims[axis], boundary);
     }
     image = image_gather(g, image, places);

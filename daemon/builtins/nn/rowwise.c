@@ -1,4 +1,4 @@
-/* The functions of neural networks that fold a row and then use the result along it. Each is
+/* The functions of neural networks that reduce a row and then use the result along it. Each is
  * written so that the planner can chain it into one step, works in at least f32, and shifts its
  * row by a constant first so that nothing overflows or cancels. Nulls are left out of a row. */
 #include <inttypes.h>
@@ -184,7 +184,7 @@ static struct tensor labels_of(struct graph *g, const struct row_view *rows, str
     return TENSOR_MOVE(g, labels, node_reshape, &shape);
 }
 
-/* The label's score is picked by a fold and not a gather, so that it and its gradient join the
+/* The label's score is picked by a reduction and not a gather, so that it and its gradient join the
  * row's chain. */
 static struct object trace_cross_entropy(struct graph *g, const struct builtin_call *call)
 {

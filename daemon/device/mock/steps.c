@@ -65,23 +65,23 @@ static struct mock_reducer accumulator_start(const struct step *step, int number
     return reducer_start(accumulator->op, step->code[accumulator->value].type);
 }
 
-static void pass_fold_row(const struct accumulator_pass *pass, struct mock_interpreter *in)
+static void pass_reduce_row(const struct accumulator_pass *pass, struct mock_interpreter *in)
 {
-    struct mock_reducer folders[STEP_MAX_ACCUMULATORS];
+    struct mock_reducer reducers[STEP_MAX_ACCUMULATORS];
     for (int i = pass->first; i < pass->end; i++)
-        folders[i] = accumulator_start(in->step, i);
+        reducers[i] = accumulator_start(in->step, i);
     int64_t position = 0;
     ALONG_ROW (in) {
         expression_evaluate(&pass->inputs, in);
         for (int i = pass->first; i < pass->end; i++) {
             const struct accumulator *accumulator = &in->step->accumulators[i];
             if (accumulator->predicate == NO_INSTR || in->values[accumulator->predicate].u)
-                reducer_add(&folders[i], in->values[accumulator->value], position);
+                reducer_add(&reducers[i], in->values[accumulator->value], position);
         }
         position++;
     }
     for (int i = pass->first; i < pass->end; i++)
-        in->results[i] = reducer_result(&folders[i]);
+        in->results[i] = reducer_result(&reducers[i]);
 }
 
 /* Also runs a map, which is a reduction with no accumulators and one point in each row. */
@@ -97,7 +97,7 @@ static enum status run_reduce(struct mock_interpreter *in)
 
     FOR_ROWS (in) {
         for (int i = 0; i < n_passes; i++)
-            pass_fold_row(&passes[i], in);
+            pass_reduce_row(&passes[i], in);
         if (for_row.values.count > 0)
             stores_make(&for_row, in);
         if (at_point.values.count > 0)
