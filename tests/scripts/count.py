@@ -48,7 +48,7 @@ def main(logs: list[Path]) -> None:
             counts["no data"] += min(found["skipped"], len(NO_DATA.findall(output)))
     print(
         f"Skipped: {counts['no data']} for want of the public data"
-        f' (see "Public data" in docs/development.md),'
+        f' (see "Public data" in docs/internals/development.md),'
         f" {counts['skipped'] - counts['no data']} for other reasons"
     )
     print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
