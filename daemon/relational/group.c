@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "relational/group_codes.h"
 #include "ir/row_source.h"
+#include "relational/group_codes.h"
 #include "relational/order.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
@@ -149,7 +149,8 @@ bool groups_line_up_with(const struct groups *groups, struct tensor x)
     const struct node *used = groups->codes->used;
     if (x.keep || !shape_equal(tensor_shape(x), &used->shape))
         return false;
-    return node_has_row_source(x.planes[0], used) || (x.valid && node_has_row_source(x.valid, used));
+    return node_has_row_source(x.planes[0], used) ||
+           (x.valid && node_has_row_source(x.valid, used));
 }
 
 static int64_t count_rows(struct graph *g, struct tensor tensor)

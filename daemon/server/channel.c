@@ -51,7 +51,8 @@ int shared_state_create(void)
 
 struct shared_state *shared_state_map(int shared_fd)
 {
-    void *shared = mmap(NULL, sizeof(struct shared_state), PROT_READ | PROT_WRITE, MAP_SHARED, shared_fd, 0);
+    void *shared =
+        mmap(NULL, sizeof(struct shared_state), PROT_READ | PROT_WRITE, MAP_SHARED, shared_fd, 0);
     return shared == MAP_FAILED ? NULL : shared;
 }
 

@@ -19,7 +19,8 @@ enum status space_new(struct supervisor *supervisor, const struct space_id *id,
     struct space *space = malloc(sizeof(*space));
     if (!space)
         return FAIL_MEMORY(err);
-    *space = (struct space){supervisor, .id = *id, .shared_fd = shared_state_create(), .timer.data = space};
+    *space = (struct space){supervisor, .id = *id, .shared_fd = shared_state_create(),
+                            .timer.data = space};
     uv_timer_init(&supervisor->loop, &space->timer);
     space->shared = space->shared_fd < 0 ? NULL : shared_state_map(space->shared_fd);
     if (!space->shared) {

@@ -28,7 +28,7 @@ enum type sum_working_type(enum type type)
 }
 
 static struct node *reduce(struct graph *g, const struct grouped_values *input, enum reduce_op kind,
-                         struct node *values)
+                           struct node *values)
 {
     return input->grouping->reduce(g, input->grouping, kind, values, input->live);
 }

@@ -26,7 +26,7 @@ enum {
 struct grouping {
     /* A result for each group, of the values where `predicate` (NULL for all) holds. */
     struct node *(*reduce)(struct graph *g, const struct grouping *grouping, enum reduce_op op,
-                         struct node *values, struct node *predicate);
+                           struct node *values, struct node *predicate);
     /* Each value's own group's result, in a shape that broadcasts to the values'. */
     struct node *(*spread)(struct graph *g, const struct grouping *grouping, struct node *results);
     struct shape shape; /* of the results */

@@ -1,8 +1,8 @@
 /* relational/ called directly on the mock device, with no script. */
 
+#include "device/device.h"
 #include "relational/group.h"
 #include "relational/join.h"
-#include "device/device.h"
 #include "support.h"
 #include "tensor/filter.h"
 #include "traced.h"

@@ -57,7 +57,7 @@ static void run_request(void *context)
 {
     struct request *request = request_begin(&fixture.session, check_success, NULL);
     struct graph g;
-    struct run run;
+    struct graph_run run;
     run_init(&run, &g, request);
     graph_init(&g, &run.runner, fixture.engine.devices, device_set_at(fixture.engine.devices, 0),
                request_error(request));

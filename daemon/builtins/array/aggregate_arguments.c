@@ -47,9 +47,9 @@ struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
                                enum aggregate kind, struct tensor result)
 {
     static const enum op ops[] = {[AGGREGATE_SUM] = OP_ADD,
-                                    [AGGREGATE_PROD] = OP_MUL,
-                                    [AGGREGATE_MIN] = OP_MIN,
-                                    [AGGREGATE_MAX] = OP_MAX};
+                                  [AGGREGATE_PROD] = OP_MUL,
+                                  [AGGREGATE_MIN] = OP_MIN,
+                                  [AGGREGATE_MAX] = OP_MAX};
     struct object given = call_argument(call, "initial");
     if (object_is_given(given)) {
         tensor_require_plain(g, result, "an aggregate with initial=");

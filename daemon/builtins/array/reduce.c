@@ -16,8 +16,8 @@ struct axis_grouping {
     unsigned axes;
 };
 
-static struct node *reduce_over_axes(struct graph *g, const struct grouping *grouping, enum reduce_op op,
-                              struct node *values, struct node *predicate)
+static struct node *reduce_over_axes(struct graph *g, const struct grouping *grouping,
+                                     enum reduce_op op, struct node *values, struct node *predicate)
 {
     return node_reduce(g, op, values, predicate,
                        CONTAINER_OF(grouping, const struct axis_grouping, grouping)->axes);

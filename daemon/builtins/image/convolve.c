@@ -31,7 +31,7 @@ static const char *const boundary_names[] = {"fill", "wrap", "symm", NULL};
 
 /* The index in the image that stands for each of `places`, which may lie outside it. */
 static struct node *places_inside(struct graph *g, struct node *places, int64_t size,
-                                enum boundary boundary)
+                                  enum boundary boundary)
 {
     if (boundary == BOUNDARY_WRAP)
         return node_binary_int(g, OP_MOD, places, size);
@@ -61,7 +61,7 @@ static struct tensor extend(struct graph *g, struct tensor image, const struct s
     for (int axis = 0; axis < 2; axis++) {
         struct node *ramp = image_ramp(g, IMAGE_RANK, axis, shape.dims[axis]);
         places[axis] = places_inside(g, node_binary_int(g, OP_SUB, ramp, before[axis]),
-                                   tensor_shape(image)->dims[axis], boundary);
+                                     tensor_shape(image)->dims[axis], boundary);
     }
     image = image_gather(g, image, places);
     return TENSOR_MOVE(g, image, node_stored);
