@@ -1,5 +1,6 @@
 #include "request/execute.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,6 +138,7 @@ static void queue_uploads(struct job *job, const struct plan_launch *launch,
 {
     for (int i = 0; i < launch->plan->n_storages; i++) {
         const struct plan_storage *storage = &launch->plan->storages[i];
+        assert(storages[i].buffer || storage->kind == STORAGE_UNUSED);
         task_share(1);
         if (storage->kind == STORAGE_UPLOAD && storage->count > 0)
             job_write_copy(job, storages[i].buffer, 0, launch->inputs.host_data[storage->input],
@@ -179,6 +181,7 @@ static void bind_step(const struct planned_step *planned, const union scalar *in
     for (int i = 0; i < planned->step.n_slots; i++) {
         struct slot_source source = planned->slots[i];
         bound->slots[i] = bound->storages[source.storage];
+        assert(bound->slots[i].buffer);
         if (planned->step.slots[i].use != SLOT_READ)
             bound->slots[i].buffer->seen.count = 0;
         if (source.offset_input != NO_INPUT)
