@@ -1,5 +1,5 @@
 /* The kernel on a GPU, in which a work-group makes one tile. Before it comes tiles.cl or
- * nvidia/matmul.cl, to say how a slab lies in local memory and how it is multiplied.
+ * matmul/tiles_nvidia.cl, to say how a slab lies in local memory and how it is multiplied.
  *
  * Each level of memory is read a turn ahead of its use. While a slab is multiplied, the next
  * travels from global memory to registers, and it then goes to the other of two buffers, so a slab

@@ -13,8 +13,8 @@ enum matmul_kernel {
     MATMUL_DIRECT,     /* kernels/matmul/direct.cl */
     MATMUL_BLOCKS,     /* kernels/matmul/blocks.cl */
     MATMUL_TILES,      /* kernels/matmul/tiles.cl */
-    MATMUL_CORES,      /* kernels/nvidia/matmul.cl */
-    MATMUL_WARPGROUPS, /* kernels/nvidia/warpgroups.cl */
+    MATMUL_CORES,      /* kernels/matmul/tiles_nvidia.cl */
+    MATMUL_WARPGROUPS, /* kernels/matmul/warpgroups_nvidia.cl */
 };
 
 enum matmul_side {

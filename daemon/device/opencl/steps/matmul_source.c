@@ -1,5 +1,5 @@
 /* Writes a matrix product's program: the step's fused expressions as the functions that
- * kernels/matmul/matmul.cl lists, then the method's kernel. */
+ * kernels/matmul/common.cl lists, then the method's kernel. */
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/operation.h"
 #include "device/opencl/steps/matmul.h"
@@ -145,23 +145,23 @@ static void write_kernel(struct source *source, const struct matmul_method *meth
         source_include(source, "matmul/blocks.cl");
         break;
     case MATMUL_TILES:
-        source_include(source, "matmul/slabs.cl");
+        source_include(source, "matmul/k_tile.cl");
         source_include(source, "matmul/tiles.cl");
         source_include(source, "matmul/group.cl");
         break;
     case MATMUL_CORES:
         write_mma_name(source, method);
-        source_include(source, "matmul/slabs.cl");
-        source_include(source, "nvidia/mma.cl");
-        source_include(source, "nvidia/matmul.cl");
+        source_include(source, "matmul/k_tile.cl");
+        source_include(source, "matmul/mma_nvidia.cl");
+        source_include(source, "matmul/tiles_nvidia.cl");
         source_include(source, "matmul/group.cl");
         break;
     case MATMUL_WARPGROUPS:
         write_hopper_names(source, method);
-        source_include(source, "nvidia/hopper.cl");
-        source_include(source, "nvidia/sheets.cl");
-        source_include(source, "nvidia/warpgroups.cl");
-        source_include(source, "nvidia/pack.cl");
+        source_include(source, "matmul/hopper_nvidia.cl");
+        source_include(source, "matmul/epilogue_nvidia.cl");
+        source_include(source, "matmul/warpgroups_nvidia.cl");
+        source_include(source, "matmul/pack_nvidia.cl");
     }
 }
 
@@ -172,6 +172,6 @@ void matmul_write(struct source *source, const void *method)
     write_geometry(source, matmul);
     write_functions(source, matmul, 1, 1);
     write_functions(source, matmul, matmul->run, matmul->sum_run);
-    source_include(source, "matmul/matmul.cl");
+    source_include(source, "matmul/common.cl");
     write_kernel(source, matmul);
 }

@@ -1,7 +1,7 @@
-/* How sums leave the registers of nvidia/warpgroups.cl. A warp lays its 16 rows on a sheet in local
- * memory, and delivers them from there in short turns, while the tensor cores work on its next
- * tile. That hides the stores and the expressions fused after the product, and makes runs of the
- * pairs in which a work-item has its sums.
+/* How sums leave the registers of matmul/warpgroups_nvidia.cl. A warp lays its 16 rows on a sheet
+ * in local memory, and delivers them from there in short turns, while the tensor cores work on its
+ * next tile. That hides the stores and the expressions fused after the product, and makes runs of
+ * the pairs in which a work-item has its sums.
  *
  * A sheet holds the product's own type, to which the sums would be rounded first in any case, or
  * f32 if they are only a part. A tile that is wider than a sheet takes several, and the warp

@@ -1,4 +1,4 @@
-/* The instructions of compute capability 9.0 that nvidia/warpgroups.cl uses.
+/* The instructions of compute capability 9.0 that matmul/warpgroups_nvidia.cl uses.
  *
  * NVIDIA's OpenCL compiler targets sm_90, which lacks most of them. So each passes through it as a
  * comment that starts with SM_90A, and steps/matmul_hopper.c then uncovers them in its PTX. */

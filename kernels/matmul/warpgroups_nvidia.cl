@@ -4,12 +4,12 @@
  * - The last warp has the copy engine bring slabs of both operands, 128 bytes deep, into a ring of
  *   stages in local memory. It runs ahead, into the next tile too, as far as the ring allows.
  * - Each four of the others, a warpgroup, multiply 64 of the tile's rows straight from the stages,
- *   and meanwhile deliver the tile before (nvidia/sheets.cl).
+ *   and meanwhile deliver the tile before (matmul/epilogue_nvidia.cl).
  *
  * A stage has one signal to say that it is full and one to say that it is free; there is no barrier
  * after the start. The engine reads zeros past every edge, so edges need no code. It cannot
- * evaluate an expression, so an operand is a *feed*: an array, in place or as nvidia/pack.cl wrote
- * it. */
+ * evaluate an expression, so an operand is a *feed*: an array, in place or as matmul/pack_nvidia.cl
+ * wrote it. */
 
 #define WARPS (TILE_M / 16) /* that multiply */
 #define LINE_BYTES 128
