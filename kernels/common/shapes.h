@@ -71,15 +71,15 @@ struct matmul_shape {
 };
 
 /* An operand of a product as batches of contiguous lines in an array. It counts in elements. */
-struct matmul_feed {
+struct tma_operand {
     long offset, line_stride, batch_stride;
     long batches; /* 1 if they are all the same */
 };
 
-/* What a work-group writes when an operand is packed into a feed. */
+/* What a work-group writes when an operand is packed for TMA. */
 enum {
     PACK_LINES = 32,
-    PACK_RUNS = 8,
+    PACK_VECTORS = 8,
 };
 
 /* A sort of short rows. A work-group takes `group_rows` whole rows, or one of a row's `runs`. */

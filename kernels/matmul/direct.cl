@@ -1,5 +1,13 @@
-/* Products too small to fill a tile, such as a million of 3 x 3: one work-item for each element. */
-kernel void matmul(MATMUL_PARAMS)
+/* The program for products too small to fill a tile, such as a million of 3 x 3. One work-item
+ * sums each element.
+ *
+ * Requires only what matmul/common.cl and matmul/multiply.cl list. */
+#include "matmul/common.cl"
+
+#define WIDTH 1
+#include "matmul/multiply.cl"
+
+kernel void matmul(MATMUL_PARAMS(args, shape, partials))
 {
     BIND_STEP(s, args);
     if (get_global_id(0) >= shape.batches * DIM(s, M_AXIS) * DIM(s, N_AXIS))

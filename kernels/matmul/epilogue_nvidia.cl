@@ -1,119 +1,137 @@
-/* How sums leave the registers of matmul/warpgroups_nvidia.cl. A warp lays its 16 rows on a sheet
- * in local memory, and delivers them from there in short turns, while the tensor cores work on its
- * next tile. That hides the stores and the expressions fused after the product, and makes runs of
- * the pairs in which a work-item has its sums.
+/* How sums leave the registers of matmul/warpgroups_nvidia.cl. A warp stages its 16 rows in an
+ * epilogue tile in local memory, and stores them from there a little at a time, while the tensor
+ * cores work on its next tile. That hides the stores and the expressions fused after the product,
+ * and lets a work-item store whole vectors, though its registers have the sums in pairs.
  *
- * A sheet holds the product's own type, to which the sums would be rounded first in any case, or
- * f32 if they are only a part. A tile that is wider than a sheet takes several, and the warp
- * delivers all but the last at once. */
+ * An epilogue tile holds the product's own type, to which the sums would be rounded first in any
+ * case, or f32 if they are only a part. A wide tile of the result takes several epilogue tiles in
+ * succession, and only the stores of the last are hidden.
+ *
+ * Requires from "generated.h" PTX_TYPE: the operands' type as PTX spells it, in a string. */
+#ifndef MATMUL_EPILOGUE_NVIDIA_CL
+#define MATMUL_EPILOGUE_NVIDIA_CL
 
-#if RUN == 8 && !IN_PARTS
-typedef ushort held_t;
+#include "matmul/common.cl"
+#include "matmul/hopper_nvidia.cl"
 
-INLINE void hold_pair(local held_t *to, float first, float second)
+#ifndef PTX_TYPE
+#error "define PTX_TYPE first"
+#endif
+
+#if OPERAND_WIDTH == 8 && !IN_PARTS
+typedef ushort staged_t;
+
+INLINE void staged_write_pair(local staged_t *to, float first, float second)
 {
     uint pair;
     __asm__("cvt.rn." PTX_TYPE "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
     *(local uint *)to = pair;
 }
 
-INLINE float held_sum(held_t held)
+INLINE float staged_sum(staged_t staged)
 {
     float sum;
-    __asm__(SM_90A "cvt.f32." PTX_TYPE " %0, %1;" : "=f"(sum) : "h"(held));
+    __asm__(SM_90A "cvt.f32." PTX_TYPE " %0, %1;" : "=f"(sum) : "h"(staged));
     return sum;
 }
 
-INLINE sums_t held_run(local const held_t *from)
+INLINE sums_t staged_vector(local const staged_t *from)
 {
     uint x, y, z, w; /* left to itself the compiler reads these in two pieces */
     __asm__ volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
                      : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-                     : ADDRESS(from)
+                     : LOCAL_ADDRESS(from)
                      : "memory");
-    const ushort8 held = as_ushort8((uint4)(x, y, z, w));
+    const ushort8 staged = as_ushort8((uint4)(x, y, z, w));
     sums_t sums;
-    FOR_EACH (lane, SUM_RUN)
-        LANE(float, sums, lane) = held_sum(LANE(ushort, held, lane));
+    FOR_EACH (lane, SUM_WIDTH)
+        LANE(float, sums, lane) = staged_sum(LANE(ushort, staged, lane));
     return sums;
 }
 #else
-typedef float held_t;
+typedef float staged_t;
 
-INLINE void hold_pair(local held_t *to, float first, float second)
+INLINE void staged_write_pair(local staged_t *to, float first, float second)
 {
     *(local float2 *)to = (float2)(first, second);
 }
 
-INLINE float held_sum(held_t held)
+INLINE float staged_sum(staged_t staged)
 {
-    return held;
+    return staged;
 }
 
-INLINE sums_t held_run(local const held_t *from)
+INLINE sums_t staged_vector(local const staged_t *from)
 {
     return *(local const sums_t *)from;
 }
 #endif
 
-#define SHEET_ROW_BYTES 512 /* 256 leave room for another stage, which gains less */
-#define SHEET_MOST_N (SHEET_ROW_BYTES / (int)sizeof(held_t))
-#define SHEET_N (TILE_N < SHEET_MOST_N ? TILE_N : SHEET_MOST_N)
-#define SHEET_SIZE (16 * SHEET_N)
-#define TURN_SIZE (32 * SUM_RUN)
+/* Rows of 256 bytes would leave room for another stage of the pipeline, but that gains less. */
+#define EPILOGUE_ROW_BYTES 512
+#define EPILOGUE_MOST_N (EPILOGUE_ROW_BYTES / (int)sizeof(staged_t))
+#define EPILOGUE_N (TILE_N < EPILOGUE_MOST_N ? TILE_N : EPILOGUE_MOST_N)
+#define EPILOGUE_SIZE (16 * EPILOGUE_N)
+#define WARP_STORE_SIZE (32 * SUM_WIDTH) /* the sums that a warp stores at a time */
 
-struct sheet {
-    local held_t *held;
-    struct tile tile; /* with the sheet's first row and column */
-    uint delivered;
+struct epilogue_tile {
+    local staged_t *staged;
+    struct output_tile tile; /* moved to start at this epilogue tile's first row and column */
+    uint stored;             /* of its EPILOGUE_SIZE sums */
 };
 
-/* The 8 rows that a warp writes at once are shuffled into different banks. */
-INLINE local held_t *sheet_at(const struct sheet *sheet, uint row, uint column)
+/* The 8 rows that a warp writes at once are swizzled into different banks. */
+INLINE local staged_t *epilogue_at(const struct epilogue_tile *epilogue, uint row, uint column)
 {
-    return sheet->held + (row * SHEET_N + (column ^ row % 8 * 8));
+    return epilogue->staged + (row * EPILOGUE_N + (column ^ row % 8 * 8));
 }
 
-/* Neighbouring work-items take neighbouring runs of the result, or elements if it has no runs. */
-INLINE void sheet_deliver_turn(const step_t *s, struct sheet *sheet)
+/* Stores the next WARP_STORE_SIZE sums. Neighbouring work-items take neighbouring vectors, or
+ * single elements if the result cannot be stored in vectors. */
+INLINE void epilogue_store_next(const step_t *s, struct epilogue_tile *epilogue)
 {
-    const uint place = (uint)ITEM % 32;
-    if (RESULT_IN_RUNS || IN_PARTS) {
-        const uint at = sheet->delivered + place * SUM_RUN, m = at / SHEET_N, n = at % SHEET_N;
-        tile_deliver(s, &sheet->tile, m, n, held_run(sheet_at(sheet, m, n)));
+    const uint lane = (uint)ITEM % 32;
+    if (RESULT_IN_VECTORS || IN_PARTS) {
+        const uint at = epilogue->stored + lane * SUM_WIDTH, m = at / EPILOGUE_N,
+                   n = at % EPILOGUE_N;
+        tile_store(s, &epilogue->tile, m, n, staged_vector(epilogue_at(epilogue, m, n)));
     } else {
-        FOR_EACH (lane, SUM_RUN) {
-            const uint at = sheet->delivered + 32 * lane + place, m = at / SHEET_N;
-            const uint n = at % SHEET_N;
-            tile_deliver_one(s, &sheet->tile, m, n, held_sum(*sheet_at(sheet, m, n)));
+        FOR_EACH (i, SUM_WIDTH) {
+            const uint at = epilogue->stored + 32 * i + lane, m = at / EPILOGUE_N;
+            const uint n = at % EPILOGUE_N;
+            tile_store_one(s, &epilogue->tile, m, n, staged_sum(*epilogue_at(epilogue, m, n)));
         }
     }
-    sheet->delivered += TURN_SIZE;
+    epilogue->stored += WARP_STORE_SIZE;
 }
 
-INLINE void sheet_deliver_rest(const step_t *s, struct sheet *sheet)
+INLINE void epilogue_store_rest(const step_t *s, struct epilogue_tile *epilogue)
 {
 #pragma unroll 1
-    while (sheet->delivered < SHEET_SIZE)
-        sheet_deliver_turn(s, sheet);
+    while (epilogue->stored < EPILOGUE_SIZE)
+        epilogue_store_next(s, epilogue);
 }
 
-/* Takes the sums from a column on. Registers have no variable index, so this tests each pair. */
-INLINE void sheet_fill(struct sheet *sheet, const struct tile *tile, uint warp, int column,
-                       const float *sums)
+/* Stages the EPILOGUE_N columns of sums that start at `column`. Registers cannot be indexed by a
+ * variable, so the loop goes over all columns and tests each. */
+INLINE void epilogue_fill(struct epilogue_tile *epilogue, const struct output_tile *tile, uint warp,
+                          int column, const float *sums)
 {
     const uint row = (uint)ITEM % 32 / 4, first = (uint)ITEM % 4 * 2;
     SYNC_WARP();
     UNROLLED
     for (int n = 0; n < TILE_N; n += 8) {
-        if (n / SHEET_N * SHEET_N == column) {
-            local held_t *to = sheet_at(sheet, row, first + n % 64) + n % SHEET_N / 64 * 64;
-            hold_pair(to, sums[n / 2], sums[n / 2 + 1]);
-            hold_pair(to + 8 * SHEET_N, sums[n / 2 + 2], sums[n / 2 + 3]);
+        if (n / EPILOGUE_N * EPILOGUE_N == column) {
+            local staged_t *to =
+                epilogue_at(epilogue, row, first + n % 64) + n % EPILOGUE_N / 64 * 64;
+            staged_write_pair(to, sums[n / 2], sums[n / 2 + 1]);
+            staged_write_pair(to + 8 * EPILOGUE_N, sums[n / 2 + 2], sums[n / 2 + 3]);
         }
     }
     SYNC_WARP();
-    *sheet = (struct sheet){sheet->held, *tile};
-    sheet->tile.m += 16 * warp;
-    sheet->tile.n += column;
+    *epilogue = (struct epilogue_tile){epilogue->staged, *tile};
+    epilogue->tile.m += 16 * warp;
+    epilogue->tile.n += column;
 }
+
+#endif

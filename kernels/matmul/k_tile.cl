@@ -1,95 +1,119 @@
-/* How a work-group on a GPU reads its tile's operands: in slabs TILE_K deep, of which each
- * work-item holds a few runs in registers, on their way to local memory.
+/* How a work-group on a GPU reads its tile's operands: in k-tiles, of which each work-item holds a
+ * few vectors in registers, on their way to local memory.
  *
  * Edges add nothing to the main loop. Rows and columns past the end repeat the last one, and their
- * sums are dropped; the slab that k does not fill is taken first, padded with zeros. */
+ * sums are dropped; the k-tile that k does not fill is taken first, padded with zeros.
+ *
+ * Requires from "generated.h":
+ *   ITEM_M, ITEM_N   the rows and columns of the sums that a work-item keeps
+ *   SLICES           the sets of work-items that each have sums for the whole tile */
+#ifndef MATMUL_K_TILE_CL
+#define MATMUL_K_TILE_CL
 
+#include "matmul/common.cl"
+
+#if !defined(ITEM_M) || !defined(ITEM_N) || !defined(SLICES)
+#error "define ITEM_M, ITEM_N and SLICES first"
+#endif
+
+/* The work-items down and across a tile, in a slice, and in the work-group. */
 #define ITEMS_M (TILE_M / ITEM_M)
 #define ITEMS_N (TILE_N / ITEM_N)
 #define SLICE_ITEMS (ITEMS_M * ITEMS_N)
 #define ITEMS (SLICES * SLICE_ITEMS)
 
-#define SLAB_RUNS(side) (EXTENT(side) * TILE_K / RUN)
-#define ITEM_RUNS(side) ((SLAB_RUNS(side) + ITEMS - 1) / ITEMS)
-#define MOST_RUNS (ITEM_RUNS(LEFT) > ITEM_RUNS(RIGHT) ? ITEM_RUNS(LEFT) : ITEM_RUNS(RIGHT))
+/* The vectors of one side of a k-tile: all of them, and the most that a work-item holds. */
+#define K_TILE_VECTORS(side) (EXTENT(side) * TILE_K / OPERAND_WIDTH)
+#define ITEM_VECTORS(side) ((K_TILE_VECTORS(side) + ITEMS - 1) / ITEMS)
+#define MOST_VECTORS \
+    (ITEM_VECTORS(LEFT) > ITEM_VECTORS(RIGHT) ? ITEM_VECTORS(LEFT) : ITEM_VECTORS(RIGHT))
 /* An operand that is read one element at a time is also gathered along k. */
-#define RUNS_ALONG_K(side) (ALONG_K(side) || !IN_RUNS(side))
+#define VECTORS_ALONG_K(side) (ALONG_K(side) || !IN_VECTORS(side))
 
-/* A work-item's share of the slab that starts at k. */
-struct slab {
+/* A work-item's share of the k-tile that starts at k. */
+struct k_tile {
     index_t k;
-    operands_t runs[2][MOST_RUNS];
+    operands_t vectors[2][MOST_VECTORS];
 };
 
-/* Where a run starts in a slab, as (i, k). Neighbouring runs are neighbours in global memory. */
-INLINE uint2 run_start(int side, uint run)
+/* Where a vector starts in a k-tile, as (i, k). Neighbouring vectors are neighbours in global
+ * memory. */
+INLINE uint2 vector_start(int side, uint number)
 {
     if (ALONG_K(side))
-        return (uint2)(run / (TILE_K / RUN), run % (TILE_K / RUN) * RUN);
-    if (IN_RUNS(side))
-        return (uint2)(run % (EXTENT(side) / RUN) * RUN, run / (EXTENT(side) / RUN));
-    return (uint2)(run % EXTENT(side), run / EXTENT(side) * RUN);
+        return (uint2)(number / (TILE_K / OPERAND_WIDTH),
+                       number % (TILE_K / OPERAND_WIDTH) * OPERAND_WIDTH);
+    if (IN_VECTORS(side))
+        return (uint2)(number % (EXTENT(side) / OPERAND_WIDTH) * OPERAND_WIDTH,
+                       number / (EXTENT(side) / OPERAND_WIDTH));
+    return (uint2)(number % EXTENT(side), number / EXTENT(side) * OPERAND_WIDTH);
 }
 
-/* A work-item takes one run in each turn, at the sum of these two. The second is a constant, which
- * costs no register if it is added to a pointer on its own. */
+/* In each iteration a work-item takes the vector at item_start() + iteration_start(). The second
+ * term is a constant, which costs no register if it is added to a pointer on its own. */
 INLINE uint2 item_start(int side)
 {
-    return run_start(side, (uint)ITEM % ITEMS);
+    return vector_start(side, (uint)ITEM % ITEMS);
 }
 
-INLINE uint2 turn_start(int side, uint turn)
+INLINE uint2 iteration_start(int side, uint iteration)
 {
-    return run_start(side, turn * ITEMS);
+    return vector_start(side, iteration * ITEMS);
 }
 
-INLINE bool has_run(int side, uint turn)
+INLINE bool has_vector(int side, uint iteration)
 {
-    return (turn + 1) * ITEMS <= SLAB_RUNS(side) ||
-           (turn < ITEM_RUNS(side) && ITEM + turn * ITEMS < SLAB_RUNS(side));
+    return (iteration + 1) * ITEMS <= K_TILE_VECTORS(side) ||
+           (iteration < ITEM_VECTORS(side) && ITEM + iteration * ITEMS < K_TILE_VECTORS(side));
 }
 
-#define EACH_RUN                                  \
-    UNROLLED                                      \
-    for (int side = LEFT; side <= RIGHT; side++)  \
-        UNROLLED                                  \
-    for (uint turn = 0; turn < MOST_RUNS; turn++) \
-        if (has_run(side, turn))
+/* Loops over the vectors of a k-tile that this work-item holds. */
+#define FOR_EACH_VECTOR(side, iteration)                            \
+    UNROLLED                                                        \
+    for (int side = LEFT; side <= RIGHT; side++)                    \
+        UNROLLED                                                    \
+    for (uint iteration = 0; iteration < MOST_VECTORS; iteration++) \
+        if (has_vector(side, iteration))
 
-/* The slab's first `padding` values of k are zeros. */
-INLINE operands_t run_fetch(const step_t *s, const struct tile *tile, int side, uint turn,
-                            index_t slab_k, uint padding)
+/* The k-tile's first `padding` values of k are zeros. */
+INLINE operands_t vector_fetch(const step_t *s, const struct output_tile *tile, int side,
+                               uint iteration, index_t k_tile_k, uint padding)
 {
-    const uint2 start = item_start(side) + turn_start(side, turn);
-    const index_t last_i = DIM(s, M_AXIS + side) - (RUNS_ALONG_K(side) ? 1 : RUN);
+    const uint2 start = item_start(side) + iteration_start(side, iteration);
+    const index_t last_i = DIM(s, M_AXIS + side) - (VECTORS_ALONG_K(side) ? 1 : OPERAND_WIDTH);
     const index_t i = min((side == LEFT ? tile->m : tile->n) + (int)start.x, last_i);
-    const index_t k = slab_k + (int)start.y;
-    operands_t run = 0;
-    if (!IN_RUNS(side)) {
-        FOR_EACH (lane, RUN)
+    const index_t k = k_tile_k + (int)start.y;
+    operands_t values = 0;
+    if (!IN_VECTORS(side)) {
+        FOR_EACH (lane, OPERAND_WIDTH)
             if (start.y + lane >= padding)
-                LANE(operand_t, run, lane) = operand_at(s, side, tile->batch, i, k + lane);
+                LANE(operand_t, values, lane) = operand_at(s, side, tile->batch, i, k + lane);
     } else if (start.y >= padding) {
-        run = operand_run(s, side, tile->batch, i, k);
+        values = operand_vector(s, side, tile->batch, i, k);
     }
-    return run;
+    return values;
 }
 
-/* A part of k is never empty. */
-INLINE void slab_fetch_first(const step_t *s, const struct tile *tile, struct slab *slab)
+/* There is always a first k-tile, since a part of k is never empty. */
+INLINE void k_tile_fetch_first(const step_t *s, const struct output_tile *tile,
+                               struct k_tile *k_tile)
 {
     const uint padding = (uint)(tile->k_begin - tile->k_end) % TILE_K;
-    slab->k = tile->k_begin - (int)padding;
-    EACH_RUN
-        slab->runs[side][turn] = run_fetch(s, tile, side, turn, slab->k, padding);
+    k_tile->k = tile->k_begin - (int)padding;
+    FOR_EACH_VECTOR (side, iteration)
+        k_tile->vectors[side][iteration] =
+            vector_fetch(s, tile, side, iteration, k_tile->k, padding);
 }
 
 /* The branch also keeps NVIDIA's assembler from moving the loads down towards their use. */
-INLINE void slab_fetch_next(const step_t *s, const struct tile *tile, struct slab *slab)
+INLINE void k_tile_fetch_next(const step_t *s, const struct output_tile *tile,
+                              struct k_tile *k_tile)
 {
-    slab->k += TILE_K;
-    if (slab->k >= tile->k_end)
+    k_tile->k += TILE_K;
+    if (k_tile->k >= tile->k_end)
         return;
-    EACH_RUN
-        slab->runs[side][turn] = run_fetch(s, tile, side, turn, slab->k, 0);
+    FOR_EACH_VECTOR (side, iteration)
+        k_tile->vectors[side][iteration] = vector_fetch(s, tile, side, iteration, k_tile->k, 0);
 }
+
+#endif

@@ -1,5 +1,14 @@
 /* The tensor cores' instructions, from compute capability 8.0. A whole warp runs each together.
- * MMA is the shape and types of the product, as PTX spells them. */
+ *
+ * Requires from "generated.h" MMA: the shape and types of the product, as PTX spells them. */
+#ifndef MATMUL_MMA_NVIDIA_CL
+#define MATMUL_MMA_NVIDIA_CL
+
+#include "generated.h"
+
+#ifndef MMA
+#error "define MMA first"
+#endif
 
 /* Reads four blocks of 8 rows of 16 bytes. Lane l names row l % 8 of block l / 8, and from each
  * block gets word l % 4 of row l / 4; or of the block's transpose, taken as 16-bit elements. */
@@ -32,10 +41,12 @@ INLINE float4 warp_multiply_add(uint4 left, uint2 right, float4 sums)
     return (float4)(x, y, z, w);
 }
 
-/* The cores would drop the extra bits instead, which biases every sum towards zero. */
+/* The tensor cores would truncate an f32 instead, which biases every sum towards zero. */
 INLINE uint round_to_tf32(uint bits)
 {
     uint rounded;
     __asm__("cvt.rna.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(as_float(bits)));
     return rounded;
 }
+
+#endif

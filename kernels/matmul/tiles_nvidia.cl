@@ -1,15 +1,26 @@
-/* Multiplies slabs on tensor cores, for f16, bf16 and tf32. Operands stay as they lie in memory, in
- * runs of 16 bytes. A warp keeps 8 ITEM_M x 4 ITEM_N sums, so SUM_RUN is 2.
+/* Multiplies k-tiles for matmul/group.cl on tensor cores, for f16, bf16 and tf32. Operands keep the
+ * type that they have in memory. A warp keeps 8 ITEM_M x 4 ITEM_N sums.
  *
- * Local memory holds a slab in lines that lie as its runs do, and ldmatrix transposes where it
- * must. Lines are padded so that the 8 rows of a block fall in different banks. */
+ * Local memory holds a k-tile in lines that lie as its vectors do, and ldmatrix transposes where it
+ * must. Lines are padded so that the 8 rows of a block fall in different banks.
+ *
+ * Requires operands in vectors of 16 bytes, sums in pairs, and one slice. */
+#ifndef MATMUL_TILES_NVIDIA_CL
+#define MATMUL_TILES_NVIDIA_CL
 
-#define IS_TF32 (RUN == 4)
+#include "matmul/k_tile.cl"
+#include "matmul/mma_nvidia.cl"
+
+#if SUM_WIDTH != 2 || SLICES != 1
+#error "SUM_WIDTH must be 2, and SLICES 1"
+#endif
+
+#define IS_TF32 (OPERAND_WIDTH == 4)
 #define WARP_M (8 * ITEM_M)
 #define WARP_N (4 * ITEM_N)
 
-#define PITCH(side) (RUNS_ALONG_K(side) ? TILE_K + RUN : EXTENT(side) + 8)
-#define SIDE_SIZE(side) ((RUNS_ALONG_K(side) ? EXTENT(side) : TILE_K) * PITCH(side))
+#define PITCH(side) (VECTORS_ALONG_K(side) ? TILE_K + OPERAND_WIDTH : EXTENT(side) + 8)
+#define SIDE_SIZE(side) ((VECTORS_ALONG_K(side) ? EXTENT(side) : TILE_K) * PITCH(side))
 #define BUFFER_SIZE (SIDE_SIZE(LEFT) + SIDE_SIZE(RIGHT))
 
 #define SIDE_AT(side) ((side) == LEFT ? 0 : SIDE_SIZE(LEFT))
@@ -17,19 +28,19 @@
 /* How far an (i, k) is from the start of its side. */
 INLINE uint side_offset(int side, uint2 at)
 {
-    return RUNS_ALONG_K(side) ? at.x * PITCH(side) + at.y : at.y * PITCH(side) + at.x;
+    return VECTORS_ALONG_K(side) ? at.x * PITCH(side) + at.y : at.y * PITCH(side) + at.x;
 }
 
-INLINE void slab_store(const struct slab *slab, local operand_t *buffer)
+INLINE void k_tile_store(const struct k_tile *k_tile, local operand_t *buffer)
 {
-    EACH_RUN {
+    FOR_EACH_VECTOR (side, iteration) {
         local operand_t *first = buffer + SIDE_AT(side) + side_offset(side, item_start(side));
-        uint4 words = as_uint4(slab->runs[side][turn]);
+        uint4 words = as_uint4(k_tile->vectors[side][iteration]);
         if (IS_TF32) {
             FOR_EACH (lane, 4)
                 LANE(uint, words, lane) = round_to_tf32(LANE(uint, words, lane));
         }
-        *(local uint4 *)(first + side_offset(side, turn_start(side, turn))) = words;
+        *(local uint4 *)(first + side_offset(side, iteration_start(side, iteration))) = words;
     }
 }
 
@@ -38,25 +49,25 @@ INLINE void slab_store(const struct slab *slab, local operand_t *buffer)
 INLINE uint2 block_start(int side, uint block)
 {
     const uint2 place = (uint2)(block % 2, block / 2);
-    return (side == LEFT ? place : place.yx) * (uint2)(8, RUN);
+    return (side == LEFT ? place : place.yx) * (uint2)(8, OPERAND_WIDTH);
 }
 
-/* The 16 rows or columns from `i`, two runs deep. */
-INLINE uint4 fragment_read(local const operand_t *buffer, int side, uint i, uint k)
+/* The 16 rows or columns from `i`, two vectors deep. */
+INLINE uint4 warp_read_fragment(local const operand_t *buffer, int side, uint i, uint k)
 {
-    const uint place = (uint)ITEM % 32;
+    const uint lane = (uint)ITEM % 32;
     buffer += side_offset(side, (uint2)(i, k));
-    if (IS_TF32 && !RUNS_ALONG_K(side)) { /* ldmatrix transposes only 16-bit elements */
+    if (IS_TF32 && !VECTORS_ALONG_K(side)) { /* ldmatrix transposes only 16-bit elements */
         uint4 words;
-        FOR_EACH (lane, 4) {
-            const uint2 at = block_start(side, lane) + (uint2)(place / 4, place % 4);
-            LANE(uint, words, lane) = *(local const uint *)(buffer + side_offset(side, at));
+        FOR_EACH (block, 4) {
+            const uint2 at = block_start(side, block) + (uint2)(lane / 4, lane % 4);
+            LANE(uint, words, block) = *(local const uint *)(buffer + side_offset(side, at));
         }
         return words;
     }
-    const uint2 row = RUNS_ALONG_K(side) ? (uint2)(place % 8, 0) : (uint2)(0, place % 8);
-    const uint2 at = block_start(side, place / 8) + row;
-    return warp_read_blocks(buffer + side_offset(side, at), !RUNS_ALONG_K(side));
+    const uint2 row = VECTORS_ALONG_K(side) ? (uint2)(lane % 8, 0) : (uint2)(0, lane % 8);
+    const uint2 at = block_start(side, lane / 8) + row;
+    return warp_read_blocks(buffer + side_offset(side, at), !VECTORS_ALONG_K(side));
 }
 
 /* The first row and column of this warp in the tile. */
@@ -66,50 +77,55 @@ INLINE uint2 warp_origin(void)
     return (uint2)(warp / across * WARP_M, warp % across * WARP_N);
 }
 
-struct totals {
+typedef struct {
     float4 sums[WARP_M / 16][WARP_N / 8];
-};
+} accumulators_t;
 
-#define EACH_SUM                          \
+/* Loops over a warp's blocks of 16 x 8 sums, each of which takes one mma.sync. */
+#define FOR_EACH_MMA(m, n)                \
     UNROLLED                              \
     for (int m = 0; m < WARP_M / 16; m++) \
         UNROLLED                          \
     for (int n = 0; n < WARP_N / 8; n++)
 
-/* What a warp multiplies in one step through a slab. */
-#define STEPS (TILE_K / (2 * RUN))
+#define K_STEPS (TILE_K / (2 * OPERAND_WIDTH))
 
-struct factors {
+/* What a warp multiplies in one k-step. */
+typedef struct {
     uint4 left[WARP_M / 16], right[WARP_N / 16];
-};
+} fragments_t;
 
-INLINE void factors_read(local const operand_t *buffer, int step, struct factors *factors)
+INLINE void fragments_read(local const operand_t *buffer, int k_step, fragments_t *fragments)
 {
     const uint2 origin = warp_origin();
     local const operand_t *rows = buffer + side_offset(LEFT, (uint2)(origin.x, 0));
     local const operand_t *columns =
         buffer + SIDE_AT(RIGHT) + side_offset(RIGHT, (uint2)(origin.y, 0));
-    FOR_EACH (lane, WARP_M / 16)
-        factors->left[lane] = fragment_read(rows, LEFT, 16 * lane, step * 2 * RUN);
-    FOR_EACH (lane, WARP_N / 16)
-        factors->right[lane] = fragment_read(columns, RIGHT, 16 * lane, step * 2 * RUN);
+    FOR_EACH (i, WARP_M / 16)
+        fragments->left[i] = warp_read_fragment(rows, LEFT, 16 * i, k_step * 2 * OPERAND_WIDTH);
+    FOR_EACH (i, WARP_N / 16)
+        fragments->right[i] =
+            warp_read_fragment(columns, RIGHT, 16 * i, k_step * 2 * OPERAND_WIDTH);
 }
 
-INLINE void factors_multiply(const struct factors *factors, struct totals *totals)
+INLINE void fragments_multiply(const fragments_t *fragments, accumulators_t *accumulators)
 {
-    EACH_SUM {
-        const uint4 right = factors->right[n / 2];
-        totals->sums[m][n] =
-            warp_multiply_add(factors->left[m], n % 2 ? right.hi : right.lo, totals->sums[m][n]);
+    FOR_EACH_MMA (m, n) {
+        const uint4 right = fragments->right[n / 2];
+        accumulators->sums[m][n] = warp_multiply_add(
+            fragments->left[m], n % 2 ? right.hi : right.lo, accumulators->sums[m][n]);
     }
 }
 
-INLINE void totals_deliver(const step_t *s, const struct tile *tile, const struct totals *totals)
+INLINE void accumulators_store(const step_t *s, const struct output_tile *tile,
+                               const accumulators_t *accumulators)
 {
-    const uint place = (uint)ITEM % 32;
-    const uint2 first = warp_origin() + (uint2)(place / 4, place % 4 * 2);
-    EACH_SUM {
-        tile_deliver(s, tile, first.x + 16 * m, first.y + 8 * n, totals->sums[m][n].lo);
-        tile_deliver(s, tile, first.x + 16 * m + 8, first.y + 8 * n, totals->sums[m][n].hi);
+    const uint lane = (uint)ITEM % 32;
+    const uint2 first = warp_origin() + (uint2)(lane / 4, lane % 4 * 2);
+    FOR_EACH_MMA (m, n) {
+        tile_store(s, tile, first.x + 16 * m, first.y + 8 * n, accumulators->sums[m][n].lo);
+        tile_store(s, tile, first.x + 16 * m + 8, first.y + 8 * n, accumulators->sums[m][n].hi);
     }
 }
+
+#endif

@@ -17,19 +17,19 @@ struct memo {
     struct compiled_program *program; /* of the plan's method */
 };
 
-/* Where vectors must be aligned, no run may cross an edge either: the kernels do not check. */
-static bool moves_whole_runs(const struct launch *launch, const struct matmul_method *method,
-                             enum matmul_side side)
+/* Where vectors must be aligned, none may cross an edge either: the kernels do not check. */
+static bool moves_whole_vectors(const struct launch *launch, const struct matmul_method *method,
+                                enum matmul_side side)
 {
     struct tuning tuning = tuning_of(launch->facts);
-    int axis = matmul_run_axis(launch->step, method, side);
+    int axis = matmul_vector_axis(launch->step, method, side);
     if (method->kernel == MATMUL_WARPGROUPS && side != MATMUL_RESULT)
         return false;
-    int run = side == MATMUL_RESULT ? method->sum_run : method->run;
-    bool is_ragged = launch->step->dims[axis] % run != 0;
+    int width = side == MATMUL_RESULT ? method->sum_width : method->operand_width;
+    bool is_ragged = launch->step->dims[axis] % width != 0;
     if (is_ragged && (tuning.aligned_vectors || method->kernel != MATMUL_BLOCKS))
         return false;
-    return method->kernel != MATMUL_DIRECT && vectors_fit(launch, &tuning, axis, run);
+    return method->kernel != MATMUL_DIRECT && vectors_fit(launch, &tuning, axis, width);
 }
 
 /* Alignment depends on where this launch's operands start, so it is checked every time. */
@@ -37,7 +37,7 @@ static enum status find_program(struct launch *launch, struct memo *memo)
 {
     struct matmul_method method = memo->plan.method;
     for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RESULT; side++)
-        method.in_runs[side] = moves_whole_runs(launch, &method, side);
+        method.in_vectors[side] = moves_whole_vectors(launch, &method, side);
     if (memo->program && memcmp(&method, &memo->plan.method, sizeof(method)) == 0)
         return OK;
 
@@ -116,7 +116,7 @@ static enum status multiply(struct launch *launch, const struct memo *memo, cl_m
 static enum status multiply_in_parts(struct launch *launch, const struct memo *memo)
 {
     int64_t n = launch->step->dims[launch->step->rank - 2];
-    int64_t part_sums = step_rows(launch->step) / n * round_up(n, memo->plan.method.sum_run);
+    int64_t part_sums = step_rows(launch->step) / n * round_up(n, memo->plan.method.sum_width);
     cl_mem partials;
     TRY(scratch_sums(launch, memo->plan.shape.parts * part_sums, &partials));
     TRY(multiply(launch, memo, partials));

@@ -12,8 +12,8 @@
 enum matmul_kernel {
     MATMUL_DIRECT,     /* kernels/matmul/direct.cl */
     MATMUL_BLOCKS,     /* kernels/matmul/blocks.cl */
-    MATMUL_TILES,      /* kernels/matmul/tiles.cl */
-    MATMUL_CORES,      /* kernels/matmul/tiles_nvidia.cl */
+    MATMUL_TILES,      /* kernels/matmul/group.cl, with tiles.cl */
+    MATMUL_CORES,      /* kernels/matmul/group.cl, with tiles_nvidia.cl */
     MATMUL_WARPGROUPS, /* kernels/matmul/warpgroups_nvidia.cl */
 };
 
@@ -28,18 +28,18 @@ enum matmul_side {
 struct matmul_tile {
     int m, n, k;
     int item_m, item_n;
-    int is_sliced; /* for MATMUL_TILES: twice the work-items, each with half of every slab */
+    int is_sliced; /* for MATMUL_TILES: twice the work-items, each with half of every k-tile */
 };
 
 /* All that shapes the program. */
 struct matmul_method {
     enum matmul_kernel kernel;
     struct matmul_tile tile;
-    int run;        /* operands that are read at once */
-    int sum_run;    /* sums that are delivered at once */
-    int along_k[3]; /* by side: whether runs lie along k, rather than along m or n */
-    int in_parts;   /* whether k is cut */
-    int in_runs[3]; /* by side: whether whole runs can be moved */
+    int operand_width; /* the operands in a vector */
+    int sum_width;     /* the sums in a vector */
+    int along_k[3];    /* by side: whether vectors lie along k, rather than along m or n */
+    int in_parts;      /* whether k is cut */
+    int in_vectors[3]; /* by side: whether whole vectors can be moved */
 };
 
 struct matmul_plan {
@@ -47,8 +47,8 @@ struct matmul_plan {
     struct matmul_shape shape;
 };
 
-/* Leaves `in_runs` for each launch to set. The kernel is `best` or one before it. From any thread.
- */
+/* Leaves `in_vectors` for each launch to set. The kernel is `best` or one before it. Any thread may
+ * call this. */
 struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
                                   enum matmul_kernel best);
 
@@ -88,9 +88,9 @@ static inline enum type matmul_sum_type(const struct step *step)
     return is_wide ? TYPE_U64 : TYPE_U32;
 }
 
-/* The axis along which a side's runs lie. */
-static inline int matmul_run_axis(const struct step *step, const struct matmul_method *method,
-                                  enum matmul_side side)
+/* The axis along which a side's vectors lie. */
+static inline int matmul_vector_axis(const struct step *step, const struct matmul_method *method,
+                                     enum matmul_side side)
 {
     return step->rank - (method->along_k[side] ? 1 : side == MATMUL_LEFT ? 3 : 2);
 }
@@ -104,5 +104,6 @@ static inline int matmul_tile_items(const struct matmul_tile *tile)
 static inline int matmul_workspace(const struct matmul_method *method)
 {
     const struct matmul_tile *tile = &method->tile;
-    return (tile->m + tile->k) * tile->n + (tile->m + method->run) * (tile->k + method->run);
+    return (tile->m + tile->k) * tile->n +
+           (tile->m + method->operand_width) * (tile->k + method->operand_width);
 }

@@ -8,7 +8,7 @@ enum {
     MMA_CAPABILITY = 80,
     WGMMA_CAPABILITY = 90, /* and no later one */
     MAX_PACKED_BYTES = 1 << 30,
-    MAX_FEED_LENGTH = 1 << 30, /* the copy engine's coordinates are 32 bits, with a sign */
+    MAX_TMA_LENGTH = 1 << 30, /* TMA's coordinates are 32 bits, with a sign */
     /* A device that reports fewer is a simulator, which should meet every method. */
     LEAST_UNITS = 4,
 };
@@ -19,23 +19,23 @@ enum {
     UNIT_BYTES = 20,      /* from the cache in each cycle */
     FULL_SUMS = 32768,    /* that a unit has the registers to work on at once */
     HALF_SUMS = 2048,     /* with which it runs at half speed */
-    SLAB_CYCLES = 500,    /* the wait for one slab, when nothing hides it */
-    TILE_EXTRA_K = 24,    /* starting and delivering a tile costs as much as this much more k */
+    K_TILE_CYCLES = 500,  /* the wait for one k-tile, when nothing hides it */
+    TILE_EXTRA_K = 24,    /* starting and storing a tile costs as much as this much more k */
     LAUNCH_CYCLES = 5000, /* of a kernel that joins parts or packs an operand */
     PART_CYCLES = 100,    /* in the join, for each part */
 
     WARPGROUP_START_CYCLES = 3000,
-    WARPGROUP_EXTRA_SLABS = 3, /* as TILE_EXTRA_K */
+    WARPGROUP_EXTRA_K_TILES = 3, /* as TILE_EXTRA_K */
 };
 
-enum operands {
+enum operand_class {
     ANY_NUMBERS,
     HALVES, /* f16 or bf16 */
     TF32,
 };
 
 static const struct choice {
-    enum operands operands;
+    enum operand_class operands;
     struct matmul_method method;
     double efficiency; /* products for each lane and cycle */
 } choices[] = {
@@ -60,7 +60,7 @@ static const struct choice {
     {TF32, {MATMUL_WARPGROUPS, {64, 128, 32, 2, 32}, 4, 4}, 3.2},
 };
 
-static enum operands operands_of(const struct step *step)
+static enum operand_class operands_of(const struct step *step)
 {
     enum type type = matmul_type(step);
     if (type == TYPE_F16 || type == TYPE_BF16)
@@ -74,7 +74,7 @@ static bool group_fits(const struct matmul_problem *problem, const struct matmul
     const struct matmul_tile *tile = &method->tile;
     int lines = tile->m + tile->n;
     int buffer_bytes = method->kernel == MATMUL_CORES
-                           ? lines * (tile->k / method->run + 1) * 16
+                           ? lines * (tile->k / method->operand_width + 1) * 16
                            : (lines * tile->k + 2 * 32) * problem->sum_bytes;
     int most_sum_bytes = problem->facts->vendor == VENDOR_NVIDIA ? 512 : 256;
     return tile->item_m * tile->item_n * problem->sum_bytes <= most_sum_bytes &&
@@ -85,7 +85,7 @@ static bool group_fits(const struct matmul_problem *problem, const struct matmul
 static bool warpgroups_fit(const struct matmul_problem *problem, const struct matmul_method *method)
 {
     return problem->tuning.matmul_wgmma && problem->facts->compute_capability == WGMMA_CAPABILITY &&
-           MAX(MAX(problem->m, problem->n), problem->k) <= MAX_FEED_LENGTH &&
+           MAX(MAX(problem->m, problem->n), problem->k) <= MAX_TMA_LENGTH &&
            matmul_packed_bytes(problem->step, method, MATMUL_LEFT) <= MAX_PACKED_BYTES &&
            matmul_packed_bytes(problem->step, method, MATMUL_RIGHT) <= MAX_PACKED_BYTES;
 }
@@ -132,7 +132,7 @@ static double group_cycles(const struct matmul_problem *problem, const struct ch
     double sums = MIN(unit_tiles * group_sums, FULL_SUMS);
     double speed = UNIT_LANES * choice->efficiency * sums / (sums + HALF_SUMS);
     double work = unit_tiles * tile->m * tile->n * (double)(shape->part_length + TILE_EXTRA_K);
-    return MAX(work / speed, (double)shape->part_length / tile->k * SLAB_CYCLES);
+    return MAX(work / speed, (double)shape->part_length / tile->k * K_TILE_CYCLES);
 }
 
 static double warpgroup_cycles(const struct matmul_problem *problem, const struct choice *choice,
@@ -140,7 +140,7 @@ static double warpgroup_cycles(const struct matmul_problem *problem, const struc
 {
     const struct matmul_tile *tile = &choice->method.tile;
     double unit_tiles = (double)divide_up(shape->tiles, units(problem));
-    double depth = (double)shape->part_length + WARPGROUP_EXTRA_SLABS * tile->k;
+    double depth = (double)shape->part_length + WARPGROUP_EXTRA_K_TILES * tile->k;
     double cycles = unit_tiles * tile->m * tile->n * depth / (UNIT_LANES * choice->efficiency);
     for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++) {
         double bytes = matmul_packed_bytes(problem->step, &choice->method, side);

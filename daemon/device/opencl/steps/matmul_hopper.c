@@ -1,5 +1,5 @@
-/* What MATMUL_WARPGROUPS needs beyond the other kernels: operands as arrays that the copy engine
- * can read, and a program that is retargeted to sm_90a. */
+/* What MATMUL_WARPGROUPS needs beyond the other kernels: operands as arrays that TMA can read, and
+ * a program that is retargeted to sm_90a. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,32 +33,32 @@ static bool find_batch_stride(const struct step *step, const struct access *acce
     return true;
 }
 
-static struct matmul_feed feed_of(const struct step *step, int64_t lines, int64_t line_stride,
-                                  int64_t batch_stride)
+static struct tma_operand layout_of(const struct step *step, int64_t lines, int64_t line_stride,
+                                    int64_t batch_stride)
 {
     int64_t batches = step_rows(step) / step->dims[step->rank - 3] / step->dims[step->rank - 2];
-    return (struct matmul_feed){.line_stride = line_stride,
+    return (struct tma_operand){.line_stride = line_stride,
                                 .batches = batch_stride ? batches : 1,
                                 .batch_stride = batch_stride ? batch_stride : lines * line_stride};
 }
 
-/* The engine needs a plain load, of lines that are contiguous, aligned and in rising order. */
-static bool feed_in_place(const struct step *step, const struct matmul_method *method,
-                          enum matmul_side side, int64_t slot_offset, struct matmul_feed *feed)
+/* TMA needs a plain load, of lines that are contiguous, aligned and in rising order. */
+static bool layout_in_place(const struct step *step, const struct matmul_method *method,
+                            enum matmul_side side, int64_t slot_offset, struct tma_operand *layout)
 {
     const struct instr *input = &step->code[step->fused_inputs[side]];
     if (input->kind != INSTR_LOAD)
         return false;
     const struct access *access = &step->accesses[input->ref];
-    int along = matmul_run_axis(step, method, side), across = line_axis(step, method, side);
+    int along = matmul_vector_axis(step, method, side), across = line_axis(step, method, side);
     int64_t offset = slot_offset + access->offset, line_stride = access->strides[across];
     int64_t batch_stride;
     if (!find_batch_stride(step, access, &batch_stride) || batch_stride < 0 ||
         access->strides[along] != 1 || line_stride < step->dims[along] ||
-        (offset | line_stride | batch_stride) % method->run != 0)
+        (offset | line_stride | batch_stride) % method->operand_width != 0)
         return false;
-    *feed = feed_of(step, step->dims[across], line_stride, batch_stride);
-    feed->offset = offset;
+    *layout = layout_of(step, step->dims[across], line_stride, batch_stride);
+    layout->offset = offset;
     return true;
 }
 
@@ -76,70 +76,70 @@ static bool varies_by_batch(const struct step *step, enum matmul_side side)
     return false;
 }
 
-static struct matmul_feed packed_feed(const struct step *step, const struct matmul_method *method,
-                                      enum matmul_side side)
+static struct tma_operand packed_layout(const struct step *step, const struct matmul_method *method,
+                                        enum matmul_side side)
 {
     int64_t lines = step->dims[line_axis(step, method, side)];
-    int64_t stride =
-        round_up(step->dims[matmul_run_axis(step, method, side)], (int64_t)PACK_RUNS * method->run);
-    return feed_of(step, lines, stride, varies_by_batch(step, side) ? lines * stride : 0);
+    int64_t stride = round_up(step->dims[matmul_vector_axis(step, method, side)],
+                              (int64_t)PACK_VECTORS * method->operand_width);
+    return layout_of(step, lines, stride, varies_by_batch(step, side) ? lines * stride : 0);
 }
 
-static double packed_bytes(const struct step *step, const struct matmul_feed *feed)
+static double packed_bytes(const struct step *step, const struct tma_operand *layout)
 {
-    return (double)feed->batches * (double)feed->batch_stride *
+    return (double)layout->batches * (double)layout->batch_stride *
            (double)type_size(matmul_type(step));
 }
 
 double matmul_packed_bytes(const struct step *step, const struct matmul_method *method,
                            enum matmul_side side)
 {
-    struct matmul_feed feed;
-    if (feed_in_place(step, method, side, 0, &feed))
+    struct tma_operand layout;
+    if (layout_in_place(step, method, side, 0, &layout))
         return 0;
-    feed = packed_feed(step, method, side);
-    return packed_bytes(step, &feed);
+    layout = packed_layout(step, method, side);
+    return packed_bytes(step, &layout);
 }
 
 static enum status pack(struct launch *launch, struct compiled_program *program,
                         const struct matmul_method *method, enum matmul_side side,
-                        struct matmul_feed *feed, cl_mem *array)
+                        struct tma_operand *layout, cl_mem *array)
 {
     const struct step *step = launch->step;
-    *feed = packed_feed(step, method, side);
-    TRY(launch_scratch(launch, (uint64_t)packed_bytes(step, feed), array));
+    *layout = packed_layout(step, method, side);
+    TRY(launch_scratch(launch, (uint64_t)packed_bytes(step, layout), array));
     struct kernel_call call =
         step_call(launch, program, side == MATMUL_LEFT ? "matmul_pack_left" : "matmul_pack_right");
     kernel_call_memory(&call, *array);
-    kernel_call_bytes(&call, feed, sizeof(*feed));
+    kernel_call_bytes(&call, layout, sizeof(*layout));
     int64_t down = divide_up(step->dims[line_axis(step, method, side)], PACK_LINES);
-    int64_t across = feed->line_stride / PACK_RUNS / method->run;
-    return kernel_call_enqueue(&call, feed->batches * down * across,
-                               (size_t)PACK_LINES * PACK_RUNS);
+    int64_t across = layout->line_stride / PACK_VECTORS / method->operand_width;
+    return kernel_call_enqueue(&call, layout->batches * down * across,
+                               (size_t)PACK_LINES * PACK_VECTORS);
 }
 
-static enum status add_feed(struct kernel_call *call, struct compiled_program *program,
-                            const struct matmul_method *method, enum matmul_side side)
+static enum status add_operand(struct kernel_call *call, struct compiled_program *program,
+                               const struct matmul_method *method, enum matmul_side side)
 {
     struct launch *launch = call->launch;
     const struct instr *input = &launch->step->code[launch->step->fused_inputs[side]];
     const struct bound_slot *slot = input->kind == INSTR_LOAD ? &launch->slots[input->slot] : NULL;
-    struct matmul_feed feed;
+    struct tma_operand layout;
     cl_mem array;
-    if (slot && feed_in_place(launch->step, method, side, slot->offset, &feed))
+    if (slot && layout_in_place(launch->step, method, side, slot->offset, &layout))
         array = slot->memory;
     else
-        TRY(pack(launch, program, method, side, &feed, &array));
+        TRY(pack(launch, program, method, side, &layout, &array));
     kernel_call_memory(call, array);
-    kernel_call_bytes(call, &feed, sizeof(feed));
+    kernel_call_bytes(call, &layout, sizeof(layout));
     return OK;
 }
 
 enum status matmul_enqueue_warpgroups(struct kernel_call *call, struct compiled_program *program,
                                       const struct matmul_plan *plan)
 {
-    TRY(add_feed(call, program, &plan->method, MATMUL_LEFT));
-    TRY(add_feed(call, program, &plan->method, MATMUL_RIGHT));
+    TRY(add_operand(call, program, &plan->method, MATMUL_LEFT));
+    TRY(add_operand(call, program, &plan->method, MATMUL_RIGHT));
     int64_t groups = MIN(plan->shape.tiles, call->launch->facts->compute_units);
     cl_mem maps;
     TRY(launch_scratch(call->launch, groups * 2 * TENSOR_MAP_BYTES, &maps));

@@ -11,12 +11,12 @@ enum {
     TINY_PRODUCT = 16,
     MANY_ELEMENTS = 4096,
 
-    CPU_TILE_M_GRANULE = 48,       /* a multiple of every item's rows and of every run */
+    CPU_TILE_M_GRANULE = 48,       /* a multiple of every item's rows and of every vector width */
     CPU_LEAST_TILE_WORK = 1 << 20, /* multiplications */
 };
 
-/* Runs lie along k unless a load that varies with k is contiguous along the side's own axis. */
-static bool runs_along_k(const struct step *step, enum matmul_side side)
+/* Vectors lie along k unless a load that varies with k is contiguous along the side's own axis. */
+static bool vectors_along_k(const struct step *step, enum matmul_side side)
 {
     for (const struct instr *in = step->code; in < step->code + step->n_code; in++)
         if (in->kind == INSTR_LOAD && stride_class(step, in->ref, step->rank - 1) == STRIDE_OTHER &&
@@ -37,7 +37,7 @@ static struct matmul_problem problem_of(const struct opencl_facts *facts, const 
         .n = sides[1],
         .k = sides[2],
         .sum_bytes = (int)type_size(matmul_sum_type(step)),
-        .along_k = {runs_along_k(step, MATMUL_LEFT), runs_along_k(step, MATMUL_RIGHT)},
+        .along_k = {vectors_along_k(step, MATMUL_LEFT), vectors_along_k(step, MATMUL_RIGHT)},
     };
 }
 
@@ -75,19 +75,19 @@ static void plan_blocks(const struct matmul_problem *problem, struct matmul_plan
     int vector_bytes = problem->facts->float_vector_width >= 16  ? 64
                        : problem->facts->float_vector_width >= 8 ? 32
                                                                  : 16;
-    int run = vector_bytes / problem->sum_bytes;
+    int width = vector_bytes / problem->sum_bytes;
     struct matmul_tile tile = {
         .m = (int)round_up(problem->tuning.block_m, CPU_TILE_M_GRANULE),
-        .n = (int)round_up(problem->tuning.block_n, 2 * (int64_t)run),
-        .k = (int)round_up(problem->tuning.block_k, run),
+        .n = (int)round_up(problem->tuning.block_n, 2 * (int64_t)width),
+        .k = (int)round_up(problem->tuning.block_k, width),
         .item_m = vector_bytes == 64 ? 12 : 6,
-        .item_n = 2 * run,
+        .item_n = 2 * width,
     };
     plan->method =
         (struct matmul_method){MATMUL_BLOCKS,
                                tile,
-                               run,
-                               run,
+                               width,
+                               width,
                                {problem->along_k[MATMUL_LEFT], problem->along_k[MATMUL_RIGHT]}};
     plan->shape = cpu_shape(problem, &tile);
 }
@@ -107,7 +107,7 @@ struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct
                                   enum matmul_kernel best)
 {
     struct matmul_problem problem = problem_of(facts, step);
-    const struct matmul_plan direct = {{MATMUL_DIRECT, .run = 2, .sum_run = 2},
+    const struct matmul_plan direct = {{MATMUL_DIRECT, .operand_width = 2, .sum_width = 2},
                                        {.batches = problem.batches, .parts = 1}};
     if (is_too_small_to_tile(&problem))
         return direct;

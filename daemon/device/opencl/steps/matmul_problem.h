@@ -17,7 +17,7 @@ struct matmul_problem {
     bool along_k[2]; /* by side: whether the operand is best read along k */
 };
 
-/* Parts are whole slabs, so there may be fewer than asked for. */
+/* Parts are whole k-tiles, so there may be fewer than asked for. */
 static inline struct matmul_shape matmul_shape_of(const struct matmul_problem *problem,
                                                   int64_t tile_m, int64_t tile_n, int64_t tile_k,
                                                   int64_t parts)

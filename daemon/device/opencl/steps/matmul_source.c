@@ -1,5 +1,5 @@
-/* Writes a matrix product's program: the step's fused expressions as the functions that
- * kernels/matmul/common.cl lists, then the method's kernel. */
+/* Writes the "generated.h" of a matrix product's program: the constants that the files of
+ * kernels/matmul/ list, and the step's fused expressions as functions. */
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/operation.h"
 #include "device/opencl/steps/matmul.h"
@@ -19,7 +19,7 @@ static void write_operand(struct source *source, const struct matmul_method *met
     const struct step *step = source->step;
     struct snippet name =
         snippet("%s_%s", width_name(width), side == MATMUL_LEFT ? "left" : "right");
-    int axis = matmul_run_axis(step, method, side);
+    int axis = matmul_vector_axis(step, method, side);
     if (matmul_on_cores(method)) {
         body_write_function(source, name.text, step->fused_inputs[side], width, axis, true);
         return;
@@ -38,7 +38,7 @@ static void write_result(struct source *source, const struct matmul_method *meth
 {
     const struct step *step = source->step;
     struct variable sum = variable_named(matmul_sum_type(step), width, "sum");
-    struct body body = body_begin(source, width, matmul_run_axis(step, method, MATMUL_RESULT));
+    struct body body = body_begin(source, width, matmul_vector_axis(step, method, MATMUL_RESULT));
     source_line(source, "INLINE void %s_result(const step_t *s, point p, %s sum)\n{",
                 width_name(width), variable_type(sum.type, width).text);
     struct variable result = write_cast(source, sum, matmul_type(step));
@@ -47,13 +47,12 @@ static void write_result(struct source *source, const struct matmul_method *meth
     body_end(&body);
 }
 
-static void write_functions(struct source *source, const struct matmul_method *method, int run,
-                            int sum_run)
+static void write_functions(struct source *source, const struct matmul_method *method,
+                            int operand_width, int sum_width)
 {
-    source_include_sized(source, "matmul/multiply.cl", sum_run);
-    write_operand(source, method, MATMUL_LEFT, run);
-    write_operand(source, method, MATMUL_RIGHT, run);
-    write_result(source, method, sum_run);
+    write_operand(source, method, MATMUL_LEFT, operand_width);
+    write_operand(source, method, MATMUL_RIGHT, operand_width);
+    write_result(source, method, sum_width);
 }
 
 static void write_types(struct source *source, const struct matmul_method *method)
@@ -62,10 +61,11 @@ static void write_types(struct source *source, const struct matmul_method *metho
     enum type operand_type =
         matmul_on_cores(method) ? memory_type(matmul_type(source->step)) : sum_type;
     source_line(source, "typedef %s operand_t;", variable_type(operand_type, 1).text);
-    source_line(source, "typedef %s operands_t;", variable_type(operand_type, method->run).text);
+    source_line(source, "typedef %s operands_t;",
+                variable_type(operand_type, method->operand_width).text);
     source_line(source, "#define SUM %s", variable_type(sum_type, 1).text);
     source_line(source, "typedef SUM sum_t;\ntypedef %s sums_t;",
-                variable_type(sum_type, method->sum_run).text);
+                variable_type(sum_type, method->sum_width).text);
     source_define(source, "SUM_IS_FLOAT", type_is_float(sum_type));
 }
 
@@ -77,15 +77,16 @@ static void write_geometry(struct source *source, const struct matmul_method *me
     source_define(source, "ITEM_M", method->tile.item_m);
     source_define(source, "ITEM_N", method->tile.item_n);
     source_define(source, "SLICES", 1 + method->tile.is_sliced);
+    source_define(source, "TENSOR_CORES", matmul_on_cores(method));
     source_define(source, "IN_PARTS", method->in_parts);
     source_define(source, "WORKSPACE", matmul_workspace(method));
-    source_define(source, "RUN", method->run);
-    source_define(source, "SUM_RUN", method->sum_run);
+    source_define(source, "OPERAND_WIDTH", method->operand_width);
+    source_define(source, "SUM_WIDTH", method->sum_width);
     source_define(source, "LEFT_ALONG_K", method->along_k[MATMUL_LEFT]);
     source_define(source, "RIGHT_ALONG_K", method->along_k[MATMUL_RIGHT]);
-    source_define(source, "LEFT_IN_RUNS", method->in_runs[MATMUL_LEFT]);
-    source_define(source, "RIGHT_IN_RUNS", method->in_runs[MATMUL_RIGHT]);
-    source_define(source, "RESULT_IN_RUNS", method->in_runs[MATMUL_RESULT]);
+    source_define(source, "LEFT_IN_VECTORS", method->in_vectors[MATMUL_LEFT]);
+    source_define(source, "RIGHT_IN_VECTORS", method->in_vectors[MATMUL_RIGHT]);
+    source_define(source, "RESULT_IN_VECTORS", method->in_vectors[MATMUL_RESULT]);
 }
 
 static const char *ptx_operand_type(const struct step *step)
@@ -97,8 +98,8 @@ static const char *ptx_operand_type(const struct step *step)
 static void write_mma_name(struct source *source, const struct matmul_method *method)
 {
     const char *type = ptx_operand_type(source->step);
-    source_line(source, "#define MMA \"m16n8k%d.row.col.f32.%s.%s.f32\"", 2 * method->run, type,
-                type);
+    source_line(source, "#define MMA \"m16n8k%d.row.col.f32.%s.%s.f32\"", 2 * method->operand_width,
+                type, type);
 }
 
 /* The instruction names every sum. After the descriptors it says to add to the sums, to negate
@@ -109,7 +110,7 @@ static void write_wgmma(struct source *source, const struct matmul_method *metho
     const char *type = ptx_operand_type(source->step);
     int sums = method->tile.n / 2;
     text_printf(out, "#define WGMMA \"wgmma.mma_async.sync.aligned.m64n%dk%d.f32.%s.%s {",
-                method->tile.n, 2 * method->run, type, type);
+                method->tile.n, 2 * method->operand_width, type, type);
     for (int i = 0; i < sums; i++)
         text_printf(out, "%s%%%d", i ? ", " : "", i);
     text_printf(out, "}, %%%d, %%%d, 1, 1, 1", sums, sums + 1);
@@ -123,7 +124,7 @@ static void write_wgmma(struct source *source, const struct matmul_method *metho
 
 static void write_hopper_names(struct source *source, const struct matmul_method *method)
 {
-    /* A tensor map's codes for elements. The copy engine rounds an f32 that it is told is tf32. */
+    /* A tensor map's codes for elements. TMA rounds an f32 that it is told is tf32. */
     enum {
         MAP_U16 = 1,
         MAP_TF32 = 11
@@ -135,43 +136,24 @@ static void write_hopper_names(struct source *source, const struct matmul_method
     write_wgmma(source, method);
 }
 
-static void write_kernel(struct source *source, const struct matmul_method *method)
-{
-    switch (method->kernel) {
-    case MATMUL_DIRECT:
-        source_include(source, "matmul/direct.cl");
-        break;
-    case MATMUL_BLOCKS:
-        source_include(source, "matmul/blocks.cl");
-        break;
-    case MATMUL_TILES:
-        source_include(source, "matmul/k_tile.cl");
-        source_include(source, "matmul/tiles.cl");
-        source_include(source, "matmul/group.cl");
-        break;
-    case MATMUL_CORES:
-        write_mma_name(source, method);
-        source_include(source, "matmul/k_tile.cl");
-        source_include(source, "matmul/mma_nvidia.cl");
-        source_include(source, "matmul/tiles_nvidia.cl");
-        source_include(source, "matmul/group.cl");
-        break;
-    case MATMUL_WARPGROUPS:
-        write_hopper_names(source, method);
-        source_include(source, "matmul/hopper_nvidia.cl");
-        source_include(source, "matmul/epilogue_nvidia.cl");
-        source_include(source, "matmul/warpgroups_nvidia.cl");
-        source_include(source, "matmul/pack_nvidia.cl");
-    }
-}
+static const char *const top_files[] = {
+    [MATMUL_DIRECT] = "matmul/direct.cl",
+    [MATMUL_BLOCKS] = "matmul/blocks.cl",
+    [MATMUL_TILES] = "matmul/group.cl",
+    [MATMUL_CORES] = "matmul/group.cl",
+    [MATMUL_WARPGROUPS] = "matmul/warpgroups_nvidia.cl",
+};
 
 void matmul_write(struct source *source, const void *method)
 {
     const struct matmul_method *matmul = method;
+    source_set_program(source, top_files[matmul->kernel]);
     write_types(source, matmul);
     write_geometry(source, matmul);
     write_functions(source, matmul, 1, 1);
-    write_functions(source, matmul, matmul->run, matmul->sum_run);
-    source_include(source, "matmul/common.cl");
-    write_kernel(source, matmul);
+    write_functions(source, matmul, matmul->operand_width, matmul->sum_width);
+    if (matmul->kernel == MATMUL_CORES)
+        write_mma_name(source, matmul);
+    if (matmul->kernel == MATMUL_WARPGROUPS)
+        write_hopper_names(source, matmul);
 }
