@@ -6,6 +6,8 @@ shift
 
 printf '#include <string.h>\n\n#include "kernels/embedded.h"\n\n'
 printf 'const char *embedded_file(const char *name)\n{\n'
+printf '    if (strncmp(name, "kernels/", strlen("kernels/")) == 0)\n'
+printf '        name += strlen("kernels/");\n'
 for file in "$@"; do
     path=$(cd "$(dirname "$file")" && pwd -P)/$(basename "$file")
     printf '    if (strcmp(name, "%s") == 0)\n        return\n' "${path#"$root"/}"

@@ -90,6 +90,7 @@ kernel_files = files(
   'render/ids.cl',
   'render/image.cl',
   'render/layout.h',
+  'render/raster.cl',
   'render/scene.h',
   'render/settings.h',
   'render/shading.h',

@@ -3,9 +3,7 @@
 #ifndef RENDER_CLIP_H
 #define RENDER_CLIP_H
 
-#ifndef IN_KERNEL
 #include "kernels/render/scene.h"
-#endif
 
 enum {
     SUBPIXELS = 16,
@@ -31,15 +29,15 @@ struct outline {
     struct corner corners[MAX_CORNERS];
 };
 
-/* Negative outside. The planes are near, far, left, right, bottom and top. */
+/* The distance is negative outside. The planes are near, far, left, right, bottom and top. */
 INLINE float plane_distance(struct vec4 point, int plane)
 {
     const float coordinate = plane < 2 ? point.z : plane < 4 ? point.x : point.y;
     return (plane < 2 ? point.w : GUARD_BAND * point.w) + (plane & 1 ? -coordinate : coordinate);
 }
 
-/* Always from the inside out, so that an edge is cut at one point whichever way it runs. The point
- * is then put exactly on the plane, which rounding misses by far on a huge triangle. */
+/* Interpolates from the inside out, so that an edge is cut at one point whichever way it runs. The
+ * point is then put exactly on the plane, which rounding misses by far on a huge triangle. */
 INLINE struct vec4 plane_crossing(struct vec4 inside, struct vec4 outside, int plane)
 {
     const float distance = plane_distance(inside, plane);
@@ -55,7 +53,8 @@ INLINE struct vec4 plane_crossing(struct vec4 inside, struct vec4 outside, int p
     return point;
 }
 
-/* Only rounding, which can dent a polygon, leaves a point with no room. */
+/* Drops a point for which there is no room. That happens only if rounding has made the polygon
+ * concave. */
 INLINE void polygon_add(struct polygon *polygon, struct vec4 point)
 {
     if (polygon->count < MAX_CORNERS)
@@ -94,7 +93,7 @@ INLINE struct vec4 point_tamed(struct vec4 point)
     return huge ? vec4_scale(point, 0x1p-28F) : point;
 }
 
-/* In sub-pixels from the centre of a side of `size` pixels. */
+/* Rounds a coordinate to sub-pixels from the centre of a side of `size` pixels. */
 INLINE int snapped(float coordinate, float w, int size)
 {
     const float limit = GUARD_BAND;

@@ -3,21 +3,21 @@
 #ifndef RENDER_COVERAGE_H
 #define RENDER_COVERAGE_H
 
-#ifndef IN_KERNEL
 #include "kernels/render/clip.h"
-#endif
 
-/* Inclusive, so empty where a last is below its first. */
+/* The bounds are inclusive, so a box is empty where a last is below its first. */
 struct box {
     int first_x, last_x, first_y, last_y;
 };
 
+/* An edge function, which is linear in a pixel's coordinates and grows towards the inside. */
 struct edge {
     long at_origin, per_x, per_y;
     int least; /* the lowest value inside: 0 on a top or left edge, else 1 */
 };
 
-struct piece {
+/* One triangle of the fan. Each edge is named for the corner opposite it. */
+struct fan_piece {
     struct edge facing_a, facing_b, facing_c;
     float depth_a, depth_per_b, depth_per_c;
 };
@@ -41,7 +41,7 @@ INLINE struct box outline_box(const struct outline *outline, const struct scene 
                         lesser((box.last_y - centre) >> shift, scene->settings.height - 1)};
 }
 
-/* Of a piece that runs clockwise. */
+/* The function of one edge of a piece that runs clockwise. */
 INLINE struct edge edge_between(struct corner from, struct corner to)
 {
     const long across = to.x - from.x, down = to.y - from.y;
@@ -56,7 +56,7 @@ INLINE long edge_value(struct edge edge, int x, int y)
 }
 
 /* Makes the piece that ends at corner `last`, from 2 up. False if it is culled or has no area. */
-INLINE bool piece_init(struct piece *piece, const struct outline *outline, int last, int cull)
+INLINE bool piece_init(struct fan_piece *piece, const struct outline *outline, int last, int cull)
 {
     const struct corner a = outline->corners[0], p = outline->corners[last - 1],
                         q = outline->corners[last];
@@ -65,20 +65,20 @@ INLINE bool piece_init(struct piece *piece, const struct outline *outline, int l
         return false;
     const struct corner b = area > 0 ? p : q, c = area > 0 ? q : p;
     const float size = fabs((float)area);
-    *piece = (struct piece){edge_between(b, c),         edge_between(c, a),
-                            edge_between(a, b),         a.depth,
-                            (b.depth - a.depth) / size, (c.depth - a.depth) / size};
+    *piece = (struct fan_piece){edge_between(b, c),         edge_between(c, a),
+                                edge_between(a, b),         a.depth,
+                                (b.depth - a.depth) / size, (c.depth - a.depth) / size};
     return true;
 }
 
-INLINE bool piece_covers(const struct piece *piece, int x, int y)
+INLINE bool piece_covers(const struct fan_piece *piece, int x, int y)
 {
     return edge_value(piece->facing_a, x, y) >= piece->facing_a.least &&
            edge_value(piece->facing_b, x, y) >= piece->facing_b.least &&
            edge_value(piece->facing_c, x, y) >= piece->facing_c.least;
 }
 
-INLINE float piece_depth(const struct piece *piece, int x, int y)
+INLINE float piece_depth(const struct fan_piece *piece, int x, int y)
 {
     return saturated(piece->depth_a +
                      ((float)edge_value(piece->facing_b, x, y) * piece->depth_per_b +

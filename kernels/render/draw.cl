@@ -3,13 +3,25 @@
  * items, so the work follows the triangles, their rows and the samples that they cover.
  *
  * `totals` counts the large triangles in its upper half and their strips in its lower. One atomic
- * addition claims both, which leaves the list in the order of its strips with no scan. */
+ * addition claims both, which leaves the list in the order of its strips with no scan.
+ *
+ * Requires from "generated.h" the constants that are checked below, as render/raster.cl describes
+ * them. */
+#ifndef RENDER_DRAW_CL
+#define RENDER_DRAW_CL
+
+#include "kernels/render/surface.h"
+#include "render/bind.cl"
+
+#if !defined(LANES) || !defined(STRIP_ROWS) || !defined(SMALL_TRIANGLE) || !defined(TRANSLUCENT)
+#error "define LANES, STRIP_ROWS, SMALL_TRIANGLE and TRANSLUCENT first"
+#endif
 
 #define LANE_GROUP_ROWS (LANES < STRIP_ROWS ? LANES : STRIP_ROWS)
 #define ROW_LANES (LANES / LANE_GROUP_ROWS)
 
-INLINE void draw_sample(const struct scene *scene, global ulong *nearest, const struct piece *piece,
-                        int id, int x, int y)
+INLINE void draw_sample(const struct scene *scene, global ulong *nearest,
+                        const struct fan_piece *piece, int id, int x, int y)
 {
 #if TRANSLUCENT
     if (scene_alpha_mode(scene, id) == ALPHA_MASK && !passes_alpha_test(scene, id, x, y))
@@ -18,9 +30,12 @@ INLINE void draw_sample(const struct scene *scene, global ulong *nearest, const 
     atom_min(nearest + y * scene->settings.width + x, key_of(piece_depth(piece, x, y), id));
 }
 
-KERNEL(GROUP) begin(SCENE_PARAMS, global ulong *totals)
+/* Clears the depth buffer, and for a render step fills `frame` and projects the vertices. */
+KERNEL(GROUP)
+begin(SCENE_PARAMS(inputs, settings, projected, frame), global ulong *restrict nearest,
+      global ulong *totals)
 {
-    BIND_SCENE;
+    BIND_SCENE(scene, inputs, settings, projected, frame);
     if (get_global_id(0) == 0)
         *totals = 0;
     FOR_SHARE (sample, settings.width * settings.height)
@@ -33,15 +48,15 @@ KERNEL(GROUP) begin(SCENE_PARAMS, global ulong *totals)
 #endif
 }
 
-/* Few enough that those of all triangles can be counted in 32 bits. */
+/* A triangle's strips, capped so that those of all triangles can be counted in 32 bits. */
 INLINE int strip_count(const struct scene *scene, struct box box)
 {
     return min((uint)(box.last_y - box.first_y) / STRIP_ROWS + 1,
                UINT_MAX / scene->settings.n_triangles);
 }
 
-INLINE void draw_small(const struct scene *scene, global ulong *nearest, const struct piece *piece,
-                       struct box box, int id)
+INLINE void draw_small(const struct scene *scene, global ulong *nearest,
+                       const struct fan_piece *piece, struct box box, int id)
 {
     for (int y = box.first_y; y <= box.last_y; y++)
         for (int x = box.first_x; x <= box.last_x; x++)
@@ -55,14 +70,16 @@ INLINE void bin_blended(global uint *bins, struct bin_shape shape, struct box bo
         atomic_or(bins + band * shape.band_words + id / BIN_WORD_BITS, 1U << id % BIN_WORD_BITS);
 }
 
+/* Draws the small triangles, lists the large ones, and bins those that blend. */
 KERNEL(GROUP)
-set_up(SCENE_PARAMS, global ulong *totals, global struct large_triangle *large, global uint *bins,
+set_up(SCENE_PARAMS(inputs, settings, projected, frame), global ulong *restrict nearest,
+       global ulong *totals, global struct large_triangle *large, global uint *bins,
        struct bin_shape bin_shape)
 {
-    BIND_SCENE;
+    BIND_SCENE(scene, inputs, settings, projected, frame);
     FOR_SHARE (id, settings.n_triangles) {
         struct outline outline;
-        struct piece piece;
+        struct fan_piece piece;
         outline_init(&outline, scene, id);
         const struct box box = outline_box(&outline, scene);
         const int columns = box.last_x - box.first_x + 1, rows = box.last_y - box.first_y + 1;
@@ -80,10 +97,11 @@ set_up(SCENE_PARAMS, global ulong *totals, global struct large_triangle *large, 
     }
 }
 
-/* Draws this lane's share of strips `first` up to `end` of a piece's `count`. They come round again
- * if they are too few to reach the bottom. */
-INLINE void draw_strips(const struct scene *scene, global ulong *nearest, const struct piece *piece,
-                        struct box box, int id, int first, int end, int count)
+/* Draws this lane's share of strips `first` up to `end` of a piece's `count`. Where strip_count
+ * was capped, the strips repeat down to the bottom of the box. */
+INLINE void draw_strips(const struct scene *scene, global ulong *nearest,
+                        const struct fan_piece *piece, struct box box, int id, int first, int end,
+                        int count)
 {
     const int lane = ITEM % LANES;
     for (int top = box.first_y; top <= box.last_y; top += count * STRIP_ROWS) {
@@ -97,7 +115,7 @@ INLINE void draw_strips(const struct scene *scene, global ulong *nearest, const 
     }
 }
 
-/* The entry that has a strip. */
+/* Finds the entry of `large` to which a strip belongs. */
 INLINE int find_large(global const struct large_triangle *large, int count, uint strip)
 {
     int low = 0;
@@ -111,11 +129,12 @@ INLINE int find_large(global const struct large_triangle *large, int count, uint
     return low;
 }
 
+/* Each lane group draws an equal share of the strips of the listed triangles. */
 KERNEL(GROUP)
-draw_large(SCENE_PARAMS, global const ulong *restrict totals,
-           global const struct large_triangle *restrict large)
+draw_large(SCENE_PARAMS(inputs, settings, projected, frame), global ulong *restrict nearest,
+           global const ulong *restrict totals, global const struct large_triangle *restrict large)
 {
-    BIND_SCENE;
+    BIND_SCENE(scene, inputs, settings, projected, frame);
     const uint n_strips = (uint)*totals;
     const ulong share = n_strips / (uint)(get_global_size(0) / LANES) + 1;
     const ulong begin = get_global_id(0) / LANES * share, end = min(begin + share, (ulong)n_strips);
@@ -125,7 +144,7 @@ draw_large(SCENE_PARAMS, global const ulong *restrict totals,
     for (uint strip = begin; strip < end; entry++) {
         const struct large_triangle triangle = large[entry];
         struct outline outline;
-        struct piece piece;
+        struct fan_piece piece;
         outline_init(&outline, scene, triangle.id);
         const struct box box = outline_box(&outline, scene);
         const int count = strip_count(scene, box);
@@ -137,3 +156,5 @@ draw_large(SCENE_PARAMS, global const ulong *restrict totals,
         strip = triangle.first_strip + count;
     }
 }
+
+#endif

@@ -1,5 +1,17 @@
 /* The last kernels of a render step. Each sample is shaded once, for its nearest triangle. Only a
- * scene that may blend keeps its samples' colours in memory. */
+ * scene that may blend keeps its samples' colours in memory.
+ *
+ * Requires from "generated.h" the constants that are checked below, as render/raster.cl describes
+ * them. */
+#ifndef RENDER_IMAGE_CL
+#define RENDER_IMAGE_CL
+
+#include "kernels/render/shading.h"
+#include "render/bind.cl"
+
+#if !defined(LANES) || !defined(TRANSLUCENT) || !defined(ON_NVIDIA)
+#error "define LANES, TRANSLUCENT and ON_NVIDIA first"
+#endif
 
 INLINE struct vec4 shade_nearest(const struct scene *scene, global const ulong *nearest, int x,
                                  int y)
@@ -9,9 +21,10 @@ INLINE struct vec4 shade_nearest(const struct scene *scene, global const ulong *
 
 /* `colors` is NULL if the samples are yet to be shaded. */
 KERNEL(GROUP)
-write_image(SCENE_PARAMS, global const struct vec4 *restrict colors, global uchar4 *restrict image)
+write_image(SCENE_PARAMS(inputs, settings, projected, frame), global ulong *restrict nearest,
+            global const struct vec4 *restrict colors, global uchar4 *restrict image)
 {
-    BIND_SCENE;
+    BIND_SCENE(scene, inputs, settings, projected, frame);
     const int side = settings.supersample, width = settings.width / side;
     FOR_SHARE (place, width * (settings.height / side)) {
         const int left = place % width * side, top = place / width * side;
@@ -26,9 +39,11 @@ write_image(SCENE_PARAMS, global const struct vec4 *restrict colors, global ucha
 }
 
 #if TRANSLUCENT
-KERNEL(GROUP) shade_samples(SCENE_PARAMS, global struct vec4 *restrict colors)
+KERNEL(GROUP)
+shade_samples(SCENE_PARAMS(inputs, settings, projected, frame), global ulong *restrict nearest,
+              global struct vec4 *restrict colors)
 {
-    BIND_SCENE;
+    BIND_SCENE(scene, inputs, settings, projected, frame);
     FOR_SHARE (sample, settings.width * settings.height)
         colors[sample] =
             shade_nearest(scene, nearest, sample % settings.width, sample / settings.width);
@@ -52,7 +67,7 @@ INLINE void blend_row(const struct scene *scene, global const ulong *nearest,
                       global struct vec4 *colors, int id, int y)
 {
     struct outline outline;
-    struct piece piece;
+    struct fan_piece piece;
     outline_init(&outline, scene, id);
     const struct box box = outline_box(&outline, scene);
     for (int last = 2; last < outline.count && y >= box.first_y && y <= box.last_y; last++) {
@@ -65,13 +80,14 @@ INLINE void blend_row(const struct scene *scene, global const ulong *nearest,
     }
 }
 
-/* A lane group takes a row, and each lane owns every LANES-th sample of it. Since each goes through
- * the band's bin in order, nothing needs sorting or a barrier, at any depth. */
+/* A lane group takes a row, and each lane owns every LANES-th sample of it. Each lane goes through
+ * the band's bin in draw order, so any number of layers blend with no sorting and no barrier. */
 KERNEL(GROUP)
-blend(SCENE_PARAMS, global struct vec4 *restrict colors, global const uint *restrict bins,
+blend(SCENE_PARAMS(inputs, settings, projected, frame), global ulong *restrict nearest,
+      global struct vec4 *restrict colors, global const uint *restrict bins,
       struct bin_shape bin_shape)
 {
-    BIND_SCENE;
+    BIND_SCENE(scene, inputs, settings, projected, frame);
     const int y = get_global_id(0) / LANES, row = y * settings.width;
     if (y >= settings.height)
         return;
@@ -81,4 +97,6 @@ blend(SCENE_PARAMS, global struct vec4 *restrict colors, global const uint *rest
             blend_row(scene, nearest + row, colors + row,
                       word * BIN_WORD_BITS + popcount(~bits & (bits - 1)), y);
 }
+#endif
+
 #endif

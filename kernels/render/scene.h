@@ -2,9 +2,9 @@
 #ifndef RENDER_SCENE_H
 #define RENDER_SCENE_H
 
-#ifndef IN_KERNEL
+#include "kernels/render/layout.h"
+#include "kernels/render/settings.h"
 #include "kernels/render/vector.h"
-#endif
 
 enum {
     BYTE_LEVELS = 256

@@ -3,9 +3,7 @@
 #ifndef RENDER_SHADING_H
 #define RENDER_SHADING_H
 
-#ifndef IN_KERNEL
 #include "kernels/render/surface.h"
-#endif
 
 struct surface {
     struct vec3 position, normal, to_eye;
@@ -49,7 +47,7 @@ INLINE float cone_share(GLOBAL const struct light *light, struct vec3 to_light)
                      fmax(light->inner_cosine - light->outer_cosine, 1e-4F));
 }
 
-/* Of any light but an ambient one. */
+/* The ray from any light but an ambient one. */
 INLINE struct ray light_ray(GLOBAL const struct light *light, struct vec3 position)
 {
     if (light->kind == LIGHT_DIRECTIONAL)
@@ -109,7 +107,7 @@ INLINE struct vec4 sample_over(struct vec4 front, struct vec4 back)
     return vec4_add(front, vec4_scale(back, 1 - front.w));
 }
 
-/* A search, because pow would take half of a frame's time on a CPU. */
+/* Encodes by a binary search, because pow would take half of a frame's time on a CPU. */
 INLINE unsigned char srgb_byte(GLOBAL const struct frame *frame, float linear)
 {
     int byte = 0;

@@ -3,9 +3,7 @@
 #ifndef RENDER_SURFACE_H
 #define RENDER_SURFACE_H
 
-#ifndef IN_KERNEL
 #include "kernels/render/texture.h"
-#endif
 
 struct fragment {
     struct triangle triangle;
@@ -21,7 +19,8 @@ INLINE struct vec3 weights_slope(struct vec3 weights, struct vec3 raw_slope, flo
     return vec3_scale(vec3_subtract(raw_slope, vec3_scale(weights, total_slope)), by);
 }
 
-/* Snapping lets a sample lie just outside its triangle, and far outside a sliver. */
+/* Clamps weights to the triangle. Snapping lets a sample lie just outside its triangle, and far
+ * outside a sliver. */
 INLINE struct vec3 weights_inside(struct vec3 weights)
 {
     weights = (struct vec3){saturated(weights.x), saturated(weights.y), saturated(weights.z)};
@@ -62,7 +61,7 @@ INLINE struct vec3 fragment_vector(const struct fragment *fragment, GLOBAL const
                         vec3_at(rows, triangle.c));
 }
 
-/* From the first corner, so that a value which all three share comes out exactly. */
+/* Interpolates from the first corner, so that a colour which all three share comes out exactly. */
 INLINE struct vec4 fragment_vertex_color(const struct scene *scene, const struct fragment *fragment)
 {
     GLOBAL const float *rows = SCENE_ARRAY(scene, SCENE_COLORS, float);

@@ -2,38 +2,36 @@
 #ifndef RENDER_TEXTURE_H
 #define RENDER_TEXTURE_H
 
-#ifndef IN_KERNEL
 #include "kernels/render/scene.h"
-#endif
 
 struct uv {
     float u, v;
 };
 
-/* One level of a texture. */
-struct level {
+struct mip_level {
     GLOBAL const unsigned char *texels;
     GLOBAL const float *linear;
     int width, height, channels, wrap;
 };
 
-/* Chooses among constant indices, which lets a GPU keep the scene in registers. */
-INLINE struct level level_first(const struct scene *scene, struct texture texture)
+/* The finest level. Its bank is chosen among constant indices, which lets a GPU keep the scene in
+ * registers. */
+INLINE struct mip_level level_first(const struct scene *scene, struct texture texture)
 {
     GLOBAL const unsigned char *bank = SCENE_ARRAY(scene, SCENE_FIRST_BANK, unsigned char);
     UNROLLED
     for (int i = 1; i < TEXTURE_BANKS; i++)
         bank = i == texture.bank ? SCENE_ARRAY(scene, SCENE_FIRST_BANK + i, unsigned char) : bank;
-    return (struct level){bank + texture.offset_bytes,
-                          scene->frame->linear,
-                          texture.width,
-                          texture.height,
-                          texture.channels,
-                          texture.wrap};
+    return (struct mip_level){bank + texture.offset_bytes,
+                              scene->frame->linear,
+                              texture.width,
+                              texture.height,
+                              texture.channels,
+                              texture.wrap};
 }
 
-/* The last level follows itself. */
-INLINE struct level level_next(struct level level)
+/* The next coarser level; after the last, that one again. */
+INLINE struct mip_level level_next(struct mip_level level)
 {
     if (level.width > 1 || level.height > 1)
         level.texels += (long)level.width * level.height * level.channels;
@@ -42,7 +40,7 @@ INLINE struct level level_next(struct level level)
     return level;
 }
 
-/* Into one period of the wrapping, so that it fits an int when counted in texels. */
+/* Brings a coordinate into 0..1 as `wrap` says, so that it fits an int when counted in texels. */
 INLINE float coordinate_wrapped(float x, int wrap)
 {
     if (wrap == WRAP_CLAMP)
@@ -62,7 +60,7 @@ INLINE int index_wrapped(int index, int size, int wrap)
     return index;
 }
 
-INLINE struct vec4 level_texel(struct level level, int x, int y)
+INLINE struct vec4 level_texel(struct mip_level level, int x, int y)
 {
     const long place = (long)index_wrapped(y, level.height, level.wrap) * level.width +
                        index_wrapped(x, level.width, level.wrap);
@@ -74,7 +72,7 @@ INLINE struct vec4 level_texel(struct level level, int x, int y)
 }
 
 /* `at` is wrapped, and counts from the top. */
-INLINE struct vec4 level_bilinear(struct level level, struct uv at)
+INLINE struct vec4 level_bilinear(struct mip_level level, struct uv at)
 {
     const float x = at.u * (float)level.width - 0.5F, y = at.v * (float)level.height - 0.5F;
     const int left = (int)floor(x), top = (int)floor(y);
@@ -86,7 +84,7 @@ INLINE struct vec4 level_bilinear(struct level level, struct uv at)
 }
 
 /* The square of a step's length in texels. */
-INLINE float level_footprint(struct level level, struct uv step)
+INLINE float level_footprint(struct mip_level level, struct uv step)
 {
     const float across = step.u * (float)level.width, down = step.v * (float)level.height;
     return across * across + down * down;
@@ -104,7 +102,7 @@ INLINE float log_base4(float x)
 INLINE struct vec4 texture_sample(const struct scene *scene, struct texture texture, struct uv at,
                                   struct uv per_x, struct uv per_y)
 {
-    struct level level = level_first(scene, texture);
+    struct mip_level level = level_first(scene, texture);
     at =
         (struct uv){coordinate_wrapped(at.u, level.wrap), 1 - coordinate_wrapped(at.v, level.wrap)};
     if (texture.filter == FILTER_NEAREST)

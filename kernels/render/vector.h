@@ -1,14 +1,18 @@
-/* Small vectors and matrices, from operations that every device rounds alike. */
+/* Small vectors and matrices, from operations that every device rounds alike.
+ *
+ * An OpenCL program defines IN_KERNEL. Without it this file gives C what the headers of this folder
+ * need of OpenCL C. */
 #ifndef RENDER_VECTOR_H
 #define RENDER_VECTOR_H
 
+#include "kernels/render/layout.h"
+
 #ifdef IN_KERNEL
+#include "common/preamble.cl"
 #define GLOBAL global
 #else
 #include <stdbool.h>
 #include <tgmath.h>
-
-#include "kernels/render/layout.h"
 #define GLOBAL
 #define UNROLLED
 #define INLINE static inline
@@ -24,7 +28,7 @@ INLINE int greater(int a, int b)
     return a > b ? a : b;
 }
 
-/* To 0..1. NaN and -0.0 give 0. */
+/* Clamps to 0..1. NaN and -0.0 give 0. */
 INLINE float saturated(float x)
 {
     return x > 0 ? (x < 1 ? x : 1) : 0;

@@ -2,9 +2,7 @@
 #ifndef RENDER_WORKSPACE_H
 #define RENDER_WORKSPACE_H
 
-#ifndef IN_KERNEL
 #include "kernels/render/layout.h"
-#endif
 
 struct scene_offsets {
     long bytes[SCENE_INPUTS]; /* of each input within its buffer */
@@ -16,9 +14,9 @@ struct large_triangle {
     unsigned first_strip;
 };
 
-/* Each band of rows has a bit for each triangle, which is set if that blends and reaches the band.
- * Bits are in draw order by nature, and with a bounded number of bands they take a bounded number
- * of bytes for each triangle. */
+/* Triangles that blend are binned by bands of rows. A band's bin has a bit for every triangle, set
+ * if that one blends and reaches the band. So a bin is in draw order without sorting, and all bins
+ * together take at most MAX_BANDS bits for each triangle. */
 enum {
     MAX_BANDS = 256,
     BIN_WORD_BITS = 32,

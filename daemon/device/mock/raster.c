@@ -53,7 +53,7 @@ static void draw_sample(struct mock_canvas *canvas, int id, int x, int y, float 
 static void draw_triangle(struct mock_canvas *canvas, int id)
 {
     struct outline outline;
-    struct piece piece;
+    struct fan_piece piece;
     outline_init(&outline, &canvas->scene, id);
     struct box box = outline_box(&outline, &canvas->scene);
     for (int last = 2; last < outline.count; last++) {

@@ -1,5 +1,5 @@
-/* STEP_RASTERIZE and STEP_RENDER, by the kernels in kernels/render/. There are three programs in
- * all, whatever the scene, and scratch memory follows from the step's sizes alone. */
+/* STEP_RASTERIZE and STEP_RENDER, by kernels/render/raster.cl. It has three variants in all,
+ * whatever the scene, and scratch memory follows from the step's sizes alone. */
 #include "device/opencl/codegen/source.h"
 #include "device/opencl/steps/launchers.h"
 #include "kernels/render/scene.h"
@@ -40,25 +40,17 @@ static void write_defines(struct source *source, const struct raster *raster)
     source_define(source, "SHADED", raster->variant.shaded);
     source_define(source, "TRANSLUCENT", raster->variant.translucent);
     source_define(source, "ON_NVIDIA", raster->launch->facts->vendor == VENDOR_NVIDIA);
-    source_line(source, "#define EACH_INPUT(DO) \\");
+    source_line(source, "#define EACH_INPUT(DO, inputs) \\");
     for (int input = 0; input < SCENE_INPUTS; input++)
-        source_line(source, "    DO(%d) \\", input);
+        source_line(source, "    DO(inputs, %d) \\", input);
 }
 
 static void generate(const void *context, struct text *out)
 {
-    static const char *const common[] = {
-        "common/preamble.cl", "render/settings.h", "render/layout.h",  "render/workspace.h",
-        "render/vector.h",    "render/scene.h",    "render/clip.h",    "render/coverage.h",
-        "render/texture.h",   "render/surface.h",  "render/shading.h", "render/bind.cl",
-        "render/draw.cl",
-    };
     const struct raster *raster = context;
     struct source source = {.tuning = raster->tuning};
+    source_set_program(&source, "render/raster.cl");
     write_defines(&source, raster);
-    for (size_t i = 0; i < ARRAY_LEN(common); i++)
-        source_include(&source, common[i]);
-    source_include(&source, raster->variant.shaded ? "render/image.cl" : "render/ids.cl");
     source_finish(&source, out);
 }
 
@@ -133,7 +125,7 @@ static enum status raster_init(struct raster *raster, struct launch *launch)
     return take_memory(raster);
 }
 
-/* Begins a call and sets its SCENE_PARAMS. */
+/* Begins a call and sets its SCENE_PARAMS and `nearest`. */
 static struct kernel_call scene_call(const struct raster *raster, const char *kernel_name)
 {
     struct kernel_call call = kernel_call_begin(raster->launch, raster->program, kernel_name);
