@@ -24,7 +24,7 @@ struct arena_block {
 static struct arena_block *add_block(struct arena *arena, size_t needed_bytes)
 {
     size_t usual = MIN(MAX(arena->total_bytes, FIRST_BLOCK_BYTES), LARGEST_BLOCK_BYTES);
-    size_t size = MAX(needed_bytes, usual);
+    size_t size = MAX(needed_bytes, MAX(usual, arena->min_block_bytes));
     if (arena->limit_bytes && arena->total_bytes + size > arena->limit_bytes)
         return NULL;
     struct arena_block *block = malloc(sizeof(*block) + size);

@@ -6,9 +6,10 @@
 /* Starts zeroed. */
 struct arena {
     struct arena_block *block;
-    size_t used_bytes;  /* of the newest block */
-    size_t total_bytes; /* of all blocks */
-    size_t limit_bytes; /* 0 for none */
+    size_t used_bytes;      /* of the newest block */
+    size_t total_bytes;     /* of all blocks */
+    size_t limit_bytes;     /* 0 for none */
+    size_t min_block_bytes; /* 0 for a small one; more for an arena that is known to need it */
 };
 
 struct arena_mark {

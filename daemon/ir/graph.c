@@ -11,6 +11,7 @@
 
 enum {
     SCOPE_LIMIT_BYTES = 512 << 20,
+    ROOT_BLOCK_BYTES = 8 << 10, /* so that tracing a small request calls malloc once */
     BYTES_PER_STEP = 256,
     USUAL_TEXT_BYTES = 256,
 };
@@ -63,6 +64,7 @@ void graph_init(struct graph *g, struct runner *runner, struct device_set *devic
     g->device = g->default_device = device ? device : device_set_at(devices, 0);
     g->scope = &g->root;
     scope_init(&g->root, g->next_id);
+    g->root.arena.min_block_bytes = ROOT_BLOCK_BYTES;
 }
 
 void graph_fini(struct graph *g)

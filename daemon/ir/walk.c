@@ -24,7 +24,8 @@ static void sort_by_id(struct graph *g, struct node_list list)
         else
             list.items[n_placed++] = list.items[i];
     }
-    qsort(list.items, n_placed, sizeof(struct node *), compare_ids);
+    if (n_placed > 1)
+        qsort(list.items, n_placed, sizeof(struct node *), compare_ids);
     for (uint64_t i = 0; i < n_ids; i++)
         if (recent[i])
             list.items[n_placed++] = recent[i];
