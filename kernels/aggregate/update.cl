@@ -1,6 +1,6 @@
 /* Reduces a value into an element in the address space T, which other items may be updating too.
  * OF(name) is that name for this output, and BITS the unsigned integer as wide as its VALUE. ATOMIC
- * is the built-in that does the job, if any; NATIVE_SUM asks for nvidia/add_double.cl. */
+ * is the built-in that does the job, if any; NATIVE_SUM asks for aggregate/add_double_nvidia.cl. */
 INLINE void OF(TYPED(update))(T VALUE *element, VALUE value)
 {
 #if defined(ATOMIC)

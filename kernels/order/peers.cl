@@ -1,4 +1,4 @@
-/* nvidia/peers.cl for any device: the subgroups of a work-group go in step, by barriers. */
+/* order/peers_nvidia.cl for any device: the subgroups of a work-group go in step, by barriers. */
 
 #define SUBGROUP_BARRIER() BARRIER()
 /* Barriers are slow to compile, so a loop with them stays a loop. */

@@ -83,7 +83,7 @@ static void write_updates(struct source *source, int output, enum reduce_op op)
         source_line(source, "#define ATOMIC %s_%s", family,
                     op == REDUCE_SUM ? "add" : reduce_op_name(op));
     if (type == TYPE_F64 && op == REDUCE_SUM && source_has_ptx(source, 60)) {
-        source_need(source, "nvidia/add_double.cl");
+        source_need(source, "aggregate/add_double_nvidia.cl");
         source_line(source, "#define NATIVE_SUM");
     }
     write_join(source, output, op, type);

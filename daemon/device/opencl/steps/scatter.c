@@ -47,7 +47,7 @@ static void write_updates(struct source *source, enum reduce_op op, enum type ty
     source_include_typed(source, "scatter/update.cl", "local");
     bool native = type_is_float(type) && op == REDUCE_SUM && source_has_ptx(source, 60);
     if (native)
-        source_include(source, "nvidia/float_update.cl");
+        source_include(source, "scatter/update_nvidia.cl");
     source_line(source, "#define UPDATE %s_update", native ? "native" : "global");
 }
 

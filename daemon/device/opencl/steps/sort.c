@@ -109,8 +109,8 @@ static void write_move(struct source *source, int movers)
                   order_input_bytes(step, 0) == 4 && order_input_bytes(step, 1) == 4);
     source_include(source, "common/capped.cl");
     source_include_typed(source, "common/group_scan.cl", "ulong");
-    source_include(source, has_warps(source) ? "nvidia/peers.cl" : "order/peers.cl");
-    source_include(source, "order/move.cl");
+    source_include(source, has_warps(source) ? "order/peers_nvidia.cl" : "order/peers.cl");
+    source_include(source, "order/radix_move.cl");
 }
 
 static void write_program(struct source *source, const void *memory)
@@ -123,14 +123,14 @@ static void write_program(struct source *source, const void *memory)
     source_define(source, "RUN_LENGTH", RUN_LENGTH);
     source_define(source, "ITEMS", sizes.items);
     source_define(source, "TILE", sizes.tile);
-    source_include(source, "order/short.cl");
+    source_include(source, "order/sort_short.cl");
     if (has_warps(source))
-        source_include(source, "nvidia/byte.cl");
-    source_include(source, "order/digits.cl");
+        source_include(source, "order/byte_nvidia.cl");
+    source_include(source, "order/radix.cl");
     source_include_typed(source, "common/lane_join.cl", "ulong");
-    source_include(source, "order/count.cl");
+    source_include(source, "order/radix_count.cl");
     if (source->tuning.group_size == 1)
-        source_include(source, "order/move_serial.cl");
+        source_include(source, "order/radix_move_serial.cl");
     else
         write_move(source, sizes.movers);
 }
