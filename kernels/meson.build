@@ -1,6 +1,7 @@
 kernel_files = files(
   'aggregate/add_double_nvidia.cl',
   'aggregate/aggregate.cl',
+  'aggregate/outputs.cl',
   'aggregate/sweep.cl',
   'aggregate/table.cl',
   'aggregate/update.cl',
@@ -80,6 +81,7 @@ kernel_files = files(
   'order/radix_move.cl',
   'order/radix_move_serial.cl',
   'order/select.cl',
+  'order/sort.cl',
   'order/sort_short.cl',
   'prelude.gpc',
   'render/bind.cl',

@@ -1,6 +1,6 @@
 /* Adds to an f64 that other items may be updating too, in one instruction. */
-#ifndef NVIDIA_ADD_DOUBLE_CL
-#define NVIDIA_ADD_DOUBLE_CL
+#ifndef AGGREGATE_ADD_DOUBLE_NVIDIA_CL
+#define AGGREGATE_ADD_DOUBLE_NVIDIA_CL
 
 #include "common/preamble.cl"
 

@@ -1,96 +1,107 @@
-/* A work-group's own accumulators, in local memory. EACH_OUTPUT(DO) gives DO(number, type, slot,
- * bytes) for each output, where `bytes` is what the outputs before it take for one cell.
- * POSITION is int wherever that will do: with long, a GPU's integer units barely keep up with its
- * memory.
+/* A work-group's private accumulators, in local memory. The table has an entry for each position
+ * that it holds. Each entry has several copies, its cells, side by side. An item always uses the
+ * same copy, so that neighbouring items neither collide nor share a bank.
  *
- * Each entry has several copies, side by side, and an item always uses the same one: neighbours
- * then neither collide nor share a bank.
+ * Where there are a few times more positions than entries, a table holds a window of them, and
+ * other work-groups read the same points for the other windows.
  *
- * Where there are a few times more positions than entries, a table holds a window of them from
- * `first`, and other work-groups read the same points for the other windows.
+ * With still more positions the table is a direct-mapped cache that never evicts: an entry belongs
+ * to the first position that claims it, and the others go to global memory. A frequent position
+ * nearly always gets its entry, which keeps skewed keys from queueing at one address.
  *
- * With still more the table is `tagged`: an entry belongs to the first position that claims it, and
- * the rest go to global memory. A frequent position nearly always gets its entry, which is what
- * keeps skewed keys from queueing at one address. */
+ * Part of aggregate.cl, which lists what it requires. */
+#ifndef AGGREGATE_TABLE_CL
+#define AGGREGATE_TABLE_CL
 
-#define UNCLAIMED UINT_MAX
+#include "aggregate/outputs.cl"
+#include "aggregate/update.cl"
+#include "common/peek.cl"
+#include "generated.h"
 
-struct table {
-    local char *memory;
-    int first, entries, copies_log2, cells;
-    bool tagged;
+struct aggregate_table {
+    local char *memory; /* It has an array of cells for each output, and then a cache's tags. */
+    int first;          /* A window starts at this position. */
+    int entries, copies_log2, cells;
+    bool is_cache;
 };
 
-#define CELLS(type, bytes) ((local type *)(table.memory + (bytes)*table.cells))
-#define TAGS CELLS(uint, CELL_BYTES)
+#define CELLS(n, table) ((local VALUE_##n *)((table).memory + OFFSET_##n * (table).cells))
 
-typedef struct {
-#define DECLARE(number, type, slot, bytes) type value##number;
-    EACH_OUTPUT(DECLARE)
-} values_t;
+/* An entry's tag is the high bits of the position that owns it, or UNCLAIMED. */
+#define TAGS(table) ((local uint *)((table).memory + CELL_BYTES * (table).cells))
+#define UNCLAIMED UINT_MAX
 
-INLINE void table_clear(struct table table)
+#define CLEAR_CELL(n, table, cell) CELLS(n, table)[cell] = IDENTITY_##n;
+
+INLINE void table_clear(struct aggregate_table table)
 {
-#define CLEAR(number, type, slot, bytes) CELLS(type, bytes)[cell] = NOTHING##number;
     for (int cell = ITEM; cell < table.cells; cell += GROUP) {
-        EACH_OUTPUT(CLEAR)
+        EACH_OUTPUT(CLEAR_CELL, ARGS2(table, cell))
     }
-    for (int entry = ITEM; table.tagged && entry < table.entries; entry += GROUP)
-        TAGS[entry] = UNCLAIMED;
+    for (int entry = ITEM; table.is_cache && entry < table.entries; entry += GROUP)
+        TAGS(table)[entry] = UNCLAIMED;
     BARRIER();
 }
 
-INLINE bool table_claim(struct table table, int entry, POSITION position)
+/* Whether a cache's entry belongs to this position, which takes it if it is free. */
+INLINE bool table_claim(struct aggregate_table table, int entry, POSITION position)
 {
     const uint tag = position >> (31 - clz(table.entries));
-    uint owner = PEEK(TAGS + entry, atomic_cmpxchg);
+    uint owner = PEEK(TAGS(table) + entry, atomic_cmpxchg);
     if (owner == UNCLAIMED)
-        owner = atomic_cmpxchg(TAGS + entry, UNCLAIMED, tag);
+        owner = atomic_cmpxchg(TAGS(table) + entry, UNCLAIMED, tag);
     return owner == UNCLAIMED || owner == tag;
 }
 
-INLINE bool table_takes(struct table table, POSITION position)
+/* Whether this work-group reduces a point with this position. A negative one is skipped. */
+INLINE bool table_takes(struct aggregate_table table, POSITION position)
 {
-    return table.tagged ? position >= 0
-                        : (PASTE(u, POSITION))(position - table.first) < table.entries;
+    return table.is_cache ? position >= 0
+                          : (PASTE(u, POSITION))(position - table.first) < table.entries;
 }
 
-INLINE void table_add(const step_t *s, struct table table, POSITION position, values_t values)
+#define UPDATE_OUTPUT(n, s, position, values) \
+    global_update_##n((s)->OUTPUT_##n + position, (values).value##n);
+#define UPDATE_CELL(n, table, cell, values) \
+    local_update_##n(CELLS(n, table) + cell, (values).value##n);
+#define JOIN_CELL(n, table, cell, values) \
+    CELLS(n, table)[cell] = join_##n(CELLS(n, table)[cell], (values).value##n);
+
+INLINE void table_add(const step_t *s, struct aggregate_table table, POSITION position,
+                      values_t values)
 {
-#define TO_GLOBAL(number, type, slot, bytes) \
-    global_update##number(s->slot + position, values.value##number);
-#define TO_SHARED(number, type, slot, bytes) \
-    local_update##number(CELLS(type, bytes) + cell, values.value##number);
-#define TO_OWN(number, type, slot, bytes) \
-    CELLS(type, bytes)[cell] = join##number(CELLS(type, bytes)[cell], values.value##number);
-    const int entry = table.tagged ? position & (table.entries - 1) : position - table.first;
+    const int entry = table.is_cache ? position & (table.entries - 1) : position - table.first;
     const int cell = entry << table.copies_log2 | (ITEM & ((1 << table.copies_log2) - 1));
-    if (table.tagged && !table_claim(table, entry, position)) {
-        EACH_OUTPUT(TO_GLOBAL)
+    if (table.is_cache && !table_claim(table, entry, position)) {
+        EACH_OUTPUT(UPDATE_OUTPUT, ARGS3(s, position, values))
     } else if (SERIAL) {
-        EACH_OUTPUT(TO_OWN)
+        EACH_OUTPUT(JOIN_CELL, ARGS3(table, cell, values))
     } else {
-        EACH_OUTPUT(TO_SHARED)
+        EACH_OUTPUT(UPDATE_CELL, ARGS3(table, cell, values))
     }
 }
 
-/* Items start at different copies, to stay in different banks. */
-INLINE void table_empty(const step_t *s, struct table table)
-{
-#define EMPTY(number, type, slot, bytes)                                       \
-    {                                                                          \
-        local const type *cells = CELLS(type, bytes) + entry * copies;         \
-        type total = NOTHING##number;                                          \
-        for (int copy = 0; copy < copies; copy++)                              \
-            total = join##number(total, cells[(copy + entry) & (copies - 1)]); \
-        if (!is_nothing##number(total))                                        \
-            global_update##number(s->slot + position, total);                  \
+/* Joins an entry's copies, and reduces their total into the output unless no value came. Items
+ * start at different copies, to stay in different banks. */
+#define FLUSH_ENTRY(n, s, table, entry, copies, position)                  \
+    {                                                                      \
+        local const VALUE_##n *cells = CELLS(n, table) + entry * copies;   \
+        VALUE_##n total = IDENTITY_##n;                                    \
+        for (int copy = 0; copy < copies; copy++)                          \
+            total = join_##n(total, cells[(copy + entry) & (copies - 1)]); \
+        if (AS_BITS(n, total) != AS_BITS(n, IDENTITY_##n))                 \
+            global_update_##n((s)->OUTPUT_##n + position, total);          \
     }
+
+INLINE void table_flush(const step_t *s, struct aggregate_table table)
+{
     const int copies = 1 << table.copies_log2;
     BARRIER();
     for (int entry = ITEM; entry < table.entries; entry += GROUP) {
         const long position =
-            table.tagged ? (long)TAGS[entry] * table.entries + entry : table.first + entry;
-        EACH_OUTPUT(EMPTY)
+            table.is_cache ? (long)TAGS(table)[entry] * table.entries + entry : table.first + entry;
+        EACH_OUTPUT(FLUSH_ENTRY, ARGS5(s, table, entry, copies, position))
     }
 }
+
+#endif

@@ -1,12 +1,33 @@
-/* An open-addressing table of 64-bit keys, TABLE, with linear probing. A slot changes once, from
- * NO_KEY to its key, by one compare-and-exchange, so no item ever waits for another. INSERTS says
- * whether this is the step that fills it. Each point's slot goes to SLOTS. */
+/* Gives each point the slot of its 64-bit key in an open-addressing hash table, with linear
+ * probing. A slot changes once, from NO_KEY to its key, by one compare-and-exchange, so no item
+ * ever waits for another. A search tries at most `probes` slots. steps/hash.c launches it.
+ *
+ * Requires from "generated.h":
+ *   load_key(s, p)   evaluates the key at a point
+ *   GROUP            the items of a work-group
+ *   BATCH            the points that an item takes at once
+ *   INSERTS          whether a key that is missing is inserted; otherwise its slot is -1
+ *   TABLE            the field of step_t that is the table, whose capacity is a power of two
+ *   SLOTS            the field that is the output, a slot for each point
+ *   IS_FULL          with INSERTS, the field that is a flag, set once any search has failed */
+#include "generated.h"
 
+#if !defined(GROUP) || !defined(BATCH) || !defined(INSERTS)
+#error "define GROUP, BATCH and INSERTS first"
+#endif
+#if !defined(TABLE) || !defined(SLOTS) || (INSERTS && !defined(IS_FULL))
+#error "define TABLE, SLOTS and, to insert, IS_FULL first"
+#endif
+
+#include "common/peek.cl"
+
+/* NO_KEY marks an empty slot. A key with that value gets the slot just past the table's end. */
 #define NO_KEY ULONG_MAX
+/* What a search gives once the table is known to be too full. */
 #define GIVE_UP (-2)
 
-/* Reading the flag costs a trip to one address that all items share, so only long searches do. */
-#define PROBES_BETWEEN_LOOKS 16
+/* All items share the one address of IS_FULL, so only long searches read it. */
+#define PROBES_BETWEEN_CHECKS 16
 
 /* Every bit of the key reaches the top half of the product, which picks the slot. */
 INLINE long home_of(ulong key, long capacity)
@@ -17,9 +38,9 @@ INLINE long home_of(ulong key, long capacity)
 }
 
 #if INSERTS
-#define KEY_IN(slot) PEEK(s->TABLE + (slot), atom_cmpxchg)
+#define KEY_IN(s, slot) PEEK((s)->TABLE + (slot), atom_cmpxchg)
 
-/* `found` is what `slot` held a moment ago. */
+/* Finds or inserts `key`, starting at `slot`. `found` is what the caller read there. */
 INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capacity, long probes)
 {
     for (long probe = 1; probe <= probes; probe++) {
@@ -27,16 +48,16 @@ INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capa
             found = atom_cmpxchg(s->TABLE + slot, NO_KEY, key);
         if (found == NO_KEY || found == key)
             return slot;
-        if (probe % PROBES_BETWEEN_LOOKS == 0 && atomic_or(s->IS_FULL, 0))
+        if (probe % PROBES_BETWEEN_CHECKS == 0 && atomic_or(s->IS_FULL, 0))
             return GIVE_UP;
         slot = (slot + 1) & (capacity - 1);
-        found = KEY_IN(slot);
+        found = KEY_IN(s, slot);
     }
     atomic_or(s->IS_FULL, 1);
     return GIVE_UP;
 }
 #else
-#define KEY_IN(slot) s->TABLE[slot]
+#define KEY_IN(s, slot) (s)->TABLE[slot]
 
 INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capacity, long probes)
 {
@@ -44,13 +65,13 @@ INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capa
         if (found == key)
             return slot;
         slot = (slot + 1) & (capacity - 1);
-        found = KEY_IN(slot);
+        found = KEY_IN(s, slot);
     }
     return -1;
 }
 #endif
 
-/* An item asks for the first slots of a whole batch before it looks at any. */
+/* An item loads the home slots of a whole batch before it searches, so that the loads overlap. */
 KERNEL(GROUP) find_slots(STEP_PARAMS(args), struct unit_span span, long capacity, long probes)
 {
     BIND_STEP(s, args);
@@ -60,8 +81,8 @@ KERNEL(GROUP) find_slots(STEP_PARAMS(args), struct unit_span span, long capacity
         UNROLLED
         for (int i = 0; i < BATCH; i++) {
             const index_t unit = min(first + i * GROUP, run.end - 1);
-            keys[i] = key_at(s, locate(s, ORIGIN, span, unit, 0, RANK - 1, 1));
-            found[i] = KEY_IN(home_of(keys[i], capacity));
+            keys[i] = load_key(s, locate(s, ORIGIN, span, unit, 0, RANK - 1, 1));
+            found[i] = KEY_IN(s, home_of(keys[i], capacity));
         }
         UNROLLED
         for (int i = 0; i < BATCH; i++) {

@@ -1,5 +1,16 @@
-/* Entries: a key's code with its position in the row. No two of a row are equal, so any way of
- * sorting them is stable. NO_ENTRY comes after them all. */
+/* An entry is a key's code with its position in the row. No two entries of a row are equal, so any
+ * way of sorting them is stable. NO_ENTRY comes after them all.
+ *
+ * Requires from "generated.h": GROUP, the items of a work-group, and PACKED_ENTRIES, whether a code
+ * and a position fit 32 bits each. */
+#ifndef ORDER_ENTRIES_CL
+#define ORDER_ENTRIES_CL
+
+#include "generated.h"
+
+#if !defined(GROUP) || !defined(PACKED_ENTRIES)
+#error "define GROUP and PACKED_ENTRIES first"
+#endif
 
 #if PACKED_ENTRIES
 typedef ulong entry;
@@ -39,3 +50,5 @@ INLINE void entries_sort(local entry *entries, int runs, int length)
         }
     }
 }
+
+#endif

@@ -1,11 +1,22 @@
-/* order/peers_nvidia.cl for any device: the subgroups of a work-group go in step, by barriers. */
+/* Ranks one key from each lane of a subgroup. A lane's peers are the lanes whose keys have the same
+ * digit, as in CUB's BlockRadixRankMatch. This portable version finds them through local memory, so
+ * all the items of the work-group must call it together. peers_nvidia.cl has the same interface.
+ *
+ * Requires SUBGROUP, the lanes of a subgroup, which are at most 32. */
+#ifndef ORDER_PEERS_CL
+#define ORDER_PEERS_CL
+
+#include "common/preamble.cl"
+
+#ifndef SUBGROUP
+#error "define SUBGROUP first"
+#endif
 
 #define SUBGROUP_BARRIER() BARRIER()
-/* Barriers are slow to compile, so a loop with them stays a loop. */
-#define EACH_RANKED(i) _Pragma("unroll 1") for (int i = 0; i < ITEMS; i++)
+/* Precedes a loop that calls take_place. Barriers are slow to compile, so it is not unrolled. */
+#define RANKING_LOOP _Pragma("unroll 1")
 
-/* A bit for each lane of the subgroup that has the same digit. `scratch` has a word for each item.
- */
+/* A bit for each of this lane's peers, itself included. `scratch` has a word for each item. */
 INLINE uint subgroup_peers(uint digit, local uint *scratch)
 {
     scratch[ITEM] = digit;
@@ -16,7 +27,8 @@ INLINE uint subgroup_peers(uint digit, local uint *scratch)
     return peers;
 }
 
-/* Takes the subgroup's next place for a key of this digit. Lanes get theirs in order. */
+/* Gives this lane's key its place, and advances `next[digit]`, the subgroup's next free place for
+ * the digit. Peers get theirs in the order of their lanes, which keeps the sort stable. */
 INLINE uint take_place(uint digit, local uint *next, local uint *scratch)
 {
     const uint up_to_me = UINT_MAX >> (31 - ITEM % SUBGROUP);
@@ -28,3 +40,5 @@ INLINE uint take_place(uint digit, local uint *next, local uint *scratch)
     SUBGROUP_BARRIER();
     return including - 1;
 }
+
+#endif

@@ -1,8 +1,16 @@
-/* order/peers.cl where a subgroup is a warp. A vote for each bit takes the same time for any
- * digits, while match.any takes longer the more of them differ. */
+/* peers.cl where a subgroup is a warp. It finds the peers by a ballot for each bit of the digit,
+ * which takes the same time for any digits. match.any takes longer the more of them differ. */
+#ifndef ORDER_PEERS_NVIDIA_CL
+#define ORDER_PEERS_NVIDIA_CL
+
+#include "common/preamble.cl"
+
+#if !defined(SUBGROUP) || SUBGROUP != 32
+#error "define SUBGROUP as the size of a warp first"
+#endif
 
 #define SUBGROUP_BARRIER() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
-#define EACH_RANKED(i) FOR_EACH (i, ITEMS)
+#define RANKING_LOOP UNROLLED
 
 /* The lanes whose digit has the same value in this bit. */
 INLINE uint alike_in(uint digit, int bit)
@@ -19,7 +27,7 @@ INLINE uint alike_in(uint digit, int bit)
     return alike;
 }
 
-/* The compiler would take two instructions. */
+/* a & b & c in one instruction, where the compiler would take two. */
 INLINE uint and_of_three(uint a, uint b, uint c)
 {
     __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
@@ -50,3 +58,5 @@ INLINE uint take_place(uint digit, local uint *next, local uint *scratch)
                      : "r"(31 - clz(peers)));
     return start + including - 1;
 }
+
+#endif

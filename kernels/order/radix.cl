@@ -1,49 +1,38 @@
-/* A radix sort takes a pass for each byte of the codes, from the lowest. A row is cut into tiles,
- * and neighbouring tiles form a part. In a pass, `count_digits` counts each part and notes the
- * counts so far at each tile; `sum_parts` makes the parts' counts cumulative; and `move_tiles`,
- * knowing from those where each tile's keys go, moves them. So no work-group waits for another.
+/* What the kernels of a radix pass share: which arrays a pass reads and writes, how it gets a digit
+ * from a key, and where the counts say that a tile's keys go.
  *
- * The first pass reads the step's expressions, and finds out in which bytes the codes differ at
- * all: a bit for each, in `*needed`. The kernels of any other pass return at once. */
+ * Part of sort.cl, which explains the algorithm and lists what it requires. */
+#ifndef ORDER_RADIX_CL
+#define ORDER_RADIX_CL
+
+#include "common/warp.cl"
+#include "generated.h"
+#include "order/keys.cl"
+#ifdef WARP
+#include "order/byte_nvidia.cl"
+#endif
 
 #define DIGITS 256
 
-#ifdef TAG
+#if HAS_TAGS
 typedef TAG tag_t;
 #else
 typedef uchar tag_t;
 #endif
 
-#define PASS_PARAMS                                                                      \
-    STEP_PARAMS(args), struct radix_shape shape, int pass, global uint *needed,          \
-        global uint *tile_counts, global index_t *part_counts, global raw_t *spare_keys, \
-        global raw_t *final_keys, global tag_t *spare_tags
-
-/* The keys and tags of all rows, between two passes. */
-struct side {
-    global raw_t *keys;
-    global tag_t *tags;
-};
-
-/* Passes alternate between the spare buffers and the outputs, so as to end in the outputs. Without
- * an output for keys, `final_keys` stands in. */
-INLINE struct side side_of(const step_t *s, int passes_left, global raw_t *spare_keys,
-                           global raw_t *final_keys, global tag_t *spare_tags)
+/* Counts are scanned as ulongs. */
+INLINE ulong ulong_join(ulong a, ulong b)
 {
-    struct side final = {final_keys, 0};
-#ifdef SORTED_KEYS
-    final.keys = SORTED_KEYS;
-#endif
-#ifdef TAG
-    final.tags = (global tag_t *)SORTED_TAGS;
-#endif
-    const bool spare = passes_left & 1;
-    return (struct side){spare ? spare_keys : final.keys, spare ? spare_tags : final.tags};
+    return a + b;
 }
 
-#define IS_NEEDED(pass) ((pass) == 0 || (*needed >> (pass)&1))
-#define PASSES_AFTER(pass) ((int)popcount(*needed >> (pass) >> 1))
-#define SIDE(passes_left) side_of(s, passes_left, spare_keys, final_keys, spare_tags)
+#define T ulong
+#include "common/lane_join.cl"
+
+/* `needed` points at a bit for each pass that has to run. The first pass, which sets them, always
+ * runs. */
+#define IS_NEEDED(needed, pass) ((pass) == 0 || (*(needed) >> (pass)&1))
+#define PASSES_AFTER(needed, pass) ((int)popcount(*(needed) >> (pass) >> 1))
 
 /* The next pass that is needed, if there is one. */
 INLINE int next_pass(uint needed, int pass)
@@ -52,20 +41,45 @@ INLINE int next_pass(uint needed, int pass)
     return pass + 32 - clz(later & -later);
 }
 
-/* Where the step gives no keys, passes move their codes instead, and the last two get only the
- * bytes that are left to sort by: CUT(pass) of them, or 0 for all. The digit is in BYTE(pass). */
-#if defined SORTED_KEYS || SERIAL
-#define MOVES_CODES 0
-#else
-#define MOVES_CODES 1
-#endif
-#define MOST_CUT_BYTES 2
-#define CUT(pass)                                                              \
-    (MOVES_CODES && (pass) > 0 && (int)shape.passes - (pass) <= MOST_CUT_BYTES \
-         ? (int)shape.passes - (pass)                                          \
-         : 0)
-#define BYTE(pass) (CUT(pass) ? 0 : (pass))
+/* The keys and tags of all rows, between two passes. */
+struct radix_arrays {
+    global raw_t *keys;
+    global tag_t *tags;
+};
 
+/* Where the keys and tags are while `passes_left` passes have yet to run. Passes alternate between
+ * the spare buffers and the outputs, so as to end in the outputs. Where the keys are not an output,
+ * `final_keys` stands in for one. */
+INLINE struct radix_arrays arrays_of(const step_t *s, int passes_left, global raw_t *spare_keys,
+                                     global raw_t *final_keys, global tag_t *spare_tags)
+{
+    struct radix_arrays final = {final_keys, 0};
+#if WRITES_KEYS
+    final.keys = SORTED_KEYS(s);
+#endif
+#if HAS_TAGS
+    final.tags = (global tag_t *)SORTED_TAGS(s);
+#endif
+    const bool spare = passes_left & 1;
+    return (struct radix_arrays){spare ? spare_keys : final.keys, spare ? spare_tags : final.tags};
+}
+
+/* Where the keys are not an output, as in an argsort, a GPU saves work in two ways. Passes move
+ * codes instead of raw keys. And the last two passes get truncated codes, which have only the bytes
+ * that are left to sort by. */
+#define MOVES_CODES (!WRITES_KEYS && !SERIAL)
+#define MOST_TRUNCATED_BYTES 2
+
+/* The size of the truncated codes that a pass reads; 0 if it reads whole ones. */
+#define TRUNCATED_BYTES(shape, pass)                                                   \
+    (MOVES_CODES && (pass) > 0 && (int)(shape).passes - (pass) <= MOST_TRUNCATED_BYTES \
+         ? (int)(shape).passes - (pass)                                                \
+         : 0)
+
+/* Which byte of what a pass reads is its digit. */
+#define DIGIT_BYTE(shape, pass) (TRUNCATED_BYTES(shape, pass) ? 0 : (pass))
+
+/* `moved` is a key in the form in which passes move it: raw, or as a code. */
 INLINE code_t code_of_moved(raw_t moved, code_t flip)
 {
     return MOVES_CODES ? moved : code_of(moved, flip);
@@ -81,12 +95,12 @@ INLINE uint digit_of(raw_t moved, code_t flip, int byte)
 #endif
 }
 
-/* A key whose digit in this pass no other key's exceeds. */
-INLINE raw_t last_key(code_t flip, int pass)
+/* A key that has the highest digit in this pass, to pad a row's last tile with. */
+INLINE raw_t padding_key(code_t flip, int pass)
 {
 #if MOVES_CODES
     return -1;
-#elif defined INFINITY_BITS
+#elif KEY_IS_FLOAT
     if (pass == sizeof(raw_t) - 1)
         return flip ? SIGN_BIT | INFINITY_BITS : SIGN_BIT - 1;
     return ~flip & (code_t)(DIGITS - 1) << 8 * pass;
@@ -95,55 +109,100 @@ INLINE raw_t last_key(code_t flip, int pass)
 #endif
 }
 
-INLINE raw_t fresh_key(const step_t *s, index_t row, index_t position, code_t flip)
+/* What the first pass reads, in the form in which passes move it. */
+INLINE raw_t evaluate_key(const step_t *s, index_t row, index_t position, code_t flip)
 {
     const raw_t raw = key_at(s, row, position);
     return MOVES_CODES ? code_of(raw, flip) : raw;
 }
 
-#define FRESH_KEY(position) fresh_key(s, row, position, shape.flip)
-#define FRESH_TAG(position) tag(s, point_at(s, row, position))
+#if HAS_TAGS
+/* Takes `flip` only so that LOAD_STRIDED can call either function. */
+INLINE tag_t evaluate_tag(const step_t *s, index_t row, index_t position, code_t flip)
+{
+    return load_tag(s, point_at(s, row, position));
+}
+#endif
+
+/* The row that a work-group reads in a pass. */
+struct radix_row {
+    const step_t *s;
+    int pass;
+    index_t number;
+    index_t start; /* The row starts at this element of the radix_arrays. */
+};
+
 #define LENGTH(array) ((int)(sizeof(array) / sizeof(array[0])))
 
-/* Fills `values` from the row, `spacing` apart from `first`: by `fresh` in the first pass, and
- * later from the buffer `moved`. Those past `end` are `filler`. */
-#define LOAD_PASS(values, fresh, moved, first, spacing, end, filler)                     \
-    if ((LENGTH(values) - 1) * (spacing) >= (end) - (first)) {                           \
-        FOR_EACH (i, LENGTH(values)) {                                                   \
-            values[i] = filler;                                                          \
-            if (i * (spacing) < (end) - (first)) {                                       \
-                const index_t position = (first) + i * (spacing);                        \
-                values[i] = pass == 0 ? fresh(position) : (moved)[row_start + position]; \
-            }                                                                            \
-        }                                                                                \
-    } else if (pass == 0) {                                                              \
-        FOR_EACH (i, LENGTH(values))                                                     \
-            values[i] = fresh((first) + i * (spacing));                                  \
-    } else {                                                                             \
-        FOR_EACH (i, LENGTH(values))                                                     \
-            values[i] = ((moved) + row_start + (first))[i * (spacing)];                  \
+/* Fills the array `values` from the positions `first`, `first + spacing` and so on of a radix_row.
+ * The first pass calls `evaluate`, and later ones read the array `moved`. Positions from `end` on
+ * give `padding`. Only a row's last tile has any, so the other tiles get loops without branches. */
+#define LOAD_STRIDED(values, evaluate, moved, row, shape, first, spacing, end, padding)         \
+    if ((LENGTH(values) - 1) * (spacing) >= (end) - (first)) {                                  \
+        FOR_EACH (i, LENGTH(values)) {                                                          \
+            values[i] = padding;                                                                \
+            if (i * (spacing) < (end) - (first)) {                                              \
+                const index_t position = (first) + i * (spacing);                               \
+                values[i] = (row).pass == 0                                                     \
+                                ? evaluate((row).s, (row).number, position, (shape).flip)       \
+                                : (moved)[(row).start + position];                              \
+            }                                                                                   \
+        }                                                                                       \
+    } else if ((row).pass == 0) {                                                               \
+        FOR_EACH (i, LENGTH(values))                                                            \
+            values[i] = evaluate((row).s, (row).number, (first) + i * (spacing), (shape).flip); \
+    } else {                                                                                    \
+        FOR_EACH (i, LENGTH(values))                                                            \
+            values[i] = ((moved) + (row).start + (first))[i * (spacing)];                       \
     }
 
-/* The same for keys, which may have been cut. */
-#define LOAD_KEYS(values, first, spacing, end, filler)                                        \
-    if (CUT(pass) == 1) {                                                                     \
-        LOAD_PASS(values, FRESH_KEY, (global uchar *)from.keys, first, spacing, end, filler)  \
-    } else if (CUT(pass) == 2) {                                                              \
-        LOAD_PASS(values, FRESH_KEY, (global ushort *)from.keys, first, spacing, end, filler) \
-    } else {                                                                                  \
-        LOAD_PASS(values, FRESH_KEY, from.keys, first, spacing, end, filler)                  \
+/* LOAD_STRIDED for keys, which the pass before may have truncated. */
+#define LOAD_KEYS(values, moved, row, shape, first, spacing, end, padding)                       \
+    if (TRUNCATED_BYTES(shape, (row).pass) == 1) {                                               \
+        LOAD_STRIDED(values, evaluate_key, (global uchar *)(moved), row, shape, first, spacing,  \
+                     end, padding)                                                               \
+    } else if (TRUNCATED_BYTES(shape, (row).pass) == 2) {                                        \
+        LOAD_STRIDED(values, evaluate_key, (global ushort *)(moved), row, shape, first, spacing, \
+                     end, padding)                                                               \
+    } else {                                                                                     \
+        LOAD_STRIDED(values, evaluate_key, moved, row, shape, first, spacing, end, padding)      \
     }
 
-INLINE void note_needed(local uint *needed, code_t differing, int passes)
+/* How many keys have one digit: in the whole row, and in the row's tiles before this one. A tile's
+ * keys with that digit go after all the row's keys with lower digits, and after `before_tile`. */
+struct digit_counts {
+    index_t in_row, before_tile;
+};
+
+/* Reads what count_digits and sum_parts left, for the tile that this work-group moves. */
+INLINE struct digit_counts counts_of(struct radix_shape shape, global const uint *tile_counts,
+                                     global const index_t *part_counts, index_t row, index_t tile,
+                                     int digit)
 {
-    uint bits = 0;
-    for (int pass = 1; pass < passes; pass++)
-        bits |= (uint)((differing >> 8 * pass) % DIGITS != 0) << pass;
-    if (bits)
-        atomic_or(needed, bits);
+    const index_t part = tile >> shape.part_tiles_log2;
+    global const index_t *sums = part_counts + row * shape.parts.value * DIGITS + digit;
+    return (struct digit_counts){sums[(shape.parts.value - 1) * DIGITS],
+                                 (part > 0 ? sums[(part - 1) * DIGITS] : 0) +
+                                     tile_counts[get_group_id(0) * DIGITS + digit]};
 }
 
-INLINE ulong ulong_join(ulong a, ulong b)
+/* The last pass writes keys only if they are an output. */
+INLINE void put_key(struct radix_arrays to, bool is_last, index_t place, raw_t key)
 {
-    return a + b;
+#if !WRITES_KEYS
+    if (is_last)
+        return;
+#endif
+    to.keys[place] = key;
 }
+
+/* The last pass widens tags to the output's type. */
+INLINE void put_tag(struct radix_arrays to, bool is_last, index_t place, tag_t tag)
+{
+    if (is_last)
+        ((global long *)to.tags)[place] = tag;
+    else
+        to.tags[place] = tag;
+}
+
+#endif

@@ -1,69 +1,97 @@
-/* The counting half of a radix pass (digits.cl). */
+/* The counting half of a radix pass: the kernels count_digits and sum_parts.
+ *
+ * Part of sort.cl, which explains the algorithm and lists what it requires. */
+#ifndef ORDER_RADIX_COUNT_CL
+#define ORDER_RADIX_COUNT_CL
 
+#include "common/lane_group.cl"
+#include "generated.h"
+#include "order/radix.cl"
+
+/* BATCH is the keys that an item loads at once. */
 #if SERIAL
-#define COUNT(counter) ((counter)++)
-#define COUNTED 1
+#define INCREMENT(counter) ((counter)++)
+#define BATCH 1
 #else
-#define COUNT(counter) atomic_inc(&(counter))
-#define COUNTED (TILE / GROUP) /* keys that an item loads at once */
+#define INCREMENT(counter) atomic_inc(&(counter))
+#define BATCH (TILE / GROUP)
 #endif
 
-#define EACH_DIGIT(digit) for (int digit = ITEM; digit < DIGITS; digit += GROUP)
+/* Sets the bit of each later pass in whose byte `differing` has a bit set. */
+INLINE void note_needed(local uint *needed, code_t differing, int passes)
+{
+    uint bits = 0;
+    for (int pass = 1; pass < passes; pass++)
+        bits |= (uint)((differing >> 8 * pass) % DIGITS != 0) << pass;
+    if (bits)
+        atomic_or(needed, bits);
+}
 
-KERNEL(GROUP) count_digits(PASS_PARAMS)
+/* A work-group counts one part of one row, a tile at a time. Before each tile it saves the counts
+ * so far. In the first pass it also compares every code with the row's first, `reference`. */
+KERNEL(GROUP)
+count_digits(STEP_PARAMS(args), struct radix_shape shape, int pass, global uint *needed,
+             global uint *tile_counts, global index_t *part_counts, global raw_t *spare_keys,
+             global raw_t *final_keys, global tag_t *spare_tags)
 {
     BIND_STEP(s, args);
     local uint counts[DIGITS];
     local uint needed_here;
-    if (!IS_NEEDED(pass))
+    if (!IS_NEEDED(needed, pass))
         return;
-    const struct side from = SIDE(pass == 0 ? 0 : PASSES_AFTER(pass) + 1);
+    const struct radix_arrays from = arrays_of(s, pass == 0 ? 0 : PASSES_AFTER(needed, pass) + 1,
+                                               spare_keys, final_keys, spare_tags);
     index_t row = get_group_id(0);
     const index_t begin = divide(&row, shape.parts) * TILE << shape.part_tiles_log2;
     const index_t end = min(begin + ((long)TILE << shape.part_tiles_log2), shape.length);
-    const index_t row_start = row * shape.length;
-    const raw_t model = pass == 0 ? FRESH_KEY(0) : 0;
+    const struct radix_row input = {s, pass, row, row * shape.length};
+    const raw_t reference = pass == 0 ? evaluate_key(s, row, 0, shape.flip) : 0;
     code_t differing = 0;
-    EACH_DIGIT (digit)
+    for (int digit = ITEM; digit < DIGITS; digit += GROUP)
         counts[digit] = 0;
     if (ITEM == 0)
         needed_here = 0;
 
-    for (index_t first = begin; first < end; first += GROUP * COUNTED) {
-        raw_t keys[COUNTED];
-        LOAD_KEYS(keys, first + ITEM, GROUP, end, model);
+    for (index_t first = begin; first < end; first += GROUP * BATCH) {
+        raw_t keys[BATCH];
+        LOAD_KEYS(keys, from.keys, input, shape, first + ITEM, GROUP, end, reference);
         BARRIER();
         if (first % TILE == 0)
-            EACH_DIGIT (digit)
+            for (int digit = ITEM; digit < DIGITS; digit += GROUP)
                 tile_counts[(row * shape.tiles.value + first / TILE) * DIGITS + digit] =
                     counts[digit];
         BARRIER();
         if (SERIAL || end - first >= TILE) {
-            FOR_EACH (i, COUNTED)
-                COUNT(counts[digit_of(keys[i], shape.flip, BYTE(pass))]);
+            FOR_EACH (i, BATCH)
+                INCREMENT(counts[digit_of(keys[i], shape.flip, DIGIT_BYTE(shape, pass))]);
         } else {
-            FOR_EACH (i, COUNTED)
+            FOR_EACH (i, BATCH)
                 if (i * GROUP + ITEM < end - first)
-                    COUNT(counts[digit_of(keys[i], shape.flip, BYTE(pass))]);
+                    INCREMENT(counts[digit_of(keys[i], shape.flip, DIGIT_BYTE(shape, pass))]);
         }
         if (pass == 0)
-            FOR_EACH (i, COUNTED)
-                differing |= code_of_moved(keys[i], shape.flip) ^ code_of_moved(model, shape.flip);
+            FOR_EACH (i, BATCH)
+                differing |=
+                    code_of_moved(keys[i], shape.flip) ^ code_of_moved(reference, shape.flip);
     }
     if (pass == 0)
         note_needed(&needed_here, differing, shape.passes);
     BARRIER();
-    EACH_DIGIT (digit)
+    for (int digit = ITEM; digit < DIGITS; digit += GROUP)
         part_counts[get_group_id(0) * DIGITS + digit] = counts[digit];
     if (pass == 0 && ITEM == 0)
         atomic_or(needed, needed_here);
 }
 
-/* A lane group takes one digit of one row, and each of its lanes a run of the parts. */
-KERNEL(GROUP) sum_parts(PASS_PARAMS)
+/* An inclusive scan of each digit's counts over the parts of a row, in place. A lane group takes
+ * one digit of one row, and each of its lanes a run of the parts. */
+KERNEL(GROUP)
+sum_parts(STEP_PARAMS(args), struct radix_shape shape, int pass, global uint *needed,
+          global uint *tile_counts, global index_t *part_counts, global raw_t *spare_keys,
+          global raw_t *final_keys, global tag_t *spare_tags)
 {
     local ulong scratch[GROUP];
-    if (!IS_NEEDED(pass))
+    if (!IS_NEEDED(needed, pass))
         return;
     const int spacing = GROUP / shape.sum_lanes;
     const struct lane_group lane_group = {ITEM / spacing, shape.sum_lanes, spacing, scratch};
@@ -80,36 +108,4 @@ KERNEL(GROUP) sum_parts(PASS_PARAMS)
         counts[part * DIGITS] = sum += counts[part * DIGITS];
 }
 
-/* What a tile needs to know of the keys with one digit. */
-struct digit_counts {
-    index_t in_row, before_tile;
-};
-
-INLINE struct digit_counts counts_of(struct radix_shape shape, global const uint *tile_counts,
-                                     global const index_t *part_counts, index_t row, index_t tile,
-                                     int digit)
-{
-    const index_t part = tile >> shape.part_tiles_log2;
-    global const index_t *sums = part_counts + row * shape.parts.value * DIGITS + digit;
-    return (struct digit_counts){sums[(shape.parts.value - 1) * DIGITS],
-                                 (part > 0 ? sums[(part - 1) * DIGITS] : 0) +
-                                     tile_counts[get_group_id(0) * DIGITS + digit]};
-}
-
-/* The last pass writes only what the step gives, and widens the tags. */
-INLINE void put_key(struct side to, bool is_last, index_t place, raw_t key)
-{
-#ifndef SORTED_KEYS
-    if (is_last)
-        return;
 #endif
-    to.keys[place] = key;
-}
-
-INLINE void put_tag(struct side to, bool is_last, index_t place, tag_t tag)
-{
-    if (is_last)
-        ((global long *)to.tags)[place] = tag;
-    else
-        to.tags[place] = tag;
-}

@@ -1,8 +1,16 @@
 /* Sorts that are too small for radix passes to pay. `sort_rows` takes whole rows into local memory.
- * A few longer rows are cut into runs, which `sort_runs` sorts and `merge_runs` merges. */
+ * A few longer rows are cut into runs, which `sort_runs` sorts and `merge_runs` merges.
+ *
+ * Part of sort.cl, which lists what it requires. */
+#ifndef ORDER_SORT_SHORT_CL
+#define ORDER_SORT_SHORT_CL
+
+#include "generated.h"
+#include "order/entries.cl"
+#include "order/keys.cl"
 
 enum {
-    SEARCHES = 8 /* that an item makes at once, to have as many loads in flight */
+    SEARCHES = 8 /* An item makes this many binary searches at once, to overlap their loads. */
 };
 
 INLINE entry entry_at(const step_t *s, index_t row, index_t position, code_t flip)
@@ -10,14 +18,14 @@ INLINE entry entry_at(const step_t *s, index_t row, index_t position, code_t fli
     return ENTRY(code_of(key_at(s, row, position), flip), position);
 }
 
-/* Makes the row's point at `position` element `to` of the outputs. */
-INLINE void deliver(const step_t *s, index_t row, index_t position, index_t to)
+/* Writes the key and the tag at `position` of the row to element `to` of the outputs. */
+INLINE void write_sorted(const step_t *s, index_t row, index_t position, index_t to)
 {
-#ifdef SORTED_KEYS
-    SORTED_KEYS[to] = key_at(s, row, position);
+#if WRITES_KEYS
+    SORTED_KEYS(s)[to] = key_at(s, row, position);
 #endif
-#ifdef TAG
-    SORTED_TAGS[to] = tag(s, point_at(s, row, position));
+#if HAS_TAGS
+    SORTED_TAGS(s)[to] = load_tag(s, point_at(s, row, position));
 #endif
 }
 
@@ -38,7 +46,7 @@ KERNEL(GROUP) sort_rows(STEP_PARAMS(args), struct short_sort_shape shape)
     for (int i = ITEM; i < rows * length; i += GROUP) {
         index_t row = i;
         divide(&row, shape.length);
-        deliver(s, first_row + row, POSITION_OF(entries[i]), first_row * length + i);
+        write_sorted(s, first_row + row, POSITION_OF(entries[i]), first_row * length + i);
     }
 }
 
@@ -69,8 +77,8 @@ INLINE int count_preceding(global const entry *runs, int count, entry mine)
     for (int left = RUN_LENGTH; left > 0; left /= 2) {
         const int stride = max(left / 2, 1);
         FOR_EACH (i, SEARCHES) {
-            const entry met = runs[places[i] + stride - 1];
-            places[i] += PRECEDES(met, mine) ? stride : 0;
+            const entry other = runs[places[i] + stride - 1];
+            places[i] += PRECEDES(other, mine) ? stride : 0;
         }
     }
     FOR_EACH (i, SEARCHES)
@@ -91,7 +99,9 @@ KERNEL(GROUP) merge_runs(STEP_PARAMS(args), struct short_sort_shape shape, globa
     int place = 0;
     for (int run = 0; run < shape.runs.value; run += SEARCHES)
         place += count_preceding(runs + run * RUN_LENGTH, shape.runs.value - run, mine);
-    deliver(s, row, POSITION_OF(mine), row * shape.length.value + place);
+    write_sorted(s, row, POSITION_OF(mine), row * shape.length.value + place);
 }
+
+#endif
 
 #endif

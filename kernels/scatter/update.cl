@@ -1,19 +1,32 @@
-/* Reduces a value into an element of memory in the address space T, which other items may be
- * updating too. ATOMIC is the built-in for an integer VALUE; BITS is the integer as wide as a float
- * one. */
+/* Reduces a value into an element that other items may be updating too.
+ *
+ * Template parameters: T, the address space. Requires VALUE, REPLACES and SUMS_FLOATS as in
+ * scatter.cl. Unless REPLACES, it requires ATOMIC: the built-in that does the reduction or, with
+ * SUMS_FLOATS, the compare-and-exchange for BITS, the unsigned integer as wide as VALUE. */
+#include "generated.h"
+
+#ifndef T
+#error "define T first"
+#endif
+#if (!REPLACES && !defined(ATOMIC)) || (SUMS_FLOATS && !defined(BITS))
+#error "define ATOMIC and, to sum floats, BITS first"
+#endif
+
 INLINE void TYPED(update)(volatile T VALUE *element, VALUE value)
 {
-#if defined(ATOMIC)
-    ATOMIC(element, value);
-#elif defined(BITS)
+#if REPLACES
+    *element = value;
+#elif SUMS_FLOATS
     /* The first guess is not read from memory, which would be a race. */
     BITS guess, found = 0;
     do {
         guess = found;
-        found = COMPARE_EXCHANGE((volatile T BITS *)element, guess,
-                                 PASTE(as_, BITS)(PASTE(as_, VALUE)(guess) + value));
+        found = ATOMIC((volatile T BITS *)element, guess,
+                       PASTE(as_, BITS)(PASTE(as_, VALUE)(guess) + value));
     } while (found != guess);
 #else
-    *element = value;
+    ATOMIC(element, value);
 #endif
 }
+
+#undef T

@@ -1,5 +1,16 @@
-/* scatter/update.cl for a float sum in global memory, which the cache does in one step. It takes an
- * f32 that is subnormal for zero, so those go the portable way. */
+/* update.cl for a float sum in global memory, as one instruction. That instruction flushes a
+ * subnormal f32 to zero, so tiny values take the portable way.
+ *
+ * Requires VALUE, and global_update() from update.cl. */
+#ifndef SCATTER_UPDATE_NVIDIA_CL
+#define SCATTER_UPDATE_NVIDIA_CL
+
+#include "generated.h"
+
+#ifndef VALUE
+#error "define VALUE first"
+#endif
+
 INLINE void native_update(volatile global VALUE *element, VALUE value)
 {
     if (sizeof(VALUE) == 8)
@@ -11,3 +22,5 @@ INLINE void native_update(volatile global VALUE *element, VALUE value)
         __asm__ volatile("red.global.add.f32 [%0], %1;" ::"l"((ulong)element), "f"((float)value)
                          : "memory");
 }
+
+#endif

@@ -10,8 +10,10 @@
 
 enum {
     MOST_WIDTH = 4,
-    BATCH_REGISTERS = 64,      /* that the values of an item's batch may take */
-    LEAST_POINTS_PER_CELL = 2, /* in each work-group, to pay for clearing and emptying a copy */
+    /* The values of an item's batch may take this many registers. */
+    BATCH_REGISTERS = 64,
+    /* With fewer points for each cell, clearing and flushing more copies does not pay. */
+    LEAST_POINTS_PER_CELL = 2,
 };
 
 struct aggregate_method {
@@ -58,39 +60,44 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
 static void write_join(struct source *source, int output, enum reduce_op op, enum type type)
 {
     const struct variable pair[] = {variable_named(type, 1, "a"), variable_named(type, 1, "b")};
-    /* Adding 0.0 makes -0.0 into 0.0, so such a sum is -0.0 only until its first value. */
-    bool marks = type == TYPE_F64 && op == REDUCE_SUM;
-    source_line(source, "#define NOTHING%d %s", output,
-                marks ? "(-0.0)" : reduce_identity(op, type, 1).text);
-    source_line(source, "#define TAKEN%d(value) (value%s)", output, marks ? " + 0.0" : "");
-    source_line(source, "\nINLINE VALUE join%d(VALUE a, VALUE b)\n{", output);
+    /* An f64 sum is -0.0 exactly where it had no values. It starts as -0.0, and adding 0.0 to each
+     * value turns any -0.0 among them into 0.0. */
+    bool marks_empty = type == TYPE_F64 && op == REDUCE_SUM;
+    source_line(source, "#define IDENTITY_%d %s", output,
+                marks_empty ? "(-0.0)" : reduce_identity(op, type, 1).text);
+    source_line(source, "#define CANONICAL_%d(value) (value%s)", output,
+                marks_empty ? " + 0.0" : "");
+    source_line(source, "\nINLINE VALUE_%d join_%d(VALUE_%d a, VALUE_%d b)\n{", output, output,
+                output, output);
     operation_write(source, variable_named(type, 1, "joined"), reduce_operation(op), pair);
     source_line(source, "    return joined;\n}");
-    source_line(source, "\nINLINE bool is_nothing%d(VALUE a)\n{", output);
-    source_line(source, "    return PASTE(as_, BITS)(a) == PASTE(as_, BITS)(NOTHING%d);\n}",
-                output);
 }
 
-static void write_updates(struct source *source, int output, enum reduce_op op)
+/* Chooses among the ways of kernels/aggregate/update.cl. */
+static void write_update(struct source *source, int output, enum reduce_op op, enum type type)
 {
-    enum type type = output_type(source->step, output);
-    const char *family = type_size(type) == 8 ? "atom" : "atomic";
-    source_line(source, "#define OF(name) PASTE(name, %d)", output);
-    source_line(source, "#define VALUE %s", variable_type(type, 1).text);
-    source_line(source, "#define BITS %s", variable_type(unsigned_type(type_size(type)), 1).text);
-    source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
-    if (!type_is_float(type) && op != REDUCE_PROD)
-        source_line(source, "#define ATOMIC %s_%s", family,
-                    op == REDUCE_SUM ? "add" : reduce_op_name(op));
-    if (type == TYPE_F64 && op == REDUCE_SUM && source_has_ptx(source, 60)) {
-        source_need(source, "aggregate/add_double_nvidia.cl");
-        source_line(source, "#define NATIVE_SUM");
+    const char *way = "EXCHANGE", *atomic = "cmpxchg";
+    if (!type_is_float(type) && op != REDUCE_PROD) {
+        way = "BUILTIN";
+        atomic = op == REDUCE_SUM ? "add" : reduce_op_name(op);
+    } else if (type == TYPE_F64 && op == REDUCE_SUM && source_has_ptx(source, 60)) {
+        way = "ADD_DOUBLE";
     }
+    source_line(source, "#define UPDATE_%d UPDATE_BY_%s", output, way);
+    source_line(source, "#define ATOMIC_%d %s_%s", output, atomics_prefix(type), atomic);
+    source_line(source, "#define BITS_%d %s", output,
+                variable_type(unsigned_type(type_size(type)), 1).text);
+}
+
+static void write_output(struct source *source, int output, enum reduce_op op)
+{
+    const struct step *step = source->step;
+    enum type type = output_type(step, output);
+    source_line(source, "\n#define VALUE_%d %s", output, variable_type(type, 1).text);
+    source_line(source, "#define OUTPUT_%d slot%d", output, step->whole_arrays[output]);
+    source_line(source, "#define OFFSET_%d %d", output, cell_bytes(step, output));
+    write_update(source, output, op, type);
     write_join(source, output, op, type);
-    source_include_typed(source, "aggregate/update.cl", "global");
-    source_include_typed(source, "aggregate/update.cl", "local");
-    source_line(source, "#undef OF\n#undef VALUE\n#undef BITS\n#undef COMPARE_EXCHANGE\n"
-                        "#undef ATOMIC\n#undef NATIVE_SUM");
 }
 
 static void write_sweep(struct source *source, int width)
@@ -100,33 +107,29 @@ static void write_sweep(struct source *source, int width)
     body_write_function(source, snippet("%s_position", prefix).text, step->fused_inputs[0], width,
                         step->rank - 1, false);
     for (int i = 0; i < step->n_whole_arrays; i++)
-        body_write_function(source, snippet("%s_value%d", prefix, i).text,
+        body_write_function(source, snippet("%s_value_%d", prefix, i).text,
                             step->fused_inputs[i + 1], width, step->rank - 1, false);
-    source_include_sized(source, "aggregate/sweep.cl", width);
 }
 
 static void write_program(struct source *source, const void *memory)
 {
     const struct aggregate_method *method = memory;
     const struct step *step = source->step;
+    source_set_program(source, "aggregate/aggregate.cl");
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "VECTOR_WIDTH", method->width);
     source_define(source, "BATCH", method->batch);
     source_line(source, "#define POSITION %s", variable_type(method->position_type, 1).text);
     source_define(source, "CELL_BYTES", cell_bytes(step, step->n_whole_arrays));
-    atomics_write_peek(source);
+    source_line(source, "#define EACH_OUTPUT(DO, arguments) \\");
     for (int i = 0; i < step->n_whole_arrays; i++)
-        write_updates(source, i, method->ops[i]);
-    source_line(source, "#define EACH_OUTPUT(DO) \\");
+        source_line(source, "    DO(%d, arguments)%s", i,
+                    i + 1 < step->n_whole_arrays ? " \\" : "");
     for (int i = 0; i < step->n_whole_arrays; i++)
-        source_line(source, "    DO(%d, %s, slot%d, %d) \\", i,
-                    variable_type(output_type(step, i), 1).text, step->whole_arrays[i],
-                    cell_bytes(step, i));
-    source_include(source, "aggregate/table.cl");
+        write_output(source, i, method->ops[i]);
     write_sweep(source, 1);
     if (method->width > 1)
         write_sweep(source, method->width);
-    source_include(source, "aggregate/aggregate.cl");
 }
 
 static int64_t count_parts(const struct opencl_facts *facts, const struct tuning *tuning,
@@ -149,8 +152,8 @@ static int64_t table_bytes(const struct step *step, struct table_shape table)
     return table.cells * cell_bytes(step, step->n_whole_arrays) + tags * (int64_t)sizeof(uint32_t);
 }
 
-/* As many entries as fit. */
-static struct table_shape tagged_table(const struct tuning *tuning, const struct step *step)
+/* A table that is only a cache, with as many entries as fit. */
+static struct table_shape cache_table(const struct tuning *tuning, const struct step *step)
 {
     int copies_log2 = __builtin_ctz((unsigned)MIN(tuning->aggregate_copies, tuning->group_size));
     while (table_bytes(step, table_of(1, copies_log2, 0)) > tuning->aggregate_bytes)
@@ -161,7 +164,8 @@ static struct table_shape tagged_table(const struct tuning *tuning, const struct
     return table_of(entries, copies_log2, 0);
 }
 
-/* The fewest windows that fit, in as many copies as fit and pay. */
+/* Covers the positions with the fewest windows, and gives each entry as many copies as fit and pay.
+ * Where that takes too many windows, the table is a cache. */
 static struct table_shape choose_table(const struct opencl_facts *facts,
                                        const struct tuning *tuning, const struct step *step)
 {
@@ -171,7 +175,7 @@ static struct table_shape choose_table(const struct opencl_facts *facts,
     int64_t entries = divide_up(count_positions(step), windows);
     int64_t points = step_rows(step) / count_parts(facts, tuning, step);
     if (windows > (points < count_positions(step) ? 1 : tuning->aggregate_windows))
-        return tagged_table(tuning, step);
+        return cache_table(tuning, step);
     int64_t most_cells = MIN(room, points / LEAST_POINTS_PER_CELL);
     int copies_log2 = 0;
     while (2 << copies_log2 <= tuning->group_size && 2 * entries << copies_log2 <= most_cells)

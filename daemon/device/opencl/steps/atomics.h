@@ -11,8 +11,8 @@ static inline enum status atomics_require_wide(const struct launch *launch)
     return OK;
 }
 
-static inline void atomics_write_peek(struct source *source)
+/* OpenCL names its atomics atomic_add and so on for 32 bits, and atom_add for 64. */
+static inline const char *atomics_prefix(enum type type)
 {
-
-    source_include(source, "common/peek.cl");
+    return type_size(type) == 8 ? "atom" : "atomic";
 }

@@ -1,4 +1,4 @@
-/* STEP_HASH_INSERT and STEP_HASH_FIND, by the kernel in kernels/hash/. */
+/* STEP_HASH_INSERT and STEP_HASH_FIND, by the kernel in kernels/hash/hash.cl. */
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/atomics.h"
@@ -23,6 +23,7 @@ static void choose(const struct step *step, const struct tuning *tuning, void *m
 static void write_program(struct source *source, const void *method)
 {
     const struct step *step = source->step;
+    source_set_program(source, "hash/hash.cl");
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "BATCH", ((const struct hash_method *)method)->batch);
     source_define(source, "INSERTS", step->kind == STEP_HASH_INSERT);
@@ -30,14 +31,12 @@ static void write_program(struct source *source, const void *method)
     source_line(source, "#define SLOTS slot%d", step->whole_arrays[ARRAY_SLOTS]);
     if (step->kind == STEP_HASH_INSERT)
         source_line(source, "#define IS_FULL slot%d", step->whole_arrays[ARRAY_IS_FULL]);
-    atomics_write_peek(source);
-    body_write_function(source, "key_at", step->fused_inputs[0], 1, step->rank - 1, false);
-    source_include(source, "hash/hash.cl");
+    body_write_function(source, "load_key", step->fused_inputs[0], 1, step->rank - 1, false);
 }
 
-static enum status fill_dense(struct launch *launch, int whole_arrays, uint8_t byte)
+static enum status fill_array(struct launch *launch, int array, uint8_t byte)
 {
-    int number = launch->step->whole_arrays[whole_arrays];
+    int number = launch->step->whole_arrays[array];
     const struct slot *slot = &launch->step->slots[number];
     uint64_t size_bytes = type_size(slot->type);
     return launch_fill(launch, launch->slots[number].memory,
@@ -67,8 +66,8 @@ static enum status run(struct launch *launch)
     TRY(atomics_require_wide(launch));
     TRY(generator_prepare(launch, &generator, &prepared));
     if (launch->step->kind == STEP_HASH_INSERT) {
-        TRY(fill_dense(launch, ARRAY_TABLE, UINT8_MAX));
-        TRY(fill_dense(launch, ARRAY_IS_FULL, 0));
+        TRY(fill_array(launch, ARRAY_TABLE, UINT8_MAX));
+        TRY(fill_array(launch, ARRAY_IS_FULL, 0));
     }
     return find_slots(launch, prepared);
 }

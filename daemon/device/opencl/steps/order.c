@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "device/opencl/steps/rows.h"
 #include "ops/scalar.h"
 
 int order_input_bytes(const struct step *step, int input)
@@ -31,22 +30,21 @@ void order_write(struct source *source)
 {
     const struct step *step = source->step;
     enum type type = step->code[step->fused_inputs[0]].type;
-    lane_group_write(source, order_group_size(&source->tuning));
+    source_define(source, "GROUP", order_group_size(&source->tuning));
     source_define(source, "SUBGROUP", order_subgroup_size(&source->tuning));
     source_define(source, "PACKED_ENTRIES", entries_are_packed(step, &source->tuning));
     source_define(source, "KEY_SIGNED", type_is_signed(type));
+    source_define(source, "KEY_IS_FLOAT", type_is_float(type));
     source_line(source, "#define RAW %s", variable_type(unsigned_type(type_size(type)), 1).text);
     source_line(source, "#define CODE %s", type_size(type) > 4 ? "ulong" : "uint");
     if (type_is_float(type))
         source_line(source, "#define INFINITY_BITS 0x%" PRIx64 "U",
                     scalar_to_bits(type, scalar_highest(type)));
-    body_write_function(source, "key", step->fused_inputs[0], 1, step->rank - 1, true);
-    source_include(source, "order/keys.cl");
-    source_include(source, "order/entries.cl");
+    body_write_function(source, "load_key", step->fused_inputs[0], 1, step->rank - 1, true);
 }
 
-void order_write_output(struct source *source, const char *name, const char *type, int whole_arrays)
+void order_write_output(struct source *source, const char *name, const char *type, int array)
 {
-    source_line(source, "#define %s ((global %s *)s->slot%d)", name, type,
-                source->step->whole_arrays[whole_arrays]);
+    source_line(source, "#define %s(s) ((global %s *)(s)->slot%d)", name, type,
+                source->step->whole_arrays[array]);
 }

@@ -3,10 +3,12 @@
 #include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/operation.h"
 #include "device/opencl/codegen/vectors.h"
+#include "device/opencl/steps/atomics.h"
 #include "device/opencl/steps/launchers.h"
 
 enum {
-    LEAST_POINTS_PER_ENTRY = 4 /* in each work-group, to pay for clearing and emptying its table */
+    /* With fewer points for each entry, clearing and flushing a work-group's table does not pay. */
+    LEAST_POINTS_PER_ENTRY = 4
 };
 
 struct scatter_method {
@@ -33,22 +35,17 @@ static void write_join(struct source *source, enum reduce_op op, enum type type)
     source_line(source, "    return %s;\n}", op == REDUCE_SET ? "b" : "joined");
 }
 
-static void write_updates(struct source *source, enum reduce_op op, enum type type)
+static void write_atomic(struct source *source, enum reduce_op op, enum type type)
 {
-    const char *family = type_size(type) == 8 ? "atom" : "atomic";
-    if (type_is_float(type) && op == REDUCE_SUM) {
-        source_line(source, "#define BITS %s",
-                    variable_type(unsigned_type(type_size(type)), 1).text);
-        source_line(source, "#define COMPARE_EXCHANGE %s_cmpxchg", family);
-    } else if (op != REDUCE_SET) {
-        source_line(source, "#define ATOMIC %s_%s", family, op == REDUCE_SUM ? "add" : "max");
-    }
-    source_include_typed(source, "scatter/update.cl", "global");
-    source_include_typed(source, "scatter/update.cl", "local");
-    bool native = type_is_float(type) && op == REDUCE_SUM && source_has_ptx(source, 60);
-    if (native)
-        source_include(source, "scatter/update_nvidia.cl");
-    source_line(source, "#define UPDATE %s_update", native ? "native" : "global");
+    bool sums_floats = type_is_float(type) && op == REDUCE_SUM;
+    source_define(source, "REPLACES", op == REDUCE_SET);
+    source_define(source, "SUMS_FLOATS", sums_floats);
+    if (op == REDUCE_SET)
+        return;
+    const char *operation = op == REDUCE_SUM ? "add" : "max";
+    source_line(source, "#define ATOMIC %s_%s", atomics_prefix(type),
+                sums_floats ? "cmpxchg" : operation);
+    source_line(source, "#define BITS %s", variable_type(unsigned_type(type_size(type)), 1).text);
 }
 
 static void write_program(struct source *source, const void *method)
@@ -56,21 +53,21 @@ static void write_program(struct source *source, const void *method)
     const struct step *step = source->step;
     enum reduce_op op = ((const struct scatter_method *)method)->op;
     enum type type = target_type(step);
+    source_set_program(source, "scatter/scatter.cl");
     source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "BATCH", source->tuning.batch);
     source_line(source, "#define VALUE %s", variable_type(type, 1).text);
     source_line(source, "#define TARGET slot%d", step->whole_arrays[0]);
     if (op != REDUCE_SET)
-        source_line(source, "#define NOTHING %s", reduce_identity(op, type, 1).text);
+        source_line(source, "#define IDENTITY %s", reduce_identity(op, type, 1).text);
     body_write_function(source, "position_at", step->fused_inputs[0], 1, step->rank - 1, false);
     body_write_function(source, "value_at", step->fused_inputs[1], 1, step->rank - 1, true);
     write_join(source, op, type);
-    write_updates(source, op, type);
-    source_include(source, "scatter/scatter.cl");
+    write_atomic(source, op, type);
 }
 
-/* The points of each work-group. Its items go round often where there is work enough, which is what
- * lets them join the values for one position. */
+/* The points of each work-group. Where there is work enough an item takes many batches, which lets
+ * it join more values for one position. */
 static int64_t group_share(const struct opencl_facts *facts, const struct tuning *tuning,
                            const struct step *step)
 {

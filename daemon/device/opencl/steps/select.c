@@ -4,16 +4,20 @@
 #include "device/opencl/steps/order.h"
 
 enum {
-    LOADS = 16,         /* in flight for each item that looks for a chunk's winner */
-    MOST_OFFERS = 4,    /* of an item to the pool in one round */
-    ROUND_BYTES = 8192, /* with the entries kept, this fits any device's local memory */
+    /* An item that looks for a chunk's winner keeps this many loads in flight. */
+    LOADS = 16,
+    /* An item offers at most this many entries as candidates at once. */
+    MOST_OFFERS = 4,
+    /* The room for a work-group's offers. With the candidates kept, it fits any local memory. */
+    OFFERS_BYTES = 8192,
 };
 
 static void write_program(struct source *source, const void *memory)
 {
     (void)memory;
     const struct step *step = source->step;
-    int round = ROUND_BYTES / order_entry_bytes(step, &source->tuning);
+    int most_offered = OFFERS_BYTES / order_entry_bytes(step, &source->tuning);
+    source_set_program(source, "order/select.cl");
     order_write(source);
     order_write_output(source, "FOUND_KEYS", "raw_t", 0);
     order_write_output(source, "FOUND_POSITIONS", "long", 1);
@@ -22,10 +26,10 @@ static void write_program(struct source *source, const void *memory)
         body_write_function(source, "is_wanted", step->fused_inputs[1], 1, step->rank - 1, false);
     source_line(source, "#define IS_WANTED(s, p) %s",
                 step->n_fused_inputs > 1 ? "is_wanted(s, p)" : "1");
-    source_define(source, "ITEMS", LOADS);
-    source_define(source, "OFFERS", MIN(round / order_group_size(&source->tuning), MOST_OFFERS));
-    source_define(source, "MOST_ENTRIES", SELECT_MAX_COUNT + round);
-    source_include(source, "order/select.cl");
+    source_define(source, "LOADS", LOADS);
+    source_define(source, "OFFERS",
+                  MIN(most_offered / order_group_size(&source->tuning), MOST_OFFERS));
+    source_define(source, "MOST_ENTRIES", SELECT_MAX_COUNT + most_offered);
 }
 
 static int64_t count_chunks(int64_t count, const struct tuning *tuning)

@@ -1,5 +1,6 @@
-/* STEP_SORT, by the kernels in kernels/order/: in local memory for short rows, by merging runs for
- * a few longer ones, and otherwise by radix passes. One program has all three. */
+/* STEP_SORT, by the program kernels/order/sort.cl, which explains the algorithms. This file sizes
+ * their work-groups and tiles, chooses one for each launch (kind_of), and launches its kernels:
+ * sort_rows for short rows, sort_runs for a few longer ones, and sort_radix for all others. */
 #include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/order.h"
@@ -7,16 +8,21 @@
 enum {
     DIGITS = 256,
     RUN_LENGTH = 1024,
-    /* Merging takes a search of each run for each point. */
+    /* Merging takes a search of each run for each point, so it pays only up to these limits. */
     MOST_RUNS = 32,
     MOST_MERGED_POINTS = 1 << 16,
-    ITEM_ENTRIES = 8,          /* with more for each item, radix passes beat a bitonic network */
-    SERIAL_MOST_ENTRIES = 256, /* a lone item sorts longer rows sooner by radix */
+    /* With more entries for each item, radix passes beat a bitonic network. */
+    ITEM_ENTRIES = 8,
+    /* A work-group of one item sorts longer rows sooner by radix passes. */
+    SERIAL_MOST_ENTRIES = 256,
     SERIAL_TILE = 1 << 16,
     MOST_PART_TILES_LOG2 = 6,
-    NARROW_POINT_BYTES = 4, /* a sort is wide if a key and its tag take more */
-    MOVERS_STEP = ORDER_MOST_GROUP / 2,
-    LANE_PARTS = 4, /* the fewest that are worth a lane of sum_parts */
+    /* Where a key and its tag take more bytes, the wide_sort settings apply. */
+    SMALL_POINT_BYTES = 4,
+    /* A work-group of move_tiles grows in steps of this many items. */
+    MOVE_GROUP_STEP = ORDER_MOST_GROUP / 2,
+    /* sum_parts takes more lanes for a digit while each has more parts than this. */
+    LANE_PARTS = 4,
 };
 
 enum sort_kind {
@@ -25,11 +31,9 @@ enum sort_kind {
     SORT_RADIX,
 };
 
-/* The most that the work-groups of a device's program take on. */
+/* The sizes that a program is compiled for. sort.cl has them under the same names in capitals. */
 struct sort_sizes {
-    int most_entries; /* of rows sorted in local memory */
-    int movers;       /* the items of a work-group that moves a tile in a radix pass */
-    int items, tile;  /* the keys of each of those, and of all */
+    int most_entries, move_group, item_keys, tile;
 };
 
 static int point_bytes(const struct step *step)
@@ -37,31 +41,31 @@ static int point_bytes(const struct step *step)
     return order_input_bytes(step, 0) + order_input_bytes(step, 1);
 }
 
-static int count_movers(const struct step *step, const struct opencl_facts *facts,
-                        const struct tuning *tuning)
+static int move_group_size(const struct step *step, const struct opencl_facts *facts,
+                           const struct tuning *tuning)
 {
     int group = order_group_size(tuning);
-    if (group < ORDER_MOST_GROUP || point_bytes(step) <= NARROW_POINT_BYTES)
+    if (group < ORDER_MOST_GROUP || point_bytes(step) <= SMALL_POINT_BYTES)
         return group;
     int wanted = (int)MIN((size_t)tuning->wide_sort_group, facts->max_group_size);
-    return MAX(wanted - wanted % MOVERS_STEP, group);
+    return MAX(wanted - wanted % MOVE_GROUP_STEP, group);
 }
 
-static int count_items(const struct step *step, const struct opencl_facts *facts,
-                       const struct tuning *tuning, int movers)
+static int count_item_keys(const struct step *step, const struct opencl_facts *facts,
+                           const struct tuning *tuning, int move_group)
 {
     /* Beside its tile, a pass keeps a count of each digit for each subgroup, an index for each
      * digit, and a word for each item. */
-    int subgroups = movers / order_subgroup_size(tuning);
+    int subgroups = move_group / order_subgroup_size(tuning);
     int64_t room_bytes = capped_local_bytes(facts, tuning) -
                          DIGITS * (int64_t)(subgroups * sizeof(uint32_t) + sizeof(int64_t)) -
-                         movers * (int64_t)sizeof(uint32_t);
+                         move_group * (int64_t)sizeof(uint32_t);
     int wanted =
-        point_bytes(step) > NARROW_POINT_BYTES ? tuning->wide_sort_items : tuning->sort_items;
-    int items = (int)MIN(wanted, room_bytes / movers / point_bytes(step));
-    /* The work-group that counts a tile also takes it in equal shares. */
-    int least = movers % order_group_size(tuning) == 0 ? 1 : 2;
-    return MAX(items - items % least, least);
+        point_bytes(step) > SMALL_POINT_BYTES ? tuning->wide_sort_items : tuning->sort_items;
+    int item_keys = (int)MIN(wanted, room_bytes / move_group / point_bytes(step));
+    /* count_digits divides the same tile among its own items, so that too must come out even. */
+    int least = move_group % order_group_size(tuning) == 0 ? 1 : 2;
+    return MAX(item_keys - item_keys % least, least);
 }
 
 static struct sort_sizes sizes_of(const struct step *step, const struct opencl_facts *facts,
@@ -70,14 +74,14 @@ static struct sort_sizes sizes_of(const struct step *step, const struct opencl_f
     int group = order_group_size(tuning);
     if (group == 1)
         return (struct sort_sizes){SERIAL_MOST_ENTRIES, 1, 1, SERIAL_TILE};
-    int movers = count_movers(step, facts, tuning);
-    int items = count_items(step, facts, tuning, movers);
+    int move_group = move_group_size(step, facts, tuning);
+    int item_keys = count_item_keys(step, facts, tuning, move_group);
     return (struct sort_sizes){
-        MIN(tuning->local_bytes / order_entry_bytes(step, tuning), ITEM_ENTRIES * group), movers,
-        items, movers * items};
+        MIN(tuning->local_bytes / order_entry_bytes(step, tuning), ITEM_ENTRIES * group),
+        move_group, item_keys, move_group * item_keys};
 }
 
-static bool gives_keys(const struct step *step)
+static bool writes_keys(const struct step *step)
 {
     return step->n_whole_arrays == step->n_fused_inputs;
 }
@@ -85,54 +89,32 @@ static bool gives_keys(const struct step *step)
 static void write_outputs(struct source *source)
 {
     const struct step *step = source->step;
-    if (gives_keys(step))
+    source_define(source, "WRITES_KEYS", writes_keys(step));
+    source_define(source, "HAS_TAGS", step->n_fused_inputs > 1);
+    source_define(source, "PAIRED",
+                  order_input_bytes(step, 0) == 4 && order_input_bytes(step, 1) == 4);
+    if (writes_keys(step))
         order_write_output(source, "SORTED_KEYS", "raw_t", 0);
     if (step->n_fused_inputs == 1)
         return;
     order_write_output(source, "SORTED_TAGS", "long", step->n_whole_arrays - 1);
     source_line(source, "#define TAG %s",
                 variable_type(step->code[step->fused_inputs[1]].type, 1).text);
-    body_write_function(source, "tag", step->fused_inputs[1], 1, step->rank - 1, true);
-}
-
-static bool has_warps(const struct source *source)
-{
-    return source->tuning.group_size >= ORDER_MOST_SUBGROUP && source_has_ptx(source, 30);
-}
-
-/* Comes last in the program, as its work-group has a size of its own. */
-static void write_move(struct source *source, int movers)
-{
-    const struct step *step = source->step;
-    source_line(source, "#undef GROUP\n#define GROUP %d\n#define SCAN_ITEMS GROUP", movers);
-    source_define(source, "PAIRED",
-                  order_input_bytes(step, 0) == 4 && order_input_bytes(step, 1) == 4);
-    source_include(source, "common/capped.cl");
-    source_include_typed(source, "common/group_scan.cl", "ulong");
-    source_include(source, has_warps(source) ? "order/peers_nvidia.cl" : "order/peers.cl");
-    source_include(source, "order/radix_move.cl");
+    body_write_function(source, "load_tag", step->fused_inputs[1], 1, step->rank - 1, true);
 }
 
 static void write_program(struct source *source, const void *memory)
 {
     (void)memory;
     struct sort_sizes sizes = sizes_of(source->step, source->facts, &source->tuning);
+    source_set_program(source, "order/sort.cl");
     order_write(source);
     write_outputs(source);
     source_define(source, "MOST_ENTRIES", sizes.most_entries);
     source_define(source, "RUN_LENGTH", RUN_LENGTH);
-    source_define(source, "ITEMS", sizes.items);
+    source_define(source, "MOVE_GROUP", sizes.move_group);
+    source_define(source, "ITEM_KEYS", sizes.item_keys);
     source_define(source, "TILE", sizes.tile);
-    source_include(source, "order/sort_short.cl");
-    if (has_warps(source))
-        source_include(source, "order/byte_nvidia.cl");
-    source_include(source, "order/radix.cl");
-    source_include_typed(source, "common/lane_join.cl", "ulong");
-    source_include(source, "order/radix_count.cl");
-    if (source->tuning.group_size == 1)
-        source_include(source, "order/radix_move_serial.cl");
-    else
-        write_move(source, sizes.movers);
 }
 
 static enum sort_kind kind_of(const struct step *step, const struct opencl_facts *facts,
@@ -195,18 +177,18 @@ static enum status sort_runs(struct launch *launch, const struct prepared *prepa
         divide_up(shape.rows * shape.length.value, order_group_size(&prepared->tuning)));
 }
 
-/* In the order of the kernels' PASS_PARAMS. */
+/* The scratch buffers of a radix sort, in the order in which all three of its kernels take them. */
 enum radix_buffer {
-    NEEDED,
-    TILE_COUNTS,
-    PART_COUNTS,
-    SPARE_KEYS,
-    FINAL_KEYS,
+    NEEDED,      /* This word has a bit for each pass that has to run. */
+    TILE_COUNTS, /* Each tile has a count of each digit in the tiles before it in its part. */
+    PART_COUNTS, /* Each part has a count of each digit, which sum_parts makes cumulative. */
+    SPARE_KEYS,  /* Passes alternate between the spare buffers and the outputs. */
+    FINAL_KEYS,  /* This stands in for the output of keys, where the step has none. */
     SPARE_TAGS,
     N_RADIX_BUFFERS
 };
 
-struct radix {
+struct radix_launch {
     struct launch *launch;
     const struct prepared *prepared;
     int64_t rows;
@@ -219,6 +201,7 @@ static int count_passes(const struct step *step)
     return (int)divide_up(step->params.order.key_bits, 8);
 }
 
+/* Parts get more tiles until there are no more parts than work-groups that keep the device busy. */
 static struct radix_shape radix_shape(const struct launch *launch, const struct prepared *prepared)
 {
     const struct step *step = launch->step;
@@ -241,7 +224,7 @@ static struct radix_shape radix_shape(const struct launch *launch, const struct 
     return shape;
 }
 
-static enum status radix_take_buffers(struct radix *radix)
+static enum status radix_take_buffers(struct radix_launch *radix)
 {
     const struct step *step = radix->launch->step;
     const struct radix_shape *shape = &radix->shape;
@@ -253,7 +236,7 @@ static enum status radix_take_buffers(struct radix *radix)
             radix->rows * shape->parts.value * DIGITS * (int64_t)type_size(radix->prepared->index),
         [SPARE_KEYS] = moved * order_input_bytes(step, 0),
         [FINAL_KEYS] =
-            gives_keys(step) || shape->passes < 3 ? 0 : moved * order_input_bytes(step, 0),
+            writes_keys(step) || shape->passes < 3 ? 0 : moved * order_input_bytes(step, 0),
         [SPARE_TAGS] = moved * order_input_bytes(step, 1),
     };
     for (int i = 0; i < N_RADIX_BUFFERS; i++)
@@ -261,7 +244,8 @@ static enum status radix_take_buffers(struct radix *radix)
     return launch_fill(radix->launch, radix->buffers[NEEDED], 0, sizeof(uint32_t), 0);
 }
 
-static enum status radix_run(const struct radix *radix, const char *name, int pass,
+/* Launches one kernel of a pass, with `row_groups` work-groups for each row. */
+static enum status radix_run(const struct radix_launch *radix, const char *name, int pass,
                              int64_t row_groups, int group_size)
 {
     struct kernel_call call = step_call(radix->launch, radix->prepared->program, name);
@@ -272,18 +256,20 @@ static enum status radix_run(const struct radix *radix, const char *name, int pa
     return kernel_call_enqueue(&call, (size_t)(radix->rows * row_groups), (size_t)group_size);
 }
 
+/* Every pass is enqueued, since only the device learns which of them are needed. */
 static enum status sort_radix(struct launch *launch, const struct prepared *prepared)
 {
-    struct radix radix = {launch, prepared, step_rows(launch->step), radix_shape(launch, prepared)};
+    struct radix_launch radix = {launch, prepared, step_rows(launch->step),
+                                 radix_shape(launch, prepared)};
     const struct radix_shape *shape = &radix.shape;
     int group = order_group_size(&prepared->tuning);
-    int movers = sizes_of(launch->step, launch->facts, &prepared->tuning).movers;
+    int move_group = sizes_of(launch->step, launch->facts, &prepared->tuning).move_group;
     TRY(radix_take_buffers(&radix));
     for (int pass = 0; pass < shape->passes; pass++) {
         TRY(radix_run(&radix, "count_digits", pass, shape->parts.value, group));
         if (shape->parts.value > 1)
             TRY(radix_run(&radix, "sum_parts", pass, DIGITS * shape->sum_lanes / group, group));
-        TRY(radix_run(&radix, "move_tiles", pass, shape->tiles.value, movers));
+        TRY(radix_run(&radix, "move_tiles", pass, shape->tiles.value, move_group));
     }
     return OK;
 }
@@ -291,8 +277,9 @@ static enum status sort_radix(struct launch *launch, const struct prepared *prep
 static enum status run(struct launch *launch)
 {
     const struct tuning tuning = tuning_of(launch->facts);
-    const struct snippet options = capped_options(
-        launch->facts, tuning.sort_registers, count_movers(launch->step, launch->facts, &tuning));
+    const struct snippet options =
+        capped_options(launch->facts, tuning.sort_registers,
+                       move_group_size(launch->step, launch->facts, &tuning));
     const struct generator generator = {.write = write_program, .options = options.text};
     const struct prepared *prepared = NULL;
     TRY(generator_prepare(launch, &generator, &prepared));
