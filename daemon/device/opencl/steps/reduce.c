@@ -6,7 +6,7 @@ static void write_point_stores(struct source *source, const struct row_method *m
 {
     accumulators_write_stores(source, "store_point", false, width, method->axis,
                               row_width(method, width));
-    source_include_sized(source, "rows/store_points.cl", width);
+    source_include_sized(source, "reduce/store_points.cl", width);
 }
 
 static void write_store_row(struct source *source, const struct row_method *method, int width)
@@ -17,14 +17,14 @@ static void write_store_row(struct source *source, const struct row_method *meth
 static void write_tasks(struct source *source, const struct row_method *method, int width)
 {
     write_store_row(source, method, width);
-    source_include_sized(source, "rows/reduce.cl", width);
+    source_include_sized(source, "reduce/tasks.cl", width);
 }
 
 static void write_in_registers(struct source *source, const struct row_method *method)
 {
     source_define(source, "SURE_UNITS", method->sure_units);
     write_store_row(source, method, 1);
-    source_include_sized(source, "rows/in_registers.cl", method->width);
+    source_include_sized(source, "reduce/in_registers.cl", method->width);
 }
 
 static void write_streamed(struct source *source, const struct row_method *method)

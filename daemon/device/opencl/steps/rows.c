@@ -82,16 +82,16 @@ void lane_group_write(struct source *source, int group_size)
 static void write_reductions(struct source *source, const struct row_method *method, int width)
 {
     accumulators_write(source, width);
-    source_include_sized(source, "rows/along.cl", width);
+    source_include_sized(source, "rows/unit_start.cl", width);
     bool specialized = method->specialized && width == method->width;
     if (specialized && method->rows_in_registers)
         accumulators_write_carrying(source, width);
     else if (!method->rows_in_registers)
         accumulators_write_lift(source, width, method->axis, row_width(method, width));
     if (specialized)
-        source_include_sized(source, "rows/batch.cl", width);
+        source_include_sized(source, "reduce/batch.cl", width);
     if (!method->rows_in_registers)
-        source_include_sized(source, specialized ? "rows/stream.cl" : "rows/reduce_span.cl", width);
+        source_include_sized(source, specialized ? "reduce/stream.cl" : "rows/reduce_span.cl", width);
 }
 
 static void write_parts(struct source *source, const struct row_method *method, int width)

@@ -52,7 +52,7 @@ static int64_t cut_tiles(struct row_shape *shape, const struct row_method *metho
 
 static void write_batch(struct source *source, int width)
 {
-    source_include_sized(source, "rows/scan_batch.cl", width);
+    source_include_sized(source, "scan/batch.cl", width);
     source_include_typed(source, "common/lane_join.cl",
                          snippet("%s_batch", width_name(width)).text);
 }
@@ -60,7 +60,7 @@ static void write_batch(struct source *source, int width)
 static void write_span(struct source *source, const struct row_method *method, int width)
 {
     accumulators_write_stores(source, "store_point", false, width, method->axis, width);
-    source_include_sized(source, "rows/scan_span.cl", width);
+    source_include_sized(source, "scan/span.cl", width);
 }
 
 static void write_one_pass(struct source *source, const struct row_method *method)
@@ -72,12 +72,12 @@ static void write_one_pass(struct source *source, const struct row_method *metho
     source_include(source, "common/capped.cl");
     source_line(source, "#define SCAN_ITEMS GROUP");
     source_include_typed(source, "common/group_scan.cl", "scalar_accumulators");
-    source_include(source, source_has_ptx(source, 70) ? "nvidia/wait.cl" : "rows/wait.cl");
-    source_include(source, "rows/scan_ledger.cl");
-    source_include_sized(source, "rows/scan_tile.cl", 1);
+    source_include(source, source_has_ptx(source, 70) ? "scan/wait_nvidia.cl" : "scan/wait.cl");
+    source_include(source, "scan/lookback.cl");
+    source_include_sized(source, "scan/tile.cl", 1);
     if (method->width > 1)
-        source_include_sized(source, "rows/scan_tile.cl", method->width);
-    source_include(source, "rows/scan_once.cl");
+        source_include_sized(source, "scan/tile.cl", method->width);
+    source_include(source, "scan/one_pass.cl");
 }
 
 static void write_program(struct source *source, const void *memory)
@@ -95,9 +95,9 @@ static void write_program(struct source *source, const void *memory)
     write_span(source, method, 1);
     if (method->width > 1)
         write_span(source, method, method->width);
-    source_include_sized(source, "rows/scan.cl", 1);
+    source_include_sized(source, "scan/tasks.cl", 1);
     if (widest_row > 1)
-        source_include_sized(source, "rows/scan.cl", widest_row);
+        source_include_sized(source, "scan/tasks.cl", widest_row);
     source_include_typed(source, "rows/kernel.cl", "sum_parts");
     source_include_typed(source, "rows/kernel.cl", "scan");
     write_one_pass(source, method);
