@@ -44,10 +44,10 @@ struct tiled_scan_shape {
 
 enum {
     SCAN_SLABS = 2, /* in a subgroup's share of a tile */
-    LEDGER_FAN_LOG2 = 5,
+    LOOKBACK_FAN_LOG2 = 5,
     /* In words, so that the counter and each entry have a cache line to themselves. */
-    LEDGER_START = 16,
-    LEDGER_SPREAD = 16,
+    LOOKBACK_START = 16,
+    LOOKBACK_SPREAD = 16,
 };
 
 /* A map's points as one run: `head` points, then whole `vectors`, then `tail` points. */

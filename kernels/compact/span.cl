@@ -1,18 +1,27 @@
-/* Marks or moves the kept points of one work-group's part of a span, in turns of a batch for each
- * item. An item's SIZED(mark) has a bit for each point of its batch. EACH_OUTPUT(DO) gives
- * DO(type, function, slot) for each output. */
+/* Marks or moves the kept points of one work-group's part of a span. In each iteration, every item
+ * takes one batch.
+ *
+ * Template parameters: WIDTH, the points of a unit. Requires what compact.cl lists. */
+#include "generated.h"
 
-/* A unit past the end reads the last one. */
+#include "compact/counts.cl"
+#include "compact/move_output.cl"
+
+#ifndef WIDTH
+#error "define WIDTH first"
+#endif
+
+/* The first point of a unit, or that of the last unit for one past the end. */
 INLINE point SIZED(unit_point)(const step_t *s, struct unit_span span, index_t unit, index_t end)
 {
     return locate(s, ORIGIN, span, min(unit, end - 1), 0, RANK - 1, WIDTH);
 }
 
-/* This item's mark for the first turn of the part. Those of later turns follow, GROUP apart. */
+/* This item's mark for the first iteration of the part. Later ones follow, GROUP apart. */
 INLINE global SIZED(mark) * SIZED(first_mark)(struct unit_span span, global uchar *marks)
 {
-    const long turns = (span.share + GROUP * BATCH - 1) / (GROUP * BATCH);
-    return (global SIZED(mark) *)marks + get_group_id(0) * turns * GROUP + ITEM;
+    const long iterations = (span.share + GROUP * BATCH - 1) / (GROUP * BATCH);
+    return (global SIZED(mark) *)marks + get_group_id(0) * iterations * GROUP + ITEM;
 }
 
 INLINE SIZED(mark)
@@ -30,7 +39,8 @@ INLINE SIZED(mark)
     return mark;
 }
 
-/* Takes two turns at once, as a mask's loads are small. */
+/* Gives how many points this item keeps. It takes two batches at once, as a mask's loads are
+ * small. */
 INLINE index_t SIZED(mark_span)(const step_t *s, struct unit_span span, global uchar *all_marks)
 {
     const struct unit_range run = share_of(span, get_group_id(0));
@@ -49,31 +59,8 @@ INLINE index_t SIZED(mark_span)(const step_t *s, struct unit_span span, global u
     return count;
 }
 
-/* Packs one output's values in local memory, from where they leave as one contiguous run. A lone
- * item may write a value that is not kept, to be overwritten, which is faster than a branch. */
-#define MOVE_OUTPUT(type, function, slot)                        \
-    {                                                            \
-        local type *packed = (local type *)scratch;              \
-        VEC(type) values[BATCH];                                 \
-        FOR_EACH (i, BATCH)                                      \
-            values[i] = SIZED(function)(s, points[i]);           \
-        FOR_EACH (i, BATCH) {                                    \
-            int place = places[i];                               \
-            FOR_EACH (lane, WIDTH) {                             \
-                if (SERIAL || flags[i] >> lane & 1)              \
-                    packed[place] = LANE(type, values[i], lane); \
-                place += flags[i] >> lane & 1;                   \
-            }                                                    \
-        }                                                        \
-        BARRIER();                                               \
-        FEW_AT_ONCE                                              \
-        for (int place = ITEM; place < kept; place += GROUP)     \
-            s->slot[done + place] = packed[place];               \
-        BARRIER();                                               \
-    }
-
-/* `done` points were kept before the part, and the result up to its end. Marks are read a turn
- * ahead, so that a turn waits for memory only once. */
+/* Takes in `done` how many points were kept before the part, and gives the count up to its end.
+ * Marks are read an iteration ahead, so that each iteration waits for memory only once. */
 INLINE index_t SIZED(move_span)(const step_t *s, struct unit_span span, global uchar *all_marks,
                                 index_t done, local ulong *scratch)
 {
@@ -101,10 +88,10 @@ INLINE index_t SIZED(move_span)(const step_t *s, struct unit_span span, global u
             places[i] = kept + COUNT_OF(before, i);
             kept += COUNT_OF(counts, i);
         }
-        EACH_OUTPUT(MOVE_OUTPUT)
+        EACH_OUTPUT(MOVE_OUTPUT, s, points, flags, places, kept, done, scratch)
         done += kept;
     }
     return done;
 }
 
-#undef MOVE_OUTPUT
+#undef WIDTH

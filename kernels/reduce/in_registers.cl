@@ -1,28 +1,52 @@
-/* A reduction whose rows are one batch each, so that a lane group holds a whole row in its
- * registers.
+/* A reduction whose rows are one batch for each lane, so that a lane group holds a whole row in its
+ * registers (steps/reduce_specialize.c).
  *
- * There is no loop, and each pass of a chain carries its values on to the next: softmax reads its
- * row once and takes each exponential once.
+ * There is no loop along the row, and each pass carries its values on to the next: softmax reads
+ * its row once and takes each exponential once.
  *
- * Where one row would be too few bytes in flight, a lane group takes ROWS_IN_REGISTERS. They also
- * share the loads of an operand that is the same for every row, such as a query. Only one pass with
- * no stores at points does that. */
+ * Where one row would be too few bytes in flight, a lane group takes several. They also share the
+ * loads of an operand that is the same for every row, such as a query. Only a step with one pass
+ * and no stores at points does that.
+ *
+ * Requires from "generated.h", besides what rows/rows.cl lists:
+ *   LANES_LOG2          the logarithm of the lanes of a row
+ *   ROWS_IN_REGISTERS   the rows that a lane group takes; a power of two
+ *   SURE_UNITS          the units of a batch that lie within the row for every lane
+ *   PASSES              the passes along a row
+ *   STORES_POINTS       whether the step stores at each point
+ *   scalar_store_row(s, row, results), which makes the stores of a row
+ *   carried, a struct of the values computed for a unit, which carrying_accumulators_lift() fills
+ *     and reads in place of accumulators_lift(), and carrying_store_point() reads */
+#include "generated.h"
+
+#include "reduce/batch.cl"
+#include "rows/rows.cl"
+
+#if !defined(LANES_LOG2) || !defined(ROWS_IN_REGISTERS) || !defined(SURE_UNITS)
+#error "define LANES_LOG2, ROWS_IN_REGISTERS and SURE_UNITS first"
+#endif
+#if !defined(PASSES) || !defined(STORES_POINTS)
+#error "define PASSES and STORES_POINTS first"
+#endif
+#if ACROSS
+#error "rows in registers need vectors that run along them"
+#endif
+
+#define T scalar_accumulators
+#include "common/lane_join.cl"
 
 #define LANE_GROUPS (GROUP / LANES)
 /* A lane group's rows are runs of this many neighbours, and each lane finishes one row of a run. */
 #define RUN (ROWS_IN_REGISTERS < LANES ? ROWS_IN_REGISTERS : LANES)
 
-#define EACH_ROW(count) \
-    UNROLLED            \
-    for (int r = 0; r < (count); r++)
-
-INLINE struct task task_in_registers(const step_t *s, struct lane_group lane_group, index_t rows,
-                                     int run, int in_run)
+/* The task for row `in_run` of this lane group's run number `run`. */
+INLINE struct row_task task_in_registers(const step_t *s, struct lane_group lane_group,
+                                         index_t rows, int run, int in_run)
 {
     const index_t row = (index_t)get_group_id(0) * (LANE_GROUPS * ROWS_IN_REGISTERS) +
                         (run * LANE_GROUPS + lane_group_number(LANES_LOG2)) * RUN + in_run;
-    return (struct task){lane_group, unravel(s, ORIGIN, min(row, rows - 1), 0, ROW_RANK, -1),
-                         .live = row < rows};
+    return (struct row_task){lane_group, unravel(s, ORIGIN, min(row, rows - 1), 0, ROW_RANK, -1),
+                             .live = row < rows};
 }
 
 /* Joins each row's lanes. Two lanes that have the same rows take half each, and hand over their
@@ -32,7 +56,7 @@ INLINE void join_rows(scalar_accumulators *states, struct lane_group lane_group)
 {
     UNROLLED
     for (int distance = 1; distance < RUN; distance *= 2) {
-        EACH_ROW (ROWS_IN_REGISTERS / 2) {
+        FOR_EACH (r, ROWS_IN_REGISTERS / 2) {
             if (r >= ROWS_IN_REGISTERS / 2 / distance)
                 continue;
             const scalar_accumulators even = states[2 * r], odd = states[2 * r + 1];
@@ -61,32 +85,33 @@ KERNEL(GROUP) reduce_in_registers(STEP_PARAMS(args), long rows, struct unit_span
 
     carried values[BATCH];
     scalar_accumulators results[ROWS_IN_REGISTERS];
-    EACH_ROW (ROWS_IN_REGISTERS)
+    FOR_EACH (r, ROWS_IN_REGISTERS)
         results[r] = nothing;
     UNROLLED
     for (int pass = 0; pass < PASSES; pass++) {
         scalar_accumulators states[ROWS_IN_REGISTERS];
-        EACH_ROW (ROWS_IN_REGISTERS)
+        FOR_EACH (r, ROWS_IN_REGISTERS)
             states[r] =
                 reduce_batch(s, task_in_registers(s, lane_group, rows, r / RUN, r % RUN), along,
                              lane_group.lane, SURE_UNITS, end, pass, results[r], values);
         join_rows(states, lane_group);
-        /* A sum starts from 0, and so is never -0. */
-        EACH_ROW (ROWS_IN_REGISTERS / RUN)
+        /* Joining to `nothing` starts a sum from 0, so that it is never -0. */
+        FOR_EACH (r, ROWS_IN_REGISTERS / RUN)
             results[r] = scalar_accumulators_keep(
                 results[r], scalar_accumulators_join(nothing, states[r]), pass);
     }
 
-    EACH_ROW (ROWS_IN_REGISTERS / RUN) {
-        const struct task task = task_in_registers(s, lane_group, rows, r, lane_group.lane % RUN);
+    FOR_EACH (r, ROWS_IN_REGISTERS / RUN) {
+        const struct row_task task =
+            task_in_registers(s, lane_group, rows, r, lane_group.lane % RUN);
         if (task.live && lane_group.lane < RUN)
             scalar_store_row(s, task.row, results[r]);
     }
 #if STORES_POINTS
-    const struct task task = task_in_registers(s, lane_group, rows, 0, 0);
+    const struct row_task task = task_in_registers(s, lane_group, rows, 0, 0);
     FOR_EACH (i, BATCH) {
         const point p =
-            SIZED(along)(s, task, along, batch_unit(lane_group.lane, i, SURE_UNITS, end));
+            WIDEST(unit_start)(s, task, along, batch_unit(lane_group.lane, i, SURE_UNITS, end));
         if (task.live && (i < SURE_UNITS || lane_group.lane + i * LANES < end))
             carrying_store_point(s, p, results[0], &values[i]);
     }

@@ -1,13 +1,20 @@
-/* The tasks of a reduction. A row that is cut into parts has one pass and only per-row stores: then
- * `reduce` saves each part's state, and `reduce_parts` joins them in a fixed order. */
+/* What a lane group does in each kernel of reduce.cl.
+ *
+ * Template parameters: WIDTH, the rows of a task. Requires rows/parts.cl for the same WIDTH, and
+ * with STORES_POINTS store_points.cl. */
+#include "rows/rows.cl"
 
-INLINE void ROW(finish_row)(const step_t *s, struct task task, ROW(accumulators) results)
+#ifndef WIDTH
+#error "define WIDTH first"
+#endif
+
+INLINE void ROW(finish_row)(const step_t *s, struct row_task task, ROW(accumulators) results)
 {
     if (task.live && task.lane_group.lane == 0)
         ROW(store_row)(s, task.row, results);
 }
 
-INLINE void ROW(reduce)(const step_t *s, struct task task, struct unit_spans along,
+INLINE void ROW(reduce)(const step_t *s, struct row_task task, struct unit_spans along,
                         global ROW(accumulators) *partials)
 {
     ROW(accumulators) results = ROW(accumulators_nothing)();
@@ -28,8 +35,10 @@ INLINE void ROW(reduce)(const step_t *s, struct task task, struct unit_spans alo
 #endif
 }
 
-INLINE void ROW(reduce_parts)(const step_t *s, struct task task, struct unit_spans along,
+INLINE void ROW(reduce_parts)(const step_t *s, struct row_task task, struct unit_spans along,
                               global ROW(accumulators) *partials)
 {
     ROW(finish_row)(s, task, ROW(join_parts)(task, task.parts, partials));
 }
+
+#undef WIDTH

@@ -1,7 +1,19 @@
-/* The state of a part of a row, and of several parts. Every lane gets the answer. */
+/* Reduces a part of a row, saves its state, and joins the saved states of several parts. Every lane
+ * gets the result.
+ *
+ * Template parameters: WIDTH, the rows of a task. Requires scalar_reduce_span() and, if there are
+ * vectors, vector_reduce_span(). */
+#include "rows/rows.cl"
+
+#ifndef WIDTH
+#error "define WIDTH first"
+#endif
+
+#define T ROW(accumulators)
+#include "common/lane_join.cl"
 
 INLINE ROW(accumulators)
-    ROW(reduce_one_part)(const step_t *s, struct task task, struct unit_spans along, int pass,
+    ROW(reduce_one_part)(const step_t *s, struct row_task task, struct unit_spans along, int pass,
                          ROW(accumulators) results)
 {
     ROW(accumulators) total = ROW(reduce_span)(s, task, along.scalar, pass, results);
@@ -12,16 +24,16 @@ INLINE ROW(accumulators)
     return ROW(accumulators_join_lanes)(total, task.lane_group);
 }
 
-INLINE void ROW(save_part)(struct task task, ROW(accumulators) state,
+INLINE void ROW(save_part)(struct row_task task, ROW(accumulators) state,
                            global ROW(accumulators) *partials)
 {
     if (task.live && task.lane_group.lane == 0)
         partials[task.part * task.partials_per_part + task.partial] = state;
 }
 
-/* Of the first `count` parts that an earlier kernel saved. */
+/* Joins the states that an earlier kernel saved for the first `count` parts. */
 INLINE ROW(accumulators)
-    ROW(join_parts)(struct task task, index_t count, global const ROW(accumulators) *partials)
+    ROW(join_parts)(struct row_task task, index_t count, global const ROW(accumulators) *partials)
 {
     ROW(accumulators) total = ROW(accumulators_nothing)(), lost = total;
     const int lanes = task.lane_group.lanes;
@@ -38,3 +50,5 @@ INLINE ROW(accumulators)
     }
     return ROW(accumulators_join_lanes)(total, task.lane_group);
 }
+
+#undef WIDTH

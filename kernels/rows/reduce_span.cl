@@ -1,5 +1,13 @@
-/* Reduces one lane's units of a part of a row. */
+/* Reduces one lane's units of a part of a row, for any number of lanes.
+ *
+ * Template parameters: WIDTH, the points of a unit. */
+#include "rows/rows.cl"
 
+#ifndef WIDTH
+#error "define WIDTH first"
+#endif
+
+/* Joins the points of a unit that belong to one row, as a tree. */
 INLINE ROW(accumulators) SIZED(collapse)(SIZED(accumulators) state)
 {
 #if ALONG_WIDTH == 1
@@ -18,9 +26,9 @@ INLINE ROW(accumulators) SIZED(collapse)(SIZED(accumulators) state)
 #endif
 }
 
-/* A batch has no branch in it, so that its loads are in flight together: a unit past the end reads
- * the first again and counts for nothing. */
-INLINE ROW(accumulators) SIZED(reduce_span)(const step_t *s, struct task task,
+/* `results` are those of the passes before `pass`. A batch has no branch in it, so that its loads
+ * are in flight together: a unit past the end reads the first again and is left out. */
+INLINE ROW(accumulators) SIZED(reduce_span)(const step_t *s, struct row_task task,
                                             struct unit_span span, int pass,
                                             ROW(accumulators) results)
 {
@@ -34,7 +42,7 @@ INLINE ROW(accumulators) SIZED(reduce_span)(const step_t *s, struct task task,
             const bool wanted = first + i * lanes < end;
             if (SERIAL && !wanted)
                 break;
-            const point p = SIZED(along)(s, task, span, wanted ? first + i * lanes : first);
+            const point p = SIZED(unit_start)(s, task, span, wanted ? first + i * lanes : first);
             batch = SIZED(accumulators_join)(batch,
                                              SIZED(accumulators_lift)(s, p, pass, wanted, results));
         }
@@ -42,3 +50,5 @@ INLINE ROW(accumulators) SIZED(reduce_span)(const step_t *s, struct task task,
     }
     return total;
 }
+
+#undef WIDTH

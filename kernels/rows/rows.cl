@@ -1,16 +1,48 @@
 /* What reductions and scans share.
  *
- * Vectors run along a row, or with ACROSS over neighbouring rows, whichever way the memory does.
- * The generator supplies, for each width, a `state` that holds every accumulator, and:
- *  - accumulators_nothing, the state of no points;
- *  - accumulators_lift, the state of one unit in one pass;
- *  - accumulators_join, which combines two;
- *  - accumulators_append, a cheaper join for the few points of a batch, taken in their order;
- *  - accumulators_keep, which takes over the accumulators of one pass;
- *  - accumulators_absorb, which joins to a running total and compensates its float sums.
- * Joins form trees and only a compensated total is long, so sums are as accurate as pairwise. */
+ * A step's first ROW_RANK axes number its rows, and the others run along a row. A lane group
+ * (common/lane_group.cl) works on one row at a time. Where rows are few and long, each is cut into
+ * parts, which go to different work-groups. Vectors follow the memory: they run along a row, or
+ * across neighbouring rows.
+ *
+ * Requires from "generated.h":
+ *   GROUP          the items of a work-group, and GROUP_LOG2 its logarithm
+ *   ROW_RANK       the axes that number the rows
+ *   VECTOR_WIDTH   the points of a vector; 1 for no vectors
+ *   ACROSS         whether vectors run across rows
+ *   BATCH          the units that a lane loads before it uses the first
+ * It also requires these, with the prefix scalar_ and, if there are vectors, vector_:
+ *   accumulators          a struct with every accumulator of the step; a value of it is a "state"
+ *   accumulators_nothing  the state of no points
+ *   accumulators_lift     the state of one unit in one pass
+ *   accumulators_join     combines two states
+ *   accumulators_append   a cheaper join for the few points of a batch, taken in their order
+ *   accumulators_keep     copies the accumulators of one pass from one state to another
+ *   accumulators_absorb   joins a state to a running total, with compensated float sums
+ *   accumulators_lane     one lane of a vector's state (vector_ only)
+ *
+ * Joins form trees, and the only long chain of additions is compensated, so float sums are as
+ * accurate as pairwise summation. */
+#ifndef ROWS_ROWS_CL
+#define ROWS_ROWS_CL
 
-/* ROW names what holds a row's results: a vector of rows, or one. */
+#include "generated.h"
+
+#include "common/lane_group.cl"
+
+#if !defined(GROUP) || !defined(GROUP_LOG2) || !defined(ROW_RANK)
+#error "define GROUP, GROUP_LOG2 and ROW_RANK first"
+#endif
+#if !defined(VECTOR_WIDTH) || !defined(ACROSS) || !defined(BATCH)
+#error "define VECTOR_WIDTH, ACROSS and BATCH first"
+#endif
+
+#define VECTORS_ALONG (VECTOR_WIDTH > 1 && !ACROSS)
+#define VECTORS_ACROSS (VECTOR_WIDTH > 1 && ACROSS)
+
+/* For a template with the parameter WIDTH. SIZED(name) is for a unit, and ROW(name) for what the
+ * unit reduces to: a vector of rows if it lies across them, and else one row. ALONG_WIDTH is how
+ * many points of one row the unit has. */
 #if ACROSS
 #define ROW(name) SIZED(name)
 #define ALONG_WIDTH 1
@@ -18,19 +50,26 @@
 #define ROW(name) scalar_##name
 #define ALONG_WIDTH WIDTH
 #endif
-#define VECTORS_ALONG (VECTOR_WIDTH > 1 && !ACROSS)
-#define VECTORS_ACROSS (VECTOR_WIDTH > 1 && ACROSS)
+
+/* SIZED and ROW outside a template, for units of VECTOR_WIDTH. */
+#define WIDEST(name) PASTE(PASTE(PREFIX_OF_WIDTH_, VECTOR_WIDTH), _##name)
+#if VECTORS_ACROSS
+#define WIDEST_ROW(name) vector_##name
+#else
+#define WIDEST_ROW(name) scalar_##name
+#endif
 
 /* A lane group's work: one part of one row, or of a vector of rows. */
-struct task {
+struct row_task {
     struct lane_group lane_group;
     point row;
     index_t part, parts;
-    long partial, partials_per_part; /* where the row's state goes, among those of each part */
-    bool live; /* a lane group past the last row only keeps the others company at their barriers */
+    long partial, partials_per_part; /* the row's index among the states saved for each part */
+    bool live; /* false past the last row, where a lane group must still reach every barrier */
 };
 
-/* Whichever of lanes and rows runs along memory gets the neighbouring items. */
+/* This item's lane group. Neighbouring items read neighbouring memory: they are lanes of one row,
+ * or with ACROSS the same lane of neighbouring rows. */
 INLINE struct lane_group lane_group_of(int lanes_log2, local void *scratch)
 {
     const int lanes = SERIAL ? 1 : 1 << lanes_log2;
@@ -40,20 +79,17 @@ INLINE struct lane_group lane_group_of(int lanes_log2, local void *scratch)
     return (struct lane_group){ITEM & (lanes - 1), lanes, 1, scratch};
 }
 
+/* The number of this item's lane group in the work-group. */
 INLINE int lane_group_number(int lanes_log2)
 {
     return ACROSS ? ITEM & ((GROUP >> lanes_log2) - 1) : ITEM >> lanes_log2;
 }
 
-INLINE index_t position_in_row(const step_t *s, point p)
-{
-    index_t position = 0;
-#pragma unroll
-    for (int axis = ROW_RANK; axis < RANK; axis++)
-        position = position * DIM(s, axis) + p.at[axis];
-    return position;
-}
+#define WIDTH 1
+#include "rows/unit_start.cl"
+#if VECTOR_WIDTH > 1
+#define WIDTH VECTOR_WIDTH
+#include "rows/unit_start.cl"
+#endif
 
-/* Whether a is the better of two, where NaN is best; and whether neither is. */
-#define BEATS(a, compare, b) (!((b)compare## = (a)) & ((b) == (b)))
-#define TIES(a, b) (((a) == (b)) | (((a) != (a)) & ((b) != (b))))
+#endif

@@ -1,21 +1,40 @@
-/* A scan of long rows in one pass, which reads each element once where scan.cl reads it twice. A
- * work-group draws a tile, scans it (scan_tile.cl), and adds what the ledger says came before it
- * (scan_ledger.cl). Tiles are drawn from a counter, since work-groups may start in any order.
+/* A scan of long rows that reads each element once. A work-group draws a tile, scans it (tile.cl),
+ * and adds the sum of the tiles before it (lookback.cl). Tiles are drawn from a counter, since
+ * work-groups may start in any order.
  *
- * `words` starts as zeros: the count of tiles handed out, and then each row's ledger. */
+ * The kernel's `words` start as zeros. They hold that counter, and then each row's look-back tree.
+ *
+ * Requires SLAB_UNITS, and span.cl for each width. */
+#ifndef SCAN_ONE_PASS_CL
+#define SCAN_ONE_PASS_CL
 
-INLINE struct tile tile_of(const step_t *s, struct tiled_scan_shape shape, global ulong *words,
-                           index_t ticket)
+#include "common/capped.cl"
+#include "rows/rows.cl"
+#include "scan/lookback.cl"
+
+#ifndef SLAB_UNITS
+#error "define SLAB_UNITS first"
+#endif
+
+#define WIDTH 1
+#include "scan/tile.cl"
+#if VECTOR_WIDTH > 1
+#define WIDTH VECTOR_WIDTH
+#include "scan/tile.cl"
+#endif
+
+INLINE struct scan_tile tile_of(const step_t *s, struct tiled_scan_shape shape, global ulong *words,
+                                index_t ticket)
 {
     index_t row = ticket;
     const index_t number = divide(&row, shape.tiles), tiles = shape.tiles.value;
-    return (struct tile){unravel(s, ORIGIN, row, 0, ROW_RANK, -1),
-                         {words + LEDGER_START + 2L * row * tiles * ENTRY_SPACING, tiles},
-                         number};
+    return (struct scan_tile){unravel(s, ORIGIN, row, 0, ROW_RANK, -1),
+                              {words + LOOKBACK_START + 2L * row * tiles * ENTRY_SPACING, tiles},
+                              number};
 }
 
 CAPPED_KERNEL(GROUP)
-scan_once(STEP_PARAMS(args), struct tiled_scan_shape shape, global ulong *words)
+scan_one_pass(STEP_PARAMS(args), struct tiled_scan_shape shape, global ulong *words)
 {
     BIND_STEP(s, args);
     local scalar_accumulators scratch[GROUP];
@@ -28,7 +47,7 @@ scan_once(STEP_PARAMS(args), struct tiled_scan_shape shape, global ulong *words)
     if (ITEM == 0)
         drawn = atomic_inc((global uint *)words);
     BARRIER();
-    const struct tile tile = tile_of(s, shape, words, drawn);
+    const struct scan_tile tile = tile_of(s, shape, words, drawn);
 #if VECTOR_WIDTH > 1
     if (tile.number < shape.along.vector.shares)
         vector_scan_tile(s, tile, shape.along.vector, scratch, stash);
@@ -36,3 +55,5 @@ scan_once(STEP_PARAMS(args), struct tiled_scan_shape shape, global ulong *words)
 #endif
         scalar_scan_tile(s, tile, shape.along.scalar, scratch, stash);
 }
+
+#endif

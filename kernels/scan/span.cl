@@ -1,5 +1,12 @@
-/* Scans a part of a row in order, one batch of units for each lane at a time. SUM is the type of
- * the one accumulator. */
+/* Scans a part of a row in order, one batch of units for each lane at a time.
+ *
+ * Template parameters: WIDTH, the points of a unit. Requires batch.cl for the rows that such a unit
+ * has, SUM_T and SIZED(store_point). */
+#include "rows/rows.cl"
+
+#ifndef WIDTH
+#error "define WIDTH first"
+#endif
 
 /* Turns a unit's values into its running sums, and gives the last. */
 INLINE ROW(accumulators) SIZED(scan_unit)(SIZED(accumulators) * unit)
@@ -11,20 +18,21 @@ INLINE ROW(accumulators) SIZED(scan_unit)(SIZED(accumulators) * unit)
 #pragma unroll
     for (int lane = 0; lane < WIDTH; lane++) {
         total = scalar_accumulators_join(total, vector_accumulators_lane(*unit, lane));
-        LANE(SUM, unit->value0, lane) = total.value0;
+        LANE(SUM_T, unit->value0, lane) = total.value0;
     }
     return total;
 #endif
 }
 
+/* Adds the sum of what precedes a unit to each of its running sums. */
 INLINE SIZED(accumulators) SIZED(add_before)(ROW(accumulators) before, SIZED(accumulators) unit)
 {
-    return SIZED(accumulators_join)((SIZED(accumulators)){(VEC(SUM))(before.value0)}, unit);
+    return SIZED(accumulators_join)((SIZED(accumulators)){(VEC(SUM_T))(before.value0)}, unit);
 }
 
-/* `carry` is the sum of all before the part, and the result that of all up to its end. */
-INLINE ROW(accumulators) SIZED(scan_span)(const step_t *s, struct task task, struct unit_span span,
-                                          ROW(accumulators) carry)
+/* Takes in `carry` the sum of all points before the part, and gives the sum up to its end. */
+INLINE ROW(accumulators) SIZED(scan_span)(const step_t *s, struct row_task task,
+                                          struct unit_span span, ROW(accumulators) carry)
 {
     const struct unit_range run = share_of(span, task.part);
     const int lanes = task.lane_group.lanes;
@@ -35,7 +43,7 @@ INLINE ROW(accumulators) SIZED(scan_span)(const step_t *s, struct task task, str
         ROW(batch) totals, before;
         FOR_EACH (i, BATCH) {
             const index_t unit = first + i * lanes + task.lane_group.lane;
-            const point p = SIZED(along)(s, task, span, min(unit, run.end - 1));
+            const point p = SIZED(unit_start)(s, task, span, min(unit, run.end - 1));
             units[i] = SIZED(accumulators_lift)(s, p, 0, unit < run.end, nothing);
             totals.of[i] = SIZED(scan_unit)(&units[i]);
             before.of[i] = nothing;
@@ -49,7 +57,7 @@ INLINE ROW(accumulators) SIZED(scan_span)(const step_t *s, struct task task, str
             const SIZED(accumulators) near =
                 SIZED(add_before)(ROW(accumulators_join)(so_far, before.of[i]), units[i]);
             if (task.live && unit < run.end) {
-                const point p = SIZED(along)(s, task, span, unit);
+                const point p = SIZED(unit_start)(s, task, span, unit);
                 SIZED(store_point)(s, p, SIZED(add_before)(carry, near));
             }
             so_far = ROW(accumulators_join)(so_far, totals.of[i]);
@@ -58,3 +66,5 @@ INLINE ROW(accumulators) SIZED(scan_span)(const step_t *s, struct task task, str
     }
     return carry;
 }
+
+#undef WIDTH

@@ -1,15 +1,21 @@
-/* The tasks of a scan. Where rows are cut into parts, `sum_parts` runs first. That reads the input
- * twice, but no work-group waits for another, and float sums come out the same every time.
- * scan_once.cl reads it once, on devices where work-groups may wait. */
+/* What a lane group does in the kernels `sum_parts` and `scan` of scan.cl.
+ *
+ * Template parameters: WIDTH, the rows of a task. Requires rows/parts.cl for the same WIDTH, and
+ * span.cl. */
+#include "rows/rows.cl"
 
-INLINE void ROW(sum_parts)(const step_t *s, struct task task, struct unit_spans along,
+#ifndef WIDTH
+#error "define WIDTH first"
+#endif
+
+INLINE void ROW(sum_parts)(const step_t *s, struct row_task task, struct unit_spans along,
                            global ROW(accumulators) *partials)
 {
     ROW(save_part)(task, ROW(reduce_one_part)(s, task, along, 0, ROW(accumulators_nothing)()),
                    partials);
 }
 
-INLINE void ROW(scan)(const step_t *s, struct task task, struct unit_spans along,
+INLINE void ROW(scan)(const step_t *s, struct row_task task, struct unit_spans along,
                       global ROW(accumulators) *partials)
 {
     ROW(accumulators) carry = ROW(join_parts)(task, task.part, partials);
@@ -18,3 +24,5 @@ INLINE void ROW(scan)(const step_t *s, struct task task, struct unit_spans along
 #endif
     ROW(scan_span)(s, task, along.scalar, carry);
 }
+
+#undef WIDTH

@@ -1,13 +1,23 @@
-/* Scans one tile of a row, and holds it while the work-group learns what precedes it. Each subgroup
- * takes a contiguous share, so that only the subgroups' totals cross a barrier.
+/* Scans one tile of a row, and holds it while the work-group looks back for the sum before it. Each
+ * subgroup takes a contiguous share, so that only the subgroups' totals cross a barrier.
  *
- * A work-group that waits for the ledger loads nothing, so the tile is as large as it can be: a
- * share has SCAN_SLABS slabs, of which the last stays in registers and the rest in local memory. */
+ * A work-group loads nothing while it looks back, so the tile is as large as it can be: a share has
+ * SCAN_SLABS slabs, of which the last stays in registers and the others in local memory.
+ *
+ * Template parameters: WIDTH, the points of a unit. Requires SLAB_UNITS, and span.cl for the same
+ * WIDTH. */
+#include "rows/rows.cl"
+#include "scan/lookback.cl"
 
-#define SLAB (SUBGROUP_SIZE(GROUP) * SLAB_UNITS)
+#if !defined(WIDTH) || !defined(SLAB_UNITS)
+#error "define WIDTH and SLAB_UNITS first"
+#endif
 
-/* Fills `units` with running sums that go on from the subgroup's `total`, and gives the new total.
- */
+#ifndef SLAB
+#define SLAB (SUBGROUP_SIZE(GROUP) * SLAB_UNITS) /* the units of a slab */
+#endif
+
+/* Fills `units` with running sums that continue the subgroup's `total`. Gives the new total. */
 INLINE scalar_accumulators SIZED(scan_slab)(const step_t *s, point row, struct unit_span span,
                                             index_t first, index_t end, scalar_accumulators total,
                                             SIZED(accumulators) * units,
@@ -27,7 +37,7 @@ INLINE scalar_accumulators SIZED(scan_slab)(const step_t *s, point row, struct u
     return total;
 }
 
-INLINE void SIZED(scan_tile)(const step_t *s, struct tile tile, struct unit_span span,
+INLINE void SIZED(scan_tile)(const step_t *s, struct scan_tile tile, struct unit_span span,
                              local scalar_accumulators *scratch, local void *room)
 {
     const scalar_accumulators nothing = scalar_accumulators_nothing();
@@ -47,8 +57,8 @@ INLINE void SIZED(scan_tile)(const step_t *s, struct tile tile, struct unit_span
     }
     const scalar_accumulators in_tile =
         scalar_accumulators_scan_subgroups(nothing, &total, scratch);
-    ledger_enter(tile.ledger, tile.number, total, scratch);
-    const scalar_accumulators carry = ledger_before(tile.ledger, tile.number, scratch);
+    lookback_enter(tile.lookback, tile.number, total, scratch);
+    const scalar_accumulators carry = lookback_before(tile.lookback, tile.number, scratch);
 #pragma unroll 1
     for (int slab = SCAN_SLABS - 1; slab >= 0; slab--) {
         if (slab < SCAN_SLABS - 1)
@@ -64,3 +74,5 @@ INLINE void SIZED(scan_tile)(const step_t *s, struct tile tile, struct unit_span
         }
     }
 }
+
+#undef WIDTH

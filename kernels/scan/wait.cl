@@ -1,4 +1,8 @@
-/* Words that one work-group posts while others poll them. */
+/* Words of global memory that one work-group posts while others poll them. */
+#ifndef SCAN_WAIT_CL
+#define SCAN_WAIT_CL
+
+#include "common/preamble.cl"
 
 #define MOST_POLLS (1 << 30) /* many seconds, as a CPU's thread may have to wait for a core */
 
@@ -12,8 +16,10 @@ INLINE ulong word_poll(global ulong *word)
     return atom_add(word, 0);
 }
 
-/* Ends the kernel with a fault, which loses the engine but gives no wrong answer. */
+/* Ends the kernel with a fault, so that the request fails and gives no wrong answer. */
 INLINE void give_up(void)
 {
     __builtin_trap();
 }
+
+#endif

@@ -1,4 +1,8 @@
-/* rows/wait.cl for NVIDIA's cards, where a poll is a plain load from the shared cache. */
+/* wait.cl for NVIDIA's cards from Volta on, where a poll is a relaxed load from the L2 cache. */
+#ifndef SCAN_WAIT_NVIDIA_CL
+#define SCAN_WAIT_NVIDIA_CL
+
+#include "common/preamble.cl"
 
 #define MOST_POLLS (1 << 24) /* seconds, where a wait takes microseconds */
 
@@ -22,3 +26,5 @@ INLINE void give_up(void)
 {
     __asm__ volatile("trap;");
 }
+
+#endif

@@ -169,7 +169,7 @@ static const struct parity_case cases[] = {
      LONG_LENGTHS,
      .steps = 2,
      .extra_launches = 4},
-    /* Tiles so small that the ledger of a scan in one pass has three levels. */
+    /* Tiles so small that the look-back tree of a scan in one pass has three levels. */
     {"cumsum_in_many_tiles",
      "cumsum(a)",
      {{"a", "n", SMALL}},

@@ -1,8 +1,9 @@
 /* STEP_COMPACT, by the kernels in kernels/compact/: mark and count the kept points of each part,
  * then move them. */
+#include "device/opencl/codegen/body.h"
+#include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
-#include "device/opencl/steps/rows.h"
 
 enum {
     MOST_BATCH = 4 /* the counts that counts.cl packs in a word */
@@ -31,7 +32,7 @@ static int mark_bytes(const struct compact_method *method, int width)
     return (int)divide_up((int64_t)method->batch * width, 8);
 }
 
-static void write_span(struct source *source, const struct compact_method *method, int width)
+static void write_functions(struct source *source, const struct compact_method *method, int width)
 {
     const struct step *step = source->step;
     const char *prefix = width_name(width);
@@ -42,31 +43,32 @@ static void write_span(struct source *source, const struct compact_method *metho
     for (int i = 0; i < step->n_whole_arrays; i++)
         body_write_function(source, snippet("%s_output%d", prefix, i).text,
                             step->fused_inputs[i + 1], width, step->rank - 1, true);
-    source_include_sized(source, "compact/span.cl", width);
+}
+
+static void write_output_list(struct source *source)
+{
+    static const char rest[] = "s, points, flags, places, kept, done, scratch";
+    const struct step *step = source->step;
+    source_line(source, "#define EACH_OUTPUT(DO, %s) \\", rest);
+    for (int i = 0; i < step->n_whole_arrays; i++)
+        source_line(source, "    DO(%s, output%d, slot%d, %s) \\",
+                    variable_type(memory_type(step->slots[step->whole_arrays[i]].type), 1).text, i,
+                    step->whole_arrays[i], rest);
+    source_line(source, "    /* end of the outputs */");
 }
 
 static void write_program(struct source *source, const void *memory)
 {
     const struct compact_method *method = memory;
-    const struct step *step = source->step;
-    lane_group_write(source, source->tuning.group_size);
+    source_set_program(source, "compact/compact.cl");
+    source_define(source, "GROUP", source->tuning.group_size);
     source_define(source, "VECTOR_WIDTH", method->width);
     source_define(source, "BATCH", method->batch);
     source_define(source, "SCRATCH_WORDS", method->scratch_bytes / (int)sizeof(uint64_t));
-    source_line(source, "#define EACH_OUTPUT(DO) \\");
-    for (int i = 0; i < step->n_whole_arrays; i++)
-        source_line(source, "    DO(%s, output%d, slot%d) \\",
-                    variable_type(memory_type(step->slots[step->whole_arrays[i]].type), 1).text, i,
-                    step->whole_arrays[i]);
-    source_include(source, "compact/counts.cl");
-    source_include_typed(source, "common/lane_join.cl", "ulong");
-    source_line(source, "#define SCAN_ITEMS GROUP");
-    source_include_typed(source, "common/group_scan.cl", "ulong");
-    source_include(source, "common/capped.cl");
-    write_span(source, method, 1);
+    write_output_list(source);
+    write_functions(source, method, 1);
     if (method->width > 1)
-        write_span(source, method, method->width);
-    source_include(source, "compact/compact.cl");
+        write_functions(source, method, method->width);
 }
 
 static int64_t cut_parts(const struct launch *launch, const struct prepared *prepared,

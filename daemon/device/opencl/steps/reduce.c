@@ -1,49 +1,38 @@
-/* STEP_REDUCE: one kernel, or two where rows are few and long enough to be cut into parts. */
+/* STEP_REDUCE, by the programs in kernels/reduce/: one kernel, or two where rows are few and long
+ * enough to be cut into parts. */
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/reduce_specialize.h"
+
+static void write_row_stores(struct source *source, const struct row_method *method, int width)
+{
+    accumulators_write_stores(source, "store_row", true, width, method->axis, width);
+}
 
 static void write_point_stores(struct source *source, const struct row_method *method, int width)
 {
     accumulators_write_stores(source, "store_point", false, width, method->axis,
                               row_width(method, width));
-    source_include_sized(source, "reduce/store_points.cl", width);
-}
-
-static void write_store_row(struct source *source, const struct row_method *method, int width)
-{
-    accumulators_write_stores(source, "store_row", true, width, method->axis, width);
-}
-
-static void write_tasks(struct source *source, const struct row_method *method, int width)
-{
-    write_store_row(source, method, width);
-    source_include_sized(source, "reduce/tasks.cl", width);
 }
 
 static void write_in_registers(struct source *source, const struct row_method *method)
 {
+    source_set_program(source, "reduce/in_registers.cl");
     source_define(source, "SURE_UNITS", method->sure_units);
-    write_store_row(source, method, 1);
-    source_include_sized(source, "reduce/in_registers.cl", method->width);
+    write_row_stores(source, method, 1);
 }
 
 static void write_streamed(struct source *source, const struct row_method *method)
 {
-    int widest_row = row_width(method, method->width);
-    source_line(source, "#define SCRATCH %s_accumulators", width_name(widest_row));
+    source_set_program(source, "reduce/reduce.cl");
+    source_define(source, "SPECIALIZED", method->specialized);
+    source_define(source, "WHOLE_ROWS", method->whole_rows);
     if (method->stores_points)
         write_point_stores(source, method, 1);
     if (method->stores_points && method->width > 1)
         write_point_stores(source, method, method->width);
-    write_tasks(source, method, 1);
-    if (widest_row > 1)
-        write_tasks(source, method, widest_row);
-    source_include_typed(source, "rows/kernel.cl", "reduce");
-    if (method->whole_rows)
-        return;
-    /* Parts are joined by as many lanes as suit their number. */
-    source_line(source, "#undef LANES_LOG2");
-    source_include_typed(source, "rows/kernel.cl", "reduce_parts");
+    write_row_stores(source, method, 1);
+    if (row_width(method, method->width) > 1)
+        write_row_stores(source, method, method->width);
 }
 
 static void write_program(struct source *source, const void *memory)
@@ -52,6 +41,8 @@ static void write_program(struct source *source, const void *memory)
     rows_write(source, method);
     source_define(source, "PASSES", accumulators_passes(source->step));
     source_define(source, "STORES_POINTS", method->stores_points);
+    source_define(source, "LANES_LOG2", method->lanes_log2);
+    source_define(source, "ROWS_IN_REGISTERS", method->rows_in_registers);
     (method->rows_in_registers ? write_in_registers : write_streamed)(source, method);
 }
 

@@ -1,5 +1,5 @@
-/* Fits a reduction's method to its sizes. The aim throughout is enough bytes in flight for each
- * item, whatever the size of one load, within the registers that it has. */
+/* Specializes a reduction's method for its sizes. The aim throughout is enough bytes in flight for
+ * each item, whatever the size of one load, within the registers that it has. */
 #include "device/opencl/steps/reduce_specialize.h"
 
 enum {
@@ -19,7 +19,8 @@ bool reduce_is_worth_specializing(const struct step *step, const struct tuning *
            step_rows(step) * step_row_length(step) >= tuning->fitted_points;
 }
 
-/* That come from memory for each point: what is the same for every row comes from the cache. */
+/* The bytes that come from memory for each point. An input that is the same for every row comes
+ * from the cache, and does not count. */
 static int point_bytes(const struct step *step)
 {
     size_t bytes = 0;
@@ -31,9 +32,9 @@ static int point_bytes(const struct step *step)
 }
 
 /* The widest vectors that are aligned in every row. Results, which may be of a wider type than the
- * elements, have no say unless they are much of the traffic. */
-static int fit_width(const struct launch *launch, const struct tuning *tuning,
-                     const struct row_method *method)
+ * elements, limit the width only where they are much of the traffic. */
+static int aligned_width(const struct launch *launch, const struct tuning *tuning,
+                         const struct row_method *method)
 {
     struct step loads = *launch->step;
     if (!method->stores_points && step_row_length(&loads) > SHORT_ROW_UNITS)
@@ -74,8 +75,8 @@ static int count_rows_in_registers(const struct step *step, const struct tuning 
 
 /* False if a row is too long to be one batch. Rows that are `neighbours` in memory get as few lanes
  * as can hold them, since it is then the lane groups that read side by side. */
-static bool try_holding(const struct launch *launch, const struct tuning *tuning, bool neighbours,
-                        struct row_method *method)
+static bool try_in_registers(const struct launch *launch, const struct tuning *tuning,
+                             bool neighbours, struct row_method *method)
 {
     const struct step *step = launch->step;
     if (step->dims[method->axis] % method->width != 0)
@@ -103,11 +104,11 @@ static bool try_holding(const struct launch *launch, const struct tuning *tuning
     return true;
 }
 
-/* Going across rows with no vectors is slow in two cases, which holding serves. Very short rows put
- * too little in flight. And where only a few rows lie side by side, as the channels of pixels do, a
- * lane group reads fewer cache lines if it goes along one. */
-static bool try_holding_columns(const struct launch *launch, const struct tuning *tuning,
-                                struct row_method *method)
+/* Going across rows with no vectors is slow in two cases, which rows in registers avoid. Very short
+ * rows put too little in flight. And where only a few rows lie side by side, as the channels of
+ * pixels do, a lane group reads fewer cache lines if it goes along one. */
+static bool try_columns_in_registers(const struct launch *launch, const struct tuning *tuning,
+                                     struct row_method *method)
 {
     const struct step *step = launch->step;
     bool few_side_by_side = step->dims[method->axis] <= SHORT_ROW_UNITS;
@@ -116,7 +117,7 @@ static bool try_holding_columns(const struct launch *launch, const struct tuning
     struct row_method along = *method;
     along.across = false;
     along.axis = step->rank - 1;
-    if (!try_holding(launch, tuning, !few_side_by_side, &along))
+    if (!try_in_registers(launch, tuning, !few_side_by_side, &along))
         return false;
     *method = along;
     return true;
@@ -127,10 +128,10 @@ void reduce_specialize(const struct launch *launch, const struct tuning *tuning,
 {
     const struct step *step = launch->step;
     method->specialized = true;
-    method->width = fit_width(launch, tuning, method);
+    method->width = aligned_width(launch, tuning, method);
     method->group_size = row_group_size(step, tuning, method);
-    if (method->across ? try_holding_columns(launch, tuning, method)
-                       : try_holding(launch, tuning, false, method))
+    if (method->across ? try_columns_in_registers(launch, tuning, method)
+                       : try_in_registers(launch, tuning, false, method))
         return;
     if (method->across)
         method->side_by_side =

@@ -4,8 +4,8 @@
 #include "device/opencl/steps/rows.h"
 
 enum {
-    MOST_ACCUMULATORS_BYTES =
-        64, /* for a GPU's registers, which hold several states for each item */
+    /* The limit on one set of accumulators, of which a GPU's item keeps several in registers. */
+    MOST_ACCUMULATORS_BYTES = 64,
     /* A lone item goes down a few lines of every column before the next few, so that it stays
      * within pages and cache lines that it has just used. */
     SERIAL_PART_LINES = 128,
@@ -20,7 +20,8 @@ bool access_varies(const struct step *step, int access, int first_axis, int end_
     return false;
 }
 
-/* Goes by the loads that vary both with the row and along it, since the rest stay in the cache. */
+/* Whether neighbouring rows are contiguous. Only the loads that vary both with the row and along it
+ * count, since the others stay in the cache. */
 static bool memory_runs_across(const struct step *step)
 {
     int across = 0;
@@ -48,11 +49,11 @@ int row_vector_width(const struct step *step, const struct tuning *tuning,
 int row_group_size(const struct step *step, const struct tuning *tuning,
                    const struct row_method *method)
 {
-    size_t shown_bytes =
+    size_t exchanged_bytes =
         accumulators_size(step, index_type(step, tuning), row_width(method, method->width)) *
         (size_t)(step->kind == STEP_SCAN ? method->batch : 1);
     int group_size = tuning->group_size;
-    while (group_size > 1 && shown_bytes * (size_t)group_size > (size_t)tuning->local_bytes)
+    while (group_size > 1 && exchanged_bytes * (size_t)group_size > (size_t)tuning->local_bytes)
         group_size /= 2;
     return group_size;
 }
@@ -72,59 +73,30 @@ void row_method_choose(const struct step *step, const struct tuning *tuning, voi
     method->group_size = row_group_size(step, tuning, method);
 }
 
-void lane_group_write(struct source *source, int group_size)
-{
-    source_define(source, "GROUP", group_size);
-    source_include(source, "common/lane_group.cl");
-    source_include(source, "common/warp.cl");
-}
-
-static void write_reductions(struct source *source, const struct row_method *method, int width)
+static void write_accumulators(struct source *source, const struct row_method *method, int width)
 {
     accumulators_write(source, width);
-    source_include_sized(source, "rows/unit_start.cl", width);
-    bool specialized = method->specialized && width == method->width;
-    if (specialized && method->rows_in_registers)
-        accumulators_write_carrying(source, width);
-    else if (!method->rows_in_registers)
+    if (!method->rows_in_registers)
         accumulators_write_lift(source, width, method->axis, row_width(method, width));
-    if (specialized)
-        source_include_sized(source, "reduce/batch.cl", width);
-    if (!method->rows_in_registers)
-        source_include_sized(source, specialized ? "reduce/stream.cl" : "rows/reduce_span.cl", width);
-}
-
-static void write_parts(struct source *source, const struct row_method *method, int width)
-{
-    source_include_typed(source, "common/lane_join.cl",
-                         snippet("%s_accumulators", width_name(width)).text);
-    if (!method->rows_in_registers)
-        source_include_sized(source, "rows/parts.cl", width);
+    else if (width == method->width)
+        accumulators_write_carrying(source, width);
 }
 
 void rows_write(struct source *source, const struct row_method *method)
 {
-    lane_group_write(source, method->group_size);
-    source_define(source, "GROUP_LOG2", __builtin_ctz((unsigned)method->group_size));
+    source_define(source, "GROUP", method->group_size);
+    source_define(source, "GROUP_LOG2", log2_down(method->group_size));
     source_define(source, "BATCH", method->batch);
     source_define(source, "VECTOR_WIDTH", method->width);
     source_define(source, "ACROSS", method->across);
-    if (method->specialized) {
-        source_define(source, "LANES_LOG2", method->lanes_log2);
-        source_define(source, "LANES", 1 << method->lanes_log2);
-        source_define(source, "ROWS_IN_REGISTERS", method->rows_in_registers);
-    }
-    source_include(source, "rows/rows.cl");
-    write_reductions(source, method, 1);
+    source_need(source, "rows/positions.cl");
+    write_accumulators(source, method, 1);
     if (method->width > 1)
-        write_reductions(source, method, method->width);
-    write_parts(source, method, 1);
-    if (row_width(method, method->width) > 1)
-        write_parts(source, method, method->width);
+        write_accumulators(source, method, method->width);
 }
 
 /* All that a launch's shape is worked out from. */
-struct layout {
+struct row_problem {
     const struct step *step;
     const struct opencl_facts *facts;
     const struct tuning *tuning;
@@ -137,74 +109,75 @@ static int64_t count_units(const struct unit_spans *spans)
     return spans->vector.count + spans->scalar.count;
 }
 
-static int64_t groups_wanted(const struct layout *layout)
+static int64_t groups_wanted(const struct row_problem *problem)
 {
-    return (int64_t)layout->facts->compute_units * layout->tuning->groups_per_unit;
+    return (int64_t)problem->facts->compute_units * problem->tuning->groups_per_unit;
 }
 
-/* As many lanes as have a batch each; but few, which need no barrier, if the rows alone fill the
- * device. A chain keeps them, so that fewer rows are under way and each stays in the cache. */
-static int choose_lanes_log2(const struct layout *layout, int64_t rows, int64_t length)
+/* A row gets as many lanes as have a batch each. If the rows alone fill the device it gets only a
+ * few, which need no barrier; except in a step with several passes or with stores at points, where
+ * more lanes mean that fewer rows are under way and each stays in the cache. */
+static int choose_lanes_log2(const struct row_problem *problem, int64_t rows, int64_t length)
 {
-    const struct row_method *method = layout->method;
+    const struct row_method *method = problem->method;
     int64_t most = method->group_size;
-    int64_t side_by_side = MIN(rows, layout->step->dims[method->axis]);
+    int64_t side_by_side = MIN(rows, problem->step->dims[method->axis]);
     if (method->across)
         most = MAX(most >> log2_up(MIN(side_by_side, method->side_by_side)), 1);
-    int64_t few = method->across ? 1 : layout->tuning->row_lanes;
-    if (!method->whole_rows && rows * few >= groups_wanted(layout) * method->group_size / 4)
+    int64_t few = method->across ? 1 : problem->tuning->row_lanes;
+    if (!method->whole_rows && rows * few >= groups_wanted(problem) * method->group_size / 4)
         most = MIN(most, few);
     return log2_up(MIN(divide_up(length, method->batch), most));
 }
 
-static int64_t choose_parts(const struct layout *layout, const struct row_shape *shape)
+static int64_t choose_parts(const struct row_problem *problem, const struct row_shape *shape)
 {
-    const struct row_method *method = layout->method;
+    const struct row_method *method = problem->method;
     int64_t length = count_units(&shape->along);
     if (method->whole_rows)
         return 1;
     if (method->across && method->group_size == 1) {
-        int64_t worthwhile = step_rows(layout->step) * length / layout->tuning->group_points;
+        int64_t worthwhile = step_rows(problem->step) * length / problem->tuning->group_points;
         return MIN(MIN(length / SERIAL_PART_LINES, MOST_SERIAL_PARTS), worthwhile);
     }
     int64_t groups = divide_up(count_units(&shape->rows), method->group_size >> shape->lanes_log2);
-    int64_t least = (int64_t)method->batch * layout->tuning->part_batches << shape->lanes_log2;
-    return MIN(groups_wanted(layout) / groups, length / least);
+    int64_t least = (int64_t)method->batch * problem->tuning->part_batches << shape->lanes_log2;
+    return MIN(groups_wanted(problem) / groups, length / least);
 }
 
-/* Each row gives a work-group `points` to do. */
-static void deal_rows(const struct layout *layout, struct row_shape *shape, int64_t points)
+/* Deals the rows to work-groups, where each row is `points` of work. */
+static void deal_rows(const struct row_problem *problem, struct row_shape *shape, int64_t points)
 {
-    int64_t lane_groups = layout->method->group_size >> shape->lanes_log2;
-    int64_t rows = divide_up(layout->tuning->group_points, MAX(points, 1));
-    span_deal(&shape->rows.vector, round_up(divide_up(rows, layout->method->width), lane_groups));
+    int64_t lane_groups = problem->method->group_size >> shape->lanes_log2;
+    int64_t rows = divide_up(problem->tuning->group_points, MAX(points, 1));
+    span_deal(&shape->rows.vector, round_up(divide_up(rows, problem->method->width), lane_groups));
     span_deal(&shape->rows.scalar, round_up(rows, lane_groups));
     shape->row_shares =
-        divisor_of(shape->rows.vector.shares + shape->rows.scalar.shares, layout->index);
+        divisor_of(shape->rows.vector.shares + shape->rows.scalar.shares, problem->index);
 }
 
-static struct row_shape shape_of(const struct layout *layout, int width)
+static struct row_shape shape_of(const struct row_problem *problem, int width)
 {
-    const struct step *step = layout->step;
-    const struct row_method *method = layout->method;
+    const struct step *step = problem->step;
+    const struct row_method *method = problem->method;
     struct row_shape shape = {
-        .rows = spans_of(step, layout->index, 0, step->row_rank - 1, row_width(method, width)),
+        .rows = spans_of(step, problem->index, 0, step->row_rank - 1, row_width(method, width)),
         .along = (step->kind == STEP_SCAN ? spans_in_order : spans_of)(
-            step, layout->index, step->row_rank, step->rank - 1, method->across ? 1 : width),
+            step, problem->index, step->row_rank, step->rank - 1, method->across ? 1 : width),
     };
     shape.lanes_log2 =
-        choose_lanes_log2(layout, count_units(&shape.rows), count_units(&shape.along));
-    shape.parts = spans_cut(&shape.along, choose_parts(layout, &shape),
+        choose_lanes_log2(problem, count_units(&shape.rows), count_units(&shape.along));
+    shape.parts = spans_cut(&shape.along, choose_parts(problem, &shape),
                             (int64_t)method->batch << shape.lanes_log2);
-    deal_rows(layout, &shape, step_row_length(step) / shape.parts);
+    deal_rows(problem, &shape, step_row_length(step) / shape.parts);
     return shape;
 }
 
-static struct layout layout_of(const struct row_launch *rows)
+static struct row_problem problem_of(const struct row_launch *rows)
 {
     const struct prepared *prepared = rows->prepared;
-    return (struct layout){rows->launch->step, rows->launch->facts, &prepared->tuning,
-                           (const void *)prepared->method, prepared->index};
+    return (struct row_problem){rows->launch->step, rows->launch->facts, &prepared->tuning,
+                                (const void *)prepared->method, prepared->index};
 }
 
 static enum status take_partials(struct row_launch *rows, const struct unit_span *span, int width,
@@ -222,10 +195,10 @@ enum status rows_begin(struct row_launch *rows, struct launch *launch,
 {
     *rows = (struct row_launch){launch};
     TRY(generator_prepare(launch, generator, &rows->prepared));
-    const struct layout layout = layout_of(rows);
-    int width = layout.method->width;
-    bool fit = vectors_fit(launch, layout.tuning, layout.method->axis, width);
-    rows->shape = shape_of(&layout, fit ? width : 1);
+    const struct row_problem problem = problem_of(rows);
+    int width = problem.method->width;
+    bool fit = vectors_fit(launch, problem.tuning, problem.method->axis, width);
+    rows->shape = shape_of(&problem, fit ? width : 1);
     TRY(take_partials(rows, &rows->shape.rows.vector, width, &rows->vector_partials));
     return take_partials(rows, &rows->shape.rows.scalar, 1, &rows->scalar_partials);
 }
@@ -238,7 +211,7 @@ static enum status run_kernel(const struct row_launch *rows, const char *kernel_
     kernel_call_memory(&call, rows->vector_partials);
     kernel_call_memory(&call, rows->scalar_partials);
     return kernel_call_enqueue(&call, (size_t)(shape->row_shares.value * parts),
-                               (size_t)layout_of(rows).method->group_size);
+                               (size_t)problem_of(rows).method->group_size);
 }
 
 enum status rows_run_parts(const struct row_launch *rows, const char *kernel_name)
@@ -248,24 +221,24 @@ enum status rows_run_parts(const struct row_launch *rows, const char *kernel_nam
 
 enum status rows_run_joined(const struct row_launch *rows, const char *kernel_name)
 {
-    struct layout layout = layout_of(rows);
+    struct row_problem problem = problem_of(rows);
     struct row_shape shape = rows->shape;
     int64_t units = count_units(&shape.rows);
     /* The parts are in the cache, so it matters more that every compute unit has some. */
-    struct row_method method = *layout.method;
+    struct row_method method = *problem.method;
     method.side_by_side =
-        (int)MIN(divide_up(units, 2 * layout.facts->compute_units), COALESCED_LANE_GROUPS);
-    layout.method = &method;
-    shape.lanes_log2 = choose_lanes_log2(&layout, units, shape.parts);
-    deal_rows(&layout, &shape, shape.parts);
+        (int)MIN(divide_up(units, 2 * problem.facts->compute_units), COALESCED_LANE_GROUPS);
+    problem.method = &method;
+    shape.lanes_log2 = choose_lanes_log2(&problem, units, shape.parts);
+    deal_rows(&problem, &shape, shape.parts);
     return run_kernel(rows, kernel_name, &shape, 1);
 }
 
 struct row_shape rows_shape(const struct opencl_facts *facts, const struct step *step,
                             const struct tuning *tuning, const struct row_method *method)
 {
-    const struct layout layout = {step, facts, tuning, method, index_type(step, tuning)};
-    return shape_of(&layout, method->width);
+    const struct row_problem problem = {step, facts, tuning, method, index_type(step, tuning)};
+    return shape_of(&problem, method->width);
 }
 
 void rows_describe_method(const struct opencl_facts *facts, const struct step *step,

@@ -6,7 +6,8 @@
 #include "device/opencl/codegen/vectors.h"
 
 enum {
-    COALESCED_LANE_GROUPS = 32 /* side by side, they read whole cache lines */
+    /* So many lane groups on neighbouring rows read whole cache lines. */
+    COALESCED_LANE_GROUPS = 32
 };
 
 struct row_method {
@@ -25,7 +26,7 @@ struct row_method {
 };
 
 void row_method_choose(const struct step *step, const struct tuning *tuning, void *memory);
-/* Two of its choices, each from the fields before it. */
+/* Two of row_method_choose's choices. Each reads the fields of `method` that are chosen earlier. */
 int row_vector_width(const struct step *step, const struct tuning *tuning,
                      const struct row_method *method);
 int row_group_size(const struct step *step, const struct tuning *tuning,
@@ -44,16 +45,14 @@ static inline int log2_up(int64_t count)
     return count > 1 ? log2_down(count - 1) + 1 : 0;
 }
 
-/* The lanes of what holds a row's results, in functions of `width`. */
+/* How many rows a unit of `width` points belongs to. */
 static inline int row_width(const struct row_method *method, int width)
 {
     return method->across ? width : 1;
 }
 
-/* Writes everything up to and including kernels/rows/parts.cl. */
+/* Writes what kernels/rows/rows.cl requires. */
 void rows_write(struct source *source, const struct row_method *method);
-/* Brings in what the items of a work-group of this size exchange values with. */
-void lane_group_write(struct source *source, int group_size);
 
 struct row_launch {
     struct launch *launch;

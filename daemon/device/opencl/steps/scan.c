@@ -1,5 +1,6 @@
-/* STEP_SCAN. Rows that fill the device take one kernel. Few long ones are cut up: into tiles that
- * pass their totals on, in one pass, or else into parts that another kernel sums first. */
+/* STEP_SCAN, by kernels/scan/scan.cl. Rows that fill the device take one kernel. Few long ones are
+ * cut up: into tiles that pass their totals on, in one pass, or else into parts that another kernel
+ * sums first. */
 #include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/rows.h"
@@ -24,7 +25,7 @@ static int slab_units(const struct opencl_facts *facts, const struct step *step,
                       const struct tuning *tuning, const struct row_method *method)
 {
     if (tuning->scan_item_bytes == 0 || !groups_can_wait(facts) || method->across ||
-        method->group_size < 1 << LEDGER_FAN_LOG2)
+        method->group_size < 1 << LOOKBACK_FAN_LOG2)
         return 0;
     enum type index = index_type(step, tuning);
     int64_t unit_bytes = (int64_t)accumulators_size(step, index, method->width);
@@ -50,57 +51,23 @@ static int64_t cut_tiles(struct row_shape *shape, const struct row_method *metho
     return along->vector.shares + along->scalar.shares;
 }
 
-static void write_batch(struct source *source, int width)
-{
-    source_include_sized(source, "scan/batch.cl", width);
-    source_include_typed(source, "common/lane_join.cl",
-                         snippet("%s_batch", width_name(width)).text);
-}
-
-static void write_span(struct source *source, const struct row_method *method, int width)
+static void write_point_stores(struct source *source, const struct row_method *method, int width)
 {
     accumulators_write_stores(source, "store_point", false, width, method->axis, width);
-    source_include_sized(source, "scan/span.cl", width);
-}
-
-static void write_one_pass(struct source *source, const struct row_method *method)
-{
-    int units = slab_units(source->facts, source->step, &source->tuning, method);
-    if (units == 0)
-        return;
-    source_define(source, "SLAB_UNITS", units);
-    source_include(source, "common/capped.cl");
-    source_line(source, "#define SCAN_ITEMS GROUP");
-    source_include_typed(source, "common/group_scan.cl", "scalar_accumulators");
-    source_include(source, source_has_ptx(source, 70) ? "scan/wait_nvidia.cl" : "scan/wait.cl");
-    source_include(source, "scan/lookback.cl");
-    source_include_sized(source, "scan/tile.cl", 1);
-    if (method->width > 1)
-        source_include_sized(source, "scan/tile.cl", method->width);
-    source_include(source, "scan/one_pass.cl");
 }
 
 static void write_program(struct source *source, const void *memory)
 {
     const struct row_method *method = memory;
     const struct step *step = source->step;
-    int widest_row = row_width(method, method->width);
-    rows_write(source, method);
-    source_line(source, "#define SUM %s",
+    source_set_program(source, "scan/scan.cl");
+    source_define(source, "SLAB_UNITS", slab_units(source->facts, step, &source->tuning, method));
+    source_line(source, "#define SUM_T %s",
                 variable_type(step->code[step->accumulators[0].value].type, 1).text);
-    source_line(source, "#define SCRATCH %s_batch", width_name(widest_row));
-    write_batch(source, 1);
-    if (widest_row > 1)
-        write_batch(source, widest_row);
-    write_span(source, method, 1);
+    rows_write(source, method);
+    write_point_stores(source, method, 1);
     if (method->width > 1)
-        write_span(source, method, method->width);
-    source_include_sized(source, "scan/tasks.cl", 1);
-    if (widest_row > 1)
-        source_include_sized(source, "scan/tasks.cl", widest_row);
-    source_include_typed(source, "rows/kernel.cl", "sum_parts");
-    source_include_typed(source, "rows/kernel.cl", "scan");
-    write_one_pass(source, method);
+        write_point_stores(source, method, method->width);
 }
 
 static enum status run_one_pass(struct launch *launch, const struct prepared *prepared,
@@ -110,13 +77,14 @@ static enum status run_one_pass(struct launch *launch, const struct prepared *pr
     const struct tiled_scan_shape shape = {*along, divisor_of(row_tiles, prepared->index),
                                            step_rows(launch->step) * row_tiles};
     int64_t entry_words =
-        divide_up((int64_t)accumulators_size(launch->step, prepared->index, 1), 4) * LEDGER_SPREAD;
+        divide_up((int64_t)accumulators_size(launch->step, prepared->index, 1), 4) *
+        LOOKBACK_SPREAD;
     uint64_t size_bytes =
-        (uint64_t)(LEDGER_START + 2 * shape.all_tiles * entry_words) * sizeof(uint64_t);
+        (uint64_t)(LOOKBACK_START + 2 * shape.all_tiles * entry_words) * sizeof(uint64_t);
     cl_mem words = NULL;
     TRY(launch_scratch(launch, size_bytes, &words));
     TRY(launch_fill(launch, words, 0, size_bytes, 0));
-    struct kernel_call call = step_call(launch, prepared->program, "scan_once");
+    struct kernel_call call = step_call(launch, prepared->program, "scan_one_pass");
     kernel_call_bytes(&call, &shape, sizeof(shape));
     kernel_call_memory(&call, words);
     return kernel_call_enqueue(&call, (size_t)shape.all_tiles, (size_t)method->group_size);
