@@ -1,5 +1,6 @@
 /* An OpenCL library that builds and runs nothing, for LD_PRELOAD. With it the daemon generates the
- * programs of a device that the machine does not have, and every result is zeros.
+ * programs of a device that the machine does not have, and every result is zeros, except
+ * that a count is 1.
  *
  * GPUC_NULL_DEVICE chooses the device: "cpu", "gpu" of no known vendor, or "nvidia" for an H100. */
 #include <CL/cl.h>
@@ -152,7 +153,11 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool block
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset,
                            size_t size, void *to, EVENT_PARAMS)
 {
-    memcpy(to, memory->bytes + offset, size);
+    /* A lone word may count what a filter keeps. With 0, no compaction would be generated. */
+    const cl_long none = 0, one = 1;
+    const char *from = memory->bytes + offset;
+    bool is_no_count = size == sizeof none && memcmp(from, &none, size) == 0;
+    memcpy(to, is_no_count ? (const char *)&one : from, size);
     return finished(event);
 }
 
