@@ -96,7 +96,7 @@ struct backend_ops {
 };
 
 /* The first member of a backend's own state. Opening a backend zeroes it, then sets `ops`,
- * `tunables` and, of `info`, the kind, model, driver, memory_bytes and compute_units. */
+ * `tunables` and, of `info`, all but the index, name and limit_bytes. */
 struct backend {
     const struct backend_ops *ops;
     struct device_info info;
@@ -113,7 +113,7 @@ void backend_wake(struct backend *backend);
 struct arena *user_program_arena(struct user_program *program);
 
 /* Opens one mock device. */
-enum status mock_open(struct backend **backend, struct error *err);
+enum status mock_open(unsigned hidden_features, struct backend **backend, struct error *err);
 /* Opens the OpenCL devices that `options` select, GPUs first: at least one, at most MAX_DEVICES. */
 enum status opencl_open(const struct device_options *options, struct backend **backends, int *count,
                         struct error *err);

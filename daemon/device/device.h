@@ -18,6 +18,13 @@ enum device_kind {
     DEVICE_MOCK,
 };
 
+/* What --hide-features can take from a device, so that it behaves as a lesser one. */
+enum device_feature {
+    FEATURE_F64 = 1,
+    FEATURE_INT64_ATOMICS = 2,
+    FEATURE_LARGE_GROUPS = 4, /* of more than 256 items */
+};
+
 /* Fixed once the device is open. */
 struct device_info {
     int index; /* in its set */
@@ -28,6 +35,7 @@ struct device_info {
     uint64_t memory_bytes;
     uint64_t limit_bytes; /* how much of it the daemon may use */
     int compute_units;
+    bool lacks_f64, lacks_int64_atomics; /* in its driver, or because they are hidden */
 };
 
 struct device_stats {
@@ -47,6 +55,7 @@ struct device_options {
     int cpu_threads;             /* 0 for all */
     uint64_t memory_limit_bytes; /* for each device; 0 for what it has */
     uint64_t spill_limit_bytes;  /* of host memory, for all devices; 0 for no spilling */
+    unsigned hidden_features;    /* bits of enum device_feature */
     const char *cache_dir;       /* for compiled kernels; NULL for none */
     bool clears_memory; /* zero what a GPU's driver gives, which may hold another process's data */
     /* Called on a device's thread when jobs have finished, to make the loop thread call

@@ -18,12 +18,12 @@ static enum status parse_mock_count(const char *selection, int *count, struct er
     return OK;
 }
 
-static enum status open_mocks(const char *selection, struct backend **backends, int *count,
-                              struct error *err)
+static enum status open_mocks(const struct device_options *options, struct backend **backends,
+                              int *count, struct error *err)
 {
-    TRY(parse_mock_count(selection, count, err));
+    TRY(parse_mock_count(options->selection, count, err));
     for (int index = 0; index < *count; index++) {
-        enum status status = mock_open(&backends[index], err);
+        enum status status = mock_open(options->hidden_features, &backends[index], err);
         if (status == OK)
             continue;
         while (index-- > 0)
@@ -38,7 +38,7 @@ static enum status open_backends(const struct device_options *options, struct ba
 {
     const char *selection = options->selection;
     if (strcmp(selection, "mock") == 0 || strncmp(selection, "mock:", strlen("mock:")) == 0)
-        return open_mocks(selection, backends, count, err);
+        return open_mocks(options, backends, count, err);
     if (strcmp(selection, "auto") != 0 && strcmp(selection, "gpu") != 0 &&
         strcmp(selection, "cpu") != 0)
         return FAIL(err, E_INVALID, "unknown device '%s': choose auto, gpu, cpu or mock[:COUNT]",

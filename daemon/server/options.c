@@ -21,6 +21,8 @@ const struct setting settings[] = {
      "auto, gpu, cpu, mock or mock:COUNT"},
     {"cpu-threads", &setting_count, FIELD(devices.cpu_threads), NULL,
      "how many threads the CPU device uses (default: all)"},
+    {"hide-features", &setting_features, FIELD(devices.hidden_features), NULL,
+     "act as a device without these: f64,int64-atomics,large-groups"},
     {"memory-limit", &setting_size, FIELD(devices.memory_limit_bytes), NULL,
      "the most that a space uses of each device, such as 512M or 1.5GiB"},
     {"spill-limit", &setting_host_size, FIELD(devices.spill_limit_bytes), "25%",

@@ -9,6 +9,8 @@
 #include <strings.h>
 #include <uv.h>
 
+#include "device/device.h"
+
 static bool parse_switch(const char *text, void *field)
 {
     *(bool *)field = strcmp(text, "yes") == 0;
@@ -82,6 +84,37 @@ static bool parse_group(const char *text, void *field)
     return is_number || group;
 }
 
+/* 0 if there is none of that name. */
+static unsigned feature_named(const char *name, size_t length)
+{
+    static const struct {
+        const char *name;
+        enum device_feature feature;
+    } features[] = {{"f64", FEATURE_F64},
+                    {"int64-atomics", FEATURE_INT64_ATOMICS},
+                    {"large-groups", FEATURE_LARGE_GROUPS}};
+    for (size_t i = 0; i < ARRAY_LEN(features); i++)
+        if (strlen(features[i].name) == length && strncmp(features[i].name, name, length) == 0)
+            return features[i].feature;
+    return 0;
+}
+
+static bool parse_features(const char *text, void *field)
+{
+    *(unsigned *)field = 0;
+    if (strcmp(text, "none") == 0)
+        return true;
+    do {
+        size_t length = strcspn(text, ", ");
+        unsigned feature = feature_named(text, length);
+        if (!feature)
+            return false;
+        *(unsigned *)field |= feature;
+        text += length + strspn(text + length, ", ");
+    } while (*text);
+    return true;
+}
+
 static bool parse_text(const char *text, void *field)
 {
     *(const char **)field = text;
@@ -96,5 +129,7 @@ const struct setting_type setting_host_size = {"SIZE", "a size such as 512M or 2
 const struct setting_type setting_seconds = {"SECONDS", "a number of seconds", parse_seconds};
 const struct setting_type setting_group = {"GROUP", "the name or number of a group that exists",
                                            parse_group};
+const struct setting_type setting_features = {
+    "LIST", "none, or a list of f64, int64-atomics and large-groups", parse_features};
 const struct setting_type setting_path = {"PATH", "a path", parse_text};
 const struct setting_type setting_name = {"NAME", "a name", parse_text};

@@ -41,6 +41,7 @@ START_TEST(flags_are_checked)
     assert_exit(GPUCD("--memory-limit", "12 apples"), 2, "12 apples");
     assert_exit(GPUCD("--memory-limit", "-1G"), 2, "-1G");
     assert_exit(GPUCD("--cpu-threads", "0"), 2, "--cpu-threads");
+    assert_exit(GPUCD("--hide-features", "f64,f128"), 2, "f64, int64-atomics and large-groups");
     assert_exit(GPUCD("--socket", temp_path("s"), "--device", "abacus"), 1, "abacus");
     ck_assert(!exists(temp_path("s")));
 }

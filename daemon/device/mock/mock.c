@@ -103,7 +103,7 @@ static const struct backend_ops mock_ops = {
     .describe = mock_describe,
 };
 
-enum status mock_open(struct backend **backend, struct error *err)
+enum status mock_open(unsigned hidden_features, struct backend **backend, struct error *err)
 {
     struct mock_fault fault;
     TRY(fault_init(&fault, err));
@@ -118,6 +118,8 @@ enum status mock_open(struct backend **backend, struct error *err)
         .driver = "gpuc " GPUC_VERSION_TEXT,
         .memory_bytes = MOCK_MEMORY_BYTES,
         .compute_units = 1,
+        .lacks_f64 = hidden_features & FEATURE_F64,
+        .lacks_int64_atomics = hidden_features & FEATURE_INT64_ATOMICS,
     };
     *backend = &mock->backend;
     return OK;

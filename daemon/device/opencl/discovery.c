@@ -108,6 +108,7 @@ static struct opencl_facts read_facts(cl_device_id id)
 void opencl_learn_facts(struct opencl *cl)
 {
     cl->facts = read_facts(cl->id);
+    hidden_apply(cl);
     cl->max_allocation_bytes = device_number(cl->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     cl->rounds_correctly =
         device_number(cl->id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -116,6 +117,8 @@ void opencl_learn_facts(struct opencl *cl)
     info->kind = cl->facts.is_gpu ? DEVICE_GPU : DEVICE_CPU;
     info->memory_bytes = device_number(cl->id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info->compute_units = cl->facts.compute_units;
+    info->lacks_f64 = !cl->facts.has_fp64;
+    info->lacks_int64_atomics = !cl->facts.has_int64_atomics;
     copy_device_string(cl->id, CL_DEVICE_NAME, info->model, sizeof info->model);
     copy_device_string(cl->id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
 }
@@ -135,7 +138,7 @@ static void open_candidate(struct device_search *search, cl_device_id id)
     struct error err = {0};
     struct backend *backend;
     int cpu_threads = search->options->cpu_threads;
-    if (opencl_open_device(id, search->options->cache_dir, &backend, &err) != OK) {
+    if (opencl_open_device(id, search->options, &backend, &err) != OK) {
         log_warning("%s", error_message(&err));
         error_copy(&search->first_failure, &err);
         error_clear(&err);

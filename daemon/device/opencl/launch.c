@@ -221,10 +221,17 @@ enum status kernel_call_enqueue_grid(struct kernel_call *call, int rank, const s
                                      const size_t *group)
 {
     TRY(call->status);
-    for (int axis = 0; axis < rank; axis++)
+    size_t group_size = 1;
+    for (int axis = 0; axis < rank; axis++) {
         if (items[axis] == 0)
             return OK;
+        group_size *= group ? group[axis] : 1;
+    }
     struct launch_state *state = state_of(call->launch);
+    if (group_size > state->cl->facts.max_group_size)
+        return FAIL(call->launch->err, E_UNSUPPORTED,
+                    "%s allows %zu items in a work-group, and this kernel has %zu",
+                    state->cl->backend.info.name, state->cl->facts.max_group_size, group_size);
     cl_event *event = next_event(state);
     cl_int code = clEnqueueNDRangeKernel(state->queue, call->kernel->object, (cl_uint)rank, NULL,
                                          items, group, 0, NULL, event);

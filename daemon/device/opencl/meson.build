@@ -9,6 +9,7 @@ daemon_sources += files(
   'drivers.c',
   'errors.c',
   'fence.c',
+  'hidden.c',
   'launch.c',
   'objects.c',
   'opencl.c',

@@ -130,13 +130,14 @@ static void adopt_cache_dir(struct opencl *cl, const char *cache_dir)
         log_warning("cannot keep compiled kernels in %s", cache_dir);
 }
 
-enum status opencl_open_device(cl_device_id id, const char *cache_dir, struct backend **backend,
-                               struct error *err)
+enum status opencl_open_device(cl_device_id id, const struct device_options *options,
+                               struct backend **backend, struct error *err)
 {
     struct opencl *cl = calloc(1, sizeof *cl);
     if (!cl)
         return FAIL_MEMORY(err);
     cl->id = id;
+    cl->hidden_features = options->hidden_features;
     opencl_learn_facts(cl);
     retuning_init(cl);
     cl->ops = OPENCL_OPS;
@@ -144,7 +145,7 @@ enum status opencl_open_device(cl_device_id id, const char *cache_dir, struct ba
         cl->ops.pin = NULL;
     cl->backend.ops = &cl->ops;
     programs_init(cl);
-    adopt_cache_dir(cl, cache_dir);
+    adopt_cache_dir(cl, options->cache_dir);
 
     enum status status = create_context(cl, err);
     if (status == OK)

@@ -56,9 +56,10 @@ struct opencl {
     struct opencl_facts facts;
     cl_device_id id;
     uint64_t max_allocation_bytes;
-    bool rounds_correctly; /* f32 division and square root, if asked to */
-    bool clears_memory;    /* as in device_options */
-    char *cache_dir;       /* may be NULL */
+    bool rounds_correctly;    /* f32 division and square root, if asked to */
+    unsigned hidden_features; /* as in device_options */
+    bool clears_memory;       /* as in device_options */
+    char *cache_dir;          /* may be NULL */
     cl_context context;
     cl_command_queue queues[QUEUE_COUNT];
     cl_command_queue side_queue; /* has profiling; whatever is put on it is waited for at once */
@@ -86,9 +87,15 @@ int drivers_load(const struct device_options *options, cl_platform_id *platforms
 /* discovery.c: fills in the facts and `backend.info` from `id`. */
 void opencl_learn_facts(struct opencl *cl);
 
+/* hidden.c */
+/* Takes the hidden features out of the facts. */
+void hidden_apply(struct opencl *cl);
+/* Appends the lines that keep a program of gpuc's own from compiling if it uses one of them. */
+void hidden_write_guard(const struct opencl *cl, struct text *source);
+
 /* opencl.c */
-enum status opencl_open_device(cl_device_id id, const char *cache_dir, struct backend **backend,
-                               struct error *err);
+enum status opencl_open_device(cl_device_id id, const struct device_options *options,
+                               struct backend **backend, struct error *err);
 
 /* errors.c: OK for CL_SUCCESS. Otherwise records that the device failed to do `action`. */
 enum status opencl_check(struct opencl *cl, cl_int code, const char *action, struct error *err);

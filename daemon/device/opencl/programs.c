@@ -109,6 +109,8 @@ static void dump_if_asked(const char *name, const struct text *source)
 static bool write_compilation(const struct opencl *cl, const struct program_recipe *recipe,
                               struct compilation *compilation)
 {
+    if (!compilation->is_users)
+        hidden_write_guard(cl, &compilation->source);
     recipe->generate(recipe->context, &compilation->source);
     dump_if_asked(recipe->name, &compilation->source);
     compilation->edit_binary = recipe->edit_binary;
@@ -224,6 +226,7 @@ static enum status add_kernel(struct compiled_program *program, const char *name
     cl_device_id id = program->cl->id;
     clGetKernelWorkGroupInfo(kernel->object, id, CL_KERNEL_WORK_GROUP_SIZE,
                              sizeof kernel->max_group_size, &kernel->max_group_size, NULL);
+    kernel->max_group_size = MIN(kernel->max_group_size, program->cl->facts.max_group_size);
     clGetKernelWorkGroupInfo(kernel->object, id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                              sizeof kernel->required_group, kernel->required_group, NULL);
     clGetKernelWorkGroupInfo(kernel->object, id, CL_KERNEL_LOCAL_MEM_SIZE,
