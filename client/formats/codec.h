@@ -13,6 +13,8 @@ struct format_options {
     const char *columns;
     /* Reading Parquet and Arrow. */
     bool decimals_as_f64;
+    bool round_times;
+    bool ignore_metadata;
     /* Reading CSV. */
     const char *types;
     const char *names;

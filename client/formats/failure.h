@@ -14,7 +14,7 @@
 /* Starts zeroed. */
 struct failure {
     gpuc_error library; /* what calls of libgpuc fill */
-    char text[1024];
+    char text[8192]; /* enough to name hundreds of columns */
     bool is_usage; /* the command line is at fault */
 };
 
