@@ -13,7 +13,7 @@ NumPy and pyarrow are imported only when a value needs them.
 #     dask/  files  flat                  built on the package, and not imported with it
 #     connection  calls                   Connection, and which class each call gives
 #     table  array  numpy_calls  lazy     the daemon's values, and their operators
-#     expression                          a lazy value's graph, and its pipeline text
+#     updates  expression                 a lazy value's graph, and its pipeline text
 #     client  session                     requests, sockets and handles
 #     host  display  ndarrays  parts      values in this process's memory
 #     info  errors  hints

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 
+from gpuc import updates
+from gpuc.errors import UnsupportedTypeError
 from gpuc.expression import combine
-from gpuc.hints import TYPE_CHECKING, Any, Deferred
+from gpuc.hints import TYPE_CHECKING, Any, Deferred, TypeAlias
 from gpuc.host import HostArray
-from gpuc.lazy import Value, plain, subscript, to_term, type_name
+from gpuc.lazy import PLAIN, Value, plain, subscript, to_term, type_name
 
 if TYPE_CHECKING:
     import math
@@ -19,23 +22,76 @@ else:
     ndarrays = Deferred("gpuc.ndarrays")
     numpy_calls = Deferred("gpuc.numpy_calls")
 
+Operator: TypeAlias = Callable[["Array", Any], "Array"]
+
+# Their values are data. Were one given NotImplemented, == would quietly be False.
+_DATA_MODULES = ("builtins", "datetime", "decimal", "fractions", "uuid")
+
 
 def _unary(expression: str) -> Callable[[Array], Array]:
     return lambda self: Array(self.connection, combine(expression, (self._term,)))
 
 
-def _binary(symbol: str, reflected: bool = False) -> Callable[[Array, Any], Array]:
+def _operand(array: Array, other: Any) -> Any:
+    """Its term, or NotImplemented if its own class should be asked."""
+    kind = type(other)
+    if getattr(kind, "__array_ufunc__", True) is None:
+        return NotImplemented
+    try:
+        return to_term(array.connection, other)
+    except UnsupportedTypeError:
+        if hasattr(kind, "__array__") or (kind.__module__ in _DATA_MODULES and kind is not object):
+            raise
+        return NotImplemented
+
+
+def _binary(symbol: str, reflected: bool = False) -> Operator:
     expression = f"{{}} {symbol} {{}}"
 
-    def method(self: Array, other: Any) -> Array:
-        operands = (self._term, to_term(self.connection, other))
-        return Array(self.connection, combine(expression, operands[:: -1 if reflected else 1]))
+    def method(self: Array, other: Any) -> Any:
+        if type(other) is Array:
+            other = other._term
+        elif type(other) not in PLAIN and (other := _operand(self, other)) is NotImplemented:
+            return NotImplemented
+        operands = (other, self._term) if reflected else (self._term, other)
+        return Array(self.connection, combine(expression, operands))
 
     return method
 
 
-def _both_ways(symbol: str) -> tuple[Callable[[Array, Any], Array], Callable[[Array, Any], Array]]:
-    return _binary(symbol), _binary(symbol, reflected=True)
+def _in_place(symbol: str) -> Operator:
+    operator = _binary(symbol)
+
+    def method(self: Array, other: Any) -> Any:
+        if (result := operator(self, other)) is NotImplemented:
+            return result
+        new, old = updates.layout(result), updates.layout(self)
+        if new != old:
+            if not updates.fits(new, old):
+                updates.warn_of_rebinding(symbol, new, old)
+                return result
+            result = result.astype(old[0], safe=False)
+        self._term = result._term
+        return self
+
+    return method
+
+
+def _three_ways(symbol: str) -> tuple[Operator, Operator, Operator]:
+    return _binary(symbol), _binary(symbol, reflected=True), _in_place(symbol)
+
+
+def _equality(symbol: str, with_none: str) -> Operator:
+    """As in NumPy, no element equals None. A null stays null."""
+    compare = _binary(symbol)
+
+    def method(self: Array, other: Any) -> Array:
+        if other is not None:
+            return compare(self, other)
+        expression = f"where({{}}, null, {with_none})"
+        return Array(self.connection, combine(expression, (self.is_null()._term,)))
+
+    return method
 
 
 def _along_axis(function: str) -> Callable[..., Array]:
@@ -49,21 +105,21 @@ class Array(Value):
     __slots__ = ()
     _NO_ROWS = "expand_dims({}, 0)[:0]"
 
-    __add__, __radd__ = _both_ways("+")
-    __sub__, __rsub__ = _both_ways("-")
-    __mul__, __rmul__ = _both_ways("*")
-    __truediv__, __rtruediv__ = _both_ways("/")
-    __floordiv__, __rfloordiv__ = _both_ways("//")
-    __mod__, __rmod__ = _both_ways("%")
-    __pow__, __rpow__ = _both_ways("**")
-    __matmul__, __rmatmul__ = _both_ways("@")
-    __and__, __rand__ = _both_ways("&")
-    __or__, __ror__ = _both_ways("|")
-    __xor__, __rxor__ = _both_ways("^")
-    __lshift__, __rlshift__ = _both_ways("<<")
-    __rshift__, __rrshift__ = _both_ways(">>")
+    __add__, __radd__, __iadd__ = _three_ways("+")
+    __sub__, __rsub__, __isub__ = _three_ways("-")
+    __mul__, __rmul__, __imul__ = _three_ways("*")
+    __truediv__, __rtruediv__, __itruediv__ = _three_ways("/")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _three_ways("//")
+    __mod__, __rmod__, __imod__ = _three_ways("%")
+    __pow__, __rpow__, __ipow__ = _three_ways("**")
+    __matmul__, __rmatmul__, __imatmul__ = _three_ways("@")
+    __and__, __rand__, __iand__ = _three_ways("&")
+    __or__, __ror__, __ior__ = _three_ways("|")
+    __xor__, __rxor__, __ixor__ = _three_ways("^")
+    __lshift__, __rlshift__, __ilshift__ = _three_ways("<<")
+    __rshift__, __rrshift__, __irshift__ = _three_ways(">>")
     __lt__, __le__, __gt__, __ge__ = _binary("<"), _binary("<="), _binary(">"), _binary(">=")
-    __eq__, __ne__ = _binary("=="), _binary("!=")  # type: ignore[assignment]
+    __eq__, __ne__ = _equality("==", "false"), _equality("!=", "true")  # type: ignore[assignment]
     __neg__, __pos__, __invert__ = _unary("-{}"), _unary("+{}"), _unary("~{}")
     __abs__, is_null = _unary("abs({})"), _unary("is_null({})")
 
@@ -143,6 +199,11 @@ class Array(Value):
     def __getitem__(self, index: Any) -> Array:
         form, operands = subscript(self.connection, index)
         return self._derive("{}" + form, *operands)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:
+            updates.warn_if_lost(self)
+        super().__setitem__(index, value)
 
     def __len__(self) -> int:
         if not (shape := self.shape):

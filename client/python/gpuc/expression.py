@@ -21,7 +21,8 @@ AGGREGATES = {
 class Node:
     """`form` is a statement in which $ stands for the result and each {} for an operand."""
 
-    __slots__ = ("form", "has_aggregate", "is_aggregate", "operands")
+    __slots__ = ("form", "has_aggregate", "is_aggregate", "layout", "operands")
+    layout: Any  # unset until updates.py needs it
 
     def __init__(self, form: str, operands: Sequence[Any], has_aggregate: bool = False) -> None:
         self.form = form

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from gpuc.dask.partition import Partition
 from gpuc.dask.worker import ending_with_daemon
+from gpuc.lazy import Value
 
 Key: TypeAlias = tuple[str, int]
 Graph: TypeAlias = dict[Key, Any]
@@ -46,7 +47,9 @@ class Step:
         def value_of(term: Any) -> Any:
             if isinstance(term, Step) and term not in known:
                 known[term] = term.function(*map(value_of, term.args))
-            return known[term] if isinstance(term, Step | Stored) else term
+            value = known[term] if isinstance(term, Step | Stored) else term
+            # A function may change its argument, which other steps share.
+            return value.__copy__() if isinstance(value, Value) else value
 
         try:
             return value_of(self)
