@@ -19,6 +19,7 @@
  *   IDENTITY_n       what an element holds before its first value
  *   CANONICAL_n(v)   a value as it is reduced: v, except that an f64 sum takes -0.0 as 0.0
  *   join_n(a, b)     reduces two values */
+#include "aggregate/shape.h"
 #include "generated.h"
 
 #if !defined(GROUP) || !defined(VECTOR_WIDTH) || !defined(BATCH)

@@ -13,6 +13,7 @@
 
 #include "generated.h"
 #include "map/leftovers.cl"
+#include "map/shape.h"
 
 KERNEL(GROUP) map_channels(STEP_PARAMS(args), struct flat_shape shape)
 {

@@ -9,6 +9,7 @@
 
 #include "generated.h"
 #include "map/leftovers.cl"
+#include "map/shape.h"
 
 KERNEL(GROUP) map_flat(STEP_PARAMS(args), struct flat_shape shape)
 {

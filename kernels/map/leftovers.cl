@@ -6,6 +6,7 @@
 #define MAP_LEFTOVERS_CL
 
 #include "generated.h"
+#include "map/shape.h"
 
 INLINE void map_leftovers(const step_t *s, struct flat_shape shape)
 {

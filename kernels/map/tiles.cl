@@ -17,6 +17,7 @@
 #define MAP_TILES_CL
 
 #include "generated.h"
+#include "map/shape.h"
 
 INLINE point tile_point(point corner, int down, int across)
 {

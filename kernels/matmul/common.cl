@@ -27,6 +27,7 @@
 #define MATMUL_COMMON_CL
 
 #include "generated.h"
+#include "matmul/shape.h"
 
 #if !defined(TILE_M) || !defined(TILE_N) || !defined(TILE_K)
 #error "define TILE_M, TILE_N and TILE_K first"

@@ -7,8 +7,8 @@
 #ifndef MATMUL_PACK_NVIDIA_CL
 #define MATMUL_PACK_NVIDIA_CL
 
-#include "common/shapes.h"
 #include "matmul/common.cl"
+#include "matmul/shape.h"
 
 INLINE void pack(const step_t *s, int side, global operand_t *array, struct tma_operand layout)
 {

@@ -17,6 +17,7 @@
 #include "matmul/epilogue_nvidia.cl"
 #include "matmul/hopper_nvidia.cl"
 #include "matmul/pack_nvidia.cl"
+#include "matmul/shape.h"
 
 #if TILE_M % 64 != 0 || TILE_K != 8 * OPERAND_WIDTH
 #error "TILE_M must be a multiple of 64, and TILE_K 128 bytes"

@@ -8,6 +8,7 @@
 #include "common/warp.cl"
 #include "generated.h"
 #include "order/keys.cl"
+#include "order/shape.h"
 #ifdef WARP
 #include "order/byte_nvidia.cl"
 #endif

@@ -7,6 +7,7 @@
 #include "common/lane_group.cl"
 #include "generated.h"
 #include "order/radix.cl"
+#include "order/shape.h"
 
 /* BATCH is the keys that an item loads at once. */
 #if SERIAL

@@ -19,6 +19,7 @@
 #include "common/warp.cl"
 #include "generated.h"
 #include "order/radix.cl"
+#include "order/shape.h"
 #ifdef WARP
 #include "order/peers_nvidia.cl"
 #else

@@ -7,6 +7,7 @@
 
 #include "generated.h"
 #include "order/radix.cl"
+#include "order/shape.h"
 
 KERNEL(1)
 move_tiles(STEP_PARAMS(args), struct radix_shape shape, int pass, global uint *needed,

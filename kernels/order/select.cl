@@ -20,6 +20,7 @@
  *   FOUND_POSITIONS(s)   the output of their positions
  *   FOUND_COUNTS(s)      the output of how many each row had */
 #include "generated.h"
+#include "order/shape.h"
 
 #if !defined(GROUP) || !defined(SUBGROUP) || !defined(IS_WANTED)
 #error "define GROUP, SUBGROUP and IS_WANTED first"

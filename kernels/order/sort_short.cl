@@ -8,6 +8,7 @@
 #include "generated.h"
 #include "order/entries.cl"
 #include "order/keys.cl"
+#include "order/shape.h"
 
 enum {
     SEARCHES = 8 /* An item makes this many binary searches at once, to overlap their loads. */

@@ -6,6 +6,7 @@
  *   SCRATCH_T     the largest type that lanes exchange
  *   FIXED_LANES   whether the constant LANES_LOG2 gives the lanes of a row, and not `shape` */
 #include "rows/rows.cl"
+#include "rows/shape.h"
 
 #if !defined(TASK) || !defined(SCRATCH_T) || !defined(FIXED_LANES)
 #error "define TASK, SCRATCH_T and FIXED_LANES first"

@@ -15,6 +15,7 @@
 #define SCAN_LOOKBACK_CL
 
 #include "rows/rows.cl"
+#include "scan/shape.h"
 
 #ifndef PTX_CAPABILITY
 #error "define PTX_CAPABILITY first"

@@ -11,6 +11,7 @@
 #include "common/capped.cl"
 #include "rows/rows.cl"
 #include "scan/lookback.cl"
+#include "scan/shape.h"
 
 #ifndef SLAB_UNITS
 #error "define SLAB_UNITS first"

@@ -8,6 +8,7 @@
  * WIDTH. */
 #include "rows/rows.cl"
 #include "scan/lookback.cl"
+#include "scan/shape.h"
 
 #if !defined(WIDTH) || !defined(SLAB_UNITS)
 #error "define WIDTH and SLAB_UNITS first"

@@ -75,21 +75,6 @@ void source_define(struct source *source, const char *name, int value)
     text_printf(&source->constants, "#define %s %d\n", name, value);
 }
 
-void source_include(struct source *source, const char *file)
-{
-    source_line(source, "\n#include \"%s\"", file);
-}
-
-void source_include_typed(struct source *source, const char *file, const char *type)
-{
-    source_line(source, "\n#define T %s\n#include \"%s\"\n#undef T", type, file);
-}
-
-void source_include_sized(struct source *source, const char *file, int width)
-{
-    source_line(source, "\n#define WIDTH %d\n#include \"%s\"\n#undef WIDTH", width, file);
-}
-
 static void include_once(struct source *source, const char *parameters, const char *file)
 {
     struct snippet lines = snippet("\n%s#include \"%s\"\n", parameters, file);
@@ -134,7 +119,7 @@ void source_finish(struct source *source, struct text *out)
     text_printf(&generated, "\n#endif\n");
     out->failed |= generated.failed;
     if (!out->failed)
-        includes_expand(out, source->top_file ? source->top_file : "generated.h", generated.data);
+        includes_expand(out, source->top_file, generated.data);
     text_fini(&generated);
 }
 

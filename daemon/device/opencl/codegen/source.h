@@ -32,7 +32,7 @@ enum type memory_type(enum type type);
 enum type signed_type(size_t size_bytes);
 enum type unsigned_type(size_t size_bytes);
 
-/* Names the program's top-level file. */
+/* Names the program's top-level file, which every program must have. */
 void source_set_program(struct source *source, const char *top_file);
 /* Appends the whole program to `out`, and frees the source. */
 void source_finish(struct source *source, struct text *out);
@@ -48,11 +48,6 @@ void source_define(struct source *source, const char *name, int value);
 void source_need(struct source *source, const char *file);
 void source_need_typed(struct source *source, const char *file, const char *type);
 void source_need_vector(struct source *source, const char *file, enum type type, int width);
-
-/* For the programs that have no top-level file: each includes a file at the current place. */
-void source_include(struct source *source, const char *file);
-void source_include_typed(struct source *source, const char *file, const char *type);
-void source_include_sized(struct source *source, const char *file, int width);
 
 /* The compute capability that inline PTX may assume; 0 where there may be none. */
 int source_ptx_capability(const struct source *source);

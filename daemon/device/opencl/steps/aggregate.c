@@ -7,6 +7,7 @@
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/atomics.h"
 #include "device/opencl/steps/launchers.h"
+#include "kernels/aggregate/shape.h"
 
 enum {
     MOST_WIDTH = 4,

@@ -4,6 +4,7 @@
 
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/vectors.h"
+#include "kernels/map/shape.h"
 
 enum {
     NO_AXIS = -1,

@@ -1,5 +1,6 @@
 /* The tiled method of a map (kernels/map/tiles.cl), for inputs that are transposed. */
 #include "device/opencl/steps/map.h"
+#include "kernels/map/shape.h"
 
 enum {
     LEAST_LINE_VECTORS = 4,     /* in shorter lines too many points are left over */

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "device/opencl/codegen/generator.h"
+#include "kernels/matmul/shape.h"
 
 /* A GPU that cannot build one of the last two falls back on those before it. */
 enum matmul_kernel {

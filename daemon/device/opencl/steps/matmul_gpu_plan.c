@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "device/opencl/steps/matmul_problem.h"
+#include "kernels/matmul/shape.h"
 
 enum {
     MMA_CAPABILITY = 80,

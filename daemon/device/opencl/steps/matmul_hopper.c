@@ -5,6 +5,7 @@
 
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/matmul.h"
+#include "kernels/matmul/shape.h"
 
 enum {
     TENSOR_MAP_BYTES = 128,

@@ -2,6 +2,7 @@
  * compute unit has work whatever the shape. A choice changes speed and the order of a float sum,
  * and nothing else. */
 #include "device/opencl/steps/matmul_problem.h"
+#include "kernels/matmul/shape.h"
 
 enum {
     VERY_SHORT_K = 16,

@@ -3,6 +3,7 @@
 
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/matmul.h"
+#include "kernels/matmul/shape.h"
 
 enum {
     MATMUL_MAX_PARTS = 512

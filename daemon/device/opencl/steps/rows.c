@@ -3,6 +3,8 @@
  * are arguments. */
 #include "device/opencl/steps/rows.h"
 
+#include "kernels/rows/shape.h"
+
 enum {
     /* The limit on one set of accumulators, of which a GPU's item keeps several in registers. */
     MOST_ACCUMULATORS_BYTES = 64,

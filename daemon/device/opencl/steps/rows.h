@@ -4,6 +4,7 @@
 
 #include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/vectors.h"
+#include "kernels/rows/shape.h"
 
 enum {
     /* So many lane groups on neighbouring rows read whole cache lines. */

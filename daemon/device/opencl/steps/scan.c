@@ -4,6 +4,8 @@
 #include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/rows.h"
+#include "kernels/rows/shape.h"
+#include "kernels/scan/shape.h"
 
 enum {
     MOST_SLAB_UNITS = 16,

@@ -2,6 +2,7 @@
  * comes down again. */
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/order.h"
+#include "kernels/order/shape.h"
 
 enum {
     /* An item that looks for a chunk's winner keeps this many loads in flight. */

@@ -4,6 +4,7 @@
 #include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/order.h"
+#include "kernels/order/shape.h"
 
 enum {
     DIGITS = 256,
