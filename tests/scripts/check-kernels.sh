@@ -16,10 +16,11 @@ clang=(clang -x cl -cl-std=CL1.2 -target nvptx64-nvidia-nvcl -Wundef -Werror
     -Wno-tautological-compare -Wno-constant-logical-operand -Wno-parentheses
     -Xclang "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics")
 
+# generate DEVICE [TUNING]
 generate() {
-    local home=$folder/$1
-    mkdir "$home"
-    env -u GPUC_TUNING GPUC_NULL_DEVICE="$1" GPUC_DUMP_KERNELS="$folder" XDG_CONFIG_HOME="$home" \
+    local home
+    home=$(mktemp -d -p "$folder")
+    GPUC_NULL_DEVICE=$1 GPUC_TUNING=${2-} GPUC_DUMP_KERNELS=$folder XDG_CONFIG_HOME=$home \
         LD_PRELOAD="$build/tests/support/null_opencl.so" "$build/daemon/server/gpucd" \
         --socket "$home/socket" --state-dir "$home/state" --cache-dir "$home/cache" 2>"$home/log" &
     daemon=$!
@@ -39,9 +40,11 @@ files_reached() {
 }
 
 ninja --quiet -C "$build" tests/support/null_opencl.so
-for device in cpu gpu nvidia; do
-    generate "$device"
-done
+generate cpu
+generate gpu
+generate nvidia
+# Only huge arrays need 64-bit indices, and only a driver that refuses PTX gets the portable wait.
+generate nvidia inline_ptx=0,long_indices=1
 printf '%s\0' "$folder"/*.cl | xargs -0 -n 16 -P "$(nproc)" "${clang[@]}" -fsyntax-only
 
 missed=$(comm -23 <(cd kernels && printf '%s\n' */*.cl | sort) <(files_reached))

@@ -36,6 +36,7 @@ python_types() {
 
 check clang-format c_format
 check clang-tidy c_analysis
+check kernels tests/scripts/check-kernels.sh "$build"
 check shellcheck shell_scripts
 check "ruff format" ruff format --no-cache --check --quiet
 check "ruff check" ruff check --no-cache --quiet
