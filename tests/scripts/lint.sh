@@ -42,6 +42,7 @@ check "ruff format" ruff format --no-cache --check --quiet
 check "ruff check" ruff check --no-cache --quiet
 check mypy python_types
 check cycles python3 tests/scripts/check_cycles.py "$build"
+check structure python3 tests/scripts/check_structure.py
 
 if ((${#failed[@]})); then
     echo "lint: failed: ${failed[*]}" >&2
