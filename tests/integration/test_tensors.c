@@ -43,6 +43,58 @@ START_TEST(row_functions_are_stable)
 }
 END_TEST
 
+#define assert_digits(text, expected) \
+    ck_assert_double_eq_tol(eval_number(text) / (expected), 1, 1e-6)
+
+START_TEST(a_confident_row_keeps_its_digits)
+{
+    const double tiny = exp(-18);
+    eval("x = array([0, -18], dtype=f32)");
+    assert_digits("log_softmax(x)[0]", -tiny);
+    assert_digits("log_softmax(stack([x, x], axis=1), axis=0)[0, 1]", -tiny);
+    assert_digits("log_softmax([0, null, -50])[0]", -exp(-50));
+    assert_digits("cross_entropy(x, 0)", tiny);
+    assert_digits("cross_entropy(x, 1)", 18);
+    assert_digits("grad(log_softmax(x)[0], x)[0]", tiny);
+    assert_digits("grad(log_softmax(x)[0], x)[1]", -tiny);
+    assert_digits("grad(cross_entropy(x, 0), x)[0]", -tiny);
+    assert_digits("grad(cross_entropy(x, 0), x)[1]", tiny);
+}
+END_TEST
+
+/* One highest score, a tie, and a class that is ruled out; each with the label on it and not. */
+START_TEST(logarithms_of_softmax_have_its_derivatives)
+{
+    eval("x = [[2, 0, 1], [2, 0, 1], [1, 1, 0], [1, 1, 0], [0, 0, 0], [0, -800, 1.0]]\n"
+         "labels = [0, 1, 0, 2, 1, 0]; w = randn([6, 3], seed=1, dtype=f64)\n"
+         "fn plain(x) { x - log(sum(exp(x), axis=1, keepdims=true)) }\n"
+         "fn slope(loss, x) { grad(loss, x) }\n"
+         "fn curve(loss, x) { grad(sum(grad(loss, x) * w), x) }");
+    for (int i = 0; i < 2; i++) {
+        const char *order = i ? "curve" : "slope";
+        assert_near(test_format("%s(sum(log_softmax(x) * w), x)", order),
+                    test_format("%s(sum(plain(x) * w), x)", order));
+        assert_near(test_format("%s(cross_entropy(x, labels), x)", order),
+                    test_format("%s(-mean(plain(x)[arange(6), labels]), x)", order));
+    }
+    assert_eval("let v = array([0, -inf, -800]); grad(cross_entropy(v, 2), v)", "[1, 0, -1]");
+}
+END_TEST
+
+START_TEST(results_stay_in_their_range)
+{
+    eval("v = randn([40, 3], seed=1); same = v * 0 + 0.1");
+    assert_answers(
+        {"cosine(ones([2]), ones([2])), cosine(ones([2]), -ones([2]))", "f32; f32", "1; -1"},
+        {"max(abs(cosine(v, v))), max(abs(cosine(v, -v[:9])))", "f32; f32", "1; 1"},
+        {"cosine([nan, 1], [1, 1])", "f64", "nan"},
+        {"max(l2(v, v) * eye(40)), max(var(same, axis=0))", "f32; f32", "0; 0"},
+        {"max(softmax(v * 99)), max(log_softmax(v * 99))", "f32; f32", "1; 0"},
+        {"min(sigmoid(v * 999)), max(sigmoid(v * 999))", "f32; f32", "0; 1"});
+    assert_digits("let q = array([1, 1e-4], dtype=f32); grad(cosine(q, eye(2)[0]), q)[1]", -1e-4);
+}
+END_TEST
+
 START_TEST(row_functions_skip_nulls_and_filtered_rows)
 {
     assert_answers({"softmax([1.0, null, 1.0])", "f64[3]", "[0.5, null, 0.5]"},
@@ -197,6 +249,9 @@ Suite *test_suite(void)
     TCase *rows = session_case(suite, "rows");
     tcase_add_test(rows, row_functions_follow_their_formulas);
     tcase_add_test(rows, row_functions_are_stable);
+    tcase_add_test(rows, a_confident_row_keeps_its_digits);
+    tcase_add_test(rows, logarithms_of_softmax_have_its_derivatives);
+    tcase_add_test(rows, results_stay_in_their_range);
     tcase_add_test(rows, row_functions_skip_nulls_and_filtered_rows);
     tcase_add_test(rows, wrong_arguments_are_refused);
     tcase_add_test(rows, a_row_function_is_one_step);

@@ -34,12 +34,17 @@ static struct node *lengths(struct graph *g, struct node *vectors)
                        node_unary(g, OP_SQRT, squares));
 }
 
+/* Rounding can take the quotient just past 1 or -1. */
 static struct node *cosines(struct graph *g, struct node *products, struct node *a_lengths,
                             struct node *b_lengths)
 {
     struct node *scale = node_binary(g, OP_MUL, a_lengths, b_lengths);
+    struct node *quotient = node_binary(g, OP_DIV, products, scale);
+    struct node *within = node_binary_int(g, OP_MAX, node_binary_int(g, OP_MIN, quotient, 1), -1);
+    if (g->differentiates) /* a bound would take the gradient of a quotient that equals it */
+        within = node_select(g, node_binary(g, OP_EQ, within, quotient), quotient, within);
     return node_select(g, node_binary_int(g, OP_EQ, scale, 0), node_integer(g, scale->type, 0),
-                       node_binary(g, OP_DIV, products, scale));
+                       within);
 }
 
 /* Along the last axis, which keeps a size of 1. `queries` broadcast to `rows`. Only cosine uses

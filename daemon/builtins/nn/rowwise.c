@@ -70,9 +70,27 @@ static struct node *reciprocal(struct graph *g, struct node *x)
     return node_binary(g, OP_DIV, node_integer(g, x->type, 1), x);
 }
 
-static struct node *log_sum_exp(struct graph *g, const struct row_view *rows, struct node *scores)
+static struct node *row_sums_where(struct graph *g, const struct row_view *rows, struct node *terms,
+                                   struct node *chosen)
 {
-    return node_unary(g, OP_LOG, row_sums(g, rows, node_unary(g, OP_EXP, scores)));
+    return node_reduce(g, REDUCE_SUM, terms, node_both(g, rows->valid, chosen), rows->axes);
+}
+
+static struct node *zero_where(struct graph *g, struct node *condition, struct node *x)
+{
+    return node_select(g, condition, node_integer(g, x->type, 0), x);
+}
+
+/* log(part + rest), of a sum that is at least 1; but log(1 + rest / part) where `part_is_one`. The
+ * value is the same. Adding a tiny `rest` to 1 would lose it, and with it the gradient of `part`,
+ * so the caller leaves log(part) out of its own terms there too. */
+static struct node *log_of_sum(struct graph *g, struct node *part, struct node *rest,
+                               struct node *part_is_one)
+{
+    struct node *excess = node_binary(g, OP_ADD, node_binary_int(g, OP_SUB, part, 1), rest);
+    if (g->differentiates)
+        excess = node_select(g, part_is_one, node_binary(g, OP_DIV, rest, part), excess);
+    return node_unary(g, OP_LOG1P, excess);
 }
 
 static struct object trace_softmax(struct graph *g, const struct builtin_call *call)
@@ -83,12 +101,23 @@ static struct object trace_softmax(struct graph *g, const struct builtin_call *c
     return object_tensor(rows_result(g, &rows, shares));
 }
 
+/* The powers of a row's highest scores, which are 1 each, are summed apart from the others. */
 static struct object trace_log_softmax(struct graph *g, const struct builtin_call *call)
 {
     struct row_view rows = rows_of(g, call, call->args[1]);
-    struct node *scores = shifted(g, &rows);
+    struct node *scores = shifted(g, &rows), *powers = node_unary(g, OP_EXP, scores);
+    struct node *is_top = node_binary_int(g, OP_EQ, scores, 0);
+    struct node *tops = row_sums_where(g, &rows, powers, is_top);
+    struct node *rest = row_sums_where(g, &rows, powers, node_unary(g, OP_NOT, is_top));
+    struct node *one_top = node_binary_int(g, OP_EQ, tops, 1);
+    if (g->differentiates) {
+        struct node *top_score =
+            zero_where(g, node_unary(g, OP_NOT, one_top), node_unary(g, OP_LOG, tops));
+        scores = zero_where(g, node_binary(g, OP_AND, is_top, one_top),
+                            node_binary(g, OP_SUB, scores, top_score));
+    }
     return object_tensor(
-        rows_result(g, &rows, node_binary(g, OP_SUB, scores, log_sum_exp(g, &rows, scores))));
+        rows_result(g, &rows, node_binary(g, OP_SUB, scores, log_of_sum(g, tops, rest, one_top))));
 }
 
 /* How many elements along `axes` are valid, in the type of `values`. */
@@ -186,6 +215,17 @@ static struct tensor labels_of(struct graph *g, const struct row_view *rows, str
 
 /* The label's score is picked by a reduction and not a gather, so that it and its gradient join the
  * row's chain. */
+static struct node *row_losses(struct graph *g, const struct row_view *rows, struct node *scores,
+                               struct node *is_label)
+{
+    struct node *rest =
+        row_sums_where(g, rows, node_unary(g, OP_EXP, scores), node_unary(g, OP_NOT, is_label));
+    struct node *score = node_reduce(g, REDUCE_SUM, scores, is_label, rows->axes);
+    struct node *is_top = node_binary_int(g, OP_EQ, score, 0);
+    return node_binary(g, OP_SUB, log_of_sum(g, node_unary(g, OP_EXP, score), rest, is_top),
+                       zero_where(g, is_top, score));
+}
+
 static struct object trace_cross_entropy(struct graph *g, const struct builtin_call *call)
 {
     struct object logits = object_tensor(object_to_array(g, call->args[0], "cross_entropy"));
@@ -195,8 +235,7 @@ static struct object trace_cross_entropy(struct graph *g, const struct builtin_c
     struct node *scores = shifted(g, &rows);
     struct node *is_label = node_binary(
         g, OP_EQ, node_coordinate(g, &scores->shape, scores->shape.rank - 1), tensor_data(labels));
-    struct node *losses = node_binary(g, OP_SUB, log_sum_exp(g, &rows, scores),
-                                      node_reduce(g, REDUCE_SUM, scores, is_label, rows.axes));
+    struct node *losses = row_losses(g, &rows, scores, is_label);
     struct node *valid = labels.valid;
     if (rows.valid)
         valid = node_both(g, valid, node_reduce(g, REDUCE_MIN, rows.valid, is_label, rows.axes));
