@@ -1,4 +1,4 @@
-proto_lib = static_library('proto', 'codes.c', include_directories: root_inc, pic: true,
+proto_lib = static_library('proto', 'codes.c', 'near_name.c', include_directories: root_inc, pic: true,
                            gnu_symbol_visibility: 'hidden')
 proto_dep = declare_dependency(link_with: proto_lib, include_directories: root_inc)
 

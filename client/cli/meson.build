@@ -35,7 +35,7 @@ gpucli = executable('gpucli',
   'output/answer.c', 'output/grid.c', 'output/json.c', 'output/preview.c', 'output/prometheus.c',
   'output/timeline.c',
   'tune/report.c', 'tune/tune.c', tune_sources,
-  dependencies: [formats_dep, m_dep, editor_deps],
+  dependencies: [formats_dep, m_dep, proto_dep, editor_deps],
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),
   # Or meson pads the path with a relative folder, in which the loader seeks every library anew.

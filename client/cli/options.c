@@ -5,6 +5,7 @@
 
 #include "cli/commands/commands.h"
 #include "formats/utf8.h"
+#include "proto/near_name.h"
 
 enum {
     MOST_SECONDS = 24 * 60 * 60
@@ -150,6 +151,22 @@ static bool spells_long_option(const char *word)
     return word[1] == '-' && isalpha((unsigned char)word[2]) && (!*end || *end == '=');
 }
 
+/* Offers only an option that the command takes. */
+static gpuc_status fail_unknown_option(const struct cli_command *command, const char *word,
+                                       struct failure *err)
+{
+    const char *start = word + strspn(word, "-");
+    char name[NEAR_NAME_MAX_BYTES + 1];
+    snprintf(name, sizeof(name), "%.*s", (int)strcspn(start, "="), start);
+    struct near_name near = {name};
+    for (const struct option_spec *option = table; option < table + ARRAY_LEN(table); option++)
+        if (option->name[1] == '-' && !(command && (option->group & ~command->groups)))
+            near_name_consider(&near, option->name + 2);
+    if (near.best)
+        return FAIL_USAGE(err, "unknown option '%s'; did you mean '--%s'?", word, near.best);
+    return FAIL_USAGE(err, "unknown option '%s'", word);
+}
+
 static gpuc_status take_word(struct option_parser *parser, const char *word, struct failure *err)
 {
     struct cli_options *options = parser->options;
@@ -160,7 +177,7 @@ static gpuc_status take_word(struct option_parser *parser, const char *word, str
         if (option || parser->options_ended)
             return option ? take_option(parser, option, attached, err) : GPUC_OK;
         if (!awaits_text(options) || spells_long_option(word))
-            return FAIL_USAGE(err, "unknown option '%s'", word);
+            return fail_unknown_option(options->command, word, err);
     }
     if (options->command)
         return words_add(&options->operands, word, err);

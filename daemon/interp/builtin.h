@@ -30,6 +30,7 @@ struct builtin {
     /* If not NULL, gets a call in pipeline text in place of `trace`, and traces the arguments
      * itself (interp/expression.h). */
     struct object (*trace_syntax)(struct graph *g, const struct expr *call);
+    bool takes_results; /* as a list, even of one: others get the only result of chunk(x, 1) */
 };
 
 /* The argument for the parameter `name`; absent too if the function has no such parameter. */

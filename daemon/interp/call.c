@@ -2,40 +2,44 @@
 
 #include "interp/globals.h"
 #include "interp/stored_call.h"
+#include "interp/unknown.h"
 #include "interp/user_kernel_call.h"
-
-static noreturn void fail_unknown(struct trace *t, const char *name)
-{
-    struct graph *g = &t->graph;
-    const struct global *global = globals_find(t, name);
-    if (global && (global->value || global->variable.set))
-        graph_fail(g, E_TYPE, "'%s' is data, not a function", name);
-    globals_check_not_lost(t, name);
-    const char *similar = library_suggest(t->library, name);
-    if (similar)
-        graph_fail(g, E_NOT_FOUND, "no function is named '%s'; did you mean '%s'?", name, similar);
-    graph_fail(g, E_NOT_FOUND, "no function is named '%s'", name);
-}
 
 static bool in_prelude(const struct trace *t)
 {
     return t->frame && t->frame->in_prelude;
 }
 
+/* A built-in names itself in its messages, so it is given the name that the user wrote: that of the
+ * operator, or of the prelude's function that calls it. */
+static struct object call_builtin(struct trace *t, const struct library_function *function,
+                                  struct call_arguments arguments)
+{
+    struct builtin builtin = *function->builtin;
+    if (in_prelude(t))
+        builtin.name = t->frame->function;
+    else if (arguments.written_as)
+        builtin.name = arguments.written_as;
+    struct builtin_call call = {.builtin = &builtin};
+    arguments_match(&t->graph, builtin.name, &function->signature, arguments, &call);
+    for (int i = 0; !builtin.takes_results && i < function->signature.n_params; i++)
+        if (call.args[i].kind == OBJECT_RESULTS)
+            call.args[i] = object_sole(call.args[i]);
+    return builtin.trace(&t->graph, &call);
+}
+
 struct object trace_call_library(struct trace *t, const char *name, struct call_arguments arguments)
 {
     const struct library_function *function = library_find(t->library, name);
     if (!function || (name[0] == '_' && !in_prelude(t)))
-        fail_unknown(t, name);
+        fail_unknown_function(t, name);
     struct object result;
     if (t->interceptor && !in_prelude(t) &&
         t->interceptor->before_call(t, name, &arguments, &result))
         return result;
     if (function->script)
         return trace_call_stored(t, function->script, true, arguments);
-    struct builtin_call call = {.builtin = function->builtin};
-    arguments_match(&t->graph, name, &function->signature, arguments, &call);
-    return function->builtin->trace(&t->graph, &call);
+    return call_builtin(t, function, arguments);
 }
 
 struct object trace_call_value(struct trace *t, const struct value *function,

@@ -2,6 +2,7 @@
 
 #include "interp/call.h"
 #include "interp/globals.h"
+#include "interp/unknown.h"
 #include "tensor/columns.h"
 #include "tensor/index/index.h"
 
@@ -11,7 +12,6 @@ enum {
 
 static struct object trace_variable(struct trace *t, int symbol)
 {
-    struct graph *g = &t->graph;
     if (t->frame->variables[symbol].set)
         return t->frame->variables[symbol].object;
     const char *name = trace_symbol_name(t, symbol);
@@ -21,11 +21,7 @@ static struct object trace_variable(struct trace *t, int symbol)
     enum type type = type_from_name(name);
     if (type != TYPE_NONE)
         return (struct object){.kind = OBJECT_TYPE, .dtype = dtype_of(type)};
-    globals_check_not_lost(t, name);
-    if (library_find(t->library, name))
-        graph_fail(g, E_NOT_FOUND, "nothing is named '%s'; the function is called as %s(...)", name,
-                   name);
-    graph_fail(g, E_NOT_FOUND, "nothing is named '%s'", name);
+    fail_unknown_name(t, name);
 }
 
 struct list trace_items(struct trace *t, const struct expr *expr)
@@ -42,6 +38,10 @@ static struct object trace_list(struct trace *t, const struct expr *expr, enum o
 {
     struct list list = trace_items(t, expr);
     list_check_size(&t->graph, list);
+    /* The items are this function's own, fresh from trace_items. */
+    for (int i = 0; kind == OBJECT_LIST && i < list.count; i++)
+        if (list.items[i].kind == OBJECT_RESULTS)
+            ((struct object *)list.items)[i] = object_sole(list.items[i]);
     return object_list(kind, list.items, list.count);
 }
 
@@ -49,7 +49,8 @@ static struct object trace_unary(struct trace *t, const struct expr *expr)
 {
     struct object operand = trace_expression(t, expr->base);
     trace_point_at(t, expr->offset);
-    return trace_call_library(t, expr->text, (struct call_arguments){1, &operand});
+    return trace_call_library(t, expr->text,
+                              (struct call_arguments){1, &operand, .written_as = expr->quoted});
 }
 
 static struct object trace_chain(struct trace *t, const struct expr *expr)
@@ -59,7 +60,8 @@ static struct object trace_chain(struct trace *t, const struct expr *expr)
         const struct expr_item *item = &expr->items[i];
         operands[1] = trace_expression(t, item->value);
         trace_point_at(t, item->offset);
-        operands[0] = trace_call_library(t, item->name, (struct call_arguments){2, operands});
+        operands[0] = trace_call_library(
+            t, item->name, (struct call_arguments){2, operands, .written_as = item->quoted});
     }
     return operands[0];
 }

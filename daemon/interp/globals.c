@@ -109,8 +109,10 @@ static bool is_plain(struct object object)
 void global_assign(struct trace *t, struct global *global, struct object object)
 {
     object.literal = false;
+    bool is_list = object.was_plain_list || object_is_plain_list(&t->graph, object);
     if (!is_plain(object))
         object = object_as_variable(&t->graph, object_finish(&t->graph, object));
+    object.was_plain_list = is_list;
     variable_set(t, &global->variable, object);
     global->assigned = true;
 }
@@ -150,5 +152,6 @@ struct value *global_value(struct trace *t, const struct global *global)
         return global->value;
     struct value *value = object_to_value(&t->graph, global->variable.object);
     value->number = global->number;
+    value->number.is_list = global->variable.object.was_plain_list;
     return value;
 }

@@ -136,24 +136,3 @@ const struct library_function *library_next(const struct function_library *libra
         function = function->hh.next;
     return function;
 }
-
-/* Whether one letter added, dropped or changed, or two swapped, turns `a` into `b`. */
-static bool one_edit_apart(const char *a, const char *b)
-{
-    for (; *a && *a == *b; a++)
-        b++;
-    if ((*a && strcmp(a + 1, b) == 0) || (*b && strcmp(a, b + 1) == 0))
-        return true;
-    if (!*a || !*b)
-        return false;
-    return strcmp(a + 1, b + 1) == 0 || (a[0] == b[1] && a[1] == b[0] && strcmp(a + 2, b + 2) == 0);
-}
-
-const char *library_suggest(const struct function_library *library, const char *name)
-{
-    for (const struct library_function *function = NULL;
-         (function = library_next(library, function));)
-        if (one_edit_apart(name, function->name))
-            return function->name;
-    return NULL;
-}

@@ -28,5 +28,3 @@ const struct library_function *library_find(const struct function_library *libra
  * after the last. */
 const struct library_function *library_next(const struct function_library *library,
                                             const struct library_function *previous);
-/* A function that users may call whose name is one typing mistake from `name`, or NULL. */
-const char *library_suggest(const struct function_library *library, const char *name);

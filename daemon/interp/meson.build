@@ -11,5 +11,6 @@ daemon_sources += files(
   'statement.c',
   'stored_call.c',
   'trace.c',
+  'unknown.c',
   'user_kernel_call.c',
 )

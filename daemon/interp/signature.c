@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "lang/habits.h"
+#include "proto/near_name.h"
+
 enum {
     MIN_ARGS = 6,
     MAX_LISTED_PARAMS = 40,
@@ -17,6 +20,21 @@ static const char *signature_text(struct graph *g, const char *function,
     bool open = signature->takes_extra || signature->takes_extra_keywords ||
                 signature->n_params > MAX_LISTED_PARAMS;
     return graph_printf(g, "%s(%s%s)", function, text, open ? (*text ? ", ..." : "...") : "");
+}
+
+static const char *keyword_advice(struct graph *g, const struct signature *signature,
+                                  const char *name)
+{
+    const char *ours = habit_find(HABIT_KEYWORD, name);
+    size_t length = ours ? strcspn(ours, "=") : 0;
+    struct near_name near = {name};
+    for (int i = 0; i < signature->n_params; i++) {
+        const char *param = signature->names[i];
+        if (ours && strncmp(param, ours, length) == 0 && !param[length])
+            return graph_printf(g, "; write %s", ours);
+        near_name_consider(&near, param);
+    }
+    return graph_printf(g, "%s", near_name_question(&near).text);
 }
 
 /* The parameter that argument `index` goes to, or -1 if it is an extra. */
@@ -35,8 +53,9 @@ static int find_param(struct graph *g, const char *function, const struct signat
         if (strcmp(signature->names[i], name) == 0)
             return i;
     if (!signature->takes_extra_keywords)
-        graph_fail(g, E_INVALID, "%s has no parameter '%s'", signature_text(g, function, signature),
-                   name);
+        graph_fail(g, E_INVALID, "%s has no parameter '%s'%s",
+                   signature_text(g, function, signature), name,
+                   keyword_advice(g, signature, name));
     return -1;
 }
 

@@ -15,6 +15,7 @@ struct call_arguments {
     int count;
     const struct object *objects;
     const char *const *names; /* NULL, or NULL at each positional argument */
+    const char *written_as;   /* an operator in quotes, for messages; NULL for a call by name */
 };
 
 /* Puts each argument at its parameter in `call->args`, or among the extras. */

@@ -32,9 +32,10 @@ static void assign(struct trace *t, int symbol, struct object object)
         return;
     }
     if (t->frame->function)
-        graph_fail(&t->graph, E_INVALID,
-                   "a function cannot change the name '%s'; use 'let %s = ...' and return it", name,
-                   name);
+        graph_fail(
+            &t->graph, E_INVALID,
+            "a function cannot change the name '%s'; use 'let %s = ...' and make that its result",
+            name, name);
     variable->set = false;
     global_assign(t, globals_find(t, name), object);
 }

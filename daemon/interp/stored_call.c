@@ -5,6 +5,7 @@
 
 #include "interp/expression.h"
 #include "interp/statement.h"
+#include "tensor/cast.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
@@ -57,14 +58,13 @@ static struct object check_type(struct graph *g, const struct call_frame *frame,
         return object;
     const char *what =
         graph_printf(g, "%s's '%s'", frame->function, param_name(frame->script, param));
-    struct tensor tensor = object.kind == OBJECT_TENSOR
-                               ? object.tensor
-                               : object_to_tensor_as(g, object, dtype_of(param->type), what);
+    struct tensor tensor = object_to_parameter(g, object, dtype_of(param->type), what);
     if (param->rank > 0 && param->dims[0] != ANY_SIZE)
         tensor = tensor_settle(g, tensor);
     if (tensor.dtype.id != param->type || !has_declared_shape(param, tensor_shape(tensor)))
-        graph_fail(g, tensor.dtype.id != param->type ? E_TYPE : E_SHAPE, "%s must be %s, not %s",
-                   what, declared_type(g, param), object_describe(g, object_tensor(tensor)));
+        graph_fail(g, tensor.dtype.id != param->type ? E_TYPE : E_SHAPE, "%s must be %s, not %s%s",
+                   what, declared_type(g, param), object_describe(g, object_tensor(tensor)),
+                   cast_advice(g, tensor.dtype.id, param->type));
     return object_tensor(tensor);
 }
 

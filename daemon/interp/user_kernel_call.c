@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "proto/near_name.h"
 #include "tensor/axes.h"
+#include "tensor/cast.h"
 #include "tensor/convert.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
@@ -30,7 +32,11 @@ static int find_keyword(struct graph *g, const struct user_kernel *kernel, const
         return kernel->n_params + OPTION_GRID;
     if (strcmp(name, "group") == 0)
         return kernel->n_params + OPTION_GROUP;
-    graph_fail(g, E_INVALID, "%s has no parameter \"%s\"", kernel->name, name);
+    struct near_name near = {name};
+    for (int i = 0; i < kernel->n_params; i++)
+        near_name_consider(&near, kernel->params[i].name);
+    graph_fail(g, E_INVALID, "%s has no parameter \"%s\"%s", kernel->name, name,
+               near_name_question(&near).text);
 }
 
 static struct object *bind_arguments(struct graph *g, const struct user_kernel *kernel,
@@ -47,7 +53,7 @@ static struct object *bind_arguments(struct graph *g, const struct user_kernel *
         if (bound[at].kind != OBJECT_ABSENT)
             graph_fail(g, E_INVALID, "%s's %s is given twice", kernel->name,
                        name ? name : kernel->params[at].name);
-        bound[at] = arguments.objects[i];
+        bound[at] = object_sole(arguments.objects[i]);
     }
     for (int i = 0; i < kernel->n_params; i++)
         if (bound[i].kind == OBJECT_ABSENT)
@@ -84,8 +90,8 @@ static void check_element_type(struct graph *g, const struct user_param *param, 
     if (param->type == TYPE_NONE || param->type == tensor_data(x)->type ||
         (x.dtype.id == TYPE_BOOL && type_size(param->type) == 1))
         return;
-    graph_fail(g, E_TYPE, "%s must be an array of %s, not %s", what, type_name(param->type),
-               object_describe(g, object_tensor(x)));
+    graph_fail(g, E_TYPE, "%s must be an array of %s, not %s%s", what, type_name(param->type),
+               object_describe(g, object_tensor(x)), cast_advice(g, x.dtype.id, param->type));
 }
 
 static struct tensor pointer_argument(struct graph *g, const struct user_param *param,
@@ -93,9 +99,9 @@ static struct tensor pointer_argument(struct graph *g, const struct user_param *
 {
     if (arg.kind != OBJECT_TENSOR && !object_is_sequence(arg))
         graph_fail(g, E_TYPE, "%s must be an array, not %s", what, object_describe(g, arg));
-    struct tensor x = arg.kind == OBJECT_TENSOR || param->type == TYPE_NONE
+    struct tensor x = param->type == TYPE_NONE
                           ? object_to_tensor(g, arg, what)
-                          : object_to_tensor_as(g, arg, dtype_of(param->type), what);
+                          : object_to_parameter(g, arg, dtype_of(param->type), what);
     x = tensor_settle(g, x);
     check_element_type(g, param, x, what);
     const struct shape *shape = tensor_shape(x);

@@ -40,7 +40,8 @@ struct node *node_cast(struct graph *g, struct node *a, enum type type);
 /* The conjunction of two masks, where NULL stands for all true. */
 struct node *node_both(struct graph *g, struct node *a, struct node *b);
 /* `value`; but using an element where the bool `bad` holds fails the request with
- * "MESSAGE at position 3" for the first one. `message` must last as long as the node. */
+ * "MESSAGE at position 3" for the first one; advice after a last `;` follows the position.
+ * `message` must last as long as the node. */
 struct node *node_check(struct graph *g, struct node *value, struct node *bad, enum status status,
                         const char *message);
 /* `node` with the checks in its element-wise expression silenced wherever the bool `mask`, which

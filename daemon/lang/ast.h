@@ -41,6 +41,7 @@ struct expr_item {
     const char *name;
     const struct expr *value;
     int offset;
+    const char *quoted; /* an operator as messages give it: '+' */
 };
 
 struct expr {
@@ -49,6 +50,7 @@ struct expr {
     uint64_t integer;
     double real;
     const char *text;
+    const char *quoted; /* as in an item */
     int symbol;
     const struct expr *base;
     int n_items;

@@ -1,7 +1,9 @@
 /* Expressions, with Python's precedence. Operators that apply from the left make one flat chain, so
  * a sum of any length is as shallow as a sum of two. */
 #include <math.h>
+#include <string.h>
 
+#include "lang/habits.h"
 #include "lang/parser.h"
 
 enum precedence {
@@ -22,28 +24,45 @@ enum precedence {
 struct operator_row {
     const char *spelling, *function;
     enum precedence precedence;
+    const char *quoted;
 };
 
+#define OPERATOR(spelling, function, precedence)         \
+    {                                                    \
+        spelling, function, precedence, "'" spelling "'" \
+    }
+
 static const struct operator_row prefixes[] = {
-    {"not", "logical_not", PRECEDENCE_NOT},
-    {"-", "negative", PRECEDENCE_SIGN},
-    {"+", "positive", PRECEDENCE_SIGN},
-    {"~", "invert", PRECEDENCE_SIGN},
+    OPERATOR("not", "logical_not", PRECEDENCE_NOT),
+    OPERATOR("-", "negative", PRECEDENCE_SIGN),
+    OPERATOR("+", "positive", PRECEDENCE_SIGN),
+    OPERATOR("~", "invert", PRECEDENCE_SIGN),
     {NULL},
 };
 
 static const struct operator_row infixes[] = {
-    {"or", "logical_or", PRECEDENCE_OR},      {"and", "logical_and", PRECEDENCE_AND},
-    {"<", "less", PRECEDENCE_COMPARE},        {"<=", "less_equal", PRECEDENCE_COMPARE},
-    {"==", "equal", PRECEDENCE_COMPARE},      {"!=", "not_equal", PRECEDENCE_COMPARE},
-    {">", "greater", PRECEDENCE_COMPARE},     {">=", "greater_equal", PRECEDENCE_COMPARE},
-    {"|", "bitwise_or", PRECEDENCE_BIT_OR},   {"^", "bitwise_xor", PRECEDENCE_BIT_XOR},
-    {"&", "bitwise_and", PRECEDENCE_BIT_AND}, {"<<", "left_shift", PRECEDENCE_SHIFT},
-    {">>", "right_shift", PRECEDENCE_SHIFT},  {"+", "add", PRECEDENCE_SUM},
-    {"-", "subtract", PRECEDENCE_SUM},        {"*", "multiply", PRECEDENCE_PRODUCT},
-    {"/", "divide", PRECEDENCE_PRODUCT},      {"//", "floor_divide", PRECEDENCE_PRODUCT},
-    {"%", "remainder", PRECEDENCE_PRODUCT},   {"@", "matmul", PRECEDENCE_PRODUCT},
-    {"**", "power", PRECEDENCE_POWER},        {NULL},
+    OPERATOR("or", "logical_or", PRECEDENCE_OR),
+    OPERATOR("and", "logical_and", PRECEDENCE_AND),
+    OPERATOR("<", "less", PRECEDENCE_COMPARE),
+    OPERATOR("<=", "less_equal", PRECEDENCE_COMPARE),
+    OPERATOR("==", "equal", PRECEDENCE_COMPARE),
+    OPERATOR("!=", "not_equal", PRECEDENCE_COMPARE),
+    OPERATOR(">", "greater", PRECEDENCE_COMPARE),
+    OPERATOR(">=", "greater_equal", PRECEDENCE_COMPARE),
+    OPERATOR("|", "bitwise_or", PRECEDENCE_BIT_OR),
+    OPERATOR("^", "bitwise_xor", PRECEDENCE_BIT_XOR),
+    OPERATOR("&", "bitwise_and", PRECEDENCE_BIT_AND),
+    OPERATOR("<<", "left_shift", PRECEDENCE_SHIFT),
+    OPERATOR(">>", "right_shift", PRECEDENCE_SHIFT),
+    OPERATOR("+", "add", PRECEDENCE_SUM),
+    OPERATOR("-", "subtract", PRECEDENCE_SUM),
+    OPERATOR("*", "multiply", PRECEDENCE_PRODUCT),
+    OPERATOR("/", "divide", PRECEDENCE_PRODUCT),
+    OPERATOR("//", "floor_divide", PRECEDENCE_PRODUCT),
+    OPERATOR("%", "remainder", PRECEDENCE_PRODUCT),
+    OPERATOR("@", "matmul", PRECEDENCE_PRODUCT),
+    OPERATOR("**", "power", PRECEDENCE_POWER),
+    {NULL},
 };
 
 static const struct {
@@ -231,6 +250,22 @@ static enum status parse_index(struct script_parser *parser, const struct expr *
     return expr_new(parser, index, &items, expr);
 }
 
+static enum status fail_on_method(struct script_parser *parser, int offset, const struct expr *base,
+                                  const char *name)
+{
+    while (base->kind == EXPR_FIELD)
+        base = base->base;
+    const char *lacking = "methods", *ours = habit_find(HABIT_FUNCTION, name);
+    if (base->kind == EXPR_NAME && habit_is_module(parser_symbol(parser, base->symbol)->name))
+        lacking = "modules";
+    else if (!ours && habit_is_method(name))
+        return FAIL_AT(parser, offset, "there are no methods: write %s(x) for x.%s()", name, name);
+    if (ours)
+        return FAIL_AT(parser, offset, "there are no %s: write %s", lacking, ours);
+    return FAIL_AT(parser, offset, "there are no %s: a function's name stands alone, as in sum(x)",
+                   lacking);
+}
+
 static enum status parse_field(struct script_parser *parser, const struct expr **expr)
 {
     TRY(parser_advance(parser));
@@ -240,8 +275,7 @@ static enum status parse_field(struct script_parser *parser, const struct expr *
     struct identifier *identifier;
     TRY(parse_identifier(parser, &identifier));
     if (parser_at(parser, "("))
-        return FAIL_AT(parser, offset, "there are no methods: write %s(x) for x.%s()",
-                       identifier->name, identifier->name);
+        return fail_on_method(parser, offset, *expr, identifier->name);
     return expr_new(parser,
                     (struct expr){EXPR_FIELD, offset, .text = identifier->name, .base = *expr},
                     NULL, expr);
@@ -277,7 +311,8 @@ static enum status parse_prefixed(struct script_parser *parser, enum precedence 
         return FAIL_HERE(parser, "'not' needs brackets here: (not x)");
     if (!prefix)
         return parse_suffixed(parser, expr);
-    struct expr unary = {EXPR_UNARY, parser_offset(parser), .text = prefix->function};
+    struct expr unary = {EXPR_UNARY, parser_offset(parser), .text = prefix->function,
+                         .quoted = prefix->quoted};
     TRY(parser_advance(parser));
     TRY(parse_operand(parser, prefix->precedence, &unary.base));
     return expr_new(parser, unary, NULL, expr);
@@ -286,7 +321,8 @@ static enum status parse_prefixed(struct script_parser *parser, enum precedence 
 static enum status parse_link(struct script_parser *parser, const struct operator_row *infix,
                               struct parser_list *links)
 {
-    struct expr_item link = {infix->function, .offset = parser_offset(parser)};
+    struct expr_item link = {infix->function, .offset = parser_offset(parser),
+                             .quoted = infix->quoted};
     TRY(parser_advance(parser));
     /* `**` applies from the right, and its exponent may have a sign. */
     bool is_power = infix->precedence == PRECEDENCE_POWER;
@@ -294,6 +330,17 @@ static enum status parse_link(struct script_parser *parser, const struct operato
     if (infix->precedence == PRECEDENCE_COMPARE && operator_at(parser, infixes, PRECEDENCE_COMPARE))
         return FAIL_HERE(parser, "comparisons do not chain: write (a < b) and (b < c)");
     return parser_append(parser, links, &link, sizeof(link));
+}
+
+/* Python's operators that are words, at the token after an operand. */
+static enum status refuse_word_operator(struct script_parser *parser)
+{
+    const struct token *token = &parser->token;
+    if (token->kind == TOKEN_NAME && token->length == 2 && memcmp(token->start, "is", 2) == 0)
+        return FAIL_HERE(parser, "there is no 'is': write is_null(x), or '==' to compare");
+    if (token->kind == TOKEN_KEYWORD && parser_at(parser, "in"))
+        return FAIL_HERE(parser, "'in' is only for loops: write isin(x, values)");
+    return OK;
 }
 
 /* Takes the operators that bind at least as tightly as `loosest`. */
@@ -307,6 +354,7 @@ static enum status parse_operand(struct script_parser *parser, enum precedence l
     TRY(parse_prefixed(parser, loosest, expr));
     for (const struct operator_row *infix; (infix = operator_at(parser, infixes, loosest));)
         TRY(parse_link(parser, infix, &links));
+    TRY(refuse_word_operator(parser));
     parser->n_operands--;
     if (links.count == 0)
         return OK;

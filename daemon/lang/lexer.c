@@ -22,6 +22,12 @@ static const struct punctuation_row {
     {"-=", "write 'x = x - y'"},
     {"*=", "write 'x = x * y'"},
     {"/=", "write 'x = x / y'"},
+    {"%=", "write 'x = x % y'"},
+    {"&=", "write 'x = x & y'"},
+    {"|=", "write 'x = x | y'"},
+    {"**=", "write 'x = x ** y'"},
+    {"//=", "write 'x = x // y'"},
+    {"<>", "write '!='"},
     {"/*", "a comment begins with '#'"},
     // clang-format off
     {"..."}, {"**"}, {"//"}, {"<<"}, {">>"}, {"<="}, {">="}, {"=="}, {"!="},

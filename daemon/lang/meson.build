@@ -1,5 +1,6 @@
 daemon_sources += files(
   'expression.c',
+  'habits.c',
   'lexer.c',
   'literal.c',
   'parser.c',

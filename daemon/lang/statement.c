@@ -1,6 +1,8 @@
 /* Statements, and the rules about where each may stand. */
+#include <stdio.h>
 #include <string.h>
 
+#include "lang/habits.h"
 #include "lang/parser.h"
 #include "lang/visit.h"
 
@@ -108,6 +110,16 @@ static enum status parse_dim(struct script_parser *parser, struct parser_list *d
     return parser_advance(parser);
 }
 
+static enum status fail_on_type(struct script_parser *parser)
+{
+    char name[MAX_QUOTED_BYTES];
+    snprintf(name, sizeof(name), "%.*s", parser->token.length, parser->token.start);
+    const char *ours = habit_find(HABIT_TYPE, name);
+    if (ours)
+        return FAIL_HERE(parser, "expected a type, but found '%s': write %s", name, ours);
+    return FAIL_EXPECTED(parser, "a type such as f32 or i64");
+}
+
 static enum status parse_param_type(struct script_parser *parser, struct param *param)
 {
     TRY(parser_advance(parser));
@@ -115,7 +127,7 @@ static enum status parse_param_type(struct script_parser *parser, struct param *
         if (at_name(parser, type_name(type)))
             param->type = type;
     if (param->type == TYPE_NONE)
-        return FAIL_EXPECTED(parser, "a type such as f32 or i64");
+        return fail_on_type(parser);
     TRY(parser_advance(parser));
     if (!parser_at(parser, "["))
         return OK;

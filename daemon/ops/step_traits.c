@@ -26,7 +26,7 @@ const struct step_traits step_traits[STEP_KIND_COUNT] = {
                      .stores_per_row = true, .has_gradient = always, .points_per_instr = 8},
     [STEP_COMPACT] = {"compact", .merging = {STEP_MAX_SLOTS}, .has_gradient = always},
     [STEP_SCATTER] = {"scatter", .updates_by_position = true, .has_gradient = adds_or_sets},
-    [STEP_SORT] = {"sort", .axes = AXES_ROWS},
+    [STEP_SORT] = {"sort", .known_as = "a median, a quantile or a sort", .axes = AXES_ROWS},
     [STEP_SELECT] = {"select", .known_as = "topk", .axes = AXES_ROWS, .prefers_stored_key = true},
     [STEP_RASTERIZE] = {"rasterize"},
     [STEP_RENDER] = {"render"},

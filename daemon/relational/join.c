@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "tensor/axes.h"
 #include "tensor/cast.h"
 #include "tensor/columns.h"
-#include "tensor/compare.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
@@ -20,8 +20,8 @@ static bool are_comparable(enum type a, enum type b)
     return a == b || (type_is_plain(a) && type_is_plain(b)) || (type_is_time(a) && type_is_time(b));
 }
 
-/* Gives two keys one type. Integers take the right's, since i64 and u64 have none in common that is
- * exact; a left value that does not survive this is made null, and so matches nothing. */
+/* Gives two keys one type. Where either is an integer it is the right's, since their common type
+ * may round; a left value that does not survive this is made null, and so matches nothing. */
 static void unify_key(struct graph *g, const struct join *join, int key, struct tensor pair[2])
 {
     struct tensor left = unfiltered(join->left_keys.columns[key]);
@@ -32,16 +32,13 @@ static void unify_key(struct graph *g, const struct join *join, int key, struct 
                    "cannot join on \"%s\", which is %s, and \"%s\", which is %s",
                    join->left_keys.names[key], object_describe(g, object_tensor(left)),
                    join->right_keys.names[key], object_describe(g, object_tensor(right)));
-    if (left.dtype.id == right.dtype.id || !type_is_integer(left.dtype.id) ||
-        !type_is_integer(right.dtype.id)) {
+    if (!types_meet_as_integers(left.dtype.id, right.dtype.id)) {
         tensors_unify(g, (struct object[]){object_tensor(left), object_tensor(right)}, 2, pair,
                       "join");
         return;
     }
-    pair[0] = tensor_cast(g, left, right.dtype, false);
+    pair[0] = tensor_cast_or_null(g, left, right.dtype);
     pair[1] = right;
-    pair[0].valid =
-        node_both(g, left.valid, tensor_data(tensors_compare(g, OP_EQ, left, pair[0], "join")));
 }
 
 struct join_rows join_pair_rows(struct graph *g, const struct join *join)
@@ -119,14 +116,56 @@ static bool is_shared_key(const struct join *join, const char *name)
     return key >= 0 && strcmp(join->left_keys.names[key], name) == 0;
 }
 
-/* A shared key of a full join: the right's value in the rows that have no left. */
-static struct tensor either_key(struct graph *g, struct join_rows rows, struct tensor left,
-                                struct tensor right)
+static bool has_negative(struct graph *g, struct tensor key)
 {
-    struct tensor pair[2];
-    tensors_unify(g, (struct object[]){object_tensor(left), object_tensor(right)}, 2, pair, "join");
-    struct node *has_left = row_exists(g, rows.left);
-    return tensor_select(g, has_left, pair[0], pair[1]);
+    struct node *negative = node_binary_int(g, OP_LT, tensor_data(key), 0);
+    struct node *any = node_reduce(g, REDUCE_MAX, negative, tensor_live(g, key), all_axes(1));
+    union scalar answer;
+    graph_read(g, &any, 1, &answer);
+    return answer.u;
+}
+
+/* The common type, except that integers stay integers: u64 with a signed type has only f64. */
+static struct dtype shared_key_dtype(struct graph *g, struct tensor left, struct tensor right)
+{
+    struct dtype common = dtype_promote(g, left.dtype, right.dtype);
+    if (!type_is_float(common.id) || type_is_float(left.dtype.id) || type_is_float(right.dtype.id))
+        return common;
+    struct tensor with_sign = type_is_signed(left.dtype.id) ? left : right;
+    return dtype_of(has_negative(g, with_sign) ? TYPE_I64 : TYPE_U64);
+}
+
+/* `key` as `dtype`; an error where that would change it. */
+static struct tensor exact_key(struct graph *g, struct tensor key, struct dtype dtype,
+                               const char *message)
+{
+    struct tensor exact = tensor_cast_or_null(g, key, dtype);
+    if (exact.valid == key.valid)
+        return exact;
+    struct node *lost = node_both(g, key.valid, node_unary(g, OP_NOT, exact.valid));
+    return tensor_with_data(exact, node_check(g, tensor_data(exact), lost, E_VALUE, message),
+                            key.valid);
+}
+
+/* A shared key of a full join: the right's value in the rows that have no left. */
+static struct tensor either_key(struct graph *g, struct join_rows rows, const char *name,
+                                struct tensor left, struct tensor right)
+{
+    struct tensor pair[] = {left, right};
+    if (types_meet_as_integers(left.dtype.id, right.dtype.id)) {
+        struct dtype dtype = shared_key_dtype(g, left, right);
+        const char *message = graph_printf(
+            g,
+            "the key \"%s\" is %s on the left and %s on the right, and %s cannot hold its value; "
+            "rename one of the two and use left_on= and right_on=, which keeps both",
+            name, type_name(left.dtype.id), type_name(right.dtype.id), type_name(dtype.id));
+        for (int side = 0; side < 2; side++)
+            if (!type_is_float(pair[side].dtype.id))
+                pair[side] = exact_key(g, pair[side], dtype, message);
+    }
+    tensors_unify(g, (struct object[]){object_tensor(pair[0]), object_tensor(pair[1])}, 2, pair,
+                  "join");
+    return tensor_select(g, row_exists(g, rows.left), pair[0], pair[1]);
 }
 
 static const char *free_name(struct graph *g, const struct join *join, const char *name,
@@ -161,7 +200,7 @@ struct table join_tables(struct graph *g, const struct join *join, const char *s
             columns[count++] = column;
         } else if (join->kind == JOIN_FULL) {
             struct tensor *key = &columns[table_find_column(join->left, name)];
-            *key = either_key(g, rows, *key, column);
+            *key = either_key(g, rows, name, *key, column);
         }
     }
     return (struct table){count, names, columns};

@@ -12,7 +12,9 @@ static struct tensor candidates(struct graph *g, struct tensor values, struct dt
                                 const char *what)
 {
     values = tensor_flatten(g, tensor_settle(g, values));
-    struct tensor converted = tensor_cast(g, values, dtype, false);
+    struct tensor converted = types_meet_as_integers(values.dtype.id, dtype.id)
+                                  ? tensor_cast_or_null(g, values, dtype)
+                                  : tensor_cast(g, values, dtype, false);
     struct tensor unchanged = tensors_compare(g, OP_EQ, converted, values, what);
     return tensor_settle(g, tensor_filter(g, tensor_with_valid(converted, NULL), unchanged));
 }

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "proto/near_name.h"
 #include "request/request_job.h"
 #include "request/saving.h"
 
@@ -46,7 +47,10 @@ static struct claim *find_claim(const struct request *request, const char *text)
 static enum status fail_missing(struct request *request, const char *text)
 {
     TRY(names_check_not_lost(names_of(request), text, request_error(request)));
-    return FAIL(request_error(request), E_NOT_FOUND, "nothing is named '%s'", text);
+    struct near_name near = {text};
+    names_consider(names_of(request), &near, NAMES_OF_ANY_KIND);
+    return FAIL(request_error(request), E_NOT_FOUND, "nothing is named '%s'%s", text,
+                near_name_question(&near).text);
 }
 
 enum status request_check_writable(struct request *request)

@@ -37,8 +37,11 @@ static void report_check(const struct queued_plan *queued, uint64_t word, struct
     const struct check_description *check = &queued->checks[word >> CHECK_POSITION_BITS];
     int64_t position = (int64_t)(word & (((uint64_t)1 << CHECK_POSITION_BITS) - 1));
     struct text message = {0}, whole = {0};
-    text_printf(&message, "%s", check->message ? check->message : "a value is out of range");
+    const char *said = check->message ? check->message : "a value is out of range";
+    const char *advice = strrchr(said, ';');
+    text_append(&message, said, advice ? (size_t)(advice - said) : strlen(said));
     describe_position(&message, &check->shape, position);
+    text_printf(&message, "%s", advice ? advice : "");
     site_describe(&check->site, text_string(&message), &whole);
     error_set(err, check->status, "%s", text_string(&whole));
     text_fini(&message);

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "proto/near_name.h"
 #include "server/setting_types.h"
 
 #define FIELD(member) offsetof(struct options, member)
@@ -75,6 +76,13 @@ const struct setting *setting_find(const char *name)
     return NULL;
 }
 
+void settings_consider(bool as_flags, struct near_name *near)
+{
+    for (const struct setting *setting = settings; setting->name; setting++)
+        if (setting->help && (as_flags || setting->scope != SCOPE_COMMAND))
+            near_name_consider(near, setting->name);
+}
+
 void options_init(struct options *options)
 {
     *options = (struct options){.kernel_group = NO_GROUP};
@@ -93,13 +101,25 @@ enum status options_set(struct options *options, const struct setting *setting, 
     return OK;
 }
 
+static enum status fail_unknown_flag(const char *word, struct error *err)
+{
+    const char *start = word + strspn(word, "-");
+    char name[NEAR_NAME_MAX_BYTES + 1];
+    snprintf(name, sizeof(name), "%.*s", (int)strcspn(start, "="), start);
+    struct near_name near = {name};
+    settings_consider(true, &near);
+    if (near.best)
+        return FAIL(err, E_INVALID, "unknown option '%s'; did you mean '--%s'?", word, near.best);
+    return FAIL(err, E_INVALID, "unknown option '%s'", word);
+}
+
 static enum status apply_flag(struct options *options, int code, const char *word,
                               struct error *err)
 {
     if (code == ':')
         return FAIL(err, E_INVALID, "%s needs a value", word);
     if (code == '?')
-        return FAIL(err, E_INVALID, "unknown option '%s'", word);
+        return fail_unknown_flag(word, err);
     const struct setting *setting =
         code == 'h' ? setting_find("help") : &settings[code - FIRST_FLAG_CODE];
     struct error cause = {0};

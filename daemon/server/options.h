@@ -58,6 +58,9 @@ extern const struct setting settings[];
 
 /* NULL if there is none. */
 const struct setting *setting_find(const char *name);
+/* Shows `near` the settings that a command line, or else a file, may give. */
+struct near_name;
+void settings_consider(bool as_flags, struct near_name *near);
 
 /* Gives every setting its default. */
 void options_init(struct options *options);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/near_name.h"
+
 struct name *names_find(const struct names *names, const char *text)
 {
     struct name *name = NULL;
@@ -147,4 +149,17 @@ void names_fini(struct names *names)
         name = next;
     }
     names->count = 0;
+}
+
+void names_consider(const struct names *names, struct near_name *near, enum name_kinds kinds)
+{
+    enum {
+        MAX_CONSIDERED = 4096
+    };
+    if (HASH_COUNT(names->table) > MAX_CONSIDERED)
+        return;
+    for (const struct name *name = names->table; name; name = name->hh.next)
+        if (name->value &&
+            kinds & (value_array_count(name->value) ? NAMES_OF_DATA : NAMES_OF_FUNCTIONS))
+            near_name_consider(near, name->text);
 }

@@ -40,6 +40,16 @@ bool name_is_lost(const struct name *name);
 /* E_NOT_FOUND, with the reason, if the name is lost. */
 enum status names_check_not_lost(const struct names *names, const char *text, struct error *err);
 
+enum name_kinds {
+    NAMES_OF_DATA = 1,
+    NAMES_OF_FUNCTIONS = 2, /* and of kernels */
+    NAMES_OF_ANY_KIND = NAMES_OF_DATA | NAMES_OF_FUNCTIONS,
+};
+
+/* Shows `near` the names of those kinds, unless there are too many to go through at once. */
+struct near_name;
+void names_consider(const struct names *names, struct near_name *near, enum name_kinds kinds);
+
 /* NULL if it has neither a value nor a claim, and is not lost. */
 struct name *names_find(const struct names *names, const char *text);
 /* The name must not be claimed. NULL when out of host memory. */

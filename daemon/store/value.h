@@ -34,6 +34,7 @@ struct column {
  * So does a string, which is then its dictionary's only text. */
 struct number {
     bool known;
+    bool is_list; /* the array was a list of such numbers, and takes a parameter's type likewise */
     union scalar value; /* of the array's type */
 };
 

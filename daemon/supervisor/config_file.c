@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "proto/near_name.h"
 #include "server/setting_types.h"
 
 #define SPACE_HEADING "[space "
@@ -91,8 +92,12 @@ static enum status set_key(struct config_reader *reader, const char *key, const 
     if (space && strcmp(key, "readers") == 0)
         return set_members(reader, key, value, &space->readers);
     const struct setting *setting = setting_find(key);
-    if (!setting || setting->scope == SCOPE_COMMAND)
-        return FAIL(&reader->err, E_INVALID, "there is no setting '%s'", key);
+    if (!setting || setting->scope == SCOPE_COMMAND) {
+        struct near_name near = {key};
+        settings_consider(false, &near);
+        return FAIL(&reader->err, E_INVALID, "there is no setting '%s'%s", key,
+                    near_name_question(&near).text);
+    }
     if (space && setting->scope != SCOPE_SPACE)
         return FAIL(&reader->err, E_INVALID, "%s belongs under [daemon]", key);
     if (setting->type == &setting_path && *value != '/')

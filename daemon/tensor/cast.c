@@ -130,7 +130,31 @@ struct tensor tensor_cast(struct graph *g, struct tensor tensor, struct dtype dt
         return tensor;
     struct node *bad = times ? node_binary(g, OP_NE, before, convert_time(g, tensor_data(tensor)))
                              : changed(g, before, tensor_data(tensor));
-    return checked(g, tensor, bad,
-                   graph_printf(g, "the cast from %s to %s would change the value", type_name(from),
-                                type_name(to)));
+    return checked(
+        g, tensor, bad,
+        graph_printf(g,
+                     "the cast from %s to %s would change the value; to allow that, write "
+                     "cast(x, %s, safe=false), or in Python give astype safe=False",
+                     type_name(from), type_name(to), type_name(to)));
+}
+
+bool types_meet_as_integers(enum type a, enum type b)
+{
+    return type_is_plain(a) && type_is_plain(b) && !(type_is_float(a) && type_is_float(b));
+}
+
+struct tensor tensor_cast_or_null(struct graph *g, struct tensor tensor, struct dtype dtype)
+{
+    struct tensor result = tensor_cast(g, tensor, dtype, false);
+    if (!can_change(tensor.dtype.id, dtype.id))
+        return result;
+    struct node *lost = changed(g, tensor_data(tensor), tensor_data(result));
+    return tensor_with_valid(result, node_both(g, tensor.valid, node_unary(g, OP_NOT, lost)));
+}
+
+const char *cast_advice(struct graph *g, enum type from, enum type to)
+{
+    if (from == to || !has_casts(from) || !has_casts(to))
+        return "";
+    return graph_printf(g, "; convert it with cast(x, %s)", type_name(to));
 }

@@ -4,6 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lang/ast.h"
+#include "lang/habits.h"
+#include "proto/near_name.h"
 #include "tensor/convert.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
@@ -21,6 +24,25 @@ int table_find_column(struct table table, const char *name)
     return -1;
 }
 
+const char *column_text(struct graph *g, const char *name)
+{
+    struct error err = {0};
+    bool is_name = name_check(name, strlen(name), &err) == OK;
+    error_clear(&err);
+    return graph_printf(g, is_name ? "t.%s" : strchr(name, '"') ? "t['%s']" : "t[\"%s\"]", name);
+}
+
+static const char *column_advice(struct graph *g, struct table table, const char *name)
+{
+    struct near_name near = {name};
+    for (int i = 0; i < table.n_columns; i++)
+        near_name_consider(&near, table.names[i]);
+    const char *ours = habit_find(HABIT_TABLE_ATTRIBUTE, name);
+    if (ours && !near.best)
+        return graph_printf(g, "; for .%s write %s", name, ours);
+    return graph_printf(g, "%s", near_name_question(&near).text);
+}
+
 int table_require_column(struct graph *g, struct table table, const char *name)
 {
     graph_spend(g, (size_t)table.n_columns); /* callers look up one column after another */
@@ -30,8 +52,8 @@ int table_require_column(struct graph *g, struct table table, const char *name)
     const char *listed = table.names[0];
     for (int i = 1; i < MIN(table.n_columns, MAX_LISTED_COLUMNS); i++)
         listed = graph_printf(g, "%s, %s", listed, table.names[i]);
-    graph_fail(g, E_NOT_FOUND, "the table has no column \"%s\"; it has %s%s", name, listed,
-               table.n_columns > MAX_LISTED_COLUMNS ? ", ..." : "");
+    graph_fail(g, E_NOT_FOUND, "the table has no column \"%s\"; it has %s%s%s", name, listed,
+               table.n_columns > MAX_LISTED_COLUMNS ? ", ..." : "", column_advice(g, table, name));
 }
 
 struct tensor *table_edit(struct graph *g, struct table *table)
@@ -66,10 +88,12 @@ int64_t table_row_count(struct graph *g, struct table table)
 
 static struct table require_table(struct graph *g, struct object base, const char *name)
 {
-    if (base.kind != OBJECT_TABLE)
-        graph_fail(g, E_TYPE, "only a table has columns, so %s has no \"%s\"",
-                   object_describe(g, base), name);
-    return base.table;
+    base = object_sole(base);
+    if (base.kind == OBJECT_TABLE)
+        return base.table;
+    const char *ours = habit_find(HABIT_ATTRIBUTE, name);
+    graph_fail(g, E_TYPE, "only a table has columns, so %s has no \"%s\"%s%s",
+               object_describe(g, base), name, ours ? "; write " : "", ours ? ours : "");
 }
 
 struct object object_field(struct graph *g, struct object base, const char *name)

@@ -25,3 +25,5 @@ int64_t table_row_count(struct graph *g, struct table table);
 struct object object_field(struct graph *g, struct object base, const char *name);
 struct object object_with_field(struct graph *g, struct object base, const char *name,
                                 struct object value);
+/* For messages: t.fare, or t["Body Mass"] for a name that needs it. */
+const char *column_text(struct graph *g, const char *name);

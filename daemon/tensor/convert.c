@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lang/habits.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
 
@@ -104,9 +105,18 @@ struct dtype object_to_dtype(struct graph *g, struct object object, struct dtype
     if (object.kind == OBJECT_TYPE)
         return object.dtype;
     enum type type = object.kind == OBJECT_STRING ? type_from_name(object.string) : TYPE_NONE;
-    if (type == TYPE_NONE)
-        fail_kind(g, object, what, "a type such as f32 or i64");
-    return dtype_of(type);
+    if (type != TYPE_NONE)
+        return dtype_of(type);
+    const char *ours = object.kind == OBJECT_STRING ? habit_find(HABIT_TYPE, object.string) : NULL;
+    if (ours)
+        graph_fail(g, E_TYPE, "%s must be a type, which \"%s\" is not; write %s", what,
+                   object.string, ours);
+    if (object.kind == OBJECT_INTEGER)
+        graph_fail(g, E_TYPE,
+                   "%s must be a type such as f32 or i64, not an integer; several sizes or axes go "
+                   "in one list, as in [2, 3]",
+                   what);
+    fail_kind(g, object, what, "a type such as f32 or i64");
 }
 
 const char *object_to_string(struct graph *g, struct object object, const char *fallback,

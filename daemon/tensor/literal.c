@@ -10,6 +10,7 @@
 #include "tensor/axes.h"
 #include "tensor/calendar.h"
 #include "tensor/cast.h"
+#include "tensor/columns.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
@@ -28,6 +29,21 @@ static bool holds(const struct survey *survey, enum object_kind kind)
     return survey->kinds >> kind & 1;
 }
 
+/* `what` is a phrase for an argument, or else the one word of a function or an operator. */
+static noreturn void fail_not_array(struct graph *g, struct object object, bool in_list,
+                                    const char *what)
+{
+    const char *advice = "";
+    if (object.kind == OBJECT_TABLE)
+        advice =
+            graph_printf(g, "; pick a column, as in %s", column_text(g, object.table.names[0]));
+    else if (object.kind == OBJECT_RESULTS)
+        advice = "; pick one with [0]";
+    graph_fail(g, E_TYPE, "%s %s an array, not %s%s%s", what,
+               strchr(what, ' ') ? "must be" : "takes", in_list ? "a list with " : "",
+               object_describe(g, object), advice);
+}
+
 static void survey_add(struct graph *g, struct survey *survey, const struct object *object,
                        int depth, const char *what)
 {
@@ -42,8 +58,7 @@ static void survey_add(struct graph *g, struct survey *survey, const struct obje
     }
     if ((object->kind < OBJECT_NULL || object->kind > OBJECT_STRING) &&
         object->kind != OBJECT_TENSOR)
-        graph_fail(g, E_TYPE, "%s must be an array, not %s%s", what, depth ? "a list with " : "",
-                   object_describe(g, *object));
+        fail_not_array(g, *object, depth > 0, what);
     survey->kinds |= 1U << object->kind;
     survey->negative |= object->kind == OBJECT_INTEGER && object->integer < 0;
     survey->past_i64 |= object->kind == OBJECT_INTEGER && object->integer > INT64_MAX;
@@ -67,6 +82,7 @@ static enum type number_type(const struct survey *survey)
 
 struct dtype object_dtype(struct graph *g, struct object object, const char *what)
 {
+    object = object_sole(object);
     if (object.kind == OBJECT_TENSOR)
         return object.tensor.dtype;
     struct survey survey = survey_of(g, object, what);
@@ -230,6 +246,7 @@ static struct tensor stack_items(struct graph *g, struct list list, struct dtype
 struct tensor object_to_tensor_as(struct graph *g, struct object object, struct dtype dtype,
                                   const char *what)
 {
+    object = object_sole(object);
     if (object.kind == OBJECT_TENSOR)
         return tensor_cast(g, object.tensor, dtype, true);
     struct survey survey = survey_of(g, object, what);
@@ -255,4 +272,15 @@ struct tensor object_to_tensor(struct graph *g, struct object object, const char
 struct tensor object_to_array(struct graph *g, struct object object, const char *what)
 {
     return tensor_settle(g, object_to_tensor(g, object, what));
+}
+
+struct tensor object_to_parameter(struct graph *g, struct object object, struct dtype dtype,
+                                  const char *what)
+{
+    object = object_sole(object);
+    if (object.kind != OBJECT_TENSOR)
+        return object_to_tensor_as(g, object, dtype, what);
+    if (!object.was_plain_list || !type_is_plain(dtype.id))
+        return object.tensor;
+    return tensor_cast(g, object.tensor, dtype, !type_is_float(dtype.id));
 }

@@ -16,3 +16,7 @@ struct tensor object_to_tensor_as(struct graph *g, struct object object, struct 
                                   const char *what);
 /* For bool and the integer types. */
 bool type_holds_integer(enum type type, wide_int value);
+/* The argument for a parameter of type `dtype`. Numbers and lists are given that type, even lists
+ * that have been named; any other tensor is as it is. */
+struct tensor object_to_parameter(struct graph *g, struct object object, struct dtype dtype,
+                                  const char *what);

@@ -35,6 +35,18 @@ const char *object_describe(struct graph *g, struct object object)
     }
 }
 
+bool object_is_plain_list(struct graph *g, struct object object)
+{
+    for (int i = 0; object.kind == OBJECT_LIST && i < object.list.count; i++) {
+        const struct object *item = &object.list.items[i];
+        graph_spend(g, 1);
+        if (!object_is_number(*item) && item->kind != OBJECT_NULL &&
+            !object_is_plain_list(g, *item))
+            return false;
+    }
+    return object.kind == OBJECT_LIST;
+}
+
 static struct tensor tensor_from_array(struct graph *g, const struct array *array)
 {
     struct tensor tensor = {.dtype = array->dtype, .dictionary = array->dictionary};
@@ -69,7 +81,8 @@ struct object object_from_value(struct graph *g, const struct value *value)
     if (value->number.known)
         return plain_object(g, &value->array, value->number.value);
     if (value->kind == VALUE_ARRAY)
-        return object_tensor(tensor_from_array(g, &value->array));
+        return (struct object){OBJECT_TENSOR, .was_plain_list = value->number.is_list,
+                               .tensor = tensor_from_array(g, &value->array)};
     const char **names = GRAPH_NEW(g, const char *, value->n_columns);
     struct tensor *columns = GRAPH_NEW(g, struct tensor, value->n_columns);
     for (int i = 0; i < value->n_columns; i++) {
@@ -107,9 +120,11 @@ static void finish_tensors(struct graph *g, struct tensor *tensors, int count)
 
 struct object object_finish(struct graph *g, struct object object)
 {
+    object = object_sole(object);
     if (object.kind == OBJECT_RESULTS)
         graph_fail(g, E_TYPE,
-                   "this gives %d results where one is needed; take them with 'a, b = ...'",
+                   "this gives %d results where one is needed; pick one with [0], or give each a "
+                   "name, as in 'a, b = ...'",
                    object.list.count);
     if (object.kind != OBJECT_TABLE) {
         struct tensor tensor = object_to_tensor(g, object, "a result");

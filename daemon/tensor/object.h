@@ -35,6 +35,8 @@ struct object {
     /* A number written in the text. Only for these may the value shape the graph (x ** 2), since
      * a bound value that changes must compile nothing. */
     bool literal;
+    /* A tensor that is a list of plain numbers which was given a name. */
+    bool was_plain_list;
     union {
         wide_int integer; /* BOOL too */
         double real;
@@ -104,6 +106,16 @@ static inline struct list object_items(const struct object *object)
 {
     return object_is_sequence(*object) ? object->list : (struct list){1, object};
 }
+
+/* The only one of a function's results, as of chunk(x, 1), where one value is needed. Anything else
+ * as it is. */
+static inline struct object object_sole(struct object object)
+{
+    return object.kind == OBJECT_RESULTS && object.list.count == 1 ? object.list.items[0] : object;
+}
+
+/* Whether it is a list of nothing but plain numbers and nulls, at any depth. */
+bool object_is_plain_list(struct graph *g, struct object object);
 
 /* For errors: "f32[2, 3]", "a table", "the string \"x\"". */
 const char *object_describe(struct graph *g, struct object object);

@@ -37,21 +37,40 @@ static enum type promote_plain(enum type low, enum type high)
     return high == TYPE_U64 ? TYPE_F64 : wider(low, TYPE_I16 + (high - TYPE_U8));
 }
 
+static bool have_common_type(struct dtype a, struct dtype b)
+{
+    return a.id == TYPE_NONE || b.id == TYPE_NONE || dtype_equal(a, b) ||
+           (type_is_time(a.id) && type_is_time(b.id)) ||
+           (type_is_plain(a.id) && type_is_plain(b.id));
+}
+
 struct dtype dtype_promote(struct graph *g, struct dtype a, struct dtype b)
 {
-    struct dtype low = a.id < b.id ? a : b;
-    struct dtype high = a.id < b.id ? b : a;
-    if (dtype_equal(a, b) || low.id == TYPE_NONE || (type_is_time(a.id) && type_is_time(b.id)))
-        return high;
-    if (!type_is_plain(high.id))
+    if (!have_common_type(a, b))
         graph_fail(g, E_TYPE, "%s and %s have no common type", dtype_name(a).text,
                    dtype_name(b).text);
+    struct dtype low = a.id < b.id ? a : b;
+    struct dtype high = a.id < b.id ? b : a;
+    if (a.id == b.id || low.id == TYPE_NONE || !type_is_plain(high.id))
+        return high;
     return dtype_of(promote_plain(low.id, high.id));
 }
 
-/* `number` is the type that a plain number has on its own. */
-static struct dtype meet_number(struct graph *g, struct dtype dtype, enum type number)
+static struct dtype meet(struct graph *g, struct dtype a, struct dtype b, const char *what)
 {
+    if (!have_common_type(a, b))
+        graph_fail(g, E_TYPE, "%s was given %s and %s, which have no common type", what,
+                   dtype_name(a).text, dtype_name(b).text);
+    return dtype_promote(g, a, b);
+}
+
+/* `number` is the type that a plain number has on its own. */
+static struct dtype meet_number(struct graph *g, struct dtype dtype, enum type number,
+                                const char *what)
+{
+    if (number != TYPE_NONE && dtype.id != TYPE_NONE && !type_is_plain(dtype.id))
+        graph_fail(g, E_TYPE, "%s cannot combine %s with a number: they have no common type", what,
+                   dtype_name(dtype).text);
     if (type_is_float(dtype.id) || (type_is_integer(dtype.id) && number != TYPE_F64))
         return dtype;
     return dtype_promote(g, dtype, dtype_of(number));
@@ -80,13 +99,13 @@ struct dtype objects_common_dtype(struct graph *g, const struct object *operands
         if (object_is_number(operands[i]))
             number = MAX(number, own.id);
         else if (own.id != TYPE_STR || operands[i].kind == OBJECT_TENSOR)
-            dtype = dtype_promote(g, dtype, own);
+            dtype = meet(g, dtype, own, what);
         else if (written_time != TYPE_TIMESTAMP)
             written_time = has_time_of_day(operands[i]) ? TYPE_TIMESTAMP : TYPE_DATE;
     }
     if (written_time != TYPE_NONE)
-        dtype = dtype_promote(g, dtype, dtype_of(type_is_time(dtype.id) ? written_time : TYPE_STR));
-    return meet_number(g, dtype, number);
+        dtype = meet(g, dtype, dtype_of(type_is_time(dtype.id) ? written_time : TYPE_STR), what);
+    return meet_number(g, dtype, number, what);
 }
 
 static void share_dictionary(struct graph *g, struct tensor *tensors, int count)

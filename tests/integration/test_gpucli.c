@@ -220,6 +220,9 @@ START_TEST(stop_ends_the_daemon)
 static const char *const misuses[][5] = {
     {"unknown command", "frob"},
     {"unknown option '--frob'", "eval", "--frob", "1"},
+    {"did you mean 'devices'?", "device"},
+    {"did you mean '--explain'?", "eval", "--explian", "1"},
+    {"did you mean '--no-header'?", "put", "--noheader", "a", "a.csv"},
     {"put needs NAME FILE", "put", "a"},
     {"in quotes", "eval", "1", "+"},
     {"ls does not take -o", "ls", "-o", "x"},

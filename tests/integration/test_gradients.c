@@ -204,7 +204,7 @@ START_TEST(what_has_no_gradient_is_named)
     assert_refusals(
         {"grad(w * w, w)", GPUC_E_SHAPE, "must be one number, not f64[2]"},
         {"grad(sum(w * k), k)", GPUC_E_TYPE, "float arrays, not i64[2]"},
-        {"let a = 2.0; grad(sum(w * a), a)", GPUC_E_TYPE, "use array(x)"},
+        {"let a = 2.0; grad(sum(w * a), a)", GPUC_E_TYPE, "'let w = array(x, dtype=f32)'"},
         {"grad(sum(w), w[0])", GPUC_E_INVALID, "a variable, not an expression"},
         {"grad(sum(k), w)", GPUC_E_TYPE, "must be a float, not i64"},
         {"grad(stored, w)", GPUC_E_INVALID, "stored earlier"},

@@ -83,6 +83,38 @@ START_TEST(keys_match_by_value)
 }
 END_TEST
 
+START_TEST(large_keys_are_never_rounded)
+{
+    const char *integers = "array([9007199254740993, 9007199254740992, 9223372036854775807])";
+    const char *floats = "array([9007199254740992.0, 9223372036854775808.0, nan])";
+    ck_assert_str_eq(pairs(integers, floats), "{l: [1], r: [0]}");
+    ck_assert_str_eq(pairs(floats, integers), "{l: [0], r: [1]}");
+    eval("fn keys(a, b) { join(table(id=a), table(id=b), on=\"id\", how=\"full\").id }");
+    assert_eval("keys([9007199254740993, null], [9007199254740995, 18446744073709551615])",
+                "[9007199254740993, null, 9007199254740995, 18446744073709551615]");
+    assert_eval("keys(array([9007199254740993], dtype=u64), [-1])", "[9007199254740993, -1]");
+    assert_type("keys([1], array([2], dtype=u64)), keys([1], [0.5])", "u64[2]; f64[2]");
+    assert_eval("keys([1, 9007199254740993][[true, false]], [0.5])", "[1, 0.5]");
+    assert_fails("keys([-1], [18446744073709551615])", GPUC_E_VALUE, "the key \"id\" is i64");
+    assert_fails("keys([0.5], [9007199254740993])", GPUC_E_VALUE, "f64 cannot hold");
+}
+END_TEST
+
+START_TEST(isin_never_rounds_an_integer)
+{
+    eval("ids = [9007199254740992, 9007199254740993]");
+    assert_eval("isin(ids, [9007199254740992.0])", "[true, false]");
+    assert_eval("isin(ids, [[0.5, 9007199254740993], [-1, 18446744073709551615]])",
+                "[false, true]");
+    assert_eval("isin(ids, [0.5, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, null, "
+                "9007199254740993])",
+                "[false, true]");
+    assert_eval("isin(ids, array([9007199254740992.0]))", "[true, false]");
+    assert_eval("isin([9007199254740992.0], ids[1:])", "[false]");
+    assert_eval("isin([9223372036854775807], array([9223372036854775808.0]))", "[false]");
+}
+END_TEST
+
 START_TEST(several_keys_must_all_match)
 {
     assert_ok(eval_status("l = table(x=[1, 1, 2, 2], y=[1, 2, 1, null], n=[0, 1, 2, 3])\n"
@@ -151,6 +183,8 @@ Suite *test_suite(void)
     tcase_add_test(join, filtered_rows_match_nothing_and_appear_nowhere);
     tcase_add_test(join, an_unmatched_row_raises_nothing);
     tcase_add_test(join, keys_match_by_value);
+    tcase_add_test(join, large_keys_are_never_rounded);
+    tcase_add_test(join, isin_never_rounds_an_integer);
     tcase_add_test(join, several_keys_must_all_match);
     tcase_add_test(join, columns_may_have_more_axes);
     tcase_add_test(join, tables_may_be_empty);

@@ -85,10 +85,11 @@ START_TEST(a_value_comes_back_as_it_was)
 
 START_TEST(numbers_stay_plain_and_pipelines_callable)
 {
-    eval("rate = 0.5; n = 3; fn scale(x: f32[?]) { x * rate }");
-    SAVE("rate", "n", "scale");
+    eval("rate = 0.5; n = 3; q = [0.2]; fn scale(x: f32[?]) { x * rate }");
+    SAVE("rate", "n", "q", "scale");
     restart();
-    assert_answers({"scale(ones([n]))", "f32[3]", "[0.5, 0.5, 0.5]"});
+    assert_answers({"scale(ones([n]))", "f32[3]", "[0.5, 0.5, 0.5]"},
+                   {"scale(q)", "f32[1]", "[0.1]"});
 }
 
 START_TEST(contents_are_loaded_only_when_they_are_used)

@@ -177,6 +177,7 @@ static const struct {
     const char *text, *error;
 } bad_files[] = {
     {"[daemon]\n\ncolour = red\n", ":3: there is no setting 'colour'"},
+    {"memory_limit = 1G\n", ":1: there is no setting 'memory_limit'; did you mean 'memory-limit'?"},
     {"memory-limit = lots\n", ":1: memory-limit takes a size such as 512M, not 'lots'"},
     {"\nmulti-user = maybe\n", ":2: multi-user takes yes or no"},
     {"device = mock\nnonsense\ncolour = red\n", ":2: expected KEY = VALUE"},

@@ -114,11 +114,39 @@ START_TEST(runaway_pipelines_meet_a_limit)
 }
 END_TEST
 
+START_TEST(the_only_part_of_a_chunk_is_a_value_too)
+{
+    eval("x = [1, 2, 3]; t = table(c=x); fn f(v: i64[3]) { v }");
+    assert_answers({"let a = chunk([1, 2, 3], 1); a + 1", "i64[3]", "[2, 3, 4]"},
+                   {"a = chunk(x, []); a[0]", "i64", "1"},
+                   {"sum(chunk(x, 3)[1:2]), shape(chunk(x, 1))", "i64; i64[1]", "2; [3]"},
+                   {"f(chunk(x, 1)), [chunk(x, 1)]", "i64[3]; i64[1, 3]", "[1, 2, 3]; [[1, 2, 3]]"},
+                   {"chunk(t, 1).c, head(chunk(t, 1), 1).c", "i64[3]; i64[1]", "[1, 2, 3]; [1]"},
+                   {"let p = chunk(x, 1); len(p), p[0], concatenate(p), stack(p)",
+                    "i64; i64[3]; i64[3]; i64[1, 3]", "1; [1, 2, 3]; [1, 2, 3]; [[1, 2, 3]]"});
+}
+END_TEST
+
+START_TEST(a_list_of_plain_numbers_takes_a_parameters_type)
+{
+    eval("fn f(q: f32[2] = [0.1, 2]) { q }; fn g(q: u8) { q }; named = [0.1, 2]; whole = [1, 300]");
+    assert_answers({"f(), f([0.1, 2])", "f32[2]; f32[2]", "[0.1, 2]; [0.1, 2]"},
+                   {"f(named), f(whole)", "f32[2]; f32[2]", "[0.1, 2]; [1, 300]"},
+                   {"again = named; fresh = [3, 4]; f(again) + g(fresh)", "f32[2]", "[3.1, 6]"},
+                   {"named, named * ones([2])", "f64[2]; f64[2]", "[0.1, 2]; [0.1, 2]"});
+    assert_refusals({"g(whole)", GPUC_E_VALUE, "would change"},
+                    {"f(named * 2)", GPUC_E_TYPE, "not f64[2]"},
+                    {"made = array([0.1, 2]); f(made)", GPUC_E_TYPE, "not f64[2]"});
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("statements");
     TCase *names = session_case(suite, "names");
     tcase_add_test(names, only_assigned_names_outlive_a_request);
+    tcase_add_test(names, the_only_part_of_a_chunk_is_a_value_too);
+    tcase_add_test(names, a_list_of_plain_numbers_takes_a_parameters_type);
     tcase_add_test(names, names_change_together_or_not_at_all);
     tcase_add_test(names, a_named_number_stays_plain);
     tcase_add_test(names, an_update_leaves_the_old_value_to_its_holders);

@@ -37,6 +37,7 @@ START_TEST(results_start_as_the_arrays_passed)
 {
     assert_answers({"saxpy(v, v, 10), v", "f32[2]; f32[2]", "[11, 22]; [1, 2]"},
                    {"saxpy(a=v[1], x=[1, 0.5], y=v)", "f32[2]", "[3, 3]"},
+                   {"q = [1, 0.5]; saxpy(chunk(v, 1), q, 2)", "f32[2]", "[3, 3]"},
                    {"saxpy(v, v[::-1], 1, grid=1)", "f32[2]", "[3, 2]"},
                    {"saxpy(v, array([1, 1, null], dtype=f32)[:2], 1)", "f32[2]", "[2, 3]"},
                    {"saxpy(v[:0], v, 1)", "f32[0]", "[]"},

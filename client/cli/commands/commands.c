@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 
 #include "cli/output/json.h"
+#include "proto/near_name.h"
 
 enum {
     READS = OPTIONS_FILE | OPTIONS_INPUT,
@@ -48,7 +49,12 @@ gpuc_status command_require(const char *name, const struct cli_command **command
                             struct failure *err)
 {
     *command = command_find(span_of(name));
-    return *command ? GPUC_OK : FAIL_USAGE(err, "unknown command '%s'", name);
+    if (*command)
+        return GPUC_OK;
+    struct near_name near = {name};
+    for (const struct cli_command *each = commands; each->name; each++)
+        near_name_consider(&near, each->name);
+    return FAIL_USAGE(err, "unknown command '%s'%s", name, near_name_question(&near).text);
 }
 
 static void print_overview(void)

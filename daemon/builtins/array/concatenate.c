@@ -58,6 +58,17 @@ static struct tensor join(struct graph *g, const struct tensor *parts, int count
     return tensor_concatenate(g, parts, count, axis);
 }
 
+/* Of two tables that differ in their number of columns. */
+static const char *unshared_column(struct graph *g, struct table a, struct table b)
+{
+    struct table wide = a.n_columns > b.n_columns ? a : b;
+    struct table narrow = a.n_columns > b.n_columns ? b : a;
+    int column = 0;
+    for (; table_find_column(narrow, wide.names[column]) >= 0; column++)
+        graph_spend(g, (size_t)narrow.n_columns);
+    return wide.names[column];
+}
+
 /* Columns are matched by name, and come in the first table's order. */
 static struct object join_tables(struct graph *g, struct list tables)
 {
@@ -67,15 +78,17 @@ static struct object join_tables(struct graph *g, struct list tables)
         if (other.kind != OBJECT_TABLE)
             graph_fail(g, E_TYPE, "cannot concatenate a table and %s", object_describe(g, other));
         if (other.table.n_columns != joined.n_columns)
-            graph_fail(g, E_SHAPE, "cannot concatenate tables of %d and %d columns",
-                       joined.n_columns, other.table.n_columns);
+            graph_fail(
+                g, E_SHAPE, "cannot concatenate tables of %d and %d columns: only one has \"%s\"",
+                joined.n_columns, other.table.n_columns, unshared_column(g, joined, other.table));
     }
     struct tensor *columns = table_edit(g, &joined);
     struct object *pieces = GRAPH_NEW(g, struct object, tables.count);
     for (int column = 0; column < joined.n_columns; column++) {
         for (int i = 0; i < tables.count; i++)
             pieces[i] = object_field(g, tables.items[i], joined.names[column]);
-        struct tensor *parts = unify_parts(g, (struct list){tables.count, pieces}, "concatenate");
+        struct tensor *parts = unify_parts(g, (struct list){tables.count, pieces},
+                                           graph_printf(g, "column \"%s\"", joined.names[column]));
         columns[column] = join(g, parts, tables.count, 0);
     }
     return object_table(joined);
@@ -160,8 +173,8 @@ static struct object trace_chunk(struct graph *g, const struct builtin_call *cal
 }
 
 const struct builtin concatenate_builtins[] = {
-    {"concatenate", "arrays, axis=", trace_concatenate},
-    {"stack", "arrays, axis=", trace_stack},
+    {"concatenate", "arrays, axis=", trace_concatenate, .takes_results = true},
+    {"stack", "arrays, axis=", trace_stack, .takes_results = true},
     {"chunk", "x, n, axis=", trace_chunk},
     {0},
 };

@@ -1,5 +1,8 @@
 /* The arguments of isin. A few values written as a list are compared one by one, which fuses. */
 #include "relational/membership.h"
+
+#include <math.h>
+
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 #include "tensor/convert.h"
@@ -40,6 +43,35 @@ static struct node *compare_each(struct graph *g, struct tensor x, struct list v
     return found ? found : node_binary(g, OP_LT, tensor_data(x), tensor_data(x));
 }
 
+struct integer_list {
+    VECTOR(struct object) integers;
+};
+
+/* Adds each number of a list of plain ones, at any depth, that `type` holds exactly. */
+static void gather_integers(struct graph *g, struct object item, enum type type,
+                            struct integer_list *found)
+{
+    graph_spend(g, 1);
+    for (int i = 0; item.kind == OBJECT_LIST && i < item.list.count; i++)
+        gather_integers(g, item.list.items[i], type, found);
+    if (item.kind == OBJECT_FLOAT && fabs(item.real) <= 0x1p64 && item.real == trunc(item.real))
+        item = object_integer((wide_int)item.real);
+    if ((item.kind == OBJECT_INTEGER || item.kind == OBJECT_BOOL) &&
+        type_holds_integer(type, item.integer))
+        VECTOR_PUSH(g, found->integers, item);
+}
+
+/* For an integer `x`. As one array or as floats, the values would be rounded, and match their
+ * neighbours. */
+static struct object as_integers(struct graph *g, struct object values, struct dtype dtype)
+{
+    struct integer_list found = {0};
+    gather_integers(g, values, dtype.id, &found);
+    values = object_list(OBJECT_LIST, found.integers.items, found.integers.count);
+    return is_short_list(values) ? values
+                                 : object_tensor(object_to_tensor_as(g, values, dtype, "isin"));
+}
+
 static struct tensor read_values(struct graph *g, struct tensor x, struct object given)
 {
     enum type type =
@@ -58,6 +90,8 @@ static struct object trace_isin(struct graph *g, const struct builtin_call *call
     struct operands operands = call_operands(g, call, 1, call_type(g, call, 1, TYPE_F64));
     struct tensor x = operands.tensors[0];
     struct object values = call->args[1];
+    if (type_is_integer(x.dtype.id) && object_is_plain_list(g, values))
+        values = as_integers(g, values, x.dtype);
     struct node *found =
         is_short_list(values)
             ? compare_each(g, x, values.list)

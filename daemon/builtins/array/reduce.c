@@ -50,6 +50,22 @@ static const char *argument_name(struct graph *g, const struct builtin_call *cal
     return graph_printf(g, "%s's %s", call->builtin->name, param);
 }
 
+/* Python's max(a, b) puts `b` where the axis goes. */
+static void refuse_second_value(struct graph *g, const char *name, bool is_max, struct object axis,
+                                int rank)
+{
+    const char *advice = is_max ? "for the larger of two values write maximum(a, b)"
+                                : "for the smaller of two values write minimum(a, b)";
+    bool is_array = axis.kind == OBJECT_TENSOR;
+    if (axis.kind == OBJECT_FLOAT || (is_array && !type_is_integer(axis.tensor.dtype.id)))
+        graph_fail(g, E_TYPE, "%s's axis must be an integer, not %s; %s", name,
+                   object_describe(g, axis), advice);
+    if ((axis.kind == OBJECT_INTEGER && (axis.integer < -rank || axis.integer >= rank)) ||
+        (is_array && !axis.tensor.keep && tensor_size(axis.tensor) > rank))
+        graph_fail(g, E_RANGE, "%s's axis is out of range for an array with %d %s; %s", name, rank,
+                   rank == 1 ? "axis" : "axes", advice);
+}
+
 static struct object trace_aggregate(struct graph *g, const struct builtin_call *call)
 {
     enum aggregate kind = (enum aggregate)call->builtin->variant;
@@ -57,6 +73,8 @@ static struct object trace_aggregate(struct graph *g, const struct builtin_call 
     struct tensor x = aggregate_input(g, call, what);
     int rank = tensor_rank(x);
     struct object axis = call_argument(call, "axis");
+    if (kind == AGGREGATE_MIN || kind == AGGREGATE_MAX)
+        refuse_second_value(g, call->builtin->name, kind == AGGREGATE_MAX, axis, rank);
     unsigned axes = object_is_given(axis)
                         ? object_to_axes(g, axis, rank, argument_name(g, call, "axis"))
                         : all_axes(rank);

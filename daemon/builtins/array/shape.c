@@ -153,7 +153,7 @@ static struct object trace_to(struct graph *g, const struct builtin_call *call)
 
 const struct builtin shape_builtins[] = {
     {"shape", "x", trace_shape},
-    {"len", "x", trace_len},
+    {"len", "x", trace_len, .takes_results = true},
     {"reshape", "x, shape", trace_reshape},
     {"transpose", "x, axes=", trace_transpose},
     {"broadcast_to", "x, shape", trace_broadcast_to},

@@ -111,8 +111,8 @@ static struct operands signed_operand(struct graph *g, const struct builtin_call
 {
     enum type type = number_type(g, call, 1);
     if (type == TYPE_BOOL)
-        graph_fail(g, E_TYPE, "%s does not take bool: use `not`, or cast it to an integer",
-                   call->builtin->name);
+        graph_fail(g, E_TYPE, "%s does not take bool: %scast it to an integer", call->builtin->name,
+                   call->builtin->variant == OP_NEG ? "use `not`, or " : "");
     return call_operands(g, call, 1, type);
 }
 
@@ -162,9 +162,9 @@ const struct builtin arithmetic_builtins[] = {
     {"power", "x1, x2", trace_power},
     {"pow", "x1, x2", trace_power},
     {"square", "x", trace_square},
-    {"negative", "x", trace_negative},
-    {"positive", "x", trace_positive},
-    {"sign", "x", trace_sign},
+    {"negative", "x", trace_negative, OP_NEG},
+    {"positive", "x", trace_positive, OP_ADD},
+    {"sign", "x", trace_sign, OP_SIGN},
     {"abs", "x", trace_abs},
     {"absolute", "x", trace_abs},
     {0},

@@ -95,7 +95,7 @@ static struct object trace_infinity_test(struct graph *g, const struct builtin_c
 /* For the prelude's formulas, which work in at least f32 and round once at the end. */
 static struct object trace_widen(struct graph *g, const struct builtin_call *call)
 {
-    const char *what = "this function"; /* the user called another one, which the error points at */
+    const char *what = call->builtin->name;
     enum type type = MAX(object_dtype(g, call->args[0], what).id, TYPE_BOOL);
     dtype_require_plain(g, dtype_of(type), what);
     struct operands operands =

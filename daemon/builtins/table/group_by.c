@@ -6,6 +6,7 @@
 #include "builtins/table/group_by_syntax.h"
 #include "builtins/table/group_by_trace.h"
 #include "interp/expression.h"
+#include "tensor/columns.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 
@@ -44,7 +45,8 @@ static void add_key(struct graph *g, struct grouped_columns *keys, const char *n
         return;
     }
     if (key.kind == OBJECT_STRING)
-        graph_fail(g, E_TYPE, "a key is a column, such as t.%s, not its name", key.string);
+        graph_fail(g, E_TYPE, "a key is a column, such as %s, not its name",
+                   column_text(g, key.string));
     struct tensor tensor = object_to_tensor(g, key, "a key");
     if (tensor_rank(tensor) != 1)
         graph_fail(g, E_SHAPE, "a key must have one axis, not the shape %s",

@@ -124,7 +124,8 @@ static enum status take_plain_number(struct head_reader *reader, const struct de
     const struct array *array = &saved->value->array;
     bool is_text = array->dtype.id == TYPE_STR && saved->dictionaries->count == 1;
     uint64_t highest = is_text ? 0 : array->dtype.id == TYPE_BOOL ? 1 : UINT64_MAX;
-    saved->value->number = (struct number){true, {.u = take_number(reader, highest, "a number")}};
+    saved->value->number =
+        (struct number){.known = true, .value.u = take_number(reader, highest, "a number")};
     bool is_scalar = array->shape.rank == 0 && !array->valid.buffer;
     return require(reader, is_scalar && (is_text || type_is_plain(array->dtype.id)), "a number");
 }
@@ -186,7 +187,7 @@ static void take_value(struct head_reader *reader, const struct device_set *devi
                        struct saved_value *saved)
 {
     struct arena scratch = {0};
-    uint64_t kind = take_number(reader, SAVED_NUMBER, "the kind of value");
+    uint64_t kind = take_number(reader, SAVED_LIST, "the kind of value");
     if (kind == SAVED_KERNEL)
         take_kernel(reader, &scratch, saved);
     else if (kind == SAVED_PIPELINE)
@@ -195,6 +196,8 @@ static void take_value(struct head_reader *reader, const struct device_set *devi
         take_plain_number(reader, devices, saved);
     else
         take_arrays(reader, kind == SAVED_TABLE, devices, saved);
+    if (kind == SAVED_LIST && saved->value)
+        saved->value->number.is_list = true;
     arena_fini(&scratch);
 }
 

@@ -30,10 +30,19 @@ static void put_array(struct text *out, const struct array *array)
     put_number(out, dictionary ? dictionary->offsets[dictionary->count] : 0);
 }
 
+static enum saved_kind kind_of_arrays(const struct value *value)
+{
+    if (value->kind == VALUE_TABLE)
+        return SAVED_TABLE;
+    if (value->number.known)
+        return SAVED_NUMBER;
+    return value->number.is_list ? SAVED_LIST : SAVED_ARRAY;
+}
+
 static void put_arrays(struct text *out, const struct value *value)
 {
     bool is_table = value->kind == VALUE_TABLE;
-    put_number(out, is_table ? SAVED_TABLE : value->number.known ? SAVED_NUMBER : SAVED_ARRAY);
+    put_number(out, kind_of_arrays(value));
     put_text(out, device_info(value_device(value))->name);
     if (is_table)
         put_number(out, (uint64_t)value->n_columns);

@@ -23,15 +23,24 @@ struct gradient_sweep {
     struct node **gradients;
 };
 
+/* How to take a gradient with respect to something that is not a float array. */
+static const char *target_advice(struct graph *g, struct object object)
+{
+    if (object_is_number(object) || object_is_plain_list(g, object))
+        return "; write 'let w = array(x, dtype=f32)' and compute the loss from w";
+    if (object_is_sequence(object))
+        return "; give each as an argument, as in grad(loss, a, b)";
+    if (object.kind == OBJECT_TENSOR && type_is_plain(object.tensor.dtype.id))
+        return "; write 'let w = cast(x, f32)' and compute the loss from w";
+    return "";
+}
+
 static void add_target(struct gradient_sweep *s, struct object object)
 {
     struct graph *g = s->g;
-    if (object.kind != OBJECT_TENSOR)
-        graph_fail(g, E_TYPE, "grad is taken with respect to float arrays, not %s; use array(x)",
-                   object_describe(g, object));
-    if (!type_is_float(object.tensor.dtype.id))
-        graph_fail(g, E_TYPE, "grad is taken with respect to float arrays, not %s",
-                   object_describe(g, object));
+    if (object.kind != OBJECT_TENSOR || !type_is_float(object.tensor.dtype.id))
+        graph_fail(g, E_TYPE, "grad is taken with respect to float arrays, not %s%s",
+                   object_describe(g, object), target_advice(g, object));
     if (!node_variable(tensor_data(object.tensor)) || object.tensor.keep)
         graph_fail(g, E_INVALID,
                    "grad is taken with respect to a variable, not an expression; "
