@@ -1,10 +1,11 @@
 """Random pipelines give what NumPy gives. The same Python code runs on both kinds of array."""
 
 import operator
+from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
@@ -148,6 +149,81 @@ def test_matrix_products(oracle_conn, data, shapes):
     ]
     a, b = (data.draw(each).astype(data.draw(DTYPES)) for each in small)
     assert_same(oracle_conn.upload(a) @ b, a @ b)
+
+
+TYPE_STRINGS = st.sampled_from(["i8", "u8", "f8", "f4", "i4", "int64", "float32", "d", "<u4"])
+OPTIONS = {
+    "sum": "axis dtype out keepdims initial where",
+    "prod": "axis dtype out keepdims initial where",
+    "min": "axis out keepdims initial where",
+    "max": "axis out keepdims initial where",
+    "mean": "axis dtype out keepdims",
+    "var": "axis dtype out ddof keepdims",
+    "std": "axis dtype out ddof keepdims",
+    "cumsum": "axis dtype out",
+    "argmin": "axis out",
+    "argmax": "axis out",
+    "any": "axis",
+    "all": "axis",
+}
+WHOLE_NUMBERS = hnp.arrays(
+    st.sampled_from(["i2", "u1", "f4", "f8"]),
+    hnp.array_shapes(max_dims=2, min_side=2, max_side=3),
+    elements=st.integers(0, 4),
+)
+
+
+@settings(max_examples=4 * settings.default.max_examples)
+@given(st.data(), WHOLE_NUMBERS, st.sampled_from(list(OPTIONS)), st.booleans())
+def test_options_by_position_and_keyword(oracle_conn, data, host, name, as_method):
+    is_moment = name in ("mean", "var", "std")
+    types = st.sampled_from([None, float, np.float32, "float64", np.dtype("f4")])
+    choices = {
+        "axis": st.none() | st.integers(-host.ndim, host.ndim - 1),
+        "dtype": types if as_method or is_moment else types | TYPE_STRINGS,
+        "out": st.none(),
+        "keepdims": st.booleans(),
+        "initial": st.integers(0, 3),
+        "where": st.just(True) | hnp.arrays(bool, host.shape[-1]),
+        "ddof": st.integers(0, 1),
+    }
+    order = OPTIONS[name].split()
+    by_position = data.draw(st.integers(0, len(order)))
+    args = [data.draw(choices[each]) for each in order[:by_position]]
+    named = {each: choices[each] for each in order[by_position:]}
+    options = data.draw(st.fixed_dictionaries({}, optional=named))
+    if name in ("min", "max") and "where" in options and "initial" in named:
+        options["initial"] = 2
+
+    def call(x):
+        return (getattr(x, name) if as_method else partial(getattr(np, name), x))(*args, **options)
+
+    np.testing.assert_allclose(
+        call(oracle_conn.upload(host)).numpy(), call(host), 1e-5, strict=True
+    )
+
+
+@given(WHOLE_NUMBERS, TYPE_STRINGS)
+def test_type_strings_in_numpy_calls_are_numpys(oracle_conn, host, dtype):
+    for call in (np.zeros_like, np.ones_like, np.add.reduce, np.add.accumulate):
+        assert_same(call(oracle_conn.upload(host), dtype=dtype), call(host, dtype=dtype))
+
+
+@given(WHOLE_NUMBERS, st.tuples(*[st.booleans()] * 3).filter(any), st.sampled_from([None, 0]))
+def test_unique_gives_each_result(oracle_conn, host, flags, axis):
+    got, expected = (np.unique(x, *flags, axis) for x in (oracle_conn.upload(host), host))
+    for ours, theirs in zip(got, expected, strict=True):
+        assert_same(ours, theirs)
+
+
+@given(
+    WHOLE_NUMBERS,
+    st.sampled_from([0.25, 0.5, [0.1, 0.75], np.float64(0.25)]),
+    st.sampled_from(["linear", "lower", "higher", "midpoint", "nearest"]),
+)
+def test_quantile_methods(oracle_conn, host, q, method):
+    got, expected = (np.quantile(x, q, -1, method=method) for x in (oracle_conn.upload(host), host))
+    np.testing.assert_allclose(got.numpy(), expected, 1e-6, strict=True)
 
 
 @given(hnp.arrays(DTYPES, 3), st.sampled_from(INTEGERS).map(np.dtype))

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from functools import partial
-from operator import methodcaller
+from operator import iadd, methodcaller
 
 import numpy as np
 import pytest
@@ -231,6 +231,28 @@ def test_dask_knows_sizes_and_frees_partitions(cluster):
     del x
     devices = [daemon.connect().devices for daemon in cluster.daemons]
     wait_until(lambda: all(each()[0].resident_bytes < 1_000_000 for each in devices))
+
+
+def test_an_array_is_an_operand_on_either_side(cluster, conn):
+    x, row = cluster.spread(np.arange(8).reshape(4, 2), 2), conn.upload([10, 20])
+    assert (row - x).compute().tolist() == [[10, 19], [8, 17], [6, 15], [4, 13]]
+    assert (x < row // 5).sum().compute() == 3
+
+
+def test_a_step_that_changes_its_argument_changes_no_other_steps(cluster):
+    x = cluster.spread(np.arange(4), 2) * 2
+    assert (x.map(iadd, 100) - x).compute().tolist() == [100] * 4
+
+
+def test_group_by_takes_a_list_of_keys(cluster):
+    t = cluster.spread({"a": [1, 1, 2, 1], "b": [3, 4, 3, 3]}, 2)
+    expected = {"a": [1, 1, 2], "b": [3, 4, 3], "n": [2, 1, 1]}
+    assert t.group_by(["a", "b"], n="count").compute().to_pydict() == expected
+
+
+def test_the_graph_can_be_optimized_as_older_dasks_do():
+    x = gd.from_host(np.arange(4), 2)
+    assert x.__dask_optimize__(x.__dask_graph__(), x.__dask_keys__()) == x.__dask_graph__()
 
 
 def test_every_type_survives_splitting_and_spilling(conn):

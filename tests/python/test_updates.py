@@ -89,13 +89,18 @@ def test_a_plain_number_is_not_taken_for_an_array(conn):
 
 
 def test_a_change_that_would_be_lost_is_warned_of(conn):
-    m = conn.put("m", np.zeros((2, 2)))
+    m, t = conn.put("m", np.zeros((2, 2))), conn.upload({"a": [1, 2], "b": [3, 4]})
     with pytest.warns(UserWarning, match="is lost") as caught:
         m[0][1] = 9
         m[0][1] += 9
         m.T[0] = 9
         conn["m"][0] = 9
-    assert [each.filename for each in caught] == [__file__] * 4
+        m[0].sort()
+        t.a[0] = 9
+        t[t.a > 1]["a"] = 9
+        t[t.a > 1].a = 9
+        del t[:1]["a"]
+    assert [each.filename for each in caught] == [__file__] * 9
 
 
 def test_a_change_to_a_held_value_is_not_warned_of(conn):
@@ -103,6 +108,12 @@ def test_a_change_to_a_held_value_is_not_warned_of(conn):
     row, rows, holder = m[0], [m[0]], types.SimpleNamespace(row=m[0])
     row[1] = 9
     rows[0][1] = 9
-    holder.row[1] = 9
+    holder.row[0] = 9
+    holder.row.sort()
+    holder.table = conn.upload({"a": [1], "b": [2]})
+    holder.table.a += 1
+    holder.table["a"] *= 2
+    del holder.table["b"]
+    assert holder.table.get().to_pydict() == {"a": [4]}
     assert row.tolist() == rows[0].tolist() == holder.row.tolist() == [0, 9]
     assert m.sum().item() == 0

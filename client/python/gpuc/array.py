@@ -94,11 +94,33 @@ def _equality(symbol: str, with_none: str) -> Operator:
     return method
 
 
-def _along_axis(function: str) -> Callable[..., Array]:
-    def method(self: Array, axis: Any = None, **options: Any) -> Array:
-        return self._call(function, **options, **({} if axis is None else {"axis": axis}))
+def _along_axis(function: str, order: str = "") -> Callable[..., Array]:
+    """`order` is that of NumPy's parameters after the axis."""
+    names = order.split()
+
+    def method(self: Array, axis: Any = None, *args: Any, **options: Any) -> Array:
+        if len(args) > len(names):
+            raise TypeError(f"{function}() takes at most {len(names) + 1} arguments by position")
+        if axis is not None:
+            options["axis"] = axis
+        return self._call(function, **dict(zip(names, args, strict=False)), **options)
 
     return method
+
+
+def _check_time_unit(array: Array, dtype: Any) -> None:
+    """NumPy counts in a datetime64's unit and floors to it, but gpuc has only two units."""
+    unit = ndarrays.time_unit(dtype)
+    if unit in ("D", "us", "generic"):
+        return
+    is_coarser = unit in ("Y", "M", "W") or (
+        array.type == "timestamp" and unit in ("h", "m", "s", "ms")
+    )
+    if is_coarser or unit[0].isdigit() or array.type not in ("date", "timestamp", "str"):
+        raise UnsupportedTypeError(
+            f'gpuc has no datetime64[{unit}]: "date" counts days, and "timestamp" microseconds',
+            "type",
+        )
 
 
 class Array(Value):
@@ -123,12 +145,17 @@ class Array(Value):
     __neg__, __pos__, __invert__ = _unary("-{}"), _unary("+{}"), _unary("~{}")
     __abs__, is_null = _unary("abs({})"), _unary("is_null({})")
 
-    sum, prod, cumsum = _along_axis("sum"), _along_axis("prod"), _along_axis("cumsum")
-    mean, var, std = _along_axis("mean"), _along_axis("var"), _along_axis("std")
-    min, max, median = _along_axis("min"), _along_axis("max"), _along_axis("median")
-    argmin, argmax, argsort = _along_axis("argmin"), _along_axis("argmax"), _along_axis("argsort")
-    any, all, count = _along_axis("any"), _along_axis("all"), _along_axis("count")
-    squeeze = _along_axis("squeeze")
+    sum = _along_axis("sum", "dtype out keepdims initial where")
+    prod = _along_axis("prod", "dtype out keepdims initial where")
+    cumsum = _along_axis("cumsum", "dtype out")
+    mean = _along_axis("mean", "dtype out keepdims")
+    var = _along_axis("var", "dtype out ddof keepdims")
+    std = _along_axis("std", "dtype out ddof keepdims")
+    min = _along_axis("min", "out keepdims initial where")
+    max = _along_axis("max", "out keepdims initial where")
+    argmin, argmax = _along_axis("argmin", "out"), _along_axis("argmax", "out")
+    any, all = _along_axis("any"), _along_axis("all")
+    median, count, squeeze = _along_axis("median"), _along_axis("count"), _along_axis("squeeze")
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -158,7 +185,22 @@ class Array(Value):
 
     def astype(self, dtype: Any, *, safe: bool = True) -> Array:
         """Unlike NumPy's, an error if it would change a value, unless `safe` is false."""
-        return self._call("cast", type_name(dtype), safe=safe)
+        name = type_name(dtype)
+        if name in ("date", "timestamp") and dtype is not name:
+            _check_time_unit(self, dtype)
+        return self._call("cast", name, safe=safe)
+
+    def argsort(self, axis: Any = -1, kind: Any = None, **options: Any) -> Array:
+        """Stable, whatever the `kind`."""
+        return self._call("argsort", axis=axis, **options)
+
+    def sort(self, axis: int = -1, kind: Any = None, **options: Any) -> None:
+        """Changes this object, as NumPy's does. numpy.sort gives a new one."""
+        if sys.getrefcount(self) <= updates.UNHELD_IN_METHOD:
+            updates.warn_if_lost(self)
+        if axis is None:
+            raise TypeError("sorting in place needs an axis; numpy.sort(x, axis=None) flattens")
+        self._term = self._call("sort", axis=axis, **options)._term
 
     def reshape(self, *shape: Any) -> Array:
         return self._call("reshape", plain(shape[0] if len(shape) == 1 else shape))
@@ -219,6 +261,34 @@ class Array(Value):
     def __float__(self) -> float:
         return float(self.item())
 
+    def __index__(self) -> int:
+        name, shape = updates.layout(self)
+        if shape or name[0] not in "iu":
+            raise TypeError(f"only an integer with no axes is an index, not {name}{list(shape)}")
+        return int(self)
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        return round(self.item()) if ndigits is None else self.round(ndigits)
+
+    def __format__(self, spec: str) -> str:
+        if not spec:
+            return str(self)
+        if shape := self.shape:
+            raise TypeError(f"only an array with no axes takes a format, not one of shape {shape}")
+        return format(self.item(), spec)
+
+    def __divmod__(self, other: Any) -> Any:
+        quotient = self.__floordiv__(other)
+        return quotient if quotient is NotImplemented else (quotient, self % other)
+
+    def __rdivmod__(self, other: Any) -> Any:
+        quotient = self.__rfloordiv__(other)
+        return quotient if quotient is NotImplemented else (quotient, self.__rmod__(other))
+
+    def __contains__(self, value: Any) -> bool:
+        matches = self.is_null() if value is None else self._call("equal", value)
+        return bool(matches.any())
+
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         return numpy_calls.call_ufunc(self.connection, ufunc.__name__, method, inputs, options)
 
@@ -234,5 +304,11 @@ class Array(Value):
 
     def _call(self, function: str, /, *args: Any, **options: Any) -> Array:
         options = {name: plain(option) for name, option in options.items()}
+        if options.pop("out", None) is not None:
+            raise TypeError(f"{function}() has no out=; write out[...] = x.{function}()")
+        if options.get("where", True) is None:
+            raise TypeError(f"{function}()'s where= is a mask or True, not None")
+        if options.get("dtype", "") is None:
+            del options["dtype"]
         result: Array = self.connection.call(function, self, *args, **options)
         return result

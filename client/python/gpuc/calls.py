@@ -8,13 +8,14 @@ import os
 from gpuc import expression
 from gpuc.array import Array
 from gpuc.hints import Any, TypeAlias
-from gpuc.lazy import Connection, Value, to_term, type_name
+from gpuc.lazy import Connection, Value, plain, to_term, type_name
 from gpuc.table import Table
 
 Returns: TypeAlias = type[Value] | tuple[type[Value], ...]
 
 _MAKE_TABLES = frozenset(("table", "group_by", "join", "topk", "drop", "rename"))
 _KEEP_TABLES = frozenset(("filter", "take", "head", "sort", "unique", "copy", "to", "concatenate"))
+_UNIQUE_FLAGS = ("return_index", "return_inverse", "return_counts")
 _RANDOM = frozenset(("rand", "randn", "randint"))
 
 
@@ -25,6 +26,8 @@ def call(
     args: tuple[Any, ...],
     options: dict[str, Any],
 ) -> Any:
+    if function == "chunk":
+        args, options = _with_plain_parts(args, options)
     terms = [to_term(connection, arg) for arg in args]
     keywords = {name: to_term(connection, value) for name, value in options.items()}
     if isinstance(keywords.get("dtype"), str):
@@ -42,14 +45,38 @@ def call(
     return returns(connection, node)
 
 
+def _with_plain_parts(
+    args: tuple[Any, ...], options: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """How many parts there are must be known here."""
+
+    def on_host(parts: Any) -> Any:
+        return parts.tolist() if hasattr(parts, "tolist") else plain(parts)
+
+    if len(args) > 1:
+        return (args[0], on_host(args[1]), *args[2:]), options
+    if "n" not in options:
+        raise TypeError("chunk needs n, a number of parts or a list of indices")
+    return args, options | {"n": on_host(options["n"])}
+
+
 def _built_in_results(function: str, args: tuple[Any, ...], options: dict[str, Any]) -> Returns:
-    first = args[0] if args else None
+    first = args[0] if args else options.get("x", options.get("arrays"))
     if isinstance(first, list | tuple) and first:
         first = first[0]
     kind = Table if isinstance(first, Table) else Array
     if function == "chunk":
         parts = args[1] if len(args) > 1 else options["n"]
-        return (kind,) * (len(parts) + 1 if isinstance(parts, list | tuple) else parts)
+        count = len(parts) + 1 if isinstance(parts, list) else parts
+        if not isinstance(count, int) or count < 1:
+            raise ValueError(f"the number of parts must be an integer above 0, not {parts!r}")
+        return (kind,) * count
+    if function == "unique":
+        flags = [*args[1:4], *map(options.get, _UNIQUE_FLAGS)]
+        if more := sum(map(bool, flags)):
+            return (kind, *(Array,) * more)
+    if function == "rasterize":
+        return Array, Array
     if function == "grad" and len(args) > 2:
         return (Array,) * (len(args) - 1)
     if function in _MAKE_TABLES:

@@ -36,6 +36,12 @@ def numpy_type_name(dtype_like: Any) -> str:
     raise UnsupportedTypeError(f"gpuc has no type for NumPy's {dtype}", "type")
 
 
+def time_unit(dtype_like: Any) -> str:
+    """Of a datetime64, as it is written in the brackets."""
+    unit, count = np.datetime_data(np.dtype(dtype_like))
+    return unit if count == 1 else f"{count}{unit}"
+
+
 def view_numbers(type_name: str, shape: list[int], data: Any) -> AnyArray:
     return np.ndarray(shape, DTYPES[type_name], data)
 

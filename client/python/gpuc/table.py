@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterable, Mapping
+
+from gpuc import updates
 from gpuc.array import Array
+from gpuc.errors import NotFoundError
 from gpuc.expression import LET, Node
 from gpuc.hints import TYPE_CHECKING, Any, Deferred
-from gpuc.lazy import Connection, Value, subscript
+from gpuc.lazy import PLAIN, Connection, Value, plain, subscript
 from gpuc.session import Handle
 
 if TYPE_CHECKING:
     from gpuc import display
 else:
     display = Deferred("gpuc.display")
+
+
+def _flatten(items: Iterable[Any]) -> list[Any]:
+    return [each for item in items for each in (item if isinstance(item, list | tuple) else [item])]
 
 
 class Table(Value):
@@ -47,25 +56,58 @@ class Table(Value):
     def take(self, indices: Any) -> Table:
         return self._call("take", indices)
 
-    def drop(self, *names: str) -> Table:
-        return self._call("drop", names)
+    def drop(self, *names: str | list[str], columns: str | list[str] | None = None) -> Table:
+        return self._call("drop", _flatten(names if columns is None else (*names, columns)))
 
-    def rename(self, /, **old_names: str) -> Table:
-        return self._call("rename", **old_names)
+    def rename(self, /, **old_names: Any) -> Table:
+        """Takes new="old", or as in pandas columns={"old": "new"} or a function of each name."""
+        if isinstance(mapper := old_names.get("columns", ""), str):
+            return self._call("rename", **old_names)
+        if len(old_names) > 1 or not (isinstance(mapper, Mapping) or callable(mapper)):
+            raise TypeError('rename takes either new="old" or columns={"old": "new"}')
+        columns = self.columns
+        changes = mapper if isinstance(mapper, Mapping) else {old: mapper(old) for old in columns}
+        # Assigned and then chosen, as the names need not be identifiers.
+        table = self.__copy__()
+        for old, new in changes.items():
+            if not (isinstance(old, str) and isinstance(new, str)):
+                raise TypeError(f"columns' names are strings, so {old!r} cannot become {new!r}")
+            table[new] = self[old]
+        renamed: Table = table[[changes.get(name, name) for name in columns]]
+        return renamed
 
     def assign(self, /, **columns: Any) -> Table:
-        """With these columns added or replaced."""
+        """With these columns added or replaced. A function is called with the table so far."""
         table = self.__copy__()
         for name, column in columns.items():
-            table[name] = column
+            table[name] = column(table.__copy__()) if callable(column) else column
         return table
 
-    def sort(self, by: str | list[str], descending: bool | list[bool] = False) -> Table:
+    def sort(
+        self,
+        by: str | list[str],
+        descending: bool | list[bool] = False,
+        *,
+        ascending: bool | list[bool] | None = None,
+    ) -> Table:
+        if ascending is not None:
+            flags = plain(ascending)
+            if descending is not False or not set(map(type, _flatten([flags]))) <= {bool, int}:
+                raise TypeError("sort takes bools, as either descending or ascending")
+            descending = [not each for each in flags] if isinstance(flags, list) else not flags
         return self._call("sort", by=by, descending=descending)
 
-    def group_by(self, /, *keys: str | Array, **columns: Array) -> Table:
-        """A row for each key. The outermost aggregates of each column are taken over the group."""
-        arrays = [self[[key]] if isinstance(key, str) else key for key in keys]
+    def group_by(self, /, *keys: Any, **columns: Array) -> Table:
+        """A row for each key: a column's name, an Array, or a list of those. The outermost
+        aggregates of each column are taken over the group."""
+        for name, column in columns.items():
+            if type(column) in PLAIN or self._is_request(column):
+                raise TypeError(
+                    f"{name}={column!r} is neither an aggregate nor a key: write as in "
+                    't.group_by("city", total=t["fare"].sum(), n=t.connection.call("count"))'
+                )
+        each_key = [each for key in keys for each in (key if self._is_key_list(key) else [key])]
+        arrays = [self[[key]] if isinstance(key, str) else key for key in each_key]
         table: Table = self.connection.call("group_by", *arrays, **columns)
         return table
 
@@ -89,8 +131,35 @@ class Table(Value):
         return part
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:
+            updates.warn_if_lost(self)
         super().__setitem__(index, value)
         self._types = None
+
+    def __delitem__(self, name: str) -> None:
+        if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:
+            updates.warn_if_lost(self)
+        if name not in self:
+            raise NotFoundError(f"the table has no column {name!r}", "not_found")
+        self._term, self._types = self.drop(name)._term, None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") or hasattr(Table, name):
+            object.__setattr__(self, name, value)
+            return
+        if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:
+            updates.warn_if_lost(self)
+        if name not in self:
+            raise AttributeError(f"the table has no column '{name}'; t['{name}'] = ... adds one")
+        self[name] = value
+
+    def __eq__(self, other: object) -> bool:
+        """Not False, which would be taken for a comparison of the rows."""
+        if other is not self and isinstance(other, Value | int | float | str):
+            raise TypeError("tables do not compare; compare a column, or what get() gives")
+        return other is self or NotImplemented
+
+    __hash__ = object.__hash__
 
     def __getattr__(self, name: str) -> Array:
         # Other libraries look for attributes to learn what an object is.
@@ -108,6 +177,21 @@ class Table(Value):
     def _repr_html_(self) -> str:
         table = self.compute()
         return display.table_html(table[: display.SHOWN_ROWS].download().parts, len(table))
+
+    def _is_key_list(self, key: Any) -> bool:
+        """As in pandas, any other list has a key's value for each row."""
+        if not isinstance(key, list | tuple):
+            return False
+        if not all(isinstance(each, str | Value) for each in key):
+            return False
+        types = self.types
+        unknown = [each for each in key if isinstance(each, str) and each not in types]
+        return not unknown or len(key) != len(self)
+
+    def _is_request(self, column: Any) -> bool:
+        """As pandas' ("fare", "sum")."""
+        is_pair = isinstance(column, tuple) and len(column) == 2
+        return is_pair and isinstance(column[0], str) and column[0] in self
 
     def _call(self, function: str, /, *args: Any, **options: Any) -> Table:
         result: Table = self.connection.function(function, Table)(self, *args, **options)

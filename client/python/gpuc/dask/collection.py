@@ -47,12 +47,17 @@ def grad(
     return tuple(merged.map(operator.itemgetter(i)) for i in range(len(weights) + 1))
 
 
+def _sendable(operand: Any) -> Any:
+    """An Array belongs to this process's connection, so the workers are sent its contents."""
+    return from_host(operand.download()) if isinstance(operand, Value) else operand
+
+
 def _operator(function: Callable[..., Any]) -> Callable[..., Partitioned]:
-    return lambda *operands: _map(function, *operands)
+    return lambda *operands: _map(function, *map(_sendable, operands))
 
 
 def _both_ways(function: Callable[..., Any]) -> tuple[Callable[..., Partitioned], ...]:
-    return _operator(function), lambda self, other: _map(function, other, self)
+    return _operator(function), lambda self, other: _map(function, _sendable(other), self)
 
 
 def _reduction(function: str) -> Callable[..., Partitioned]:
@@ -133,12 +138,13 @@ class Partitioned(DaskMethodsMixin):  # type: ignore[misc]
         last, stored = new_tasks("shuffle", [(_concatenate, each.all_keys()) for _, each in pieces])
         return Partitioned(_union([graph, last, *(tasks for tasks, _ in pieces)]), stored)
 
-    def group_by(self, /, *keys: str, npartitions: int = 1, **columns: Any) -> Partitioned:
+    def group_by(self, /, *keys: Keys, npartitions: int = 1, **columns: Any) -> Partitioned:
         """A row for each key. Each column is (column, aggregate), or "count" for the rows."""
+        names = _names([name for key in keys for name in _names(key)])
         requests = {name: aggregates.read_request(name, each) for name, each in columns.items()}
-        options: dict[str, Any] = {"keys": _names(keys), "requests": requests}
+        options: dict[str, Any] = {"keys": names, "requests": requests}
         partials = self.map(partial(aggregates.group_partition, **options))
-        return partials.shuffle(keys, npartitions).map(partial(aggregates.merge_groups, **options))
+        return partials.shuffle(names, npartitions).map(partial(aggregates.merge_groups, **options))
 
     def join(
         self,
@@ -176,7 +182,11 @@ class Partitioned(DaskMethodsMixin):  # type: ignore[misc]
         return f"<gpuc.dask.Partitioned, npartitions={self.npartitions}>"
 
     __dask_scheduler__ = staticmethod(dask.threaded.get)
-    __dask_optimize__ = None
+
+    @staticmethod
+    def __dask_optimize__(graph: Graph, keys: Any, **_: Any) -> Graph:
+        """Dask before 2025.4 calls this even if it is None."""
+        return graph
 
     def __dask_graph__(self) -> Graph:
         return self._stored[0]
