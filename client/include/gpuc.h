@@ -297,7 +297,8 @@ typedef enum gpuc_arg_kind {
     GPUC_ARG_BOOL = 4,
     GPUC_ARG_STRING = 5, /* also gives a type, by its name */
     GPUC_ARG_NULL = 6,
-    GPUC_ARG_INTS = 7 /* a list, such as a shape */
+    GPUC_ARG_INTS = 7,  /* a list, such as a shape */
+    GPUC_ARG_FLOATS = 8 /* an f64 array, which takes a typed parameter's type */
 } gpuc_arg_kind;
 
 typedef struct gpuc_arg {
@@ -314,6 +315,10 @@ typedef struct gpuc_arg {
             const int64_t *items;
             size_t count;
         } integers;
+        struct {
+            const double *items;
+            size_t count;
+        } reals;
     } as;
 } gpuc_arg;
 
@@ -325,6 +330,7 @@ gpuc_arg gpuc_arg_bool(const char *name, bool boolean);
 gpuc_arg gpuc_arg_string(const char *name, const char *string);
 gpuc_arg gpuc_arg_null(const char *name);
 gpuc_arg gpuc_arg_ints(const char *name, const int64_t *items, size_t count);
+gpuc_arg gpuc_arg_floats(const char *name, const double *items, size_t count);
 
 enum {
     GPUC_FETCH = 1,   /* small results come with the reply, so reading them costs no second trip */

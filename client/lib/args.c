@@ -40,3 +40,8 @@ gpuc_arg gpuc_arg_ints(const char *name, const int64_t *items, size_t count)
 {
     return (gpuc_arg){name, GPUC_ARG_INTS, {.integers = {items, count}}};
 }
+
+gpuc_arg gpuc_arg_floats(const char *name, const double *items, size_t count)
+{
+    return (gpuc_arg){name, GPUC_ARG_FLOATS, {.reals = {items, count}}};
+}

@@ -12,11 +12,13 @@ struct encoded_arg {
     Gpuc__Argument message;
     Gpuc__Empty null;
     Gpuc__Integers integers;
+    Gpuc__Reals reals;
 };
 
 static gpuc_status encode_arg(const gpuc_arg *arg, struct encoded_arg *encoded, gpuc_error *err)
 {
-    *encoded = (struct encoded_arg){GPUC__ARGUMENT__INIT, GPUC__EMPTY__INIT, GPUC__INTEGERS__INIT};
+    *encoded = (struct encoded_arg){GPUC__ARGUMENT__INIT, GPUC__EMPTY__INIT, GPUC__INTEGERS__INIT,
+                                    GPUC__REALS__INIT};
     Gpuc__Argument *out = &encoded->message;
     out->name = wire_text(arg->name);
     switch (arg->kind) {
@@ -56,6 +58,14 @@ static gpuc_status encode_arg(const gpuc_arg *arg, struct encoded_arg *encoded, 
         out->integers = &encoded->integers;
         out->integers->items = (int64_t *)arg->as.integers.items;
         out->integers->n_items = arg->as.integers.count;
+        return GPUC_OK;
+    case GPUC_ARG_FLOATS:
+        if (arg->as.reals.count)
+            REQUIRE(err, arg->as.reals.items);
+        out->value_case = GPUC__ARGUMENT__VALUE_REALS;
+        out->reals = &encoded->reals;
+        out->reals->items = (double *)arg->as.reals.items;
+        out->reals->n_items = arg->as.reals.count;
         return GPUC_OK;
     }
     return FAIL(err, GPUC_E_INVALID, "%d is no kind of argument", arg->kind);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/near_name.h"
+
 #include "device/runtime.h"
 
 enum {
@@ -34,7 +36,11 @@ enum status tunables_change(struct tunables tunables, const char *name, int64_t 
         changes->values[number] = (int)value;
         return OK;
     }
-    return FAIL(err, E_NOT_FOUND, "no tuning value is named '%.*s'", LONGEST_ENTRY_BYTES, name);
+    struct near_name near = {name};
+    for (int number = 0; number < tunables.count; number++)
+        near_name_consider(&near, tunables.items[number].name);
+    return FAIL(err, E_NOT_FOUND, "no tuning value is named '%.*s'%s", LONGEST_ENTRY_BYTES, name,
+                near_name_question(&near).text);
 }
 
 enum status tunables_parse(struct tunables tunables, const char *text, size_t length,

@@ -12,6 +12,7 @@ enum argument_kind {
     ARGUMENT_FLOAT,    /* scalar.f */
     ARGUMENT_STRING,   /* `text`; also gives a type by its name */
     ARGUMENT_INTEGERS, /* a list, such as a shape */
+    ARGUMENT_REALS,
 };
 
 struct argument {
@@ -20,6 +21,7 @@ struct argument {
     struct value *value;
     union scalar scalar;
     const char *text;
-    int n_integers;
+    int n_integers, n_reals;
     const int64_t *integers;
+    const double *reals;
 };

@@ -4,6 +4,7 @@
 #include "interp/call.h"
 #include "interp/globals.h"
 #include "interp/statement.h"
+#include "tensor/gradient/variable.h"
 
 #include <string.h>
 
@@ -13,6 +14,18 @@ static struct object integers_object(struct graph *g, const struct argument *arg
     for (int i = 0; i < argument->n_integers; i++)
         items[i] = object_integer(argument->integers[i]);
     return object_list(OBJECT_LIST, items, argument->n_integers);
+}
+
+/* An array, as a list of floats is once it has a name. */
+static struct object reals_object(struct graph *g, const struct argument *argument)
+{
+    double *elements = GRAPH_NEW(g, double, argument->n_reals + 1);
+    for (int i = 0; i < argument->n_reals; i++, graph_spend(g, 1))
+        elements[i] = argument->reals[i];
+    struct node *data = node_data(g, TYPE_F64, &(struct shape){1, {argument->n_reals}}, elements);
+    struct object object = object_as_variable(g, object_tensor(tensor_of(data)));
+    object.was_plain_list = true;
+    return object;
 }
 
 static struct object argument_object(struct graph *g, const struct argument *argument)
@@ -35,6 +48,8 @@ static struct object argument_object(struct graph *g, const struct argument *arg
         return (struct object){.kind = OBJECT_STRING, .string = argument->text};
     case ARGUMENT_INTEGERS:
         return integers_object(g, argument);
+    case ARGUMENT_REALS:
+        return reals_object(g, argument);
     case ARGUMENT_NULL:
         break;
     }

@@ -39,6 +39,10 @@ static enum status read_argument(struct rpc *rpc, const Gpuc__Argument *in, stru
                                  .n_integers = (int)in->integers->n_items,
                                  .integers = in->integers->items};
         return OK;
+    case GPUC__ARGUMENT__VALUE_REALS:
+        *out = (struct argument){
+            .kind = ARGUMENT_REALS, .n_reals = (int)in->reals->n_items, .reals = in->reals->items};
+        return OK;
     default:
         return FAIL(rpc->err, E_INVALID, "an argument has no value");
     }

@@ -35,7 +35,7 @@ struct object {
     /* A number written in the text. Only for these may the value shape the graph (x ** 2), since
      * a bound value that changes must compile nothing. */
     bool literal;
-    /* A tensor that is a list of plain numbers which was given a name. */
+    /* A tensor that is a list of plain numbers which was given a name or bound. */
     bool was_plain_list;
     union {
         wide_int integer; /* BOOL too */

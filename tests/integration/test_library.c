@@ -67,6 +67,10 @@ START_TEST(kernel_requests_take_every_kind_of_argument)
         REQUEST(.function = "where", WITH(gpuc_arg_bool(NULL, true), gpuc_arg_float(NULL, 0.5),
                                           gpuc_arg_handle(NULL, sums))));
     ck_assert_str_eq(text_of(chosen), "[0.5, 0.5]");
+    gpuc_handle typed = queue(REQUEST(.text = "fn f(v: f32[2]) { v }; f(q)",
+                                      WITH(gpuc_arg_floats("q", (double[]){0.1, 2}, 2))));
+    ck_assert_str_eq(type_text(describe(typed)), "f32[2]");
+    ck_assert_str_eq(text_of(typed), "[0.1, 2]");
     ck_assert_str_eq(text_of(queue(REQUEST(.text = "u", WITH(gpuc_arg_uint("u", UINT64_MAX))))),
                      "18446744073709551615");
     ck_assert_str_eq(text_of(queue(REQUEST(.text = "array([1, v])", WITH(gpuc_arg_null("v"))))),

@@ -70,6 +70,8 @@ START_TEST(advice_on_arguments_works)
         {"dot(ones([2, 2, 2]), x)", "use matmul", "matmul(ones([2, 2, 2]), x)"},
         {"unique(x, axis=1)", "transpose", "unique(transpose(x), axis=0)"},
         {"a + to(b, \"mock1\")", "to(x, \"mock0\")", "a + to(to(b, \"mock1\"), \"mock0\")"},
+        {"@device(\"mock1\") fn f(v) { v }; f(a)", "to(x, \"mock1\")",
+         "@device(\"mock1\") fn f(v) { v }; f(to(a, \"mock1\"))"},
         {"c = chunk(a, 2)", "pick one with [0]", "c = chunk(a, 2)[0]"},
         {"chunk(a, 2) + 1", "pick one with [0]", "chunk(a, 2)[0] + 1"},
         {"fn f() { a = b; a }; f()", "'let a = ...'", "fn g() { let a = b; a }; g()"},
@@ -84,6 +86,7 @@ START_TEST(advice_on_tables_works)
         {"group_by(\"city\")", "such as t.city,", "group_by(t.city)"},
         {"group_by(\"a b\")", "such as t[\"a b\"],", "group_by(t[\"city\"])"},
         {"group_by(t.city, sum(t.fare))", "total=sum(x)", "group_by(t.city, total=sum(t.fare))"},
+        {"group_by(t.city, t.city)", "name one with name=", "group_by(t.city, name=t.city)"},
         {"group_by()", "group_by(t.city, n=count())", "group_by(t.city, n=count())"},
         {"sort(t, \"fare\")", "sort(t, by=[", "sort(t, by=[\"fare\"])"},
         {"t[0] = 1", "t.name[rows] = x", "t.fare[0] = 1"},
@@ -121,6 +124,29 @@ START_TEST(habits_of_syntax_get_our_form)
         {"zeros(2, dtype=\"int32\")", "write i32", "zeros(2, dtype=i32)"},
         {"fn f(v: float32) { v }", "write f32", "fn f(v: f32) { v }"},
         {"float32(x)", "cast(x, f32)"}, {"i32(x)", "cast(x, i32)"});
+}
+END_TEST
+
+START_TEST(advice_on_statements_and_literals_works)
+{
+    assert_mistakes({"def f(v): v", "fn name(x) { ... }", "fn name(x) { x }; name(a)"},
+                    {"fn f(v) { return v }", "its last expression", "fn f(v) { v }; f(a)"},
+                    {"if y > 1 { a }", "where(condition, a, b)", "where(y > 1, a, b)"},
+                    {"while y > 1 { y = y - 1 }", "for i in range(n) { ... }",
+                     "for i in range(2) { y = y - 1 }"},
+                    {"import numpy", "available without one", "sum(x)"},
+                    {"fn f() { a; b }", "write 'a, b' there", "fn f() { a, b }; f()"},
+                    {"fn f() { a }; f + 1", "call it as f(...)", "fn f() { a }; f() + 1"},
+                    {"a + 1 = b", "write '=='", "a + 1 == b"},
+                    {"x[y = 2]", "write '=='", "x[y == 2]"}, {"a || b", "write 'or'", "a or b"},
+                    {"99999999999999999999", "add '.0'", "99999999999999999999.0"},
+                    {"017", "octal begins with 0o", "0o17"},
+                    {"\"c:\\data\"", "a backslash as \\\\", "\"c:\\\\data\""},
+                    {"sign(a > 1)", "cast it to an integer", "sign(cast(a > 1, i32))"},
+                    {"t.day > \"soon\"", "such as \"2020-01-31\"", "t.day > \"2020-01-31\""},
+                    {"table()", "as in table(a=x)", "table(a=x)"},
+                    {"group_by(t.city, high=t.fare > mean(t.fare))", "name it first with let",
+                     "let m = mean(t.fare); group_by(t.city, high=t.fare > m)"});
 }
 END_TEST
 
@@ -203,6 +229,7 @@ Suite *test_suite(void)
     tcase_add_test(advice, advice_on_arguments_works);
     tcase_add_test(advice, advice_on_tables_works);
     tcase_add_test(advice, habits_of_syntax_get_our_form);
+    tcase_add_test(advice, advice_on_statements_and_literals_works);
     tcase_add_test(advice, every_function_that_is_offered_runs);
     TCase *names = session_case(suite, "names");
     tcase_add_test(names, messages_name_what_the_user_wrote);

@@ -89,6 +89,7 @@ START_TEST(a_bad_change_changes_nothing)
     assert_error(set("batch", INT64_C(1) << 32, 0), GPUC_E_INVALID, "not 4294967296");
     assert_error(set("batch", INT64_MIN, 0), GPUC_E_INVALID, "not -9");
     assert_error(set("batches", 2, 0), GPUC_E_NOT_FOUND, "no tuning value is named 'batches'");
+    assert_error(set("bacth", 2, 0), GPUC_E_NOT_FOUND, "did you mean 'batch'?");
     assert_error(set("batch", 2, 4), GPUC_E_UNSUPPORTED, "flags");
     assert_error(gpuc_tuning_set(session.conn, "gpu7", two, 1, 0, &session.err), GPUC_E_NOT_FOUND,
                  "gpu7");

@@ -40,6 +40,7 @@ START_TEST(results_start_as_the_arrays_passed)
                    {"q = [1, 0.5]; saxpy(chunk(v, 1), q, 2)", "f32[2]", "[3, 3]"},
                    {"saxpy(v, v[::-1], 1, grid=1)", "f32[2]", "[3, 2]"},
                    {"saxpy(v, array([1, 1, null], dtype=f32)[:2], 1)", "f32[2]", "[2, 3]"},
+                   {"saxpy(v, fill_null(array([1, null], dtype=f32), 0), 1)", "f32[2]", "[2, 2]"},
                    {"saxpy(v[:0], v, 1)", "f32[0]", "[]"},
                    {"let y = v; for i in range(3) { y = saxpy(y, v, i) }; y", "f32[2]", "[4, 8]"},
                    {"place([[0, 0, 0], [0, 0, 0]], 100, [10], [0, 0])", "i32[2, 3]; i32[2]",

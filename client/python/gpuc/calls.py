@@ -7,8 +7,9 @@ import os
 
 from gpuc import expression
 from gpuc.array import Array
+from gpuc.floats import Floats, is_floats
 from gpuc.hints import Any, TypeAlias
-from gpuc.lazy import Connection, Value, plain, to_term, type_name
+from gpuc.lazy import MAX_LISTED_NUMBERS, Connection, Value, plain, to_term, type_name
 from gpuc.table import Table
 
 Returns: TypeAlias = type[Value] | tuple[type[Value], ...]
@@ -28,8 +29,8 @@ def call(
 ) -> Any:
     if function == "chunk":
         args, options = _with_plain_parts(args, options)
-    terms = [to_term(connection, arg) for arg in args]
-    keywords = {name: to_term(connection, value) for name, value in options.items()}
+    terms = [_argument(connection, arg) for arg in args]
+    keywords = {name: _argument(connection, value) for name, value in options.items()}
     if isinstance(keywords.get("dtype"), str):
         keywords["dtype"] = type_name(keywords["dtype"])
     if function in _RANDOM:  # or each use of the result would draw other numbers
@@ -38,8 +39,11 @@ def call(
         node = expression.group_by(terms, keywords)
     else:
         node = expression.call(function, terms, keywords)
+    is_chunk = function == "chunk" and not returns
     returns = returns or _built_in_results(function, args, options)
     if isinstance(returns, tuple):
+        if is_chunk and len(returns) == 1:  # or an index would pick among the results
+            node = expression.combine("{}[0]", (node,))
         parts = expression.unpack(node, len(returns)) if len(returns) > 1 else [node]
         return tuple(kind(connection, part) for kind, part in zip(returns, parts, strict=True))
     return returns(connection, node)
@@ -58,6 +62,12 @@ def _with_plain_parts(
     if "n" not in options:
         raise TypeError("chunk needs n, a number of parts or a list of indices")
     return args, options | {"n": on_host(options["n"])}
+
+
+def _argument(connection: Connection, value: Any) -> Any:
+    if is_floats(value) and len(value) > MAX_LISTED_NUMBERS:
+        return Floats(value)
+    return to_term(connection, value)
 
 
 def _built_in_results(function: str, args: tuple[Any, ...], options: dict[str, Any]) -> Returns:

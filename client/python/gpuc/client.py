@@ -13,8 +13,9 @@ from collections.abc import Callable
 
 import _gpuc
 from gpuc.errors import Error, HandleError, NoDaemonError
+from gpuc.floats import MAX_REQUEST_FLOATS, Floats
 from gpuc.hints import Any
-from gpuc.host import HostValue
+from gpuc.host import HostValue, to_host
 from gpuc.parts import Contents
 from gpuc.session import Handle, Result, Session
 
@@ -92,7 +93,11 @@ class Client:
         self, session: Session, function: Callable[..., Result], text: str, bindings: dict[str, Any]
     ) -> Result:
         plain, numbers, uploads = {}, {}, []
+        n_floats = 0
         for name, value in bindings.items():
+            if type(value) is Floats:
+                n_floats += len(value)
+                value = list(value) if n_floats <= MAX_REQUEST_FLOATS else to_host(value)
             if type(value) is Handle:
                 numbers[name] = (value if value.session is session else self._adopt(value)).number
             elif isinstance(value, HostValue):

@@ -10,6 +10,7 @@ from gpuc import calls
 from gpuc.array import Array
 from gpuc.client import Client
 from gpuc.expression import identifier, render
+from gpuc.floats import Floats, is_floats
 from gpuc.hints import Any, Self
 from gpuc.host import to_host, to_python
 from gpuc.info import Device, Info, read_info
@@ -161,6 +162,8 @@ def _bound(bindings: dict[str, Any]) -> dict[str, Any]:
             bindings[name] = value.compute()._term
         elif is_integers(value):
             bindings[name] = tuple(value)
+        elif is_floats(value):
+            bindings[name] = Floats(value)
         elif not isinstance(value, str):
             bindings[name] = to_host(value)
     return bindings

@@ -18,9 +18,21 @@ static bool read_integers(PyObject *tuple, gpuc_arg *arg)
     int64_t *items = calloc((size_t)count + 1, sizeof(*items));
     if (!items)
         return PyErr_NoMemory();
-    *arg = (gpuc_arg){arg->name, GPUC_ARG_INTS, {.integers = {items, (size_t)count}}};
+    *arg = gpuc_arg_ints(arg->name, items, (size_t)count);
     for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++)
         items[i] = PyLong_AsLongLong(PyTuple_GetItem(tuple, i));
+    return !PyErr_Occurred();
+}
+
+static bool read_floats(PyObject *list, gpuc_arg *arg)
+{
+    Py_ssize_t count = PyList_Size(list);
+    double *items = calloc((size_t)count + 1, sizeof(*items));
+    if (!items)
+        return PyErr_NoMemory();
+    *arg = gpuc_arg_floats(arg->name, items, (size_t)count);
+    for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++)
+        items[i] = PyFloat_AsDouble(PyList_GetItem(list, i));
     return !PyErr_Occurred();
 }
 
@@ -36,6 +48,8 @@ static bool read_plain(PyObject *value, gpuc_arg *arg)
         return read_integer(value, arg);
     else if (PyTuple_Check(value))
         return read_integers(value, arg);
+    else if (PyList_Check(value))
+        return read_floats(value, arg);
     else if (PyArg_Parse(value, "s", &arg->as.string))
         arg->kind = GPUC_ARG_STRING;
     return !PyErr_Occurred();
@@ -69,9 +83,12 @@ static gpuc_job *submit(struct python_link *link, gpuc_request request, PyObject
     if (read_bindings(plain, read_plain, args) &&
         read_bindings(handles, read_handle, args + PyDict_Size(plain)))
         WITHOUT_GIL(gpuc_submit(link->conn, &request, &job, &err));
-    for (size_t i = 0; i < request.n_args; i++)
+    for (size_t i = 0; i < request.n_args; i++) {
         if (args[i].kind == GPUC_ARG_INTS)
             free((void *)args[i].as.integers.items);
+        else if (args[i].kind == GPUC_ARG_FLOATS)
+            free((void *)args[i].as.reals.items);
+    }
     free(args);
     return job ? job : (gpuc_job *)raise_error(&err);
 }
