@@ -23,7 +23,8 @@ struct option_spec {
 #define AT(field) offsetof(struct cli_options, field)
 
 static const struct option_spec table[] = {
-    {"-a", "NAME=FILE|NUMBER", OPTIONS_PIPELINE, AT(values), "bind a value for this request", true},
+    {"-a", "NAME=FILE|NUMBER", OPTIONS_PIPELINE, AT(values),
+     "bind a value, or a [list], for this request", true},
     {"-s", "NAME=TEXT", OPTIONS_PIPELINE, AT(strings), "bind a string for this request", true},
     {"--repeat", "N", OPTIONS_PIPELINE, AT(repeat), "send it N times and print the last answer"},
     {"--check", NULL, OPTIONS_PIPELINE, AT(check), "only check it"},

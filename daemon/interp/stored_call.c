@@ -61,10 +61,11 @@ static struct object check_type(struct graph *g, const struct call_frame *frame,
     struct tensor tensor = object_to_parameter(g, object, dtype_of(param->type), what);
     if (param->rank > 0 && param->dims[0] != ANY_SIZE)
         tensor = tensor_settle(g, tensor);
-    if (tensor.dtype.id != param->type || !has_declared_shape(param, tensor_shape(tensor)))
+    bool has_shape = has_declared_shape(param, tensor_shape(tensor));
+    if (tensor.dtype.id != param->type || !has_shape)
         graph_fail(g, tensor.dtype.id != param->type ? E_TYPE : E_SHAPE, "%s must be %s, not %s%s",
                    what, declared_type(g, param), object_describe(g, object_tensor(tensor)),
-                   cast_advice(g, tensor.dtype.id, param->type));
+                   has_shape ? cast_advice(g, tensor.dtype.id, param->type) : "");
     return object_tensor(tensor);
 }
 

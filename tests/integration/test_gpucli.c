@@ -72,6 +72,11 @@ START_TEST(files_and_values_bind_for_one_request)
 {
     const char *path = temp_path("x.npy");
     assert_prints(GPUCLI("-o", path, "eval", "7; array([1, 2], dtype=i16)"), "7\n");
+    assert_prints(GPUCLI("eval", "-a", "q=[1, 0.1]", "fn f(v: f32[2]) { v }; f(q) * 3"),
+                  "3.0\n0.3\n");
+    assert_prints(GPUCLI("rm", "f"), "");
+    assert_prints(GPUCLI("eval", "-a", "n=[\n 9007199254740993,-1\n]", "-a", "e=[ ]", "n; len(e)"),
+                  "9007199254740993\n-1\n0\n");
     assert_prints(GPUCLI("eval", "-a", test_format("x=%s", path), "-a", "k=-3", "-a", "h=.5", "-s",
                          "s=a=b", "x * k; h; s"),
                   "-3\n-6\n0.5\na=b\n");
@@ -228,6 +233,10 @@ static const char *const misuses[][5] = {
     {"ls does not take -o", "ls", "-o", "x"},
     {"-a needs", "eval", "1", "-a"},
     {"-a takes NAME=", "eval", "1", "-a", "x"},
+    {"-a takes a flat list", "eval", "1", "-a", "x=[1,]"},
+    {"-a takes a flat list", "eval", "1", "-a", "x=[[1]]"},
+    {"-a takes a flat list", "eval", "1", "-a", "x=[1 2]"},
+    {"-a takes a flat list", "eval", "1", "-a", "x=[9223372036854775808]"},
     {"--repeat takes", "eval", "1", "--repeat", "0"},
     {"unknown format 'xyz'", "get", "a", "-o", "a.xyz"},
 };

@@ -79,6 +79,14 @@ START_TEST(advice_on_arguments_works)
 }
 END_TEST
 
+START_TEST(a_cast_is_not_advised_for_a_wrong_shape)
+{
+    eval(VALUES);
+    ck_assert_str_eq(message_of("fn f(v: f32[3]) { v }; f(t.fare)"),
+                     "line 1, column 24: f's 'v' must be f32[3], not f64[2]");
+}
+END_TEST
+
 START_TEST(advice_on_tables_works)
 {
     assert_mistakes(
@@ -227,6 +235,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("messages");
     TCase *advice = session_case(suite, "advice");
     tcase_add_test(advice, advice_on_arguments_works);
+    tcase_add_test(advice, a_cast_is_not_advised_for_a_wrong_shape);
     tcase_add_test(advice, advice_on_tables_works);
     tcase_add_test(advice, habits_of_syntax_get_our_form);
     tcase_add_test(advice, advice_on_statements_and_literals_works);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/output/progress.h"
 
@@ -28,6 +29,52 @@ static gpuc_arg parse_value(const char *text)
     return *end ? gpuc_arg_handle(NULL, 0) : gpuc_arg_float(NULL, real);
 }
 
+static bool spells_list(const char *text)
+{
+    return text[0] == '[' && text[strlen(text) - 1] == ']' && access(text, F_OK) != 0;
+}
+
+/* Fills both arrays, since any item may make it a list of floats. */
+static bool read_items(const char *text, int64_t *integers, double *reals, gpuc_arg *list)
+{
+    static const char spaces[] = " \t\r\n";
+    size_t count = 0;
+    bool has_float = false, has_large = false;
+    const char *at = text + 1 + strspn(text + 1, spaces);
+    for (bool more = *at != ']'; more; at += more) {
+        char *end, *integer_end;
+        reals[count] = strtod(at, &end);
+        if (end == at)
+            return false;
+        errno = 0;
+        integers[count++] = strtoll(at, &integer_end, 10);
+        has_float |= integer_end != end;
+        has_large |= errno == ERANGE;
+        at = end + strspn(end, spaces);
+        more = *at == ',';
+    }
+    *list = has_float ? gpuc_arg_floats(NULL, reals, count) : gpuc_arg_ints(NULL, integers, count);
+    return strcmp(at, "]") == 0 && (has_float || !has_large);
+}
+
+static gpuc_status parse_list(const char *binding, gpuc_arg *arg, struct failure *err)
+{
+    size_t most = strlen(binding) / 2;
+    int64_t *integers = calloc(most, sizeof(*integers));
+    double *reals = calloc(most, sizeof(*reals));
+    gpuc_status status = integers && reals ? GPUC_OK : FAIL_MEMORY(err);
+    if (status == GPUC_OK && !read_items(value_of(binding), integers, reals, arg))
+        status = FAIL_USAGE(err,
+                            "-a takes a flat list of floats or of i64, such as [0.5, 2], "
+                            "not '%.60s'",
+                            value_of(binding));
+    if (status != GPUC_OK || arg->kind != GPUC_ARG_INTS)
+        free(integers);
+    if (status != GPUC_OK || arg->kind != GPUC_ARG_FLOATS)
+        free(reals);
+    return status;
+}
+
 static gpuc_status add(struct bindings *bindings, const char *binding, bool is_string,
                        struct failure *err)
 {
@@ -37,11 +84,16 @@ static gpuc_status add(struct bindings *bindings, const char *binding, bool is_s
                           is_string ? "-s takes NAME=TEXT" : "-a takes NAME=FILE or NAME=NUMBER",
                           binding);
     gpuc_arg *arg = &bindings->args[bindings->count];
-    *arg = is_string ? gpuc_arg_string(NULL, value_of(binding)) : parse_value(value_of(binding));
+    if (is_string)
+        *arg = gpuc_arg_string(NULL, value_of(binding));
+    else if (spells_list(value_of(binding)))
+        TRY(parse_list(binding, arg, err));
+    else
+        *arg = parse_value(value_of(binding));
+    bindings->count++;
     arg->name = strndup(binding, name_size);
     if (!arg->name)
         return FAIL_MEMORY(err);
-    bindings->count++;
     for (const gpuc_arg *other = bindings->args; other < arg; other++)
         if (strcmp(other->name, arg->name) == 0)
             return FAIL_USAGE(err, "'%s' is bound twice", arg->name);
@@ -111,6 +163,10 @@ void bindings_fini(struct bindings *bindings, struct cli *cli)
     for (size_t i = 0; i < bindings->count; i++) {
         if (bindings->args[i].kind == GPUC_ARG_HANDLE && cli->conn)
             gpuc_release(cli->conn, bindings->args[i].as.handle, NULL);
+        if (bindings->args[i].kind == GPUC_ARG_INTS)
+            free((void *)bindings->args[i].as.integers.items);
+        if (bindings->args[i].kind == GPUC_ARG_FLOATS)
+            free((void *)bindings->args[i].as.reals.items);
         free((char *)bindings->args[i].name);
     }
     free(bindings->args);
