@@ -62,7 +62,11 @@ struct ArrowArrayStream {
 
 enum {
     GPUC_ARROW_DECIMALS_AS_F64 = 1, /* import a decimal as the nearest f64, rather than refuse it */
-    GPUC_ARROW_KEEP_DICTIONARIES = 2 /* export str dictionary-encoded, rather than spelt out */
+    GPUC_ARROW_KEEP_DICTIONARIES = 2, /* export str dictionary-encoded, rather than spelt out */
+    GPUC_ARROW_ROUND_TIMES = 4,       /* import a time that is too fine rounded, not refuse it */
+    /* Import columns as they are stored: with no pandas range index, no shape of a tensor, and no
+     * note on a time zone, an order of categories or an extension type. */
+    GPUC_ARROW_IGNORE_METADATA = 8
 };
 
 typedef struct gpuc_arrow_options {
@@ -75,14 +79,18 @@ typedef struct gpuc_arrow_options {
 } gpuc_arrow_options;
 
 /* A struct array becomes a table, and any other an array. The batches of a stream are joined. A
- * type that gpuc lacks is GPUC_E_TYPE, and an element that would change is GPUC_E_VALUE; both name
- * the column. Free `value` with gpuc_value_free, which may be what releases the Arrow array. */
+ * type that gpuc lacks is GPUC_E_TYPE, and an element that would change is GPUC_E_VALUE; the
+ * message names every such column, and the status is that of the first. Free `value` with
+ * gpuc_value_free, which may be what releases the Arrow array. */
 gpuc_status gpuc_arrow_import(struct ArrowSchema *schema, struct ArrowArray *array,
                               const gpuc_arrow_options *options, gpuc_value **value,
                               gpuc_error *err);
 gpuc_status gpuc_arrow_import_stream(struct ArrowArrayStream *stream,
                                      const gpuc_arrow_options *options, gpuc_value **value,
                                      gpuc_error *err);
+/* What an import guessed or could not keep, for you to show: its notes from `index` 0, and then
+ * NULL. They last as long as `value`. Any other value has none. */
+const char *gpuc_arrow_note(const gpuc_value *value, size_t index);
 
 /* A table becomes a struct array, and a scalar an array of one element; a stream has one batch.
  * `value` is one that the library made, or has a `release` of yours. It is freed when the last

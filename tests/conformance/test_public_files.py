@@ -9,7 +9,8 @@ from pyarrow import parquet
 
 from conftest import public_files
 
-# The columns that gpuc has no type for, by the start of their file's name.
+# The columns that cannot be read, by the start of their file's name: binary, a time whose day
+# overflowed as Spark wrote it, lists of different lengths, and a struct.
 REFUSED = {
     "alltypes": {"date_string_col", "string_col"},
     "binary": {"foo"},

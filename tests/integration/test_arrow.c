@@ -198,6 +198,77 @@ START_TEST(another_type_is_refused_by_name_unless_left_out)
     assert_error(try_import(leaf("+s", 0, NULL), only_b), GPUC_E_NOT_FOUND, "no column 'b'");
 }
 
+static struct node *list_at(const int32_t *offsets, int64_t length, struct node *items)
+{
+    struct node *node = list("+l", length, items);
+    node->array.n_buffers = 2;
+    node->buffers[1] = offsets;
+    return node;
+}
+
+START_TEST(lists_of_one_length_are_an_axis)
+{
+    const int8_t *four = ITEMS(int8_t, 1, 2, 3, 4);
+    assert_imports(masked(list_at(ITEMS(int32_t, 0, 0, 2, 4), 3, leaf("c", 4, four)), 0x6),
+                   "i8[3, 2] [[null, null], [1, 2], [3, 4]]");
+    assert_refused(list_at(ITEMS(int32_t, 0, 1, 4), 2, leaf("c", 4, four)), GPUC_E_TYPE,
+                   "row 1: a list of 3 follows a list of 1");
+    assert_refused(list_at(ITEMS(int32_t, 0, 5), 1, leaf("c", 4, four)), GPUC_E_INVALID,
+                   "outside its array");
+    assert_refused(list_at(NULL, 1, leaf("c", 4, four)), GPUC_E_INVALID, "does not match");
+    assert_ok(try_import(list_at(ITEMS(int32_t, 0, 2, 4), 2, leaf("c", 4, four)), NULL));
+    ck_assert(last_value->arrays->data == four);
+    gpuc_value_free(last_value);
+}
+
+/* `texts` are keys and values in turn, and end in NULL. */
+static struct node *described(struct node *node, const char *const *texts)
+{
+    char *metadata = test_keep(malloc(512)), *end = metadata + sizeof(int32_t);
+    int32_t count = 0;
+    for (; texts[count]; count++) {
+        int32_t size = (int32_t)strlen(texts[count]);
+        end = mempcpy(mempcpy(end, &size, sizeof(size)), texts[count], (size_t)size);
+    }
+    node->schema.metadata = memcpy(metadata, &(int32_t){count / 2}, sizeof(count));
+    return node;
+}
+
+static struct node *tensor(const char *json)
+{
+    static const int8_t six[] = {1, 2, 3, 4, 5, 6};
+    return described(list("+w:6", 1, leaf("c", 6, six)),
+                     ITEMS(char *, "ARROW:extension:name", "arrow.fixed_shape_tensor",
+                           "ARROW:extension:metadata", json, NULL));
+}
+
+START_TEST(a_tensor_has_the_shape_in_its_metadata)
+{
+    assert_imports(tensor("{\"shape\": [2, 3]}"), "i8[1, 2, 3] [[[1, 2, 3], [4, 5, 6]]]");
+    assert_imports(tensor("{\"shape\": [2, 3], \"permutation\": [1, 0]}"),
+                   "i8[1, 3, 2] [[[1, 4], [2, 5], [3, 6]]]");
+    assert_refused(tensor("{\"shape\": [2, 4]}"), GPUC_E_INVALID, "malformed");
+    assert_refused(tensor("{\"shape\": [2, 3], \"permutation\": [1, 1]}"), GPUC_E_INVALID,
+                   "malformed");
+    assert_refused(tensor("{\"shape\": [1, 1, 1, 1, 1, 1, 1, 1, 6]}"), GPUC_E_SHAPE, "axes");
+    ck_assert_str_eq(imported_with(tensor("{"), OPTIONS(.flags = GPUC_ARROW_IGNORE_METADATA)),
+                     "i8[1, 6] [[1, 2, 3, 4, 5, 6]]");
+}
+
+START_TEST(an_import_keeps_pandas_index_and_notes_what_it_loses)
+{
+    const char *json = "{\"index_columns\": [{\"kind\": \"range\", \"name\": \"year\", "
+                       "\"start\": 2020, \"stop\": 2021, \"step\": 1}]}";
+    struct node *rows =
+        table(1, leaf("n", 1, NULL), leaf("tsn:Asia/Tokyo", 1, ITEMS(int64_t, 1600)));
+    assert_ok(try_import(described(rows, ITEMS(char *, "pandas", json, NULL)),
+                         OPTIONS(.flags = GPUC_ARROW_ROUND_TIMES)));
+    assert_contains(gpuc_arrow_note(last_value, 0), "column 'b': the time zone Asia/Tokyo");
+    ck_assert(!gpuc_arrow_note(last_value, 1) && !gpuc_arrow_note(&(gpuc_value){0}, 0));
+    ck_assert_str_eq(stored(last_value), "{a: f64[1], b: timestamp[1], year: i64[1]} "
+                                         "{a: [null], b: [2], year: [2020]}");
+}
+
 START_TEST(malformed_arrays_are_refused)
 {
     const int8_t *three = ITEMS(int8_t, 0, 1, 2);
@@ -362,6 +433,9 @@ Suite *test_suite(void)
     tcase_add_test(in, times_convert_exactly_or_are_refused);
     tcase_add_test(in, decimals_load_on_request_correctly_rounded);
     tcase_add_test(in, another_type_is_refused_by_name_unless_left_out);
+    tcase_add_test(in, lists_of_one_length_are_an_axis);
+    tcase_add_test(in, a_tensor_has_the_shape_in_its_metadata);
+    tcase_add_test(in, an_import_keeps_pandas_index_and_notes_what_it_loses);
     tcase_add_test(in, malformed_arrays_are_refused);
     tcase_add_test(in, one_batch_is_shared_until_the_value_is_freed);
     tcase_add_test(in, batches_are_joined_and_each_released_once);

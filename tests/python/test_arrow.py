@@ -65,7 +65,7 @@ def test_decimals_become_the_nearest_float(oracle_conn, digits, scale):
 
 
 def test_another_type_is_refused_by_name_and_can_be_left_out(conn):
-    table = pa.table({"n": [1], "tags": [["a"]]})
+    table = pa.table({"n": [1, 2], "tags": [["a"], []]})
     with pytest.raises(TypeError, match=r"column 'tags'.* list"):
         conn.put("t", table)
     assert conn.put("t", gpuc.from_arrow(table, ["n"])).columns == ["n"]
@@ -73,7 +73,8 @@ def test_another_type_is_refused_by_name_and_can_be_left_out(conn):
 
 def test_a_time_zone_loads_as_utc(conn):
     column = pa.array([3600], pa.timestamp("s", "Asia/Tokyo"))
-    assert conn.eval("hour(t)", t=column).tolist() == [1]
+    with pytest.warns(gpuc.DataWarning, match="Asia/Tokyo.*UTC"):
+        assert conn.eval("hour(t)", t=column).tolist() == [1]
 
 
 def test_each_side_frees_its_memory_once_the_other_is_done(conn):

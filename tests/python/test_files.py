@@ -112,12 +112,15 @@ def convert(kind, stored):
     return int(number)
 
 
+LISTS = "fixedsizelist", "list", "largelist", "listview", "largelistview"
+
+
 def check_supported(field):
     name = field["type"]["name"]
-    if name == "fixedsizelist" and "dictionary" not in field:
+    if name in LISTS and "dictionary" not in field:
         check_supported(field["children"][0])
     elif not re.fullmatch(
-        "bool|int|floatingpoint|(large)?utf8(view)?|date|timestamp|decimal", name
+        "bool|int|floatingpoint|(large)?utf8(view)?|date|timestamp|decimal|null", name
     ):
         raise Unsupported
 
@@ -132,18 +135,37 @@ def expected_values(case, field, column):
         values = expected_values(case, plain, entries["columns"][0])
         rows = zip(column["VALIDITY"], column["DATA"], strict=True)
         return [values[int(index)] if valid else None for valid, index in rows]
-    if kind["name"] == "fixedsizelist":
-        size, items = (
-            kind["listSize"],
-            expected_values(case, field["children"][0], column["children"][0]),
-        )
+    if kind["name"] == "null":
+        return [None] * column["count"]
+    if kind["name"] in LISTS:
+        items = expected_values(case, field["children"][0], column["children"][0])
         rows = enumerate(column["VALIDITY"])
-        return [items[i * size : (i + 1) * size] if valid else [None] * size for i, valid in rows]
+        return [items[list_span(kind, column, i)] if valid else None for i, valid in rows]
     if kind["name"] == "utf8view":
         rows = zip(column["VALIDITY"], column["VIEWS"], strict=True)
         return [viewed(column, view) if valid else None for valid, view in rows]
     rows = zip(column["VALIDITY"], column["DATA"], strict=True)
     return [convert(kind, stored) if valid else None for valid, stored in rows]
+
+
+def list_span(kind, column, row):
+    if "listSize" in kind:
+        return slice(row * kind["listSize"], (row + 1) * kind["listSize"])
+    start = int(column["OFFSET"][row])
+    end = start + int(column["SIZE"][row]) if "SIZE" in column else int(column["OFFSET"][row + 1])
+    return slice(start, end)
+
+
+def as_axes(field, rows):
+    """Lists must have one length, and a null one becomes that many nulls."""
+    if field["type"]["name"] not in LISTS:
+        return rows
+    lengths = {len(row) for row in rows if row is not None}
+    if len(lengths) > 1:
+        raise Unsupported
+    size = field["type"].get("listSize", max(lengths, default=0))
+    items = as_axes(field["children"][0], [item for row in rows for item in row or [None] * size])
+    return [items[i * size : (i + 1) * size] for i in range(len(rows))]
 
 
 def viewed(column, view):
@@ -155,15 +177,11 @@ def viewed(column, view):
 
 def expected_column(case, index):
     """None if the column must be refused."""
-    fields = case["schema"]["fields"]
-    field = fields[index]
-    if [each["name"] for each in fields].count(field["name"]) > 1:
-        return None
+    field = case["schema"]["fields"][index]
     try:
         check_supported(field)
-        return [
-            v for b in case["batches"] for v in expected_values(case, field, b["columns"][index])
-        ]
+        batches = (expected_values(case, field, b["columns"][index]) for b in case["batches"])
+        return as_axes(field, [value for batch in batches for value in batch])
     except Unsupported:
         return None
 
@@ -182,11 +200,13 @@ def through_daemon(conn, value):
 def test_each_integration_column_is_exact_or_refused_by_name(conn, path, suffix):
     case = json.loads(gzip.decompress(path.read_bytes()))
     source = memoryview(path.with_name(path.name.replace(".json.gz", suffix)).read_bytes())
-    for index, field in enumerate(case["schema"]["fields"]):
+    stored = [field["name"] for field in case["schema"]["fields"]]
+    for index, name in enumerate(stored):
+        copy = stored[: index + 1].count(name)
+        name = name if copy == 1 else f"{name}_{copy}"
         expected = expected_column(case, index)
         if expected is None:
-            with pytest.raises(gpuc.Error, match=f"column '{re.escape(field['name'])}'"):
-                files.read(source, "arrow", True, [field["name"]])
+            with pytest.raises(gpuc.Error, match=f"column '{re.escape(name)}'"):
+                files.read(source, "arrow", True, [name])
         else:
-            value = files.read(source, "arrow", True, [field["name"]])
-            assert through_daemon(conn, value) == expected, field["name"]
+            assert through_daemon(conn, files.read(source, "arrow", True, [name])) == expected, name

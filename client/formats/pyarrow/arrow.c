@@ -8,28 +8,44 @@
 #include "formats/pyarrow/bridge.h"
 #include "formats/pyarrow/flat.h"
 
+enum {
+    MAX_SETTINGS_BYTES = 64
+};
+
 static void pass_note(const void *reading, const char *line)
 {
     reading_note(reading, "%s", line);
 }
 
+/* As gpuc/files.py describes them. */
 static gpuc_status list_arguments(const struct reading *reading, const char *format,
                                   const char ***arguments, struct failure *err)
 {
     const struct format_options *options = reading->options;
-    if (options->types || options->names)
-        return FAIL_USAGE(err, "--types and --names are for CSV; use cast and rename once it is "
-                               "loaded, and --decimals-as-f64 for decimals");
-    struct csv_list columns;
+    if (options->types)
+        return FAIL_USAGE(err, "--types is for CSV; use cast once it is loaded, and "
+                               "--decimals-as-f64 for decimals");
+    struct csv_list names, columns;
+    TRY(csv_list_parse(options->names, reading->dataset, &names, err));
     TRY(csv_list_parse(options->columns, reading->dataset, &columns, err));
-    const char *first[] = {"read", format, options->decimals_as_f64 ? "f64" : "refuse"};
-    *arguments =
-        dataset_alloc(reading->dataset, ARRAY_LEN(first) + columns.count + 1, sizeof(char *));
-    if (!*arguments)
+    char *settings = dataset_alloc(reading->dataset, MAX_SETTINGS_BYTES, 1);
+    const char *first[] = {"read", format, settings};
+    const char **next = dataset_alloc(
+        reading->dataset, ARRAY_LEN(first) + names.count + columns.count + 1, sizeof(char *));
+    if (!settings || !next)
         return FAIL_MEMORY(err);
-    memcpy(*arguments, first, sizeof(first));
+    int size =
+        sprintf(settings, "%s%s%s", options->decimals_as_f64 ? "f64" : "refuse",
+                options->round_times ? ",round" : "", options->ignore_metadata ? ",stored" : "");
+    if (names.count)
+        sprintf(settings + size, ",names=%zu", names.count);
+    *arguments = next;
+    for (size_t i = 0; i < ARRAY_LEN(first); i++)
+        *next++ = first[i];
+    for (size_t i = 0; i < names.count; i++)
+        *next++ = names.items[i];
     for (size_t i = 0; i < columns.count; i++)
-        (*arguments)[ARRAY_LEN(first) + i] = columns.items[i];
+        *next++ = columns.items[i];
     return GPUC_OK;
 }
 

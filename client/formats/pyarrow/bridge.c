@@ -11,8 +11,7 @@
 #include "common/buffer.h"
 
 enum {
-    EXIT_MISSING = 69, /* as in `script` */
-    MAX_STDERR_BYTES = 900,
+    EXIT_MISSING = 69 /* as in `script` */
 };
 
 /* Nothing is imported from the working folder, which may hold anyone's files. */
@@ -68,6 +67,18 @@ static int try_each_python(const char **argv, const struct bridge_call *call, in
     return status == EXIT_MISSING ? try_python(name, argv, call, stderr_fd) : status;
 }
 
+static gpuc_status pass_on(const struct bridge_call *call, int exit_status, char *messages,
+                           struct failure *err)
+{
+    if (exit_status != 0 && !*messages)
+        return FAIL(err, GPUC_E_IO, "the Python helper ended with status %d", exit_status);
+    if (exit_status != 0)
+        return FAIL(err, GPUC_E_INVALID, "%s", messages);
+    while (call->note && messages && *messages)
+        call->note(call->note_context, strsep(&messages, "\n"));
+    return GPUC_OK;
+}
+
 static gpuc_status report(const struct bridge_call *call, int exit_status, int stderr_fd,
                           struct failure *err)
 {
@@ -76,17 +87,18 @@ static gpuc_status report(const struct bridge_call *call, int exit_status, int s
                     "Parquet and Arrow files need pyarrow and gpuc's Python package: run "
                     "`pip install '.[arrow]'` in gpuc's source, or install its wheel and pyarrow, "
                     "or set GPUC_PYTHON to a Python that has both");
-    char messages[MAX_STDERR_BYTES + 1] = "";
-    ssize_t length = pread(stderr_fd, messages, MAX_STDERR_BYTES, 0);
+    off_t size_bytes = lseek(stderr_fd, 0, SEEK_END);
+    if (size_bytes < 0)
+        return FAIL_ERRNO(err);
+    char *messages = calloc((size_t)size_bytes + 1, 1);
+    if (!messages)
+        return FAIL_MEMORY(err);
+    ssize_t length = pread(stderr_fd, messages, (size_t)size_bytes, 0);
     while (length > 0 && messages[length - 1] == '\n')
         messages[--length] = '\0';
-    if (exit_status != 0 && length <= 0)
-        return FAIL(err, GPUC_E_IO, "the Python helper ended with status %d", exit_status);
-    if (exit_status != 0)
-        return FAIL(err, GPUC_E_INVALID, "%s", messages);
-    for (char *rest = messages; call->note && rest && *rest;)
-        call->note(call->note_context, strsep(&rest, "\n"));
-    return GPUC_OK;
+    gpuc_status status = pass_on(call, exit_status, messages, err);
+    free(messages);
+    return status;
 }
 
 gpuc_status bridge_run(const struct bridge_call *call, struct failure *err)

@@ -5,26 +5,37 @@
 #include <string.h>
 
 #include "element.h"
+#include "list.h"
 
 /* Far past any memory, and small enough that sizes in bytes cannot wrap. */
 static const int64_t MAX_ELEMENTS = INT64_C(1) << 56;
 
-/* The part of one array of a batch that the column takes. */
-struct arrow_range {
-    const struct ArrowArray *array;
-    int64_t first, count;
-};
+/* The elements in one item at `level`, or 0 while that is unseen. False if there are too many. */
+static bool count_elements(const struct arrow_type *type, int level, int64_t *count)
+{
+    *count = 1;
+    for (; level < type->n_lists; level++) {
+        int64_t size = type->lists[level].size;
+        if (__builtin_mul_overflow(*count, size == SIZE_UNSEEN ? 0 : size, count))
+            return false;
+    }
+    return true;
+}
+
+static gpuc_status size_rows(struct arrow_column *column, gpuc_error *err)
+{
+    if (!count_elements(&column->type, 0, &column->row_elements))
+        return FAIL(err, GPUC_E_SHAPE, "its lists are too large to exist");
+    return GPUC_OK;
+}
 
 gpuc_status arrow_column_init(struct arrow_column *column, const struct ArrowSchema *schema,
                               uint64_t flags, gpuc_error *err)
 {
     TRY(arrow_type_parse(&column->type, schema, flags, err));
-    column->row_elements = 1;
-    for (int i = 0; i < column->type.n_lists; i++)
-        if (__builtin_mul_overflow(column->row_elements, column->type.list_sizes[i],
-                                   &column->row_elements))
-            return FAIL(err, GPUC_E_SHAPE, "its lists are too large to exist");
-    return GPUC_OK;
+    if (!(flags & GPUC_ARROW_IGNORE_METADATA))
+        TRY(arrow_tensor_parse(&column->tensor, &column->type, schema, err));
+    return size_rows(column, err);
 }
 
 void arrow_column_fini(struct arrow_column *column)
@@ -32,12 +43,6 @@ void arrow_column_fini(struct arrow_column *column)
     free(column->data.data);
     free(column->validity.data);
     dictionary_fini(&column->strings);
-}
-
-static bool is_null(const struct ArrowArray *array, int64_t index)
-{
-    return array->null_count && array->buffers[0] &&
-           !arrow_bit(array->buffers[0], array->offset + index);
 }
 
 /* Makes the bitmap cover the column's first `n_elements`, with those that it gains valid. */
@@ -54,16 +59,11 @@ static gpuc_status extend_validity(struct arrow_column *column, int64_t n_elemen
     return GPUC_OK;
 }
 
-/* From here on, a position counts elements from the start of the batch being appended. */
-static int64_t elements_before(const struct arrow_column *column)
-{
-    return column->n_rows * column->row_elements;
-}
-
+/* From here on, a position counts from the end of the elements that the column has so far. */
 static gpuc_status set_null(struct arrow_column *column, int64_t position, int64_t n_elements,
                             gpuc_error *err)
 {
-    int64_t first = elements_before(column) + position;
+    int64_t first = column->n_elements + position;
     TRY(extend_validity(column, first + n_elements, err));
     for (int64_t i = first; i < first + n_elements; i++)
         ((uint8_t *)column->validity.data)[i / 8] &= (uint8_t) ~(1U << i % 8);
@@ -72,7 +72,7 @@ static gpuc_status set_null(struct arrow_column *column, int64_t position, int64
 
 static bool is_set_null(const struct arrow_column *column, int64_t position)
 {
-    int64_t bit = elements_before(column) + position;
+    int64_t bit = column->n_elements + position;
     return (size_t)bit / 8 < column->validity.size && !arrow_bit(column->validity.data, bit);
 }
 
@@ -84,24 +84,22 @@ static gpuc_status copy_nulls(struct arrow_column *column, struct arrow_range ra
         return GPUC_OK;
     int64_t share = n_elements / range.count;
     for (int64_t i = 0; i < range.count; i++)
-        if (is_null(range.array, range.first + i))
+        if (arrow_is_null(range.array, range.first + i))
             TRY(set_null(column, i * share, share, err));
     return GPUC_OK;
 }
 
-/* Goes down through the fixed-size lists to the range of their elements. */
+/* Goes down through the fixed-size lists below the measured ones, to their elements. */
 static gpuc_status descend(struct arrow_column *column, struct arrow_range *range,
                            int64_t n_elements, gpuc_error *err)
 {
-    for (int i = 0; i < column->type.n_lists; i++) {
-        const struct ArrowArray *list = range->array;
-        int64_t size = column->type.list_sizes[i];
-        if (list->offset < 0 || list->length < range->first + range->count || list->n_buffers < 1 ||
-            list->n_children != 1)
-            return FAIL(err, GPUC_E_INVALID, "the Arrow array does not match its schema");
+    for (int i = column->type.n_measured; i < column->type.n_lists; i++) {
+        const struct arrow_list *list = &column->type.lists[i];
+        TRY(arrow_list_check(list, range->array, range->first + range->count, err));
         TRY(copy_nulls(column, *range, n_elements, err));
-        *range = (struct arrow_range){list->children[0], (list->offset + range->first) * size,
-                                      range->count * size};
+        int64_t n_lists = range->count;
+        *range = arrow_list_items(list, range->array, range->first);
+        range->count *= n_lists;
     }
     return GPUC_OK;
 }
@@ -119,7 +117,7 @@ static gpuc_status decode(struct arrow_column *column, struct arrow_range range,
         *(uint32_t *)out = known_codes[entry] - 1;
         return GPUC_OK;
     }
-    if (is_null(entries, entry))
+    if (arrow_is_null(entries, entry))
         return set_null(column, position, 1, err);
     TRY(arrow_read_element(&column->type.element, entries, entry, &column->strings, out, err));
     if (known_codes)
@@ -142,7 +140,7 @@ static gpuc_status convert_each(struct arrow_column *column, struct arrow_range 
                                                       &column->strings, out, err);
         if (status != GPUC_OK)
             return FAIL(err, status, "row %" PRId64 ": %s",
-                        column->n_rows + i / column->row_elements, err->message);
+                        (column->n_elements + i) / column->row_elements, err->message);
     }
     return GPUC_OK;
 }
@@ -194,9 +192,84 @@ static gpuc_status append_elements(struct arrow_column *column, struct arrow_ran
                              range.first + range.count, err));
     TRY(copy_nulls(column, range, n_elements, err));
     TRY(append_data(column, range, may_share, err));
-    if (column->validity.size)
-        TRY(extend_validity(column, elements_before(column) + n_elements, err));
+    column->n_elements += n_elements;
     return GPUC_OK;
+}
+
+static gpuc_status append_nulls(struct arrow_column *column, int64_t n_elements, gpuc_error *err)
+{
+    size_t size_bytes = (size_t)n_elements * gpuc_type_size(column->type.element.type);
+    if (!size_bytes)
+        return GPUC_OK;
+    if (!buffer_reserve(&column->data, column->data.size + size_bytes))
+        return FAIL_MEMORY(err);
+    memset(column->data.data + column->data.size, 0, size_bytes);
+    column->data.size += size_bytes;
+    TRY(set_null(column, 0, n_elements, err));
+    column->n_elements += n_elements;
+    return GPUC_OK;
+}
+
+/* `table` is NULL, or the struct that holds `array`. */
+static bool is_null_list(const struct ArrowArray *table, const struct ArrowArray *array,
+                         int64_t index)
+{
+    return (table && arrow_is_null(table, index - table->offset)) || arrow_is_null(array, index);
+}
+
+/* Appends a measured range. A null list has no items, so it goes by runs of lists whose items lie
+ * side by side. */
+static gpuc_status append_lists(struct arrow_column *column, int level,
+                                const struct ArrowArray *table, struct arrow_range range,
+                                bool may_share, gpuc_error *err)
+{
+    int64_t share, end = range.first + range.count;
+    count_elements(&column->type, level, &share);
+    if (level == column->type.n_measured)
+        return append_elements(column, range, range.count * share, may_share, err);
+    const struct arrow_list *list = &column->type.lists[level];
+    for (int64_t i = range.first; i < end;) {
+        if (is_null_list(table, range.array, i++)) {
+            TRY(append_nulls(column, share, err));
+            continue;
+        }
+        struct arrow_range run = arrow_list_items(list, range.array, i - 1);
+        for (; i < end && !is_null_list(table, range.array, i) &&
+               arrow_list_items(list, range.array, i).first == run.first + run.count;
+             i++)
+            run.count += list->size;
+        bool is_whole = run.count == range.count * list->size;
+        TRY(append_lists(column, level + 1, NULL, run, may_share && is_whole, err));
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status measure_rows(struct arrow_column *column, const struct ArrowArray *table,
+                                struct arrow_range range, gpuc_error *err)
+{
+    for (int64_t i = 0; i < range.count; i++) {
+        if (table && arrow_is_null(table, i))
+            continue;
+        struct arrow_range row = {range.array, range.first + i, 1};
+        gpuc_status status = arrow_list_measure(&column->type, 0, row, err);
+        if (status != GPUC_OK)
+            return FAIL(err, status, "row %" PRId64 ": %s", column->n_rows + i, err->message);
+    }
+    return size_rows(column, err);
+}
+
+static gpuc_status append_rows(struct arrow_column *column, const struct ArrowArray *table,
+                               struct arrow_range range, bool may_share, gpuc_error *err)
+{
+    int64_t n_elements = range.count * column->row_elements;
+    /* The rows that came before the size of a list was seen. */
+    TRY(append_nulls(column, column->n_rows * column->row_elements - column->n_elements, err));
+    if (!n_elements || column->type.element.storage == STORED_NOWHERE)
+        return append_nulls(column, n_elements, err);
+    if (table && !column->type.n_measured)
+        TRY(copy_nulls(column, (struct arrow_range){table, 0, range.count}, n_elements, err));
+    TRY(append_lists(column, 0, table, range, may_share, err));
+    return column->validity.size ? extend_validity(column, column->n_elements, err) : GPUC_OK;
 }
 
 gpuc_status arrow_column_append(struct arrow_column *column, const struct ArrowArray *table,
@@ -204,16 +277,61 @@ gpuc_status arrow_column_append(struct arrow_column *column, const struct ArrowA
 {
     struct arrow_range range = {array, table ? table->offset : 0,
                                 table ? table->length : array->length};
-    int64_t n_elements;
-    if (range.count < 0 || range.count > MAX_ELEMENTS - column->n_rows ||
-        __builtin_mul_overflow(range.count, column->row_elements, &n_elements) ||
-        n_elements > MAX_ELEMENTS)
+    if (range.count < 0 || range.count > MAX_ELEMENTS - column->n_rows)
         return FAIL(err, GPUC_E_SHAPE, "it cannot have %" PRId64 " rows", range.count);
-    if (table)
-        TRY(copy_nulls(column, (struct arrow_range){table, 0, range.count}, n_elements, err));
-    if (n_elements)
-        TRY(append_elements(column, range, n_elements, may_share, err));
-    column->n_rows += range.count;
+    if (column->type.n_measured)
+        TRY(measure_rows(column, table, range, err));
+    int64_t n_rows = column->n_rows + range.count, n_elements;
+    if (__builtin_mul_overflow(n_rows, column->row_elements, &n_elements) ||
+        n_elements > MAX_ELEMENTS)
+        return FAIL(err, GPUC_E_SHAPE, "it cannot have %" PRId64 " rows", n_rows);
+    TRY(append_rows(column, table, range, may_share, err));
+    column->n_rows = n_rows;
+    return GPUC_OK;
+}
+
+/* Fills `to`, which is zeroed, with the column's elements in the order of its tensors' axes. */
+static gpuc_status reorder(const struct arrow_column *column, struct arrow_column *to,
+                           gpuc_error *err)
+{
+    size_t width_bytes = gpuc_type_size(column->type.element.type);
+    const char *data = column->shared_data ? column->shared_data : column->data.data;
+    if (!buffer_reserve(&to->data, (size_t)column->n_elements * width_bytes))
+        return FAIL_MEMORY(err);
+    TRY(extend_validity(to, column->validity.size ? column->n_elements : 0, err));
+    for (int64_t i = 0; i < column->n_elements; i++) {
+        int64_t stored = arrow_tensor_locate(&column->tensor, i);
+        memcpy(to->data.data + (size_t)i * width_bytes, data + (size_t)stored * width_bytes,
+               width_bytes);
+        if (column->validity.size && !arrow_bit(column->validity.data, stored))
+            TRY(set_null(to, i, 1, err));
+    }
+    return GPUC_OK;
+}
+
+gpuc_status arrow_column_finish(struct arrow_column *column, gpuc_error *err)
+{
+    if (!column->tensor.is_permuted || !column->n_elements)
+        return GPUC_OK;
+    struct arrow_column reordered = {0};
+    gpuc_status status = reorder(column, &reordered, err);
+    free(column->data.data);
+    free(column->validity.data);
+    column->shared_data = NULL;
+    column->data = reordered.data;
+    column->validity = reordered.validity;
+    return status;
+}
+
+gpuc_status arrow_column_from_range(struct arrow_column *column, int64_t start, int64_t step,
+                                    int64_t count, gpuc_error *err)
+{
+    if (count && !buffer_reserve(&column->data, (size_t)count * sizeof(int64_t)))
+        return FAIL_MEMORY(err);
+    for (int64_t i = 0; i < count; i++)
+        ((int64_t *)column->data.data)[i] = start + i * step;
+    column->type.element.type = GPUC_I64;
+    column->n_rows = count;
     return GPUC_OK;
 }
 
@@ -221,13 +339,18 @@ gpuc_array arrow_column_view(const struct arrow_column *column)
 {
     gpuc_array array = {
         .type = column->type.element.type,
-        .rank = 1 + column->type.n_lists,
+        .rank = 1,
         .shape = {column->n_rows},
         .data = column->shared_data ? column->shared_data : column->data.data,
         .validity = (const uint8_t *)column->validity.data,
         .dictionary = dictionary_view(&column->strings),
         .nullable = column->validity.data != NULL,
     };
-    memcpy(array.shape + 1, column->type.list_sizes, sizeof(column->type.list_sizes));
+    for (int i = 0; i < column->type.n_lists - (column->tensor.schema != NULL); i++) {
+        int64_t size = column->type.lists[i].size;
+        array.shape[array.rank++] = size == SIZE_UNSEEN ? 0 : size;
+    }
+    for (int i = 0; i < column->tensor.rank; i++)
+        array.shape[array.rank++] = column->tensor.shape[i];
     return array;
 }

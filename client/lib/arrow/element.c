@@ -39,15 +39,32 @@ int64_t arrow_read_integer(gpuc_type type, const struct ArrowArray *array, int64
     return type >= GPUC_U8 ? (int64_t)bits : (int64_t)(bits << spare_bits) >> spare_bits;
 }
 
+/* A date is the day that the time falls in. A timestamp is the nearest, and a tie goes to even. */
+static int64_t round_time(const struct arrow_element *element, int64_t number)
+{
+    int64_t factor = element->factor, below = number / factor, rest = number % factor;
+    if (rest < 0) {
+        below--;
+        rest += factor;
+    }
+    bool is_above_nearer = 2 * rest > factor || (2 * rest == factor && below % 2);
+    return below + (element->type != GPUC_DATE && is_above_nearer);
+}
+
 static gpuc_status read_time(const struct arrow_element *element, int64_t number, void *out,
                              gpuc_error *err)
 {
     bool is_date = element->type == GPUC_DATE;
     const char *unit = is_date ? "days" : "microseconds";
     int64_t converted = number / element->factor;
-    if (element->storage == STORED_IN_FINER_UNITS && number % element->factor)
-        return FAIL(err, GPUC_E_VALUE, "%" PRId64 " %s is not a whole number of %s; round it first",
-                    number, is_date ? "ms" : "ns", unit);
+    if (element->storage == STORED_IN_FINER_UNITS && number % element->factor) {
+        if (!element->rounds)
+            return FAIL(err, GPUC_E_VALUE,
+                        "%" PRId64
+                        " %s is not a whole number of %s; GPUC_ARROW_ROUND_TIMES rounds it",
+                        number, is_date ? "ms" : "ns", unit);
+        converted = round_time(element, number);
+    }
     if (element->storage == STORED_IN_COARSER_UNITS
             ? __builtin_mul_overflow(number, element->factor, &converted)
             : is_date && converted != (int32_t)converted)

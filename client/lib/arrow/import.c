@@ -3,33 +3,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "column.h"
-
-struct import_field {
-    int64_t child; /* its place in the struct */
-    struct arrow_column column;
-};
+#include "notes.h"
 
 struct arrow_import {
     gpuc_value value;          /* first, so that releasing it finds the rest */
     struct ArrowSchema schema; /* holds the names */
     struct ArrowArray batch;   /* the latest, or the only one if columns share its memory */
-    struct import_field *fields;
+    struct arrow_fields fields;
+    int64_t n_rows;
+    struct arrow_notes notes;
     gpuc_array *arrays;
-    gpuc_error failure; /* needed even if the caller has none, to add a column's name */
+    gpuc_error failure; /* of the whole, rather than of a column */
 };
 
 static void import_release(gpuc_value *value)
 {
     struct arrow_import *import = (struct arrow_import *)value;
-    for (size_t i = 0; i < value->n_arrays; i++)
-        arrow_column_fini(&import->fields[i].column);
+    arrow_fields_fini(&import->fields);
+    arrow_notes_fini(&import->notes);
     ARROW_RELEASE(&import->batch);
     ARROW_RELEASE(&import->schema);
     gpuc_error_clear(&import->failure);
-    free(import->fields);
     free(import->arrays);
     free(import);
+}
+
+const char *gpuc_arrow_note(const gpuc_value *value, size_t index)
+{
+    if (!value || value->release != import_release)
+        return NULL;
+    return arrow_notes_get(&((const struct arrow_import *)value)->notes, index);
 }
 
 static struct arrow_import *import_new(void)
@@ -40,89 +43,54 @@ static struct arrow_import *import_new(void)
     return import;
 }
 
-static const char *child_name(const struct arrow_import *import, int64_t child)
-{
-    const char *name = import->schema.children[child]->name;
-    return name ? name : "";
-}
-
-/* Says in which column a failure was. */
-static gpuc_status in_field(struct arrow_import *import, const struct import_field *field,
-                            gpuc_status status)
-{
-    if (status == GPUC_OK || import->value.kind != GPUC_TABLE)
-        return status;
-    return FAIL(&import->failure, status, "column '%s': %s", child_name(import, field->child),
-                import->failure.message);
-}
-
-/* Refuses a name that several columns have, as no table can hold them. */
-static gpuc_status find_child(struct arrow_import *import, const char *name, int64_t *child)
-{
-    gpuc_error *err = &import->failure;
-    REQUIRE(err, name);
-    *child = -1;
-    for (int64_t i = 0; i < import->schema.n_children; i++) {
-        if (strcmp(child_name(import, i), name) != 0)
-            continue;
-        if (*child >= 0)
-            return FAIL(err, GPUC_E_INVALID, "column '%s': several columns have this name", name);
-        *child = i;
-    }
-    return *child < 0 ? FAIL(err, GPUC_E_NOT_FOUND, "there is no column '%s'", name) : GPUC_OK;
-}
-
-static gpuc_status init_field(struct arrow_import *import, size_t index,
-                              const gpuc_arrow_options *options)
-{
-    struct import_field *field = &import->fields[index];
-    const struct ArrowSchema *schema = &import->schema;
-    if (import->value.kind == GPUC_TABLE) {
-        const char *name =
-            options->n_columns ? options->columns[index] : child_name(import, (int64_t)index);
-        TRY(find_child(import, name, &field->child));
-        schema = schema->children[field->child];
-    }
-    return in_field(import, field,
-                    arrow_column_init(&field->column, schema, options->flags, &import->failure));
-}
-
 static gpuc_status read_schema(struct arrow_import *import, const gpuc_arrow_options *theirs)
 {
-    gpuc_error *err = &import->failure;
     gpuc_arrow_options options;
-    TRY(arrow_options_read(&options, theirs, err));
-    const char *format = import->schema.format;
-    bool is_table = format && strcmp(format, "+s") == 0;
-    if (options.n_columns && !is_table)
-        return FAIL(err, GPUC_E_TYPE, "columns were chosen, but this is an array, not a table");
-    size_t count = is_table ? (size_t)import->schema.n_children : 1;
-    count = options.n_columns ? options.n_columns : count;
-    import->fields = calloc(count + 1, sizeof(*import->fields));
-    import->arrays = calloc(count + 1, sizeof(*import->arrays));
-    if (!import->fields || !import->arrays)
-        return FAIL_MEMORY(err);
-    import->value.kind = is_table ? GPUC_TABLE : GPUC_ARRAY;
-    import->value.n_arrays = count;
-    for (size_t i = 0; i < count; i++)
-        TRY(init_field(import, i, &options));
-    return GPUC_OK;
+    TRY(arrow_options_read(&options, theirs, &import->failure));
+    return arrow_fields_init(&import->fields, &import->schema, &options, &import->failure);
+}
+
+static bool is_refused(const struct arrow_import *import)
+{
+    for (size_t i = 0; i < import->fields.count; i++)
+        if (import->fields.items[i].refusal.status)
+            return true;
+    return false;
+}
+
+/* Once one column is refused, another is read only if its values may refuse it too. */
+static bool needs_reading(const struct arrow_field *field, bool is_import_refused)
+{
+    const struct arrow_type *type = &field->column.type;
+    bool is_in_doubt = type->n_measured ||
+                       (type->element.storage == STORED_IN_FINER_UNITS && !type->element.rounds);
+    return field->schema && !field->refusal.status && (!is_import_refused || is_in_doubt);
+}
+
+static bool needs_batches(const struct arrow_import *import)
+{
+    for (size_t i = 0; i < import->fields.count; i++)
+        if (needs_reading(&import->fields.items[i], true))
+            return true;
+    return !is_refused(import);
 }
 
 static gpuc_status read_batch(struct arrow_import *import, bool is_only)
 {
-    gpuc_error *err = &import->failure;
     const struct ArrowArray *batch = &import->batch;
-    const struct ArrowArray *table = import->value.kind == GPUC_TABLE ? batch : NULL;
+    const struct ArrowArray *table = import->fields.table ? batch : NULL;
     if (table && (table->n_children != import->schema.n_children || table->n_buffers < 1 ||
                   table->offset < 0))
-        return FAIL(err, GPUC_E_INVALID, "the Arrow array does not match its schema");
-    bool is_shared = false;
-    for (size_t i = 0; i < import->value.n_arrays; i++) {
-        struct import_field *field = &import->fields[i];
-        const struct ArrowArray *array = table ? table->children[field->child] : batch;
-        TRY(in_field(import, field,
-                     arrow_column_append(&field->column, table, array, is_only, err)));
+        return FAIL(&import->failure, GPUC_E_INVALID, "the Arrow array does not match its schema");
+    if (__builtin_add_overflow(import->n_rows, batch->length, &import->n_rows))
+        return FAIL(&import->failure, GPUC_E_SHAPE, "there are too many rows to count");
+    bool is_shared = false, was_refused = is_refused(import);
+    for (size_t i = 0; i < import->fields.count; i++) {
+        struct arrow_field *field = &import->fields.items[i];
+        if (needs_reading(field, was_refused))
+            arrow_column_append(&field->column, table,
+                                table ? table->children[field->child] : batch, is_only,
+                                &field->refusal);
         is_shared |= field->column.shared_data != NULL;
     }
     if (!is_shared)
@@ -130,21 +98,37 @@ static gpuc_status read_batch(struct arrow_import *import, bool is_only)
     return GPUC_OK;
 }
 
+static gpuc_status make_value(struct arrow_import *import)
+{
+    struct arrow_fields *fields = &import->fields;
+    if (!is_refused(import))
+        arrow_fields_finish(fields, import->n_rows);
+    TRY(arrow_fields_check(fields, &import->failure));
+    TRY(arrow_notes_init(&import->notes, fields, &import->failure));
+    import->arrays = calloc(fields->count + 1, sizeof(*import->arrays));
+    if (!import->arrays)
+        return FAIL_MEMORY(&import->failure);
+    for (size_t i = 0; i < fields->count; i++) {
+        import->arrays[i] = arrow_column_view(&fields->items[i].column);
+        import->arrays[i].name = fields->items[i].name;
+    }
+    import->value.kind = fields->table ? GPUC_TABLE : GPUC_ARRAY;
+    import->value.n_arrays = fields->count;
+    import->value.arrays = import->arrays;
+    return GPUC_OK;
+}
+
 /* Gives the value, or the failure and frees the import. */
 static gpuc_status conclude(struct arrow_import *import, gpuc_status status, gpuc_value **value,
                             gpuc_error *err)
 {
+    if (status == GPUC_OK)
+        status = make_value(import);
     if (status != GPUC_OK) {
         error_set(err, status, "%s", import->failure.message);
         gpuc_value_free(&import->value);
         return status;
     }
-    for (size_t i = 0; i < import->value.n_arrays; i++) {
-        import->arrays[i] = arrow_column_view(&import->fields[i].column);
-        if (import->value.kind == GPUC_TABLE)
-            import->arrays[i].name = child_name(import, import->fields[i].child);
-    }
-    import->value.arrays = import->arrays;
     *value = &import->value;
     return GPUC_OK;
 }
@@ -206,8 +190,9 @@ static gpuc_status read_stream(struct arrow_import *import, struct ArrowArrayStr
     TRY(check_stream(import, stream, stream->get_schema(stream, &schema)));
     import->schema = schema;
     TRY(read_schema(import, options));
-    TRY(take_next(import, stream, next));
-    for (bool is_first = true; next->release; is_first = false) {
+    if (needs_batches(import))
+        TRY(take_next(import, stream, next));
+    for (bool is_first = true; next->release && needs_batches(import); is_first = false) {
         import->batch = *next;
         next->release = NULL;
         TRY(take_next(import, stream, next));

@@ -29,13 +29,13 @@ static const struct arrow_element elements[] = {
     {"u", GPUC_STR, STORED_WITH_OFFSETS, 4},
     {"U", GPUC_STR, STORED_WITH_OFFSETS, 8},
     {"vu", GPUC_STR, STORED_AS_VIEWS},
+    {"n", GPUC_F64, STORED_NOWHERE}, /* as a CSV column of nothing but nulls */
 };
 
 /* What a refusal calls each other type, by the start of its format. */
 static const struct {
     const char *prefix, *name;
 } foreign[] = {
-    {"n", "null"},
     {"z", "binary"},
     {"Z", "large binary"},
     {"vz", "binary view"},
@@ -43,14 +43,24 @@ static const struct {
     {"tt", "time of day"},
     {"tD", "duration"},
     {"ti", "interval"},
-    {"+l", "list"},
-    {"+L", "large list"},
-    {"+v", "list view"},
+    {"+l", "dictionary of lists"},
+    {"+L", "dictionary of lists"},
+    {"+v", "dictionary of lists"},
     {"+s", "nested struct"},
     {"+m", "map"},
     {"+u", "union"},
     {"+r", "run-end encoded"},
     {"+w", "dictionary of lists"},
+};
+
+static const struct {
+    const char *format;
+    struct arrow_list list;
+} lists_with_offsets[] = {
+    {"+l", {GPUC_I32, false, SIZE_UNSEEN}},
+    {"+L", {GPUC_I64, false, SIZE_UNSEEN}},
+    {"+vl", {GPUC_I32, true, SIZE_UNSEEN}},
+    {"+vL", {GPUC_I64, true, SIZE_UNSEEN}},
 };
 
 static bool starts_with(const char *text, const char *prefix)
@@ -92,7 +102,8 @@ static gpuc_status parse_decimal(struct arrow_element *element, const char *form
         return refuse(format, err);
     if (!(flags & GPUC_ARROW_DECIMALS_AS_F64))
         return FAIL(err, GPUC_E_TYPE,
-                    "gpuc has no decimal type; ask for decimals as f64, which rounds them");
+                    "gpuc has no decimal type; GPUC_ARROW_DECIMALS_AS_F64 loads decimals as f64, "
+                    "which rounds them");
     *element = (struct arrow_element){"d:", GPUC_F64, STORED_AS_DECIMAL, (int)bits / 8, scale};
     return GPUC_OK;
 }
@@ -107,22 +118,40 @@ static gpuc_status parse_element(struct arrow_element *element, const char *form
         const char *known = elements[i].format;
         if (strchr(known, ':') ? starts_with(format, known) : strcmp(format, known) == 0) {
             *element = elements[i];
+            element->rounds = flags & GPUC_ARROW_ROUND_TIMES;
             return GPUC_OK;
         }
     }
     return refuse(format, err);
 }
 
-static gpuc_status parse_list(struct arrow_type *type, const struct ArrowSchema *schema,
-                              gpuc_error *err)
+/* False if the format is not a list's. The size of a malformed fixed-size list is negative. */
+static bool parse_list(struct arrow_list *list, const char *format)
 {
-    const char *rest = schema->format + strlen("+w");
-    int64_t size;
-    if (!take_number(&rest, ':', &size) || *rest || size < 0 || schema->n_children != 1)
-        return FAIL(err, GPUC_E_INVALID, "the fixed-size list \"%s\" is malformed", schema->format);
+    for (size_t i = 0; i < ARRAY_LEN(lists_with_offsets); i++)
+        if (strcmp(format, lists_with_offsets[i].format) == 0) {
+            *list = lists_with_offsets[i].list;
+            return true;
+        }
+    if (!starts_with(format, "+w"))
+        return false;
+    const char *rest = format + strlen("+w");
+    *list = (struct arrow_list){0};
+    if (!take_number(&rest, ':', &list->size) || *rest)
+        list->size = -1;
+    return true;
+}
+
+static gpuc_status add_list(struct arrow_type *type, struct arrow_list list,
+                            const struct ArrowSchema *schema, gpuc_error *err)
+{
+    if (schema->n_children != 1 || (!list.offset_type && list.size < 0))
+        return FAIL(err, GPUC_E_INVALID, "the list type \"%s\" is malformed", schema->format);
     if (type->n_lists == GPUC_MAX_RANK - 1)
         return FAIL(err, GPUC_E_SHAPE, "its lists make more than %d axes", GPUC_MAX_RANK);
-    type->list_sizes[type->n_lists++] = size;
+    type->lists[type->n_lists++] = list;
+    if (list.offset_type)
+        type->n_measured = type->n_lists;
     return GPUC_OK;
 }
 
@@ -130,8 +159,9 @@ gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *
                              uint64_t flags, gpuc_error *err)
 {
     *type = (struct arrow_type){0};
-    for (; schema->format && starts_with(schema->format, "+w"); schema = schema->children[0])
-        TRY(parse_list(type, schema, err));
+    struct arrow_list list;
+    for (; schema->format && parse_list(&list, schema->format); schema = schema->children[0])
+        TRY(add_list(type, list, schema, err));
     TRY(parse_element(&type->element, schema->format, flags, err));
     if (!schema->dictionary)
         return GPUC_OK;
@@ -155,7 +185,9 @@ gpuc_status arrow_options_read(gpuc_arrow_options *ours, const gpuc_arrow_option
                                gpuc_error *err)
 {
     TRY(options_read(ours, sizeof(*ours), theirs, err));
-    if (ours->flags & ~(uint64_t)(GPUC_ARROW_DECIMALS_AS_F64 | GPUC_ARROW_KEEP_DICTIONARIES))
+    const uint64_t known = GPUC_ARROW_DECIMALS_AS_F64 | GPUC_ARROW_KEEP_DICTIONARIES |
+                           GPUC_ARROW_ROUND_TIMES | GPUC_ARROW_IGNORE_METADATA;
+    if (ours->flags & ~known)
         return FAIL(err, GPUC_E_UNSUPPORTED, "a flag is set that this libgpuc does not know");
     if (ours->n_columns)
         REQUIRE(err, ours->columns);

@@ -20,6 +20,7 @@ enum arrow_storage {
     STORED_AS_DECIMAL,
     STORED_WITH_OFFSETS,
     STORED_AS_VIEWS,
+    STORED_NOWHERE, /* the null type */
 };
 
 struct arrow_element {
@@ -28,12 +29,25 @@ struct arrow_element {
     enum arrow_storage storage;
     int width_bytes; /* of a decimal, or of a string's offset */
     int64_t factor;  /* between units; or a decimal's scale */
+    bool rounds;     /* finer units, rather than refuse them */
 };
 
-/* An element, perhaps behind a dictionary, within any number of fixed-size lists. */
+enum {
+    SIZE_UNSEEN = -1
+};
+
+/* One level of lists, which becomes an axis. */
+struct arrow_list {
+    gpuc_type offset_type; /* GPUC_TYPE_NONE for fixed-size lists */
+    bool is_view;
+    int64_t size; /* with offsets, SIZE_UNSEEN until a list that is not null has been read */
+};
+
+/* An element, perhaps behind a dictionary, within any number of lists. */
 struct arrow_type {
     int n_lists;
-    int64_t list_sizes[GPUC_MAX_RANK - 1];
+    int n_measured; /* levels down to the last with offsets, whose lengths only the data gives */
+    struct arrow_list lists[GPUC_MAX_RANK - 1];
     gpuc_type index_type; /* GPUC_TYPE_NONE without a dictionary */
     struct arrow_element element;
 };
@@ -49,4 +63,10 @@ gpuc_status arrow_options_read(gpuc_arrow_options *ours, const gpuc_arrow_option
 static inline bool arrow_bit(const void *bitmap, int64_t index)
 {
     return ((const uint8_t *)bitmap)[index / 8] >> index % 8 & 1;
+}
+
+static inline bool arrow_is_null(const struct ArrowArray *array, int64_t index)
+{
+    return array->null_count && array->buffers[0] &&
+           !arrow_bit(array->buffers[0], array->offset + index);
 }

@@ -10,13 +10,13 @@ NumPy and pyarrow are imported only when a value needs them.
 
 # The modules, from the top down. Each imports only those after it, and never inside a function.
 #
-#     dask/  files  flat                  built on the package, and not imported with it
+#     dask/  files  flat  int96           built on the package, and not imported with it
 #     connection  calls                   Connection, and which class each call gives
 #     table  array  numpy_calls  lazy     the daemon's values, and their operators
 #     updates  expression                 a lazy value's graph, and its pipeline text
 #     client  session                     requests, sockets and handles
 #     host  display  ndarrays  parts      values in this process's memory
-#     info  errors  hints
+#     frames  notes  info  errors  hints
 #
 # display, ndarrays and numpy_calls are slow to load, so their users name them as hints.Deferred.
 
@@ -25,6 +25,7 @@ from gpuc.array import Array
 from gpuc.connection import Connection, connect
 from gpuc.errors import (
     DataError,
+    DataWarning,
     DeviceError,
     Error,
     HandleError,
@@ -43,6 +44,7 @@ __all__ = [
     "Array",
     "Connection",
     "DataError",
+    "DataWarning",
     "Device",
     "DeviceError",
     "Error",

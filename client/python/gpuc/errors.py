@@ -44,6 +44,10 @@ class NoDaemonError(Error, ConnectionError):
     """No daemon answers, or the connection broke."""
 
 
+class DataWarning(UserWarning):
+    """A value was loaded with a guess, or without some of its meaning."""
+
+
 _BY_STATUS: dict[str, type[Error]] = {
     "shape": DataError,
     "value": DataError,

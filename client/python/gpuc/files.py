@@ -1,21 +1,28 @@
 """gpucli's helper for Parquet and Arrow IPC. Standard input is a regular file.
 
-read parquet|arrow f64|refuse [COLUMN...]   from that format to gpuc.flat; decimals as told
-write parquet|arrow|arrows                  from gpuc.flat to that format
+read parquet|arrow SETTINGS [NAME...] [COLUMN...]   from that format to gpuc.flat
+write parquet|arrow|arrows                          from gpuc.flat to that format
+
+SETTINGS is f64 or refuse, for decimals, and then any of ",round" for times, ",stored" to ignore
+metadata, and ",names=N" if N new names for the file's columns follow.
 """
 
 import mmap
 import signal
 import sys
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyarrow as pa
 
-from gpuc import flat
-from gpuc.errors import Error, UnsupportedTypeError
-from gpuc.host import HostTable, HostValue, from_arrow
+from gpuc import flat, notes
+from gpuc.errors import DataError, Error
+from gpuc.host import HostTable, HostValue, import_arrow
 
 IPC_FILE_SIGNATURE = b"ARROW1"
+
+# A file's schema, and a function that reads the columns at some positions.
+Opened = tuple[Any, Callable[[list[int]], Any]]
 
 
 def main(action: str, file_format: str, *options: str) -> int:
@@ -23,49 +30,103 @@ def main(action: str, file_format: str, *options: str) -> int:
     source = memoryview(mmap.mmap(sys.stdin.fileno(), 0, access=mmap.ACCESS_READ))
     try:
         if action == "read":
-            value = read(source, file_format, options[0] == "f64", list(options[1:]))
-            flat.write(sys.stdout.buffer, value)
+            flat.write(sys.stdout.buffer, _read_as_told(source, file_format, *options))
         else:
             write(flat.read(source), file_format)
         sys.stdout.buffer.flush()
-    except UnsupportedTypeError as error:
-        is_decimal = "decimal type" in str(error)
-        advice = "with --decimals-as-f64" if is_decimal else "--columns chooses those to load"
-        print(f"{error} ({advice})", file=sys.stderr)
-        return 1
     except (Error, pa.ArrowException, OSError, ValueError, MemoryError) as error:
-        print(error, file=sys.stderr)
+        print(notes.for_gpucli(str(error)), file=sys.stderr)
         return 1
     return 0
 
 
+def _read_as_told(source: memoryview, file_format: str, settings: str, *rest: str) -> HostValue:
+    words, _, count = settings.partition(",names=")
+    flags, n_names = words.split(","), int(count or 0)
+    return read(
+        source,
+        file_format,
+        "f64" in flags,
+        rest[n_names:],
+        names=rest[:n_names],
+        round_times="round" in flags,
+        ignore_metadata="stored" in flags,
+    )
+
+
 def read(
-    source: memoryview, file_format: str, decimals_as_f64: bool, columns: list[str]
+    source: memoryview,
+    file_format: str,
+    decimals_as_f64: bool,
+    columns: Sequence[str],
+    *,
+    names: Sequence[str] = (),
+    round_times: bool = False,
+    ignore_metadata: bool = False,
 ) -> HostValue:
-    def convert(table: Any) -> HostValue:
-        return from_arrow(table, columns, decimals_as_f64=decimals_as_f64)
-
-    buffer = pa.BufferReader(pa.py_buffer(source))
-    if file_format == "parquet":
-        from pyarrow import parquet
-
-        file = parquet.ParquetFile(buffer)
-        convert(pa.Table.from_batches([], file.schema_arrow))  # refuses before any long read
-        table = file.read(columns or None)
-    else:
-        is_file = source[: len(IPC_FILE_SIGNATURE)] == IPC_FILE_SIGNATURE
-        file = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(buffer)
-        convert(pa.Table.from_batches([], file.schema))
-        table = file.read_all()
-    table = table.select(columns) if columns else table
-    zoned = [
-        field.name for field in table.schema if getattr(field.type, "tz", None) not in (None, "UTC")
-    ]
+    """Writes each note to standard error, on a line of its own."""
+    flags = decimals_as_f64, round_times, ignore_metadata
+    is_parquet = file_format == "parquet"
+    schema, read_at = _open_parquet(source, round_times) if is_parquet else _open_ipc(source)
+    if names and len(names) != len(schema):
+        raise ValueError(f"there are {len(schema)} columns, but --names gives {len(names)}")
+    names = names or schema.names
+    positions = _needed_positions(names, columns)
+    fields = [schema.field(i).with_name(names[i]) for i in positions]
+    if set(columns) <= set(names) and not any(_depends_on_values(each.type) for each in fields):
+        empty = pa.Table.from_batches([], pa.schema(fields))
+        import_arrow(empty, columns, *flags)  # refuses before any long read
+    table = read_at(positions).rename_columns([field.name for field in fields])
     _validate(table)
-    value = convert(table)
-    for name in zoned:
-        print(f"column '{name}' has a time zone, and is loaded as the time in UTC", file=sys.stderr)
+    value, found = import_arrow(table.replace_schema_metadata(schema.metadata), columns, *flags)
+    for note in found:
+        print(notes.for_gpucli(note).replace("\n", "\\n"), file=sys.stderr)
     return value
+
+
+def _needed_positions(names: Sequence[str], columns: Sequence[str]) -> list[int]:
+    """What libgpuc calls a repeated name, an index among them, depends on the others."""
+    if not columns or len(set(names)) < len(names):
+        return list(range(len(names)))
+    stems = {column.rpartition("_")[0] for column in set(columns) - set(names)}
+    needed = stems.union(columns)
+    positions = [i for i, name in enumerate(names) if name in needed]
+    return positions or list(range(len(names)))[:1]  # a range index alone still needs the rows
+
+
+def _depends_on_values(kind: Any) -> bool:
+    """Whether only reading it shows if it loads, so that one message can name every refusal."""
+    return pa.types.is_nested(kind) or kind == pa.date64() or getattr(kind, "unit", None) == "ns"
+
+
+def _open_ipc(source: memoryview) -> Opened:
+    is_file = source[: len(IPC_FILE_SIGNATURE)] == IPC_FILE_SIGNATURE
+    begin = pa.ipc.open_file if is_file else pa.ipc.open_stream
+    file = begin(pa.BufferReader(pa.py_buffer(source)))
+    return file.schema, lambda positions: file.read_all().select(positions)
+
+
+def _open_parquet(source: memoryview, round_times: bool) -> Opened:
+    from pyarrow import parquet
+
+    buffer = pa.py_buffer(source)
+    file = parquet.ParquetFile(pa.BufferReader(buffer))
+    schema = file.schema_arrow
+
+    def read_at(positions: list[int]) -> Any:
+        stored = schema.names
+        if len(set(stored)) < len(stored) or len(positions) == len(stored):
+            table = file.read().select(positions)
+        else:
+            names = [stored[i] for i in positions]
+            table = file.read(names).select(names)
+        if any(column.physical_type == "INT96" for column in file.schema):
+            from gpuc import int96
+
+            table = int96.corrected(table, buffer, positions, round_times)
+        return table
+
+    return schema, read_at
 
 
 def _validate(table: Any) -> None:
@@ -77,7 +138,7 @@ def _validate(table: Any) -> None:
                 full=not (pa.types.is_decimal(column.type) or pa.types.is_date(column.type))
             )
         except pa.ArrowInvalid as error:
-            raise ValueError(f"column '{name}' is corrupt: {error}") from error
+            raise DataError(f"column '{name}' is corrupt: {error}") from error
 
 
 def write(value: HostValue, file_format: str) -> None:

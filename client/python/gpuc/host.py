@@ -6,6 +6,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 import _gpuc
+from gpuc import frames, notes
+from gpuc.errors import Error
 from gpuc.hints import TYPE_CHECKING, Any, Deferred
 from gpuc.parts import ARRAY, FORMATS, TABLE, Contents, Part
 
@@ -88,12 +90,23 @@ class HostTable(HostValue, Mapping[str, Any]):
         return pyarrow.table(self)
 
     def to_pandas(self) -> Any:
-        return self.to_arrow().to_pandas()
+        """Integers and bools with nulls get pandas' nullable types."""
+        return frames.to_frame(self.to_arrow())
 
     def to_pydict(self) -> dict[str, list[Any]]:
         return {name: column.tolist() for name, column in self.items()}
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """pandas.DataFrame reads the columns of a dict, but only the keys of any other mapping.
+        To be a dict for everyone would turn pyarrow and Polars away from the Arrow interface."""
+        return dict if frames.is_pandas_calling() else type(self)
+
     def __getitem__(self, name: str) -> Any:
+        if frames.is_pandas_calling():  # which would make floats of masked integers
+            return (
+                HostTable([self.column(name).parts[0]._replace(name=name)]).to_pandas()[name].array
+            )
         return self.column(name).numpy()
 
     def __iter__(self) -> Iterator[str]:
@@ -130,36 +143,86 @@ def is_arrow(value: object) -> bool:
     return hasattr(type(value), "__arrow_c_stream__") or hasattr(type(value), "__arrow_c_array__")
 
 
-def from_arrow(
-    source: Any, columns: Iterable[str] = (), *, decimals_as_f64: bool = False
-) -> HostValue:
-    """Converts anything with Arrow's PyCapsule interface, or only some of its columns."""
+def import_arrow(
+    source: Any,
+    columns: Iterable[str] = (),
+    decimals_as_f64: bool = False,
+    round_times: bool = False,
+    ignore_metadata: bool = False,
+) -> tuple[HostValue, list[str]]:
+    """The value and its notes. They, and any error, name options as the C library does."""
     if hasattr(source, "__arrow_c_array__"):
         first, second = source.__arrow_c_array__()
     else:
         first, second = source.__arrow_c_stream__(), None
-    return from_contents(*_gpuc.from_arrow(first, second, tuple(columns), decimals_as_f64))
+    contents, found = _gpuc.from_arrow(
+        first, second, tuple(columns), decimals_as_f64, round_times, ignore_metadata
+    )
+    return from_contents(*contents), found
+
+
+def from_arrow(
+    source: Any,
+    columns: Iterable[str] = (),
+    *,
+    decimals_as_f64: bool = False,
+    round_times: bool = False,
+    ignore_metadata: bool = False,
+) -> HostValue:
+    """Converts anything with Arrow's PyCapsule interface, or only some of its columns. What is
+    guessed or not kept gives a DataWarning."""
+    source = frames.as_series(source)
+    index_notes = [] if ignore_metadata else frames.index_notes(source)
+    value = _convert(source, "", columns, decimals_as_f64, round_times, ignore_metadata)
+    for note in index_notes:
+        notes.warn(note)
+    return value
+
+
+def _convert(source: Any, place: str, *options: Any) -> HostValue:
+    """`place` begins each warning."""
+    try:
+        value, found = import_arrow(source, *options)
+    except Error as error:
+        error.args = (notes.for_python(str(error)),)
+        raise
+    for note in found:
+        notes.warn(place + note)
+    return value
 
 
 def to_host(value: Any) -> HostValue:
     """Anything that can be uploaded."""
     if isinstance(value, HostValue):
         return value
+    value = frames.as_series(value)
     if is_arrow(value):
         return from_arrow(value)
     if isinstance(value, Mapping):
-        return HostTable(_to_column(name, column) for name, column in value.items())
+        return _to_table(value.items())
     if names := getattr(getattr(value, "dtype", None), "names", None):
-        return HostTable(_to_column(name, value[name]) for name in names)
+        return _to_table((name, value[name]) for name in names)
     return HostArray([ndarrays.from_numpy(value)])
 
 
+def _to_table(columns: Iterable[tuple[str, Any]]) -> HostTable:
+    """One error, of the first's class, names every column that is refused."""
+    parts, refusals = [], []
+    for name, value in columns:
+        try:
+            parts.append(_to_column(name, frames.as_series(value)))
+        except (TypeError, ValueError) as error:
+            refusals.append((name, error))
+    if refusals:
+        _, first = refusals[0]
+        first.args = ("\n".join(f"column '{name}': {error}" for name, error in refusals),)
+        raise first
+    return HostTable(parts)
+
+
 def _to_column(name: str, value: Any) -> Part:
-    try:
-        column = to_host(value)
-        if column.kind != ARRAY:
-            raise TypeError("a table cannot hold a table")
-    except (TypeError, ValueError) as error:
-        error.args = (f"column '{name}': {error}",)
-        raise
+    is_foreign = is_arrow(value) and not isinstance(value, HostValue)
+    column = _convert(value, f"column '{name}': ") if is_foreign else to_host(value)
+    if column.kind != ARRAY:
+        raise TypeError("a table cannot hold a table")
     return column.parts[0]._replace(name=name)

@@ -1,6 +1,8 @@
 /* Arrow's PyCapsule interface, both ways. */
 #include "native.h"
 
+#include <string.h>
+
 static const char schema_name[] = "arrow_schema", array_name[] = "arrow_array",
                   stream_name[] = "arrow_array_stream";
 
@@ -19,19 +21,39 @@ static gpuc_value *import(PyObject *first, PyObject *second, const gpuc_arrow_op
     return value ? value : (gpuc_value *)raise_error(&err);
 }
 
+static PyObject *notes_of(const gpuc_value *value)
+{
+    PyObject *notes = PyList_New(0);
+    const char *note;
+    for (size_t i = 0; notes && (note = gpuc_arrow_note(value, i)); i++) {
+        PyObject *text = PyUnicode_DecodeUTF8(note, (Py_ssize_t)strlen(note), "replace");
+        if (!text || PyList_Append(notes, text) != 0)
+            Py_CLEAR(notes);
+        Py_XDECREF(text);
+    }
+    return notes;
+}
+
 static PyObject *from_arrow(PyObject *module UNUSED, PyObject *args)
 {
     PyObject *first, *second, *columns;
-    int rounds_decimals;
-    if (!PyArg_ParseTuple(args, "OOO!p", &first, &second, &PyTuple_Type, &columns,
-                          &rounds_decimals))
+    int rounds_decimals, rounds_times, ignores_metadata;
+    if (!PyArg_ParseTuple(args, "OOO!ppp", &first, &second, &PyTuple_Type, &columns,
+                          &rounds_decimals, &rounds_times, &ignores_metadata))
         return NULL;
     gpuc_arrow_options options = {sizeof(options),
-                                  rounds_decimals ? GPUC_ARROW_DECIMALS_AS_F64 : 0};
+                                  (rounds_decimals ? GPUC_ARROW_DECIMALS_AS_F64 : 0) |
+                                      (rounds_times ? GPUC_ARROW_ROUND_TIMES : 0) |
+                                      (ignores_metadata ? GPUC_ARROW_IGNORE_METADATA : 0)};
     options.columns = texts_of(columns, &options.n_columns);
     gpuc_value *value = options.columns ? import(first, second, &options) : NULL;
     free((void *)options.columns);
-    return value ? value_wrap(value, false) : NULL;
+    PyObject *notes = value ? notes_of(value) : NULL;
+    if (!notes) {
+        gpuc_value_free(value);
+        return NULL;
+    }
+    return Py_BuildValue("NN", value_wrap(value, false), notes);
 }
 
 #define RELEASE_AS(type, memory)   \
