@@ -22,6 +22,9 @@ struct format_options {
     const char *date_order;
     const char *decimal;
     const char *skip;
+    const char *nulls;
+    const char *quote;
+    const char *escape;
     bool header;
     bool keep_empty_rows;
     /* Reading and writing CSV. */
