@@ -97,3 +97,21 @@ const char *gunzip(const char *path)
     ck_assert(buffer_append(&text, "", 1));
     return test_keep(text.data);
 }
+
+const char *csv_file(const char *text)
+{
+    return temp_file("in.csv", text, strlen(text));
+}
+
+const char *as_csv(const gpuc_value *value, const struct format_options *options)
+{
+    return file_read(save("out.csv", value, options), NULL);
+}
+
+const char *column_types(const gpuc_value *table)
+{
+    const char *text = "";
+    for (size_t i = 0; i < table->n_arrays; i++)
+        text = test_format("%s%s%s", text, i ? " " : "", gpuc_type_name(table->arrays[i].type));
+    return text;
+}

@@ -24,3 +24,9 @@ const char *save_failure(const char *name, const gpuc_value *value);
 const gpuc_value *value_of(gpuc_array array);
 /* Of a gzipped file, followed by a NUL. */
 const char *gunzip(const char *path);
+
+/* Gives the path of a temporary file that holds the text. */
+const char *csv_file(const char *text);
+const char *as_csv(const gpuc_value *value, const struct format_options *options);
+/* As in "i64 str". */
+const char *column_types(const gpuc_value *table);

@@ -7,24 +7,6 @@
 #include "formats/csv/cell.h"
 #include "formats/csv/text_stream.h"
 
-static const char *csv_file(const char *text)
-{
-    return temp_file("in.csv", text, strlen(text));
-}
-
-static const char *as_csv(const gpuc_value *value, const struct format_options *options)
-{
-    return file_read(save("out.csv", value, options), NULL);
-}
-
-static const char *column_types(const gpuc_value *table)
-{
-    const char *text = "";
-    for (size_t i = 0; i < table->n_arrays; i++)
-        text = test_format("%s%s%s", text, i ? " " : "", gpuc_type_name(table->arrays[i].type));
-    return text;
-}
-
 static const char clean[] =
     "name,n,price,day\nCaf\u00E9,1,2.5,2020-01-31\nTea,,1234.75,2020-02-01\n";
 
@@ -239,8 +221,7 @@ START_TEST(numbers_read_alike_in_runs_alone_and_with_libc)
         char text[23 + CSV_PADDING_BYTES] = "";
         struct csv_cell cell = {random_number(text)};
         uint64_t in_run = 0, alone = 0, expected;
-        bool fits =
-            cells_parse_numbers(&(struct csv_row){1, 1, &cell}, 1, 0, format, true, &in_run);
+        bool fits = cells_parse_numbers(&(struct csv_row){1, 1, &cell}, 1, 0, format, ~0U, &in_run);
         bool is_plain = parse_with_libc(cell.text, format, &expected);
         n_plain += is_plain;
         if ((fits &&

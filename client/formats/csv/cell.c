@@ -10,7 +10,7 @@ static bool is_one_of(struct byte_span text, const char *const *words, size_t n_
     return false;
 }
 
-enum fit cell_parse_bool(struct byte_span text, struct cell_format format, uint64_t *bits)
+unsigned cell_parse_bool(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes"};
     for (size_t i = 0; i < (format.forced ? ARRAY_LEN(words) : 2); i++)
@@ -39,10 +39,20 @@ struct byte_span cell_trim_spaces(struct byte_span text)
     return text;
 }
 
+const char *const cell_null_words[CELL_NULL_WORDS] = {"NA",   "N/A",  "n/a",  "NULL",
+                                                      "null", "#N/A", "<NA>", "\\N"};
+
+int cell_find_null_word(struct byte_span text)
+{
+    for (int i = 0; i < CELL_NULL_WORDS && text.size >= 2 && text.size <= 4; i++)
+        if (text.bytes[0] == cell_null_words[i][0] && span_equals(text, cell_null_words[i]))
+            return i;
+    return -1;
+}
+
 bool cell_is_null(struct byte_span text)
 {
-    static const char *const words[] = {"NA", "N/A", "n/a", "NULL", "null", "#N/A", "<NA>", "\\N"};
-    return text.size == 0 || (text.size <= 4 && is_one_of(text, words, ARRAY_LEN(words)));
+    return text.size == 0 || cell_find_null_word(text) >= 0;
 }
 
 bool cell_is_placeholder(struct byte_span text)
@@ -57,7 +67,16 @@ bool cell_is_dashes(struct byte_span text)
     return span_equals(text, "-") || span_equals(text, "--");
 }
 
-bool cell_is_word(struct byte_span text)
+static enum cell_kind kind_of_value(gpuc_type type, uint64_t bits)
+{
+    if (type == GPUC_I64 && bits >= 1800 && bits <= 2200)
+        return CELL_YEAR;
+    if (type_is_number(type))
+        return type == GPUC_F64 ? CELL_FRACTION : CELL_INTEGER;
+    return type == GPUC_BOOL ? CELL_BOOL : CELL_TIME;
+}
+
+enum cell_kind cell_classify(struct byte_span text)
 {
     static const struct cell_format formats[] = {
         {GPUC_BOOL},
@@ -72,8 +91,13 @@ bool cell_is_word(struct byte_span text)
     uint64_t bits;
     for (size_t i = 0; i < ARRAY_LEN(formats); i++)
         if (cell_parse(text, formats[i], &bits) != FIT_NONE)
-            return false;
-    return !cell_is_null(text) && !cell_is_placeholder(text);
+            return cell_is_placeholder(text) ? CELL_MISSING : kind_of_value(formats[i].type, bits);
+    return cell_is_null(text) || cell_is_placeholder(text) ? CELL_MISSING : CELL_WORD;
+}
+
+bool cell_is_word(struct byte_span text)
+{
+    return cell_classify(text) == CELL_WORD;
 }
 
 bool cell_needs_quotes(struct byte_span text)

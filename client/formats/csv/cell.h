@@ -8,10 +8,10 @@
 #include "formats/csv/time.h"
 #include "formats/element.h"
 
-enum fit cell_parse_bool(struct byte_span text, struct cell_format format, uint64_t *bits);
+unsigned cell_parse_bool(struct byte_span text, struct cell_format format, uint64_t *bits);
 
 /* Gives the element's bits, unless the text does not fit. */
-static inline enum fit cell_parse(struct byte_span text, struct cell_format format, uint64_t *bits)
+static inline unsigned cell_parse(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     if (type_is_number(format.type))
         return cell_parse_number(text, format, bits);
@@ -28,12 +28,34 @@ static inline struct byte_span cell_trim(struct byte_span text)
     return is_bare ? text : cell_trim_spaces(text);
 }
 
-/* Empty, NA and the like: a null in any column. */
+enum {
+    CELL_NA = 0, /* the position of NA among the null words */
+    CELL_NULL_WORDS = 8
+};
+
+extern const char *const cell_null_words[CELL_NULL_WORDS];
+
+/* The position of the text among the null words, or -1. */
+int cell_find_null_word(struct byte_span text);
+/* Empty or a null word. */
 bool cell_is_null(struct byte_span text);
 /* "-", "None" and the like: a null unless its column is text. */
 bool cell_is_placeholder(struct byte_span text);
 /* "-" or "--". A first row of these stands for units. */
 bool cell_is_dashes(struct byte_span text);
+
+enum cell_kind {
+    CELL_MISSING, /* a null or a placeholder */
+    CELL_WORD,
+    CELL_BOOL,
+    CELL_YEAR, /* an integer that could be one */
+    CELL_INTEGER,
+    CELL_FRACTION,
+    CELL_TIME,
+    CELL_KIND_COUNT
+};
+
+enum cell_kind cell_classify(struct byte_span text);
 /* Not a null, number, date or bool in any style. */
 bool cell_is_word(struct byte_span text);
 /* Whether a word would be split or trimmed if it stood without quotes. */

@@ -19,6 +19,7 @@ struct csv_row {
     int64_t line;   /* where it starts, from 1 */
     size_t n_cells; /* 0 for a blank line */
     const struct csv_cell *cells;
+    int64_t last_line;
 };
 
 /* People write numbers and dates in two ways each. */
@@ -31,13 +32,44 @@ enum style {
     STYLE_COUNT
 };
 
-/* Whether a cell fits a format, and what it shows about the style of its column. */
-enum fit {
-    FIT_NONE,
-    FIT_EITHER_STYLE, /* means the same in the other style */
-    FIT_AMBIGUOUS,    /* means something else in the other style */
-    FIT_PROVEN        /* means nothing in the other style */
+/* A fit tells whether a cell fits a format, and what it shows about the style of its column. It is
+ * one of these, with the FIT_DOUBT of each doubt that the cell raises. */
+enum {
+    FIT_NONE = 0,
+    FIT_EITHER_STYLE = 1, /* means the same in the other style */
+    FIT_AMBIGUOUS = 2,    /* means something else in the other style */
+    FIT_PROVEN = 4        /* means nothing in the other style */
 };
+
+/* Why the value that was read may not be the one that was meant. */
+enum doubt {
+    /* Parsing a cell raises these. */
+    DOUBT_NAN,         /* nan, as gpuc writes it */
+    DOUBT_NAN_WORD,    /* NaN or Nan */
+    DOUBT_INF_WORD,    /* INF or Infinity */
+    DOUBT_PLUS,        /* +44 */
+    DOUBT_PHONE,       /* +4930123456 */
+    DOUBT_POINTS,      /* 100.200.300 */
+    DOUBT_EXPONENT,    /* 12E3 */
+    DOUBT_DIGITS,      /* more than an f64 keeps */
+    DOUBT_SHORT_YEAR,  /* 4/15/55 */
+    DOUBT_VERSION,     /* 2020.1.3 */
+    DOUBT_ZONE,        /* 09:30-05:00 */
+    DOUBT_NANOSECONDS, /* 09:30:00.123456789 */
+    /* A column raises these. */
+    DOUBT_PLACEHOLDER,   /* ? among numbers, read as null */
+    DOUBT_DECIMAL_COMMA, /* 1,2 with no semicolons around it */
+    DOUBT_QUOTED_NUMBER, /* "12" read as a number */
+    DOUBT_QUOTED_TEXT,   /* "12" read as text */
+    DOUBT_PHONE_TEXT,
+    DOUBT_POINTS_TEXT,
+    DOUBT_NA_TEXT,
+    DOUBT_NULL_WORD, /* NA among words, read as null */
+    DOUBT_WORD_TEXT, /* a few words made a column of values text */
+    DOUBT_COUNT
+};
+
+#define FIT_DOUBT(doubt) (8U << (doubt))
 
 /* A way to read a cell. */
 struct cell_format {

@@ -51,10 +51,13 @@ static void move_to(struct csv_column *column, size_t candidate)
     while (!candidate_format(column, candidate, &column->format))
         candidate++;
     column->candidate = candidate;
+    if (candidate != TEXT_CANDIDATE)
+        column->value_type = column->format.type;
     column->element_bytes = gpuc_type_size(column->format.type);
     column->n_stale_rows = column->saw_cell ? column->n_rows : 0;
     column->is_proven = false;
     column->first_ambiguous.line = 0;
+    column->doubts = 0;
 }
 
 void csv_column_start(struct csv_column *column)
@@ -73,6 +76,18 @@ static gpuc_status change_format(struct csv_column *column, size_t candidate, st
     free(column->data.data);
     column->data = (struct byte_buffer){.data = calloc(size, 1), .capacity = size};
     return column->data.data ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+gpuc_status csv_column_make_text(struct csv_column *column, struct failure *err)
+{
+    return change_format(column, TEXT_CANDIDATE, err);
+}
+
+void csv_column_doubt(struct csv_column *column, enum doubt doubt, int64_t line)
+{
+    if (!(column->doubts & FIT_DOUBT(doubt)))
+        column->doubt_lines[doubt] = line;
+    column->doubts |= FIT_DOUBT(doubt);
 }
 
 /* New validity bits start set, since few cells are null. */
@@ -102,12 +117,38 @@ static gpuc_status put_null(struct csv_column *column, int64_t row)
     return GPUC_OK;
 }
 
+/* Whether a cell is one of the usual null words. Where it might be text, its line is kept. */
+static bool take_null_word(struct csv_column *column, const struct csv_layout *layout, int64_t line,
+                           struct byte_span text, bool quoted)
+{
+    int word = column->forced_type == GPUC_STR ? -1 : cell_find_null_word(text);
+    if (word < 0)
+        return false;
+    /* Where quotes tell text from null, there is no doubt to record. */
+    if (layout->quotes_all_text ? !quoted && !layout->has_bare_words : quoted)
+        return true;
+    if (column->null_word_lines[word] == 0)
+        column->null_word_lines[word] = line;
+    return word != CELL_NA || !column->keeps_na;
+}
+
+static inline bool take_null(struct csv_column *column, const struct csv_layout *layout,
+                             int64_t line, struct byte_span text, bool quoted)
+{
+    if (text.size == 0)
+        return true;
+    if (layout->lists_nulls)
+        return csv_list_holds(&layout->nulls, text);
+    return text.size <= 4 && take_null_word(column, layout, line, text, quoted);
+}
+
 static gpuc_status store_text(struct csv_column *column, const struct csv_layout *layout,
-                              int64_t row, const struct csv_cell *cell, struct failure *err)
+                              int64_t row, int64_t line, const struct csv_cell *cell,
+                              struct failure *err)
 {
     bool is_literal = cell->quoted && !layout->quotes_all_text;
     struct byte_span text = is_literal ? cell->text : cell_trim(cell->text);
-    if (!is_literal && (column->forced_type ? text.size == 0 : cell_is_null(text)))
+    if (!is_literal && take_null(column, layout, line, text, cell->quoted))
         return put_null(column, row);
     int32_t code;
     column->saw_cell = true;
@@ -130,20 +171,32 @@ static size_t find_candidate(const struct csv_column *column, struct byte_span t
 
 /* Files with decimal commas use semicolons, so with any other delimiter 1.234 is a fraction. */
 static void record_style_evidence(struct csv_column *column, const struct csv_layout *layout,
-                                  enum fit fit, int64_t line, struct byte_span text)
+                                  unsigned fit, int64_t line, struct byte_span text)
 {
-    if (fit == FIT_EITHER_STYLE || column->is_proven)
+    if ((fit & FIT_EITHER_STYLE) || column->is_proven)
         return;
-    column->is_proven =
-        fit == FIT_PROVEN || (column->format.style == STYLE_POINT && layout->delimiter != ';' &&
-                              memchr(text.bytes, '.', text.size));
+    column->is_proven = (fit & FIT_PROVEN) ||
+                        (column->format.style == STYLE_POINT && layout->dialect.delimiter != ';' &&
+                         memchr(text.bytes, '.', text.size));
     if (!column->is_proven && column->first_ambiguous.line == 0)
         column->first_ambiguous = (struct cited_cell){line, excerpt(text)};
 }
 
+static void record_doubts(struct csv_column *column, unsigned fit, int64_t line,
+                          struct byte_span text)
+{
+    unsigned fresh = fit & ~column->doubts;
+    if (fresh & (FIT_DOUBT(DOUBT_NAN) | FIT_DOUBT(DOUBT_NAN_WORD)))
+        column->first_nan = (struct cited_cell){line, excerpt(text)};
+    for (enum doubt doubt = 0; fresh >= FIT_DOUBT(doubt); doubt++)
+        if (fresh & FIT_DOUBT(doubt))
+            csv_column_doubt(column, doubt, line);
+}
+
 /* Moves the column to a format that fits the text, and parses it unless that is text or null. */
-__attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_t line,
-                                               struct byte_span text, enum fit *fit, uint64_t *bits,
+__attribute__((cold)) static gpuc_status adapt(struct csv_column *column,
+                                               const struct csv_layout *layout, int64_t line,
+                                               struct byte_span text, unsigned *fit, uint64_t *bits,
                                                struct failure *err)
 {
     size_t candidate = find_candidate(column, text);
@@ -152,8 +205,12 @@ __attribute__((cold)) static gpuc_status adapt(struct csv_column *column, int64_
         *fit = cell_parse(text, column->format, bits);
         return GPUC_OK;
     }
-    if (cell_is_placeholder(text))
+    if (!layout->lists_nulls && cell_is_placeholder(text)) {
+        if (!(column->doubts & FIT_DOUBT(DOUBT_PLACEHOLDER)))
+            column->first_placeholder = (struct cited_cell){line, excerpt(text)};
+        csv_column_doubt(column, DOUBT_PLACEHOLDER, line);
         return GPUC_OK;
+    }
     if (column->forced_type)
         return FAIL(err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, as --types asks",
                     excerpt(text).text, column->name, gpuc_type_name(column->forced_type));
@@ -166,23 +223,31 @@ static gpuc_status store_any(struct csv_column *column, const struct csv_layout 
                              struct failure *err)
 {
     if (column->candidate == TEXT_CANDIDATE)
-        return store_text(column, layout, row, cell, err);
+        return store_text(column, layout, row, line, cell, err);
     struct byte_span text = cell_trim(cell->text);
     bool is_literal = cell->quoted && !layout->quotes_all_text;
     uint64_t bits;
-    enum fit fit = cell_parse(text, column->format, &bits);
-    if (fit == FIT_NONE && cell_is_null(text)) {
+    unsigned fit = cell_parse(text, column->format, &bits);
+    if ((fit == FIT_NONE || layout->nulls_look_like_values) &&
+        take_null(column, layout, line, text, cell->quoted)) {
         column->saw_cell |= is_literal;
         return put_null(column, row);
     }
     if (fit == FIT_NONE)
-        TRY(adapt(column, line, text, &fit, &bits, err));
+        TRY(adapt(column, layout, line, text, &fit, &bits, err));
     column->saw_cell = true;
     if (column->candidate == TEXT_CANDIDATE)
-        return store_text(column, layout, row, cell, err);
+        return store_text(column, layout, row, line, cell, err);
     if (fit == FIT_NONE)
         return put_null(column, row);
-    column->saw_unquoted |= !is_literal || memchr(text.bytes, layout->delimiter, text.size);
+    bool needs_no_quotes =
+        cell->quoted && !memchr(text.bytes, layout->dialect.delimiter, text.size);
+    if (column->first_value_line == 0) {
+        column->first_value_line = line;
+        column->starts_quoted = needs_no_quotes;
+    }
+    column->saw_unquoted |= !is_literal || !needs_no_quotes;
+    record_doubts(column, fit, line, text);
     record_style_evidence(column, layout, fit, line, text);
     put(column, row, bits);
     return GPUC_OK;
@@ -195,14 +260,15 @@ __attribute__((noinline)) static size_t store_run(struct csv_column *column, int
                                                   size_t index)
 {
     char *elements = column->data.data + (size_t)first * column->element_bytes;
+    unsigned known =
+        column->doubts | FIT_EITHER_STYLE | (column->is_proven ? FIT_AMBIGUOUS | FIT_PROVEN : 0);
     if (type_is_number(column->format.type))
-        return cells_parse_numbers(rows, n_rows, index, column->format, column->is_proven,
-                                   elements);
+        return cells_parse_numbers(rows, n_rows, index, column->format, known, elements);
     size_t i = 0;
     for (; i < n_rows && index < rows[i].n_cells; i++) {
         uint64_t bits;
-        enum fit fit = cell_parse(cell_trim(rows[i].cells[index].text), column->format, &bits);
-        if (fit == FIT_NONE || (fit != FIT_EITHER_STYLE && !column->is_proven))
+        unsigned fit = cell_parse(cell_trim(rows[i].cells[index].text), column->format, &bits);
+        if (fit == FIT_NONE || (fit & ~known))
             break;
         element_store(elements, column->element_bytes, (int64_t)i, bits);
     }
@@ -220,7 +286,8 @@ gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout 
         return FAIL_MEMORY(err);
     }
     for (size_t i = 0; i < n_wanted; i++) {
-        if (column->saw_unquoted && column->candidate != TEXT_CANDIDATE)
+        if (column->candidate != TEXT_CANDIDATE && column->saw_unquoted &&
+            !layout->nulls_look_like_values)
             i += store_run(column, first + (int64_t)i, rows + i, n_wanted - i, index);
         int64_t row = first + (int64_t)i;
         column->n_rows = MAX(column->n_rows, row);
@@ -267,24 +334,12 @@ gpuc_status csv_column_resolve(struct csv_column *column, const bool proven[STYL
         column->forced_type = GPUC_F64; /* nothing but nulls */
         return change_format(column, 0, err);
     }
-    if (!column->forced_type && !column->saw_unquoted)
-        return change_format(column, TEXT_CANDIDATE, err);
     return resolve_style(column, proven, err);
 }
 
-static bool is_mostly_values(const gpuc_dictionary *dictionary)
+gpuc_status csv_column_finish(struct csv_column *column, struct dataset *dataset, gpuc_array *array,
+                              struct failure *err)
 {
-    int64_t n_sampled = MIN(dictionary->count, 100);
-    int64_t n_words = 0;
-    for (int64_t code = 0; code < n_sampled; code++)
-        n_words += cell_is_word(dictionary_entry(dictionary, code));
-    return 2 * n_words < n_sampled;
-}
-
-gpuc_status csv_column_finish(struct csv_column *column, const struct reading *reading,
-                              gpuc_array *array, struct failure *err)
-{
-    struct dataset *dataset = reading->dataset;
     if (!buffer_reserve(&column->data, 1) || !buffer_reserve(&column->validity, 1))
         return FAIL_MEMORY(err);
     *array = (gpuc_array){
@@ -301,9 +356,6 @@ gpuc_status csv_column_finish(struct csv_column *column, const struct reading *r
         array->validity = NULL;
     if (array->type == GPUC_STR)
         TRY(dictionary_finish(&column->dictionary, dataset, &array->dictionary, err));
-    if (column->first_text.line > 0 && is_mostly_values(&array->dictionary))
-        reading_note(reading, "column '%s' is text because line %" PRId64 " has '%s'", column->name,
-                     column->first_text.line, column->first_text.text.text);
     return GPUC_OK;
 }
 

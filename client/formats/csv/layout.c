@@ -4,149 +4,186 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "formats/csv/cell.h"
+#include "formats/csv/sample.h"
 
-enum {
-    SAMPLE_ROWS = 100
-};
-
-struct row_summary {
-    int64_t line;
-    size_t n_cells;
-    size_t n_filled;
-    size_t n_words;
-    bool starts_empty;
-};
-
-/* The first rows that hold anything, as one delimiter splits them. */
-struct csv_sample {
-    char delimiter;
-    int64_t n_skipped_lines;
-    struct row_summary rows[SAMPLE_ROWS];
-    size_t n_rows;
-    size_t n_words;
-    size_t width;      /* the commonest number of cells above one; else 1 */
-    size_t n_agreeing; /* how many rows have that width */
-    bool quotes_all_text;
-};
-
-static void add_row(struct csv_sample *sample, const struct csv_row *row)
+static uint64_t value_cells(const struct row_summary *row)
 {
-    struct row_summary summary = {.line = row->line, .n_cells = row->n_cells};
-    for (size_t i = 0; i < row->n_cells && row->line > sample->n_skipped_lines; i++) {
-        struct byte_span text = row->cells[i].text;
-        bool is_word = cell_is_word(cell_trim(text));
-        summary.n_filled += text.size > 0 || row->n_cells == 1;
-        summary.n_words += is_word;
-        summary.starts_empty |= i == 0 && text.size == 0;
-        sample->quotes_all_text |= row->cells[i].quoted && is_word && !cell_needs_quotes(text) &&
-                                   !memchr(text.bytes, sample->delimiter, text.size);
-    }
-    sample->n_words += summary.n_words;
-    if (summary.n_filled > 0)
-        sample->rows[sample->n_rows++] = summary;
+    uint64_t cells = 0;
+    for (enum cell_kind kind = CELL_BOOL; kind < CELL_KIND_COUNT; kind++)
+        cells |= row->kinds[kind];
+    return cells;
 }
 
-static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
-                           struct failure *err)
+/* Whether a row is unlike those below it as only a header is: it has a word over a column of
+ * values, a date over numbers, or years over other numbers. */
+static bool stands_out(const struct csv_sample *sample, size_t index)
 {
-    (void)err;
-    struct csv_sample *sample = scan->context;
-    for (size_t i = 0; i < n_rows && sample->n_rows < SAMPLE_ROWS; i++)
-        add_row(sample, &rows[i]);
-    scan->done = sample->n_rows == SAMPLE_ROWS;
-    return GPUC_OK;
+    const uint64_t *kinds = sample->rows[index].kinds;
+    uint64_t values = 0;
+    for (size_t i = index + 1; i < sample->n_rows; i++)
+        values |= value_cells(&sample->rows[i]);
+    uint64_t words = csv_sample_columns(sample, index + 1, CELL_WORD);
+    uint64_t times = csv_sample_columns(sample, index + 1, CELL_TIME);
+    uint64_t years = csv_sample_columns(sample, index + 1, CELL_YEAR);
+    return (kinds[CELL_WORD] & values & ~words) || (kinds[CELL_TIME] & values & ~times) ||
+           __builtin_popcountll(kinds[CELL_YEAR] & values & ~years) > 1;
 }
 
-static gpuc_status take_sample(const struct reading *reading, struct csv_sample *sample,
-                               struct failure *err)
+/* Gives the first row below the comments, or the last comment if that is the header. */
+static size_t skip_comments(const struct csv_sample *sample, bool no_header)
 {
-    struct csv_scan scan = {.delimiter = sample->delimiter, .on_rows = on_rows, .context = sample};
-    gpuc_status status = csv_scan_file(reading, &scan, err);
-    sample->width = 1;
-    for (size_t i = 0; i < sample->n_rows; i++) {
-        size_t n_agreeing = 0;
-        for (size_t k = 0; k < sample->n_rows; k++)
-            n_agreeing += sample->rows[k].n_cells == sample->rows[i].n_cells;
-        if (sample->rows[i].n_cells > 1 && n_agreeing > sample->n_agreeing) {
-            sample->width = sample->rows[i].n_cells;
-            sample->n_agreeing = n_agreeing;
-        }
-    }
-    return status;
-}
-
-/* The right delimiter splits most rows alike, and leaves numbers where a wrong one leaves words. */
-static bool is_better(const struct csv_sample *sample, const struct csv_sample *best)
-{
-    if (2 * sample->n_agreeing <= sample->n_rows)
-        return false;
-    if (sample->n_agreeing != best->n_agreeing)
-        return sample->n_agreeing > best->n_agreeing;
-    return sample->n_words * best->width < best->n_words * sample->width;
-}
-
-static gpuc_status choose_sample(const struct reading *reading, struct csv_sample *best,
-                                 struct failure *err)
-{
-    struct csv_sample blank = *best;
-    gpuc_status status = take_sample(reading, best, err);
-    for (const char *other = ",;\t|"; *other && !reading->options->delimiter; other++) {
-        struct failure ignored = {0}; /* a quoting error just ends this sample early */
-        struct csv_sample sample = blank;
-        sample.delimiter = *other;
-        if (*other == blank.delimiter)
-            continue;
-        take_sample(reading, &sample, &ignored);
-        if (is_better(&sample, best))
-            *best = sample;
-    }
-    if (best->n_rows == 0)
-        return status != GPUC_OK ? status : FAIL(err, GPUC_E_INVALID, "it holds no rows");
-    failure_clear(err); /* a fault in the rows is met again when they are read */
-    return GPUC_OK;
+    size_t below = sample->n_comments;
+    if (below == 0)
+        return 0;
+    const struct row_summary *next = &sample->rows[below];
+    if (next[-1].n_cells != next->n_cells + sample->dialect.merges)
+        return below;
+    if (no_header)
+        return sample->dialect.merges || stands_out(sample, below - 1) ? below : below - 1;
+    return next->n_words == next->n_filled && stands_out(sample, below) ? below : below - 1;
 }
 
 /* Titles and notes above a table fill few of its columns, and its header names nearly all. */
-static size_t find_header(const struct csv_sample *sample)
+static size_t find_full_header(const struct csv_sample *sample, size_t top)
 {
     size_t most_filled = 0;
-    for (size_t i = 0; i < sample->n_rows; i++)
+    for (size_t i = top; i < sample->n_rows; i++)
         most_filled = MAX(most_filled, sample->rows[i].n_filled);
-    for (size_t i = 0; i + 1 < sample->n_rows && sample->n_agreeing > 1; i++) {
+    for (size_t i = top; i + 1 < sample->n_rows && sample->n_agreeing > 1; i++) {
         const struct row_summary *row = &sample->rows[i];
-        bool may_hold_years = row->n_words > 0 && row->n_filled > 2 * sample->rows[0].n_filled;
+        bool may_hold_years = row->n_words > 0 && row->n_filled > 2 * sample->rows[top].n_filled;
         if (4 * (row->n_filled + row->starts_empty) >= 3 * most_filled)
-            return row->n_words == row->n_filled || may_hold_years ? i : 0;
+            return row->n_words == row->n_filled || may_hold_years ? i : top;
     }
-    return 0;
+    return top;
 }
 
-static size_t find_data(const struct csv_sample *sample)
+/* Whether every row below this one has one more cell, which is no mere delimiter at its end. */
+static bool is_one_cell_short(const struct csv_sample *sample, size_t index)
 {
-    for (size_t i = 0; i < sample->n_rows && 2 * sample->n_agreeing > sample->n_rows; i++)
+    bool ends_filled = false;
+    for (size_t i = index + 1; i < sample->n_rows; i++) {
+        if (sample->rows[i].n_cells != sample->rows[index].n_cells + 1)
+            return false;
+        ends_filled |= sample->rows[i].ends_filled;
+    }
+    return ends_filled && sample->rows[index].n_filled == sample->rows[index].n_cells;
+}
+
+/* R quotes its header and its row names. */
+static bool has_quoted_row_names(const struct csv_sample *sample, size_t index)
+{
+    for (size_t i = index; i < sample->n_rows; i++)
+        if (!sample->rows[i].starts_quoted || sample->rows[i].has_bare_words)
+            return false;
+    return is_one_cell_short(sample, index) && !sample->rows[index + 1].follows_gap &&
+           !stands_out(sample, index + 1);
+}
+
+/* Whether a row above the full header at `full` could belong to the table. */
+static bool could_be_in_table(const struct csv_sample *sample, size_t index, size_t full)
+{
+    const struct row_summary *row = &sample->rows[index];
+    bool is_set_apart = false;
+    for (size_t i = index + 1; i <= full; i++)
+        is_set_apart |= sample->rows[i].follows_gap;
+    if (has_quoted_row_names(sample, index) && (row->n_cells > 1 || sample->dialect.merges))
+        return true;
+    if (row->n_filled < 2 || row->is_labelled || (is_set_apart && row->n_filled == 2))
+        return false;
+    return row->n_cells >= sample->width ||
+           (is_one_cell_short(sample, index) && !stands_out(sample, full));
+}
+
+static size_t find_header(const struct reading *reading, const struct csv_sample *sample,
+                          size_t top)
+{
+    size_t full = find_full_header(sample, top), first = top;
+    while (first < full && !could_be_in_table(sample, first, full))
+        first++;
+    if (first < full && sample->rows[first].n_cells >= sample->width)
+        reading_note(reading,
+                     "took line %" PRId64 " for the header, though line %" PRId64 " is fuller; "
+                     "--skip %" PRId64 " confirms that, and --skip %" PRId64 " starts at the other",
+                     sample->rows[first].line, sample->rows[full].line,
+                     sample->rows[first].line - 1, sample->rows[full].line - 1);
+    return first;
+}
+
+static size_t find_data(const struct csv_sample *sample, size_t top)
+{
+    for (size_t i = top; i < sample->n_rows && 2 * sample->n_agreeing > sample->n_rows - top; i++)
         if (sample->rows[i].n_cells > 1)
             return i;
-    return 0;
+    return top;
 }
 
-static gpuc_status decide_header(const struct format_options *options,
-                                 const struct row_summary *row, bool *has_header,
-                                 struct failure *err)
+static size_t find_start(const struct reading *reading, const struct csv_sample *sample)
 {
-    if (options->header && options->no_header)
-        return FAIL_USAGE(err, "--header and --no-header contradict each other");
-    *has_header = !options->no_header;
-    if (options->header || options->no_header)
+    const struct format_options *options = reading->options;
+    if (options->skip)
+        return 0;
+    size_t first = skip_comments(sample, options->no_header);
+    if (first == sample->n_comments)
+        first = options->no_header ? find_data(sample, first) : find_header(reading, sample, first);
+    if (first > 0)
+        reading_note(reading,
+                     "took what is above line %" PRId64 " for a title; --skip %" PRId64
+                     " confirms that, and --skip 0 keeps it",
+                     sample->rows[first].line, sample->rows[first].line - 1);
+    return first;
+}
+
+static int find_header_shift(const struct format_options *options, const struct csv_sample *sample,
+                             size_t first)
+{
+    const struct row_summary *row = &sample->rows[first];
+    if (options->no_header)
+        return 0;
+    if (sample->dialect.merges && row->is_comment && row->n_cells == sample->width + 1)
+        return -1;
+    return has_quoted_row_names(sample, first) ||
+           (options->header && row->n_cells > 1 && is_one_cell_short(sample, first));
+}
+
+/* A line with no word, or with fractions where the rows have them, is too like data to guess. */
+static gpuc_status decide_header(const struct reading *reading, const struct csv_sample *sample,
+                                 size_t first, struct csv_layout *layout, struct failure *err)
+{
+    const struct format_options *options = reading->options;
+    const struct row_summary *row = &sample->rows[first];
+    layout->has_header = !options->no_header;
+    if (options->header || options->no_header || layout->header_shift || row->counts_columns)
         return GPUC_OK;
-    if (options->names && row->n_words < row->n_filled)
-        *has_header = false;
-    else if (row->n_words == 0)
+    if (options->names) {
+        layout->has_header = row->n_words == row->n_filled;
+        return GPUC_OK;
+    }
+    if (row->n_words > 0 && (!value_cells(row) || stands_out(sample, first)))
+        return GPUC_OK;
+    if (row->n_words == 0 ||
+        (row->kinds[CELL_FRACTION] & csv_sample_columns(sample, first + 1, CELL_FRACTION)))
         return FAIL(err, GPUC_E_INVALID,
                     "line %" PRId64 " looks like data, not a header; pass --no-header if it is "
                     "data, or --header if it names the columns",
                     row->line);
+    reading_note(reading,
+                 "took line %" PRId64 " for the header, though it could be data; --no-header keeps "
+                 "it as a row, and --header confirms it",
+                 row->line);
     return GPUC_OK;
+}
+
+/* Whole numbers between spaces may be one phone number, or one number in groups of thousands. */
+static void note_spaces(const struct reading *reading, const struct csv_sample *sample,
+                        size_t first)
+{
+    if (sample->dialect.merges && !reading->options->delimiter && !sample->quotes_all_text &&
+        !csv_sample_columns(sample, first, CELL_FRACTION))
+        reading_note(reading,
+                     "split line %" PRId64 " and the rest at spaces; --delimiter spaces confirms "
+                     "that, and --delimiter , keeps each line whole",
+                     sample->rows[first].line);
 }
 
 static gpuc_status parse_skip(const char *flag, int64_t *n_lines, struct failure *err)
@@ -158,25 +195,44 @@ static gpuc_status parse_skip(const char *flag, int64_t *n_lines, struct failure
     return GPUC_OK;
 }
 
+static gpuc_status parse_nulls(const struct reading *reading, struct csv_layout *layout,
+                               struct failure *err)
+{
+    layout->lists_nulls = reading->options->nulls;
+    TRY(csv_list_parse(reading->options->nulls, reading->dataset, &layout->nulls, err));
+    for (size_t i = 0; i < layout->nulls.count; i++) {
+        struct byte_span text = span_of(layout->nulls.items[i]);
+        layout->nulls_look_like_values |=
+            text.size > 0 && !cell_is_null(text) && !cell_is_dashes(text);
+    }
+    return GPUC_OK;
+}
+
 gpuc_status csv_layout_detect(const struct reading *reading, char usual, struct csv_layout *layout,
                               struct failure *err)
 {
     const struct format_options *options = reading->options;
+    if (options->header && options->no_header)
+        return FAIL_USAGE(err, "--header and --no-header contradict each other");
     struct csv_sample sample = {0};
     TRY(parse_skip(options->skip, &sample.n_skipped_lines, err));
-    TRY(csv_delimiter_parse(options->delimiter, usual, &sample.delimiter, err));
-    TRY(choose_sample(reading, &sample, err));
-    size_t first = 0;
-    if (!options->skip)
-        first = options->no_header ? find_data(&sample) : find_header(&sample);
-    *layout = (struct csv_layout){.delimiter = sample.delimiter,
+    TRY(csv_dialect_parse(options, usual, &sample.dialect, err));
+    TRY(csv_sample_take(reading, &sample, err));
+    size_t first = find_start(reading, &sample);
+    *layout = (struct csv_layout){.dialect = sample.dialect,
                                   .first_line = sample.rows[first].line,
+                                  .header_shift = find_header_shift(options, &sample, first),
                                   .quotes_all_text = sample.quotes_all_text};
-    TRY(decide_header(options, &sample.rows[first], &layout->has_header, err));
-    if (first > 0)
-        reading_note(reading, "took what is above line %" PRId64 " for a title; --skip 0 keeps it",
-                     layout->first_line);
-    else if (!layout->has_header && sample.width == 1)
+    TRY(decide_header(reading, &sample, first, layout, err));
+    note_spaces(reading, &sample, first);
+    layout->may_have_row_names = layout->has_header && !layout->header_shift &&
+                                 sample.rows[first].n_cells > 1 &&
+                                 is_one_cell_short(&sample, first);
+    for (size_t i = first + layout->has_header; i < sample.n_rows; i++) {
+        layout->has_bare_words |= sample.rows[i].has_bare_words;
+        layout->has_bare_values |= sample.rows[i].has_bare_values;
+    }
+    if (first == 0 && !layout->has_header && sample.width == 1)
         layout->first_line = sample.n_skipped_lines + 1; /* in one column, a blank line is a null */
-    return GPUC_OK;
+    return parse_nulls(reading, layout, err);
 }

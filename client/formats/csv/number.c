@@ -19,7 +19,9 @@
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 
 enum {
-    MAX_EXACT_DIGITS = 19, /* that always fit 64 bits */
+    MAX_EXACT_DIGITS = 19,  /* that always fit 64 bits */
+    MAX_DOUBLE_DIGITS = 17, /* that tell any two doubles apart */
+    MIN_PHONE_DIGITS = 7,
     MAX_EXPONENT = 99999,
     MAX_NUMBER_BYTES = 1100 /* the smallest double, written out in full, has 1076 */
 };
@@ -31,7 +33,8 @@ struct plain_number {
     bool overflowed; /* `digits` is wrong, as there may be more than 64 bits hold */
     int exponent;
     bool is_whole; /* written with no decimal mark or exponent */
-    enum fit fit;
+    bool has_exponent;
+    unsigned fit;
 };
 
 static struct byte_span drop(struct byte_span text, size_t size)
@@ -167,7 +170,10 @@ static bool scan_plain(struct byte_span text, struct cell_format format,
         int exponent = (*text.bytes | 0x20) == 'e' ? parse_exponent(drop(text, 1)) : INT_MIN;
         if (exponent == INT_MIN)
             return false;
+        if (number->is_whole && text.bytes[1] >= '0' && text.bytes[1] <= '9')
+            number->fit |= FIT_DOUBT(DOUBT_EXPONENT);
         number->is_whole = false;
+        number->has_exponent = true;
         number->exponent += exponent;
     }
     if (UNLIKELY(n_digits > MAX_EXACT_DIGITS))
@@ -240,24 +246,50 @@ static bool may_round_twice(double value)
     return (element_load(&value, sizeof(value), 0) & 0x1FFFFFFF) == 0x10000000;
 }
 
-static bool to_float(struct byte_span text, const struct plain_number *number,
-                     struct cell_format format, uint64_t *bits)
+/* Whether the text has more than `limit` digits, not counting the zeros at either end. */
+__attribute__((noinline)) static bool has_more_digits(struct byte_span text, size_t limit)
+{
+    size_t n_digits = 0;
+    for (size_t i = 0; i < text.size && (text.bytes[i] | 0x20) != 'e'; i++) {
+        bool is_nonzero = text.bytes[i] >= '1' && text.bytes[i] <= '9';
+        n_digits += is_nonzero || (text.bytes[i] == '0' && n_digits > 0);
+        if (is_nonzero && n_digits > limit)
+            return true;
+    }
+    return false;
+}
+
+/* NumPy writes every double with 19 digits and an exponent, and those lose nothing. */
+static bool loses_digits(struct byte_span text, const struct plain_number *number)
+{
+    if (number->has_exponent)
+        return number->overflowed && has_more_digits(text, MAX_EXACT_DIGITS);
+    return has_more_digits(text, MAX_DOUBLE_DIGITS);
+}
+
+static bool to_float(struct byte_span text, struct plain_number *number, struct cell_format format,
+                     uint64_t *bits)
 {
     if (number->is_whole && !format.forced &&
         (number->overflowed || number->digits > UINT64_C(1) << 53))
         return false; /* a long identifier, whose last digits a float would lose */
+    if (UNLIKELY(number->overflowed || number->digits >= UINT64_C(100000000000000000)) &&
+        !format.forced && loses_digits(text, number))
+        number->fit |= FIT_DOUBT(DOUBT_DIGITS);
     double value;
     if (number->overflowed || !number_to_double(number->digits, number->exponent, &value) ||
         (format.type == GPUC_F32 && may_round_twice(value))) {
         value = convert_with_libc(text, number->exponent, format.type);
         if (isinf(value) && !format.forced)
             return false; /* 12e3456 is a hash */
+        if (value == 0 && has_more_digits(text, 0))
+            number->fit |= FIT_DOUBT(DOUBT_DIGITS);
     }
     *bits = signed_bits(format.type, value, number->negative);
     return true;
 }
 
-static enum fit parse_plain(struct byte_span text, struct cell_format format, uint64_t *bits)
+static unsigned parse_plain(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     struct plain_number number;
     bool fits = text.size > 0 && text.size <= MAX_NUMBER_BYTES &&
@@ -267,13 +299,16 @@ static enum fit parse_plain(struct byte_span text, struct cell_format format, ui
     return fits ? number.fit : FIT_NONE;
 }
 
-static enum fit parse_special(struct byte_span text, bool negative, gpuc_type type, uint64_t *bits)
+static unsigned parse_special(struct byte_span text, bool negative, gpuc_type type, uint64_t *bits)
 {
     static const char *const words[] = {"nan", "inf", "infinity"};
     for (size_t i = 0; i < ARRAY_LEN(words) && type_is_float(type); i++)
         if (text.size == strlen(words[i]) && strncasecmp(text.bytes, words[i], text.size) == 0) {
             *bits = signed_bits(type, i == 0 ? NAN : INFINITY, i > 0 && negative);
-            return FIT_EITHER_STYLE;
+            bool is_as_written = i < 2 && memcmp(text.bytes, words[i], text.size) == 0;
+            if (i == 0)
+                return FIT_EITHER_STYLE | FIT_DOUBT(is_as_written ? DOUBT_NAN : DOUBT_NAN_WORD);
+            return FIT_EITHER_STYLE | (is_as_written ? 0 : FIT_DOUBT(DOUBT_INF_WORD));
         }
     return FIT_NONE;
 }
@@ -303,7 +338,16 @@ static int move_thousands(struct byte_span *text, char mark, char **out)
     }
 }
 
-ONE_FUNCTION enum fit cell_parse_number(struct byte_span text, struct cell_format format,
+static unsigned doubt_integer(struct byte_span text, enum style style, int n_marks)
+{
+    if (n_marks > 1 && style == STYLE_COMMA)
+        return FIT_DOUBT(DOUBT_POINTS);
+    if (n_marks == 0 && *text.bytes == '+')
+        return FIT_DOUBT(text.size > MIN_PHONE_DIGITS ? DOUBT_PHONE : DOUBT_PLUS);
+    return 0;
+}
+
+ONE_FUNCTION unsigned cell_parse_number(struct byte_span text, struct cell_format format,
                                         uint64_t *bits)
 {
     struct byte_span rest = text;
@@ -324,25 +368,28 @@ ONE_FUNCTION enum fit cell_parse_number(struct byte_span text, struct cell_forma
         return FIT_NONE;
     end = mempcpy(end, rest.bytes, rest.size);
     memset(end, 0, sizeof(uint64_t));
-    enum fit fit = parse_plain((struct byte_span){plain, (size_t)(end - plain)}, format, bits);
-    if (fit == FIT_NONE || n_marks == 0)
-        return fit;
-    return magnitude.size == n_leading + 4 ? FIT_AMBIGUOUS : FIT_PROVEN;
+    unsigned fit = parse_plain((struct byte_span){plain, (size_t)(end - plain)}, format, bits);
+    if (fit == FIT_NONE)
+        return FIT_NONE;
+    if (n_marks > 0)
+        fit = (fit & ~(unsigned)(FIT_EITHER_STYLE | FIT_AMBIGUOUS | FIT_PROVEN)) |
+              (magnitude.size == n_leading + 4 ? FIT_AMBIGUOUS : FIT_PROVEN);
+    return type_is_float(format.type) ? fit : fit | doubt_integer(text, format.style, n_marks);
 }
 
 static size_t parse_run(const struct csv_row *rows, size_t n_rows, size_t index,
-                        struct cell_format format, bool any_fit, void *elements)
+                        struct cell_format format, unsigned known, void *elements)
 {
     size_t size = element_size(format.type), i = 0;
     for (; i < n_rows && index < rows[i].n_cells; i++) {
         uint64_t bits = 0;
-        enum fit fit = parse_plain(rows[i].cells[index].text, format, &bits);
+        unsigned fit = parse_plain(rows[i].cells[index].text, format, &bits);
         if (UNLIKELY(fit == FIT_NONE)) {
             uint64_t rewritten = 0; /* apart from `bits`, so that `bits` stays in a register */
             fit = cell_parse_number(rows[i].cells[index].text, format, &rewritten);
             bits = rewritten;
         }
-        if (fit == FIT_NONE || (fit != FIT_EITHER_STYLE && !any_fit))
+        if (fit == FIT_NONE || (fit & ~(known | FIT_EITHER_STYLE)))
             break;
         element_store(elements, size, (int64_t)i, bits);
     }
@@ -351,27 +398,28 @@ static size_t parse_run(const struct csv_row *rows, size_t n_rows, size_t index,
 
 /* The commonest kinds of column each get a copy of the parser in which the type is constant. */
 ONE_FUNCTION static size_t parse_i64_run(const struct csv_row *rows, size_t n_rows, size_t index,
-                                         enum style style, bool any_fit, void *elements)
+                                         enum style style, unsigned known, void *elements)
 {
-    return parse_run(rows, n_rows, index, (struct cell_format){GPUC_I64, style}, any_fit, elements);
+    return parse_run(rows, n_rows, index, (struct cell_format){GPUC_I64, style}, known, elements);
 }
 
 ONE_FUNCTION static size_t parse_f64_run(const struct csv_row *rows, size_t n_rows, size_t index,
-                                         enum style style, void *elements)
+                                         enum style style, unsigned known, void *elements)
 {
+    known |= FIT_AMBIGUOUS | FIT_PROVEN; /* as the caller checked, but now a constant */
     if (style == STYLE_COMMA)
-        return parse_run(rows, n_rows, index, (struct cell_format){GPUC_F64, STYLE_COMMA}, true,
+        return parse_run(rows, n_rows, index, (struct cell_format){GPUC_F64, STYLE_COMMA}, known,
                          elements);
-    return parse_run(rows, n_rows, index, (struct cell_format){GPUC_F64, STYLE_POINT}, true,
+    return parse_run(rows, n_rows, index, (struct cell_format){GPUC_F64, STYLE_POINT}, known,
                      elements);
 }
 
 ONE_FUNCTION size_t cells_parse_numbers(const struct csv_row *rows, size_t n_rows, size_t index,
-                                        struct cell_format format, bool any_fit, void *elements)
+                                        struct cell_format format, unsigned known, void *elements)
 {
     if (format.type == GPUC_I64 && !format.forced)
-        return parse_i64_run(rows, n_rows, index, format.style, any_fit, elements);
-    if (format.type == GPUC_F64 && !format.forced && any_fit)
-        return parse_f64_run(rows, n_rows, index, format.style, elements);
-    return parse_run(rows, n_rows, index, format, any_fit, elements);
+        return parse_i64_run(rows, n_rows, index, format.style, known, elements);
+    if (format.type == GPUC_F64 && !format.forced && (known & FIT_PROVEN))
+        return parse_f64_run(rows, n_rows, index, format.style, known, elements);
+    return parse_run(rows, n_rows, index, format, known, elements);
 }

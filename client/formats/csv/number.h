@@ -4,11 +4,11 @@
 
 #include "formats/csv/cell_format.h"
 
-/* Gives the element's bits, unless the text does not fit. The text need not be padded. */
-enum fit cell_parse_number(struct byte_span text, struct cell_format format, uint64_t *bits);
+/* Gives the fit and, unless it is FIT_NONE, the element's bits. The text need not be padded. */
+unsigned cell_parse_number(struct byte_span text, struct cell_format format, uint64_t *bits);
 
 /* Reads the cell at `index` of each row into `elements`, and gives how many it read. It stops at a
- * cell that is absent or does not fit and, unless `any_fit`, at one that is not FIT_EITHER_STYLE.
- */
+ * cell that is absent or does not fit, and at one whose fit has a bit other than
+ * FIT_EITHER_STYLE and those of `known`. */
 size_t cells_parse_numbers(const struct csv_row *rows, size_t n_rows, size_t index,
-                           struct cell_format format, bool any_fit, void *elements);
+                           struct cell_format format, unsigned known, void *elements);

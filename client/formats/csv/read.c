@@ -4,17 +4,18 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "formats/csv/schema.h"
+#include "formats/csv/doubt.h"
 
 struct csv_loader {
     const struct reading *reading;
     struct csv_layout layout;
     struct csv_schema schema;
     int64_t row;
-    int64_t n_wanted_rows; /* how many rows this pass needs; INT64_MAX in the first pass */
-    int64_t n_empty_rows;  /* rows left out because they hold only delimiters */
-    int64_t units_line;    /* the line of a first row of dashes, or 0 */
-    int64_t total_line;    /* the line of the last row if it starts with "Total", or 0 */
+    int64_t n_wanted_rows;   /* how many rows this pass needs; INT64_MAX in the first pass */
+    int64_t n_empty_rows;    /* rows left out because they hold only delimiters */
+    int64_t units_line;      /* the line of a first row of dashes, or 0 */
+    int64_t total_line;      /* the line of the last row if it starts with "Total", or 0 */
+    int64_t swallowing_line; /* the first row whose quotes hold what look like rows, or 0 */
 };
 
 static bool is_filled(const struct csv_loader *loader, struct csv_cell cell)
@@ -62,6 +63,57 @@ static void watch_for_totals(struct csv_loader *loader, const struct csv_row *ro
     loader->total_line = is_total ? row->line : 0;
 }
 
+/* Whether each line of a quoted cell would be a whole row, if its quotes were plain text. */
+static bool swallows_rows(struct byte_span text, size_t index, size_t n_cells, char delimiter)
+{
+    size_t n_delimiters = index, n_lines = 1;
+    for (size_t i = 0; i < text.size; i++) {
+        n_delimiters += text.bytes[i] == delimiter;
+        if (text.bytes[i] != '\n' || (n_delimiters == 0 && n_lines > 1))
+            continue;
+        if (n_delimiters != n_cells - 1)
+            return false;
+        n_delimiters = 0;
+        n_lines++;
+    }
+    return n_lines > 1 && n_delimiters == index;
+}
+
+__attribute__((noinline)) static void watch_for_stray_quotes(struct csv_loader *loader,
+                                                             const struct csv_row *row)
+{
+    if (loader->swallowing_line > 0 || loader->reading->options->quote || row->n_cells < 2)
+        return;
+    for (size_t i = 0; i < row->n_cells; i++)
+        if (row->cells[i].quoted &&
+            swallows_rows(row->cells[i].text, i, row->n_cells, loader->layout.dialect.delimiter))
+            loader->swallowing_line = row->line;
+}
+
+/* A row of nothing but nulls is written as bare delimiters and NA. */
+static bool is_null_row(const struct csv_loader *loader, const struct csv_row *row)
+{
+    if (row->n_cells < 2 || row->cells[0].text.size > 0)
+        return false;
+    for (size_t i = 0; i + 1 < row->n_cells; i++)
+        if (is_filled(loader, row->cells[i]))
+            return false;
+    struct csv_cell last = row->cells[row->n_cells - 1];
+    return !last.quoted && span_equals(last.text, "NA") && !loader->layout.lists_nulls &&
+           row->n_cells == loader->schema.n_columns &&
+           loader->schema.columns[row->n_cells - 1].forced_type != GPUC_STR;
+}
+
+static const char *advice_on_width(const struct csv_loader *loader, size_t n_used)
+{
+    if (n_used <= loader->schema.n_columns)
+        return "the row is cut short, or is not part of the table";
+    if (loader->layout.may_have_row_names)
+        return "pass --header if each row starts with a name that the header leaves out, or quote "
+               "text that holds the delimiter";
+    return "quote text that holds the delimiter, or pass --delimiter or --skip";
+}
+
 static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_row *row,
                                   bool *is_kept, struct failure *err)
 {
@@ -81,12 +133,11 @@ static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_ro
         return GPUC_OK;
     }
     if (n_used > schema->n_columns || MAX(row->n_cells, 1) < schema->n_named)
-        return FAIL(err, GPUC_E_SHAPE, "it has %zu field%s where line %" PRId64 " has %zu%s",
+        return FAIL(err, GPUC_E_SHAPE, "it has %zu field%s where line %" PRId64 " has %zu; %s",
                     row->n_cells, row->n_cells == 1 ? "" : "s", loader->layout.first_line,
-                    schema->n_named,
-                    n_used > schema->n_columns
-                        ? "; quote text that holds the delimiter, or pass --delimiter or --skip"
-                        : "; the row is cut short, or is not part of the table");
+                    schema->n_named, advice_on_width(loader, n_used));
+    if (row->last_line > row->line)
+        watch_for_stray_quotes(loader, row);
     if (is_first_pass)
         watch_for_totals(loader, row);
     *is_kept = true;
@@ -116,6 +167,8 @@ static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, si
         scan->failed_line = rows[i].line;
         status = check_row(loader, &rows[i], &is_kept, err);
         kept[n_kept] = rows[i];
+        if (is_kept && is_null_row(loader, &rows[i]))
+            kept[n_kept].n_cells = 0;
         n_kept += is_kept;
     }
     if (n_kept > 0)
@@ -156,7 +209,9 @@ static gpuc_status finish(struct csv_loader *loader, struct failure *err)
     struct dataset *dataset = loader->reading->dataset;
     TRY(dataset_shape(dataset, GPUC_TABLE, schema->n_selected, err));
     for (size_t i = 0; i < schema->n_selected; i++)
-        TRY(csv_column_finish(schema->selected[i], loader->reading, &dataset->arrays[i], err));
+        TRY(csv_column_finish(schema->selected[i], dataset, &dataset->arrays[i], err));
+    csv_doubts_review(schema, &loader->layout, dataset->arrays);
+    csv_doubts_note(schema, loader->reading);
     return GPUC_OK;
 }
 
@@ -172,6 +227,11 @@ static void note_guesses(const struct csv_loader *loader, const struct csv_scan 
         reading_note(loader->reading,
                      "left out line %" PRId64 ", which has only dashes; --keep-empty-rows loads it",
                      loader->units_line);
+    if (loader->swallowing_line > 0)
+        reading_note(loader->reading,
+                     "a quote on line %" PRId64 " takes what look like whole rows into one cell; "
+                     "--quote none reads them as rows, and --quote '\"' confirms the cell",
+                     loader->swallowing_line);
     if (loader->total_line > 0)
         reading_note(loader->reading, "line %" PRId64 " looks like totals, and is loaded as a row",
                      loader->total_line);
@@ -180,11 +240,12 @@ static void note_guesses(const struct csv_loader *loader, const struct csv_scan 
 static gpuc_status load(struct csv_loader *loader, struct failure *err)
 {
     struct csv_scan scan = {
-        .delimiter = loader->layout.delimiter, .on_rows = on_rows, .context = loader};
+        .dialect = loader->layout.dialect, .on_rows = on_rows, .context = loader};
     do {
         do
             TRY(csv_scan_file(loader->reading, &scan, err));
         while (plan_pass(loader));
+        TRY(csv_doubts_settle(&loader->schema, &loader->layout, err));
         TRY(resolve_columns(&loader->schema, err));
     } while (plan_pass(loader));
     note_guesses(loader, &scan);

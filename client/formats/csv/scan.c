@@ -78,12 +78,14 @@ static gpuc_status feed_end(struct row_feeder *feeder, struct failure *err)
 {
     TRY(split_pending(feeder, err));
     struct byte_span rest = {feeder->pending.data, feeder->pending.size};
-    if (feeder->scan->done || csv_is_blank(rest, feeder->scan->delimiter))
+    if (feeder->scan->done || csv_is_blank(rest, feeder->scan->dialect.delimiter))
         return GPUC_OK;
     TRY(add_pending(feeder, span_of("\n"), err));
     TRY(split_pending(feeder, err));
-    return feeder->pending.size == 0 ? GPUC_OK
-                                     : FAIL(err, GPUC_E_SYNTAX, "a quote is never closed");
+    if (feeder->pending.size == 0)
+        return GPUC_OK;
+    return FAIL(err, GPUC_E_SYNTAX, "a quote is never closed%s; --quote none reads quotes as text",
+                feeder->scan->dialect.escape ? ", or an escape ends the file" : "");
 }
 
 static void feeder_fini(struct row_feeder *feeder)
@@ -116,7 +118,7 @@ gpuc_status csv_scan_file(const struct reading *reading, struct csv_scan *scan, 
 {
     struct text_stream *stream;
     TRY(text_stream_new(&reading->input, reading->options->encoding, &stream, err));
-    struct row_feeder feeder = {scan, {.delimiter = scan->delimiter, .line = 1}};
+    struct row_feeder feeder = {scan, {.dialect = scan->dialect, .line = 1}};
     scan->done = false;
     gpuc_status status = feed_stream(&feeder, stream, reading, err);
     if (status != GPUC_OK)
@@ -156,15 +158,24 @@ gpuc_status csv_list_parse(const char *text, struct dataset *dataset, struct csv
 {
     *list = (struct csv_list){0};
     struct list_context context = {dataset, list};
-    struct csv_scan scan = {.delimiter = ',', .on_rows = on_list, .context = &context};
-    struct row_feeder feeder = {&scan, {.delimiter = scan.delimiter}};
+    struct csv_scan scan = {.dialect = {',', '"'}, .on_rows = on_list, .context = &context};
+    struct row_feeder feeder = {&scan, {.dialect = scan.dialect}};
     gpuc_status status = add_pending(&feeder, span_of(text ? text : ""), err);
     if (status == GPUC_OK)
         status = feed_end(&feeder, err);
     feeder_fini(&feeder);
     if (status == GPUC_E_SYNTAX)
-        return FAIL_USAGE(err, "in the list '%s': %s", text, failure_message(err));
+        return FAIL_USAGE(err, "a quote in the list '%s' is not closed at the end of its item",
+                          text);
     return status;
+}
+
+bool csv_list_holds(const struct csv_list *list, struct byte_span text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (span_equals(text, list->items[i]))
+            return true;
+    return false;
 }
 
 gpuc_status csv_delimiter_parse(const char *flag, char fallback, char *delimiter,
@@ -173,9 +184,39 @@ gpuc_status csv_delimiter_parse(const char *flag, char fallback, char *delimiter
     *delimiter = fallback;
     if (flag && (strcmp(flag, "tab") == 0 || strcmp(flag, "\\t") == 0))
         *delimiter = '\t';
+    else if (flag && strcmp(flag, "spaces") == 0)
+        *delimiter = ' ';
     else if (flag && strlen(flag) == 1 && !strchr("\"\r\n", *flag) && (uint8_t)*flag < 0x80)
         *delimiter = *flag;
     else if (flag)
-        return FAIL_USAGE(err, "--delimiter takes one ASCII character or 'tab', not '%s'", flag);
+        return FAIL_USAGE(err, "--delimiter takes one ASCII character, 'tab' or 'spaces', not '%s'",
+                          flag);
+    return GPUC_OK;
+}
+
+static gpuc_status parse_mark(const char *name, const char *flag, char *mark, struct failure *err)
+{
+    if (flag && (!*flag || strcmp(flag, "none") == 0))
+        *mark = 0;
+    else if (flag && !flag[1] && (signed char)*flag > ' ')
+        *mark = *flag;
+    else if (flag)
+        return FAIL_USAGE(err, "%s takes one ASCII character or 'none', not '%s'", name, flag);
+    return GPUC_OK;
+}
+
+gpuc_status csv_dialect_parse(const struct format_options *options, char usual,
+                              struct csv_dialect *dialect, struct failure *err)
+{
+    *dialect = (struct csv_dialect){
+        .quote = '"', .merges = options->delimiter && strcmp(options->delimiter, "spaces") == 0};
+    TRY(csv_delimiter_parse(options->delimiter, usual, &dialect->delimiter, err));
+    TRY(parse_mark("--quote", options->quote, &dialect->quote, err));
+    TRY(parse_mark("--escape", options->escape, &dialect->escape, err));
+    if (dialect->escape == dialect->quote)
+        dialect->escape = 0; /* a quote always escapes a quote */
+    if (dialect->delimiter == dialect->quote || dialect->delimiter == dialect->escape)
+        return FAIL_USAGE(err, "'%c' is the delimiter, so it cannot also quote or escape",
+                          dialect->delimiter);
     return GPUC_OK;
 }

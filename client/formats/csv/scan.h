@@ -5,7 +5,7 @@
 #include "formats/csv/split.h"
 
 struct csv_scan {
-    char delimiter;
+    struct csv_dialect dialect;
     /* Gets up to CSV_BATCH_ROWS rows, which last until it returns. */
     gpuc_status (*on_rows)(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
                            struct failure *err);
@@ -27,6 +27,10 @@ struct csv_list {
 };
 gpuc_status csv_list_parse(const char *text, struct dataset *dataset, struct csv_list *list,
                            struct failure *err);
+bool csv_list_holds(const struct csv_list *list, struct byte_span text);
 /* The character that --delimiter names, or `fallback` if `flag` is NULL. */
 gpuc_status csv_delimiter_parse(const char *flag, char fallback, char *delimiter,
                                 struct failure *err);
+/* What the flags ask for, with `usual` as the delimiter if they name none. */
+gpuc_status csv_dialect_parse(const struct format_options *options, char usual,
+                              struct csv_dialect *dialect, struct failure *err);

@@ -14,6 +14,7 @@ static gpuc_status name_column(struct csv_schema *schema, size_t index, struct b
     int size = wanted.size > 0 ? sprintf(name, "%.*s", (int)wanted.size, wanted.bytes)
                                : sprintf(name, "c%zu", index);
     schema->columns[index].name = name;
+    schema->columns[index].is_unnamed = wanted.size == 0;
     int32_t code;
     TRY(dictionary_add(taken, span_of(name), &code, err));
     for (size_t copy = 2; (size_t)code != index; copy++) {
@@ -21,16 +22,19 @@ static gpuc_status name_column(struct csv_schema *schema, size_t index, struct b
         TRY(dictionary_add(taken, span_of(name), &code, err));
     }
     if (name[size])
-        reading_note(reading, "column %zu repeats a name, so it is called '%s'", index + 1, name);
+        reading_note(reading,
+                     "column %zu repeats a name, so it is called '%s'; --names gives others",
+                     index + 1, name);
     return GPUC_OK;
 }
 
 static struct byte_span header_text(const struct csv_layout *layout, const struct csv_row *first,
                                     size_t index)
 {
-    if (!layout->has_header || index >= first->n_cells)
+    int64_t position = (int64_t)index - layout->header_shift;
+    if (!layout->has_header || position < 0 || position >= (int64_t)first->n_cells)
         return span_of("");
-    struct csv_cell cell = first->cells[index];
+    struct csv_cell cell = first->cells[position];
     return cell.quoted && !layout->quotes_all_text ? cell.text : cell_trim(cell.text);
 }
 
@@ -47,7 +51,9 @@ static gpuc_status name_columns(struct csv_schema *schema, const struct reading 
         return FAIL(err, GPUC_E_INVALID, "there are %zu columns, but --names gives %zu",
                     schema->n_named, names.count);
     if (reading->options->names && layout->has_header && !reading->options->header)
-        reading_note(reading, "--names replaces line %" PRId64 "; --no-header keeps it as data",
+        reading_note(reading,
+                     "--names replaces line %" PRId64
+                     "; --header confirms that, and --no-header keeps it as data",
                      first->line);
     struct dictionary_builder taken = {0};
     gpuc_status status = GPUC_OK;
@@ -154,7 +160,7 @@ gpuc_status csv_schema_init(struct csv_schema *schema, const struct reading *rea
                             const struct csv_layout *layout, const struct csv_row *first,
                             struct failure *err)
 {
-    size_t n_columns = MAX(first->n_cells, 1);
+    size_t n_columns = (size_t)MAX((int64_t)first->n_cells + layout->header_shift, 1);
     schema->columns = dataset_alloc(reading->dataset, n_columns, sizeof(struct csv_column));
     schema->selected = dataset_alloc(reading->dataset, n_columns, sizeof(struct csv_column *));
     if (!schema->columns || !schema->selected)

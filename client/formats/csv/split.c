@@ -10,7 +10,6 @@
 #include "formats/csv/cell.h"
 
 enum {
-    QUOTE = '"',
     BLOCK_BYTES = 64,
     MIN_BATCH_CELLS = 1 << 15
 };
@@ -29,45 +28,75 @@ struct split_cursor {
     const char *end;
     const char *block;
     uint64_t structurals; /* a bit for each structural character of `block` not yet visited */
-    char delimiter;
+    struct csv_dialect dialect;
+    bool saw_escape; /* in this cell */
     int64_t line;
     struct csv_cell *cell, *cells_end; /* the free part of the splitter's cells */
     char *unescaped;                   /* the free part of its unescaped text */
 };
 
-static inline uint64_t find_structurals(const char *block, const char *end, char delimiter)
+static inline bool is_quote(struct csv_dialect dialect, char byte)
+{
+    return dialect.quote && byte == dialect.quote;
+}
+
+static inline bool is_escape(struct csv_dialect dialect, char byte)
+{
+    return dialect.escape && byte == dialect.escape;
+}
+
+static inline bool is_structural(struct csv_dialect dialect, char byte)
+{
+    return byte == dialect.delimiter || byte == '\n' || byte == '\r' || is_quote(dialect, byte) ||
+           is_escape(dialect, byte);
+}
+
+static inline uint64_t find_structurals(const char *block, const char *end,
+                                        struct csv_dialect dialect)
 {
     uint64_t found = 0;
 #ifdef __SSE2__
+    char quote = (char)(dialect.quote ? dialect.quote : '\n');
+    char escape = (char)(dialect.escape ? dialect.escape : '\n');
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK_BYTES; i += 16) {
         __v16qi bytes = (__v16qi)_mm_loadu_si128((const __m128i *)(block + i));
-        __m128i matches = (__m128i)((bytes == delimiter) | (bytes == (char)QUOTE) |
-                                    (bytes == '\n') | (bytes == '\r'));
+        __m128i matches = (__m128i)((bytes == dialect.delimiter) | (bytes == quote) |
+                                    (bytes == escape) | (bytes == '\n') | (bytes == '\r'));
         found |= (uint64_t)_mm_movemask_epi8(matches) << i;
     }
 #else
-    for (int i = 0; i < BLOCK_BYTES; i++) {
-        char byte = block[i];
-        found |= (uint64_t)((byte == delimiter) | (byte == QUOTE) | (byte == '\n') | (byte == '\r'))
-                 << i;
-    }
+    for (int i = 0; i < BLOCK_BYTES; i++)
+        found |= (uint64_t)is_structural(dialect, block[i]) << i;
 #endif
     return end - block < BLOCK_BYTES ? found & ((UINT64_C(1) << (end - block)) - 1) : found;
 }
 
 /* Gives false at the end of the text. */
-static inline bool next_structural(struct split_cursor *cursor, const char **found)
+static inline bool next_marked(struct split_cursor *cursor, const char **found)
 {
     while (cursor->structurals == 0) {
         if (cursor->end - cursor->block <= BLOCK_BYTES)
             return false;
         cursor->block += BLOCK_BYTES;
-        cursor->structurals = find_structurals(cursor->block, cursor->end, cursor->delimiter);
+        cursor->structurals = find_structurals(cursor->block, cursor->end, cursor->dialect);
     }
     *found = cursor->block + (unsigned)__builtin_ctzll(cursor->structurals);
     cursor->structurals &= cursor->structurals - 1;
     return true;
+}
+
+/* The same, but passes over escapes and what they escape. */
+static inline bool next_structural(struct split_cursor *cursor, const char **found)
+{
+    while (next_marked(cursor, found)) {
+        if (!is_escape(cursor->dialect, **found))
+            return true;
+        cursor->saw_escape = true;
+        if (is_structural(cursor->dialect, (*found)[1]) && next_marked(cursor, found))
+            cursor->line += **found == '\n';
+    }
+    return false;
 }
 
 static inline struct byte_span span_between(const char *start, const char *end)
@@ -96,12 +125,18 @@ static inline const char *find_lf_of_crlf(const char *at, const char *end, char 
     return at < end && *at == '\n' ? at : NULL;
 }
 
-/* Copies the inside of a quoted cell, with each pair of quotes made one. */
-static inline struct byte_span unescape(struct split_cursor *cursor, struct byte_span text)
+/* Copies a cell without its escapes. Inside quotes, the first of a pair of quotes is one too. */
+static inline struct byte_span unescape(struct split_cursor *cursor, struct byte_span text,
+                                        bool quoted)
 {
+    struct csv_dialect dialect = cursor->dialect;
     char *start = cursor->unescaped, *out = start;
-    for (size_t i = 0; i < text.size; i += 1 + (text.bytes[i] == QUOTE))
+    for (size_t i = 0; i < text.size; i++) {
+        i += (quoted && text.bytes[i] == dialect.quote) ||
+             (is_escape(dialect, text.bytes[i]) && i + 1 < text.size &&
+              is_structural(dialect, text.bytes[i + 1]));
         *out++ = text.bytes[i];
+    }
     cursor->unescaped = out;
     return span_between(start, out);
 }
@@ -114,24 +149,27 @@ static inline enum split_result take_quoted(struct split_cursor *cursor, const c
     for (;;) {
         if (!next_structural(cursor, &quote))
             return SPLIT_NEEDS_TEXT;
-        if (*quote != QUOTE) {
+        if (*quote != cursor->dialect.quote) {
             cursor->line += *quote == '\n';
             continue;
         }
         if (!next_structural(cursor, stop))
-            return csv_is_blank(span_between(quote + 1, cursor->end), cursor->delimiter)
+            return csv_is_blank(span_between(quote + 1, cursor->end), cursor->dialect.delimiter)
                        ? SPLIT_NEEDS_TEXT
                        : SPLIT_MALFORMED;
-        if (**stop != QUOTE)
+        if (**stop != cursor->dialect.quote)
             break;
         if (*stop != quote + 1)
             return SPLIT_MALFORMED;
         has_escapes = true;
     }
-    if (*stop != quote + 1 && !csv_is_blank(span_between(quote + 1, *stop), cursor->delimiter))
+    if (*stop != quote + 1 &&
+        !csv_is_blank(span_between(quote + 1, *stop), cursor->dialect.delimiter))
         return SPLIT_MALFORMED;
     struct byte_span text = span_between(first, quote);
-    *cursor->cell++ = (struct csv_cell){has_escapes ? unescape(cursor, text) : text, true};
+    if (has_escapes || (cursor->dialect.escape && cursor->saw_escape))
+        text = unescape(cursor, text, true);
+    *cursor->cell++ = (struct csv_cell){text, true};
     return SPLIT_OK;
 }
 
@@ -140,42 +178,50 @@ static inline enum split_result take_cell(struct split_cursor *cursor, const cha
 {
     if (cursor->cell == cursor->cells_end)
         return SPLIT_NEEDS_CELLS;
+    cursor->saw_escape = false;
     if (!next_structural(cursor, stop))
         return SPLIT_NEEDS_TEXT;
-    if (**stop == QUOTE) {
-        if (*stop == cursor->at || csv_is_blank(span_between(cursor->at, *stop), cursor->delimiter))
+    if (is_quote(cursor->dialect, **stop)) {
+        if (*stop == cursor->at ||
+            csv_is_blank(span_between(cursor->at, *stop), cursor->dialect.delimiter))
             return take_quoted(cursor, stop);
-        while (**stop == QUOTE)
+        while (is_quote(cursor->dialect, **stop))
             if (!next_structural(cursor, stop))
                 return SPLIT_NEEDS_TEXT;
     }
-    *cursor->cell++ = (struct csv_cell){cell_trim(span_between(cursor->at, *stop)), false};
+    struct byte_span text = span_between(cursor->at, *stop);
+    if (cursor->dialect.escape && cursor->saw_escape)
+        text = unescape(cursor, text, false);
+    text = cell_trim(text);
+    if (!cursor->dialect.merges || text.size > 0)
+        *cursor->cell++ = (struct csv_cell){text, false};
     return SPLIT_OK;
 }
 
 static inline enum split_result take_row(struct split_cursor *cursor, struct csv_row *row)
 {
-    *row = (struct csv_row){.line = cursor->line, .cells = cursor->cell};
+    row->line = cursor->line;
+    row->cells = cursor->cell;
     const char *stop;
     do {
         enum split_result result = take_cell(cursor, &stop);
         if (result != SPLIT_OK)
             return result;
         cursor->at = stop + 1;
-    } while (*stop == cursor->delimiter);
-    if (*stop == '\r' && find_lf_of_crlf(cursor->at, cursor->end, cursor->delimiter))
+    } while (*stop == cursor->dialect.delimiter);
+    if (*stop == '\r' && find_lf_of_crlf(cursor->at, cursor->end, cursor->dialect.delimiter))
         next_structural(cursor, &stop);
     cursor->at = stop + 1;
-    cursor->line++;
+    row->last_line = cursor->line++;
     row->n_cells = (size_t)(cursor->cell - row->cells);
     if (row->n_cells == 1 && row->cells->text.size == 0 && !row->cells->quoted)
         row->n_cells = 0;
     return SPLIT_OK;
 }
 
-/* Gives why the batch ended. Everything is inlined so that the cursor stays in registers. */
-__attribute__((flatten, noinline)) static enum split_result
-take_batch(struct csv_splitter *splitter, struct byte_span *text)
+/* Gives why the batch ended. */
+static inline enum split_result take_batch(struct csv_splitter *splitter, struct byte_span *text,
+                                           struct csv_dialect dialect)
 {
     const char *end = text->bytes + text->size;
     struct csv_cell *cells = (struct csv_cell *)splitter->cells.data;
@@ -183,8 +229,8 @@ take_batch(struct csv_splitter *splitter, struct byte_span *text)
         .at = text->bytes,
         .end = end,
         .block = text->bytes,
-        .structurals = find_structurals(text->bytes, end, splitter->delimiter),
-        .delimiter = splitter->delimiter,
+        .structurals = find_structurals(text->bytes, end, dialect),
+        .dialect = dialect,
         .line = splitter->line,
         .cell = cells,
         .cells_end = cells + splitter->cells.capacity / sizeof(*cells),
@@ -200,11 +246,27 @@ take_batch(struct csv_splitter *splitter, struct byte_span *text)
     return SPLIT_OK;
 }
 
+/* Everything is inlined in these two, so that the cursor stays in registers, and so that the usual
+ * dialect pays nothing for the others. */
+__attribute__((flatten, noinline)) static enum split_result
+take_usual_batch(struct csv_splitter *splitter, struct byte_span *text)
+{
+    return take_batch(splitter, text, (struct csv_dialect){splitter->dialect.delimiter, '"'});
+}
+
+__attribute__((flatten, noinline)) static enum split_result
+take_any_batch(struct csv_splitter *splitter, struct byte_span *text)
+{
+    return take_batch(splitter, text, splitter->dialect);
+}
+
 gpuc_status csv_split(struct csv_splitter *splitter, struct byte_span *text, struct failure *err)
 {
+    struct csv_dialect dialect = splitter->dialect;
+    bool is_usual = dialect.quote == '"' && !dialect.escape && !dialect.merges;
     const char *end = text->bytes + text->size;
     const char *lf =
-        splitter->after_cr ? find_lf_of_crlf(text->bytes, end, splitter->delimiter) : NULL;
+        splitter->after_cr ? find_lf_of_crlf(text->bytes, end, dialect.delimiter) : NULL;
     if (lf) {
         splitter->after_cr = false;
         *text = span_between(lf + 1, end);
@@ -218,13 +280,14 @@ gpuc_status csv_split(struct csv_splitter *splitter, struct byte_span *text, str
          size = 2 * splitter->cells.capacity) {
         if (!buffer_reserve(&splitter->cells, size))
             return FAIL_MEMORY(err);
-        result = take_batch(splitter, text);
+        result = (is_usual ? take_usual_batch : take_any_batch)(splitter, text);
     }
     if (splitter->n_rows > 0)
         splitter->after_cr = text->bytes[-1] == '\r';
     else if (result == SPLIT_MALFORMED)
         return FAIL(err, GPUC_E_SYNTAX,
-                    "text follows a closing quote; inside quotes, write \" as \"\"");
+                    "text follows a closing quote; pass --quote none if quotes are plain text, or "
+                    "--escape '\\' if a backslash comes before those that are");
     return GPUC_OK;
 }
 

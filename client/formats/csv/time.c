@@ -6,6 +6,7 @@
 struct time_cursor {
     const char *at;
     const char *end;
+    unsigned doubts; /* FIT_DOUBT bits */
 };
 
 struct time_part {
@@ -70,13 +71,13 @@ static int64_t full_year(struct time_part year)
     return year.n_digits == 2 ? year.value + (year.value < 69 ? 2000 : 1900) : year.value;
 }
 
-static enum fit fit_if(bool fits)
+static unsigned fit_if(bool fits)
 {
     return fits ? FIT_EITHER_STYLE : FIT_NONE;
 }
 
 /* Day and month are both numbers. With dots they are not in doubt: the day comes first. */
-static enum fit order_parts(const struct time_part *parts, char separator, enum style style,
+static unsigned order_parts(const struct time_part *parts, char separator, enum style style,
                             int64_t *days)
 {
     bool is_short = parts[2].n_digits == 2;
@@ -92,7 +93,14 @@ static enum fit order_parts(const struct time_part *parts, char separator, enum 
     return day > 12 ? FIT_PROVEN : FIT_AMBIGUOUS;
 }
 
-static enum fit take_date(struct time_cursor *cursor, enum style style, int64_t *days)
+/* 2020.1.3 is as likely a version, and 4711-1-3 a code. */
+static bool is_like_version(const struct time_part *parts, char separator)
+{
+    return (parts[1].n_digits == 1 || parts[2].n_digits == 1) &&
+           (separator == '.' || parts[0].value < 1800 || parts[0].value > 2200);
+}
+
+static unsigned take_date(struct time_cursor *cursor, enum style style, int64_t *days)
 {
     bool negative = take_char(cursor, '-');
     bool has_sign = negative || take_char(cursor, '+');
@@ -105,12 +113,16 @@ static enum fit take_date(struct time_cursor *cursor, enum style style, int64_t 
     if (parts[1].n_digits > 2 || parts[2].n_digits == 0 ||
         (!has_name && (separators[0] != separators[1] || separators[0] == ' ')))
         return FIT_NONE;
+    if (parts[0].n_digits == 4 && !has_name && is_like_version(parts, separators[0]))
+        cursor->doubts |= FIT_DOUBT(DOUBT_VERSION);
     if (parts[0].n_digits == 4 || (has_sign && parts[0].n_digits > 4))
         return fit_if(parts[2].n_digits <= 2 &&
                       calendar_days(negative ? -parts[0].value : parts[0].value, parts[1].value,
                                     parts[2].value, days));
     if (has_sign || parts[0].n_digits > 2 || (parts[2].n_digits != 2 && parts[2].n_digits != 4))
         return FIT_NONE;
+    if (parts[2].n_digits == 2)
+        cursor->doubts |= FIT_DOUBT(DOUBT_SHORT_YEAR);
     if (!has_name)
         return order_parts(parts, separators[0], style, days);
     int name_at = parts[0].n_digits == 0 ? 0 : 1;
@@ -134,7 +146,8 @@ static int64_t take_fraction(struct time_cursor *cursor)
     struct time_part part = take_number(cursor, 6);
     for (; part.n_digits < 6; part.n_digits++)
         part.value *= 10;
-    take_number(cursor, 6);
+    if (take_number(cursor, 6).value > 0)
+        cursor->doubts |= FIT_DOUBT(DOUBT_NANOSECONDS);
     return part.value;
 }
 
@@ -162,6 +175,8 @@ static bool take_zone(struct time_cursor *cursor, int64_t *minute)
     if ((take_char(cursor, ':') || cursor->at < cursor->end) &&
         !take_minutes_or_seconds(cursor, &minutes))
         return false;
+    if (hours.value > 0 || minutes > 0)
+        cursor->doubts |= FIT_DOUBT(DOUBT_ZONE);
     *minute += (is_behind ? 1 : -1) * (hours.value * 60 + minutes);
     return hours.n_digits == 2 && hours.value < 24;
 }
@@ -218,17 +233,18 @@ static bool take_iso_time(const struct time_cursor *cursor, int64_t *micros)
     return hour < 24 && minute < 60 && second < 60;
 }
 
-enum fit cell_parse_time(struct byte_span text, struct cell_format format, uint64_t *bits)
+unsigned cell_parse_time(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
     struct time_cursor cursor = {text.bytes, text.bytes + text.size};
     int64_t days;
     int64_t micros = 0;
-    enum fit fit =
+    unsigned fit =
         take_iso_date(&cursor, &days) ? FIT_EITHER_STYLE : take_date(&cursor, format.style, &days);
     bool has_time = cursor.at < cursor.end;
     if (fit == FIT_NONE ||
         (has_time && !take_iso_time(&cursor, &micros) && !take_time(&cursor, &micros)))
         return FIT_NONE;
+    fit |= cursor.doubts;
     if (format.type == GPUC_DATE) {
         *bits = (uint64_t)days;
         bool loses_time = format.forced ? micros != 0 : has_time;

@@ -5,4 +5,4 @@
 #include "formats/csv/cell_format.h"
 
 /* Gives the bits of a date or a timestamp, unless the text does not fit. */
-enum fit cell_parse_time(struct byte_span text, struct cell_format format, uint64_t *bits);
+unsigned cell_parse_time(struct byte_span text, struct cell_format format, uint64_t *bits);
