@@ -10,7 +10,7 @@ enum {
 };
 
 /* The flags between which a note offers a choice. */
-enum choice {
+enum flag_choice {
     VALUE_OR_TEXT,
     NULL_OR_TEXT,
     NULL_OR_VALUE
@@ -19,7 +19,7 @@ enum choice {
 /* A note reads "column 'a' has HAS on line 2, READING". Where `has` is NULL, it cites the cell. */
 static const struct {
     const char *has, *reading;
-    enum choice choice;
+    enum flag_choice choice;
 } wordings[DOUBT_COUNT] = {
     [DOUBT_NAN_WORD] = {NULL, "read as a float's NaN and not as null", NULL_OR_VALUE},
     [DOUBT_INF_WORD] = {"a word", "read as infinity"},
@@ -71,7 +71,7 @@ static void advise(const struct csv_column *column, enum doubt doubt, char advic
     char as_text[FLAG_BYTES], as_value[FLAG_BYTES];
     types_flag(column->name, "str", as_text);
     types_flag(column->name, gpuc_type_name(column->value_type), as_value);
-    enum choice choice = wordings[doubt].choice;
+    enum flag_choice choice = wordings[doubt].choice;
     const char *cell = cited_text(column, doubt);
     if (choice == VALUE_OR_TEXT)
         snprintf(advice, ADVICE_BYTES, "choose with %s or %s", as_value, as_text);

@@ -17,7 +17,13 @@ import pyarrow as pa
 
 from gpuc import flat, notes
 from gpuc.errors import DataError, Error
+from gpuc.hints import TYPE_CHECKING, Deferred
 from gpuc.host import HostTable, HostValue, import_arrow
+
+if TYPE_CHECKING:
+    from gpuc import int96
+else:
+    int96 = Deferred("gpuc.int96")
 
 IPC_FILE_SIGNATURE = b"ARROW1"
 
@@ -121,8 +127,6 @@ def _open_parquet(source: memoryview, round_times: bool) -> Opened:
             names = [stored[i] for i in positions]
             table = file.read(names).select(names)
         if any(column.physical_type == "INT96" for column in file.schema):
-            from gpuc import int96
-
             table = int96.corrected(table, buffer, positions, round_times)
         return table
 
