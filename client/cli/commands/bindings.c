@@ -34,45 +34,46 @@ static bool spells_list(const char *text)
     return text[0] == '[' && text[strlen(text) - 1] == ']' && access(text, F_OK) != 0;
 }
 
-/* Fills both arrays, since any item may make it a list of floats. */
-static bool read_items(const char *text, int64_t *integers, double *reals, gpuc_arg *list)
+/* Checks a list, and gives its kind and length. */
+static bool measure_list(const char *text, bool *has_float, size_t *count)
 {
     static const char spaces[] = " \t\r\n";
-    size_t count = 0;
-    bool has_float = false, has_large = false;
+    bool has_large = false;
     const char *at = text + 1 + strspn(text + 1, spaces);
-    for (bool more = *at != ']'; more; at += more) {
+    for (bool more = *at != ']'; more; at += more, ++*count) {
         char *end, *integer_end;
-        reals[count] = strtod(at, &end);
+        (void)strtod(at, &end);
         if (end == at)
             return false;
         errno = 0;
-        integers[count++] = strtoll(at, &integer_end, 10);
-        has_float |= integer_end != end;
+        (void)strtoll(at, &integer_end, 10);
+        *has_float |= integer_end != end;
         has_large |= errno == ERANGE;
         at = end + strspn(end, spaces);
         more = *at == ',';
     }
-    *list = has_float ? gpuc_arg_floats(NULL, reals, count) : gpuc_arg_ints(NULL, integers, count);
-    return strcmp(at, "]") == 0 && (has_float || !has_large);
+    return strcmp(at, "]") == 0 && (*has_float || !has_large);
 }
 
-static gpuc_status parse_list(const char *binding, gpuc_arg *arg, struct failure *err)
+static gpuc_status parse_list(const char *text, gpuc_arg *arg, struct failure *err)
 {
-    size_t most = strlen(binding) / 2;
-    int64_t *integers = calloc(most, sizeof(*integers));
-    double *reals = calloc(most, sizeof(*reals));
-    gpuc_status status = integers && reals ? GPUC_OK : FAIL_MEMORY(err);
-    if (status == GPUC_OK && !read_items(value_of(binding), integers, reals, arg))
-        status = FAIL_USAGE(err,
-                            "-a takes a flat list of floats or of i64, such as [0.5, 2], "
-                            "not '%.60s'",
-                            value_of(binding));
-    if (status != GPUC_OK || arg->kind != GPUC_ARG_INTS)
-        free(integers);
-    if (status != GPUC_OK || arg->kind != GPUC_ARG_FLOATS)
-        free(reals);
-    return status;
+    bool has_float = false;
+    size_t count = 0;
+    if (!measure_list(text, &has_float, &count))
+        return FAIL_USAGE(
+            err, "-a takes a flat list of floats or of i64, such as [0.5, 2], not '%.60s'", text);
+    void *items = calloc(count + 1, has_float ? sizeof(double) : sizeof(int64_t));
+    if (!items)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < count; i++, text = strchr(text + 1, ',')) {
+        if (has_float)
+            ((double *)items)[i] = strtod(text + 1, NULL);
+        else
+            ((int64_t *)items)[i] = strtoll(text + 1, NULL, 10);
+    }
+    *arg = has_float ? (gpuc_arg){NULL, GPUC_ARG_FLOATS, {.reals = {items, count}}}
+                     : (gpuc_arg){NULL, GPUC_ARG_INTS, {.integers = {items, count}}};
+    return GPUC_OK;
 }
 
 static gpuc_status add(struct bindings *bindings, const char *binding, bool is_string,
@@ -87,7 +88,7 @@ static gpuc_status add(struct bindings *bindings, const char *binding, bool is_s
     if (is_string)
         *arg = gpuc_arg_string(NULL, value_of(binding));
     else if (spells_list(value_of(binding)))
-        TRY(parse_list(binding, arg, err));
+        TRY(parse_list(value_of(binding), arg, err));
     else
         *arg = parse_value(value_of(binding));
     bindings->count++;

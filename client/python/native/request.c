@@ -18,7 +18,7 @@ static bool read_integers(PyObject *tuple, gpuc_arg *arg)
     int64_t *items = calloc((size_t)count + 1, sizeof(*items));
     if (!items)
         return PyErr_NoMemory();
-    *arg = gpuc_arg_ints(arg->name, items, (size_t)count);
+    *arg = (gpuc_arg){arg->name, GPUC_ARG_INTS, {.integers = {items, (size_t)count}}};
     for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++)
         items[i] = PyLong_AsLongLong(PyTuple_GetItem(tuple, i));
     return !PyErr_Occurred();
@@ -30,7 +30,7 @@ static bool read_floats(PyObject *list, gpuc_arg *arg)
     double *items = calloc((size_t)count + 1, sizeof(*items));
     if (!items)
         return PyErr_NoMemory();
-    *arg = gpuc_arg_floats(arg->name, items, (size_t)count);
+    *arg = (gpuc_arg){arg->name, GPUC_ARG_FLOATS, {.reals = {items, (size_t)count}}};
     for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++)
         items[i] = PyFloat_AsDouble(PyList_GetItem(list, i));
     return !PyErr_Occurred();
