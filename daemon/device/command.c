@@ -205,6 +205,7 @@ static enum status queue_step(struct command_attempt *attempt)
     run->step = command->run.step;
     run->slots = command->run.slots;
     run->scalars = command->run.scalars;
+    TRY(device_check_step(attempt->device, run->step, attempt->err));
     if (run->step->has_checks) {
         TRY(status_word_take(attempt->job));
         run->status_word = attempt->job->status_word->memory;

@@ -4,6 +4,7 @@ daemon_sources += files(
   'device.c',
   'doorbell.c',
   'inflight.c',
+  'features.c',
   'host_region.c',
   'job.c',
   'pool.c',

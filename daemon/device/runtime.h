@@ -172,6 +172,10 @@ static inline struct device_queue *job_device_queue(const struct job *job)
  * a failure, which goes in the job's result, it skips the command. False if the job must wait. */
 bool command_advance(struct job *job, uint64_t *cost_ns);
 
+/* E_UNSUPPORTED, with a way out, if the step needs a feature that the device lacks. */
+enum status device_check_step(const struct device *device, const struct step *step,
+                              struct error *err);
+
 /* Gives the job a status word that holds CHECK_CLEAN, unless it has one. */
 enum status status_word_take(struct job *job);
 /* Takes back that of a finished job, if any. */

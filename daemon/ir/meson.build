@@ -1,6 +1,7 @@
 daemon_sources += files(
   'constant_fold.c',
   'graph.c',
+  'narrow_atomics.c',
   'node.c',
   'node_keyed.c',
   'node_map.c',

@@ -1,6 +1,7 @@
 /* The steps that find rows' places by their keys, and reduce values into those places. */
 #include <assert.h>
 
+#include "ir/narrow_atomics.h"
 #include "ir/primitives.h"
 
 enum {
@@ -12,7 +13,14 @@ struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *pos
                             struct node *values, int64_t count)
 {
     assert(positions->type == TYPE_I64 && type_size(values->type) >= 4 && count > 0);
-    struct node *fused_inputs[] = {positions, node_broadcast(g, values, &positions->shape)};
+    values = node_broadcast(g, values, &positions->shape);
+    if (type_size(values->type) == 8 && has_narrow_atomics(g, positions, values)) {
+        if (op == REDUCE_MIN || op == REDUCE_MAX)
+            return narrow_atomics_extreme(g, op, positions, values, count);
+        if (op == REDUCE_SUM && values->type == TYPE_F64)
+            return narrow_atomics_sum(g, positions, values, count);
+    }
+    struct node *fused_inputs[] = {positions, values};
     struct step_spec spec = {.kind = STEP_AGGREGATE,
                              .params.aggregate.ops = {op},
                              .space = positions->shape,

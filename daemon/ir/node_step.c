@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "device/user_kernel.h"
+#include "ir/narrow_atomics.h"
 #include "ir/node_make.h"
 
 struct node *node_reduce(struct graph *g, enum reduce_op op, struct node *input,
@@ -131,6 +132,20 @@ struct node *node_compact(struct graph *g, struct node *mask, struct node *value
     return node_step(g, &spec)[0];
 }
 
+/* An aggregate in place of a scatter, which would need 64-bit atomics. It has no gradient. */
+static struct node *add_sums(struct graph *g, struct node *base, struct node *positions,
+                             struct node *values)
+{
+    const struct shape flat = {1, {positions->count}};
+    positions = node_pin(g, node_reshape(g, positions, &flat),
+                         values->device ? values->device : base->device);
+    struct node *sums =
+        narrow_atomics_sum(g, positions, node_reshape(g, values, &flat), base->count);
+    sums = node_reshape(g, sums, &base->shape);
+    return node_select(g, node_binary_int(g, OP_EQ, sums, 0), base,
+                       node_binary(g, OP_ADD, base, sums));
+}
+
 struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
                           struct node *positions, struct node *values)
 {
@@ -140,6 +155,9 @@ struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
                                    node_broadcast(g, values, &space)};
     if (fused_inputs[0]->count == 0)
         return base;
+    if (op == REDUCE_SUM && base->type == TYPE_F64 && base->count > 0 && !g->differentiates &&
+        has_narrow_atomics(g, base, values))
+        return add_sums(g, base, fused_inputs[0], fused_inputs[1]);
     struct step_spec spec = {.kind = STEP_SCATTER,
                              .params.scatter.op = op,
                              .space = space,

@@ -107,7 +107,8 @@ struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
                           struct node *positions, struct node *values);
 
 /* `count` elements, at least 1: the reduction of the `values` at each of the i64 `positions`, as
- * STEP_AGGREGATE. Those of one `positions` share a step. */
+ * STEP_AGGREGATE. Those of one `positions` share a step. Some devices take several steps, as
+ * narrow_atomics.h says, and the result is then no NODE_OUTPUT. */
 struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *positions,
                             struct node *values, int64_t count);
 

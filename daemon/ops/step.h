@@ -61,6 +61,9 @@ enum {
     CHECK_POSITION_BITS = 48
 };
 
+/* What a device gives for a position that is too large for it to record. */
+#define CHECK_UNKNOWN_POSITION ((INT64_C(1) << CHECK_POSITION_BITS) - 1)
+
 static inline uint64_t check_word(int check, int64_t position)
 {
     return (uint64_t)check << CHECK_POSITION_BITS | (uint64_t)position;

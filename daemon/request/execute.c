@@ -40,7 +40,8 @@ static void report_check(const struct queued_plan *queued, uint64_t word, struct
     const char *said = check->message ? check->message : "a value is out of range";
     const char *advice = strrchr(said, ';');
     text_append(&message, said, advice ? (size_t)(advice - said) : strlen(said));
-    describe_position(&message, &check->shape, position);
+    if (position != CHECK_UNKNOWN_POSITION)
+        describe_position(&message, &check->shape, position);
     text_printf(&message, "%s", advice ? advice : "");
     site_describe(&check->site, text_string(&message), &whole);
     error_set(err, check->status, "%s", text_string(&whole));

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "ir/narrow_atomics.h"
 #include "tensor/filter.h"
 #include "tensor/promote.h"
 
@@ -56,6 +57,14 @@ static struct node *widened(struct graph *g, const struct grouped_values *input)
     enum type type = input->values->type;
     bool in_f64 = type_is_float(type) && input->grouping->sums_in_f64;
     return node_cast(g, input->values, in_f64 ? TYPE_F64 : sum_working_type(type));
+}
+
+/* A product in f64 by key takes 64-bit atomics. */
+static struct node *factors(struct graph *g, const struct grouped_values *input)
+{
+    struct node *x = input->values;
+    return has_narrow_atomics(g, x, x) ? node_cast(g, x, sum_working_type(x->type))
+                                       : widened(g, input);
 }
 
 static struct node *scaled(struct graph *g, struct node *x, double factor)
@@ -170,7 +179,8 @@ static struct node *compute(struct graph *g, const struct grouped_values *input,
     switch (kind) {
     case AGGREGATE_SUM:
     case AGGREGATE_PROD:
-        x = reduce(g, input, kind == AGGREGATE_SUM ? REDUCE_SUM : REDUCE_PROD, widened(g, input));
+        x = kind == AGGREGATE_SUM ? reduce(g, input, REDUCE_SUM, widened(g, input))
+                                  : reduce(g, input, REDUCE_PROD, factors(g, input));
         return node_cast(g, x, sum_result_type(input->values->type));
     case AGGREGATE_MIN:
         return reduce(g, input, REDUCE_MIN, x);

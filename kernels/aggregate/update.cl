@@ -2,15 +2,16 @@
  * They reduce a value into an element that other items may be updating too.
  *
  * Requires from "generated.h" for each output, besides what aggregate.cl lists:
- *   UPDATE_n   the name of one of the three UPDATE_BY macros below
+ *   UPDATE_n   the name of one of the UPDATE_BY macros below
  *   ATOMIC_n   the built-in that this macro calls, if any
  *   BITS_n     the unsigned integer as wide as VALUE_n */
 #ifndef AGGREGATE_UPDATE_CL
 #define AGGREGATE_UPDATE_CL
 
+#include "common/add_halves.cl"
 #include "common/peek.cl"
 #include "generated.h"
-#if PTX_CAPABILITY >= 60
+#if PTX_CAPABILITY >= 60 && defined(cl_khr_fp64)
 #include "aggregate/add_double_nvidia.cl"
 #endif
 
@@ -23,6 +24,9 @@
 
 /* For an integer sum, minimum or maximum, which ATOMIC_n does. */
 #define UPDATE_BY_BUILTIN(n, space, element, value) ATOMIC_##n(element, value)
+
+/* For a 64-bit integer sum on a device without atomics that wide. */
+#define UPDATE_BY_HALVES(n, space, element, value) ADD_HALVES(space, element, value)
 
 /* For an f64 sum on NVIDIA's cards. */
 #define UPDATE_BY_ADD_DOUBLE(n, space, element, value) space##_add_double(element, value)

@@ -7,6 +7,7 @@
  *   SERIAL              whether a work-group is one item, as on a CPU
  *   ALIGNED_VECTORS     whether a vector in memory must start at a multiple of its size
  *   PTX_CAPABILITY      the compute capability that inline PTX may assume, such as 90; 0 for none
+ *   INT64_ATOMICS       whether the device has 64-bit atomics
  *   DETECTS_RACES       whether the device is Oclgrind's race detector
  *   step_t              the step's arrays, sizes and scalars, which functions take as `s`
  *   STEP_PARAMS(args)   the parameters of a kernel that carry them, with names that begin `args`
@@ -28,8 +29,16 @@
 #define STRIDE(s, number) ((index_t)(s)->sizes->stride[number])
 
 /* Reports a failed check. The host gets the lowest-numbered check, at its lowest position. */
+#if INT64_ATOMICS
 #define CHECK(s, failed, check, position) \
     if (failed)                           \
     atom_min((s)->status, (check) | (ulong)(position))
+#else
+/* Here `status` is the list of positions that common/checks.cl describes. */
+#define CHECK(s, failed, check, position)                    \
+    if (failed)                                              \
+    atomic_min((global uint *)(s)->status + ((check) >> 48), \
+               (uint)min((ulong)(position), UINT_MAX - 1UL))
+#endif
 
 #endif

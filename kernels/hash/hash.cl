@@ -38,14 +38,21 @@ INLINE long home_of(ulong key, long capacity)
 }
 
 #if INSERTS
+#if INT64_ATOMICS
 #define KEY_IN(s, slot) PEEK((s)->TABLE + (slot), atom_cmpxchg)
+/* Gives what the slot held, and puts the key of point `unit` there if that was NO_KEY. */
+#define CLAIM(s, slot, key, unit) atom_cmpxchg((s)->TABLE + (slot), NO_KEY, key)
+#else
+#include "hash/owners.cl"
+#endif
 
 /* Finds or inserts `key`, starting at `slot`. `found` is what the caller read there. */
-INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capacity, long probes)
+INLINE long search(const step_t *s, index_t unit, ulong key, long slot, ulong found, long capacity,
+                   long probes)
 {
     for (long probe = 1; probe <= probes; probe++) {
         if (found == NO_KEY)
-            found = atom_cmpxchg(s->TABLE + slot, NO_KEY, key);
+            found = CLAIM(s, slot, key, unit);
         if (found == NO_KEY || found == key)
             return slot;
         if (probe % PROBES_BETWEEN_CHECKS == 0 && atomic_or(s->IS_FULL, 0))
@@ -59,7 +66,8 @@ INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capa
 #else
 #define KEY_IN(s, slot) (s)->TABLE[slot]
 
-INLINE long search(const step_t *s, ulong key, long slot, ulong found, long capacity, long probes)
+INLINE long search(const step_t *s, index_t unit, ulong key, long slot, ulong found, long capacity,
+                   long probes)
 {
     for (long probe = 1; probe <= probes && found != NO_KEY; probe++) {
         if (found == key)
@@ -86,9 +94,11 @@ KERNEL(GROUP) find_slots(STEP_PARAMS(args), struct unit_span span, long capacity
         }
         UNROLLED
         for (int i = 0; i < BATCH; i++) {
+            const index_t unit = min(first + i * GROUP, run.end - 1);
             const long home = home_of(keys[i], capacity);
-            const long slot =
-                keys[i] == NO_KEY ? capacity : search(s, keys[i], home, found[i], capacity, probes);
+            const long slot = keys[i] == NO_KEY
+                                  ? capacity
+                                  : search(s, unit, keys[i], home, found[i], capacity, probes);
             if (slot == GIVE_UP)
                 return;
             if (first + i * GROUP < run.end)

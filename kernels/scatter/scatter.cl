@@ -16,7 +16,8 @@
  *   VALUE               the type of a value
  *   TARGET              the field of step_t that is the target
  *   REPLACES            whether a value replaces its element; if not, IDENTITY is that of join
- *   SUMS_FLOATS         whether join adds floats */
+ *   SUMS_FLOATS         whether join adds floats
+ *   ADDS_HALVES         whether it adds 64-bit integers on a device without atomics that wide */
 #include "generated.h"
 
 #if !defined(GROUP) || !defined(BATCH) || !defined(VALUE) || !defined(TARGET)
@@ -31,7 +32,7 @@
 #define T local
 #include "scatter/update.cl"
 
-#if SUMS_FLOATS && PTX_CAPABILITY >= 60
+#if SUMS_FLOATS && PTX_CAPABILITY >= 60 && defined(cl_khr_fp64)
 #include "scatter/update_nvidia.cl"
 #define UPDATE_TARGET native_update
 #else

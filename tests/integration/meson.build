@@ -41,6 +41,10 @@ foreach name : families + (opencl_dep.found() ? ['kernel_cache', 'user_kernels']
        env: test_env, suite: 'integration', timeout: 300)
 endforeach
 
+test('features', executable('test_features', 'test_features.c', dependencies: [support_dep, m_dep],
+                            c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : []),
+     env: test_env, suite: opencl_dep.found() ? 'parity' : 'integration', timeout: 600)
+
 # The examples use a real device, so they go with the other tests that compile kernels.
 if opencl_dep.found()
   test('examples',

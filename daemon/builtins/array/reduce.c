@@ -2,6 +2,7 @@
  * applied first only where positions depend on it. */
 #include "builtins/array/aggregate_arguments.h"
 #include "builtins/families.h"
+#include "ir/narrow_atomics.h"
 #include "tensor/aggregate.h"
 #include "tensor/axes.h"
 #include "tensor/convert.h"
@@ -118,8 +119,9 @@ static struct object trace_cumsum(struct graph *g, const struct builtin_call *ca
 }
 
 /* Additions land in no fixed order, so floats are added in f64. The exception is a few values
- * going into a large f32 array, where widening it would be nearly all of the work. */
-static enum type scatter_working_type(const struct node *x, int64_t n_values)
+ * going into a large f32 array, where widening it would be nearly all of the work. A device without
+ * 64-bit atomics has no f64 sum with a gradient. */
+static enum type scatter_working_type(const struct graph *g, const struct node *x, int64_t n_values)
 {
     enum {
         LARGE_ARRAY = 1 << 22,
@@ -127,6 +129,8 @@ static enum type scatter_working_type(const struct node *x, int64_t n_values)
     };
     if (!type_is_float(x->type))
         return type_size(x->type) < 4 ? TYPE_I32 : x->type;
+    if (g->differentiates && has_narrow_atomics(g, x, x))
+        return sum_working_type(x->type);
     bool sparse = x->count >= LARGE_ARRAY && x->count / SPARSE_RATIO > n_values;
     return sparse && x->type == TYPE_F32 ? TYPE_F32 : TYPE_F64;
 }
@@ -143,7 +147,7 @@ static struct object trace_scatter_add(struct graph *g, const struct builtin_cal
                    object_describe(g, indices));
     struct selection selection = selection_resolve(g, tensor_shape(x), (struct list){1, &indices});
 
-    enum type working = scatter_working_type(tensor_data(x), shape_count(&selection.shape));
+    enum type working = scatter_working_type(g, tensor_data(x), shape_count(&selection.shape));
     struct tensor values = object_to_tensor_as(
         g, call->args[2], dtype_of(type_is_float(x.dtype.id) ? working : x.dtype.id),
         "scatter_add's values");

@@ -21,29 +21,43 @@ void hidden_apply(struct opencl *cl)
     }
 }
 
-/* Turns every use of the name into a syntax error. A driver may have defined it as a macro. */
-static void forbid(struct text *source, const char *start, const char *end)
+/* A driver may have defined any of these names as a macro. Its compiler's message will show the
+ * name that takes their place. */
+static void forbid_f64(struct text *source)
 {
-    text_printf(source, "#undef %s%s\n#define %s%s @hidden_feature\n", start, end, start, end);
+    static const char *const NAMES[] = {"double", "as_double", "convert_double"};
+    static const char *const WIDTHS[] = {"", "2", "3", "4", "8", "16"};
+    text_printf(source, "#undef cl_khr_fp64\n");
+    for (size_t name = 0; name < ARRAY_LEN(NAMES); name++)
+        for (size_t width = 0; width < ARRAY_LEN(WIDTHS); width++)
+            text_printf(source, "#undef %s%s\n#define %s%s f64_is_hidden\n", NAMES[name],
+                        WIDTHS[width], NAMES[name], WIDTHS[width]);
+}
+
+/* atom_add and its kin take 32 bits too. Any other size gives an array of a negative length. */
+static void forbid_int64_atomics(struct text *source)
+{
+    static const struct {
+        const char *name, *operands;
+    } ATOMICS[] = {{"add", ", a"}, {"sub", ", a"}, {"xchg", ", a"},      {"inc", ""},
+                   {"dec", ""},    {"min", ", a"}, {"max", ", a"},       {"and", ", a"},
+                   {"or", ", a"},  {"xor", ", a"}, {"cmpxchg", ", a, b"}};
+    text_printf(source, "#undef cl_khr_int64_base_atomics\n#undef cl_khr_int64_extended_atomics\n"
+                        "#define int64_atomics_are_hidden(p) "
+                        "((p) + 0 * sizeof(char[sizeof *(p) == 4 ? 1 : -1]))\n");
+    for (size_t i = 0; i < ARRAY_LEN(ATOMICS); i++) {
+        const char *name = ATOMICS[i].name, *operands = ATOMICS[i].operands;
+        text_printf(
+            source,
+            "#undef atom_%s\n#define atom_%s(p%s) atomic_%s(int64_atomics_are_hidden(p)%s)\n", name,
+            name, operands, name, operands);
+    }
 }
 
 void hidden_write_guard(const struct opencl *cl, struct text *source)
 {
-    static const char *const F64_NAMES[] = {"double", "as_double", "convert_double"};
-    static const char *const WIDTHS[] = {"", "2", "4", "8", "16"};
-    /* gpuc's kernels use this family for 64 bits only, and atomic_add and so on for 32. */
-    static const char *const ATOMICS[] = {"add", "sub", "xchg", "inc", "dec", "cmpxchg",
-                                          "min", "max", "and",  "or",  "xor"};
-    if (cl->hidden_features & FEATURE_F64) {
-        text_printf(source, "#undef cl_khr_fp64\n");
-        for (size_t name = 0; name < ARRAY_LEN(F64_NAMES); name++)
-            for (size_t width = 0; width < ARRAY_LEN(WIDTHS); width++)
-                forbid(source, F64_NAMES[name], WIDTHS[width]);
-    }
-    if (cl->hidden_features & FEATURE_INT64_ATOMICS) {
-        text_printf(source, "#undef cl_khr_int64_base_atomics\n"
-                            "#undef cl_khr_int64_extended_atomics\n");
-        for (size_t name = 0; name < ARRAY_LEN(ATOMICS); name++)
-            forbid(source, "atom_", ATOMICS[name]);
-    }
+    if (cl->hidden_features & FEATURE_F64)
+        forbid_f64(source);
+    if (cl->hidden_features & FEATURE_INT64_ATOMICS)
+        forbid_int64_atomics(source);
 }

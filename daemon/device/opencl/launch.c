@@ -84,7 +84,7 @@ static enum status run_timed(struct launch_state *state, const struct launcher *
     small_reads_queue(cl, false);
     TRY(opencl_check(cl, clFinish(state->queue), "finish its work", state->launch.err));
     state->queue = cl->side_queue;
-    enum status status = launcher->run(&state->launch);
+    enum status status = checks_run(&state->launch, launcher);
     cl_int code = clFinish(state->queue);
     if (status == OK)
         status = opencl_check(cl, code, "finish its work", state->launch.err);
@@ -113,7 +113,7 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
         .run = run,
         .queue = opencl_next_on(cl, QUEUE_COMPUTE),
     };
-    return run->timed ? run_timed(&state, launcher) : launcher->run(&state.launch);
+    return run->timed ? run_timed(&state, launcher) : checks_run(&state.launch, launcher);
 }
 
 /* Steps are numbered in sequence, so the recent ones all have slots of their own. */

@@ -3,6 +3,7 @@ daemon_deps += declare_dependency(dependencies: opencl_dep,
 daemon_deps += declare_dependency(dependencies: cc.find_library('dl', required: false),
                                   compile_args: '-DHAVE_OPENCL')
 daemon_sources += files(
+  'checks.c',
   'compile.c',
   'discovery.c',
   'disk_cache.c',

@@ -67,6 +67,7 @@ static void opencl_close(struct backend *backend)
     fences_fini(cl);
     staging_fini(cl);
     release_memory(cl->small_reads.gathered);
+    release_memory(cl->check_positions);
     release_memory(cl->probe);
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         release_queue(cl->queues[queue]);
@@ -117,6 +118,7 @@ static enum status create_context(struct opencl *cl, struct error *err)
     void *probe;
     TRY(opencl_allocate(&cl->backend, 1, &probe, err));
     cl->probe = probe;
+    TRY(checks_init(cl, err));
     TRY(small_reads_init(cl, err));
     return staging_init(cl, err);
 }

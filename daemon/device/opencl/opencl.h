@@ -64,7 +64,8 @@ struct opencl {
     cl_command_queue queues[QUEUE_COUNT];
     cl_command_queue side_queue; /* has profiling; whatever is put on it is waited for at once */
     cl_command_queue pin_queue;
-    cl_mem probe; /* read to learn whether the context still works */
+    cl_mem check_positions; /* see checks.c; NULL on a device with 64-bit atomics */
+    cl_mem probe;           /* read to learn whether the context still works */
 
     /* The device thread's own. */
     cl_event last_events[QUEUE_COUNT]; /* the last command's, if any, to serve as a fence */
@@ -87,10 +88,15 @@ int drivers_load(const struct device_options *options, cl_platform_id *platforms
 /* discovery.c: fills in the facts and `backend.info` from `id`. */
 void opencl_learn_facts(struct opencl *cl);
 
+/* checks.c */
+enum status checks_init(struct opencl *cl, struct error *err);
+/* Runs the launcher, and sees that the step's failed checks reach the job's status word. */
+enum status checks_run(struct launch *launch, const struct launcher *launcher);
+
 /* hidden.c */
 /* Takes the hidden features out of the facts. */
 void hidden_apply(struct opencl *cl);
-/* Appends the lines that keep a program of gpuc's own from compiling if it uses one of them. */
+/* Appends the lines that keep a program from compiling if it uses one of them. */
 void hidden_write_guard(const struct opencl *cl, struct text *source);
 
 /* opencl.c */

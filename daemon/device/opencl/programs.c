@@ -109,8 +109,7 @@ static void dump_if_asked(const char *name, const struct text *source)
 static bool write_compilation(const struct opencl *cl, const struct program_recipe *recipe,
                               struct compilation *compilation)
 {
-    if (!compilation->is_users)
-        hidden_write_guard(cl, &compilation->source);
+    hidden_write_guard(cl, &compilation->source);
     recipe->generate(recipe->context, &compilation->source);
     dump_if_asked(recipe->name, &compilation->source);
     compilation->edit_binary = recipe->edit_binary;

@@ -23,6 +23,17 @@ static void write_source(const void *context, struct text *source)
     text_printf(source, "#line 1 \"source\"\n%s\n", body);
 }
 
+static int count_added_lines(const struct opencl *cl, const struct user_program *user)
+{
+    struct text guard = {0};
+    hidden_write_guard(cl, &guard);
+    int count = user->n_defines + 1;
+    for (const char *at = text_string(&guard); *at; at++)
+        count += *at == '\n';
+    text_fini(&guard);
+    return count;
+}
+
 /* Appends the start of a line of the log, if it is a place in the whole source, as a place in the
  * user's part. Gives what is left of the line. */
 static const char *renumber(const char *line, int n_added_lines, struct text *log)
@@ -63,7 +74,7 @@ enum status user_program_get(struct opencl *cl, const struct user_program *user,
     struct error failure = {0};
     enum status status = programs_get(cl, &recipe, true, program, &failure);
     if (failure.status != OK)
-        report_failure(&failure, user->n_defines + 1, err);
+        report_failure(&failure, count_added_lines(cl, user), err);
     error_clear(&failure);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Gradients of the primitives that move or combine elements. */
 #include <stdlib.h>
 
+#include "ir/narrow_atomics.h"
 #include "tensor/aggregate.h"
 #include "tensor/gradient/rules.h"
 
@@ -238,8 +239,12 @@ static struct node *compact_rule(struct graph *g, const struct step_spec *spec,
 /* For each element of a scatter's array, the number of the last point that sets it, or -1. */
 static struct node *last_writers(struct graph *g, const struct step_spec *spec)
 {
-    struct node *none = node_broadcast(g, node_integer(g, TYPE_I64, -1), &spec->outputs[0].shape);
-    return node_scatter(g, REDUCE_MAX, none, spec->fused_inputs[0], node_iota(g, &spec->space));
+    struct node *positions = spec->fused_inputs[0], *points = node_iota(g, &spec->space);
+    if (has_narrow_atomics(g, positions, spec->fused_inputs[1]) && points->count <= INT32_MAX)
+        points = node_cast(g, points, TYPE_I32);
+    struct node *none =
+        node_broadcast(g, node_integer(g, points->type, -1), &spec->outputs[0].shape);
+    return node_cast(g, node_scatter(g, REDUCE_MAX, none, positions, points), TYPE_I64);
 }
 
 static struct node *scatter_rule(struct graph *g, const struct step_spec *spec, bool to_values,

@@ -5,6 +5,7 @@
 
 #include "device/opencl/codegen/arguments.h"
 #include "device/opencl/codegen/operation.h"
+#include "device/opencl/codegen/softfloat.h"
 #include "ops/scalar.h"
 
 static enum type reduced_type(const struct step *step, int number)
@@ -17,9 +18,17 @@ static enum type in_register(enum type type)
     return variable_size(type) < sizeof(int32_t) ? TYPE_I32 : type;
 }
 
-enum type accumulators_field_type(const struct source *source, int number)
+/* An argmin or argmax of softfloats compares their ranks. */
+static enum type term_type(const struct source *source, int number)
 {
     enum type type = reduced_type(source->step, number);
+    bool ranks = is_softfloat(source, type) && keeps_position(&source->step->accumulators[number]);
+    return ranks ? TYPE_I64 : type;
+}
+
+enum type accumulators_field_type(const struct source *source, int number)
+{
+    enum type type = term_type(source, number);
     return source->tuning.group_size > 1 ? in_register(type) : type;
 }
 
@@ -51,17 +60,22 @@ enum op reduce_operation(enum reduce_op op)
     return ops[op];
 }
 
-struct snippet reduce_identity(enum reduce_op op, enum type type, int width)
+struct snippet reduce_identity(const struct source *source, enum reduce_op op, enum type type)
 {
-    struct snippet name = variable_type(type, width);
+    static const char *const softfloats[] = {[REDUCE_SUM] = "0UL",
+                                             [REDUCE_PROD] = "SOFT_ONE",
+                                             [REDUCE_MIN] = "SOFT_INFINITY",
+                                             [REDUCE_MAX] = "(SOFT_SIGN | SOFT_INFINITY)"};
+    if (is_softfloat(source, type))
+        return snippet("%s", softfloats[op]);
+    struct snippet name = variable_type(type, 1);
     if (op == REDUCE_SUM || op == REDUCE_PROD)
         return snippet("(%s)%d", name.text, op == REDUCE_PROD);
     bool highest = op == REDUCE_MIN || op == REDUCE_ARGMIN;
     if (type_is_float(type))
         return snippet("(%s)%sINFINITY", name.text, highest ? "" : "-");
     union scalar end = highest ? scalar_highest(type) : scalar_lowest(type);
-    return snippet("(%s)(%s)0x%" PRIx64 "UL", name.text, variable_type(type, 1).text,
-                   scalar_to_bits(type, end));
+    return snippet("(%s)0x%" PRIx64 "UL", name.text, scalar_to_bits(type, end));
 }
 
 /* What the functions below are written for. */
@@ -105,8 +119,10 @@ static void write_nothing(const struct accumulators_writer *writer)
         "\nINLINE %s_accumulators %s_accumulators_nothing(void)\n{\n    %s_accumulators out;",
         prefix, prefix, prefix);
     for (int i = 0; i < step->n_accumulators; i++) {
-        source_line(writer->source, "    out.value%d = %s;", i,
-                    reduce_identity(step->accumulators[i].op, reduced_type(step, i), 1).text);
+        source_line(
+            writer->source, "    out.value%d = %s;", i,
+            reduce_identity(writer->source, step->accumulators[i].op, term_type(writer->source, i))
+                .text);
         if (keeps_position(&step->accumulators[i]))
             source_line(writer->source, "    out.where%d = INDEX_MAX;", i);
     }
@@ -224,6 +240,26 @@ static void write_keep(const struct accumulators_writer *writer)
     source_line(writer->source, "    return a;\n}");
 }
 
+static void write_compensated_sum(const struct accumulators_writer *writer, int i, enum type type)
+{
+    struct source *source = writer->source;
+    if (is_softfloat(source, type)) {
+        source_line(
+            source,
+            "    FOR_EACH (lane, %d)\n"
+            "        LANE(ulong, out.value%d, lane) = softfloat_add_compensated(\n"
+            "            LANE(ulong, total.value%d, lane), LANE(ulong, more.value%d, lane),\n"
+            "            &LANE(ulong, lost->value%d, lane));",
+            writer->width, i, i, i, i);
+        return;
+    }
+    source_need_vector(source, "ops/compensate.cl", type, writer->width);
+    source_line(
+        source,
+        "    out.value%d = %s_add_compensated(total.value%d, more.value%d, &lost->value%d);", i,
+        variable_type(type, writer->width).text, i, i, i);
+}
+
 static void write_absorb(const struct accumulators_writer *writer)
 {
     struct source *source = writer->source;
@@ -236,13 +272,8 @@ static void write_absorb(const struct accumulators_writer *writer)
                 prefix);
     for (int i = 0; i < writer->step->n_accumulators; i++) {
         enum type type = accumulators_field_type(writer->source, i);
-        if (writer->step->accumulators[i].op != REDUCE_SUM || !type_is_float(type))
-            continue;
-        source_need_vector(source, "ops/compensate.cl", type, writer->width);
-        source_line(
-            source,
-            "    out.value%d = %s_add_compensated(total.value%d, more.value%d, &lost->value%d);", i,
-            variable_type(type, writer->width).text, i, i, i);
+        if (writer->step->accumulators[i].op == REDUCE_SUM && type_is_float(type))
+            write_compensated_sum(writer, i, type);
     }
     source_line(source, "    return out;\n}");
 }

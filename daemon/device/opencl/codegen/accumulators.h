@@ -21,8 +21,8 @@ bool sums_small_terms(const struct step *step, int number);
 size_t accumulators_size(const struct step *step, enum type index, int width);
 int accumulators_passes(const struct step *step);
 
-/* The identity element of `op`, in `width` lanes. */
-struct snippet reduce_identity(enum reduce_op op, enum type type, int width);
+/* The identity element of `op`, for one lane. */
+struct snippet reduce_identity(const struct source *source, enum reduce_op op, enum type type);
 /* The operation that joins two values of a reduction that keeps no position. */
 enum op reduce_operation(enum reduce_op op);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "device/opencl/codegen/softfloat.h"
 
 struct program_request {
     const struct generator *generator;
@@ -75,8 +76,10 @@ static void write_opening(struct source *source)
     source_define(source, "SERIAL", source->tuning.group_size == 1);
     source_define(source, "ALIGNED_VECTORS", source->tuning.aligned_vectors);
     source_define(source, "PTX_CAPABILITY", source_ptx_capability(source));
+    source_define(source, "INT64_ATOMICS", source->facts->has_int64_atomics);
     source_define(source, "DETECTS_RACES", source->facts->vendor == VENDOR_OCLGRIND);
     source_line(source, "#include \"common/preamble.cl\"\n#include \"common/shapes.h\"");
+    softfloat_need(source);
     arguments_write(source);
     source->includes = source->text;
     source->text = (struct text){0};
@@ -94,23 +97,10 @@ static void generate(const void *context, struct text *out)
     source_finish(&source, out);
 }
 
-static enum status check_supported(const struct launch *launch)
-{
-    const struct step *step = launch->step;
-    for (int i = 0; i < step->n_code && !launch->facts->has_fp64; i++)
-        if (step->code[i].type == TYPE_F64)
-            return FAIL(launch->err, E_UNSUPPORTED, "this device cannot compute with f64");
-    if (step->has_checks && !launch->facts->has_int64_atomics)
-        return FAIL(launch->err, E_UNSUPPORTED,
-                    "this device lacks the 64-bit atomics that a checked operation needs");
-    return OK;
-}
-
 static enum status request_program(struct launch *launch, const struct program_request *request,
                                    struct compiled_program **program)
 {
     const struct generator *generator = request->generator;
-    TRY(check_supported(launch));
     struct text key = {0};
     key_write(&key, request);
     /* Some compilers print their warnings on the daemon's standard error. */

@@ -5,6 +5,7 @@ daemon_sources += files(
   'includes.c',
   'operation.c',
   'passes.c',
+  'softfloat.c',
   'source.c',
   'accumulators.c',
   'tuning.c',

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "device/opencl/codegen/softfloat.h"
+
 enum manner {
     PLAIN,    /* valid for single values and for vectors */
     WRAPS,    /* the same, done in an unsigned type, where overflow is defined */
@@ -340,7 +342,12 @@ void operation_write(struct source *source, struct variable result, enum op op,
     enum type type = args[op_arity(op) - 1].type;
     const struct use use = {source, form_for(source, &rows[op], type, result.width), result, args,
                             type};
-    if (op == OP_CAST)
+    const struct snippet soft = is_softfloat(source, type) || is_softfloat(source, result.type)
+                                    ? softfloat_expression(op, type, result.type)
+                                    : (struct snippet){""};
+    if (*soft.text)
+        write_rounded((struct use){source, {soft.text, BY_LANE}, result, args, type});
+    else if (op == OP_CAST)
         write_cast(use);
     else if (op == OP_BITCAST)
         write_bitcast(source, result, args[0]);

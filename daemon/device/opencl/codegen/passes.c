@@ -5,6 +5,7 @@
 #include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/arguments.h"
 #include "device/opencl/codegen/operation.h"
+#include "device/opencl/codegen/softfloat.h"
 
 /* Gives the body the `results` of the passes before `pass`. */
 static void give_results(struct body *body, int pass, int width)
@@ -53,8 +54,13 @@ static struct variable write_term(struct body *body, int number)
     }
     struct variable term =
         variable_named(accumulators_field_type(source, number), given.width, "term%d", number);
-    variable_declare(source, term, "convert_%s(%s)", variable_type(term.type, term.width).text,
-                     text.text);
+    if (is_softfloat(source, given.type) && keeps_position(&step->accumulators[number]))
+        variable_declare_by_lane(source, term, "softfloat_rank(%s, LONG_%s)",
+                                 variable_lane(given).text,
+                                 step->accumulators[number].op == REDUCE_ARGMIN ? "MIN" : "MAX");
+    else
+        variable_declare(source, term, "convert_%s(%s)", variable_type(term.type, term.width).text,
+                         text.text);
     return term;
 }
 

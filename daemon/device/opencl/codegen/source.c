@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "device/opencl/codegen/includes.h"
+#include "device/opencl/codegen/softfloat.h"
 
 struct snippet snippet(const char *format, ...)
 {
@@ -112,7 +113,11 @@ void source_finish(struct source *source, struct text *out)
     struct text *parts[] = {&source->constants, &source->includes, &source->text};
     text_printf(&generated, "#ifndef GENERATED_H\n#define GENERATED_H\n");
     for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
-        text_printf(&generated, "\n%s", text_string(parts[i]));
+        text_append(&generated, "\n", 1);
+        if (is_softfloat(source, TYPE_F64))
+            softfloat_rename(text_string(parts[i]), &generated);
+        else
+            text_printf(&generated, "%s", text_string(parts[i]));
         out->failed |= parts[i]->failed;
         text_fini(parts[i]);
     }

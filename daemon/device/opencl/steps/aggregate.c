@@ -4,6 +4,7 @@
 
 #include "device/opencl/codegen/accumulators.h"
 #include "device/opencl/codegen/operation.h"
+#include "device/opencl/codegen/softfloat.h"
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/steps/atomics.h"
 #include "device/opencl/steps/launchers.h"
@@ -64,10 +65,12 @@ static void write_join(struct source *source, int output, enum reduce_op op, enu
     /* An f64 sum is -0.0 exactly where it had no values. It starts as -0.0, and adding 0.0 to each
      * value turns any -0.0 among them into 0.0. */
     bool marks_empty = type == TYPE_F64 && op == REDUCE_SUM;
+    const char *negative_zero = is_softfloat(source, type) ? "SOFT_SIGN" : "(-0.0)";
+    const char *plus_zero = is_softfloat(source, type) ? "softfloat_add(value, 0)" : "value + 0.0";
     source_line(source, "#define IDENTITY_%d %s", output,
-                marks_empty ? "(-0.0)" : reduce_identity(op, type, 1).text);
-    source_line(source, "#define CANONICAL_%d(value) (value%s)", output,
-                marks_empty ? " + 0.0" : "");
+                marks_empty ? negative_zero : reduce_identity(source, op, type).text);
+    source_line(source, "#define CANONICAL_%d(value) (%s)", output,
+                marks_empty ? plus_zero : "value");
     source_line(source, "\nINLINE VALUE_%d join_%d(VALUE_%d a, VALUE_%d b)\n{", output, output,
                 output, output);
     operation_write(source, variable_named(type, 1, "joined"), reduce_operation(op), pair);
@@ -78,10 +81,13 @@ static void write_join(struct source *source, int output, enum reduce_op op, enu
 static void write_update(struct source *source, int output, enum reduce_op op, enum type type)
 {
     const char *way = "EXCHANGE", *atomic = "cmpxchg";
-    if (!type_is_float(type) && op != REDUCE_PROD) {
+    if (atomics_add_halves(source, type)) {
+        way = "HALVES";
+    } else if (!type_is_float(type) && op != REDUCE_PROD) {
         way = "BUILTIN";
         atomic = op == REDUCE_SUM ? "add" : reduce_op_name(op);
-    } else if (type == TYPE_F64 && op == REDUCE_SUM && source_has_ptx(source, 60)) {
+    } else if (type == TYPE_F64 && op == REDUCE_SUM && source_has_ptx(source, 60) &&
+               !is_softfloat(source, type)) {
         way = "ADD_DOUBLE";
     }
     source_line(source, "#define UPDATE_%d UPDATE_BY_%s", output, way);
@@ -220,7 +226,6 @@ static enum status run(struct launch *launch)
     static const struct generator generator = {sizeof(struct aggregate_method), choose,
                                                write_program};
     const struct prepared *prepared = NULL;
-    TRY(atomics_require_wide(launch));
     TRY(generator_prepare(launch, &generator, &prepared));
     TRY(run_start(launch, prepared));
     return run_parts(launch, prepared);

@@ -3,12 +3,11 @@
 
 #include "device/opencl/codegen/source.h"
 
-static inline enum status atomics_require_wide(const struct launch *launch)
+/* Whether an update of this type must do without 64-bit atomics. Only an integer sum can, and
+ * device/features.c refuses the others. */
+static inline bool atomics_add_halves(const struct source *source, enum type type)
 {
-    if (!launch->facts->has_int64_atomics)
-        return FAIL(launch->err, E_UNSUPPORTED,
-                    "this device lacks the 64-bit atomics that grouping and joining need");
-    return OK;
+    return type_size(type) == 8 && !source->facts->has_int64_atomics;
 }
 
 /* OpenCL names its atomics atomic_add and so on for 32 bits, and atom_add for 64. */

@@ -105,9 +105,6 @@ static void find_inputs(struct raster *raster)
 
 static enum status raster_init(struct raster *raster, struct launch *launch)
 {
-    if (!launch->facts->has_int64_atomics)
-        return FAIL(launch->err, E_UNSUPPORTED,
-                    "this device lacks the 64-bit atomics that drawing triangles needs");
     struct scene_settings settings = launch->step->params.scene;
     *raster = (struct raster){
         launch,

@@ -17,9 +17,9 @@ enum {
  * which is how the method is tested without a GPU. */
 static bool groups_can_wait(const struct opencl_facts *facts)
 {
-    if (facts->vendor == VENDOR_NVIDIA)
-        return facts->compute_capability >= 70;
-    return !facts->is_gpu && facts->has_int64_atomics;
+    if (!facts->has_int64_atomics) /* which carry the totals */
+        return false;
+    return facts->vendor == VENDOR_NVIDIA ? facts->compute_capability >= 70 : !facts->is_gpu;
 }
 
 /* An item's units in each slab of a scan in one pass; 0 if the program has no such scan. */

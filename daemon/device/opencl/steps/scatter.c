@@ -40,6 +40,7 @@ static void write_atomic(struct source *source, enum reduce_op op, enum type typ
     bool sums_floats = type_is_float(type) && op == REDUCE_SUM;
     source_define(source, "REPLACES", op == REDUCE_SET);
     source_define(source, "SUMS_FLOATS", sums_floats);
+    source_define(source, "ADDS_HALVES", op != REDUCE_SET && atomics_add_halves(source, type));
     if (op == REDUCE_SET)
         return;
     const char *operation = op == REDUCE_SUM ? "add" : "max";
@@ -59,7 +60,7 @@ static void write_program(struct source *source, const void *method)
     source_line(source, "#define VALUE %s", variable_type(type, 1).text);
     source_line(source, "#define TARGET slot%d", step->whole_arrays[0]);
     if (op != REDUCE_SET)
-        source_line(source, "#define IDENTITY %s", reduce_identity(op, type, 1).text);
+        source_line(source, "#define IDENTITY %s", reduce_identity(source, op, type).text);
     body_write_function(source, "position_at", step->fused_inputs[0], 1, step->rank - 1, false);
     body_write_function(source, "value_at", step->fused_inputs[1], 1, step->rank - 1, true);
     write_join(source, op, type);
