@@ -1,5 +1,6 @@
 #include "supervisor/config_file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <string.h>
@@ -19,12 +20,6 @@ struct config_reader {
     struct error err;           /* the first, at which reading stops */
 };
 
-static enum status keep_text(struct config_reader *reader, const char *text, const char **kept)
-{
-    *kept = arena_copy(&reader->config->arena, text, strlen(text));
-    return *kept ? OK : FAIL_MEMORY(&reader->err);
-}
-
 static enum status begin_space(struct config_reader *reader, const char *name)
 {
     struct config *config = reader->config;
@@ -37,7 +32,9 @@ static enum status begin_space(struct config_reader *reader, const char *name)
     if (!space)
         return FAIL_MEMORY(&reader->err);
     *space = (struct shared_space){.line = reader->line, .writers = NO_GROUP, .readers = NO_GROUP};
-    TRY(keep_text(reader, name, &space->name));
+    space->name = arena_copy(&config->arena, name, strlen(name));
+    if (!space->name)
+        return FAIL_MEMORY(&reader->err);
     LL_APPEND(config->shared_spaces, space);
     reader->space = space;
     return OK;
@@ -75,6 +72,20 @@ static char *read_line(char *line, int capacity, void *context)
     return reader->err.status == OK ? line : NULL;
 }
 
+/* A # after a space begins a comment. A path such as "/data/run #2" keeps one that text follows. */
+static size_t length_before_comment(const char *value, bool is_path)
+{
+    size_t length = 0;
+    for (const char *at = value; *at; at++) {
+        bool starts_word = at == value || isblank((unsigned char)at[-1]);
+        if (*at == '#' && starts_word && !(is_path && isalnum((unsigned char)at[1])))
+            break;
+        if (!isblank((unsigned char)*at))
+            length = (size_t)(at + 1 - value);
+    }
+    return length;
+}
+
 static enum status set_members(struct config_reader *reader, const char *key, const char *value,
                                gid_t *group)
 {
@@ -86,12 +97,16 @@ static enum status set_members(struct config_reader *reader, const char *key, co
 
 static enum status set_key(struct config_reader *reader, const char *key, const char *value)
 {
+    const struct setting *setting = setting_find(key);
+    bool is_path = setting && setting->type == &setting_path;
+    value = arena_copy(&reader->config->arena, value, length_before_comment(value, is_path));
+    if (!value)
+        return FAIL_MEMORY(&reader->err);
     struct shared_space *space = reader->space;
     if (space && strcmp(key, "group") == 0)
         return set_members(reader, key, value, &space->writers);
     if (space && strcmp(key, "readers") == 0)
         return set_members(reader, key, value, &space->readers);
-    const struct setting *setting = setting_find(key);
     if (!setting || setting->scope == SCOPE_COMMAND) {
         struct near_name near = {key};
         settings_consider(false, &near);
@@ -100,9 +115,8 @@ static enum status set_key(struct config_reader *reader, const char *key, const 
     }
     if (space && setting->scope != SCOPE_SPACE)
         return FAIL(&reader->err, E_INVALID, "%s belongs under [daemon]", key);
-    if (setting->type == &setting_path && *value != '/')
+    if (is_path && *value != '/')
         return FAIL(&reader->err, E_INVALID, "%s takes an absolute path, not '%s'", key, value);
-    TRY(keep_text(reader, value, &value));
     if (space)
         return options_set(&space->own, setting, value, &reader->err);
     /* Where a flag wins, the value is still checked. */

@@ -173,6 +173,19 @@ START_TEST(flags_win_over_the_file_and_a_shared_space_over_both)
     ck_assert_uint_eq(memory_limit(1), 2 << 20);
 }
 
+START_TEST(a_comment_may_follow_a_value)
+{
+    const char *text = test_format("[daemon] # all\nmemory-limit = 1MiB  # per space\n"
+                                   "state-dir = %s\t# kept\n[space team] # ours\n"
+                                   "group = %u #us\nmemory-limit = 2M\t#more ; yet\n",
+                                   temp_path("run#1 #2"), getegid());
+    session_start(ARGS("--device", "mock", "--config", config_file(text)));
+    ck_assert_uint_eq(memory_limit(1), 1 << 20);
+    ck_assert_int_eq(access(temp_path("run#1 #2"), F_OK), 0);
+    space_enter("team");
+    ck_assert_uint_eq(memory_limit(1), 2 << 20);
+}
+
 static const struct {
     const char *text, *error;
 } bad_files[] = {
@@ -223,6 +236,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_user_has_a_limited_number_of_connections);
     tcase_add_test(tcase, half_a_greeting_holds_nobody_up);
     tcase_add_test(tcase, a_thousand_idle_connections_cost_under_64_mib);
+    tcase_add_test(tcase, a_comment_may_follow_a_value);
     tcase_add_test(tcase, flags_win_over_the_file_and_a_shared_space_over_both);
     tcase_add_test(tcase, an_error_in_the_file_names_its_line);
     suite_add_tcase(suite, tcase);
