@@ -235,6 +235,10 @@ gpuc_status gpuc_name_bind(gpuc_connection *conn, const char *name, gpuc_handle 
  * does not exist or cannot be written, no saved copy changes. */
 gpuc_status gpuc_save(gpuc_connection *conn, const char *const *names, size_t n_names,
                       gpuc_error *err);
+/* The same, and describes the names that the functions among them use, directly or not, and that
+ * are unsaved or changed. Free the list with gpuc_list_free. */
+gpuc_status gpuc_save_with_report(gpuc_connection *conn, const char *const *names, size_t n_names,
+                                  gpuc_value **unsaved, size_t *n_unsaved, gpuc_error *err);
 /* Removes all of the names, with their saved copies, or, if one does not exist, none. */
 gpuc_status gpuc_name_remove(gpuc_connection *conn, const char *const *names, size_t n_names,
                              gpuc_error *err);

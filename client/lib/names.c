@@ -81,9 +81,10 @@ gpuc_status gpuc_name_bind(gpuc_connection *conn, const char *name, gpuc_handle 
     return connection_call(conn, &REQUEST(BIND, bind, &link), NULL, err);
 }
 
-/* Sends `request`, whose body is `list`. */
+/* Sends `request`, whose body is `list`. `values` and `n_values` may be NULL. */
 static gpuc_status call_on_names(gpuc_connection *conn, Gpuc__Request *request, Gpuc__Names *list,
-                                 const char *const *names, size_t n_names, gpuc_error *err)
+                                 const char *const *names, size_t n_names, gpuc_value **values,
+                                 size_t *n_values, gpuc_error *err)
 {
     if (n_names)
         REQUIRE(err, names);
@@ -91,7 +92,7 @@ static gpuc_status call_on_names(gpuc_connection *conn, Gpuc__Request *request, 
     list->names = wire_texts(names, n_names);
     if (!list->names)
         return FAIL_MEMORY(err);
-    gpuc_status status = connection_call(conn, request, NULL, err);
+    gpuc_status status = listing_call(conn, request, values, n_values, err);
     free(list->names);
     return status;
 }
@@ -100,14 +101,26 @@ gpuc_status gpuc_save(gpuc_connection *conn, const char *const *names, size_t n_
                       gpuc_error *err)
 {
     Gpuc__Names list = GPUC__NAMES__INIT;
-    return call_on_names(conn, &REQUEST(SAVE, save, &list), &list, names, n_names, err);
+    return call_on_names(conn, &REQUEST(SAVE, save, &list), &list, names, n_names, NULL, NULL, err);
+}
+
+gpuc_status gpuc_save_with_report(gpuc_connection *conn, const char *const *names, size_t n_names,
+                                  gpuc_value **unsaved, size_t *n_unsaved, gpuc_error *err)
+{
+    listing_clear(unsaved, n_unsaved);
+    REQUIRE(err, unsaved);
+    REQUIRE(err, n_unsaved);
+    Gpuc__Names list = GPUC__NAMES__INIT;
+    return call_on_names(conn, &REQUEST(SAVE, save, &list), &list, names, n_names, unsaved,
+                         n_unsaved, err);
 }
 
 gpuc_status gpuc_name_remove(gpuc_connection *conn, const char *const *names, size_t n_names,
                              gpuc_error *err)
 {
     Gpuc__Names list = GPUC__NAMES__INIT;
-    return call_on_names(conn, &REQUEST(REMOVE, remove, &list), &list, names, n_names, err);
+    return call_on_names(conn, &REQUEST(REMOVE, remove, &list), &list, names, n_names, NULL, NULL,
+                         err);
 }
 
 gpuc_status gpuc_function_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,

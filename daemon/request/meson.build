@@ -12,5 +12,6 @@ daemon_sources += files(
   'save.c',
   'site.c',
   'transfer.c',
+  'unsaved.c',
   'value_io.c',
 )

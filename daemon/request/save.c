@@ -1,6 +1,7 @@
 /* Saving and removing names. A save writes temporary files with no claim, and claims the names only
  * to rename the files. Saves are ordered by when they took their values, so a slow save does not
  * replace what a later save or removal has already done. */
+#include <string.h>
 #include <unistd.h>
 
 #include "request/pipeline.h"
@@ -13,6 +14,7 @@ struct save {
     const char *name;
     struct value *value;
     struct saved_draft draft;
+    UT_hash_handle hh;
 };
 
 struct writer {
@@ -174,10 +176,8 @@ static enum status save_all(struct request *request, const char *const *names, s
     TRY(request_check_writable(request));
     TRY(request_await_names(request, names, count));
     uint64_t taken_at = ++engine->names.clock;
-    for (int i = 0; i < count; i++) {
-        saves[i].name = names[i];
+    for (int i = 0; i < count; i++)
         TRY(request_peek_name(request, names[i], &saves[i].value));
-    }
     for (int i = 0; i < count; i++)
         TRY(prepare(request, &saves[i]));
     TRY(request_claim_names(request, names, count));
@@ -186,12 +186,35 @@ static enum status save_all(struct request *request, const char *const *names, s
     return count ? save_dir_sync(&engine->save_dir, request_error(request)) : OK;
 }
 
+/* Gives each name one of `saves` and a place in `distinct`, however often it is listed. The result
+ * is how many there are, or -1 if memory runs out. */
+static int list_once(const char *const *names, int count, struct save *saves, const char **distinct)
+{
+    struct save *table = NULL, *save = saves;
+    bool is_whole = true;
+    for (int i = 0; is_whole && i < count; i++) {
+        const struct save *earlier = NULL;
+        HASH_FIND_STR(table, names[i], earlier);
+        if (earlier)
+            continue;
+        save->name = distinct[save - saves] = names[i];
+        HASH_ADD_KEYPTR(hh, table, save->name, strlen(save->name), save);
+        is_whole = save++->hh.tbl != NULL;
+    }
+    HASH_CLEAR(hh, table);
+    return is_whole ? (int)(save - saves) : -1;
+}
+
 enum status request_save_names(struct request *request, const char *const *names, int count)
 {
     struct save *saves = request_alloc(request, ((size_t)count + 1) * sizeof(*saves));
-    if (!saves)
+    const char **distinct = request_alloc(request, ((size_t)count + 1) * sizeof(*distinct));
+    if (!saves || !distinct)
         return E_MEMORY;
-    enum status status = save_all(request, names, saves, count);
+    count = list_once(names, count, saves, distinct);
+    if (count < 0)
+        return FAIL_MEMORY(request_error(request));
+    enum status status = save_all(request, distinct, saves, count);
     for (int i = 0; i < count; i++)
         save_dir_drop_draft(&engine_of(request)->save_dir, &saves[i].draft);
     return status;

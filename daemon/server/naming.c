@@ -49,7 +49,14 @@ enum status handle_save(struct rpc *rpc, const Gpuc__Names *message)
     const char **names = rpc_texts(rpc, message->names, message->n_names, "a name");
     if (!names)
         return rpc->err->status;
-    return request_save_names(rpc->request, names, (int)message->n_names);
+    TRY(request_save_names(rpc->request, names, (int)message->n_names));
+    struct name_list unsaved;
+    TRY(request_find_unsaved(rpc->request, names, (int)message->n_names, &unsaved));
+    TRY(describe_begin(rpc, (size_t)unsaved.count));
+    for (int i = 0; i < unsaved.count; i++)
+        TRY(describe_value(rpc, unsaved.items[i]->value, unsaved.items[i]->text,
+                           rpc->reply.values[i]));
+    return OK;
 }
 
 enum status handle_list_names(struct rpc *rpc)

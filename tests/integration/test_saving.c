@@ -222,6 +222,42 @@ START_TEST(the_save_limit_counts_what_is_on_the_disk)
     ck_assert_uint_eq(counter("bytes_saved"), 24 << 10);
 }
 
+START_TEST(a_name_given_twice_counts_once)
+{
+    restart_with_a_limit();
+    eval("x = arange(10000)");
+    SAVE("x", "x");
+    ck_assert_uint_eq(counter("bytes_saved"), 80 << 10);
+    assert_ok(gpuc_name_remove(session.conn, ARGS("x", "x"), 2, &session.err));
+    ck_assert_uint_eq(counter("bytes_saved"), 0);
+}
+
+static const char *left_unsaved_by(const char *name)
+{
+    gpuc_value *unsaved;
+    size_t count;
+    assert_ok(gpuc_save_with_report(session.conn, &name, 1, &unsaved, &count, &session.err));
+    const char *names = "";
+    for (size_t i = 0; i < count; i++)
+        names = test_format("%s%s ", names, unsaved[i].name);
+    gpuc_list_free(unsaved);
+    return names;
+}
+
+START_TEST(a_save_reports_what_its_functions_use_and_is_not_saved)
+{
+    eval("x = 1; y = 2; w = 3; b = 4; k = 5; sum = 6");
+    eval("fn helper(x) { let w = 2 * w; let y = x * w; y + b }");
+    eval("fn f(x, scale=k) { helper(x) + helper(sum(x)) + f(x) + absent }");
+    ck_assert_str_eq(left_unsaved_by("f"), "k helper w b ");
+    SAVE("helper", "k", "b");
+    ck_assert_str_eq(left_unsaved_by("f"), "w ");
+    ck_assert_str_eq(left_unsaved_by("w"), "");
+    restart();
+    eval("b = 0");
+    ck_assert_str_eq(left_unsaved_by("f"), "b ");
+}
+
 static void write_file(const char *path, const char *bytes, size_t size_bytes)
 {
     FILE *file = fopen(path, "w");
@@ -379,6 +415,8 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_request_under_way_can_load_a_name_that_is_then_removed);
     tcase_add_test(tcase, a_full_disk_leaves_the_older_copies_whole);
     tcase_add_test(tcase, the_save_limit_counts_what_is_on_the_disk);
+    tcase_add_test(tcase, a_name_given_twice_counts_once);
+    tcase_add_test(tcase, a_save_reports_what_its_functions_use_and_is_not_saved);
     tcase_add_test(tcase, any_flipped_byte_or_lost_end_is_reported);
     tcase_add_test(tcase, an_unreadable_file_is_kept_even_when_its_name_is_reused);
     tcase_add_test(tcase, a_state_folder_serves_one_daemon);

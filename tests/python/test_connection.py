@@ -137,3 +137,9 @@ def test_a_scalar_answer_imports_nothing_slow(daemon, conn):
     printed = subprocess.check_output([sys.executable, "-S", "-c", script], env=daemon.environment)
     answer, *modules = printed.decode().split()
     assert answer == "3" and not {"numpy", "pyarrow", "typing"} & set(modules)
+
+
+def test_saving_a_function_warns_of_the_names_that_it_leaves(conn):
+    conn.run("w = [2]; fn f(x) { x * w }")
+    with pytest.warns(UserWarning, match=r"save\('w'\)"):
+        conn.save("f")

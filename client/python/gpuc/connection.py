@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 
 import _gpuc
@@ -102,8 +103,15 @@ class Connection:
         self._client.ask(_gpuc.remove, names)
 
     def save(self, *names: str) -> None:
-        """Makes the names' present values outlive the daemon."""
-        self._client.ask(_gpuc.save, names)
+        """Makes the names' present values outlive the daemon. Warns of any unsaved names that the
+        functions among them use."""
+        if unsaved := self._client.ask(_gpuc.save, names):
+            listed = ", ".join(map(repr, unsaved))
+            warnings.warn(
+                f"a saved function uses names that a restart would lose or set back; "
+                f"save({listed}) keeps them",
+                stacklevel=2,
+            )
 
     def devices(self) -> list[Device]:
         return list(map(Device._make, self._client.ask(_gpuc.devices)))

@@ -80,30 +80,46 @@ static PyObject *register_kernels(PyObject *module UNUSED, PyObject *args)
     return take_list(kernels, count, sizeof(*kernels), value_describe, &err);
 }
 
-static PyObject *act_on_names(PyObject *args, __typeof__(gpuc_name_remove) *act)
+/* NULL, with an exception, on failure. The caller frees the list. */
+static const char **parse_names(PyObject *args, struct python_link **link, size_t *count)
 {
-    struct python_link *link;
     PyObject *tuple;
-    if (!PyArg_ParseTuple(args, "O&O!", link_ready, &link, &PyTuple_Type, &tuple))
+    if (!PyArg_ParseTuple(args, "O&O!", link_ready, link, &PyTuple_Type, &tuple))
         return NULL;
-    size_t count;
-    const char **names = texts_of(tuple, &count);
-    if (!names)
-        return NULL;
-    gpuc_error err = {0};
-    WITHOUT_GIL(act(link->conn, names, count, &err));
-    free(names);
-    return err.status ? raise_error(&err) : Py_NewRef(Py_None);
+    return texts_of(tuple, count);
 }
 
 static PyObject *remove_names(PyObject *module UNUSED, PyObject *args)
 {
-    return act_on_names(args, gpuc_name_remove);
+    struct python_link *link;
+    size_t count;
+    const char **names = parse_names(args, &link, &count);
+    if (!names)
+        return NULL;
+    gpuc_error err = {0};
+    WITHOUT_GIL(gpuc_name_remove(link->conn, names, count, &err));
+    free(names);
+    return err.status ? raise_error(&err) : Py_NewRef(Py_None);
 }
 
+static PyObject *wrap_name(const void *item)
+{
+    return PyUnicode_FromString(((const gpuc_value *)item)->name);
+}
+
+/* Gives the unsaved names that the functions among them use. */
 static PyObject *save_names(PyObject *module UNUSED, PyObject *args)
 {
-    return act_on_names(args, gpuc_save);
+    struct python_link *link;
+    size_t count, n_unsaved;
+    const char **names = parse_names(args, &link, &count);
+    if (!names)
+        return NULL;
+    gpuc_value *unsaved;
+    gpuc_error err = {0};
+    WITHOUT_GIL(gpuc_save_with_report(link->conn, names, count, &unsaved, &n_unsaved, &err));
+    free(names);
+    return take_list(unsaved, n_unsaved, sizeof(*unsaved), wrap_name, &err);
 }
 
 PyMethodDef inventory_methods[] = {
