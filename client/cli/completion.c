@@ -95,7 +95,7 @@ static void complete_operand(struct completion *completion, struct cli *cli, str
     const char *start = (const char *)memrchr(typed.bytes, ' ', typed.size) + 1;
     struct byte_span prefix = {start, (size_t)(end - start)};
     bool is_first = start == typed.bytes + strlen(command->name) + 1;
-    if (strncmp(command->operands, "NAME", 4) == 0 && (is_first || !command->groups))
+    if (strstr(command->operands, "NAME") && (is_first || !command->groups))
         offer_names(completion, cli, prefix, NULL, "");
     else if (command->groups & OPTIONS_TUNE)
         offer_settings(completion, prefix);

@@ -29,6 +29,7 @@ struct render_options {
     const char *size, *supersample, *frames, *texture, *background;
     const char *azimuth, *elevation, *fov, *eye, *target;
     const char *light, *ambient;
+    const char *origin; /* for put */
     bool cull;
 };
 

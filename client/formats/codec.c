@@ -12,3 +12,12 @@ void reading_note(const struct reading *reading, const char *format, ...)
     if (reading->options->note)
         reading->options->note(input_label(reading->path), message);
 }
+
+bool extension_is_among(struct byte_span name, const char *const *extensions, size_t count)
+{
+    for (size_t i = 0; i < count && extensions[i]; i++)
+        if (strlen(extensions[i]) == name.size &&
+            strncasecmp(extensions[i], name.bytes, name.size) == 0)
+            return true;
+    return false;
+}

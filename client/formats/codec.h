@@ -5,6 +5,11 @@
 
 #include "formats/dataset.h"
 #include "formats/input.h"
+#include "formats/utf8.h"
+
+enum {
+    DEFLATE_MAX_RATIO = 1032 /* of a size to that of its deflated form */
+};
 
 /* The flags that concern files, as the user typed them. Zero means the default. */
 struct format_options {
@@ -63,8 +68,15 @@ typedef gpuc_status format_writer(const struct writing *writing, struct failure 
 
 format_reader csv_read_commas, csv_read_tabs, jpeg_read, npy_read, png_read, safetensors_read;
 format_writer csv_write_commas, csv_write_tabs, jpeg_write, npy_write, png_write, safetensors_write;
-format_reader arrow_read, parquet_read;
+format_reader arrow_read, npz_read, parquet_read;
 format_writer arrow_write_file, arrow_write_stream, parquet_write;
+
+/* For formats with no fixed signature: whether a file that starts with `head` is of the format. */
+typedef bool format_test(struct byte_span head);
+format_test npz_starts, safetensors_starts;
+
+/* In any case. The list ends at `count` or at a NULL. */
+bool extension_is_among(struct byte_span name, const char *const *extensions, size_t count);
 
 /* Tells the user of a guess that changes what is loaded. */
 void reading_note(const struct reading *reading, const char *format, ...) PRINTF_LIKE(2, 3);

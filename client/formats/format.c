@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "formats/foreign.h"
 #include "formats/output.h"
 #include "formats/utf8.h"
 
@@ -10,57 +11,35 @@ struct format {
     const char *extensions[3]; /* the first is its name; --format takes any */
     const char *signature;     /* the bytes that start every such file, or NULL */
     format_reader *read;
-    format_writer *write;
-    bool may_be_gzipped;
+    format_writer *write; /* or NULL */
+    format_test *starts;  /* in place of a signature, or NULL */
+    bool is_text;         /* and so may be gzipped */
     bool holds_bundles;
 };
 
 /* The first is the default. */
 static const struct format formats[] = {
-    {{"csv", "txt"}, NULL, csv_read_commas, csv_write_commas, .may_be_gzipped = true},
-    {{"tsv", "tab"}, NULL, csv_read_tabs, csv_write_tabs, .may_be_gzipped = true},
+    {{"csv", "txt"}, NULL, csv_read_commas, csv_write_commas, .is_text = true},
+    {{"tsv", "tab"}, NULL, csv_read_tabs, csv_write_tabs, .is_text = true},
     {{"npy"}, "\x93NUMPY", npy_read, npy_write},
+    {{"npz"}, NULL, npz_read, NULL, npz_starts},
     {{"png"}, "\x89PNG", png_read, png_write},
     {{"jpeg", "jpg", "jfif"}, "\xFF\xD8\xFF", jpeg_read, jpeg_write},
-    {{"safetensors"}, NULL, safetensors_read, safetensors_write, .holds_bundles = true},
+    {{"safetensors"},
+     NULL,
+     safetensors_read,
+     safetensors_write,
+     safetensors_starts,
+     .holds_bundles = true},
     {{"parquet", "pq"}, "PAR1\x15", parquet_read, parquet_write},
     {{"arrow", "feather", "ipc"}, "ARROW1", arrow_read, arrow_write_file},
     {{"arrows", "stream"}, "\xFF\xFF\xFF\xFF", arrow_read, arrow_write_stream},
 };
 
-/* Files that people may well try, with what to do about them. */
-static const struct {
-    const char *signature;
-    const char *advice;
-} foreign[] = {
-    {"PK\x03\x04", "it is a zip archive, as .xlsx and .npz are; export CSV or NPY from it"},
-    {"\xD0\xCF\x11\xE0", "it is an Office document; save it as CSV"},
-    {"GIF8", "it is a GIF; convert it to PNG"},
-};
-
-/* The same for text that would otherwise load as a CSV of nonsense. */
-static const struct {
-    const char *extensions[4];
-    const char *advice;
-} foreign_text[] = {
-    {{"obj"}, "it is a mesh, which is two tables; load it with 'gpucli put'"},
-    {{"json", "jsonl", "ndjson"}, "it is JSON; convert it to CSV"},
-    {{"xml", "html", "htm", "svg"}, "it is markup; export CSV or PNG from it"},
-};
-
-static bool is_among(struct byte_span name, const char *const *extensions, size_t count)
-{
-    for (size_t i = 0; i < count && extensions[i]; i++)
-        if (strlen(extensions[i]) == name.size &&
-            strncasecmp(extensions[i], name.bytes, name.size) == 0)
-            return true;
-    return false;
-}
-
 static const struct format *format_named(struct byte_span name)
 {
     for (const struct format *format = formats; format < formats + ARRAY_LEN(formats); format++)
-        if (is_among(name, format->extensions, ARRAY_LEN(format->extensions)))
+        if (extension_is_among(name, format->extensions, ARRAY_LEN(format->extensions)))
             return format;
     return NULL;
 }
@@ -93,31 +72,30 @@ static struct byte_span extension_of(const char *path)
     return dot ? (struct byte_span){dot + 1, (size_t)(name + size - dot - 1)} : span_of("");
 }
 
-static bool starts_with(const char *head, const char *signature)
+static bool starts_as(struct byte_span head, const struct format *format)
 {
-    return signature && strncmp(head, signature, strlen(signature)) == 0;
+    if (format->starts)
+        return format->starts(head);
+    return format->signature &&
+           strncmp(head.bytes, format->signature, strlen(format->signature)) == 0;
 }
 
 static gpuc_status recognise(const struct reading *reading, const struct format **format,
                              struct failure *err)
 {
-    char head[16] = {0};
-    if (pread(reading->input.fd, head, sizeof(head) - 1, 0) < 0)
+    char head[512] = {0};
+    ssize_t head_bytes = pread(reading->input.fd, head, sizeof(head) - 1, 0);
+    if (head_bytes < 0)
         return FAIL_ERRNO(err);
-    for (size_t i = 0; i < ARRAY_LEN(foreign); i++)
-        if (starts_with(head, foreign[i].signature))
-            return FAIL(err, GPUC_E_UNSUPPORTED, "%s", foreign[i].advice);
+    for (*format = formats; *format < formats + ARRAY_LEN(formats); ++*format)
+        if (starts_as((struct byte_span){head, (size_t)head_bytes}, *format))
+            return GPUC_OK;
     struct byte_span extension = extension_of(reading->path);
-    *format = format_named(extension);
-    for (size_t i = 0; i < ARRAY_LEN(formats); i++)
-        if (starts_with(head, formats[i].signature))
-            *format = &formats[i];
-    for (size_t i = 0; i < ARRAY_LEN(foreign_text) && !*format; i++)
-        if (is_among(extension, foreign_text[i].extensions, ARRAY_LEN(foreign_text[i].extensions)))
-            return FAIL(err, GPUC_E_UNSUPPORTED, "%s", foreign_text[i].advice);
-    if (!*format)
-        *format = &formats[0];
-    return GPUC_OK;
+    const struct format *named = format_named(extension);
+    const char *advice = foreign_advice(extension);
+    *format = named ? named : &formats[0];
+    TRY(foreign_check_contents(reading, (*format)->is_text && !advice, err));
+    return advice ? FAIL(err, GPUC_E_UNSUPPORTED, "%s", advice) : GPUC_OK;
 }
 
 static gpuc_status unbundle(struct dataset *dataset, struct failure *err)
@@ -167,7 +145,10 @@ static gpuc_status choose_output(const char *path, const struct format_options *
     *format = &formats[0];
     if (options->format || name.size > 0)
         TRY(require_format(name, format, err));
-    if (is_gzip_name(path) && !(*format)->may_be_gzipped)
+    if (!(*format)->write)
+        return FAIL_USAGE(err, "%s: %s files are only read; write .safetensors or .npy", path,
+                          (*format)->extensions[0]);
+    if (is_gzip_name(path) && !(*format)->is_text)
         return FAIL_USAGE(err, "%s: only CSV and TSV are written with gzip", path);
     return GPUC_OK;
 }
@@ -193,8 +174,7 @@ gpuc_status format_write(const char *path, const struct format_options *options,
     TRY(choose_output(path, options, &format, err));
     struct output output;
     gpuc_status status = output_open(&output, path, is_gzip_name(path), err);
-    bool is_binary = format->signature || format->holds_bundles;
-    if (status == GPUC_OK && is_binary && isatty(fileno(output.file)))
+    if (status == GPUC_OK && !format->is_text && isatty(fileno(output.file)))
         status = FAIL(err, GPUC_E_INVALID, "a terminal cannot show a %s file; use -o FILE",
                       format->extensions[0]);
     struct writing writing = {output.file, output.path != NULL, options, value};

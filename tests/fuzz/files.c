@@ -82,7 +82,7 @@ static void read_mesh(const uint8_t *data, size_t size_bytes, struct failure *er
     write_file(materials_path, text + materials_at, size_bytes - materials_at);
     free(text);
     struct mesh mesh = {0};
-    if (mesh_read(input_path, NULL, &(struct format_options){0}, &mesh, err) == GPUC_OK) {
+    if (mesh_read(input_path, &(struct mesh_options){0}, &mesh, err) == GPUC_OK) {
         touch_value(&mesh.vertices.value);
         touch_value(&mesh.triangles.value);
         touch_value(&mesh.materials.value);

@@ -1,12 +1,14 @@
 """Usage: seeds.py GPUCD GPUCLI FOLDER. Makes a folder of seeds there for each fuzz target."""
 
 import gzip
+import io
 import os
 import re
 import struct
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
@@ -36,6 +38,14 @@ OBJ = (
     b"usemtl red\ns 1\nf 1 2 3 4 5\nf 1/1/1 2/1/1 -1//1\n"
     b"\0newmtl red\nKd 1 0 0\nKs 1 1 1\nNs 9\nd 0.5\nillum 2\nmap_Kd -s 1 1 1 t.png\n"
 )
+
+
+def archive(members: list[bytes], method: int) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as opened:
+        for index, member in enumerate(members):
+            opened.writestr(zipfile.ZipInfo(f"a{index}.npy"), member, method)
+    return file.getvalue()
 
 
 def varint(number: int) -> bytes:
@@ -127,6 +137,9 @@ def main() -> None:
     gpucd, gpucli, folder = sys.argv[1:]
     seeds = written_files(gpucd, gpucli)
     seeds["csv"] += CSV
+    seeds["npz"] = [
+        archive(seeds["npy"], method) for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    ]
     seeds["obj"] = [OBJ]
     seeds["requests"] = conversations()
     seeds["language"] = pipelines()

@@ -100,6 +100,78 @@ START_TEST(materials_come_from_mtl_files)
 }
 END_TEST
 
+static const char *notes_on_obj(const char *text)
+{
+    return succeeded(GPUCLI("put", "m", text_file("mesh.obj", text))).err;
+}
+
+START_TEST(colours_may_run_to_255)
+{
+    const char *mesh = "v 0 0 0 %s\nv 1 0 0 1 0 1\nv 0 1 0\nf 1 2 3\n";
+    ck_assert_str_eq(notes_on_obj(test_format(mesh, "200 100 50")), "");
+    assert_eval("m_vertices.color", "[[200, 100, 50], [1, 0, 1], [255, 255, 255]]");
+    ck_assert_str_eq(notes_on_obj(test_format(mesh, "1.000001 0 0.2")), "");
+    assert_eval("m_vertices.color[:2]", "[[255, 0, 51], [255, 0, 255]]");
+    assert_contains(notes_on_obj(test_format(mesh, "1.5 0 0")),
+                    "to 1.5, and are read as from 0 to 1\n");
+    assert_contains(notes_on_obj(test_format(mesh, "65535 0 0")), "read as from 0 to 255");
+}
+END_TEST
+
+START_TEST(normals_that_are_named_but_not_given_are_computed)
+{
+    const char *notes = notes_on_obj(CORNERS "f 1/1/1 2/2/2 3//3\n");
+    assert_contains(notes, "line 5 names normals");
+    assert_contains(notes, "line 5 names texture coordinates");
+    assert_eval("m_vertices.normal", "[[0, 0, 1], [0, 0, 1], [0, 0, 1]]");
+    put_obj(CORNERS "vn 0 0 0\nvn nan nan nan\nvn 1 0 0\nf 1//1 2//2 3//3\n");
+    assert_eval("m_vertices.normal", "[[0, 0, 1], [0, 0, 1], [1, 0, 0]]");
+}
+END_TEST
+
+START_TEST(a_mesh_far_from_the_origin_keeps_its_shape)
+{
+    const char *near = text_file("near.obj", "v 0 0 0\nv 0.25 0 0\nv 0 0.125 0\nf 1 2 3\n");
+    const char *text =
+        "v 500000 5400000 10\nv 500000.25 5400000 10\nv 500000 5400000.125 10\nf 1 2 3\n";
+    assert_contains(notes_on_obj(text), "--origin 500000,5400000,10 ");
+    const char *far = temp_path("mesh.obj");
+    ck_assert_str_eq(GPUCLI("put", "m", far, "--origin", "500000,5400000,10").err, "");
+    assert_eval("m_vertices.position", "[[0, 0, 0], [0.25, 0, 0], [0, 0.125, 0]]");
+    succeeded(
+        GPUCLI("render", near, "--size", "16x16", "--eye", "0,0,1", "-o", temp_path("n.png")));
+    succeeded(GPUCLI("render", far, "--size", "16x16", "--eye", "500000,5400000,11", "-o",
+                     temp_path("f.png")));
+    load_picture("near", "n.png");
+    load_picture("far", "f.png");
+    assert_eval("max(far); all(far == near)", "255; true");
+}
+END_TEST
+
+START_TEST(an_odd_material_line_or_texture_costs_a_note)
+{
+    make_texture("good.png", "[[[10, 20, 30]]]");
+    text_file("cut.png", "\x89PNG\r\n");
+    text_file("table.csv", "a\n1\n");
+    temp_file("binary.mtl", "\0\1", 2);
+    text_file("m.mtl", "newmtl a\nKd 1 0 0\nKd 0 spectral\nNs\nd nan\nmap_Kd cut.png\n"
+                       "newmtl b\nmap_Kd table.csv\nnewmtl c\nmap_Kd good.png\n"
+                       "newmtl d\nmap_Kd cut.png\nnewmtl e\nmap_Kd good.png\n");
+    const char *notes = notes_on_obj("mtllib binary.mtl m.mtl\nusemtl a\n" SQUARE);
+    assert_contains(notes, "binary.mtl: it is not text");
+    assert_contains(notes, "m.mtl: line 3 is left out: 'spectral' is not a number");
+    assert_contains(notes, "line 4 is left out");
+    assert_contains(notes, "line 5 is left out");
+    assert_contains(notes, "cut.png: PNG: ");
+    assert_contains(notes, "table.csv: a texture must be");
+    assert_eval("m_materials.color[1]; m_materials.texture; m_texture0",
+                "[1, 0, 0, 1]; [-1, -1, -1, 0, -1, 0]; [[[10, 20, 30]]]");
+    struct outcome asked = GPUCLI("render", temp_path("mesh.obj"), "--texture",
+                                  temp_path("cut.png"), "-o", temp_path("out.png"));
+    ck_assert_int_eq(asked.status, 1);
+}
+END_TEST
+
 static const struct {
     const char *text, *message;
 } bad_files[] = {
@@ -107,7 +179,8 @@ static const struct {
     {CORNERS "f 1 2 0\n", "there is no vertex 0"},
     {CORNERS "f 1 2 -5\n", "there is no vertex -5"},
     {CORNERS "f 1 2 99999999999999999999\n", "there is no vertex"},
-    {CORNERS "f 1/1 2/1 3/1\n", "there is no texture coordinate 1"},
+    {CORNERS "vt 0 0\nf 1/1 2/1 3/2\n", "there is no texture coordinate 2"},
+    {CORNERS "vn 0 0 1\nf 1//1 2//1 3//2\n", "there is no normal 2"},
     {CORNERS "f 1 2\n", "a face needs three corners"},
     {CORNERS "f 1 2 3x\n", "'3x' is not a corner"},
     {"v 1 2\n", "line 1: v needs 3 numbers"},
@@ -197,6 +270,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(meshes, a_concave_polygon_keeps_its_shape, 0, 6);
     tcase_add_test(meshes, missing_normals_are_smooth_but_for_creases);
     tcase_add_test(meshes, materials_come_from_mtl_files);
+    tcase_add_test(meshes, colours_may_run_to_255);
+    tcase_add_test(meshes, normals_that_are_named_but_not_given_are_computed);
+    tcase_add_test(meshes, a_mesh_far_from_the_origin_keeps_its_shape);
+    tcase_add_test(meshes, an_odd_material_line_or_texture_costs_a_note);
     tcase_add_loop_test(meshes, a_bad_file_is_refused_and_changes_nothing, 0,
                         sizeof(bad_files) / sizeof(*bad_files));
     tcase_add_loop_test(meshes, render_frames_a_model_of_any_size_and_place, 0, 3);

@@ -88,6 +88,9 @@ START_TEST(a_bad_file_changes_no_name)
          "cut short"},
         {"{" TENSOR("a", "U8", "[]", "[0,1]") "," TENSOR("a", "U8", "[]", "[1,2]") "}",
          "two tensors"},
+        {"{" TENSOR("b", "U8", "[2]", "[1,3]") "," TENSOR("a", "U8", "[2]", "[0,2]") "}",
+         "'a' and 'b' overlap"},
+        {"{" TENSOR("a", "U8", "[]", "[0,1]") "," TENSOR("b", "U8", "[]", "[0,1]") "}", "overlap"},
         {"{" TENSOR("a", "U8", "[]", "[0,1]") "," TENSOR("for", "U8", "[]", "[1,2]") "}", "for"},
     };
     eval("a = 7");
@@ -112,6 +115,49 @@ START_TEST(what_the_format_cannot_hold_is_refused)
 }
 END_TEST
 
+START_TEST(a_file_is_known_by_its_start)
+{
+    size_t size;
+    const char *bytes = file_read(model_file(), &size);
+    assert_ran(GPUCLI("put", "net", temp_file("model.bin", bytes, size)));
+    assert_eval("net__fc1__weight", "[[1], [-2]]");
+}
+END_TEST
+
+START_TEST(a_prefix_stands_for_its_names)
+{
+    eval("net__a = [1]; net__b = [2]; net_loss = [3]; network__a = [4]; __x = [5]");
+    const char *listed = GPUCLI("ls", "net").out;
+    assert_contains(listed, "\nnet__a,");
+    assert_contains(listed, "\nnet__b,");
+    ck_assert(!strstr(listed, "net_loss") && !strstr(listed, "network"));
+    ck_assert_str_eq(GPUCLI("info", "net").out, listed);
+    assert_ran(GPUCLI("save", "net", "net__a"));
+    ck_assert_uint_eq(counter("bytes_saved"), 8 << 10);
+    assert_refused(GPUCLI("ls", "ne"), 1, "'ne'");
+    assert_refused(GPUCLI("rm", "net", "absent"), 1, "'absent'");
+    ck_assert_int_eq(GPUCLI("rm", "").status, 1);
+    ck_assert_uint_eq(counter("names"), 5);
+
+    eval("net = 0; network = 0");
+    assert_ran(GPUCLI("rm", "net", "network__"));
+    assert_eval("net__a, network", "[1]; 0");
+    assert_contains(GPUCLI("rm", "net", "--json").out, "\"net__b\"");
+    ck_assert_uint_eq(counter("names"), 3);
+    ck_assert_uint_eq(counter("bytes_saved"), 0);
+}
+END_TEST
+
+START_TEST(saving_a_function_notes_the_weights_that_are_not_saved)
+{
+    eval("net__w = [2]; fn twice(x) { x * net__w }; fn net(x) { twice(x) }");
+    struct outcome outcome = GPUCLI("save", "net");
+    assert_ran(outcome);
+    assert_contains(outcome.err, "'gpucli save twice net__w'\n");
+    ck_assert_str_eq(GPUCLI("save", "twice", "net__w").err, "");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("safetensors");
@@ -120,5 +166,8 @@ Suite *test_suite(void)
     tcase_add_test(files, names_are_saved_together_and_load_without_a_prefix);
     tcase_add_test(files, a_bad_file_changes_no_name);
     tcase_add_test(files, what_the_format_cannot_hold_is_refused);
+    tcase_add_test(files, a_file_is_known_by_its_start);
+    tcase_add_test(files, a_prefix_stands_for_its_names);
+    tcase_add_test(files, saving_a_function_notes_the_weights_that_are_not_saved);
     return suite;
 }

@@ -36,7 +36,7 @@ test('tune_search', executable('test_tune_search', 'test_tune_search.c', tune_so
      env: test_env, suite: 'unit')
 
 # The client's file formats.
-foreach name : ['csv', 'csv_guesses', 'elements', 'images', 'npy']
+foreach name : ['csv', 'csv_guesses', 'elements', 'foreign', 'images', 'npy']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), 'format_rig.c',
                         dependencies: [formats_dep, support_dep]),
        env: test_env, suite: 'unit', timeout: 120)

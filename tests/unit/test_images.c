@@ -1,9 +1,11 @@
 /* PNG against PngSuite's reference pixels, and JPEG against pictures made here. */
+#include <endian.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <jpeglib.h>
+#include <zlib.h>
 
 #include "format_rig.h"
 
@@ -83,6 +85,58 @@ START_TEST(a_photo_is_turned_upright)
     ck_assert_str_eq(square_numbers(image->arrays), upright[_i]);
 }
 
+static void add_chunk(struct byte_buffer *png, const char *type_and_data, size_t size)
+{
+    uint32_t length = htobe32((uint32_t)size - 4);
+    uint32_t checksum = htobe32((uint32_t)crc32_z(0, (const Bytef *)type_and_data, size));
+    ck_assert(buffer_append(png, &length, 4) && buffer_append(png, type_and_data, size) &&
+              buffer_append(png, &checksum, 4));
+}
+
+enum {
+    PNG_SIGNATURE_BYTES = 8,
+    PNG_HEAD_BYTES = PNG_SIGNATURE_BYTES + 25,
+    PNG_END_BYTES = 12
+};
+
+START_TEST(a_png_is_turned_upright_wherever_its_exif_data_is)
+{
+    static const char exif[] = "eXIfMM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\0\0\0\0";
+    const uint16_t pixels[] = {1, 2, 3, 400, 500, 600};
+    gpuc_array array = {.type = GPUC_U16, .rank = 2, .shape = {2, 3}, .data = pixels};
+    size_t size;
+    const char *plain = file_read(save("plain.png", value_of(array), NULL), &size);
+    size_t place = _i ? size - PNG_END_BYTES : PNG_HEAD_BYTES;
+    struct byte_buffer png = {0};
+    ck_assert(buffer_append(&png, plain, place));
+    add_chunk(&png, exif, sizeof(exif) - 1);
+    ck_assert(buffer_append(&png, plain + place, size - place));
+    ck_assert_str_eq(value_text(load(temp_file("photo.png", test_keep(png.data), png.size), NULL)),
+                     "[[[400], [1]], [[500], [2]], [[600], [3]]]");
+}
+
+START_TEST(a_png_may_have_a_side_of_over_a_million)
+{
+    static const uint8_t pixels[1000001] = {[1000000] = 7};
+    gpuc_array array = {.type = GPUC_U8, .rank = 2, .shape = {1, sizeof(pixels)}, .data = pixels};
+    const gpuc_value *image = load(save("wide.png", value_of(array), NULL), NULL);
+    ck_assert_str_eq(type_text(image), "u8[1, 1000001, 1]");
+    ck_assert_mem_eq(image->arrays->data, pixels, sizeof(pixels));
+}
+
+START_TEST(a_png_too_short_for_its_size_is_refused_at_once)
+{
+    static const char head[] = "IHDR\x7F\xFF\xFF\xFF\0\0\0\1\x10\6\0\0\0";
+    size_t size;
+    const char *plain = file_read(save("plain.png", six_squares(), NULL), &size);
+    struct byte_buffer png = {0};
+    ck_assert(buffer_append(&png, plain, PNG_SIGNATURE_BYTES));
+    add_chunk(&png, head, sizeof(head) - 1);
+    ck_assert(buffer_append(&png, plain + PNG_HEAD_BYTES, size - PNG_HEAD_BYTES));
+    assert_contains(load_failure(temp_file("huge.png", test_keep(png.data), png.size), NULL),
+                    "too short for its width and height");
+}
+
 static void check_orange(const gpuc_value *image)
 {
     ck_assert_str_eq(type_text(image), "u8[1, 1, 3]");
@@ -143,6 +197,9 @@ Suite *test_suite(void)
     TCase *tcase = rig_case(suite, "images");
     tcase_add_test(tcase, pngsuite_reads_exactly_and_survives_writing);
     tcase_add_loop_test(tcase, a_photo_is_turned_upright, 0, 9);
+    tcase_add_loop_test(tcase, a_png_is_turned_upright_wherever_its_exif_data_is, 0, 2);
+    tcase_add_test(tcase, a_png_may_have_a_side_of_over_a_million);
+    tcase_add_test(tcase, a_png_too_short_for_its_size_is_refused_at_once);
     tcase_add_loop_test(tcase, cmyk_becomes_rgb, 0, 2);
     tcase_add_test(tcase, jpeg_keeps_colour_and_drops_alpha);
     tcase_add_loop_test(tcase, a_cut_image_is_refused, 0, 2);

@@ -52,10 +52,8 @@ static gpuc_status parse_count(const char *flag, const char *text, int most, int
     return GPUC_OK;
 }
 
-static gpuc_status parse_point(const char *flag, const char *text, double *point, bool *given,
-                               struct failure *err)
+gpuc_status point_parse(const char *flag, const char *text, double *point, struct failure *err)
 {
-    *given = text != NULL;
     if (text && !read_numbers(text, ',', point, 3))
         return FAIL_USAGE(err, "%s takes X,Y,Z, not '%s'", flag, text);
     return GPUC_OK;
@@ -98,7 +96,10 @@ gpuc_status camera_parse(struct camera_settings *camera, const struct cli_option
                                        .azimuth = 30,
                                        .elevation = 20,
                                        .fov = 35,
-                                       .ambient = 0.2};
+                                       .ambient = 0.2,
+                                       .has_eye = given->eye,
+                                       .has_target = given->target,
+                                       .has_light = given->light};
     TRY(parse_size(given->size, camera, err));
     TRY(parse_count("--supersample", given->supersample, MAX_SUPERSAMPLE, &camera->supersample,
                     err));
@@ -107,9 +108,9 @@ gpuc_status camera_parse(struct camera_settings *camera, const struct cli_option
     TRY(parse_real("--elevation", given->elevation, -90, 90, &camera->elevation, err));
     TRY(parse_real("--fov", given->fov, 1, 170, &camera->fov, err));
     TRY(parse_real("--ambient", given->ambient, 0, 1, &camera->ambient, err));
-    TRY(parse_point("--eye", given->eye, camera->eye, &camera->has_eye, err));
-    TRY(parse_point("--target", given->target, camera->target, &camera->has_target, err));
-    TRY(parse_point("--light", given->light, camera->light, &camera->has_light, err));
+    TRY(point_parse("--eye", given->eye, camera->eye, err));
+    TRY(point_parse("--target", given->target, camera->target, err));
+    TRY(point_parse("--light", given->light, camera->light, err));
     if (given->eye && (given->azimuth || given->elevation))
         return FAIL_USAGE(err, "--eye places the camera, so --azimuth and --elevation cannot");
     return parse_background(given->background, camera->background, err);
@@ -158,17 +159,19 @@ static void place_light(const struct camera_settings *camera, struct camera_pose
         memcpy(pose->light, camera->light, sizeof(camera->light));
 }
 
-struct camera_pose camera_place(const struct camera_settings *camera, const gpuc_array *positions)
+struct camera_pose camera_place(const struct camera_settings *camera, const struct mesh *mesh)
 {
     struct camera_pose pose;
-    double radius = bound_points(positions, pose.centre), outwards[3];
+    double radius = bound_points(&mesh->vertices.arrays[0], pose.centre), outwards[3];
     double narrowest =
         atan(tan(camera->fov * DEGREE / 2) * fmin(1, (double)camera->width / camera->height));
     direction_of(camera->azimuth * DEGREE, camera->elevation * DEGREE, outwards);
     for (int axis = 0; axis < 3; axis++) {
-        pose.target[axis] = camera->has_target ? camera->target[axis] - pose.centre[axis] : 0;
+        double centre =
+            mesh->origin[axis] + pose.centre[axis]; /* in the file, as flags give points */
+        pose.target[axis] = camera->has_target ? camera->target[axis] - centre : 0;
         pose.eye[axis] = camera->has_eye
-                             ? camera->eye[axis] - pose.centre[axis]
+                             ? camera->eye[axis] - centre
                              : pose.target[axis] + outwards[axis] * 1.02 * radius / sin(narrowest);
     }
     /* With --target the mesh may be off-centre, where its depth is less than its distance. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "formats/mesh/mesh.h"
 
 struct camera_settings {
     int width, height, supersample, n_frames;
@@ -19,9 +20,11 @@ struct camera_pose {
     double near, far;
 };
 
+/* Leaves `point` alone if `text`, the flag's value, is NULL. */
+gpuc_status point_parse(const char *flag, const char *text, double *point, struct failure *err);
 gpuc_status camera_parse(struct camera_settings *camera, const struct cli_options *options,
                          struct failure *err);
-/* Places the camera so that all of `positions`, an f32[n, 3], stays in view as the mesh rotates. */
-struct camera_pose camera_place(const struct camera_settings *camera, const gpuc_array *positions);
+/* Places the camera so that all of the mesh stays in view as it rotates. */
+struct camera_pose camera_place(const struct camera_settings *camera, const struct mesh *mesh);
 /* `pattern` with its %d or %03d replaced by the frame's number. The caller frees the path. */
 gpuc_status frame_path(const char *pattern, int frame, char **path, struct failure *err);

@@ -22,7 +22,7 @@ const struct cli_command commands[] = {
     {"kernel", "FILE.cl", 1, 1, command_kernel, "Register each OpenCL C kernel as a function",
      OPTIONS_KERNEL},
     {"render", "MESH.obj", 1, 1, command_render, "Draw a mesh", WRITES | OPTIONS_RENDER},
-    {"ls", "", 0, 0, command_ls, "List names, with type, shape, device and size"},
+    {"ls", "[NAME...]", 0, SIZE_MAX, command_ls, "List names, with type, shape, device and size"},
     {"info", "NAME", 1, 1, command_info, "Describe a name, or each column of a table"},
     {"rm", "NAME...", 1, SIZE_MAX, command_rm, "Remove names, and their saved copies"},
     {"save", "NAME...", 1, SIZE_MAX, command_save, "Make names outlive the daemon"},

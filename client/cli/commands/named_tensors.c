@@ -120,15 +120,14 @@ static gpuc_status pick(struct tensors_get *get, const gpuc_value *named, size_t
 
 static gpuc_status pick_operand(struct tensors_get *get, const char *operand, struct failure *err)
 {
-    size_t length = strlen(operand), n_before = get->n_picked;
+    size_t n_before = get->n_picked;
     for (size_t i = 0; i < get->n_listed; i++)
         if (get->listed[i].kind != GPUC_PIPELINE && strcmp(get->listed[i].name, operand) == 0)
             return pick(get, &get->listed[i], 0, err);
     for (size_t i = 0; i < get->n_listed; i++) {
-        const char *name = get->listed[i].name;
-        if (strncmp(name, operand, length) == 0 &&
-            strstr(name + length, NAME_SEPARATOR) == name + length)
-            TRY(pick(get, &get->listed[i], length + strlen(NAME_SEPARATOR), err));
+        size_t start = tensor_name_start(get->listed[i].name, operand);
+        if (start > 0)
+            TRY(pick(get, &get->listed[i], start, err));
     }
     if (get->n_picked == n_before)
         return FAIL(err, GPUC_E_NOT_FOUND, "no array is named '%s' or '%s" NAME_SEPARATOR "...'",

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/selection.h"
 #include "cli/output/grid.h"
 #include "cli/output/json.h"
 #include "formats/element.h"
@@ -45,12 +46,12 @@ gpuc_status names_print(const struct cli *cli, const gpuc_value *values, size_t 
 
 gpuc_status command_ls(struct cli *cli, struct failure *err)
 {
-    gpuc_value *values;
-    size_t n_values;
     TRY(cli_connect(cli, err));
-    TRY(gpuc_name_list(cli->conn, &values, &n_values, &err->library));
-    gpuc_status status = names_print(cli, values, n_values, err);
-    gpuc_list_free(values);
+    struct selection selection = {0};
+    gpuc_status status = selection_make(&selection, cli, err);
+    if (status == GPUC_OK)
+        status = names_print(cli, selection.values, selection.count, err);
+    selection_fini(&selection);
     return status;
 }
 
@@ -81,9 +82,14 @@ gpuc_status command_info(struct cli *cli, struct failure *err)
     const char *name = cli->options->operands.items[0];
     gpuc_handle handle;
     TRY(cli_connect(cli, err));
-    TRY(gpuc_name_open(cli->conn, name, &handle, &err->library));
+    gpuc_status status = gpuc_name_open(cli->conn, name, &handle, &err->library);
+    if (status == GPUC_E_NOT_FOUND) {
+        failure_clear(err);
+        return command_ls(cli, err); /* it may be a prefix */
+    }
+    TRY(status);
     gpuc_value *value;
-    gpuc_status status = gpuc_describe(cli->conn, handle, &value, &err->library);
+    status = gpuc_describe(cli->conn, handle, &value, &err->library);
     if (status == GPUC_OK) {
         gpuc_value named = *value;
         named.name = name;
@@ -95,32 +101,78 @@ gpuc_status command_info(struct cli *cli, struct failure *err)
     return status;
 }
 
-typedef gpuc_status names_call(gpuc_connection *conn, const char *const *names, size_t n_names,
-                               gpuc_error *err);
+typedef gpuc_status names_action(struct cli *cli, const char *const *names, size_t count,
+                                 struct failure *err);
 
-static gpuc_status act_on_names(struct cli *cli, names_call *call, const char *json_key,
-                                struct failure *err)
+static void print_acted_on(const char *json_key, const char *const *names, size_t count)
 {
-    const struct words *names = &cli->options->operands;
-    TRY(cli_connect(cli, err));
-    TRY(call(cli->conn, names->items, names->count, &err->library));
-    if (!cli->options->json)
-        return GPUC_OK;
     json_open(NULL, '{');
     json_open(json_key, '[');
-    for (size_t i = 0; i < names->count; i++)
-        json_string(NULL, names->items[i]);
+    for (size_t i = 0; i < count; i++)
+        json_string(NULL, names[i]);
     json_close(']');
     json_close('}');
+}
+
+/* An action changes nothing if a name is missing, so prefixes are sought only then. */
+static gpuc_status act_on_names(struct cli *cli, names_action *act, const char *json_key,
+                                struct failure *err)
+{
+    const char *const *names = cli->options->operands.items;
+    size_t count = cli->options->operands.count;
+    TRY(cli_connect(cli, err));
+    struct selection selection = {0};
+    gpuc_status status = act(cli, names, count, err);
+    if (status == GPUC_E_NOT_FOUND) {
+        failure_clear(err);
+        status = selection_make(&selection, cli, err);
+        names = selection.names;
+        count = selection.count;
+        if (status == GPUC_OK)
+            status = act(cli, names, count, err);
+    }
+    if (status == GPUC_OK && cli->options->json)
+        print_acted_on(json_key, names, count);
+    selection_fini(&selection);
+    return status;
+}
+
+static gpuc_status remove_names(struct cli *cli, const char *const *names, size_t count,
+                                struct failure *err)
+{
+    return gpuc_name_remove(cli->conn, names, count, &err->library);
+}
+
+static void note_unsaved(const gpuc_value *unsaved, size_t count)
+{
+    fputs("gpucli: note: a saved function uses names that a restart would lose or set back; "
+          "keep them with 'gpucli save",
+          stderr);
+    for (size_t i = 0; i < count; i++) {
+        fputc(' ', stderr);
+        print_safely(stderr, unsaved[i].name);
+    }
+    fputs("'\n", stderr);
+}
+
+static gpuc_status save_names(struct cli *cli, const char *const *names, size_t count,
+                              struct failure *err)
+{
+    gpuc_value *unsaved;
+    size_t n_unsaved;
+    TRY(gpuc_save_with_report(cli->conn, names, count, &unsaved, &n_unsaved, &err->library));
+    if (n_unsaved > 0)
+        note_unsaved(unsaved, n_unsaved);
+    gpuc_list_free(unsaved);
     return GPUC_OK;
 }
 
 gpuc_status command_rm(struct cli *cli, struct failure *err)
 {
-    return act_on_names(cli, gpuc_name_remove, "removed", err);
+    return act_on_names(cli, remove_names, "removed", err);
 }
 
 gpuc_status command_save(struct cli *cli, struct failure *err)
 {
-    return act_on_names(cli, gpuc_save, "saved", err);
+    return act_on_names(cli, save_names, "saved", err);
 }

@@ -108,11 +108,12 @@ static gpuc_status write_pipeline(struct render_command *render, const struct ca
 static gpuc_status set_scene(struct render_command *render, struct failure *err)
 {
     struct resident_mesh *mesh = &render->mesh;
-    TRY(resident_mesh_load(mesh, render->cli, render->cli->options->operands.items[0], N_SPARE_ARGS,
-                           err));
+    struct mesh_options options = {render->cli->options->render.texture, .may_move_origin = true};
+    TRY(resident_mesh_load(mesh, render->cli, render->cli->options->operands.items[0], options,
+                           N_SPARE_ARGS, err));
     for (size_t i = mesh->n_parts - mesh->host.n_textures; i < mesh->n_parts; i++)
         TRY(build_mipmaps(render, &mesh->parts[i], err));
-    struct camera_pose pose = camera_place(&render->camera, &mesh->host.vertices.arrays[0]);
+    struct camera_pose pose = camera_place(&render->camera, &mesh->host);
     TRY(add_lights(render, &pose, err));
     return write_pipeline(render, &pose, err);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "cli/commands/camera.h"
 #include "cli/output/json.h"
 #include "cli/output/progress.h"
 
@@ -23,11 +24,11 @@ gpuc_status resident_mesh_add(struct resident_mesh *mesh, struct cli *cli, const
 }
 
 gpuc_status resident_mesh_load(struct resident_mesh *mesh, struct cli *cli, const char *path,
-                               size_t n_spare, struct failure *err)
+                               struct mesh_options options, size_t n_spare, struct failure *err)
 {
     const struct mesh *host = &mesh->host;
-    TRY(mesh_read(path, cli->options->render.texture, &(struct format_options){.note = print_note},
-                  &mesh->host, err));
+    options.note = print_note;
+    TRY(mesh_read(path, &options, &mesh->host, err));
     mesh->parts = calloc(N_TABLES + host->n_textures + n_spare, sizeof(*mesh->parts));
     if (!mesh->parts)
         return FAIL_MEMORY(err);
@@ -90,8 +91,10 @@ static gpuc_status name_parts(struct cli *cli, const char *prefix, const gpuc_ar
 /* No name changes until every part is on the device. */
 gpuc_status put_mesh(struct cli *cli, const char *name, const char *path, struct failure *err)
 {
+    struct mesh_options options = {0};
+    TRY(point_parse("--origin", cli->options->render.origin, options.origin, err));
     struct resident_mesh mesh = {0};
-    gpuc_status status = resident_mesh_load(&mesh, cli, path, 0, err);
+    gpuc_status status = resident_mesh_load(&mesh, cli, path, options, 0, err);
     if (status == GPUC_OK)
         status = name_parts(cli, name, mesh.parts,
                             mesh.host.has_materials ? mesh.n_parts : N_TABLES - 1, err);

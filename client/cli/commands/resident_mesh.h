@@ -14,7 +14,7 @@ struct resident_mesh {
 
 /* Reads the file, connects and uploads. Finish the mesh even after a failure. */
 gpuc_status resident_mesh_load(struct resident_mesh *mesh, struct cli *cli, const char *path,
-                               size_t n_spare, struct failure *err);
+                               struct mesh_options options, size_t n_spare, struct failure *err);
 /* Uploads one more part. */
 gpuc_status resident_mesh_add(struct resident_mesh *mesh, struct cli *cli, const char *name,
                               const gpuc_value *value, struct failure *err);

@@ -62,3 +62,15 @@ char *tensor_name_decode(const char *name)
     }
     return tensor;
 }
+
+size_t tensor_name_start(const char *name, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (length == 0 || strncmp(name, prefix, length) != 0)
+        return 0;
+    if (strncmp(name + length, NAME_SEPARATOR, SEPARATOR_BYTES) == 0)
+        return length + SEPARATOR_BYTES;
+    bool has_separator =
+        length > SEPARATOR_BYTES && strcmp(prefix + length - SEPARATOR_BYTES, NAME_SEPARATOR) == 0;
+    return has_separator ? length : 0;
+}

@@ -28,6 +28,8 @@ gpuc_status command_put(struct cli *cli, struct failure *err)
     const char *const *operands = cli->options->operands.items;
     if (mesh_is_meant(operands[1], &cli->options->file))
         return put_mesh(cli, operands[0], operands[1], err);
+    if (cli->options->render.origin)
+        return FAIL_USAGE(err, "--origin is only for an OBJ file");
     struct dataset dataset;
     struct format_options file = cli->options->file;
     file.takes_bundle = true;

@@ -1,11 +1,13 @@
 /* NumPy's .npy files. One that is already laid out as a device wants it is mapped, not copied. */
+#include "formats/array/npy.h"
+
 #include <byteswap.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "formats/array/npy_header.h"
-#include "formats/codec.h"
+#include "formats/calendar.h"
 #include "formats/dictionary.h"
 #include "formats/element.h"
 
@@ -57,12 +59,38 @@ static void read_numbers(struct npy_iterator iterator, int64_t count, void *data
         element_store(data, size, i, iterator_load(&iterator, size, 0));
 }
 
-static gpuc_status read_times(struct npy_iterator iterator, struct dataset *dataset, void *data,
-                              struct failure *err)
+/* From steps of the file's unit to days or microseconds. A tie is rounded to even. */
+static gpuc_status convert_time(const struct npy_header *header, bool rounds, int64_t *time,
+                                struct failure *err)
 {
-    gpuc_array *array = dataset->arrays;
+    struct npy_time_unit unit = header->time_unit;
+    bool is_date = header->array.type == GPUC_DATE;
+    if (__builtin_mul_overflow(*time, unit.multiple, time) || (is_date && *time != (int32_t)*time))
+        return FAIL(err, GPUC_E_VALUE, "is out of range");
+    if (unit.divisor > 1) {
+        int64_t rest = *time % unit.divisor;
+        if (rest != 0 && !rounds)
+            return FAIL(err, GPUC_E_VALUE,
+                        "has a fraction of a microsecond; round it with --round-times, or cut it "
+                        "with astype('datetime64[us]')");
+        int64_t away = rest < 0 ? -1 : 1, excess = 2 * rest * away - unit.divisor;
+        *time /= unit.divisor;
+        if (excess > 0 || (excess == 0 && *time % 2))
+            *time += away;
+    }
+    if (unit.is_months) {
+        int64_t month = (*time % 12 + 12) % 12;
+        calendar_days(1970 + (*time - month) / 12, month + 1, 1, time);
+    }
+    return is_date && *time != (int32_t)*time ? FAIL(err, GPUC_E_VALUE, "is out of range")
+                                              : GPUC_OK;
+}
+
+static gpuc_status read_times(struct npy_iterator iterator, const struct reading *reading,
+                              gpuc_array *array, void *data, struct failure *err)
+{
     int64_t count = gpuc_array_count(array);
-    uint8_t *validity = dataset_alloc(dataset, (size_t)count / 8 + 1, 1);
+    uint8_t *validity = dataset_alloc(reading->dataset, (size_t)count / 8 + 1, 1);
     if (!validity)
         return FAIL_MEMORY(err);
     for (int64_t i = 0; i < count; i++, iterator_advance(&iterator)) {
@@ -71,8 +99,11 @@ static gpuc_status read_times(struct npy_iterator iterator, struct dataset *data
             array->validity = validity;
             continue;
         }
-        if (array->type == GPUC_DATE && time != (int32_t)time)
-            return FAIL(err, GPUC_E_VALUE, "the date at position %" PRId64 " is out of range", i);
+        gpuc_status status =
+            convert_time(iterator.header, reading->options->round_times, &time, err);
+        if (status != GPUC_OK)
+            return FAIL(err, status, "the %s at position %" PRId64 " %s",
+                        gpuc_type_name(array->type), i, failure_message(err));
         validity[i / 8] |= 1U << (i % 8);
         element_store(data, gpuc_type_size(array->type), i, (uint64_t)time);
     }
@@ -96,10 +127,10 @@ static gpuc_status encode_item(const struct npy_iterator *iterator, char *scratc
     return GPUC_OK;
 }
 
-static gpuc_status read_texts(struct npy_iterator iterator, struct dataset *dataset, int32_t *codes,
-                              struct failure *err)
+static gpuc_status read_texts(struct npy_iterator iterator, struct dataset *dataset,
+                              gpuc_array *array, int32_t *codes, struct failure *err)
 {
-    int64_t count = gpuc_array_count(dataset->arrays);
+    int64_t count = gpuc_array_count(array);
     struct dictionary_builder dictionary = {0};
     char *scratch = malloc(iterator.header->item_bytes + 1);
     gpuc_status status = scratch ? GPUC_OK : FAIL_MEMORY(err);
@@ -110,31 +141,33 @@ static gpuc_status read_texts(struct npy_iterator iterator, struct dataset *data
             status = dictionary_add(&dictionary, text, &codes[i], err);
     }
     if (status == GPUC_OK)
-        status = dictionary_finish(&dictionary, dataset, &dataset->arrays->dictionary, err);
+        status = dictionary_finish(&dictionary, dataset, &array->dictionary, err);
     dictionary_fini(&dictionary);
     free(scratch);
     return status;
 }
 
-static gpuc_status read_data(const struct npy_header *header, struct dataset *dataset,
-                             struct failure *err)
+gpuc_status npy_decode(const struct reading *reading, struct byte_span bytes, gpuc_array *array,
+                       struct failure *err)
 {
-    gpuc_array *array = dataset->arrays;
-    *array = header->array;
-    array->data = (const char *)dataset->mapping + header->data_offset;
-    bool in_order = !header->swapped && (!header->fortran_order || array->rank < 2);
-    if (array->type <= GPUC_F64 && in_order && header->data_offset % header->item_bytes == 0)
+    struct dataset *dataset = reading->dataset;
+    struct npy_header header;
+    TRY(npy_header_read(bytes, &header, err));
+    *array = header.array;
+    array->data = bytes.bytes + header.data_offset;
+    bool in_order = !header.swapped && (!header.fortran_order || array->rank < 2);
+    if (array->type <= GPUC_F64 && in_order)
         return GPUC_OK;
-    struct npy_iterator iterator = iterator_start(header, array->data);
+    struct npy_iterator iterator = iterator_start(&header, array->data);
     int64_t count = gpuc_array_count(array);
     void *data = dataset_alloc(dataset, (size_t)count, gpuc_type_size(array->type));
     if (!data)
         return FAIL_MEMORY(err);
     array->data = data;
     if (array->type == GPUC_STR)
-        return read_texts(iterator, dataset, data, err);
+        return read_texts(iterator, dataset, array, data, err);
     if (array->type == GPUC_DATE || array->type == GPUC_TIMESTAMP)
-        return read_times(iterator, dataset, data, err);
+        return read_times(iterator, reading, array, data, err);
     read_numbers(iterator, count, data);
     return GPUC_OK;
 }
@@ -142,13 +175,11 @@ static gpuc_status read_data(const struct npy_header *header, struct dataset *da
 gpuc_status npy_read(const struct reading *reading, struct failure *err)
 {
     struct dataset *dataset = reading->dataset;
-    struct npy_header header;
     dataset->mapping_bytes = reading->input.size_bytes;
     TRY(input_map(&reading->input, &dataset->mapping, err));
-    TRY(npy_header_read((struct byte_span){dataset->mapping, dataset->mapping_bytes}, &header,
-                        err));
     TRY(dataset_shape(dataset, GPUC_ARRAY, 1, err));
-    return read_data(&header, dataset, err);
+    return npy_decode(reading, (struct byte_span){dataset->mapping, dataset->mapping_bytes},
+                      dataset->arrays, err);
 }
 
 static void write_times(FILE *file, const gpuc_array *array)

@@ -22,6 +22,26 @@ static const char *const type_codes[] = {
     [GPUC_STR] = "U",   [GPUC_DATE] = "M8[D]", [GPUC_TIMESTAMP] = "M8[us]",
 };
 
+static const struct {
+    const char *code;
+    gpuc_type type;
+    struct npy_time_unit unit;
+} time_units[] = {
+    {"Y]", GPUC_DATE, {12, 1, true}},
+    {"M]", GPUC_DATE, {1, 1, true}},
+    {"W]", GPUC_DATE, {7, 1}},
+    {"D]", GPUC_DATE, {1, 1}},
+    {"h]", GPUC_TIMESTAMP, {3600000000, 1}},
+    {"m]", GPUC_TIMESTAMP, {60000000, 1}},
+    {"s]", GPUC_TIMESTAMP, {1000000, 1}},
+    {"ms]", GPUC_TIMESTAMP, {1000, 1}},
+    {"us]", GPUC_TIMESTAMP, {1, 1}},
+    {"ns]", GPUC_TIMESTAMP, {1, 1000}},
+    {"ps]", GPUC_TIMESTAMP, {1, 1000000}},
+    {"fs]", GPUC_TIMESTAMP, {1, 1000000000}},
+    {"as]", GPUC_TIMESTAMP, {1, 1000000000000}},
+};
+
 static const char *advice_for(char kind)
 {
     switch (kind) {
@@ -65,6 +85,27 @@ static bool parse_size(const char **at, int64_t *size)
     return errno == 0;
 }
 
+/* Such as "M8[ns]" or "M8[15m]". */
+static bool parse_time_type(const char *at, struct npy_header *header)
+{
+    static const char start[] = "M8[";
+    if (strncmp(at, start, strlen(start)) != 0)
+        return false;
+    at += strlen(start);
+    int64_t count = 1;
+    if (isdigit((unsigned char)*at) && (!parse_size(&at, &count) || count > INT32_MAX))
+        return false;
+    for (size_t i = 0; i < ARRAY_LEN(time_units); i++)
+        if (strncmp(at, time_units[i].code, strlen(time_units[i].code)) == 0) {
+            header->array.type = time_units[i].type;
+            header->item_bytes = sizeof(int64_t);
+            header->time_unit = time_units[i].unit;
+            header->time_unit.multiple *= count;
+            return true;
+        }
+    return false;
+}
+
 static gpuc_status parse_type(const char *at, struct npy_header *header, struct failure *err)
 {
     if (*at == '[')
@@ -75,6 +116,8 @@ static gpuc_status parse_type(const char *at, struct npy_header *header, struct 
     header->swapped = *++at == OTHER_ORDER;
     at += *at && strchr("<>|=", *at);
     struct byte_span code = {at, strcspn(at, "'\"")};
+    if (parse_time_type(at, header))
+        return GPUC_OK;
     int64_t length;
     if (*at++ == 'U' && parse_size(&at, &length) && length <= INT32_MAX) {
         header->array.type = GPUC_STR;
@@ -84,7 +127,7 @@ static gpuc_status parse_type(const char *at, struct npy_header *header, struct 
     for (gpuc_type type = GPUC_BOOL; type < GPUC_STR; type++)
         if (type_codes[type] && span_equals(code, type_codes[type])) {
             header->array.type = type;
-            header->item_bytes = type == GPUC_DATE ? sizeof(int64_t) : gpuc_type_size(type);
+            header->item_bytes = gpuc_type_size(type);
             return GPUC_OK;
         }
     return FAIL(err, GPUC_E_TYPE, "NumPy's type '%s'%s is not supported; %s", excerpt(code).text,

@@ -7,11 +7,18 @@
 #include "formats/failure.h"
 #include "formats/utf8.h"
 
+/* One step of a datetime64 is `multiple / divisor` months, days or microseconds. */
+struct npy_time_unit {
+    int64_t multiple, divisor;
+    bool is_months;
+};
+
 struct npy_header {
     gpuc_array array;  /* its type, rank and shape */
     size_t item_bytes; /* in the file, where a date has 8 and text 4 for each character */
     bool swapped;      /* in the other byte order */
     bool fortran_order;
+    struct npy_time_unit time_unit;
     size_t data_offset;
 };
 

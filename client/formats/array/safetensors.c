@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/array/bundle.h"
 #include "formats/codec.h"
 #include "formats/element.h"
 
@@ -79,19 +80,31 @@ static gpuc_status read_tensor(const cJSON *entry, struct byte_span data, gpuc_a
     return GPUC_OK;
 }
 
-static int compare_names(const void *a, const void *b)
+static size_t data_bytes(const gpuc_array *array)
 {
-    return strcmp(((const gpuc_array *)a)->name, ((const gpuc_array *)b)->name);
+    return (size_t)gpuc_array_count(array) * gpuc_type_size(array->type);
 }
 
-/* Sorts them by name. */
-static gpuc_status refuse_repeats(gpuc_array *arrays, size_t count, struct failure *err)
+static int compare_places(const void *a, const void *b)
 {
-    qsort(arrays, count, sizeof(*arrays), compare_names);
-    for (size_t i = 1; i < count; i++)
-        if (compare_names(&arrays[i - 1], &arrays[i]) == 0)
-            return FAIL(err, GPUC_E_INVALID, "two tensors are named '%s'",
-                        excerpt(span_of(arrays[i].name)).text);
+    const char *first = ((const gpuc_array *)a)->data, *second = ((const gpuc_array *)b)->data;
+    return (first > second) - (first < second);
+}
+
+/* Sorts them by place. */
+static gpuc_status refuse_overlaps(gpuc_array *arrays, size_t count, struct failure *err)
+{
+    qsort(arrays, count, sizeof(*arrays), compare_places);
+    const gpuc_array *last = NULL;
+    for (const gpuc_array *array = arrays; array < arrays + count; array++) {
+        if (data_bytes(array) == 0)
+            continue;
+        if (last && (const char *)array->data < (const char *)last->data + data_bytes(last))
+            return FAIL(err, GPUC_E_INVALID,
+                        "the tensors '%s' and '%s' overlap; the file is damaged",
+                        excerpt(span_of(last->name)).text, excerpt(span_of(array->name)).text);
+        last = array;
+    }
     return GPUC_OK;
 }
 
@@ -111,7 +124,14 @@ static gpuc_status read_tensors(cJSON *header, struct byte_span data, struct dat
             return FAIL(err, status, "tensor '%s': %s", excerpt(span_of(array->name)).text,
                         failure_message(err));
     }
-    return refuse_repeats(dataset->arrays, dataset->value.n_arrays, err);
+    TRY(refuse_overlaps(dataset->arrays, dataset->value.n_arrays, err));
+    return bundle_sort(dataset->arrays, dataset->value.n_arrays, err);
+}
+
+bool safetensors_starts(struct byte_span head)
+{
+    return head.size > LENGTH_BYTES && head.bytes[LENGTH_BYTES] == '{' &&
+           element_load(head.bytes, LENGTH_BYTES, 0) <= MAX_HEADER_BYTES;
 }
 
 gpuc_status safetensors_read(const struct reading *reading, struct failure *err)
@@ -132,11 +152,6 @@ gpuc_status safetensors_read(const struct reading *reading, struct failure *err)
                              : FAIL(err, GPUC_E_INVALID, "its header is not a JSON object");
     cJSON_Delete(header);
     return status;
-}
-
-static size_t data_bytes(const gpuc_array *array)
-{
-    return (size_t)gpuc_array_count(array) * gpuc_type_size(array->type);
 }
 
 /* As raw text, because cJSON would print a large one with an exponent. */
@@ -189,14 +204,14 @@ static int compare_widths(const void *a, const void *b)
 {
     int order = (int)gpuc_type_size(((const gpuc_array *)b)->type) -
                 (int)gpuc_type_size(((const gpuc_array *)a)->type);
-    return order ? order : compare_names(a, b);
+    return order ? order : strcmp(((const gpuc_array *)a)->name, ((const gpuc_array *)b)->name);
 }
 
 static gpuc_status write_tensors(FILE *file, gpuc_array *arrays, size_t count, struct failure *err)
 {
     for (size_t i = 0; i < count; i++)
         TRY(check_storable(&arrays[i], err));
-    TRY(refuse_repeats(arrays, count, err));
+    TRY(bundle_sort(arrays, count, err));
     qsort(arrays, count, sizeof(*arrays), compare_widths);
     char *text = header_text(arrays, count);
     if (!text)

@@ -78,8 +78,9 @@ bool orientation_transposes(int orientation)
 
 void image_place_row(const struct image *image, int orientation, size_t row, const uint8_t *pixels)
 {
+    size_t pixel_bytes = image->channels * gpuc_type_size(image->type);
     if (orientation == 1) {
-        memcpy(image_row(image, row), pixels, image->width * image->channels);
+        memcpy(image_row(image, row), pixels, image->width * pixel_bytes);
         return;
     }
     bool transposes = orientation_transposes(orientation);
@@ -89,7 +90,7 @@ void image_place_row(const struct image *image, int orientation, size_t row, con
         size_t x = transposes ? row : i;
         size_t y = transposes ? i : row;
         uint8_t *line = image_row(image, mirrors_y ? image->height - 1 - y : y);
-        memcpy(line + (mirrors_x ? image->width - 1 - x : x) * image->channels,
-               pixels + i * image->channels, image->channels);
+        memcpy(line + (mirrors_x ? image->width - 1 - x : x) * pixel_bytes,
+               pixels + i * pixel_bytes, pixel_bytes);
     }
 }

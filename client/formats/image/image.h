@@ -27,5 +27,5 @@ gpuc_status image_from_value(const gpuc_value *value, gpuc_type widest, struct i
 int exif_orientation(const uint8_t *tiff, size_t size_bytes);
 /* Whether an orientation exchanges width and height. */
 bool orientation_transposes(int orientation);
-/* Puts one row of a u8 picture, stored in `orientation`, in its place in the upright image. */
+/* Puts one row of a picture, stored in `orientation`, in its place in the upright image. */
 void image_place_row(const struct image *image, int orientation, size_t row, const uint8_t *pixels);

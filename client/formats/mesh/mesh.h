@@ -3,9 +3,17 @@
 
 #include "formats/format.h"
 
+struct mesh_options {
+    const char *texture_path; /* if not NULL, replaces every material's texture */
+    double origin[3];         /* the point of the file that becomes 0, 0, 0 */
+    bool may_move_origin;     /* to the mesh, if f32 would otherwise lose its shape */
+    void (*note)(const char *path, const char *message); /* may be NULL */
+};
+
 /* Starts zeroed. */
 struct mesh {
     struct dataset vertices, triangles, materials;
+    double origin[3];   /* what was taken from each position */
     bool has_materials; /* the file chooses some; otherwise the table has one default */
     struct dataset *textures;
     size_t n_textures;
@@ -13,8 +21,8 @@ struct mesh {
 
 /* Whether --format, or else the extension, says OBJ. */
 bool mesh_is_meant(const char *path, const struct format_options *options);
-/* `texture_path`, if not NULL, replaces every material's texture. A material file or texture that
- * the mesh names but that is missing is only noted. Finish the mesh even after a failure. */
-gpuc_status mesh_read(const char *path, const char *texture_path,
-                      const struct format_options *options, struct mesh *mesh, struct failure *err);
+/* A material or texture that the mesh names but that cannot be read is only noted. Finish the mesh
+ * even after a failure. */
+gpuc_status mesh_read(const char *path, const struct mesh_options *options, struct mesh *mesh,
+                      struct failure *err);
 void mesh_fini(struct mesh *mesh);

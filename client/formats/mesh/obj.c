@@ -2,9 +2,21 @@
 #include "formats/mesh/obj.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "formats/mesh/wavefront.h"
+
+void obj_note(const struct obj *obj, const char *path, const char *format, ...)
+{
+    char message[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof(message), format, args);
+    va_end(args);
+    if (obj->options->note)
+        obj->options->note(input_label(path), message);
+}
 
 static gpuc_status append(struct byte_buffer *buffer, const void *item, size_t size_bytes,
                           struct failure *err)
@@ -18,23 +30,24 @@ static gpuc_status append(struct byte_buffer *buffer, const void *item, size_t s
 static gpuc_status read_position(struct obj *obj, struct wavefront_statement *statement,
                                  struct failure *err)
 {
-    float numbers[6];
-    uint8_t color[] = {UINT8_MAX, UINT8_MAX, UINT8_MAX};
+    double numbers[6];
+    float color[] = {NAN, NAN, NAN};
     int count;
     TRY(statement_numbers(statement, numbers, 3, 6, &count, err));
     for (int i = 0; i < 3 && count == 6; i++)
-        color[i] = (uint8_t)lrintf(fminf(fmaxf(numbers[3 + i], 0), 1) * UINT8_MAX);
+        color[i] = (float)numbers[3 + i];
     obj->has_colors |= count == 6;
     TRY(append(&obj->colors, color, sizeof(color), err));
-    return append(&obj->positions, numbers, sizeof(struct obj_point), err);
+    return append(&obj->positions, numbers, sizeof(double[3]), err);
 }
 
 static gpuc_status read_vector(struct byte_buffer *buffer, struct wavefront_statement *statement,
                                int least, int count, struct failure *err)
 {
-    float numbers[3] = {0};
+    double numbers[3] = {0};
     TRY(statement_numbers(statement, numbers, least, count, NULL, err));
-    return append(buffer, numbers, (size_t)count * sizeof(float), err);
+    const float vector[] = {(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+    return append(buffer, vector, (size_t)count * sizeof(float), err);
 }
 
 /* One of the three parts of "1/2/3", which it moves past. A negative index counts from the end. */
@@ -53,15 +66,39 @@ static gpuc_status read_index(const char **at, size_t count, const char *what, i
     return GPUC_OK;
 }
 
-static gpuc_status read_corner(struct obj *obj, struct byte_span word, struct failure *err)
+/* Exporters write the indices of normals and texture coordinates that they then leave out. */
+static bool skip_index(const char **at)
 {
-    struct obj_corner corner;
+    size_t size = strspn(*at, "+-0123456789");
+    *at += size + ((*at)[size] == '/');
+    return size > 0;
+}
+
+static bool has_direction(struct obj_point normal)
+{
+    float length = fabsf(normal.x) + fabsf(normal.y) + fabsf(normal.z);
+    return length > 0 && isfinite(length);
+}
+
+static gpuc_status read_corner(struct obj *obj, struct byte_span word, size_t line,
+                               struct failure *err)
+{
+    struct obj_corner corner = {NO_INDEX, NO_INDEX, NO_INDEX};
     const char *at = word.bytes;
-    TRY(read_index(&at, BUFFER_COUNT(obj->positions, struct obj_point), "vertex", &corner.position,
-                   err));
-    TRY(read_index(&at, BUFFER_COUNT(obj->uvs, float[2]), "texture coordinate", &corner.uv, err));
-    TRY(read_index(&at, BUFFER_COUNT(obj->normals, struct obj_point), "normal", &corner.normal,
-                   err));
+    TRY(read_index(&at, BUFFER_COUNT(obj->positions, double[3]), "vertex", &corner.position, err));
+    if (obj->uvs.size > 0)
+        TRY(read_index(&at, BUFFER_COUNT(obj->uvs, float[2]), "texture coordinate", &corner.uv,
+                       err));
+    else if (skip_index(&at) && !obj->line_without_uv)
+        obj->line_without_uv = line;
+    if (obj->normals.size > 0)
+        TRY(read_index(&at, BUFFER_COUNT(obj->normals, struct obj_point), "normal", &corner.normal,
+                       err));
+    else if (skip_index(&at) && !obj->line_without_normal)
+        obj->line_without_normal = line;
+    if (corner.normal != NO_INDEX &&
+        !has_direction(BUFFER_ITEMS(obj->normals, struct obj_point)[corner.normal]))
+        corner.normal = NO_INDEX;
     if (corner.position == NO_INDEX || at != word.bytes + word.size)
         return FAIL(err, GPUC_E_INVALID, "'%s' is not a corner such as 1, 1/2, 1//3 or 1/2/3",
                     excerpt(word).text);
@@ -73,7 +110,7 @@ static gpuc_status read_face(struct obj *obj, struct wavefront_statement *statem
 {
     obj->polygon.size = 0;
     for (struct byte_span word; (word = statement_word(statement)).size > 0;)
-        TRY(read_corner(obj, word, err));
+        TRY(read_corner(obj, word, statement->line, err));
     size_t count = BUFFER_COUNT(obj->polygon, struct obj_corner);
     if (count < 3)
         return FAIL(err, GPUC_E_INVALID, "a face needs three corners, not %zu", count);
@@ -149,24 +186,38 @@ static gpuc_status make_vertices(const struct obj *obj, const struct dictionary_
 {
     const size_t position = offsetof(struct obj_corner, position);
     TRY(table_begin(table, 4, err));
-    TRY(gather_column(table, distinct, "position", GPUC_F32, 3, &obj->positions, position, err));
+    TRY(gather_column(table, distinct, "position", GPUC_F32, 3, &obj->narrow_positions, position,
+                      err));
     TRY(gather_column(table, distinct, "normal", GPUC_F32, 3, &obj->normals,
                       offsetof(struct obj_corner, normal), err));
     if (obj->uvs.size > 0)
         TRY(gather_column(table, distinct, "uv", GPUC_F32, 2, &obj->uvs,
                           offsetof(struct obj_corner, uv), err));
     if (obj->has_colors)
-        TRY(gather_column(table, distinct, "color", GPUC_U8, 3, &obj->colors, position, err));
+        TRY(gather_column(table, distinct, "color", GPUC_U8, 3, &obj->narrow_colors, position,
+                          err));
     return GPUC_OK;
 }
 
-static gpuc_status obj_read(struct obj *obj, struct failure *err)
+static gpuc_status obj_read(struct obj *obj, double *origin, struct failure *err)
 {
     TRY(obj_find_material(obj, span_of(""), &obj->material, err));
     TRY(wavefront_read(obj->path, read_statement, obj, err));
     if (obj->corners.size == 0)
         return FAIL(err, GPUC_E_INVALID, "%s: it has no faces; is it an OBJ file?",
                     input_label(obj->path));
+    if (obj->line_without_uv)
+        obj_note(
+            obj, obj->path,
+            "line %zu names texture coordinates, but none are defined above it, so it goes without",
+            obj->line_without_uv);
+    if (obj->line_without_normal)
+        obj_note(obj, obj->path,
+                 "line %zu names normals, but none are defined above it, so they are computed",
+                 obj->line_without_normal);
+    TRY(obj_narrow_positions(obj, origin, err));
+    if (obj->has_colors)
+        TRY(obj_narrow_colors(obj, err));
     return obj_add_normals(obj, err);
 }
 
@@ -174,26 +225,27 @@ static void obj_fini(struct obj *obj)
 {
     for (size_t i = 0; i < BUFFER_COUNT(obj->materials, struct obj_material); i++)
         free(BUFFER_ITEMS(obj->materials, struct obj_material)[i].texture_path);
-    struct byte_buffer *buffers[] = {&obj->positions,   &obj->normals,  &obj->uvs,
-                                     &obj->colors,      &obj->polygon,  &obj->corners,
-                                     &obj->material_of, &obj->materials};
+    struct byte_buffer *buffers[] = {&obj->positions,    &obj->normals,   &obj->uvs,
+                                     &obj->colors,       &obj->polygon,   &obj->corners,
+                                     &obj->material_of,  &obj->materials, &obj->narrow_positions,
+                                     &obj->narrow_colors};
     for (size_t i = 0; i < ARRAY_LEN(buffers); i++)
         free(buffers[i]->data);
     dictionary_fini(&obj->material_names);
 }
 
-gpuc_status mesh_read(const char *path, const char *texture_path,
-                      const struct format_options *options, struct mesh *mesh, struct failure *err)
+gpuc_status mesh_read(const char *path, const struct mesh_options *options, struct mesh *mesh,
+                      struct failure *err)
 {
     struct obj obj = {path, options};
     struct dictionary_builder distinct = {0};
-    gpuc_status status = obj_read(&obj, err);
+    gpuc_status status = obj_read(&obj, mesh->origin, err);
     if (status == GPUC_OK)
         status = make_triangles(&obj, &distinct, &mesh->triangles, err);
     if (status == GPUC_OK)
         status = make_vertices(&obj, &distinct, &mesh->vertices, err);
     if (status == GPUC_OK)
-        status = obj_make_materials(&obj, texture_path, mesh, err);
+        status = obj_make_materials(&obj, mesh, err);
     mesh->has_materials = obj.has_materials;
     dictionary_fini(&distinct);
     obj_fini(&obj);

@@ -28,10 +28,13 @@ struct obj_material {
 /* Starts zeroed, but for the first two. */
 struct obj {
     const char *path;
-    const struct format_options *options;
-    struct byte_buffer positions, normals; /* struct obj_point */
-    struct byte_buffer uvs;                /* float[2] */
-    struct byte_buffer colors;             /* uint8_t[3], for each position */
+    const struct mesh_options *options;
+    struct byte_buffer positions; /* double[3] */
+    struct byte_buffer normals;   /* struct obj_point */
+    struct byte_buffer uvs;       /* float[2] */
+    struct byte_buffer colors;    /* float[3], for each position; NaN if it has none */
+    struct byte_buffer narrow_positions, narrow_colors; /* float[3] and uint8_t[3] */
+    size_t line_without_uv, line_without_normal; /* the first face that names one in vain, or 0 */
     bool has_colors;
     struct byte_buffer polygon;     /* struct obj_corner, of the face being read */
     struct byte_buffer corners;     /* struct obj_corner, three for each triangle */
@@ -50,6 +53,14 @@ gpuc_status obj_triangulate(struct obj *obj, struct failure *err);
 /* Gives a normal to each corner that lacks one (obj_polygon.c). */
 gpuc_status obj_add_normals(struct obj *obj, struct failure *err);
 
+/* Fills `narrow_positions`, counted from `origin`, which it sets (obj_vertex.c). */
+gpuc_status obj_narrow_positions(struct obj *obj, double *origin, struct failure *err);
+/* Fills `narrow_colors` (obj_vertex.c). */
+gpuc_status obj_narrow_colors(struct obj *obj, struct failure *err);
+
+/* Tells the user of a guess, or of something that is left out. */
+void obj_note(const struct obj *obj, const char *path, const char *format, ...) PRINTF_LIKE(3, 4);
+
 /* mtl.c */
 /* The number of a material, which is added with default values if it is new. */
 gpuc_status obj_find_material(struct obj *obj, struct byte_span name, int32_t *number,
@@ -57,5 +68,4 @@ gpuc_status obj_find_material(struct obj *obj, struct byte_span name, int32_t *n
 /* Reads the files that the rest of an mtllib statement names. */
 gpuc_status obj_read_libraries(struct obj *obj, const char *names, struct failure *err);
 /* Fills in the mesh's materials and textures. */
-gpuc_status obj_make_materials(struct obj *obj, const char *texture_path, struct mesh *mesh,
-                               struct failure *err);
+gpuc_status obj_make_materials(struct obj *obj, struct mesh *mesh, struct failure *err);

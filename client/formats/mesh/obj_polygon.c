@@ -18,9 +18,9 @@ struct obj_vector {
 static struct obj_vector between(const struct obj *obj, struct obj_corner from,
                                  struct obj_corner to)
 {
-    const struct obj_point *points = BUFFER_ITEMS(obj->positions, struct obj_point);
-    struct obj_point a = points[from.position], b = points[to.position];
-    return (struct obj_vector){(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
+    const double *a = BUFFER_ITEMS(obj->positions, double) + 3 * (size_t)from.position;
+    const double *b = BUFFER_ITEMS(obj->positions, double) + 3 * (size_t)to.position;
+    return (struct obj_vector){b[0] - a[0], b[1] - a[1], b[2] - a[2]};
 }
 
 static struct obj_vector add(struct obj_vector a, struct obj_vector b)
@@ -162,7 +162,7 @@ static void spread_face(const struct obj *obj, const struct obj_corner *triangle
 
 gpuc_status obj_add_normals(struct obj *obj, struct failure *err)
 {
-    size_t n_positions = BUFFER_COUNT(obj->positions, struct obj_point);
+    size_t n_positions = BUFFER_COUNT(obj->positions, double[3]);
     size_t n_corners = BUFFER_COUNT(obj->corners, struct obj_corner);
     struct obj_corner *corners = BUFFER_ITEMS(obj->corners, struct obj_corner);
     struct normal_sum *smoothings = calloc(n_positions + 1, sizeof(*smoothings));

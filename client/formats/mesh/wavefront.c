@@ -58,7 +58,8 @@ static gpuc_status read_statements(struct byte_span text, statement_handler *han
     gpuc_status status = GPUC_OK;
     while (status == GPUC_OK && lines.rest.size > 0) {
         status = gather_statement(&lines, err);
-        struct wavefront_statement statement = {.rest = status == GPUC_OK ? lines.line.data : ""};
+        struct wavefront_statement statement = {.rest = status == GPUC_OK ? lines.line.data : "",
+                                                .line = lines.number};
         statement.keyword = statement_word(&statement);
         if (statement.keyword.size > 0)
             status = handle(context, &statement, err);
@@ -95,13 +96,13 @@ struct byte_span statement_word(struct wavefront_statement *statement)
     return word;
 }
 
-gpuc_status statement_numbers(struct wavefront_statement *statement, float *numbers, int least,
+gpuc_status statement_numbers(struct wavefront_statement *statement, double *numbers, int least,
                               int most, int *count, struct failure *err)
 {
     int found = 0;
     for (struct byte_span word; (word = statement_word(statement)).size > 0;) {
         char *end;
-        float number = strtof(word.bytes, &end);
+        double number = strtod(word.bytes, &end);
         if (end != word.bytes + word.size)
             return FAIL(err, GPUC_E_INVALID, "'%s' is not a number", excerpt(word).text);
         if (found < most)

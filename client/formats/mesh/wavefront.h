@@ -9,6 +9,7 @@
 struct wavefront_statement {
     struct byte_span keyword;
     const char *rest; /* what has not been taken; ends in a NUL */
+    size_t line;
 };
 
 typedef gpuc_status statement_handler(void *context, struct wavefront_statement *statement,
@@ -22,7 +23,7 @@ gpuc_status wavefront_read(const char *path, statement_handler *handle, void *co
 struct byte_span statement_word(struct wavefront_statement *statement);
 /* Takes the rest, which must be at least `least` numbers, and keeps the first `most`. Gives their
  * number in `count`, which may be NULL. */
-gpuc_status statement_numbers(struct wavefront_statement *statement, float *numbers, int least,
+gpuc_status statement_numbers(struct wavefront_statement *statement, double *numbers, int least,
                               int most, int *count, struct failure *err);
 /* The path of a file that `path` names, which may be written for Windows. The caller frees it. */
 char *wavefront_path(const char *path, struct byte_span name);
