@@ -48,7 +48,7 @@ static void write_defines(struct source *source, const struct raster *raster)
 static void generate(const void *context, struct text *out)
 {
     const struct raster *raster = context;
-    struct source source = {.tuning = raster->tuning};
+    struct source source = {.facts = raster->launch->facts, .tuning = raster->tuning};
     source_set_program(&source, "render/raster.cl");
     write_defines(&source, raster);
     source_finish(&source, out);
