@@ -214,11 +214,13 @@ static bool to_integer(struct byte_span text, struct plain_number number, struct
         number.digits *= 10;
     uint64_t largest = UINT64_MAX >> (64 - 8 * element_size(format.type));
     uint64_t negative = number.negative;
+    *bits = (number.digits ^ -negative) + negative;
+    if (type_is_signed(format.type) && number.digits <= largest / 2)
+        return number.exponent == 0;
     if (type_is_signed(format.type))
         largest = largest / 2 + negative;
     else if (negative)
         largest = 0;
-    *bits = (number.digits ^ -negative) + negative;
     return number.exponent == 0 && number.digits <= largest;
 }
 
@@ -260,10 +262,10 @@ __attribute__((noinline)) static bool has_more_digits(struct byte_span text, siz
 }
 
 /* NumPy writes every double with 19 digits and an exponent, and those lose nothing. */
-static bool loses_digits(struct byte_span text, const struct plain_number *number)
+static bool loses_digits(struct byte_span text, struct plain_number number)
 {
-    if (number->has_exponent)
-        return number->overflowed && has_more_digits(text, MAX_EXACT_DIGITS);
+    if (number.has_exponent)
+        return number.overflowed && has_more_digits(text, MAX_EXACT_DIGITS);
     return has_more_digits(text, MAX_DOUBLE_DIGITS);
 }
 
@@ -274,7 +276,7 @@ static bool to_float(struct byte_span text, struct plain_number *number, struct 
         (number->overflowed || number->digits > UINT64_C(1) << 53))
         return false; /* a long identifier, whose last digits a float would lose */
     if (UNLIKELY(number->overflowed || number->digits >= UINT64_C(100000000000000000)) &&
-        !format.forced && loses_digits(text, number))
+        !format.forced && loses_digits(text, *number))
         number->fit |= FIT_DOUBT(DOUBT_DIGITS);
     double value;
     if (number->overflowed || !number_to_double(number->digits, number->exponent, &value) ||
@@ -384,12 +386,9 @@ static size_t parse_run(const struct csv_row *rows, size_t n_rows, size_t index,
     for (; i < n_rows && index < rows[i].n_cells; i++) {
         uint64_t bits = 0;
         unsigned fit = parse_plain(rows[i].cells[index].text, format, &bits);
-        if (UNLIKELY(fit == FIT_NONE)) {
-            uint64_t rewritten = 0; /* apart from `bits`, so that `bits` stays in a register */
-            fit = cell_parse_number(rows[i].cells[index].text, format, &rewritten);
-            bits = rewritten;
-        }
-        if (fit == FIT_NONE || (fit & ~(known | FIT_EITHER_STYLE)))
+        /* This test is constant in most paths of the parser, and the mask's is not. */
+        bool is_usual = fit < FIT_DOUBT(0) && (known & FIT_PROVEN);
+        if (UNLIKELY(fit == FIT_NONE || (!is_usual && (fit & ~(known | FIT_EITHER_STYLE)))))
             break;
         element_store(elements, size, (int64_t)i, bits);
     }
@@ -414,12 +413,31 @@ ONE_FUNCTION static size_t parse_f64_run(const struct csv_row *rows, size_t n_ro
                      elements);
 }
 
-ONE_FUNCTION size_t cells_parse_numbers(const struct csv_row *rows, size_t n_rows, size_t index,
-                                        struct cell_format format, unsigned known, void *elements)
+ONE_FUNCTION static size_t parse_plain_run(const struct csv_row *rows, size_t n_rows, size_t index,
+                                           struct cell_format format, unsigned known,
+                                           void *elements)
 {
     if (format.type == GPUC_I64 && !format.forced)
         return parse_i64_run(rows, n_rows, index, format.style, known, elements);
     if (format.type == GPUC_F64 && !format.forced && (known & FIT_PROVEN))
         return parse_f64_run(rows, n_rows, index, format.style, known, elements);
     return parse_run(rows, n_rows, index, format, known, elements);
+}
+
+/* The plain forms have loops of their own, whose registers no call to the general parser takes. */
+size_t cells_parse_numbers(const struct csv_row *rows, size_t n_rows, size_t index,
+                           struct cell_format format, unsigned known, void *elements)
+{
+    size_t size = element_size(format.type);
+    for (size_t i = 0;; i++) {
+        i += parse_plain_run(rows + i, n_rows - i, index, format, known,
+                             (char *)elements + i * size);
+        if (i == n_rows || index >= rows[i].n_cells)
+            return i;
+        uint64_t bits = 0;
+        unsigned fit = cell_parse_number(rows[i].cells[index].text, format, &bits);
+        if (fit == FIT_NONE || (fit & ~(known | FIT_EITHER_STYLE)))
+            return i;
+        element_store(elements, size, (int64_t)i, bits);
+    }
 }

@@ -18,6 +18,11 @@ struct csv_loader {
     int64_t swallowing_line; /* the first row whose quotes hold what look like rows, or 0 */
 };
 
+static bool is_first_pass(const struct csv_loader *loader)
+{
+    return loader->n_wanted_rows == INT64_MAX;
+}
+
 static bool is_filled(const struct csv_loader *loader, struct csv_cell cell)
 {
     return cell.text.size > 0 || (cell.quoted && !loader->layout.quotes_all_text);
@@ -118,7 +123,6 @@ static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_ro
                                   bool *is_kept, struct failure *err)
 {
     const struct csv_schema *schema = &loader->schema;
-    bool is_first_pass = loader->n_wanted_rows == INT64_MAX;
     bool keeps_empty = loader->reading->options->keep_empty_rows;
     size_t n_used = row->n_cells;
     while (n_used > 0 && !is_filled(loader, row->cells[n_used - 1]))
@@ -129,7 +133,7 @@ static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_ro
         return GPUC_OK;
     }
     if (n_used == 0 && schema->n_columns > 1 && !(row->n_cells > 1 && keeps_empty)) {
-        loader->n_empty_rows += is_first_pass && row->n_cells > 1;
+        loader->n_empty_rows += is_first_pass(loader) && row->n_cells > 1;
         return GPUC_OK;
     }
     if (n_used > schema->n_columns || MAX(row->n_cells, 1) < schema->n_named)
@@ -138,8 +142,6 @@ static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_ro
                     schema->n_named, advice_on_width(loader, n_used));
     if (row->last_line > row->line)
         watch_for_stray_quotes(loader, row);
-    if (is_first_pass)
-        watch_for_totals(loader, row);
     *is_kept = true;
     return GPUC_OK;
 }
@@ -171,6 +173,8 @@ static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, si
             kept[n_kept].n_cells = 0;
         n_kept += is_kept;
     }
+    if (n_kept > 0 && is_first_pass(loader))
+        watch_for_totals(loader, &kept[n_kept - 1]);
     if (n_kept > 0)
         TRY(store_rows(scan, kept, n_kept, err));
     scan->done = loader->row >= loader->n_wanted_rows;

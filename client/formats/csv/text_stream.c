@@ -7,6 +7,8 @@
 
 #include "formats/element.h"
 
+#define HIGH_BITS UINT64_C(0x8080808080808080)
+
 static gpuc_status refill(struct text_stream *stream, struct failure *err)
 {
     size_t kept = stream->pending.size;
@@ -91,8 +93,7 @@ static size_t count_ascii(struct byte_span text)
     size_t count = 0;
 #pragma GCC unroll 4
     for (size_t n_words = text.size / 8; n_words > 0; n_words--, count += 8) {
-        uint64_t high_bits =
-            le64toh(element_load(text.bytes + count, 8, 0)) & UINT64_C(0x8080808080808080);
+        uint64_t high_bits = le64toh(element_load(text.bytes + count, 8, 0)) & HIGH_BITS;
         if (high_bits)
             return count + (size_t)__builtin_ctzll(high_bits) / 8;
     }
@@ -101,9 +102,21 @@ static size_t count_ascii(struct byte_span text)
     return count;
 }
 
+/* Quicker than counting, as it has no branch on the text. */
+static bool is_all_ascii(const char chunk[TEXT_CHUNK_BYTES])
+{
+    uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (int word = 0; word < TEXT_CHUNK_BYTES / 8; word++)
+        bits |= element_load(chunk, 8, word);
+    return !(bits & HIGH_BITS);
+}
+
 static struct byte_span take_utf8(struct text_stream *stream)
 {
     struct byte_span rest = stream->pending;
+    if (rest.size == TEXT_CHUNK_BYTES && !stream->is_utf8 && is_all_ascii(rest.bytes))
+        rest = (struct byte_span){rest.bytes + rest.size, 0};
     while (rest.size > 0) {
         uint32_t code;
         bool is_ascii = (uint8_t)*rest.bytes < 0x80;
