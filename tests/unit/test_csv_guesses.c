@@ -51,6 +51,10 @@ static const struct {
     {"\"s\"\t\"t\"\n\"p\"\t\"a\"\t\"b\"\n\"q\"\t\"c\"\t\"d\"\n", "str str str",
      "c0,s,t\np,a,b\nq,c,d\n"},
     {"\"s\"\n\"p\" \"a\"\n\"q\" \"b\"\n", "str str", "c0,s\np,a\nq,b\n"},
+    {"\"s\"\n\"1\" \"say \\\"hi\\\"\"\n",
+     "i64 str",
+     "c0,s\n1,\"say \"\"hi\"\"\"\n",
+     {.escape = "\\"}},
     /* NumPy: savetxt, with a header, and with a format that aligns. */
     {"1.000000000000000056e-01 2.000000000000000000e+00\n",
      "f64 f64",
@@ -126,6 +130,8 @@ static const struct {
      TYPES("zip=i64", "zip,n\n24702,1\n"), TYPES("zip=str", "zip,n\n\"24702\",1\n")},
     {"n\n1\n2\nabout 3\n", "column 'n' is text because line 4 has 'about 3'",
      TYPES("n=str", "n\n1\n2\nabout 3\n"), NULLS("about 3", "n\n1\n2\n\n")},
+    {"zip\n10001\n02134\n94110\n", "line 3 has '02134'; --types zip=str confirms that",
+     TYPES("zip=str", "zip\n10001\n02134\n94110\n")},
     {"tel\n555123\n+4930123456\n", "may be a phone number on line 3",
      TYPES("tel=str", "tel\n\"555123\"\n\"+4930123456\"\n"),
      TYPES("tel=i64", "tel\n555123\n4930123456\n")},
@@ -241,6 +247,12 @@ START_TEST(an_escape_may_end_a_chunk)
                     OPTIONS(.escape = "\\"), "p,q\nr,s\n\"\"\"\",\"\\,\"\n");
 }
 
+START_TEST(one_byte_of_a_whole_chunk_shows_the_encoding)
+{
+    for (int at = (1 << 16) - 10; at < (1 << 16) + 2; at++)
+        check_loads(test_format("p\n%*s\n%*s\n", at - 1, "\xE9", 1 << 16, "s"), NULL, "p\né\ns\n");
+}
+
 START_TEST(notes_alike_are_counted_past_ten)
 {
     load(csv_file("a,b,c,d,e,f,g,h,i,j j,k,l\n+1,+1,+1,+1,+1,+1,+1,+1,+1,+1,+1,+1\n"), NULL);
@@ -257,6 +269,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, output_reads_back_with_no_note, 0, 2);
     tcase_add_test(tcase, where_codes_are_quoted_a_bare_na_is_null);
     tcase_add_test(tcase, an_escape_may_end_a_chunk);
+    tcase_add_test(tcase, one_byte_of_a_whole_chunk_shows_the_encoding);
     tcase_add_test(tcase, notes_alike_are_counted_past_ten);
     return suite;
 }

@@ -66,6 +66,12 @@ static const char *cited_text(const struct csv_column *column, enum doubt doubt)
                                       : column->first_nan.text.text;
 }
 
+/* Digits are a code, and --null would not match a cell that is cut short or shown with escapes. */
+static bool could_spell_null(const char *cell)
+{
+    return cell[strspn(cell, "0123456789")] && !strchr(cell, '\\') && !strstr(cell, "...");
+}
+
 static void advise(const struct csv_column *column, enum doubt doubt, char advice[ADVICE_BYTES])
 {
     char as_text[FLAG_BYTES], as_value[FLAG_BYTES];
@@ -75,6 +81,8 @@ static void advise(const struct csv_column *column, enum doubt doubt, char advic
     const char *cell = cited_text(column, doubt);
     if (choice == VALUE_OR_TEXT)
         snprintf(advice, ADVICE_BYTES, "choose with %s or %s", as_value, as_text);
+    else if (doubt == DOUBT_WORD_TEXT && !could_spell_null(cell))
+        snprintf(advice, ADVICE_BYTES, "%s confirms that", as_text);
     else
         snprintf(advice, ADVICE_BYTES,
                  "keep it with %s, or list all that is null, as in --null '%s'",
