@@ -94,11 +94,13 @@ static int run_words(struct cli *cli, const char *const *words, struct failure *
     options.space = outer->space;
     cli->options = &options;
     cli->answered = false;
-    int exit_status = cli_conclude(cli, status ? status : command_dispatch(cli, err), err);
+    status = status ? status : command_dispatch(cli, err);
+    int exit_status = cli_conclude(cli, status, err);
     cli->options = outer;
     options_fini(&options);
     /* Disconnecting abandons an interrupted request, and the next entry connects again. */
-    if (interrupted || (cli->conn && gpuc_flush(cli->conn, NULL) != GPUC_OK))
+    bool is_lost = status == GPUC_E_DEVICE_LOST || status == GPUC_E_NO_DAEMON;
+    if (interrupted || is_lost || (cli->conn && gpuc_flush(cli->conn, NULL) != GPUC_OK))
         cli_disconnect(cli);
     return exit_status;
 }

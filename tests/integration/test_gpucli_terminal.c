@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "session.h"
+#include "spaces.h"
 
 static struct {
     int fd;
@@ -143,6 +143,26 @@ START_TEST(long_work_shows_progress_and_an_interrupt_abandons_it)
     terminal_finish();
 }
 
+START_TEST(the_prompt_connects_again_after_a_lost_engine)
+{
+    session.daemon.may_lose_engines = true;
+    terminal_start(ARGS(gpucli_path));
+    await("gpuc> ");
+    type("20 + 1\n");
+    await("\n21\ngpuc> ");
+    pid_t pid = engine_pid();
+    kill(pid, SIGKILL);
+    assert_eventually(!process_exists(pid));
+    type("20 + 2\n");
+    await("the engine was killed");
+    await("gpuc> ");
+    type("20 + 3\n");
+    await("\n23\ngpuc> ");
+    type("quit\n");
+    terminal_finish();
+    space_enter(NULL);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("gpucli_terminal");
@@ -152,5 +172,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, text_from_a_file_cannot_steer_the_terminal);
     tcase_add_test(tcase, the_prompt_completes_continues_and_remembers);
     tcase_add_test(tcase, long_work_shows_progress_and_an_interrupt_abandons_it);
+    tcase_add_test(tcase, the_prompt_connects_again_after_a_lost_engine);
     return suite;
 }

@@ -94,7 +94,7 @@ def test_ctrl_c_ends_each_wait_behind_a_request_that_carries_on(daemon):
 
 def test_values_of_another_connection_or_an_earlier_daemon_are_refused(own_daemon):
     conn = own_daemon.connect()
-    x = conn.put("x", [1])
+    x, unnamed = conn.put("x", [1]), conn.upload([2])
     with pytest.raises(gpuc.HandleError):
         (own_daemon.connect().upload([1]) + x).get()
     conn.save("x")
@@ -102,6 +102,6 @@ def test_values_of_another_connection_or_an_earlier_daemon_are_refused(own_daemo
     with pytest.raises(ConnectionError):
         x.get()
     own_daemon.start()
-    assert conn.get("x").tolist() == [1]
+    assert conn.get("x").tolist() == x.tolist() == [1]
     with pytest.raises(gpuc.HandleError):
-        x.get()
+        unnamed.get()

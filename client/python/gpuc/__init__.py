@@ -13,7 +13,10 @@ NumPy and pyarrow are imported only when a value needs them.
 #     dask/  files  flat  int96           built on the package, and not imported with it
 #     connection  calls                   Connection, and which class each call gives
 #     table  array  numpy_calls  lazy     the daemon's values, and their operators
-#     updates  expression                 a lazy value's graph, and its pipeline text
+#     updates                             changes in place
+#     evaluator  kept                     when lazy values are computed, and which are kept
+#     gradients  places  graph            a request's nodes, its text, and where its errors point
+#     history  expression                 nodes, and how kept ones were made
 #     client  session                     requests, sockets and handles
 #     host  display  ndarrays  parts      values in this process's memory
 #     frames  notes  info  errors  hints

@@ -3,6 +3,9 @@
 The daemon abandons a request only when its socket closes, which also frees that socket's handles.
 So all Arrays and Tables share one lasting session, and a request that involves none of them borrows
 a session from a pool. Ctrl-C closes that one, and threads do not wait for each other.
+
+The request that meets the loss of the engine fails and is never repeated, as it may have taken
+effect. It retires every session, so the next request of any thread connects again.
 """
 
 from __future__ import annotations
@@ -12,20 +15,26 @@ from _thread import LockType, allocate_lock
 from collections.abc import Callable
 
 import _gpuc
-from gpuc.errors import Error, HandleError, NoDaemonError
+from gpuc.errors import Error, HandleError, NoDaemonError, NotFoundError, OutOfMemoryError
 from gpuc.floats import MAX_REQUEST_FLOATS, Floats
 from gpuc.hints import Any
 from gpuc.host import HostValue, to_host
 from gpuc.parts import Contents
-from gpuc.session import Handle, Result, Session
+from gpuc.session import Engine, Handle, Result, Session
 
 
 class Client:
     def __init__(
-        self, socket: str | None, space: str | None, device: str | None, start: bool
+        self,
+        options: tuple[str | None, str | None, str | None, bool],
+        make_room: Callable[[], bool],
     ) -> None:
-        self.options = (socket, space, device, start)
-        self._idle = [Session(*self.options)]
+        """`make_room` frees the device memory that can be spared, and says if there was any."""
+        self.options = options
+        self.has_reconnected = False
+        self._make_room = make_room
+        self._engine = Engine(owner=object())
+        self._idle = [Session(self._engine, *options)]
         self.socket = self._idle[0].socket
         self._lasting: Session | None = None
         self._locks: dict[int, LockType] = {}  # one for each process, as a fork may copy it held
@@ -44,22 +53,33 @@ class Client:
         return self._on_borrowed(Session.call, function, *args)
 
     def upload(self, value: HostValue, device: str | None = None) -> Handle:
-        return self._lasting_session().upload(value, device)
+        return self._with_room(self._lasting_session().upload, value, device)
 
     def fetch(self, text: str, bindings: dict[str, Any]) -> list[Contents]:
-        return self._request(_gpuc.fetch, text, bindings)
+        return self._with_room(self._request, _gpuc.fetch, text, bindings)
 
     def explain(self, text: str, bindings: dict[str, Any]) -> str:
         return self._request(_gpuc.explain, text, bindings)
 
     def keep(self, text: str, bindings: dict[str, Any]) -> list[Handle]:
         session = self._lasting_session()
-        return [Handle(session, *each) for each in self._send(session, _gpuc.keep, text, bindings)]
+        results = self._with_room(self._send, session, _gpuc.keep, text, bindings)
+        return [Handle(session, *each) for each in results]
 
     def open(self, name: str) -> Handle:
         (handle,) = self.keep(name, {})
         handle.name = name
         return handle
+
+    def _with_room(self, send: Callable[..., Result], *args: Any) -> Result:
+        """A request that the daemon refused has changed nothing, so it can be sent again."""
+        try:
+            return send(*args)
+        except OutOfMemoryError:
+            if not self._make_room():
+                raise
+        self.ask(_gpuc.counters)  # waits for the releases, which another socket could overtake
+        return send(*args)
 
     def _request(
         self, function: Callable[..., Result], text: str, bindings: dict[str, Any]
@@ -78,9 +98,6 @@ class Client:
         try:
             result: Result = send(session, function, *args)
             return result
-        except NoDaemonError:
-            self._idle.clear()  # so that the next request does not find the same
-            raise
         except BaseException as error:
             if not isinstance(error, Error):  # as from a signal's handler
                 session.close()
@@ -108,18 +125,38 @@ class Client:
         return session.call(function, text, plain, numbers)
 
     def _adopt(self, handle: Handle) -> Handle:
-        if not handle.session.is_inherited():
-            raise HandleError("the value is of another connection, or its daemon is gone", "handle")
+        """The value of another session, found again by its name."""
+        is_inherited = handle.session.is_inherited()
+        if not is_inherited and handle.session.engine.owner is not self._engine.owner:
+            raise HandleError("the value is of another connection", "handle")
         if handle.name is None:
-            raise HandleError(
-                "the value was made before a fork; a child can use only those with a name", "handle"
+            cause = (
+                "was made before a fork; a child can use only those with a name"
+                if is_inherited
+                else "had no name, and was lost with its engine; upload or compute it again"
             )
-        if handle.reopened is None or handle.reopened.session.is_inherited():
-            handle.reopened = self.open(handle.name)
+            raise HandleError(f"the value {cause}", "handle")
+        if handle.reopened is None or handle.reopened.session is not self._lasting:
+            found = self.open(handle.name) if is_inherited else self._recover(handle, handle.name)
+            handle.reopened = found
         return handle.reopened
 
+    def _recover(self, lost: Handle, name: str) -> Handle:
+        try:
+            found = self.open(name)
+        except NotFoundError as error:
+            message = f"the value was lost with its engine; put '{name}' again to use it"
+            raise HandleError(message, "handle") from error
+        if lost.description and found.description and lost.description[:2] != found.description[:2]:
+            raise HandleError(
+                f"the value was lost with its engine, and '{name}' has another type or shape; "
+                f"take conn['{name}'] again",
+                "handle",
+            )
+        return found
+
     def _lasting_session(self) -> Session:
-        """A new one after a fork, or once the daemon has been lost."""
+        """A new one after a fork, or once the engine has been lost."""
         if self._lasting and self._lasting.is_usable():
             return self._lasting
         with self._locks.setdefault(os.getpid(), allocate_lock()):
@@ -139,9 +176,13 @@ class Client:
 
     def _open(self) -> Session:
         """To the daemon that was found first, if it still answers."""
+        engine = self._engine
+        if engine.is_lost:
+            engine = self._engine = engine.successor()
+            self.has_reconnected = True
         try:
-            return Session(self.socket, *self.options[1:])
+            return Session(engine, self.socket, *self.options[1:])
         except NoDaemonError:
-            session = Session(*self.options)
+            session = Session(engine, *self.options)
             self.socket = session.socket
             return session

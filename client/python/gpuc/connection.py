@@ -10,11 +10,13 @@ import _gpuc
 from gpuc import calls
 from gpuc.array import Array
 from gpuc.client import Client
-from gpuc.expression import identifier, render
+from gpuc.evaluator import Evaluator
+from gpuc.expression import identifier
 from gpuc.floats import Floats, is_floats
 from gpuc.hints import Any, Self
 from gpuc.host import to_host, to_python
 from gpuc.info import Device, Info, read_info
+from gpuc.kept import KeptValues
 from gpuc.lazy import PLAIN, Value, is_integers
 from gpuc.parts import TABLE
 from gpuc.session import Handle
@@ -34,12 +36,14 @@ def connect(
 
 
 class Connection:
-    """Threads may share one. It survives a fork, and pickles as its address."""
+    """Threads may share one. It survives a fork and a lost engine, and pickles as its address."""
 
     def __init__(
         self, socket: str | None, space: str | None, device: str | None, start: bool
     ) -> None:
-        self._client = Client(socket, space, device, start)
+        kept = KeptValues()
+        self._client = Client((socket, space, device, start), kept.drop_replaceable)
+        self._evaluator = Evaluator(self._client, kept)
 
     @property
     def socket(self) -> str:
@@ -51,7 +55,7 @@ class Connection:
         prefix = "v" if name.startswith("_") else "_"  # a temporary must not hide the name
         is_plain = type(value) in (bool, int, float) and device is None
         term = value if is_plain else self._place(value, device)._term
-        (handle,) = self._client.keep(*render([term], statements, prefix))
+        (handle,) = self._evaluator.keep([term], statements, prefix=prefix)
         handle.name = name
         return self._wrap(handle)
 
@@ -80,7 +84,7 @@ class Connection:
 
     def compute(self, *values: Value) -> tuple[Any, ...]:
         """Makes several values resident in one pipeline, which does their shared work once."""
-        return tuple(map(self._wrap, self._client.keep(*render(v._term for v in values))))
+        return tuple(map(self._wrap, self._evaluator.keep([v._term for v in values])))
 
     def call(self, function: str, /, *args: Any, **options: Any) -> Any:
         """A lazy call of a built-in, or of a stored function or kernel that gives one array."""

@@ -29,7 +29,7 @@ class NotFoundError(Error, KeyError):
 
 
 class HandleError(Error):
-    """A value of another connection or process, or of a daemon that has ended."""
+    """A value of another connection or process, or of an engine that has ended."""
 
 
 class OutOfMemoryError(Error, MemoryError):
@@ -60,6 +60,11 @@ _BY_STATUS: dict[str, type[Error]] = {
     "device_lost": DeviceError,
     "no_daemon": NoDaemonError,
 }
+
+
+def is_loss(error: Error) -> bool:
+    """Whether the engine is gone, and with it every socket and handle."""
+    return error.status in ("no_daemon", "device_lost")
 
 
 def raise_status(status: str, message: bytes) -> None:

@@ -1,4 +1,4 @@
-"""The graph of a lazy value, and its translation into one pipeline.
+"""The nodes of a lazy value's graph, and the statement that each stands for.
 
 A term is a Node, a Handle, or a plain value. Only forms become text, and those hold nothing but
 syntax and checked identifiers; handles and plain values are bound to the request.
@@ -6,12 +6,16 @@ syntax and checked identifiers; handles and plain values are bound to the reques
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from sys import _getframe
 
 from gpuc.hints import Any
-from gpuc.session import Handle
+from gpuc.session import Handle, next_serial
 
 LET = "let $ = "
+MAX_DEPTH = 256  # at which a chain is computed without being asked for
+# A chain that grows while values are being kept holds on to them, so it deepens this much faster.
+DEPTH_ACROSS_KEEP = 32
 AGGREGATES = {
     *("sum", "prod", "min", "max", "mean", "var", "std", "argmin", "argmax", "any", "all"),
     *("count", "count_distinct", "median", "quantile"),
@@ -19,16 +23,48 @@ AGGREGATES = {
 
 
 class Node:
-    """`form` is a statement in which $ stands for the result and each {} for an operand."""
+    """`form` is a statement of one line, with $ for the result and a {} for each operand."""
 
-    __slots__ = ("form", "has_aggregate", "is_aggregate", "layout", "operands")
+    __slots__ = (
+        "__weakref__",
+        "code",
+        "depth",
+        "form",
+        "has_aggregate",
+        "is_aggregate",
+        "kept",
+        "layout",
+        "offset",
+        "operands",
+        "serial",
+        "trail",
+    )
     layout: Any  # unset until updates.py needs it
+    last_keep = 0  # the serial at which any value was last kept
 
     def __init__(self, form: str, operands: Sequence[Any], has_aggregate: bool = False) -> None:
         self.form = form
         self.operands = operands
         self.is_aggregate = False
         self.has_aggregate = has_aggregate
+        self.kept: Handle | None = None
+        self.trail: Any = None  # a history.Trail, once it has been computed
+        self.serial = next_serial()
+        depth = 0
+        for operand in operands:
+            if type(operand) is Node and operand.kept is None:
+                below = operand.depth
+                if operand.serial < Node.last_keep:
+                    below += DEPTH_ACROSS_KEEP
+                if below > depth:
+                    depth = below
+        self.depth: int = depth + 1  # an estimate from above, of the work still to be done
+        # The user's instruction. Finding its line takes longer, and is left until an error.
+        frame = _getframe(2)
+        while frame.f_globals.get("__package__") == "gpuc" and (caller := frame.f_back):
+            frame = caller
+        self.code = frame.f_code
+        self.offset = frame.f_lasti
 
 
 def identifier(name: str) -> str:
@@ -73,7 +109,7 @@ def group_by(keys: Sequence[Any], columns: Mapping[str, Any]) -> Node:
 
 
 def _inline(term: Any, operands: list[Any]) -> str:
-    if not (type(term) is Node and term.has_aggregate):
+    if not (isinstance(term, Node) and term.has_aggregate):
         operands.append(term)
         return "{}"
     expression = term.form.removeprefix(LET)
@@ -81,55 +117,3 @@ def _inline(term: Any, operands: list[Any]) -> str:
         operands.extend(term.operands)
         return expression
     return f"({expression.format(*[_inline(operand, operands) for operand in term.operands])})"
-
-
-class Pipeline:
-    """Statements that compute some terms, each shared part once, and the values that they bind."""
-
-    def __init__(self, prefix: str) -> None:
-        self._prefix = prefix
-        self.bindings: dict[str, Any] = {}
-        self._lines: list[str] = []
-        self._names: dict[Node | int, str] = {}
-
-    def text(self, last_line: str) -> str:
-        return "\n".join([*self._lines, last_line])
-
-    def name(self, term: Any) -> str:
-        if type(term) is not Node:
-            return self._bind(term)
-        names, stack = self._names, [term]
-        while stack:  # no recursion, as a Python loop can make a chain of any length
-            node = stack.pop()
-            if node in names:
-                continue
-            waiting = [each for each in node.operands if type(each) is Node and each not in names]
-            if waiting:
-                stack += [node, *reversed(waiting)]
-            else:
-                self._write(node)
-        return names[term]
-
-    def _write(self, node: Node) -> None:
-        names = self._names
-        operands = [
-            names[each] if type(each) is Node else self._bind(each) for each in node.operands
-        ]
-        name = names[node] = f"{self._prefix}{len(names)}"
-        self._lines.append(node.form.replace("$", name).format(*operands))
-
-    def _bind(self, value: Any) -> str:
-        """Plain values are bound each time, so that the text does not depend on them."""
-        key = id(value) if type(value) is Handle else -len(self._names)
-        name = self._names.setdefault(key, f"{self._prefix}{len(self._names)}")
-        self.bindings[name] = value
-        return name
-
-
-def render(
-    terms: Iterable[Any], last_line: str = "{}", prefix: str = "_"
-) -> tuple[str, dict[str, Any]]:
-    """The text and bindings of a pipeline that ends in `last_line`, with the terms for its {}."""
-    pipeline = Pipeline(prefix)
-    names = ", ".join([pipeline.name(term) for term in terms])
-    return pipeline.text(last_line.format(names)), pipeline.bindings

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gpuc.client import Client
-from gpuc.expression import LET, Node, render, sequence
+from gpuc.evaluator import Evaluator
+from gpuc.expression import LET, MAX_DEPTH, Node, sequence
 from gpuc.hints import TYPE_CHECKING, Any, Deferred, NoReturn, Self, TypeAlias
 from gpuc.host import HostValue, from_contents, to_host
 from gpuc.info import Field, Info, read_info
@@ -16,7 +16,7 @@ else:
     ndarrays = Deferred("gpuc.ndarrays")
 
 # gpuc.Connection makes values, so it is in a layer above them and is passed down. Values use its
-# `_client` to send requests, and its `call` and `function` to make other values.
+# `_evaluator` and `_client` to send requests, and its `call` and `function` to make other values.
 Connection: TypeAlias = Any
 
 PLAIN = frozenset((bool, int, float, str, type(None)))
@@ -24,7 +24,7 @@ MAX_LISTED_NUMBERS = 256
 
 
 class Value:
-    """An array or table of the daemon's: resident, or to be computed whenever it is asked for."""
+    """An array or table of the daemon's: resident, or to be computed when it is asked for."""
 
     __slots__ = ("_term", "connection")
     _NO_ROWS: str  # a cheap expression that has the value's types
@@ -32,6 +32,8 @@ class Value:
     def __init__(self, connection: Connection, term: Node | Handle) -> None:
         self.connection = connection
         self._term = term
+        if type(term) is Node and term.depth >= MAX_DEPTH:
+            self._evaluator.shorten(term)
 
     @property
     def is_resident(self) -> bool:
@@ -53,7 +55,7 @@ class Value:
 
     def explain(self) -> str:
         """The steps that would compute it."""
-        return self._client.explain(*render([self._term]))
+        return self._evaluator.explain(self._term)
 
     def info(self) -> Info:
         """Its fields, device and size. A lazy value is computed to learn them."""
@@ -79,6 +81,8 @@ class Value:
         form, operands = subscript(self.connection, index)
         value = to_term(self.connection, value)
         self._term = Node(f"{LET}{{}}; ${form} = {{}}", (self._term, *operands, value))
+        if self._term.depth >= MAX_DEPTH:
+            self._evaluator.shorten(self._term)
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         return self.download().__arrow_c_array__()
@@ -109,27 +113,29 @@ class Value:
         return f"<gpuc.{type(self).__name__} {fields} on {info.device}>"
 
     @property
-    def _client(self) -> Client:
-        client: Client = self.connection._client
-        return client
+    def _evaluator(self) -> Evaluator:
+        evaluator: Evaluator = self.connection._evaluator
+        return evaluator
 
     def _derive(self, expression: str, *operands: Any) -> Self:
         return type(self)(self.connection, Node(LET + expression, (self._term, *operands)))
 
-    def _fetch(self, expression: str) -> HostValue:
-        return from_contents(*self._client.fetch(*render([self._term], expression))[0])
+    def _fetch(self, expression: str, *, computes: bool = True) -> HostValue:
+        """`computes` is false if the expression needs only the value's types or shape."""
+        return from_contents(*self._evaluator.fetch([self._term], expression, computes)[0])
 
-    def _keep(self, expression: str) -> Handle:
-        return self._client.keep(*render([self._term], expression))[0]
+    def _keep(self, expression: str, *, computes: bool = True) -> Handle:
+        return self._evaluator.keep([self._term], expression, computes)[0]
 
     def _outline(self) -> Info:
         """Right in its types and device, but not in its sizes."""
         if self.is_resident:
             return self.info()
-        return read_info(self._keep(self._NO_ROWS).description or ())
+        return read_info(self._keep(self._NO_ROWS, computes=False).description or ())
 
     def _lazy_shape(self) -> tuple[int, ...]:
-        return tuple(memoryview(self._fetch("shape({})").parts[0].data).cast("q"))
+        shape = self._fetch("shape({})", computes=False)
+        return tuple(memoryview(shape.parts[0].data).cast("q"))
 
 
 def _field_text(field: Field) -> str:

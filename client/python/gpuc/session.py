@@ -5,20 +5,38 @@ from __future__ import annotations
 import os
 from _thread import allocate_lock
 from collections.abc import Callable
+from itertools import count
 
 import _gpuc
-from gpuc.errors import NoDaemonError
+from gpuc.errors import Error, is_loss
 from gpuc.hints import Any, TypeVar
 from gpuc.host import HostValue
 
 Result = TypeVar("Result")
 
+next_serial = count().__next__  # orders handles and nodes: none depends on a later one
+
+
+class Engine:
+    """What a connection's sessions share, so that the first to meet a loss tells the rest."""
+
+    def __init__(self, owner: object) -> None:
+        self.owner = owner  # the same for each engine that one connection reaches
+        self.is_lost = False
+        self._successors: list[Engine] = []
+
+    def successor(self) -> Engine:
+        """The same one for all the threads that ask at once."""
+        self._successors.append(Engine(self.owner))
+        return self._successors[0]
+
 
 class Session:
     def __init__(
-        self, socket: str | None, space: str | None, device: str | None, start: bool
+        self, engine: Engine, socket: str | None, space: str | None, device: str | None, start: bool
     ) -> None:
         self._link, self.socket = _gpuc.connect(socket, space, device, start)
+        self.engine = engine
         self._lock = allocate_lock()
         self._releases: list[int] = []
         self._is_open = True
@@ -28,21 +46,24 @@ class Session:
         return self._pid != os.getpid()
 
     def is_usable(self) -> bool:
-        return self._is_open and self._pid == os.getpid()
+        return self._is_open and not self.engine.is_lost and self._pid == os.getpid()
 
     def call(self, function: Callable[..., Result], *args: Any) -> Result:
         try:
             with self._lock:
                 return function(self._link, *args)
-        except NoDaemonError:
-            self._is_open = False
+        except Error as error:
+            if is_loss(error):
+                self.engine.is_lost = True
             raise
         finally:
             if self._releases:
                 self._send_releases()
 
     def upload(self, value: HostValue, device: str | None = None) -> Handle:
-        return Handle(self, self.call(_gpuc.upload, value.kind, value.parts, device))
+        handle = Handle(self, self.call(_gpuc.upload, value.kind, value.parts, device))
+        handle.size_bytes = sum(memoryview(part.data).nbytes for part in value.parts)
+        return handle
 
     def release(self, number: int) -> None:
         """Never waits for the lock: the garbage collector calls this from anywhere."""
@@ -51,7 +72,7 @@ class Session:
             self._send_releases()
 
     def close(self) -> None:
-        if self.is_usable():
+        if self._is_open and not self.is_inherited():
             self._is_open = False
             self.call(_gpuc.disconnect)
 
@@ -68,7 +89,17 @@ class Session:
 class Handle:
     """A value on a device, which is freed with this object."""
 
-    __slots__ = ("description", "name", "number", "reopened", "session")
+    __slots__ = (
+        "description",
+        "is_behind_cut",
+        "is_recorded",
+        "name",
+        "number",
+        "reopened",
+        "serial",
+        "session",
+        "size_bytes",
+    )
 
     def __init__(
         self, session: Session, number: int, description: tuple[Any, ...] | None = None
@@ -76,8 +107,11 @@ class Handle:
         self.session = session
         self.number = number
         self.description = description
-        self.name: str | None = None  # by which a forked child can find the value
-        self.reopened: Handle | None = None  # what it found
+        self.size_bytes: int = description[-1] if description else 0
+        self.serial = next_serial()
+        self.name: str | None = None  # by which it is found after a fork, or on a new engine
+        self.reopened: Handle | None = None  # what was found
+        self.is_recorded = self.is_behind_cut = False  # see history.py
 
     def __del__(self) -> None:
         self.session.release(self.number)

@@ -11,6 +11,7 @@ import sys
 
 from gpuc.expression import AGGREGATES, LET, Node
 from gpuc.hints import TYPE_CHECKING, Any, Deferred, TypeAlias
+from gpuc.history import Record
 from gpuc.session import Handle
 
 if TYPE_CHECKING:
@@ -48,6 +49,9 @@ def layout(array: Any) -> Layout:
         term = stack.pop()
         if type(term) is not Node or hasattr(term, "layout"):
             continue
+        if (kept := term.kept) and kept.description:
+            term.layout = _known(array, kept), True
+            continue
         operands = term.operands if _is_regular(term) else ()
         if waiting := [o for o in operands if type(o) is Node and not hasattr(o, "layout")]:
             stack += [term, *waiting]
@@ -77,6 +81,8 @@ def _ask(array: Any, node: Node) -> Layout:
 
 def _is_regular(node: Node) -> bool:
     """Whether its operands are arrays and plain values, whose layouts may settle its own."""
+    if Record in map(type, node.operands):
+        return False
     function, is_call, _ = node.form.removeprefix(LET).partition("(")
     if is_call:
         return function in _REGULAR_FUNCTIONS

@@ -17,7 +17,7 @@ from typing import Any
 from distributed import WorkerPlugin
 
 from gpuc.connection import Connection, connect
-from gpuc.errors import Error, NoDaemonError
+from gpuc.errors import Error, HandleError, NoDaemonError, is_loss
 
 DAEMON_WAIT_S = 3  # for a service manager to restart it; tasks sent to the worker wait too
 RETRY_S = 0.1
@@ -98,7 +98,9 @@ def ending_with_daemon() -> Iterator[None]:
     try:
         yield
     except Error as error:
-        if _link.ends_with_daemon and error.status in ("no_daemon", "device_lost"):
+        # Another task may have met the loss itself, and left the connection to recover.
+        was_lost = isinstance(error, HandleError) and connection()._client.has_reconnected
+        if _link.ends_with_daemon and (is_loss(error) or was_lost):
             _logger.critical("This worker is ending, as its gpuc partitions are lost: %s", error)
             os._exit(1)
         raise
