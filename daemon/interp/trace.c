@@ -59,20 +59,17 @@ static struct object argument_object(struct graph *g, const struct argument *arg
 /* A value that the text does not mention is ignored. */
 static void bind_argument(struct trace *t, const struct argument *argument)
 {
-    const struct script *script = t->frame->script;
     if (!argument->name)
         graph_fail(&t->graph, E_INVALID, "a value bound for a pipeline needs a name");
-    graph_spend(&t->graph, (size_t)script->n_symbols);
-    for (int i = 0; i < script->n_symbols; i++) {
-        struct script_variable *variable = &t->frame->variables[i];
-        if (strcmp(script->symbols[i].name, argument->name) != 0)
-            continue;
-        if (variable->set)
-            graph_fail(&t->graph, E_INVALID, "'%s' is bound twice", argument->name);
-        variable_set(t, variable, argument_object(&t->graph, argument));
-        variable->is_argument = true;
+    graph_spend(&t->graph, 1);
+    int symbol = script_find_symbol(t->frame->script, argument->name);
+    if (symbol < 0)
         return;
-    }
+    struct script_variable *variable = &t->frame->variables[symbol];
+    if (variable->set)
+        graph_fail(&t->graph, E_INVALID, "'%s' is bound twice", argument->name);
+    variable_set(t, variable, argument_object(&t->graph, argument));
+    variable->is_argument = true;
 }
 
 void trace_script(struct trace *t, struct script *script, const struct argument *arguments,

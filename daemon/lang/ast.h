@@ -116,12 +116,15 @@ struct script {
     struct statement_block body;
     int n_symbols;
     const struct symbol *symbols;
+    struct identifier *identifiers; /* hashed by name */
     struct arena arena;
 };
 
 /* Copies the text, and then may let other tasks run. The script has one reference. */
 enum status script_parse(const char *text, size_t length, struct script **script,
                          struct error *err);
+/* Its index in `symbols`, or -1. */
+int script_find_symbol(const struct script *script, const char *name);
 struct script *script_ref(struct script *script);
 /* Accepts NULL. */
 void script_unref(struct script *script);

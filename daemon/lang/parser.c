@@ -107,11 +107,11 @@ enum status parse_bracketed(struct script_parser *parser, const char *closer,
     return parser_at(parser, closer) ? parser_advance(parser) : fail_in_brackets(parser, closer);
 }
 
-static struct identifier *identifier_find(const struct script_parser *parser, const char *name,
+static struct identifier *identifier_find(const struct script *script, const char *name,
                                           size_t length)
 {
     struct identifier *identifier;
-    HASH_FIND(hh, parser->identifiers, name, length, identifier);
+    HASH_FIND(hh, script->identifiers, name, length, identifier);
     return identifier;
 }
 
@@ -124,14 +124,14 @@ static struct identifier *identifier_add(struct script_parser *parser, const cha
     if (!identifier || !copy)
         return NULL;
     *identifier = (struct identifier){copy, .symbol = -1};
-    HASH_ADD_KEYPTR(hh, parser->identifiers, copy, length, identifier);
+    HASH_ADD_KEYPTR(hh, parser->lexer.script->identifiers, copy, length, identifier);
     return identifier->hh.tbl ? identifier : NULL;
 }
 
 enum status parse_identifier(struct script_parser *parser, struct identifier **identifier)
 {
     size_t length = (size_t)parser->token.length;
-    *identifier = identifier_find(parser, parser->token.start, length);
+    *identifier = identifier_find(parser->lexer.script, parser->token.start, length);
     if (!*identifier)
         *identifier = identifier_add(parser, parser->token.start, length);
     return *identifier ? parser_advance(parser) : FAIL_MEMORY(parser->lexer.err);
@@ -165,7 +165,7 @@ void identifier_list_start(struct script_parser *parser)
 bool identifier_repeats(struct script_parser *parser, const char *name)
 {
     task_share(1);
-    struct identifier *identifier = identifier_find(parser, name, strlen(name));
+    struct identifier *identifier = identifier_find(parser->lexer.script, name, strlen(name));
     bool repeats = identifier->last_list == parser->n_lists;
     identifier->last_list = parser->n_lists;
     return repeats;
@@ -198,7 +198,6 @@ enum status script_parse(const char *text, size_t length, struct script **script
     parsed->text = arena_copy(&parsed->arena, text, length);
     struct script_parser parser = {0};
     enum status status = parse_script(&parser, parsed, err);
-    HASH_CLEAR(hh, parser.identifiers);
     if (status == OK)
         *script = parsed;
     else
@@ -213,6 +212,12 @@ enum status function_extract(const struct script *script, const struct function 
                         extracted, err);
 }
 
+int script_find_symbol(const struct script *script, const char *name)
+{
+    const struct identifier *identifier = identifier_find(script, name, strlen(name));
+    return identifier ? identifier->symbol : -1;
+}
+
 struct script *script_ref(struct script *script)
 {
     script->refs++;
@@ -223,6 +228,7 @@ void script_unref(struct script *script)
 {
     if (!script || --script->refs > 0)
         return;
+    HASH_CLEAR(hh, script->identifiers);
     arena_fini(&script->arena);
     free(script);
 }

@@ -24,7 +24,6 @@ struct script_parser {
     struct lexer lexer;
     struct token token;       /* the first that has not been taken */
     const char *previous_end; /* the end of the last token taken */
-    struct identifier *identifiers;
     struct parser_list symbols;
     int n_lists;    /* counts the calls of identifier_list_start */
     int n_blocks;   /* how many blocks are open */
