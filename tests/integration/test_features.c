@@ -119,8 +119,10 @@ START_TEST(contended_updates_lose_nothing)
 /* As on Intel's Arc, whose atomics then add f64 in integers, and on rusticl. */
 START_TEST(one_feature_alone_can_be_hidden)
 {
-    assert_same_on(ARGS("--device", "cpu", "--hide-features", _i ? "int64-atomics" : "f64"), NULL,
-                   ROWS "group_by(n % 5, s=sum(v)); scatter_add(ones([7]), n % 5, v)");
+    static const char *const cases[][2] = {
+        {"f64", ROWS "group_by(n % 5, s=sum(v)); scatter_add(ones([7]), n % 5, v)"},
+        {"int64-atomics", ROWS "scatter_add(zeros([3], i64), n % 3, n * i)"}};
+    assert_same_on(ARGS("--device", "cpu", "--hide-features", cases[_i][0]), NULL, cases[_i][1]);
 }
 
 static uint64_t next_bits(uint64_t *state)
