@@ -24,6 +24,8 @@ def sorted_in_place(x, *args):
         lambda x: x.argsort(axis=None, kind="stable"),
         lambda x: x.argsort(0, "stable"),
         lambda x: x.argsort(),
+        lambda x: x.T.flatten(),
+        lambda x: x.dot(x.T),
         lambda x: sorted_in_place(x),
         lambda x: sorted_in_place(x, 0),
         lambda x: x == None,  # noqa: E711

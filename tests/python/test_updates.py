@@ -55,6 +55,43 @@ def test_every_reference_sees_an_update_and_earlier_values_do_not(conn):
     assert before.tolist() == conn.get("x").tolist() == [[1, 2], [3, 4]]
 
 
+@pytest.mark.parametrize(
+    "scalar",
+    [
+        lambda place: place(np.int32([1, 2])).sum(),
+        lambda place: place(np.float32([1, 2]))[1],
+        lambda place: place(np.float32(3)),
+        lambda place: place(3.0),
+    ],
+)
+def test_a_scalar_never_changes(conn, scalar):
+    def totals(place):
+        total, seen = scalar(place), []
+        for step in (1, np.float64(0.1), np.ones(2)):
+            seen.append(total)
+            total += step
+        return [*seen, total]
+
+    for ours, theirs in zip(totals(conn.upload), totals(lambda host: host), strict=True):
+        np.testing.assert_array_equal(ours.numpy(), theirs, strict=True)
+
+
+def test_an_element_and_an_ndarray_with_no_axes_change(conn):
+    x = y = conn.put("x", np.array(1, np.float32))
+    y += np.float64(2)
+    v = conn.upload(np.float32([1, 2]))
+    v[0] += conn.upload([0.1])[0]
+    assert (x.type, x.item(), v.tolist()) == ("f32", 3, np.float32([1.1, 2]).tolist())
+
+
+def test_a_computed_value_is_another_object(conn):
+    x, seen = conn.upload([0]), []
+    for _ in range(2):
+        seen += [x.compute(), conn.upload(x)]
+        x += 1
+    assert [each.item() for each in seen] == [0, 0, 1, 1]
+
+
 def test_a_loop_of_updates_asks_the_daemon_in_its_first_turns_only(conn):
     u, a = conn.upload(np.zeros(8)), conn.upload(np.eye(8))
 

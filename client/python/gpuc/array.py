@@ -65,8 +65,10 @@ def _in_place(symbol: str) -> Operator:
     def method(self: Array, other: Any) -> Any:
         if (result := operator(self, other)) is NotImplemented:
             return result
-        new, old = updates.layout(result), updates.layout(self)
-        if new != old:
+        old = updates.layout(self)
+        if not old[1] and not hasattr(self, "_is_from_ndarray"):
+            return result  # a scalar never changes, as in NumPy
+        if (new := updates.layout(result)) != old:
             if not updates.fits(new, old):
                 updates.warn_of_rebinding(symbol, new, old)
                 return result
@@ -124,7 +126,8 @@ def _check_time_unit(array: Array, dtype: Any) -> None:
 
 
 class Array(Value):
-    __slots__ = ()
+    __slots__ = ("_is_from_ndarray",)
+    _is_from_ndarray: bool  # set only if so; with no axes, any other Array is a scalar
     _NO_ROWS = "expand_dims({}, 0)[:0]"
 
     __add__, __radd__, __iadd__ = _three_ways("+")
@@ -210,6 +213,11 @@ class Array(Value):
 
     def ravel(self) -> Array:
         return self.reshape(-1)
+
+    flatten = ravel
+
+    def dot(self, b: Any) -> Array:
+        return self._call("dot", b)
 
     def clip(self, min: Any = None, max: Any = None) -> Array:
         return self._call("clip", min, max)

@@ -57,7 +57,7 @@ class Connection:
         term = value if is_plain else self._place(value, device)._term
         (handle,) = self._evaluator.keep([term], statements, prefix=prefix)
         handle.name = name
-        return self._wrap(handle)
+        return _note_origin(self._wrap(handle), value)
 
     def get(self, name: str) -> Any:
         """Downloads a name: a Python scalar, a NumPy array, or a HostTable."""
@@ -80,7 +80,7 @@ class Connection:
 
     def upload(self, value: Any, *, device: str | None = None) -> Any:
         """An Array or Table with no name, whose memory is freed with it."""
-        return self._place(value, device).compute()
+        return _note_origin(self._place(value, device).compute(), value)
 
     def compute(self, *values: Value) -> tuple[Any, ...]:
         """Makes several values resident in one pipeline, which does their shared work once."""
@@ -164,6 +164,14 @@ class Connection:
     def _wrap(self, handle: Handle) -> Value:
         is_table = handle.description is not None and handle.description[0] == TABLE
         return (Table if is_table else Array)(self, handle)
+
+
+def _note_origin(result: Value, source: Any) -> Value:
+    """An ndarray with no axes changes in place, unlike a number or a NumPy scalar."""
+    is_container = hasattr(source, "__setitem__") and not isinstance(source, Value)
+    if is_container and isinstance(result, Array):
+        result._is_from_ndarray = True
+    return result
 
 
 def _bound(bindings: dict[str, Any]) -> dict[str, Any]:

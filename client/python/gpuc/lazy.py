@@ -42,7 +42,7 @@ class Value:
     def compute(self) -> Self:
         """The same value, resident on its device."""
         if self.is_resident:
-            return self
+            return self.__copy__()  # so that a later change to either leaves the other
         return type(self)(self.connection, self._keep("{}"))
 
     def get(self) -> Any:
