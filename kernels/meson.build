@@ -132,6 +132,8 @@ kernel_files = files(
   'scatter/scatter.cl',
   'scatter/update.cl',
   'scatter/update_nvidia.cl',
+  'self_test/self_test.cl',
+  'self_test/self_test.h',
   'softfloat/arithmetic.cl',
   'softfloat/compare.cl',
   'softfloat/convert.cl',

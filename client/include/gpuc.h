@@ -429,6 +429,13 @@ gpuc_status gpuc_kernel_register(gpuc_connection *conn, const char *source,
 
 /* ---- Devices and counters ---- */
 
+enum {
+    GPUC_LACKS_F64 = 1,
+    GPUC_LACKS_INT64_ATOMICS = 2,
+    GPUC_LACKS_SUBNORMALS = 4,      /* subnormal f32 values become zero */
+    GPUC_LACKS_CORRECT_ROUNDING = 8 /* f32 division and square root may differ in the last bits */
+};
+
 typedef struct gpuc_device {
     const char *name;  /* "gpu0" */
     const char *kind;  /* "gpu", "cpu" or "mock" */
@@ -438,12 +445,25 @@ typedef struct gpuc_device {
     uint64_t limit_bytes; /* how much of it the daemon may use */
     uint64_t resident_bytes;
     uint64_t compute_units;
-    uint64_t reserved[4];
+    uint64_t lacks; /* GPUC_LACKS_* */
+    uint64_t reserved[3];
 } gpuc_device;
 
 /* The first is the daemon's choice for new arrays. Free the list with gpuc_list_free. */
 gpuc_status gpuc_device_list(gpuc_connection *conn, gpuc_device **devices, size_t *n_devices,
                              gpuc_error *err);
+
+typedef struct gpuc_rejected_device {
+    const char *model;
+    const char *driver;
+    const char *reason; /* for people */
+    uint64_t reserved[4];
+} gpuc_rejected_device;
+
+/* The devices that the daemon found and does not use, because they do not open or fail its
+ * self-test. Free the list with gpuc_list_free. */
+gpuc_status gpuc_rejected_device_list(gpuc_connection *conn, gpuc_rejected_device **devices,
+                                      size_t *n_devices, gpuc_error *err);
 
 typedef struct gpuc_counter {
     const char *name; /* such as "bytes_uploaded"; later daemons may have more */

@@ -25,6 +25,7 @@ static gpuc_device *list_devices(const Gpuc__Reply *reply)
             .limit_bytes = device->limit_bytes,
             .resident_bytes = device->resident_bytes,
             .compute_units = device->compute_units,
+            .lacks = device->lacks,
         };
     }
     return devices;
@@ -41,6 +42,45 @@ gpuc_status gpuc_device_list(gpuc_connection *conn, gpuc_device **devices, size_
     TRY(connection_call(conn, &EMPTY_REQUEST(LIST_DEVICES, list_devices), &job, err));
     *devices = list_devices(job->reply);
     *n_devices = *devices ? job->reply->n_devices : 0;
+    gpuc_job_free(job);
+    return *devices ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+static gpuc_rejected_device *list_rejected(const Gpuc__Reply *reply)
+{
+    size_t list_bytes = reply->n_rejected_devices * sizeof(gpuc_rejected_device);
+    size_t room = block_room(list_bytes);
+    for (size_t i = 0; i < reply->n_rejected_devices; i++) {
+        const Gpuc__RejectedDevice *device = reply->rejected_devices[i];
+        room += block_text_room(device->model) + block_text_room(device->driver) +
+                block_text_room(device->reason);
+    }
+    struct result_block block = {malloc(room + 1)};
+    if (!block.next)
+        return NULL;
+    gpuc_rejected_device *devices = block_take(&block, list_bytes);
+    for (size_t i = 0; i < reply->n_rejected_devices; i++) {
+        const Gpuc__RejectedDevice *device = reply->rejected_devices[i];
+        devices[i] = (gpuc_rejected_device){
+            .model = block_text(&block, device->model),
+            .driver = block_text(&block, device->driver),
+            .reason = block_text(&block, device->reason),
+        };
+    }
+    return devices;
+}
+
+gpuc_status gpuc_rejected_device_list(gpuc_connection *conn, gpuc_rejected_device **devices,
+                                      size_t *n_devices, gpuc_error *err)
+{
+    REQUIRE(err, devices);
+    REQUIRE(err, n_devices);
+    *devices = NULL;
+    *n_devices = 0;
+    gpuc_job *job;
+    TRY(connection_call(conn, &EMPTY_REQUEST(LIST_DEVICES, list_devices), &job, err));
+    *devices = list_rejected(job->reply);
+    *n_devices = *devices ? job->reply->n_rejected_devices : 0;
     gpuc_job_free(job);
     return *devices ? GPUC_OK : FAIL_MEMORY(err);
 }

@@ -114,6 +114,7 @@ struct arena *user_program_arena(struct user_program *program);
 
 /* Opens one mock device. */
 enum status mock_open(unsigned hidden_features, struct backend **backend, struct error *err);
-/* Opens the OpenCL devices that `options` select, GPUs first: at least one, at most MAX_DEVICES. */
+/* Opens the OpenCL devices that `options` select, by "auto", "gpu" or "cpu", GPUs first: at least
+ * one, at most MAX_DEVICES. Adds those that it passes over to `rejected`. */
 enum status opencl_open(const struct device_options *options, struct backend **backends, int *count,
-                        struct error *err);
+                        struct rejected_devices *rejected, struct error *err);

@@ -16,13 +16,15 @@ static const char *const KIND_NAMES[] = {
     [DEVICE_MOCK] = "mock",
 };
 
-static void name_device(const struct device_set *set, struct device_info *info)
+void backends_name(struct backend **backends, int count)
 {
-    int number = 0;
-    for (int index = 0; index < set->count; index++)
-        number += device_info(set->devices[index])->kind == info->kind;
-    info->index = set->count;
-    snprintf(info->name, sizeof info->name, "%s%d", KIND_NAMES[info->kind], number);
+    int n_of_kind[ARRAY_LEN(KIND_NAMES)] = {0};
+    for (int index = 0; index < count; index++) {
+        struct device_info *info = &backends[index]->info;
+        int number = n_of_kind[info->kind]++;
+        if (!*info->name)
+            snprintf(info->name, sizeof info->name, "%s%d", KIND_NAMES[info->kind], number);
+    }
 }
 
 /* Takes the backend, also when it fails. */
@@ -36,7 +38,7 @@ static enum status add_device(struct device_set *set, struct backend *backend, u
     }
     memset(device, 0, sizeof *device);
     struct device_info *info = &backend->info;
-    name_device(set, info);
+    info->index = set->count;
     info->limit_bytes = limit_bytes ? MIN(limit_bytes, info->memory_bytes) : info->memory_bytes;
     backend->device = device;
     device->set = set;
@@ -76,6 +78,7 @@ enum status device_set_new(const struct device_options *options, struct backend 
         (*set)->spill_quota.limit_bytes = options->spill_limit_bytes;
         workers_init(&(*set)->pinners, MAX_PINNERS);
     }
+    backends_name(backends, count);
     enum status status = OK;
     for (int index = 0; index < count; index++) {
         if (status == OK)
@@ -103,6 +106,11 @@ void device_set_close(struct device_set *set)
 int device_set_count(const struct device_set *set)
 {
     return set->count;
+}
+
+const struct rejected_devices *device_set_rejected(const struct device_set *set)
+{
+    return &set->rejected;
 }
 
 struct device *device_set_at(const struct device_set *set, int index)

@@ -36,6 +36,20 @@ struct device_info {
     uint64_t limit_bytes; /* how much of it the daemon may use */
     int compute_units;
     bool lacks_f64, lacks_int64_atomics; /* in its driver, or because they are hidden */
+    bool lacks_subnormals;               /* of f32, which it flushes to zero */
+    bool lacks_correct_rounding;         /* of f32 division and square root */
+};
+
+/* A device that a driver offers, but that does not open or fails its self-test. */
+struct rejected_device {
+    char model[128];
+    char driver[128];
+    char reason[1024];
+};
+
+struct rejected_devices {
+    int count;
+    struct rejected_device items[MAX_DEVICES];
 };
 
 struct device_stats {
@@ -51,13 +65,14 @@ struct device_stats {
 };
 
 struct device_options {
-    const char *selection;       /* "auto", "gpu", "cpu", "mock" or "mock:COUNT" */
-    int cpu_threads;             /* 0 for all */
+    const char *selection; /* "auto", "gpu", "cpu", a name as "gpu1", "mock" or "mock:COUNT" */
+    int cpu_threads;       /* 0 for all */
     uint64_t memory_limit_bytes; /* for each device; 0 for what it has */
     uint64_t spill_limit_bytes;  /* of host memory, for all devices; 0 for no spilling */
     unsigned hidden_features;    /* bits of enum device_feature */
     const char *cache_dir;       /* for compiled kernels; NULL for none */
     bool clears_memory; /* zero what a GPU's driver gives, which may hold another process's data */
+    bool runs_self_test;
     /* Called on a device's thread when jobs have finished, to make the loop thread call
      * device_set_poll. */
     void (*wake)(void *context);
@@ -74,6 +89,7 @@ enum status device_set_open(const struct device_options *options, struct device_
 /* Every job must have finished, and every buffer and host region been released. Accepts NULL. */
 void device_set_close(struct device_set *set);
 int device_set_count(const struct device_set *set);
+const struct rejected_devices *device_set_rejected(const struct device_set *set);
 /* Device 0 is where new arrays go by default. */
 struct device *device_set_at(const struct device_set *set, int index);
 /* By name, or the first of a kind ("gpu"). The error lists the devices that there are. */

@@ -55,8 +55,11 @@ struct device_set {
     struct quota spill_quota;
     int count;
     struct device *devices[MAX_DEVICES];
+    struct rejected_devices rejected;
 };
 
+/* Calls them gpu0, gpu1, cpu0 and so on, in this order. One that has a name keeps it. */
+void backends_name(struct backend **backends, int count);
 /* Takes the backends, also when it fails. */
 enum status device_set_new(const struct device_options *options, struct backend **backends,
                            int count, struct device_set **set, struct error *err);

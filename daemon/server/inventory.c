@@ -23,6 +23,29 @@ static enum status settle(struct rpc *rpc)
     return request_wait(rpc->request, 0);
 }
 
+static uint64_t lacks_of(const struct device_info *info)
+{
+    return (info->lacks_f64 ? GPUC__DEVICE__LACK__F64 : 0) |
+           (info->lacks_int64_atomics ? GPUC__DEVICE__LACK__INT64_ATOMICS : 0) |
+           (info->lacks_subnormals ? GPUC__DEVICE__LACK__SUBNORMALS : 0) |
+           (info->lacks_correct_rounding ? GPUC__DEVICE__LACK__CORRECT_ROUNDING : 0);
+}
+
+static void list_rejected(struct rpc *rpc, const struct rejected_devices *rejected)
+{
+    if (rejected->count == 0)
+        return;
+    Gpuc__RejectedDevice **out =
+        rpc_messages(rpc, (size_t)rejected->count, &gpuc__rejected_device__descriptor);
+    for (int i = 0; out && i < rejected->count; i++) {
+        out[i]->model = (char *)rejected->items[i].model;
+        out[i]->driver = (char *)rejected->items[i].driver;
+        out[i]->reason = (char *)rejected->items[i].reason;
+    }
+    rpc->reply.rejected_devices = out;
+    rpc->reply.n_rejected_devices = out ? (size_t)rejected->count : 0;
+}
+
 enum status handle_list_devices(struct rpc *rpc)
 {
     static const char *const kinds[] = {
@@ -43,7 +66,9 @@ enum status handle_list_devices(struct rpc *rpc)
         out->limit_bytes = info->limit_bytes;
         out->resident_bytes = device_stats(device).bytes_resident;
         out->compute_units = (uint64_t)info->compute_units;
+        out->lacks = lacks_of(info);
     }
+    list_rejected(rpc, device_set_rejected(devices));
     return rpc->err->status;
 }
 

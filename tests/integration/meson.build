@@ -51,6 +51,13 @@ if opencl_dep.found()
        executable('test_examples', 'test_examples.c', dependencies: support_dep,
                   c_args: '-DEXAMPLES_BUILD="@0@"'.format(meson.project_build_root() / 'docs/examples')),
        depends: [vector_add, search_client], env: test_env, suite: 'parity', timeout: 600)
+  altered_opencl = shared_module('altered_opencl', '../support/altered_opencl.c', name_prefix: '',
+    c_args: '-DCL_TARGET_OPENCL_VERSION=120', override_options: 'b_sanitize=none',
+    dependencies: [opencl_dep, cc.find_library('dl', required: false)])
+  test('device_choice',
+       executable('test_device_choice', 'test_device_choice.c', dependencies: support_dep,
+                  c_args: '-DALTERED_OPENCL="@0@"'.format(altered_opencl.full_path())),
+       env: test_env, suite: 'parity', timeout: 300, depends: [gpucd, gpucli, altered_opencl])
   test('tuning', executable('test_tuning', 'test_tuning.c', tune_sources,
                             dependencies: [formats_dep, m_dep, support_dep]),
        env: test_env, suite: 'parity', timeout: 600, depends: [gpucd, gpucli])

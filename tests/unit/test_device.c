@@ -404,8 +404,8 @@ START_TEST(devices_are_found_by_name_or_kind)
 }
 END_TEST
 
-static const char *const BAD_SELECTIONS[] = {
-    "", "tpu", "mocks", "mock:", "mock:0", "mock:17", "mock:2x"};
+static const char *const BAD_SELECTIONS[] = {"",        "tpu",     "mocks", "mock:", "mock:0",
+                                             "mock:17", "mock:2x", "gpus",  "gpu-1", "cpu0x"};
 
 START_TEST(a_bad_selection_is_named)
 {

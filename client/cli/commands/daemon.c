@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/commands/commands.h"
+#include "cli/doctor/lacks.h"
 #include "cli/output/grid.h"
 #include "cli/output/json.h"
 #include "cli/snapshot.h"
@@ -20,6 +21,11 @@ static gpuc_status print_devices_json(const gpuc_device *devices, size_t n_devic
         json_unsigned("resident_bytes", devices[i].resident_bytes);
         json_unsigned("compute_units", devices[i].compute_units);
         json_bool("default", i == 0);
+        json_open("lacks", '[');
+        for (const struct lack *lack = all_lacks; lack->bit; lack++)
+            if (devices[i].lacks & lack->bit)
+                json_string(NULL, lack->word);
+        json_close(']');
         json_close('}');
     }
     json_close(']');
@@ -30,7 +36,7 @@ static gpuc_status print_devices(const struct cli *cli, const gpuc_device *devic
                                  size_t n_devices, struct failure *err)
 {
     struct grid grid = {.aligned = cli->to_terminal};
-    grid_add_header(&grid, "name model >memory >limit >resident driver");
+    grid_add_header(&grid, "name model >memory >limit >resident driver lacks");
     for (size_t i = 0; i < n_devices; i++) {
         grid_add(&grid, ALIGN_LEFT, span_of(devices[i].name));
         grid_add(&grid, ALIGN_LEFT, span_of(devices[i].model));
@@ -38,6 +44,7 @@ static gpuc_status print_devices(const struct cli *cli, const gpuc_device *devic
         grid_add_bytes(&grid, devices[i].limit_bytes);
         grid_add_bytes(&grid, devices[i].resident_bytes);
         grid_add(&grid, ALIGN_LEFT, span_of(devices[i].driver));
+        grid_add(&grid, ALIGN_LEFT, span_of(lacks_words(devices[i].lacks).text));
     }
     return grid_finish(&grid, stdout, err);
 }

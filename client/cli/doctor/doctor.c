@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/commands/commands.h"
+#include "cli/doctor/lacks.h"
 #include "cli/doctor/probe.h"
 #include "cli/output/json.h"
 #include "formats/element.h"
@@ -61,22 +62,57 @@ static bool examine_device(struct cli *cli, const struct doctor_report *report,
         doctor_report_add(report, SEVERITY_OK, NULL, "%s (%s) ran a kernel correctly", device->name,
                           device->model);
     failure_clear(&failure);
+    for (const struct lack *lack = all_lacks; lack->bit; lack++)
+        if (device->lacks & lack->bit)
+            doctor_report_add(report, SEVERITY_WARNING, lack->consequence, "%s lacks %s",
+                              device->name, lack->phrase);
     return works;
+}
+
+/* The daemon lists a GPU behind the CPU only if it is no full device. */
+static void examine_default(const struct doctor_report *report, const gpuc_device *devices,
+                            const gpuc_device *gpu)
+{
+    if (gpu != devices)
+        doctor_report_add(report, SEVERITY_WARNING,
+                          "To put them on the GPU, set device = gpu in gpucd.conf and run: gpucli "
+                          "stop. For one array, use gpucli put --on gpu.",
+                          "new arrays go to %s, since %s cannot run everything", devices->name,
+                          gpu->name);
+}
+
+static gpuc_status examine_rejected(struct cli *cli, const struct doctor_report *report,
+                                    size_t *n_rejected, struct failure *err)
+{
+    gpuc_rejected_device *rejected;
+    TRY(gpuc_rejected_device_list(cli->conn, &rejected, n_rejected, &err->library));
+    for (size_t i = 0; i < *n_rejected; i++)
+        doctor_report_add(report, SEVERITY_WARNING,
+                          "Install another version of its driver, or its maker's own; then run: "
+                          "gpucli stop.",
+                          "%s (driver %s) is not used: %s", rejected[i].model, rejected[i].driver,
+                          rejected[i].reason);
+    gpuc_list_free(rejected);
+    return GPUC_OK;
 }
 
 static gpuc_status examine_devices(struct cli *cli, const struct doctor_report *report,
                                    const gpuc_device *devices, size_t n_devices,
                                    struct failure *err)
 {
-    size_t n_failed = 0;
-    bool has_gpu = false;
+    size_t n_failed = 0, n_rejected;
+    const gpuc_device *first_gpu = NULL;
     doctor_report_add(report, SEVERITY_OK, NULL, "a daemon answers at %s",
                       gpuc_socket_path(cli->conn));
     for (size_t i = 0; i < n_devices; i++) {
         n_failed += !examine_device(cli, report, &devices[i]);
-        has_gpu |= strcmp(devices[i].kind, "gpu") == 0;
+        if (!first_gpu && strcmp(devices[i].kind, "gpu") == 0)
+            first_gpu = &devices[i];
     }
-    if (!has_gpu && report->n_ready_cards > 0)
+    TRY(examine_rejected(cli, report, &n_rejected, err));
+    if (first_gpu)
+        examine_default(report, devices, first_gpu);
+    else if (n_rejected == 0 && report->n_ready_cards > 0)
         doctor_report_add(
             report, SEVERITY_WARNING,
             "If it was started before the driver was installed, or with another --device, "

@@ -5,7 +5,7 @@
 
 enum severity {
     SEVERITY_OK,
-    SEVERITY_WARNING, /* a GPU may be going unused */
+    SEVERITY_WARNING, /* a GPU may be going unused, or cannot do everything */
     SEVERITY_FAILED   /* something does not work */
 };
 

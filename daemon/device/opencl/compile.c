@@ -42,8 +42,9 @@ static enum status fail_with_log(struct opencl *cl, cl_program program, struct e
     size_t length = strnlen(log, LOG_MAX_BYTES);
     while (length > 0 && log[length - 1] == '\n')
         length--;
-    error_set(err, E_COMPILE, "the kernel does not compile for %s:\n%.*s", cl->backend.info.name,
-              (int)length, log);
+    const struct device_info *info = &cl->backend.info; /* has no name during its self-test */
+    error_set(err, E_COMPILE, "the kernel does not compile for %s:\n%.*s",
+              *info->name ? info->name : info->model, (int)length, log);
     free(log);
     return E_COMPILE;
 }

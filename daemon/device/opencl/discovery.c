@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "device/opencl/opencl.h"
+#include "device/opencl/self_test.h"
 
 enum {
     MAX_PLATFORMS = 16,
@@ -110,8 +111,8 @@ void opencl_learn_facts(struct opencl *cl)
     cl->facts = read_facts(cl->id);
     hidden_apply(cl);
     cl->max_allocation_bytes = device_number(cl->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    cl->rounds_correctly =
-        device_number(cl->id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    uint64_t f32_config = device_number(cl->id, CL_DEVICE_SINGLE_FP_CONFIG);
+    cl->rounds_correctly = f32_config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
 
     struct device_info *info = &cl->backend.info;
     info->kind = cl->facts.is_gpu ? DEVICE_GPU : DEVICE_CPU;
@@ -119,6 +120,8 @@ void opencl_learn_facts(struct opencl *cl)
     info->compute_units = cl->facts.compute_units;
     info->lacks_f64 = !cl->facts.has_fp64;
     info->lacks_int64_atomics = !cl->facts.has_int64_atomics;
+    info->lacks_subnormals = !(f32_config & CL_FP_DENORM);
+    info->lacks_correct_rounding = !cl->rounds_correctly;
     copy_device_string(cl->id, CL_DEVICE_NAME, info->model, sizeof info->model);
     copy_device_string(cl->id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
 }
@@ -129,18 +132,44 @@ struct device_search {
     int n_platforms;
     struct backend **backends;
     int count;
+    struct rejected_devices *rejected;
     struct error first_failure;
 };
 
-/* A device that does not open is passed over, since others may. */
+static enum status open_and_test(cl_device_id id, const struct device_options *options,
+                                 struct backend **backend, struct error *err)
+{
+    TRY(opencl_open_device(id, options, backend, err));
+    enum status status = options->runs_self_test ? self_test_require(opencl_of(*backend), err) : OK;
+    if (status != OK)
+        (*backend)->ops->close(*backend);
+    return status;
+}
+
+static void reject(struct device_search *search, cl_device_id id, const struct error *why)
+{
+    struct rejected_device device;
+    copy_device_string(id, CL_DEVICE_NAME, device.model, sizeof device.model);
+    copy_device_string(id, CL_DRIVER_VERSION, device.driver, sizeof device.driver);
+    snprintf(device.reason, sizeof device.reason, "%s", error_message(why));
+    struct error failure = {0};
+    error_set(&failure, why->status, "%s (driver %s) is not used: %s", device.model, device.driver,
+              error_message(why));
+    log_warning("%s", error_message(&failure));
+    error_copy(&search->first_failure, &failure);
+    error_clear(&failure);
+    if (search->rejected->count < MAX_DEVICES)
+        search->rejected->items[search->rejected->count++] = device;
+}
+
+/* A device that does not open or fails its self-test is passed over, since others may work. */
 static void open_candidate(struct device_search *search, cl_device_id id)
 {
     struct error err = {0};
     struct backend *backend;
     int cpu_threads = search->options->cpu_threads;
-    if (opencl_open_device(id, search->options, &backend, &err) != OK) {
-        log_warning("%s", error_message(&err));
-        error_copy(&search->first_failure, &err);
+    if (open_and_test(id, search->options, &backend, &err) != OK) {
+        reject(search, id, &err);
         error_clear(&err);
         return;
     }
@@ -180,9 +209,9 @@ static enum status fail_not_found(const struct device_search *search, struct err
 }
 
 enum status opencl_open(const struct device_options *options, struct backend **backends, int *count,
-                        struct error *err)
+                        struct rejected_devices *rejected, struct error *err)
 {
-    struct device_search search = {.options = options, .backends = backends};
+    struct device_search search = {.options = options, .backends = backends, .rejected = rejected};
     search.n_platforms = drivers_load(options, search.platforms, MAX_PLATFORMS);
     if (strcmp(options->selection, "cpu") != 0)
         open_kind(&search, true);

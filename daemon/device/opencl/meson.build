@@ -16,6 +16,8 @@ daemon_sources += files(
   'opencl.c',
   'programs.c',
   'retune.c',
+  'self_test.c',
+  'self_test_verdict.c',
   'signature.c',
   'small_reads.c',
   'transfer.c',
