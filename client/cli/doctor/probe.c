@@ -9,8 +9,10 @@
 #include <unistd.h>
 
 enum distribution {
-    DEBIAN,
-    UBUNTU,
+    DEBIAN_12,
+    DEBIAN, /* 13 or later, and whatever is not recognized */
+    UBUNTU_22,
+    UBUNTU, /* 24.04 or later */
     N_DISTRIBUTIONS
 };
 
@@ -27,44 +29,75 @@ struct vendor {
 };
 
 #define ICD_FOLDER "/etc/OpenCL/vendors/"
-#define CONTAINER_DRI_ADVICE "In a container, pass --device /dev/dri."
+#define MESA_DRIVERS ICD_FOLDER "{mesa,rusticl}.icd"
+#define BY_FAMILY(debian, ubuntu)      \
+    {                                  \
+        debian, debian, ubuntu, ubuntu \
+    }
 
-static const struct vendor vendors[] = {
-    {0x10DE,
-     "NVIDIA",
-     "nvidia",
-     "/dev/nvidia{ctl,[0-9]*,-uvm}",
-     /* The daemon finds the library even with no .icd file. */
-     "/usr/{lib,lib64,lib/*,lib/*/nvidia/current,local/nvidia/lib64}/libnvidia-opencl.so.1",
-     {"Enable non-free, run: sudo apt install nvidia-driver nvidia-opencl-icd; then reboot.",
-      "Run: sudo ubuntu-drivers install (which picks an nvidia-driver package); then reboot."},
-     "Run: sudo nvidia-modprobe -u -c 0. In a container, pass --gpus all.",
-     {"Run: sudo apt install nvidia-opencl-icd. In a container, set "
-      "NVIDIA_DRIVER_CAPABILITIES=compute.",
-      "Run: sudo apt install libnvidia-compute-N, where N is the version of your nvidia-driver "
-      "package. In a container, set NVIDIA_DRIVER_CAPABILITIES=compute."}},
-    {0x1002,
-     "AMD",
-     "{amdgpu,radeon}",
-     "/dev/{dri/renderD*,kfd}",
-     ICD_FOLDER "{amd,mesa,rusticl}*.icd",
-     {"Enable non-free-firmware, run: sudo apt install firmware-amd-graphics mesa-opencl-icd; then "
-      "reboot.",
-      "Run: sudo apt install linux-firmware mesa-opencl-icd; then reboot."},
-     CONTAINER_DRI_ADVICE,
-     {"Run: sudo apt install mesa-opencl-icd, and set RUSTICL_ENABLE=radeonsi; or install ROCm.",
-      "Run: sudo apt install mesa-opencl-icd, and set RUSTICL_ENABLE=radeonsi; or install ROCm."}},
-    {0x8086,
-     "Intel",
-     "{i915,xe}",
-     "/dev/dri/renderD*",
-     ICD_FOLDER "{intel,intel_legacy*,intel-neo,rusticl}.icd",
-     {"Enable non-free-firmware, run: sudo apt install firmware-misc-nonfree intel-opencl-icd; "
-      "then reboot.",
-      "Run: sudo apt install linux-firmware intel-opencl-icd; then reboot."},
-     CONTAINER_DRI_ADVICE,
-     {"Run: sudo apt install intel-opencl-icd", "Run: sudo apt install intel-opencl-icd"}},
+/* Mesa's drivers are never advised: they have no 64-bit atomics, and 25.0 fails the self-test. */
+#define ROCM_FROM_APT "Run: sudo apt install rocm-opencl-icd"
+#define ROCM_FROM_AMD                                                                        \
+    "Add AMD's ROCm repository, as https://rocm.docs.amd.com describes; then run: sudo apt " \
+    "install rocm-opencl-runtime"
+#define ROCM_FROM_EITHER ROCM_FROM_APT ". For a card newer than that package: " ROCM_FROM_AMD
+#define INTEL_FROM_APT "Run: sudo apt install intel-opencl-icd"
+#define INTEL_FROM_INTEL                 \
+    "Install Intel's own packages from " \
+    "https://github.com/intel/compute-runtime/releases, since Debian 13 has none."
+
+static const struct vendor nvidia = {
+    .pci_id = 0x10DE,
+    .name = "NVIDIA",
+    .kernel_drivers = "nvidia",
+    .nodes = "/dev/nvidia{ctl,[0-9]*,-uvm}",
+    /* The daemon finds the library even with no .icd file. */
+    .opencl_drivers =
+        "/usr/{lib,lib64,lib/*,lib/*/nvidia/current,local/nvidia/lib64}/libnvidia-opencl.so.1",
+    .kernel_advice = BY_FAMILY(
+        "Enable non-free, run: sudo apt install nvidia-driver nvidia-opencl-icd; then reboot.",
+        "Run: sudo ubuntu-drivers install (which picks an nvidia-driver package); then reboot."),
+    .node_advice = "Run: sudo nvidia-modprobe -u -c 0. In a container, pass --gpus all.",
+    .opencl_advice = BY_FAMILY(
+        "Run: sudo apt install nvidia-opencl-icd. In a container, set "
+        "NVIDIA_DRIVER_CAPABILITIES=compute.",
+        "Run: sudo apt install libnvidia-compute-N, where N is the version of your nvidia-driver "
+        "package. In a container, set NVIDIA_DRIVER_CAPABILITIES=compute."),
 };
+
+static const struct vendor amd = {
+    .pci_id = 0x1002,
+    .name = "AMD",
+    .kernel_drivers = "{amdgpu,radeon}",
+    .nodes = "/dev/{dri/renderD*,kfd}",
+    .opencl_drivers = ICD_FOLDER "amd*.icd",
+    .kernel_advice = BY_FAMILY(
+        "Enable non-free-firmware, run: sudo apt install firmware-amd-graphics; then reboot.",
+        "Run: sudo apt install linux-firmware; then reboot."),
+    .node_advice = "In a container, pass --device /dev/dri --device /dev/kfd.",
+    .opencl_advice = {[DEBIAN_12] = ROCM_FROM_AMD,
+                      [DEBIAN] = ROCM_FROM_EITHER,
+                      [UBUNTU_22] = ROCM_FROM_AMD,
+                      [UBUNTU] = ROCM_FROM_EITHER},
+};
+
+static const struct vendor intel = {
+    .pci_id = 0x8086,
+    .name = "Intel",
+    .kernel_drivers = "{i915,xe}",
+    .nodes = "/dev/dri/renderD*",
+    .opencl_drivers = ICD_FOLDER "{intel,intel_legacy*,intel-neo}.icd",
+    .kernel_advice = BY_FAMILY(
+        "Enable non-free-firmware, run: sudo apt install firmware-misc-nonfree; then reboot.",
+        "Run: sudo apt install linux-firmware; then reboot."),
+    .node_advice = "In a container, pass --device /dev/dri.",
+    .opencl_advice = {[DEBIAN_12] = INTEL_FROM_APT,
+                      [DEBIAN] = INTEL_FROM_INTEL,
+                      [UBUNTU_22] = INTEL_FROM_APT,
+                      [UBUNTU] = INTEL_FROM_APT},
+};
+
+static const struct vendor *const vendors[] = {&nvidia, &amd, &intel};
 
 static const char *root(void)
 {
@@ -114,7 +147,11 @@ static unsigned long read_hex(const char *folder, const char *name)
 
 static enum distribution distribution(void)
 {
-    return strcasestr(read_file(root(), "etc/os-release").text, "ubuntu") ? UBUNTU : DEBIAN;
+    /* Derived distributions give their parent's code name too. */
+    struct file_text release = read_file(root(), "etc/os-release");
+    if (strcasestr(release.text, "ubuntu"))
+        return strstr(release.text, "jammy") ? UBUNTU_22 : UBUNTU;
+    return strstr(release.text, "bookworm") ? DEBIAN_12 : DEBIAN;
 }
 
 static bool examine_nodes(const struct doctor_report *report, const struct vendor *vendor,
@@ -142,7 +179,10 @@ static void examine_user_side(struct doctor_report *report, const struct vendor 
     bool has_nodes = examine_nodes(report, vendor, card);
     if (!exists(vendor->opencl_drivers)) {
         doctor_report_add(report, SEVERITY_WARNING, vendor->opencl_advice[distribution()],
-                          "%s has no OpenCL driver", card);
+                          "%s has no OpenCL driver%s", card,
+                          vendor != &nvidia && exists(MESA_DRIVERS)
+                              ? " but Mesa's, which cannot run everything"
+                              : "");
     } else if (has_nodes) {
         doctor_report_add(report, SEVERITY_OK, NULL, "%s has its drivers", card);
         report->n_ready_cards++;
@@ -182,8 +222,8 @@ static int examine_cards(struct doctor_report *report)
     for (size_t i = 0; i < slots.gl_pathc; i++) {
         const char *folder = slots.gl_pathv[i];
         for (size_t k = 0; k < ARRAY_LEN(vendors) && is_gpu_class(read_hex(folder, "class")); k++)
-            if (read_hex(folder, "vendor") == vendors[k].pci_id) {
-                examine_card(report, &vendors[k], folder);
+            if (read_hex(folder, "vendor") == vendors[k]->pci_id) {
+                examine_card(report, vendors[k], folder);
                 n_cards++;
             }
     }
@@ -193,12 +233,14 @@ static int examine_cards(struct doctor_report *report)
 
 static void examine_wsl(const struct doctor_report *report)
 {
+    char advice[512];
+    snprintf(advice, sizeof(advice),
+             "NVIDIA's driver has no OpenCL under WSL, so use Linux itself, or the CPU. For an "
+             "Intel card: %s",
+             intel.opencl_advice[distribution()]);
     if (exists("/dev/dxg"))
-        doctor_report_add(
-            report, SEVERITY_WARNING,
-            "For an Intel card run: sudo apt install intel-opencl-icd. NVIDIA's driver has "
-            "no OpenCL under WSL, so use Linux itself, or the CPU.",
-            "this is WSL, which shares the GPU through /dev/dxg");
+        doctor_report_add(report, SEVERITY_WARNING, advice,
+                          "this is WSL, which shares the GPU through /dev/dxg");
     else
         doctor_report_add(report, SEVERITY_WARNING,
                           "Use WSL 2, run wsl --update, and install the card's driver in Windows.",
@@ -225,7 +267,7 @@ static void examine_registered_drivers(const struct doctor_report *report)
 static void examine_without_bus(struct doctor_report *report)
 {
     if (exists("/dev/nvidiactl")) /* a sandbox may pass the card in and hide the bus */
-        examine_user_side(report, &vendors[0], "NVIDIA card");
+        examine_user_side(report, &nvidia, "NVIDIA card");
     else
         doctor_report_add(
             report, SEVERITY_WARNING,
