@@ -58,16 +58,28 @@ need_python_packages() {
     "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
-need_conda_tools() {
-    PATH=$PATH:$build/conda/tools/bin
-    command -v rattler-build >/dev/null && return
+# conda_create PREFIX PACKAGE...
+conda_create() {
     local installer
     if ! installer=$(command -v micromamba || command -v mamba || command -v conda); then
-        say "install rattler-build, or micromamba to fetch it from conda-forge"
+        say "install micromamba, to fetch from conda-forge: ${*:2}"
         return 1
     fi
-    "$installer" create --quiet --yes --prefix "$build/conda/tools" --channel conda-forge \
-        rattler-build pixi >&2
+    "$installer" create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}" >&2
+}
+
+need_conda_tools() {
+    PATH=$PATH:$build/conda/tools/bin
+    command -v rattler-build >/dev/null || conda_create "$build/conda/tools" rattler-build pixi
+}
+
+# Intel's OpenCL for x86-64 processors, which only OCL_ICD_VENDORS=$intel_vendors makes visible.
+need_intel_opencl() {
+    local prefix=$build/conda/intel-opencl
+    intel_vendors=$prefix/etc/OpenCL/vendors/
+    grep -rqsF "$prefix/" "$intel_vendors" && return
+    rm -rf "$prefix" # an .icd file names its library by an absolute path, so it cannot be moved
+    conda_create "$prefix" intel-opencl-rt
 }
 
 # NVIDIA's driver often comes without an .icd file, and the daemon finds it all the same.
