@@ -47,7 +47,7 @@ gpuc_status names_print(const struct cli *cli, const gpuc_value *values, size_t 
 gpuc_status command_ls(struct cli *cli, struct failure *err)
 {
     TRY(cli_connect(cli, err));
-    struct selection selection = {0};
+    struct name_selection selection = {0};
     gpuc_status status = selection_make(&selection, cli, err);
     if (status == GPUC_OK)
         status = names_print(cli, selection.values, selection.count, err);
@@ -121,7 +121,7 @@ static gpuc_status act_on_names(struct cli *cli, names_action *act, const char *
     const char *const *names = cli->options->operands.items;
     size_t count = cli->options->operands.count;
     TRY(cli_connect(cli, err));
-    struct selection selection = {0};
+    struct name_selection selection = {0};
     gpuc_status status = act(cli, names, count, err);
     if (status == GPUC_E_NOT_FOUND) {
         failure_clear(err);

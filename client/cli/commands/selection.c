@@ -5,7 +5,7 @@
 #include "cli/commands/tensor_name.h"
 
 /* Puts each chosen value's name at its place in `names`. Gives false if it chooses none. */
-static bool choose(struct selection *all, const char *operand)
+static bool choose(struct name_selection *all, const char *operand)
 {
     for (size_t i = 0; i < all->count; i++)
         if (strcmp(all->values[i].name, operand) == 0) {
@@ -30,7 +30,7 @@ static gpuc_status fail_missing(struct cli *cli, const char *name, struct failur
     return FAIL(err, GPUC_E_NOT_FOUND, "'%s' did not exist a moment ago; try again", name);
 }
 
-gpuc_status selection_make(struct selection *selection, struct cli *cli, struct failure *err)
+gpuc_status selection_make(struct name_selection *selection, struct cli *cli, struct failure *err)
 {
     const struct words *operands = &cli->options->operands;
     TRY(gpuc_name_list(cli->conn, &selection->values, &selection->count, &err->library));
@@ -50,7 +50,7 @@ gpuc_status selection_make(struct selection *selection, struct cli *cli, struct 
     return GPUC_OK;
 }
 
-void selection_fini(struct selection *selection)
+void selection_fini(struct name_selection *selection)
 {
     gpuc_list_free(selection->values);
     free(selection->names);

@@ -5,12 +5,12 @@
 #include "cli/cli.h"
 
 /* Starts zeroed. */
-struct selection {
+struct name_selection {
     gpuc_value *values; /* sorted by name, each once */
     const char **names; /* of `values` */
     size_t count;
 };
 
 /* With no operands, selects all names. Finish the selection even after a failure. */
-gpuc_status selection_make(struct selection *selection, struct cli *cli, struct failure *err);
-void selection_fini(struct selection *selection);
+gpuc_status selection_make(struct name_selection *selection, struct cli *cli, struct failure *err);
+void selection_fini(struct name_selection *selection);
