@@ -25,6 +25,13 @@ enum device_feature {
     FEATURE_LARGE_GROUPS = 4, /* of more than 256 items */
 };
 
+/* What a step does while its fused programs are not built. */
+enum compile_mode {
+    COMPILE_WAIT,
+    COMPILE_BACKGROUND, /* runs on the general programs */
+    COMPILE_GENERAL,    /* the same, and asks for no fused program if it can do without */
+};
+
 /* Fixed once the device is open. */
 struct device_info {
     int index; /* in its set */
@@ -73,6 +80,7 @@ struct device_options {
     const char *cache_dir;       /* for compiled kernels; NULL for none */
     bool clears_memory; /* zero what a GPU's driver gives, which may hold another process's data */
     bool runs_self_test;
+    enum compile_mode compile_mode;
     /* Called on a device's thread when jobs have finished, to make the loop thread call
      * device_set_poll. */
     void (*wake)(void *context);

@@ -26,6 +26,8 @@ const struct setting settings[] = {
      "how many threads the CPU device uses (default: all)"},
     {"hide-features", &setting_features, FIELD(devices.hidden_features), NULL,
      "act as a device without these: f64,int64-atomics,large-groups"},
+    {"compile", &setting_compile_mode, FIELD(devices.compile_mode), "wait",
+     "when fused kernels are built: wait, background or general"},
     {"memory-limit", &setting_size, FIELD(devices.memory_limit_bytes), NULL,
      "the most that a space uses of each device, such as 512M or 1.5GiB"},
     {"spill-limit", &setting_host_size, FIELD(devices.spill_limit_bytes), "25%",

@@ -115,6 +115,20 @@ static bool parse_features(const char *text, void *field)
     return true;
 }
 
+static bool parse_compile_mode(const char *text, void *field)
+{
+    static const char *const names[] = {[COMPILE_WAIT] = "wait",
+                                        [COMPILE_BACKGROUND] = "background",
+                                        [COMPILE_GENERAL] = "general"};
+    for (size_t mode = 0; mode < ARRAY_LEN(names); mode++) {
+        if (strcmp(text, names[mode]) == 0) {
+            *(enum compile_mode *)field = (enum compile_mode)mode;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool parse_text(const char *text, void *field)
 {
     *(const char **)field = text;
@@ -131,5 +145,7 @@ const struct setting_type setting_group = {"GROUP", "the name or number of a gro
                                            parse_group};
 const struct setting_type setting_features = {
     "LIST", "none, or a list of f64, int64-atomics and large-groups", parse_features};
+const struct setting_type setting_compile_mode = {"MODE", "wait, background or general",
+                                                  parse_compile_mode};
 const struct setting_type setting_path = {"PATH", "a path", parse_text};
 const struct setting_type setting_name = {"NAME", "a name", parse_text};

@@ -16,5 +16,6 @@ extern const struct setting_type setting_host_size; /* the same, or 0, or a shar
 extern const struct setting_type setting_seconds;   /* uint64_t, in milliseconds */
 extern const struct setting_type setting_group;     /* gid_t */
 extern const struct setting_type setting_features;  /* unsigned: bits of enum device_feature */
-extern const struct setting_type setting_path;      /* const char * */
-extern const struct setting_type setting_name;      /* const char * */
+extern const struct setting_type setting_compile_mode; /* enum compile_mode */
+extern const struct setting_type setting_path;         /* const char * */
+extern const struct setting_type setting_name;         /* const char * */

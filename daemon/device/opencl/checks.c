@@ -52,16 +52,16 @@ static enum status settle(struct launch *launch, struct compiled_program *progra
     return kernel_call_enqueue(&call, 1, 1);
 }
 
-enum status checks_run(struct launch *launch, const struct launcher *launcher)
+enum status checks_run(struct launch *launch, enum status (*run)(struct launch *launch))
 {
     static const struct program_recipe RECIPE = {"", 1, generate, .name = "settle_checks"};
     cl_mem status_word = launch->status_word;
-    if (!status_word || launch->facts->has_int64_atomics)
-        return launcher->run(launch);
+    if (!launch->step || !launch->step->has_checks || launch->facts->has_int64_atomics)
+        return run(launch);
     struct compiled_program *program;
     TRY(launch_program(launch, &RECIPE, &program));
     launch->status_word = launch_device(launch)->check_positions;
-    enum status status = launcher->run(launch);
+    enum status status = run(launch);
     if (status == NOT_YET)
         return status;
     /* Also after a failure, since a kernel that did start must leave nothing for a later job. */

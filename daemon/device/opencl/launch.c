@@ -84,7 +84,7 @@ static enum status run_timed(struct launch_state *state, const struct launcher *
     small_reads_queue(cl, false);
     TRY(opencl_check(cl, clFinish(state->queue), "finish its work", state->launch.err));
     state->queue = cl->side_queue;
-    enum status status = checks_run(&state->launch, launcher);
+    enum status status = checks_run(&state->launch, launcher->run);
     cl_int code = clFinish(state->queue);
     if (status == OK)
         status = opencl_check(cl, code, "finish its work", state->launch.err);
@@ -113,14 +113,55 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
         .run = run,
         .queue = opencl_next_on(cl, QUEUE_COMPUTE),
     };
-    return run->timed ? run_timed(&state, launcher) : checks_run(&state.launch, launcher);
+    TRY(launch_ask_fused(&state.launch, NEED_NOW));
+    return run->timed ? run_timed(&state, launcher) : checks_run(&state.launch, launcher->run);
 }
 
 /* Steps are numbered in sequence, so the recent ones all have slots of their own. */
-void *launch_memo(struct launch *launch, size_t size_bytes)
+static struct step_memo *memo_of(const struct launch *launch)
 {
     struct step_memo *memo = &launch_device(launch)->memos[launch->step->id % MEMO_SLOTS];
-    if (memo->data && memo->step_id == launch->step->id && memo->size_bytes == size_bytes)
+    if (memo->step_id != launch->step->id) {
+        free(memo->data);
+        *memo = (struct step_memo){launch->step->id};
+    }
+    return memo;
+}
+
+static void forget_memo(struct step_memo *memo)
+{
+    free(memo->data);
+    *memo = (struct step_memo){0};
+}
+
+enum status launch_rehearse(struct launch *launch, enum status (*run)(struct launch *launch),
+                            struct rehearsal *rehearsal)
+{
+    cl_mem status_word = launch->status_word;
+    launch->rehearsal = rehearsal;
+    enum status status = checks_run(launch, run);
+    launch->rehearsal = NULL;
+    launch->status_word = status_word;
+    return status == OK && rehearsal->n_missing > 0 ? NOT_YET : status;
+}
+
+enum status launch_ask_fused(struct launch *launch, enum build_need need)
+{
+    if (memo_of(launch)->is_ready)
+        return OK;
+    enum status status =
+        launch_rehearse(launch, find_launcher(launch->step->kind)->run, &(struct rehearsal){need});
+    if (status == OK)
+        memo_of(launch)->is_ready = true;
+    else
+        forget_memo(memo_of(launch)); /* it may hold a program that will fail to build */
+    return status;
+}
+
+void *launch_memo(struct launch *launch, size_t size_bytes)
+{
+    struct step_memo *memo = memo_of(launch);
+    if (memo->data && memo->size_bytes == size_bytes)
         return memo->data;
     free(memo->data);
     *memo = (struct step_memo){launch->step->id, size_bytes, calloc(1, size_bytes)};
@@ -131,20 +172,29 @@ void *launch_memo(struct launch *launch, size_t size_bytes)
 
 void memos_forget(struct opencl *cl)
 {
-    for (struct step_memo *memo = cl->memos; memo < cl->memos + MEMO_SLOTS; memo++) {
-        free(memo->data);
-        memo->data = NULL;
-    }
+    for (struct step_memo *memo = cl->memos; memo < cl->memos + MEMO_SLOTS; memo++)
+        forget_memo(memo);
 }
 
 enum status launch_program(struct launch *launch, const struct program_recipe *recipe,
                            struct compiled_program **program)
 {
-    return programs_get(launch_device(launch), recipe, false, program, launch->err);
+    struct rehearsal *rehearsal = launch->rehearsal;
+    enum status status = programs_get(launch_device(launch), recipe, false,
+                                      rehearsal ? rehearsal->need : NEED_NOW, program, launch->err);
+    if (status != NOT_YET || !rehearsal)
+        return status;
+    rehearsal->n_missing++;
+    return OK;
 }
 
 enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *memory)
 {
+    if (launch->rehearsal) {
+        launch->rehearsal->scratch_bytes += size_bytes;
+        *memory = NULL;
+        return OK;
+    }
     void *scratch;
     TRY(step_run_scratch(state_of(launch)->run, size_bytes, &scratch, launch->err));
     *memory = scratch;
@@ -155,7 +205,7 @@ enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *m
 enum status launch_fill(struct launch *launch, cl_mem memory, uint64_t offset_bytes,
                         uint64_t size_bytes, uint8_t byte)
 {
-    if (size_bytes == 0)
+    if (size_bytes == 0 || launch->rehearsal)
         return OK;
     struct launch_state *state = state_of(launch);
     const uint8_t pattern[] = {byte, byte, byte, byte};
@@ -170,6 +220,10 @@ struct kernel_call kernel_call_begin(struct launch *launch, struct compiled_prog
                                      const char *kernel_name)
 {
     struct kernel_call call = {.launch = launch};
+    if (launch->rehearsal && !program_is_built(program)) {
+        call.max_group_size = launch->facts->max_group_size;
+        return call;
+    }
     call.status = programs_get_kernel(program, kernel_name, &call.kernel, launch->err);
     call.max_group_size = call.status == OK ? call.kernel->max_group_size : 1;
     return call;
@@ -177,7 +231,7 @@ struct kernel_call kernel_call_begin(struct launch *launch, struct compiled_prog
 
 void kernel_call_bytes(struct kernel_call *call, const void *value, size_t size_bytes)
 {
-    if (call->status != OK)
+    if (call->status != OK || call->launch->rehearsal)
         return;
     cl_int code = clSetKernelArg(call->kernel->object, call->n_args++, size_bytes, value);
     call->status = opencl_check(launch_device(call->launch), code, "take a kernel's argument",
@@ -232,6 +286,8 @@ enum status kernel_call_enqueue_grid(struct kernel_call *call, int rank, const s
         return FAIL(call->launch->err, E_UNSUPPORTED,
                     "%s allows %zu items in a work-group, and this kernel has %zu",
                     state->cl->backend.info.name, state->cl->facts.max_group_size, group_size);
+    if (call->launch->rehearsal)
+        return OK;
     cl_event *event = next_event(state);
     cl_int code = clEnqueueNDRangeKernel(state->queue, call->kernel->object, (cl_uint)rank, NULL,
                                          items, group, 0, NULL, event);

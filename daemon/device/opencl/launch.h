@@ -1,9 +1,9 @@
 /* What a step's launcher sees of an OpenCL device. Launchers run on the device's thread, and what
  * they enqueue runs in order.
  *
- * launch_program gives NOT_YET while a program compiles on another thread. The launcher passes
- * that up (TRY does) and is called again from the start, so it gets all of its programs before it
- * enqueues anything. Failures are recorded in `launch->err`. */
+ * A launcher is first called in a rehearsal, which learns what programs and kernels it needs, and
+ * for real once those are built. It does the same both times. Failures are recorded in
+ * `launch->err`. */
 #pragma once
 
 #include <CL/cl.h>
@@ -36,6 +36,24 @@ struct opencl_facts {
     struct tuning tuning;   /* read it with tuning_of */
 };
 
+/* Why programs are asked for. The builds of a later reason go first. */
+enum build_need {
+    NEED_NONE,       /* builds nothing */
+    NEED_WARM,       /* no step has asked yet */
+    NEED_BACKGROUND, /* the step runs without them */
+    NEED_SOON,       /* a later step of a job will wait for them */
+    NEED_NOW,
+};
+
+/* A call of a launcher that enqueues nothing. Its programs are only asked for, and its scratch is
+ * only counted, and is NULL. So may the memory of its slots be. */
+struct rehearsal {
+    enum build_need need;
+
+    int n_missing; /* how often it met a program or kernel that is not built */
+    uint64_t scratch_bytes;
+};
+
 struct launch {
     const struct opencl_facts *facts;
     const struct step *step;
@@ -43,6 +61,7 @@ struct launch {
     const union scalar *scalars;
     cl_mem status_word; /* the job's ulong; NULL unless `step->has_checks` */
     struct error *err;
+    struct rehearsal *rehearsal; /* NULL in a real run */
 };
 
 struct launcher {
@@ -50,6 +69,13 @@ struct launcher {
     /* Appends the name of the method that `run` would choose. Runs on the loop thread. */
     void (*describe)(const struct opencl_facts *facts, const struct step *step, struct text *out);
 };
+
+/* Calls `run` as a rehearsal. Gives its failure, or NOT_YET if something is missing, in which case
+ * a backend_wake follows each build. */
+enum status launch_rehearse(struct launch *launch, enum status (*run)(struct launch *launch),
+                            struct rehearsal *rehearsal);
+/* The same for the step's fused launcher. Once it has given OK, it does so at no cost. */
+enum status launch_ask_fused(struct launch *launch, enum build_need need);
 
 /* The table in steps/. NULL for a kind that has none; STEP_USER is not looked up there. */
 const struct launcher *launcher_of(enum step_kind kind);
@@ -78,9 +104,9 @@ struct program_recipe {
 
 struct compiled_program;
 
-/* The program lasts for this run, and for as long as a memo that holds it. Gives NOT_YET, or
- * E_COMPILE with the log. A failure is remembered, so a launcher may cheaply clear the error and
- * fall back on another program. */
+/* The program lasts for this run, and for as long as a memo that holds it. In a rehearsal it
+ * may be unbuilt; a real run then gets NOT_YET. Gives E_COMPILE with the log. A failure is
+ * remembered, so a launcher may cheaply clear the error and fall back on another program. */
 enum status launch_program(struct launch *launch, const struct program_recipe *recipe,
                            struct compiled_program **program);
 

@@ -140,6 +140,7 @@ enum status opencl_open_device(cl_device_id id, const struct device_options *opt
         return FAIL_MEMORY(err);
     cl->id = id;
     cl->hidden_features = options->hidden_features;
+    cl->compile_mode = options->compile_mode;
     opencl_learn_facts(cl);
     retuning_init(cl);
     cl->ops = OPENCL_OPS;

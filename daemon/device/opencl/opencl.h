@@ -38,6 +38,7 @@ struct step_memo {
     uint64_t step_id;
     size_t size_bytes;
     void *data;
+    bool is_ready; /* a rehearsal found all of the step's fused programs built */
 };
 
 struct retuning {
@@ -59,7 +60,8 @@ struct opencl {
     bool rounds_correctly;    /* f32 division and square root, if asked to */
     unsigned hidden_features; /* as in device_options */
     bool clears_memory;       /* as in device_options */
-    char *cache_dir;          /* may be NULL */
+    enum compile_mode compile_mode;
+    char *cache_dir; /* may be NULL */
     cl_context context;
     cl_command_queue queues[QUEUE_COUNT];
     cl_command_queue side_queue; /* has profiling; whatever is put on it is waited for at once */
@@ -90,8 +92,8 @@ void opencl_learn_facts(struct opencl *cl);
 
 /* checks.c */
 enum status checks_init(struct opencl *cl, struct error *err);
-/* Runs the launcher, and sees that the step's failed checks reach the job's status word. */
-enum status checks_run(struct launch *launch, const struct launcher *launcher);
+/* Calls `run`, and sees that the step's failed checks reach the job's status word. */
+enum status checks_run(struct launch *launch, enum status (*run)(struct launch *launch));
 
 /* hidden.c */
 /* Takes the hidden features out of the facts. */

@@ -191,23 +191,27 @@ static enum status report_outcome(struct compiled_program *program, struct error
 }
 
 enum status programs_get(struct opencl *cl, const struct program_recipe *recipe, bool is_users,
-                         struct compiled_program **program, struct error *err)
+                         enum build_need need, struct compiled_program **program, struct error *err)
 {
     struct compiled_program *found =
         recipe->key ? find_by_key(cl, recipe, is_users) : find_by_source(cl, recipe, is_users);
     if (!found)
         return FAIL_MEMORY(err);
     found->last_use = ++cl->programs.n_uses;
-    if (found->state == PROGRAM_UNBUILT) {
+    *program = found;
+    if (found->state == PROGRAM_UNBUILT && need != NEED_NONE) {
         found->state = PROGRAM_BUILDING;
         found->work.run = build_program;
         workers_add(&cl->programs.compilers, &found->work);
     }
-    if (found->state == PROGRAM_BUILDING)
+    if (found->state != PROGRAM_SETTLED)
         return NOT_YET;
-    TRY(report_outcome(found, err));
-    *program = found;
-    return OK;
+    return report_outcome(found, err);
+}
+
+bool program_is_built(const struct compiled_program *program)
+{
+    return program->state == PROGRAM_SETTLED && program->compilation.built;
 }
 
 static enum status add_kernel(struct compiled_program *program, const char *name, struct error *err)

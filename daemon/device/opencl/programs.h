@@ -50,8 +50,10 @@ void programs_forget_choices(struct opencl *cl);
 /* Drops what is past the bounds, so no program may be in use. */
 void programs_trim(struct opencl *cl);
 
-/* As launch_program. */
+/* As launch_program, but gives the program with NOT_YET too. */
 enum status programs_get(struct opencl *cl, const struct program_recipe *recipe, bool is_users,
-                         struct compiled_program **program, struct error *err);
+                         enum build_need need, struct compiled_program **program,
+                         struct error *err);
+bool program_is_built(const struct compiled_program *program);
 enum status programs_get_kernel(struct compiled_program *program, const char *name,
                                 struct kernel **kernel, struct error *err);

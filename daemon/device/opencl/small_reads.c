@@ -35,7 +35,7 @@ static const struct kernel *gather_kernel(struct opencl *cl)
     struct compiled_program *program;
     struct kernel *kernel = NULL;
     struct error ignored = {0};
-    if (programs_get(cl, &RECIPE, false, &program, &ignored) == OK)
+    if (programs_get(cl, &RECIPE, false, NEED_BACKGROUND, &program, &ignored) == OK)
         programs_get_kernel(program, "gather_reads", &kernel, &ignored);
     error_clear(&ignored);
     return kernel;

@@ -72,7 +72,7 @@ enum status user_program_get(struct opencl *cl, const struct user_program *user,
 {
     struct program_recipe recipe = {.generate = write_source, .context = user};
     struct error failure = {0};
-    enum status status = programs_get(cl, &recipe, true, program, &failure);
+    enum status status = programs_get(cl, &recipe, true, NEED_NOW, program, &failure);
     if (failure.status != OK)
         report_failure(&failure, count_added_lines(cl, user), err);
     error_clear(&failure);
