@@ -26,7 +26,8 @@ endif
 tune_sources = files('output/progress.c', 'tune/search.c', 'tune/testbed.c', 'tune/workloads.c')
 
 gpucli = executable('gpucli',
-  'cli.c', 'completion.c', 'editor.c', 'main.c', 'options.c', 'prompt.c', 'snapshot.c',
+  'cli.c', 'completion.c', 'editor.c',
+  'entry.c', 'main.c', 'options.c', 'prompt.c', 'snapshot.c',
   'commands/bindings.c', 'commands/camera.c', 'commands/column_summary.c', 'commands/commands.c',
   'commands/daemon.c', 'commands/named_tensors.c', 'commands/names.c', 'commands/pipeline.c',
   'commands/render.c', 'commands/resident_mesh.c', 'commands/selection.c', 'commands/tensor_name.c',

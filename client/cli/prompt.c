@@ -7,6 +7,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/editor.h"
+#include "cli/entry.h"
 #include "cli/output/progress.h"
 
 struct prompt {
@@ -14,6 +15,7 @@ struct prompt {
     struct editor *editor; /* NULL unless a person is typing */
     char *line;            /* getline's */
     size_t line_capacity;
+    const char *held_line;    /* was read, but begins the next entry */
     struct byte_buffer entry; /* one or more lines, and a NUL after its size */
 };
 
@@ -33,31 +35,12 @@ static bool is_command(const char *entry)
     return !((*next == '-' || *next == '/') && next[1] == ' ');
 }
 
-static const char *skip_string(const char *at)
-{
-    char quote = *at++;
-    while (*at && *at != quote && *at != '\n')
-        at += *at == '\\' && at[1] ? 2 : 1;
-    return *at ? at : at - 1;
-}
-
-/* A bracket is still open, or a line such as @gpu awaits its function. */
-static bool is_unfinished(const char *entry)
-{
-    int depth = 0;
-    for (const char *at = entry; *at; at++) {
-        if (*at == '#')
-            at += strcspn(at, "\n") - 1;
-        else if (*at == '"' || *at == '\'')
-            at = skip_string(at);
-        else
-            depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
-    }
-    return depth > 0 || (*entry == '@' && !strchr(entry, '{'));
-}
-
 static const char *read_line(struct prompt *prompt)
 {
+    const char *held = prompt->held_line;
+    prompt->held_line = NULL;
+    if (held)
+        return held;
     if (prompt->editor)
         return editor_read(prompt->editor, prompt->entry.size > 0 ? "  ... " : "gpuc> ");
     return getline(&prompt->line, &prompt->line_capacity, stdin) > 0 ? prompt->line : NULL;
@@ -68,12 +51,18 @@ static gpuc_status read_entry(struct prompt *prompt, struct failure *err)
 {
     struct byte_buffer *entry = &prompt->entry;
     entry->size = 0;
-    for (const char *line; (line = read_line(prompt));) {
-        line += entry->size == 0 ? strspn(line, " \t\r\n") : 0;
+    enum entry_state state = ENTRY_UNFINISHED;
+    for (const char *line; state != ENTRY_FINISHED && (line = read_line(prompt));) {
+        const char *start = line + strspn(line, " \t\r\n");
+        if (state == ENTRY_MAY_TAKE_ELSE && *start != '#' && !line_begins_else(start)) {
+            prompt->held_line = *start ? line : NULL;
+            break;
+        }
+        line = entry->size == 0 ? start : line;
         if (!buffer_append(entry, line, strlen(line) + 1))
             return FAIL_MEMORY(err);
-        if (--entry->size > 0 && (is_command(entry->data) || !is_unfinished(entry->data)))
-            break;
+        if (--entry->size > 0)
+            state = is_command(entry->data) ? ENTRY_FINISHED : entry_state(entry->data);
     }
     if (interrupted)
         entry->size = 0;

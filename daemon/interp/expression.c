@@ -10,6 +10,16 @@ enum {
     MAX_DEPTH = 400 /* of expressions and the calls in them, which bounds the stack */
 };
 
+bool trace_has_name(struct trace *t, int symbol)
+{
+    const char *name = trace_symbol_name(t, symbol);
+    const struct global *global = globals_find(t, name);
+    if (t->frame->variables[symbol].set || (global && (global->value || global->variable.set)))
+        return true;
+    globals_check_not_lost(t, name);
+    return false;
+}
+
 static struct object trace_variable(struct trace *t, int symbol)
 {
     if (t->frame->variables[symbol].set)

@@ -4,6 +4,9 @@
 #include "interp/signature.h"
 #include "interp/trace.h"
 
+/* Whether a temporary, a bound value or a stored name is spelled as the symbol is. Fails if the
+ * name was lost. */
+bool trace_has_name(struct trace *t, int symbol);
 struct object trace_expression(struct trace *t, const struct expr *expr);
 /* The items of a list, index or call, in order. One that is left out is absent. */
 struct list trace_items(struct trace *t, const struct expr *expr);

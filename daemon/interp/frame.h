@@ -11,7 +11,7 @@ struct script_variable {
     struct object object;
     struct scope *owner; /* of the object's memory */
     /* The scope in which it was first set, or NULL if it hides a stored name. If that scope is a
-     * loop's iteration, the next iteration must set the variable before reading it, so its value is
+     * loop's iteration, and the variable is sure to be set again before it is read, its value is
      * dropped rather than computed. */
     struct scope *declared_in;
     bool is_argument; /* bound by the request: assigning to it stores a name */

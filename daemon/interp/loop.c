@@ -1,5 +1,6 @@
 #include "interp/loop.h"
 
+#include "interp/condition.h"
 #include "interp/expression.h"
 #include "interp/globals.h"
 #include "interp/mentions_grad.h"
@@ -8,6 +9,7 @@
 #include "tensor/convert.h"
 #include "tensor/gradient/variable.h"
 
+/* A `while` has the largest count. */
 struct loop_range {
     int64_t start, step;
     uint64_t count;
@@ -27,12 +29,18 @@ static struct loop_range trace_range(struct trace *t, const struct expr *expr)
     return (struct loop_range){bounds[0], bounds[2], (uint64_t)MAX(count, 0)};
 }
 
-static void trace_iteration(struct trace *t, const struct statement *loop, struct loop_range range,
+/* Gives whether the loop goes on. */
+static bool trace_iteration(struct trace *t, const struct statement *loop, struct loop_range range,
                             uint64_t iteration)
 {
-    trace_let(t, loop->targets[0], object_integer(range.start + (wide_int)iteration * range.step));
-    trace_statements(t, loop->body.statements, loop->body.n_statements);
+    if (loop->kind == STATEMENT_FOR)
+        trace_let(t, loop->targets[0],
+                  object_integer(range.start + (wide_int)iteration * range.step));
+    else if (!while_condition_holds(t, loop))
+        return false;
+    enum flow flow = trace_block(t, loop->body);
     trace_point_at(t, loop->offset);
+    return flow != FLOW_BREAK;
 }
 
 /* What outlives an iteration. */
@@ -41,14 +49,15 @@ struct loop_carried {
     int first_result; /* the first of the request's results that the iteration added */
 };
 
-static struct loop_carried find_carried(struct trace *t)
+static struct loop_carried find_carried(struct trace *t, bool is_repeated)
 {
     struct graph *g = &t->graph;
     struct loop_carried carried = {.first_result = t->results.count};
     graph_spend(g, (size_t)t->frame->script->n_symbols);
     for (int i = 0; i < t->frame->script->n_symbols; i++) {
         struct script_variable *variable = &t->frame->variables[i];
-        if (variable->declared_in == g->scope)
+        if (variable->declared_in == g->scope &&
+            (is_repeated || !t->frame->script->symbols[i].escapes))
             *variable = (struct script_variable){0};
         if (variable->set && variable->owner == g->scope)
             VECTOR_PUSH(g, carried.variables, variable);
@@ -78,15 +87,18 @@ static struct node_list realize_carried(struct trace *t, const struct loop_carri
 static void carry(struct trace *t, struct script_variable *variable, struct scope_carry *move)
 {
     variable->object = object_carry(&t->graph, variable->object, move);
+    if (variable->declared_in == variable->owner)
+        variable->declared_in = t->graph.scope;
     variable->owner = t->graph.scope;
 }
 
-/* Ends the current iteration, and goes on in `outer`, or in a new scope if that is NULL. */
-static void end_iteration(struct trace *t, struct scope *outer)
+/* Ends the current iteration, and goes on in `outer`, or in a new scope if that is NULL. It is
+ * repeated if another is sure to follow that makes the same temporaries. */
+static void end_iteration(struct trace *t, struct scope *outer, bool is_repeated)
 {
     struct graph *g = &t->graph;
     struct scope *iteration = g->scope;
-    struct loop_carried carried = find_carried(t);
+    struct loop_carried carried = find_carried(t, is_repeated);
     struct node_list nodes = realize_carried(t, &carried);
 
     g->scope = &g->root;
@@ -103,35 +115,79 @@ static void end_iteration(struct trace *t, struct scope *outer)
     g->runner->pause(g->runner);
 }
 
-static bool try_unrolled(struct trace *t, const struct statement *loop, struct loop_range range)
+static void trace_in_scopes(struct trace *t, const struct statement *loop, struct loop_range range,
+                            uint64_t first)
 {
-    uint64_t outer_iterations = t->unrolled_iterations, repeats = MAX(outer_iterations, 1);
-    if (!t->graph.differentiates || range.count > MAX_UNROLLED_ITERATIONS / repeats ||
-        block_mentions_grad(t, loop->body))
-        return false;
-    t->unrolled_iterations = repeats * range.count;
-    for (uint64_t iteration = 0; iteration < range.count; iteration++)
-        trace_iteration(t, loop, range, iteration);
+    struct graph *g = &t->graph;
+    struct scope *outer = g->scope;
+    uint64_t last = range.count - 1;
+    if (first < last)
+        g->scope = scope_new(g);
+    for (uint64_t iteration = first; iteration < last; iteration++) {
+        bool goes_on = trace_iteration(t, loop, range, iteration);
+        end_iteration(t, goes_on && iteration + 1 < last ? NULL : outer,
+                      goes_on && !loop->conditional);
+        if (!goes_on)
+            return;
+    }
+    trace_iteration(t, loop, range, last);
+}
+
+/* How many of the first iterations to unroll. A loop that may end early has as many as fit. */
+static uint64_t count_unrolled(struct trace *t, const struct statement *loop, uint64_t count)
+{
+    uint64_t room = MAX_UNROLLED_ITERATIONS / MAX(t->unrolled_iterations, 1);
+    if (!t->graph.differentiates || (count > room && !loop->conditional) ||
+        block_mentions_grad(t, loop->kind == STATEMENT_FOR ? loop->body
+                                                           : (struct statement_block){1, loop}))
+        return 0;
+    return MIN(count, room);
+}
+
+/* Computes what an unrolled iteration changed, so that the next condition need not start again from
+ * the first iteration. `was_set` is by symbol, from before the loop. */
+static void realize_changes(struct trace *t, const bool *was_set, uint64_t first_id)
+{
+    struct graph *g = &t->graph;
+    struct node_list nodes = {0};
+    for (int i = 0; i < t->frame->script->n_symbols; i++, graph_spend(g, 1))
+        if (t->frame->variables[i].set && (was_set[i] || t->frame->script->symbols[i].escapes))
+            object_list_nodes(g, t->frame->variables[i].object, first_id, &nodes);
+    for (struct global *global = t->written; global; global = global->next_written)
+        if (global->variable.set)
+            object_list_nodes(g, global->variable.object, first_id, &nodes);
+    graph_realize(g, nodes.items, nodes.count);
+}
+
+/* Traces the first `count` iterations in the current scope, and gives whether the loop goes on. */
+static bool trace_unrolled(struct trace *t, const struct statement *loop, struct loop_range range,
+                           uint64_t count)
+{
+    struct graph *g = &t->graph;
+    bool *was_set = GRAPH_NEW(g, bool, t->frame->script->n_symbols), goes_on = true;
+    for (int i = 0; i < t->frame->script->n_symbols; i++, graph_spend(g, 1))
+        was_set[i] = t->frame->variables[i].set;
+    uint64_t outer_iterations = t->unrolled_iterations;
+    for (uint64_t iteration = 0; iteration < count && goes_on; iteration++) {
+        uint64_t first_id = g->next_id, n_read = t->n_conditions_read;
+        t->unrolled_iterations =
+            MAX(outer_iterations, 1) * (loop->conditional ? iteration + 1 : count);
+        goes_on = trace_iteration(t, loop, range, iteration);
+        if (goes_on && t->n_conditions_read > n_read)
+            realize_changes(t, was_set, first_id);
+    }
     t->unrolled_iterations = outer_iterations;
-    return true;
+    return goes_on;
 }
 
 void trace_loop(struct trace *t, const struct statement *loop)
 {
-    struct graph *g = &t->graph;
-    struct loop_range range = trace_range(t, loop->value);
+    struct loop_range range = loop->kind == STATEMENT_FOR
+                                  ? trace_range(t, loop->value)
+                                  : (struct loop_range){.count = UINT64_MAX};
     if (t->one_iteration)
         range.count = MIN(range.count, 1);
-    if (range.count == 0 || try_unrolled(t, loop, range))
-        return;
-
-    struct scope *outer = g->scope;
-    uint64_t last = range.count - 1;
-    if (last > 0)
-        g->scope = scope_new(g);
-    for (uint64_t iteration = 0; iteration < last; iteration++) {
-        trace_iteration(t, loop, range, iteration);
-        end_iteration(t, iteration + 1 == last ? outer : NULL);
-    }
-    trace_iteration(t, loop, range, last);
+    uint64_t n_unrolled = count_unrolled(t, loop, range.count);
+    if ((n_unrolled == 0 || trace_unrolled(t, loop, range, n_unrolled)) && n_unrolled < range.count)
+        trace_in_scopes(t, loop, range, n_unrolled);
 }

@@ -1,5 +1,6 @@
 daemon_sources += files(
   'call.c',
+  'condition.c',
   'expression.c',
   'frame.c',
   'globals.c',

@@ -1,5 +1,6 @@
 #include "interp/statement.h"
 
+#include "interp/condition.h"
 #include "interp/expression.h"
 #include "interp/globals.h"
 #include "interp/loop.h"
@@ -8,7 +9,8 @@
 #include "tensor/index/index.h"
 
 enum {
-    MAX_RESULTS = 1 << 16
+    MAX_RESULTS = 1 << 16,
+    MAX_OPEN_BLOCKS = 2000, /* through calls, which bounds the stack */
 };
 
 void trace_let(struct trace *t, int symbol, struct object object)
@@ -21,6 +23,15 @@ void trace_let(struct trace *t, int symbol, struct object object)
     }
     variable_set(t, variable,
                  t->frame->in_prelude ? object : object_as_variable(&t->graph, object));
+}
+
+/* A type leaves the request as its name, which also serves as a type. */
+static struct object spell_type(struct graph *g, struct object object)
+{
+    if (object.kind != OBJECT_TYPE)
+        return object;
+    return (struct object){OBJECT_STRING,
+                           .string = graph_printf(g, "%s", dtype_name(object.dtype).text)};
 }
 
 static void assign(struct trace *t, int symbol, struct object object)
@@ -37,7 +48,7 @@ static void assign(struct trace *t, int symbol, struct object object)
             "a function cannot change the name '%s'; use 'let %s = ...' and make that its result",
             name, name);
     variable->set = false;
-    global_assign(t, globals_find(t, name), object);
+    global_assign(t, globals_find(t, name), spell_type(&t->graph, object));
 }
 
 static void trace_assignment(struct trace *t, const struct statement *statement)
@@ -113,14 +124,22 @@ void trace_add_result(struct trace *t, struct object object)
     if (t->results.count == MAX_RESULTS)
         graph_fail(g, E_LIMIT, "a pipeline returns at most %d results", MAX_RESULTS);
     struct script_variable result = {0};
-    variable_set(t, &result, object_finish(g, object));
+    variable_set(t, &result, object_finish(g, spell_type(g, object)));
     struct scope *current = g->scope;
     g->scope = &g->root;
     VECTOR_PUSH(g, t->results, result);
     g->scope = current;
 }
 
-static void trace_statement(struct trace *t, const struct statement *statement)
+static enum flow trace_jump(struct trace *t, const struct statement *jump)
+{
+    if (!jump->value || !trace_has_name(t, jump->value->symbol))
+        return jump->kind == STATEMENT_BREAK ? FLOW_BREAK : FLOW_CONTINUE;
+    trace_add_result(t, trace_expression(t, jump->value));
+    return FLOW_ON;
+}
+
+static enum flow trace_statement(struct trace *t, const struct statement *statement)
 {
     trace_point_at(t, statement->offset);
     graph_spend(&t->graph, 1);
@@ -136,17 +155,42 @@ static void trace_statement(struct trace *t, const struct statement *statement)
         trace_update(t, statement);
         break;
     case STATEMENT_FOR:
+    case STATEMENT_WHILE:
         trace_loop(t, statement);
         break;
+    case STATEMENT_IF:
+        return trace_block(t, choose_branch(t, statement));
+    case STATEMENT_BREAK:
+    case STATEMENT_CONTINUE:
+        return trace_jump(t, statement);
     case STATEMENT_FUNCTION:
         global_define(t, globals_find(t, trace_symbol_name(t, statement->function->symbol)),
                       statement->function);
         break;
     }
+    return FLOW_ON;
 }
 
-void trace_statements(struct trace *t, const struct statement *statements, int count)
+enum flow trace_block(struct trace *t, struct statement_block block)
 {
-    for (int i = 0; i < count; i++)
-        trace_statement(t, &statements[i]);
+    if (++t->n_open_blocks > MAX_OPEN_BLOCKS)
+        graph_fail(&t->graph, E_LIMIT,
+                   "calls and blocks nest more than %d deep; does a function call itself?",
+                   MAX_OPEN_BLOCKS);
+    enum flow flow = FLOW_ON;
+    for (int i = 0; i < block.n_statements && flow == FLOW_ON; i++)
+        flow = trace_statement(t, &block.statements[i]);
+    t->n_open_blocks--;
+    return flow;
+}
+
+struct object trace_block_result(struct trace *t, struct statement_block block)
+{
+    for (;;) {
+        const struct statement *last = &block.statements[--block.n_statements];
+        trace_block(t, block);
+        if (last->kind == STATEMENT_RESULT)
+            return trace_expression(t, last->value);
+        block = choose_branch(t, last);
+    }
 }

@@ -31,7 +31,7 @@ static struct object *match_arguments(struct graph *g, const struct call_frame *
     return call.args;
 }
 
-static const char *declared_type(struct graph *g, const struct param *param)
+static const char *declared_type(struct graph *g, const struct param *param, struct dtype dtype)
 {
     const char *dims = "";
     for (int axis = 0; axis < param->rank; axis++) {
@@ -39,7 +39,7 @@ static const char *declared_type(struct graph *g, const struct param *param)
         dims = graph_printf(g, "%s%s%s", dims, axis ? ", " : "",
                             size == ANY_SIZE ? "?" : graph_printf(g, "%" PRId64, size));
     }
-    return graph_printf(g, param->rank < 0 ? "%s" : "%s[%s]", type_name(param->type), dims);
+    return graph_printf(g, param->rank < 0 ? "%s" : "%s[%s]", dtype_name(dtype).text, dims);
 }
 
 static bool has_declared_shape(const struct param *param, const struct shape *shape)
@@ -54,18 +54,23 @@ static bool has_declared_shape(const struct param *param, const struct shape *sh
 static struct object check_type(struct graph *g, const struct call_frame *frame,
                                 const struct param *param, struct object object)
 {
-    if (param->type == TYPE_NONE || (param->type == TYPE_STR && object.kind == OBJECT_STRING))
+    struct dtype dtype = dtype_of(param->type);
+    if (param->typed_like >= 0)
+        dtype = object_to_tensor(g, frame->variables[param->typed_like].object, "dtype").dtype;
+    if (dtype.id == TYPE_NONE || (dtype.id == TYPE_STR && object.kind == OBJECT_STRING))
         return object;
     const char *what =
         graph_printf(g, "%s's '%s'", frame->function, param_name(frame->script, param));
-    struct tensor tensor = object_to_parameter(g, object, dtype_of(param->type), what);
+    struct tensor tensor = object_to_parameter(g, object, dtype, what);
     if (param->rank > 0 && param->dims[0] != ANY_SIZE)
         tensor = tensor_settle(g, tensor);
     bool has_shape = has_declared_shape(param, tensor_shape(tensor));
-    if (tensor.dtype.id != param->type || !has_shape)
-        graph_fail(g, tensor.dtype.id != param->type ? E_TYPE : E_SHAPE, "%s must be %s, not %s%s",
-                   what, declared_type(g, param), object_describe(g, object_tensor(tensor)),
-                   has_shape ? cast_advice(g, tensor.dtype.id, param->type) : "");
+    bool has_type =
+        param->typed_like >= 0 ? dtype_equal(tensor.dtype, dtype) : tensor.dtype.id == dtype.id;
+    if (!has_type || !has_shape)
+        graph_fail(g, has_type ? E_SHAPE : E_TYPE, "%s must be %s, not %s%s", what,
+                   declared_type(g, param, dtype), object_describe(g, object_tensor(tensor)),
+                   has_shape ? cast_advice(g, tensor.dtype.id, dtype.id) : "");
     return object_tensor(tensor);
 }
 
@@ -145,24 +150,27 @@ static void check_arguments(struct graph *g, const struct call_frame *frame, str
         if (function->device)
             require_device(g, frame, device, args[i],
                            graph_printf(g, "'%s'", param_name(frame->script, param)));
-        args[i] = check_type(g, frame, param, args[i]);
+        if (param->typed_like < 0)
+            args[i] = check_type(g, frame, param, args[i]);
     }
 }
 
 static struct object trace_body(struct trace *t, const struct function *function,
                                 const struct object *args)
 {
+    struct site call_site = t->graph.site;
     for (int i = 0; i < function->n_params; i++) {
         const struct param *param = &function->params[i];
         struct object object = args[i];
+        t->graph.site = call_site;
         if (object.kind == OBJECT_ABSENT)
             object =
                 check_type(&t->graph, t->frame, param, trace_expression(t, param->default_value));
+        else if (param->typed_like >= 0)
+            object = check_type(&t->graph, t->frame, param, object);
         trace_let(t, param->symbol, object);
     }
-    int last = function->body.n_statements - 1;
-    trace_statements(t, function->body.statements, last);
-    return trace_expression(t, function->body.statements[last].value);
+    return trace_block_result(t, function->body);
 }
 
 struct object trace_call_stored(struct trace *t, struct script *script, bool in_prelude,

@@ -78,7 +78,7 @@ void trace_script(struct trace *t, struct script *script, const struct argument 
     t->frame = call_frame_new(t, script);
     for (int i = 0; i < count; i++)
         bind_argument(t, &arguments[i]);
-    trace_statements(t, script->body.statements, script->body.n_statements);
+    trace_block(t, script->body);
 }
 
 void trace_function(struct trace *t, const struct value *function, const char *name,

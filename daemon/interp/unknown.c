@@ -1,5 +1,7 @@
 #include "interp/unknown.h"
 
+#include <string.h>
+
 #include "interp/globals.h"
 #include "lang/habits.h"
 #include "proto/near_name.h"
@@ -27,6 +29,8 @@ static const char *name_advice(struct trace *t, const char *name)
         return graph_printf(g, "; write %s", ours);
     if (habit_is_module(name))
         return "; there are no modules, so a name stands alone, as in f32 or nan";
+    if (strcmp(name, "break") == 0 || strcmp(name, "continue") == 0)
+        return graph_printf(g, "; %s is a statement of its own, within a loop", name);
     const char *question = near_variable(t, name);
     if (!*question && name[0] != '_' && library_find(t->library, name))
         return graph_printf(g, "; the function is called as %s(...)", name);

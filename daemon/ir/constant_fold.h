@@ -4,6 +4,6 @@
 
 #include "ir/node.h"
 
-/* Works out a node that is made of scalars alone. False if it is not, or if a check fails: that
- * error belongs to whatever uses the value. */
+/* Works out a node that is made of scalars alone. False if it is not, if it is large, or if a check
+ * fails: that error belongs to whatever uses the value. */
 bool node_fold(const struct node *node, union scalar *value);

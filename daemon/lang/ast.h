@@ -63,16 +63,25 @@ struct statement_block {
     const struct statement *statements;
 };
 
+/* One arm of an `if`. */
+struct branch {
+    const struct expr *condition; /* NULL for the last `else` */
+    struct statement_block body;
+    int end; /* the offset after its closing brace */
+};
+
 struct param {
     int symbol;
     int offset;
-    enum type type; /* TYPE_NONE if not given */
+    enum type type; /* TYPE_NONE if not given by name */
+    int typed_like; /* the symbol of the earlier parameter x in `dtype(x)`, or -1 */
     int rank;       /* -1 if no shape is given; `f32[]` is a scalar */
     int64_t dims[MAX_RANK];
     const struct expr *default_value; /* what follows `=`, or NULL */
 };
 
-/* Only at the top level of a script. Its body ends with a bare expression and has no other. */
+/* Only at the top level of a script. Its body ends with its result and has no other bare
+ * expression. A result is a bare expression, or an `if` with an `else` whose arms end likewise. */
 struct function {
     int symbol;
     const char *device; /* "gpu", "cpu", the text in @device(...), or NULL */
@@ -89,6 +98,12 @@ enum statement_kind {
     STATEMENT_UPDATE, /* `place` = value: indexes and fields that lead down to the name targets[0]
                        */
     STATEMENT_FOR,    /* for targets[0] in range(...) body; `value` is a list of 1 to 3 arguments */
+    STATEMENT_WHILE,  /* while `value` body */
+    STATEMENT_IF,     /* `branches` */
+    /* Only in a loop. Where the word could also be a bare expression, `value` is that name, and the
+     * statement is a result if something has the name. */
+    STATEMENT_BREAK,
+    STATEMENT_CONTINUE,
     STATEMENT_FUNCTION,
 };
 
@@ -101,12 +116,17 @@ struct statement {
     const struct expr *value;
     struct statement_block body;
     const struct function *function;
+    int n_branches;
+    const struct branch *branches;
+    bool conditional; /* a loop that is a `while`, or holds one or an `if` */
 };
 
 /* Each identifier used as a variable or a function, once. */
 struct symbol {
     const char *name;
     bool assigned; /* the target of an ASSIGN, UPDATE or FUNCTION outside any function's body */
+    /* It is used somewhere that no `let` in the same or an enclosing block precedes. */
+    bool escapes;
 };
 
 struct script {

@@ -336,10 +336,12 @@ static enum status parse_link(struct script_parser *parser, const struct operato
 static enum status refuse_word_operator(struct script_parser *parser)
 {
     const struct token *token = &parser->token;
-    if (token->kind == TOKEN_NAME && token->length == 2 && memcmp(token->start, "is", 2) == 0)
+    if (token_is_name(token, "is"))
         return FAIL_HERE(parser, "there is no 'is': write is_null(x), or '==' to compare");
     if (token->kind == TOKEN_KEYWORD && parser_at(parser, "in"))
         return FAIL_HERE(parser, "'in' is only for loops: write isin(x, values)");
+    if (token_is_name(token, "if"))
+        return FAIL_HERE(parser, "%s", habit_find(HABIT_STATEMENT, "if"));
     return OK;
 }
 

@@ -44,6 +44,7 @@ static const struct habit functions[] = {
     {"ones_like", "ones(shape(x))"},
     {"range", "arange(5)"},
     {"clone", "copy(x)"},
+    {"type typeof", "dtype(x)"},
     {"detach", "stop_gradient(x)"},
     {"backward", "grad(loss, x)"},
     {"flatten ravel", "reshape(x, -1)"},
@@ -94,6 +95,7 @@ static const struct habit attributes[] = {
     {"shape", "shape(x)"},
     {"ndim", "len(shape(x))"},
     {"size", "prod(shape(x))"},
+    {"dtype", "dtype(x)"},
     {"grad", "grad(loss, x)"},
     {"dt", "year(t.day)"},
     {"str", "contains(t.city, \"a\")"},
@@ -105,6 +107,30 @@ static const struct habit table_attributes[] = {
     {"iloc", "t[0:5]"},
     {"loc", "t[t.fare > 1]"},
     {"values", "matrix(t[[\"fare\"]])"},
+    {0},
+};
+
+#define LACKING(word, advice)                   \
+    {                                           \
+        word, "there is no '" word "': " advice \
+    }
+
+static const struct habit statements[] = {
+    LACKING("def", "a function is written fn name(x) { ... }"),
+    LACKING("return", "a function's result is its last expression"),
+    LACKING("import", "every function is available without one"),
+    LACKING("elif", "write else if"),
+    LACKING("elsif", "write else if"),
+    LACKING("elseif", "write else if"),
+    LACKING("switch", "write if a { ... } else if b { ... }"),
+    LACKING("match", "write if a { ... } else if b { ... }"),
+    LACKING("unless", "write if not condition { ... }"),
+    LACKING("until", "write while not condition { ... }"),
+    LACKING("do", "write while true { ... }, and leave it with break"),
+    LACKING("loop", "write while true { ... }, and leave it with break"),
+    {"if", "there is no 'if' within an expression: choose between values with "
+           "where(condition, a, b)"},
+    {"else", "'else' takes a body in braces, and follows the body of an 'if'"},
     {0},
 };
 
@@ -126,6 +152,7 @@ const char *habit_find(enum habit_kind kind, const char *word)
         [HABIT_VALUE] = values,         [HABIT_TYPE] = types,
         [HABIT_FUNCTION] = functions,   [HABIT_KEYWORD] = keywords,
         [HABIT_ATTRIBUTE] = attributes, [HABIT_TABLE_ATTRIBUTE] = table_attributes,
+        [HABIT_STATEMENT] = statements,
     };
     for (const struct habit *habit = tables[kind]; habit->words; habit++)
         if (has_word(habit->words, word))

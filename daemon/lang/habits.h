@@ -11,9 +11,10 @@ enum habit_kind {
     HABIT_KEYWORD,         /* dim=; ours starts with its parameter's name and `=` */
     HABIT_ATTRIBUTE,       /* x.T */
     HABIT_TABLE_ATTRIBUTE, /* t.iloc */
+    HABIT_STATEMENT,       /* elif; ours is a whole message */
 };
 
-/* What to write for `word`, as text that runs; or NULL. */
+/* What to write for `word`, as text that runs unless said otherwise; or NULL. */
 const char *habit_find(enum habit_kind kind, const char *word);
 /* Whether it is a usual name for an imported module, such as np. */
 bool habit_is_module(const char *word);

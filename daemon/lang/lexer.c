@@ -52,6 +52,17 @@ bool token_is(const struct token *token, const char *spelling)
            is_spelled(token->start, (size_t)token->length, spelling);
 }
 
+bool token_is_name(const struct token *token, const char *name)
+{
+    return token->kind == TOKEN_NAME && is_spelled(token->start, (size_t)token->length, name);
+}
+
+bool token_ends_statement(const struct token *token)
+{
+    return token->kind == TOKEN_NEWLINE || token->kind == TOKEN_END || token_is(token, ";") ||
+           token_is(token, "}");
+}
+
 static bool is_keyword(const char *start, size_t length)
 {
     for (size_t i = 0; i < ARRAY_LEN(keywords); i++)

@@ -54,3 +54,6 @@ void lexer_fail(const struct lexer *lexer, enum status status, const char *where
 
 /* Whether the token is this keyword or punctuation. */
 bool token_is(const struct token *token, const char *spelling);
+bool token_is_name(const struct token *token, const char *name);
+/* Whether it is a new line, `;`, `}` or the end of the text. */
+bool token_ends_statement(const struct token *token);

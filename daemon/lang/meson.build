@@ -1,5 +1,8 @@
 daemon_sources += files(
+  'control.c',
+  'escape.c',
   'expression.c',
+  'function.c',
   'habits.c',
   'lexer.c',
   'literal.c',

@@ -18,6 +18,18 @@ bool parser_at(const struct script_parser *parser, const char *spelling)
     return token_is(&parser->token, spelling);
 }
 
+bool parser_at_name(const struct script_parser *parser, const char *name)
+{
+    return token_is_name(&parser->token, name);
+}
+
+enum status parser_skip_newlines(struct script_parser *parser)
+{
+    while (parser->token.kind == TOKEN_NEWLINE)
+        TRY(parser_advance(parser));
+    return OK;
+}
+
 int parser_offset(const struct script_parser *parser)
 {
     return (int)(parser->token.start - parser->lexer.script->text);
@@ -181,7 +193,7 @@ static enum status parse_script(struct script_parser *parser, struct script *scr
     TRY(parse_statements(parser, &script->body));
     script->symbols = parser->symbols.items;
     script->n_symbols = parser->symbols.count;
-    return OK;
+    return parser_find_escapes(parser, script->body);
 }
 
 enum status script_parse(const char *text, size_t length, struct script **script, struct error *err)

@@ -25,15 +25,20 @@ struct script_parser {
     struct token token;       /* the first that has not been taken */
     const char *previous_end; /* the end of the last token taken */
     struct parser_list symbols;
-    int n_lists;    /* counts the calls of identifier_list_start */
-    int n_blocks;   /* how many blocks are open */
-    int n_operands; /* how many operands are being parsed, one inside another */
+    int n_lists;        /* counts the calls of identifier_list_start */
+    int n_blocks;       /* how many blocks are open */
+    int n_operands;     /* how many operands are being parsed, one inside another */
+    int n_loops;        /* how many loops are open */
+    int n_conditionals; /* how many of `if` and `while` are open */
+    int n_conditions;   /* how many of those have begun */
     bool in_function;
     bool closed_after_comma; /* the latest bracket to close followed a comma */
 };
 
 enum status parser_advance(struct script_parser *parser);
 bool parser_at(const struct script_parser *parser, const char *spelling);
+bool parser_at_name(const struct script_parser *parser, const char *name);
+enum status parser_skip_newlines(struct script_parser *parser);
 /* Takes this keyword or punctuation. `purpose` follows it in the error: "after the parameters". */
 enum status parser_expect(struct script_parser *parser, const char *spelling, const char *purpose);
 /* Records that `expected` should be where the present token is. */
@@ -76,3 +81,20 @@ enum status parse_tuple(struct script_parser *parser, const struct expr **expr);
 
 /* Up to the end of the text or a closing brace. */
 enum status parse_statements(struct script_parser *parser, struct statement_block *block);
+/* Statements in braces, which may open on a later line. */
+enum status parse_block(struct script_parser *parser, struct statement_block *block);
+/* Takes a name, and adds its symbol to the list. */
+enum status parse_target(struct script_parser *parser, const char *role,
+                         struct parser_list *targets);
+/* The statement's kind is already set. */
+enum status parser_set_targets(struct script_parser *parser, struct statement *statement,
+                               const struct parser_list *targets);
+
+/* Whether the present token begins a `for`, `while`, `if`, `else`, `break` or `continue`. */
+bool parser_at_control(const struct script_parser *parser);
+enum status parse_control(struct script_parser *parser, struct statement *statement);
+/* The present token is `fn` or `@`. */
+enum status parse_function(struct script_parser *parser, struct statement *statement);
+
+/* Sets each symbol's `escapes`. */
+enum status parser_find_escapes(struct script_parser *parser, struct statement_block body);

@@ -20,6 +20,10 @@ static bool visit_statement(struct syntax_visitor *visitor, const struct stateme
         visitor->statement ? visitor->statement(visitor, statement) : VISIT_PARTS;
     if (action != VISIT_PARTS)
         return action == VISIT_STOP;
+    for (int i = 0; i < statement->n_branches; i++)
+        if (visit_expression(visitor, statement->branches[i].condition) ||
+            visit_block(visitor, statement->branches[i].body))
+            return true;
     return visit_expression(visitor, statement->place) ||
            visit_expression(visitor, statement->value) || visit_block(visitor, statement->body);
 }

@@ -107,7 +107,9 @@ def pipelines() -> list[bytes]:
     for source in sources:
         joined = re.sub(r'"\s*\n\s*"', "", source.read_text())
         for text in re.findall(r'"((?:[^"\\\n]|\\.)*)"', joined):
-            if re.search(r"\w\(|\w\[.*:| = ", text) and not re.search(r"%\w", text):
+            if re.search(r"\w\(|\w\[.*:| = |\b(if|while) .*\{", text) and not re.search(
+                r"%\w", text
+            ):
                 found.add(text.replace('\\"', '"').replace("\\n", "\n").encode())
     return sorted(found)
 

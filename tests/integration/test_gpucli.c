@@ -216,6 +216,16 @@ START_TEST(a_script_on_standard_input_runs_until_it_fails)
     assert_exits(outcome, 1, "absent");
 }
 
+START_TEST(an_if_on_standard_input_takes_an_else_from_a_later_line)
+{
+    const char *script = "if 1 > 2 {\n 1\n} # no\n# still no\nelse if false { 2 }\nelse {\n 3\n}\n"
+                         "if true { if = 4 }\nget if\nif false { 5 }\nelse = 6\nelse\nif\n"
+                         "if true { 7 }\n\nwhile true { 8; break }\nif true { 9 }\n";
+    struct outcome outcome = program_run(ARGS(gpucli_path), script);
+    ck_assert_str_eq(outcome.out, "3\n4\n6\n4\n7\n8\n9\n");
+    ck_assert_int_eq(outcome.status, 0);
+}
+
 START_TEST(stop_ends_the_daemon)
 {
     assert_prints(GPUCLI("stop"), "");
@@ -284,6 +294,7 @@ Suite *test_suite(void)
     tcase_add_test(served, failures_exit_with_1_and_print_no_answer);
     tcase_add_test(served, a_full_disk_fails_and_a_reader_that_leaves_does_not);
     tcase_add_test(served, a_script_on_standard_input_runs_until_it_fails);
+    tcase_add_test(served, an_if_on_standard_input_takes_an_else_from_a_later_line);
     tcase_add_test(served, stop_ends_the_daemon);
     TCase *alone = tcase_create("alone");
     tcase_set_timeout(alone, 30);

@@ -137,24 +137,29 @@ END_TEST
 
 START_TEST(advice_on_statements_and_literals_works)
 {
-    assert_mistakes({"def f(v): v", "fn name(x) { ... }", "fn name(x) { x }; name(a)"},
-                    {"fn f(v) { return v }", "its last expression", "fn f(v) { v }; f(a)"},
-                    {"if y > 1 { a }", "where(condition, a, b)", "where(y > 1, a, b)"},
-                    {"while y > 1 { y = y - 1 }", "for i in range(n) { ... }",
-                     "for i in range(2) { y = y - 1 }"},
-                    {"import numpy", "available without one", "sum(x)"},
-                    {"fn f() { a; b }", "write 'a, b' there", "fn f() { a, b }; f()"},
-                    {"fn f() { a }; f + 1", "call it as f(...)", "fn f() { a }; f() + 1"},
-                    {"a + 1 = b", "write '=='", "a + 1 == b"},
-                    {"x[y = 2]", "write '=='", "x[y == 2]"}, {"a || b", "write 'or'", "a or b"},
-                    {"99999999999999999999", "add '.0'", "99999999999999999999.0"},
-                    {"017", "octal begins with 0o", "0o17"},
-                    {"\"c:\\data\"", "a backslash as \\\\", "\"c:\\\\data\""},
-                    {"sign(a > 1)", "cast it to an integer", "sign(cast(a > 1, i32))"},
-                    {"t.day > \"soon\"", "such as \"2020-01-31\"", "t.day > \"2020-01-31\""},
-                    {"table()", "as in table(a=x)", "table(a=x)"},
-                    {"group_by(t.city, high=t.fare > mean(t.fare))", "name it first with let",
-                     "let m = mean(t.fare); group_by(t.city, high=t.fare > m)"});
+    assert_mistakes(
+        {"def f(v): v", "fn name(x) { ... }", "fn name(x) { x }; name(a)"},
+        {"fn f(v) { return v }", "its last expression", "fn f(v) { v }; f(a)"},
+        {"a if y > 1 else b", "where(condition, a, b)", "where(y > 1, a, b)"},
+        {"if a > 1 { a }", "any(c) or all(c)", "if any(a > 1) { a }"},
+        {"if y { a }", "as in x != 0", "if y != 0 { a }"},
+        {"if null { a }", "fill_null(c, false)", "if fill_null(null, false) { a }"},
+        {"while y > 1: y = y - 1", "goes in braces", "while y > 1 { y = y - 1 }"},
+        {"if y > 1 { a } elif y > 0 { b }", "write else if", "if y > 1 { a } else if y > 0 { b }"},
+        {"do { a }", "while true { ... }", "while true { a; break }"}, {"x.dtype", "dtype(x)"},
+        {"type(x)", "dtype(x)"}, {"import numpy", "available without one", "sum(x)"},
+        {"fn f() { a; b }", "write 'a, b' there", "fn f() { a, b }; f()"},
+        {"fn f() { a }; f + 1", "call it as f(...)", "fn f() { a }; f() + 1"},
+        {"a + 1 = b", "write '=='", "a + 1 == b"}, {"x[y = 2]", "write '=='", "x[y == 2]"},
+        {"a || b", "write 'or'", "a or b"},
+        {"99999999999999999999", "add '.0'", "99999999999999999999.0"},
+        {"017", "octal begins with 0o", "0o17"},
+        {"\"c:\\data\"", "a backslash as \\\\", "\"c:\\\\data\""},
+        {"sign(a > 1)", "cast it to an integer", "sign(cast(a > 1, i32))"},
+        {"t.day > \"soon\"", "such as \"2020-01-31\"", "t.day > \"2020-01-31\""},
+        {"table()", "as in table(a=x)", "table(a=x)"},
+        {"group_by(t.city, high=t.fare > mean(t.fare))", "name it first with let",
+         "let m = mean(t.fare); group_by(t.city, high=t.fare > m)"});
 }
 END_TEST
 

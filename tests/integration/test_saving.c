@@ -74,6 +74,17 @@ static const struct answer values[] = {
      "{a: [1, 2], b: [\"x\", null]}"},
 };
 
+START_TEST(a_function_with_conditions_comes_back)
+{
+    eval("fn steps(n, one: dtype(n) = 1) { let k = 0; while true { if n == one { break }; k = k + "
+         "1\n"
+         " if n % 2 == 0 { n = n // 2; continue }; n = 3 * n + 1 }\n if k > 0 { k } else { -1 } }");
+    SAVE("steps");
+    restart();
+    assert_eval("steps(array(6)), steps(1)", "8; -1");
+}
+END_TEST
+
 START_TEST(a_value_comes_back_as_it_was)
 {
     eval(test_format("x = %s", values[_i].text));
@@ -407,6 +418,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tcase, start, session_stop);
     tcase_add_loop_test(tcase, a_value_comes_back_as_it_was, 0, sizeof(values) / sizeof(*values));
     tcase_add_test(tcase, numbers_stay_plain_and_pipelines_callable);
+    tcase_add_test(tcase, a_function_with_conditions_comes_back);
     tcase_add_test(tcase, contents_are_loaded_only_when_they_are_used);
     tcase_add_test(tcase, clients_that_want_one_name_load_it_once);
     tcase_add_test(tcase, a_value_returns_to_its_device_or_else_the_default);

@@ -79,6 +79,18 @@ static const char *show_statement(const struct statement *statement)
     case STATEMENT_FOR:
         return test_format("for %s%s {%s}", targets, show(statement->value),
                            show_block(&statement->body));
+    case STATEMENT_WHILE:
+        return test_format("while %s {%s}", show(statement->value), show_block(&statement->body));
+    case STATEMENT_IF:
+        for (int i = 0; i < statement->n_branches; i++)
+            targets = test_format(
+                "%s<%s>{%s}", targets,
+                statement->branches[i].condition ? show(statement->branches[i].condition) : "",
+                show_block(&statement->branches[i].body));
+        return targets;
+    case STATEMENT_BREAK:
+    case STATEMENT_CONTINUE:
+        return statement->value ? "<jump or name>" : "<jump>";
     case STATEMENT_FUNCTION:
         return test_format("fn %s{%s}", targets, show_block(&statement->function->body));
     default:
@@ -149,6 +161,15 @@ static const char *const trees[][2] = {
     {"\xef\xbb\xbf# \u00e9\r\nf(a, # one\r\n  b)\r\n\r\n;;c\r\n", "f(a, b); c"},
     {"for i in range(1, n)\n{\n  x = x[:i]\n  y = i } x", "for i [1, n] {x = x[:i:]; y = i}; x"},
     {"fn f(x) { let y = x\n y, x }; f(1)", "fn f {let y = x; y, x}; f(1)"},
+    {"if a { b } else if (c) { d }\n\nelse\n{ e } f", "<a>{b}<c>{d}<>{e}; f"},
+    {"if -a[0] > 1\n{ }; while [a][0] { break }",
+     "<greater(negative(a[0]), 1)>{}; while [a][0] {<jump>}"},
+    {"if (a); if [a]; if -a; while.a\nelse", "if(a); if[a]; subtract(if, a); while.a; else"},
+    {"if if { if = else }\nelse = 1; while while { while }",
+     "<if>{if = else}; else = 1; while while {while}"},
+    {"if a { } else (b)\nif a { } else\nif (b)", "<a>{}; else(b); <a>{}; else; if(b)"},
+    {"break; for i in range(1) { break; continue + 1; (break); if a { continue } }",
+     "break; for i [1] {<jump or name>; add(continue, 1); break; <a>{<jump>}}"},
 };
 
 START_TEST(text_parses_as_python_would_read_it)
@@ -204,6 +225,21 @@ static const char *const slips[][2] = {
     {"def f(x): x", "column 1: there is no 'def'"},
     {"fn f(x) { return x }", "there is no 'return'"},
     {"a if c else b", "column 3: there is no 'if'"},
+    {"if a: b", "column 5: the body goes in braces"},
+    {"if a = 1 { }", "column 6: '=' cannot stand here"},
+    {"if { }", "expected a condition"},
+    {"while a b", "column 9: expected '{'"},
+    {"let y = if a { 1 } else { 2 }", "column 9: there is no 'if' within an expression"},
+    {"if a { }; else { }", "column 11: this 'else' follows no 'if'"},
+    {"if a { } else { } else { }", "column 19: this 'else' follows no 'if'"},
+    {"if a { } else b", "column 10: 'else' takes a body in braces"},
+    {"if a { } elif (b) { }", "column 10: there is no 'elif'"},
+    {"if a { fn f() { 1 } }", "cannot be defined inside"},
+    {"fn f(x) { if x { 1 } else if x { 2 } }", "column 11: an 'if' that ends a function"},
+    {"fn f(x) { if x { 1 } else { } }", "column 29: a function must end with an expression"},
+    {"fn f(x) { if x { 1; 2 } else { 3 } }", "column 18: only a function's last statement"},
+    {"fn f(x) { if x { 1 }; 2 }", "column 18: only a function's last statement"},
+    {"fn f(x: dtype(y), y) { x }", "column 15: 'y' is not an earlier parameter"},
     {"fn f(x, x) { x }", "two parameters are called 'x'"},
     {"fn f(x: float) { x }", "expected a type"},
     {"fn f(x: f32[1, 1, 1, 1, 1, 1, 1, 1, 1]) { x }", "at most 8 axes"},
@@ -275,6 +311,7 @@ static const struct {
 } walks[] = {
     {"a[b:, c].x = f(-d, k=[e]) + g; for i in range(h) { let y = j }", "a b c f d e g h j "},
     {"fn f(p=a) { b }; c", "c "},
+    {"if a { b } else if c { while d { e } } else { f }", "a b c d e f "},
     {"skip(a) + b", "skip b "},
     {"for i in range(a) { f(stop, b); c }; d", "a f stop ", true},
 };
@@ -290,9 +327,10 @@ START_TEST(a_visitor_meets_each_part_in_the_order_written)
 END_TEST
 
 static const char *const nests[][2] = {
-    {"(", ")"},  {"[", "]"},   {"f(", ")"},
-    {"-", ""},   {"not ", ""}, {"2 ** ", ""},
-    {"", "[0]"}, {"", ".a"},   {"for i in range(1) {", "}"},
+    {"(", ")"},      {"[", "]"},           {"f(", ")"},
+    {"-", ""},       {"not ", ""},         {"2 ** ", ""},
+    {"", "[0]"},     {"", ".a"},           {"for i in range(1) {", "}"},
+    {"if a {", "}"}, {"while (a) {", "}"}, {"if a { } else {", "}"},
 };
 
 START_TEST(nesting_is_bounded)

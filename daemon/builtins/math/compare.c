@@ -5,6 +5,7 @@
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 #include "tensor/compare.h"
+#include "tensor/convert.h"
 #include "tensor/literal.h"
 #include "tensor/promote.h"
 #include "tensor/texts.h"
@@ -64,9 +65,21 @@ struct object objects_compare(struct graph *g, enum op op, const struct object *
     return operands_result(g, &operands, operands_apply(g, &operands, op));
 }
 
+/* The other side may be a type's name, which is how a type is bound or stored. */
+static bool are_same_type(struct graph *g, const struct object *pair)
+{
+    const char *what = "what a type is compared with";
+    return dtype_equal(object_to_dtype(g, pair[0], dtype_of(TYPE_NONE), what),
+                       object_to_dtype(g, pair[1], dtype_of(TYPE_NONE), what));
+}
+
 static struct object trace_compare(struct graph *g, const struct builtin_call *call)
 {
-    return objects_compare(g, call->builtin->variant, call->args, call->builtin->name);
+    enum op op = call->builtin->variant;
+    if ((op == OP_EQ || op == OP_NE) &&
+        (call->args[0].kind == OBJECT_TYPE || call->args[1].kind == OBJECT_TYPE))
+        return object_bool(are_same_type(g, call->args) == (op == OP_EQ));
+    return objects_compare(g, op, call->args, call->builtin->name);
 }
 
 static struct object trace_reversed(struct graph *g, const struct builtin_call *call)

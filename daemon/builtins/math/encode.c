@@ -1,4 +1,4 @@
-/* Functions that give a value in another form: cast and hash. */
+/* Functions that give a value in another form: cast and hash; and dtype, which names a form. */
 #include <math.h>
 #include <xxhash.h>
 
@@ -16,6 +16,11 @@ static struct object trace_cast(struct graph *g, const struct builtin_call *call
     if (object_dtype(g, call->args[0], "cast").id == TYPE_NONE)
         return object_tensor(object_to_tensor_as(g, call->args[0], dtype, "cast"));
     return object_tensor(tensor_cast(g, object_to_tensor(g, call->args[0], "cast"), dtype, safe));
+}
+
+static struct object trace_dtype(struct graph *g, const struct builtin_call *call)
+{
+    return (struct object){OBJECT_TYPE, .dtype = object_to_tensor(g, call->args[0], "dtype").dtype};
 }
 
 static struct node *hash_texts(struct graph *g, struct tensor x)
@@ -49,6 +54,7 @@ static struct object trace_hash(struct graph *g, const struct builtin_call *call
 
 const struct builtin encode_builtins[] = {
     {"cast", "x, type, safe=", trace_cast},
+    {"dtype", "x", trace_dtype},
     {"hash", "x", trace_hash},
     {0},
 };
