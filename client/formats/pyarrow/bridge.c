@@ -14,14 +14,15 @@ enum {
     EXIT_MISSING = 69 /* as in `script` */
 };
 
-/* Nothing is imported from the working folder, which may hold anyone's files. */
-static const char script[] = "import sys\n"
+/* Nothing is imported from the working folder, which may hold anyone's files. The interpreter
+ * is not shut down, since a thread of pyarrow's that frees a buffer meanwhile would abort it. */
+static const char script[] = "import os, sys\n"
                              "sys.path[:] = filter(None, sys.path)\n"
                              "try:\n"
                              "    from gpuc.files import main\n"
                              "except ModuleNotFoundError:\n"
                              "    sys.exit(69)\n"
-                             "sys.exit(main(*sys.argv[1:]))\n";
+                             "os._exit(main(*sys.argv[1:]))\n";
 
 /* Gives 0 or an errno. */
 static int spawn(const char *const *argv, const struct bridge_call *call, int stderr_fd, pid_t *pid)
