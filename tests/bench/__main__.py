@@ -23,7 +23,7 @@ from topics import in_order
 
 HERE = Path(__file__).resolve().parent
 PACKAGE = HERE.parents[1] / "client/python"
-SPOT = HERE.parents[2] / "shared/data/meshes/spot"
+SHARED = HERE.parents[2] / "shared"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -35,7 +35,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--shrink", type=int, metavar="N", help="divide the work by 2^N (0 on a GPU, else 6)")
     add("--no-peers", action="store_true", help="time gpuc alone")
     add("--limit", type=float, default=60, metavar="SECONDS", help="for each case (60)")
-    add("--spot", type=Path, default=SPOT, metavar="FOLDER", help="holds the Spot mesh")
+    add("--shared", type=Path, default=SHARED, metavar="FOLDER", help="holds data/ and jobs/")
+    add("--spot", type=Path, metavar="FOLDER", help="holds the Spot mesh, if --shared does not")
     add("--docs", type=Path, metavar="FILE.md", help="rewrite its tables, and FILE.svg beside it")
     add("--json", type=Path, metavar="FILE", help="also write every figure")
     add("--from-json", type=Path, nargs="+", metavar="FILE", help="report those runs; time nothing")
@@ -44,6 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--package-dir", type=Path, help="holds gpuc/ (--bin-dir if it does, else this tree's)")
     add("--timer-dir", type=Path, help="holds gpuc-latency and gpuc-repeat (--bin-dir)")
     arguments = parser.parse_args()
+    arguments.spot = arguments.spot or arguments.shared / "data/meshes/spot"
     if arguments.from_json and (arguments.cases or arguments.json):
         parser.error("--from-json takes no cases and no --json")
     for part in arguments.cases:
@@ -104,7 +106,14 @@ def measure_all(names: list[str], arguments: argparse.Namespace) -> Record:
     build = choose_build(arguments)
     build.activate()
     print(f"Timing {build.program('gpucd')}, with the Python package in {build.package_dir}")
-    bench = Bench(build, arguments.device, arguments.shrink, not arguments.no_peers, arguments.spot)
+    bench = Bench(
+        build,
+        arguments.device,
+        arguments.shrink,
+        not arguments.no_peers,
+        arguments.shared,
+        arguments.spot,
+    )
     try:
         return run_cases(bench, names, arguments)
     finally:

@@ -1,8 +1,6 @@
 """CLBlast's f32 matrix product through ctypes: the peer that is also portable OpenCL."""
 
 import ctypes as c
-import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from daemons import find_file
+from driver import finding_drivers
 from hints import HostArray
 
 DEVICE_CPU, DEVICE_GPU = 2, 4
 MEM_COPY_HOST_PTR = 32
 ROW_MAJOR, NO_TRANSPOSE = 101, 111
 MAX_PLATFORMS = 16
-NVIDIA_DRIVER = "libnvidia-opencl.so.1"
 
 
 def load_library(name: str, lib_dir: Path) -> c.CDLL:
@@ -74,16 +72,8 @@ class Product:
 
     def _platforms(self, on_gpu: bool) -> list[c.c_void_p]:
         platforms, count = (c.c_void_p * MAX_PLATFORMS)(), c.c_uint()
-        before = os.environ.copy()
-        with tempfile.TemporaryDirectory() as vendors:
-            if on_gpu:
-                with suppress(OSError):  # NVIDIA's driver often comes without an .icd file
-                    c.CDLL(NVIDIA_DRIVER)
-                    Path(vendors, "nvidia.icd").write_text(NVIDIA_DRIVER + "\n")
-                    os.environ["OCL_ICD_VENDORS"] = vendors + "/"
+        with finding_drivers(on_gpu):
             self._cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, c.byref(count))
-        os.environ.pop("OCL_ICD_VENDORS", None)
-        os.environ.update(before)
         return [c.c_void_p(platform) for platform in platforms[: count.value]]
 
     def _find_device(self, on_gpu: bool) -> c.c_void_p:

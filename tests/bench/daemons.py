@@ -72,13 +72,13 @@ class Daemon:
         with self._log.open("w") as log:
             self._process = subprocess.Popen(command, env=self.environment, stderr=log)
         try:
-            self.conn = self._connect()
+            self.conn = self.connect()
             self.device = self.conn.devices()[0]
         except BaseException:
             self.kill()
             raise
 
-    def _connect(self) -> Connection:
+    def connect(self) -> Connection:
         import gpuc
 
         deadline = time.monotonic() + START_TIMEOUT_S
@@ -87,6 +87,16 @@ class Daemon:
                 return gpuc.connect(self._socket, start=False)
             time.sleep(0.01)
         raise ConnectionError(f"gpucd did not start: {self.log_tail()}")
+
+    def gpucli(self, *arguments: str) -> None:
+        command = [str(self.build.program("gpucli")), *arguments]
+        ended = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        if ended.returncode != 0:
+            raise RuntimeError(ended.stderr.strip())
+
+    def await_builds(self) -> None:
+        while self.conn.stats()["builds_waiting"]:
+            time.sleep(0.05)
 
     def remove_all(self) -> None:
         if names := self.conn.names():
@@ -115,6 +125,10 @@ class Daemon:
             return sum(map(int, text.rpartition(")")[2].split()[11:13]))
 
         return self._add_up("stat", user_and_system) / os.sysconf("SC_CLK_TCK")
+
+    def loop_seconds(self) -> float:
+        """The processor time of each process's first thread, which in an engine is the loop's."""
+        return self._add_up("schedstat", lambda text: int(text.split()[0])) / 1e9
 
     def kill(self) -> None:
         """May be called from any thread. It makes a blocked call on the connection fail."""

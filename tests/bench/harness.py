@@ -5,10 +5,12 @@ and raises if one is wrong. Its names are removed when it ends.
 """
 
 import gc
+import os
 import signal
 import statistics
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +18,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -32,12 +35,24 @@ QUIET_S, QUIET_LIMIT_S = 0.012, 0.5
 
 Case = Callable[["Bench"], Iterator[Result]]
 CASES: dict[str, Case] = {}
+LONG_CASES: set[str] = set()
+LONG_CASE_LIMITS = 8
+
+
+def _name_of(function: Case) -> str:
+    return f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
 
 
 def case(function: Case) -> Case:
     """Registers a case as FAMILY.NAME, after its module and its function."""
-    CASES[f"{function.__module__.rpartition('.')[2]}.{function.__name__}"] = function
+    CASES[_name_of(function)] = function
     return function
+
+
+def long_case(function: Case) -> Case:
+    """A case that loads or compiles for minutes, and so gets several times the usual limit."""
+    LONG_CASES.add(_name_of(function))
+    return case(function)
 
 
 def wait_for_quiet() -> None:
@@ -61,6 +76,13 @@ def measure(work: Callable[[], object], wait: Callable[[], object] = lambda: Non
         return (time.perf_counter() - started) / count
 
     return median_of_batches(batch)
+
+
+def measure_once(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The seconds of one call, whatever it compiles, and what it gave."""
+    started = time.perf_counter()
+    answer = work()
+    return time.perf_counter() - started, answer
 
 
 def measure_in_c(daemon: Daemon, *operation: str) -> float:
@@ -109,9 +131,16 @@ def check(who: str, got: Any, expected: Any, tolerance: float = 0) -> None:
 
 class Bench:
     def __init__(
-        self, build: Build, device: str, shrink: int | None, with_peers: bool, spot: Path
+        self,
+        build: Build,
+        device: str,
+        shrink: int | None,
+        with_peers: bool,
+        shared: Path,
+        spot: Path,
     ) -> None:
         self.build = build
+        self.shared = shared
         self.spot = spot
         self._flags = ("--device", device)
         self.with_peers = with_peers
@@ -190,11 +219,23 @@ class Bench:
             self._daemons.remove(daemon)
             daemon.close()
 
+    @contextmanager
+    def cold_daemon(self, device: str | None = None) -> Iterator[Daemon]:
+        """One that compiles as users' do, and whose caches, the driver's too, start empty."""
+        with tempfile.TemporaryDirectory() as caches:
+            flags = "--device", device or self.device.kind, "--compile", "background"
+            folders = {name: f"{caches}/{name}" for name in ("CUDA_CACHE_PATH", "POCL_CACHE_DIR")}
+            with (
+                patch.dict(os.environ, folders),
+                self.other_daemon(*flags, "--cache-dir", f"{caches}/gpuc") as daemon,
+            ):
+                yield daemon
+
     def run(self, name: str, limit_s: float) -> Iterator[Result]:
         """A case's results. If it fails or overruns, the last says so, and the daemon is new."""
         peers = self.peers  # importing them is no part of the case's time
         try:
-            with self._deadline(limit_s):
+            with self._deadline(limit_s * (LONG_CASE_LIMITS if name in LONG_CASES else 1)):
                 yield from CASES[name](self)
                 self.daemon.remove_all()
         except (Exception, Overrun) as error:

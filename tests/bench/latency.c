@@ -127,12 +127,6 @@ static void time_processes(char **argv, double *seconds)
     }
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* One of many clients, in memory that its parent shares. */
 struct client {
     double started, ended;
@@ -227,8 +221,7 @@ static void time_clients(int n_clients, int depth)
         started = MIN(started, clients[index].started);
         ended = MAX(ended, clients[index].ended);
     }
-    qsort(waits, count, sizeof(*waits), compare_doubles);
-    printf("%.9f\n%.9f\n", waits[count * 99 / 100], (ended - started) / (double)count);
+    printf("%.9f\n%.9f\n", percentile(waits, count, 99), (ended - started) / (double)count);
 }
 
 int main(int argc, char **argv)
@@ -248,7 +241,6 @@ int main(int argc, char **argv)
         time_processes(argv + 2, seconds);
     else
         fail("usage: gpuc-latency queued | read | connect | spawn PROGRAM ... | clients N DEPTH");
-    qsort(seconds, BATCHES, sizeof(*seconds), compare_doubles);
-    printf("%.9f\n", seconds[BATCHES / 2]);
+    printf("%.9f\n", percentile(seconds, BATCHES, 50));
     return EXIT_SUCCESS;
 }

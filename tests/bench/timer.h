@@ -1,4 +1,4 @@
-/* What the benchmark's C programs share: a clock, and ending at the first failure. */
+/* What the benchmark's C programs share: a clock, percentiles, and ending at the first failure. */
 #pragma once
 
 #include <errno.h>
@@ -26,4 +26,17 @@ static inline double now_s(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Sorts `values`. */
+static inline double percentile(double *values, size_t count, size_t percent)
+{
+    qsort(values, count, sizeof(*values), compare_doubles);
+    return values[count * percent / 100];
 }

@@ -11,6 +11,7 @@ TOPICS = {
     "Tensors": ("tensors",),
     "Tables": ("order", "relational", "tpch", "files"),
     "Requests and transfers": ("latency", "transfers"),
+    "First runs and replays": ("first_runs", "encoder", "sharing"),
     "Rendering": ("render",),
     "Python and Dask": ("python", "cluster"),
     "The CPU device": ("cpu",),

@@ -21,7 +21,16 @@ LEAST_CASES = 8  # fewer do not repay it
 MOST_COPIES = 12
 LIMIT_S = 45
 # Their time goes to other things than compiling.
-SKIPPED_MODULES = ("latency.", "transfers.", "python.", "cluster.", "files.")
+SKIPPED_MODULES = (
+    "latency.",
+    "transfers.",
+    "python.",
+    "cluster.",
+    "files.",
+    "first_runs.",
+    "encoder.",
+    "sharing.",
+)
 
 
 def _build_cub(lib_dir: Path) -> None:
