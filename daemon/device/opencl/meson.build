@@ -27,3 +27,4 @@ daemon_sources += files(
 
 subdir('codegen')
 subdir('steps')
+subdir('general')

@@ -5,4 +5,3 @@
 
 /* Makes the stores of the launch's step at each of its points. None may need an INSTR_RESULT. */
 enum status interpreter_run(struct launch *launch);
-enum status interpreter_request_programs(struct launch *launch);
