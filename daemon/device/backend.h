@@ -46,6 +46,8 @@ struct step_run {
  * ends. Counts against the memory limit. */
 enum status step_run_scratch(struct step_run *run, uint64_t size_bytes, void **memory,
                              struct error *err);
+/* Whether that much more is within the limit, with nothing spilled. */
+bool step_run_has_room(struct step_run *run, uint64_t size_bytes);
 
 struct backend;
 

@@ -180,6 +180,13 @@ enum status step_run_scratch(struct step_run *run, uint64_t size_bytes, void **m
     return OK;
 }
 
+bool step_run_has_room(struct step_run *run, uint64_t size_bytes)
+{
+    struct device *device = CONTAINER_OF(run, struct command_attempt, run)->device;
+    buffers_collect_released(device);
+    return pool_shortfall(&device->pool, size_bytes) == 0;
+}
+
 static enum status run_timed(struct command_attempt *attempt, struct step_timing *timing)
 {
     struct step_run *run = &attempt->run;

@@ -34,11 +34,9 @@ static struct refusal work_needing_f64(const struct step *step)
     return (struct refusal){0};
 }
 
-/* Two 32-bit atomics can add integers, and do nothing else. */
 static bool needs_wide_update(const struct step *step, int output, enum reduce_op op)
 {
-    enum type type = step->slots[step->whole_arrays[output]].type;
-    return type_size(type) == 8 && op != REDUCE_SET && (op != REDUCE_SUM || type_is_float(type));
+    return reduce_needs_wide_atomics(op, step->slots[step->whole_arrays[output]].type);
 }
 
 static struct refusal work_needing_atomics(const struct step *step)

@@ -54,6 +54,14 @@ struct instr {
     int slot;
 };
 
+/* How many of `args` it uses. */
+static inline int instr_arity(const struct instr *instr)
+{
+    if (instr->kind == INSTR_OP)
+        return op_arity(instr->op);
+    return instr->kind == INSTR_CHECK ? 3 : instr->kind == INSTR_FETCH;
+}
+
 /* The status word starts as CHECK_CLEAN, so its lowest value is the first position of the
  * earliest check that failed. */
 #define CHECK_CLEAN UINT64_MAX
@@ -80,6 +88,13 @@ enum reduce_op {
     REDUCE_ARGMAX,
     REDUCE_SET, /* scatter only: any one of the values */
 };
+
+/* Whether updating an element in place needs 64-bit atomics. Two 32-bit ones can add integers, and
+ * do nothing else. */
+static inline bool reduce_needs_wide_atomics(enum reduce_op op, enum type type)
+{
+    return type_size(type) == 8 && op != REDUCE_SET && (op != REDUCE_SUM || type_is_float(type));
+}
 
 struct accumulator {
     enum reduce_op op;

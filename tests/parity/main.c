@@ -9,6 +9,8 @@
  *                       full: every type, longer arrays, and cases past 2^32 elements.
  *                       oclgrind: as quick, with small sizes, and anything that Oclgrind reports
  *                         is a failure. Run it as `oclgrind --data-races test_parity`.
+ *   GPUC_PARITY_TIER    both (the default), fused or general. With both, the two must also give the
+ *                       same bits, but for the cases whose floats depend on timing.
  *   GPUC_PARITY_SEED    of the inputs and the random pipelines; 1 by default.
  *   GPUC_PARITY_CASE    runs only the cases whose names contain one of these comma-separated
  *                       parts. CK_RUN_CASE picks a family.
@@ -38,6 +40,8 @@ struct settings settings;
 static const char *const kinds[] = {"cpu", "gpu", "mock", NULL};
 static const char *const levels[] = {
     [LEVEL_OCLGRIND] = "oclgrind", [LEVEL_QUICK] = "quick", [LEVEL_FULL] = "full", NULL};
+static const char *const tiers[] = {
+    [TIERS_FUSED] = "fused", [TIERS_GENERAL] = "general", [TIERS_BOTH] = "both", NULL};
 
 static const char *setting(const char *variable, const char *fallback)
 {
@@ -137,6 +141,7 @@ int main(void)
     settings = (struct settings){
         .device_kind = kinds[choice_setting("GPUC_PARITY_DEVICE", "cpu", kinds)],
         .level = (enum level)choice_setting("GPUC_PARITY_LEVEL", "quick", levels),
+        .tiers = (enum tiers)choice_setting("GPUC_PARITY_TIER", "both", tiers),
         .seed = number_setting("GPUC_PARITY_SEED", 1),
         .only = setting("GPUC_PARITY_CASE", ""),
         .n_shards = (int)MAX(MIN(n_jobs, MAX_SHARDS), 1),

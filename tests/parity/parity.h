@@ -10,6 +10,12 @@ enum level {
     LEVEL_FULL,
 };
 
+enum tiers {
+    TIERS_FUSED,
+    TIERS_GENERAL,
+    TIERS_BOTH,
+};
+
 enum {
     MAX_SHARDS = 16
 };
@@ -17,6 +23,7 @@ enum {
 extern struct settings {
     const char *device_kind;
     enum level level;
+    enum tiers tiers;
     uint64_t seed;
     const char *only; /* parts of the names of the cases to run; "" for all */
     int shard, n_shards;

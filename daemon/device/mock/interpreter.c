@@ -79,20 +79,6 @@ void slot_write(struct mock_interpreter *in, int slot, int64_t position, union s
         scalar_store(in->step->slots[slot].type, element, value);
 }
 
-static int instr_arity(const struct instr *instr)
-{
-    switch (instr->kind) {
-    case INSTR_OP:
-        return op_arity(instr->op);
-    case INSTR_FETCH:
-        return 1;
-    case INSTR_CHECK:
-        return 3;
-    default:
-        return 0;
-    }
-}
-
 enum status expression_init(struct mock_expression *expression, struct mock_interpreter *in,
                             const int *wanted, int n_wanted)
 {

@@ -4,6 +4,7 @@
  * alone instead, on the one queue that has profiling. */
 #include <stdlib.h>
 
+#include "device/opencl/general/tiers.h"
 #include "device/opencl/opencl.h"
 
 struct launch_state {
@@ -13,6 +14,8 @@ struct launch_state {
     cl_command_queue queue;
     cl_event first_event, last_event; /* of a timed step */
     uint64_t first_queued_ns;
+    const struct scratch_list *held; /* for a general run, which has used `n_used` of its pieces */
+    int n_used;
 };
 
 static struct launch_state *state_of(const struct launch *launch)
@@ -78,13 +81,13 @@ static void record_times(const struct launch_state *state)
     state->run->duration_ns = end_ns - start_ns;
 }
 
-static enum status run_timed(struct launch_state *state, const struct launcher *launcher)
+static enum status run_timed(struct launch_state *state, enum status (*run)(struct launch *launch))
 {
     struct opencl *cl = state->cl;
     small_reads_queue(cl, false);
     TRY(opencl_check(cl, clFinish(state->queue), "finish its work", state->launch.err));
     state->queue = cl->side_queue;
-    enum status status = checks_run(&state->launch, launcher->run);
+    enum status status = checks_run(&state->launch, run);
     cl_int code = clFinish(state->queue);
     if (status == OK)
         status = opencl_check(cl, code, "finish its work", state->launch.err);
@@ -113,8 +116,11 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
         .run = run,
         .queue = opencl_next_on(cl, QUEUE_COMPUTE),
     };
-    TRY(launch_ask_fused(&state.launch, NEED_NOW));
-    return run->timed ? run_timed(&state, launcher) : checks_run(&state.launch, launcher->run);
+    struct tier_choice tier;
+    TRY(tier_choose(&state.launch, run, &tier));
+    enum status (*run_step)(struct launch *) = tier.general ? tier.general->run : launcher->run;
+    state.held = tier.general ? &tier.scratch : NULL;
+    return run->timed ? run_timed(&state, run_step) : checks_run(&state.launch, run_step);
 }
 
 /* Steps are numbered in sequence, so the recent ones all have slots of their own. */
@@ -188,15 +194,33 @@ enum status launch_program(struct launch *launch, const struct program_recipe *r
     return OK;
 }
 
+static enum status count_scratch(struct launch *launch, uint64_t size_bytes)
+{
+    struct scratch_list *list = launch->rehearsal->scratch;
+    launch->rehearsal->scratch_bytes += size_bytes;
+    if (list && list->count == MAX_SCRATCH_PIECES)
+        return general_decline(launch);
+    if (list)
+        list->pieces[list->count++].size_bytes = size_bytes;
+    return OK;
+}
+
 enum status launch_scratch(struct launch *launch, uint64_t size_bytes, cl_mem *memory)
 {
     if (launch->rehearsal) {
-        launch->rehearsal->scratch_bytes += size_bytes;
         *memory = NULL;
+        return count_scratch(launch, size_bytes);
+    }
+    struct launch_state *state = state_of(launch);
+    if (state->held) {
+        if (state->n_used == state->held->count ||
+            state->held->pieces[state->n_used].size_bytes < size_bytes)
+            return FAIL(launch->err, E_INTERNAL, "a step takes scratch that it did not rehearse");
+        *memory = state->held->pieces[state->n_used++].memory;
         return OK;
     }
     void *scratch;
-    TRY(step_run_scratch(state_of(launch)->run, size_bytes, &scratch, launch->err));
+    TRY(step_run_scratch(state->run, size_bytes, &scratch, launch->err));
     *memory = scratch;
     small_reads_precede(launch_device(launch), scratch);
     return OK;

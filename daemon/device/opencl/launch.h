@@ -45,6 +45,19 @@ enum build_need {
     NEED_NOW,
 };
 
+enum {
+    MAX_SCRATCH_PIECES = 256
+};
+
+/* The scratch that a rehearsal asked for, in order. */
+struct scratch_list {
+    int count;
+    struct {
+        uint64_t size_bytes;
+        cl_mem memory;
+    } pieces[MAX_SCRATCH_PIECES];
+};
+
 /* A call of a launcher that enqueues nothing. Its programs are only asked for, and its scratch is
  * only counted, and is NULL. So may the memory of its slots be. */
 struct rehearsal {
@@ -52,6 +65,8 @@ struct rehearsal {
 
     int n_missing; /* how often it met a program or kernel that is not built */
     uint64_t scratch_bytes;
+    struct scratch_list *scratch; /* may be NULL; more than it holds gives E_UNSUPPORTED */
+    double cost_ns;               /* see general_add_cost */
 };
 
 struct launch {

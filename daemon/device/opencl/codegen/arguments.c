@@ -182,8 +182,8 @@ static void pack_words(const struct launch *launch, uint64_t *words)
 }
 
 /* Kernels carry the words into the buffer, so that no host memory has to outlive the call. */
-static enum status upload_words(struct launch *launch, struct compiled_program *program,
-                                const uint64_t *words, size_t count, cl_mem *memory)
+enum status arguments_upload(struct launch *launch, struct compiled_program *program,
+                             const uint64_t *words, size_t count, cl_mem *memory)
 {
     TRY(launch_scratch(launch, count * sizeof(*words), memory));
     for (size_t first = 0; first < count; first += SIZES_CHUNK_WORDS) {
@@ -203,7 +203,7 @@ static struct kernel_call call_with_words(struct launch *launch, struct compiled
 {
     cl_mem buffer = NULL;
     if (arguments_overflow(launch->step, launch->facts)) {
-        enum status status = upload_words(launch, program, words, count, &buffer);
+        enum status status = arguments_upload(launch, program, words, count, &buffer);
         if (status != OK)
             return (struct kernel_call){.launch = launch, .status = status};
     }

@@ -33,6 +33,10 @@ struct snippet argument_scalar(const struct step *step, int scalar);
 bool arguments_overflow(const struct step *step, const struct opencl_facts *facts);
 void arguments_write(struct source *source);
 
+/* Copies words into new scratch, with a program that includes common/put_words.cl. */
+enum status arguments_upload(struct launch *launch, struct compiled_program *program,
+                             const uint64_t *words, size_t count, cl_mem *memory);
+
 /* Begins a call and sets its STEP_PARAMS, leaving room for 384 bytes of parameters more. */
 struct kernel_call step_call(struct launch *launch, struct compiled_program *program,
                              const char *kernel_name);

@@ -187,13 +187,6 @@ static void write_random_blocks(struct source *source, struct variable result, e
                      operation_normals(source, result.type, result.width, bits.name).text);
 }
 
-static int count_args(const struct instr *instr)
-{
-    if (instr->kind == INSTR_OP)
-        return op_arity(instr->op);
-    return instr->kind == INSTR_CHECK ? 3 : instr->kind == INSTR_FETCH;
-}
-
 static void write_statements(const struct body *body, struct variable result,
                              const struct instr *instr, const struct variable *args)
 {
@@ -234,7 +227,7 @@ static void write_instr(struct body *body, int number)
     bool has_access = instr->kind == INSTR_LOAD || instr->kind == INSTR_INDEX;
     int width = has_access ? access_width(body, instr->ref) : 1;
     struct variable args[3] = {0};
-    for (int i = 0; i < count_args(instr); i++) {
+    for (int i = 0; i < instr_arity(instr); i++) {
         args[i] = instr_variable(body, instr->args[i], body->widths[instr->args[i]]);
         width = MAX(width, args[i].width);
     }
@@ -253,7 +246,7 @@ struct variable body_variable(struct body *body, int instr)
     if (widths[instr] == 0)
         widths[instr] = WANTED;
     for (int i = instr; i >= 0; i--)
-        for (int k = 0; widths[i] == WANTED && k < count_args(&code[i]); k++)
+        for (int k = 0; widths[i] == WANTED && k < instr_arity(&code[i]); k++)
             if (widths[code[i].args[k]] == 0)
                 widths[code[i].args[k]] = WANTED;
     for (int i = 0; i <= instr; i++)

@@ -61,7 +61,8 @@ static bool cast_is_free(enum type from, enum type to)
         return true;
     if (type_is_float(from) || !type_is_integer(to))
         return false;
-    bool holds_all = type_size(to) > type_size(from) && (type_is_signed(to) || !type_is_signed(from));
+    bool holds_all =
+        type_size(to) > type_size(from) && (type_is_signed(to) || !type_is_signed(from));
     return holds_all || from == TYPE_BOOL || type_size(to) == sizeof(uint64_t);
 }
 
@@ -133,10 +134,11 @@ static struct lowered lower_access(struct assembler *as, int number)
             lowered.immediates[1] = factor;
         } else if (factor) {
             struct divisor by = divisor_of(inner_points, TYPE_I64);
-            lowered.operands[0] = emit(as, (struct lowered){OPCODE_TERM,
-                                                            {lowered.operands[0], NONE, NONE},
-                                                            3,
-                                                            {by.magic, (uint64_t)by.shift, factor}});
+            lowered.operands[0] =
+                emit(as, (struct lowered){OPCODE_TERM,
+                                          {lowered.operands[0], NONE, NONE},
+                                          3,
+                                          {by.magic, (uint64_t)by.shift, factor}});
         }
         inner_points *= step->dims[axis];
         inner_reach = (uint64_t)access->strides[axis] * (uint64_t)step->dims[axis];

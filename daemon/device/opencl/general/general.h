@@ -4,7 +4,8 @@
  * A general launcher is called twice for a step. The first call is a rehearsal, in which programs
  * are only asked for, scratch is only counted (and is NULL), and nothing is enqueued. The second
  * comes once every program is built and all of that scratch is held. So a launcher does the same
- * both times, and takes programs and scratch in any order. It keeps no memo. */
+ * both times, down to the order and sizes of its scratch, and need not get its programs or scratch
+ * before it enqueues. It keeps no memo. */
 #pragma once
 
 #include "device/opencl/launch.h"
@@ -12,7 +13,7 @@
 struct general_launcher {
     /* In a rehearsal, E_UNSUPPORTED makes the step wait for its fused programs. */
     enum status (*run)(struct launch *launch);
-    /* Asks for every program that `run` can use, but the interpreter's. It is called as a
+    /* Asks for every program that `run` can use, but those of other kinds. It is called as a
      * rehearsal with no step, so it may run synthetic steps on arrays whose memory is NULL. */
     enum status (*request_programs)(struct launch *launch);
 };

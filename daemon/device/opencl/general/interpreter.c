@@ -6,6 +6,7 @@
 #include "device/opencl/codegen/vectors.h"
 #include "device/opencl/general/assemble.h"
 #include "device/opencl/general/launchers.h"
+#include "device/opencl/general/synthetic.h"
 #include "device/opencl/steps/capped.h"
 
 enum {
@@ -45,8 +46,7 @@ static enum status get_program(struct launch *launch, enum repertoire repertoire
                                struct compiled_program **program)
 {
     static const struct generator generator = {sizeof(repertoire), NULL, write_program};
-    /* What the program is generated for: 64-bit indices, and f64 even if that is a softfloat. Its
-     * id is one that no plan's step has. */
+    /* What the program is generated for: 64-bit indices, and f64 even if that is a softfloat. */
     const struct step any_map = {
         .kind = STEP_MAP,
         .rank = 1,
@@ -54,7 +54,7 @@ static enum status get_program(struct launch *launch, enum repertoire repertoire
         .dims = {INT64_MAX},
         .n_slots = 1,
         .slots = &(const struct slot){TYPE_F64},
-        .id = UINT64_MAX - repertoire,
+        .id = synthetic_new_id(),
     };
     const struct step *own = launch->step;
     struct prepared *chosen = NULL;
@@ -73,9 +73,9 @@ static enum status get_program(struct launch *launch, enum repertoire repertoire
 
 /* An odd pitch puts the same word of neighbouring items in different banks. */
 static struct interpreter_shape shape_of(const struct launch *launch, const struct tuning *tuning,
-                                         const struct assembly *assembly)
+                                         const struct assembly *assembly, int64_t n_points)
 {
-    struct interpreter_shape shape = {assembly->n_words, step_rows(launch->step)};
+    struct interpreter_shape shape = {assembly->n_words, n_points};
     int64_t room_bytes = (int64_t)launch->facts->local_memory_bytes - DRIVER_LOCAL_BYTES;
     shape.pitch = assembly->n_registers * item_points(tuning) | 1;
     shape.lanes = MIN(group_size(tuning), room_bytes / (shape.pitch * (long)sizeof(uint64_t)));
@@ -88,10 +88,11 @@ static struct interpreter_shape shape_of(const struct launch *launch, const stru
     return shape;
 }
 
-static enum status run_assembly(struct launch *launch, const struct assembly *assembly)
+static enum status run_assembly(struct launch *launch, const struct assembly *assembly,
+                                int64_t n_points)
 {
     const struct tuning tuning = tuning_of(launch->facts);
-    const struct interpreter_shape shape = shape_of(launch, &tuning, assembly);
+    const struct interpreter_shape shape = shape_of(launch, &tuning, assembly, n_points);
     if (shape.lanes == 0)
         return general_decline(launch);
     double rate = launch->facts->is_gpu ? GPU_COST_PER_NS : CPU_COST_PER_NS;
@@ -120,17 +121,17 @@ enum status interpreter_run(struct launch *launch)
     struct assembly assembly = {0};
     enum status status = assemble(launch, &assembly);
     if (status == OK)
-        status = run_assembly(launch, &assembly);
+        status = run_assembly(launch, &assembly, step_rows(launch->step));
     free(assembly.words);
     return status;
 }
 
 static enum status request_programs(struct launch *launch)
 {
-    struct compiled_program *program;
+    struct assembly any = {(uint64_t[]){0}, .n_words = 1, .n_registers = 1, .cost = 1};
     enum repertoire last = launch->facts->has_fp64 ? REPERTOIRE_F64_MATH : REPERTOIRE_F32_MATH;
-    for (enum repertoire repertoire = 0; repertoire <= last; repertoire++)
-        TRY(get_program(launch, repertoire, &program));
+    for (; any.repertoire <= last; any.repertoire++)
+        TRY(run_assembly(launch, &any, 1));
     return OK;
 }
 

@@ -3,6 +3,11 @@
 
 static const struct general_launcher *const launchers[STEP_KIND_COUNT] = {
     [STEP_MAP] = &general_map,
+    [STEP_COMPACT] = &general_compact,
+    [STEP_SCATTER] = &general_scatter,
+    [STEP_AGGREGATE] = &general_aggregate,
+    [STEP_HASH_INSERT] = &general_hash_insert,
+    [STEP_HASH_FIND] = &general_hash_find,
 };
 
 const struct general_launcher *general_launcher_of(enum step_kind kind)
@@ -16,9 +21,4 @@ enum status general_request_programs(struct launch *launch)
         if (launchers[kind])
             TRY(launchers[kind]->request_programs(launch));
     return OK;
-}
-
-enum status general_decline(struct launch *launch)
-{
-    return FAIL(launch->err, E_UNSUPPORTED, "the general programs cannot run this step");
 }

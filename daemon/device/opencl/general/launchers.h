@@ -4,3 +4,8 @@
 #include "device/opencl/general/general.h"
 
 extern const struct general_launcher general_map;
+extern const struct general_launcher general_compact;
+extern const struct general_launcher general_scatter;
+extern const struct general_launcher general_aggregate;
+extern const struct general_launcher general_hash_insert;
+extern const struct general_launcher general_hash_find;

@@ -27,6 +27,18 @@ void synthetic_begin(struct synthetic *synthetic, struct launch *launch, enum st
     memcpy(synthetic->step.dims, dims, (size_t)rank * sizeof(*dims));
 }
 
+void synthetic_begin_plain(struct synthetic *synthetic, struct launch *launch, enum step_kind kind,
+                           int64_t n_points)
+{
+    synthetic_begin(synthetic, launch, kind, 1, 1, &n_points);
+}
+
+void synthetic_plain_input(struct synthetic *synthetic, struct plain_array array)
+{
+    synthetic_fused_input(synthetic,
+                          synthetic_load(synthetic, array, access_of_points(&synthetic->step)));
+}
+
 /* The number of one more entry of an array. Where that is full, the last is used again. */
 static int next_entry(struct synthetic *synthetic, int *count, int capacity)
 {
@@ -197,9 +209,8 @@ void synthetic_whole_array(struct synthetic *synthetic, struct plain_array array
     synthetic->whole_arrays[next_operand(synthetic, &synthetic->step.n_whole_arrays)] = slot;
 }
 
-/* Ids that no plan's step has. They differ only in their upper half, so they take turns at one
- * memo. */
-static uint64_t new_id(void)
+/* These differ only in their upper half, so they take turns at one memo. */
+uint64_t synthetic_new_id(void)
 {
     static _Atomic uint32_t n_made;
     return (uint64_t)++n_made << 32 | UINT64_C(1) << 63;
@@ -211,7 +222,7 @@ static enum status run_in_place(struct synthetic *synthetic, enum status (*run)(
     if (synthetic->overflowed)
         return general_decline(launch);
     const struct launch own = *launch;
-    synthetic->step.id = new_id();
+    synthetic->step.id = synthetic_new_id();
     launch->step = &synthetic->step;
     launch->slots = synthetic->bindings;
     launch->scalars = synthetic->scalars;
@@ -309,4 +320,21 @@ enum status synthetic_make_plain(struct synthetic *synthetic, int count, const i
             TRY(make_plain(synthetic, values[i], &arrays[i]));
     }
     return OK;
+}
+
+enum status plain_fused_inputs(struct launch *launch, int first_moved, struct plain_array *arrays)
+{
+    const struct step *step = launch->step;
+    struct synthetic map;
+    int values[SYNTHETIC_MAX_OPERANDS];
+    if (step->n_fused_inputs > SYNTHETIC_MAX_OPERANDS || step->n_code > SYNTHETIC_MAX_CODE)
+        return general_decline(launch);
+    synthetic_derive(&map, launch);
+    for (int i = 0; i < step->n_fused_inputs; i++) {
+        values[i] = step->fused_inputs[i];
+        if (i >= first_moved && step->code[values[i]].type == TYPE_BOOL)
+            values[i] = synthetic_cast(&map, values[i], TYPE_U8);
+    }
+    TRY(synthetic_make_plain(&map, step->n_fused_inputs, values, arrays));
+    return synthetic_interpret(&map);
 }

@@ -47,6 +47,10 @@ struct synthetic {
 /* A step with no code. */
 void synthetic_begin(struct synthetic *synthetic, struct launch *launch, enum step_kind kind,
                      int rank, int row_rank, const int64_t *dims);
+/* The same with one axis, and a fused input of it that is a plain array. */
+void synthetic_begin_plain(struct synthetic *synthetic, struct launch *launch, enum step_kind kind,
+                           int64_t n_points);
+void synthetic_plain_input(struct synthetic *synthetic, struct plain_array array);
 /* A map over all the points of the launch's step, with its code, operands and numbering but no
  * stores. Setting one of its dims to 1 leaves only the first point along that axis. */
 void synthetic_derive(struct synthetic *synthetic, struct launch *launch);
@@ -83,6 +87,8 @@ enum status synthetic_run(struct synthetic *synthetic, const struct launcher *la
 /* Makes a map's stores with the interpreter, which evaluates only what they need. Its space may be
  * empty. */
 enum status synthetic_interpret(struct synthetic *synthetic);
+/* An id that no other step has, so that no memo outlives a run. */
+uint64_t synthetic_new_id(void);
 
 /* A contiguous array with an element for each point of the step, or for each of its rows. */
 struct access access_of_points(const struct step *step);
@@ -100,3 +106,6 @@ struct plain_array plain_whole_array(const struct launch *launch, int number);
  * store: so synthetic_interpret comes next. */
 enum status synthetic_make_plain(struct synthetic *synthetic, int count, const int *values,
                                  struct plain_array *arrays);
+/* Does all that for the fused inputs of the launch's step. Those from `first_moved` on are to be
+ * moved as bits, so a bool among them is 0 or 1. */
+enum status plain_fused_inputs(struct launch *launch, int first_moved, struct plain_array *arrays);
