@@ -32,6 +32,8 @@ enum status {
     E_PERMISSION = 19,
     E_IO = 20,
     E_INTERNAL = 21,
+    E_ABORTED = 22,  /* a client cancelled the request by its id */
+    E_DEADLINE = 23, /* the request ran out of time */
 };
 
 enum type {

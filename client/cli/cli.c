@@ -19,7 +19,8 @@ static gpuc_status connect_with(struct cli *cli, uint64_t flags, struct failure 
     gpuc_connect_options options = {.size = sizeof(options),
                                     .socket_path = cli->options->socket,
                                     .space = cli->options->space,
-                                    .flags = flags};
+                                    .flags = flags,
+                                    .timeout_ms = cli->options->timeout_ms};
     return cli->conn ? GPUC_OK : gpuc_connect(&options, &cli->conn, &err->library);
 }
 

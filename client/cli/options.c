@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "cli/commands/commands.h"
@@ -87,6 +88,7 @@ static const struct option_spec table[] = {
     {"--on", "DEVICE", OPTIONS_GENERAL, AT(device), "where new arrays go"},
     {"--socket", "PATH", OPTIONS_GENERAL, AT(socket), "use the daemon there, and start none"},
     {"--space", "NAME", OPTIONS_GENERAL, AT(space), "work in another space of names"},
+    {"--timeout", "SECONDS", OPTIONS_GENERAL, AT(timeout), "end any request that takes longer"},
     {"--json", NULL, OPTIONS_GENERAL, AT(json), "answer in JSON"},
     {"--help", NULL, OPTIONS_GENERAL, AT(help), "print help"},
     {"--version", NULL, OPTIONS_GENERAL, AT(version), "print the version"},
@@ -218,6 +220,10 @@ gpuc_status options_parse(struct cli_options *options, const char *const *argv, 
     options->profile |= options->trace != NULL;
     if (status != GPUC_OK || options->help || options->version)
         return status;
+    double seconds = 0;
+    if (options->timeout)
+        TRY(options_parse_seconds("--timeout", options->timeout, &seconds, err));
+    options->timeout_ms = (uint64_t)ceil(seconds * 1000);
     return check_fit(&parser, err);
 }
 

@@ -44,6 +44,8 @@ struct cli_options {
     const char *socket;
     const char *space;
     const char *device;
+    const char *timeout;
+    uint64_t timeout_ms; /* what that says, or 0 */
     bool json;
     bool help;
     bool version;

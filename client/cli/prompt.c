@@ -79,6 +79,9 @@ static int run_words(struct cli *cli, const char *const *words, struct failure *
     gpuc_status status = options_parse(&options, words, err);
     if (status == GPUC_OK && (options.socket || options.space))
         status = FAIL_USAGE(err, "the prompt keeps the --socket and --space that it started with");
+    if (status == GPUC_OK && options.timeout)
+        status = FAIL_USAGE(err, "the prompt keeps the --timeout that it started with");
+    options.timeout_ms = outer->timeout_ms;
     options.socket = outer->socket;
     options.space = outer->space;
     cli->options = &options;
@@ -94,9 +97,26 @@ static int run_words(struct cli *cli, const char *const *words, struct failure *
     return exit_status;
 }
 
+/* `jobs` is a pipeline too, if something has that name. */
+static bool means_name(struct cli *cli, const char *entry)
+{
+    const struct cli_command *command =
+        command_find((struct byte_span){entry, strcspn(entry, " \t\r\n")});
+    struct failure ignored = {0};
+    gpuc_value *value = NULL;
+    gpuc_handle parsed = 0;
+    if (command->yields_to_name && cli_connect(cli, &ignored) == GPUC_OK &&
+        gpuc_name_describe(cli->conn, command->name, &value, NULL) == GPUC_OK &&
+        gpuc_prepare(cli->conn, entry, &parsed, NULL) == GPUC_OK)
+        gpuc_release(cli->conn, parsed, NULL);
+    gpuc_value_free(value);
+    failure_clear(&ignored);
+    return parsed != 0;
+}
+
 static int run_entry(struct cli *cli, const char *entry, struct failure *err)
 {
-    if (!is_command(entry))
+    if (!is_command(entry) || means_name(cli, entry))
         return run_words(cli, (const char *const[]){"eval", "--", entry, NULL}, err);
     Tokenizer *tokenizer = tok_init(NULL);
     if (!tokenizer)

@@ -60,7 +60,9 @@ typedef enum gpuc_status {
     GPUC_E_CANCELLED = 18,
     GPUC_E_PERMISSION = 19,
     GPUC_E_IO = 20,
-    GPUC_E_INTERNAL = 21
+    GPUC_E_INTERNAL = 21,
+    GPUC_E_ABORTED = 22, /* gpuc_request_cancel ended the request, which changed no name */
+    GPUC_E_DEADLINE = 23 /* its `timeout_ms` ended the request, which changed no name */
 } gpuc_status;
 
 /* Starts zeroed. A failure replaces what it held, and a success leaves it alone. */
@@ -88,6 +90,7 @@ typedef struct gpuc_connect_options {
     const char *space;       /* by default $GPUC_SPACE, else the user's own */
     const char *device; /* where new arrays go, such as "gpu1"; by default the daemon's choice */
     uint64_t flags;
+    uint64_t timeout_ms; /* for each request that sets none, transfers and saves included */
 } gpuc_connect_options;
 
 /* Connects to $GPUC_SOCKET if that is set, else to the user's socket, else to the system's. If
@@ -248,8 +251,7 @@ gpuc_status gpuc_name_list(gpuc_connection *conn, gpuc_value **values, size_t *n
 /* The same for the daemon's built-in functions, as pipelines with a name and a signature. */
 gpuc_status gpuc_function_list(gpuc_connection *conn, gpuc_value **values, size_t *n_values,
                                gpuc_error *err);
-/* Frees a list of values, devices, counters or settings, with all that it points to. Accepts NULL.
- */
+/* Frees a list that the library made, with all that it points to. Accepts NULL. */
 void gpuc_list_free(void *list);
 
 /* ---- Transfers ---- */
@@ -353,6 +355,8 @@ typedef struct gpuc_request {
     size_t n_args;
     uint64_t flags;
     const char *device; /* where new arrays go, if not to the connection's device */
+    /* It ends with GPUC_E_DEADLINE if it is unfinished this long after the daemon began it. */
+    uint64_t timeout_ms;
 } gpuc_request;
 
 /* Parses a pipeline once, to be run many times by handle with other bindings. */
@@ -376,7 +380,7 @@ gpuc_status gpuc_run(gpuc_connection *conn, const gpuc_request *request, gpuc_jo
                      gpuc_error *err);
 /* Gives the request's status once it has ended. Before that, gives GPUC_E_TIMEOUT after
  * `timeout_ms` (negative for never), or GPUC_E_CANCELLED when a signal handler has run: the request
- * carries on, and you may wait again. To abandon it, disconnect. */
+ * carries on, and you may wait again. To abandon it, disconnect or cancel it. */
 gpuc_status gpuc_job_wait(gpuc_job *job, int timeout_ms, gpuc_error *err);
 /* Whether the job has ended, as far as any wait has seen. */
 bool gpuc_job_done(const gpuc_job *job);
@@ -412,6 +416,28 @@ typedef struct gpuc_step {
 
 /* None without GPUC_PROFILE. */
 const gpuc_step *gpuc_job_steps(const gpuc_job *job, size_t *n_steps);
+
+/* An unfinished request of any connection to the space. */
+typedef struct gpuc_request_info {
+    uint64_t id;
+    uint32_t uid, pid; /* of the process that made the connection */
+    uint64_t age_ns;
+    const char *kind; /* such as "run", "upload" or "save" */
+    const char *text; /* the start of its pipeline, or a name; "" unless you may cancel it */
+    /* "host" while the daemon works on it; else "device", "compiler", "name" or "request" */
+    const char *waits_for;
+    const char *name; /* that it waits for; else "" */
+    uint64_t blocker; /* the id of the request that has that name, or is ahead of it; else 0 */
+    uint64_t reserved[4];
+} gpuc_request_info;
+
+/* Oldest first. Free the list with gpuc_list_free. Like any call, these two follow the connection's
+ * earlier requests, so use a second connection to reach your own. */
+gpuc_status gpuc_request_list(gpuc_connection *conn, gpuc_request_info **requests,
+                              size_t *n_requests, gpuc_error *err);
+/* On success that request will fail and change no name. GPUC_E_NOT_FOUND if it is too late, and
+ * GPUC_E_PERMISSION if it is another user's, unless you are root or the daemon's user. */
+gpuc_status gpuc_request_cancel(gpuc_connection *conn, uint64_t id, gpuc_error *err);
 
 /* ---- Users' kernels ---- */
 

@@ -82,6 +82,7 @@ static gpuc_status establish(gpuc_connection *conn, const gpuc_connect_options *
     if (getentropy(&random, sizeof(random)) != 0)
         return FAIL(err, GPUC_E_IO, "cannot get a random number: %s", strerror(errno));
     conn->first_handle = conn->next_handle = random / 2 + 1;
+    conn->timeout_ms = options->timeout_ms;
     if (options->device && !(conn->device = strdup(options->device)))
         return FAIL_MEMORY(err);
     if (options->socket_path)

@@ -123,6 +123,8 @@ gpuc_status connection_send(gpuc_connection *conn, Gpuc__Request *request, int p
     REQUIRE(err, conn);
     TRY(check_usable(conn, err));
     request->quiet = !job;
+    if (!request->timeout_ms)
+        request->timeout_ms = conn->timeout_ms;
     request->releases = conn->releases;
     request->n_releases = conn->n_releases;
     size_t size_bytes = gpuc__request__get_packed_size(request);

@@ -26,6 +26,7 @@ struct gpuc_connection {
     pid_t owner;
     bool spins;
     int64_t last_wait_ns;
+    uint64_t timeout_ms;
     char *socket_path, *device;
     gpuc_error failure;
     struct byte_queue input, output;

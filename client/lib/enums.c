@@ -35,6 +35,8 @@ SAME(GPUC_E_CANCELLED, E_CANCELLED);
 SAME(GPUC_E_PERMISSION, E_PERMISSION);
 SAME(GPUC_E_IO, E_IO);
 SAME(GPUC_E_INTERNAL, E_INTERNAL);
+SAME(GPUC_E_ABORTED, E_ABORTED);
+SAME(GPUC_E_DEADLINE, E_DEADLINE);
 SAME(GPUC_BOOL, TYPE_BOOL);
 SAME(GPUC_I8, TYPE_I8);
 SAME(GPUC_I16, TYPE_I16);
@@ -82,6 +84,8 @@ const char *gpuc_status_name(gpuc_status status)
         [GPUC_E_PERMISSION] = "permission",
         [GPUC_E_IO] = "io",
         [GPUC_E_INTERNAL] = "internal",
+        [GPUC_E_ABORTED] = "aborted",
+        [GPUC_E_DEADLINE] = "deadline",
     };
     return (size_t)status < sizeof(names) / sizeof(names[0]) ? names[status] : "unknown";
 }

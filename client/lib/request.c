@@ -124,8 +124,10 @@ static gpuc_status send_run(gpuc_connection *conn, const gpuc_request *request, 
     run->explain = !!(ours.flags & GPUC_EXPLAIN);
     run->profile = !!(ours.flags & GPUC_PROFILE);
     gpuc_status status = encode_args(&ours, run, err);
+    Gpuc__Request message = REQUEST(RUN, run, run);
+    message.timeout_ms = ours.timeout_ms;
     if (status == GPUC_OK)
-        status = connection_send(conn, &REQUEST(RUN, run, run), NO_FD, job, err);
+        status = connection_send(conn, &message, NO_FD, job, err);
     free(run->arguments);
     return status;
 }

@@ -19,6 +19,7 @@ enum {
     /* Rough rates, which need only tell microseconds from milliseconds. */
     TRANSFER_BYTES_PER_NS = 32,
     INSTRS_PER_UNIT_NS = 8,
+    MODEST_COST_NS = INFLIGHT_BUDGET_NS / 8,
     /* How long a client waits for others to free memory before it fails. */
     STARVATION_LIMIT_NS = 2000000000,
     /* When a driver refuses what the limit allows: how often to spill that much and ask again. */
@@ -63,6 +64,18 @@ static bool is_transfer(const struct job_command *command)
     return command->kind == COMMAND_WRITE || command->kind == COMMAND_READ;
 }
 
+/* One modest kernel of a client with no other in flight does not: that is a small request. */
+static bool adds_to_backlog(const struct command_attempt *attempt)
+{
+    const struct inflight *inflight = &attempt->device->inflight;
+    if (attempt->command->kind != COMMAND_RUN || !inflight_has_backlog(inflight))
+        return false;
+    uint64_t cost_ns = step_cost_ns(attempt->command->run.step, &attempt->backend->info);
+    bool is_first =
+        inflight_has_passed(inflight, QUEUE_COMPUTE, attempt->device_queue->sizable_batch);
+    return cost_ns > (is_first ? MODEST_COST_NS : COST_MIN_NS);
+}
+
 static enum status choose_queue(struct command_attempt *attempt)
 {
     const struct inflight *inflight = &attempt->device->inflight;
@@ -77,7 +90,7 @@ static enum status choose_queue(struct command_attempt *attempt)
 
     if (attempt->queue != device_queue->queue && !may_change)
         return NOT_YET;
-    return inflight_has_room(inflight, attempt->queue) ? OK : NOT_YET;
+    return inflight_has_room(inflight, attempt->queue) && !adds_to_backlog(attempt) ? OK : NOT_YET;
 }
 
 /* Clients take turns, so the temporaries of two jobs may not fit together where each job alone
@@ -290,14 +303,20 @@ static enum status park_if_compiling(struct command_attempt *attempt, enum statu
 {
     if (status == NOT_YET)
         attempt->job->awaited_wake = attempt->n_wakes + 1;
+    atomic_store_explicit(&attempt->job->awaits_compiler, status == NOT_YET, memory_order_relaxed);
     return status;
+}
+
+static bool is_cancelled(const struct job *job)
+{
+    return job->cancelled || (!job->started && !job->insists && job->client->cancelled);
 }
 
 static enum status queue_command(struct command_attempt *attempt)
 {
     TRY(attempt->err->status);
     TRY(error_copy(attempt->err, &attempt->device->inflight.lost));
-    if (!attempt->job->started && attempt->job->client->cancelled)
+    if (is_cancelled(attempt->job))
         return FAIL(attempt->err, E_CANCELLED, "the request was cancelled");
     if (attempt->n_wakes < attempt->job->awaited_wake)
         return NOT_YET;
@@ -323,6 +342,8 @@ static void record_batch(struct command_attempt *attempt)
     uint64_t batch = inflight_add(&attempt->device->inflight, queue, attempt->cost_ns);
     attempt->device_queue->queue = queue;
     attempt->device_queue->batch = batch;
+    if (queue == QUEUE_COMPUTE && attempt->cost_ns > COST_MIN_NS)
+        attempt->device_queue->sizable_batch = batch;
     for (int index = 0; index < attempt->command->n_operands; index++)
         attempt->command->operands[index].buffer->block->last_batch[queue] = batch;
     for (struct pool_block *block = attempt->scratch; block; block = block->next)
@@ -338,12 +359,15 @@ static void return_scratch(struct command_attempt *attempt)
     }
 }
 
-static void drop_operands(const struct job_command *command, const struct error *err)
+static void drop_operands(const struct job *job, const struct job_command *command)
 {
+    const struct error *err = &job->result.error;
     for (int index = 0; index < command->n_operands; index++) {
         struct device_buffer *buffer = command->operands[index].buffer;
         if (command->operands[index].use == SLOT_WRITE && !buffer->written)
             buffer->written = error_copy(&buffer->failure, err) == OK;
+        if (command->operands[index].use == SLOT_UPDATE && job->insists)
+            error_copy(&buffer->failure, err);
         buffer_drop(buffer);
     }
 }
@@ -375,7 +399,7 @@ bool command_advance(struct job *job, uint64_t *cost_ns)
     if (status == OK && is_transfer(command) &&
         command->transfer.queued_bytes < command->transfer.size_bytes)
         return true;
-    drop_operands(command, attempt.err);
+    drop_operands(job, command);
     job->next_command = command->next;
     return true;
 }

@@ -11,6 +11,11 @@ enum {
     BATCH_COST_NS = INFLIGHT_BUDGET_NS / 8,
     HURRIED_BATCH_COST_NS = 16 * COST_MIN_NS,
     DRAIN_NAP_US = 50,
+    /* The measured work that may wait behind the running kernel. A kernel that takes longer is
+     * followed by a gap of some microseconds, which is why one client alone is allowed more. */
+    CONTENDED_BACKLOG_NS = 750000,
+    LONE_BACKLOG_NS = 4000000,
+    CONTENTION_SECONDS = 10,
 };
 
 static struct command_batch *batch_at(struct inflight_queue *queue, uint64_t number)
@@ -35,6 +40,18 @@ bool inflight_has_room(const struct inflight *inflight, enum queue queue)
     _Static_assert(INFLIGHT_BUDGET_NS / COST_MIN_NS + 2 < INFLIGHT_MAX_BATCHES,
                    "batches fit the ring");
     return inflight->queues[queue].cost_ns < INFLIGHT_BUDGET_NS;
+}
+
+bool inflight_has_backlog(const struct inflight *inflight)
+{
+    uint64_t backlog_ns = (uint64_t)inflight->n_sizable * inflight->sizable_ns;
+    return backlog_ns >= CONTENDED_BACKLOG_NS &&
+           (backlog_ns >= LONE_BACKLOG_NS || now_ns() < inflight->contended_until_ns);
+}
+
+void inflight_note_contention(struct inflight *inflight)
+{
+    inflight->contended_until_ns = now_ns() + CONTENTION_SECONDS * UINT64_C(1000000000);
 }
 
 bool inflight_is_empty(const struct inflight *inflight)
@@ -95,6 +112,11 @@ uint64_t inflight_add(struct inflight *inflight, enum queue queue, uint64_t cost
     struct command_batch *batch = batch_at(&inflight->queues[queue], number);
     if (queue == QUEUE_COMPUTE)
         inflight_enter_launch(inflight);
+    if (queue == QUEUE_COMPUTE && cost_ns > COST_MIN_NS) {
+        inflight->n_sizable++;
+        if (batch->n_sizable++ == 0)
+            batch->start_ns = now_ns();
+    }
     batch->cost_ns += cost_ns;
     inflight->queues[queue].cost_ns += cost_ns;
     if (batch->cost_ns >= BATCH_COST_NS)
@@ -152,6 +174,18 @@ static bool batch_is_over(struct inflight *inflight, const struct command_batch 
     return status != NOT_YET;
 }
 
+/* A slow kernel is remembered for several quick ones, since a loop has some of each. */
+static void time_batch(struct inflight *inflight, const struct command_batch *batch)
+{
+    uint64_t time_ns = now_ns();
+    uint64_t each_ns =
+        (time_ns - MAX(batch->start_ns, inflight->retired_ns)) / (uint64_t)batch->n_sizable;
+    inflight->sizable_ns =
+        MAX(MIN(each_ns, 2 * (uint64_t)LONE_BACKLOG_NS), inflight->sizable_ns / 4 * 3);
+    inflight->retired_ns = time_ns;
+    inflight->n_sizable -= batch->n_sizable;
+}
+
 static void retire_oldest(struct inflight *inflight, struct inflight_queue *queue)
 {
     struct command_batch *batch = batch_at(queue, queue->oldest++);
@@ -160,6 +194,8 @@ static void retire_oldest(struct inflight *inflight, struct inflight_queue *queu
     for (struct job *job = batch->jobs; job; job = job->next)
         error_copy(&job->result.error, &inflight->lost);
     DL_CONCAT(inflight->finished, batch->jobs);
+    if (batch->n_sizable > 0)
+        time_batch(inflight, batch);
     queue->cost_ns -= batch->cost_ns;
     *batch = (struct command_batch){0};
     if (queue == &inflight->queues[QUEUE_COMPUTE])

@@ -3,7 +3,8 @@
  * Commands are gathered into numbered batches, each closed by one fence, so a run of small
  * commands pays for a single driver event. The work in flight on a queue is bounded by its
  * estimated cost: enough to keep the device fed, and little enough that a newcomer's turn comes
- * soon. */
+ * soon. Estimates can be far off, so the compute queue also times its batches, and holds back
+ * kernels that would make a backlog by that measure. */
 #pragma once
 
 #include "device/backend.h"
@@ -22,7 +23,9 @@ struct job;
 struct command_batch {
     void *fence;
     uint64_t cost_ns;
-    struct job *jobs; /* those that finish when the fence passes */
+    int n_sizable;     /* commands that cost more than the least, on the compute queue */
+    uint64_t start_ns; /* when the first of those was queued */
+    struct job *jobs;  /* those that finish when the fence passes */
     bool watched;
 };
 
@@ -42,6 +45,12 @@ struct inflight {
     struct error lost;    /* why the device can do no more, if so */
     uint64_t n_launches;
 
+    /* Of the compute queue's sizable commands. */
+    int n_sizable;       /* in flight */
+    uint64_t sizable_ns; /* what one has lately taken */
+    uint64_t retired_ns; /* when the last batch with any passed */
+    uint64_t contended_until_ns;
+
     /* For the loop thread to watch. */
     _Atomic uint64_t launch; /* changes whenever the compute queue moves on; 0 while it is idle */
 };
@@ -50,6 +59,12 @@ void inflight_init(struct inflight *inflight, struct backend *backend);
 void inflight_fini(struct inflight *inflight);
 
 bool inflight_has_room(const struct inflight *inflight, enum queue queue);
+/* Whether another sizable kernel would wait so long behind those in flight that a small request,
+ * coming after it, would be held up by more than the one that is running. */
+bool inflight_has_backlog(const struct inflight *inflight);
+/* Says that a client's job has found another's in its way. Backlogs are then kept shorter for a
+ * while, though that leaves the device idle between two long kernels. */
+void inflight_note_contention(struct inflight *inflight);
 bool inflight_is_empty(const struct inflight *inflight);
 bool inflight_has_passed(const struct inflight *inflight, enum queue queue, uint64_t batch);
 

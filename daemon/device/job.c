@@ -145,6 +145,11 @@ void job_build(struct job *job, struct user_program *program)
         command->program = user_program_ref(program);
 }
 
+void job_insist(struct job *job)
+{
+    job->insists = true;
+}
+
 void job_submit(struct job *job, void (*done)(void *context, const struct job_result *result),
                 void *context)
 {
@@ -156,6 +161,17 @@ void job_submit(struct job *job, void (*done)(void *context, const struct job_re
     struct device *device = job->device;
     if (mailbox_post(&device->submitted, &job->item))
         doorbell_ring(&device->doorbell);
+}
+
+void job_cancel(struct job *job)
+{
+    job->cancelled = true;
+    doorbell_ring(&job->device->doorbell);
+}
+
+bool job_awaits_compiler(const struct job *job)
+{
+    return job->awaits_compiler;
 }
 
 void job_complete(struct job *job)

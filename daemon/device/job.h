@@ -58,7 +58,15 @@ void job_write_copy(struct job *job, struct buffer *to, uint64_t offset_bytes, c
  * caller leaves the program alone until the job is done. */
 void job_build(struct job *job, struct user_program *program);
 
+/* For a job that puts back what another changed: it runs even if its client is cancelled. If it
+ * fails, so does every later job that reads a buffer which it was to update. */
+void job_insist(struct job *job);
+
 /* Hands the job to its device. Later, device_set_poll calls `done` once and frees the job and
  * its result. */
 void job_submit(struct job *job, void (*done)(void *context, const struct job_result *result),
                 void *context);
+/* These two are for a job that is submitted and not yet done. */
+/* Its commands that are not yet queued are skipped, and it then finishes with E_CANCELLED. */
+void job_cancel(struct job *job);
+bool job_awaits_compiler(const struct job *job);

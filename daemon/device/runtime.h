@@ -40,6 +40,7 @@ struct device { // NOLINT(clang-analyzer-optin.performance.Padding)
 
     /* The device thread's own. */
     struct device_queue *device_queues; /* those with jobs waiting, in the order of their turns */
+    const struct client_queue *last_client; /* whose job came last; only compared */
     struct status_word *spare_status_words;
     struct inflight inflight;
     struct memory_pool pool;
@@ -71,6 +72,7 @@ struct device_queue {
     struct job *jobs;          /* with commands still to queue */
     enum queue queue;          /* that its last command went to */
     uint64_t batch;            /* that holds its last command */
+    uint64_t sizable_batch;    /* that holds its last kernel of more than the least cost */
     uint64_t starved_since_ns; /* 0 unless it is waiting for memory */
     struct device_queue *prev, *next;
 };
@@ -153,7 +155,8 @@ struct job {
     struct client_queue *client;
     struct job_command *commands;
     struct job_command *next_command; /* to queue */
-    bool has_checks, started;
+    bool has_checks, started, insists;
+    _Atomic bool cancelled, awaits_compiler;
     struct status_word *status_word;
     struct job_result result;
     void (*done)(void *context, const struct job_result *result);

@@ -24,6 +24,9 @@ static void accept_jobs(struct device *device)
     for (struct mailbox_item *item = mailbox_collect(&device->submitted); item; item = item->next) {
         struct job *job = CONTAINER_OF(item, struct job, item);
         struct device_queue *device_queue = job_device_queue(job);
+        if (job->client != device->last_client && !inflight_is_empty(&device->inflight))
+            inflight_note_contention(&device->inflight);
+        device->last_client = job->client;
         if (!device_queue->jobs)
             DL_APPEND(device->device_queues, device_queue);
         DL_APPEND(device_queue->jobs, job);
@@ -68,7 +71,8 @@ static bool run_time_slice(struct device *device, struct device_queue *device_qu
     return moved;
 }
 
-/* A client that could not move keeps its place, so it is the first to get room. */
+/* A client that could not move keeps its place, so it is the first to get room. One that has had
+ * its slice goes behind those that came meanwhile. */
 static bool give_time_slices(struct device *device)
 {
     bool moved = false;
@@ -79,8 +83,10 @@ static bool give_time_slices(struct device *device)
         if (run_time_slice(device, device_queue)) {
             moved = true;
             DL_DELETE(device->device_queues, device_queue);
-            if (device_queue->jobs)
+            if (device_queue->jobs) {
+                accept_jobs(device);
                 DL_APPEND(device->device_queues, device_queue);
+            }
             inflight_poll(&device->inflight);
         }
         moved |= hand_back_finished(device);

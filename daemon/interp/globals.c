@@ -1,6 +1,5 @@
 #include "interp/globals.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "tensor/gradient/variable.h"
@@ -24,50 +23,37 @@ static struct global *add_global(struct trace *t, const char *name, struct value
     return global;
 }
 
-static bool gather_name(struct trace *t, const struct names *names, const char *text,
-                        bool may_write)
+static void gather_name(struct trace *t, const char *text, bool may_write)
 {
-    const struct name *name = names_find(names, text);
-    if (name && name->claimed) {
-        snprintf(t->claimed_name, sizeof(t->claimed_name), "%s", text);
-        return false;
-    }
+    const struct name *name = names_find(t->names, text);
     if ((!name && !may_write) || globals_find(t, text))
-        return true;
+        return;
     struct global *global = add_global(t, text, name ? name->value : NULL);
     if (may_write)
         LL_PREPEND2(t->written, global, next_written);
-    return true;
 }
 
-static bool gather_script(struct trace *t, const struct names *names, const struct script *script,
-                          bool may_write)
+static void gather_script(struct trace *t, const struct script *script, bool may_write)
 {
     for (int i = 0; i < script->n_symbols; i++) {
         const struct symbol *symbol = &script->symbols[i];
         t->graph.differentiates |= name_is_grad(symbol->name);
-        if (!gather_name(t, names, symbol->name, may_write && symbol->assigned))
-            return false;
+        gather_name(t, symbol->name, may_write && symbol->assigned);
     }
-    return true;
 }
 
-bool globals_gather(struct trace *t, const struct names *names, const struct script *script,
+void globals_gather(struct trace *t, const struct names *names, const struct script *script,
                     const char *name, bool may_write)
 {
     t->names = names;
-    struct arena_mark mark = arena_mark(&t->graph.root.arena);
-    bool unclaimed = script ? gather_script(t, names, script, may_write)
-                            : !name || gather_name(t, names, name, false);
+    if (script)
+        gather_script(t, script, may_write);
+    else if (name)
+        gather_name(t, name, false);
     /* New names go at the end of the table, so this loop reaches them too. */
-    for (struct global *global = t->globals; unclaimed && global; global = global->hh.next)
+    for (struct global *global = t->globals; global; global = global->hh.next)
         if (global->value && global->value->kind == VALUE_FUNCTION)
-            unclaimed = gather_script(t, names, global->value->script, false);
-    if (!unclaimed) {
-        globals_fini(t);
-        arena_release(&t->graph.root.arena, mark);
-    }
-    return unclaimed;
+            gather_script(t, global->value->script, false);
 }
 
 void globals_check_not_lost(struct trace *t, const char *name)

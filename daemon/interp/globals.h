@@ -18,8 +18,8 @@ struct global {
 };
 
 /* Takes the values of the names that `script` (or else `name`) mentions, and those that the
- * functions among them mention. False, with nothing taken, if another request has claimed one. */
-bool globals_gather(struct trace *t, const struct names *names, const struct script *script,
+ * functions among them mention. */
+void globals_gather(struct trace *t, const struct names *names, const struct script *script,
                     const char *name, bool may_write);
 void globals_fini(struct trace *t);
 /* NULL for a name that is neither stored nor assigned by the request. */

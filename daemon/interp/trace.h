@@ -17,10 +17,9 @@ struct trace {
     bool bars_kernels;  /* calling a user's kernel is an error */
 
     const struct names *names;
-    struct global *globals;                /* a hash table of the names that it may use */
-    struct global *written;                /* a list of the names that it may write */
-    char claimed_name[NAME_MAX_BYTES + 1]; /* the name that made globals_gather fail */
-    uint64_t n_searches;                   /* numbers each search through stored functions */
+    struct global *globals; /* a hash table of the names that it may use */
+    struct global *written; /* a list of the names that it may write */
+    uint64_t n_searches;    /* numbers each search through stored functions */
 
     struct call_frame *frame;
     const struct interceptor *interceptor; /* NULL for none */

@@ -17,6 +17,23 @@ struct node *node_place(struct graph *g, struct node *base, struct node *value,
                                        .inputs = (struct node *[]){base, value}});
 }
 
+static struct node *writable_from(struct graph *g, struct node *first, const struct shape *shape,
+                                  const struct layout *layout)
+{
+    struct node *node = node_make(g, &(struct node){.kind = NODE_EXTEND,
+                                                    .type = first->type,
+                                                    .shape = *shape,
+                                                    .n_inputs = 1,
+                                                    .inputs = &first});
+    node_set_memory(node, first->memory.buffer, layout);
+    return node;
+}
+
+struct node *node_overwritable(struct graph *g, struct node *resident)
+{
+    return writable_from(g, resident, &resident->shape, &resident->memory.layout);
+}
+
 /* `first` as the start of a longer array in the same buffer, or NULL if that has no room. No other
  * array sees the part that is claimed, so writing it needs no rollback. */
 static struct node *extend(struct graph *g, struct node *first, const struct shape *shape)
@@ -30,12 +47,7 @@ static struct node *extend(struct graph *g, struct node *first, const struct sha
         (uint64_t)(layout.offset + first->count) * size != buffer->used_bytes ||
         end_bytes > buffer->capacity_bytes)
         return NULL;
-    struct node *node = node_make(g, &(struct node){.kind = NODE_EXTEND,
-                                                    .type = first->type,
-                                                    .shape = *shape,
-                                                    .n_inputs = 1,
-                                                    .inputs = &first});
-    node_set_memory(node, buffer, &layout);
+    struct node *node = writable_from(g, first, shape, &layout);
     buffer->used_bytes = end_bytes;
     return node;
 }

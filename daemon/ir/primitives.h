@@ -93,6 +93,8 @@ struct node *node_matmul(struct graph *g, struct node *a, struct node *b, enum p
  * shape. In place when nothing else can see `base`. */
 struct node *node_place(struct graph *g, struct node *base, struct node *value,
                         const struct layout *layout);
+/* A contiguous resident array, as a base that is written in place whoever else can see it. */
+struct node *node_overwritable(struct graph *g, struct node *resident);
 /* Parts of one type, with equal shapes but for `axis`. Along axis 0 it appends to a resident first
  * part without copying it where its buffer has room, and otherwise leaves room for next time. */
 struct node *node_concatenate(struct graph *g, struct node *const *parts, int count, int axis);

@@ -124,7 +124,9 @@ struct statement {
 /* Each identifier used as a variable or a function, once. */
 struct symbol {
     const char *name;
-    bool assigned; /* the target of an ASSIGN, UPDATE or FUNCTION outside any function's body */
+    /* It may be stored: it names a FUNCTION, or is the target of an ASSIGN or UPDATE that is
+     * outside any function's body and that no `let` of it surely precedes. */
+    bool assigned;
     /* It is used somewhere that no `let` in the same or an enclosing block precedes. */
     bool escapes;
 };

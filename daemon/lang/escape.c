@@ -1,5 +1,5 @@
 /* Finds the temporaries that may be used after the block that made them. A loop need not compute
- * the others when an iteration ends. */
+ * the others when an iteration ends. The same search finds the names that a script may store. */
 #include "base/task.h"
 #include "lang/parser.h"
 #include "lang/visit.h"
@@ -8,6 +8,7 @@ struct escape_search {
     struct syntax_visitor visitor;
     struct symbol *symbols;
     int *n_lets; /* by symbol: how many precede the present statement in the open blocks */
+    bool in_function;
 };
 
 static void note_use(struct escape_search *search, int symbol)
@@ -31,10 +32,21 @@ static void count_lets(struct escape_search *search, const struct statement *sta
         search->n_lets[statement->targets[i]] += change;
 }
 
+static void note_stores(struct escape_search *search, const struct statement *statement)
+{
+    if (search->in_function || statement->kind == STATEMENT_LET || statement->kind == STATEMENT_FOR)
+        return;
+    for (int i = 0; i < statement->n_targets; i++) {
+        int symbol = statement->targets[i];
+        search->symbols[symbol].assigned |= statement->function || search->n_lets[symbol] == 0;
+    }
+}
+
 static void search_statements(struct escape_search *search, struct statement_block block);
 
 static void search_statement(struct escape_search *search, const struct statement *statement)
 {
+    note_stores(search, statement);
     visit_expression(&search->visitor, statement->place);
     visit_expression(&search->visitor, statement->value);
     /* What `x = ...` changes depends on whether there is a temporary x. */
@@ -45,7 +57,12 @@ static void search_statement(struct escape_search *search, const struct statemen
         search_statements(search, statement->branches[i].body);
     }
     count_lets(search, statement, STATEMENT_FOR, 1);
-    search_statements(search, statement->function ? statement->function->body : statement->body);
+    search_statements(search, statement->body);
+    if (statement->function) {
+        search->in_function = true;
+        search_statements(search, statement->function->body);
+        search->in_function = false;
+    }
     count_lets(search, statement, STATEMENT_FOR, -1);
 }
 

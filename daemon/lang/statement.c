@@ -19,13 +19,11 @@ enum status parser_set_targets(struct script_parser *parser, struct statement *s
 {
     statement->targets = targets->items;
     statement->n_targets = targets->count;
-    bool stores = statement->kind != STATEMENT_LET && statement->kind != STATEMENT_FOR;
     identifier_list_start(parser);
     for (int i = 0; i < statement->n_targets; i++) {
         struct symbol *symbol = parser_symbol(parser, statement->targets[i]);
         if (identifier_repeats(parser, symbol->name))
             return FAIL_AT(parser, statement->offset, "'%s' is assigned twice", symbol->name);
-        symbol->assigned |= stores && !parser->in_function;
     }
     return OK;
 }

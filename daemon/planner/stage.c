@@ -79,6 +79,29 @@ static void add_survivors(struct graph *g, const struct stage *stage, uint64_t d
     }
 }
 
+/* An append may write past what others see of a buffer, but its result still shares their part. So
+ * if a step changes that result, the append is made in a copy. */
+static void protect_appended(const struct stage *stage, const struct node *changed)
+{
+    bool appends = false;
+    for (; !stage_is_leaf(stage, changed); changed = changed->inputs[0]) {
+        if (!changed->fills_blank && !node_is_reshape(changed))
+            return;
+        appends |= changed->fills_blank;
+    }
+    if (appends && changed->kind == NODE_EXTEND)
+        stage->flags[stage_index(stage, changed)] &= (uint8_t)~STAGE_WRITABLE;
+}
+
+static void protect_bases(const struct stage *stage, const struct node *node)
+{
+    if (node->kind == NODE_PLACE && !node->fills_blank)
+        protect_appended(stage, node->inputs[0]);
+    for (int i = 0; node->kind == NODE_STEP && i < node->step.spec->n_outputs; i++)
+        if (node->step.spec->outputs[i].start)
+            protect_appended(stage, node->step.spec->outputs[i].start);
+}
+
 static struct stage walk_stage(struct graph *g, struct device *device, struct node_list roots)
 {
     return (struct stage){device, node_walk(g, roots.items, roots.count, needs_inputs, device)};
@@ -98,6 +121,8 @@ struct stage stage_collect(struct graph *g, struct device *device, struct node_l
     for (int i = 0; i < roots.count; i++)
         stage.flags[stage_index(&stage, roots.items[i])] = STAGE_ROOT;
     for (int i = 0; i < stage.nodes.count; i++) {
+        if (!stage_is_leaf(&stage, stage.nodes.items[i]))
+            protect_bases(&stage, stage.nodes.items[i]); /* which come before it */
         if (!node_is_on(stage.nodes.items[i], device))
             continue;
         bool writable = !stage.flags[i] && is_writable(stage.nodes.items[i], dying_from);

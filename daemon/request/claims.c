@@ -1,6 +1,9 @@
-/* How requests take turns at names. A request reads a name only when no unfinished one has claimed
- * it, and takes all its claims at once, so requests act as if run in the order in which they got
- * past this point, and cannot deadlock. Values are immutable, so readers hold nothing up. */
+/* A request that writes takes its values only when no unfinished one has claimed any of the names,
+ * and takes all its claims at once, so writers act as if run in the order in which they got past
+ * this point, and cannot deadlock. One that only reads takes the last committed values, claimed or
+ * not. Values that anything holds are immutable, so readers hold nothing up either. */
+#include "request/claims.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -12,7 +15,8 @@ struct claim {
     struct claim *next;
     const struct request *request;
     struct name *name;
-    bool written;
+    enum claim_kind kind;
+    bool written, bars_readers;
     struct value *value;
 };
 
@@ -21,27 +25,60 @@ static struct names *names_of(const struct request *request)
     return &request->session->engine->names;
 }
 
-static bool is_claimed(const struct names *names, const char *text)
+/* Whichever request has it, or NULL. */
+static struct claim *find_claim(const struct request *request, const char *text,
+                                enum claim_kind kind)
 {
-    const struct name *name = names_find(names, text);
-    return name && name->claimed;
+    const struct name *name = names_find(names_of(request), text);
+    return name ? name->claims[kind] : NULL;
 }
 
-enum status request_await_names(struct request *request, const char *const *names, int count)
+static struct claim *own_claim(const struct request *request, const char *text)
+{
+    struct claim *claim = find_claim(request, text, CLAIM_VALUE);
+    assert(claim && claim->request == request);
+    return claim;
+}
+
+static bool holds_up(const struct claim *claim, const struct request *request, bool writes)
+{
+    return claim && claim->request != request &&
+           (writes || claim->bars_readers || claim->request->session == request->session);
+}
+
+bool request_is_held_up(const struct request *request, const char *name, bool writes)
+{
+    return holds_up(find_claim(request, name, CLAIM_VALUE), request, writes);
+}
+
+static enum status await_claims(struct request *request, const char *const *names, int count,
+                                enum claim_kind kind, bool writes)
 {
     for (int i = 0; i < count;) {
-        if (!is_claimed(names_of(request), names[i++]))
+        const char *name = names[i++];
+        if (!holds_up(find_claim(request, name, kind), request, writes))
             continue;
-        TRY(request_sleep(request, &names_of(request)->released));
+        request->awaited_name = name;
+        request->awaited_claim = kind;
+        enum status status = request_sleep(request, &names_of(request)->released);
+        request->awaited_name = NULL;
+        TRY(status);
         i = 0;
     }
     return request_error(request)->status;
 }
 
-static struct claim *find_claim(const struct request *request, const char *text)
+enum status request_await_names(struct request *request, const char *const *names, int count,
+                                bool writes)
 {
-    const struct name *name = names_find(names_of(request), text);
-    return name && name->claim && name->claim->request == request ? name->claim : NULL;
+    return await_claims(request, names, count, CLAIM_VALUE, writes);
+}
+
+const struct request *request_awaited_claimant(const struct request *request)
+{
+    const char *name = request->awaited_name;
+    const struct claim *claim = name ? find_claim(request, name, request->awaited_claim) : NULL;
+    return claim ? claim->request : NULL;
 }
 
 static enum status fail_missing(struct request *request, const char *text)
@@ -63,8 +100,7 @@ enum status request_check_writable(struct request *request)
 
 enum status request_peek_name(struct request *request, const char *name, struct value **value)
 {
-    if (!find_claim(request, name))
-        TRY(request_await_names(request, &name, 1));
+    TRY(request_await_names(request, &name, 1, false));
     const struct name *entry = names_find(names_of(request), name);
     if (!entry || !entry->value)
         return fail_missing(request, name);
@@ -78,6 +114,25 @@ enum status request_read_name(struct request *request, const char *name, struct 
     return request_load(request, *value);
 }
 
+static enum status take_claims(struct request *request, const char *const *names, int count,
+                               enum claim_kind kind)
+{
+    TRY(await_claims(request, names, count, kind, true));
+    for (int i = 0; i < count; i++) {
+        if (find_claim(request, names[i], kind))
+            continue;
+        struct claim *claim = request_alloc(request, sizeof(*claim));
+        if (claim)
+            claim->name = names_claim(names_of(request), names[i], kind, claim);
+        if (!claim || !claim->name)
+            return FAIL_MEMORY(request_error(request));
+        claim->request = request;
+        claim->kind = kind;
+        LL_PREPEND(request->claims, claim);
+    }
+    return OK;
+}
+
 enum status request_claim_names(struct request *request, const char *const *names, int count)
 {
     assert(!request->claims);
@@ -85,27 +140,20 @@ enum status request_claim_names(struct request *request, const char *const *name
         TRY(request_check_writable(request));
     for (int i = 0; i < count; i++)
         TRY(name_check(names[i], strlen(names[i]), request_error(request)));
-    TRY(request_await_names(request, names, count));
-    for (int i = 0; i < count; i++) {
-        if (is_claimed(names_of(request), names[i]))
-            continue;
-        struct claim *claim = request_alloc(request, sizeof(*claim));
-        if (claim)
-            claim->name = names_claim(names_of(request), names[i]);
-        if (!claim || !claim->name)
-            return FAIL_MEMORY(request_error(request));
-        claim->request = request;
-        claim->name->claim = claim;
-        LL_PREPEND(request->claims, claim);
-    }
+    return take_claims(request, names, count, CLAIM_VALUE);
+}
+
+enum status request_claim_copies(struct request *request, const char *const *names, int count)
+{
+    TRY(take_claims(request, names, count, CLAIM_SAVED_COPY));
+    request->is_irrevocable = true;
     return OK;
 }
 
 enum status request_write_name(struct request *request, const char *name, struct value *value)
 {
     TRY(request_error(request)->status);
-    struct claim *claim = find_claim(request, name);
-    assert(claim);
+    struct claim *claim = own_claim(request, name);
     if (!value && !claim->name->value && !name_is_lost(claim->name))
         return fail_missing(request, name);
     if (value && !claim->name->value && HASH_COUNT(names_of(request)->table) > MAX_NAMES)
@@ -118,6 +166,16 @@ enum status request_write_name(struct request *request, const char *name, struct
     return OK;
 }
 
+struct value *request_written_value(const struct request *request, const char *name)
+{
+    return own_claim(request, name)->value;
+}
+
+void request_bar_readers(struct request *request, const char *name)
+{
+    own_claim(request, name)->bars_readers = true;
+}
+
 void request_settle_names(struct request *request)
 {
     bool succeeded = request_error(request)->status == OK;
@@ -126,7 +184,7 @@ void request_settle_names(struct request *request)
             names_set(names_of(request), claim->name, claim->value);
         else
             value_unref(claim->value);
-        names_release(names_of(request), claim->name);
+        names_release(names_of(request), claim->name, claim->kind);
     }
     request->claims = NULL;
 }

@@ -2,8 +2,12 @@
  * results need, and hand those to the request. */
 #include "request/pipeline.h"
 
+#include <stdio.h>
+
 #include "interp/globals.h"
 #include "interp/trace.h"
+#include "request/claims.h"
+#include "request/in_place.h"
 #include "request/run.h"
 #include "request/saving.h"
 
@@ -25,22 +29,52 @@ static void load_value(void *context, struct value *value)
     run_check(run, request_load(run->request, value));
 }
 
-static void take_names(struct pipeline_run *r)
+static bool claims_names(const struct pipeline_run *r)
+{
+    return r->trace.written && !only_plans(r->pipeline) && !r->run.request->session->read_only;
+}
+
+/* Gives false, with nothing taken, if it had to wait for a name. */
+static bool try_gather(struct pipeline_run *r)
 {
     struct trace *t = &r->trace;
     const struct pipeline *pipeline = r->pipeline;
     struct request *request = r->run.request;
-    struct names *names = &request->session->engine->names;
     const struct script *script =
         pipeline->function ? pipeline->function->script : pipeline->script;
+    struct arena_mark mark = arena_mark(&t->graph.root.arena);
+    globals_gather(t, &request->session->engine->names, script, pipeline->function_name,
+                   !pipeline->function);
+    bool writes = claims_names(r);
+    const struct global *global = t->globals;
+    while (global && !request_is_held_up(request, global->name, writes))
+        global = global->hh.next;
+    if (!global)
+        return true;
+    char name[NAME_MAX_BYTES + 1];
+    snprintf(name, sizeof(name), "%s", global->name);
+    globals_fini(t);
+    arena_release(&t->graph.root.arena, mark);
+    run_check(&r->run, request_await_names(request, &(const char *){name}, 1, writes));
+    return false;
+}
+
+static void take_names(struct pipeline_run *r)
+{
+    struct trace *t = &r->trace;
+    struct request *request = r->run.request;
     t->graph.never_yields = true; /* so that it sees and claims one state of the store */
-    while (!globals_gather(t, names, script, pipeline->function_name, !pipeline->function))
-        run_check(&r->run, request_await_names(request, &(const char *){t->claimed_name}, 1));
+    while (!try_gather(r))
+        continue;
+    /* Its jobs outlast the trace, and no one may write in place what they have yet to read. */
+    for (const struct global *global = t->globals; global; global = global->hh.next)
+        if (global->value)
+            run_check(&r->run, request_hold(request, value_ref(global->value)));
 
     VECTOR(const char *) written = {0};
     for (struct global *global = t->written; global; global = global->next_written)
         VECTOR_PUSH(&t->graph, written, global->name);
-    if (!only_plans(pipeline) && !request->session->read_only)
+    if (claims_names(r))
         run_check(&r->run, request_claim_names(request, written.items, written.count));
     t->graph.never_yields = false;
 }
@@ -85,7 +119,10 @@ static void run_pipeline(struct graph *g, void *context)
     check_writes(r);
     struct node_list roots = trace_finish(&r->trace);
     r->run.dry = only_plans(pipeline);
+    struct patch_set *patches = patches_find(&r->run, r->trace.written, &roots);
     g->runner->realize(g->runner, roots.items, roots.count, 0);
+    if (patches)
+        patches_keep(patches, &r->run);
     if (!r->run.dry)
         hand_over(r);
     r->output->steps = r->run.reports;
@@ -125,9 +162,7 @@ static void build_program(struct request *request, struct user_program *program,
         return;
     job_build(job, program);
     /* The device's thread writes into the program, so even a cancelled request waits for it. */
-    request_submit(request);
-    while (request->n_submitted > 0)
-        task_wait(&request->session->changed);
+    request_outwait_jobs(request);
 }
 
 enum status request_define_kernels(struct request *request, struct user_program *program,

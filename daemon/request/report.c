@@ -126,3 +126,12 @@ void run_report_transfer(struct graph_run *run, const struct node *transfer)
     report->stage = MAX(report->stage, 1);
     report->runs += !run->dry;
 }
+
+void run_continue_reports(struct graph_run *run, const struct graph_run *earlier)
+{
+    run->reporting = earlier->reporting;
+    run->timing = earlier->timing;
+    run->n_stages = earlier->n_stages;
+    run->reports = earlier->reports;
+    run->reported = earlier->reported;
+}

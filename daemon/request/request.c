@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "request/claims.h"
+#include "request/in_place.h"
 #include "request/request_job.h"
 
 struct held_value {
@@ -56,8 +58,11 @@ struct request *request_begin(struct session *session, request_done_fn *done, vo
         free(request);
         return NULL;
     }
-    *request =
-        (struct request){.session = session, .outcome = outcome, .done = done, .context = context};
+    *request = (struct request){.session = session,
+                                .outcome = outcome,
+                                .done = done,
+                                .context = context,
+                                .id = ++session->engine->last_request_id};
     DL_APPEND(session->requests, request);
     session->n_requests++;
     return request;
@@ -139,14 +144,41 @@ void session_advance(struct session *session)
 
 void request_end(struct request *request)
 {
+    if (request->patches)
+        patches_apply(request->patches);
     request_submit(request);
     request->ended = true;
     session_advance(request->session);
 }
 
+bool request_abort(struct request *request, const struct error *reason)
+{
+    if (request->is_irrevocable)
+        return false;
+    request->is_aborted = true;
+    error_copy(request_error(request), reason);
+    request_cancel_jobs(request);
+    task_wake(&request->session->changed);
+    task_wake(&request->session->engine->names.released);
+    return true;
+}
+
+struct request_progress request_progress(const struct request *request)
+{
+    const struct request *claimant = request_awaited_claimant(request);
+    const struct request *oldest = request->session->requests;
+    if (claimant)
+        return (struct request_progress){request->id, "name", request->awaited_name, claimant->id};
+    if (request != oldest)
+        return (struct request_progress){request->id, "request", "", oldest->id};
+    const char *waits_for = request->n_submitted ? "device" : "host";
+    return (struct request_progress){request->id,
+                                     request_awaits_compiler(request) ? "compiler" : waits_for, ""};
+}
+
 static enum status check_client(struct request *request)
 {
-    if (request->session->cancelled)
+    if (request->session->cancelled && !request->is_irrevocable)
         return FAIL(request_error(request), E_CANCELLED, "the client has left");
     return request_error(request)->status;
 }

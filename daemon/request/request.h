@@ -31,6 +31,7 @@ struct engine {
     struct names names;
     struct save_dir save_dir;
     struct engine_stats stats;
+    uint64_t last_request_id;
     struct lru_cache scripts, plans;
     struct function_library *library;
 };
@@ -68,8 +69,23 @@ typedef void request_done_fn(void *context, struct request *request, const struc
 
 /* Waits while too many are in flight. NULL when out of host memory. */
 struct request *request_begin(struct session *session, request_done_fn *done, void *context);
-/* Submits what is queued. `done` may be called before this returns. */
+/* Submits what is queued, and waits if the request writes in place. `done` may be called before
+ * this returns. */
 void request_end(struct request *request);
+/* From anywhere: makes the request fail with `reason`, so that it changes no name, and ends it as
+ * soon as its running commands allow. False if it is too late. */
+bool request_abort(struct request *request, const struct error *reason);
+
+/* Where an unfinished request stands. */
+struct request_progress {
+    uint64_t id;
+    const char *waits_for; /* "host", "device", "compiler", "name" or "request" */
+    const char *name;      /* that it waits for, or "" */
+    uint64_t blocker;      /* the id of the request that it waits for, or 0 */
+};
+
+struct request_progress request_progress(const struct request *request);
+
 /* Where to record a failure: FAIL(request_error(request), ...). */
 struct error *request_error(struct request *request);
 /* Zeroed memory that lasts as long as the request, such as a small read's target. NULL, with the
@@ -94,10 +110,8 @@ enum status request_set_handle(struct request *request, uint64_t id, struct valu
 
 /* E_PERMISSION in a read-only session. Whatever changes the space asks this, as a claim does. */
 enum status request_check_writable(struct request *request);
-/* Waits until no unfinished request is writing any of the names. */
-enum status request_await_names(struct request *request, const char *const *names, int count);
-/* Waits for earlier writers. The request holds the value, which may be `unloaded`. E_NOT_FOUND if
- * there is none. */
+/* The last committed value. Waits only for the session's own earlier writers, and for a write in
+ * place. The request holds the value, which may be `unloaded`. E_NOT_FOUND if there is none. */
 enum status request_peek_name(struct request *request, const char *name, struct value **value);
 /* The same, and loads the value. */
 enum status request_read_name(struct request *request, const char *name, struct value **value);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 struct request_job {
-    struct request_job *next;
+    struct request_job *prev, *next;
     struct request *request;
     struct device *device;
     struct job *job;
@@ -34,6 +34,8 @@ struct job *request_fill_job(struct request *request, struct device *device)
     }
     *tracked = (struct request_job){.request = request, .device = device, .job = job};
     LL_PREPEND(request->filling, tracked);
+    if (request->is_irrevocable)
+        job_insist(job);
     return job;
 }
 
@@ -54,6 +56,7 @@ static void request_job_done(void *context, const struct job_result *result)
         next = callback->next;
         callback->done(callback, request, result);
     }
+    DL_DELETE(request->submitted, tracked);
     free(tracked);
     request->n_submitted--;
     task_wake(&session->changed);
@@ -65,9 +68,33 @@ void request_submit(struct request *request)
     while (request->filling) {
         struct request_job *tracked = request->filling;
         request->filling = tracked->next;
+        DL_APPEND(request->submitted, tracked);
         request->n_submitted++;
         job_submit(tracked->job, request_job_done, tracked);
+        if (request->is_aborted && !request->is_irrevocable)
+            job_cancel(tracked->job);
     }
+}
+
+void request_outwait_jobs(struct request *request)
+{
+    request_submit(request);
+    while (request->n_submitted > 0)
+        task_wait(&request->session->changed);
+}
+
+void request_cancel_jobs(struct request *request)
+{
+    for (struct request_job *tracked = request->submitted; tracked; tracked = tracked->next)
+        job_cancel(tracked->job);
+}
+
+bool request_awaits_compiler(const struct request *request)
+{
+    const struct request_job *tracked = request->submitted;
+    while (tracked && !job_awaits_compiler(tracked->job))
+        tracked = tracked->next;
+    return tracked != NULL;
 }
 
 static void staging_done(struct job_callback *callback, struct request *request,

@@ -11,15 +11,21 @@ struct request {
     struct request_outcome *outcome;
     request_done_fn *done;
     void *context;
-    bool ended;
+    uint64_t id;
+    bool ended, is_aborted;
+    bool is_irrevocable; /* neither an abort nor its client's leaving stops it now */
 
-    struct request_job *filling; /* not yet submitted: at most one for each device */
-    int n_submitted;             /* and not yet done */
+    struct request_job *filling;   /* not yet submitted: at most one for each device */
+    struct request_job *submitted; /* and not yet done */
+    int n_submitted;
 
     struct arena arena;
     struct held_value *values;
     struct request_dependency *dependencies;
     struct claim *claims;
+    const char *awaited_name; /* while it waits for another request's claim, of this kind: */
+    enum claim_kind awaited_claim;
+    struct patch_set *patches; /* to write in place when all else has succeeded */
 };
 
 /* Something to do when a job is done. Embed it in what it concerns. */
@@ -33,15 +39,17 @@ struct job_callback {
 void request_on_job_done(struct request *request, struct device *device,
                          struct job_callback *callback);
 
+/* Submits, and waits for the request's jobs whatever happens meanwhile. */
+void request_outwait_jobs(struct request *request);
+void request_cancel_jobs(struct request *request);
+bool request_awaits_compiler(const struct request *request);
+
 /* Finishes the session's oldest requests, as far as they have ended and their jobs are done. */
 void session_advance(struct session *session);
 /* Waits on `waiters` once, unless the session is cancelled. */
 enum status request_sleep(struct request *request, struct waiters *waiters);
 /* Lets others run once. It submits nothing, so a job may be half filled. */
 enum status request_yield(struct request *request);
-
-/* Commits the request's names if it succeeded, and gives up its claims. */
-void request_settle_names(struct request *request);
 
 /* Host memory that a job reads or writes. It stays until its owner and all its jobs are done with
  * it, so a request that fails may abandon it. */

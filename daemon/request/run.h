@@ -36,3 +36,5 @@ void run_transfers(struct graph_run *run, struct node *const *nodes, int count);
 struct step_report *run_report_plan(struct graph_run *run, const struct device *device,
                                     const struct plan *plan);
 void run_report_transfer(struct graph_run *run, const struct node *transfer);
+/* Makes `run` add its reports to those of an earlier graph of the request. */
+void run_continue_reports(struct graph_run *run, const struct graph_run *earlier);

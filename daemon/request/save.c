@@ -1,9 +1,10 @@
-/* Saving and removing names. A save writes temporary files with no claim, and claims the names only
- * to rename the files. Saves are ordered by when they took their values, so a slow save does not
- * replace what a later save or removal has already done. */
+/* Saving and removing names. A save writes temporary files with no claim, and claims the saved
+ * copies only to rename the files. Saves are ordered by when they took their values, so a slow save
+ * does not replace what a later save or removal has already done. */
 #include <string.h>
 #include <unistd.h>
 
+#include "request/claims.h"
 #include "request/pipeline.h"
 #include "request/request_job.h"
 #include "request/saving.h"
@@ -174,13 +175,13 @@ static enum status save_all(struct request *request, const char *const *names, s
 {
     struct engine *engine = engine_of(request);
     TRY(request_check_writable(request));
-    TRY(request_await_names(request, names, count));
+    TRY(request_await_names(request, names, count, false));
     uint64_t taken_at = ++engine->names.clock;
     for (int i = 0; i < count; i++)
         TRY(request_peek_name(request, names[i], &saves[i].value));
     for (int i = 0; i < count; i++)
         TRY(prepare(request, &saves[i]));
-    TRY(request_claim_names(request, names, count));
+    TRY(request_claim_copies(request, names, count));
     for (int i = 0; i < count; i++)
         TRY(adopt(request, &saves[i], taken_at));
     return count ? save_dir_sync(&engine->save_dir, request_error(request)) : OK;
@@ -226,6 +227,7 @@ enum status request_remove_names(struct request *request, const char *const *nam
     TRY(request_claim_names(request, names, count));
     for (int i = 0; i < count; i++)
         TRY(request_write_name(request, names[i], NULL));
+    TRY(request_claim_copies(request, names, count));
     bool any_saved = false;
     for (int i = 0; i < count; i++) {
         struct name *name = names_find(&engine->names, names[i]);

@@ -267,6 +267,9 @@ void connection_update(struct connection *conn)
 
 static enum status attach(struct connection *conn, struct error *err)
 {
+    if (getsockopt(conn->fd, SOL_SOCKET, SO_PEERCRED, &conn->peer,
+                   &(socklen_t){sizeof(conn->peer)}) != 0)
+        return FAIL(err, E_PERMISSION, "cannot tell who is connecting: %s", strerror(errno));
     TRY(session_init(&conn->session, &conn->server->engine, err));
     conn->session.read_only = conn->admission.read_only;
     conn->session.bars_kernels = !conn->admission.may_use_kernels;

@@ -3,6 +3,8 @@
  * make the daemon hold is bounded. However it ends, all that it held is freed. */
 #pragma once
 
+#include <sys/socket.h>
+
 #include "proto/frame.h"
 #include "proto/gpuc.pb-c.h"
 #include "server/server.h"
@@ -16,6 +18,7 @@ struct connection {
     struct connection *prev, *next, *prev_changed, *next_changed;
     struct session session;
     struct admission admission;
+    struct ucred peer;
 
     int fd, events;
     uv_poll_t poll;

@@ -95,6 +95,10 @@ static enum status dispatch(struct rpc *rpc, const Gpuc__Request *message)
         return handle_get_tuning(rpc, message->get_tuning);
     case GPUC__REQUEST__BODY_SET_TUNING:
         return handle_set_tuning(rpc, message->set_tuning);
+    case GPUC__REQUEST__BODY_LIST_JOBS:
+        return handle_list_jobs(rpc);
+    case GPUC__REQUEST__BODY_CANCEL:
+        return handle_cancel(rpc, message->cancel);
     case GPUC__REQUEST__BODY_SYNC:
         rpc->conclude = conclude_sync;
         return OK;

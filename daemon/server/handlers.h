@@ -29,6 +29,10 @@ enum status handle_save(struct rpc *rpc, const Gpuc__Names *message);
 enum status handle_list_names(struct rpc *rpc);
 enum status handle_move(struct rpc *rpc, const Gpuc__Move *move);
 
+/* jobs.c */
+enum status handle_list_jobs(struct rpc *rpc);
+enum status handle_cancel(struct rpc *rpc, const Gpuc__Cancel *cancel);
+
 /* tuning.c */
 enum status handle_get_tuning(struct rpc *rpc, const Gpuc__GetTuning *message);
 enum status handle_set_tuning(struct rpc *rpc, const Gpuc__SetTuning *message);

@@ -6,6 +6,7 @@
 
 #include "lang/utf8.h"
 #include "server/handlers.h"
+#include "server/jobs.h"
 #include "server/transfer.h"
 
 enum {
@@ -88,6 +89,7 @@ static void on_done(void *context, struct request *request, const struct error *
 {
     (void)request;
     struct rpc *rpc = context;
+    jobs_remove(rpc);
     struct error late = {0};
     rpc->err = &late;
     if (!error && rpc->conclude && rpc->conclude(rpc) != OK)
@@ -115,6 +117,7 @@ void rpc_start(struct rpc *rpc)
         return;
     }
     rpc->err = request_error(rpc->request);
+    jobs_add(rpc);
     handle_message(rpc);
     rpc->counted_bytes = rpc->arena.total_bytes;
     conn->rpc_bytes += rpc->counted_bytes;

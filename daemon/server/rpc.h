@@ -7,6 +7,8 @@
 
 struct rpc {
     struct connection *conn;
+    struct rpc *prev, *next; /* among the server's jobs, if it is one */
+    uint64_t start_ns;
     struct arena arena; /* the message, the reply and all that they point to */
     size_t counted_bytes;
     const Gpuc__Request *message;

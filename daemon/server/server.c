@@ -88,6 +88,8 @@ static enum status open_loop(struct server *server, struct error *err)
     if (result == 0)
         result = uv_timer_init(&server->loop, &server->stop_timer);
     if (result == 0)
+        result = uv_timer_init(&server->loop, &server->deadline_timer);
+    if (result == 0)
         result = uv_poll_init(&server->loop, &server->signals, server->signal_fd);
     if (result == 0)
         result = uv_poll_start(&server->signals, UV_READABLE, on_signal);

@@ -31,6 +31,7 @@ struct server {
     struct connection *connections;
     struct connection *changed; /* those that connection_update has yet to see */
     int n_connections;
+    struct rpc *jobs; /* the calls that can be listed and cancelled, oldest first */
     uint64_t bytes_uploaded, bytes_downloaded, start_ns;
 
     /* Both are NULL in a server that has no supervisor. */
@@ -42,7 +43,8 @@ struct server {
     struct device_set *devices;
     atomic_bool sleeping;
     uv_async_t wake;
-    uv_timer_t stop_timer;
+    uv_timer_t stop_timer, deadline_timer;
+    uint64_t next_deadline_ns; /* for which that timer is set, or 0 */
     uv_poll_t signals;
     int signal_fd;
 };

@@ -77,21 +77,21 @@ static void update_lost_names(struct names *names, struct name *name)
     }
 }
 
-struct name *names_claim(struct names *names, const char *text)
+struct name *names_claim(struct names *names, const char *text, enum claim_kind kind,
+                         struct claim *claim)
 {
     struct name *name = names_find(names, text);
     if (!name)
         name = add_name(names, text);
     if (!name)
         return NULL;
-    assert(!name->claimed);
-    name->claimed = true;
+    assert(!name->claims[kind]);
+    name->claims[kind] = claim;
     return name;
 }
 
 void names_set(struct names *names, struct name *name, struct value *value)
 {
-    assert(name->claimed);
     names->count += (value != NULL) - (name->value != NULL);
     name->changed |= value != name->value;
     value_unref(name->value);
@@ -100,11 +100,11 @@ void names_set(struct names *names, struct name *name, struct value *value)
         update_lost_names(names, name);
 }
 
-void names_release(struct names *names, struct name *name)
+void names_release(struct names *names, struct name *name, enum claim_kind kind)
 {
-    name->claimed = false;
-    name->claim = NULL;
-    if (!name->value && !name->entry) {
+    name->claims[kind] = NULL;
+    if (!name->value && !name->entry && !name->claims[CLAIM_VALUE] &&
+        !name->claims[CLAIM_SAVED_COPY]) {
         HASH_DEL(names->table, name);
         free(name);
     }

@@ -1,5 +1,5 @@
 /* The namespace that all connections share. A request claims the names that it will write, and
- * others wait until it has committed or given them up (request/request.h). */
+ * other writers wait until it has committed or given them up (request/claims.c). */
 #pragma once
 
 #include "base/hash.h"
@@ -11,14 +11,20 @@ enum {
     MAX_NAMES = 1 << 20
 };
 
+/* What a claim is for. The two are apart so that a save need not wait for a writer. */
+enum claim_kind {
+    CLAIM_VALUE,
+    CLAIM_SAVED_COPY,
+    CLAIM_KIND_COUNT
+};
+
 struct name {
-    struct value *value;     /* NULL while only claimed, or lost */
-    struct lost_name *entry; /* NULL if lost_names does not list it */
-    bool claimed;
-    struct claim *claim;     /* for whoever has claimed it */
-    struct saved_copy *copy; /* a reference; NULL unless it has been saved */
-    bool changed;            /* since then */
-    uint64_t copy_time;      /* when that value was taken, or else when the name was made */
+    struct value *value;                    /* NULL while only claimed, or lost */
+    struct lost_name *entry;                /* NULL if lost_names does not list it */
+    struct claim *claims[CLAIM_KIND_COUNT]; /* NULL where there is none */
+    struct saved_copy *copy;                /* a reference; NULL unless it has been saved */
+    bool changed;                           /* since then */
+    uint64_t copy_time; /* when that value was taken, or else when the name was made */
     UT_hash_handle hh;
     char text[];
 };
@@ -52,12 +58,13 @@ void names_consider(const struct names *names, struct near_name *near, enum name
 
 /* NULL if it has neither a value nor a claim, and is not lost. */
 struct name *names_find(const struct names *names, const char *text);
-/* The name must not be claimed. NULL when out of host memory. */
-struct name *names_claim(struct names *names, const char *text);
+/* The name must have no claim of that kind. NULL when out of host memory. */
+struct name *names_claim(struct names *names, const char *text, enum claim_kind kind,
+                         struct claim *claim);
 /* Gives a claimed name `value`, taking that reference. NULL removes it. Cannot fail. */
 void names_set(struct names *names, struct name *name, struct value *value);
 /* Ends the claim, after which `name` may be gone. */
-void names_release(struct names *names, struct name *name);
+void names_release(struct names *names, struct name *name, enum claim_kind kind);
 /* The `names->count` names with a value, sorted, in an array to free. NULL when out of memory. */
 const struct name **names_sorted(const struct names *names);
 /* Whether nothing would be lost if the daemon ended. */

@@ -14,8 +14,9 @@ foreach name : ['recovery', 'spaces', 'systemd', 'users']
 endforeach
 
 # An engine that is left running.
-foreach name : ['limits', 'saving', 'soak', 'spilling']
-  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep,
+foreach name : ['limits', 'requests', 'saving', 'soak', 'soak_serial', 'spilling']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name),
+                        dependencies: [support_dep, threads_dep],
                         c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : []),
        env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
 endforeach

@@ -125,6 +125,11 @@ static void trade_with_others(void)
                   lrand48() % N_SHARED, 0);
 }
 
+static void watch_others_trade(void)
+{
+    expect_number("len(%1$s) * 0 + sum(up%2$ld + down%2$ld)", lrand48() % N_SHARED, 0);
+}
+
 static void use_a_handle(void)
 {
     gpuc_handle handle;
@@ -151,6 +156,7 @@ static void serve_as_client(int slot, long seed)
                                             visit_another_device,
                                             fail_on_the_device,
                                             trade_with_others,
+                                            watch_others_trade,
                                             use_a_handle,
                                             sometimes_save};
     prctl(PR_SET_PDEATHSIG, SIGKILL);

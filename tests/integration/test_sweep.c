@@ -98,6 +98,7 @@ static const struct scenario scenarios[] = {
      "[0, 1]", "[4, 1]"},
     {"x = arange(2)", "x = concatenate([x, to(to(x, \"mock1\") + 1, \"mock0\")])", NULL, "x",
      "[0, 1]", "[0, 1, 1, 2]"},
+    {"x = zeros([32768], i64)", "x[1] = 5; x[[2, 0]] = 6", NULL, "x[:3]", "[0, 0, 0]", "[6, 5, 6]"},
     {ROWS, "t = group_by(t.k, v=sum(t.v))", NULL, "t.v", "[1, 2, 4]", "[5, 2]"},
     {ROWS, "t = sort(join(t, t, on=\"k\"), by=\"v\", descending=true)", NULL, "t.v", "[1, 2, 4]",
      "[4, 4, 1, 1]"},

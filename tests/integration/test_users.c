@@ -87,6 +87,32 @@ START_TEST(a_shared_space_admits_only_its_groups)
     assert_error(become(BOB, KERNEL_WRITERS, "team"), GPUC_E_PERMISSION, "groups that you are not");
 }
 
+START_TEST(only_its_user_and_root_may_cancel_a_request_or_see_its_text)
+{
+    if (!start_as_root(configuration))
+        return;
+    assert_ok(become(ALICE, TEAM, "team"));
+    gpuc_connection *alices = session.conn;
+    gpuc_request endless = {sizeof(endless), .text = "while true { n = 1 }"};
+    gpuc_job *job;
+    assert_ok(gpuc_submit(alices, &endless, &job, &session.err));
+    session.conn = NULL;
+    assert_ok(become(BOB, TEAM, "team"));
+    gpuc_request_info *listed = NULL;
+    size_t count = 0;
+    assert_eventually((gpuc_list_free(listed),
+                       gpuc_request_list(session.conn, &listed, &count, NULL), count == 1));
+    test_keep(listed);
+    ck_assert_uint_eq(listed->uid, ALICE);
+    ck_assert_str_eq(listed->text, "");
+    assert_error(gpuc_request_cancel(session.conn, listed->id, &session.err), GPUC_E_PERMISSION,
+                 "another user's");
+    assert_ok(become(_i ? 0 : ALICE, READERS, "team"));
+    assert_ok(gpuc_request_cancel(session.conn, listed->id, &session.err));
+    assert_error(gpuc_job_wait(job, -1, &session.err), GPUC_E_ABORTED, "cancelled");
+    gpuc_disconnect(alices);
+}
+
 #define assert_read_only(call) assert_error(call, GPUC_E_PERMISSION, "not change it")
 
 START_TEST(a_reader_can_compute_and_cannot_write)
@@ -157,6 +183,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, two_users_cannot_see_or_touch_each_others_names, 0, 2);
     tcase_add_test(tcase, a_private_daemon_serves_no_other_user);
     tcase_add_test(tcase, a_shared_space_admits_only_its_groups);
+    tcase_add_loop_test(tcase, only_its_user_and_root_may_cancel_a_request_or_see_its_text, 0, 2);
     tcase_add_test(tcase, a_reader_can_compute_and_cannot_write);
     tcase_add_test(tcase, kernels_and_tuning_come_only_from_the_kernel_group);
 #ifdef WITH_OPENCL

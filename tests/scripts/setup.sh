@@ -88,8 +88,8 @@ has_opencl_driver() {
         [[ $(PATH=$PATH:/sbin ldconfig -p) == *libnvidia-opencl* ]]
 }
 
-# build_in FOLDER [MESON OPTION...]: the options apply when the folder is new.
-build_in() {
+# configure_in FOLDER [MESON OPTION...]: the options apply when the folder is new.
+configure_in() {
     local folder=$1
     if [[ ! -f $folder/build.ninja ]]; then
         say "configuring $folder"
@@ -99,7 +99,11 @@ build_in() {
             return 1
         }
     fi
-    ninja -C "$folder" >&2
+}
+
+# build_in FOLDER [MESON OPTION...]
+build_in() {
+    configure_in "$@" && ninja -C "$1" >&2
 }
 
 need_product() {

@@ -165,6 +165,53 @@ START_TEST(a_newcomer_waits_for_few_long_steps)
 }
 END_TEST
 
+START_TEST(steps_that_ran_long_are_queued_one_at_a_time)
+{
+    struct step *step = new_step('a', INT64_C(1) << 40);
+    gate.is_shut[QUEUE_COMPUTE] = true;
+    struct ticket *timed = submit_steps(rig.client, step, 1);
+    assert_eventually(gate.n_steps == 1);
+    test_sleep_ms(SETTLE_MS);
+    open_gates();
+    assert_succeeds(timed);
+
+    gate.is_shut[QUEUE_COMPUTE] = true;
+    struct ticket *hog = submit_steps(rig.client, step, 3);
+    assert_eventually(gate.n_steps == 2);
+    struct ticket *newcomer = submit_steps(other_client(), new_step('b', 1), 1);
+    assert_eventually(gate.n_steps >= 3);
+    open_gates();
+    assert_succeeds(newcomer);
+    assert_succeeds(hog);
+    ck_assert_str_eq(gate.log, "aabaa");
+}
+END_TEST
+
+START_TEST(a_cancelled_job_stops_part_of_the_way_and_spares_the_next)
+{
+    struct job *job = rig_job();
+    job_run(job, new_step('a', 1), NULL, NULL, NULL);
+    job_run(job, slow_to_compile('b'), NULL, NULL, NULL);
+    struct ticket *parked = submit(job), *next = submit_steps(rig.client, new_step('c', 1), 1);
+    assert_eventually(job_awaits_compiler(job));
+    job_cancel(job);
+    assert_ends_with(parked, E_CANCELLED, "cancelled");
+    assert_succeeds(next);
+    ck_assert_str_eq(gate.log, "ac");
+}
+END_TEST
+
+START_TEST(a_job_that_insists_outlives_its_client)
+{
+    client_queue_cancel(rig.client);
+    struct job *job = rig_job();
+    job_run(job, new_step('a', 1), NULL, NULL, NULL);
+    job_insist(job);
+    assert_succeeds(submit(job));
+    ck_assert_str_eq(gate.log, "a");
+}
+END_TEST
+
 START_TEST(a_compile_parks_only_its_client)
 {
     struct ticket *parked = submit_steps(rig.client, slow_to_compile('a'), 1);
@@ -430,6 +477,9 @@ Suite *test_suite(void)
     tcase_add_test(jobs, chunks_are_queued_back_to_back);
     tcase_add_test(jobs, small_steps_are_bounded_and_share_fences);
     tcase_add_test(jobs, a_newcomer_waits_for_few_long_steps);
+    tcase_add_test(jobs, steps_that_ran_long_are_queued_one_at_a_time);
+    tcase_add_test(jobs, a_cancelled_job_stops_part_of_the_way_and_spares_the_next);
+    tcase_add_test(jobs, a_job_that_insists_outlives_its_client);
     tcase_add_test(jobs, a_compile_parks_only_its_client);
     tcase_add_test(jobs, cancelling_drops_the_jobs_that_have_not_started);
     tcase_add_test(jobs, a_chain_of_temporaries_needs_two_blocks);

@@ -290,6 +290,18 @@ START_TEST(only_stored_names_count_as_assigned)
 }
 END_TEST
 
+START_TEST(a_temporary_that_changes_is_not_assigned)
+{
+    parse("let a = 1; for i in range(2) { a = 2; let b = 1; b[0] = 2; let c = 1 }; c = 2; "
+          "d = 1; let d = 2; let f = 1; fn f() { 1 }");
+    const char *stored = "";
+    for (int i = 0; i < script->n_symbols; i++)
+        if (script->symbols[i].assigned)
+            stored = test_format("%s%s", stored, script->symbols[i].name);
+    ck_assert_str_eq(stored, "cdf");
+}
+END_TEST
+
 static const char *visited;
 
 /* Notes each name and call. It skips the arguments of `skip`, and stops at `stop`. */
@@ -413,6 +425,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_nul_byte_does_not_end_the_text);
     tcase_add_test(tests, a_function_keeps_its_signature_and_text);
     tcase_add_test(tests, only_stored_names_count_as_assigned);
+    tcase_add_test(tests, a_temporary_that_changes_is_not_assigned);
     tcase_add_loop_test(tests, a_visitor_meets_each_part_in_the_order_written, 0, ARRAY_LEN(walks));
     tcase_add_loop_test(tests, nesting_is_bounded, 0, ARRAY_LEN(nests));
     tcase_add_test(tests, a_long_sum_is_flat);

@@ -13,8 +13,9 @@ struct cli_command {
     size_t max_operands;
     command_function *run;
     const char *summary;
-    unsigned groups; /* of options */
-    bool takes_text; /* its operand may start with a minus */
+    unsigned groups;     /* of options */
+    bool takes_text;     /* its operand may start with a minus */
+    bool yields_to_name; /* at the prompt, in an entry that parses as a pipeline */
 };
 
 /* Ends with a row that has no name. */
@@ -24,6 +25,7 @@ command_function command_put, command_get;                           /* transfer
 command_function command_eval, command_run, command_kernel;          /* pipeline.c */
 command_function command_ls, command_info, command_rm, command_save; /* names.c */
 command_function command_devices, command_stats, command_stop;       /* daemon.c */
+command_function command_jobs, command_cancel;                       /* jobs.c */
 command_function command_render;                                     /* render.c */
 command_function command_doctor;                                     /* doctor/doctor.c */
 command_function command_top;                                        /* top.c */

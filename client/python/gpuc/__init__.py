@@ -27,8 +27,10 @@ from _gpuc import VERSION as __version__
 from gpuc.array import Array
 from gpuc.connection import Connection, connect
 from gpuc.errors import (
+    AbortedError,
     DataError,
     DataWarning,
+    DeadlineError,
     DeviceError,
     Error,
     HandleError,
@@ -39,15 +41,17 @@ from gpuc.errors import (
     UnsupportedTypeError,
 )
 from gpuc.host import HostArray, HostTable, HostValue, from_arrow
-from gpuc.info import Device, Field, Info
+from gpuc.info import Device, Field, Info, Job
 from gpuc.lazy import Value
 from gpuc.table import Table
 
 __all__ = [
+    "AbortedError",
     "Array",
     "Connection",
     "DataError",
     "DataWarning",
+    "DeadlineError",
     "Device",
     "DeviceError",
     "Error",
@@ -57,6 +61,7 @@ __all__ = [
     "HostTable",
     "HostValue",
     "Info",
+    "Job",
     "NoDaemonError",
     "NotFoundError",
     "OutOfMemoryError",

@@ -1,6 +1,6 @@
 """Sends requests for a Connection, on sessions that it opens as they are needed.
 
-The daemon abandons a request only when its socket closes, which also frees that socket's handles.
+A request is abandoned by closing its socket, which also frees that socket's handles.
 So all Arrays and Tables share one lasting session, and a request that involves none of them borrows
 a session from a pool. Ctrl-C closes that one, and threads do not wait for each other.
 
@@ -26,7 +26,7 @@ from gpuc.session import Engine, Handle, Result, Session
 class Client:
     def __init__(
         self,
-        options: tuple[str | None, str | None, str | None, bool],
+        options: tuple[str | None, str | None, str | None, bool, float | None],
         make_room: Callable[[], bool],
     ) -> None:
         """`make_room` frees the device memory that can be spared, and says if there was any."""
@@ -50,6 +50,10 @@ class Client:
         """On the lasting session if there is one, so that the answer follows its releases."""
         if self._lasting:
             return self._lasting_session().call(function, *args)
+        return self.ask_aside(function, *args)
+
+    def ask_aside(self, function: Callable[..., Result], *args: Any) -> Result:
+        """On a session that no other thread is using."""
         return self._on_borrowed(Session.call, function, *args)
 
     def upload(self, value: HostValue, device: str | None = None) -> Handle:

@@ -15,7 +15,7 @@ from gpuc.expression import identifier
 from gpuc.floats import Floats, is_floats
 from gpuc.hints import Any, Self
 from gpuc.host import to_host, to_python
-from gpuc.info import Device, Info, read_info
+from gpuc.info import Device, Info, Job, read_info
 from gpuc.kept import KeptValues
 from gpuc.lazy import PLAIN, Value, is_integers
 from gpuc.parts import TABLE
@@ -29,20 +29,29 @@ def connect(
     space: str | None = None,
     device: str | None = None,
     start: bool = True,
+    timeout: float | None = None,
 ) -> Connection:
     """Connects to `socket`, or else finds the daemon as gpucli does and, with `start`, starts one
-    if there is none. `device` is where new arrays go."""
-    return Connection(None if socket is None else os.fspath(socket), space, device, start)
+    if there is none. `device` is where new arrays go. A request that takes more than `timeout`
+    seconds raises DeadlineError."""
+    if timeout is not None and not timeout > 0:
+        raise ValueError(f"timeout is a number of seconds above 0, or None, not {timeout!r}")
+    return Connection(None if socket is None else os.fspath(socket), space, device, start, timeout)
 
 
 class Connection:
     """Threads may share one. It survives a fork and a lost engine, and pickles as its address."""
 
     def __init__(
-        self, socket: str | None, space: str | None, device: str | None, start: bool
+        self,
+        socket: str | None,
+        space: str | None,
+        device: str | None,
+        start: bool,
+        timeout: float | None = None,
     ) -> None:
         kept = KeptValues()
-        self._client = Client((socket, space, device, start), kept.drop_replaceable)
+        self._client = Client((socket, space, device, start, timeout), kept.drop_replaceable)
         self._evaluator = Evaluator(self._client, kept)
 
     @property
@@ -122,6 +131,14 @@ class Connection:
 
     def stats(self) -> dict[str, int]:
         return dict(self._client.ask(_gpuc.counters))
+
+    def jobs(self) -> list[Job]:
+        """The running and waiting requests of every client of the space, oldest first."""
+        return list(map(Job._make, self._client.ask_aside(_gpuc.jobs)))
+
+    def cancel(self, job: Job | int, /) -> None:
+        """Ends a request, which then changes no name and raises AbortedError in its caller."""
+        self._client.ask_aside(_gpuc.cancel, job.id if isinstance(job, Job) else job)
 
     def close(self) -> None:
         """Frees its values that have no name, and abandons any request that was interrupted."""

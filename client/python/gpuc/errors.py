@@ -44,6 +44,14 @@ class NoDaemonError(Error, ConnectionError):
     """No daemon answers, or the connection broke."""
 
 
+class AbortedError(Error):
+    """The request was cancelled, and changed no name."""
+
+
+class DeadlineError(Error, TimeoutError):
+    """The request ran past the connection's timeout, and changed no name."""
+
+
 class DataWarning(UserWarning):
     """A value was loaded with a guess, or without some of its meaning."""
 
@@ -59,6 +67,8 @@ _BY_STATUS: dict[str, type[Error]] = {
     "device": DeviceError,
     "device_lost": DeviceError,
     "no_daemon": NoDaemonError,
+    "aborted": AbortedError,
+    "deadline": DeadlineError,
 }
 
 

@@ -1,4 +1,4 @@
-"""What the daemon says of its values and devices."""
+"""What the daemon says of its values, devices and requests."""
 
 from __future__ import annotations
 
@@ -32,6 +32,20 @@ class Device(NamedTuple):
     memory_bytes: int
     limit_bytes: int
     resident_bytes: int
+
+
+class Job(NamedTuple):
+    """An unfinished request."""
+
+    id: int
+    uid: int
+    pid: int
+    age: float  # in seconds
+    kind: str
+    text: str
+    waits_for: str  # "host", "device", "compiler", "name" or "request"
+    name: str  # that it waits for, or ""
+    blocker: int  # the id of the request that it waits for, or 0
 
 
 def read_info(description: tuple[Any, ...]) -> Info:

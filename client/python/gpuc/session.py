@@ -33,9 +33,16 @@ class Engine:
 
 class Session:
     def __init__(
-        self, engine: Engine, socket: str | None, space: str | None, device: str | None, start: bool
+        self,
+        engine: Engine,
+        socket: str | None,
+        space: str | None,
+        device: str | None,
+        start: bool,
+        timeout: float | None,
     ) -> None:
-        self._link, self.socket = _gpuc.connect(socket, space, device, start)
+        timeout_ms = 0 if timeout is None else max(round(min(timeout * 1000, 2**63)), 1)
+        self._link, self.socket = _gpuc.connect(socket, space, device, start, timeout_ms)
         self.engine = engine
         self._lock = allocate_lock()
         self._releases: list[int] = []

@@ -1,4 +1,4 @@
-/* The daemon's names, kernels, devices and counters. */
+/* The daemon's names, kernels, devices, counters and unfinished requests. */
 #include "native.h"
 
 static PyObject *wrap_device(const void *item)
@@ -14,6 +14,14 @@ static PyObject *wrap_counter(const void *item)
 {
     const gpuc_counter *counter = item;
     return Py_BuildValue("sK", counter->name, (unsigned long long)counter->value);
+}
+
+static PyObject *wrap_request(const void *item)
+{
+    const gpuc_request_info *request = item;
+    return Py_BuildValue("KIIdssssK", (unsigned long long)request->id, request->uid, request->pid,
+                         (double)request->age_ns / 1e9, request->kind, request->text,
+                         request->waits_for, request->name, (unsigned long long)request->blocker);
 }
 
 /* Takes a list that the library made, or its failure to make one. */
@@ -59,6 +67,32 @@ static PyObject *list_counters(PyObject *module UNUSED, PyObject *capsule)
     gpuc_error err = {0};
     WITHOUT_GIL(gpuc_counter_list(link->conn, &counters, &count, &err));
     return take_list(counters, count, sizeof(*counters), wrap_counter, &err);
+}
+
+static PyObject *list_requests(PyObject *module UNUSED, PyObject *capsule)
+{
+    struct python_link *link;
+    if (!link_ready(capsule, &link))
+        return NULL;
+    gpuc_request_info *requests;
+    size_t count;
+    gpuc_error err = {0};
+    WITHOUT_GIL(gpuc_request_list(link->conn, &requests, &count, &err));
+    return take_list(requests, count, sizeof(*requests), wrap_request, &err);
+}
+
+static PyObject *cancel_request(PyObject *module UNUSED, PyObject *args)
+{
+    struct python_link *link;
+    PyObject *number;
+    if (!PyArg_ParseTuple(args, "O&O", link_ready, &link, &number))
+        return NULL;
+    uint64_t id = PyLong_AsUnsignedLongLong(number);
+    if (PyErr_Occurred())
+        return NULL;
+    gpuc_error err = {0};
+    WITHOUT_GIL(gpuc_request_cancel(link->conn, id, &err));
+    return err.status ? raise_error(&err) : Py_NewRef(Py_None);
 }
 
 static PyObject *register_kernels(PyObject *module UNUSED, PyObject *args)
@@ -123,8 +157,10 @@ static PyObject *save_names(PyObject *module UNUSED, PyObject *args)
 }
 
 PyMethodDef inventory_methods[] = {
+    {"cancel", cancel_request, METH_VARARGS},
     {"counters", list_counters, METH_O},
     {"devices", list_devices, METH_O},
+    {"jobs", list_requests, METH_O},
     {"names", list_names, METH_O},
     {"register", register_kernels, METH_VARARGS},
     {"remove", remove_names, METH_VARARGS},

@@ -83,9 +83,11 @@ static PyObject *link_connect(PyObject *module UNUSED, PyObject *args)
 {
     gpuc_connect_options options = {.size = sizeof(options)};
     int starts;
-    if (!PyArg_ParseTuple(args, "zzzp", &options.socket_path, &options.space, &options.device,
-                          &starts))
+    unsigned long long timeout_ms;
+    if (!PyArg_ParseTuple(args, "zzzpK", &options.socket_path, &options.space, &options.device,
+                          &starts, &timeout_ms))
         return NULL;
+    options.timeout_ms = timeout_ms;
     options.flags = starts ? 0 : GPUC_NO_START;
     struct python_link *link = calloc(1, sizeof(*link));
     if (!link)

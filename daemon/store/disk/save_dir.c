@@ -109,7 +109,7 @@ static enum status restore_name(struct save_dir *save_dir, const char *text,
 {
     struct saved_copy *copy = saved_copy_new(text);
     struct value *value = copy ? restore_value(save_dir, copy, devices) : NULL;
-    struct name *name = value ? names_claim(names, text) : NULL;
+    struct name *name = value ? names_claim(names, text, CLAIM_VALUE, NULL) : NULL;
     if (!name) {
         value_unref(value);
         saved_copy_unref(copy);
@@ -122,7 +122,7 @@ static enum status restore_name(struct save_dir *save_dir, const char *text,
     names_set(names, name, value);
     name->copy = copy;
     name->changed = false;
-    names_release(names, name);
+    names_release(names, name, CLAIM_VALUE);
     return OK;
 }
 

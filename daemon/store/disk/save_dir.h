@@ -55,7 +55,7 @@ enum status save_dir_begin_draft(struct save_dir *save_dir, struct saved_draft *
                                  struct error *err);
 /* Waits. Does nothing once the draft has been adopted. */
 void save_dir_drop_draft(struct save_dir *save_dir, struct saved_draft *draft);
-/* Waits. Makes `draft` the saved copy of a claimed name; or, if it is NULL, deletes that copy. */
+/* Waits. Makes `draft` a name's saved copy, which is claimed; or, if it is NULL, deletes that. */
 enum status save_dir_replace(struct save_dir *save_dir, struct name *name,
                              struct saved_draft *draft, struct error *err);
 /* Waits until what save_dir_replace has done is on the disk. */
