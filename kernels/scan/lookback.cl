@@ -58,6 +58,11 @@ struct scan_tile {
     index_t number; /* in its row */
 };
 
+INLINE struct lookback lookback_of_row(global ulong *words, index_t row, index_t tiles)
+{
+    return (struct lookback){words + LOOKBACK_START + 2L * row * tiles * ENTRY_SPACING, tiles};
+}
+
 /* Level 0 has room for `tiles` entries, and each of the others for half of the one below. */
 INLINE global ulong *lookback_entry(struct lookback lookback, int level, index_t number)
 {

@@ -30,7 +30,7 @@ INLINE struct scan_tile tile_of(const step_t *s, struct tiled_scan_shape shape, 
     index_t row = ticket;
     const index_t number = divide(&row, shape.tiles), tiles = shape.tiles.value;
     return (struct scan_tile){unravel(s, ORIGIN, row, 0, ROW_RANK, -1),
-                              {words + LOOKBACK_START + 2L * row * tiles * ENTRY_SPACING, tiles},
+                              lookback_of_row(words, row, tiles),
                               number};
 }
 

@@ -46,15 +46,6 @@ static void write_program(struct source *source, const void *memory)
     (method->rows_in_registers ? write_in_registers : write_streamed)(source, method);
 }
 
-static struct row_method choose_method(const struct launch *launch, const struct tuning *tuning)
-{
-    struct row_method method = {0};
-    row_method_choose(launch->step, tuning, &method);
-    if (reduce_is_worth_specializing(launch->step, tuning))
-        reduce_specialize(launch, tuning, &method);
-    return method;
-}
-
 static enum status run_in_registers(struct launch *launch, const struct generator *generator)
 {
     const struct prepared *prepared = NULL;
@@ -82,7 +73,7 @@ static enum status run(struct launch *launch)
     TRY(generator_choose(launch, &generator, &prepared));
     /* Each launch of a step may bind arrays of another alignment. */
     if (reduce_is_worth_specializing(launch->step, &prepared->tuning)) {
-        const struct row_method specialized = choose_method(launch, &prepared->tuning);
+        const struct row_method specialized = reduce_choose_method(launch, &prepared->tuning);
         generator_change_method(&generator, prepared, &specialized);
     }
     if (((const struct row_method *)prepared->method)->rows_in_registers)
@@ -96,7 +87,7 @@ static enum status run(struct launch *launch)
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
     const struct tuning tuning = tuning_of(facts);
-    const struct row_method method = choose_method(&(struct launch){facts, step}, &tuning);
+    const struct row_method method = reduce_choose_method(&(struct launch){facts, step}, &tuning);
     if (method.rows_in_registers)
         text_printf(out, "held rows, %d wide, %d lanes of %d, %d at once", method.width,
                     1 << method.lanes_log2, method.batch, method.rows_in_registers);

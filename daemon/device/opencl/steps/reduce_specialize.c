@@ -123,7 +123,7 @@ static bool try_columns_in_registers(const struct launch *launch, const struct t
     return true;
 }
 
-void reduce_specialize(const struct launch *launch, const struct tuning *tuning,
+static void specialize(const struct launch *launch, const struct tuning *tuning,
                        struct row_method *method)
 {
     const struct step *step = launch->step;
@@ -141,4 +141,13 @@ void reduce_specialize(const struct launch *launch, const struct tuning *tuning,
     int deep = MAX(units_for(step, method, bytes), tuning->batch);
     method->batch = MIN(deep, 1 << log2_up(step_row_length(step)));
     method->lanes_log2 = (int)rows_shape(launch->facts, step, tuning, method).lanes_log2;
+}
+
+struct row_method reduce_choose_method(const struct launch *launch, const struct tuning *tuning)
+{
+    struct row_method method = {0};
+    row_method_choose(launch->step, tuning, &method);
+    if (reduce_is_worth_specializing(launch->step, tuning))
+        specialize(launch, tuning, &method);
+    return method;
 }

@@ -10,6 +10,6 @@
 
 bool reduce_is_worth_specializing(const struct step *step, const struct tuning *tuning);
 
-/* Changes what row_method_choose gave. `launch` may have no slots, which then count as aligned. */
-void reduce_specialize(const struct launch *launch, const struct tuning *tuning,
-                       struct row_method *method);
+/* What row_method_choose gives, specialized if that is worth it. `launch` may have no slots, which
+ * then count as aligned. */
+struct row_method reduce_choose_method(const struct launch *launch, const struct tuning *tuning);

@@ -175,11 +175,37 @@ static struct row_shape shape_of(const struct row_problem *problem, int width)
     return shape;
 }
 
-static struct row_problem problem_of(const struct row_launch *rows)
+static struct row_problem problem_of(const struct launch *launch, const struct tuning *tuning,
+                                     const struct row_method *method)
 {
-    const struct prepared *prepared = rows->prepared;
-    return (struct row_problem){rows->launch->step, rows->launch->facts, &prepared->tuning,
-                                (const void *)prepared->method, prepared->index};
+    return (struct row_problem){launch->step, launch->facts, tuning, method,
+                                index_type(launch->step, tuning)};
+}
+
+struct row_shape rows_launch_shape(const struct launch *launch, const struct tuning *tuning,
+                                   const struct row_method *method)
+{
+    const struct row_problem problem = problem_of(launch, tuning, method);
+    bool fit = vectors_fit(launch, tuning, method->axis, method->width);
+    return shape_of(&problem, fit ? method->width : 1);
+}
+
+struct row_shape rows_joined_shape(const struct launch *launch, const struct tuning *tuning,
+                                   struct row_method method, struct row_shape shape)
+{
+    int64_t units = count_units(&shape.rows);
+    /* The parts are in the cache, so it matters more that every compute unit has some. */
+    method.side_by_side =
+        (int)MIN(divide_up(units, 2 * launch->facts->compute_units), COALESCED_LANE_GROUPS);
+    const struct row_problem problem = problem_of(launch, tuning, &method);
+    shape.lanes_log2 = choose_lanes_log2(&problem, units, shape.parts);
+    deal_rows(&problem, &shape, shape.parts);
+    return shape;
+}
+
+static const struct row_method *method_of(const struct row_launch *rows)
+{
+    return (const void *)rows->prepared->method;
 }
 
 static enum status take_partials(struct row_launch *rows, const struct unit_span *span, int width,
@@ -197,11 +223,9 @@ enum status rows_begin(struct row_launch *rows, struct launch *launch,
 {
     *rows = (struct row_launch){launch};
     TRY(generator_prepare(launch, generator, &rows->prepared));
-    const struct row_problem problem = problem_of(rows);
-    int width = problem.method->width;
-    bool fit = vectors_fit(launch, problem.tuning, problem.method->axis, width);
-    rows->shape = shape_of(&problem, fit ? width : 1);
-    TRY(take_partials(rows, &rows->shape.rows.vector, width, &rows->vector_partials));
+    const struct row_method *method = method_of(rows);
+    rows->shape = rows_launch_shape(launch, &rows->prepared->tuning, method);
+    TRY(take_partials(rows, &rows->shape.rows.vector, method->width, &rows->vector_partials));
     return take_partials(rows, &rows->shape.rows.scalar, 1, &rows->scalar_partials);
 }
 
@@ -213,7 +237,7 @@ static enum status run_kernel(const struct row_launch *rows, const char *kernel_
     kernel_call_memory(&call, rows->vector_partials);
     kernel_call_memory(&call, rows->scalar_partials);
     return kernel_call_enqueue(&call, (size_t)(shape->row_shares.value * parts),
-                               (size_t)problem_of(rows).method->group_size);
+                               (size_t)method_of(rows)->group_size);
 }
 
 enum status rows_run_parts(const struct row_launch *rows, const char *kernel_name)
@@ -223,16 +247,8 @@ enum status rows_run_parts(const struct row_launch *rows, const char *kernel_nam
 
 enum status rows_run_joined(const struct row_launch *rows, const char *kernel_name)
 {
-    struct row_problem problem = problem_of(rows);
-    struct row_shape shape = rows->shape;
-    int64_t units = count_units(&shape.rows);
-    /* The parts are in the cache, so it matters more that every compute unit has some. */
-    struct row_method method = *problem.method;
-    method.side_by_side =
-        (int)MIN(divide_up(units, 2 * problem.facts->compute_units), COALESCED_LANE_GROUPS);
-    problem.method = &method;
-    shape.lanes_log2 = choose_lanes_log2(&problem, units, shape.parts);
-    deal_rows(&problem, &shape, shape.parts);
+    const struct row_shape shape =
+        rows_joined_shape(rows->launch, &rows->prepared->tuning, *method_of(rows), rows->shape);
     return run_kernel(rows, kernel_name, &shape, 1);
 }
 

@@ -70,6 +70,13 @@ enum status rows_run_parts(const struct row_launch *rows, const char *kernel_nam
 /* Runs a kernel on each row, with as many lanes as suit its saved parts. */
 enum status rows_run_joined(const struct row_launch *rows, const char *kernel_name);
 
+/* The shapes of those two. They and the method decide the order in which floats are added, which
+ * general/row_order.c takes from here. */
+struct row_shape rows_launch_shape(const struct launch *launch, const struct tuning *tuning,
+                                   const struct row_method *method);
+struct row_shape rows_joined_shape(const struct launch *launch, const struct tuning *tuning,
+                                   struct row_method method, struct row_shape shape);
+
 /* The shape of a launch whose vectors fit. */
 struct row_shape rows_shape(const struct opencl_facts *facts, const struct step *step,
                             const struct tuning *tuning, const struct row_method *method);

@@ -1,11 +1,10 @@
 /* STEP_SCAN, by kernels/scan/scan.cl. Rows that fill the device take one kernel. Few long ones are
  * cut up: into tiles that pass their totals on, in one pass, or else into parts that another kernel
  * sums first. */
+#include "device/opencl/steps/scan.h"
+
 #include "device/opencl/steps/capped.h"
 #include "device/opencl/steps/launchers.h"
-#include "device/opencl/steps/rows.h"
-#include "kernels/rows/shape.h"
-#include "kernels/scan/shape.h"
 
 enum {
     MOST_SLAB_UNITS = 16,
@@ -22,12 +21,17 @@ static bool groups_can_wait(const struct opencl_facts *facts)
     return facts->vendor == VENDOR_NVIDIA ? facts->compute_capability >= 70 : !facts->is_gpu;
 }
 
-/* An item's units in each slab of a scan in one pass; 0 if the program has no such scan. */
-static int slab_units(const struct opencl_facts *facts, const struct step *step,
+bool scan_has_one_pass(const struct opencl_facts *facts, const struct tuning *tuning,
+                       const struct row_method *method)
+{
+    return tuning->scan_item_bytes > 0 && groups_can_wait(facts) && !method->across &&
+           method->group_size >= 1 << LOOKBACK_FAN_LOG2;
+}
+
+int scan_slab_units(const struct opencl_facts *facts, const struct step *step,
                       const struct tuning *tuning, const struct row_method *method)
 {
-    if (tuning->scan_item_bytes == 0 || !groups_can_wait(facts) || method->across ||
-        method->group_size < 1 << LOOKBACK_FAN_LOG2)
+    if (!scan_has_one_pass(facts, tuning, method))
         return 0;
     enum type index = index_type(step, tuning);
     int64_t unit_bytes = (int64_t)accumulators_size(step, index, method->width);
@@ -38,8 +42,7 @@ static int slab_units(const struct opencl_facts *facts, const struct step *step,
     return (int)MAX(MIN(wanted, room_bytes / unit_bytes), 0);
 }
 
-/* Cuts a row into tiles and gives their number, or 0 if it is not to be scanned in one pass. */
-static int64_t cut_tiles(struct row_shape *shape, const struct row_method *method, int units)
+int64_t scan_cut_tiles(struct row_shape *shape, const struct row_method *method, int units)
 {
     if (units == 0 || shape->parts == 1)
         return 0;
@@ -63,7 +66,7 @@ static void write_program(struct source *source, const void *memory)
     const struct row_method *method = memory;
     const struct step *step = source->step;
     source_set_program(source, "scan/scan.cl");
-    source_define(source, "SLAB_UNITS", slab_units(source->facts, step, &source->tuning, method));
+    source_define(source, "SLAB_UNITS", scan_slab_units(source->facts, step, &source->tuning, method));
     source_line(source, "#define SUM_T %s",
                 variable_type(step->code[step->accumulators[0].value].type, 1).text);
     rows_write(source, method);
@@ -72,20 +75,25 @@ static void write_program(struct source *source, const void *memory)
         write_point_stores(source, method, method->width);
 }
 
+enum status scan_take_lookback(struct launch *launch, int64_t all_tiles, size_t sum_bytes,
+                               cl_mem *words)
+{
+    int64_t entry_words = divide_up((int64_t)sum_bytes, 4) * LOOKBACK_SPREAD;
+    uint64_t size_bytes =
+        (uint64_t)(LOOKBACK_START + 2 * all_tiles * entry_words) * sizeof(uint64_t);
+    TRY(launch_scratch(launch, size_bytes, words));
+    return launch_fill(launch, *words, 0, size_bytes, 0);
+}
+
 static enum status run_one_pass(struct launch *launch, const struct prepared *prepared,
                                 const struct unit_spans *along, int64_t row_tiles)
 {
     const struct row_method *method = (const void *)prepared->method;
     const struct tiled_scan_shape shape = {*along, divisor_of(row_tiles, prepared->index),
                                            step_rows(launch->step) * row_tiles};
-    int64_t entry_words =
-        divide_up((int64_t)accumulators_size(launch->step, prepared->index, 1), 4) *
-        LOOKBACK_SPREAD;
-    uint64_t size_bytes =
-        (uint64_t)(LOOKBACK_START + 2 * shape.all_tiles * entry_words) * sizeof(uint64_t);
     cl_mem words = NULL;
-    TRY(launch_scratch(launch, size_bytes, &words));
-    TRY(launch_fill(launch, words, 0, size_bytes, 0));
+    TRY(scan_take_lookback(launch, shape.all_tiles,
+                           accumulators_size(launch->step, prepared->index, 1), &words));
     struct kernel_call call = step_call(launch, prepared->program, "scan_one_pass");
     kernel_call_bytes(&call, &shape, sizeof(shape));
     kernel_call_memory(&call, words);
@@ -104,7 +112,7 @@ static enum status run(struct launch *launch)
     const struct row_method *method = (const void *)rows.prepared->method;
     struct row_shape tiled = rows.shape;
     int64_t tiles =
-        cut_tiles(&tiled, method, slab_units(launch->facts, launch->step, &tuning, method));
+        scan_cut_tiles(&tiled, method, scan_slab_units(launch->facts, launch->step, &tuning, method));
     if (tiles > 0)
         return run_one_pass(launch, rows.prepared, &tiled.along, tiles);
     if (rows.shape.parts > 1)
@@ -118,7 +126,7 @@ static void describe(const struct opencl_facts *facts, const struct step *step, 
     struct row_method method = {0};
     row_method_choose(step, &tuning, &method);
     struct row_shape shape = rows_shape(facts, step, &tuning, &method);
-    int64_t tiles = cut_tiles(&shape, &method, slab_units(facts, step, &tuning, &method));
+    int64_t tiles = scan_cut_tiles(&shape, &method, scan_slab_units(facts, step, &tuning, &method));
     if (tiles > 0)
         text_printf(out, "one pass, %d wide, %ld tiles", method.width, tiles);
     else

@@ -1,0 +1,72 @@
+/* Each program is generated for a step with one accumulator, so it joins states with the code of
+ * the fused tier. Integers are joined in 64 bits, and extremes are an argmin of ranks. */
+#include "device/opencl/general/row_programs.h"
+
+#include "device/opencl/general/synthetic.h"
+#include "device/opencl/steps/scan.h"
+
+/* A sum's work-group is that of a fused scan, since it shapes the look-back. */
+static void choose_method(const struct step *step, const struct tuning *tuning, void *memory)
+{
+    struct row_method *method = memory;
+    *method = (struct row_method){.axis = 1, .width = 1, .batch = tuning->batch};
+    method->group_size = row_group_size(step, tuning, method);
+}
+
+static void write_program(struct source *source, const void *method)
+{
+    const struct step *step = source->step;
+    bool scans = step->kind == STEP_SCAN;
+    source_set_program(source, "general/rows.cl");
+    source_define(source, "FLOAT_TERMS", type_is_float(step->code->type));
+    source_define(source, "EXTREMES", keeps_position(step->accumulators));
+    source_define(source, "SCANS", scans);
+    source_define(source, "ONE_PASS",
+                  scans && scan_has_one_pass(source->facts, &source->tuning, method));
+    source_line(source, "#define TERM_T %s", variable_type(step->code->type, 1).text);
+    rows_write(source, method);
+}
+
+enum status row_program_get(struct launch *launch, enum reduce_op op, enum type type,
+                            struct row_program *program)
+{
+    static const struct generator generator = {sizeof(struct row_method), choose_method,
+                                               write_program};
+    bool is_arithmetic = op == REDUCE_SUM || op == REDUCE_PROD;
+    bool is_ordered = is_arithmetic && type_is_float(type);
+    enum type term = is_ordered ? type : TYPE_I64;
+    const struct step any_rows = {
+        .kind = op == REDUCE_SUM ? STEP_SCAN : STEP_REDUCE,
+        .rank = 2,
+        .row_rank = 1,
+        .dims = {1, INT64_MAX},
+        .n_code = 1,
+        .n_scalars = 1,
+        .n_accumulators = 1,
+        .code = &(const struct instr){INSTR_SCALAR, .type = term},
+        .scalar_types = &term,
+        .accumulators = &(const struct accumulator){is_arithmetic ? op : REDUCE_ARGMIN, 0, NO_INSTR},
+        .id = synthetic_new_id(),
+    };
+    const struct step *own = launch->step;
+    const struct prepared *prepared = NULL;
+    launch->step = &any_rows;
+    enum status status = generator_prepare(launch, &generator, &prepared);
+    launch->step = own;
+    TRY(status);
+    const struct row_method *method = (const void *)prepared->method;
+    *program = (struct row_program){prepared->program, method->group_size,
+                                    accumulators_size(&any_rows, TYPE_I64, 1), is_ordered};
+    return OK;
+}
+
+enum status row_programs_request(struct launch *launch)
+{
+    static const enum type types[] = {TYPE_F32, TYPE_F64, TYPE_I64};
+    struct row_program program;
+    for (size_t i = 0; i < ARRAY_LEN(types); i++) {
+        TRY(row_program_get(launch, REDUCE_SUM, types[i], &program));
+        TRY(row_program_get(launch, REDUCE_PROD, types[i], &program));
+    }
+    return row_program_get(launch, REDUCE_MIN, TYPE_I64, &program);
+}
