@@ -48,11 +48,11 @@ INLINE state join_batch(const struct row *row, const struct walk *walk)
         const long end = min(walk->end, unit + leaf_units * walk->lanes);
         state terms = NOTHING;
         for (; unit < end; unit += walk->lanes)
-            terms = JOIN(terms, walk->saved_parts
-                                    ? row->saved[element_of(row, walk->saved_parts, unit)]
-                                    : term_at(row, unit_position(row, walk->span, walk->width,
-                                                                 unit) +
-                                                       in_unit));
+            terms =
+                JOIN(terms, walk->saved_parts
+                                ? row->saved[element_of(row, walk->saved_parts, unit)]
+                                : term_at(row, unit_position(row, walk->span, walk->width, unit) +
+                                                   in_unit));
         tree = add_leaf(pending, leaf, terms);
     }
     return tree;

@@ -17,8 +17,8 @@ typedef scalar_accumulators state;
 #define JOIN scalar_accumulators_join
 
 /* The parameters of every kernel. `saved` has a state for each part, laid out as the points are. */
-#define ROWS_PARAMS(args)                                                             \
-    global const void *args##_values, global const uchar *args##_predicates,          \
+#define ROWS_PARAMS(args)                                                    \
+    global const void *args##_values, global const uchar *args##_predicates, \
         global void *args##_results, global state *args##_saved, struct rows_shape args
 #define BIND_ROW(args) \
     ((struct row){&args, args##_values, args##_predicates, args##_results, args##_saved})
@@ -105,7 +105,8 @@ INLINE state state_of(const struct row_terms *terms, element value, long positio
     if (terms->infinity && value < 0)
         rank = terms->wants_position ? -magnitude : ~magnitude;
     rank = terms->wants_greatest ? ~rank : rank;
-    return (state){terms->infinity && magnitude > (long)terms->infinity ? LONG_MIN : rank, position};
+    return (state){terms->infinity && magnitude > (long)terms->infinity ? LONG_MIN : rank,
+                   position};
 }
 
 INLINE element result_of(const struct row *row, state total)

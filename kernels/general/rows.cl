@@ -32,8 +32,8 @@ KERNEL(GROUP) reduce(ROWS_PARAMS(shape))
     for (long first = task.first_row; first < task.end_row; first += task.lane_groups) {
         const struct row row = row_numbered(BIND_ROW(shape), first + task.lane_group_number);
         const bool live = row.number < task.end_row;
-        const state total =
-            scalar_accumulators_join_lanes(live ? join_item(&row, &task) : NOTHING, task.lane_group);
+        const state total = scalar_accumulators_join_lanes(live ? join_item(&row, &task) : NOTHING,
+                                                           task.lane_group);
         if (!live || task.lane_group.lane > 0)
             continue;
         if (shape.order.parts > 1)

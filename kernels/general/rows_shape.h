@@ -40,7 +40,8 @@ struct rows_shape {
     struct row_layout layout;
     struct row_order order;
     struct row_terms terms;
-    long saved_parts; /* if not 0, a row's terms are that many states which an earlier launch saved */
+    long saved_parts; /* if not 0, a row's terms are that many states which an earlier launch saved
+                       */
     long group_rows;  /* that each work-group takes */
     struct divisor row_shares;
 };

@@ -30,8 +30,7 @@ INLINE struct scan_tile tile_of(const step_t *s, struct tiled_scan_shape shape, 
     index_t row = ticket;
     const index_t number = divide(&row, shape.tiles), tiles = shape.tiles.value;
     return (struct scan_tile){unravel(s, ORIGIN, row, 0, ROW_RANK, -1),
-                              lookback_of_row(words, row, tiles),
-                              number};
+                              lookback_of_row(words, row, tiles), number};
 }
 
 CAPPED_KERNEL(GROUP)

@@ -1,5 +1,6 @@
 parity = executable('test_parity',
   'accuracy.c',
+  'row_orders.c',
   'spilling.c',
   'check.c', 'compare.c', 'device_pair.c', 'inputs.c', 'large.c', 'main.c', 'pipeline.c',
   'random_pipelines.c', 'suite.c',

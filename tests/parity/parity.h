@@ -66,6 +66,7 @@ struct trial {
 struct answer {
     const char *source; /* such as "cpu0, fused" */
     gpuc_error err;
+    const char *descriptions; /* of the last request's steps, a line each */
     size_t n_results;
     gpuc_value *results[MAX_RESULTS];
     int steps, launches;
@@ -97,6 +98,11 @@ void device_pair_check(void);
 
 /* spilling.c: starts a daemon of its own. */
 void spilling_check(void);
+
+/* row_orders.c: starts daemons of its own, in one of several geometries. */
+extern const size_t n_row_geometries;
+bool row_geometry_is_wanted(size_t geometry);
+void row_orders_check(size_t geometry);
 
 /* random_pipelines.c */
 struct parity_case random_case(int number);

@@ -77,7 +77,9 @@ static gpuc_job *run(const struct scope *scope, const char *text, struct answer 
         return NULL;
     size_t n_steps;
     const gpuc_step *steps = gpuc_job_steps(job, &n_steps);
+    answer->descriptions = "";
     for (size_t i = 0; i < n_steps; i++) {
+        answer->descriptions = test_format("%s%s\n", answer->descriptions, steps[i].description);
         ck_assert_str_eq(steps[i].device, scope->target.device);
         answer->steps += steps[i].kernel_launches > 0;
         answer->launches += (int)steps[i].kernel_launches;

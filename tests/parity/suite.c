@@ -267,6 +267,22 @@ static void add_alone(Suite *suite, const char *name, const TTest *test)
     suite_add_tcase(suite, alone);
 }
 
+START_TEST(tiers_join_rows_in_one_order)
+{
+    row_orders_check((size_t)_i);
+}
+END_TEST
+
+static void add_row_orders(Suite *suite)
+{
+    TCase *tests = tcase_create("row_orders");
+    tcase_set_timeout(tests, TIMEOUT_S);
+    for (size_t i = 0; i < n_row_geometries; i++)
+        if (row_geometry_is_wanted(i) && is_our_turn())
+            tcase_add_loop_test(tests, tiers_join_rows_in_one_order, (int)i, (int)i + 1);
+    suite_add_tcase(suite, tests);
+}
+
 /* The first shard takes them all, so that they need the device's memory one at a time. */
 static void add_large(Suite *suite)
 {
@@ -294,6 +310,8 @@ Suite *parity_suite(void)
         add_alone(suite, "spilling", two_spaces_spill_and_lose_nothing);
     if (settings.level != LEVEL_OCLGRIND && is_wanted("accuracy"))
         add_accuracy(suite);
+    if (is_wanted("row_orders"))
+        add_row_orders(suite);
     for (size_t i = 0; i < ARRAY_LEN(families); i++)
         add_family(suite, families[i]);
     for (int i = 0; i < n_random_cases[settings.level]; i++)

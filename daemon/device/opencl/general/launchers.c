@@ -3,6 +3,8 @@
 
 static const struct general_launcher *const launchers[STEP_KIND_COUNT] = {
     [STEP_MAP] = &general_map,
+    [STEP_REDUCE] = &general_rows,
+    [STEP_SCAN] = &general_rows,
     [STEP_COMPACT] = &general_compact,
     [STEP_SCATTER] = &general_scatter,
     [STEP_AGGREGATE] = &general_aggregate,

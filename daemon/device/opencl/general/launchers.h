@@ -4,6 +4,7 @@
 #include "device/opencl/general/general.h"
 
 extern const struct general_launcher general_map;
+extern const struct general_launcher general_rows;
 extern const struct general_launcher general_compact;
 extern const struct general_launcher general_scatter;
 extern const struct general_launcher general_aggregate;

@@ -95,9 +95,9 @@ enum status row_kernels_run(struct launch *launch, const struct row_method *fuse
 {
     struct row_job job = {launch, arrays};
     TRY(row_program_get(launch, op, arrays->values.type, &job.program));
-    const struct row_orders orders = job.program.is_ordered
-                                         ? row_orders_of_fused(launch, fused)
-                                         : row_orders_at_will(launch, fused, job.program.group_size);
+    const struct row_orders orders =
+        job.program.is_ordered ? row_orders_of_fused(launch, fused)
+                               : row_orders_at_will(launch, fused, job.program.group_size);
     job.shape =
         (struct rows_shape){layout_of(launch->step, fused), orders.points, terms_of(op, arrays)};
     add_cost(launch, &job.shape.layout);

@@ -5,7 +5,8 @@
 #include "device/opencl/general/synthetic.h"
 
 struct row_arrays {
-    /* An element for each point. Where the method runs across rows, the last row axis comes last. */
+    /* An element for each point. Where the method runs across rows, the last row axis comes last.
+     */
     struct plain_array values;
     struct plain_array predicates; /* has TYPE_NONE if every point counts */
     /* An element for each row, or for a scan for each point in the order of `values`. */

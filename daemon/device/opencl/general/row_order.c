@@ -26,7 +26,8 @@ static struct row_order order_of(const struct row_method *method, const struct r
     order.along.scalar.per_line = divisor_of(order.along.scalar.per_line.value, TYPE_I64);
     /* The rows that vectors across them leave over are not specialized for. */
     if (method->specialized)
-        order.pairwise_rows = row_width(method, method->width) > 1 ? shape->rows.scalar.start : INT64_MAX;
+        order.pairwise_rows =
+            row_width(method, method->width) > 1 ? shape->rows.scalar.start : INT64_MAX;
     return order;
 }
 

@@ -45,7 +45,8 @@ enum status row_program_get(struct launch *launch, enum reduce_op op, enum type 
         .n_accumulators = 1,
         .code = &(const struct instr){INSTR_SCALAR, .type = term},
         .scalar_types = &term,
-        .accumulators = &(const struct accumulator){is_arithmetic ? op : REDUCE_ARGMIN, 0, NO_INSTR},
+        .accumulators =
+            &(const struct accumulator){is_arithmetic ? op : REDUCE_ARGMIN, 0, NO_INSTR},
         .id = synthetic_new_id(),
     };
     const struct step *own = launch->step;

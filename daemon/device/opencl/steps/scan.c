@@ -29,7 +29,7 @@ bool scan_has_one_pass(const struct opencl_facts *facts, const struct tuning *tu
 }
 
 int scan_slab_units(const struct opencl_facts *facts, const struct step *step,
-                      const struct tuning *tuning, const struct row_method *method)
+                    const struct tuning *tuning, const struct row_method *method)
 {
     if (!scan_has_one_pass(facts, tuning, method))
         return 0;
@@ -66,7 +66,8 @@ static void write_program(struct source *source, const void *memory)
     const struct row_method *method = memory;
     const struct step *step = source->step;
     source_set_program(source, "scan/scan.cl");
-    source_define(source, "SLAB_UNITS", scan_slab_units(source->facts, step, &source->tuning, method));
+    source_define(source, "SLAB_UNITS",
+                  scan_slab_units(source->facts, step, &source->tuning, method));
     source_line(source, "#define SUM_T %s",
                 variable_type(step->code[step->accumulators[0].value].type, 1).text);
     rows_write(source, method);
@@ -111,8 +112,8 @@ static enum status run(struct launch *launch)
     TRY(rows_begin(&rows, launch, &generator));
     const struct row_method *method = (const void *)rows.prepared->method;
     struct row_shape tiled = rows.shape;
-    int64_t tiles =
-        scan_cut_tiles(&tiled, method, scan_slab_units(launch->facts, launch->step, &tuning, method));
+    int64_t tiles = scan_cut_tiles(&tiled, method,
+                                   scan_slab_units(launch->facts, launch->step, &tuning, method));
     if (tiles > 0)
         return run_one_pass(launch, rows.prepared, &tiled.along, tiles);
     if (rows.shape.parts > 1)
