@@ -12,10 +12,12 @@ static struct device_buffer *device_buffer_of(struct buffer *buffer)
 
 struct buffer *buffer_new(struct device *device, uint64_t capacity_bytes)
 {
+    static uint64_t last_id;
     struct device_buffer *buffer = calloc_small(sizeof *buffer);
     if (!buffer)
         return NULL;
     buffer->buffer = (struct buffer){
+        .id = ++last_id,
         .device = device,
         .capacity_bytes = capacity_bytes,
         .used_bytes = capacity_bytes,

@@ -22,6 +22,7 @@ struct seen_range {
  * whose first write failed fails every job that reads it. The fields are the loop thread's; the
  * device keeps its own behind them. */
 struct buffer {
+    uint64_t id; /* never 0, and never used again */
     struct device *device;
     uint64_t capacity_bytes;
     uint64_t used_bytes; /* arrays see only this much; an append claims more */

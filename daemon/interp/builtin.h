@@ -31,6 +31,9 @@ struct builtin {
      * itself (interp/expression.h). */
     struct object (*trace_syntax)(struct graph *g, const struct expr *call);
     bool takes_results; /* as a list, even of one: others get the only result of chunk(x, 1) */
+    /* Nothing that it does depends on the value of a plain number that it makes a tensor of, unless
+     * it pins the number (ir/free_number.h). Other functions' arguments are pinned for them. */
+    bool converts_numbers;
 };
 
 /* The argument for the parameter `name`; absent too if the function has no such parameter. */

@@ -1,5 +1,6 @@
 #include "interp/call.h"
 
+#include "interp/free_arguments.h"
 #include "interp/globals.h"
 #include "interp/stored_call.h"
 #include "interp/unknown.h"
@@ -20,12 +21,15 @@ static struct object call_builtin(struct trace *t, const struct library_function
         builtin.name = t->frame->function;
     else if (arguments.written_as)
         builtin.name = arguments.written_as;
+    const int *counts = free_arguments_lend(&t->graph, arguments, builtin.converts_numbers);
     struct builtin_call call = {.builtin = &builtin};
     arguments_match(&t->graph, builtin.name, &function->signature, arguments, &call);
     for (int i = 0; !builtin.takes_results && i < function->signature.n_params; i++)
         if (call.args[i].kind == OBJECT_RESULTS)
             call.args[i] = object_sole(call.args[i]);
-    return builtin.trace(&t->graph, &call);
+    struct object result = builtin.trace(&t->graph, &call);
+    free_arguments_settle(&t->graph, arguments, counts);
+    return result;
 }
 
 struct object trace_call_library(struct trace *t, const char *name, struct call_arguments arguments)
@@ -34,6 +38,8 @@ struct object trace_call_library(struct trace *t, const char *name, struct call_
     if (!function || (name[0] == '_' && !in_prelude(t)))
         fail_unknown_function(t, name);
     struct object result;
+    if (t->interceptor)
+        free_arguments_lend(&t->graph, arguments, false);
     if (t->interceptor && !in_prelude(t) &&
         t->interceptor->before_call(t, name, &arguments, &result))
         return result;
@@ -51,7 +57,10 @@ struct object trace_call_value(struct trace *t, const struct value *function,
         graph_fail(&t->graph, E_TYPE, "%s cannot be called", value_kind_phrase(function->kind));
     if (t->bars_kernels)
         graph_fail(&t->graph, E_PERMISSION, KERNELS_BARRED);
-    return trace_call_kernel(&t->graph, function->kernel, arguments);
+    const int *counts = free_arguments_lend(&t->graph, arguments, true);
+    struct object result = trace_call_kernel(&t->graph, function->kernel, arguments);
+    free_arguments_settle(&t->graph, arguments, counts);
+    return result;
 }
 
 const struct value *trace_user_function(const struct trace *t, const char *name)

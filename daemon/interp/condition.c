@@ -38,7 +38,8 @@ static bool condition_holds(struct trace *t, const struct expr *expr, const char
         return object.integer;
     struct node *nodes[] = {tensor_data(object.tensor), object.tensor.valid};
     union scalar values[] = {{.u = 0}, {.u = 1}};
-    if (!node_fold(nodes[0], &values[0]) || (nodes[1] && !node_fold(nodes[1], &values[1]))) {
+    if (!node_fold(&t->graph, nodes[0], &values[0]) ||
+        (nodes[1] && !node_fold(&t->graph, nodes[1], &values[1]))) {
         graph_read(&t->graph, nodes, nodes[1] ? 2 : 1, values);
         t->n_conditions_read++;
     }

@@ -34,14 +34,20 @@ static struct object trace_variable(struct trace *t, int symbol)
     fail_unknown_name(t, name);
 }
 
-struct list trace_items(struct trace *t, const struct expr *expr)
+static struct list trace_each(struct trace *t, const struct expr *expr,
+                              struct object (*trace)(struct trace *t, const struct expr *expr))
 {
     struct object *objects = GRAPH_NEW(&t->graph, struct object, expr->n_items);
     for (int i = 0; i < expr->n_items; i++)
         if (expr->items[i].value)
-            objects[i] = trace_expression(t, expr->items[i].value);
+            objects[i] = trace(t, expr->items[i].value);
     trace_point_at(t, expr->offset);
     return (struct list){expr->n_items, objects};
+}
+
+struct list trace_items(struct trace *t, const struct expr *expr)
+{
+    return trace_each(t, expr, trace_expression);
 }
 
 static struct object trace_list(struct trace *t, const struct expr *expr, enum object_kind kind)
@@ -57,7 +63,7 @@ static struct object trace_list(struct trace *t, const struct expr *expr, enum o
 
 static struct object trace_unary(struct trace *t, const struct expr *expr)
 {
-    struct object operand = trace_expression(t, expr->base);
+    struct object operand = trace_operand(t, expr->base);
     trace_point_at(t, expr->offset);
     return trace_call_library(t, expr->text,
                               (struct call_arguments){1, &operand, .written_as = expr->quoted});
@@ -65,10 +71,10 @@ static struct object trace_unary(struct trace *t, const struct expr *expr)
 
 static struct object trace_chain(struct trace *t, const struct expr *expr)
 {
-    struct object operands[2] = {trace_expression(t, expr->base)};
+    struct object operands[2] = {trace_operand(t, expr->base)};
     for (int i = 0; i < expr->n_items; i++) {
         const struct expr_item *item = &expr->items[i];
-        operands[1] = trace_expression(t, item->value);
+        operands[1] = trace_operand(t, item->value);
         trace_point_at(t, item->offset);
         operands[0] = trace_call_library(
             t, item->name, (struct call_arguments){2, operands, .written_as = item->quoted});
@@ -112,7 +118,10 @@ static struct object trace_call_expression(struct trace *t, const struct expr *e
     if (function && function->builtin && function->builtin->trace_syntax &&
         !trace_user_function(t, name))
         return trace_syntax(t, function->builtin, expr);
-    return trace_call(t, name, trace_arguments(t, expr));
+    struct list operands = trace_each(t, expr, trace_operand);
+    return trace_call(
+        t, name,
+        (struct call_arguments){operands.count, operands.items, trace_item_names(t, expr)});
 }
 
 static struct object trace_suffix(struct trace *t, const struct expr *expr)
@@ -164,7 +173,7 @@ static struct object trace_by_kind(struct trace *t, const struct expr *expr)
     return (struct object){.kind = OBJECT_NULL};
 }
 
-struct object trace_expression(struct trace *t, const struct expr *expr)
+struct object trace_operand(struct trace *t, const struct expr *expr)
 {
     trace_point_at(t, expr->offset);
     graph_share_time(&t->graph);
@@ -175,4 +184,9 @@ struct object trace_expression(struct trace *t, const struct expr *expr)
     struct object object = trace_by_kind(t, expr);
     t->depth--;
     return object;
+}
+
+struct object trace_expression(struct trace *t, const struct expr *expr)
+{
+    return object_pin(&t->graph, trace_operand(t, expr));
 }

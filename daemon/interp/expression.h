@@ -8,6 +8,8 @@
  * name was lost. */
 bool trace_has_name(struct trace *t, int symbol);
 struct object trace_expression(struct trace *t, const struct expr *expr);
+/* The same, but a free number is not pinned: for a value that goes only to a variable or a call. */
+struct object trace_operand(struct trace *t, const struct expr *expr);
 /* The items of a list, index or call, in order. One that is left out is absent. */
 struct list trace_items(struct trace *t, const struct expr *expr);
 /* The keyword of each of a call's arguments, or NULL for a positional one. Traces nothing. */

@@ -83,6 +83,7 @@ struct object global_read(struct trace *t, struct global *global)
     struct scope *current = g->scope;
     g->scope = &g->root; /* so that it serves every iteration of a loop */
     variable_set(t, &global->variable, object_from_value(g, global->value));
+    global->variable.object.free = global->free;
     g->scope = current;
     return global->variable.object;
 }
@@ -94,6 +95,7 @@ static bool is_plain(struct object object)
 
 void global_assign(struct trace *t, struct global *global, struct object object)
 {
+    object = object_pin(&t->graph, object);
     object.literal = false;
     bool is_list = object.was_plain_list || object_is_plain_list(&t->graph, object);
     if (!is_plain(object))

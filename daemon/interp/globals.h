@@ -11,6 +11,7 @@ struct global {
     struct value *value;
     struct script_variable variable; /* the array or table, once used or assigned */
     struct number number;            /* set by global_finish */
+    int free;                        /* the free number of `value`, or 0 */
     bool assigned;
     uint64_t last_search; /* the latest search (search.h) to reach its function */
     struct global *next_written;

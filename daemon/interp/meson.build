@@ -3,6 +3,7 @@ daemon_sources += files(
   'condition.c',
   'expression.c',
   'frame.c',
+  'free_arguments.c',
   'globals.c',
   'library.c',
   'loop.c',

@@ -53,7 +53,7 @@ static void assign(struct trace *t, int symbol, struct object object)
 
 static void trace_assignment(struct trace *t, const struct statement *statement)
 {
-    struct object object = trace_expression(t, statement->value);
+    struct object object = trace_operand(t, statement->value);
     struct list parts = {1, &object};
     trace_point_at(t, statement->offset);
     if (statement->n_targets > 1) {

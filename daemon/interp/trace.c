@@ -56,9 +56,17 @@ static struct object argument_object(struct graph *g, const struct argument *arg
     return (struct object){.kind = OBJECT_NULL};
 }
 
-/* A value that the text does not mention is ignored. */
-static void bind_argument(struct trace *t, const struct argument *argument)
+static struct object argument_at(struct trace *t, const struct argument *arguments, int index)
 {
+    struct object object = argument_object(&t->graph, &arguments[index]);
+    object.free = t->free_arguments ? t->free_arguments[index] : 0;
+    return object;
+}
+
+/* A value that the text does not mention is ignored. */
+static void bind_argument(struct trace *t, const struct argument *arguments, int index)
+{
+    const struct argument *argument = &arguments[index];
     if (!argument->name)
         graph_fail(&t->graph, E_INVALID, "a value bound for a pipeline needs a name");
     graph_spend(&t->graph, 1);
@@ -68,7 +76,7 @@ static void bind_argument(struct trace *t, const struct argument *argument)
     struct script_variable *variable = &t->frame->variables[symbol];
     if (variable->set)
         graph_fail(&t->graph, E_INVALID, "'%s' is bound twice", argument->name);
-    variable_set(t, variable, argument_object(&t->graph, argument));
+    variable_set(t, variable, argument_at(t, arguments, index));
     variable->is_argument = true;
 }
 
@@ -77,7 +85,7 @@ void trace_script(struct trace *t, struct script *script, const struct argument 
 {
     t->frame = call_frame_new(t, script);
     for (int i = 0; i < count; i++)
-        bind_argument(t, &arguments[i]);
+        bind_argument(t, arguments, i);
     trace_block(t, script->body);
 }
 
@@ -91,7 +99,7 @@ void trace_function(struct trace *t, const struct value *function, const char *n
         if (i > 0 && names[i - 1] && !arguments[i].name)
             graph_fail(g, E_INVALID, "a positional argument follows the keyword '%s'",
                        names[i - 1]);
-        objects[i] = argument_object(g, &arguments[i]);
+        objects[i] = argument_at(t, arguments, i);
         names[i] = arguments[i].name;
     }
     struct call_arguments call = {count, objects, names};

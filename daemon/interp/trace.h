@@ -21,6 +21,8 @@ struct trace {
     struct global *written; /* a list of the names that it may write */
     uint64_t n_searches;    /* numbers each search through stored functions */
 
+    const int *free_arguments; /* the free number of each argument; NULL for none */
+
     struct call_frame *frame;
     const struct interceptor *interceptor; /* NULL for none */
     int depth;                             /* of the expressions being traced, through calls */

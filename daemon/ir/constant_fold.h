@@ -6,4 +6,6 @@
 
 /* Works out a node that is made of scalars alone. False if it is not, if it is large, or if a check
  * fails: that error belongs to whatever uses the value. */
-bool node_fold(const struct node *node, union scalar *value);
+bool node_fold(struct graph *g, const struct node *node, union scalar *value);
+/* The same without pinning the result. */
+bool node_fold_free(struct graph *g, const struct node *node, struct free_operand *result);

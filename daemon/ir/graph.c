@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "base/hash.h"
 #include "base/task.h"
@@ -171,14 +170,6 @@ struct device *graph_find_device(struct graph *g, const char *name)
     return device;
 }
 
-uint64_t graph_fresh_seed(void)
-{
-    static uint64_t secret, counter;
-    if (counter++ == 0 && getrandom(&secret, sizeof(secret), 0) != sizeof(secret))
-        secret = now_ns();
-    return XXH3_64bits_withSeed(&counter, sizeof(counter), secret);
-}
-
 void graph_realize(struct graph *g, struct node *const *nodes, int count)
 {
     g->runner->realize(g->runner, nodes, count, NONE_DYING);
@@ -197,7 +188,7 @@ void graph_read(struct graph *g, struct node *const *nodes, int count, union sca
     for (int i = 0; i < unknown.count; i++)
         node_set_note(g, unknown.items[i], NOTE_READ_VALUE, (union node_word){.scalar = values[i]});
     for (int i = 0; i < count; i++)
-        values[i] = nodes[i]->kind == NODE_SCALAR ? nodes[i]->scalar
+        values[i] = nodes[i]->kind == NODE_SCALAR ? node_scalar_value(g, nodes[i])
                                                   : node_note(nodes[i], NOTE_READ_VALUE)->scalar;
 }
 

@@ -14,6 +14,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "device/buffer.h"
+#include "ir/free_number.h"
 #include "ir/node_table.h"
 #include "ir/site.h"
 
@@ -27,6 +28,9 @@ struct runner {
                     uint64_t dying_from);
     /* Waits for the values of realized nodes that have one element each. */
     void (*read)(struct runner *runner, struct node *const *nodes, int count, union scalar *values);
+    /* What a buffer keeps of its values' range, and a change to that. Neither waits. */
+    struct seen_range (*recall)(struct runner *runner, const struct buffer *buffer);
+    void (*remember)(struct runner *runner, struct buffer *buffer, const struct seen_range *range);
     /* Between a loop's iterations: lets others run, and keeps the loop from getting far ahead. */
     void (*pause)(struct runner *runner);
     /* Lets others run, after a long time without a wait. */
@@ -36,6 +40,13 @@ struct runner {
 };
 
 #define NONE_DYING UINT64_MAX
+
+/* An array that starts zeroed, and grows by VECTOR_PUSH. */
+#define VECTOR(type)         \
+    struct {                 \
+        int count, capacity; \
+        type *items;         \
+    }
 
 /* A note is a fact about a node, kept for as long as the node lasts. Few nodes have one, so each
  * scope keeps those of its nodes in side tables. */
@@ -73,6 +84,12 @@ struct graph {
     bool never_yields; /* no other request runs while this is set */
     bool has_transfers, has_row_sources;
     bool differentiates; /* the request, or a function that it may call, mentions grad */
+    /* Its stages may be replayed without tracing. Tracing must clear this if it looks at or changes
+     * anything but the request's values, its free numbers and what the runner gives it. */
+    bool is_recorded;
+    VECTOR(struct free_number) free_numbers; /* in the root scope */
+    VECTOR(uint64_t) seeds;                  /* that a replay drew, which tracing uses first */
+    int n_seeds_used;
     struct error *err;
     jmp_buf escape;
 };
@@ -97,12 +114,7 @@ void *graph_alloc(struct graph *g, size_t count, size_t size_bytes);
 #define GRAPH_NEW(g, type, count) ((type *)graph_alloc(g, (size_t)(count), sizeof(type)))
 /* Gives a larger copy, in the current scope, of an array that is full. */
 void *graph_grow(struct graph *g, void *items, int count, int *capacity, size_t size_bytes);
-/* An array that grows by graph_grow. It starts zeroed, and a push gives the new item's index. */
-#define VECTOR(type)         \
-    struct {                 \
-        int count, capacity; \
-        type *items;         \
-    }
+/* Gives the new item's index. */
 #define VECTOR_PUSH(g, vector, item)                                                          \
     ((vector).items = (vector).count < (vector).capacity                                      \
                           ? (vector).items                                                    \
@@ -118,8 +130,6 @@ void scope_free(struct graph *g, struct scope *scope);
 
 /* By name or kind, as device_set_find. */
 struct device *graph_find_device(struct graph *g, const char *name);
-/* Different at each call. */
-uint64_t graph_fresh_seed(void);
 
 /* Runs what the nodes need now, so that later work reads them rather than repeating it. */
 void graph_realize(struct graph *g, struct node *const *nodes, int count);

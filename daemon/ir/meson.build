@@ -1,5 +1,6 @@
 daemon_sources += files(
   'constant_fold.c',
+  'free_number.c',
   'graph.c',
   'narrow_atomics.c',
   'node.c',

@@ -196,14 +196,24 @@ struct node *node_data(struct graph *g, enum type type, const struct shape *shap
         g, &(struct node){.kind = NODE_DATA, .type = type, .shape = *shape, .data = elements});
 }
 
-struct node *node_scalar(struct graph *g, enum type type, union scalar value)
+union scalar scalar_narrow(enum type type, union scalar value)
 {
     uint64_t element = 0;
     if (type == TYPE_BOOL)
         value.i = value.i != 0;
     scalar_store(type, &element, value);
-    value = scalar_load(type, &element);
-    return node_make(g, &(struct node){.kind = NODE_SCALAR, .type = type, .scalar = value});
+    return scalar_load(type, &element);
+}
+
+struct node *node_free_scalar(struct graph *g, enum type type, struct free_operand number)
+{
+    number.value = scalar_narrow(type, number.value);
+    return node_make(g, &(struct node){.kind = NODE_SCALAR, .type = type, .number = number});
+}
+
+struct node *node_scalar(struct graph *g, enum type type, union scalar value)
+{
+    return node_free_scalar(g, type, (struct free_operand){.value = value});
 }
 
 struct node *node_integer(struct graph *g, enum type type, int64_t value)

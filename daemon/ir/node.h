@@ -42,13 +42,13 @@ struct node {
 
     /* What it does with them. */
     union {
-        enum op op;               /* MAP */
-        union scalar scalar;      /* SCALAR */
-        const void *data;         /* DATA */
-        struct layout layout;     /* VIEW, PLACE */
-        enum precision precision; /* MATMUL */
-        int64_t spare;            /* BLANK: room to leave after it, in elements */
-        int output;               /* OUTPUT: which one of its input, a STEP */
+        enum op op;                 /* MAP */
+        struct free_operand number; /* SCALAR: read it with node_scalar_value */
+        const void *data;           /* DATA */
+        struct layout layout;       /* VIEW, PLACE */
+        enum precision precision;   /* MATMUL */
+        int64_t spare;              /* BLANK: room to leave after it, in elements */
+        int output;                 /* OUTPUT: which one of its input, a STEP */
         struct {
             enum reduce_op op;
             unsigned axes;
@@ -88,6 +88,13 @@ struct node_list {
 static inline const struct step_traits *node_step_traits(const struct node *node)
 {
     return &step_traits[node->step.spec->kind];
+}
+
+/* Of a NODE_SCALAR. */
+static inline union scalar node_scalar_value(struct graph *g, const struct node *node)
+{
+    free_number_pin(g, node->number.free);
+    return node->number.value;
 }
 
 /* Whether its values are in `device`'s memory. */

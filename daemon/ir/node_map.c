@@ -56,9 +56,12 @@ struct node *node_cast(struct graph *g, struct node *a, enum type type)
 {
     if (a->type == type)
         return a;
-    if (a->kind == NODE_SCALAR)
-        return node_scalar(g, type, op_apply(OP_CAST, type, a->type, &a->scalar));
-    return node_map(g, OP_CAST, type, (struct node *[3]){a});
+    if (a->kind != NODE_SCALAR)
+        return node_map(g, OP_CAST, type, (struct node *[3]){a});
+    struct free_number cast = {FREE_APPLIED, type,
+                               a->type,      OP_CAST,
+                               {a->number},  op_apply(OP_CAST, type, a->type, &a->number.value)};
+    return node_free_scalar(g, type, (struct free_operand){free_number_add(g, &cast), cast.value});
 }
 
 struct node *node_both(struct graph *g, struct node *a, struct node *b)

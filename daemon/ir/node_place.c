@@ -49,6 +49,7 @@ static struct node *extend(struct graph *g, struct node *first, const struct sha
         return NULL;
     struct node *node = writable_from(g, first, shape, &layout);
     buffer->used_bytes = end_bytes;
+    g->is_recorded = false;
     return node;
 }
 

@@ -17,6 +17,9 @@ struct node *node_data(struct graph *g, enum type type, const struct shape *shap
                        const void *elements);
 /* Has no axes, and is a kernel argument. `value` is wrapped or rounded to `type`. */
 struct node *node_scalar(struct graph *g, enum type type, union scalar value);
+union scalar scalar_narrow(enum type type, union scalar value);
+/* The same for a number that may be free. */
+struct node *node_free_scalar(struct graph *g, enum type type, struct free_operand number);
 /* The same from a C number; node_integer makes floats too. */
 struct node *node_integer(struct graph *g, enum type type, int64_t value);
 struct node *node_real(struct graph *g, enum type type, double value);

@@ -79,6 +79,7 @@ struct stage_places {
 
 struct plan {
     int refs;
+    uint64_t key_hash; /* of its stage's key, if it has been cached */
     struct arena arena;
     int n_storages, n_steps;
     int max_slots, max_scalars; /* of any one step */

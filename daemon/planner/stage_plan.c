@@ -9,7 +9,7 @@ static union scalar scalar_of(const struct node *node)
     case NODE_BLANK:
         return (union scalar){.i = node->spare};
     default:
-        return node->scalar;
+        return node->number.value;
     }
 }
 

@@ -78,12 +78,10 @@ static struct key_rows sample_of(struct graph *g, const struct key_request *requ
     return (struct key_rows){keys};
 }
 
-/* Where the key's buffer keeps its range. NULL for a key that is computed. */
-static struct seen_range *cached_range(struct tensor key)
+/* The buffer that keeps the key's range. NULL for a key that is computed. */
+static struct buffer *range_keeper(struct tensor key)
 {
-    return tensor_data(key)->memory.buffer && !has_known_range(key)
-               ? &tensor_data(key)->memory.buffer->seen
-               : NULL;
+    return has_known_range(key) ? NULL : tensor_data(key)->memory.buffer;
 }
 
 static struct seen_range range_to_cache(struct tensor key, struct key_range range)
@@ -94,31 +92,38 @@ static struct seen_range range_to_cache(struct tensor key, struct key_range rang
         range.is_whole, range.low,          range.span};
 }
 
-static void remember(const struct key_request *request, const struct key_range *ranges)
+static void remember(struct graph *g, const struct key_request *request,
+                     const struct key_range *ranges)
 {
-    for (int i = 0; i < request->n_keys; i++)
-        if (cached_range(request->rows.keys[i]))
-            *cached_range(request->rows.keys[i]) = range_to_cache(request->rows.keys[i], ranges[i]);
+    for (int i = 0; i < request->n_keys; i++) {
+        struct tensor key = request->rows.keys[i];
+        struct seen_range seen = range_to_cache(key, ranges[i]);
+        if (range_keeper(key))
+            g->runner->remember(g->runner, range_keeper(key), &seen);
+    }
 }
 
-static bool recall_key(struct tensor key, struct key_range *range)
+static bool recall_key(struct graph *g, struct tensor key, struct key_range *range)
 {
     if (has_known_range(key)) {
         *range = whole_range(key);
         return true;
     }
-    const struct seen_range *seen = cached_range(key), wanted = range_to_cache(key, *range);
-    if (!seen || seen->offset != wanted.offset || seen->stride != wanted.stride ||
-        seen->count != wanted.count || seen->type != wanted.type)
+    if (!range_keeper(key))
         return false;
-    *range = (struct key_range){seen->low, seen->span, seen->is_whole};
+    struct seen_range seen = g->runner->recall(g->runner, range_keeper(key));
+    struct seen_range wanted = range_to_cache(key, *range);
+    if (seen.offset != wanted.offset || seen.stride != wanted.stride ||
+        seen.count != wanted.count || seen.type != wanted.type)
+        return false;
+    *range = (struct key_range){seen.low, seen.span, seen.is_whole};
     return true;
 }
 
-static bool recall(const struct key_request *request, struct key_range *ranges)
+static bool recall(struct graph *g, const struct key_request *request, struct key_range *ranges)
 {
     for (int i = 0; i < request->n_keys; i++)
-        if (!recall_key(request->rows.keys[i], &ranges[i]))
+        if (!recall_key(g, request->rows.keys[i], &ranges[i]))
             return false;
     return true;
 }
@@ -147,9 +152,9 @@ bool key_ranges_find(struct graph *g, const struct key_request *request, int64_t
                      struct key_range *ranges)
 {
     if (request->may_guess && can_sample(request)) {
-        if (!recall(request, ranges)) {
+        if (!recall(g, request, ranges)) {
             measure(g, sample_of(g, request), request->n_keys, ranges);
-            remember(request, ranges);
+            remember(g, request, ranges);
         }
         /* A lone key that is sure to be hashed has no use for its range. */
         if (request->n_keys == 1 && !request->rows.live && ranges[0].span >= (uint64_t)most_codes) {
@@ -163,7 +168,7 @@ bool key_ranges_find(struct graph *g, const struct key_request *request, int64_t
     if (!request->rows.live) {
         for (int i = 0; i < request->n_keys; i++)
             ranges[i].is_whole = true;
-        remember(request, ranges);
+        remember(g, request, ranges);
     }
     return false;
 }

@@ -28,6 +28,7 @@ void engine_fini(struct engine *engine)
 {
     names_fini(&engine->names);
     save_dir_close(&engine->save_dir);
+    recording_cache_fini(&engine->recordings);
     lru_cache_fini(&engine->plans);
     lru_cache_fini(&engine->scripts);
     library_free(engine->library);

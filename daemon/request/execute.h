@@ -5,6 +5,13 @@
 #include "request/request.h"
 #include "request/step_report.h"
 
+/* One element in a device's memory. */
+struct element {
+    struct buffer *buffer;
+    int64_t offset;
+    enum type type;
+};
+
 /* One run of a plan. */
 struct plan_launch {
     struct plan *plan; /* the caller holds a reference during the call */

@@ -8,7 +8,8 @@
 #include "interp/trace.h"
 #include "request/claims.h"
 #include "request/in_place.h"
-#include "request/run.h"
+#include "request/recording/replay.h"
+#include "request/recording/reuse.h"
 #include "request/saving.h"
 
 struct pipeline_run {
@@ -16,6 +17,9 @@ struct pipeline_run {
     struct graph_run run;
     const struct pipeline *pipeline;
     struct pipeline_output *output;
+    struct reuse reuse;
+    int n_results;
+    struct value **results;
 };
 
 static bool only_plans(const struct pipeline *pipeline)
@@ -87,30 +91,50 @@ static void check_writes(struct pipeline_run *r)
             run_check(&r->run, request_check_writable(r->run.request));
 }
 
-static void hand_over(struct pipeline_run *r)
+/* The next result, or with a `name` what that is to hold. */
+static void hand_over(struct pipeline_run *r, const char *name, struct value *value)
+{
+    struct request *request = r->run.request;
+    if (r->run.recorder)
+        recorder_add_value(r->run.recorder, name, value);
+    if (name) {
+        run_check(&r->run, request_write_name(request, name, value));
+        return;
+    }
+    run_check(&r->run, request_hold(request, value_ref(value)));
+    r->results[r->n_results++] = value;
+}
+
+static void hand_over_traced(struct pipeline_run *r)
 {
     struct trace *t = &r->trace;
-    struct request *request = r->run.request;
-    struct value **results = run_alloc(&r->run, (size_t)t->results.count * sizeof(struct value *));
+    r->results = run_alloc(&r->run, (size_t)t->results.count * sizeof(struct value *));
     for (int i = 0; i < t->results.count; i++) {
         graph_spend(&t->graph, 1);
-        results[i] = object_to_value(&t->graph, t->results.items[i].object);
-        run_check(&r->run, request_hold(request, value_ref(results[i])));
+        hand_over(r, NULL, object_to_value(&t->graph, t->results.items[i].object));
     }
     for (struct global *global = t->written; global; global = global->next_written) {
         graph_spend(&t->graph, 1);
         if (global->assigned)
-            run_check(&r->run, request_write_name(request, global->name, global_value(t, global)));
+            hand_over(r, global->name, global_value(t, global));
     }
-    r->output->n_results = t->results.count;
-    r->output->results = results;
+    reuse_keep(&r->reuse, t, &r->run);
 }
 
-static void run_pipeline(struct graph *g, void *context)
+static void hand_over_replayed(struct pipeline_run *r)
 {
-    struct pipeline_run *r = context;
+    const struct replay_progress *progress = &r->reuse.progress;
+    r->results =
+        run_alloc(&r->run, (size_t)progress->recording->n_results * sizeof(struct value *));
+    for (const struct recorded_value *value = progress->recording->values; value;
+         value = value->next)
+        hand_over(r, value->name, replay_value(&r->trace.graph, progress, value));
+}
+
+static void trace_pipeline(struct pipeline_run *r)
+{
+    struct graph *g = &r->trace.graph;
     const struct pipeline *pipeline = r->pipeline;
-    take_names(r);
     if (pipeline->script)
         trace_script(&r->trace, pipeline->script, pipeline->arguments, pipeline->n_arguments);
     else
@@ -121,10 +145,27 @@ static void run_pipeline(struct graph *g, void *context)
     r->run.dry = only_plans(pipeline);
     struct patch_set *patches = patches_find(&r->run, r->trace.written, &roots);
     g->runner->realize(g->runner, roots.items, roots.count, 0);
-    if (patches)
+    if (patches) {
+        g->is_recorded = false;
         patches_keep(patches, &r->run);
+    }
     if (!r->run.dry)
-        hand_over(r);
+        hand_over_traced(r);
+}
+
+static void run_pipeline(struct graph *g, void *context)
+{
+    (void)g;
+    struct pipeline_run *r = context;
+    take_names(r);
+    if (r->pipeline->explain)
+        r->output->would_replay = reuse_would_replay(&r->reuse, &r->trace, &r->run, r->pipeline);
+    if (!only_plans(r->pipeline) && reuse_replay(&r->reuse, &r->trace, &r->run, r->pipeline))
+        hand_over_replayed(r);
+    else
+        trace_pipeline(r);
+    r->output->n_results = r->n_results;
+    r->output->results = r->results;
     r->output->steps = r->run.reports;
 }
 

@@ -27,6 +27,7 @@ struct pipeline_output {
     int n_results;
     struct value **results;    /* arrays and tables, one for each bare expression or result */
     struct step_report *steps; /* with `explain` or `profile` */
+    bool would_replay;         /* with `explain` */
 };
 
 struct built_in {

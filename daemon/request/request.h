@@ -11,7 +11,7 @@
 #pragma once
 
 #include "device/job.h"
-#include "request/lru_cache.h"
+#include "request/recording/cache.h"
 #include "store/disk/save_dir.h"
 #include "store/handles.h"
 
@@ -23,6 +23,7 @@ struct engine_stats {
     uint64_t requests, requests_failed;
     uint64_t plans_made, plan_cache_hits;
     uint64_t bytes_moved; /* between devices */
+    uint64_t traces, replays;
 };
 
 /* What all sessions share. */
@@ -33,6 +34,7 @@ struct engine {
     struct engine_stats stats;
     uint64_t last_request_id;
     struct lru_cache scripts, plans;
+    struct recording_cache recordings;
     struct function_library *library;
 };
 

@@ -23,6 +23,7 @@ static struct request_job *find_request_job(const struct request *request,
 struct job *request_fill_job(struct request *request, struct device *device)
 {
     struct request_job *tracked = find_request_job(request, device);
+    request->n_job_uses++;
     if (tracked)
         return tracked->job;
     tracked = malloc(sizeof(*tracked));

@@ -18,6 +18,7 @@ struct request {
     struct request_job *filling;   /* not yet submitted: at most one for each device */
     struct request_job *submitted; /* and not yet done */
     int n_submitted;
+    uint64_t n_job_uses; /* calls of request_fill_job */
 
     struct arena arena;
     struct held_value *values;

@@ -1,6 +1,6 @@
 #include "request/run.h"
 
-#include "request/execute.h"
+#include "request/recording/recorder.h"
 #include "request/site.h"
 
 enum {
@@ -50,6 +50,7 @@ static struct plan *find_plan(struct graph_run *run, const struct stage *stage)
         return plan;
     }
     plan = plan_make(run->g, stage);
+    plan->key_hash = XXH3_64bits(key.items, key_bytes);
     engine->stats.plans_made++;
     lru_cache_add(&engine->plans, key.items, key_bytes, plan_ref(plan), plan->arena.total_bytes);
     return plan;
@@ -62,8 +63,11 @@ static void run_plan(struct graph_run *run, const struct stage *stage, struct pl
     struct plan_launch launch = {plan, stage->device, stage_gather_inputs(run->g, stage, plan),
                                  .profile = run->timing ? reports : NULL, .dry = run->dry};
     struct binding *outputs = GRAPH_NEW(run->g, struct binding, plan->outputs.count);
-    run_check(run, request_queue_plan(run->request, &launch, outputs));
+    if (!run->recorder || !recorder_begin_launch(run->recorder, stage, &launch, outputs))
+        run_check(run, request_queue_plan(run->request, &launch, outputs));
     stage_take_outputs(stage, plan, outputs);
+    if (run->recorder)
+        recorder_end_launch(run->recorder, outputs);
 }
 
 static struct device *device_for(const struct graph_run *run, const struct node *node)
@@ -121,30 +125,71 @@ static void realize(struct runner *runner, struct node *const *nodes, int count,
     run_stages(run, nodes, count, dying_from);
 }
 
+void run_read(struct graph_run *run, const struct element *elements, int count,
+              union scalar *values)
+{
+    struct job_staging **stagings = GRAPH_NEW(run->g, struct job_staging *, count);
+    for (int i = 0; i < count; i++) {
+        struct buffer *buffer = elements[i].buffer;
+        size_t size = type_size(elements[i].type);
+        stagings[i] = run_staging(run, size);
+        job_read(run_job(run, buffer->device), buffer, (uint64_t)elements[i].offset * size,
+                 stagings[i]->bytes, size, NULL);
+        staging_attach(stagings[i], run->request, buffer->device);
+    }
+    run_check(run, request_wait(run->request, 0));
+    for (int i = 0; i < count; i++)
+        values[i] = scalar_load(elements[i].type, stagings[i]->bytes);
+}
+
 static void read_scalars(struct runner *runner, struct node *const *nodes, int count,
                          union scalar *values)
 {
     struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
-    struct job_staging **stagings = GRAPH_NEW(run->g, struct job_staging *, count);
-    for (int i = 0; i < count; i++) {
-        const struct view *memory = &nodes[i]->memory;
-        size_t size = type_size(nodes[i]->type);
-        stagings[i] = run_staging(run, size);
-        job_read(run_job(run, memory->buffer->device), memory->buffer,
-                 (uint64_t)memory->layout.offset * size, stagings[i]->bytes, size, NULL);
-        staging_attach(stagings[i], run->request, memory->buffer->device);
-    }
-    run_check(run, request_wait(run->request, 0));
+    struct element *elements = GRAPH_NEW(run->g, struct element, count);
     for (int i = 0; i < count; i++)
-        values[i] = scalar_load(nodes[i]->type, stagings[i]->bytes);
+        elements[i] = (struct element){nodes[i]->memory.buffer, nodes[i]->memory.layout.offset,
+                                       nodes[i]->type};
+    if (!run->recorder || !recorder_begin_read(run->recorder, elements, count, values))
+        run_read(run, elements, count, values);
+    if (run->recorder)
+        recorder_end_guard(run->recorder, values);
+}
+
+static struct seen_range recall_range(struct runner *runner, const struct buffer *buffer)
+{
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
+    if (!run->recorder)
+        return buffer->seen;
+    union scalar values[SEEN_RANGE_VALUES];
+    if (!recorder_begin_recall(run->recorder, buffer, values))
+        seen_range_to_values(&buffer->seen, values);
+    recorder_end_guard(run->recorder, values);
+    return seen_range_from_values(values);
+}
+
+static void remember_range(struct runner *runner, struct buffer *buffer,
+                           const struct seen_range *range)
+{
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
+    buffer->seen = *range;
+    if (run->recorder)
+        recorder_note_remember(run->recorder, buffer, range);
+}
+
+void run_pause(struct graph_run *run)
+{
+    request_submit(run->request);
+    task_yield();
+    run_check(run, request_wait(run->request, ITERATIONS_AHEAD));
 }
 
 static void pause_between_iterations(struct runner *runner)
 {
     struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
-    request_submit(run->request);
-    task_yield();
-    run_check(run, request_wait(run->request, ITERATIONS_AHEAD));
+    if (run->recorder)
+        recorder_note_pause(run->recorder);
+    run_pause(run);
 }
 
 static void yield_to_others(struct runner *runner)
@@ -155,8 +200,8 @@ static void yield_to_others(struct runner *runner)
 
 void run_init(struct graph_run *run, struct graph *g, struct request *request)
 {
-    *run = (struct graph_run){
-        {realize, read_scalars, pause_between_iterations, yield_to_others, site_describe},
-        g,
-        request};
+    *run = (struct graph_run){{realize, read_scalars, recall_range, remember_range,
+                               pause_between_iterations, yield_to_others, site_describe},
+                              g,
+                              request};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "planner/stage_plan.h"
+#include "request/execute.h"
 #include "request/pipeline.h"
 #include "request/request_job.h"
 
@@ -9,9 +10,10 @@ struct graph_run {
     struct runner runner;
     struct graph *g;
     struct request *request;
-    bool dry;       /* plan, but queue nothing */
-    bool reporting; /* describe the steps */
-    bool timing;    /* and time them */
+    struct recorder *recorder; /* or NULL */
+    bool dry;                  /* plan, but queue nothing */
+    bool reporting;            /* describe the steps */
+    bool timing;               /* and time them */
     int n_stages;
     struct step_report *reports;
     struct reported_plan *reported;
@@ -26,6 +28,12 @@ void *run_alloc(struct graph_run *run, size_t size_bytes);
 struct job *run_job(struct graph_run *run, struct device *device);
 /* Host memory that lasts as long as the graph's current scope and the jobs that use it. */
 struct job_staging *run_staging(struct graph_run *run, size_t size_bytes);
+
+/* Waits for the elements' values. */
+void run_read(struct graph_run *run, const struct element *elements, int count,
+              union scalar *values);
+/* As the runner's `pause`. */
+void run_pause(struct graph_run *run);
 
 /* Queues a stage on each device that the nodes need. No transfer may lie in the way. */
 void run_stages(struct graph_run *run, struct node *const *nodes, int count, uint64_t dying_from);

@@ -130,6 +130,7 @@ static void add_transfer(struct graph_run *run, struct transfer_wave *wave, stru
     if (!buffer)
         graph_fail_memory(run->g);
     struct layout layout = layout_contiguous(&transfer->shape);
+    run->g->is_recorded = false;
     node_set_memory(transfer, buffer, &layout);
     buffer_unref(buffer);
     if (run->reporting)

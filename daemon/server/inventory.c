@@ -154,6 +154,9 @@ enum status handle_list_counters(struct rpc *rpc)
         {"engines_lost", server->shared ? server->shared->lost_names.n_losses : 0},
         {"engine_pid", (uint64_t)getpid()},
         {"pid", (uint64_t)(server->shared ? getppid() : getpid())},
+        {"traces", engine->traces},
+        {"replays", engine->replays},
+        {"bytes_recorded", recording_cache_size_bytes(&server->engine.recordings)},
     };
     rpc->reply.n_counters = ARRAY_LEN(counters);
     rpc->reply.counters = rpc_messages(rpc, ARRAY_LEN(counters), &gpuc__counter__descriptor);

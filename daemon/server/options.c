@@ -34,6 +34,8 @@ const struct setting settings[] = {
      "host memory for a space's arrays when a device is full; 0 for none"},
     {"host-limit", &setting_host_size, FIELD(host_limit_bytes), "50%",
      "host memory for a space's dictionaries, pipelines and shared buffers"},
+    {"recording-limit", &setting_host_size, FIELD(recording_limit_bytes), "64M",
+     "host memory for a space's recorded requests; 0 to trace every one"},
     {"save-limit", &setting_size, FIELD(save_limit_bytes), NULL,
      "disk space for a space's saved values (default: no limit)"},
     {"request-timeout", &setting_seconds, FIELD(request_timeout_ms), "600",

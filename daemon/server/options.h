@@ -22,8 +22,9 @@ struct options {
     bool state_is_default;     /* nobody chose it */
     struct device_options devices;
     uint64_t host_limit_bytes;
-    uint64_t save_limit_bytes;   /* 0 for none */
-    uint64_t request_timeout_ms; /* 0 for none */
+    uint64_t recording_limit_bytes; /* 0 for no recordings */
+    uint64_t save_limit_bytes;      /* 0 for none */
+    uint64_t request_timeout_ms;    /* 0 for none */
 
     /* Only the supervisor uses these. */
     const char *socket_path; /* NULL for the user's */

@@ -23,6 +23,7 @@ struct rpc {
     /* Completes the reply once the request has succeeded. May be NULL. */
     enum status (*conclude)(struct rpc *rpc);
     const struct step_report *steps;
+    bool would_replay;
 };
 
 /* Unpacks a frame. NULL, having failed the connection, if it cannot. */

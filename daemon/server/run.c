@@ -165,6 +165,8 @@ static enum status report_plan(struct rpc *rpc)
         stage = step->stage;
         text_printf(&plan, "  %s\n", step->description);
     }
+    if (rpc->would_replay)
+        text_printf(&plan, "recorded: this request would be replayed, not traced\n");
     rpc->reply.plan = plan.failed ? NULL : rpc_copy(rpc, text_string(&plan));
     text_fini(&plan);
     return rpc->reply.plan ? OK : FAIL_MEMORY(rpc->err);
@@ -205,6 +207,7 @@ enum status handle_run(struct rpc *rpc, const Gpuc__Run *run)
     if (rpc->message->quiet)
         return OK;
     rpc->steps = output.steps;
+    rpc->would_replay = output.would_replay;
     rpc->conclude = report_steps;
     return describe_results(rpc, run, &output);
 }

@@ -105,7 +105,9 @@ enum status server_init(struct server *server, const struct options *options, st
     devices.wake = wake_loop;
     devices.wake_context = server;
     TRY(device_set_open(&devices, &server->devices, err));
-    return engine_init(&server->engine, server->devices, err);
+    TRY(engine_init(&server->engine, server->devices, err));
+    recording_cache_set_limit(&server->engine.recordings, options->recording_limit_bytes);
+    return OK;
 }
 
 enum status server_restore(struct server *server, struct error *err)

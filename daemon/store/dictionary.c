@@ -61,7 +61,8 @@ enum status dictionary_new(int64_t count, const uint64_t *offsets, const char *b
         memcpy(own_offsets, offsets, offsets_bytes);
     if (size_bytes)
         memcpy(own_bytes, bytes, size_bytes);
-    *made = (struct dictionary){1, (int32_t)count, own_offsets, own_bytes};
+    static _Atomic uint64_t last_id;
+    *made = (struct dictionary){1, (int32_t)count, own_offsets, own_bytes, ++last_id};
 
     enum status status = check_texts(made, size_bytes, err);
     if (status == OK)
@@ -69,6 +70,11 @@ enum status dictionary_new(int64_t count, const uint64_t *offsets, const char *b
     else
         dictionary_free(made, footprint_bytes);
     return status;
+}
+
+size_t dictionary_size_bytes(const struct dictionary *dictionary)
+{
+    return footprint(dictionary->count, dictionary->offsets[dictionary->count]);
 }
 
 struct dictionary *dictionary_ref(struct dictionary *dictionary)
@@ -81,6 +87,5 @@ struct dictionary *dictionary_ref(struct dictionary *dictionary)
 void dictionary_unref(struct dictionary *dictionary)
 {
     if (dictionary && --dictionary->refs == 0)
-        dictionary_free(dictionary,
-                        footprint(dictionary->count, dictionary->offsets[dictionary->count]));
+        dictionary_free(dictionary, dictionary_size_bytes(dictionary));
 }

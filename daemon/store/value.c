@@ -61,11 +61,13 @@ uint64_t array_size_bytes(const struct array *array)
 
 struct value *value_new(enum value_kind kind, int n_columns)
 {
+    static _Atomic uint64_t last_id;
     struct value *value = calloc_small(sizeof(*value) + (size_t)n_columns * sizeof(struct column));
     if (!value)
         return NULL;
     value->refs = 1;
     value->kind = kind;
+    value->id = ++last_id;
     value->n_columns = n_columns;
     value->columns = (struct column *)(value + 1);
     return value;

@@ -50,6 +50,7 @@ enum value_kind {
 struct value {
     int refs;
     enum value_kind kind;
+    uint64_t id; /* never used again */
     struct array array;
     struct number number;
     int n_columns; /* at least one; distinct names, one device, and the same first axis */

@@ -44,7 +44,7 @@ static struct object read_back(struct graph *g, struct object object, const char
 {
     if (object.kind != OBJECT_TENSOR ||
         !(type_is_plain(object.tensor.dtype.id) || object.tensor.dtype.id == TYPE_STR))
-        return object;
+        return object_pin(g, object);
     struct tensor tensor = tensor_settle(g, object.tensor);
     if (tensor_size(tensor) != 1)
         return object_tensor(tensor);

@@ -104,20 +104,29 @@ bool type_holds_integer(enum type type, wide_int value)
     return value >= scalar_lowest(type).i && value <= scalar_highest(type).u;
 }
 
+bool number_convert(struct object number, enum type type, union scalar *converted)
+{
+    bool is_real = number.kind == OBJECT_FLOAT;
+    if (type_is_float(type)) {
+        *converted = is_real ? (union scalar){.f = number.real}
+                             : scalar_cast(type, number.integer < 0 ? TYPE_I64 : TYPE_U64,
+                                           (union scalar){.u = (uint64_t)number.integer});
+        return true;
+    }
+    bool whole = !is_real || (fabs(number.real) <= 0x1p64 && number.real == trunc(number.real));
+    wide_int value = is_real && whole ? (wide_int)number.real : number.integer;
+    *converted = (union scalar){.u = (uint64_t)value};
+    return whole && type_holds_integer(type_storage(type), value);
+}
+
 static union scalar number_as(struct graph *g, struct object number, enum type type,
                               const char *what)
 {
-    bool is_real = number.kind == OBJECT_FLOAT;
-    if (type_is_float(type) && is_real)
-        return (union scalar){.f = number.real};
-    if (type_is_float(type))
-        return scalar_cast(type, number.integer < 0 ? TYPE_I64 : TYPE_U64,
-                           (union scalar){.u = (uint64_t)number.integer});
-    bool whole = !is_real || (fabs(number.real) <= 0x1p64 && number.real == trunc(number.real));
-    wide_int value = is_real && whole ? (wide_int)number.real : number.integer;
-    if (whole && type_holds_integer(type_storage(type), value))
-        return (union scalar){.u = (uint64_t)value};
-    if (is_real)
+    union scalar converted;
+    if (number_convert(number, type, &converted))
+        return converted;
+    wide_int value = number.integer;
+    if (number.kind == OBJECT_FLOAT)
         graph_fail(g, E_VALUE, "%s: %.15g does not fit %s", what, number.real, type_name(type));
     graph_fail(g, E_VALUE, "%s: %s%" PRIu64 " is out of range for %s", what, value < 0 ? "-" : "",
                (uint64_t)(value < 0 ? -value : value), type_name(type));
@@ -200,12 +209,27 @@ static struct dictionary *leaves_dictionary(struct graph *g, const struct leaves
     return texts_collect(g, texts, count);
 }
 
+static struct node *leaf_scalar(struct graph *g, const struct object *leaf,
+                                const struct tensor *tensor, const char *what)
+{
+    enum type storage = type_storage(tensor->dtype.id);
+    union scalar value = leaf_as(g, leaf, tensor, what);
+    if (!leaf->free || !type_is_plain(tensor->dtype.id)) {
+        object_pin(g, *leaf);
+        return node_scalar(g, storage, value);
+    }
+    struct free_number converted = {FREE_CONVERTED, storage, .operands = {{leaf->free}},
+                                    .value = value};
+    return node_free_scalar(g, storage,
+                            (struct free_operand){free_number_add(g, &converted), value});
+}
+
 static struct node *leaves_data(struct graph *g, const struct leaves *leaves,
                                 const struct tensor *tensor, const char *what)
 {
     enum type storage = type_storage(tensor->dtype.id);
     if (leaves->shape.rank == 0)
-        return node_scalar(g, storage, leaf_as(g, leaves->items[0], tensor, what));
+        return leaf_scalar(g, leaves->items[0], tensor, what);
     size_t size_bytes = type_size(storage);
     char *elements = graph_alloc(g, leaves->count + 1, size_bytes);
     for (size_t i = 0; i < leaves->count; i++)

@@ -20,3 +20,5 @@ bool type_holds_integer(enum type type, wide_int value);
  * that have been named; any other tensor is as it is. */
 struct tensor object_to_parameter(struct graph *g, struct object object, struct dtype dtype,
                                   const char *what);
+/* A plain number as `type`, but not yet rounded to it. False if it does not fit. */
+bool number_convert(struct object number, enum type type, union scalar *converted);

@@ -37,6 +37,7 @@ struct object {
     bool literal;
     /* A tensor that is a list of plain numbers which was given a name or bound. */
     bool was_plain_list;
+    int free; /* of a plain number: see ir/free_number.h */
     union {
         wide_int integer; /* BOOL too */
         double real;
@@ -77,6 +78,15 @@ static inline struct object object_list(enum object_kind kind, const struct obje
                                         int count)
 {
     return (struct object){.kind = kind, .list = {count, items}};
+}
+
+/* The same object, with a value that may be used on the host. */
+static inline struct object object_pin(struct graph *g, struct object object)
+{
+    if (object.free)
+        free_number_pin(g, object.free);
+    object.free = 0;
+    return object;
 }
 
 static inline bool object_is_number(struct object object)

@@ -35,7 +35,7 @@ test('turns', executable('test_turns', 'test_turns.c', dependencies: [support_de
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
 families += ['gradients', 'tensors', 'training']
-families += ['messages']
+families += ['messages', 'recordings']
 families += ['group_by', 'join', 'queries']
 foreach name : families + (opencl_dep.found() ? ['kernel_cache', 'user_kernels'] : [])
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),

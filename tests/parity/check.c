@@ -155,6 +155,16 @@ static bool trial_check(const struct trial *trial, bool unfused_too, struct targ
     return failed;
 }
 
+/* A replay takes several runs, so it is tried at small sizes, and not under Oclgrind. */
+static void replay_check(const struct trial *trial, struct target reference, struct target target)
+{
+    struct answer expected = answer_fused(reference, trial);
+    struct answer got = answer_replayed(target, trial);
+    answers_compare(trial, &got, &expected);
+    answer_free(&got);
+    answer_free(&expected);
+}
+
 void case_check(const struct parity_case *row, gpuc_type type, struct target reference,
                 const struct target *targets, size_t n_targets)
 {
@@ -169,6 +179,8 @@ void case_check(const struct parity_case *row, gpuc_type type, struct target ref
              input++)
             trial.inputs[trial.n_inputs++] = input_new(input, type, point->sizes, &state);
         failed |= trial_check(&trial, runs_unfused(&trial, point), reference, targets, n_targets);
+        if (point->level == LEVEL_OCLGRIND && settings.level != LEVEL_OCLGRIND)
+            replay_check(&trial, reference, n_targets ? targets[0] : reference);
         for (int i = 0; i < trial.n_inputs; i++)
             input_free(&trial.inputs[i]);
     }

@@ -73,6 +73,7 @@ struct answer {
 };
 
 struct answer answer_fused(struct target target, const struct trial *trial);
+struct answer answer_replayed(struct target target, const struct trial *trial);
 struct answer answer_unfused(struct target target, const struct trial *trial);
 void answer_free(struct answer *answer);
 /* The statement of `text` that gives result number `index`. */

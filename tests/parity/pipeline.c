@@ -11,6 +11,7 @@ static const char separator[] = "; ";
 /* The numbers, inputs and temporaries that the text can mention. */
 struct scope {
     struct target target;
+    uint64_t flags;
     size_t n_bindings;
     gpuc_arg bindings[MAX_BINDINGS];
 };
@@ -46,7 +47,7 @@ static void scope_bind(struct scope *scope, gpuc_arg binding)
 
 static void scope_init(struct scope *scope, struct target target, const struct trial *trial)
 {
-    *scope = (struct scope){target};
+    *scope = (struct scope){target, GPUC_PROFILE};
     scope_bind(scope, gpuc_arg_int("m", trial->sizes.m));
     scope_bind(scope, gpuc_arg_int("n", trial->sizes.n));
     scope_bind(scope, gpuc_arg_int("k", trial->sizes.k));
@@ -71,7 +72,7 @@ static gpuc_job *run(const struct scope *scope, const char *text, struct answer 
 {
     gpuc_request request = {sizeof(request),         .text = text,
                             .args = scope->bindings, .n_args = scope->n_bindings,
-                            .flags = GPUC_PROFILE,   .device = scope->target.device};
+                            .flags = scope->flags,   .device = scope->target.device};
     gpuc_job *job;
     if (gpuc_run(scope->target.conn, &request, &job, &answer->err) != GPUC_OK)
         return NULL;
@@ -114,6 +115,27 @@ struct answer answer_fused(struct target target, const struct trial *trial)
     struct answer answer = {test_format("%s, fused,", target.device)};
     struct scope scope;
     scope_init(&scope, target, trial);
+    run_for_results(&scope, trial->text, &answer);
+    scope_fini(&scope);
+    return answer;
+}
+
+struct answer answer_replayed(struct target target, const struct trial *trial)
+{
+    enum {
+        MOST_RUNS = 6 /* to be seen and recorded, and again once its keys' ranges are known */
+    };
+    struct answer answer = {test_format("%s, replayed,", target.device)};
+    struct scope scope;
+    scope_init(&scope, target, trial);
+    scope.flags = 0;
+    uint64_t before = counter_of(target.conn, "replays");
+    for (int n_runs = 0; !answer.err.status && counter_of(target.conn, "replays") == before;
+         n_runs++) {
+        ck_assert_msg(n_runs < MOST_RUNS, "%s is never replayed", trial_label(trial));
+        gpuc_job_free(run(&scope, trial->text, &answer));
+    }
+    gpuc_error_clear(&answer.err);
     run_for_results(&scope, trial->text, &answer);
     scope_fini(&scope);
     return answer;

@@ -106,15 +106,20 @@ void put_vector(const char *name, gpuc_type type, const void *data, int64_t leng
     put_array(name, &(gpuc_array){.type = type, .rank = 1, .shape = {length}, .data = data});
 }
 
-uint64_t counter(const char *name)
+uint64_t counter_of(gpuc_connection *conn, const char *name)
 {
     gpuc_counter *counters;
     size_t n_counters, i = 0;
-    assert_ok(gpuc_counter_list(session.conn, &counters, &n_counters, &session.err));
+    assert_ok(gpuc_counter_list(conn, &counters, &n_counters, &session.err));
     while (i < n_counters && strcmp(counters[i].name, name) != 0)
         i++;
     ck_assert_msg(i < n_counters, "there is no counter %s", name);
     uint64_t value = counters[i].value;
     gpuc_list_free(counters);
     return value;
+}
+
+uint64_t counter(const char *name)
+{
+    return counter_of(session.conn, name);
 }

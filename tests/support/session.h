@@ -61,3 +61,4 @@ void put_vector(const char *name, gpuc_type type, const void *data, int64_t leng
 void put_array(const char *name, const gpuc_array *array);
 /* One of the daemon's counters. */
 uint64_t counter(const char *name);
+uint64_t counter_of(gpuc_connection *conn, const char *name);

@@ -174,7 +174,7 @@ const struct builtin create_builtins[] = {
     {"empty", "shape, dtype=", trace_constant, 0},
     {"zeros", "shape, dtype=", trace_constant, 0},
     {"ones", "shape, dtype=", trace_constant, 1},
-    {"full", "shape, fill_value, dtype=", trace_full},
+    {"full", "shape, fill_value, dtype=", trace_full, .converts_numbers = true},
     {"arange", "start=, stop=, step=, dtype=", trace_arange},
     {"linspace", "start, stop, num=, endpoint=, dtype=", trace_linspace},
     {"eye", "N, M=, k=, dtype=", trace_eye},

@@ -12,16 +12,23 @@ struct random_stream {
     struct node *position, *seed;
 };
 
+static struct node *seed_of(struct graph *g, struct object seed)
+{
+    if (!object_is_given(seed))
+        return node_free_scalar(g, TYPE_U64, graph_next_seed(g));
+    if (seed.kind != OBJECT_INTEGER)
+        seed = object_integer(object_to_wide(g, seed, "the seed"));
+    return node_cast(g, tensor_data(object_to_tensor(g, seed, "the seed")), TYPE_U64);
+}
+
 /* `args` are the shape and the seed. */
 static struct random_stream stream_of(struct graph *g, const struct object *args)
 {
     struct shape shape = {0};
     if (args[0].kind != OBJECT_ABSENT)
         shape = object_to_shape(g, args[0], "the shape");
-    bool fresh = args[1].kind == OBJECT_ABSENT || args[1].kind == OBJECT_NULL;
-    uint64_t seed = fresh ? graph_fresh_seed() : (uint64_t)object_to_wide(g, args[1], "the seed");
-    return (struct random_stream){node_cast(g, node_iota(g, &shape), TYPE_U64),
-                                  node_scalar(g, TYPE_U64, (union scalar){.u = seed})};
+    struct node *seed = seed_of(g, args[1]);
+    return (struct random_stream){node_cast(g, node_iota(g, &shape), TYPE_U64), seed};
 }
 
 static struct node *draw(struct graph *g, struct random_stream stream, enum op op, enum type type)
@@ -96,8 +103,8 @@ static struct object trace_randint(struct graph *g, const struct builtin_call *c
 }
 
 const struct builtin random_builtins[] = {
-    {"rand", "shape=, seed=, dtype=", trace_rand},
-    {"randn", "shape=, seed=, dtype=", trace_randn},
-    {"randint", "low, high=, shape=, seed=, dtype=", trace_randint},
+    {"rand", "shape=, seed=, dtype=", trace_rand, .converts_numbers = true},
+    {"randn", "shape=, seed=, dtype=", trace_randn, .converts_numbers = true},
+    {"randint", "low, high=, shape=, seed=, dtype=", trace_randint, .converts_numbers = true},
     {0},
 };

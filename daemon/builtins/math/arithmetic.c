@@ -64,7 +64,7 @@ static struct object trace_floor_division(struct graph *g, const struct builtin_
     struct operands operands = counting_operands(g, call, 2);
     struct object divisor = call->args[1];
     if (type_is_float(operands.tensors[0].dtype.id) ||
-        (object_is_number(divisor) && divisor.integer != 0))
+        (object_is_number(divisor) && object_pin(g, divisor).integer != 0))
         return operands_result(g, &operands, operands_apply(g, &operands, op));
     return checked_result(g, &operands, op, OP_EQ, "integer division by zero");
 }
@@ -96,7 +96,8 @@ static struct object trace_power(struct graph *g, const struct builtin_call *cal
         if (power)
             return operands_result(g, &operands, power);
     }
-    if (!type_is_signed(operands.tensors[0].dtype.id) || (is_number && exponent.integer >= 0))
+    if (!type_is_signed(operands.tensors[0].dtype.id) ||
+        (is_number && object_pin(g, exponent).integer >= 0))
         return operands_result(g, &operands, operands_apply(g, &operands, OP_POW));
     return checked_result(g, &operands, OP_POW, OP_LT, "an integer to a negative power");
 }
@@ -151,21 +152,21 @@ static struct object trace_abs(struct graph *g, const struct builtin_call *call)
 }
 
 const struct builtin arithmetic_builtins[] = {
-    {"add", "x1, x2", trace_ring, OP_ADD},
-    {"subtract", "x1, x2", trace_ring, OP_SUB},
-    {"multiply", "x1, x2", trace_ring, OP_MUL},
-    {"divide", "x1, x2", trace_divide},
+    {"add", "x1, x2", trace_ring, OP_ADD, .converts_numbers = true},
+    {"subtract", "x1, x2", trace_ring, OP_SUB, .converts_numbers = true},
+    {"multiply", "x1, x2", trace_ring, OP_MUL, .converts_numbers = true},
+    {"divide", "x1, x2", trace_divide, .converts_numbers = true},
     {"true_divide", "x1, x2", trace_divide},
-    {"floor_divide", "x1, x2", trace_floor_division, OP_FLOOR_DIV},
-    {"remainder", "x1, x2", trace_floor_division, OP_MOD},
+    {"floor_divide", "x1, x2", trace_floor_division, OP_FLOOR_DIV, .converts_numbers = true},
+    {"remainder", "x1, x2", trace_floor_division, OP_MOD, .converts_numbers = true},
     {"mod", "x1, x2", trace_floor_division, OP_MOD},
-    {"power", "x1, x2", trace_power},
+    {"power", "x1, x2", trace_power, .converts_numbers = true},
     {"pow", "x1, x2", trace_power},
     {"square", "x", trace_square},
-    {"negative", "x", trace_negative, OP_NEG},
+    {"negative", "x", trace_negative, OP_NEG, .converts_numbers = true},
     {"positive", "x", trace_positive, OP_ADD},
     {"sign", "x", trace_sign, OP_SIGN},
-    {"abs", "x", trace_abs},
+    {"abs", "x", trace_abs, .converts_numbers = true},
     {"absolute", "x", trace_abs},
     {0},
 };

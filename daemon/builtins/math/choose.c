@@ -97,11 +97,11 @@ static struct object trace_is_null(struct graph *g, const struct builtin_call *c
 }
 
 const struct builtin choose_builtins[] = {
-    {"minimum", "x1, x2", trace_extreme, OP_MIN},
-    {"maximum", "x1, x2", trace_extreme, OP_MAX},
-    {"clip", "x, min=, max=, a_min=, a_max=", trace_clip},
-    {"where", "condition, x, y", trace_where},
-    {"fill_null", "x, value", trace_fill_null},
+    {"minimum", "x1, x2", trace_extreme, OP_MIN, .converts_numbers = true},
+    {"maximum", "x1, x2", trace_extreme, OP_MAX, .converts_numbers = true},
+    {"clip", "x, min=, max=, a_min=, a_max=", trace_clip, .converts_numbers = true},
+    {"where", "condition, x, y", trace_where, .converts_numbers = true},
+    {"fill_null", "x, value", trace_fill_null, .converts_numbers = true},
     {"is_null", "x", trace_is_null},
     {0},
 };

@@ -89,11 +89,11 @@ static struct object trace_reversed(struct graph *g, const struct builtin_call *
 }
 
 const struct builtin compare_builtins[] = {
-    {"equal", "x1, x2", trace_compare, OP_EQ},
-    {"not_equal", "x1, x2", trace_compare, OP_NE},
-    {"less", "x1, x2", trace_compare, OP_LT},
-    {"less_equal", "x1, x2", trace_compare, OP_LE},
-    {"greater", "x1, x2", trace_reversed, OP_LT},
-    {"greater_equal", "x1, x2", trace_reversed, OP_LE},
+    {"equal", "x1, x2", trace_compare, OP_EQ, .converts_numbers = true},
+    {"not_equal", "x1, x2", trace_compare, OP_NE, .converts_numbers = true},
+    {"less", "x1, x2", trace_compare, OP_LT, .converts_numbers = true},
+    {"less_equal", "x1, x2", trace_compare, OP_LE, .converts_numbers = true},
+    {"greater", "x1, x2", trace_reversed, OP_LT, .converts_numbers = true},
+    {"greater_equal", "x1, x2", trace_reversed, OP_LE, .converts_numbers = true},
     {0},
 };

@@ -111,15 +111,15 @@ static struct object trace_narrow(struct graph *g, const struct builtin_call *ca
 }
 
 const struct builtin math_builtins[] = {
-    {"sqrt", "x", trace_real, OP_SQRT},
-    {"exp", "x", trace_real, OP_EXP},
+    {"sqrt", "x", trace_real, OP_SQRT, .converts_numbers = true},
+    {"exp", "x", trace_real, OP_EXP, .converts_numbers = true},
     {"exp2", "x", trace_real, OP_EXP2},
-    {"log", "x", trace_real, OP_LOG},
+    {"log", "x", trace_real, OP_LOG, .converts_numbers = true},
     {"log2", "x", trace_real, OP_LOG2},
     {"log10", "x", trace_real, OP_LOG10},
     {"log1p", "x", trace_real, OP_LOG1P},
-    {"sin", "x", trace_real, OP_SIN},
-    {"cos", "x", trace_real, OP_COS},
+    {"sin", "x", trace_real, OP_SIN, .converts_numbers = true},
+    {"cos", "x", trace_real, OP_COS, .converts_numbers = true},
     {"tan", "x", trace_real, OP_TAN},
     {"tanh", "x", trace_real, OP_TANH},
     {"erf", "x", trace_real, OP_ERF},

@@ -67,9 +67,12 @@ struct object operands_result(struct graph *g, const struct operands *operands, 
 struct object operands_finish(struct graph *g, const struct operands *operands,
                               struct tensor result)
 {
-    union scalar value;
-    if (operands->plain && node_fold(tensor_data(result), &value)) {
-        struct object number = object_from_scalar(result.dtype.id, value);
+    struct free_operand folded;
+    if (operands->plain && node_fold_free(g, tensor_data(result), &folded)) {
+        struct object number = object_from_scalar(result.dtype.id, folded.value);
+        number.free = folded.free;
+        if (result.dtype.id == TYPE_U64) /* its value decides whether it counts as one */
+            number = object_pin(g, number);
         number.literal = operands->literal;
         return number;
     }

@@ -69,7 +69,7 @@ static struct object trace_convert(struct graph *g, const struct builtin_call *c
     struct tensor time = tensor_cast(g, object_to_tensor_as(g, x, dtype_of(TYPE_TIMESTAMP), name),
                                      dtype_of(type), false);
     union scalar value;
-    if (x.kind == OBJECT_STRING && node_fold(tensor_data(time), &value))
+    if (x.kind == OBJECT_STRING && node_fold(g, tensor_data(time), &value))
         time.planes[0] = node_scalar(g, tensor_data(time)->type, value);
     return object_tensor(time);
 }

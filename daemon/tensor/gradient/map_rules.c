@@ -97,7 +97,8 @@ static struct node *apply_factor(struct graph *g, enum op op, struct node *gradi
                                  struct node *factor)
 {
     struct node *result = node_binary(g, op, gradient, factor);
-    if (factor->kind == NODE_SCALAR && isfinite(factor->scalar.f) && factor->scalar.f != 0)
+    if (factor->kind == NODE_SCALAR && isfinite(node_scalar_value(g, factor).f) &&
+        node_scalar_value(g, factor).f != 0)
         return result;
     struct node *counts = node_binary(g, OP_OR, node_binary_int(g, OP_NE, gradient, 0),
                                       node_binary(g, OP_EQ, result, result));

@@ -1,0 +1,391 @@
+#include "request/recording/recorder.h"
+
+#include <string.h>
+
+#include "request/request_job.h"
+
+enum {
+    MAX_ACTIONS = 4096,
+    /* A dictionary that tracing made counts towards host-limit for as long as it is kept. */
+    MAX_DICTIONARY_BYTES = 16 << 10,
+};
+
+#define PUSH_IN_ROOT(g, vector, item)       \
+    do {                                    \
+        struct scope *current = (g)->scope; \
+        (g)->scope = &(g)->root;            \
+        VECTOR_PUSH(g, vector, item);       \
+        (g)->scope = current;               \
+    } while (0)
+
+static void require(struct recorder *r, bool condition)
+{
+    r->g->is_recorded &= condition;
+}
+
+/* Zeroed memory of the recording's. NULL if there is none. */
+static void *take(struct recorder *r, int count, size_t size_bytes)
+{
+    void *memory = arena_alloc(&r->recording->arena, (size_t)count * size_bytes + 1);
+    require(r, memory != NULL);
+    return memory;
+}
+
+static void *copy(struct recorder *r, const void *items, int64_t count, size_t size_bytes)
+{
+    void *memory = arena_copy(&r->recording->arena, count ? items : "", (size_t)count * size_bytes);
+    require(r, memory != NULL);
+    return memory;
+}
+
+static const char *copy_text(struct recorder *r, const char *text)
+{
+    return text ? copy(r, text, (int64_t)strlen(text), 1) : NULL;
+}
+
+static union node_word *add_in_root(struct graph *g, struct node_table *table, uint64_t id)
+{
+    struct scope *current = g->scope;
+    g->scope = &g->root;
+    union node_word *word = node_table_add(g, table, id);
+    g->scope = current;
+    return word;
+}
+
+static bool is_first_use(struct recorder *r, const void *thing)
+{
+    return thing && add_in_root(r->g, &r->kept, (uintptr_t)thing)->index++ == 0;
+}
+
+void recorder_start(struct recorder *r, struct request *request, struct fingerprint *inputs,
+                    struct replay_progress *progress)
+{
+    struct graph *g = inputs->g;
+    *r = (struct recorder){
+        g, request, inputs, recording_new(), progress, .n_job_uses = request->n_job_uses};
+    if (!r->recording)
+        graph_fail_memory(g);
+    graph_hold(g, r->recording, recording_unref);
+    r->values_end = &r->recording->values;
+    for (int slot = 0; slot < inputs->buffers.count; slot++)
+        VECTOR_PUSH(g, r->last_uses, 0);
+}
+
+/* The buffer's slot, which must then last until action `until` is over. */
+static int use_slot(struct recorder *r, const struct buffer *buffer, int until)
+{
+    const union node_word *slot = node_table_find(&r->inputs->slots, buffer->id);
+    require(r, slot != NULL);
+    if (!slot)
+        return NO_SLOT;
+    r->last_uses.items[slot->index] = until;
+    return slot->index;
+}
+
+static void stop_following(struct recorder *r)
+{
+    if (r->progress)
+        replay_progress_release(r->progress);
+    r->progress = NULL;
+}
+
+static struct recorded_action *last_action(const struct recorder *r)
+{
+    return &r->actions.items[r->actions.count - 1];
+}
+
+/* NULL if the request is not being recorded. */
+static struct recorded_action *add_action(struct recorder *r, enum action_kind kind, int n_places,
+                                          int n_values)
+{
+    require(r, r->actions.count < MAX_ACTIONS && r->request->n_job_uses == r->n_job_uses);
+    struct recorded_action action = {kind, n_places, n_values, .first_released = NO_SLOT};
+    if (r->g->is_recorded) {
+        action.places = take(r, n_places, sizeof(*action.places));
+        action.values = take(r, n_values, sizeof(*action.values));
+    }
+    if (!r->g->is_recorded) {
+        stop_following(r);
+        return NULL;
+    }
+    r->recording->most_places = MAX(r->recording->most_places, n_places);
+    r->recording->most_values = MAX(r->recording->most_values, n_values);
+    PUSH_IN_ROOT(r->g, r->actions, action);
+    return last_action(r);
+}
+
+static void set_place(struct recorder *r, int index, const struct buffer *buffer, int64_t offset,
+                      enum type type)
+{
+    last_action(r)->places[index] =
+        (struct slot_place){use_slot(r, buffer, r->actions.count - 1), type, offset};
+}
+
+/* The replay's action that is the same as the last one, or NULL. Tracing is repeatable, so it
+ * strays only if another request has meanwhile used the room in a buffer. */
+static const struct recorded_action *follow(struct recorder *r)
+{
+    if (!r->progress)
+        return NULL;
+    const struct recorded_action *own = last_action(r);
+    const struct recorded_action *done = &r->progress->recording->actions[r->actions.count - 1];
+    if (r->g->is_recorded && own->kind == done->kind && own->device == done->device &&
+        own->n_places == done->n_places && own->n_values == done->n_values &&
+        (!own->plan || own->plan->key_hash == done->plan->key_hash) &&
+        memcmp(own->places, done->places, (size_t)own->n_places * sizeof(*own->places)) == 0)
+        return done;
+    stop_following(r);
+    return NULL;
+}
+
+static void release_script(void *script)
+{
+    script_unref(script);
+}
+
+static void record_checks(struct recorder *r, struct recorded_action *action,
+                          const struct check_description *checks)
+{
+    int count = action->plan->inputs[INPUT_CHECK].count;
+    action->checks = copy(r, checks, count, sizeof(*checks));
+    for (int i = 0; i < count && r->g->is_recorded; i++) {
+        struct script *script = checks[i].site.script;
+        action->checks[i].message = copy_text(r, checks[i].message);
+        if (is_first_use(r, script))
+            require(r, recording_keep(r->recording, script_ref(script), release_script,
+                                      script->arena.total_bytes));
+    }
+}
+
+static void record_host_inputs(struct recorder *r, struct recorded_action *action,
+                               const struct stage *stage, const struct plan_inputs *inputs)
+{
+    const struct stage_places *data = &action->plan->inputs[INPUT_HOST_DATA];
+    const struct stage_places *scalars = &action->plan->inputs[INPUT_SCALAR];
+    action->host_data = take(r, data->count, sizeof(void *));
+    action->free = take(r, scalars->count, sizeof(int));
+    for (int i = 0; i < data->count && r->g->is_recorded; i++) {
+        const struct node *node = stage->nodes.items[data->items[i]];
+        action->host_data[i] = copy(r, inputs->host_data[i], node->count, type_size(node->type));
+    }
+    for (int i = 0; i < scalars->count && r->g->is_recorded; i++) {
+        const struct node *node = stage->nodes.items[scalars->items[i]];
+        action->values[i] = inputs->scalars[i];
+        action->free[i] = node->kind == NODE_SCALAR ? node->number.free : 0;
+    }
+}
+
+static void note_overwrites(struct recorder *r, const struct stage *stage)
+{
+    for (int i = 0; i < stage->nodes.count; i++) {
+        if (!(stage->flags[i] & STAGE_WRITABLE))
+            continue;
+        r->has_overwritten = true;
+        require(r, use_slot(r, stage->nodes.items[i]->memory.buffer, r->actions.count - 1) >=
+                       r->inputs->buffers.count);
+    }
+}
+
+bool recorder_begin_launch(struct recorder *r, const struct stage *stage,
+                           const struct plan_launch *launch, struct binding *outputs)
+{
+    struct plan *plan = launch->plan;
+    struct recorded_action *action = add_action(r, ACTION_LAUNCH, plan->inputs[INPUT_BUFFER].count,
+                                                plan->inputs[INPUT_SCALAR].count);
+    if (!action)
+        return false;
+    action->plan = plan;
+    action->device = launch->device;
+    if (is_first_use(r, plan))
+        require(r,
+                recording_keep(r->recording, plan_ref(plan), plan_unref, plan->arena.total_bytes));
+    for (int i = 0; i < action->n_places; i++)
+        set_place(r, i, launch->inputs.buffers[i].buffer, launch->inputs.buffers[i].offset,
+                  TYPE_NONE);
+    record_host_inputs(r, action, stage, &launch->inputs);
+    record_checks(r, action, launch->inputs.checks);
+    note_overwrites(r, stage);
+    const struct recorded_action *done = follow(r);
+    for (int i = 0; done && i < plan->outputs.count; i++)
+        outputs[i] = (struct binding){buffer_ref(r->progress->slots[done->outputs[i].slot]),
+                                      done->outputs[i].offset};
+    return done != NULL;
+}
+
+void recorder_end_launch(struct recorder *r, const struct binding *outputs)
+{
+    if (!r->g->is_recorded)
+        return;
+    struct recorded_action *action = last_action(r);
+    int count = action->plan->outputs.count, now = r->actions.count - 1;
+    r->n_job_uses = r->request->n_job_uses;
+    r->recording->most_outputs = MAX(r->recording->most_outputs, count);
+    action->outputs = take(r, count, sizeof(*action->outputs));
+    for (int i = 0; i < count && r->g->is_recorded; i++) {
+        union node_word *slot = add_in_root(r->g, &r->inputs->slots, outputs[i].buffer->id);
+        if (r->inputs->slots.count > (uint32_t)r->last_uses.count) {
+            slot->index = r->last_uses.count;
+            PUSH_IN_ROOT(r->g, r->last_uses, now);
+        }
+        action->outputs[i] =
+            (struct slot_place){use_slot(r, outputs[i].buffer, now), .offset = outputs[i].offset};
+    }
+}
+
+/* Tracing may have to go on from a guard, and needs for that every buffer as it was made. */
+static struct recorded_action *add_guard(struct recorder *r, enum action_kind kind, int n_places,
+                                         int n_values)
+{
+    require(r, !r->has_overwritten);
+    r->last_guard = r->actions.count;
+    return add_action(r, kind, n_places, n_values);
+}
+
+static bool follow_guard(struct recorder *r, union scalar *values)
+{
+    const struct recorded_action *done = follow(r);
+    if (!done)
+        return false;
+    r->has_caught_up = r->last_guard == r->progress->action;
+    memcpy(values, r->has_caught_up ? r->progress->found : done->values,
+           (size_t)done->n_values * sizeof(*values));
+    if (r->has_caught_up)
+        stop_following(r);
+    return true;
+}
+
+bool recorder_begin_read(struct recorder *r, const struct element *elements, int count,
+                         union scalar *values)
+{
+    if (!add_guard(r, ACTION_READ, count, count))
+        return false;
+    for (int i = 0; i < count; i++)
+        set_place(r, i, elements[i].buffer, elements[i].offset, elements[i].type);
+    return follow_guard(r, values);
+}
+
+bool recorder_begin_recall(struct recorder *r, const struct buffer *buffer, union scalar *values)
+{
+    if (!add_guard(r, ACTION_RECALL, 1, SEEN_RANGE_VALUES))
+        return false;
+    set_place(r, 0, buffer, 0, TYPE_NONE);
+    return follow_guard(r, values);
+}
+
+void recorder_end_guard(struct recorder *r, const union scalar *values)
+{
+    if (!r->g->is_recorded)
+        return;
+    r->n_job_uses = r->request->n_job_uses;
+    memcpy(last_action(r)->values, values, (size_t)last_action(r)->n_values * sizeof(*values));
+}
+
+void recorder_note_remember(struct recorder *r, const struct buffer *buffer,
+                            const struct seen_range *range)
+{
+    if (!add_action(r, ACTION_REMEMBER, 1, SEEN_RANGE_VALUES))
+        return;
+    set_place(r, 0, buffer, 0, TYPE_NONE);
+    seen_range_to_values(range, last_action(r)->values);
+    follow(r);
+}
+
+void recorder_note_pause(struct recorder *r)
+{
+    r->has_overwritten = true;
+    if (add_action(r, ACTION_PAUSE, 0, 0))
+        follow(r);
+}
+
+static void release_dictionary(void *dictionary)
+{
+    dictionary_unref(dictionary);
+}
+
+static void keep_dictionary(struct recorder *r, struct dictionary *dictionary)
+{
+    if (node_table_find(&r->inputs->dictionaries, dictionary->id) || !is_first_use(r, dictionary))
+        return;
+    size_t size_bytes = dictionary_size_bytes(dictionary);
+    require(r, size_bytes <= MAX_DICTIONARY_BYTES &&
+                   recording_keep(r->recording, dictionary_ref(dictionary), release_dictionary,
+                                  size_bytes));
+}
+
+static int take_buffer(struct recorder *r, struct view *view)
+{
+    int slot = view->buffer ? use_slot(r, view->buffer, MAX_ACTIONS) : NO_SLOT;
+    view->buffer = NULL;
+    return slot;
+}
+
+void recorder_add_value(struct recorder *r, const char *name, struct value *value)
+{
+    int count = value_array_count(value);
+    require(r, count > 0);
+    struct recorded_value *recorded =
+        r->g->is_recorded
+            ? take(r, 1, sizeof(*recorded) + (size_t)count * sizeof(struct recorded_array))
+            : NULL;
+    if (!recorded)
+        return;
+    *recorded =
+        (struct recorded_value){NULL, copy_text(r, name), value->kind, value->number, count};
+    for (int i = 0; i < count; i++) {
+        struct recorded_array *kept = &recorded->arrays[i];
+        kept->name = value->kind == VALUE_TABLE ? copy_text(r, value->columns[i].name) : NULL;
+        kept->array = *value_array_at(value, i);
+        for (int plane = 0; plane < MAX_PLANES; plane++)
+            kept->plane_slots[plane] = take_buffer(r, &kept->array.planes[plane]);
+        kept->valid_slot = take_buffer(r, &kept->array.valid);
+        if (kept->array.dictionary)
+            keep_dictionary(r, kept->array.dictionary);
+    }
+    r->recording->n_results += !name;
+    *r->values_end = recorded;
+    r->values_end = &recorded->next;
+}
+
+/* To pin a number is to pin the inputs that it comes from. A seed is never the same again. */
+static void spread_pins(struct recorder *r, struct free_number *numbers, int count)
+{
+    for (int i = count - 1; i >= 0; i--) {
+        require(r, !numbers[i].is_pinned || numbers[i].kind != FREE_SEED);
+        for (int k = 0; numbers[i].is_pinned && k < OP_MAX_ARITY; k++)
+            if (numbers[i].operands[k].free)
+                numbers[numbers[i].operands[k].free - 1].is_pinned = true;
+    }
+}
+
+static void list_releases(const struct recorder *r, struct recording *recording)
+{
+    for (int slot = r->inputs->buffers.count; slot < recording->n_slots; slot++) {
+        int last = MAX(r->last_uses.items[slot], r->last_guard);
+        if (last == MAX_ACTIONS)
+            continue;
+        recording->next_released[slot] = recording->actions[last].first_released;
+        recording->actions[last].first_released = slot;
+    }
+}
+
+struct recording *recorder_finish(struct recorder *r)
+{
+    struct graph *g = r->g;
+    struct recording *recording = r->recording;
+    require(r, r->request->n_job_uses == r->n_job_uses);
+    if (!g->is_recorded)
+        return NULL;
+    recording->n_numbers = g->free_numbers.count;
+    recording->n_slots = r->last_uses.count;
+    recording->n_actions = r->actions.count;
+    spread_pins(r, g->free_numbers.items, g->free_numbers.count);
+    recording->numbers =
+        copy(r, g->free_numbers.items, recording->n_numbers, sizeof(struct free_number));
+    recording->actions =
+        copy(r, r->actions.items, r->actions.count, sizeof(struct recorded_action));
+    recording->next_released = take(r, recording->n_slots, sizeof(int));
+    if (!g->is_recorded)
+        return NULL;
+    list_releases(r, recording);
+    return recording;
+}
