@@ -77,6 +77,7 @@ struct parity_case {
     int slack;
     bool nonempty;   /* leaves out the sizes with a 0 */
     bool fails;      /* at some size, with the same message on every device */
+    bool is_racy;    /* its floats depend on timing, so the two tiers may differ */
     bool every_type; /* the quick levels do not settle for one type */
     bool full_only;  /* they leave it out: it compiles much, and has no method of its own */
     /* If set, it runs only on GPUs, in a daemon of its own that adds this to GPUC_TUNING. */

@@ -104,21 +104,45 @@ static bool takes_point(const struct parity_case *row, const struct sweep_point 
     return in_sweep && point->level <= settings.level && !(empty && row->nonempty);
 }
 
+static void check_message(const struct trial *trial, const struct answer *got,
+                          const struct answer *on_mock)
+{
+    if (got->err.status && strcmp(got->err.message, on_mock->err.message) != 0)
+        ck_abort_msg("%s: %s says\n%.900s\nbut the mock says\n%.900s", trial_label(trial),
+                     got->source, got->err.message, on_mock->err.message);
+}
+
 static void check_fused(const struct trial *trial, const struct answer *got,
                         const struct answer *on_mock)
 {
     const struct parity_case *row = trial->row;
-    if (got->err.status && strcmp(got->err.message, on_mock->err.message) != 0)
-        ck_abort_msg("%s: %s says\n%.900s\nbut the mock says\n%.900s", trial_label(trial),
-                     got->source, got->err.message, on_mock->err.message);
+    check_message(trial, got, on_mock);
     /* An axis of 0 or 1 turns reductions into maps and slices into scalars, which fuse differently.
      */
     if (MIN(trial->sizes.m, MIN(trial->sizes.n, trial->sizes.k)) <= 1)
+        return;
+    if (settings.tiers == TIERS_GENERAL)
         return;
     if (got->steps > row->steps || got->launches > row->steps + row->extra_launches)
         ck_abort_msg("%s: %s took %d steps and %d launches, but at most %d and %d should do",
                      trial_label(trial), got->source, got->steps, got->launches, row->steps,
                      row->steps + row->extra_launches);
+}
+
+static void check_general(const struct trial *trial, struct target target,
+                          const struct answer *fused, const struct answer *expected)
+{
+    struct answer got = answer_fused((struct target){target.general, target.device}, trial);
+    got.source = test_format("%s, in the general tier,", target.device);
+    answers_compare(trial, &got, expected);
+    check_message(trial, &got, fused);
+    struct parity_case exact_row = *trial->row;
+    struct trial exact = *trial;
+    exact_row.epsilons = exact_row.slack = 0;
+    exact.row = &exact_row;
+    if (!trial->row->is_racy)
+        answers_compare(&exact, &got, fused);
+    answer_free(&got);
 }
 
 /* Unfused statements compile a kernel each, so a device runs them at few sizes. */
@@ -143,6 +167,8 @@ static bool trial_check(const struct trial *trial, bool unfused_too, struct targ
         struct answer got = answer_fused(targets[i], trial);
         answers_compare(trial, &got, &expected);
         check_fused(trial, &got, &on_mock);
+        if (targets[i].general)
+            check_general(trial, targets[i], &got, &expected);
         answer_free(&got);
         if (unfused_too) {
             got = answer_unfused(targets[i], trial);

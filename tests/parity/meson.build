@@ -38,8 +38,16 @@ runs = {
 }
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()
-  runs += {'Oclgrind': ['GPUC_PARITY_SEED=3', 'GPUC_PARITY_LEVEL=oclgrind',
-                        oclgrind.full_path(), '--data-races', '--local-mem-size', '49152']}
+  simulated = ['GPUC_PARITY_SEED=3', 'GPUC_PARITY_LEVEL=oclgrind',
+               oclgrind.full_path(), '--data-races', '--local-mem-size', '49152']
+  runs += {
+    'Oclgrind': ['GPUC_PARITY_TIER=fused'] + simulated,
+    # An interpreter is slow in a simulator, so this has one case for each kind of step.
+    'Oclgrind, general tier': ['GPUC_PARITY_TIER=general',
+                               'GPUC_PARITY_CASE=broadcasts_of_four_axes,update_a_slice,' +
+                               'gather_out_of_range,mask_rows,scatter_add_rows,one_group,' +
+                               'middle_axis,cumsum_of_integers,matmul_fused'] + simulated,
+  }
 endif
 foreach name, settings : runs
   test(name, env, args: settings + [parity],

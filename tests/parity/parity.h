@@ -52,6 +52,7 @@ enum {
 struct target {
     gpuc_connection *conn;
     const char *device;
+    gpuc_connection *general; /* to a daemon that has the same device in that tier; may be NULL */
 };
 
 struct trial {

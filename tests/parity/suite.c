@@ -26,23 +26,46 @@ static struct {
 } row_tests[MAX_TESTS];
 static int n_row_tests;
 
-/* The daemon under test is the session's. A shard's tests share both daemons, since opening a
- * driver takes longer than most tests. */
-static struct test_daemon mock_daemon;
+/* The daemon under test is the session's. Where both tiers are tested, the general one has another.
+ * A shard's tests share them all, since opening a driver takes longer than most tests. */
+static struct test_daemon mock_daemon, general_daemon;
 static struct target reference, targets[MAX_TARGETS];
 static size_t n_targets;
+
+static bool has_both_tiers(void)
+{
+    return settings.tiers == TIERS_BOTH && strcmp(settings.device_kind, "mock") != 0;
+}
+
+static void start_in_tier(struct test_daemon *daemon, enum tiers tier)
+{
+    daemon_start(daemon, ARGS("--device", settings.device_kind, "--compile",
+                              tier == TIERS_GENERAL ? "general" : "wait"));
+}
+
+static gpuc_connection *connect_to(const struct test_daemon *daemon)
+{
+    gpuc_connect_options options = {sizeof(options), .socket_path = daemon->socket_path};
+    gpuc_connection *conn;
+    assert_ok(gpuc_connect(&options, &conn, &session.err));
+    return conn;
+}
 
 static void daemons_start(void)
 {
     daemon_start(&mock_daemon, ARGS("--device", "mock"));
     if (settings.level == LEVEL_OCLGRIND)
         setenv("OCLGRIND_LOG", temp_path("oclgrind.log"), 1);
-    daemon_start(&session.daemon, ARGS("--device", settings.device_kind));
+    if (has_both_tiers())
+        start_in_tier(&general_daemon, TIERS_GENERAL);
+    start_in_tier(&session.daemon, settings.tiers);
 }
 
 static void daemons_stop(void)
 {
     daemon_stop(&mock_daemon);
+    if (has_both_tiers())
+        daemon_stop(&general_daemon);
     daemon_stop(&session.daemon);
 }
 
@@ -64,13 +87,12 @@ static size_t earlier_findings_bytes;
 
 static void connect_targets(void)
 {
-    gpuc_connect_options options = {sizeof(options), .socket_path = mock_daemon.socket_path};
-    assert_ok(gpuc_connect(&options, &reference.conn, &session.err));
-    reference.device = "mock0";
+    reference = (struct target){connect_to(&mock_daemon), "mock0"};
+    gpuc_connection *general = has_both_tiers() ? connect_to(&general_daemon) : NULL;
     session.conn = session_connect();
     gpuc_device *devices = list_devices(&n_targets);
     for (size_t i = 0; i < n_targets; i++)
-        targets[i] = (struct target){session.conn, test_format("%s", devices[i].name)};
+        targets[i] = (struct target){session.conn, test_format("%s", devices[i].name), general};
     gpuc_list_free(devices);
     earlier_findings_bytes = strlen(oclgrind_findings());
 }
@@ -78,6 +100,7 @@ static void connect_targets(void)
 static void disconnect_targets(void)
 {
     gpuc_disconnect(reference.conn);
+    gpuc_disconnect(targets[0].general);
     gpuc_disconnect(session.conn);
     gpuc_error_clear(&session.err);
 }
@@ -89,10 +112,8 @@ static void check_tuned_row(const struct parity_case *row, gpuc_type type)
     setenv("GPUC_TUNING", inherited ? test_format("%s,%s", inherited, row->tuning) : row->tuning,
            1);
     struct test_daemon daemon = {0};
-    daemon_start(&daemon, ARGS("--device", settings.device_kind));
-    gpuc_connect_options options = {sizeof(options), .socket_path = daemon.socket_path};
-    struct target target = {.device = targets[0].device};
-    assert_ok(gpuc_connect(&options, &target.conn, &session.err));
+    start_in_tier(&daemon, settings.tiers);
+    struct target target = {connect_to(&daemon), targets[0].device};
     case_check(row, type, reference, &target, 1);
     gpuc_disconnect(target.conn);
     daemon_stop(&daemon);
