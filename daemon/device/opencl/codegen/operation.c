@@ -34,6 +34,9 @@ struct form {
     {                                                                                          \
         name "($0)", BY_LANE, .shortcut = name "($0)", .shortcut_if = "fabs($0) < ($T)0x1p20f" \
     }
+/* A CPU's library may round these otherwise for a single value than for a vector's lane. A result
+ * must not depend on where its element lies, or on the tier, so a single value goes in a vector. */
+#define ALWAYS_IN_VECTORS(name) {name "($0)"}, .lone = name "(($T4)($0)).s0"
 #define POW "$1 == ($T)2 ? $0 * $0 : pow($0, $1)"
 /* The low 7 bits of each byte cannot carry into the next, and the top one is worked out apart. */
 #define BYTES_ADD "(($0 & 0x7f7f7f7fU) + ($1 & 0x7f7f7f7fU)) ^ (($0 ^ $1) & 0x80808080U)"
@@ -45,6 +48,7 @@ static const struct operation_row {
     struct form unsigneds, bools; /* where they differ from `integers` */
     struct form doubles;          /* where it differs from `floats` */
     struct form ampere;           /* for floats narrower than f64, from compute capability 8.0 */
+    const char *lone;             /* for a single float on a CPU */
     const char *bytes;            /* IN_WORDS, for a GPU, which would unpack each lane */
     bool exact;                   /* an f16 or bf16 result needs no rounding */
 } rows[OP_COUNT] = {
@@ -89,8 +93,8 @@ static const struct operation_row {
     [OP_TRUNC] = {{"trunc($0)"}, .exact = true},
     [OP_ROUND] = {{"rint($0)"}, .exact = true},
     [OP_FMA] = {{"fma($0, $1, $2)"}},
-    [OP_EXP] = {{"exp($0)"}},
-    [OP_EXP2] = {{"exp2($0)"}},
+    [OP_EXP] = {ALWAYS_IN_VECTORS("exp")},
+    [OP_EXP2] = {ALWAYS_IN_VECTORS("exp2")},
     [OP_LOG] = {{"log($0)"}},
     [OP_LOG2] = {{"log2($0)"}},
     [OP_LOG10] = {{"log10($0)"}},
@@ -98,8 +102,8 @@ static const struct operation_row {
     [OP_SIN] = {TRIGONOMETRIC("sin")},
     [OP_COS] = {TRIGONOMETRIC("cos")},
     [OP_TAN] = {TRIGONOMETRIC("tan")},
-    [OP_TANH] = {{"tanh($0)"}},
-    [OP_ERF] = {{"erf($0)"}},
+    [OP_TANH] = {ALWAYS_IN_VECTORS("tanh")},
+    [OP_ERF] = {ALWAYS_IN_VECTORS("erf")},
     [OP_EQ] = {ALL_TYPES("$0 == $1", COMPARES)},
     [OP_NE] = {ALL_TYPES("$0 != $1", COMPARES)},
     [OP_LT] = {ALL_TYPES("$0 < $1", COMPARES)},
@@ -240,6 +244,8 @@ static struct form form_for(const struct source *source, const struct operation_
         return (struct form){row->floats.text, BY_LANE};
     if (row->ampere.text && type_is_float(type) && type != TYPE_F64 && source_has_ptx(source, 80))
         return row->ampere;
+    if (row->lone && width == 1 && !source->facts->is_gpu)
+        return (struct form){row->lone};
     if (type_is_float(type))
         return type == TYPE_F64 && row->doubles.text ? row->doubles : row->floats;
     if (type == TYPE_BOOL && row->bools.text)
