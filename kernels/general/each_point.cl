@@ -1,12 +1,24 @@
-/* The loop over the words of an interpreter's register. Local memory bounds its speed, so unrolling
- * it would only make the program slower to build. Requires POINTS. */
+/* What the interpreter's routines are written with: DISPATCHER begins the function that holds them
+ * all, and EACH_POINT loops over the words of a register. Local memory bounds the speed of such a
+ * loop, so unrolling it would only make the program slower to build. Requires POINTS. */
 #ifndef GENERAL_EACH_POINT_CL
 #define GENERAL_EACH_POINT_CL
+
+#include "common/preamble.cl"
 
 #ifndef POINTS
 #error "define POINTS first"
 #endif
 
-#define EACH_POINT(k) _Pragma("unroll 1") for (int k = 0; k < POINTS; k++)
+#ifdef POCL_DEVICE_ADDRESS_BITS
+/* PoCL compiles several copies of a kernel's body, and spends long on each loop. */
+#define DISPATCHER static __attribute__((noinline))
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+#else
+#define DISPATCHER INLINE
+#define ROLLED _Pragma("unroll 1")
+#endif
+
+#define EACH_POINT(k) ROLLED for (int k = 0; k < POINTS; k++)
 
 #endif
