@@ -17,14 +17,14 @@ clang=(clang -x cl -cl-std=CL1.2 -target nvptx64-nvidia-nvcl -Wundef -Werror -Ik
     -Wno-tautological-compare -Wno-constant-logical-operand -Wno-parentheses
     -Xclang "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics")
 
-# generate DEVICE [TUNING [HIDDEN_FEATURES PIPELINES]]
+# generate DEVICE [TUNING [HIDDEN_FEATURES PIPELINES [COMPILE_MODE]]]
 generate() {
     local home
     home=$(mktemp -d -p "$folder")
     GPUC_NULL_DEVICE=$1 GPUC_TUNING=${2-} GPUC_DUMP_KERNELS=$folder XDG_CONFIG_HOME=$home \
         LD_PRELOAD="$build/tests/support/null_opencl.so" "$build/daemon/server/gpucd" \
         --socket "$home/socket" --state-dir "$home/state" --cache-dir "$home/cache" \
-        --self-test=no --hide-features "${3-none}" 2>"$home/log" &
+        --self-test=no --hide-features "${3-none}" --compile "${5-wait}" 2>"$home/log" &
     daemon=$!
     while [[ ! -S $home/socket ]] && kill -0 "$daemon"; do sleep 0.05; done
     while read -r pipeline; do
@@ -48,6 +48,8 @@ generate nvidia
 # Only huge arrays need 64-bit indices, and only a driver that refuses PTX gets the portable wait.
 generate nvidia inline_ptx=0,long_indices=1
 generate nvidia "" f64,int64-atomics,large-groups check-kernels-lesser.gpc
+generate nvidia "" none check-kernels-general.gpc general
+generate gpu "" f64,int64-atomics,large-groups check-kernels-general.gpc general
 # The null driver cannot pass the self-test, so that program is put together here.
 printf '%s\n' '// begin self_test/self_test.cl' '#define GROUP 64' '#define SERIAL 0' \
     '#define LONG_INDICES 0' '#define PTX_CAPABILITY 0' '#include "self_test/self_test.cl"' \

@@ -200,9 +200,10 @@ void routines_write(struct source *source, enum repertoire repertoire)
 {
     need_list();
     source_need(source, "general/each_point.cl");
-    source_line(source, "\nDISPATCHER void run_routine(int opcode, local ulong *result, local const "
-                        "ulong *a,\n    local const ulong *b, local const ulong *c)\n{\n"
-                        "    switch (opcode) {");
+    source_line(source,
+                "\nDISPATCHER void run_routine(int opcode, local ulong *result, local const "
+                "ulong *a,\n    local const ulong *b, local const ulong *c)\n{\n"
+                "    switch (opcode) {");
     for (const struct routine *routine = list.all; routine < list.all + list.count; routine++)
         if (routine_repertoire(*routine) <= repertoire && device_has(source, *routine))
             write_routine(source, *routine);
