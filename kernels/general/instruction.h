@@ -6,13 +6,15 @@
 #ifndef GENERAL_INSTRUCTION_H
 #define GENERAL_INSTRUCTION_H
 
-/* Where each field starts. All but the opcode name a register, or are NO_REGISTER. */
+/* Where each field starts. All but the opcode name a register, or are NO_REGISTER. The two that are
+ * switched on have only zeros in the four bits above them, since Oclgrind 21.10 compares 16 bits
+ * where the optimizer has narrowed a switch to 12. */
 enum {
     FIELD_RESULT = 0,
     FIELD_A = 12,
     FIELD_B = 24,
-    FIELD_C = 36,
-    FIELD_OPCODE = 48,
+    FIELD_OPCODE = 36,
+    FIELD_C = 52,
     NO_REGISTER = 0xfff,
 };
 
