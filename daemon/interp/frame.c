@@ -1,6 +1,7 @@
 #include "interp/frame.h"
 
 #include "interp/trace.h"
+#include "tensor/column_index.h"
 
 struct call_frame *call_frame_new(struct trace *t, struct script *script)
 {
@@ -23,7 +24,10 @@ void trace_point_at(struct trace *t, int offset)
 
 void variable_set(struct trace *t, struct script_variable *variable, struct object object)
 {
+    if (object.kind == OBJECT_TABLE)
+        object.table = table_indexed(&t->graph, object.table);
     variable->set = true;
+    variable->column_room = 0;
     variable->object = object;
     variable->owner = t->graph.scope;
     variable->is_argument = false;

@@ -15,6 +15,10 @@ struct script_variable {
      * dropped rather than computed. */
     struct scope *declared_in;
     bool is_argument; /* bound by the request: assigning to it stores a name */
+    /* The capacity of its table's arrays, or 0. They are its alone if no table has been given to a
+     * variable since they were made, when the trace had counted `n_tables_bound`. */
+    int column_room;
+    uint64_t n_tables_bound;
 };
 
 struct call_frame {

@@ -1,5 +1,6 @@
 #include "interp/loop.h"
 
+#include "interp/assignment.h"
 #include "interp/condition.h"
 #include "interp/expression.h"
 #include "interp/globals.h"
@@ -49,10 +50,10 @@ struct loop_carried {
     int first_result; /* the first of the request's results that the iteration added */
 };
 
-static struct loop_carried find_carried(struct trace *t, bool is_repeated)
+static struct loop_carried find_carried(struct trace *t, int first_result, bool is_repeated)
 {
     struct graph *g = &t->graph;
-    struct loop_carried carried = {.first_result = t->results.count};
+    struct loop_carried carried = {.first_result = first_result};
     graph_spend(g, (size_t)t->frame->script->n_symbols);
     for (int i = 0; i < t->frame->script->n_symbols; i++) {
         struct script_variable *variable = &t->frame->variables[i];
@@ -65,8 +66,6 @@ static struct loop_carried find_carried(struct trace *t, bool is_repeated)
     for (struct global *global = t->written; global; global = global->next_written)
         if (global->variable.set && global->variable.owner == g->scope)
             VECTOR_PUSH(g, carried.variables, &global->variable);
-    while (carried.first_result > 0 && t->results.items[carried.first_result - 1].owner == g->scope)
-        carried.first_result--;
     return carried;
 }
 
@@ -79,7 +78,8 @@ static struct node_list realize_carried(struct trace *t, const struct loop_carri
         object_list_nodes(g, carried->variables.items[i]->object, g->scope->first_id, &nodes);
     struct node_list of_variables = nodes;
     for (int i = carried->first_result; i < t->results.count; i++)
-        object_list_nodes(g, t->results.items[i].object, 0, &nodes);
+        if (t->results.items[i].owner == g->scope)
+            object_list_nodes(g, t->results.items[i].object, 0, &nodes);
     g->runner->realize(g->runner, nodes.items, nodes.count, g->scope->first_id);
     return of_variables;
 }
@@ -90,21 +90,23 @@ static void carry(struct trace *t, struct script_variable *variable, struct scop
     if (variable->declared_in == variable->owner)
         variable->declared_in = t->graph.scope;
     variable->owner = t->graph.scope;
+    variable->column_room = 0;
 }
 
 /* Ends the current iteration, and goes on in `outer`, or in a new scope if that is NULL. It is
  * repeated if another is sure to follow that makes the same temporaries. */
-static void end_iteration(struct trace *t, struct scope *outer, bool is_repeated)
+static void end_iteration(struct trace *t, struct scope *outer, int first_result, bool is_repeated)
 {
     struct graph *g = &t->graph;
     struct scope *iteration = g->scope;
-    struct loop_carried carried = find_carried(t, is_repeated);
+    struct loop_carried carried = find_carried(t, first_result, is_repeated);
     struct node_list nodes = realize_carried(t, &carried);
 
     g->scope = &g->root;
     struct scope_carry of_results = {0};
     for (int i = carried.first_result; i < t->results.count; i++)
-        carry(t, &t->results.items[i], &of_results);
+        if (t->results.items[i].owner == iteration)
+            carry(t, &t->results.items[i], &of_results);
     g->scope = outer ? outer : scope_new(g);
     struct scope_carry of_variables = {iteration->first_id};
     for (int i = 0; i < carried.variables.count; i++)
@@ -124,8 +126,9 @@ static void trace_in_scopes(struct trace *t, const struct statement *loop, struc
     if (first < last)
         g->scope = scope_new(g);
     for (uint64_t iteration = first; iteration < last; iteration++) {
+        int first_result = t->results.count;
         bool goes_on = trace_iteration(t, loop, range, iteration);
-        end_iteration(t, goes_on && iteration + 1 < last ? NULL : outer,
+        end_iteration(t, goes_on && iteration + 1 < last ? NULL : outer, first_result,
                       goes_on && !loop->conditional);
         if (!goes_on)
             return;

@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'assignment.c',
   'call.c',
   'condition.c',
   'expression.c',

@@ -13,7 +13,5 @@ enum flow {
 enum flow trace_block(struct trace *t, struct statement_block block);
 /* Traces a function's body, and gives its result. */
 struct object trace_block_result(struct trace *t, struct statement_block block);
-/* Sets a variable of the current frame, as `let` does. */
-void trace_let(struct trace *t, int symbol, struct object object);
 /* Adds the object, or each of several results, to what the client gets. */
 void trace_add_result(struct trace *t, struct object object);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "interp/assignment.h"
 #include "interp/expression.h"
 #include "interp/statement.h"
 #include "tensor/cast.h"

@@ -28,6 +28,7 @@ struct trace {
     int depth;                             /* of the expressions being traced, through calls */
     int n_open_blocks;                     /* through calls too */
     uint64_t n_conditions_read;            /* from a device */
+    uint64_t n_tables_bound;               /* by assignments, each of which may share its arrays */
     uint64_t unrolled_iterations; /* of the enclosing unrolled loops, multiplied; 0 outside them */
     VECTOR(struct script_variable) results; /* in the root scope */
 };

@@ -129,6 +129,7 @@ struct symbol {
     bool assigned;
     /* It is used somewhere that no `let` in the same or an enclosing block precedes. */
     bool escapes;
+    const struct expr *last_read; /* its last mention as a value, if that is in no loop */
 };
 
 struct script {

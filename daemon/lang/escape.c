@@ -1,5 +1,6 @@
 /* Finds the temporaries that may be used after the block that made them. A loop need not compute
- * the others when an iteration ends. The same search finds the names that a script may store. */
+ * the others when an iteration ends. The same search finds the names that a script may store,
+ * and where each symbol is read for the last time. */
 #include "base/task.h"
 #include "lang/parser.h"
 #include "lang/visit.h"
@@ -9,6 +10,7 @@ struct escape_search {
     struct symbol *symbols;
     int *n_lets; /* by symbol: how many precede the present statement in the open blocks */
     bool in_function;
+    int n_loops; /* that are open */
 };
 
 static void note_use(struct escape_search *search, int symbol)
@@ -19,8 +21,11 @@ static void note_use(struct escape_search *search, int symbol)
 static enum visit_action note_name(struct syntax_visitor *visitor, const struct expr *expr)
 {
     task_share(1);
-    if (expr->kind == EXPR_NAME)
-        note_use(CONTAINER_OF(visitor, struct escape_search, visitor), expr->symbol);
+    struct escape_search *search = CONTAINER_OF(visitor, struct escape_search, visitor);
+    if (expr->kind == EXPR_NAME) {
+        note_use(search, expr->symbol);
+        search->symbols[expr->symbol].last_read = search->n_loops > 0 ? NULL : expr;
+    }
     return VISIT_PARTS;
 }
 
@@ -47,6 +52,8 @@ static void search_statements(struct escape_search *search, struct statement_blo
 static void search_statement(struct escape_search *search, const struct statement *statement)
 {
     note_stores(search, statement);
+    bool is_loop = statement->kind == STATEMENT_FOR || statement->kind == STATEMENT_WHILE;
+    search->n_loops += is_loop;
     visit_expression(&search->visitor, statement->place);
     visit_expression(&search->visitor, statement->value);
     /* What `x = ...` changes depends on whether there is a temporary x. */
@@ -64,6 +71,7 @@ static void search_statement(struct escape_search *search, const struct statemen
         search->in_function = false;
     }
     count_lets(search, statement, STATEMENT_FOR, -1);
+    search->n_loops -= is_loop;
 }
 
 static void search_statements(struct escape_search *search, struct statement_block block)

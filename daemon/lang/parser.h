@@ -96,5 +96,5 @@ enum status parse_control(struct script_parser *parser, struct statement *statem
 /* The present token is `fn` or `@`. */
 enum status parse_function(struct script_parser *parser, struct statement *statement);
 
-/* Sets each symbol's `escapes`. */
+/* Sets each symbol's `escapes` and `last_read`. */
 enum status parser_find_escapes(struct script_parser *parser, struct statement_block body);

@@ -171,7 +171,6 @@ static struct tensor either_key(struct graph *g, struct join_rows rows, const ch
 static const char *free_name(struct graph *g, const struct join *join, const char *name,
                              const char *suffix)
 {
-    graph_share_time(g); /* this is called for every column, and searches the others */
     if (table_find_column(join->left, name) < 0)
         return name;
     const char *other = graph_printf(g, "%s%s", name, suffix);

@@ -1,5 +1,6 @@
 #include "tensor/carry.h"
 #include "ir/row_source.h"
+#include "tensor/column_index.h"
 #include "tensor/move.h"
 
 static struct node *node_carry(struct graph *g, struct node *node, struct scope_carry *carry)
@@ -30,7 +31,7 @@ static struct table table_carry(struct graph *g, struct table table, struct scop
         names[i] = graph_printf(g, "%s", table.names[i]);
         columns[i] = tensor_carry(g, table.columns[i], carry);
     }
-    return (struct table){table.n_columns, names, columns};
+    return table_indexed(g, (struct table){table.n_columns, names, columns});
 }
 
 struct object object_carry(struct graph *g, struct object object, struct scope_carry *carry)

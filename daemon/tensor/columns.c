@@ -16,14 +16,6 @@ enum {
     MAX_LISTED_COLUMNS = 40
 };
 
-int table_find_column(struct table table, const char *name)
-{
-    for (int i = 0; i < table.n_columns; i++)
-        if (strcmp(table.names[i], name) == 0)
-            return i;
-    return -1;
-}
-
 const char *column_text(struct graph *g, const char *name)
 {
     struct error err = {0};
@@ -45,7 +37,7 @@ static const char *column_advice(struct graph *g, struct table table, const char
 
 int table_require_column(struct graph *g, struct table table, const char *name)
 {
-    graph_spend(g, (size_t)table.n_columns); /* callers look up one column after another */
+    graph_spend(g, 1);
     int found = table_find_column(table, name);
     if (found >= 0)
         return found;
@@ -54,6 +46,15 @@ int table_require_column(struct graph *g, struct table table, const char *name)
         listed = graph_printf(g, "%s, %s", listed, table.names[i]);
     graph_fail(g, E_NOT_FOUND, "the table has no column \"%s\"; it has %s%s%s", name, listed,
                table.n_columns > MAX_LISTED_COLUMNS ? ", ..." : "", column_advice(g, table, name));
+}
+
+const char *table_find_repeat(struct graph *g, struct table table)
+{
+    table = table_indexed(g, table);
+    for (int i = 0; i < table.n_columns; i++, graph_spend(g, 1))
+        if (table_find_column(table, table.names[i]) != i)
+            return table.names[i];
+    return NULL;
 }
 
 struct tensor *table_edit(struct graph *g, struct table *table)
@@ -69,6 +70,7 @@ struct table table_select(struct graph *g, struct table table, struct list names
     const char **chosen_names = GRAPH_NEW(g, const char *, names.count);
     struct tensor *columns = GRAPH_NEW(g, struct tensor, names.count);
     bool *taken = GRAPH_NEW(g, bool, table.n_columns);
+    table = table_indexed(g, table);
     for (int i = 0; i < names.count; i++) {
         const char *name = object_to_string(g, names.items[i], NULL, "a column's name");
         int column = table_require_column(g, table, name);
@@ -78,7 +80,7 @@ struct table table_select(struct graph *g, struct table table, struct list names
         chosen_names[i] = name;
         columns[i] = table.columns[column];
     }
-    return (struct table){names.count, chosen_names, columns};
+    return table_indexed(g, (struct table){names.count, chosen_names, columns});
 }
 
 int64_t table_row_count(struct graph *g, struct table table)
@@ -135,20 +137,57 @@ struct table table_align(struct graph *g, const char *const *names, struct tenso
     return (struct table){count, names, columns};
 }
 
+static struct table copy_with_room(struct graph *g, struct table table, int room)
+{
+    const char **names = GRAPH_NEW(g, const char *, room);
+    struct tensor *columns = GRAPH_NEW(g, struct tensor, room);
+    memcpy(names, table.names, (size_t)table.n_columns * sizeof *names);
+    memcpy(columns, table.columns, (size_t)table.n_columns * sizeof *columns);
+    return table_indexed_with_room(g, (struct table){table.n_columns, names, columns}, room);
+}
+
+/* Whether the table's columns must lose their filter or gain a device for `column` to join them. */
+static bool changes_others(struct tensor column, struct tensor model)
+{
+    return (tensor_rank(column) > 0 && model.keep && column.keep != model.keep) ||
+           (!tensor_device(model) && tensor_device(column));
+}
+
+bool table_set_column(struct graph *g, struct table *table, int *room, const char *name,
+                      struct tensor column)
+{
+    int count = table->n_columns;
+    bool is_copied = *room <= count;
+    if (is_copied) {
+        *room = *room ? 2 * count : count + 1;
+        *table = copy_with_room(g, *table, *room);
+    }
+    const char **names = (const char **)table->names;
+    struct tensor *columns = (struct tensor *)table->columns;
+    names[count] = name;
+    columns[count] = column;
+    bool aligns_all = is_copied || changes_others(column, columns[0]);
+    if (aligns_all)
+        table_align(g, names, columns, count + 1, 0);
+    else
+        columns[count] =
+            fit_column(g, column.keep == columns[0].keep ? column : tensor_settle(g, column),
+                       columns[0], name);
+    int replaced = table_find_column(*table, name);
+    if (replaced >= 0) {
+        columns[replaced] = columns[count];
+    } else {
+        table->n_columns++;
+        table_index_last(*table);
+    }
+    return aligns_all;
+}
+
 struct object object_with_field(struct graph *g, struct object base, const char *name,
                                 struct object value)
 {
     struct table table = require_table(g, base, name);
-    int count = table.n_columns, replaced = table_find_column(table, name);
-    const char **names = GRAPH_NEW(g, const char *, count + 1);
-    struct tensor *columns = GRAPH_NEW(g, struct tensor, count + 1);
-    memcpy(names, table.names, (size_t)count * sizeof *names);
-    memcpy(columns, table.columns, (size_t)count * sizeof *columns);
-    names[count] = name;
-    columns[count] = object_to_tensor(g, value, "a column");
-    table = table_align(g, names, columns, count + 1, 0);
-    if (replaced >= 0)
-        columns[replaced] = columns[--table.n_columns];
+    table_set_column(g, &table, &(int){0}, name, object_to_tensor(g, value, "a column"));
     return object_table(table);
 }
 

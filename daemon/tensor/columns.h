@@ -1,12 +1,13 @@
 /* Finding a table's columns and making tables from them. */
 #pragma once
 
+#include "tensor/column_index.h"
 #include "tensor/object.h"
 
-/* The column's number, or -1. */
-int table_find_column(struct table table, const char *name);
-/* The same, but the error for a name that it lacks lists those that it has. */
+/* As table_find_column, but the error for a name that it lacks lists those that it has. */
 int table_require_column(struct graph *g, struct table table, const char *name);
+/* A name that two of its columns have, or NULL. */
+const char *table_find_repeat(struct graph *g, struct table table);
 /* Gives `table` a copy of its columns, which the caller may change until it passes it on. */
 struct tensor *table_edit(struct graph *g, struct table *table);
 /* The columns that a list of strings names, in its order. */
@@ -25,5 +26,10 @@ int64_t table_row_count(struct graph *g, struct table table);
 struct object object_field(struct graph *g, struct object base, const char *name);
 struct object object_with_field(struct graph *g, struct object base, const char *name,
                                 struct object value);
+/* As object_with_field, in place. `*room` is the capacity of the table's arrays if nothing else
+ * sees them. If it is 0 they are copied first, so a run of changes costs one copy. Gives whether
+ * other columns may have changed too. */
+bool table_set_column(struct graph *g, struct table *table, int *room, const char *name,
+                      struct tensor column);
 /* For messages: t.fare, or t["Body Mass"] for a name that needs it. */
 const char *column_text(struct graph *g, const char *name);

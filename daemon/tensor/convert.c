@@ -10,7 +10,7 @@
 #include "tensor/move.h"
 
 enum {
-    MAX_ITEMS = 1024 /* each is read back from the device */
+    MAX_ITEMS = 1 << 16 /* one for each of the most columns; each is read back from the device */
 };
 
 static noreturn void fail_kind(struct graph *g, struct object object, const char *what,
@@ -155,6 +155,8 @@ struct list object_to_items(struct graph *g, const struct object *object)
     struct tensor tensor = tensor_settle(g, object->tensor);
     if (tensor_size(tensor) > MAX_ITEMS)
         return object_items(object);
+    if (tensor_size(tensor) > MAX_RANK) /* or else each item would compute them all */
+        graph_realize(g, tensor.planes, 1);
     struct object *items = GRAPH_NEW(g, struct object, tensor_size(tensor));
     for (int i = 0; i < tensor_size(tensor); i++)
         items[i] = object_tensor(TENSOR_MOVE(g, tensor, node_slice, 0, i, 1, 1));

@@ -4,6 +4,7 @@ daemon_sources += files(
   'calendar.c',
   'carry.c',
   'cast.c',
+  'column_index.c',
   'columns.c',
   'compare.c',
   'convert.c',

@@ -47,6 +47,23 @@ bool object_is_plain_list(struct graph *g, struct object object)
     return object.kind == OBJECT_LIST;
 }
 
+struct object object_spell_type(struct graph *g, struct object object)
+{
+    if (object.kind != OBJECT_TYPE)
+        return object;
+    return (struct object){OBJECT_STRING,
+                           .string = graph_printf(g, "%s", dtype_name(object.dtype).text)};
+}
+
+bool object_holds_table(struct graph *g, struct object object)
+{
+    graph_spend(g, 1);
+    for (int i = 0; object_has_items(object) && i < object.list.count; i++)
+        if (object_holds_table(g, object.list.items[i]))
+            return true;
+    return object.kind == OBJECT_TABLE;
+}
+
 static struct tensor tensor_from_array(struct graph *g, const struct array *array)
 {
     struct tensor tensor = {.dtype = array->dtype, .dictionary = array->dictionary};

@@ -130,6 +130,11 @@ bool object_is_plain_list(struct graph *g, struct object object);
 /* For errors: "f32[2, 3]", "a table", "the string \"x\"". */
 const char *object_describe(struct graph *g, struct object object);
 
+/* A type as a string of its name, which is how it leaves a request; anything else as it is. */
+struct object object_spell_type(struct graph *g, struct object object);
+/* Whether it is a table, or has one among its items at any depth. */
+bool object_holds_table(struct graph *g, struct object object);
+
 /* Fails for a list that is too large or deep. */
 void list_check_size(struct graph *g, struct list list);
 

@@ -27,6 +27,7 @@ struct table {
     int n_columns;
     const char *const *names;
     const struct tensor *columns;
+    struct column_index *index; /* finds names quickly; may be NULL (tensor/column_index.h) */
 };
 
 /* A node as a tensor without nulls. */

@@ -32,6 +32,12 @@ test('turns', executable('test_turns', 'test_turns.c', dependencies: [support_de
                          link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped)),
      env: test_env, suite: 'integration', timeout: 300)
 
+wrapped = ['malloc', 'calloc', 'strcmp']
+test('wide_tables',
+     executable('test_wide_tables', 'test_wide_tables.c', dependencies: [support_dep, embedded_dep],
+                link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped)),
+     env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
+
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
 families += ['gradients', 'tensors', 'training']

@@ -36,6 +36,20 @@ START_TEST(only_the_chosen_body_runs)
 }
 END_TEST
 
+START_TEST(a_repeated_request_chooses_again)
+{
+    for (int i = 0; i < 12; i++) {
+        int n = i < 5 ? 1 : i % 4;
+        eval(test_format("n = %d; x = array([%d])", n, n));
+        assert_eval("if n > 1 { x * 10 } else { x - 1 }",
+                    test_format("[%d]", n > 1 ? 10 * n : n - 1));
+        assert_eval("if x[0] > 1 { x * 10 } else { x - 1 }",
+                    test_format("[%d]", n > 1 ? 10 * n : n - 1));
+        assert_eval("let k = 0; while k < x[0] { k = k + 1 }; x + k", test_format("[%d]", 2 * n));
+    }
+}
+END_TEST
+
 START_TEST(a_long_chain_of_arms_is_flat)
 {
     const char *text = "if n < 0 { -1 }";
@@ -88,6 +102,9 @@ START_TEST(loops_end_and_skip_as_pythons_do)
          "i64", "6"},
         {"let x = arange(5); while len(x) > 2 { x = x[x > min(x)]; x[0] }", "i64; i64; i64",
          "1; 2; 3"},
+        {"for i in range(3) { [i] + 7; for j in range(2) { [j] + 0 } }",
+         "i64[1]; i64[1]; i64[1]; i64[1]; i64[1]; i64[1]; i64[1]; i64[1]; i64[1]",
+         "[7]; [0]; [1]; [8]; [0]; [1]; [9]; [0]; [1]"},
         {"n = array(0); while n < 3 { n = n + 1 }; n", "i64", "3"});
 }
 END_TEST
@@ -245,6 +262,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("control");
     TCase *conditions = session_case(suite, "conditions");
     tcase_add_test(conditions, only_the_chosen_body_runs);
+    tcase_add_test(conditions, a_repeated_request_chooses_again);
     tcase_add_test(conditions, a_long_chain_of_arms_is_flat);
     tcase_add_test(conditions, a_condition_is_one_bool);
     tcase_add_test(conditions, a_condition_that_the_host_knows_launches_nothing);

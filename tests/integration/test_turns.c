@@ -64,9 +64,14 @@ static const struct huge_pipeline {
     {{{"let y = arange(2)", 1}, {"; y[1] = %d", 15000}, {"; y", 1}}, "[0, 14999]"},
     {{{"let w = ones([1]); let y = w", 1}, {"; y = y * w", 9999}, {"; grad(sum(y), w)", 1}},
      "[10000]"},
-    /* Searches that grow with the square of the text. */
+    /* A search that grows with the square of the text. */
     {{{"fn f(", 1}, {"a%d, ", 1000}, {") { a999 }; f(", 1}, {"a%d = 3, ", 1000}, {")", 1}}, "3"},
-    {{{"let t = table(", 1}, {"c%d = [5], ", 1000}, {"); 0", 1}, {" + t.c%d", 1000}}, "[5000]"},
+    /* A wide table. */
+    {{{"let x = [5] + 0; let t = table(", 1},
+      {"c%d = x, ", 10000},
+      {"); 0", 1},
+      {" + t.c%d", 10000}},
+     "[50000]"},
 };
 
 static const char *spell_out(const struct huge_pipeline *pipeline)

@@ -16,24 +16,68 @@ enum statistic {
     N_STATISTICS
 };
 
+enum {
+    COLUMNS_AT_ONCE = 4096 /* that have a handle */
+};
+
 struct column_summary {
     gpuc_value *statistics[N_STATISTICS];
 };
 
 /* A request for each column keeps the text, and so the plan, the same for all of one type. */
-static gpuc_status summarise(struct cli *cli, gpuc_handle handle, const char *column,
-                             struct column_summary *summary, struct failure *err)
+static gpuc_status summarise(struct cli *cli, gpuc_handle column, struct column_summary *summary,
+                             struct failure *err)
 {
-    const gpuc_arg args[] = {gpuc_arg_handle("t", handle), gpuc_arg_string("column", column)};
+    const gpuc_arg arg = gpuc_arg_handle("x", column);
     gpuc_request request = {.size = sizeof(request),
-                            .text = "let x = t[column]; count(x); min(x); max(x)",
-                            .args = args,
-                            .n_args = ARRAY_LEN(args),
+                            .text = "count(x); min(x); max(x)",
+                            .args = &arg,
+                            .n_args = 1,
                             .flags = GPUC_FETCH};
     gpuc_job *job = NULL;
     gpuc_status status = cli_request(cli, &request, &job, err);
     for (size_t i = 0; status == GPUC_OK && i < N_STATISTICS; i++)
         status = gpuc_job_download(job, i, NULL, &summary->statistics[i], &err->library);
+    gpuc_job_free(job);
+    return status;
+}
+
+/* A request that takes the table costs as much as the table is wide, so one gets many columns. */
+static gpuc_status take_columns(struct cli *cli, gpuc_handle table, const gpuc_array *columns,
+                                size_t count, gpuc_job **job, struct failure *err)
+{
+    struct {
+        gpuc_arg args[COLUMNS_AT_ONCE + 1];
+        char names[COLUMNS_AT_ONCE][sizeof("c9999")];
+        char text[COLUMNS_AT_ONCE * sizeof("t[c9999];")];
+    } *parts = malloc(sizeof(*parts));
+    if (!parts)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0, length = 0; i < count; i++) {
+        snprintf(parts->names[i], sizeof(parts->names[i]), "c%zu", i % COLUMNS_AT_ONCE);
+        parts->args[i] = gpuc_arg_string(parts->names[i], columns[i].name);
+        length += (size_t)snprintf(parts->text + length, sizeof(parts->text) - length, "t[%s];",
+                                   parts->names[i]);
+    }
+    parts->args[count] = gpuc_arg_handle("t", table);
+    gpuc_request request = {
+        .size = sizeof(request), .text = parts->text, .args = parts->args, .n_args = count + 1};
+    gpuc_status status = cli_request(cli, &request, job, err);
+    free(parts);
+    return status;
+}
+
+static gpuc_status summarise_some(struct cli *cli, gpuc_handle table, const gpuc_array *columns,
+                                  size_t count, struct column_summary *summaries,
+                                  struct failure *err)
+{
+    gpuc_job *job = NULL;
+    gpuc_status status = take_columns(cli, table, columns, count, &job, err);
+    for (size_t i = 0; status == GPUC_OK && i < count; i++) {
+        gpuc_handle column = gpuc_job_take(job, i);
+        status = summarise(cli, column, &summaries[i], err);
+        gpuc_release(cli->conn, column, NULL);
+    }
     gpuc_job_free(job);
     return status;
 }
@@ -102,8 +146,9 @@ gpuc_status columns_print(struct cli *cli, gpuc_handle handle, const gpuc_value 
     if (!summaries)
         return FAIL_MEMORY(err);
     gpuc_status status = GPUC_OK;
-    for (size_t i = 0; status == GPUC_OK && i < n_columns; i++)
-        status = summarise(cli, handle, table->arrays[i].name, &summaries[i], err);
+    for (size_t i = 0; status == GPUC_OK && i < n_columns; i += COLUMNS_AT_ONCE)
+        status = summarise_some(cli, handle, &table->arrays[i], MIN(n_columns - i, COLUMNS_AT_ONCE),
+                                &summaries[i], err);
     if (status == GPUC_OK && cli->options->json)
         print_json(table, summaries, n_columns);
     else if (status == GPUC_OK)

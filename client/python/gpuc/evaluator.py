@@ -62,7 +62,9 @@ class Evaluator:
         if graph.measure() < MAX_DEPTH // 2 and len(graph.superseded()) < MAX_PINNED:
             return
         n_steps = len(graph.steps)
-        for needs_room in (False, True):
+        # A request costs as much as its tables are wide, so it waits for as many steps.
+        is_due = n_steps >= min(graph.width(), MAX_UNSTEADY_STEPS)
+        for needs_room in (False, True) if is_due else ():
             self._keep_shared(graph, needs_room, freezes=n_steps >= MAX_UNSTEADY_STEPS)
             graph = Graph([node])
             if graph.measure() < MAX_DEPTH // 2:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
+from itertools import chain
 from sys import getrefcount
 
 from gpuc.errors import HandleError
@@ -76,6 +77,12 @@ class Graph:
                 below = [e.depth for e in operands if type(e) is Node and e in self.steps]
                 node.depth = 1 + max(below, default=0)
         return max([node.depth for node in self.steps if type(node) is Node], default=0)
+
+    def width(self) -> int:
+        """The most columns that a resident table among its operands has."""
+        terms = [*self.inputs.values(), *chain.from_iterable(self.steps.values())]
+        described = (each.description for each in terms if type(each) is Handle)
+        return max((len(each[1]) for each in described if each), default=0)
 
     def functions(self) -> set[str]:
         return set().union(*map(functions_of, self.steps))

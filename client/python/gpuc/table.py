@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 
 from gpuc import updates
 from gpuc.array import Array
+from gpuc.columns import ColumnNames
 from gpuc.errors import NotFoundError
 from gpuc.expression import LET, Node
-from gpuc.hints import TYPE_CHECKING, Any, Deferred
+from gpuc.hints import TYPE_CHECKING, Any, Deferred, Self
 from gpuc.lazy import PLAIN, Connection, Value, plain, subscript
 from gpuc.session import Handle
 
@@ -24,12 +25,13 @@ def _flatten(items: Iterable[Any]) -> list[Any]:
 
 
 class Table(Value):
-    __slots__ = ("_types",)
+    __slots__ = ("_names", "_types")
     _NO_ROWS = "{}[:0]"
 
     def __init__(self, connection: Connection, term: Node | Handle) -> None:
         super().__init__(connection, term)
         self._types: dict[str, str] | None = None
+        self._names: ColumnNames | None = None  # known for longer than the types
 
     @property
     def types(self) -> dict[str, str]:
@@ -40,7 +42,7 @@ class Table(Value):
 
     @property
     def columns(self) -> list[str]:
-        return list(self.types)
+        return self._column_names().to_list()
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -80,6 +82,8 @@ class Table(Value):
         """With these columns added or replaced. A function is called with the table so far."""
         table = self.__copy__()
         for name, column in columns.items():
+            if callable(column):
+                table._column_names()  # so that each copy need not ask for them
             table[name] = column(table.__copy__()) if callable(column) else column
         return table
 
@@ -135,13 +139,21 @@ class Table(Value):
             updates.warn_if_lost(self)
         super().__setitem__(index, value)
         self._types = None
+        self._names = (
+            self._names.including(index) if self._names and isinstance(index, str) else None
+        )
+
+    def __copy__(self) -> Self:
+        table = super().__copy__()
+        table._names = self._names
+        return table
 
     def __delitem__(self, name: str) -> None:
         if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:
             updates.warn_if_lost(self)
         if name not in self:
             raise NotFoundError(f"the table has no column {name!r}", "not_found")
-        self._term, self._types = self.drop(name)._term, None
+        self._term, self._types, self._names = self.drop(name)._term, None, None
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("_") or hasattr(Table, name):
@@ -163,13 +175,13 @@ class Table(Value):
 
     def __getattr__(self, name: str) -> Array:
         # Other libraries look for attributes to learn what an object is.
-        if name.startswith("_") or name not in self.types:
+        if name.startswith("_") or name not in self:
             raise AttributeError(f"the table has no column or attribute '{name}'")
         column: Array = self[name]
         return column
 
     def __contains__(self, name: str) -> bool:
-        return name in self.types
+        return name in self._column_names()
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -177,6 +189,10 @@ class Table(Value):
     def _repr_html_(self) -> str:
         table = self.compute()
         return display.table_html(table[: display.SHOWN_ROWS].download().parts, len(table))
+
+    def _column_names(self) -> ColumnNames:
+        self._names = self._names or ColumnNames.of(self.types)
+        return self._names
 
     def _is_key_list(self, key: Any) -> bool:
         """As in pandas, any other list has a key's value for each row."""

@@ -62,10 +62,10 @@ static struct tensor join(struct graph *g, const struct tensor *parts, int count
 static const char *unshared_column(struct graph *g, struct table a, struct table b)
 {
     struct table wide = a.n_columns > b.n_columns ? a : b;
-    struct table narrow = a.n_columns > b.n_columns ? b : a;
+    struct table narrow = table_indexed(g, a.n_columns > b.n_columns ? b : a);
     int column = 0;
     for (; table_find_column(narrow, wide.names[column]) >= 0; column++)
-        graph_spend(g, (size_t)narrow.n_columns);
+        graph_spend(g, 1);
     return wide.names[column];
 }
 
@@ -82,11 +82,14 @@ static struct object join_tables(struct graph *g, struct list tables)
                 g, E_SHAPE, "cannot concatenate tables of %d and %d columns: only one has \"%s\"",
                 joined.n_columns, other.table.n_columns, unshared_column(g, joined, other.table));
     }
+    struct table *indexed = GRAPH_NEW(g, struct table, tables.count);
+    for (int i = 0; i < tables.count; i++)
+        indexed[i] = table_indexed(g, tables.items[i].table);
     struct tensor *columns = table_edit(g, &joined);
     struct object *pieces = GRAPH_NEW(g, struct object, tables.count);
     for (int column = 0; column < joined.n_columns; column++) {
         for (int i = 0; i < tables.count; i++)
-            pieces[i] = object_field(g, tables.items[i], joined.names[column]);
+            pieces[i] = object_field(g, object_table(indexed[i]), joined.names[column]);
         struct tensor *parts = unify_parts(g, (struct list){tables.count, pieces},
                                            graph_printf(g, "column \"%s\"", joined.names[column]));
         columns[column] = join(g, parts, tables.count, 0);

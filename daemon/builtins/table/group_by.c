@@ -1,6 +1,5 @@
 /* group_by's arguments: which are keys and which aggregate, and what each column is called. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "builtins/families.h"
 #include "builtins/table/group_by_syntax.h"
@@ -11,7 +10,7 @@
 #include "tensor/literal.h"
 
 enum {
-    MAX_GROUPED_COLUMNS = 1024 /* every key deepens the expression for a row's code */
+    MAX_KEYS = 1024 /* every key deepens the expression for a row's code */
 };
 
 /* The result's columns: the keys, then the rest. */
@@ -23,14 +22,6 @@ struct grouped_columns {
 static void add_column(struct graph *g, struct grouped_columns *columns, const char *name,
                        struct tensor tensor)
 {
-    if (columns->names.count == MAX_GROUPED_COLUMNS)
-        graph_fail(g, E_LIMIT, "group_by makes at most %d columns", MAX_GROUPED_COLUMNS);
-    for (int i = 0; i < columns->names.count; i++)
-        if (strcmp(columns->names.items[i], name) == 0)
-            graph_fail(g, E_INVALID,
-                       "group_by would have two columns named \"%s\"; name one with "
-                       "name=",
-                       name);
     VECTOR_PUSH(g, columns->names, name);
     VECTOR_PUSH(g, columns->tensors, tensor);
 }
@@ -47,6 +38,8 @@ static void add_key(struct graph *g, struct grouped_columns *keys, const char *n
     if (key.kind == OBJECT_STRING)
         graph_fail(g, E_TYPE, "a key is a column, such as %s, not its name",
                    column_text(g, key.string));
+    if (keys->names.count == MAX_KEYS)
+        graph_fail(g, E_LIMIT, "group_by takes at most %d keys", MAX_KEYS);
     struct tensor tensor = object_to_tensor(g, key, "a key");
     if (tensor_rank(tensor) != 1)
         graph_fail(g, E_SHAPE, "a key must have one axis, not the shape %s",
@@ -80,8 +73,13 @@ static struct object finish(struct graph *g, struct grouped_columns columns,
     for (int i = 0; i < n_aggregates; i++)
         add_column(g, &columns, aggregates[i].name, (struct tensor){0});
     struct tensor *tensors = columns.tensors.items;
+    struct table table = {columns.names.count, columns.names.items, tensors};
+    const char *repeat = table_find_repeat(g, table);
+    if (repeat)
+        graph_fail(g, E_INVALID,
+                   "group_by would have two columns named \"%s\"; name one with name=", repeat);
     group_by_trace(TRACE_OF(g), tensors, n_keys, aggregates, n_aggregates, tensors + n_keys);
-    return object_table((struct table){columns.names.count, columns.names.items, tensors});
+    return object_table(table);
 }
 
 /* The column that t.name or t["name"] reads, or NULL. */

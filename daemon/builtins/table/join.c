@@ -20,7 +20,7 @@ static struct table read_table(struct graph *g, struct object object, const char
 {
     if (object.kind != OBJECT_TABLE)
         graph_fail(g, E_TYPE, "%s must be a table, not %s", what, object_describe(g, object));
-    return object.table;
+    return table_indexed(g, object.table);
 }
 
 static enum join_kind read_kind(struct graph *g, struct object how)

@@ -23,15 +23,12 @@ static struct table table_argument(struct graph *g, const struct builtin_call *c
     if (call->args[0].kind != OBJECT_TABLE)
         graph_fail(g, E_TYPE, "%s takes a table, not %s", call->builtin->name,
                    object_describe(g, call->args[0]));
-    return call->args[0].table;
+    return table_indexed(g, call->args[0].table);
 }
 
 static void require_distinct_names(struct graph *g, struct table table)
 {
-    const char **names = GRAPH_NEW(g, const char *, table.n_columns);
-    for (int i = 0; i < table.n_columns; i++)
-        names[i] = table.names[i];
-    const char *repeat = texts_find_repeat(names, (size_t)table.n_columns);
+    const char *repeat = table_find_repeat(g, table);
     if (repeat)
         graph_fail(g, E_INVALID, "two columns would be named \"%s\"", repeat);
 }

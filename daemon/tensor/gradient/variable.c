@@ -30,9 +30,9 @@ struct node *node_constant(struct graph *g, struct node *node)
     return g->differentiates ? node_label(g, node, LABEL_CONSTANT) : node;
 }
 
-static struct tensor tensor_as_variable(struct graph *g, struct tensor tensor)
+struct tensor tensor_as_variable(struct graph *g, struct tensor tensor)
 {
-    if (!node_variable(tensor_data(tensor)))
+    if (g->differentiates && !node_variable(tensor_data(tensor)))
         tensor.planes[0] = node_new_variable(g, tensor.planes[0]);
     return tensor;
 }

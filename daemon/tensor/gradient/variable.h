@@ -27,6 +27,8 @@ int64_t node_variable(const struct node *node);
 /* These change nothing unless the request differentiates. */
 struct node *node_new_variable(struct graph *g, struct node *node);
 struct node *node_constant(struct graph *g, struct node *node);
+/* Labelled, unless it is a variable already. Its filter stays pending. */
+struct tensor tensor_as_variable(struct graph *g, struct tensor tensor);
 /* With each float array settled and labelled, unless it is a variable already. */
 struct object object_as_variable(struct graph *g, struct object object);
 
