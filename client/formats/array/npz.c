@@ -1,5 +1,6 @@
 /* NumPy's .npz files: a zip archive with an NPY file for each array. A member that is stored is
- * mapped, not copied, and zlib unpacks one that is deflated. */
+ * mapped, not copied, and zlib unpacks one that is deflated. The directory is read here because
+ * Debian's minizip misreads zip64, and libzip would load OpenSSL at each start of gpucli. */
 #include <endian.h>
 #include <limits.h>
 #include <stdlib.h>
