@@ -41,7 +41,7 @@ int channel_receive(int channel_fd, struct note *note, int *passed_fd)
 
 int shared_state_create(void)
 {
-    int fd = memfd_create("gpuc-shared-state", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    int fd = memfd_create("shared-state", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fd < 0 || (ftruncate(fd, sizeof(struct shared_state)) == 0 &&
                    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0))
         return fd;
