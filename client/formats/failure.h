@@ -14,8 +14,8 @@
 /* Starts zeroed. */
 struct failure {
     gpuc_error library; /* what calls of libgpuc fill */
-    char text[8192]; /* enough to name hundreds of columns */
-    bool is_usage; /* the command line is at fault */
+    char text[8192];    /* enough to name hundreds of columns */
+    bool is_usage;      /* the command line is at fault */
 };
 
 /* Record a failure and give its status. */
