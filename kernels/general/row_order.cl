@@ -1,7 +1,7 @@
 /* Joins a part of a row in the order that a `struct row_order` describes, and so to the bits of the
  * fused program that has that order.
  *
- * One of the two may join the identity where the other does not. That changes only a sum of -0,
+ * Either program may join the identity where the other does not. That changes only a sum of -0,
  * and both start their totals from 0. */
 #ifndef GENERAL_ROW_ORDER_CL
 #define GENERAL_ROW_ORDER_CL
@@ -15,10 +15,14 @@
  * completes. `pending` has a subtree for each level. */
 INLINE state add_leaf(state *pending, int leaf, state subtree)
 {
+#if FLOAT_TERMS
     int level = 0;
     for (; leaf >> level & 1; level++)
         subtree = JOIN(pending[level], subtree);
     return pending[level] = subtree;
+#else
+    return *pending = leaf ? JOIN(*pending, subtree) : subtree; /* any order will do */
+#endif
 }
 
 /* A tree that joins each half to the other joins neighbours, if the leaves' bits are reversed. */
@@ -71,9 +75,9 @@ INLINE state join_lane(const struct row *row, long part, int lane)
 {
     const struct row_order *order = &row->shape->order;
     state total = NOTHING;
+    struct unit_span span = order->along.scalar;
 #pragma unroll 1
-    for (int vectors = 0; vectors < 2; vectors++) {
-        const struct unit_span span = vectors ? order->along.vector : order->along.scalar;
+    for (int vectors = 0; vectors < 2; vectors++, span = order->along.vector) {
         const struct unit_range run = share_of(span, part);
         const int width = vectors ? order->width : 1;
         const bool pairwise = width == order->width && row->in_block < order->pairwise_rows;

@@ -77,11 +77,10 @@ KERNEL(GROUP) scan(ROWS_PARAMS(shape))
         };
         state carry =
             scalar_accumulators_join_lanes(join_walk(&row, earlier_parts), task.lane_group);
+        struct unit_span span = shape.order.along.vector;
 #pragma unroll 1
-        for (int vectors = 1; vectors >= 0; vectors--)
-            carry = scan_span(&row, &task,
-                              vectors ? shape.order.along.vector : shape.order.along.scalar,
-                              vectors ? shape.order.width : 1, carry);
+        for (int vectors = 1; vectors >= 0; vectors--, span = shape.order.along.scalar)
+            carry = scan_span(&row, &task, span, vectors ? shape.order.width : 1, carry);
     }
 }
 

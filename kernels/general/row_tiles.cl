@@ -13,7 +13,9 @@ INLINE state scan_share(const struct row *row, long tile, bool stores, state in_
 {
     const struct row_order *order = &row->shape->order;
     const bool vectors = tile < order->along.vector.shares;
-    const struct unit_span span = vectors ? order->along.vector : order->along.scalar;
+    struct unit_span span = order->along.scalar;
+    if (vectors)
+        span = order->along.vector;
     const struct unit_range run = share_of(span, tile);
     const int item_units = span.share / GROUP, lanes = SUBGROUP_SIZE(GROUP);
     long unit = run.begin + ITEM / lanes * lanes * item_units + ITEM % lanes;

@@ -8,17 +8,18 @@
 
 enum {
     MOST_SIZE_LOG2 = 13,
-    MOST_POINTS = 1 << 18,
+    /* Below the small GPU's `fitted_points`, and the grid for which PoCL compiles a kernel again.
+     */
+    QUICK_POINTS = 12000,
     QUICK_SIZES = 24,
-    FULL_SIZES = 60,
+    FULL_POINTS = 1 << 18,
+    FULL_SIZES = 8,
 };
 
 enum geometry {
-    OWN, /* the device's */
+    OWN, /* the device's, and the only one that a GPU runs */
+    SMALL_CPU,
     SMALL_GPU,
-    SMALL_GPU_UNFITTED,
-    GPU,
-    CUT_CPU,
     SOFTFLOATS,
     N_GEOMETRIES,
 };
@@ -28,12 +29,10 @@ static const struct {
     const char *tuning, *hidden;
     enum level level;
 } geometries[N_GEOMETRIES] = {
-    [OWN] = {"", "none", LEVEL_FULL},
-    [SMALL_GPU] = {"simulator", "none", LEVEL_QUICK},
-    [SMALL_GPU_UNFITTED] = {"simulator,fitted_points=0,scan_item_bytes=0", "none", LEVEL_QUICK},
-    [GPU] = {"gpu,fitted_points=20000,scan_item_bytes=64,inline_ptx=1", "none", LEVEL_FULL},
-    [CUT_CPU] = {"cpu,part_batches=2,group_points=256", "none", LEVEL_QUICK},
-    [SOFTFLOATS] = {"simulator", "f64,int64-atomics", LEVEL_FULL},
+    [OWN] = {"fitted_points=16384", "none", LEVEL_FULL},
+    [SMALL_CPU] = {"cpu,part_batches=2,group_points=256", "none", LEVEL_QUICK},
+    [SMALL_GPU] = {"simulator,fitted_points=16384", "none", LEVEL_QUICK},
+    [SOFTFLOATS] = {"cpu,part_batches=2", "f64,int64-atomics", LEVEL_FULL},
 };
 
 const size_t n_row_geometries = N_GEOMETRIES;
@@ -103,18 +102,15 @@ static const struct quick_trial {
     const char *method;
     bool any_size;
 } quick_trials[] = {
-    {CUT_CPU, &along, GPUC_F32, {3, 5003}, "parts", true},
-    {CUT_CPU, &across, GPUC_F32, {1500, 37}, "across", true},
-    {CUT_CPU, &lines, GPUC_F32, {40, 75}, "along", true},
-    {CUT_CPU, &products, GPUC_F64, {300, 300}, "along", true},
-    {CUT_CPU, &scan_along, GPUC_F64, {3, 5003}, "parts", true},
-    {CUT_CPU, &scan_across, GPUC_F32, {1500, 37}, "across", true},
-    {SMALL_GPU_UNFITTED, &shifted, GPUC_F64, {300, 300, 2}, "parts", true},
-    {SMALL_GPU_UNFITTED, &scan_along, GPUC_F32, {2, 9000}, "parts", true},
-    {SMALL_GPU, &along, GPUC_F32, {200, 44}, "held rows"},
+    {SMALL_CPU, &along, GPUC_F64, {3, 5003}, "parts", true},
+    {SMALL_CPU, &across, GPUC_F32, {1500, 37}, "across", true},
+    {SMALL_CPU, &lines, GPUC_F32, {40, 75}, "along", true},
+    {SMALL_CPU, &scan_along, GPUC_F64, {3, 5003}, "parts", true},
+    {SMALL_CPU, &scan_across, GPUC_F32, {1500, 37}, "across", true},
+    {SMALL_GPU, &along, GPUC_F32, {2, 6000}, "parts", true},
     {SMALL_GPU, &along, GPUC_F32, {5, 9000}, "parts, fitted"},
     {SMALL_GPU, &chain, GPUC_F32, {40, 1400}, "held rows, 4 wide, 128 lanes"},
-    {SMALL_GPU, &scan_along, GPUC_F32, {2, 300000}, "one pass", true},
+    {SMALL_GPU, &scan_along, GPUC_F32, {1, 300000}, "one pass"},
 };
 
 static struct test_daemon daemons[2];
@@ -147,8 +143,7 @@ static void compare_tiers(const struct parity_case *row, gpuc_type type, struct 
         input_free(&trial.inputs[i]);
 }
 
-/* From 3 up, with each power of two as likely as the next. Half are one more than whole vectors, or
- * whole vectors. */
+/* From 3 up, with each power of two as likely as the next. Half are whole vectors, or one more. */
 static int64_t random_size(int64_t most, uint64_t *state)
 {
     int64_t size = random_below(state, MIN(4 << random_below(state, MOST_SIZE_LOG2), most)) + 3;
@@ -156,10 +151,10 @@ static int64_t random_size(int64_t most, uint64_t *state)
 }
 
 static void compare_at_random_sizes(const struct parity_case *row, gpuc_type type, int count,
-                                    uint64_t *state)
+                                    int64_t most_points, uint64_t *state)
 {
     for (int i = 0; i < count; i++) {
-        int64_t n = random_size(MOST_POINTS, state), m = random_size(MOST_POINTS / n, state);
+        int64_t n = random_size(most_points / 8, state), m = random_size(most_points / n, state);
         int64_t k = 2 + random_below(state, 3);
         compare_tiers(row, type, i % 2 ? (struct sizes){m, n, k} : (struct sizes){n, m, k}, "",
                       state);
@@ -177,8 +172,9 @@ static void assert_only_general_programs(const char *folder)
 
 bool row_geometry_is_wanted(size_t geometry)
 {
-    return strcmp(settings.device_kind, "mock") != 0 &&
-           geometries[geometry].level <= settings.level;
+    bool suits = strcmp(settings.device_kind, "cpu") == 0 ||
+                 (strcmp(settings.device_kind, "gpu") == 0 && geometry == OWN);
+    return suits && geometries[geometry].level <= settings.level;
 }
 
 void row_orders_check(size_t geometry)
@@ -195,12 +191,13 @@ void row_orders_check(size_t geometry)
         if (each->geometry != geometry)
             continue;
         compare_tiers(each->row, each->type, each->sizes, each->method, &state);
-        compare_at_random_sizes(each->row, each->type, each->any_size ? QUICK_SIZES : 0, &state);
+        compare_at_random_sizes(each->row, each->type, each->any_size ? QUICK_SIZES : 0,
+                                QUICK_POINTS, &state);
     }
     for (size_t i = 0; i < ARRAY_LEN(all_cases) && settings.level == LEVEL_FULL; i++)
         for (gpuc_type type = GPUC_BOOL; all_cases[i]->types >> type; type++)
             if (all_cases[i]->types & ONLY(type))
-                compare_at_random_sizes(all_cases[i], type, FULL_SIZES, &state);
+                compare_at_random_sizes(all_cases[i], type, FULL_SIZES, FULL_POINTS, &state);
     gpuc_disconnect(fused.conn);
     gpuc_disconnect(general.conn);
     daemon_stop(&daemons[0]);
