@@ -2,6 +2,7 @@
 
 #include "interp/expression.h"
 #include "ir/constant_fold.h"
+#include "ir/dry_run.h"
 
 static noreturn void fail_null(struct graph *g, const char *word)
 {
@@ -34,15 +35,19 @@ static struct object trace_condition(struct trace *t, const struct expr *expr, c
 static bool condition_holds(struct trace *t, const struct expr *expr, const char *word)
 {
     struct object object = trace_condition(t, expr, word);
-    if (object.kind == OBJECT_BOOL)
+    if (object.kind == OBJECT_BOOL) {
+        if (t->graph.dry && t->graph.dry->doubt == DOUBT_VALUES)
+            graph_steer(&t->graph); /* which counts towards the limit on estimates */
         return object.integer;
+    }
     struct node *nodes[] = {tensor_data(object.tensor), object.tensor.valid};
-    union scalar values[] = {{.u = 0}, {.u = 1}};
+    union scalar values[] = {{.u = true}, {.u = true}};
     if (!node_fold(&t->graph, nodes[0], &values[0]) ||
         (nodes[1] && !node_fold(&t->graph, nodes[1], &values[1]))) {
         graph_read(&t->graph, nodes, nodes[1] ? 2 : 1, values);
         t->n_conditions_read++;
     }
+    graph_steer(&t->graph);
     if (!values[1].u)
         fail_null(&t->graph, word);
     return values[0].u;

@@ -1,6 +1,7 @@
 #include "interp/expression.h"
 
 #include "interp/call.h"
+#include "interp/dry_trace.h"
 #include "interp/globals.h"
 #include "interp/unknown.h"
 #include "tensor/columns.h"
@@ -22,6 +23,8 @@ bool trace_has_name(struct trace *t, int symbol)
 
 static struct object trace_variable(struct trace *t, int symbol)
 {
+    if (t->graph.dry)
+        dry_trace_use(t, symbol);
     if (t->frame->variables[symbol].set)
         return t->frame->variables[symbol].object;
     const char *name = trace_symbol_name(t, symbol);
@@ -113,15 +116,19 @@ static struct object trace_call_expression(struct trace *t, const struct expr *e
     struct object result;
     if (t->interceptor && t->interceptor->before_arguments(t, expr, &result))
         return result;
+    if (t->graph.dry)
+        dry_trace_use(t, expr->symbol);
     const char *name = trace_symbol_name(t, expr->symbol);
     const struct library_function *function = library_find(t->library, name);
     if (function && function->builtin && function->builtin->trace_syntax &&
         !trace_user_function(t, name))
         return trace_syntax(t, function->builtin, expr);
     struct list operands = trace_each(t, expr, trace_operand);
-    return trace_call(
-        t, name,
-        (struct call_arguments){operands.count, operands.items, trace_item_names(t, expr)});
+    struct call_arguments arguments = {operands.count, operands.items, trace_item_names(t, expr)};
+    result = trace_call(t, name, arguments);
+    if (t->graph.dry && !t->frame->in_prelude)
+        dry_trace_result(t, arguments, result);
+    return result;
 }
 
 static struct object trace_suffix(struct trace *t, const struct expr *expr)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "interp/dry_trace.h"
 #include "tensor/gradient/variable.h"
 
 struct global *globals_find(const struct trace *t, const char *name)
@@ -85,6 +86,8 @@ struct object global_read(struct trace *t, struct global *global)
     variable_set(t, &global->variable, object_from_value(g, global->value));
     global->variable.object.free = global->free;
     g->scope = current;
+    if (g->dry)
+        dry_trace_name(t, global->name, global->variable.object);
     return global->variable.object;
 }
 
@@ -102,6 +105,8 @@ void global_assign(struct trace *t, struct global *global, struct object object)
         object = object_as_variable(&t->graph, object_finish(&t->graph, object));
     object.was_plain_list = is_list;
     variable_set(t, &global->variable, object);
+    if (t->graph.dry)
+        dry_trace_name(t, global->name, object);
     global->assigned = true;
 }
 

@@ -188,7 +188,7 @@ void trace_loop(struct trace *t, const struct statement *loop)
     struct loop_range range = loop->kind == STATEMENT_FOR
                                   ? trace_range(t, loop->value)
                                   : (struct loop_range){.count = UINT64_MAX};
-    if (t->one_iteration)
+    if (t->graph.dry)
         range.count = MIN(range.count, 1);
     uint64_t n_unrolled = count_unrolled(t, loop, range.count);
     if ((n_unrolled == 0 || trace_unrolled(t, loop, range, n_unrolled)) && n_unrolled < range.count)

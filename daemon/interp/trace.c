@@ -2,6 +2,7 @@
 #include "interp/trace.h"
 
 #include "interp/call.h"
+#include "interp/dry_trace.h"
 #include "interp/globals.h"
 #include "interp/statement.h"
 #include "tensor/gradient/variable.h"
@@ -78,6 +79,8 @@ static void bind_argument(struct trace *t, const struct argument *arguments, int
         graph_fail(&t->graph, E_INVALID, "'%s' is bound twice", argument->name);
     variable_set(t, variable, argument_at(t, arguments, index));
     variable->is_argument = true;
+    if (t->graph.dry)
+        dry_trace_name(t, argument->name, variable->object);
 }
 
 void trace_script(struct trace *t, struct script *script, const struct argument *arguments,
@@ -86,7 +89,10 @@ void trace_script(struct trace *t, struct script *script, const struct argument 
     t->frame = call_frame_new(t, script);
     for (int i = 0; i < count; i++)
         bind_argument(t, arguments, i);
-    trace_block(t, script->body);
+    if (t->graph.dry)
+        dry_trace_script(t);
+    else
+        trace_block(t, script->body);
 }
 
 void trace_function(struct trace *t, const struct value *function, const char *name,

@@ -13,8 +13,7 @@ struct trace {
     /* Brings in the contents of a value that is still in its saved file, if it is. May wait. */
     void (*load)(void *context, struct value *value);
     void *load_context;
-    bool one_iteration; /* trace each loop's body once */
-    bool bars_kernels;  /* calling a user's kernel is an error */
+    bool bars_kernels; /* calling a user's kernel is an error */
 
     const struct names *names;
     struct global *globals; /* a hash table of the names that it may use */
@@ -31,6 +30,10 @@ struct trace {
     uint64_t n_tables_bound;               /* by assignments, each of which may share its arrays */
     uint64_t unrolled_iterations; /* of the enclosing unrolled loops, multiplied; 0 outside them */
     VECTOR(struct script_variable) results; /* in the root scope */
+
+    /* In a dry run of a script: its frame, and an enum doubt for each of its symbols. */
+    struct call_frame *outermost;
+    uint8_t *doubts;
 };
 
 #define KERNELS_BARRED \

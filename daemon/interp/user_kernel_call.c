@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ir/dry_run.h"
 #include "proto/near_name.h"
 #include "tensor/axes.h"
 #include "tensor/cast.h"
@@ -74,7 +75,7 @@ static void refuse_nulls(struct graph *g, struct tensor x, const char *what)
     if (!x.valid)
         return;
     struct node *whole = node_reduce(g, REDUCE_MIN, x.valid, NULL, all_axes(x.valid->shape.rank));
-    union scalar answer;
+    union scalar answer = {.u = true};
     graph_read(g, &whole, 1, &answer);
     if (!answer.i)
         graph_fail(g, E_VALUE, "%s has nulls, which a kernel cannot take; use fill_null", what);
@@ -121,15 +122,18 @@ static struct node *scalar_argument(struct graph *g, const struct user_param *pa
     if (type == TYPE_NONE || param->width > 1)
         graph_fail(g, E_UNSUPPORTED, "%s is a vector or a struct, which must be passed by pointer",
                    what);
-    if (!object_is_number(arg) &&
-        (arg.kind != OBJECT_TENSOR || tensor_size(tensor_settle(g, arg.tensor)) != 1))
+    bool is_one = object_is_number(arg) ||
+                  (arg.kind == OBJECT_TENSOR && tensor_size(tensor_settle(g, arg.tensor)) == 1);
+    if (!is_one && arg.kind == OBJECT_TENSOR)
+        graph_steer(g);
+    if (!is_one)
         graph_fail(g, E_TYPE, "%s must be one %s, not %s", what, type_name(type),
                    object_describe(g, arg));
     struct tensor x = tensor_settle(g, object_to_tensor_as(g, arg, dtype_of(type), what));
     refuse_nulls(g, x, what);
     if (tensor_data(x)->kind == NODE_SCALAR)
         return tensor_data(x);
-    union scalar value;
+    union scalar value = {0};
     graph_read(g, &x.planes[0], 1, &value);
     return node_scalar(g, type, value);
 }

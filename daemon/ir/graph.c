@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/task.h"
-#include "ir/node.h"
+#include "ir/dry_run.h"
 
 enum {
     SCOPE_LIMIT_BYTES = 512 << 20,
@@ -91,7 +91,8 @@ void graph_fail_with(struct graph *g, struct error *err)
 {
     struct text text = {0};
     g->runner->describe_site(&g->site, error_message(err), &text);
-    error_set(g->err, err->status, "%s", text.failed ? error_message(err) : text_string(&text));
+    struct error *to = dry_run_doubts(g->dry, err->status) ? &g->dry->skipped : g->err;
+    error_set(to, err->status, "%s", text.failed ? error_message(err) : text_string(&text));
     text_fini(&text);
     error_clear(err);
     graph_abort(g);
@@ -175,8 +176,10 @@ void graph_realize(struct graph *g, struct node *const *nodes, int count)
     g->runner->realize(g->runner, nodes, count, NONE_DYING);
 }
 
-void graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values)
+bool graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values)
 {
+    if (g->dry)
+        return dry_run_read(g, nodes, count, values);
     struct node_list unknown = {0};
     for (int i = 0; i < count; i++)
         if (!node_was_read(nodes[i]))
@@ -190,6 +193,7 @@ void graph_read(struct graph *g, struct node *const *nodes, int count, union sca
     for (int i = 0; i < count; i++)
         values[i] = nodes[i]->kind == NODE_SCALAR ? node_scalar_value(g, nodes[i])
                                                   : node_note(nodes[i], NOTE_READ_VALUE)->scalar;
+    return true;
 }
 
 void graph_share_time(struct graph *g)

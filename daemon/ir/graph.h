@@ -54,6 +54,7 @@ enum node_note_kind {
     NOTE_READ_VALUE, /* `scalar`: what graph_read found */
     NOTE_ROW_SOURCE, /* `id`: see row_source.h */
     NOTE_HISTORY,    /* `pointer`: for gradients, of a node that a loop has carried */
+    NOTE_CAPTION,    /* `pointer`: see caption.h */
     NOTE_KIND_COUNT
 };
 
@@ -90,6 +91,7 @@ struct graph {
     VECTOR(struct free_number) free_numbers; /* in the root scope */
     VECTOR(uint64_t) seeds;                  /* that a replay drew, which tracing uses first */
     int n_seeds_used;
+    struct dry_run *dry; /* NULL in a real run */
     struct error *err;
     jmp_buf escape;
 };
@@ -134,8 +136,9 @@ struct device *graph_find_device(struct graph *g, const char *name);
 /* Runs what the nodes need now, so that later work reads them rather than repeating it. */
 void graph_realize(struct graph *g, struct node *const *nodes, int count);
 /* Runs what the nodes need and waits for their values. Each has one element. This ends a stage,
- * so it is for sizes, not data. */
-void graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);
+ * so it is for sizes, not data. The caller first fills `values` with estimates, which a dry run
+ * (dry_run.h) leaves there. It then gives false. */
+bool graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);
 
 /* Lets other requests run if this one's time slice is over. Allocating does so too, so this is for
  * work that grows with the pipeline and allocates nothing. Call it between steps of unknown length.

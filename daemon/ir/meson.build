@@ -1,5 +1,7 @@
 daemon_sources += files(
+  'caption.c',
   'constant_fold.c',
+  'dry_run.c',
   'free_number.c',
   'graph.c',
   'narrow_atomics.c',

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "ir/caption.h"
 #include "ir/node_make.h"
 #include "ir/row_source.h"
 
@@ -136,6 +137,8 @@ static struct node *node_new(struct graph *g, const struct node *draft, struct d
     g->scope->nodes = node;
     if (g->has_row_sources)
         node_inherit_row_source(g, node);
+    if (g->dry)
+        node_inherit_estimates(g, node);
     return node;
 }
 

@@ -48,7 +48,8 @@ static struct node *extend(struct graph *g, struct node *first, const struct sha
         end_bytes > buffer->capacity_bytes)
         return NULL;
     struct node *node = writable_from(g, first, shape, &layout);
-    buffer->used_bytes = end_bytes;
+    if (!g->dry)
+        buffer->used_bytes = end_bytes;
     g->is_recorded = false;
     return node;
 }

@@ -121,6 +121,9 @@ struct slot {
     enum type type;
     enum slot_use use;
     int64_t count; /* elements, for the slots listed in `whole_arrays` */
+    /* A step that only reads the slot stays within these elements, counted from the binding's
+     * offset. `reach_count` is 0 where that is not known. */
+    int64_t reach_start, reach_count;
 };
 
 /* Each kind has a row in step_traits.c.

@@ -251,6 +251,7 @@ static void emit_step(struct plan_emitter *e, struct planned_step *out)
     struct step *step = &out->step;
     step->kind = draft->kind;
     step->id = ++last_id;
+    out->place = stage_index(e->p->stage, draft->first);
     emit_slots(e, out);
     out->scalars = COPY_KEPT(e, draft->scalars, e->to.scalars, &step->n_scalars);
     step->scalar_types = COPY_KEPT(e, draft->scalar_types, e->to.scalars, &step->n_scalars);

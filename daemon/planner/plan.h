@@ -53,6 +53,7 @@ struct plan_storage {
     int input;
     enum type type;
     int64_t count;
+    int place; /* in the stage, of the last node that it holds or the step that writes it */
 };
 
 struct slot_source {
@@ -69,6 +70,7 @@ struct planned_step {
     struct step step;
     const struct slot_source *slots;
     const struct scalar_source *scalars;
+    int place; /* in the stage, of the node that it was opened for */
 };
 
 /* Some nodes of a stage, by their stage_index. */

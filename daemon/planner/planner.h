@@ -115,7 +115,9 @@ struct node *beneath_views(const struct planner *p, struct node *node);
 void schedule_stored_nodes(struct planner *p);
 /* Made at first use. */
 int storage_of(struct planner *p, const struct node *node);
-int storage_new(struct planner *p, enum type type, int64_t count);
+int storage_new(struct planner *p, const struct node *node, enum type type, int64_t count);
+/* Says that the node is in a storage that was made for another. */
+void storage_assign(struct planner *p, const struct node *node, int storage);
 
 /* These add to a draft and give the index of what they added. Past a limit, or on meeting a value
  * that the draft cannot have yet, they set `refused`, after which the draft must be restored. */

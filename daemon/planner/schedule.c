@@ -9,10 +9,17 @@ enum {
     CHAIN_MIN_ROWS = 256,
 };
 
-int storage_new(struct planner *p, enum type type, int64_t count)
+int storage_new(struct planner *p, const struct node *node, enum type type, int64_t count)
 {
-    return VECTOR_PUSH(p->g, p->storages,
-                       ((struct plan_storage){STORAGE_NEW, NO_INPUT, type, count}));
+    return VECTOR_PUSH(
+        p->g, p->storages,
+        ((struct plan_storage){STORAGE_NEW, NO_INPUT, type, count, stage_index(p->stage, node)}));
+}
+
+void storage_assign(struct planner *p, const struct node *node, int storage)
+{
+    plan_of(p, node)->storage = storage;
+    p->storages.items[storage].place = stage_index(p->stage, node);
 }
 
 int storage_of(struct planner *p, const struct node *node)
@@ -20,7 +27,7 @@ int storage_of(struct planner *p, const struct node *node)
     struct node_plan *plan = plan_of(p, node);
     if (plan->storage != NO_STORAGE)
         return plan->storage;
-    plan->storage = storage_new(p, node->type, node->count);
+    plan->storage = storage_new(p, node, node->type, node->count);
     struct plan_storage *storage = &p->storages.items[plan->storage];
     if (planner_has(p, node, STAGE_RESIDENT)) {
         storage->kind = STORAGE_RESIDENT;
@@ -304,6 +311,6 @@ void schedule_stored_nodes(struct planner *p)
         }
         const struct node_plan *step = plan_of(p, node->inputs[0]);
         plan->draft = step->draft;
-        plan->storage = step->outputs[node->output];
+        storage_assign(p, node, step->outputs[node->output]);
     }
 }

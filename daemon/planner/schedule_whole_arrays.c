@@ -14,7 +14,7 @@ struct whole_array_planner {
 static int copy_of(struct whole_array_planner *w, const struct node *input)
 {
     struct planner *p = w->p;
-    int storage = storage_new(p, input->type, input->count);
+    int storage = storage_new(p, input, input->type, input->count);
     if (input->count == 0)
         return storage;
     struct step_draft *draft = draft_open(p, STEP_MAP, input, &input->shape);
@@ -76,7 +76,7 @@ bool try_place(struct planner *p, const struct node *node)
     if (w.refused || draft->refused)
         return false;
     plan_of(p, node)->draft = draft->index;
-    plan_of(p, node)->storage = storage;
+    storage_assign(p, node, storage);
     return true;
 }
 
@@ -88,7 +88,7 @@ static struct draft_slot output_slot(struct whole_array_planner *w,
         return (struct draft_slot){{output->type, use_over(output->start), count},
                                    {whole_storage(w, output->start, true), NO_INPUT}};
     return (struct draft_slot){{output->type, SLOT_WRITE, count},
-                               {storage_new(w->p, output->type, count), NO_INPUT}};
+                               {storage_new(w->p, w->node, output->type, count), NO_INPUT}};
 }
 
 /* The step's inputs, then its outputs. Opens the drafts that must run before it. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ir/dry_run.h"
 #include "relational/group_codes.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
@@ -26,8 +27,9 @@ static struct key_codes find_bins(struct graph *g, struct tensor x)
     else
         bins = node_binary_int(g, OP_MIN, node_cast(g, bins, TYPE_U64), MAX_ELEMENTS);
     struct node *highest = node_reduce(g, REDUCE_MAX, node_cast(g, bins, TYPE_I64), live, 1);
-    union scalar read;
-    graph_read(g, &highest, 1, &read);
+    union scalar read = {.i = estimate_part(bins->count) - 1};
+    if (!graph_read(g, &highest, 1, &read))
+        graph_note_estimate(g, read.i + 1);
     if (read.i >= MAX_ELEMENTS)
         graph_fail(g, E_LIMIT, "bincount would need more than %" PRId64 " bins", MAX_ELEMENTS);
     bins = node_cast(g, tensor_data(x), TYPE_I64);

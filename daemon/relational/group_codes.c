@@ -2,6 +2,7 @@
  * step, so each column is read once however many aggregates use it. */
 #include "relational/group_codes.h"
 
+#include "ir/dry_run.h"
 #include "ir/walk.h"
 #include "ops/scalar.h"
 
@@ -112,6 +113,11 @@ static struct node *count_used(struct graph *g, const struct group_codes *groups
     return node_reduce(g, REDUCE_SUM, marks, NULL, 1);
 }
 
+static int64_t estimate_used(const struct key_codes *codes)
+{
+    return MIN(codes->count - codes->guessed, estimate_part(codes->rows->count));
+}
+
 /* The codes 0 to count - 1. Adding 0 makes a node that no arange shares, since group_rows marks it.
  */
 static struct node *first_codes(struct graph *g, const struct key_codes *codes, int64_t count)
@@ -133,7 +139,7 @@ bool group_codes_count(struct graph *g, struct group_codes *groups, struct node_
     }
     graph_realize(g, wanted.items, wanted.count);
     if (count)
-        graph_read(g, &count, 1, &n_used);
+        n_used.i = graph_read_size(g, count, estimate_used(&groups->codes));
     if (n_used.i < 0)
         return false;
     if (n_used.i == groups->codes.count - groups->codes.guessed)

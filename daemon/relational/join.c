@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ir/dry_run.h"
 #include "tensor/axes.h"
 #include "tensor/cast.h"
 #include "tensor/columns.h"
@@ -120,8 +121,9 @@ static bool has_negative(struct graph *g, struct tensor key)
 {
     struct node *negative = node_binary_int(g, OP_LT, tensor_data(key), 0);
     struct node *any = node_reduce(g, REDUCE_MAX, negative, tensor_live(g, key), all_axes(1));
-    union scalar answer;
+    union scalar answer = {.u = false};
     graph_read(g, &any, 1, &answer);
+    graph_steer(g);
     return answer.u;
 }
 

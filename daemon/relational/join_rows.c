@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#include "ir/dry_run.h"
 #include "relational/order.h"
 #include "tensor/filter.h"
 
@@ -27,13 +28,6 @@ static struct node *look_up(const struct join_matcher *m, struct node *by_code,
     return node_select(m->g, m->has_code, code_look_up(m->g, by_code, m->codes.probes), otherwise);
 }
 
-static int64_t read_one(struct graph *g, struct node *node)
-{
-    union scalar value;
-    graph_read(g, &node, 1, &value);
-    return value.i;
-}
-
 static struct join_rows match_once(const struct join_matcher *m, enum join_kind kind,
                                    struct node *first_rows, struct node *left_keep)
 {
@@ -54,8 +48,11 @@ static int64_t count_result(const struct join_matcher *m, struct node *emitted)
     struct graph *g = m->g;
     struct node *totals[] = {node_reduce(g, REDUCE_SUM, emitted, NULL, 1),
                              node_reduce(g, REDUCE_SUM, node_cast(g, emitted, TYPE_F64), NULL, 1)};
-    union scalar total[2];
-    graph_read(g, totals, 2, total);
+    union scalar total[] = {{.i = emitted->count + m->codes.rows->count}, {.f = 0}};
+    if (!graph_read(g, totals, 2, total)) {
+        graph_note_estimate(g, total[0].i);
+        return total[0].i;
+    }
     if (total[1].f > (double)MAX_ELEMENTS)
         graph_fail(g, E_LIMIT, "the join would have %.3g rows, which no array can", total[1].f);
 
@@ -156,7 +153,10 @@ struct join_rows join_rows_find(struct graph *g, enum join_kind kind, int n_keys
     if (kind != JOIN_FULL) {
         struct node *most = node_reduce(g, REDUCE_MAX, m.sizes, NULL, 1);
         graph_realize(g, (struct node *[]){first_rows, most}, 2);
-        if (read_one(g, most) <= 1)
+        /* The keys of the smaller table are likely to be distinct. */
+        union scalar repeats = {.i = m.codes.rows->count <= m.codes.probes->count ? 1 : 2};
+        graph_read(g, &most, 1, &repeats);
+        if (repeats.i <= 1)
             return match_once(&m, kind, first_rows, left.keep);
     }
     struct join_rows rows = match_all(&m, kind, left.keep);

@@ -1,6 +1,7 @@
 /* Codes are u64 expressions, so those that need no hash table fuse into whatever uses them. */
 #include "relational/key_codes.h"
 
+#include "ir/dry_run.h"
 #include "relational/key_dense.h"
 #include "relational/key_ranges.h"
 #include "relational/order.h"
@@ -108,6 +109,7 @@ struct key_codes key_codes_find(struct graph *g, const struct key_request *reque
     int64_t n_rows = tensor_size(request->rows.keys[0]);
     int64_t most_codes = MAX(FEW_CODES, n_rows * (request->probes.keys ? JOIN_CODES_PER_ROW : 1));
     struct key_range *ranges = GRAPH_NEW(g, struct key_range, request->n_keys);
+    int n_estimates = g->dry ? g->dry->n_estimates : 0;
     bool guessed = key_ranges_find(g, request, most_codes, ranges);
 
     struct partial_codes combined = codes_of_key(g, request, 0, ranges[0], guessed);
@@ -118,6 +120,8 @@ struct key_codes key_codes_find(struct graph *g, const struct key_request *reque
         sorted = partial_codes_make_dense(g, &combined, request->ordered);
 
     int64_t count = (int64_t)combined.highest + 1 + guessed;
+    if (g->dry && g->dry->n_estimates > n_estimates)
+        graph_note_estimate(g, count);
     if (guessed)
         combined.rows =
             (struct row_codes){code_or(g, combined.rows, count, count - 1), request->rows.live};

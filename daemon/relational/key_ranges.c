@@ -2,6 +2,7 @@
  * The range found for a resident key stays with its buffer, and is the next query's guess. */
 #include "relational/key_ranges.h"
 
+#include "ir/dry_run.h"
 #include "relational/order.h"
 #include "tensor/move.h"
 
@@ -24,32 +25,6 @@ static struct key_range whole_range(struct tensor key)
     if (key.dtype.id == TYPE_STR)
         return (struct key_range){0, (uint64_t)MAX(key.dictionary->count, 1) - 1};
     return (struct key_range){0, UINT64_MAX >> (64 - order_bits(key))};
-}
-
-/* Reads all the keys' ends back at once. */
-static void measure(struct graph *g, struct key_rows rows, int n_keys, struct key_range *ranges)
-{
-    struct node_list ends = {0};
-    for (int i = 0; i < n_keys; i++) {
-        if (has_known_range(rows.keys[i]))
-            continue;
-        struct node *code = order_code(g, rows.keys[i], false);
-        struct node *live = node_both(g, rows.live, rows.keys[i].valid);
-        VECTOR_PUSH(g, ends, node_reduce(g, REDUCE_MIN, code, live, 1));
-        VECTOR_PUSH(g, ends, node_reduce(g, REDUCE_MAX, code, live, 1));
-    }
-    union scalar *end = GRAPH_NEW(g, union scalar, ends.count);
-    graph_read(g, ends.items, ends.count, end);
-    for (int i = 0; i < n_keys; i++) {
-        if (has_known_range(rows.keys[i])) {
-            ranges[i] = whole_range(rows.keys[i]);
-            continue;
-        }
-        bool is_empty = end[0].u > end[1].u;
-        ranges[i] =
-            is_empty ? (struct key_range){0} : (struct key_range){end[0].u, end[1].u - end[0].u};
-        end += 2;
-    }
 }
 
 /* Keys with checks are not sampled, since an error would name the wrong position. */
@@ -98,7 +73,7 @@ static void remember(struct graph *g, const struct key_request *request,
     for (int i = 0; i < request->n_keys; i++) {
         struct tensor key = request->rows.keys[i];
         struct seen_range seen = range_to_cache(key, ranges[i]);
-        if (range_keeper(key))
+        if (range_keeper(key) && !g->dry)
             g->runner->remember(g->runner, range_keeper(key), &seen);
     }
 }
@@ -126,6 +101,44 @@ static bool recall(struct graph *g, const struct key_request *request, struct ke
         if (!recall_key(g, request->rows.keys[i], &ranges[i]))
             return false;
     return true;
+}
+
+static struct key_range estimate_range(struct graph *g, struct tensor key)
+{
+    struct key_range range = {
+        0, MIN(whole_range(key).span, (uint64_t)estimate_part(tensor_size(key)))};
+    recall_key(g, key, &range);
+    return range;
+}
+
+/* Reads all the keys' ends back at once. */
+static void measure(struct graph *g, struct key_rows rows, int n_keys, struct key_range *ranges)
+{
+    struct node_list ends = {0};
+    for (int i = 0; i < n_keys; i++) {
+        if (has_known_range(rows.keys[i]))
+            continue;
+        struct node *code = order_code(g, rows.keys[i], false);
+        struct node *live = node_both(g, rows.live, rows.keys[i].valid);
+        VECTOR_PUSH(g, ends, node_reduce(g, REDUCE_MIN, code, live, 1));
+        VECTOR_PUSH(g, ends, node_reduce(g, REDUCE_MAX, code, live, 1));
+    }
+    union scalar *end = GRAPH_NEW(g, union scalar, ends.count);
+    bool is_read = graph_read(g, ends.items, ends.count, end);
+    for (int i = 0; i < n_keys; i++) {
+        if (has_known_range(rows.keys[i])) {
+            ranges[i] = whole_range(rows.keys[i]);
+            continue;
+        }
+        if (!is_read) {
+            ranges[i] = estimate_range(g, rows.keys[i]);
+            continue;
+        }
+        bool is_empty = end[0].u > end[1].u;
+        ranges[i] =
+            is_empty ? (struct key_range){0} : (struct key_range){end[0].u, end[1].u - end[0].u};
+        end += 2;
+    }
 }
 
 /* False if the ranges are too wide to be worth it. A filter may leave a far narrower one. */

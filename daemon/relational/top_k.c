@@ -1,6 +1,7 @@
 /* STEP_SELECT finds them, or a sort does when they are more than it takes. */
 #include "relational/top_k.h"
 
+#include "ir/dry_run.h"
 #include "relational/order.h"
 #include "tensor/move.h"
 
@@ -101,6 +102,6 @@ struct table top_k(struct graph *g, struct tensor x, int64_t k, bool largest)
         return result_table(g, x, best, k, may_skip || k > length);
     union scalar found = {.i = MIN(k, length)};
     if (may_skip && found.i > 0)
-        graph_read(g, &best.found, 1, &found);
+        found.i = graph_read_size(g, best.found, found.i);
     return result_table(g, x, best, found.i, false);
 }

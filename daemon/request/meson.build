@@ -2,6 +2,7 @@ daemon_sources += files(
   'claims.c',
   'engine.c',
   'execute.c',
+  'explain.c',
   'in_place.c',
   'load.c',
   'lru_cache.c',

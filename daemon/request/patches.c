@@ -211,7 +211,7 @@ void patches_keep(struct patch_set *set, struct graph_run *run)
         }
     }
     set->traced = *run;
-    if (run->dry)
+    if (run->g->dry)
         patches_plan(set, run->g);
     else
         run->request->patches = set;

@@ -6,6 +6,7 @@
 
 #include "interp/globals.h"
 #include "interp/trace.h"
+#include "ir/dry_run.h"
 #include "request/claims.h"
 #include "request/in_place.h"
 #include "request/recording/replay.h"
@@ -15,6 +16,7 @@
 struct pipeline_run {
     struct trace trace;
     struct graph_run run;
+    struct dry_run dry;
     const struct pipeline *pipeline;
     struct pipeline_output *output;
     struct reuse reuse;
@@ -30,7 +32,10 @@ static bool only_plans(const struct pipeline *pipeline)
 static void load_value(void *context, struct value *value)
 {
     struct graph_run *run = context;
-    run_check(run, request_load(run->request, value));
+    if (!run->g->dry)
+        run_check(run, request_load(run->request, value));
+    else if (value->unloaded)
+        run_check(run, error_copy(request_error(run->request), &value->unloaded->damage));
 }
 
 static bool claims_names(const struct pipeline_run *r)
@@ -131,9 +136,9 @@ static void hand_over_replayed(struct pipeline_run *r)
         hand_over(r, value->name, replay_value(&r->trace.graph, progress, value));
 }
 
-static void trace_pipeline(struct pipeline_run *r)
+static void trace_pipeline(struct graph *g, void *context)
 {
-    struct graph *g = &r->trace.graph;
+    struct pipeline_run *r = context;
     const struct pipeline *pipeline = r->pipeline;
     if (pipeline->script)
         trace_script(&r->trace, pipeline->script, pipeline->arguments, pipeline->n_arguments);
@@ -142,28 +147,36 @@ static void trace_pipeline(struct pipeline_run *r)
                        pipeline->n_arguments);
     check_writes(r);
     struct node_list roots = trace_finish(&r->trace);
-    r->run.dry = only_plans(pipeline);
     struct patch_set *patches = patches_find(&r->run, r->trace.written, &roots);
     g->runner->realize(g->runner, roots.items, roots.count, 0);
     if (patches) {
         g->is_recorded = false;
         patches_keep(patches, &r->run);
     }
-    if (!r->run.dry)
-        hand_over_traced(r);
+}
+
+static void trace_dry(struct pipeline_run *r)
+{
+    dry_run_try(&r->trace.graph, trace_pipeline, r);
+    if (r->dry.skipped.status != OK)
+        r->output->skipped = run_copy_text(&r->run, error_message(&r->dry.skipped));
 }
 
 static void run_pipeline(struct graph *g, void *context)
 {
-    (void)g;
     struct pipeline_run *r = context;
     take_names(r);
     if (r->pipeline->explain)
         r->output->would_replay = reuse_would_replay(&r->reuse, &r->trace, &r->run, r->pipeline);
-    if (!only_plans(r->pipeline) && reuse_replay(&r->reuse, &r->trace, &r->run, r->pipeline))
+    if (only_plans(r->pipeline)) {
+        g->dry = &r->dry;
+        trace_dry(r);
+    } else if (reuse_replay(&r->reuse, &r->trace, &r->run, r->pipeline)) {
         hand_over_replayed(r);
-    else
-        trace_pipeline(r);
+    } else {
+        trace_pipeline(g, r);
+        hand_over_traced(r);
+    }
     r->output->n_results = r->n_results;
     r->output->results = r->results;
     r->output->steps = r->run.reports;
@@ -177,7 +190,6 @@ enum status request_run(struct request *request, const struct pipeline *pipeline
         .trace = {.library = engine->library,
                   .load = load_value,
                   .load_context = &r.run,
-                  .one_iteration = only_plans(pipeline),
                   .bars_kernels = request->session->bars_kernels},
         .pipeline = pipeline,
         .output = output,
@@ -191,6 +203,7 @@ enum status request_run(struct request *request, const struct pipeline *pipeline
     enum status status = graph_try(g, run_pipeline, &r);
     globals_fini(&r.trace);
     graph_fini(g);
+    error_clear(&r.dry.skipped);
     return status;
 }
 

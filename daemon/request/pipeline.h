@@ -18,8 +18,8 @@ struct pipeline {
     const struct argument *arguments; /* needed only during the call */
     struct device *device;            /* where new arrays go; NULL for the default */
 
-    /* With `check` or `explain` nothing is stored or returned, a loop's body is traced once, and
-     * the devices run only what is needed to learn a size. */
+    /* With `check` or `explain` it is a dry run (ir/dry_run.h): nothing runs or is stored or
+     * returned, and a loop's body is traced once. */
     bool check, explain, profile;
 };
 
@@ -28,6 +28,7 @@ struct pipeline_output {
     struct value **results;    /* arrays and tables, one for each bare expression or result */
     struct step_report *steps; /* with `explain` or `profile` */
     bool would_replay;         /* with `explain` */
+    const char *skipped;       /* the error that made a dry run leave work out, or NULL */
 };
 
 struct built_in {

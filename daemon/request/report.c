@@ -2,7 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ir/caption.h"
 #include "ops/step_traits.h"
+#include "request/explain.h"
 #include "request/run.h"
 
 enum {
@@ -16,13 +18,16 @@ struct reported_plan {
     struct step_report *reports;
 };
 
-static void describe_space(const struct step *step, struct text *out)
+/* `made` is the node that the step was opened for. */
+static void describe_space(const struct graph *g, const struct node *made, const struct step *step,
+                           struct text *out)
 {
     const int64_t *dims = step->user ? step->user->grid : step->dims;
     int rank = step->user ? step->user->grid_rank : step->rank;
     for (int axis = 0; axis < rank; axis++) {
         const char *before = axis == step->row_rank && !step->user ? " by " : " x ";
-        text_printf(out, "%s%" PRId64, axis ? before : " ", dims[axis]);
+        bool is_estimate = g->dry && node_size_is_estimate(g, made, dims[axis]);
+        text_printf(out, "%s%s%" PRId64, axis ? before : " ", is_estimate ? "~" : "", dims[axis]);
     }
 }
 
@@ -46,10 +51,13 @@ static void describe_work(const struct step *step, struct text *out)
     }
 }
 
-static void describe_step(const struct device *device, const struct step *step, struct text *out)
+static void describe_step(const struct graph *g, const struct stage *stage,
+                          const struct planned_step *planned, struct text *out)
 {
+    const struct step *step = &planned->step;
+    const struct device *device = stage->device;
     text_printf(out, "%s", step->user ? step->user->kernel->name : step_kind_name(step->kind));
-    describe_space(step, out);
+    describe_space(g, stage->nodes.items[planned->place], step, out);
     describe_work(step, out);
     int n_read = 0;
     for (int i = 0; i < step->n_slots; i++)
@@ -66,9 +74,11 @@ static struct step_report *add_report(struct graph_run *run, const struct device
     struct step_report *report =
         request_alloc(run->request, sizeof(*report) + description->length + 1);
     if (report) {
-        *report = (struct step_report){.device = device, .stage = run->n_stages, .bytes = bytes};
+        *report = (struct step_report){
+            .device = device, .stage = run->n_stages, .arrays = "", .bytes = bytes};
         report->description = memcpy(report + 1, text_string(description), description->length);
         DL_APPEND(run->reports, report);
+        run->n_steps++;
     }
     text_fini(description);
     run_check(run, report ? OK : E_MEMORY);
@@ -82,13 +92,16 @@ static void start_stage(struct graph_run *run)
                    MAX_REPORTED_PLANS);
 }
 
-struct step_report *run_report_plan(struct graph_run *run, const struct device *device,
+struct step_report *run_report_plan(struct graph_run *run, const struct stage *stage,
                                     const struct plan *plan)
 {
+    const struct device *device = stage->device;
     if (plan->n_steps == 0)
         return NULL;
     struct reported_plan *reported = run->reported;
-    for (; reported; reported = reported->next)
+    /* One plan may serve different arrays, so a dry run shows it each time while there is room. */
+    bool shows_repeats = run->g->dry && run->n_stages < MAX_REPORTED_PLANS / 2;
+    for (; reported && !shows_repeats; reported = reported->next)
         if (reported->first_step_id == plan->steps[0].step.id &&
             reported->reports->device == device)
             return reported->reports;
@@ -96,12 +109,16 @@ struct step_report *run_report_plan(struct graph_run *run, const struct device *
     start_stage(run);
     reported = run_alloc(run, sizeof(*reported));
     reported->first_step_id = plan->steps[0].step.id;
+    struct explainer explainer = explainer_start(run->g, stage, plan);
     for (int i = 0; i < plan->n_steps; i++) {
         const struct step *step = &plan->steps[i].step;
         struct text description = {0};
         graph_share_time(run->g);
-        describe_step(device, step, &description);
+        describe_step(run->g, stage, &plan->steps[i], &description);
         struct step_report *report = add_report(run, device, &description, step_bytes(step));
+        if (run->g->dry)
+            report->arrays =
+                run_copy_text(run, explain_step(&explainer, &plan->steps[i], run->n_steps));
         if (i == 0)
             reported->reports = report;
     }
@@ -111,10 +128,11 @@ struct step_report *run_report_plan(struct graph_run *run, const struct device *
 
 void run_report_transfer(struct graph_run *run, const struct node *transfer)
 {
+    const char *shape = explain_shape(run->g, transfer);
     struct text description = {0};
-    text_printf(&description, "copy %s%s from %s", type_name(transfer->type),
-                shape_text(&transfer->shape).text, device_info(transfer->inputs[0]->device)->name);
-    struct step_report *report = run->reports;
+    text_printf(&description, "copy %s%s from %s", type_name(transfer->type), shape,
+                device_info(transfer->inputs[0]->device)->name);
+    struct step_report *report = run->g->dry ? NULL : run->reports;
     while (report && (report->device != transfer->device ||
                       strcmp(report->description, text_string(&description)) != 0))
         report = report->next;
@@ -124,7 +142,10 @@ void run_report_transfer(struct graph_run *run, const struct node *transfer)
         report = add_report(run, transfer->device, &description,
                             (uint64_t)transfer->count * type_size(transfer->type));
     report->stage = MAX(report->stage, 1);
-    report->runs += !run->dry;
+    if (run->g->dry)
+        report->arrays = run_copy_text(run, explain_transfer(run->g, transfer, run->n_steps));
+    else
+        report->runs++;
 }
 
 void run_continue_reports(struct graph_run *run, const struct graph_run *earlier)

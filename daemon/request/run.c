@@ -1,5 +1,7 @@
 #include "request/run.h"
 
+#include <string.h>
+
 #include "request/recording/recorder.h"
 #include "request/site.h"
 
@@ -19,6 +21,12 @@ void *run_alloc(struct graph_run *run, size_t size_bytes)
     if (!memory)
         graph_abort(run->g);
     return memory;
+}
+
+const char *run_copy_text(struct graph_run *run, const char *text)
+{
+    size_t size_bytes = strlen(text) + 1;
+    return memcpy(run_alloc(run, size_bytes), text, size_bytes);
 }
 
 struct job *run_job(struct graph_run *run, struct device *device)
@@ -59,9 +67,9 @@ static struct plan *find_plan(struct graph_run *run, const struct stage *stage)
 /* Queues the plan's steps and gives the stage's roots their memory. */
 static void run_plan(struct graph_run *run, const struct stage *stage, struct plan *plan)
 {
-    struct step_report *reports = run->reporting ? run_report_plan(run, stage->device, plan) : NULL;
+    struct step_report *reports = run->reporting ? run_report_plan(run, stage, plan) : NULL;
     struct plan_launch launch = {plan, stage->device, stage_gather_inputs(run->g, stage, plan),
-                                 .profile = run->timing ? reports : NULL, .dry = run->dry};
+                                 .profile = run->timing ? reports : NULL, .dry = run->g->dry};
     struct binding *outputs = GRAPH_NEW(run->g, struct binding, plan->outputs.count);
     if (!run->recorder || !recorder_begin_launch(run->recorder, stage, &launch, outputs))
         run_check(run, request_queue_plan(run->request, &launch, outputs));

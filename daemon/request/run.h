@@ -11,10 +11,9 @@ struct graph_run {
     struct graph *g;
     struct request *request;
     struct recorder *recorder; /* or NULL */
-    bool dry;                  /* plan, but queue nothing */
-    bool reporting;            /* describe the steps */
-    bool timing;               /* and time them */
-    int n_stages;
+    bool reporting;        /* describe the steps */
+    bool timing;           /* and time them */
+    int n_stages, n_steps; /* that have been reported */
     struct step_report *reports;
     struct reported_plan *reported;
 };
@@ -25,6 +24,7 @@ void run_init(struct graph_run *run, struct graph *g, struct request *request);
 void run_check(struct graph_run *run, enum status status);
 /* As request_alloc and request_fill_job. */
 void *run_alloc(struct graph_run *run, size_t size_bytes);
+const char *run_copy_text(struct graph_run *run, const char *text);
 struct job *run_job(struct graph_run *run, struct device *device);
 /* Host memory that lasts as long as the graph's current scope and the jobs that use it. */
 struct job_staging *run_staging(struct graph_run *run, size_t size_bytes);
@@ -41,7 +41,7 @@ void run_stages(struct graph_run *run, struct node *const *nodes, int count, uin
 void run_transfers(struct graph_run *run, struct node *const *nodes, int count);
 
 /* The first of the reports for the plan's steps, which follow it in order (report.c). */
-struct step_report *run_report_plan(struct graph_run *run, const struct device *device,
+struct step_report *run_report_plan(struct graph_run *run, const struct stage *stage,
                                     const struct plan *plan);
 void run_report_transfer(struct graph_run *run, const struct node *transfer);
 /* Makes `run` add its reports to those of an earlier graph of the request. */

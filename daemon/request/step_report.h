@@ -8,6 +8,7 @@ struct step_report {
     const struct device *device;
     int stage;               /* from 1 */
     const char *description; /* one line: kind, space, method, what it computes */
+    const char *arrays;      /* with `explain`: whole lines, on what it reads and writes */
     uint64_t bytes;          /* the least that one run reads and writes */
     /* With `profile`, once the request is done. A loop's iterations are added together. */
     uint64_t runs, kernel_launches, start_ns, duration_ns;

@@ -136,7 +136,7 @@ static void add_transfer(struct graph_run *run, struct transfer_wave *wave, stru
     if (run->reporting)
         run_report_transfer(run, transfer);
 
-    for (uint64_t start = 0; start < size_bytes && !run->dry;) {
+    for (uint64_t start = 0; start < size_bytes && !run->g->dry;) {
         if (wave->size_bytes == WAVE_BYTES) {
             run_wave(run, wave, (struct node_list){0});
             run_check(run, request_wait(run->request, 1));

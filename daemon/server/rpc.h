@@ -24,6 +24,7 @@ struct rpc {
     enum status (*conclude)(struct rpc *rpc);
     const struct step_report *steps;
     bool would_replay;
+    const char *skipped; /* as in pipeline_output */
 };
 
 /* Unpacks a frame. NULL, having failed the connection, if it cannot. */

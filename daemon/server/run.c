@@ -158,13 +158,16 @@ static enum status describe_results(struct rpc *rpc, const Gpuc__Run *run,
 static enum status report_plan(struct rpc *rpc)
 {
     struct text plan = {0};
-    int stage = 0;
+    int stage = 0, number = 0;
     for (const struct step_report *step = rpc->steps; step; step = step->next) {
         if (step->stage != stage)
             text_printf(&plan, "stage %d on %s\n", step->stage, device_info(step->device)->name);
         stage = step->stage;
-        text_printf(&plan, "  %s\n", step->description);
+        text_printf(&plan, "%3d. %s\n%s", ++number, step->description, step->arrays);
     }
+    if (rpc->skipped)
+        text_printf(&plan, "some steps depend on the data and are left out; with estimates, %s\n",
+                    rpc->skipped);
     if (rpc->would_replay)
         text_printf(&plan, "recorded: this request would be replayed, not traced\n");
     rpc->reply.plan = plan.failed ? NULL : rpc_copy(rpc, text_string(&plan));
@@ -208,6 +211,7 @@ enum status handle_run(struct rpc *rpc, const Gpuc__Run *run)
         return OK;
     rpc->steps = output.steps;
     rpc->would_replay = output.would_replay;
+    rpc->skipped = output.skipped;
     rpc->conclude = report_steps;
     return describe_results(rpc, run, &output);
 }

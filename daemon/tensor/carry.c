@@ -1,4 +1,5 @@
 #include "tensor/carry.h"
+#include "ir/caption.h"
 #include "ir/row_source.h"
 #include "tensor/column_index.h"
 #include "tensor/move.h"
@@ -11,6 +12,7 @@ static struct node *node_carry(struct graph *g, struct node *node, struct scope_
     if (!copy->pointer) {
         copy->pointer = node_memory(g, node->type, &node->shape, &node->memory);
         node_copy_row_source(g, copy->pointer, node);
+        node_copy_caption(g, copy->pointer, node);
     }
     return copy->pointer;
 }

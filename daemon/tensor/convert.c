@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ir/dry_run.h"
 #include "lang/habits.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
@@ -28,7 +29,7 @@ struct object object_from_scalar(enum type type, union scalar value)
     return object_integer(type_is_signed(type) ? (wide_int)value.i : (wide_int)value.u);
 }
 
-/* A request that is only being checked reads codes that the dictionary may lack. */
+/* A dry run's estimate may be a code that the dictionary lacks. */
 static struct object text_of_code(struct graph *g, const struct dictionary *texts, int64_t code)
 {
     if (code < 0 || code >= texts->count)
@@ -46,11 +47,15 @@ static struct object read_back(struct graph *g, struct object object, const char
         !(type_is_plain(object.tensor.dtype.id) || object.tensor.dtype.id == TYPE_STR))
         return object_pin(g, object);
     struct tensor tensor = tensor_settle(g, object.tensor);
+    graph_steer(g);
     if (tensor_size(tensor) != 1)
         return object_tensor(tensor);
-    union scalar values[2];
-    graph_read(g, (struct node *[]){tensor_data(tensor), tensor.valid}, tensor.valid ? 2 : 1,
-               values);
+    union scalar values[] = {{.i = tensor.dtype.id != TYPE_STR}, {.u = true}};
+    if (type_is_float(tensor.dtype.id))
+        values[0].f = 1;
+    if (!graph_read(g, (struct node *[]){tensor_data(tensor), tensor.valid}, tensor.valid ? 2 : 1,
+                    values))
+        graph_steer(g);
     if (tensor.valid && !values[1].u)
         graph_fail(g, E_VALUE, "%s is null", what);
     return tensor.dtype.id == TYPE_STR ? text_of_code(g, tensor.dictionary, values[0].i)
@@ -153,6 +158,7 @@ struct list object_to_items(struct graph *g, const struct object *object)
     if (object->kind != OBJECT_TENSOR || tensor_rank(object->tensor) != 1)
         return object_items(object);
     struct tensor tensor = tensor_settle(g, object->tensor);
+    graph_steer(g);
     if (tensor_size(tensor) > MAX_ITEMS)
         return object_items(object);
     if (tensor_size(tensor) > MAX_RANK) /* or else each item would compute them all */

@@ -2,6 +2,7 @@
  * scalars, so all the columns that one mask filters share a node, a count and a compaction. */
 #include "tensor/filter.h"
 
+#include "ir/dry_run.h"
 #include "tensor/move.h"
 #include "tensor/tensor.h"
 
@@ -32,9 +33,7 @@ static int64_t count_kept(struct graph *g, struct node *keep)
     struct node *total = node_reduce(g, REDUCE_SUM, node_cast(g, keep, TYPE_I64), NULL, 1);
     if (!node_was_read(total))
         graph_realize(g, (struct node *[]){keep, total}, 2);
-    union scalar count;
-    graph_read(g, &total, 1, &count);
-    return count.i;
+    return graph_read_size(g, total, estimate_part(keep->count));
 }
 
 static struct node *compacted(struct graph *g, struct node *values, struct node *keep,

@@ -64,9 +64,21 @@ bool object_holds_table(struct graph *g, struct object object)
     return object.kind == OBJECT_TABLE;
 }
 
+/* A dry run leaves saved values unloaded, and takes them to have no texts. */
+static struct dictionary *dictionary_of(struct graph *g, const struct array *array)
+{
+    struct dictionary *dictionary = array->dictionary;
+    struct error err = {0};
+    if (dictionary || array->dtype.id != TYPE_STR)
+        return dictionary;
+    if (dictionary_new(0, (uint64_t[]){0}, "", 0, &dictionary, &err) != OK)
+        graph_fail_with(g, &err);
+    return graph_hold_dictionary(g, dictionary);
+}
+
 static struct tensor tensor_from_array(struct graph *g, const struct array *array)
 {
-    struct tensor tensor = {.dtype = array->dtype, .dictionary = array->dictionary};
+    struct tensor tensor = {.dtype = array->dtype, .dictionary = dictionary_of(g, array)};
     for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
         tensor.planes[plane] = node_memory(g, dtype_plane_type(array->dtype, plane), &array->shape,
                                            &array->planes[plane]);
@@ -95,6 +107,8 @@ static struct object plain_object(struct graph *g, const struct array *array, un
 
 struct object object_from_value(struct graph *g, const struct value *value)
 {
+    if (value->number.known && value->array.dtype.id == TYPE_STR && !value->array.dictionary)
+        return (struct object){.kind = OBJECT_STRING, .string = ""};
     if (value->number.known)
         return plain_object(g, &value->array, value->number.value);
     if (value->kind == VALUE_ARRAY)

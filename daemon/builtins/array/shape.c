@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
+#include "ir/dry_run.h"
 #include "tensor/axes.h"
 #include "tensor/columns.h"
 #include "tensor/convert.h"
@@ -92,6 +93,8 @@ static struct object trace_squeeze(struct graph *g, const struct builtin_call *c
     struct tensor x = object_to_array(g, call->args[0], "squeeze's argument");
     const struct shape *old = tensor_shape(x);
     unsigned units = 0;
+    if (!object_is_given(call->args[1]))
+        graph_steer(g);
     for (int axis = 0; axis < old->rank; axis++)
         units |= (unsigned)(old->dims[axis] == 1) << axis;
     unsigned axes = object_is_given(call->args[1])

@@ -89,7 +89,7 @@ static void describe(const struct opencl_facts *facts, const struct step *step, 
     const struct tuning tuning = tuning_of(facts);
     const struct row_method method = reduce_choose_method(&(struct launch){facts, step}, &tuning);
     if (method.rows_in_registers)
-        text_printf(out, "held rows, %d wide, %d lanes of %d, %d at once", method.width,
+        text_printf(out, "rows in registers, %d wide, %d lanes of %d, %d at once", method.width,
                     1 << method.lanes_log2, method.batch, method.rows_in_registers);
     else
         rows_describe_method(facts, step, &tuning, &method, out);

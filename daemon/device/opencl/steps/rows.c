@@ -270,5 +270,5 @@ void rows_describe_method(const struct opencl_facts *facts, const struct step *s
     if (shape.parts > 1)
         text_printf(out, ", %ld parts", shape.parts);
     if (method->specialized)
-        text_printf(out, ", fitted");
+        text_printf(out, ", specialized");
 }
