@@ -17,5 +17,9 @@ struct refusal {
 #define assert_answers(...) check_answers((const struct answer[]){__VA_ARGS__, {0}})
 #define assert_refusals(...) check_refusals((const struct refusal[]){__VA_ARGS__, {0}})
 
+/* Of a dry run, which must launch, compile and move nothing. */
+gpuc_status check_status(const char *text);
+
+/* These also hold a dry run of each row to the real one. */
 void check_answers(const struct answer *rows);
 void check_refusals(const struct refusal *rows);
