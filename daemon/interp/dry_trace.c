@@ -19,8 +19,6 @@ static enum visit_action mark_targets(struct syntax_visitor *visitor,
     graph_spend(&t->graph, 1);
     for (int i = 0; i < statement->n_targets; i++)
         t->doubts[statement->targets[i]] = MAX(t->doubts[statement->targets[i]], doubt);
-    if (statement->kind == STATEMENT_FUNCTION)
-        t->doubts[statement->function->symbol] = doubt;
     return VISIT_PARTS;
 }
 

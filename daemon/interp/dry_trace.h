@@ -7,7 +7,7 @@
 
 /* Traces the current frame's script, past any statement that fails in doubt. */
 void dry_trace_script(struct trace *t);
-/* Before a symbol of the current frame is used as a variable or called. */
+/* Before a symbol of the current frame is read as a variable. */
 void dry_trace_use(struct trace *t, int symbol);
 /* After a call, whose result may tell the sizes of its arguments. */
 void dry_trace_result(struct trace *t, struct call_arguments arguments, struct object result);

@@ -116,8 +116,6 @@ static struct object trace_call_expression(struct trace *t, const struct expr *e
     struct object result;
     if (t->interceptor && t->interceptor->before_arguments(t, expr, &result))
         return result;
-    if (t->graph.dry)
-        dry_trace_use(t, expr->symbol);
     const char *name = trace_symbol_name(t, expr->symbol);
     const struct library_function *function = library_find(t->library, name);
     if (function && function->builtin && function->builtin->trace_syntax &&

@@ -200,8 +200,8 @@ START_TEST(a_check_ends_on_any_loop)
     eval("x = ones([2]); fn spin(v) { while true { v = v + 1 }; v }");
     assert_ok(status_with_flags("while true { while sum(x) > 0 { x = spin(x) } }", GPUC_CHECK));
     assert_ok(status_with_flags("grad(sum(spin(x)), x)", GPUC_EXPLAIN));
-    assert_error(status_with_flags("while sum(x) > 0 { x = nowhere }", GPUC_CHECK),
-                 GPUC_E_NOT_FOUND, "nowhere");
+    assert_error(status_with_flags("while true { x = nowhere }", GPUC_CHECK), GPUC_E_NOT_FOUND,
+                 "nowhere");
     assert_eval("x", "[1, 1]");
 }
 END_TEST

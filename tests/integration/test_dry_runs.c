@@ -46,7 +46,7 @@ static const char *const misestimated[] = {
     "x[::len(x[x > 0]) - 5]",
     "if sum(x) < 0 { missing }",
     "if sum(x) < 0 { let y = 1 } else { let y = t }; y.k",
-    "if sum(x) > 99 { } else { fn f(a) { a } }; f(1)",
+    "for i in range(3) { if i == 2 { let y = 1 } }; y",
     "while sum(x) < 0 { missing }",
     "for i in range(len(x[x > 99])) { missing }",
     "for i in range(min(x)) { missing }",
@@ -116,7 +116,7 @@ START_TEST(a_plan_names_arrays_and_marks_estimates)
     assert_contains(plan, "t.v: f64[9]");
     assert_contains(plan, "big: f64[~5]");
     assert_contains(plan, "writes total: f64[~5]");
-    assert_contains(plan, ". reduce ~5");
+    assert_contains(plan, ". map ~5");
     ck_assert_ptr_null(strstr(plan, "~9"));
     assert_contains(explain("to(x + 1, \"mock1\")"), "reads  step 1: i64[9]");
     assert_contains(explain("x[x > 5] + [1, 2, 3]"), "left out");

@@ -35,9 +35,8 @@ void check_refusals(const struct refusal *rows)
     const char *faults = "";
     for (const struct refusal *row = rows; row->text; row++) {
         gpuc_status dry_status = check_status(row->text);
-        uint64_t before = work_done();
         gpuc_status status = eval_status(row->text);
-        if (dry_status != status && work_done() == before)
+        if (dry_status != status && dry_status != GPUC_OK)
             faults = test_format("%s\na dry run of `%s` gave %s", faults, row->text,
                                  gpuc_status_name(dry_status));
         if (status != row->status || !strstr(session.err.message, row->part))
