@@ -164,16 +164,39 @@ static enum status check_operands(const struct job_command *command, struct erro
     return OK;
 }
 
+/* Binds the slot to a copy in scratch memory. */
+static enum status provide_window(struct command_attempt *attempt, int index, struct window window)
+{
+    const struct job_command *command = attempt->command;
+    const struct command_operand *operand = &command->operands[index];
+    struct pool_block *block;
+    TRY(take_block(attempt, window.size_bytes, &block, attempt->err));
+    LL_PREPEND(attempt->scratch, block);
+    uint64_t n_before = window.start_bytes / type_size(command->run.step->slots[index].type);
+    command->run.slots[index] =
+        (struct bound_slot){block->memory, operand->offset - (int64_t)n_before, window.size_bytes};
+    return spill_fill_window(operand->buffer, window, block, attempt->queue, attempt->err);
+}
+
 static enum status provide_memory(struct command_attempt *attempt)
 {
+    if (attempt->command->kind == COMMAND_RUN)
+        windows_choose(attempt->device, attempt->command);
     spill_protect(attempt->device, attempt->command);
     for (int index = 0; index < attempt->command->n_operands; index++) {
         struct device_buffer *buffer = attempt->command->operands[index].buffer;
         if (buffer->block)
             continue;
-        uint64_t size_bytes = buffer->buffer.capacity_bytes;
+        bool is_windowed = attempt->command->operands[index].is_windowed;
+        struct window window = is_windowed ? window_of(attempt->command, index)
+                                           : (struct window){0, buffer->buffer.capacity_bytes};
+        uint64_t size_bytes = window.size_bytes;
         if (!make_room(attempt->device, size_bytes) && should_wait_for_memory(attempt, size_bytes))
             return NOT_YET;
+        if (is_windowed) {
+            TRY(provide_window(attempt, index, window));
+            continue;
+        }
         struct pool_block *block;
         TRY(take_block(attempt, size_bytes, &block, attempt->err));
         TRY(spill_give_block(buffer, block, attempt->queue, attempt->err));
@@ -218,9 +241,10 @@ static enum status queue_step(struct command_attempt *attempt)
     struct step_run *run = &attempt->run;
     for (int slot = 0; slot < command->n_operands; slot++) {
         const struct command_operand *operand = &command->operands[slot];
-        command->run.slots[slot] =
-            (struct bound_slot){operand->buffer->block->memory, operand->offset,
-                                operand->buffer->buffer.capacity_bytes};
+        if (!operand->is_windowed)
+            command->run.slots[slot] =
+                (struct bound_slot){operand->buffer->block->memory, operand->offset,
+                                    operand->buffer->buffer.capacity_bytes};
     }
     run->step = command->run.step;
     run->slots = command->run.slots;
@@ -345,7 +369,8 @@ static void record_batch(struct command_attempt *attempt)
     if (queue == QUEUE_COMPUTE && attempt->cost_ns > COST_MIN_NS)
         attempt->device_queue->sizable_batch = batch;
     for (int index = 0; index < attempt->command->n_operands; index++)
-        attempt->command->operands[index].buffer->block->last_batch[queue] = batch;
+        if (!attempt->command->operands[index].is_windowed)
+            attempt->command->operands[index].buffer->block->last_batch[queue] = batch;
     for (struct pool_block *block = attempt->scratch; block; block = block->next)
         block->last_batch[queue] = batch;
 }

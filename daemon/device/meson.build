@@ -14,6 +14,7 @@ daemon_sources += files(
   'status_word.c',
   'tunable.c',
   'user_kernel.c',
+  'window.c',
   'workers.c',
 )
 

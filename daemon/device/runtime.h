@@ -120,6 +120,7 @@ struct command_operand {
     struct device_buffer *buffer;
     int64_t offset; /* in elements for a step, and in bytes for a transfer */
     enum slot_use use;
+    bool is_windowed; /* see window.h */
 };
 
 struct job_command {

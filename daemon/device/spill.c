@@ -17,7 +17,7 @@ void spill_protect(struct device *device, const struct job_command *command)
         if (buffer->last_use == device->n_uses)
             continue;
         buffer->last_use = device->n_uses;
-        if (buffer->spilled)
+        if (buffer->spilled && !command->operands[index].is_windowed)
             device->returning_bytes += buffer->buffer.capacity_bytes;
         if (buffer->block) {
             DL_DELETE(device->residents, buffer);
@@ -26,18 +26,24 @@ void spill_protect(struct device *device, const struct job_command *command)
     }
 }
 
-/* Between a buffer's `spilled` and `block`. Returns when it is done. */
-static enum status copy(const struct device_buffer *buffer, const struct pool_block *block,
-                        enum queue queue, bool to_host, struct error *err)
+static struct window whole_of(const struct device_buffer *buffer)
+{
+    return (struct window){0, buffer->buffer.capacity_bytes};
+}
+
+/* Between part of a buffer's `spilled` and the start of `block`. Returns when it is done. */
+static enum status copy(const struct device_buffer *buffer, struct window part,
+                        const struct pool_block *block, enum queue queue, bool to_host,
+                        struct error *err)
 {
     struct device *device = buffer->buffer.device;
     struct backend *backend = device->backend;
-    uint64_t total_bytes = buffer->buffer.capacity_bytes;
+    uint64_t total_bytes = part.size_bytes;
     enum status status = OK;
     inflight_drain(&device->inflight);
     for (uint64_t at = 0; at < total_bytes && status == OK; at += PIECE_BYTES) {
         size_t size_bytes = MIN(total_bytes - at, PIECE_BYTES);
-        char *host = buffer->spilled + at;
+        char *host = buffer->spilled + part.start_bytes + at;
         status =
             to_host ? backend->ops->read(backend, queue, block->memory, at, host, size_bytes, err)
                     : backend->ops->write(backend, queue, block->memory, at, host, size_bytes, err);
@@ -66,7 +72,7 @@ enum status spill_give_block(struct device_buffer *buffer, struct pool_block *bl
 {
     struct device *device = buffer->buffer.device;
     if (buffer->spilled) {
-        if (copy(buffer, block, queue, false, err) != OK) {
+        if (copy(buffer, whole_of(buffer), block, queue, false, err) != OK) {
             pool_refund(&device->pool, block);
             pool_return(&device->pool, block);
             return err->status;
@@ -78,6 +84,12 @@ enum status spill_give_block(struct device_buffer *buffer, struct pool_block *bl
     buffer->block = block;
     DL_APPEND(device->residents, buffer);
     return OK;
+}
+
+enum status spill_fill_window(const struct device_buffer *buffer, struct window window,
+                              const struct pool_block *block, enum queue queue, struct error *err)
+{
+    return copy(buffer, window, block, queue, false, err);
 }
 
 void spill_return_block(struct device_buffer *buffer)
@@ -102,7 +114,7 @@ static bool move_to_host(struct device_buffer *buffer)
     }
     device->spilled_bytes += size_bytes;
     struct error err = {0};
-    bool moved = copy(buffer, buffer->block, QUEUE_COPY, true, &err) == OK;
+    bool moved = copy(buffer, whole_of(buffer), buffer->block, QUEUE_COPY, true, &err) == OK;
     error_clear(&err);
     if (!moved) {
         spill_drop_copy(buffer);
@@ -112,6 +124,12 @@ static bool move_to_host(struct device_buffer *buffer)
     spill_return_block(buffer);
     device->n_spills++;
     return true;
+}
+
+bool spill_buffer(struct device_buffer *buffer)
+{
+    buffer->buffer.device->returning_bytes = 0;
+    return move_to_host(buffer);
 }
 
 static uint64_t room_on_host(const struct device *device)

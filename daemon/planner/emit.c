@@ -134,6 +134,17 @@ static bool mark_live_parts(struct plan_emitter *e)
     return live;
 }
 
+static struct slot slot_with_reach(const struct plan_emitter *e, int index)
+{
+    struct slot slot = e->draft->slots.items[index].slot;
+    if (slot.use == SLOT_READ && !e->draft->traits->has_fixed_arguments) {
+        struct reach reach = draft_slot_reach(e->p, e->draft, index);
+        slot.reach_start = reach.start;
+        slot.reach_count = reach.end - reach.start;
+    }
+    return slot;
+}
+
 static void emit_slots(struct plan_emitter *e, struct planned_step *out)
 {
     const struct step_draft *draft = e->draft;
@@ -144,13 +155,14 @@ static void emit_slots(struct plan_emitter *e, struct planned_step *out)
         const struct draft_slot *bound = &draft->slots.items[i];
         if (e->to.slots[i] == DROPPED)
             continue;
-        slots[e->to.slots[i]] = bound->slot;
+        slots[e->to.slots[i]] = slot_with_reach(e, i);
         sources[e->to.slots[i]] = bound->source;
         e->used[bound->source.storage] = true;
         e->wanted[bound->source.storage] |= bound->slot.use != SLOT_WRITE;
     }
     out->step.slots = slots;
     out->slots = sources;
+    e->p->overflows |= !draft_fits(e->p, draft, e->to.slots);
 }
 
 /* A copy of the items that are kept, whose number goes to `n_kept`. */

@@ -37,7 +37,8 @@ static struct planner planner_start(struct graph *g, const struct stage *stage)
     return p;
 }
 
-struct plan *plan_make(struct graph *g, const struct stage *stage)
+/* NULL if a step does not fit the device, unless it `minds_memory`. */
+static struct plan *try_plan(struct graph *g, const struct stage *stage, bool minds_memory)
 {
     struct plan *plan = calloc(1, sizeof(*plan));
     if (!plan)
@@ -47,10 +48,17 @@ struct plan *plan_make(struct graph *g, const struct stage *stage)
     struct scope *outer = g->scope, *scratch = scope_new(g);
     g->scope = scratch;
     struct planner p = planner_start(g, stage);
+    p.minds_memory = minds_memory;
     choose_stored_nodes(&p);
     schedule_stored_nodes(&p);
     emit_plan(&p, plan);
     g->scope = outer;
     scope_free(g, scratch);
-    return plan;
+    return p.overflows && !minds_memory ? NULL : plan;
+}
+
+struct plan *plan_make(struct graph *g, const struct stage *stage)
+{
+    struct plan *plan = try_plan(g, stage, false);
+    return plan ? plan : try_plan(g, stage, true);
 }

@@ -4,7 +4,9 @@
  *  2. schedule.c puts each stored node into a *step draft*. It tries existing drafts first:
  *     lower.c writes the node's expression into the draft, and says whether that worked. This one
  *     test gives epilogues, row chains, sibling outputs and shared reductions.
- *  3. emit.c drops the stores that no later draft reads, and turns drafts into steps. */
+ *  3. emit.c drops the stores that no later draft reads, and turns drafts into steps.
+ * If a step then needs more memory than the device has (footprint.c), the stage is planned again,
+ * with drafts that must fit. */
 #pragma once
 
 #include "planner/plan.h"
@@ -85,6 +87,8 @@ struct planner {
     VECTOR(struct plan_storage) storages;
     VECTOR(int) inputs[INPUT_KIND_COUNT]; /* their nodes' places in the stage */
     int n_searches;
+    bool minds_memory; /* it refuses a draft that does not fit the device */
+    bool overflows;    /* a step that it has emitted does not fit */
 };
 
 static inline struct node_plan *plan_of(const struct planner *p, const struct node *node)
@@ -130,6 +134,14 @@ int draft_add_scalar(struct planner *p, struct step_draft *draft, enum type type
 /* The instruction that gives the node's element. A stored node with no draft yet is computed. */
 int lower(struct planner *p, struct step_draft *draft, const struct node *node,
           const struct access *at);
+
+/* The elements that the draft uses through one of its slots, from the binding's offset. */
+struct reach draft_slot_reach(const struct planner *p, const struct step_draft *draft, int slot);
+/* Whether its arrays fit the device together. Slots with a negative number, if given, are left out.
+ */
+bool draft_fits(struct planner *p, const struct step_draft *draft, const int *slot_numbers);
+/* Whether it has `refused` set, or does not fit where the planner minds that. */
+bool draft_is_refused(struct planner *p, const struct step_draft *draft);
 
 /* Sets the step's axes and accesses to the draft's, on as few axes as `accesses` allow. */
 void collapse_axes(const struct step_draft *draft, struct step *step, struct access *accesses);

@@ -173,7 +173,7 @@ static bool try_add(struct planner *p, struct step_draft *draft, const struct no
     int value = node_is_step(node) ? add_accumulator(p, draft, node) : lower(p, draft, node, at);
     struct draft_slot to = {{node->type, SLOT_WRITE}, {storage_of(p, node), NO_INPUT}};
     draft_add_store(p, draft, value, to, at, per_row);
-    if (draft->refused) {
+    if (draft_is_refused(p, draft)) {
         *draft = before;
         return false;
     }
@@ -261,34 +261,71 @@ static bool try_new(struct planner *p, const struct node *node)
     }
 }
 
+/* Calls `attempt`, and takes back the drafts that it opened if it fails. */
+static bool try_opening(struct planner *p, const struct node *node,
+                        bool (*attempt)(struct planner *p, const struct node *node))
+{
+    int n_drafts = p->drafts.count;
+    if (attempt(p, node))
+        return true;
+    p->drafts.count = n_drafts;
+    return false;
+}
+
 static void schedule(struct planner *p, struct node *node);
+
+/* False if the node is not fused. */
+static bool cut(struct planner *p, struct node *node)
+{
+    if (!is_fused(p, node))
+        return false;
+    plan_of(p, node)->is_stored = true;
+    schedule(p, node);
+    return true;
+}
 
 /* Stores the inputs of a node whose expression is too large for a draft. Where an input is a view
  * of a computed node, that node is stored instead. */
 static void cut_inputs(struct planner *p, const struct node *node)
 {
     for (int round = 0; round < 2; round++) {
-        bool cut = false;
-        for (int i = 0; i < node->n_inputs; i++) {
-            struct node *input = round == 0 ? beneath_views(p, node->inputs[i]) : node->inputs[i];
-            if (!is_fused(p, input))
-                continue;
-            plan_of(p, input)->is_stored = cut = true;
-            schedule(p, input);
-        }
-        if (cut)
+        bool has_cut = false;
+        for (int i = 0; i < node->n_inputs; i++)
+            has_cut |= cut(p, round == 0 ? beneath_views(p, node->inputs[i]) : node->inputs[i]);
+        if (has_cut)
             return;
     }
     graph_fail(p->g, E_LIMIT, "one operation needs more arrays or axes than a kernel can take");
 }
 
+/* Each takes memory of its own, so no more are stored than must be. Keys come first, and stay fused
+ * the longest. */
+static bool cut_last_input(struct planner *p, const struct node *node)
+{
+    for (int i = node->n_inputs - 1; i >= 0; i--)
+        if (cut(p, beneath_views(p, node->inputs[i])))
+            return true;
+    return false;
+}
+
+/* For a step that cannot be made any smaller. The device has the last word on it. */
+static bool try_regardless(struct planner *p, const struct node *node)
+{
+    p->minds_memory = false;
+    bool succeeded = try_new(p, node);
+    p->minds_memory = true;
+    return succeeded;
+}
+
 static void schedule(struct planner *p, struct node *node)
 {
-    while (!try_existing(p, node)) {
-        int n_drafts = p->drafts.count;
-        if (try_new(p, node))
+    while (!try_existing(p, node) && !try_opening(p, node, try_new)) {
+        if (p->minds_memory && try_in_parts(p, node))
             return;
-        p->drafts.count = n_drafts;
+        if (p->minds_memory && cut_last_input(p, node))
+            continue;
+        if (p->minds_memory && try_opening(p, node, try_regardless))
+            return;
         cut_inputs(p, node);
     }
 }

@@ -1,4 +1,4 @@
-/* What schedule.c shares with schedule_whole_arrays.c. */
+/* What the files that schedule share. */
 #pragma once
 
 #include "planner/planner.h"
@@ -14,5 +14,8 @@ struct access access_of(const struct layout *layout, const struct shape *shape, 
 /* These open new drafts for the node, and give false if one of them is refused. */
 bool try_place(struct planner *p, const struct node *node);
 bool try_step(struct planner *p, const struct node *node);
+/* Opens a map for each of some ranges of an element-wise node's rows, so that each needs only that
+ * part of the arrays which it reads. Opens none if it gives false. */
+bool try_in_parts(struct planner *p, const struct node *node);
 /* Merges a step into a draft of its kind, if its traits allow (struct step_merging). */
 bool try_join_step(struct planner *p, struct step_draft *draft, const struct node *node);

@@ -21,7 +21,7 @@ static int copy_of(struct whole_array_planner *w, const struct node *input)
     struct draft_slot to = {{input->type, SLOT_WRITE}, {storage, NO_INPUT}};
     draft_add_store(p, draft, lower(p, draft, input, &draft->point), to, &draft->point, false);
     draft->closed = true;
-    w->refused |= draft->refused;
+    w->refused |= draft_is_refused(p, draft);
     return storage;
 }
 
@@ -73,7 +73,7 @@ bool try_place(struct planner *p, const struct node *node)
     struct access at = access_of(&node->layout, &value->shape, NULL);
     draft_add_store(p, draft, lower(p, draft, value, &draft->point), to, &at, false);
     draft->closed = true;
-    if (w.refused || draft->refused)
+    if (w.refused || draft_is_refused(p, draft))
         return false;
     plan_of(p, node)->draft = draft->index;
     storage_assign(p, node, storage);
@@ -158,7 +158,7 @@ bool try_step(struct planner *p, const struct node *node)
     else
         for (int i = 0; i < spec->n_inputs + spec->n_outputs; i++)
             add_whole_array(p, draft, &slots[i]);
-    if (w.refused || draft->refused)
+    if (w.refused || draft_is_refused(p, draft))
         return false;
     plan_of(p, node)->draft = draft->index;
     return true;
@@ -190,7 +190,7 @@ bool try_join_step(struct planner *p, struct step_draft *draft, const struct nod
         add_fused_input(p, draft, spec->fused_inputs[1 + i]);
         add_whole_array(p, draft, &slots[i]);
     }
-    if (draft->refused) {
+    if (draft_is_refused(p, draft)) {
         *draft = before;
         return false;
     }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "device/window.h"
+
 struct node *node_unwrap(struct node *node, const struct device *device)
 {
     while (!node_is_on(node, device) && node->count > 0 && node_is_reshape(node)) {
@@ -107,6 +109,57 @@ static struct stage walk_stage(struct graph *g, struct device *device, struct no
     return (struct stage){device, node_walk(g, roots.items, roots.count, needs_inputs, device)};
 }
 
+struct reach reach_of(int64_t offset, const int64_t *strides, const int64_t *dims, int rank)
+{
+    struct reach reach = {offset, offset + 1};
+    for (int axis = 0; axis < rank; axis++) {
+        if (dims[axis] == 0)
+            return (struct reach){0};
+        *(strides[axis] < 0 ? &reach.start : &reach.end) += (dims[axis] - 1) * strides[axis];
+    }
+    return reach;
+}
+
+struct reach node_reach(const struct node *node)
+{
+    return reach_of(0, node->memory.layout.strides, node->shape.dims, node->shape.rank);
+}
+
+static void find_sharers(struct graph *g, struct stage *stage)
+{
+    struct node_table firsts = {0}; /* by a buffer's address: 1 + the place of its first node */
+    stage->sharers = GRAPH_NEW(g, int, stage->nodes.count);
+    for (int i = 0; i < stage->nodes.count; i++) {
+        stage->sharers[i] = NO_SHARER;
+        if (!(stage->flags[i] & STAGE_RESIDENT))
+            continue;
+        union node_word *first =
+            node_table_add(g, &firsts, (uintptr_t)stage->nodes.items[i]->memory.buffer);
+        if (first->index)
+            stage->sharers[i] = stage->sharers[first->index - 1] = first->index - 1;
+        else
+            first->index = i + 1;
+    }
+}
+
+static void measure_room(struct graph *g, struct stage *stage)
+{
+    double total_bytes = 0;
+    for (int i = 0; i < stage->nodes.count; i++) {
+        const struct node *node = stage->nodes.items[i];
+        if (node->kind != NODE_STEP)
+            total_bytes += (double)reach_bytes(stage->flags[i] & STAGE_RESIDENT
+                                                   ? node_reach(node)
+                                                   : (struct reach){0, node->count},
+                                               node->type);
+    }
+    uint64_t room_bytes = device_step_room_bytes(stage->device);
+    if (total_bytes > (double)room_bytes) {
+        stage->room_bytes = room_bytes;
+        find_sharers(g, stage);
+    }
+}
+
 struct stage stage_collect(struct graph *g, struct device *device, struct node_list roots,
                            uint64_t dying_from)
 {
@@ -128,6 +181,7 @@ struct stage stage_collect(struct graph *g, struct device *device, struct node_l
         bool writable = !stage.flags[i] && is_writable(stage.nodes.items[i], dying_from);
         stage.flags[i] = STAGE_RESIDENT | (writable ? STAGE_WRITABLE : 0);
     }
+    measure_room(g, &stage);
     return stage;
 }
 
@@ -200,6 +254,16 @@ static void key_add_operation(struct graph *g, struct stage_key *key, const stru
     }
 }
 
+static void key_add_room(struct graph *g, struct stage_key *key, const struct stage *stage)
+{
+    key_add(g, key, -(int64_t)stage->room_bytes);
+    for (int i = 0; i < stage->nodes.count; i++) {
+        key_add(g, key, stage->sharers[i]);
+        if (stage->sharers[i] == i)
+            key_add(g, key, (int64_t)stage->nodes.items[i]->memory.buffer->capacity_bytes);
+    }
+}
+
 struct stage_key stage_key(struct graph *g, const struct stage *stage)
 {
     enum {
@@ -224,5 +288,7 @@ struct stage_key stage_key(struct graph *g, const struct stage *stage)
                 key_add(g, &key, stage_index(stage, node->inputs[k]));
         }
     }
+    if (stage->room_bytes)
+        key_add_room(g, &key, stage);
     return key;
 }

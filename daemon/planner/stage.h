@@ -11,11 +11,33 @@ enum stage_flag {
     STAGE_WRITABLE = 4,
 };
 
+enum {
+    NO_SHARER = -1
+};
+
 struct stage {
     struct device *device;
     struct node_walk nodes;
     uint8_t *flags; /* for each node */
+    /* Both are zero if all the nodes would fit the device together. */
+    uint64_t room_bytes; /* for the arrays of one step */
+    int *sharers; /* for each node: the first of several that are in its buffer, or NO_SHARER */
 };
+
+/* The elements of an array from `start` up to `end`. */
+struct reach {
+    int64_t start, end;
+};
+
+/* From the lowest to the highest of the elements that some strides lead to. */
+struct reach reach_of(int64_t offset, const int64_t *strides, const int64_t *dims, int rank);
+/* Of a resident node, from its offset. */
+struct reach node_reach(const struct node *node);
+
+static inline uint64_t reach_bytes(struct reach reach, enum type type)
+{
+    return (uint64_t)(reach.end - reach.start) * type_size(type);
+}
 
 /* The node's place in the stage. */
 static inline int stage_index(const struct stage *stage, const struct node *node)
@@ -40,6 +62,6 @@ struct stage_key {
     int64_t *items;
 };
 
-/* Everything that a stage's plan depends on. That leaves out the device, the buffers, the
- * scalars' values, and where in its buffer a slice starts. */
+/* Everything that a stage's plan depends on. That leaves out the scalars' values, where in its
+ * buffer a slice starts, and, unless memory is short, the device and the buffers. */
 struct stage_key stage_key(struct graph *g, const struct stage *stage);

@@ -97,8 +97,70 @@ START_TEST(a_step_that_cannot_fit_fails_and_loses_nothing)
     make_arrays(4);
     assert_fails("a0 = zeros([1000000])", GPUC_E_MEMORY, "mock0 is out of memory");
     ck_assert_uint_eq(counter("spills"), 0);
-    assert_fails("a0 = a0 + a1 + a2 + a3", GPUC_E_MEMORY, "mock0 is out of memory");
+    assert_fails("a0 = concatenate([a0, a1, a2, a3])", GPUC_E_MEMORY, "mock0 is out of memory");
     assert_arrays_whole(4);
+}
+
+/* Six columns, of which the device holds two. */
+static void make_wide_table(void)
+{
+    eval("t = table(c0=arange(62500) % 5)");
+    for (int i = 1; i < 6; i++)
+        eval(test_format("t.c%d = arange(62500) * %d", i, i));
+}
+
+static const char *const too_wide[] = {
+    "sum(t.c0); sum(t.c1); sum(t.c2); sum(t.c3)",
+    "t[[1, 5]]",
+    "sum(t.c0[:10] + t.c1[:10] + t.c2[:10])",
+    "sum((t.c0 + t.c1 * t.c2 - t.c3 + t.c4 % 7 + t.c5) * (arange(62500) % 11))",
+    "y = t.c1[::-1] + t.c2 + t.c3 * arange(62500); y[::6000]; sum(y)",
+    "sum(t.c1[1:] - t.c1[:-1] + t.c2[1:] + t.c3[:-1])",
+    "let i = [7, 62000]; t.c1[i] + t.c2[i] + t.c3[i] + t.c4[i]",
+    "group_by(t.c0, a=sum(t.c1), b=max(t.c2), c=sum(t.c3 * t.c4 + t.c5), n=count())",
+    "t[t.c1 < 3 and t.c2 + t.c3 >= 0]",
+    "sum(t.c1[t.c2 > 9 and t.c3 % 2 == 0 and t.c4 > t.c5 // 2])",
+    "sum(reshape(t.c1, [250, 250]) + reshape(t.c2, [250, 250]) + t.c3[:250], axis=0)[::50]",
+    "reshape(t.c1[600:606], [2, 3]) @ reshape(t.c2[9:15] + t.c3[-6:], [3, 2])",
+};
+
+enum {
+    N_TOO_WIDE = sizeof(too_wide) / sizeof(*too_wide)
+};
+
+START_TEST(work_is_split_to_fit_the_device)
+{
+    const char *expected[N_TOO_WIDE];
+    session_start_mock();
+    make_wide_table();
+    for (int i = 0; i < N_TOO_WIDE; i++)
+        expected[i] = eval(too_wide[i]);
+    session_stop();
+    start(devices[_i], "16M");
+    make_wide_table();
+    /* A real device compiles each step, so it takes those that go by windows. */
+    for (int i = _i ? 2 : 0; i < (_i ? 5 : N_TOO_WIDE); i++)
+        assert_eval(too_wide[i], expected[i]);
+    assert_fails("t.c1 + t.c2 + t.c3 // (t.c4 - 4 * 50000)", GPUC_E_VALUE, "position 50000");
+    ck_assert_uint_le(counter("bytes_peak"), 1 << 20);
+}
+
+START_TEST(a_slice_brings_back_only_itself)
+{
+    start("mock", "16M");
+    make_wide_table();
+    uint64_t unspills = counter("unspills");
+    assert_eval("sum(t.c0[:10] + t.c1[40000:40010] + t.c2[-10:])", "1649955");
+    ck_assert_uint_eq(counter("unspills"), unspills);
+}
+
+START_TEST(views_of_one_array_count_once)
+{
+    start("mock", "0");
+    eval("x = arange(100000)");
+    uint64_t launches = counter("kernel_launches");
+    assert_eval("sum(x[2:] + x[:-2] - x[1:-1] * 2)", "0");
+    ck_assert_uint_eq(counter("kernel_launches") - launches, 1);
 }
 
 START_TEST(a_full_host_refuses_more_but_still_swaps)
@@ -139,6 +201,10 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_spilled_array_can_be_changed_and_appended_to);
     tcase_add_test(tcase, a_download_or_a_save_leaves_it_on_the_host);
     tcase_add_test(tcase, a_step_that_cannot_fit_fails_and_loses_nothing);
+    tcase_add_loop_test(tcase, work_is_split_to_fit_the_device, 0,
+                        sizeof(devices) / sizeof(*devices));
+    tcase_add_test(tcase, a_slice_brings_back_only_itself);
+    tcase_add_test(tcase, views_of_one_array_count_once);
     tcase_add_test(tcase, a_full_host_refuses_more_but_still_swaps);
     tcase_add_test(tcase, a_limit_of_0_turns_it_off);
     tcase_add_test(tcase, a_driver_that_is_full_within_the_limit_gets_room_too);
