@@ -127,18 +127,20 @@ struct reach node_reach(const struct node *node)
 
 static void find_sharers(struct graph *g, struct stage *stage)
 {
-    struct node_table firsts = {0}; /* by a buffer's address: 1 + the place of its first node */
+    struct node_table firsts = {0}; /* by a buffer's id: 1 + the place of its first node */
     stage->sharers = GRAPH_NEW(g, int, stage->nodes.count);
     for (int i = 0; i < stage->nodes.count; i++) {
         stage->sharers[i] = NO_SHARER;
         if (!(stage->flags[i] & STAGE_RESIDENT))
             continue;
         union node_word *first =
-            node_table_add(g, &firsts, (uintptr_t)stage->nodes.items[i]->memory.buffer);
-        if (first->index)
-            stage->sharers[i] = stage->sharers[first->index - 1] = first->index - 1;
-        else
+            node_table_add(g, &firsts, stage->nodes.items[i]->memory.buffer->id);
+        if (!first->index) {
             first->index = i + 1;
+            continue;
+        }
+        stage->sharers[i] = stage->sharers[first->index - 1] = first->index - 1;
+        g->is_recorded = false; /* the plan depends on the buffer's size, which no guard holds */
     }
 }
 

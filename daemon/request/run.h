@@ -11,9 +11,9 @@ struct graph_run {
     struct graph *g;
     struct request *request;
     struct recorder *recorder; /* or NULL */
-    bool reporting;        /* describe the steps */
-    bool timing;           /* and time them */
-    int n_stages, n_steps; /* that have been reported */
+    bool reporting;            /* describe the steps */
+    bool timing;               /* and time them */
+    int n_stages, n_steps;     /* that have been reported */
     struct step_report *reports;
     struct reported_plan *reported;
 };
