@@ -2,6 +2,7 @@
  * variable sees has its columns set in place. So changing each column in turn takes linear time. */
 #include "interp/assignment.h"
 
+#include "interp/dry_trace.h"
 #include "interp/expression.h"
 #include "interp/globals.h"
 #include "tensor/columns.h"
@@ -19,6 +20,8 @@ void trace_let(struct trace *t, int symbol, struct object object)
     }
     variable_set(t, variable,
                  t->frame->in_prelude ? object : object_as_variable(&t->graph, object));
+    if (t->graph.dry && !t->frame->in_prelude)
+        dry_trace_name(t, trace_symbol_name(t, symbol), variable->object);
 }
 
 static void assign(struct trace *t, int symbol, struct object object)
@@ -48,6 +51,8 @@ static bool try_hand_over(struct trace *t, const struct statement *statement)
     struct script_variable from = t->frame->variables[value->symbol];
     if (!from.set || from.object.kind != OBJECT_TABLE || from.is_argument)
         return false;
+    if (t->graph.dry)
+        dry_trace_use(t, value->symbol);
     trace_let(t, statement->targets[0], (struct object){OBJECT_NULL});
     struct script_variable *to = &t->frame->variables[statement->targets[0]];
     from.declared_in = to->declared_in;
@@ -136,6 +141,10 @@ static void update_column(struct trace *t, int symbol, const char *name, struct 
     int end = changed_all ? table->n_columns : first + 1;
     for (int i = first; i < end && !t->frame->in_prelude; i++)
         columns[i] = tensor_as_variable(g, columns[i]);
+    if (g->dry && !t->frame->in_prelude)
+        dry_trace_name(
+            t, trace_symbol_name(t, symbol),
+            object_table((struct table){end - first, table->names + first, columns + first}));
 }
 
 /* `t.col[i] = v` is `t = with_field(t, "col", with_index(t.col, i, v))`. */

@@ -92,7 +92,7 @@ static void take_names(struct pipeline_run *r)
 static void check_writes(struct pipeline_run *r)
 {
     for (struct global *global = r->trace.written; global; global = global->next_written)
-        if (global->assigned)
+        if (global->assigned && r->dry.doubt != DOUBT_VALUES)
             run_check(&r->run, request_check_writable(r->run.request));
 }
 

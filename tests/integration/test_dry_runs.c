@@ -54,6 +54,7 @@ static const char *const misestimated[] = {
     "let names = array([\"absent\", \"k\"]); sort(t, by=max(names))",
     "group_by(t.k, n=count()).n + [1, 2, 3]",
     "unique(t.v)[8]",
+    "let a = sort(t[t.v > 0], by=\"k\"); let b = a; b.v[7]",
     "bincount(x)[8]",
     "join(t, t, on=\"k\").v[26]",
     "topk([1.0, null, null], 3).value + ones([4])",
