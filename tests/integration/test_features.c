@@ -183,6 +183,19 @@ START_TEST(a_failed_check_names_its_first_position)
     session_stop();
 }
 
+START_TEST(the_general_tier_does_without_them_too)
+{
+    static const char text[] =
+        ROWS "let d = cast(v, f64); cast(sqrt(abs(d)) * d / 3 + 1, f16)[:99]; floor(d)[d < -3]\n"
+             "group_by(k, total=sum(i), lo=min(d)); scatter_add(zeros([3], i64), n % 3, n * i)";
+    const char *const *flags = ARGS("--device", "cpu", "--compile", "general", "--hide-features",
+                                    "f64,int64-atomics,large-groups");
+    assert_same_on(flags, NULL, text);
+    session_start(flags);
+    assert_fails("take(arange(70000), arange(100000))", GPUC_E_RANGE, "at position 70000");
+    session_stop();
+}
+
 static gpuc_status register_kernel(const char *body)
 {
     const char *source = test_format("kernel void poke(global uint *x)\n{ %s; }", body);
@@ -222,6 +235,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(kernels, one_feature_alone_can_be_hidden, 0, 2);
     tcase_add_test(kernels, contended_updates_lose_nothing);
     suite_add_tcase(suite, kernels);
+    TCase *general = tcase_create("general");
+    tcase_set_timeout(general, 180);
+    tcase_add_test(general, the_general_tier_does_without_them_too);
+    suite_add_tcase(suite, general);
 #endif
     return suite;
 }

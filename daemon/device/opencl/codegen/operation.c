@@ -64,6 +64,7 @@ static const struct operation_row {
     /* PoCL 3.1's pow is wrong on vectors of doubles. */
     [OP_POW] = {{"$A($1 == ($T)2) ? $0 * $0 : (" POW ")"},
                 {"$C_pow($0, $1)", BY_LANE, "ops/integer_pow.cl"},
+                .lone = "$1 == ($T)2 ? $0 * $0 : pow(($T4)($0), ($T4)($1)).s0",
                 .doubles = {POW, BY_LANE, .shortcut = "$0 * $0", .shortcut_if = "$1 == ($T)2"}},
     [OP_NEG] = {{"-$0"}, {"-$0", WRAPS}, .exact = true},
     [OP_ABS] = {{"fabs($0)"}, {"max(($C)$0, ($C)-(u$C)$0)", BY_LANE}, {"$0"}, .exact = true},
@@ -95,10 +96,10 @@ static const struct operation_row {
     [OP_FMA] = {{"fma($0, $1, $2)"}},
     [OP_EXP] = {ALWAYS_IN_VECTORS("exp")},
     [OP_EXP2] = {ALWAYS_IN_VECTORS("exp2")},
-    [OP_LOG] = {{"log($0)"}},
-    [OP_LOG2] = {{"log2($0)"}},
-    [OP_LOG10] = {{"log10($0)"}},
-    [OP_LOG1P] = {{"log1p($0)"}},
+    [OP_LOG] = {ALWAYS_IN_VECTORS("log")},
+    [OP_LOG2] = {ALWAYS_IN_VECTORS("log2")},
+    [OP_LOG10] = {ALWAYS_IN_VECTORS("log10")},
+    [OP_LOG1P] = {ALWAYS_IN_VECTORS("log1p")},
     [OP_SIN] = {TRIGONOMETRIC("sin")},
     [OP_COS] = {TRIGONOMETRIC("cos")},
     [OP_TAN] = {TRIGONOMETRIC("tan")},
@@ -244,10 +245,11 @@ static struct form form_for(const struct source *source, const struct operation_
         return (struct form){row->floats.text, BY_LANE};
     if (row->ampere.text && type_is_float(type) && type != TYPE_F64 && source_has_ptx(source, 80))
         return row->ampere;
-    if (row->lone && width == 1 && !source->facts->is_gpu)
-        return (struct form){row->lone};
+    if (type == TYPE_F64 && row->doubles.text)
+        return row->doubles;
     if (type_is_float(type))
-        return type == TYPE_F64 && row->doubles.text ? row->doubles : row->floats;
+        return row->lone && width == 1 && !source->facts->is_gpu ? (struct form){row->lone}
+                                                                 : row->floats;
     if (type == TYPE_BOOL && row->bools.text)
         return row->bools;
     return !type_is_signed(type) && row->unsigneds.text ? row->unsigneds : row->integers;

@@ -7,7 +7,7 @@
 #include "device/opencl/general/synthetic.h"
 #include "device/opencl/steps/launchers.h"
 
-static const struct variant {
+static const struct aggregate_variant {
     enum reduce_op op;
     enum type type;
 } variants[] = {
@@ -22,11 +22,11 @@ static bool is_extreme(enum reduce_op op)
     return op == REDUCE_MIN || op == REDUCE_MAX;
 }
 
-static struct variant variant_for(enum reduce_op op, enum type type)
+static struct aggregate_variant variant_for(enum reduce_op op, enum type type)
 {
     if (!type_is_float(type))
         type = is_extreme(op) ? signed_type(type_size(type)) : unsigned_type(type_size(type));
-    return (struct variant){is_extreme(op) ? REDUCE_MAX : op, type};
+    return (struct aggregate_variant){is_extreme(op) ? REDUCE_MAX : op, type};
 }
 
 static uint64_t flipped_bits(enum reduce_op op, enum type type)
@@ -81,9 +81,10 @@ static enum status flip_outputs(struct launch *launch, int64_t count)
     return synthetic_interpret(&map);
 }
 
-static enum status aggregate_plain(struct launch *launch, struct variant variant, int64_t n_points,
-                                   struct plain_array positions, struct plain_array values,
-                                   struct plain_array output, int64_t count)
+static enum status aggregate_plain(struct launch *launch, struct aggregate_variant variant,
+                                   int64_t n_points, struct plain_array positions,
+                                   struct plain_array values, struct plain_array output,
+                                   int64_t count)
 {
     struct synthetic plain;
     values.type = output.type = variant.type;
@@ -114,7 +115,8 @@ static enum status run(struct launch *launch)
 static enum status request_programs(struct launch *launch)
 {
     const struct plain_array any = {.type = TYPE_I64};
-    for (const struct variant *each = variants; each < variants + ARRAY_LEN(variants); each++) {
+    for (const struct aggregate_variant *each = variants; each < variants + ARRAY_LEN(variants);
+         each++) {
         if (reduce_needs_wide_atomics(each->op, each->type) && !launch->facts->has_int64_atomics)
             continue;
         /* Few groups and many have a kernel each. */

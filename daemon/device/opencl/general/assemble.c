@@ -83,6 +83,7 @@ static int emit_from_bits(struct assembler *as, int bits, enum type type)
 static int lower_op(struct assembler *as, const struct instr *instr, int *args)
 {
     int arity = op_arity(instr->op);
+    assert(arity >= 1 && arity <= OP_MAX_ARITY);
     enum type from = as->launch->step->code[instr->args[arity - 1]].type, to = instr->type;
     if (instr->op == OP_BITCAST)
         return emit_from_bits(as, args[0], to);
@@ -230,12 +231,12 @@ static void lower_stores(struct assembler *as)
 }
 
 /* Takes the lowest register whose last reader is no later than this instruction. */
-static int take_register(struct assembly *assembly, int *busy_until, int now, int last_use)
+static int take_register(int *n_registers, int *busy_until, int now, int last_use)
 {
     int number = 0;
-    while (number < assembly->n_registers && busy_until[number] > now)
+    while (number < *n_registers && busy_until[number] > now)
         number++;
-    assembly->n_registers = MAX(assembly->n_registers, number + 1);
+    *n_registers = MAX(*n_registers, number + 1);
     busy_until[number] = last_use;
     return number;
 }
@@ -255,7 +256,7 @@ static uint64_t encode(const struct assembler *as, const struct lowered *lowered
 static enum status write_words(struct assembler *as)
 {
     struct assembly *assembly = as->assembly;
-    int busy_until[NO_REGISTER];
+    int busy_until[NO_REGISTER], n_registers = 0;
     assembly->words = malloc(((size_t)as->count * (1 + MOST_IMMEDIATES) + 1) * sizeof(uint64_t));
     if (!assembly->words)
         return FAIL_MEMORY(as->launch->err);
@@ -263,12 +264,14 @@ static enum status write_words(struct assembler *as)
         struct lowered *lowered = &as->list[i];
         bool makes_value = lowered->opcode != OPCODE_CHECK &&
                            (lowered->opcode < OPCODE_STORE_1 || lowered->opcode > OPCODE_STORE_8);
-        lowered->result =
-            makes_value ? take_register(assembly, busy_until, i, lowered->last_use) : NO_REGISTER;
+        lowered->result = makes_value
+                              ? take_register(&n_registers, busy_until, i, lowered->last_use)
+                              : NO_REGISTER;
         assembly->words[assembly->n_words++] = encode(as, lowered);
         for (int k = 0; k < lowered->n_immediates; k++)
             assembly->words[assembly->n_words++] = lowered->immediates[k];
     }
+    assembly->n_registers = n_registers;
     return OK;
 }
 
@@ -280,7 +283,7 @@ enum status assemble(struct launch *launch, struct assembly *assembly)
         return general_decline(launch);
     size_t most = (size_t)(step->n_code + step->n_stores) * MOST_LOWERED;
     struct assembler as = {launch, assembly, malloc(most * sizeof(*as.list)),
-                           .values = malloc((size_t)step->n_code * sizeof(*as.values))};
+                           .values = calloc((size_t)step->n_code, sizeof(*as.values))};
     enum status status = as.list && as.values ? OK : FAIL_MEMORY(launch->err);
     if (status == OK) {
         for (int i = 0; i < step->n_code; i++)

@@ -32,7 +32,7 @@ static enum status run(struct launch *launch)
     const struct step *step = launch->step;
     struct hashing hashing = {step->kind, step_rows(step), step->slots[step->whole_arrays[0]].count,
                               step->params.hash.max_probes};
-    for (int i = 0; i < step->n_whole_arrays; i++) {
+    for (int i = 0; i < MIN(step->n_whole_arrays, (int)ARRAY_LEN(array_types)); i++) {
         hashing.arrays[i] = plain_whole_array(launch, i);
         if (hashing.arrays[i].type != array_types[i])
             return general_decline(launch);

@@ -5,6 +5,7 @@ daemon_sources += files(
   'hash.c',
   'interpreter.c',
   'launchers.c',
+  'plain.c',
   'routines.c',
   'row_kernels.c',
   'row_order.c',

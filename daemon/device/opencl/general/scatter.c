@@ -4,7 +4,7 @@
 #include "device/opencl/general/synthetic.h"
 #include "device/opencl/steps/launchers.h"
 
-static const struct variant {
+static const struct scatter_variant {
     enum reduce_op op;
     enum type type;
 } variants[] = {
@@ -13,9 +13,9 @@ static const struct variant {
     {REDUCE_MAX, TYPE_I32}, {REDUCE_MAX, TYPE_I64},
 };
 
-static enum status scatter_plain(struct launch *launch, struct variant variant, int64_t n_points,
-                                 const struct plain_array *inputs, struct plain_array target,
-                                 int64_t count)
+static enum status scatter_plain(struct launch *launch, struct scatter_variant variant,
+                                 int64_t n_points, const struct plain_array *inputs,
+                                 struct plain_array target, int64_t count)
 {
     struct synthetic plain;
     struct plain_array values = inputs[1];
@@ -32,7 +32,7 @@ static enum status run(struct launch *launch)
 {
     const struct step *step = launch->step;
     const struct plain_array target = plain_whole_array(launch, 0);
-    struct variant variant = {step->params.scatter.op, target.type};
+    struct scatter_variant variant = {step->params.scatter.op, target.type};
     if (variant.op == REDUCE_SET || (variant.op == REDUCE_SUM && !type_is_float(target.type)))
         variant.type = unsigned_type(type_size(target.type));
     struct plain_array inputs[2];
@@ -44,7 +44,8 @@ static enum status run(struct launch *launch)
 static enum status request_programs(struct launch *launch)
 {
     const struct plain_array inputs[2] = {{.type = TYPE_I64}};
-    for (const struct variant *each = variants; each < variants + ARRAY_LEN(variants); each++) {
+    for (const struct scatter_variant *each = variants; each < variants + ARRAY_LEN(variants);
+         each++) {
         if (reduce_needs_wide_atomics(each->op, each->type) && !launch->facts->has_int64_atomics)
             continue;
         /* One point updates the target directly, and many do so through a table. */
