@@ -1,19 +1,20 @@
 /* The steps that find rows' places by their keys, and reduce values into those places. */
 #include <assert.h>
 
+#include "device/window.h"
 #include "ir/narrow_atomics.h"
 #include "ir/primitives.h"
+#include "ir/walk.h"
 
 enum {
     /* A table that makes a key search this far is too full to be worth finishing. */
-    PROBES_IN_SMALL_TABLE = 256
+    PROBES_IN_SMALL_TABLE = 256,
+    MAX_AGGREGATE_PARTS = 64,
 };
 
-struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *positions,
-                            struct node *values, int64_t count)
+static struct node *aggregate_whole(struct graph *g, enum reduce_op op, struct node *positions,
+                                    struct node *values, int64_t count)
 {
-    assert(positions->type == TYPE_I64 && type_size(values->type) >= 4 && count > 0);
-    values = node_broadcast(g, values, &positions->shape);
     if (type_size(values->type) == 8 && has_narrow_atomics(g, positions, values)) {
         if (op == REDUCE_MIN || op == REDUCE_MAX)
             return narrow_atomics_extreme(g, op, positions, values, count);
@@ -29,6 +30,61 @@ struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *pos
                              .n_outputs = 1,
                              .outputs = &(struct step_output){values->type, {1, {count}}}};
     return node_step(g, &spec)[0];
+}
+
+static bool is_elementwise(const struct node *node, int input, const void *context)
+{
+    (void)context;
+    return !node->memory.buffer &&
+           (node->kind == NODE_MAP || node->kind == NODE_CHECK || node->kind == NODE_VIEW ||
+            (node->kind == NODE_GATHER && input == 1));
+}
+
+/* Into how many ranges of rows an aggregate must be split to fit its device. It is 1 if the
+ * positions and values fit, either as they are or as the arrays that they are computed from. */
+static int64_t count_parts(struct graph *g, struct node *positions, struct node *values)
+{
+    uint64_t room_bytes =
+        device_step_room_bytes(positions->device ? positions->device : g->default_device);
+    uint64_t n_rows = (uint64_t)positions->count, row_bytes = 0;
+    if (positions->shape.rank != 1 ||
+        n_rows * (sizeof(int64_t) + type_size(values->type)) <= room_bytes)
+        return 1;
+    struct node_walk walk =
+        node_walk(g, (struct node *[]){positions, values}, 2, is_elementwise, NULL);
+    for (int i = 0; i < walk.count; i++) {
+        const struct node *node = walk.items[i];
+        if (node->count == positions->count && node->kind != NODE_IOTA &&
+            !is_elementwise(node, 1, NULL))
+            row_bytes += type_size(node->type);
+    }
+    if (n_rows <= room_bytes / MAX(row_bytes, 1))
+        return 1;
+    return (int64_t)MIN(2 * (double)n_rows * (double)row_bytes / (double)room_bytes + 1,
+                        MAX_AGGREGATE_PARTS);
+}
+
+struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *positions,
+                            struct node *values, int64_t count)
+{
+    static const enum op joins[] = {[REDUCE_SUM] = OP_ADD,
+                                    [REDUCE_PROD] = OP_MUL,
+                                    [REDUCE_MIN] = OP_MIN,
+                                    [REDUCE_MAX] = OP_MAX};
+    assert(positions->type == TYPE_I64 && type_size(values->type) >= 4 && count > 0);
+    values = node_broadcast(g, values, &positions->shape);
+    int64_t n_parts = count_parts(g, positions, values);
+    if (n_parts == 1)
+        return aggregate_whole(g, op, positions, values, count);
+    struct node *total = NULL;
+    int64_t length = (positions->count + n_parts - 1) / n_parts;
+    for (int64_t start = 0; start < positions->count; start += length) {
+        int64_t n_rows = MIN(length, positions->count - start);
+        struct node *part = aggregate_whole(g, op, node_slice(g, positions, 0, start, n_rows, 1),
+                                            node_slice(g, values, 0, start, n_rows, 1), count);
+        total = total ? node_binary(g, joins[op], total, part) : part;
+    }
+    return total;
 }
 
 static struct step_output slots_output(const struct node *keys, int64_t capacity)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ir/caption.h"
+#include "lang/ast.h"
 
 enum {
     LINE_COLUMNS = 100
@@ -34,6 +35,19 @@ static const char *lists_text(struct graph *g, const struct array_list *reads,
 {
     return graph_printf(g, "%s%s%s%s", reads->text, *reads->text ? "\n" : "", writes->text,
                         *writes->text ? "\n" : "");
+}
+
+const char *explain_place(struct graph *g)
+{
+    struct site site = g->site;
+    if (!site.script)
+        return NULL;
+    int line = 1;
+    const char *at = site.script->text, *end = at + site.offset;
+    for (; (at = memchr(at, '\n', (size_t)(end - at))); at++, graph_spend(g, 1))
+        line++;
+    return graph_printf(g, "line %d%s%s", line, site.function ? " of " : "",
+                        site.function ? site.function : "");
 }
 
 const char *explain_shape(struct graph *g, const struct node *node)

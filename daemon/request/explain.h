@@ -18,5 +18,7 @@ struct explainer explainer_start(struct graph *g, const struct stage *stage,
 const char *explain_step(struct explainer *e, const struct planned_step *planned, int number);
 /* The same for a copy between devices. */
 const char *explain_transfer(struct graph *g, const struct node *transfer, int number);
+/* The line that is being traced, or NULL if tracing is over. */
+const char *explain_place(struct graph *g);
 /* As shape_text, with a `~` before each estimate. */
 const char *explain_shape(struct graph *g, const struct node *node);

@@ -122,6 +122,9 @@ struct step_report *run_report_plan(struct graph_run *run, const struct stage *s
         if (i == 0)
             reported->reports = report;
     }
+    const char *place = run->g->dry ? explain_place(run->g) : NULL;
+    if (place)
+        reported->reports->place = run_copy_text(run, place);
     LL_PREPEND(run->reported, reported);
     return reported->reports;
 }

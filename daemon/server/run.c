@@ -161,7 +161,8 @@ static enum status report_plan(struct rpc *rpc)
     int stage = 0, number = 0;
     for (const struct step_report *step = rpc->steps; step; step = step->next) {
         if (step->stage != stage)
-            text_printf(&plan, "stage %d on %s\n", step->stage, device_info(step->device)->name);
+            text_printf(&plan, "stage %d on %s%s%s\n", step->stage, device_info(step->device)->name,
+                        step->place ? ", for " : "", step->place ? step->place : "");
         stage = step->stage;
         text_printf(&plan, "%3d. %s\n%s", ++number, step->description, step->arrays);
     }

@@ -113,6 +113,7 @@ START_TEST(a_saved_value_stays_in_its_file)
 START_TEST(a_plan_names_arrays_and_marks_estimates)
 {
     const char *plan = explain("let big = sort(t.v[t.s == \"a\"]); total = big - mean(big)");
+    assert_contains(plan, "stage 1 on mock0, for line 1\n");
     assert_contains(plan, "t.s: str[9]");
     assert_contains(plan, "t.v: f64[9]");
     assert_contains(plan, "big: f64[~5]");

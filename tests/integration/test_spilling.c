@@ -154,6 +154,16 @@ START_TEST(a_slice_brings_back_only_itself)
     ck_assert_uint_eq(counter("unspills"), unspills);
 }
 
+START_TEST(groups_are_found_where_a_key_and_a_column_do_not_fit_together)
+{
+    start("mock", "16M");
+    eval("k = arange(65536) % 3");
+    eval("v = arange(65536) * 1.0; v[40000] = nan");
+    assert_eval("group_by(k, sum=sum(v), low=min(v), high=max(v), n=count())",
+                "{key0: [0, 1, 2], sum: [715838805, nan, 715816960], low: [0, nan, 2], "
+                "high: [65535, nan, 65534], n: [21846, 21845, 21845]}");
+}
+
 START_TEST(views_of_one_array_count_once)
 {
     start("mock", "0");
@@ -204,6 +214,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, work_is_split_to_fit_the_device, 0,
                         sizeof(devices) / sizeof(*devices));
     tcase_add_test(tcase, a_slice_brings_back_only_itself);
+    tcase_add_test(tcase, groups_are_found_where_a_key_and_a_column_do_not_fit_together);
     tcase_add_test(tcase, views_of_one_array_count_once);
     tcase_add_test(tcase, a_full_host_refuses_more_but_still_swaps);
     tcase_add_test(tcase, a_limit_of_0_turns_it_off);
