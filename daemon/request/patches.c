@@ -141,9 +141,8 @@ static void add_parts(struct graph *g, const struct patched_array *array, struct
 static struct node_list swap_roots(struct graph *g, struct node_list roots,
                                    const struct patched_array *arrays)
 {
-    struct node_list swapped = {0};
-    for (int i = 0; i < roots.count; i++)
-        VECTOR_PUSH(g, swapped, roots.items[i]);
+    struct node_list swapped = {roots.count, roots.count, GRAPH_NEW(g, struct node *, roots.count)};
+    memcpy(swapped.items, roots.items, (size_t)roots.count * sizeof(struct node *));
     for (const struct patched_array *array = arrays; array; array = array->next) {
         int at = 0;
         while (swapped.items[at] != array->result)

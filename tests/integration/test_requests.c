@@ -278,6 +278,31 @@ START_TEST(a_write_after_an_append_leaves_the_old_value)
     assert_eval("old[5, 0]; docs[5, 0]; len(docs)", "5; 0; 1026");
 }
 
+START_TEST(repeated_writes_stay_in_place_and_replayed_reads_see_them)
+{
+    eval(MAKE_DOCS);
+    for (int n = 6; n < 12; n++) {
+        eval("docs[5] = docs[5] + 1");
+        ck_assert_int_eq((int)eval_number("max(docs[5])"), n);
+    }
+    ck_assert_uint_gt(counter("replays"), 0);
+    ck_assert_uint_eq(count_copies(), 0);
+}
+
+START_TEST(a_replayed_write_that_is_cut_short_changes_nothing)
+{
+    const char *text = "for i in range(1500) { docs[5] = docs[5] + 1 }";
+    eval(MAKE_DOCS);
+    for (int run = 0; run < 3; run++)
+        eval(text);
+    uint64_t n_traces = counter("traces");
+    assert_error(outcome_of(submit_on(session.conn, text, 1)), GPUC_E_DEADLINE, "changed no name");
+    ck_assert_uint_eq(counter("traces"), n_traces);
+    assert_eval("min(docs[5]); max(docs[5])", "4505; 4505");
+    eval(text);
+    assert_eval("max(docs[5])", "6005");
+}
+
 START_TEST(a_plan_shows_the_write_and_changes_nothing)
 {
     eval(MAKE_DOCS);
@@ -315,6 +340,8 @@ Suite *test_suite(void)
     tcase_add_test(in_place, a_write_leaves_what_a_running_request_reads);
     tcase_add_loop_test(in_place, a_failed_write_changes_nothing, 0, COUNT(failures));
     tcase_add_loop_test(in_place, a_write_after_an_append_leaves_the_old_value, 0, 2);
+    tcase_add_test(in_place, repeated_writes_stay_in_place_and_replayed_reads_see_them);
+    tcase_add_test(in_place, a_replayed_write_that_is_cut_short_changes_nothing);
     tcase_add_test(in_place, a_plan_shows_the_write_and_changes_nothing);
     return suite;
 }

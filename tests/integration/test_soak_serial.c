@@ -164,6 +164,7 @@ START_TEST(what_clients_saw_is_one_serial_history)
     struct observation last = replay();
     printf("%ld writes, %ld reads, %ld cancelled, %ld late\n", last.version,
            soak.n_observed - last.version, soak.n_aborted, soak.n_late);
+    ck_assert_uint_gt(counter("replays"), 0);
     assert_eval("version; chain; sum(book) // 1024",
                 test_format("%ld; %ld; %ld", last.version, last.chain, last.total));
     ck_assert(last.version > 0 && soak.n_observed > last.version && soak.n_aborted > 0 &&
