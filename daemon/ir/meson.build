@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'array_write.c',
   'caption.c',
   'constant_fold.c',
   'dry_run.c',

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "device/window.h"
+#include "ir/array_write.h"
 
 struct node *node_unwrap(struct node *node, const struct device *device)
 {
@@ -42,11 +43,12 @@ bool stage_is_leaf(const struct stage *stage, const struct node *node)
     return !needs_inputs(node, 0, stage->device);
 }
 
-static bool is_writable(const struct node *node, uint64_t dying_from)
+/* `n_unused` of the buffer's references are those of nodes that nothing will use. */
+static bool is_writable(const struct node *node, uint64_t dying_from, int n_unused)
 {
     if (node->kind == NODE_EXTEND)
         return true;
-    return node->id >= dying_from && node->memory.buffer->refs == 1 &&
+    return node->id >= dying_from && node->memory.buffer->refs == 1 + n_unused &&
            layout_is_contiguous(&node->memory.layout, &node->shape);
 }
 
@@ -102,6 +104,26 @@ static void protect_bases(const struct stage *stage, const struct node *node)
     for (int i = 0; node->kind == NODE_STEP && i < node->step.spec->n_outputs; i++)
         if (node->step.spec->outputs[i].start)
             protect_appended(stage, node->step.spec->outputs[i].start);
+}
+
+/* Views that were read in earlier stages need not keep `write` from changing its base in place. */
+static void discount_spent_views(struct graph *g, const struct stage *stage, struct node *write,
+                                 struct node_list roots, uint64_t dying_from)
+{
+    if ((write->kind != NODE_PLACE && write->kind != NODE_OUTPUT) ||
+        !copy_is_worth_avoiding(write, 0))
+        return;
+    struct write_chain chain;
+    write_chain_find(&chain, write);
+    const struct node *base = chain.base;
+    if (chain.count != 1 || !node_is_on(base, stage->device))
+        return;
+    for (int i = 0; i < roots.count; i++)
+        if (roots.items[i] == base)
+            return;
+    int n_unused = scope_count_holders(g, base->memory.buffer, dying_from, &stage->nodes);
+    if (is_writable(base, dying_from, n_unused))
+        stage->flags[stage_index(stage, base)] |= STAGE_WRITABLE;
 }
 
 static struct stage walk_stage(struct graph *g, struct device *device, struct node_list roots)
@@ -176,11 +198,13 @@ struct stage stage_collect(struct graph *g, struct device *device, struct node_l
     for (int i = 0; i < roots.count; i++)
         stage.flags[stage_index(&stage, roots.items[i])] = STAGE_ROOT;
     for (int i = 0; i < stage.nodes.count; i++) {
-        if (!stage_is_leaf(&stage, stage.nodes.items[i]))
-            protect_bases(&stage, stage.nodes.items[i]); /* which come before it */
+        if (!stage_is_leaf(&stage, stage.nodes.items[i])) { /* its bases come before it */
+            discount_spent_views(g, &stage, stage.nodes.items[i], roots, dying_from);
+            protect_bases(&stage, stage.nodes.items[i]);
+        }
         if (!node_is_on(stage.nodes.items[i], device))
             continue;
-        bool writable = !stage.flags[i] && is_writable(stage.nodes.items[i], dying_from);
+        bool writable = !stage.flags[i] && is_writable(stage.nodes.items[i], dying_from, 0);
         stage.flags[i] = STAGE_RESIDENT | (writable ? STAGE_WRITABLE : 0);
     }
     measure_room(g, &stage);

@@ -46,7 +46,7 @@ static struct node_list realize_patched(struct graph *g, const struct patched_ar
         struct node *node = patched_node(g, array, action);
         VECTOR_PUSH(g, nodes, node);
     }
-    g->runner->realize(g->runner, nodes.items, nodes.count, NONE_DYING);
+    g->runner->realize(g->runner, nodes.items, nodes.count, 0);
     return nodes;
 }
 
@@ -59,9 +59,11 @@ static void trace_patches(struct graph *g, void *context)
 {
     const struct patch_run *r = context;
     struct node **node = realize_patched(g, r->arrays, r->action).items;
-    if (r->action != PATCH_COPY)
-        return;
     for (const struct patched_array *array = r->arrays; array; array = array->next, node++) {
+        if (((*node)->memory.buffer != array->memory.buffer) != (r->action == PATCH_COPY))
+            graph_fail(g, E_INTERNAL, "a write to '%s' was planned in the wrong memory", array->name);
+        if (r->action != PATCH_COPY)
+            continue;
         struct view *view = patched_view(request_written_value(r->run.request, array->name),
                                          array->index, array->plane);
         buffer_unref(view->buffer);

@@ -1,50 +1,16 @@
 /* Finding the writes that can be made in place. */
 #include <string.h>
 
+#include "ir/array_write.h"
 #include "ir/primitives.h"
-#include "ir/walk.h"
 #include "request/in_place.h"
 #include "tensor/object.h"
-
-enum {
-    /* A smaller array is copied in less time than the extra trip to the device takes. */
-    MIN_PATCHED_BYTES = 256 << 10,
-    /* Patches pass through memory four times, so they may be at most this share of the array. */
-    MAX_PATCHED_SHARE = 4,
-};
-
-/* A node that writes elements over a base: at `positions`, or without them by `layout`. */
-struct array_write {
-    struct node *node, *base, *elements, *positions;
-    struct layout layout;
-};
 
 struct patch_search {
     struct graph_run *run;
     struct patched_array *arrays;
     int n_patches;
 };
-
-static struct node *beneath_reshapes(struct node *node)
-{
-    while (!node->memory.buffer && node_is_reshape(node))
-        node = node->inputs[0];
-    return node;
-}
-
-/* It has no `node` unless `node` is such a write, replaces something, and has yet to run. */
-static struct array_write as_write(struct node *node)
-{
-    if (node->memory.buffer || node->fills_blank)
-        return (struct array_write){0};
-    if (node->kind == NODE_PLACE)
-        return (struct array_write){node, node->inputs[0], node->inputs[1], NULL, node->layout};
-    const struct step_spec *spec = node->kind == NODE_OUTPUT ? node->inputs[0]->step.spec : NULL;
-    if (!spec || spec->kind != STEP_SCATTER || spec->params.scatter.op != REDUCE_SET)
-        return (struct array_write){0};
-    return (struct array_write){node, spec->outputs[0].start, spec->fused_inputs[1],
-                                spec->fused_inputs[0]};
-}
 
 /* The base's elements that `write` replaces. A skipped position reads the first. */
 static struct node *replaced_by(struct graph *g, const struct array_write *write, struct node *base)
@@ -76,19 +42,18 @@ static struct patch *patch_new(struct graph_run *run, const struct array_write *
 static void consider_plane(struct patch_search *search, const struct global *global, int index,
                            int plane, struct node *result)
 {
-    if (!result || (uint64_t)result->count * type_size(result->type) < MIN_PATCHED_BYTES)
+    if (!result || !copy_is_worth_avoiding(result, 0))
         return;
-    struct array_write writes[MAX_PATCHES];
-    int n_writes = 0;
-    int64_t n_elements = 0;
-    struct node *base = beneath_reshapes(result);
-    while (search->n_patches + n_writes < MAX_PATCHES && (writes[n_writes] = as_write(base)).node) {
-        n_elements += writes[n_writes].elements->count;
-        base = beneath_reshapes(writes[n_writes++].base);
-    }
+    struct write_chain chain;
+    write_chain_find(&chain, result);
+    struct node *base = chain.base;
+    int64_t n_written = 0;
+    for (int i = 0; i < chain.count; i++)
+        n_written += chain.writes[i].elements->count;
     const struct buffer *own = patched_view(global->value, index, plane)->buffer;
-    if (n_writes == 0 || n_elements > result->count / MAX_PATCHED_SHARE || !own ||
-        base->memory.buffer != own || !layout_is_contiguous(&base->memory.layout, &base->shape))
+    if (chain.count == 0 || search->n_patches + chain.count > MAX_PATCHES ||
+        !copy_is_worth_avoiding(result, n_written) || !own || base->memory.buffer != own ||
+        !layout_is_contiguous(&base->memory.layout, &base->shape))
         return;
 
     struct patched_array *array = run_alloc(search->run, sizeof(*array));
@@ -101,16 +66,16 @@ static void consider_plane(struct patch_search *search, const struct global *glo
         .type = result->type,
         .shape = result->shape,
         .memory = {base->memory.buffer, layout_contiguous(&result->shape)},
-        .first_write = writes[n_writes - 1].node,
+        .first_write = chain.writes[chain.count - 1].node,
         .result = result,
     };
     array->memory.layout.offset = base->memory.layout.offset;
-    for (int i = 0; i < n_writes; i++) {
-        struct patch *patch = patch_new(search->run, &writes[i], base);
+    for (int i = 0; i < chain.count; i++) {
+        struct patch *patch = patch_new(search->run, &chain.writes[i], base);
         LL_PREPEND(array->patches, patch);
     }
     LL_PREPEND(search->arrays, array);
-    search->n_patches += n_writes;
+    search->n_patches += chain.count;
 }
 
 static void consider_name(struct patch_search *search, const struct global *global)
@@ -153,19 +118,12 @@ static struct node_list swap_roots(struct graph *g, struct node_list roots,
     return swapped;
 }
 
-static bool is_unrealized(const struct node *node, int input, const void *context)
-{
-    (void)input;
-    (void)context;
-    return !node->memory.buffer;
-}
-
 /* An array that the request goes on to use is needed before the patches may be written. */
 static void drop_used(struct patch_search *search, struct node_list roots)
 {
     struct graph *g = search->run->g;
     struct node_list others = swap_roots(g, roots, search->arrays);
-    struct node_walk used = node_walk(g, others.items, others.count, is_unrealized, NULL);
+    struct node_walk used = node_walk_unrealized(g, others.items, others.count);
     for (struct patched_array **link = &search->arrays; *link;) {
         if (node_table_find(&used.indices, (*link)->first_write->id))
             *link = (*link)->next;

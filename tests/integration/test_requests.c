@@ -194,6 +194,7 @@ static const struct {
     {"docs[[4, null], 9] = [1, 2]", "docs[4:7, 9]; docs[0, 0]", "[1, 5, 6]; 0"},
     {"docs[argmax(docs[:6, 0])] = 0", "docs[4:7, 9]", "[4, 0, 6]"},
     {"docs[4:6] = 1; docs[5] = 2; n = 7", "docs[4:7, 9]; n", "[1, 2, 6]; 7"},
+    {"docs[arange(4, 6)] = 1; docs[5] = 2; docs[[6, 6]] = 3", "docs[4:7, 9]", "[1, 2, 3]"},
     {"docs[5:7] = docs[4:6]", "docs[4:7, 9]", "[4, 4, 5]"},
     {"old = copy(docs[5]); docs[5] = 0", "old[0]; docs[5, 0]", "5; 0"},
     {"old = docs[5]; docs[5] = 0", "old[0]; docs[5, 0]", "5; 0", 1},
@@ -202,6 +203,15 @@ static const struct {
     {"docs[5] = 0; n = sum(docs[:7, 0])", "n; docs[5, 0]", "16; 0", 1},
     {"docs[5] = 0; docs[6] = docs[5] + 1", "docs[4:7, 9]", "[4, 0, 1]", 2},
     {"for i in range(6) { docs[i] = -i }", "docs[4:7, 9]", "[-4, -5, 6]", 1},
+    {"for i in range(5) { docs[5] = docs[5] + i }", "docs[4:7, 9]", "[4, 15, 6]", 1},
+    {"for i in range(6) { docs[i + 1] = docs[i] }", "docs[5:8, 9]", "[0, 0, 7]", 1},
+    {"for i in range(3) { let r = docs[4]; docs[4] = docs[6]; docs[6] = r }", "docs[4:7, 9]",
+     "[6, 5, 4]", 1},
+    {"for i in range(4) { let k = argmin(docs[:, 0]); docs[k] = docs[k] + 9 }", "docs[:5, 9]",
+     "[9, 10, 11, 12, 4]", 1},
+    {"n = 0; for i in range(4) { let r = docs[5]; docs[5] = r + 1; n = n + r[0] }", "docs[5, 9]; n",
+     "9; 26", 2},
+    {"for i in range(4) { old = docs[5]; docs[5] = old + 1 }", "docs[5, 9]; old[0]", "9; 8", 2},
 };
 
 START_TEST(a_write_costs_its_rows_unless_the_old_or_new_array_is_needed)
@@ -291,16 +301,16 @@ START_TEST(repeated_writes_stay_in_place_and_replayed_reads_see_them)
 
 START_TEST(a_replayed_write_that_is_cut_short_changes_nothing)
 {
-    const char *text = "for i in range(1500) { docs[5] = docs[5] + 1 }";
+    const char *text = "for i in range(1000) { docs[5] = docs[5] + 1 }";
     eval(MAKE_DOCS);
     for (int run = 0; run < 3; run++)
         eval(text);
     uint64_t n_traces = counter("traces");
     assert_error(outcome_of(submit_on(session.conn, text, 1)), GPUC_E_DEADLINE, "changed no name");
     ck_assert_uint_eq(counter("traces"), n_traces);
-    assert_eval("min(docs[5]); max(docs[5])", "4505; 4505");
+    assert_eval("min(docs[5]); max(docs[5])", "3005; 3005");
     eval(text);
-    assert_eval("max(docs[5])", "6005");
+    assert_eval("max(docs[5])", "4005");
 }
 
 START_TEST(a_plan_shows_the_write_and_changes_nothing)

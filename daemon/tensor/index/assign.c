@@ -1,5 +1,6 @@
 /* x[...] = value, which gives a changed array of the same type and shape. Unless a mask is
  * involved, the work is in proportion to what is written rather than to the array. */
+#include "ir/array_write.h"
 #include "tensor/columns.h"
 #include "tensor/filter.h"
 #include "tensor/index/index.h"
@@ -31,7 +32,14 @@ static struct node *write_where(struct graph *g, struct node *old, struct node *
 static struct node *write_at(struct graph *g, struct node *old, struct node *new,
                              struct node *targets)
 {
-    return node_scatter(g, REDUCE_SET, old, targets, new);
+    targets = node_detach(g, targets, old);
+    return node_scatter(g, REDUCE_SET, old, targets, node_detach(g, new, old));
+}
+
+static struct node *write_over(struct graph *g, struct node *old, struct node *new,
+                               const struct layout *layout)
+{
+    return node_place(g, old, node_detach(g, new, old), layout);
 }
 
 /* x[mask] = value without counting the mask, which is possible when every picked row gets the same
@@ -85,7 +93,7 @@ static struct tensor assign_selection(struct graph *g, struct tensor x, struct l
     if (tensor_size(value) == 0)
         return x;
     if (!selection.offsets)
-        return TENSOR_WRITE(g, x, value, node_place, &selection.layout);
+        return TENSOR_WRITE(g, x, value, write_over, &selection.layout);
     bool contested = selection.may_repeat && !uniform && tensor_size(x) > 0;
     struct node *targets =
         selection_targets(g, &selection, contested ? last_occurrences(g, &selection) : NULL);
