@@ -61,7 +61,8 @@ static void trace_patches(struct graph *g, void *context)
     struct node **node = realize_patched(g, r->arrays, r->action).items;
     for (const struct patched_array *array = r->arrays; array; array = array->next, node++) {
         if (((*node)->memory.buffer != array->memory.buffer) != (r->action == PATCH_COPY))
-            graph_fail(g, E_INTERNAL, "a write to '%s' was planned in the wrong memory", array->name);
+            graph_fail(g, E_INTERNAL, "a write to '%s' was planned in the wrong memory",
+                       array->name);
         if (r->action != PATCH_COPY)
             continue;
         struct view *view = patched_view(request_written_value(r->run.request, array->name),
