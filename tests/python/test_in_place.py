@@ -7,9 +7,16 @@ import numpy as np
 import pytest
 
 import gpuc
+from conftest import Daemon
 
 ROWS, WIDTH = 8, 4096
-N_PROGRAMS = int(os.environ.get("GPUC_EXAMPLES", 40))
+N_PROGRAMS = int(os.environ.get("GPUC_EXAMPLES", 25))
+
+
+@pytest.fixture(scope="module", params=[(), ("--memory-limit", "900K")], ids=["roomy", "spilling"])
+def conn(request):
+    with Daemon("--device", "mock", *request.param) as daemon, daemon.connect() as conn:
+        yield conn
 
 
 def statement(rng):
