@@ -21,7 +21,7 @@ void trace_let(struct trace *t, int symbol, struct object object)
     variable_set(t, variable,
                  t->frame->in_prelude ? object : object_as_variable(&t->graph, object));
     if (t->graph.dry && !t->frame->in_prelude)
-        dry_trace_name(t, trace_symbol_name(t, symbol), variable->object);
+        dry_trace_name(t, trace_symbol_name(t, symbol), t->frame->function, variable->object);
 }
 
 static void assign(struct trace *t, int symbol, struct object object)
@@ -143,7 +143,7 @@ static void update_column(struct trace *t, int symbol, const char *name, struct 
         columns[i] = tensor_as_variable(g, columns[i]);
     if (g->dry && !t->frame->in_prelude)
         dry_trace_name(
-            t, trace_symbol_name(t, symbol),
+            t, trace_symbol_name(t, symbol), t->frame->function,
             object_table((struct table){end - first, table->names + first, columns + first}));
 }
 

@@ -32,7 +32,7 @@ void dry_trace_script(struct trace *t)
     struct graph *g = &t->graph;
     struct call_frame *frame = t->outermost = t->frame;
     struct statement_block body = frame->script->body;
-    enum doubt highest = DOUBT_NONE;
+    enum dry_doubt highest = DOUBT_NONE;
     t->doubts = GRAPH_NEW(g, uint8_t, frame->script->n_symbols);
     for (int i = 0; i < body.n_statements; i++) {
         struct statement_block one = {1, &body.statements[i]};
@@ -78,36 +78,45 @@ void dry_trace_result(struct trace *t, struct call_arguments arguments, struct o
             graph_doubt(&t->graph, DOUBT_VALUES);
 }
 
+struct array_name {
+    const char *variable, *column, *function;
+};
+
 /* A reshape is in memory as what it is made from, so that gets the name too. */
-static void name_node(struct graph *g, const struct node *node, const char *type_name,
-                      const char *before, const char *name, const char *column)
+static void name_node(struct graph *g, const struct node *node, struct dtype dtype,
+                      const char *before, struct array_name name)
 {
     for (; node; node = node_is_reshape(node) ? node->inputs[0] : NULL) {
         struct node_caption *caption = node_caption_add(g, node);
         if (caption->name)
             return;
-        caption->name = graph_printf(g, "%s%s%s%s", before, name, *column ? "." : "", column);
-        caption->type_name = graph_printf(g, "%s", type_name);
+        caption->name = graph_printf(g, "%s%s%s%s", before, name.variable, *name.column ? "." : "",
+                                     name.column);
+        if (name.function)
+            caption->name = graph_printf(g, "%s in %s", caption->name, name.function);
+        caption->type_name = graph_printf(g, "%s", dtype_name(dtype).text);
     }
 }
 
-static void name_tensor(struct graph *g, struct tensor tensor, const char *name, const char *column)
+static void name_tensor(struct graph *g, struct tensor tensor, struct array_name name)
 {
     graph_spend(g, 1);
     for (int plane = 0; plane < MAX_PLANES; plane++)
-        name_node(g, tensor.planes[plane], dtype_name(tensor.dtype).text, "", name, column);
-    name_node(g, tensor.valid, type_name(TYPE_BOOL), "nulls of ", name, column);
-    name_node(g, tensor.keep, type_name(TYPE_BOOL), "filter of ", name, "");
+        name_node(g, tensor.planes[plane], tensor.dtype, "", name);
+    name_node(g, tensor.valid, dtype_of(TYPE_BOOL), "nulls of ", name);
+    name.column = "";
+    name_node(g, tensor.keep, dtype_of(TYPE_BOOL), "filter of ", name);
 }
 
-void dry_trace_name(struct trace *t, const char *name, struct object object)
+void dry_trace_name(struct trace *t, const char *name, const char *function, struct object object)
 {
     struct graph *g = &t->graph;
     struct scope *current = g->scope;
     g->scope = &g->root;
     if (object.kind == OBJECT_TENSOR)
-        name_tensor(g, object.tensor, name, "");
+        name_tensor(g, object.tensor, (struct array_name){name, "", function});
     for (int i = 0; object.kind == OBJECT_TABLE && i < object.table.n_columns; i++)
-        name_tensor(g, object.table.columns[i], name, object.table.names[i]);
+        name_tensor(g, object.table.columns[i],
+                    (struct array_name){name, object.table.names[i], function});
     g->scope = current;
 }

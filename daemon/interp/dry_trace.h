@@ -11,5 +11,6 @@ void dry_trace_script(struct trace *t);
 void dry_trace_use(struct trace *t, int symbol);
 /* After a call, whose result may tell the sizes of its arguments. */
 void dry_trace_result(struct trace *t, struct call_arguments arguments, struct object result);
-/* Has plans call the object's arrays by `name`, unless they have one. */
-void dry_trace_name(struct trace *t, const char *name, struct object object);
+/* Has plans call the object's arrays by `name`, unless they have one. `function` is the one
+ * whose variable that is, or NULL. */
+void dry_trace_name(struct trace *t, const char *name, const char *function, struct object object);

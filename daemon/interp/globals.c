@@ -87,7 +87,7 @@ struct object global_read(struct trace *t, struct global *global)
     global->variable.object.free = global->free;
     g->scope = current;
     if (g->dry)
-        dry_trace_name(t, global->name, global->variable.object);
+        dry_trace_name(t, global->name, NULL, global->variable.object);
     return global->variable.object;
 }
 
@@ -106,7 +106,7 @@ void global_assign(struct trace *t, struct global *global, struct object object)
     object.was_plain_list = is_list;
     variable_set(t, &global->variable, object);
     if (t->graph.dry)
-        dry_trace_name(t, global->name, object);
+        dry_trace_name(t, global->name, NULL, object);
     global->assigned = true;
 }
 

@@ -80,7 +80,7 @@ static void bind_argument(struct trace *t, const struct argument *arguments, int
     variable_set(t, variable, argument_at(t, arguments, index));
     variable->is_argument = true;
     if (t->graph.dry)
-        dry_trace_name(t, argument->name, variable->object);
+        dry_trace_name(t, argument->name, NULL, variable->object);
 }
 
 void trace_script(struct trace *t, struct script *script, const struct argument *arguments,

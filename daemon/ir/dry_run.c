@@ -37,13 +37,13 @@ bool dry_run_doubts(const struct dry_run *dry, enum status status)
            status == E_VALUE || status == E_LIMIT || status == E_MEMORY;
 }
 
-void graph_doubt(struct graph *g, enum doubt doubt)
+void graph_doubt(struct graph *g, enum dry_doubt doubt)
 {
     if (g->dry)
         g->dry->doubt = MAX(g->dry->doubt, doubt);
 }
 
-static void count_estimate(struct graph *g, enum doubt doubt)
+static void count_estimate(struct graph *g, enum dry_doubt doubt)
 {
     graph_doubt(g, doubt);
     if (++g->dry->n_estimates > MAX_ESTIMATES)

@@ -8,14 +8,14 @@
 
 #include "ir/node.h"
 
-enum doubt {
+enum dry_doubt {
     DOUBT_NONE,
     DOUBT_SIZES,  /* the sizes of arrays may be wrong, but not their types and ranks */
     DOUBT_VALUES, /* an estimate may have steered tracing, so anything may be wrong */
 };
 
 struct dry_run {
-    enum doubt doubt;
+    enum dry_doubt doubt;
     int n_estimates;
     struct node_table estimated_sizes; /* by size, in the root scope */
     struct error skipped;              /* the first error that was doubted */
@@ -28,7 +28,7 @@ bool dry_run_doubts(const struct dry_run *dry, enum status status);
 /* For graph_read. */
 bool dry_run_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);
 
-void graph_doubt(struct graph *g, enum doubt doubt);
+void graph_doubt(struct graph *g, enum dry_doubt doubt);
 /* Says that a size or an element is about to steer tracing, so any doubt becomes DOUBT_VALUES. */
 void graph_steer(struct graph *g);
 

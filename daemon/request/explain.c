@@ -66,13 +66,15 @@ static const char *describe_array(struct graph *g, const struct node *node, int 
                                   bool is_read)
 {
     const char *shape = explain_shape(g, node);
-    for (const struct node *at = node; at; at = at->kind == NODE_VIEW ? at->inputs[0] : NULL) {
+    for (const struct node *at = node;; at = at->inputs[0]) {
         const struct node_caption *caption = node_caption_find(at);
         if (caption && caption->name)
-            return graph_printf(g, "%s: %s%s", caption->name, caption->type_name, shape);
+            return graph_printf(g, "%s%s: %s%s",
+                                shape_equal(&at->shape, &node->shape) ? "" : "a view of ",
+                                caption->name, caption->type_name, shape);
         if (caption && !writer)
             writer = caption->step;
-        if (!is_read)
+        if (!is_read || at->kind != NODE_VIEW)
             break;
     }
     const char *source = "";

@@ -63,9 +63,8 @@ static const char *const misestimated[] = {
     "fn f(v: i64[3]) { v }; f(x[x > 5])",
     "[1, 2][squeeze(x[x == 1])]",
     "fn down(a) { if max(a) > 0 { down(a - 1) } else { a } }; down(x)",
-    "fn split(a, n) { if n == 0 { 1 } else if max(a) > 0 { split(a - 4, n - 1) + split(a - 5, n - "
-    "1) }"
-    " else { 1 } }; split(x, 60)",
+    ("fn f(a, n) { if n == 0 { 1 } else if max(a) > 0 { f(a - 4, n - 1) + f(a - 5, n - 1) }"
+     " else { 1 } }; f(x, 60)"),
 };
 
 START_TEST(an_estimate_causes_no_error)
@@ -121,6 +120,8 @@ START_TEST(a_plan_names_arrays_and_marks_estimates)
     assert_contains(plan, ". map ~5");
     ck_assert_ptr_null(strstr(plan, "~9"));
     assert_contains(explain("to(x + 1, \"mock1\")"), "reads  step 1: i64[9]");
+    assert_contains(explain("x[2:] + 1"), "a view of x: i64[7]");
+    assert_contains(explain("fn f() { let y = sort(x); y + 1 }; f()"), "y in f: i64[9]");
     assert_contains(explain("x[x > 5] + [1, 2, 3]"), "left out");
 }
 
