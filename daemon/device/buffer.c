@@ -5,6 +5,13 @@
 #include "base/alloc.h"
 #include "device/spill.h"
 
+static uint64_t last_id;
+
+uint64_t buffer_last_id(void)
+{
+    return last_id;
+}
+
 static struct device_buffer *device_buffer_of(struct buffer *buffer)
 {
     return CONTAINER_OF(buffer, struct device_buffer, buffer);
@@ -12,7 +19,6 @@ static struct device_buffer *device_buffer_of(struct buffer *buffer)
 
 struct buffer *buffer_new(struct device *device, uint64_t capacity_bytes)
 {
-    static uint64_t last_id;
     struct device_buffer *buffer = calloc_small(sizeof *buffer);
     if (!buffer)
         return NULL;

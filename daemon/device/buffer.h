@@ -33,6 +33,8 @@ struct buffer {
 /* With one reference and `used_bytes` equal to the capacity, which may be 0. NULL when out of host
  * memory. */
 struct buffer *buffer_new(struct device *device, uint64_t capacity_bytes);
+/* Later buffers have larger ids. */
+uint64_t buffer_last_id(void);
 struct buffer *buffer_ref(struct buffer *buffer);
 /* Accepts NULL. */
 void buffer_unref(struct buffer *buffer);

@@ -9,7 +9,8 @@ static bool is_numeric(struct object object)
 
 static int conversions_of(const struct graph *g, struct object object)
 {
-    return object.free ? g->free_numbers.items[object.free - 1].n_conversions : 0;
+    int place = free_number_place(g, object.free);
+    return place ? g->free_numbers.items[place - 1].n_conversions : 0;
 }
 
 /* A conversion of one of them would pass for a conversion of both. */

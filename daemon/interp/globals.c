@@ -12,24 +12,26 @@ struct global *globals_find(const struct trace *t, const char *name)
     return global;
 }
 
-static struct global *add_global(struct trace *t, const char *name, struct value *value)
-{
-    struct graph *g = &t->graph;
-    struct global *global = GRAPH_NEW(g, struct global, 1);
-    global->name = name;
-    HASH_ADD_KEYPTR(hh, t->globals, name, strlen(name), global);
-    if (!global->hh.tbl)
-        graph_fail_memory(g);
-    global->value = value_ref(value);
-    return global;
-}
-
+/* Hashes the text once, since a model mentions hundreds of names in every request. */
 static void gather_name(struct trace *t, const char *text, bool may_write)
 {
-    const struct name *name = names_find(t->names, text);
-    if ((!name && !may_write) || globals_find(t, text))
+    unsigned length = (unsigned)strlen(text), hash;
+    const struct name *name;
+    struct global *global;
+    HASH_VALUE(text, length, hash);
+    HASH_FIND_BYHASHVALUE(hh, t->names->table, text, length, hash, name);
+    if (!name && !may_write)
         return;
-    struct global *global = add_global(t, text, name ? name->value : NULL);
+    HASH_FIND_BYHASHVALUE(hh, t->globals, text, length, hash, global);
+    if (global)
+        return;
+    global = GRAPH_NEW(&t->graph, struct global, 1);
+    global->name = text;
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, t->globals, text, length, hash, global);
+    if (!global->hh.tbl)
+        graph_fail_memory(&t->graph);
+    global->value = value_ref(name ? name->value : NULL);
+    global->was_claimed = name && name->claims[CLAIM_VALUE];
     if (may_write)
         LL_PREPEND2(t->written, global, next_written);
 }
@@ -98,7 +100,6 @@ static bool is_plain(struct object object)
 
 void global_assign(struct trace *t, struct global *global, struct object object)
 {
-    object = object_pin(&t->graph, object);
     object.literal = false;
     bool is_list = object.was_plain_list || object_is_plain_list(&t->graph, object);
     if (!is_plain(object))
@@ -131,6 +132,7 @@ void global_finish(struct trace *t, struct global *global)
     struct object *object = &global->variable.object;
     if (!global->variable.set || !is_plain(*object))
         return;
+    *object = object_pin(&t->graph, *object);
     global->number.known = true;
     if (object->kind == OBJECT_FLOAT)
         global->number.value.f = object->real;

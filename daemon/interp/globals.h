@@ -12,6 +12,7 @@ struct global {
     struct script_variable variable; /* the array or table, once used or assigned */
     struct number number;            /* set by global_finish */
     int free;                        /* the free number of `value`, or 0 */
+    bool was_claimed;                /* by some request, when it was gathered */
     bool assigned;
     uint64_t last_search; /* the latest search (search.h) to reach its function */
     struct global *next_written;

@@ -31,13 +31,16 @@ static struct loop_range trace_range(struct trace *t, const struct expr *expr)
     return (struct loop_range){bounds[0], bounds[2], (uint64_t)MAX(count, 0)};
 }
 
+static struct object index_at(struct loop_range range, uint64_t iteration)
+{
+    return object_integer(range.start + (wide_int)iteration * range.step);
+}
+
 /* Gives whether the loop goes on. */
-static bool trace_iteration(struct trace *t, const struct statement *loop, struct loop_range range,
-                            uint64_t iteration)
+static bool trace_iteration(struct trace *t, const struct statement *loop, struct object index)
 {
     if (loop->kind == STATEMENT_FOR)
-        trace_let(t, loop->targets[0],
-                  object_integer(range.start + (wide_int)iteration * range.step));
+        trace_let(t, loop->targets[0], index);
     else if (!while_condition_holds(t, loop))
         return false;
     enum flow flow = trace_block(t, loop->body);
@@ -126,15 +129,24 @@ static void trace_in_scopes(struct trace *t, const struct statement *loop, struc
     uint64_t last = range.count - 1;
     if (first < last)
         g->scope = scope_new(g);
-    for (uint64_t iteration = first; iteration < last; iteration++) {
+    struct loop_memory *memory = NULL;
+    bool goes_on = true;
+    for (uint64_t iteration = first; iteration < last && goes_on; iteration++) {
+        struct object index = index_at(range, iteration);
+        bool is_inner = iteration > first && iteration + 1 < last;
+        if (is_inner &&
+            t->replayer->try_replay(t, &memory, loop->kind == STATEMENT_FOR ? &index : NULL,
+                                    last - iteration))
+            continue;
         int first_result = t->results.count;
-        bool goes_on = trace_iteration(t, loop, range, iteration);
+        goes_on = trace_iteration(t, loop, index);
         end_iteration(t, goes_on && iteration + 1 < last ? NULL : outer, first_result,
                       goes_on && !loop->conditional);
-        if (!goes_on)
-            return;
+        t->replayer->note_traced(t, memory, goes_on);
     }
-    trace_iteration(t, loop, range, last);
+    t->replayer->end_loop(t, memory);
+    if (goes_on)
+        trace_iteration(t, loop, index_at(range, last));
 }
 
 /* How many of the first iterations to unroll. A loop that may end early has as many as fit. */
@@ -176,7 +188,7 @@ static bool trace_unrolled(struct trace *t, const struct statement *loop, struct
         uint64_t first_id = g->next_id, n_read = t->n_conditions_read;
         t->unrolled_iterations =
             MAX(outer_iterations, 1) * (loop->conditional ? iteration + 1 : count);
-        goes_on = trace_iteration(t, loop, range, iteration);
+        goes_on = trace_iteration(t, loop, index_at(range, iteration));
         if (goes_on && t->n_conditions_read > n_read)
             realize_changes(t, was_set, first_id);
     }

@@ -7,12 +7,27 @@
 #include "interp/library.h"
 #include "store/names.h"
 
+/* What the layer above knows of one run of a loop. It starts as NULL. */
+struct loop_memory;
+
+/* Lets the layer above carry out an iteration without tracing it. These come between two
+ * iterations, in the scope of the next. */
+struct loop_replayer {
+    /* True if it has done the iteration, in that scope. `index` is NULL in a `while`. */
+    bool (*try_replay)(struct trace *t, struct loop_memory **memory, struct object *index,
+                       uint64_t n_left);
+    /* After each traced iteration. It goes on if it ended in a scope of its own. */
+    void (*note_traced)(struct trace *t, struct loop_memory *memory, bool goes_on);
+    void (*end_loop)(struct trace *t, struct loop_memory *memory);
+};
+
 struct trace {
     struct graph graph;
     const struct function_library *library;
     /* Brings in the contents of a value that is still in its saved file, if it is. May wait. */
     void (*load)(void *context, struct value *value);
     void *load_context;
+    struct loop_replayer *replayer;
     bool bars_kernels; /* calling a user's kernel is an error */
 
     const struct names *names;

@@ -1,5 +1,6 @@
 #include "ir/free_number.h"
 
+#include <limits.h>
 #include <sys/random.h>
 
 #include "base/hash.h"
@@ -9,34 +10,47 @@ enum {
     MAX_FREE_NUMBERS = 1 << 14
 };
 
-static bool varies(const struct graph *g, const struct free_number *number)
+int free_number_place(const struct graph *g, int free)
 {
-    for (int i = 0; i < OP_MAX_ARITY; i++)
-        if (number->operands[i].free &&
-            !g->free_numbers.items[number->operands[i].free - 1].is_pinned)
-            return true;
-    return number->kind == FREE_SEED;
+    return MAX(free - g->n_past_numbers, 0);
+}
+
+void free_numbers_restart(struct graph *g)
+{
+    g->n_past_numbers += g->free_numbers.count;
+    g->free_numbers.count = g->n_seeds_used = 0;
+    g->seeds = (__typeof__(g->seeds)){0};
 }
 
 int free_number_add(struct graph *g, const struct free_number *number)
 {
-    if (g->free_numbers.count == MAX_FREE_NUMBERS)
+    if (g->free_numbers.count == MAX_FREE_NUMBERS ||
+        g->n_past_numbers >= INT_MAX - MAX_FREE_NUMBERS)
         g->is_recorded = false;
-    if (!g->is_recorded || (number->kind != FREE_INPUT && !varies(g, number)))
+    if (!g->is_recorded)
+        return 0;
+    struct free_number listed = *number;
+    bool varies = number->kind == FREE_INPUT || number->kind == FREE_SEED;
+    for (int i = 0; i < OP_MAX_ARITY; i++) {
+        int place = listed.operands[i].free = free_number_place(g, number->operands[i].free);
+        varies |= place && !g->free_numbers.items[place - 1].is_pinned;
+    }
+    if (!varies)
         return 0;
     if (number->kind == FREE_CONVERTED)
-        g->free_numbers.items[number->operands[0].free - 1].n_conversions++;
+        g->free_numbers.items[listed.operands[0].free - 1].n_conversions++;
     struct scope *current = g->scope;
     g->scope = &g->root;
-    VECTOR_PUSH(g, g->free_numbers, *number);
+    VECTOR_PUSH(g, g->free_numbers, listed);
     g->scope = current;
-    return g->free_numbers.count;
+    return g->n_past_numbers + g->free_numbers.count;
 }
 
 void free_number_pin(struct graph *g, int free)
 {
-    if (free)
-        g->free_numbers.items[free - 1].is_pinned = true;
+    int place = free_number_place(g, free);
+    if (place)
+        g->free_numbers.items[place - 1].is_pinned = true;
 }
 
 uint64_t fresh_seed(void)

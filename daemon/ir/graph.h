@@ -67,6 +67,7 @@ struct scope {
     size_t n_shared, n_buckets;
     struct scope_holding *holdings;
     uint64_t first_id;
+    uint64_t n_changes; /* to its nodes' memory and notes */
     struct node_table notes[NOTE_KIND_COUNT];
 };
 
@@ -89,6 +90,7 @@ struct graph {
      * anything but the request's values, its free numbers and what the runner gives it. */
     bool is_recorded;
     VECTOR(struct free_number) free_numbers; /* in the root scope */
+    int n_past_numbers;                      /* that came before those, and are fixed */
     VECTOR(uint64_t) seeds;                  /* that a replay drew, which tracing uses first */
     int n_seeds_used;
     struct dry_run *dry; /* NULL in a real run */

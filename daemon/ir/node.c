@@ -171,12 +171,14 @@ void node_set_memory(struct node *node, struct buffer *buffer, const struct layo
     buffer_ref(buffer);
     buffer_unref(node->memory.buffer);
     node->memory = (struct view){buffer, *layout};
+    node->scope->n_changes++;
 }
 
 void node_set_note(struct graph *g, const struct node *node, enum node_note_kind kind,
                    union node_word word)
 {
     struct scope *current = g->scope;
+    node->scope->n_changes++;
     g->scope = node->scope;
     *node_table_add(g, &node->scope->notes[kind], node->id) = word;
     g->scope = current;

@@ -10,6 +10,8 @@ daemon_sources += files(
   'pipeline.c',
   'recording/cache.c',
   'recording/fingerprint.c',
+  'recording/iterations.c',
+  'recording/loop_state.c',
   'recording/recorder.c',
   'recording/recording.c',
   'recording/replay.c',

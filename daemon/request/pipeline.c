@@ -9,6 +9,7 @@
 #include "ir/dry_run.h"
 #include "request/claims.h"
 #include "request/in_place.h"
+#include "request/recording/iterations.h"
 #include "request/recording/replay.h"
 #include "request/recording/reuse.h"
 #include "request/saving.h"
@@ -20,6 +21,7 @@ struct pipeline_run {
     const struct pipeline *pipeline;
     struct pipeline_output *output;
     struct reuse reuse;
+    struct iteration_replayer iterations;
     int n_results;
     struct value **results;
 };
@@ -56,7 +58,7 @@ static bool try_gather(struct pipeline_run *r)
                    !pipeline->function);
     bool writes = claims_names(r);
     const struct global *global = t->globals;
-    while (global && !request_is_held_up(request, global->name, writes))
+    while (global && !(global->was_claimed && request_is_held_up(request, global->name, writes)))
         global = global->hh.next;
     if (!global)
         return true;
@@ -190,7 +192,9 @@ enum status request_run(struct request *request, const struct pipeline *pipeline
         .trace = {.library = engine->library,
                   .load = load_value,
                   .load_context = &r.run,
+                  .replayer = &r.iterations.hooks,
                   .bars_kernels = request->session->bars_kernels},
+        .iterations = iteration_replayer_of(&r.run),
         .pipeline = pipeline,
         .output = output,
     };

@@ -23,7 +23,7 @@ struct engine_stats {
     uint64_t requests, requests_failed;
     uint64_t plans_made, plan_cache_hits;
     uint64_t bytes_moved; /* between devices */
-    uint64_t traces, replays;
+    uint64_t traces, replays, iterations_replayed;
 };
 
 /* What all sessions share. */

@@ -156,6 +156,7 @@ enum status handle_list_counters(struct rpc *rpc)
         {"pid", (uint64_t)(server->shared ? getppid() : getpid())},
         {"traces", engine->traces},
         {"replays", engine->replays},
+        {"iterations_replayed", engine->iterations_replayed},
         {"bytes_recorded", recording_cache_size_bytes(&server->engine.recordings)},
     };
     rpc->reply.n_counters = ARRAY_LEN(counters);

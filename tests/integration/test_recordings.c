@@ -287,6 +287,60 @@ START_TEST(a_replayed_loop_runs_in_constant_memory)
 }
 END_TEST
 
+static const struct {
+    const char *text;
+    bool replays;
+} loops[] = {
+    {"let a = x; for i in range(40) { a = a * rate + y + i }; a", true},
+    {"let a, b = x + 0, y + 0; for i in range(40) { a, b = b, a + b / 9 }; a, b", true},
+    {"let a, b = x + 0, y + 0; for i in range(41) { a, b = b, a }; a, b", false},
+    {"let a = x + 0; for i in range(40) { a[1, 2] = a[0, 1] + a[1, 2] }; a, x", true},
+    {"let a, b = x, x; for i in range(40) { b = a; a[1, 2] = a[1, 2] + i }; a, b, x", true},
+    {"let a, b = x, y; for i in range(40) { b = b + a + x; a = y }; a, b", true},
+    {"let c = y * 2; let a = x; for i in range(40) { a = a + c @ ones([6, 6]) }; a", true},
+    {"for i in range(40) { x = x - rate / (1 + i) * grad(sum((x - y)**2), x) }; x", true},
+    {"let s, p = 0, 1.0; for i in range(40) { s = s + i; p = p * rate; x = x + p }; s, p, x", true},
+    {"for i in range(40) { unrelated = unrelated + k; x = x + unrelated }; unrelated, x", true},
+    {"let a = x; for i in range(40) { a = a + rand([6], seed=i) }; a", true},
+    {"let a, c = y, 0; while sum(a) > 1 { a = a * 0.8; c = c + 1 }; a, c", true},
+    {"let a = n; for i in range(60) { if sum(a) % 3 == 0 { a = a + n[::-1] } else { a = a // 2 } "
+     "}; a",
+     true},
+    {"let a = y; for i in range(99) { a = a * 0.8; if max(a) < 1 { break }; a = a + 0.1 }; a",
+     true},
+    {"let a = x; for i in range(20) { for j in range(20) { a = a + i * j } }; a", true},
+    {"let a = x; for i in range(12) { for j in range(300) { a = a + i - j } }; a", true},
+    {"let a = n; for i in range(200) { a = a + i }; a", true},
+    {"let a = n; for i in range(40) { a = 100 // (n * 0 + 30 - i) + a }; a", true},
+    {"for i in range(40) { t.v = t.v + (t.s == word) }; t", true},
+    {"let a = x; for i in range(40) { a = a + sum(y[y > 9]) + len(n[n > 3]) }; a", true},
+    {"let a, e = x, 0; for i in range(40) { e = 2 - e; a = minimum(a ** e, 9) + 1 }; a", true},
+    {"let a = zeros([40]); for i in range(40) { a[i] = i }; a", false},
+    {"let a = n; for i in range(40) { a = concatenate([a, n[:1]]) }; a", false},
+    {"let a = x; for i in range(20) { a = a + 1; sum(a) }", false},
+    {"let a = x; for i in range(20) { a = to(to(a, \"mock1\") + 1, \"mock0\") }; a", false},
+};
+
+START_TEST(iterations_replay)
+{
+    agree(loops[_i].text);
+    ck_assert_int_eq(counter("iterations_replayed") > 0, loops[_i].replays);
+    for (int run = 0; run < 3; run++)
+        agree(loops[_i].text);
+}
+END_TEST
+
+START_TEST(replayed_iterations_draw_fresh_seeds)
+{
+    const char *text =
+        "let hits, last = zeros([]), zeros([], f64)\n"
+        "for i in range(40) { let r = rand(dtype=f64); hits = hits + (r == last); last = r }\n"
+        "hits";
+    assert_eval(text, "0");
+    ck_assert_uint_gt(counter("iterations_replayed"), 30);
+}
+END_TEST
+
 START_TEST(a_recording_holds_no_value)
 {
     await_replay("z = outer(x, 2); t.s");
@@ -370,6 +424,8 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_failed_guard_launches_nothing_twice);
     tcase_add_test(tcase, each_outcome_of_a_guard_gets_a_branch);
     tcase_add_test(tcase, a_replayed_loop_runs_in_constant_memory);
+    tcase_add_loop_test(tcase, iterations_replay, 0, sizeof(loops) / sizeof(*loops));
+    tcase_add_test(tcase, replayed_iterations_draw_fresh_seeds);
     tcase_add_test(tcase, a_recording_holds_no_value);
     tcase_add_test(tcase, explain_says_whether_a_request_would_replay);
     suite_add_tcase(suite, tcase);

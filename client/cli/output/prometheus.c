@@ -5,11 +5,14 @@
 
 /* The counters that only grow. Any other, a later daemon's included, is a gauge. */
 static const char *const totals[] = {
-    "bytes_uploaded",  "bytes_downloaded", "bytes_moved",
-    "kernel_launches", "kernel_compiles",  "kernel_cache_hits",
-    "plans_made",      "plan_cache_hits",  "requests",
-    "requests_failed", "engines_lost",     "spills",
-    "unspills",        "traces",           "replays",
+    "bytes_uploaded",  "bytes_downloaded",
+    "bytes_moved",     "kernel_launches",
+    "kernel_compiles", "kernel_cache_hits",
+    "plans_made",      "plan_cache_hits",
+    "requests",        "requests_failed",
+    "engines_lost",    "spills",
+    "unspills",        "traces",
+    "replays",         "iterations_replayed",
 };
 
 static const struct {

@@ -30,6 +30,7 @@ static void family_free(void *family)
 void recording_cache_set_limit(struct recording_cache *cache, uint64_t limit_bytes)
 {
     size_t families_bytes = limit_bytes / SHARE_OF_FAMILIES;
+    cache->limit_bytes = limit_bytes;
     cache->families = (struct lru_cache){families_bytes, family_free};
     cache->recordings = (struct lru_cache){limit_bytes - families_bytes, recording_unref};
 }

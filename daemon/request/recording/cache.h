@@ -17,6 +17,7 @@ enum {
 
 /* Starts zeroed, which keeps nothing. */
 struct recording_cache {
+    uint64_t limit_bytes;
     struct lru_cache families, recordings;
     uint64_t sightings[N_SIGHTINGS]; /* hashes of recent keys that were not found */
 };
@@ -30,7 +31,7 @@ void recording_cache_fini(struct recording_cache *cache);
 
 static inline bool recording_cache_is_on(const struct recording_cache *cache)
 {
-    return cache->recordings.limit_bytes > 0;
+    return cache->limit_bytes > 0;
 }
 
 static inline size_t recording_cache_size_bytes(const struct recording_cache *cache)

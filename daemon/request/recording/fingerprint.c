@@ -4,12 +4,11 @@
 
 enum {
     MAX_WORDS = 1 << 17,
-    LEAST_WORDS = 64,
     MOST_WORDS_OF_ARRAY = 2 + MAX_RANK + (MAX_PLANES + 1) * (5 + MAX_RANK),
 };
 
-/* Tracing sees all of these, so a new field needs a place in the fingerprint, and in
- * recorded_value.c. */
+/* Tracing sees all of these, so a new field needs a place in the fingerprint, and in a
+ * recorded_array. */
 _Static_assert(sizeof(struct array) == 8 + sizeof(struct shape) +
                                            (MAX_PLANES + 1) * sizeof(struct view) + sizeof(void *),
                "each field is described");
@@ -24,13 +23,22 @@ static uint64_t *reserve(struct fingerprint *print, size_t count)
     if (!g->is_recorded)
         return NULL;
     if (needed > (size_t)print->words.capacity) {
-        print->words.capacity = (int)MAX(4 * needed, LEAST_WORDS);
+        print->words.capacity = (int)MAX(2 * needed, print->n_expected_words);
         uint64_t *larger = GRAPH_NEW(g, uint64_t, print->words.capacity);
         if (print->words.count)
             memcpy(larger, print->words.items, (size_t)print->words.count * sizeof(*larger));
         print->words.items = larger;
     }
     return print->words.items + print->words.count;
+}
+
+struct fingerprint fingerprint_start(struct graph *g, size_t n_values)
+{
+    enum {
+        USUAL_WORDS_OF_VALUE = 13 /* a named matrix */
+    };
+    return (struct fingerprint){
+        g, MIN(MOST_WORDS_OF_ARRAY + (1 + n_values) * USUAL_WORDS_OF_VALUE, MAX_WORDS)};
 }
 
 void fingerprint_add_word(struct fingerprint *print, uint64_t word)
@@ -85,14 +93,23 @@ static uint64_t *put_view(struct fingerprint *print, uint64_t *word, const struc
     return word;
 }
 
-static void add_array(struct fingerprint *print, const struct array *array)
+static uint64_t dtype_word(struct dtype dtype)
+{
+    return (uint64_t)dtype.id << 16 | (uint64_t)dtype.precision << 8 | dtype.scale;
+}
+
+void fingerprint_add_dtype(struct fingerprint *print, struct dtype dtype)
+{
+    fingerprint_add_word(print, dtype_word(dtype));
+}
+
+void fingerprint_add_array(struct fingerprint *print, const struct array *array)
 {
     uint64_t *word = reserve(print, MOST_WORDS_OF_ARRAY);
     if (!word)
         return;
     int rank = array->shape.rank;
-    *word++ = (uint64_t)array->dtype.id << 32 | (uint64_t)array->dtype.precision << 24 |
-              (uint64_t)array->dtype.scale << 16 | (uint64_t)rank << 8 |
+    *word++ = dtype_word(array->dtype) << 16 | (uint64_t)rank << 8 |
               (array->valid.buffer != NULL) << 1 | (array->dictionary != NULL);
     if (array->dictionary) {
         *word++ = array->dictionary->id;
@@ -146,7 +163,7 @@ int fingerprint_add_value(struct fingerprint *print, struct value *value)
         graph_spend(print->g, 1);
         if (value->kind == VALUE_TABLE)
             fingerprint_add_text(print, value->columns[i].name);
-        add_array(print, value_array_at(value, i));
+        fingerprint_add_array(print, value_array_at(value, i));
     }
     return 0;
 }

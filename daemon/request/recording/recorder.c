@@ -10,12 +10,12 @@ enum {
     MAX_DICTIONARY_BYTES = 16 << 10,
 };
 
-#define PUSH_IN_ROOT(g, vector, item)       \
-    do {                                    \
-        struct scope *current = (g)->scope; \
-        (g)->scope = &(g)->root;            \
-        VECTOR_PUSH(g, vector, item);       \
-        (g)->scope = current;               \
+#define RECORDER_PUSH(r, vector, item)         \
+    do {                                       \
+        struct scope *current = (r)->g->scope; \
+        (r)->g->scope = (r)->scope;            \
+        VECTOR_PUSH((r)->g, vector, item);     \
+        (r)->g->scope = current;               \
     } while (0)
 
 static void require(struct recorder *r, bool condition)
@@ -43,10 +43,11 @@ static const char *copy_text(struct recorder *r, const char *text)
     return text ? copy(r, text, (int64_t)strlen(text), 1) : NULL;
 }
 
-static union node_word *add_in_root(struct graph *g, struct node_table *table, uint64_t id)
+static union node_word *table_add(struct recorder *r, struct node_table *table, uint64_t id)
 {
+    struct graph *g = r->g;
     struct scope *current = g->scope;
-    g->scope = &g->root;
+    g->scope = r->scope;
     union node_word *word = node_table_add(g, table, id);
     g->scope = current;
     return word;
@@ -54,21 +55,31 @@ static union node_word *add_in_root(struct graph *g, struct node_table *table, u
 
 static bool is_first_use(struct recorder *r, const void *thing)
 {
-    return thing && add_in_root(r->g, &r->kept, (uintptr_t)thing)->index++ == 0;
+    return thing && table_add(r, &r->kept, (uintptr_t)thing)->index++ == 0;
 }
 
-void recorder_start(struct recorder *r, struct request *request, struct fingerprint *inputs,
-                    struct replay_progress *progress)
+struct recorder *recorder_start(struct recorder *r, struct request *request,
+                                struct fingerprint *inputs, struct replay_progress *progress,
+                                bool is_wanted)
 {
     struct graph *g = inputs->g;
-    *r = (struct recorder){
-        g, request, inputs, recording_new(), progress, .n_job_uses = request->n_job_uses};
+    g->is_recorded = is_wanted || progress->recording;
+    if (!g->is_recorded)
+        return NULL;
+    *r = (struct recorder){g,
+                           request,
+                           g->scope,
+                           .inputs = inputs,
+                           .recording = recording_new(),
+                           .progress = progress->recording ? progress : NULL,
+                           .n_job_uses = request->n_job_uses};
     if (!r->recording)
         graph_fail_memory(g);
     graph_hold(g, r->recording, recording_unref);
     r->values_end = &r->recording->values;
     for (int slot = 0; slot < inputs->buffers.count; slot++)
         VECTOR_PUSH(g, r->last_uses, 0);
+    return r;
 }
 
 /* The buffer's slot, which must then last until action `until` is over. */
@@ -110,15 +121,32 @@ static struct recorded_action *add_action(struct recorder *r, enum action_kind k
     }
     r->recording->most_places = MAX(r->recording->most_places, n_places);
     r->recording->most_values = MAX(r->recording->most_values, n_values);
-    PUSH_IN_ROOT(r->g, r->actions, action);
+    RECORDER_PUSH(r, r->actions, action);
     return last_action(r);
+}
+
+static void release_buffer(void *buffer)
+{
+    buffer_unref(buffer);
+}
+
+static struct slot_place use_buffer(struct recorder *r, const struct buffer *buffer, int until)
+{
+    if (buffer->id > r->last_fixed_id || node_table_find(&r->inputs->slots, buffer->id))
+        return (struct slot_place){use_slot(r, buffer, until)};
+    struct buffer *fixed = (struct buffer *)buffer;
+    if (is_first_use(r, fixed))
+        require(r, recording_keep(r->recording, buffer_ref(fixed), release_buffer, 0));
+    return (struct slot_place){NO_SLOT, .fixed = fixed};
 }
 
 static void set_place(struct recorder *r, int index, const struct buffer *buffer, int64_t offset,
                       enum type type)
 {
-    last_action(r)->places[index] =
-        (struct slot_place){use_slot(r, buffer, r->actions.count - 1), type, offset};
+    struct slot_place *place = &last_action(r)->places[index];
+    *place = use_buffer(r, buffer, r->actions.count - 1);
+    place->type = type;
+    place->offset = offset;
 }
 
 /* The replay's action that is the same as the last one, or NULL. Tracing is repeatable, so it
@@ -171,7 +199,8 @@ static void record_host_inputs(struct recorder *r, struct recorded_action *actio
     for (int i = 0; i < scalars->count && r->g->is_recorded; i++) {
         const struct node *node = stage->nodes.items[scalars->items[i]];
         action->values[i] = inputs->scalars[i];
-        action->free[i] = node->kind == NODE_SCALAR ? node->number.free : 0;
+        action->free[i] =
+            node->kind == NODE_SCALAR ? free_number_place(r->g, node->number.free) : 0;
     }
 }
 
@@ -181,8 +210,8 @@ static void note_overwrites(struct recorder *r, const struct stage *stage)
         if (!(stage->flags[i] & STAGE_WRITABLE))
             continue;
         r->has_overwritten = true;
-        require(r, use_slot(r, stage->nodes.items[i]->memory.buffer, r->actions.count - 1) >=
-                       r->inputs->buffers.count);
+        int slot = use_slot(r, stage->nodes.items[i]->memory.buffer, r->actions.count - 1);
+        require(r, r->last_fixed_id || slot >= r->inputs->buffers.count);
     }
 }
 
@@ -222,10 +251,10 @@ void recorder_end_launch(struct recorder *r, const struct binding *outputs)
     r->recording->most_outputs = MAX(r->recording->most_outputs, count);
     action->outputs = take(r, count, sizeof(*action->outputs));
     for (int i = 0; i < count && r->g->is_recorded; i++) {
-        union node_word *slot = add_in_root(r->g, &r->inputs->slots, outputs[i].buffer->id);
+        union node_word *slot = table_add(r, &r->inputs->slots, outputs[i].buffer->id);
         if (r->inputs->slots.count > (uint32_t)r->last_uses.count) {
             slot->index = r->last_uses.count;
-            PUSH_IN_ROOT(r->g, r->last_uses, now);
+            RECORDER_PUSH(r, r->last_uses, now);
         }
         action->outputs[i] =
             (struct slot_place){use_slot(r, outputs[i].buffer, now), .offset = outputs[i].offset};
@@ -246,10 +275,10 @@ static bool follow_guard(struct recorder *r, union scalar *values)
     const struct recorded_action *done = follow(r);
     if (!done)
         return false;
-    r->has_caught_up = r->last_guard == r->progress->action;
-    memcpy(values, r->has_caught_up ? r->progress->found : done->values,
+    r->trunk = r->last_guard == r->progress->action ? r->progress : NULL;
+    memcpy(values, r->trunk ? r->progress->found : done->values,
            (size_t)done->n_values * sizeof(*values));
-    if (r->has_caught_up)
+    if (r->trunk)
         stop_following(r);
     return true;
 }
@@ -346,6 +375,16 @@ void recorder_add_value(struct recorder *r, const char *name, struct value *valu
     r->values_end = &recorded->next;
 }
 
+void recorder_add_carried(struct recorder *r, struct node_list nodes,
+                          const struct free_operand *numbers, int n_numbers)
+{
+    struct recording *recording = r->recording;
+    recording->carried_numbers = copy(r, numbers, n_numbers, sizeof(*numbers));
+    recording->carried_buffers = take(r, nodes.count, sizeof(struct slot_place));
+    for (int i = 0; i < nodes.count && r->g->is_recorded; i++)
+        recording->carried_buffers[i] = use_buffer(r, nodes.items[i]->memory.buffer, MAX_ACTIONS);
+}
+
 /* To pin a number is to pin the inputs that it comes from. A seed is never the same again. */
 static void spread_pins(struct recorder *r, struct free_number *numbers, int count)
 {
@@ -368,13 +407,13 @@ static void list_releases(const struct recorder *r, struct recording *recording)
     }
 }
 
-struct recording *recorder_finish(struct recorder *r)
+void recorder_finish(struct recorder *r, struct recording_cache *cache, struct script *script)
 {
     struct graph *g = r->g;
     struct recording *recording = r->recording;
     require(r, r->request->n_job_uses == r->n_job_uses);
     if (!g->is_recorded)
-        return NULL;
+        return;
     recording->n_numbers = g->free_numbers.count;
     recording->n_slots = r->last_uses.count;
     recording->n_actions = r->actions.count;
@@ -385,7 +424,7 @@ struct recording *recorder_finish(struct recorder *r)
         copy(r, r->actions.items, r->actions.count, sizeof(struct recorded_action));
     recording->next_released = take(r, recording->n_slots, sizeof(int));
     if (!g->is_recorded)
-        return NULL;
+        return;
     list_releases(r, recording);
-    return recording;
+    recording_cache_add(cache, r->inputs, script, r->trunk, recording);
 }

@@ -12,10 +12,14 @@
 struct recorder {
     struct graph *g;
     struct request *request;
+    struct scope *scope; /* that it works in */
+    /* In a loop: buffers up to this id that are not inputs are the same in each iteration, and the
+     * inputs may be changed. Otherwise 0. */
+    uint64_t last_fixed_id;
     struct fingerprint *inputs; /* whose slots it continues */
     struct recording *recording;
-    struct replay_progress *progress; /* until tracing has caught up with it, or strayed */
-    bool has_caught_up;
+    struct replay_progress *progress;    /* until tracing has caught up with it, or strayed */
+    const struct replay_progress *trunk; /* the same, once it has caught up */
 
     uint64_t n_job_uses;  /* the request's, after the last action */
     bool has_overwritten; /* or let go of a buffer, so no guard can follow */
@@ -26,9 +30,11 @@ struct recorder {
     struct recorded_value **values_end;
 };
 
-/* `progress` may be NULL. The graph's root scope holds the recording. */
-void recorder_start(struct recorder *recorder, struct request *request, struct fingerprint *inputs,
-                    struct replay_progress *progress);
+/* For when a replay could not be found or finished. Gives `recorder`, which then works in the
+ * current scope, if the recording `is_wanted` or there is `progress` to follow. Otherwise NULL. */
+struct recorder *recorder_start(struct recorder *recorder, struct request *request,
+                                struct fingerprint *inputs, struct replay_progress *progress,
+                                bool is_wanted);
 
 /* Each `begin` gives true, having filled in its last argument, if the replay has done the action.
  * Either way an `end` follows, with the action's results. */
@@ -47,5 +53,9 @@ void recorder_note_pause(struct recorder *recorder);
 
 /* A result, or with a `name` what that is to hold. */
 void recorder_add_value(struct recorder *recorder, const char *name, struct value *value);
-/* NULL if the request cannot be replayed. */
-struct recording *recorder_finish(struct recorder *recorder);
+/* What an iteration leaves to the next. The numbers are by their places. */
+void recorder_add_carried(struct recorder *recorder, struct node_list nodes,
+                          const struct free_operand *numbers, int n_numbers);
+/* Adds the recording to `cache`, if it can be replayed. `script` is as for recording_cache_add. */
+void recorder_finish(struct recorder *recorder, struct recording_cache *cache,
+                     struct script *script);

@@ -1,6 +1,6 @@
 /* A recording: what tracing asked of the devices, in order, and the values that it gave. It serves
  * any request with the same fingerprint and the same pinned numbers, as far as its guards hold. It
- * holds no buffer, but names each by its slot. Immutable once made. */
+ * names each buffer by its slot, so a request's recording holds none. Immutable once made. */
 #pragma once
 
 #include "ir/free_number.h"
@@ -15,6 +15,7 @@ struct slot_place {
     int slot;
     enum type type; /* of an element that is read */
     int64_t offset;
+    struct buffer *fixed; /* in place of a slot, for what every iteration of a loop reads */
 };
 
 enum action_kind {
@@ -66,8 +67,11 @@ struct recording {
     int most_places, most_values, most_outputs; /* of any one action */
     struct free_number *numbers;                /* the inputs come first */
     struct recorded_action *actions;
-    int *next_released; /* for each slot */
-    struct recorded_value *values;
+    int *next_released;            /* for each slot */
+    struct recorded_value *values; /* of a request */
+    /* Of an iteration: the buffers and numbers of the next one's state. */
+    struct slot_place *carried_buffers;
+    struct free_operand *carried_numbers;
 };
 
 /* With one reference. NULL when out of host memory. */

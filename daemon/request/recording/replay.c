@@ -9,7 +9,6 @@
 struct replay {
     struct graph_run *run;
     struct replay_progress *progress;
-    union scalar *numbers; /* the values of the recording's free numbers, from 1 */
     /* Room for any one action. */
     struct binding *buffers, *outputs;
     union scalar *values;
@@ -60,10 +59,11 @@ static bool take_up(struct replay *replay, struct recording *recording)
     struct graph *g = replay->run->g;
     struct replay_progress *progress = replay->progress;
     graph_hold(g, recording_ref(recording), recording_unref);
-    replay->numbers = GRAPH_NEW(g, union scalar, 1 + recording->n_numbers + recording->most_values);
-    if (!work_out_numbers(g, recording, replay->numbers))
+    replay->progress->numbers =
+        GRAPH_NEW(g, union scalar, 1 + recording->n_numbers + recording->most_values);
+    if (!work_out_numbers(g, recording, replay->progress->numbers))
         return false;
-    replay->values = replay->numbers + 1 + recording->n_numbers;
+    replay->values = replay->progress->numbers + 1 + recording->n_numbers;
     replay->buffers =
         GRAPH_NEW(g, struct binding, recording->most_places + recording->most_outputs);
     replay->outputs = replay->buffers + recording->most_places;
@@ -83,10 +83,11 @@ static void launch(struct replay *replay, const struct recorded_action *action)
     struct request *request = replay->run->request;
     struct buffer **slots = replay->progress->slots;
     for (int i = 0; i < action->n_places; i++)
-        replay->buffers[i] =
-            (struct binding){slots[action->places[i].slot], action->places[i].offset};
+        replay->buffers[i] = (struct binding){replay_buffer(replay->progress, &action->places[i]),
+                                              action->places[i].offset};
     for (int i = 0; i < action->n_values; i++)
-        replay->values[i] = action->free[i] ? replay->numbers[action->free[i]] : action->values[i];
+        replay->values[i] =
+            action->free[i] ? replay->progress->numbers[action->free[i]] : action->values[i];
     struct plan_launch launch = {
         action->plan,
         action->device,
@@ -108,7 +109,7 @@ static void read_places(struct replay *replay, const struct recorded_action *act
     for (int i = 0; i < action->n_places; i++) {
         const struct slot_place *place = &action->places[i];
         elements[i] =
-            (struct element){replay->progress->slots[place->slot], place->offset, place->type};
+            (struct element){replay_buffer(replay->progress, place), place->offset, place->type};
     }
     run_read(replay->run, elements, action->n_places, replay->values);
 }
@@ -116,7 +117,6 @@ static void read_places(struct replay *replay, const struct recorded_action *act
 /* False for a guard that fails. */
 static bool carry_out(struct replay *replay, const struct recorded_action *action)
 {
-    struct buffer **slots = replay->progress->slots;
     switch (action->kind) {
     case ACTION_LAUNCH:
         launch(replay, action);
@@ -125,13 +125,15 @@ static bool carry_out(struct replay *replay, const struct recorded_action *actio
         run_pause(replay->run);
         return true;
     case ACTION_REMEMBER:
-        slots[action->places[0].slot]->seen = seen_range_from_values(action->values);
+        replay_buffer(replay->progress, action->places)->seen =
+            seen_range_from_values(action->values);
         return true;
     case ACTION_READ:
         read_places(replay, action);
         break;
     case ACTION_RECALL:
-        seen_range_to_values(&slots[action->places[0].slot]->seen, replay->values);
+        seen_range_to_values(&replay_buffer(replay->progress, action->places)->seen,
+                             replay->values);
         break;
     }
     replay->progress->found = replay->values;
@@ -149,10 +151,10 @@ static void release_spent_slots(struct replay_progress *progress)
     }
 }
 
-bool replay_run(struct graph_run *run, const struct fingerprint *inputs,
-                struct recording *recording, struct replay_progress *progress, bool *is_wanted)
+bool replay_run(struct graph_run *run, struct recording_cache *cache,
+                const struct fingerprint *inputs, struct recording *recording,
+                struct replay_progress *progress, bool *is_wanted)
 {
-    struct recording_cache *cache = &run->request->session->engine->recordings;
     struct replay replay = {run, progress};
     int n_inputs = inputs->buffers.count;
     *progress = (struct replay_progress){

@@ -28,9 +28,9 @@ static bool take_fingerprint(struct reuse *reuse, struct trace *t, const struct 
     if (!recording_cache_is_on(cache_of(run)) || pipeline->profile)
         return false;
     g->is_recorded = true;
-    print->g = g;
     reuse->script = pipeline->script;
     reuse->n_globals = HASH_COUNT(t->globals);
+    *print = fingerprint_start(g, reuse->n_globals + (size_t)pipeline->n_arguments);
     add_target(print, run->request->session, pipeline);
     int *free_arguments = GRAPH_NEW(g, int, pipeline->n_arguments);
     t->free_arguments = free_arguments;
@@ -61,27 +61,20 @@ bool reuse_replay(struct reuse *reuse, struct trace *t, struct graph_run *run,
         take_fingerprint(reuse, t, run, pipeline)
             ? recording_cache_find(cache_of(run), &reuse->inputs, &reuse->is_wanted)
             : NULL;
-    if (recording &&
-        replay_run(run, &reuse->inputs, recording, &reuse->progress, &reuse->is_wanted)) {
+    if (recording && replay_run(run, cache_of(run), &reuse->inputs, recording, &reuse->progress,
+                                &reuse->is_wanted)) {
         stats->replays++;
         return true;
     }
     stats->traces++;
-    if (reuse->is_wanted || reuse->progress.recording) {
-        t->graph.is_recorded = true;
-        run->recorder = &reuse->recorder;
-        recorder_start(run->recorder, run->request, &reuse->inputs,
-                       reuse->progress.recording ? &reuse->progress : NULL);
-    }
+    if (reuse->inputs.g)
+        run->recorder = recorder_start(&reuse->recorder, run->request, &reuse->inputs,
+                                       &reuse->progress, reuse->is_wanted);
     return false;
 }
 
 void reuse_keep(struct reuse *reuse, struct trace *t, struct graph_run *run)
 {
-    if (!reuse->is_wanted || HASH_COUNT(t->globals) != reuse->n_globals)
-        return;
-    struct recording *recording = recorder_finish(run->recorder);
-    if (recording)
-        recording_cache_add(cache_of(run), &reuse->inputs, reuse->script,
-                            run->recorder->has_caught_up ? &reuse->progress : NULL, recording);
+    if (reuse->is_wanted && t->graph.is_recorded && HASH_COUNT(t->globals) == reuse->n_globals)
+        recorder_finish(run->recorder, cache_of(run), reuse->script);
 }

@@ -56,8 +56,9 @@ struct divisor divisor_of(int64_t value, enum type index)
 static int strides_before(const struct step *step, int access, int axis)
 {
     int count = 0;
-    for (int i = 0; i < access * step->rank + axis; i++)
-        count += stride_class(step, i / step->rank, i % step->rank) == STRIDE_OTHER;
+    for (int i = 0; i <= access; i++)
+        for (int k = 0; k < (i < access ? step->rank : axis); k++)
+            count += stride_class(step, i, k) == STRIDE_OTHER;
     return count;
 }
 
@@ -82,10 +83,15 @@ static size_t count_words(const struct step *step)
     return (size_t)count;
 }
 
+static bool words_overflow(const struct step *step, const struct opencl_facts *facts, size_t count)
+{
+    size_t words = count + (size_t)step->n_slots + step->has_checks;
+    return words * sizeof(uint64_t) + LAUNCHER_BYTES > facts->max_argument_bytes;
+}
+
 bool arguments_overflow(const struct step *step, const struct opencl_facts *facts)
 {
-    size_t words = count_words(step) + (size_t)step->n_slots + step->has_checks;
-    return words * sizeof(uint64_t) + LAUNCHER_BYTES > facts->max_argument_bytes;
+    return words_overflow(step, facts, count_words(step));
 }
 
 static void write_array(struct source *source, const char *declaration, int count)
@@ -202,7 +208,7 @@ static struct kernel_call call_with_words(struct launch *launch, struct compiled
                                           size_t count)
 {
     cl_mem buffer = NULL;
-    if (arguments_overflow(launch->step, launch->facts)) {
+    if (words_overflow(launch->step, launch->facts, count)) {
         enum status status = arguments_upload(launch, program, words, count, &buffer);
         if (status != OK)
             return (struct kernel_call){.launch = launch, .status = status};

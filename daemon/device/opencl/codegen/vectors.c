@@ -55,10 +55,15 @@ int vector_width(const struct step *step, const struct tuning *tuning, int axis)
     return vector_lanes(step, tuning, axis);
 }
 
+static bool draws_at_random(const struct instr *instr)
+{
+    return instr->kind == INSTR_OP &&
+           (instr->op == OP_RANDOM_BITS || instr->op == OP_RANDOM_NORMAL);
+}
+
 int random_block_access(const struct step *step, const struct instr *instr, int axis, int width)
 {
-    if (instr->kind != INSTR_OP || (instr->op != OP_RANDOM_BITS && instr->op != OP_RANDOM_NORMAL) ||
-        (size_t)width * type_size(instr->type) < RANDOM_BLOCK_BYTES)
+    if (!draws_at_random(instr) || (size_t)width * type_size(instr->type) < RANDOM_BLOCK_BYTES)
         return -1;
     const struct instr *position = &step->code[instr->args[0]];
     if (position->kind == INSTR_OP && (position->op == OP_CAST || position->op == OP_BITCAST))
@@ -68,34 +73,34 @@ int random_block_access(const struct step *step, const struct instr *instr, int 
     return position->ref;
 }
 
-static bool is_aligned(const struct step *step, int access, int64_t base, int axis, int multiple)
+/* The bits that are set in the start of any line, if the access moves along `axis` in vectors. */
+static uint64_t start_bits(const struct step *step, int access, int64_t base, int axis)
 {
     if (stride_class(step, access, axis) != STRIDE_ONE)
-        return true;
+        return 0;
     uint64_t bits = (uint64_t)base + (uint64_t)step->accesses[access].offset;
     for (int other = 0; other < step->rank; other++)
         if (other != axis)
             bits |= (uint64_t)step->accesses[access].strides[other];
-    return bits % (uint64_t)multiple == 0;
+    return bits;
 }
 
+/* Widths are powers of two. */
 bool vectors_fit(const struct launch *launch, const struct tuning *tuning, int axis, int width)
 {
     const struct step *step = launch->step;
-    int multiple = tuning->aligned_vectors ? width : 1;
+    uint64_t bits = 0;
     for (const struct instr *in = step->code; in < step->code + step->n_code; in++) {
-        if (in->kind == INSTR_LOAD &&
-            !is_aligned(step, in->ref, launch->slots[in->slot].offset, axis, multiple))
-            return false;
-        int positions = random_block_access(step, in, axis, width);
+        if (in->kind == INSTR_LOAD)
+            bits |= start_bits(step, in->ref, launch->slots[in->slot].offset, axis);
+        int positions = draws_at_random(in) ? random_block_access(step, in, axis, width) : -1;
         if (positions >= 0 &&
-            !is_aligned(step, positions, 0, axis, RANDOM_BLOCK_BYTES / (int)type_size(in->type)))
+            start_bits(step, positions, 0, axis) % (RANDOM_BLOCK_BYTES / type_size(in->type)) != 0)
             return false;
     }
     for (const struct store *store = step->stores; store < step->stores + step->n_stores; store++)
-        if (!is_aligned(step, store->access, launch->slots[store->slot].offset, axis, multiple))
-            return false;
-    return true;
+        bits |= start_bits(step, store->access, launch->slots[store->slot].offset, axis);
+    return !tuning->aligned_vectors || bits % (uint64_t)width == 0;
 }
 
 struct unit_spans spans_of(const struct step *step, enum type index, int first_axis, int last_axis,
