@@ -44,7 +44,7 @@ static const struct option_spec table[] = {
     {"--spreadsheet", NULL, OPTIONS_OUTPUT, AT(file.spreadsheet),
      "guard text that would run as a formula"},
     {"--format", "FORMAT", OPTIONS_FILE, AT(file.format),
-     "csv, tsv, npy, png, jpeg, parquet, arrow, arrows"},
+     "csv, tsv, npy, parquet, arrow, png, jpeg and others"},
     {"--delimiter", "CHAR", OPTIONS_FILE, AT(file.delimiter),
      "between fields; also 'tab' or 'spaces'"},
     {"--no-header", NULL, OPTIONS_FILE, AT(file.no_header), "no line names the columns"},

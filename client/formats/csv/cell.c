@@ -100,6 +100,37 @@ bool cell_is_word(struct byte_span text)
     return cell_classify(text) == CELL_WORD;
 }
 
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+enum version_form cell_version_form(struct byte_span text)
+{
+    const char *point = memchr(text.bytes, '.', text.size);
+    if (!point)
+        return VERSION_POSSIBLE;
+    size_t n_decimals = (size_t)(text.bytes + text.size - point) - 1;
+    if (!is_digit(*text.bytes) || n_decimals == 0 || n_decimals > 2)
+        return VERSION_UNLIKELY;
+    if (n_decimals == 1)
+        return VERSION_ONE_DIGIT;
+    if (point[1] == '0')
+        return VERSION_UNLIKELY;
+    return point[2] == '0' ? VERSION_LAST_ZERO : VERSION_POSSIBLE;
+}
+
+bool row_splits_timestamp(const struct csv_row *row)
+{
+    for (size_t i = 1; i < row->n_cells; i++) {
+        struct csv_cell date = row->cells[i - 1], time = row->cells[i];
+        if (!date.quoted && !time.quoted && memchr(time.text.bytes, ':', time.text.size) &&
+            is_digit(*time.text.bytes) && cell_classify(date.text) == CELL_TIME)
+            return true;
+    }
+    return false;
+}
+
 bool cell_needs_quotes(struct byte_span text)
 {
     for (size_t i = 0; i < text.size; i++)

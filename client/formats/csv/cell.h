@@ -58,5 +58,17 @@ enum cell_kind {
 enum cell_kind cell_classify(struct byte_span text);
 /* Not a null, number, date or bool in any style. */
 bool cell_is_word(struct byte_span text);
+
+/* How a number would look as a version. */
+enum version_form {
+    VERSION_POSSIBLE,  /* 3.11, or no decimals at all */
+    VERSION_ONE_DIGIT, /* 3.9 */
+    VERSION_LAST_ZERO, /* 3.10 */
+    VERSION_UNLIKELY   /* -3.1, 3.05 or 3.125 */
+};
+
+enum version_form cell_version_form(struct byte_span text);
+/* Whether a bare date is followed by a cell that is its time of day. */
+bool row_splits_timestamp(const struct csv_row *row);
 /* Whether a word would be split or trimmed if it stood without quotes. */
 bool cell_needs_quotes(struct byte_span text);

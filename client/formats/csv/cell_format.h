@@ -59,6 +59,7 @@ enum doubt {
     /* A column raises these. */
     DOUBT_PLACEHOLDER,   /* ? among numbers, read as null */
     DOUBT_DECIMAL_COMMA, /* 1,2 with no semicolons around it */
+    DOUBT_LAST_ZERO,     /* 3.10 beside 3.9 */
     DOUBT_QUOTED_NUMBER, /* "12" read as a number */
     DOUBT_QUOTED_TEXT,   /* "12" read as text */
     DOUBT_PHONE_TEXT,

@@ -23,6 +23,10 @@ static const struct cell_format candidates[] = {
 
 #define TEXT_CANDIDATE (ARRAY_LEN(candidates) - 1)
 
+enum {
+    VERSION_ROWS = 1000 /* how many are looked at for versions, which parsing does not tell apart */
+};
+
 enum style style_opposite(enum style style)
 {
     static const enum style opposites[] = {[STYLE_POINT] = STYLE_COMMA,
@@ -275,6 +279,16 @@ __attribute__((noinline)) static size_t store_run(struct csv_column *column, int
     return i;
 }
 
+static void record_version_form(struct csv_column *column, const struct csv_row *row, size_t index)
+{
+    if (index >= row->n_cells)
+        return;
+    enum version_form form = cell_version_form(cell_trim(row->cells[index].text));
+    column->version_forms |= 1U << form;
+    if (form == VERSION_LAST_ZERO && column->last_zero_line == 0)
+        column->last_zero_line = row->line;
+}
+
 gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
                              int64_t first, const struct csv_row *rows, size_t *n_rows,
                              size_t index, struct failure *err)
@@ -285,6 +299,8 @@ gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout 
         *n_rows = 0;
         return FAIL_MEMORY(err);
     }
+    for (size_t i = 0; i < n_wanted && first + (int64_t)i < VERSION_ROWS; i++)
+        record_version_form(column, &rows[i], index);
     for (size_t i = 0; i < n_wanted; i++) {
         if (column->candidate != TEXT_CANDIDATE && column->saw_unquoted &&
             !layout->nulls_look_like_values)

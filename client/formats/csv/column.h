@@ -43,6 +43,9 @@ struct csv_column {
     struct cited_cell first_placeholder; /* the first that was read as a null */
     struct cited_cell first_nan;
 
+    unsigned version_forms; /* a bit for each version_form of the first cells */
+    int64_t last_zero_line; /* where the first VERSION_LAST_ZERO is */
+
     unsigned doubts;                          /* the FIT_DOUBT bits raised under this format */
     int64_t doubt_lines[DOUBT_COUNT];         /* where each of `doubts` arose */
     int64_t null_word_lines[CELL_NULL_WORDS]; /* where each was first taken for a null, or 0 */

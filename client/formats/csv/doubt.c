@@ -168,6 +168,13 @@ static bool has_finite(const gpuc_array *array, bool whole)
     return false;
 }
 
+/* A program writes either a fixed number of decimals or no last zero, so never 3.9 and 3.10. */
+static bool may_be_versions(const struct csv_column *column)
+{
+    return (column->version_forms & ~(1U << VERSION_POSSIBLE)) ==
+           (1U << VERSION_ONE_DIGIT | 1U << VERSION_LAST_ZERO);
+}
+
 static void review_floats(struct csv_column *column, const gpuc_array *array,
                           const struct csv_layout *layout)
 {
@@ -177,6 +184,8 @@ static void review_floats(struct csv_column *column, const gpuc_array *array,
         dispel(column, DOUBT_INF_WORD);
     if (has_doubt(column, DOUBT_NAN) && !column->is_proven && has_finite(array, true))
         csv_column_doubt(column, DOUBT_NAN_WORD, column->doubt_lines[DOUBT_NAN]);
+    if (may_be_versions(column))
+        csv_column_doubt(column, DOUBT_LAST_ZERO, column->last_zero_line);
     if (layout->lists_nulls)
         dispel(column, DOUBT_NAN_WORD);
     if (has_decimal_commas(column) && !column->excluded[STYLE_POINT] &&

@@ -33,6 +33,7 @@ static const struct {
     [DOUBT_NANOSECONDS] = {"digits past the microseconds", "which are dropped"},
     [DOUBT_PLACEHOLDER] = {NULL, "read as null", NULL_OR_TEXT},
     [DOUBT_DECIMAL_COMMA] = {"its first number", "and its commas are read as decimal marks"},
+    [DOUBT_LAST_ZERO] = {"what may be a version", "read as a number, which drops its last zero"},
     [DOUBT_QUOTED_NUMBER] = {"a number in quotes", "read as a number"},
     [DOUBT_QUOTED_TEXT] = {"a value in quotes", "and no bare one, so it is text"},
     [DOUBT_PHONE_TEXT] = {"what may be a phone number", "so it is text"},
@@ -72,6 +73,19 @@ static bool could_spell_null(const char *cell)
     return cell[strspn(cell, "0123456789")] && !strchr(cell, '\\') && !strstr(cell, "...");
 }
 
+/* What is amiss with the cell that made a column text, if it is no stray word; else "". */
+static const char *conflict(const struct csv_column *column)
+{
+    const char *cell = column->first_text.text.text;
+    enum cell_kind kind = cell_classify(span_of(cell));
+    if (strcmp(cell, column->name) == 0)
+        return ", as if it repeated the header";
+    if (kind == CELL_TIME)
+        return ", with the other order of day and month";
+    bool has_times = column->value_type == GPUC_DATE || column->value_type == GPUC_TIMESTAMP;
+    return kind == CELL_FRACTION && !has_times ? ", with the other decimal mark" : "";
+}
+
 static void advise(const struct csv_column *column, enum doubt doubt, char advice[ADVICE_BYTES])
 {
     char as_text[FLAG_BYTES], as_value[FLAG_BYTES];
@@ -81,7 +95,7 @@ static void advise(const struct csv_column *column, enum doubt doubt, char advic
     const char *cell = cited_text(column, doubt);
     if (choice == VALUE_OR_TEXT)
         snprintf(advice, ADVICE_BYTES, "choose with %s or %s", as_value, as_text);
-    else if (doubt == DOUBT_WORD_TEXT && !could_spell_null(cell))
+    else if (doubt == DOUBT_WORD_TEXT && (*conflict(column) || !could_spell_null(cell)))
         snprintf(advice, ADVICE_BYTES, "%s confirms that", as_text);
     else
         snprintf(advice, ADVICE_BYTES,
@@ -96,8 +110,8 @@ static void note(const struct reading *reading, const struct csv_column *column,
     int64_t line = column->doubt_lines[doubt];
     const char *has = wordings[doubt].has, *quote = has ? "" : "'";
     if (doubt == DOUBT_WORD_TEXT)
-        reading_note(reading, "column '%s' is text because line %" PRId64 " has '%s'; %s",
-                     column->name, line, cited_text(column, doubt), advice);
+        reading_note(reading, "column '%s' is text because line %" PRId64 " has '%s'%s; %s",
+                     column->name, line, cited_text(column, doubt), conflict(column), advice);
     else
         reading_note(reading, "column '%s' has %s%s%s on line %" PRId64 ", %s; %s", column->name,
                      quote, has ? has : cited_text(column, doubt), quote, line,

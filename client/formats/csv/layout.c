@@ -186,6 +186,21 @@ static void note_spaces(const struct reading *reading, const struct csv_sample *
                      sample->rows[first].line);
 }
 
+/* NumPy writes "# a,b" over nothing but numbers. */
+static bool find_marked_name(const struct reading *reading, const struct csv_sample *sample,
+                             size_t first)
+{
+    if (!sample->rows[first].has_marked_name || csv_sample_columns(sample, first + 1, CELL_WORD) ||
+        csv_sample_columns(sample, first + 1, CELL_TIME))
+        return false;
+    if (!reading->options->header && !reading->options->names)
+        reading_note(reading,
+                     "left the # that starts line %" PRId64 " out of the first column's name; "
+                     "--header confirms that, and --names gives others",
+                     sample->rows[first].line);
+    return true;
+}
+
 static gpuc_status parse_skip(const char *flag, int64_t *n_lines, struct failure *err)
 {
     char *end = NULL;
@@ -225,6 +240,7 @@ gpuc_status csv_layout_detect(const struct reading *reading, char usual, struct 
                                   .quotes_all_text = sample.quotes_all_text};
     TRY(decide_header(reading, &sample, first, layout, err));
     note_spaces(reading, &sample, first);
+    layout->has_marked_name = layout->has_header && find_marked_name(reading, &sample, first);
     layout->may_have_row_names = layout->has_header && !layout->header_shift &&
                                  sample.rows[first].n_cells > 1 &&
                                  is_one_cell_short(&sample, first);

@@ -12,6 +12,7 @@ struct csv_layout {
     /* How many more columns there are than cells in the header: 1 where R leaves its row names
      * without a heading, and -1 where NumPy starts the line with a #. */
     int header_shift;
+    bool has_marked_name;    /* NumPy's # is in the header's first cell, and no part of the name */
     bool may_have_row_names; /* every row is a cell wider than the header, which is not shifted */
     /* The file quotes words that need no quotes. Otherwise "12", "NA" and "" are meant as text. */
     bool quotes_all_text;

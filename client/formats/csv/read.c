@@ -109,10 +109,14 @@ static bool is_null_row(const struct csv_loader *loader, const struct csv_row *r
            loader->schema.columns[row->n_cells - 1].forced_type != GPUC_STR;
 }
 
-static const char *advice_on_width(const struct csv_loader *loader, size_t n_used)
+static const char *advice_on_width(const struct csv_loader *loader, const struct csv_row *row,
+                                   size_t n_used)
 {
     if (n_used <= loader->schema.n_columns)
         return "the row is cut short, or is not part of the table";
+    if (loader->layout.dialect.delimiter == ' ' && row_splits_timestamp(row))
+        return "the space between a date and its time splits them, so write the file with another "
+               "delimiter, as R's write.csv does";
     if (loader->layout.may_have_row_names)
         return "pass --header if each row starts with a name that the header leaves out, or quote "
                "text that holds the delimiter";
@@ -139,7 +143,7 @@ static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_ro
     if (n_used > schema->n_columns || MAX(row->n_cells, 1) < schema->n_named)
         return FAIL(err, GPUC_E_SHAPE, "it has %zu field%s where line %" PRId64 " has %zu; %s",
                     row->n_cells, row->n_cells == 1 ? "" : "s", loader->layout.first_line,
-                    schema->n_named, advice_on_width(loader, n_used));
+                    schema->n_named, advice_on_width(loader, row, n_used));
     if (row->last_line > row->line)
         watch_for_stray_quotes(loader, row);
     *is_kept = true;

@@ -6,6 +6,12 @@ static bool is_comment(struct csv_cell cell)
            (cell.text.size == 1 || cell.text.bytes[1] == ' ' || cell.text.bytes[1] == '#');
 }
 
+static bool is_marked_name(struct csv_cell cell)
+{
+    return is_comment(cell) && cell.text.size > 2 && cell.text.bytes[1] == ' ' &&
+           !(cell.text.size > 5 && strncasecmp(cell.text.bytes, "# of ", 5) == 0);
+}
+
 static bool counts_columns(const struct csv_row *row)
 {
     for (size_t i = 1; i < row->n_cells; i++) {
@@ -45,6 +51,8 @@ static void add_row(struct csv_sample *sample, const struct csv_row *row)
     summary.starts_quoted = first.quoted;
     summary.ends_filled = row->cells[row->n_cells - 1].text.size > 0;
     summary.is_comment = is_comment(first);
+    summary.has_marked_name = is_marked_name(first);
+    summary.splits_timestamp = sample->dialect.merges && row_splits_timestamp(row);
     summary.is_labelled = first.text.size > 0 && first.text.bytes[first.text.size - 1] == ':';
     summary.counts_columns = summary.starts_empty && row->n_cells > 1 && counts_columns(row);
     sample->n_words += summary.n_words;
@@ -128,7 +136,17 @@ static bool is_spaced_table(const struct csv_sample *sample)
     return !top->has_bare_words || sample->n_rows > sample->n_comments + 1;
 }
 
-static void try_other_delimiters(const struct reading *reading, struct csv_sample *best)
+/* R quotes its header but not its timestamps, so their spaces make the rows too wide. */
+static bool has_split_timestamps(const struct csv_sample *sample)
+{
+    for (size_t i = 1; i < sample->n_rows; i++)
+        if (sample->rows[i].splits_timestamp)
+            return sample->rows[0].starts_quoted && !sample->rows[0].has_bare_words;
+    return false;
+}
+
+static void try_other_delimiters(const struct reading *reading, bool is_malformed,
+                                 struct csv_sample *best)
 {
     struct csv_sample sample;
     char usual = best->dialect.delimiter;
@@ -142,7 +160,7 @@ static void try_other_delimiters(const struct reading *reading, struct csv_sampl
     if (best->width > 1)
         return;
     try_delimiter(reading, best, ' ', &sample);
-    if (is_spaced_table(&sample))
+    if (is_spaced_table(&sample) || (is_malformed && has_split_timestamps(&sample)))
         *best = sample;
 }
 
@@ -151,7 +169,7 @@ gpuc_status csv_sample_take(const struct reading *reading, struct csv_sample *sa
 {
     gpuc_status status = fill(reading, sample, err);
     if (!reading->options->delimiter)
-        try_other_delimiters(reading, sample);
+        try_other_delimiters(reading, status == GPUC_E_SYNTAX, sample);
     if (sample->n_rows == 0)
         return status != GPUC_OK ? status : FAIL(err, GPUC_E_INVALID, "it holds no rows");
     failure_clear(err); /* a fault in the rows is met again when they are read */

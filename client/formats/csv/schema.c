@@ -35,6 +35,8 @@ static struct byte_span header_text(const struct csv_layout *layout, const struc
     if (!layout->has_header || position < 0 || position >= (int64_t)first->n_cells)
         return span_of("");
     struct csv_cell cell = first->cells[position];
+    if (position == 0 && layout->has_marked_name)
+        return cell_trim((struct byte_span){cell.text.bytes + 1, cell.text.size - 1});
     return cell.quoted && !layout->quotes_all_text ? cell.text : cell_trim(cell.text);
 }
 
