@@ -143,3 +143,16 @@ def test_saving_a_function_warns_of_the_names_that_it_leaves(conn):
     conn.run("w = [2]; fn f(x) { x * w }")
     with pytest.warns(UserWarning, match=r"save\('w'\)"):
         conn.save("f")
+
+
+def test_save_and_remove_take_a_prefix_of_tensors(conn, gpucli):
+    conn.run("net__w = [1]; net__fc__b = [2]; network = [3]; both = [4]; both__w = [5]")
+    conn.save("net")
+    rows = gpucli("ls").stdout.decode().splitlines()
+    assert {row.split(",")[0] for row in rows if row.endswith(",yes")} == {"net__w", "net__fc__b"}
+    with pytest.raises(gpuc.NotFoundError, match="absent"):
+        conn.remove("net", "absent")
+    with pytest.raises(KeyError):
+        del conn["net"]
+    conn.remove("net", "net__w", "both__")
+    assert set(conn) == {"network", "both"}

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gpuc
+from gpuc import missing
 
 COLUMNS = {"a": [2, 1, 2], "b": ["y", "x", "y"], "c": [1.0, 2.0, 4.0]}
 
@@ -200,3 +201,29 @@ def test_tables_refuse_what_would_be_another_answer(conn, habit, error, words):
     t = conn.upload(COLUMNS)
     with pytest.raises(error, match=words):
         habit(t).get()
+
+
+def test_what_is_offered_for_a_pandas_method_works(conn):
+    t = conn.upload(COLUMNS)
+    scope = dict(conn=conn, np=np, t=t, right=t, rows=[0], low=1, high=2, value=0, q=0.5, text="y")
+    subjects = {"dt": conn.upload([datetime.date(2020, 1, 2)]), "str": t.b}
+    for names, usual in ((missing.ON_ARRAYS, t.a), (missing.ON_TABLES, t)):
+        for name in names:
+            x = subjects.get(name, usual)
+            with pytest.raises(AttributeError, match=f"'{name}'; write as in ") as raised:
+                getattr(x, name)
+            offered = str(raised.value).partition("write as in ")[2].partition(", or ")[0]
+            result = eval(offered, scope | {"x": x})
+            for each in result if isinstance(result, tuple) else [result]:
+                assert (each.get() if hasattr(each, "download") else each) is not None
+
+
+def test_a_missing_function_is_named_with_its_module(conn):
+    with pytest.raises(TypeError, match=r"no numpy\.linalg\.norm;"):
+        np.linalg.norm(conn.upload([3.0, 4.0]))
+
+
+def test_a_column_that_the_device_hides_is_warned_of(conn):
+    t = conn.upload({"device": ["phone"]})
+    with pytest.warns(UserWarning, match=r't\["device"\]'):
+        assert t.device == t.info().device

@@ -154,3 +154,18 @@ def test_a_change_to_a_held_value_is_not_warned_of(conn):
     assert holder.table.get().to_pydict() == {"a": [4]}
     assert row.tolist() == rows[0].tolist() == holder.row.tolist() == [0, 9]
     assert m.sum().item() == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_takes_the_type_of_its_update_as_in_pandas(conn):
+    pandas = pytest.importorskip("pandas")
+    columns = {"a": [1, 3], "small": np.int8([100, 1]), "f": np.float32([1, 2]), "n": [1000, 7]}
+    frame, table = pandas.DataFrame(columns), conn.upload(columns)
+    for t in (frame, table):
+        t["a"] /= 2
+        t.small += t.n
+        t["f"] *= t.a
+        column = alias = t.n
+        column += 0.5
+        assert alias.tolist() == [1000.5, 7.5]
+    pandas.testing.assert_frame_equal(table.to_pandas(), frame)

@@ -15,10 +15,11 @@ from gpuc.lazy import PLAIN, Value, plain, subscript, to_term, type_name
 if TYPE_CHECKING:
     import math
 
-    from gpuc import display, ndarrays, numpy_calls
+    from gpuc import display, missing, ndarrays, numpy_calls
 else:
     math = Deferred("math")
     display = Deferred("gpuc.display")
+    missing = Deferred("gpuc.missing")
     ndarrays = Deferred("gpuc.ndarrays")
     numpy_calls = Deferred("gpuc.numpy_calls")
 
@@ -68,7 +69,8 @@ def _in_place(symbol: str) -> Operator:
         old = updates.layout(self)
         if not old[1] and not hasattr(self, "_is_from_ndarray"):
             return result  # a scalar never changes, as in NumPy
-        if (new := updates.layout(result)) != old:
+        new = updates.layout(result)
+        if new != old and not (hasattr(self, "_is_column") and new[1] == old[1]):
             if not updates.fits(new, old):
                 updates.warn_of_rebinding(symbol, new, old)
                 return result
@@ -126,7 +128,8 @@ def _check_time_unit(array: Array, dtype: Any) -> None:
 
 
 class Array(Value):
-    __slots__ = ("_is_from_ndarray",)
+    __slots__ = ("_is_column", "_is_from_ndarray")
+    _is_column: bool  # set only if so; as in pandas, `+=` may then change its type
     _is_from_ndarray: bool  # set only if so; with no axes, any other Array is a scalar
     _NO_ROWS = "expand_dims({}, 0)[:0]"
 
@@ -249,6 +252,12 @@ class Array(Value):
     def __getitem__(self, index: Any) -> Array:
         form, operands = subscript(self.connection, index)
         return self._derive("{}" + form, *operands)
+
+    if not TYPE_CHECKING:  # or a type checker would accept any name
+
+        def __getattr__(self, name: str) -> Any:
+            message = f"'Array' object has no attribute '{name}'"
+            raise missing.error(message, missing.ON_ARRAYS.get(name))
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:

@@ -10,6 +10,7 @@ import _gpuc
 from gpuc import calls
 from gpuc.array import Array
 from gpuc.client import Client
+from gpuc.errors import NotFoundError
 from gpuc.evaluator import Evaluator
 from gpuc.expression import identifier
 from gpuc.floats import Floats, is_floats
@@ -112,13 +113,14 @@ class Connection:
         return {info.name or "": info for info in map(read_info, self._client.ask(_gpuc.names))}
 
     def remove(self, *names: str) -> None:
-        """Removes all of the names or, if one does not exist, none."""
-        self._client.ask(_gpuc.remove, names)
+        """Removes all of the names or, if one does not exist, none. One that names nothing stands
+        for all that start with it and `__`, as a file's tensors do."""
+        self._ask_with_prefixes(_gpuc.remove, names)
 
     def save(self, *names: str) -> None:
         """Makes the names' present values outlive the daemon. Warns of any unsaved names that the
-        functions among them use."""
-        if unsaved := self._client.ask(_gpuc.save, names):
+        functions among them use. Takes prefixes as `remove` does."""
+        if unsaved := self._ask_with_prefixes(_gpuc.save, names):
             listed = ", ".join(map(repr, unsaved))
             warnings.warn(
                 f"a saved function uses names that a restart would lose or set back; "
@@ -152,7 +154,7 @@ class Connection:
         self.put(name, value)
 
     def __delitem__(self, name: str) -> None:
-        self.remove(name)
+        self._client.ask(_gpuc.remove, (name,))
 
     def __contains__(self, name: str) -> bool:
         return name in self.names()
@@ -172,6 +174,16 @@ class Connection:
     def __repr__(self) -> str:
         return f"<gpuc.Connection to {self.socket}>"
 
+    def _ask_with_prefixes(self, request: Callable[..., Any], names: tuple[str, ...]) -> Any:
+        try:
+            return self._client.ask(request, names)
+        except NotFoundError:
+            known = self.names()
+            expanded = [each for name in names for each in _stands_for(name, known)]
+            if expanded == list(names):
+                raise
+        return self._client.ask(request, tuple(dict.fromkeys(expanded)))
+
     def _place(self, value: Any, device: str | None) -> Value:
         if isinstance(value, Value):
             return value if device is None else value.to(device)
@@ -181,6 +193,13 @@ class Connection:
     def _wrap(self, handle: Handle) -> Value:
         is_table = handle.description is not None and handle.description[0] == TABLE
         return (Table if is_table else Array)(self, handle)
+
+
+def _stands_for(name: str, known: dict[str, Info]) -> list[str]:
+    if not name or name in known:
+        return [name]
+    starts = (f"{name}__", name) if name.endswith("__") and name != "__" else f"{name}__"
+    return [each for each in known if each.startswith(starts)] or [name]
 
 
 def _note_origin(result: Value, source: Any) -> Value:

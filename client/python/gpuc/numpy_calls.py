@@ -166,7 +166,7 @@ def call_function(
     if function in _METHODS:
         return _call_method(function, args, options)
     if function not in _FUNCTIONS:
-        raise _lacking(function.__name__)
+        raise _lacking(f"{function.__module__}.{function.__name__}".removeprefix("numpy."))
     name, parameters = _FUNCTIONS[function]
     required, optional = (part.split() for part in parameters.split("|"))
     order = [parameter.lstrip("-") for parameter in required + optional]

@@ -15,8 +15,12 @@ from gpuc.lazy import PLAIN, Connection, Value, plain, subscript
 from gpuc.session import Handle
 
 if TYPE_CHECKING:
-    from gpuc import display
+    import warnings
+
+    from gpuc import display, missing
 else:
+    warnings = Deferred("warnings")
+    missing = Deferred("gpuc.missing")
     display = Deferred("gpuc.display")
 
 
@@ -48,6 +52,15 @@ class Table(Value):
     def shape(self) -> tuple[int, ...]:
         """Rows and columns."""
         return self._lazy_shape()
+
+    @property
+    def device(self) -> str:
+        if "device" in self:  # which pandas would give
+            warnings.warn(
+                't.device is where the table is, as t.info().device; its column is t["device"]',
+                stacklevel=2,
+            )
+        return super().device
 
     def head(self, n: int = 5) -> Table:
         return self._call("head", n)
@@ -127,7 +140,9 @@ class Table(Value):
     def __getitem__(self, index: Any) -> Any:
         """An Array for a column's name, and a Table for a list of them or for rows."""
         if isinstance(index, str):
-            return Array(self.connection, Node(LET + "{}[{}]", (self._term, index)))
+            column = Array(self.connection, Node(LET + "{}[{}]", (self._term, index)))
+            column._is_column = True
+            return column
         form, operands = subscript(self.connection, index)
         part = self._derive("{}" + form, *operands)
         if isinstance(index, Array | slice) and self.is_resident:
@@ -176,7 +191,8 @@ class Table(Value):
     def __getattr__(self, name: str) -> Array:
         # Other libraries look for attributes to learn what an object is.
         if name.startswith("_") or name not in self:
-            raise AttributeError(f"the table has no column or attribute '{name}'")
+            message = f"the table has no column or attribute '{name}'"
+            raise missing.error(message, missing.ON_TABLES.get(name))
         column: Array = self[name]
         return column
 

@@ -1,0 +1,37 @@
+"""The error for an attribute that pandas has, with what to write in its place."""
+
+ON_ARRAYS = {
+    "abs": "abs(x)",
+    "between": "(x >= low) & (x <= high)",
+    "dropna": "x[~x.is_null()]",
+    "dt": 'conn.call("year", x), or month, day, hour or weekday',
+    "fillna": "x.fill_null(value)",
+    "isna": "x.is_null()",
+    "isnull": "x.is_null()",
+    "notna": "~x.is_null()",
+    "notnull": "~x.is_null()",
+    "nunique": 'conn.call("count_distinct", x)',
+    "quantile": "np.quantile(x, q)",
+    "sort_values": "np.sort(x)",
+    "str": 'conn.call("contains", x, text), or starts_with',
+    "to_numpy": "x.numpy()",
+    "unique": "np.unique(x)",
+    "value_counts": "np.unique(x, return_counts=True)",
+    "values": "x.numpy()",
+}
+
+ON_TABLES = {
+    "dropna": 't[~t["a"].is_null()]',
+    "dtypes": "t.types",
+    "groupby": 't.group_by("a", total=t["c"].sum())',
+    "iloc": "t[rows]",
+    "loc": 't[rows], or t["a"] = np.where(mask, value, t["a"])',
+    "merge": 't.join(right, on="a")',
+    "query": 't[t["a"] > 0]',
+    "sort_values": 't.sort("a")',
+    "tail": "t[-5:]",
+}
+
+
+def error(message: str, equivalent: str | None) -> AttributeError:
+    return AttributeError(f"{message}; write as in {equivalent}" if equivalent else message)
