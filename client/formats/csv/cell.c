@@ -131,6 +131,12 @@ bool row_splits_timestamp(const struct csv_row *row)
     return false;
 }
 
+bool cell_is_marked_name(struct byte_span text)
+{
+    return text.size > 2 && memcmp(text.bytes, "# ", 2) == 0 &&
+           !(text.size > 5 && strncasecmp(text.bytes, "# of ", 5) == 0);
+}
+
 bool cell_needs_quotes(struct byte_span text)
 {
     for (size_t i = 0; i < text.size; i++)

@@ -70,5 +70,7 @@ enum version_form {
 enum version_form cell_version_form(struct byte_span text);
 /* Whether a bare date is followed by a cell that is its time of day. */
 bool row_splits_timestamp(const struct csv_row *row);
+/* "# a", as NumPy starts a header, but not "# of items". */
+bool cell_is_marked_name(struct byte_span text);
 /* Whether a word would be split or trimmed if it stood without quotes. */
 bool cell_needs_quotes(struct byte_span text);

@@ -6,12 +6,6 @@ static bool is_comment(struct csv_cell cell)
            (cell.text.size == 1 || cell.text.bytes[1] == ' ' || cell.text.bytes[1] == '#');
 }
 
-static bool is_marked_name(struct csv_cell cell)
-{
-    return is_comment(cell) && cell.text.size > 2 && cell.text.bytes[1] == ' ' &&
-           !(cell.text.size > 5 && strncasecmp(cell.text.bytes, "# of ", 5) == 0);
-}
-
 static bool counts_columns(const struct csv_row *row)
 {
     for (size_t i = 1; i < row->n_cells; i++) {
@@ -34,6 +28,7 @@ static void add_cell(struct csv_sample *sample, struct row_summary *summary, str
     summary->has_bare_words |= !cell.quoted && is_word;
     summary->has_bare_values |= !cell.quoted && !is_word && kind != CELL_MISSING;
     sample->quotes_all_text |= cell.quoted && is_word && !cell_needs_quotes(cell.text) &&
+                               !(index == 0 && cell_is_marked_name(cell.text)) &&
                                !memchr(cell.text.bytes, sample->dialect.delimiter, cell.text.size);
 }
 
@@ -51,7 +46,7 @@ static void add_row(struct csv_sample *sample, const struct csv_row *row)
     summary.starts_quoted = first.quoted;
     summary.ends_filled = row->cells[row->n_cells - 1].text.size > 0;
     summary.is_comment = is_comment(first);
-    summary.has_marked_name = is_marked_name(first);
+    summary.has_marked_name = !first.quoted && cell_is_marked_name(first.text);
     summary.splits_timestamp = sample->dialect.merges && row_splits_timestamp(row);
     summary.is_labelled = first.text.size > 0 && first.text.bytes[first.text.size - 1] == ':';
     summary.counts_columns = summary.starts_empty && row->n_cells > 1 && counts_columns(row);

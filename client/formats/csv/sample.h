@@ -20,8 +20,8 @@ struct row_summary {
     bool follows_gap;    /* an empty row is right above it */
     bool has_bare_words; /* without quotes, that is */
     bool has_bare_values;
-    bool is_comment;      /* it starts with "# " or "##" */
-    bool has_marked_name; /* it starts with "# ", but not as in "# of items" */
+    bool is_comment; /* it starts with "# " or "##" */
+    bool has_marked_name;
     bool splits_timestamp;
     bool is_labelled;    /* its first cell ends in a colon, as in "Source:,survey" */
     bool counts_columns; /* it is ",0,1,2", as pandas heads columns that have no names */

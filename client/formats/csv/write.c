@@ -111,7 +111,10 @@ static gpuc_status write_header(const struct csv_writer *writer, struct failure 
                 return FAIL_MEMORY(err);
             if (n_cells++ > 0)
                 putc_unlocked(writer->delimiter, writer->file);
-            write_text(writer, span_of(name), !*name || cell_needs_quotes(span_of(name)));
+            bool would_lose_mark = n_cells == 1 && writer->writing->to_named_file &&
+                                   cell_is_marked_name(span_of(name));
+            write_text(writer, span_of(name),
+                       !*name || would_lose_mark || cell_needs_quotes(span_of(name)));
             free(name);
         }
     putc_unlocked('\n', writer->file);
