@@ -146,7 +146,8 @@ static void compare_tiers(const struct parity_case *row, gpuc_type type, struct 
 /* From 3 up, with each power of two as likely as the next. Half are whole vectors, or one more. */
 static int64_t random_size(int64_t most, uint64_t *state)
 {
-    int64_t size = random_below(state, MIN(4 << random_below(state, MOST_SIZE_LOG2), most)) + 3;
+    int64_t limit = 4 << random_below(state, MOST_SIZE_LOG2);
+    int64_t size = random_below(state, MIN(limit, most)) + 3;
     return random_below(state, 2) ? size : (size + 3) / 4 * 4 + random_below(state, 2);
 }
 
