@@ -17,10 +17,12 @@ INLINE state scan_share(const struct row *row, long tile, bool stores, state in_
     if (vectors)
         span = order->along.vector;
     const struct unit_range run = share_of(span, tile);
-    const int item_units = span.share / GROUP, lanes = SUBGROUP_SIZE(GROUP);
+    const int lanes = SUBGROUP_SIZE(GROUP);
+    int item_units = span.share / GROUP;
     long unit = run.begin + ITEM / lanes * lanes * item_units + ITEM % lanes;
     state total = NOTHING;
-    for (int i = 0; i < item_units; i++, unit += lanes) {
+    /* PoCL copies all that follows a loop with barriers, if the loop may be skipped. */
+    do {
         const struct points points =
             points_of(row, span, vectors ? order->width : 1, unit, unit < run.end);
         state more = sum_points(row, points);
@@ -28,7 +30,8 @@ INLINE state scan_share(const struct row *row, long tile, bool stores, state in_
         if (stores)
             store_sums(row, points, before, in_tile, carry);
         total = JOIN(total, more);
-    }
+        unit += lanes;
+    } while (--item_units > 0);
     return total;
 }
 
