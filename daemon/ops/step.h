@@ -162,9 +162,9 @@ enum step_kind {
      * point. */
     STEP_SCATTER,
 
-    /* Sorts each row, stably. Every NaN is one value, above inf, and -0.0 is 0.0. fused_inputs: a
-     * key of any plain type, then optionally a u32 or u64 tag that travels with it. whole_arrays:
-     * the sorted keys, which a step with tags may leave out, then the tags as i64. */
+    /* Sorts each row, stably. Every NaN is one value, above inf, and -0.0 is 0.0. It has no
+     * fused_inputs. whole_arrays: keys of any plain type; optionally an i64 tag for each, below the
+     * row's length, which is otherwise its position; then the sorted keys, their tags, or both. */
     STEP_SORT,
 
     /* Finds the first points that each row would have if sorted, leaving out NaN. fused_inputs: a
@@ -229,6 +229,7 @@ struct step_params {
     struct {
         int descending; /* 1 to put the greatest key first; equal ones still keep their order */
         int key_bits;   /* sort only: how many low bits can differ between two keys; above 0 */
+        int gives_keys, gives_tags; /* sort only: which outputs it has */
     } order;
     struct {
         /* For each output: REDUCE_SUM, REDUCE_PROD, REDUCE_MIN or REDUCE_MAX. */

@@ -62,9 +62,8 @@ struct node *order_code(struct graph *g, struct tensor x, bool descending)
     return x.valid ? node_select(g, x.valid, code, node_integer(g, code->type, 0)) : code;
 }
 
-struct node **order_step(struct graph *g, struct step_spec spec)
+struct node **order_step(struct graph *g, const struct shape *shape, struct step_spec spec)
 {
-    const struct shape *shape = &spec.fused_inputs[0]->shape;
     struct node **fused_inputs = GRAPH_NEW(g, struct node *, spec.n_fused_inputs);
     spec.space = shape->rank > 1 ? *shape : (struct shape){2, {1, shape->dims[0]}};
     spec.row_rank = spec.space.rank - 1;
@@ -74,20 +73,21 @@ struct node **order_step(struct graph *g, struct step_spec spec)
     return node_step(g, &spec);
 }
 
-/* Gives the key's values in order if `gives_values`, then `tags` in that order if not NULL. */
+/* Gives the key's values in order, or their tags, or both. Tags that are NULL are the positions. */
 static struct node **sort_by_key(struct graph *g, struct sort_key key, struct node *tags,
-                                 bool gives_values)
+                                 bool gives_values, bool gives_tags)
 {
     const struct shape *shape = &key.values->shape;
     const struct step_output outputs[] = {{key.values->type, *shape}, {TYPE_I64, *shape}};
-    if (tags)
-        tags = node_cast(g, tags, shape->dims[shape->rank - 1] <= UINT32_MAX ? TYPE_U32 : TYPE_U64);
-    return order_step(g, (struct step_spec){.kind = STEP_SORT,
-                                            .params = {.order = {key.descending, key.bits}},
-                                            .n_fused_inputs = tags ? 2 : 1,
-                                            .fused_inputs = (struct node *[]){key.values, tags},
-                                            .n_outputs = gives_values + (tags != NULL),
-                                            .outputs = outputs + !gives_values});
+    const struct step_params params = {
+        .order = {key.descending, key.bits, gives_values, gives_tags}};
+    return order_step(g, shape,
+                      (struct step_spec){.kind = STEP_SORT,
+                                         .params = params,
+                                         .n_inputs = tags ? 2 : 1,
+                                         .inputs = (struct node *[]){key.values, tags},
+                                         .n_outputs = gives_values + gives_tags,
+                                         .outputs = outputs + !gives_values});
 }
 
 static struct node *unsorted_indices(struct graph *g, const struct node *values)
@@ -99,10 +99,9 @@ static struct node *unsorted_indices(struct graph *g, const struct node *values)
 /* `order` is the result of sorting by the less significant keys, or NULL. */
 static struct node *refine_order(struct graph *g, struct node *order, struct sort_key key)
 {
-    if (!order)
-        return sort_by_key(g, key, unsorted_indices(g, key.values), false)[0];
-    key.values = node_take_along(g, key.values, order);
-    return sort_by_key(g, key, order, false)[0];
+    if (order)
+        key.values = node_take_along(g, key.values, order);
+    return sort_by_key(g, key, order, false, true)[0];
 }
 
 /* Puts a code above the bits that `key` has, first sorting by those if there is no room. */
@@ -153,13 +152,12 @@ struct node *order_rows(struct graph *g, struct table keys, const bool *descendi
 struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
                                  struct node **sorted)
 {
-    struct node *indices = unsorted_indices(g, codes);
     if (sorted)
         *sorted = codes;
     if (codes->count == 0)
-        return indices;
+        return unsorted_indices(g, codes);
     struct node **results =
-        sort_by_key(g, (struct sort_key){codes, MAX(bits, 1)}, indices, sorted != NULL);
+        sort_by_key(g, (struct sort_key){codes, MAX(bits, 1)}, NULL, sorted != NULL, true);
     if (sorted)
         *sorted = *results++;
     return *results;
@@ -173,7 +171,7 @@ struct tensor order_sort(struct graph *g, struct tensor x, bool descending)
         struct node *order = order_argsort(g, &x, &descending, 1);
         return TENSOR_MOVE(g, x, node_take_along, order);
     }
-    x.planes[0] =
-        sort_by_key(g, (struct sort_key){tensor_data(x), order_bits(x), descending}, NULL, true)[0];
+    x.planes[0] = sort_by_key(g, (struct sort_key){tensor_data(x), order_bits(x), descending}, NULL,
+                              true, false)[0];
     return x;
 }

@@ -23,6 +23,6 @@ struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
 
 struct tensor order_sort(struct graph *g, struct tensor x, bool descending);
 
-/* Runs STEP_SORT or STEP_SELECT along the last axis of `spec.fused_inputs`, which have one shape
- * that is not empty. Fills in the spec's space. */
-struct node **order_step(struct graph *g, struct step_spec spec);
+/* Runs STEP_SORT or STEP_SELECT along the last axis of `shape`, which is not empty and is that of
+ * all the spec's inputs. Fills in the spec's space. */
+struct node **order_step(struct graph *g, const struct shape *shape, struct step_spec spec);

@@ -34,15 +34,15 @@ static struct best_values best_by_select(struct graph *g, struct tensor x, int64
     const struct step_output outputs[] = {{tensor_data(x)->type, with_length(tensor_data(x), k)},
                                           {TYPE_I64, with_length(tensor_data(x), k)},
                                           {TYPE_I64, with_length(tensor_data(x), 1)}};
-    struct node **best =
-        order_step(g, (struct step_spec){
-                          .kind = STEP_SELECT,
-                          .params = {.order.descending = largest},
-                          .n_fused_inputs = x.valid ? 2 : 1,
-                          .fused_inputs = (struct node *[]){tensor_data(x), x.valid},
-                          .n_outputs = ARRAY_LEN(outputs),
-                          .outputs = outputs,
-                      });
+    struct node **best = order_step(g, tensor_shape(x),
+                                    (struct step_spec){
+                                        .kind = STEP_SELECT,
+                                        .params = {.order.descending = largest},
+                                        .n_fused_inputs = x.valid ? 2 : 1,
+                                        .fused_inputs = (struct node *[]){tensor_data(x), x.valid},
+                                        .n_outputs = ARRAY_LEN(outputs),
+                                        .outputs = outputs,
+                                    });
     return (struct best_values){best[0], best[1], best[2]};
 }
 

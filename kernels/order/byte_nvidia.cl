@@ -11,4 +11,11 @@ INLINE uint byte_of(uint word, int byte)
     return value;
 }
 
+INLINE uint byte_of_long(ulong words, int byte)
+{
+    uint value;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(value) : "r"((uint)words), "r"((uint)(words >> 32)), "r"(byte));
+    return value & 0xff;
+}
+
 #endif

@@ -1,60 +1,55 @@
-/* A key's code is an unsigned number that ascends in the order wanted. Kernels move a key's raw
- * bits and work out its code when they need it, so -0.0 and a NaN's payload come through unchanged.
- * `flip` is all ones for a descending order, and else 0.
+/* A key's code is an unsigned number that ascends in the order wanted. Kernels learn a key's type
+ * from a struct key_format, so that one program serves many types.
  *
- * Requires from "generated.h":
- *   load_key(s, p)   evaluates the key at a point
- *   RAW              the unsigned type of a key's size
- *   CODE             the type of a code: uint, or ulong for keys of 8 bytes
- *   KEY_SIGNED       whether an integer key is signed
- *   KEY_IS_FLOAT     whether a key is a float; if so, INFINITY_BITS is the bits of its infinity */
+ * Requires from "generated.h" CODE, the type that holds a key's raw bits or its code: uint, or
+ * ulong for keys of 8 bytes. */
 #ifndef ORDER_KEYS_CL
 #define ORDER_KEYS_CL
 
 #include "generated.h"
+#include "order/shape.h"
 
-#if !defined(RAW) || !defined(CODE) || !defined(KEY_SIGNED) || !defined(KEY_IS_FLOAT)
-#error "define RAW, CODE, KEY_SIGNED and KEY_IS_FLOAT first"
-#endif
-#if KEY_IS_FLOAT && !defined(INFINITY_BITS)
-#error "define INFINITY_BITS first"
+#ifndef CODE
+#error "define CODE first"
 #endif
 
-typedef RAW raw_t;
 typedef CODE code_t;
 
-#define SIGN_BIT ((code_t)1 << (8 * sizeof(raw_t) - 1))
-
-INLINE point point_at(const step_t *s, index_t row, index_t position)
+INLINE bool float_is_nan(code_t raw, struct key_format format)
 {
-    return unravel(s, unravel(s, ORIGIN, row, 0, ROW_RANK, -1), position, ROW_RANK, RANK, -1);
+    return (raw & (code_t)(format.sign_bit - 1)) > (code_t)format.infinity;
 }
 
-INLINE raw_t key_at(const step_t *s, index_t row, index_t position)
+/* Negative values count down from just below zero's code. That leaves the low bits of round
+ * numbers all zero, whatever their signs, so a sort can skip those. */
+INLINE code_t float_code(code_t raw, struct key_format format)
 {
-    return PASTE(as_, RAW)(load_key(s, point_at(s, row, position)));
+    const code_t sign_bit = format.sign_bit, magnitude = raw & (sign_bit - 1);
+    const code_t code = raw & sign_bit ? sign_bit - magnitude : sign_bit + magnitude;
+    return float_is_nan(raw, format) ? (code_t)-1 : code;
 }
 
-INLINE bool key_is_nan(raw_t raw)
+INLINE code_t code_of(code_t raw, struct key_format format)
 {
-#if KEY_IS_FLOAT
-    return (raw & (SIGN_BIT - 1)) > INFINITY_BITS;
-#else
-    return false;
-#endif
+    return (format.infinity ? float_code(raw, format) : raw) ^ (code_t)format.flip;
 }
 
-INLINE code_t code_of(raw_t raw, code_t flip)
+/* Element `number` of an array whose elements have `size_bytes`: 1, 2 or those of a code. */
+INLINE code_t key_get(global const void *keys, int size_bytes, index_t number)
 {
-#if KEY_IS_FLOAT
-    /* Negative values count down from just below zero's code. That leaves the low bits of round
-     * numbers all zero, whatever their signs, so a sort can skip those. */
-    const code_t magnitude = raw & (SIGN_BIT - 1);
-    const code_t code = raw & SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
-    return (key_is_nan(raw) ? (raw_t)-1 : code) ^ flip;
-#else
-    return raw ^ (KEY_SIGNED ? SIGN_BIT : 0) ^ flip;
-#endif
+    return size_bytes == 1   ? ((global const uchar *)keys)[number]
+           : size_bytes == 2 ? ((global const ushort *)keys)[number]
+                             : ((global const code_t *)keys)[number];
+}
+
+INLINE void key_put(global void *keys, int size_bytes, index_t number, code_t key)
+{
+    if (size_bytes == 1)
+        ((global uchar *)keys)[number] = key;
+    else if (size_bytes == 2)
+        ((global ushort *)keys)[number] = key;
+    else
+        ((global code_t *)keys)[number] = key;
 }
 
 #endif

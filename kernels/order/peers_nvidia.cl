@@ -12,34 +12,26 @@
 #define SUBGROUP_BARRIER() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 #define RANKING_LOOP UNROLLED
 
-/* The lanes whose digit has the same value in this bit. */
-INLINE uint alike_in(uint digit, int bit)
-{
-    uint alike;
-    __asm__ volatile("{\n"
-                     ".reg .pred set;\n"
-                     "setp.ne.u32 set, %1, 0;\n"
-                     "vote.sync.ballot.b32 %0, set, 0xffffffff;\n"
-                     "@!set not.b32 %0, %0;\n"
-                     "}"
-                     : "=r"(alike)
-                     : "r"(digit & 1U << bit));
-    return alike;
-}
+/* Sets `alike` to the lanes whose digit has the same value in the bit `mask`. */
+#define ALIKE_IN(alike, mask)                  \
+    "and.b32 " alike ", %1, " mask ";\n"       \
+    "setp.ne.u32 p, " alike ", 0;\n"           \
+    "vote.sync.ballot.b32 " alike ", p, -1;\n" \
+    "@!p not.b32 " alike ", " alike ";\n"
 
-/* a & b & c in one instruction, where the compiler would take two. */
-INLINE uint and_of_three(uint a, uint b, uint c)
-{
-    __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
-    return a;
-}
+/* Drops the lanes that differ in either of two bits. lop3 does two ANDs in one instruction. */
+#define KEEP_ALIKE(low, high) \
+    ALIKE_IN("a", low) ALIKE_IN("b", high) "lop3.b32 %0, %0, a, b, 0x80;\n"
 
+/* One statement, since the compiler's time grows with their number. */
 INLINE uint subgroup_peers(uint digit)
 {
-    uint peers = alike_in(digit, 0);
-    peers &= alike_in(digit, 1);
-    FOR_EACH (pair, 3)
-        peers = and_of_three(peers, alike_in(digit, 2 * pair + 2), alike_in(digit, 2 * pair + 3));
+    uint peers;
+    __asm__ volatile("{\n.reg .pred p;\n.reg .b32 a, b;\n" ALIKE_IN("a", "1")
+                         ALIKE_IN("b", "2") "and.b32 %0, a, b;\n" KEEP_ALIKE("4", "8")
+                             KEEP_ALIKE("16", "32") KEEP_ALIKE("64", "128") "}"
+                     : "=&r"(peers)
+                     : "r"(digit));
     return peers;
 }
 

@@ -3,7 +3,7 @@
  *
  *   1. Each subgroup loads a contiguous share of the tile, and makes a histogram of its digits.
  *   2. place_digits scans the histograms, which gives where each subgroup's keys of each digit
- * start.
+ *      start.
  *   3. Each subgroup ranks its keys, one from each lane at a time (peers.cl), and puts each at once
  *      in its place in local memory. So no rank takes up a register.
  *   4. write_tile copies the sorted tile out, with neighbouring items taking neighbouring keys.
@@ -11,14 +11,14 @@
  * The larger the tile, the longer the runs and the fewer the partly written cache lines. So
  * MOVE_GROUP may exceed DIGITS, and then only the first items take part in step 2.
  *
- * Part of sort.cl, which explains the algorithm and lists what it requires. */
+ * Part of radix.cl, which explains the algorithm and lists what it requires. */
 #ifndef ORDER_RADIX_MOVE_CL
 #define ORDER_RADIX_MOVE_CL
 
 #include "common/capped.cl"
 #include "common/warp.cl"
 #include "generated.h"
-#include "order/radix.cl"
+#include "order/radix_pass.cl"
 #include "order/shape.h"
 #ifdef WARP
 #include "order/peers_nvidia.cl"
@@ -75,7 +75,7 @@ typedef union {
     uint2 pairs[TILE];
 #else
     struct {
-        raw_t keys[TILE];
+        code_t keys[TILE];
 #if HAS_TAGS
         tag_t tags[TILE];
 #endif
@@ -83,11 +83,6 @@ typedef union {
 #endif
     ulong scratch[MOVE_GROUP];
 } stage_t;
-
-struct tagged_key {
-    raw_t key;
-    tag_t tag;
-};
 
 INLINE void stage_put(local stage_t *stage, int place, struct tagged_key value)
 {
@@ -113,98 +108,120 @@ INLINE struct tagged_key stage_get(local const stage_t *stage, int place)
 #endif
 }
 
+/* Loads this item's keys and tags in batches, by way of places in the stage that it alone uses.
+ * Padding has the highest digit, so it stays at the end of the tile and is not written. */
+INLINE void load_carefully(code_t *keys, tag_t *tags, struct radix_input input, index_t first,
+                           index_t end, code_t padding, local stage_t *stage)
+{
+#pragma unroll 1
+    for (int done = 0; done < ITEM_KEYS; done += CAREFUL_BATCH) {
+        const struct strided at = {true, CAREFUL_BATCH, SUBGROUP, first + done * SUBGROUP, end};
+        code_t some_keys[CAREFUL_BATCH];
+        tag_t some_tags[CAREFUL_BATCH];
+        load_keys(some_keys, input, at);
+        load_tags(some_tags, input, at);
+        FOR_EACH (i, CAREFUL_BATCH) {
+            const code_t key = i * SUBGROUP < end - at.first ? some_keys[i] : padding;
+            if (done + i < ITEM_KEYS)
+                stage_put(stage, (done + i) * MOVE_GROUP + ITEM,
+                          (struct tagged_key){key, some_tags[i]});
+        }
+    }
+    FOR_EACH (i, ITEM_KEYS) {
+        const struct tagged_key value = stage_get(stage, i * MOVE_GROUP + ITEM);
+        keys[i] = value.key;
+        tags[i] = value.tag;
+    }
+}
+
 /* A sorted tile, and where it goes. */
 struct sorted_tile {
     local const stage_t *stage;
     local const index_t *shifts;
-    struct radix_arrays to;
-    code_t flip;
-    int byte;         /* This byte of a key is its digit. */
-    int dropped_bits; /* A truncated key loses this many low bits. */
+    struct key_format format;
+    int byte; /* This byte of a key is its digit. */
 };
 
-/* Writes the first `count` keys and tags. Keys are cut to `truncated_bytes`, unless that is 0. */
-INLINE void write_tile(struct sorted_tile tile, int count, bool is_last, int truncated_bytes)
+INLINE void write_key(struct sorted_tile tile, struct radix_output output, int place)
 {
+    const struct tagged_key value = stage_get(tile.stage, place);
+    output_put(output, tile.shifts[digit_of(value.key, tile.format, tile.byte)] + place, value);
+}
+
+/* The last two arguments are constants that repeat the output's, so the loop has no branches. */
+INLINE void write_whole_tile(struct sorted_tile tile, struct radix_output output, bool is_last,
+                             int key_bytes)
+{
+    output.is_last = is_last;
+    output.key_bytes = key_bytes;
 #pragma unroll 8
-    for (int i = 0; i < ITEM_KEYS; i++) {
-        const int place = ITEM + i * MOVE_GROUP;
-        if (count < TILE && place >= count)
-            break;
-        const struct tagged_key value = stage_get(tile.stage, place);
-        const index_t target = tile.shifts[digit_of(value.key, tile.flip, tile.byte)] + place;
-        if (truncated_bytes == 1)
-            ((global uchar *)tile.to.keys)[target] = value.key >> tile.dropped_bits;
-        else if (truncated_bytes == 2)
-            ((global ushort *)tile.to.keys)[target] = value.key >> tile.dropped_bits;
-        else
-            put_key(tile.to, is_last, target, value.key);
-#if HAS_TAGS
-        put_tag(tile.to, is_last, target, value.tag);
-#endif
+    for (int i = 0; i < ITEM_KEYS; i++)
+        write_key(tile, output, ITEM + i * MOVE_GROUP);
+}
+
+/* Writes the first `count` keys and tags. Without tags, the last pass writes as the others do. */
+INLINE void write_tile(struct sorted_tile tile, struct radix_output output, int count)
+{
+    const bool is_last = HAS_TAGS && output.is_last;
+    const int key_bytes = output.key_bytes;
+    if (count < TILE || (is_last && key_bytes % sizeof(code_t) != 0)) {
+#pragma unroll 2
+        for (int place = ITEM; place < count; place += MOVE_GROUP)
+            write_key(tile, output, place);
+    } else if (is_last && key_bytes == 0) {
+        write_whole_tile(tile, output, true, 0);
+    } else if (is_last) {
+        write_whole_tile(tile, output, true, sizeof(code_t));
+    } else if (key_bytes == 1 && !MOVES_FLOATS) {
+        write_whole_tile(tile, output, false, 1);
+    } else if (key_bytes == 2) {
+        write_whole_tile(tile, output, false, 2);
+    } else {
+        write_whole_tile(tile, output, false, sizeof(code_t));
     }
 }
 
-/* Passes constants for a whole tile, so that each case compiles to a loop without branches. */
-INLINE void write_any_tile(struct sorted_tile tile, int count, bool is_last, int truncated_bytes)
-{
-    if (count < TILE)
-        write_tile(tile, count, is_last, truncated_bytes);
-    else if (is_last)
-        write_tile(tile, TILE, true, 0);
-    else if (truncated_bytes == 1)
-        write_tile(tile, TILE, false, 1);
-    else if (truncated_bytes == 2)
-        write_tile(tile, TILE, false, 2);
-    else
-        write_tile(tile, TILE, false, 0);
-}
-
 /* A work-group moves one tile of one row. */
-CAPPED_KERNEL(MOVE_GROUP)
-move_tiles(STEP_PARAMS(args), struct radix_shape shape, int pass, global uint *needed,
-           global uint *tile_counts, global index_t *part_counts, global raw_t *spare_keys,
-           global raw_t *final_keys, global tag_t *spare_tags)
+CAPPED_KERNEL(MOVE_GROUP) move_tiles(RADIX_PARAMS(shape, pass, buffers))
 {
-    BIND_STEP(s, args);
+    BIND_BUFFERS(buffers);
     local stage_t stage;
     local uint histograms[SUBGROUPS][DIGITS];
     local uint scratch[MOVE_GROUP];
     local index_t shifts[DIGITS];
     local int shared_byte;
-    if (!IS_NEEDED(needed, pass))
+    if (!IS_NEEDED(buffers.needed, pass))
         return;
-    const int passes_left = PASSES_AFTER(needed, pass);
-    const struct radix_arrays from =
-        arrays_of(s, passes_left + 1, spare_keys, final_keys, spare_tags);
     index_t row = get_group_id(0);
-    const index_t tile = divide(&row, shape.tiles), row_start = row * shape.length;
+    const index_t tile = divide(&row, shape.tiles);
     const index_t first = tile * TILE + ITEM / SUBGROUP * (SUBGROUP * ITEM_KEYS) + ITEM % SUBGROUP;
     const index_t end = shape.length;
-    const struct radix_row input = {s, pass, row, row_start};
+    const int count = min(end - tile * TILE, (index_t)TILE);
+    const struct radix_input input = input_of(shape, pass, buffers, row);
 
-    /* Padding has the highest digit, so it stays at the end of the tile and is not written. */
-    raw_t keys[ITEM_KEYS];
-    tag_t tags[ITEM_KEYS] = {0};
+    code_t keys[ITEM_KEYS];
+    tag_t tags[ITEM_KEYS];
     struct digit_counts counts[ITEM_DIGITS];
-    LOAD_KEYS(keys, from.keys, input, shape, first, SUBGROUP, end, padding_key(shape.flip, pass));
+    if (needs_care(input, count)) {
+        load_carefully(keys, tags, input, first, end, padding_key(input.format, pass), &stage);
+    } else {
+        const struct strided whole = {false, ITEM_KEYS, SUBGROUP, first};
+        load_keys(keys, input, whole);
+        load_tags(tags, input, whole);
+    }
     if (HAS_DIGITS)
         FOR_EACH (i, ITEM_DIGITS)
-            counts[i] =
-                counts_of(shape, tile_counts, part_counts, row, tile, ITEM * ITEM_DIGITS + i);
-#if HAS_TAGS
-    LOAD_STRIDED(tags, evaluate_tag, from.tags, input, shape, first, SUBGROUP, end, 0);
-#endif
+            counts[i] = counts_of(shape, buffers, row, tile, ITEM * ITEM_DIGITS + i);
     local uint *histogram = histograms[ITEM / SUBGROUP];
     FOR_EACH (i, DIGITS / SUBGROUP)
         histogram[i * SUBGROUP + ITEM % SUBGROUP] = 0;
     if (ITEM == 0)
-        shared_byte = DIGIT_BYTE(shape, pass);
+        shared_byte = input.byte;
     SUBGROUP_BARRIER();
     FOR_EACH (i, ITEM_KEYS)
-        atomic_inc(&histogram[digit_of(keys[i], shape.flip, DIGIT_BYTE(shape, pass))]);
+        atomic_inc(&histogram[digit_of(keys[i], input.format, input.byte)]);
     BARRIER();
-    place_digits(histograms, shifts, counts, row_start, stage.scratch);
+    place_digits(histograms, shifts, counts, input.start, stage.scratch);
     BARRIER();
 
     /* Reading the byte's number back from local memory makes the compiler extract each digit again.
@@ -212,16 +229,12 @@ move_tiles(STEP_PARAMS(args), struct radix_shape shape, int pass, global uint *n
     const int byte = shared_byte;
     RANKING_LOOP
     for (int i = 0; i < ITEM_KEYS; i++) {
-        const uint place = take_place(digit_of(keys[i], shape.flip, byte), histogram, scratch);
+        const uint place = take_place(digit_of(keys[i], input.format, byte), histogram, scratch);
         stage_put(&stage, place, (struct tagged_key){keys[i], tags[i]});
     }
     BARRIER();
-    const int next = next_pass(*needed, pass);
-    const struct sorted_tile sorted = {
-        &stage,     shifts, arrays_of(s, passes_left, spare_keys, final_keys, spare_tags),
-        shape.flip, byte,   8 * (next - pass + byte)};
-    write_any_tile(sorted, min(end - tile * TILE, (index_t)TILE), passes_left == 0,
-                   passes_left == 0 ? 0 : TRUNCATED_BYTES(shape, next));
+    write_tile((struct sorted_tile){&stage, shifts, input.format, byte},
+               output_of(shape, pass, buffers), count);
 }
 
 #endif

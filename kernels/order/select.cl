@@ -15,6 +15,9 @@
  *   LOADS                the entries that an item of hold_round loads at once
  *   OFFERS               the entries that an item of select_first offers as candidates at once
  *   MOST_ENTRIES         the room for candidates: the largest k, and GROUP * OFFERS more
+ *   load_key(s, p)       evaluates the key at a point
+ *   RAW                  the unsigned type of a key's size
+ *   INFINITY_BITS        the bits of a key's infinity, or 0 if it is not a float
  *   IS_WANTED(s, p)      whether a point takes part
  *   FOUND_KEYS(s)        the output of k keys for each row
  *   FOUND_POSITIONS(s)   the output of their positions
@@ -24,6 +27,9 @@
 
 #if !defined(GROUP) || !defined(SUBGROUP) || !defined(IS_WANTED)
 #error "define GROUP, SUBGROUP and IS_WANTED first"
+#endif
+#if !defined(RAW) || !defined(INFINITY_BITS)
+#error "define RAW and INFINITY_BITS first"
 #endif
 #if !defined(LOADS) || !defined(OFFERS) || !defined(MOST_ENTRIES)
 #error "define LOADS, OFFERS and MOST_ENTRIES first"
@@ -37,6 +43,18 @@
 
 #define FAN SELECT_FAN
 #define GROUP_OFFERS (GROUP * OFFERS)
+
+typedef RAW raw_t;
+
+INLINE point point_at(const step_t *s, index_t row, index_t position)
+{
+    return unravel(s, unravel(s, ORIGIN, row, 0, ROW_RANK, -1), position, ROW_RANK, RANK, -1);
+}
+
+INLINE raw_t key_at(const step_t *s, index_t row, index_t position)
+{
+    return PASTE(as_, RAW)(load_key(s, point_at(s, row, position)));
+}
 
 /* One level of one row. */
 struct select_level {
@@ -72,9 +90,12 @@ INLINE entry row_entry(const step_t *s, index_t row, struct select_level level, 
 {
     const index_t position = min(number, level.count - 1);
     const raw_t raw = key_at(s, row, position);
+    const struct key_format format = {
+        .sign_bit = 1UL << (8 * sizeof(raw_t) - 1), .infinity = INFINITY_BITS, .flip = flip};
+    const bool is_nan = INFINITY_BITS != 0 && float_is_nan(raw, format);
     const bool takes_part =
-        (number < level.count) & !key_is_nan(raw) & IS_WANTED(s, point_at(s, row, position));
-    return takes_part ? ENTRY(code_of(raw, flip), position) : NO_ENTRY;
+        (number < level.count) & !is_nan & IS_WANTED(s, point_at(s, row, position));
+    return takes_part ? ENTRY(code_of(raw, format), position) : NO_ENTRY;
 }
 
 INLINE entry level_entry(struct select_level level, index_t number)

@@ -1,49 +1,80 @@
 /* Sorts that are too small for radix passes to pay. `sort_rows` takes whole rows into local memory.
  * A few longer rows are cut into runs, which `sort_runs` sorts and `merge_runs` merges.
  *
- * Part of sort.cl, which lists what it requires. */
-#ifndef ORDER_SORT_SHORT_CL
-#define ORDER_SORT_SHORT_CL
-
+ * Requires from "generated.h", besides what keys.cl and entries.cl list:
+ *   MOST_ENTRIES   the most keys that a work-group of sort_rows takes
+ *   RUN_LENGTH     the keys of a run */
 #include "generated.h"
 #include "order/entries.cl"
 #include "order/keys.cl"
 #include "order/shape.h"
 
+#if !defined(MOST_ENTRIES) || !defined(RUN_LENGTH)
+#error "define MOST_ENTRIES and RUN_LENGTH first"
+#endif
+
 enum {
     SEARCHES = 8 /* An item makes this many binary searches at once, to overlap their loads. */
 };
 
-INLINE entry entry_at(const step_t *s, index_t row, index_t position, code_t flip)
+/* The parameters of all three kernels, and the struct that BIND_SORT makes of them. */
+#define SORT_PARAMS(s, shape, runs)                                                   \
+    struct short_sort_shape shape, global const uchar *restrict s##_keys,             \
+        global const long *restrict s##_tags, global uchar *restrict s##_sorted_keys, \
+        global long *restrict s##_sorted_tags, global entry *restrict runs
+
+struct short_sort {
+    struct sort_arrays arrays;
+    index_t length;
+    global const uchar *keys;
+    global const long *tags;
+    global uchar *sorted_keys;
+    global long *sorted_tags;
+};
+
+#define BIND_SORT(s, shape)                                                  \
+    const struct short_sort s = {shape.arrays, shape.length.value, s##_keys, \
+                                 s##_tags,     s##_sorted_keys,    s##_sorted_tags}
+
+INLINE code_t key_at(struct short_sort s, index_t row, index_t position)
 {
-    return ENTRY(code_of(key_at(s, row, position), flip), position);
+    const code_t raw = key_get(s.keys + s.arrays.keys_offset_bytes, s.arrays.format.size_bytes,
+                               row * s.length + position);
+    return s.arrays.format.is_bool ? raw != 0 : raw;
+}
+
+INLINE entry entry_at(struct short_sort s, index_t row, index_t position)
+{
+    return ENTRY(code_of(key_at(s, row, position), s.arrays.format), position);
 }
 
 /* Writes the key and the tag at `position` of the row to element `to` of the outputs. */
-INLINE void write_sorted(const step_t *s, index_t row, index_t position, index_t to)
+INLINE void write_sorted(struct short_sort s, index_t row, index_t position, index_t to)
 {
-#if WRITES_KEYS
-    SORTED_KEYS(s)[to] = key_at(s, row, position);
-#endif
-#if HAS_TAGS
-    SORTED_TAGS(s)[to] = load_tag(s, point_at(s, row, position));
-#endif
+    if (s.arrays.gives_keys)
+        key_put(s.sorted_keys, s.arrays.format.size_bytes, to, key_at(s, row, position));
+    if (s.arrays.gives_tags)
+        s.sorted_tags[to] = s.arrays.takes_tags
+                                ? s.tags[s.arrays.tags_offset + row * s.length + position]
+                                : position;
 }
 
-KERNEL(GROUP) sort_rows(STEP_PARAMS(args), struct short_sort_shape shape)
+KERNEL(GROUP) sort_rows(SORT_PARAMS(s, shape, runs))
 {
-    BIND_STEP(s, args);
+    BIND_SORT(s, shape);
     local entry entries[MOST_ENTRIES];
     const int length = shape.length.value;
     const index_t first_row = get_group_id(0) * shape.group_rows;
     const int rows = min(shape.group_rows, shape.rows - first_row);
+#pragma unroll 1
     for (int i = ITEM; i < rows * length; i += GROUP) {
         index_t row = i;
         const index_t position = divide(&row, shape.length);
-        entries[i] = entry_at(s, first_row + row, position, shape.flip);
+        entries[i] = entry_at(s, first_row + row, position);
     }
     BARRIER();
     entries_sort(entries, rows, length);
+#pragma unroll 1
     for (int i = ITEM; i < rows * length; i += GROUP) {
         index_t row = i;
         divide(&row, shape.length);
@@ -54,15 +85,14 @@ KERNEL(GROUP) sort_rows(STEP_PARAMS(args), struct short_sort_shape shape)
 #if !SERIAL
 
 /* Each run has RUN_LENGTH places in `runs`, and the last of a row is filled up with NO_ENTRY. */
-KERNEL(GROUP) sort_runs(STEP_PARAMS(args), struct short_sort_shape shape, global entry *runs)
+KERNEL(GROUP) sort_runs(SORT_PARAMS(s, shape, runs))
 {
-    BIND_STEP(s, args);
+    BIND_SORT(s, shape);
     local entry entries[RUN_LENGTH];
     index_t row = get_group_id(0);
     const index_t first = divide(&row, shape.runs) * RUN_LENGTH;
     for (int i = ITEM; i < RUN_LENGTH; i += GROUP)
-        entries[i] =
-            first + i < shape.length.value ? entry_at(s, row, first + i, shape.flip) : NO_ENTRY;
+        entries[i] = first + i < shape.length.value ? entry_at(s, row, first + i) : NO_ENTRY;
     BARRIER();
     entries_sort(entries, 1, RUN_LENGTH);
     for (int i = ITEM; i < RUN_LENGTH; i += GROUP)
@@ -88,9 +118,9 @@ INLINE int count_preceding(global const entry *runs, int count, entry mine)
 }
 
 /* An item for each point: its place is the number of entries that precede it, in all runs. */
-KERNEL(GROUP) merge_runs(STEP_PARAMS(args), struct short_sort_shape shape, global const entry *runs)
+KERNEL(GROUP) merge_runs(SORT_PARAMS(s, shape, runs))
 {
-    BIND_STEP(s, args);
+    BIND_SORT(s, shape);
     index_t row = get_global_id(0);
     const index_t number = divide(&row, shape.length);
     if (row >= shape.rows)
@@ -102,7 +132,5 @@ KERNEL(GROUP) merge_runs(STEP_PARAMS(args), struct short_sort_shape shape, globa
         place += count_preceding(runs + run * RUN_LENGTH, shape.runs.value - run, mine);
     write_sorted(s, row, POSITION_OF(mine), row * shape.length.value + place);
 }
-
-#endif
 
 #endif

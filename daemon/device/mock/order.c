@@ -16,7 +16,6 @@ struct sort_entry {
 
 /* One row's entries. */
 struct sorted_row {
-    struct mock_expression fused_inputs;
     struct sort_entry *entries;
     int64_t count;
 };
@@ -44,9 +43,28 @@ static int compare_entries(const void *first, const void *second)
 static enum status row_init(struct sorted_row *row, struct mock_interpreter *in)
 {
     row->entries = interpreter_alloc(in, step_row_length(in->step), sizeof(*row->entries));
-    TRY(in->status);
-    return expression_init(&row->fused_inputs, in, in->step->fused_inputs,
-                           in->step->n_fused_inputs);
+    return in->status;
+}
+
+static void row_sort(struct sorted_row *row)
+{
+    qsort(row->entries, (size_t)row->count, sizeof(*row->entries), compare_entries);
+}
+
+/* Reads the row of a sort's inputs that starts at element `first`. */
+static void row_read(struct sorted_row *row, struct mock_interpreter *in, int64_t first)
+{
+    const struct step *step = in->step;
+    const int keys = step->whole_arrays[0], tags = step->whole_arrays[1];
+    row->count = step_row_length(step);
+    for (int64_t i = 0; i < row->count; i++)
+        row->entries[i] = (struct sort_entry){.key = slot_read(in, keys, first + i),
+                                              .tag = step->slots[tags].use == SLOT_READ
+                                                         ? slot_read(in, tags, first + i)
+                                                         : (union scalar){.i = i},
+                                              .position = i,
+                                              .type = step->slots[keys].type,
+                                              .descending = step->params.order.descending};
 }
 
 static bool is_candidate(const struct step *step, const struct sort_entry *entry)
@@ -55,22 +73,23 @@ static bool is_candidate(const struct step *step, const struct sort_entry *entry
            (step->n_fused_inputs == 1 || entry->tag.u);
 }
 
-static void row_sort(struct sorted_row *row, struct mock_interpreter *in)
+/* Evaluates a selection's candidates in the present row. */
+static void row_evaluate(struct sorted_row *row, struct mock_interpreter *in,
+                         const struct mock_expression *fused_inputs)
 {
     const struct step *step = in->step;
     int64_t position = 0;
     row->count = 0;
     ALONG_ROW (in) {
-        expression_evaluate(&row->fused_inputs, in);
+        expression_evaluate(fused_inputs, in);
         struct sort_entry entry = {.key = in->values[step->fused_inputs[0]],
                                    .tag = in->values[step->fused_inputs[step->n_fused_inputs - 1]],
                                    .position = position++,
                                    .type = step->code[step->fused_inputs[0]].type,
                                    .descending = step->params.order.descending};
-        if (step->kind == STEP_SORT || is_candidate(step, &entry))
+        if (is_candidate(step, &entry))
             row->entries[row->count++] = entry;
     }
-    qsort(row->entries, (size_t)row->count, sizeof(*row->entries), compare_entries);
 }
 
 enum status mock_sort(struct mock_interpreter *in)
@@ -78,15 +97,16 @@ enum status mock_sort(struct mock_interpreter *in)
     const struct step *step = in->step;
     struct sorted_row row;
     TRY(row_init(&row, in));
+    const int *last = &step->whole_arrays[step->n_whole_arrays - 1];
     int64_t done = 0;
     FOR_ROWS (in) {
-        row_sort(&row, in);
+        row_read(&row, in, done);
+        row_sort(&row);
         for (int64_t i = 0; i < row.count; i++, done++) {
-            if (step->n_whole_arrays == step->n_fused_inputs)
-                slot_write(in, step->whole_arrays[0], done, row.entries[i].key);
-            if (step->n_fused_inputs > 1)
-                slot_write(in, step->whole_arrays[step->n_whole_arrays - 1], done,
-                           row.entries[i].tag);
+            if (step->params.order.gives_keys)
+                slot_write(in, last[-step->params.order.gives_tags], done, row.entries[i].key);
+            if (step->params.order.gives_tags)
+                slot_write(in, *last, done, row.entries[i].tag);
         }
     }
     return in->status;
@@ -99,9 +119,12 @@ enum status mock_select(struct mock_interpreter *in)
     int64_t wanted = step->slots[step->whole_arrays[0]].count / step_rows(step);
     struct sorted_row row;
     TRY(row_init(&row, in));
+    struct mock_expression fused_inputs;
+    TRY(expression_init(&fused_inputs, in, step->fused_inputs, step->n_fused_inputs));
     int64_t number = 0;
     FOR_ROWS (in) {
-        row_sort(&row, in);
+        row_evaluate(&row, in, &fused_inputs);
+        row_sort(&row);
         for (int64_t i = 0; i < wanted; i++) {
             const struct sort_entry *entry = i < row.count ? &row.entries[i] : &missing;
             slot_write(in, step->whole_arrays[0], number * wanted + i, entry->key);

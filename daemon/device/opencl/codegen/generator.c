@@ -9,9 +9,10 @@
 
 struct program_request {
     const struct generator *generator;
-    const struct launch *launch;
+    const struct step *step;
     const void *method;
     struct tuning tuning;
+    const struct opencl_facts *facts;
 };
 
 static void key_add(struct text *key, const int *numbers, size_t count)
@@ -54,7 +55,7 @@ static void key_add_work(struct text *key, const struct step *step)
 /* Leaves out `params`, of which a method copies those that shape the source. */
 static void key_write(struct text *key, const struct program_request *request)
 {
-    const struct step *step = request->launch->step;
+    const struct step *step = request->step;
     KEY_ADD(key, step->kind, step->rank, step->row_rank, step->has_checks,
             index_type(step, &request->tuning), request->tuning.inline_ptx, step->n_code,
             step->n_accesses, step->n_slots, step->n_scalars, step->n_accumulators, step->n_stores,
@@ -91,7 +92,7 @@ static void write_opening(struct source *source)
 static void generate(const void *context, struct text *out)
 {
     const struct program_request *request = context;
-    struct source source = {request->launch->step, request->launch->facts, request->tuning};
+    struct source source = {request->step, request->facts, request->tuning};
     write_opening(&source);
     request->generator->write(&source, request->method);
     source_finish(&source, out);
@@ -111,7 +112,7 @@ static enum status request_program(struct launch *launch, const struct program_r
                                           request,
                                           options.text,
                                           generator->edit_binary,
-                                          step_kind_name(launch->step->kind)};
+                                          step_kind_name(request->step->kind)};
     enum status status =
         key.failed ? FAIL_MEMORY(launch->err) : launch_program(launch, &recipe, program);
     text_fini(&key);
@@ -121,7 +122,8 @@ static enum status request_program(struct launch *launch, const struct program_r
 enum status generator_program(struct launch *launch, const struct generator *generator,
                               const void *method, struct compiled_program **program)
 {
-    const struct program_request request = {generator, launch, method, tuning_of(launch->facts)};
+    const struct program_request request = {generator, launch->step, method,
+                                            tuning_of(launch->facts), launch->facts};
     return request_program(launch, &request, program);
 }
 
@@ -139,6 +141,17 @@ static enum status request_with_fallback(struct launch *launch, struct program_r
     error_clear(launch->err);
     request.tuning.inline_ptx = 0;
     return request_program(launch, &request, program);
+}
+
+enum status generator_shared_program(struct launch *launch, const struct generator *generator,
+                                     const void *method, enum step_kind kind, enum type index,
+                                     struct compiled_program **program)
+{
+    const struct step empty = {.kind = kind, .rank = 1, .row_rank = 1, .dims = {1}};
+    struct program_request request = {generator, &empty, method, tuning_of(launch->facts),
+                                      launch->facts};
+    request.tuning.long_indices = index == TYPE_I64;
+    return request_with_fallback(launch, request, program);
 }
 
 enum status generator_choose(struct launch *launch, const struct generator *generator,
@@ -174,9 +187,10 @@ enum status generator_prepare(struct launch *launch, const struct generator *gen
     *prepared = memo;
     struct compiled_program *program = memo->program;
     if (!program)
-        TRY(request_with_fallback(
-            launch, (struct program_request){generator, launch, memo->method, memo->tuning},
-            &program));
+        TRY(request_with_fallback(launch,
+                                  (struct program_request){generator, launch->step, memo->method,
+                                                           memo->tuning, launch->facts},
+                                  &program));
     memo->program = program;
     return OK;
 }

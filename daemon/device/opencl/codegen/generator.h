@@ -38,3 +38,9 @@ void generator_change_method(const struct generator *generator, struct prepared 
 /* The same for a launcher that chooses for itself, and keeps its own memo and its own fallback. */
 enum status generator_program(struct launch *launch, const struct generator *generator,
                               const void *method, struct compiled_program **program);
+
+/* For a program that takes no STEP_PARAMS, and so serves every step of a kind whose index_type is
+ * `index`. The generator's `write` sees an empty step. */
+enum status generator_shared_program(struct launch *launch, const struct generator *generator,
+                                     const void *method, enum step_kind kind, enum type index,
+                                     struct compiled_program **program);

@@ -21,4 +21,6 @@ daemon_sources += files(
   'scatter.c',
   'select.c',
   'sort.c',
+  'sort_radix.c',
+  'sort_short.c',
 )

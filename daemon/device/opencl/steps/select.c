@@ -1,5 +1,8 @@
 /* STEP_SELECT, by the tournament in kernels/order/select.cl: a launch for each level, and one that
  * comes down again. */
+#include <inttypes.h>
+
+#include "device/opencl/codegen/body.h"
 #include "device/opencl/steps/launchers.h"
 #include "device/opencl/steps/order.h"
 #include "kernels/order/shape.h"
@@ -13,16 +16,44 @@ enum {
     OFFERS_BYTES = 8192,
 };
 
+static struct key_format format_of(const struct step *step)
+{
+    return order_format(step->code[step->fused_inputs[0]].type, step->params.order.descending);
+}
+
+static int entry_bytes(const struct step *step, const struct tuning *tuning)
+{
+    return order_entry_bytes(order_code_bytes(format_of(step)), index_type(step, tuning));
+}
+
+static void write_key(struct source *source)
+{
+    const struct step *step = source->step;
+    const struct key_format format = format_of(step);
+    order_write(source, order_code_bytes(format));
+    source_line(source, "#define RAW %s",
+                variable_type(unsigned_type((size_t)format.size_bytes), 1).text);
+    source_line(source, "#define INFINITY_BITS 0x%" PRIx64 "U", format.infinity);
+    body_write_function(source, "load_key", step->fused_inputs[0], 1, step->rank - 1, true);
+}
+
+/* Defines `name(s)` as the step's whole array number `array`, seen as elements of `type`. */
+static void write_output(struct source *source, const char *name, const char *type, int array)
+{
+    source_line(source, "#define %s(s) ((global %s *)(s)->slot%d)", name, type,
+                source->step->whole_arrays[array]);
+}
+
 static void write_program(struct source *source, const void *memory)
 {
     (void)memory;
     const struct step *step = source->step;
-    int most_offered = OFFERS_BYTES / order_entry_bytes(step, &source->tuning);
+    int most_offered = OFFERS_BYTES / entry_bytes(step, &source->tuning);
     source_set_program(source, "order/select.cl");
-    order_write(source);
-    order_write_output(source, "FOUND_KEYS", "raw_t", 0);
-    order_write_output(source, "FOUND_POSITIONS", "long", 1);
-    order_write_output(source, "FOUND_COUNTS", "long", 2);
+    write_key(source);
+    write_output(source, "FOUND_KEYS", "raw_t", 0);
+    write_output(source, "FOUND_POSITIONS", "long", 1);
+    write_output(source, "FOUND_COUNTS", "long", 2);
     if (step->n_fused_inputs > 1)
         body_write_function(source, "is_wanted", step->fused_inputs[1], 1, step->rank - 1, false);
     source_line(source, "#define IS_WANTED(s, p) %s",
@@ -45,7 +76,7 @@ static struct select_shape shape_of(const struct step *step, const struct tuning
     struct select_shape shape = {.length = step_row_length(step),
                                  .wanted =
                                      step->slots[step->whole_arrays[0]].count / step_rows(step),
-                                 .flip = order_flip(step)};
+                                 .flip = (long)format_of(step).flip};
     int64_t most =
         MAX(2 * shape.wanted * SELECT_FAN, (int64_t)MOST_OFFERS * order_group_size(tuning));
     for (int64_t count = shape.length; count > most; shape.height++) {
@@ -75,7 +106,7 @@ static enum status run(struct launch *launch)
     int64_t rows = step_rows(launch->step), count = shape.length;
     size_t group_size = (size_t)order_group_size(tuning);
     cl_mem winners = NULL;
-    int64_t row_bytes = shape.row_winners * order_entry_bytes(launch->step, tuning);
+    int64_t row_bytes = shape.row_winners * entry_bytes(launch->step, tuning);
     TRY(launch_scratch(launch, (uint64_t)(rows * row_bytes), &winners));
     for (int height = 0; height < shape.height; height++) {
         count = count_chunks(count, tuning);
