@@ -14,7 +14,9 @@ INLINE uint byte_of(uint word, int byte)
 INLINE uint byte_of_long(ulong words, int byte)
 {
     uint value;
-    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(value) : "r"((uint)words), "r"((uint)(words >> 32)), "r"(byte));
+    __asm__("prmt.b32 %0, %1, %2, %3;"
+            : "=r"(value)
+            : "r"((uint)words), "r"((uint)(words >> 32)), "r"(byte));
     return value & 0xff;
 }
 

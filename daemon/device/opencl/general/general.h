@@ -11,7 +11,8 @@
 #include "device/opencl/launch.h"
 
 struct general_launcher {
-    /* In a rehearsal, E_UNSUPPORTED makes the step wait for its fused programs. */
+    /* In a rehearsal, E_UNSUPPORTED makes the step wait for its fused programs. NULL for a kind
+     * that fuses nothing, so that its own launcher has a closed set of programs. */
     enum status (*run)(struct launch *launch);
     /* Asks for every program that `run` can use, but those of other kinds. It is called as a
      * rehearsal with no step, so it may run synthetic steps on arrays whose memory is NULL. */

@@ -7,6 +7,9 @@ static const struct general_launcher *const launchers[STEP_KIND_COUNT] = {
     [STEP_SCAN] = &general_rows,
     [STEP_COMPACT] = &general_compact,
     [STEP_SCATTER] = &general_scatter,
+    [STEP_SORT] = &general_sort,
+    [STEP_SELECT] = &general_select,
+    [STEP_MATMUL] = &general_matmul,
     [STEP_AGGREGATE] = &general_aggregate,
     [STEP_HASH_INSERT] = &general_hash_insert,
     [STEP_HASH_FIND] = &general_hash_find,
@@ -14,7 +17,7 @@ static const struct general_launcher *const launchers[STEP_KIND_COUNT] = {
 
 const struct general_launcher *general_launcher_of(enum step_kind kind)
 {
-    return launchers[kind];
+    return launchers[kind] && launchers[kind]->run ? launchers[kind] : NULL;
 }
 
 enum status general_request_programs(struct launch *launch)

@@ -5,6 +5,7 @@ daemon_sources += files(
   'hash.c',
   'interpreter.c',
   'launchers.c',
+  'matmul.c',
   'plain.c',
   'routines.c',
   'row_kernels.c',
@@ -12,6 +13,8 @@ daemon_sources += files(
   'row_programs.c',
   'rows.c',
   'scatter.c',
+  'select.c',
+  'sort.c',
   'synthetic.c',
   'tiers.c',
 )

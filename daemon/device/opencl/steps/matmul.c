@@ -32,6 +32,17 @@ static bool moves_whole_vectors(const struct launch *launch, const struct matmul
     return method->kernel != MATMUL_DIRECT && vectors_fit(launch, &tuning, axis, width);
 }
 
+static enum status program_of(struct launch *launch, const struct matmul_method *method,
+                              struct compiled_program **program)
+{
+    const struct generator generator = {
+        .method_bytes = sizeof(*method),
+        .write = matmul_write,
+        .edit_binary = method->kernel == MATMUL_WARPGROUPS ? matmul_retarget : NULL,
+    };
+    return generator_program(launch, &generator, method, program);
+}
+
 /* Alignment depends on where this launch's operands start, so it is checked every time. */
 static enum status find_program(struct launch *launch, struct memo *memo)
 {
@@ -40,14 +51,8 @@ static enum status find_program(struct launch *launch, struct memo *memo)
         method.in_vectors[side] = moves_whole_vectors(launch, &method, side);
     if (memo->program && memcmp(&method, &memo->plan.method, sizeof(method)) == 0)
         return OK;
-
-    const struct generator generator = {
-        .method_bytes = sizeof(method),
-        .write = matmul_write,
-        .edit_binary = method.kernel == MATMUL_WARPGROUPS ? matmul_retarget : NULL,
-    };
     struct compiled_program *program;
-    TRY(generator_program(launch, &generator, &method, &program));
+    TRY(program_of(launch, &method, &program));
     memo->plan.method = method;
     memo->program = program;
     return OK;
@@ -132,6 +137,15 @@ static enum status run(struct launch *launch)
     TRY(prepare(launch, memo));
     return memo->plan.shape.parts > 1 ? multiply_in_parts(launch, memo)
                                       : multiply(launch, memo, NULL);
+}
+
+enum status matmul_run_plan(struct launch *launch, const struct matmul_plan *plan, cl_mem only_part)
+{
+    struct memo memo = {true, *plan};
+    TRY(program_of(launch, &plan->method, &memo.program));
+    if (plan->shape.parts > 1)
+        return multiply_in_parts(launch, &memo);
+    return multiply(launch, &memo, plan->method.in_parts ? only_part : NULL);
 }
 
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)

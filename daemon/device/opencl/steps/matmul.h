@@ -53,6 +53,18 @@ struct matmul_plan {
 struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
                                   enum matmul_kernel best);
 
+/* For the general tier: a plan whose sums have the bits of those of `model`, but whose method
+ * depends only on the step's type, and on the model's kernel and slices. It reads operands along k,
+ * an element at a time, and a tiled one is always `in_parts`. False if the device has none. */
+bool matmul_plan_like(const struct opencl_facts *facts, const struct step *step,
+                      const struct matmul_plan *model, struct matmul_plan *plan);
+/* Runs such a plan. If it is in parts but has only one, that is left in `only_part`. */
+enum status matmul_run_plan(struct launch *launch, const struct matmul_plan *plan,
+                            cl_mem only_part);
+
+/* Whether one stride steps through all of an access's batches. It is 0 if they are all the same. */
+bool matmul_batch_stride(const struct step *step, const struct access *access, int64_t *stride);
+
 /* The generator's `write`, for a struct matmul_method. */
 void matmul_write(struct source *source, const void *method);
 

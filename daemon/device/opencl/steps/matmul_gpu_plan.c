@@ -39,26 +39,29 @@ static const struct choice {
     enum operand_class operands;
     struct matmul_method method;
     double efficiency; /* products for each lane and cycle */
+    /* It stands in for the others of its kernel and slices in the general tier. Their k-tiles are
+     * as deep as its own, wherever that changes the order of a sum. */
+    bool is_general;
 } choices[] = {
     {ANY_NUMBERS, {MATMUL_TILES, {128, 128, 8, 8, 16}, 4, 4}, 0.76},
     {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 16, true}, 4, 4}, 0.73},
     {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 8}, 4, 4}, 0.71},
-    {ANY_NUMBERS, {MATMUL_TILES, {64, 64, 16, 8, 8, true}, 4, 4}, 0.66},
+    {ANY_NUMBERS, {MATMUL_TILES, {64, 64, 16, 8, 8, true}, 4, 4}, 0.66, true},
     {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 4}, 4, 4}, 0.64},
     {ANY_NUMBERS, {MATMUL_TILES, {64, 64, 16, 4, 4}, 4, 4}, 0.52},
-    {ANY_NUMBERS, {MATMUL_TILES, {32, 32, 16, 4, 4}, 4, 4}, 0.42},
+    {ANY_NUMBERS, {MATMUL_TILES, {32, 32, 16, 4, 4}, 4, 4}, 0.42, true},
     {ANY_NUMBERS, {MATMUL_TILES, {128, 16, 16, 4, 4}, 4, 4}, 0.38},
     {ANY_NUMBERS, {MATMUL_TILES, {16, 128, 16, 4, 4}, 4, 4}, 0.38},
     {HALVES, {MATMUL_CORES, {128, 128, 32, 8, 16}, 8, 2}, 4.6},
-    {HALVES, {MATMUL_CORES, {64, 64, 32, 4, 8}, 8, 2}, 2.8},
+    {HALVES, {MATMUL_CORES, {64, 64, 32, 4, 8}, 8, 2}, 2.8, true},
     {TF32, {MATMUL_CORES, {128, 128, 16, 8, 16}, 4, 2}, 1.6},
-    {TF32, {MATMUL_CORES, {64, 64, 16, 4, 8}, 4, 2}, 1.1},
+    {TF32, {MATMUL_CORES, {64, 64, 16, 4, 8}, 4, 2}, 1.1, true},
     {HALVES, {MATMUL_WARPGROUPS, {128, 256, 64, 2, 64}, 8, 8}, 11.5},
     {HALVES, {MATMUL_WARPGROUPS, {128, 128, 64, 2, 32}, 8, 8}, 9.6},
-    {HALVES, {MATMUL_WARPGROUPS, {64, 128, 64, 2, 32}, 8, 8}, 6.5},
+    {HALVES, {MATMUL_WARPGROUPS, {64, 128, 64, 2, 32}, 8, 8}, 6.5, true},
     {TF32, {MATMUL_WARPGROUPS, {128, 256, 32, 2, 64}, 4, 4}, 5.8},
     {TF32, {MATMUL_WARPGROUPS, {128, 128, 32, 2, 32}, 4, 4}, 4.8},
-    {TF32, {MATMUL_WARPGROUPS, {64, 128, 32, 2, 32}, 4, 4}, 3.2},
+    {TF32, {MATMUL_WARPGROUPS, {64, 128, 32, 2, 32}, 4, 4}, 3.2, true},
 };
 
 static enum operand_class operands_of(const struct step *step)
@@ -193,5 +196,19 @@ void matmul_plan_for_gpu(const struct matmul_problem *problem, enum matmul_kerne
         if (method->kernel <= best && is_asked_for(&problem->tuning, method) &&
             can_run(problem, &choice))
             consider(problem, &choice, plan, &least_cycles);
+    }
+}
+
+void matmul_plan_like_for_gpu(const struct matmul_problem *problem,
+                              const struct matmul_method *model, struct matmul_plan *plan)
+{
+    for (size_t i = 0; i < ARRAY_LEN(choices); i++) {
+        struct choice choice = choices[i];
+        const struct matmul_tile *tile = &choice.method.tile;
+        choice.method.along_k[MATMUL_LEFT] = choice.method.along_k[MATMUL_RIGHT] = true;
+        if (choice.is_general && choice.method.kernel == model->kernel &&
+            tile->is_sliced == model->tile.is_sliced && can_run(problem, &choice))
+            *plan = (struct matmul_plan){choice.method,
+                                         matmul_shape_of(problem, tile->m, tile->n, tile->k, 1)};
     }
 }

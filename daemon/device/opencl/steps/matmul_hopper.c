@@ -19,21 +19,6 @@ static int line_axis(const struct step *step, const struct matmul_method *method
     return method->along_k[side] ? step->rank - 3 + (int)side : step->rank - 1;
 }
 
-/* Whether one stride steps through all of an access's batches. It is 0 if they are all the same. */
-static bool find_batch_stride(const struct step *step, const struct access *access, int64_t *stride)
-{
-    int64_t batches = 1;
-    *stride = 0;
-    for (int axis = step->rank - 4; axis >= 0; axis--) {
-        if (batches == 1 && step->dims[axis] > 1)
-            *stride = access->strides[axis];
-        else if (step->dims[axis] > 1 && access->strides[axis] != *stride * batches)
-            return false;
-        batches *= step->dims[axis];
-    }
-    return true;
-}
-
 static struct tma_operand layout_of(const struct step *step, int64_t lines, int64_t line_stride,
                                     int64_t batch_stride)
 {
@@ -54,7 +39,7 @@ static bool layout_in_place(const struct step *step, const struct matmul_method 
     int along = matmul_vector_axis(step, method, side), across = line_axis(step, method, side);
     int64_t offset = slot_offset + access->offset, line_stride = access->strides[across];
     int64_t batch_stride;
-    if (!find_batch_stride(step, access, &batch_stride) || batch_stride < 0 ||
+    if (!matmul_batch_stride(step, access, &batch_stride) || batch_stride < 0 ||
         access->strides[along] != 1 || line_stride < step->dims[along] ||
         (offset | line_stride | batch_stride) % method->operand_width != 0)
         return false;
@@ -71,7 +56,7 @@ static bool varies_by_batch(const struct step *step, enum matmul_side side)
             stride_class(step, in->ref, step->rank - 2 - (int)side) != STRIDE_ZERO)
             continue;
         int64_t stride;
-        if (!find_batch_stride(step, &step->accesses[in->ref], &stride) || stride != 0)
+        if (!matmul_batch_stride(step, &step->accesses[in->ref], &stride) || stride != 0)
             return true;
     }
     return false;

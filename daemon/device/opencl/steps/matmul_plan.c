@@ -26,6 +26,20 @@ static bool vectors_along_k(const struct step *step, enum matmul_side side)
     return true;
 }
 
+bool matmul_batch_stride(const struct step *step, const struct access *access, int64_t *stride)
+{
+    int64_t batches = 1;
+    *stride = 0;
+    for (int axis = step->rank - 4; axis >= 0; axis--) {
+        if (batches == 1 && step->dims[axis] > 1)
+            *stride = access->strides[axis];
+        else if (step->dims[axis] > 1 && access->strides[axis] != *stride * batches)
+            return false;
+        batches *= step->dims[axis];
+    }
+    return true;
+}
+
 static struct matmul_problem problem_of(const struct opencl_facts *facts, const struct step *step)
 {
     const int64_t *sides = &step->dims[step->rank - 3];
@@ -104,12 +118,17 @@ static bool is_too_small_to_tile(const struct matmul_problem *problem)
     return elements <= TINY_PRODUCT && problem->batches * elements >= MANY_ELEMENTS;
 }
 
+static struct matmul_plan direct_plan(const struct matmul_problem *problem)
+{
+    return (struct matmul_plan){{MATMUL_DIRECT, .operand_width = 2, .sum_width = 2},
+                                {.batches = problem->batches, .parts = 1}};
+}
+
 struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
                                   enum matmul_kernel best)
 {
     struct matmul_problem problem = problem_of(facts, step);
-    const struct matmul_plan direct = {{MATMUL_DIRECT, .operand_width = 2, .sum_width = 2},
-                                       {.batches = problem.batches, .parts = 1}};
+    const struct matmul_plan direct = direct_plan(&problem);
     if (is_too_small_to_tile(&problem))
         return direct;
     struct matmul_plan plan = direct;
@@ -119,4 +138,23 @@ struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct
         matmul_plan_for_gpu(&problem, best, &plan);
     plan.method.in_parts = plan.shape.parts > 1;
     return plan.shape.tiles <= INT32_MAX ? plan : direct; /* kernels number tiles in 32 bits */
+}
+
+bool matmul_plan_like(const struct opencl_facts *facts, const struct step *step,
+                      const struct matmul_plan *model, struct matmul_plan *plan)
+{
+    const struct matmul_problem problem = problem_of(facts, step);
+    *plan = direct_plan(&problem);
+    if (model->method.kernel == MATMUL_DIRECT)
+        return true;
+    if (problem.tuning.group_size == 1)
+        plan_blocks(&problem, plan);
+    else
+        matmul_plan_like_for_gpu(&problem, &model->method, plan);
+    struct matmul_shape *shape = &plan->shape;
+    shape->parts = model->shape.parts;
+    shape->part_length = model->shape.part_length;
+    shape->tiles = shape->parts * shape->batches * shape->tiles_down * shape->tiles_across;
+    plan->method.in_parts = true;
+    return plan->method.kernel == model->method.kernel && shape->tiles <= INT32_MAX;
 }

@@ -39,3 +39,6 @@ static inline struct matmul_shape matmul_shape_of(const struct matmul_problem *p
 /* The kernel is `best` or one before it. Leaves the plan as it is if no tile fits the device. */
 void matmul_plan_for_gpu(const struct matmul_problem *problem, enum matmul_kernel best,
                          struct matmul_plan *plan);
+/* The same for matmul_plan_like, with k in one part. */
+void matmul_plan_like_for_gpu(const struct matmul_problem *problem,
+                              const struct matmul_method *model, struct matmul_plan *plan);
