@@ -93,6 +93,7 @@ kernel_files = files(
   'order/peers_nvidia.cl',
   'order/radix.cl',
   'order/radix_count.cl',
+  'order/radix_lookback.cl',
   'order/radix_move.cl',
   'order/radix_move_serial.cl',
   'order/radix_pass.cl',

@@ -23,14 +23,15 @@
  *   MOVES_FLOATS   whether the keys are floats and an output. Passes then move their raw bits, so
  *                  that -0.0 and a NaN's payload come through. Otherwise they move codes.
  *   HAS_TAGS       whether keys have tags
+ *   LOOKS_BACK     whether passes after the first are move_tiles alone (radix_lookback.cl)
  *   PAIRED         whether a code and a tag have four bytes each */
 #include "generated.h"
 
 #if !defined(GROUP) || !defined(MOVE_GROUP) || !defined(SUBGROUP)
 #error "define GROUP, MOVE_GROUP and SUBGROUP first"
 #endif
-#if !defined(ITEM_KEYS) || !defined(TILE)
-#error "define ITEM_KEYS and TILE first"
+#if !defined(ITEM_KEYS) || !defined(TILE) || !defined(LOOKS_BACK)
+#error "define ITEM_KEYS, TILE and LOOKS_BACK first"
 #endif
 #if !defined(MOVES_FLOATS) || !defined(HAS_TAGS) || !defined(PAIRED)
 #error "define MOVES_FLOATS, HAS_TAGS and PAIRED first"

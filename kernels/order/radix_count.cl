@@ -24,9 +24,12 @@ INLINE code_t count_keys(const code_t *keys, struct radix_input input, struct st
                          code_t reference, local uint *counts)
 {
     code_t differing = 0;
-    FOR_EACH (i, at.count)
-        if (!at.carefully || i * at.spacing < at.end - at.first)
-            INCREMENT(counts[digit_of(keys[i], input.format, input.byte)]);
+#pragma unroll 1
+    for (int later = 0; later < input.counted_bytes; later++)
+        FOR_EACH (i, at.count)
+            if (!at.carefully || i * at.spacing < at.end - at.first)
+                INCREMENT(
+                    counts[later * DIGITS + digit_of(keys[i], input.format, input.byte + later)]);
     if (input.is_first)
         FOR_EACH (i, at.count)
             differing |= code_of_moved(keys[i], input.format) ^ reference;
@@ -61,7 +64,7 @@ INLINE void note_needed(local uint *needed, code_t differing, int passes)
 KERNEL(GROUP) count_digits(RADIX_PARAMS(shape, pass, buffers))
 {
     BIND_BUFFERS(buffers);
-    local uint counts[DIGITS];
+    local uint counts[(LOOKS_BACK ? sizeof(code_t) : 1) * DIGITS];
     local uint needed_here;
     if (!IS_NEEDED(buffers.needed, pass))
         return;
@@ -74,7 +77,7 @@ KERNEL(GROUP) count_digits(RADIX_PARAMS(shape, pass, buffers))
         load_keys(&reference, input, (struct strided){true, 1, 1, 0, 1});
     reference = code_of_moved(reference, input.format);
     code_t differing = 0;
-    for (int digit = ITEM; digit < DIGITS; digit += GROUP)
+    for (int digit = ITEM; digit < input.counted_bytes * DIGITS; digit += GROUP)
         counts[digit] = 0;
     if (ITEM == 0)
         needed_here = 0;
@@ -99,6 +102,8 @@ KERNEL(GROUP) count_digits(RADIX_PARAMS(shape, pass, buffers))
     BARRIER();
     for (int digit = ITEM; digit < DIGITS; digit += GROUP)
         buffers.part_counts[get_group_id(0) * DIGITS + digit] = counts[digit];
+    for (int digit = DIGITS + ITEM; digit < input.counted_bytes * DIGITS; digit += GROUP)
+        atomic_add(row_counts(buffers, row, 0) + digit, counts[digit]);
     if (pass == 0 && ITEM == 0)
         atomic_or(buffers.needed, needed_here);
 }

@@ -26,6 +26,10 @@
 #include "order/peers.cl"
 #endif
 
+#if LOOKS_BACK
+#include "order/radix_lookback.cl"
+#endif
+
 #define T ulong
 #define SCAN_ITEMS MOVE_GROUP
 #include "common/group_scan.cl"
@@ -38,17 +42,19 @@
 #define TILE_COUNT_BITS 16
 
 /* Turns each subgroup's count of a digit into where its keys start in the sorted tile. Sets
- * `shifts[digit]` to the distance from a key's place in that tile to its place in the output. */
+ * `shifts[digit]` to the distance from a key's place in that tile to its place in the output, and
+ * `in_tile` to the counts of this item's digits. */
 INLINE void place_digits(local uint (*histograms)[DIGITS], local index_t *shifts,
-                         const struct digit_counts *counts, index_t row_start, local void *scratch)
+                         const struct digit_counts *counts, uint *in_tile, index_t row_start,
+                         local void *scratch)
 {
     ulong total = 0;
     if (HAS_DIGITS) {
         FOR_EACH (i, ITEM_DIGITS) {
-            uint in_tile = 0;
+            in_tile[i] = 0;
             FOR_EACH (subgroup, SUBGROUPS)
-                in_tile += histograms[subgroup][ITEM * ITEM_DIGITS + i];
-            total += (ulong)counts[i].in_row << TILE_COUNT_BITS | in_tile;
+                in_tile[i] += histograms[subgroup][ITEM * ITEM_DIGITS + i];
+            total += (ulong)counts[i].in_row << TILE_COUNT_BITS | in_tile[i];
         }
     }
     const ulong before = ulong_scan_group(0, &total, scratch);
@@ -192,7 +198,14 @@ CAPPED_KERNEL(MOVE_GROUP) move_tiles(RADIX_PARAMS(shape, pass, buffers))
     local int shared_byte;
     if (!IS_NEEDED(buffers.needed, pass))
         return;
+    const bool looks_back = LOOKS_BACK && pass > 0;
     index_t row = get_group_id(0);
+#if LOOKS_BACK
+    local index_t taken;
+    if (looks_back)
+        row = take_tile(buffers, pass, &taken);
+    global ulong *posts = buffers.posts + (long)row * DIGITS + ITEM * ITEM_DIGITS;
+#endif
     const index_t tile = divide(&row, shape.tiles);
     const index_t first = tile * TILE + ITEM / SUBGROUP * (SUBGROUP * ITEM_KEYS) + ITEM % SUBGROUP;
     const index_t end = shape.length;
@@ -211,7 +224,10 @@ CAPPED_KERNEL(MOVE_GROUP) move_tiles(RADIX_PARAMS(shape, pass, buffers))
     }
     if (HAS_DIGITS)
         FOR_EACH (i, ITEM_DIGITS)
-            counts[i] = counts_of(shape, buffers, row, tile, ITEM * ITEM_DIGITS + i);
+            counts[i] =
+                looks_back
+                    ? (struct digit_counts){row_counts(buffers, row, pass)[ITEM * ITEM_DIGITS + i]}
+                    : counts_of(shape, buffers, row, tile, ITEM * ITEM_DIGITS + i);
     local uint *histogram = histograms[ITEM / SUBGROUP];
     FOR_EACH (i, DIGITS / SUBGROUP)
         histogram[i * SUBGROUP + ITEM % SUBGROUP] = 0;
@@ -221,7 +237,13 @@ CAPPED_KERNEL(MOVE_GROUP) move_tiles(RADIX_PARAMS(shape, pass, buffers))
     FOR_EACH (i, ITEM_KEYS)
         atomic_inc(&histogram[digit_of(keys[i], input.format, input.byte)]);
     BARRIER();
-    place_digits(histograms, shifts, counts, input.start, stage.scratch);
+    uint in_tile[ITEM_DIGITS];
+    place_digits(histograms, shifts, counts, in_tile, input.start, stage.scratch);
+#if LOOKS_BACK
+    if (looks_back && HAS_DIGITS)
+        FOR_EACH (i, ITEM_DIGITS)
+            post_count(posts + i, tile, pass, in_tile[i]);
+#endif
     BARRIER();
 
     /* Reading the byte's number back from local memory makes the compiler extract each digit again.
@@ -232,6 +254,11 @@ CAPPED_KERNEL(MOVE_GROUP) move_tiles(RADIX_PARAMS(shape, pass, buffers))
         const uint place = take_place(digit_of(keys[i], input.format, byte), histogram, scratch);
         stage_put(&stage, place, (struct tagged_key){keys[i], tags[i]});
     }
+#if LOOKS_BACK
+    if (looks_back && HAS_DIGITS)
+        FOR_EACH (i, ITEM_DIGITS)
+            shifts[ITEM * ITEM_DIGITS + i] += look_back(posts + i, tile, pass, in_tile[i]);
+#endif
     BARRIER();
     write_tile((struct sorted_tile){&stage, shifts, input.format, byte},
                output_of(shape, pass, buffers), count);

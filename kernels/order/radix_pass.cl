@@ -54,19 +54,28 @@ struct radix_buffers {
     global const long *given_tags;
     global uchar *spare_keys, *final_keys;
     global tag_t *spare_tags, *final_tags;
+    global ulong *posts;
 };
 
 /* The parameters of all three kernels. BIND_BUFFERS declares `b`, a struct radix_buffers. */
-#define RADIX_PARAMS(shape, pass, b)                                                           \
-    struct radix_shape shape, int pass, global uint *b##_needed, global uint *b##_tile_counts, \
-        global index_t *b##_part_counts, global const uchar *b##_given_keys,                   \
-        global const long *b##_given_tags, global uchar *b##_spare_keys,                       \
-        global uchar *b##_final_keys, global tag_t *b##_spare_tags, global tag_t *b##_final_tags
+#define RADIX_PARAMS(shape, pass, b)                                                              \
+    struct radix_shape shape, int pass, global uint *b##_needed, global uint *b##_tile_counts,    \
+        global index_t *b##_part_counts, global const uchar *b##_given_keys,                      \
+        global const long *b##_given_tags, global uchar *b##_spare_keys,                          \
+        global uchar *b##_final_keys, global tag_t *b##_spare_tags, global tag_t *b##_final_tags, \
+        global ulong *b##_posts
 
-#define BIND_BUFFERS(b)                                                               \
-    const struct radix_buffers b = {b##_needed,     b##_tile_counts, b##_part_counts, \
-                                    b##_given_keys, b##_given_tags,  b##_spare_keys,  \
-                                    b##_final_keys, b##_spare_tags,  b##_final_tags}
+#define BIND_BUFFERS(b)                                                                   \
+    const struct radix_buffers b = {                                                      \
+        b##_needed,     b##_tile_counts, b##_part_counts, b##_given_keys, b##_given_tags, \
+        b##_spare_keys, b##_final_keys,  b##_spare_tags,  b##_final_tags, b##_posts}
+
+/* With LOOKS_BACK, `needed` goes on with a counter of tiles for each later pass, and then these
+ * counts of each digit in a whole row. */
+INLINE global uint *row_counts(struct radix_buffers buffers, index_t row, int pass)
+{
+    return buffers.needed + RADIX_MOST_PASSES + (row * RADIX_MOST_PASSES + pass) * DIGITS;
+}
 
 /* Where the keys are not an output, as in an argsort, the last two passes get truncated codes,
  * which have only the bytes that are left to sort by. */
@@ -119,6 +128,7 @@ struct radix_input {
     struct key_format format;
     bool is_first;
     int key_bytes, byte; /* as key_bytes_in and digit_byte_in give them */
+    int counted_bytes;   /* count_digits counts this many, from the digit up. */
     index_t start;       /* The row starts at this element of the arrays. */
     global const uchar *keys;
     global const tag_t *tags;      /* in later passes */
@@ -134,6 +144,7 @@ INLINE struct radix_input input_of(struct radix_shape shape, int pass, struct ra
         .is_first = pass == 0,
         .key_bytes = key_bytes_in(shape, pass),
         .byte = digit_byte_in(shape, pass),
+        .counted_bytes = LOOKS_BACK ? shape.passes : 1,
         .start = row * shape.length,
         .keys = pass == 0  ? buffers.given_keys + shape.arrays.keys_offset_bytes
                 : is_spare ? buffers.spare_keys

@@ -39,6 +39,10 @@ struct select_shape {
 };
 
 enum {
+    RADIX_MOST_PASSES = 8
+};
+
+enum {
     SELECT_FAN = 32,           /* the entries of a chunk */
     SELECT_GROUP_CHUNKS = 256, /* the chunks whose winners one work-group finds */
 };

@@ -104,7 +104,8 @@ static void product_begin(struct product *product, struct launch *launch, const 
     synthetic_begin(plain, launch, STEP_MATMUL, PLAIN_RANK, K_AXIS, dims);
     plain->step.params.matmul.precision = precision;
     for (int side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++) {
-        struct access access = access_of_lines(&plain->step, &operands[side], M_AXIS + side, K_AXIS);
+        struct access access =
+            access_of_lines(&plain->step, &operands[side], M_AXIS + side, K_AXIS);
         synthetic_fused_input(plain, synthetic_load(plain, operands[side].array, access));
     }
     synthetic_accumulator(plain, (struct accumulator){REDUCE_SUM, NO_INSTR, NO_INSTR});
@@ -215,10 +216,10 @@ static const struct sample {
     enum type type;
     bool is_sliced;
 } samples[] = {
-    {MATMUL_DIRECT, TYPE_F32},      {MATMUL_DIRECT, TYPE_F64},     {MATMUL_DIRECT, TYPE_U64},
-    {MATMUL_BLOCKS, TYPE_F32},      {MATMUL_BLOCKS, TYPE_F64},     {MATMUL_TILES, TYPE_F32},
-    {MATMUL_TILES, TYPE_F32, true}, {MATMUL_TILES, TYPE_F64},      {MATMUL_TILES, TYPE_F64, true},
-    {MATMUL_CORES, TYPE_F16},       {MATMUL_CORES, TYPE_BF16},     {MATMUL_CORES, TYPE_F32},
+    {MATMUL_DIRECT, TYPE_F32},      {MATMUL_DIRECT, TYPE_F64},      {MATMUL_DIRECT, TYPE_U64},
+    {MATMUL_BLOCKS, TYPE_F32},      {MATMUL_BLOCKS, TYPE_F64},      {MATMUL_TILES, TYPE_F32},
+    {MATMUL_TILES, TYPE_F32, true}, {MATMUL_TILES, TYPE_F64},       {MATMUL_TILES, TYPE_F64, true},
+    {MATMUL_CORES, TYPE_F16},       {MATMUL_CORES, TYPE_BF16},      {MATMUL_CORES, TYPE_F32},
     {MATMUL_WARPGROUPS, TYPE_F16},  {MATMUL_WARPGROUPS, TYPE_BF16}, {MATMUL_WARPGROUPS, TYPE_F32},
 };
 

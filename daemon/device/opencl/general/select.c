@@ -41,11 +41,14 @@ static enum status select_plain(struct launch *launch, const struct selection *s
     plain.step.params.order.descending = selection->descending;
     int row = synthetic_index(&plain, (struct access){.strides = {1, 0}});
     int start = binary(&plain, OP_MUL, row, integer(&plain, TYPE_I64, selection->length));
-    int point = binary(&plain, OP_ADD, start, synthetic_index(&plain, (struct access){.strides = {0, 1}}));
+    int point =
+        binary(&plain, OP_ADD, start, synthetic_index(&plain, (struct access){.strides = {0, 1}}));
     synthetic_fused_input(&plain, synthetic_fetch(&plain, selection->keys, point));
-    int flag = binary(&plain, OP_AND, point, integer(&plain, TYPE_I64, selection->has_mask ? -1 : 0));
+    int flag =
+        binary(&plain, OP_AND, point, integer(&plain, TYPE_I64, selection->has_mask ? -1 : 0));
     flag = synthetic_fetch(&plain, selection->has_mask ? selection->mask : no_mask, flag);
-    synthetic_fused_input(&plain, binary(&plain, OP_OR, flag, integer(&plain, TYPE_BOOL, !selection->has_mask)));
+    synthetic_fused_input(
+        &plain, binary(&plain, OP_OR, flag, integer(&plain, TYPE_BOOL, !selection->has_mask)));
 
     int64_t n_found = selection->rows * selection->wanted;
     synthetic_whole_array(&plain, selection->found_keys, SLOT_WRITE, n_found);
@@ -108,8 +111,13 @@ static enum status request_programs(struct launch *launch)
     static const enum type types[] = {TYPE_F32, TYPE_F64, TYPE_I64, TYPE_U64};
     for (size_t i = 0; i < ARRAY_LEN(types); i++) {
         const struct plain_array keys = {.type = types[i]}, numbers = {.type = TYPE_I64};
-        const struct selection sample = {1, SAMPLE_LENGTH, 1, .keys = keys, .found_keys = keys,
-                                         .positions = numbers, .counts = numbers};
+        const struct selection sample = {1,
+                                         SAMPLE_LENGTH,
+                                         1,
+                                         .keys = keys,
+                                         .found_keys = keys,
+                                         .positions = numbers,
+                                         .counts = numbers};
         TRY(select_plain(launch, &sample));
     }
     return OK;

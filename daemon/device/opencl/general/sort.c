@@ -15,9 +15,9 @@ static const struct sample {
     int length;
     bool gives_tags;
 } samples[] = {
-    {TYPE_U32, SHORT_LENGTH},       {TYPE_U64, SHORT_LENGTH},       {TYPE_U32, MERGED_LENGTH},
-    {TYPE_U64, MERGED_LENGTH},      {TYPE_U32, RADIX_LENGTH, true}, {TYPE_U64, RADIX_LENGTH, true},
-    {TYPE_U32, RADIX_LENGTH},       {TYPE_U64, RADIX_LENGTH},       {TYPE_F32, RADIX_LENGTH},
+    {TYPE_U32, SHORT_LENGTH},  {TYPE_U64, SHORT_LENGTH},       {TYPE_U32, MERGED_LENGTH},
+    {TYPE_U64, MERGED_LENGTH}, {TYPE_U32, RADIX_LENGTH, true}, {TYPE_U64, RADIX_LENGTH, true},
+    {TYPE_U32, RADIX_LENGTH},  {TYPE_U64, RADIX_LENGTH},       {TYPE_F32, RADIX_LENGTH},
     {TYPE_F64, RADIX_LENGTH},
 };
 

@@ -1,4 +1,5 @@
-/* The registers and local memory of the kernels that kernels/common/capped.cl declares. */
+/* What the kernels that kernels/common/capped.cl declares may count on: registers, local memory,
+ * and work-groups that wait for each other. */
 #pragma once
 
 #include "device/opencl/codegen/source.h"
@@ -26,4 +27,14 @@ static inline int64_t capped_local_bytes(const struct opencl_facts *facts,
 {
     int64_t tuned_bytes = tuning->order_local_bytes;
     return (tuned_bytes ? tuned_bytes : (int64_t)facts->local_memory_bytes) - DRIVER_LOCAL_BYTES;
+}
+
+/* Whether a work-group that has started goes on running while others spin. OpenCL does not promise
+ * it; NVIDIA does from Volta on, and the operating system does for a CPU's threads,
+ * which is how the method is tested without a GPU. */
+static inline bool groups_can_wait(const struct opencl_facts *facts)
+{
+    if (!facts->has_int64_atomics) /* which carry the totals */
+        return false;
+    return facts->vendor == VENDOR_NVIDIA ? facts->compute_capability >= 70 : !facts->is_gpu;
 }

@@ -11,16 +11,6 @@ enum {
     LEAST_ROW_TILES = 2, /* with fewer, too many items are idle */
 };
 
-/* Whether a work-group that has started goes on running while others spin. OpenCL does not promise
- * it; NVIDIA does from Volta on, and the operating system does for a CPU's threads,
- * which is how the method is tested without a GPU. */
-static bool groups_can_wait(const struct opencl_facts *facts)
-{
-    if (!facts->has_int64_atomics) /* which carry the totals */
-        return false;
-    return facts->vendor == VENDOR_NVIDIA ? facts->compute_capability >= 70 : !facts->is_gpu;
-}
-
 bool scan_has_one_pass(const struct opencl_facts *facts, const struct tuning *tuning,
                        const struct row_method *method)
 {

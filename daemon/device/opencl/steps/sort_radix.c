@@ -14,16 +14,16 @@ enum {
     LANE_PARTS = 4,
 };
 
-/* All that shapes the program. radix.cl has the last four under the same names in capitals. */
+/* All that shapes the program. radix.cl has the last five under the same names in capitals. */
 struct radix_method {
     int code_bytes;
     int tag_bytes; /* 0 for no tags */
-    int moves_floats, move_group, item_keys, tile;
+    int moves_floats, looks_back, move_group, item_keys, tile;
 };
 
 /* In the order in which all three kernels take them. */
 enum radix_buffer {
-    NEEDED,      /* This word has a bit for each pass that has to run. */
+    NEEDED,      /* This word has a bit for each pass that has to run; see also row_counts. */
     TILE_COUNTS, /* Each tile has a count of each digit in the tiles before it in its part. */
     PART_COUNTS, /* Each part has a count of each digit, which sum_parts makes cumulative. */
     GIVEN_KEYS,
@@ -32,6 +32,7 @@ enum radix_buffer {
     FINAL_KEYS, /* This is the output of keys, or scratch memory where the step has none. */
     SPARE_TAGS,
     FINAL_TAGS,
+    POSTS, /* Each tile that looks back has a word for each digit. */
     N_RADIX_BUFFERS
 };
 
@@ -46,10 +47,11 @@ struct radix_launch {
 static int move_group_size(const struct sort *sort, int point_bytes)
 {
     int group = order_group_size(&sort->tuning);
-    if (group < ORDER_MOST_GROUP || point_bytes <= SMALL_POINT_BYTES)
+    if (group < ORDER_MOST_GROUP)
         return group;
     int wanted =
-        (int)MIN((size_t)sort->tuning.wide_sort_group, sort->launch->facts->max_group_size);
+        point_bytes > SMALL_POINT_BYTES ? sort->tuning.wide_sort_group : sort->tuning.sort_group;
+    wanted = (int)MIN((size_t)wanted, sort->launch->facts->max_group_size);
     return MAX(wanted - wanted % MOVE_GROUP_STEP, group);
 }
 
@@ -82,6 +84,8 @@ static struct radix_method method_of(const struct sort *sort)
     };
     if (order_group_size(&sort->tuning) == 1)
         return method;
+    method.looks_back = sort->tuning.sort_lookback && sort->index == TYPE_I32 &&
+                        groups_can_wait(sort->launch->facts);
     int point_bytes = method.code_bytes + method.tag_bytes;
     method.move_group = move_group_size(sort, point_bytes);
     method.item_keys = count_item_keys(sort, point_bytes, method.move_group);
@@ -95,6 +99,7 @@ static void write_program(struct source *source, const void *memory)
     source_set_program(source, "order/radix.cl");
     order_write(source, method->code_bytes);
     source_define(source, "MOVES_FLOATS", method->moves_floats);
+    source_define(source, "LOOKS_BACK", method->looks_back);
     source_define(source, "HAS_TAGS", method->tag_bytes > 0);
     source_define(source, "PAIRED", method->code_bytes == 4 && method->tag_bytes == 4);
     source_define(source, "MOVE_GROUP", method->move_group);
@@ -140,12 +145,19 @@ static enum status take(struct radix_launch *radix, enum radix_buffer buffer, in
                           &radix->buffers[buffer]);
 }
 
+static enum status take_zeroed(struct radix_launch *radix, enum radix_buffer buffer, int64_t count,
+                               int64_t size_bytes)
+{
+    TRY(take(radix, buffer, count, size_bytes));
+    return launch_fill(radix->sort->launch, radix->buffers[buffer], 0,
+                       (uint64_t)(count * size_bytes), 0);
+}
+
 static enum status take_buffers(struct radix_launch *radix)
 {
     const struct sort *sort = radix->sort;
     int64_t moved = sort->passes > 1 ? sort->rows * sort->length : 0;
     int64_t key_bytes = sort->arrays.format.size_bytes, counts = sort->rows * DIGITS;
-    TRY(take(radix, NEEDED, 1, sizeof(uint32_t)));
     TRY(take(radix, TILE_COUNTS, counts * radix->shape.tiles.value, sizeof(uint32_t)));
     TRY(take(radix, PART_COUNTS, counts * radix->shape.parts.value,
              (int64_t)type_size(sort->index)));
@@ -153,7 +165,10 @@ static enum status take_buffers(struct radix_launch *radix)
     TRY(take(radix, SPARE_TAGS, moved, radix->method.tag_bytes));
     if (!sort->arrays.gives_keys)
         TRY(take(radix, FINAL_KEYS, sort->passes > 2 ? moved : 0, key_bytes));
-    return launch_fill(sort->launch, radix->buffers[NEEDED], 0, sizeof(uint32_t), 0);
+    if (!radix->method.looks_back)
+        return take_zeroed(radix, NEEDED, 1, sizeof(uint32_t));
+    TRY(take_zeroed(radix, POSTS, counts * radix->shape.tiles.value, sizeof(uint64_t)));
+    return take_zeroed(radix, NEEDED, RADIX_MOST_PASSES * (1 + counts), sizeof(uint32_t));
 }
 
 /* Launches one kernel of a pass, with `row_groups` work-groups for each row. */
@@ -182,8 +197,10 @@ enum status sort_radix(const struct sort *sort)
     TRY(find_program(&radix));
     TRY(take_buffers(&radix));
     for (int pass = 0; pass < shape->passes; pass++) {
-        TRY(run_kernel(&radix, "count_digits", pass, shape->parts.value, group));
-        if (shape->parts.value > 1)
+        bool counts = pass == 0 || !method.looks_back;
+        if (counts)
+            TRY(run_kernel(&radix, "count_digits", pass, shape->parts.value, group));
+        if (counts && shape->parts.value > 1)
             TRY(run_kernel(&radix, "sum_parts", pass, DIGITS * shape->sum_lanes / group, group));
         TRY(run_kernel(&radix, "move_tiles", pass, shape->tiles.value, method.move_group));
     }
