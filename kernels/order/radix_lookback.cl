@@ -23,11 +23,12 @@
 #define POST(count, pass, is_sum) ((ulong)(count) << 32 | (pass) << 1 | (is_sum))
 #define PASS_OF(post) ((uint)(post) >> 1)
 
-/* The whole work-group calls this. */
+/* The whole work-group calls this, in the first pass too: PoCL miscompiles a barrier that only some
+ * passes reach. */
 INLINE index_t take_tile(struct radix_buffers buffers, int pass, local index_t *taken)
 {
     if (ITEM == 0)
-        *taken = atomic_inc(&buffers.needed[pass]);
+        *taken = pass > 0 ? atomic_inc(&buffers.needed[pass]) : get_group_id(0);
     BARRIER();
     return *taken;
 }

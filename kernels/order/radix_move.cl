@@ -202,8 +202,7 @@ CAPPED_KERNEL(MOVE_GROUP) move_tiles(RADIX_PARAMS(shape, pass, buffers))
     index_t row = get_group_id(0);
 #if LOOKS_BACK
     local index_t taken;
-    if (looks_back)
-        row = take_tile(buffers, pass, &taken);
+    row = take_tile(buffers, pass, &taken);
     global ulong *posts = buffers.posts + (long)row * DIGITS + ITEM * ITEM_DIGITS;
 #endif
     const index_t tile = divide(&row, shape.tiles);
