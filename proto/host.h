@@ -7,6 +7,8 @@
 #include <sys/un.h>
 
 #define USER_SOCKET_NAME "socket"
+/* Where `gpucli tune` tries its values. */
+#define TUNE_SPACE "gpuc-tune"
 
 enum {
     MAX_SOCKET_PATH_BYTES = sizeof(((struct sockaddr_un *)0)->sun_path) - 1

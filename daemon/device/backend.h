@@ -39,6 +39,7 @@ struct step_run {
 
     /* Set by the backend. One that has fences also sets the times, if `timed`. */
     int kernel_launches;
+    enum tier tier;
     uint64_t start_ns, duration_ns;
 };
 
@@ -73,6 +74,13 @@ struct backend_ops {
     enum status (*run)(struct backend *backend, struct step_run *run, struct error *err);
     /* On the loop thread, so it reads only what is fixed once the device is open. */
     void (*describe)(const struct backend *backend, const struct step *step, struct text *out);
+    /* Sets the `tier` of a step that has no memory yet, and with `asks` starts the builds that it
+     * will need. NULL if the backend has no compiler, as are the next two. */
+    void (*foresee)(struct backend *backend, struct step_run *run, bool asks);
+    /* As device_warm, on the loop thread. */
+    enum status (*warm)(struct backend *backend, struct warm_progress *progress, struct error *err);
+    /* Does a short piece of the backend's own work, after a backend_wake while `needs_tending`. */
+    void (*tend)(struct backend *backend);
     /* Fills in the program's kernels. May give NOT_YET. NULL if the backend has no compiler. */
     enum status (*build)(struct backend *backend, struct user_program *program, struct error *err);
     /* As in tunable.h, on the loop thread. NULL if the backend has no tunables. */
@@ -105,6 +113,8 @@ struct backend {
     struct tunables tunables;
     struct device *device;                               /* set before the first call */
     _Atomic uint64_t kernel_compiles, kernel_cache_hits; /* as in device_stats */
+    _Atomic uint64_t builds_waiting;
+    _Atomic bool needs_tending;
 };
 
 /* Makes the device's thread poll its fences and repeat the calls that gave NOT_YET. From any
@@ -120,3 +130,4 @@ enum status mock_open(unsigned hidden_features, struct backend **backend, struct
  * one, at most MAX_DEVICES. Adds those that it passes over to `rejected`. */
 enum status opencl_open(const struct device_options *options, struct backend **backends, int *count,
                         struct rejected_devices *rejected, struct error *err);
+void opencl_builder_main(void);

@@ -231,7 +231,8 @@ static enum status run_timed(struct command_attempt *attempt, struct step_timing
     TRY(attempt->backend->ops->run(attempt->backend, run, attempt->err));
     if (!attempt->backend->ops->fence_new)
         run->duration_ns = now_ns() - run->start_ns;
-    *timing = (struct step_timing){run->start_ns, run->duration_ns, run->kernel_launches};
+    *timing =
+        (struct step_timing){run->start_ns, run->duration_ns, run->kernel_launches, run->tier};
     return OK;
 }
 
@@ -260,6 +261,8 @@ static enum status queue_step(struct command_attempt *attempt)
                              : attempt->backend->ops->run(attempt->backend, run, attempt->err);
     inflight_leave_launch(&attempt->device->inflight);
     attempt->device->kernel_launches += (uint64_t)run->kernel_launches;
+    if (status == OK)
+        atomic_fetch_add_explicit(&attempt->device->n_steps[run->tier], 1, memory_order_relaxed);
     if (status != NOT_YET)
         attempt->cost_ns = step_cost_ns(run->step, &attempt->backend->info);
     return status;
@@ -413,6 +416,10 @@ bool command_advance(struct job *job, uint64_t *cost_ns)
     if (attempt.cost_ns > 0)
         record_batch(&attempt);
     return_scratch(&attempt);
+    if (status == NOT_YET && attempt.n_wakes < job->awaited_wake && look_ahead(job)) {
+        *cost_ns += COST_MAX_NS; /* it may have written a source, so others go first */
+        return true;
+    }
     if (status == NOT_YET)
         return false;
     if (status == E_DEVICE_LOST)
@@ -426,5 +433,6 @@ bool command_advance(struct job *job, uint64_t *cost_ns)
         return true;
     drop_operands(job, command);
     job->next_command = command->next;
+    job->n_ahead -= job->n_ahead > 0;
     return true;
 }

@@ -168,7 +168,17 @@ struct device_stats device_stats(const struct device *device)
         .kernel_launches = device->kernel_launches,
         .kernel_compiles = device->backend->kernel_compiles,
         .kernel_cache_hits = device->backend->kernel_cache_hits,
+        .steps_fused = device->n_steps[TIER_FUSED],
+        .steps_general = device->n_steps[TIER_GENERAL],
+        .builds_waiting = device->backend->builds_waiting,
     };
+}
+
+enum status device_warm(struct device *device, struct warm_progress *progress, struct error *err)
+{
+    *progress = (struct warm_progress){.is_done = true};
+    struct backend *backend = device->backend;
+    return backend->ops->warm ? backend->ops->warm(backend, progress, err) : OK;
 }
 
 const struct error *device_loss(const struct device *device)

@@ -32,6 +32,13 @@ enum compile_mode {
     COMPILE_GENERAL,    /* the same, and asks for no fused program if it can do without */
 };
 
+/* Which programs run a step. */
+enum tier {
+    TIER_FUSED,
+    TIER_GENERAL,
+    TIER_COUNT
+};
+
 /* Fixed once the device is open. */
 struct device_info {
     int index; /* in its set */
@@ -69,6 +76,14 @@ struct device_stats {
     uint64_t kernel_launches;
     uint64_t kernel_compiles;   /* from source */
     uint64_t kernel_cache_hits; /* loaded from the cache on disk */
+    uint64_t steps_fused, steps_general;
+    uint64_t builds_waiting; /* or under way */
+};
+
+/* How many of the general programs are built. Both counts are 0 until they have been listed. */
+struct warm_progress {
+    int n_built, n_programs;
+    bool is_done;
 };
 
 struct device_options {
@@ -78,6 +93,10 @@ struct device_options {
     uint64_t spill_limit_bytes;  /* of host memory, for all devices; 0 for no spilling */
     unsigned hidden_features;    /* bits of enum device_feature */
     const char *cache_dir;       /* for compiled kernels; NULL for none */
+    const char
+        *shared_cache_dir; /* for the general programs, which all spaces share; may be NULL */
+    const char *
+        builder_path; /* a program that calls device_builder_main if given --builder; may be NULL */
     bool clears_memory; /* zero what a GPU's driver gives, which may hold another process's data */
     bool runs_self_test;
     enum compile_mode compile_mode;
@@ -109,6 +128,9 @@ int device_set_poll(struct device_set *set);
 
 const struct device_info *device_info(const struct device *device);
 struct device_stats device_stats(const struct device *device);
+/* Has the general programs built or loaded in the background, unless they are, and tells how far
+ * that has come. Gives a failure once, and starts again at the next call. */
+enum status device_warm(struct device *device, struct warm_progress *progress, struct error *err);
 /* Why the device can do no more, or NULL. */
 const struct error *device_loss(const struct device *device);
 /* For how long calls of this have found the device at the same launch; 0 if it is at none. Waiting
@@ -116,3 +138,6 @@ const struct error *device_loss(const struct device *device);
 uint64_t device_launch_age_ms(struct device *device);
 /* Appends the name of the method by which the device would run `step`, for --explain. */
 void device_describe(const struct device *device, const struct step *step, struct text *out);
+
+/* All that a builder process does (opencl/builder.h). */
+void device_builder_main(void);

@@ -25,6 +25,7 @@ struct step_timing {
     uint64_t start_ns; /* on now_ns's clock, as nearly as the device can tell */
     uint64_t duration_ns;
     int kernel_launches;
+    enum tier tier;
 };
 
 struct job_result {

@@ -7,6 +7,7 @@ daemon_sources += files(
   'features.c',
   'host_region.c',
   'job.c',
+  'look_ahead.c',
   'pool.c',
   'scheduler.c',
   'selection.c',

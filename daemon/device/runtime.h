@@ -36,11 +36,13 @@ struct device { // NOLINT(clang-analyzer-optin.performance.Padding)
     alignas(CACHE_LINE_BYTES) struct mailbox finished; /* of jobs */
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t n_buffers;
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t kernel_launches;
+    _Atomic uint64_t n_steps[TIER_COUNT];
     _Atomic uint64_t spilled_bytes, n_spills, n_unspills;
 
     /* The device thread's own. */
     struct device_queue *device_queues; /* those with jobs waiting, in the order of their turns */
     const struct client_queue *last_client; /* whose job came last; only compared */
+    uint64_t tended_wake; /* n_wakes when the backend was last tended */
     struct status_word *spare_status_words;
     struct inflight inflight;
     struct memory_pool pool;
@@ -163,7 +165,9 @@ struct job {
     void (*done)(void *context, const struct job_result *result);
     void *context;
     struct mailbox_item item;
-    uint64_t awaited_wake; /* the device's n_wakes at which a compile may have ended */
+    uint64_t awaited_wake;        /* the device's n_wakes at which a compile may have ended */
+    struct job_command *foreseen; /* the last whose programs were asked for ahead of its turn */
+    int n_ahead;                  /* how far that is past `next_command` */
     struct job *prev, *next;
 };
 
@@ -178,6 +182,10 @@ static inline struct device_queue *job_device_queue(const struct job *job)
 /* Queues the job's next command, or a piece of it, and adds its estimated cost to `cost_ns`. After
  * a failure, which goes in the job's result, it skips the command. False if the job must wait. */
 bool command_advance(struct job *job, uint64_t *cost_ns);
+
+/* For a job that waits for the compiler: asks for the programs of its next step that has not been
+ * asked for. False if there is none within reach. */
+bool look_ahead(struct job *job);
 
 /* E_UNSUPPORTED, with a way out, if the step needs a feature that the device lacks. */
 enum status device_check_step(const struct device *device, const struct step *step,

@@ -129,12 +129,22 @@ static void wait_for_news(struct device *device)
     }
 }
 
+static void tend_backend(struct device *device)
+{
+    struct backend *backend = device->backend;
+    if (!backend->needs_tending || device->tended_wake == device->n_wakes)
+        return;
+    device->tended_wake = device->n_wakes;
+    backend->ops->tend(backend);
+}
+
 void *device_thread(void *context)
 {
     struct device *device = context;
     prctl(PR_SET_NAME, device->backend->info.name);
     prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
     while (!device->closing) {
+        tend_backend(device);
         accept_jobs(device);
         buffers_collect_released(device);
         if (!give_time_slices(device)) {

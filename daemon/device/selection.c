@@ -72,6 +72,13 @@ static enum status open_real_devices(const struct device_options *options, const
 #endif
 }
 
+void device_builder_main(void)
+{
+#ifdef HAVE_OPENCL
+    opencl_builder_main();
+#endif
+}
+
 /* Closes the others. */
 static enum status keep_only(const char *name, struct found_devices *found, struct error *err)
 {

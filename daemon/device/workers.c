@@ -1,6 +1,8 @@
 #include "device/workers.h"
 
 #include <stdbool.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 
@@ -38,6 +40,15 @@ static void *work_until_idle(void *context)
     return NULL;
 }
 
+static void *run_thread(void *context)
+{
+    const struct workers *workers = context;
+    if (workers->niceness)
+        setpriority(PRIO_PROCESS, (id_t)gettid(),
+                    getpriority(PRIO_PROCESS, (id_t)getpid()) + workers->niceness);
+    return work_until_idle(context);
+}
+
 void workers_add(struct workers *workers, struct work_item *work)
 {
     pthread_mutex_lock(&workers->lock);
@@ -49,7 +60,7 @@ void workers_add(struct workers *workers, struct work_item *work)
         return;
 
     pthread_t thread;
-    if (pthread_create(&thread, NULL, work_until_idle, workers) == 0)
+    if (pthread_create(&thread, NULL, run_thread, workers) == 0)
         pthread_detach(thread);
     else
         work_until_idle(workers);

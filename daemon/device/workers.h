@@ -15,6 +15,7 @@ struct workers {
     pthread_cond_t idle;
     struct work_item *waiting;
     int n_threads, max_threads;
+    int niceness; /* added to that of the process; may be set before any work is added */
 };
 
 void workers_init(struct workers *workers, int max_threads);

@@ -28,6 +28,8 @@ const struct setting settings[] = {
      "act as a device without these: f64,int64-atomics,large-groups"},
     {"compile", &setting_compile_mode, FIELD(devices.compile_mode), "wait",
      "when fused kernels are built: wait, background or general"},
+    {"warm", &setting_switch, FIELD(warms), "yes",
+     "build the general kernels in the background after starting"},
     {"memory-limit", &setting_size, FIELD(devices.memory_limit_bytes), NULL,
      "the most that a space uses of each device, such as 512M or 1.5GiB"},
     {"spill-limit", &setting_host_size, FIELD(devices.spill_limit_bytes), "25%",
@@ -68,6 +70,8 @@ const struct setting settings[] = {
     {"version", &setting_switch, FIELD(version), NULL, "print the version and exit", SCOPE_COMMAND},
     {"state-is-default", &setting_switch, FIELD(state_is_default), NULL, NULL},
     {"top-state-dir", &setting_path, FIELD(top_state_dir), NULL, NULL, SCOPE_COMMAND},
+    {"shared-cache-dir", &setting_path, FIELD(devices.shared_cache_dir), NULL, NULL, SCOPE_COMMAND},
+    {"builder", &setting_switch, FIELD(is_builder), NULL, NULL, SCOPE_COMMAND},
     {"engine", &setting_switch, FIELD(is_engine), NULL, NULL, SCOPE_COMMAND},
     {0},
 };

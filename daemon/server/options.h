@@ -21,6 +21,7 @@ struct options {
     const char *top_state_dir; /* the daemon's, whose tuning is inherited; NULL if the same */
     bool state_is_default;     /* nobody chose it */
     struct device_options devices;
+    bool warms;
     uint64_t host_limit_bytes;
     uint64_t recording_limit_bytes; /* 0 for no recordings */
     uint64_t save_limit_bytes;      /* 0 for none */
@@ -35,7 +36,7 @@ struct options {
     uint64_t engine_idle_ms, idle_exit_ms, stop_timeout_ms; /* 0 for never */
 
     const char *space; /* that the supervisor opens first, or that an engine names in its log */
-    bool is_engine;
+    bool is_engine, is_builder;
     const char *given[MAX_SETTINGS]; /* each row's text, unless it has its default */
 };
 

@@ -1,4 +1,5 @@
-/* gpucd: the supervisor, or with --engine one of its engines. */
+/* gpucd: the supervisor, or with --engine one of its engines, or with --builder an engine's
+ * builder. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,7 +58,10 @@ static int run(struct config *config, struct error *err)
     } else if (config->options.version) {
         puts("gpucd " GPUC_VERSION_TEXT);
     } else if (config->options.is_engine) {
+        config->options.devices.builder_path = "/proc/self/exe";
         return supervised_main(&config->options);
+    } else if (config->options.is_builder) {
+        device_builder_main();
     } else if (config_load(config, err) != OK || supervise(config, err) != OK) {
         log_error("%s", error_message(err));
         return EXIT_FAILURE;

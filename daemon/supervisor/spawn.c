@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "proto/host.h"
 
 struct command_line {
     struct arena arena;
@@ -63,9 +64,15 @@ static void write_command_line(struct command_line *line, const struct options *
         add_word(line, arena_printf(&line->arena, "--space=%s", label));
     if (!is_home && options->state_dir)
         add_word(line, arena_printf(&line->arena, "--top-state-dir=%s", options->state_dir));
+    if (options->devices.cache_dir)
+        add_word(line, arena_printf(&line->arena, "--shared-cache-dir=%s/general",
+                                    options->devices.cache_dir));
     for (const struct setting *setting = settings; setting->name; setting++)
         if (setting->scope == SCOPE_SPACE)
             add_setting(line, options, id, setting, is_home ? NULL : label);
+    /* The tuner times fused kernels. */
+    if (!id->shared && strcmp(id->name, TUNE_SPACE) == 0)
+        add_word(line, "--compile=wait");
 }
 
 /* Gives 0 or an errno. The stop signals stay blocked, so none is lost while drivers load. */

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "cli/tune/search.h"
-
-#define TUNE_SPACE "gpuc-tune"
+#include "proto/host.h"
 
 /* The sizes that a workload's text calls `n`, `width` and `side`. */
 struct workload_sizes {

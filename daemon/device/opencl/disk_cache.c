@@ -1,6 +1,7 @@
 #include "device/opencl/disk_cache.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -18,16 +19,17 @@ enum {
     STORES_PER_TRIM = 32
 };
 
-/* Followed by the signatures, then the binary. */
+/* Followed by the signatures, the variants, then the binary. */
 struct header {
-    uint64_t checksum; /* of the key and both parts */
-    uint64_t signatures_bytes;
+    uint64_t checksum; /* of the key and all parts */
+    uint64_t signatures_bytes, variants_bytes;
 };
 
 static uint64_t checksum(XXH128_hash_t key, const struct disk_cache_entry *entry)
 {
     uint64_t sum = XXH3_64bits(&key, sizeof key);
     sum = XXH3_64bits_withSeed(entry->signatures.data, entry->signatures.length, sum);
+    sum = XXH3_64bits_withSeed(entry->variants.data, entry->variants.length, sum);
     return XXH3_64bits_withSeed(entry->binary.data, entry->binary.length, sum);
 }
 
@@ -71,6 +73,7 @@ bool disk_cache_load(const char *folder, XXH128_hash_t key, struct disk_cache_en
     bool is_whole = fread(&header, sizeof header, 1, file) == 1;
     if (is_whole) {
         read_text(file, header.signatures_bytes, &entry->signatures);
+        read_text(file, header.variants_bytes, &entry->variants);
         read_text(file, DISK_CACHE_BYTES, &entry->binary);
         is_whole = header.checksum == checksum(key, entry);
     }
@@ -96,14 +99,30 @@ void disk_cache_store(const char *folder, XXH128_hash_t key, const struct disk_c
     int fd = mkostemp(draft, O_CLOEXEC);
     if (fd < 0)
         return;
-    struct header header = {checksum(key, entry), entry->signatures.length};
+    struct header header = {checksum(key, entry), entry->signatures.length, entry->variants.length};
     bool written = write_all(fd, &header, sizeof header) &&
                    write_all(fd, entry->signatures.data, entry->signatures.length) &&
+                   write_all(fd, entry->variants.data, entry->variants.length) &&
                    write_all(fd, entry->binary.data, entry->binary.length);
     if (close(fd) != 0 || !written || rename(draft, path) != 0)
         unlink(draft);
     if (n_stores++ % STORES_PER_TRIM == 0)
         disk_cache_trim(folder, DISK_CACHE_BYTES);
+}
+
+/* Each key has a byte of one empty file. */
+bool disk_cache_try_lock(const char *folder, XXH128_hash_t key, int *fd)
+{
+    char path[PATH_MAX];
+    *fd = snprintf(path, sizeof path, "%s/locks", folder) < PATH_MAX
+              ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)
+              : -1;
+    struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)(key.low64 >> 2), .l_len = 1};
+    if (*fd < 0 || fcntl(*fd, F_OFD_SETLK, &lock) == 0 || errno != EAGAIN)
+        return true;
+    close(*fd);
+    *fd = -1;
+    return false;
 }
 
 struct listed_file {
@@ -159,5 +178,6 @@ void disk_cache_entry_fini(struct disk_cache_entry *entry)
 {
     text_fini(&entry->binary);
     text_fini(&entry->signatures);
+    text_fini(&entry->variants);
     *entry = (struct disk_cache_entry){0};
 }

@@ -14,6 +14,7 @@ enum {
 struct disk_cache_entry {
     struct text binary;
     struct text signatures; /* drivers keep none in a binary */
+    struct text variants;   /* that PoCL has generated, as variants.h lists them */
 };
 
 /* Makes the folder, private, with its parents. False if it cannot be written. */
@@ -22,5 +23,8 @@ bool disk_cache_prepare(const char *folder);
 bool disk_cache_load(const char *folder, XXH128_hash_t key, struct disk_cache_entry *entry);
 /* Does nothing if it cannot. */
 void disk_cache_store(const char *folder, XXH128_hash_t key, const struct disk_cache_entry *entry);
+/* Tries to be the only one, in any process, that works on this key. Gives false if another is. Else
+ * `fd` is for the caller to close, or -1 if the folder has no locks. */
+bool disk_cache_try_lock(const char *folder, XXH128_hash_t key, int *fd);
 void disk_cache_trim(const char *folder, uint64_t limit_bytes);
 void disk_cache_entry_fini(struct disk_cache_entry *entry);

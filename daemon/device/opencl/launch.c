@@ -98,6 +98,32 @@ static enum status run_timed(struct launch_state *state, enum status (*run)(stru
     return status;
 }
 
+static struct launch_state begin_launch(struct opencl *cl, struct step_run *run, struct error *err)
+{
+    programs_trim(cl);
+    const struct opencl_facts *facts = retuning_catch_up(cl);
+    return (struct launch_state){
+        {facts, run->step, run->slots, run->scalars, run->status_word, err}, cl, run};
+}
+
+/* A failure will be met again in the step's turn. */
+void opencl_foresee(struct backend *backend, struct step_run *run, bool asks)
+{
+    struct error ignored = {0};
+    struct launch_state state = begin_launch(opencl_of(backend), run, &ignored);
+    if (find_launcher(run->step->kind))
+        run->tier = tier_foresee(&state.launch, asks);
+    error_clear(&ignored);
+}
+
+enum status launch_rehearse_alone(struct opencl *cl, enum status (*run)(struct launch *launch),
+                                  struct rehearsal *rehearsal, struct error *err)
+{
+    struct step_run none = {0};
+    struct launch_state state = begin_launch(cl, &none, err);
+    return launch_rehearse(&state.launch, run, rehearsal);
+}
+
 enum status opencl_run(struct backend *backend, struct step_run *run, struct error *err)
 {
     struct opencl *cl = opencl_of(backend);
@@ -108,17 +134,12 @@ enum status opencl_run(struct backend *backend, struct step_run *run, struct err
     for (int slot = 0; slot < run->step->n_slots; slot++)
         if (run->step->slots[slot].use != SLOT_READ)
             small_reads_precede(cl, run->slots[slot].memory);
-    programs_trim(cl);
-    const struct opencl_facts *facts = retuning_catch_up(cl);
-    struct launch_state state = {
-        .launch = {facts, run->step, run->slots, run->scalars, run->status_word, err},
-        .cl = cl,
-        .run = run,
-        .queue = opencl_next_on(cl, QUEUE_COMPUTE),
-    };
+    struct launch_state state = begin_launch(cl, run, err);
+    state.queue = opencl_next_on(cl, QUEUE_COMPUTE);
     struct tier_choice tier;
     TRY(tier_choose(&state.launch, run, &tier));
     enum status (*run_step)(struct launch *) = tier.general ? tier.general->run : launcher->run;
+    run->tier = tier.general ? TIER_GENERAL : TIER_FUSED;
     state.held = tier.general ? &tier.scratch : NULL;
     return run->timed ? run_timed(&state, run_step) : checks_run(&state.launch, run_step);
 }
@@ -145,22 +166,36 @@ enum status launch_rehearse(struct launch *launch, enum status (*run)(struct lau
 {
     cl_mem status_word = launch->status_word;
     launch->rehearsal = rehearsal;
+    builds_hold(launch_device(launch));
     enum status status = checks_run(launch, run);
+    builds_release(launch_device(launch));
     launch->rehearsal = NULL;
     launch->status_word = status_word;
     return status == OK && rehearsal->n_missing > 0 ? NOT_YET : status;
 }
 
+/* Matters only where each kernel of a program has to be prepared. */
+static uint64_t alignments_of(const struct launch *launch)
+{
+    uint64_t alignments = 0;
+    if (launch_device(launch)->builds.prepares_variants)
+        for (int slot = 0; slot < launch->step->n_slots; slot++)
+            alignments = alignments * 67 + (uint64_t)launch->slots[slot].offset % 64;
+    return alignments;
+}
+
 enum status launch_ask_fused(struct launch *launch, enum build_need need)
 {
-    if (memo_of(launch)->is_ready)
+    uint64_t alignments = alignments_of(launch);
+    if (memo_of(launch)->is_ready && memo_of(launch)->alignments == alignments)
         return OK;
     enum status status =
         launch_rehearse(launch, find_launcher(launch->step->kind)->run, &(struct rehearsal){need});
-    if (status == OK)
-        memo_of(launch)->is_ready = true;
-    else
-        forget_memo(memo_of(launch)); /* it may hold a program that will fail to build */
+    struct step_memo *memo = memo_of(launch);
+    memo->is_ready = true;
+    memo->alignments = alignments;
+    if (status != OK)
+        forget_memo(memo); /* it may hold a program that will fail to build */
     return status;
 }
 
@@ -186,8 +221,14 @@ enum status launch_program(struct launch *launch, const struct program_recipe *r
                            struct compiled_program **program)
 {
     struct rehearsal *rehearsal = launch->rehearsal;
-    enum status status = programs_get(launch_device(launch), recipe, false,
-                                      rehearsal ? rehearsal->need : NEED_NOW, program, launch->err);
+    if (rehearsal && rehearsal->was_cut_short)
+        return NOT_YET;
+    struct opencl *cl = launch_device(launch);
+    uint64_t n_added = cl->programs.n_added;
+    enum status status = programs_get(cl, recipe, false, rehearsal ? rehearsal->need : NEED_NOW,
+                                      program, launch->err);
+    if (rehearsal && rehearsal->deadline_ns && cl->programs.n_added > n_added)
+        rehearsal->was_cut_short |= now_ns() > rehearsal->deadline_ns;
     if (status != NOT_YET || !rehearsal)
         return status;
     rehearsal->n_missing++;
@@ -243,7 +284,7 @@ enum status launch_fill(struct launch *launch, cl_mem memory, uint64_t offset_by
 struct kernel_call kernel_call_begin(struct launch *launch, struct compiled_program *program,
                                      const char *kernel_name)
 {
-    struct kernel_call call = {.launch = launch};
+    struct kernel_call call = {launch, program, kernel_name};
     if (launch->rehearsal && !program_is_built(program)) {
         call.max_group_size = launch->facts->max_group_size;
         return call;
@@ -310,8 +351,12 @@ enum status kernel_call_enqueue_grid(struct kernel_call *call, int rank, const s
         return FAIL(call->launch->err, E_UNSUPPORTED,
                     "%s allows %zu items in a work-group, and this kernel has %zu",
                     state->cl->backend.info.name, state->cl->facts.max_group_size, group_size);
-    if (call->launch->rehearsal)
+    struct rehearsal *rehearsal = call->launch->rehearsal;
+    if (rehearsal) {
+        const struct kernel_variant variant = variant_of(call->kernel_name, rank, items, group);
+        rehearsal->n_missing += !builds_ask_variant(call->program, &variant, rehearsal->need);
         return OK;
+    }
     cl_event *event = next_event(state);
     cl_int code = clEnqueueNDRangeKernel(state->queue, call->kernel->object, (cl_uint)rank, NULL,
                                          items, group, 0, NULL, event);

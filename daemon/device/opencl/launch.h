@@ -62,7 +62,9 @@ struct scratch_list {
  * only counted, and is NULL. So may the memory of its slots be. */
 struct rehearsal {
     enum build_need need;
+    uint64_t deadline_ns; /* if not 0, it is cut short at the first new program after this */
 
+    bool was_cut_short;
     int n_missing; /* how often it met a program or kernel that is not built */
     uint64_t scratch_bytes;
     struct scratch_list *scratch; /* may be NULL; more than it holds gives E_UNSUPPORTED */
@@ -140,7 +142,9 @@ enum status launch_fill(struct launch *launch, cl_mem memory, uint64_t offset_by
  */
 struct kernel_call {
     struct launch *launch;
-    struct kernel *kernel;
+    struct compiled_program *program;
+    const char *kernel_name;
+    struct kernel *kernel; /* NULL in a rehearsal, until the program is built */
     cl_uint n_args;
     enum status status;
     size_t max_group_size; /* of this kernel, which may be less than the device's */

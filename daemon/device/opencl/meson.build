@@ -3,6 +3,9 @@ daemon_deps += declare_dependency(dependencies: opencl_dep,
 daemon_deps += declare_dependency(dependencies: cc.find_library('dl', required: false),
                                   compile_args: '-DHAVE_OPENCL')
 daemon_sources += files(
+  'builder.c',
+  'builder_main.c',
+  'builds.c',
   'checks.c',
   'compile.c',
   'discovery.c',
@@ -23,6 +26,8 @@ daemon_sources += files(
   'transfer.c',
   'user_launch.c',
   'user_program.c',
+  'variants.c',
+  'warm.c',
 )
 
 subdir('codegen')

@@ -63,6 +63,8 @@ static void opencl_release(struct backend *backend, void *memory)
 static void opencl_close(struct backend *backend)
 {
     struct opencl *cl = opencl_of(backend);
+    builds_fini(cl);
+    warming_forget(cl);
     programs_fini(cl);
     fences_fini(cl);
     staging_fini(cl);
@@ -75,6 +77,7 @@ static void opencl_close(struct backend *backend)
     release_queue(cl->pin_queue);
     release_context(cl->context);
     free(cl->cache_dir);
+    free(cl->shared_cache_dir);
     free(cl);
 }
 
@@ -86,6 +89,9 @@ static const struct backend_ops OPENCL_OPS = {
     .read = opencl_read,
     .run = opencl_run,
     .describe = opencl_describe,
+    .foresee = opencl_foresee,
+    .warm = opencl_warm,
+    .tend = opencl_tend,
     .build = opencl_build,
     .tunable_state = opencl_tunable_state,
     .tune = opencl_tune,
@@ -124,12 +130,12 @@ static enum status create_context(struct opencl *cl, struct error *err)
 }
 
 /* A device works without its cache, only with more compiling. */
-static void adopt_cache_dir(struct opencl *cl, const char *cache_dir)
+static char *adopt_cache_dir(const char *folder)
 {
-    if (cache_dir && disk_cache_prepare(cache_dir))
-        cl->cache_dir = strdup(cache_dir);
-    if (cache_dir && !cl->cache_dir)
-        log_warning("cannot keep compiled kernels in %s", cache_dir);
+    char *adopted = folder && disk_cache_prepare(folder) ? strdup(folder) : NULL;
+    if (folder && !adopted)
+        log_warning("cannot keep compiled kernels in %s", folder);
+    return adopted;
 }
 
 enum status opencl_open_device(cl_device_id id, const struct device_options *options,
@@ -147,8 +153,10 @@ enum status opencl_open_device(cl_device_id id, const struct device_options *opt
     if (!cl->facts.is_gpu)
         cl->ops.pin = NULL;
     cl->backend.ops = &cl->ops;
-    programs_init(cl);
-    adopt_cache_dir(cl, options->cache_dir);
+    builds_init(cl, options);
+    warming_init(cl);
+    cl->cache_dir = adopt_cache_dir(options->cache_dir);
+    cl->shared_cache_dir = cl->cache_dir ? adopt_cache_dir(options->shared_cache_dir) : NULL;
 
     enum status status = create_context(cl, err);
     if (status == OK)

@@ -38,7 +38,8 @@ struct step_memo {
     uint64_t step_id;
     size_t size_bytes;
     void *data;
-    bool is_ready; /* a rehearsal found all of the step's fused programs built */
+    bool is_ready;       /* a rehearsal found all of the step's fused programs built */
+    uint64_t alignments; /* of its slots then, which may decide the kernels */
 };
 
 struct retuning {
@@ -48,10 +49,19 @@ struct retuning {
     struct opencl_facts facts; /* the copy that the device's thread launches by */
 };
 
+struct warming {
+    pthread_mutex_t lock;
+    struct warm_progress progress;
+    struct error failure;
+    bool is_stale; /* the tuning has changed, and so has the list */
+};
+
 struct opencl {
     struct backend backend;
     struct backend_ops ops;
     struct retuning retuning;
+    struct warming warming;
+    struct builds builds;
 
     /* Fixed once open, so any thread may use them. */
     struct opencl_facts facts;
@@ -61,7 +71,8 @@ struct opencl {
     unsigned hidden_features; /* as in device_options */
     bool clears_memory;       /* as in device_options */
     enum compile_mode compile_mode;
-    char *cache_dir; /* may be NULL */
+    char *cache_dir;        /* may be NULL */
+    char *shared_cache_dir; /* likewise */
     cl_context context;
     cl_command_queue queues[QUEUE_COUNT];
     cl_command_queue side_queue; /* has profiling; whatever is put on it is waited for at once */
@@ -153,6 +164,10 @@ void fences_fini(struct opencl *cl);
 /* launch.c */
 enum status opencl_run(struct backend *backend, struct step_run *run, struct error *err);
 void opencl_describe(const struct backend *backend, const struct step *step, struct text *out);
+void opencl_foresee(struct backend *backend, struct step_run *run, bool asks);
+/* As launch_rehearse, between steps and with none. */
+enum status launch_rehearse_alone(struct opencl *cl, enum status (*run)(struct launch *launch),
+                                  struct rehearsal *rehearsal, struct error *err);
 struct opencl *launch_device(const struct launch *launch);
 void memos_forget(struct opencl *cl);
 
@@ -163,6 +178,13 @@ const struct opencl_facts *retuning_catch_up(struct opencl *cl);
 struct tunable_state opencl_tunable_state(const struct backend *backend, int number);
 void opencl_tune(struct backend *backend, enum tuning_source source,
                  const struct tuning_changes *changes);
+
+/* warm.c */
+void warming_init(struct opencl *cl);
+/* From any thread, after a change of tuning, and when the device closes. */
+void warming_forget(struct opencl *cl);
+enum status opencl_warm(struct backend *backend, struct warm_progress *progress, struct error *err);
+void opencl_tend(struct backend *backend);
 
 /* user_program.c */
 enum status opencl_build(struct backend *backend, struct user_program *user, struct error *err);

@@ -10,8 +10,9 @@
 
 enum {
     MAX_PROGRAMS = 512,
+    /* Dropping any makes every step look for its programs again, so several go at once. */
+    TRIMMED_PROGRAMS = MAX_PROGRAMS - 16,
     MAX_ALIASES = 16384,
-    MAX_COMPILERS = 4,
 };
 
 /* Saves generating the source of a recipe that has been seen. */
@@ -21,11 +22,6 @@ struct program_alias {
     UT_hash_handle hh;
 };
 
-void programs_init(struct opencl *cl)
-{
-    workers_init(&cl->programs.compilers, MAX_COMPILERS);
-}
-
 static void free_program(struct compiled_program *program)
 {
     for (struct kernel *kernel = program->kernels, *next; kernel; kernel = next) {
@@ -34,6 +30,7 @@ static void free_program(struct compiled_program *program)
         free(kernel);
     }
     compilation_fini(&program->compilation);
+    text_fini(&program->build.variants);
     error_clear(&program->failure);
     free(program);
 }
@@ -56,7 +53,6 @@ void programs_forget_choices(struct opencl *cl)
 
 void programs_fini(struct opencl *cl)
 {
-    workers_fini(&cl->programs.compilers);
     programs_forget_choices(cl);
     struct compiled_program *program = cl->programs.by_source;
     HASH_CLEAR(hh, cl->programs.by_source);
@@ -71,7 +67,8 @@ static struct compiled_program *least_recently_used(const struct programs *progr
     struct compiled_program *oldest = NULL;
     for (struct compiled_program *program = programs->by_source; program;
          program = program->hh.next)
-        if (program->state != PROGRAM_BUILDING && (!oldest || program->last_use < oldest->last_use))
+        if (!program->is_general && (!oldest || program->last_use < oldest->last_use) &&
+            build_is_idle(program))
             oldest = program;
     return oldest;
 }
@@ -81,13 +78,14 @@ void programs_trim(struct opencl *cl)
     struct programs *programs = &cl->programs;
     if (HASH_COUNT(programs->by_key) > MAX_ALIASES)
         forget_aliases(programs);
-    struct compiled_program *oldest =
-        HASH_COUNT(programs->by_source) > MAX_PROGRAMS ? least_recently_used(programs) : NULL;
-    if (!oldest)
+    if (HASH_COUNT(programs->by_source) <= MAX_PROGRAMS)
         return;
     programs_forget_choices(cl);
-    HASH_DELETE(hh, programs->by_source, oldest);
-    free_program(oldest);
+    for (struct compiled_program *oldest; HASH_COUNT(programs->by_source) > TRIMMED_PROGRAMS &&
+                                          (oldest = least_recently_used(programs));) {
+        HASH_DELETE(hh, programs->by_source, oldest);
+        free_program(oldest);
+    }
 }
 
 static void dump_if_asked(const char *name, const struct text *source)
@@ -135,6 +133,7 @@ static struct compiled_program *find_by_source(struct opencl *cl,
         if (!known)
             HASH_ADD(hh, cl->programs.by_source, digest, sizeof fresh->digest, fresh);
     }
+    cl->programs.n_added += fresh->hh.tbl != NULL;
     if (fresh->hh.tbl)
         return fresh;
     free_program(fresh);
@@ -170,22 +169,13 @@ static struct compiled_program *find_by_key(struct opencl *cl, const struct prog
     return program;
 }
 
-static void build_program(struct work_item *work)
-{
-    struct compiled_program *program = CONTAINER_OF(work, struct compiled_program, work);
-    struct opencl *cl = program->cl;
-    compilation_run(cl, &program->compilation, &program->failure);
-    program->state = PROGRAM_SETTLED;
-    backend_wake(&cl->backend);
-}
-
 /* Only the compiler's verdict is remembered: any other failure may not happen again. */
 static enum status report_outcome(struct compiled_program *program, struct error *err)
 {
     enum status status = error_copy(err, &program->failure);
     if (status != OK && status != E_COMPILE) {
         error_clear(&program->failure);
-        program->state = PROGRAM_UNBUILT;
+        program->is_settled = false;
     }
     return status;
 }
@@ -199,19 +189,19 @@ enum status programs_get(struct opencl *cl, const struct program_recipe *recipe,
         return FAIL_MEMORY(err);
     found->last_use = ++cl->programs.n_uses;
     *program = found;
-    if (found->state == PROGRAM_UNBUILT && need != NEED_NONE) {
-        found->state = PROGRAM_BUILDING;
-        found->work.run = build_program;
-        workers_add(&cl->programs.compilers, &found->work);
-    }
-    if (found->state != PROGRAM_SETTLED)
+    if (need == NEED_WARM)
+        found->is_general = true;
+    bool is_settled = found->is_settled;
+    if (!is_settled || need == NEED_WARM)
+        builds_ask(found, need);
+    if (!is_settled)
         return NOT_YET;
     return report_outcome(found, err);
 }
 
 bool program_is_built(const struct compiled_program *program)
 {
-    return program->state == PROGRAM_SETTLED && program->compilation.built;
+    return program->is_settled && program->compilation.built;
 }
 
 static enum status add_kernel(struct compiled_program *program, const char *name, struct error *err)

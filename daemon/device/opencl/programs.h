@@ -1,12 +1,11 @@
 /* A device's programs in memory, found by their recipe's key or else by their source, so that no
  * source is built twice. The least recently used go when there are too many. For the device's
- * thread; a program belongs to a worker while it is being built. */
+ * thread; a program's compilation and failure belong to builds.c until it is settled. */
 #pragma once
 
 #include "base/hash.h"
+#include "device/opencl/builds.h"
 #include "device/opencl/compile.h"
-#include "device/opencl/launch.h"
-#include "device/workers.h"
 
 struct kernel {
     cl_kernel object;
@@ -17,21 +16,16 @@ struct kernel {
     char name[];
 };
 
-enum program_state {
-    PROGRAM_UNBUILT,
-    PROGRAM_BUILDING,
-    PROGRAM_SETTLED,
-};
-
 struct compiled_program {
     XXH128_hash_t digest;
     struct opencl *cl;
-    _Atomic enum program_state state;
+    _Atomic bool is_settled; /* built, or failed */
+    _Atomic bool is_general; /* one of those that warm.c lists, which are never dropped */
     struct compilation compilation;
     struct error failure;
     struct kernel *kernels;
     uint64_t last_use;
-    struct work_item work;
+    struct build build;
     UT_hash_handle hh;
 };
 
@@ -39,11 +33,9 @@ struct programs {
     struct compiled_program *by_source;
     struct program_alias *by_key;
     uint64_t n_uses;
-    struct workers compilers;
+    uint64_t n_added;
 };
 
-void programs_init(struct opencl *cl);
-/* Waits for the builds that are under way. */
 void programs_fini(struct opencl *cl);
 /* Drops the memos and keys, which hold choices made by the tuning, but keeps the programs. */
 void programs_forget_choices(struct opencl *cl);

@@ -29,6 +29,7 @@ void opencl_tune(struct backend *backend, enum tuning_source source,
     struct tuning_lookup *lookup = &opencl_of(backend)->retuning.lookup;
     *(source == TUNING_INHERITED ? &lookup->inherited : &lookup->tuned) = *changes;
     look_up(opencl_of(backend));
+    warming_forget(opencl_of(backend));
 }
 
 const struct opencl_facts *retuning_catch_up(struct opencl *cl)

@@ -28,6 +28,11 @@ static void generate(const void *context, struct text *source)
     includes_expand(source, "transfer/gather_reads.cl", NULL);
 }
 
+static size_t group_size(const struct kernel *kernel)
+{
+    return MIN(GROUP_SIZE, kernel->max_group_size);
+}
+
 /* NULL until it has been built, which nothing waits for. */
 static const struct kernel *gather_kernel(struct opencl *cl)
 {
@@ -38,7 +43,11 @@ static const struct kernel *gather_kernel(struct opencl *cl)
     if (programs_get(cl, &RECIPE, false, NEED_BACKGROUND, &program, &ignored) == OK)
         programs_get_kernel(program, "gather_reads", &kernel, &ignored);
     error_clear(&ignored);
-    return kernel;
+    if (!kernel)
+        return NULL;
+    size_t group = group_size(kernel);
+    const struct kernel_variant variant = variant_of(kernel->name, 1, &group, &group);
+    return builds_ask_variant(program, &variant, NEED_BACKGROUND) ? kernel : NULL;
 }
 
 static cl_int enqueue_gather(struct opencl *cl, const struct kernel *kernel)
@@ -59,7 +68,7 @@ static cl_int enqueue_gather(struct opencl *cl, const struct kernel *kernel)
                               i < held->count ? &held->sources[i] : NULL);
     if (code != CL_SUCCESS)
         return code;
-    size_t group = MIN(GROUP_SIZE, kernel->max_group_size), items = group * (size_t)held->count;
+    size_t group = group_size(kernel), items = group * (size_t)held->count;
     return clEnqueueNDRangeKernel(opencl_next_on(cl, QUEUE_COMPUTE), kernel->object, 1, NULL,
                                   &items, &group, 0, NULL, NULL);
 }

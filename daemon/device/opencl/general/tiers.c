@@ -26,6 +26,12 @@ static double cost_ns(const struct opencl_facts *facts, const struct rehearsal *
     return rehearsal->cost_ns + (double)rehearsal->scratch_bytes / rate;
 }
 
+static bool is_slow(const struct launch *launch, const struct rehearsal *rehearsal)
+{
+    return launch_device(launch)->compile_mode == COMPILE_BACKGROUND &&
+           cost_ns(launch->facts, rehearsal) > BUILD_NS;
+}
+
 static enum status take_scratch(struct launch *launch, struct scratch_list *scratch)
 {
     for (int i = 0; i < scratch->count; i++)
@@ -43,9 +49,7 @@ static enum status prepare_general(struct launch *launch, struct step_run *run,
     enum status status = launch_rehearse(launch, general->run, &rehearsal);
     if (status != OK && status != NOT_YET)
         return status;
-    bool is_slow = launch_device(launch)->compile_mode == COMPILE_BACKGROUND &&
-                   cost_ns(launch->facts, &rehearsal) > BUILD_NS;
-    if (is_slow || !step_run_has_room(run, rehearsal.scratch_bytes))
+    if (is_slow(launch, &rehearsal) || !step_run_has_room(run, rehearsal.scratch_bytes))
         return general_decline(launch);
     if (status == NOT_YET)
         TRY(launch_rehearse(launch, general->run, &(struct rehearsal){NEED_NOW}));
@@ -73,4 +77,27 @@ enum status tier_choose(struct launch *launch, struct step_run *run, struct tier
         return status;
     error_clear(launch->err);
     return launch_ask_fused(launch, NEED_NOW);
+}
+
+enum tier tier_foresee(struct launch *launch, bool asks)
+{
+    enum compile_mode mode = launch_device(launch)->compile_mode;
+    enum build_need need = asks ? NEED_SOON : NEED_NONE;
+    const struct general_launcher *general =
+        mode == COMPILE_WAIT ? NULL : general_launcher_of(launch->step->kind);
+    if (general && mode == COMPILE_BACKGROUND &&
+        launch_ask_fused(launch, MIN(need, NEED_BACKGROUND)) != NOT_YET)
+        return TIER_FUSED;
+    struct rehearsal rehearsal = {NEED_NONE};
+    enum status status =
+        general ? launch_rehearse(launch, general->run, &rehearsal) : E_UNSUPPORTED;
+    if ((status == OK || status == NOT_YET) && !is_slow(launch, &rehearsal)) {
+        if (status == NOT_YET && asks)
+            launch_rehearse(launch, general->run, &(struct rehearsal){need});
+        return TIER_GENERAL;
+    }
+    error_clear(launch->err);
+    if (asks)
+        launch_ask_fused(launch, need);
+    return TIER_FUSED;
 }

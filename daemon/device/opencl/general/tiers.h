@@ -11,3 +11,7 @@ struct tier_choice {
 /* Asks for the programs that the step needs, and gives NOT_YET until one tier can run it. Enqueues
  * nothing. */
 enum status tier_choose(struct launch *launch, struct step_run *run, struct tier_choice *choice);
+
+/* The tier that would run a step, given room on the device. With `asks`, has the programs of that
+ * tier built soon. */
+enum tier tier_foresee(struct launch *launch, bool asks);
