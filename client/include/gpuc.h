@@ -411,7 +411,9 @@ typedef struct gpuc_step {
     uint64_t duration_ns;
     uint64_t bytes; /* read and written */
     uint64_t kernel_launches;
-    uint64_t reserved[4];
+    /* Which kernels ran it: "fused", "general", "both" in a loop, or "" for a copy or the mock. */
+    const char *tier;
+    uint64_t reserved[3];
 } gpuc_step;
 
 /* None without GPUC_PROFILE. */
@@ -500,6 +502,19 @@ typedef struct gpuc_counter {
  * list with gpuc_list_free. */
 gpuc_status gpuc_counter_list(gpuc_connection *conn, gpuc_counter **counters, size_t *n_counters,
                               gpuc_error *err);
+
+/* Both counts are 0 until the daemon has listed the programs. */
+typedef struct gpuc_warm_progress {
+    uint64_t n_built, n_programs;
+    bool is_done;
+    uint64_t reserved[4];
+} gpuc_warm_progress;
+
+/* Has the daemon build the general kernels, which run a new pipeline while its own are compiled,
+ * and tells at once how far that has come: call it until `is_done`. A NULL `device` means the
+ * connection's, or if it has none, all of the default device's kind. */
+gpuc_status gpuc_warm(gpuc_connection *conn, const char *device, gpuc_warm_progress *progress,
+                      gpuc_error *err);
 
 /* ---- Tuning ---- */
 

@@ -60,8 +60,9 @@ static gpuc_step *list_steps(const Gpuc__Reply *reply)
     gpuc_step *steps = calloc(reply->n_steps + 1, sizeof(*steps));
     for (size_t i = 0; steps && i < reply->n_steps; i++) {
         const Gpuc__Step *step = reply->steps[i];
-        steps[i] = (gpuc_step){step->description, step->device, step->start_ns,
-                               step->duration_ns, step->bytes,  step->kernel_launches};
+        steps[i] =
+            (gpuc_step){step->description, step->device,          step->start_ns, step->duration_ns,
+                        step->bytes,       step->kernel_launches, step->tier};
     }
     return steps;
 }

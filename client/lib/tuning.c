@@ -1,4 +1,4 @@
-/* A device's tuning values. */
+/* Getting a device ready for work: its tuning values, and its general kernels. */
 #include "block.h"
 #include "connection.h"
 
@@ -92,4 +92,22 @@ gpuc_status gpuc_tuning_set(gpuc_connection *conn, const char *device, const gpu
         connection_call(conn, &REQUEST(SET_TUNING, set_tuning, &message), NULL, err);
     free(message.changes);
     return status;
+}
+
+gpuc_status gpuc_warm(gpuc_connection *conn, const char *device, gpuc_warm_progress *progress,
+                      gpuc_error *err)
+{
+    REQUIRE(err, progress);
+    *progress = (gpuc_warm_progress){0};
+    REQUIRE(err, conn);
+    Gpuc__Warm message = GPUC__WARM__INIT;
+    message.device = wire_device(conn, device);
+    gpuc_job *job;
+    TRY(connection_call(conn, &REQUEST(WARM, warm, &message), &job, err));
+    const Gpuc__WarmProgress *reply = job->reply->warm_progress;
+    bool is_answered = reply != NULL;
+    if (is_answered)
+        *progress = (gpuc_warm_progress){reply->n_built, reply->n_programs, reply->is_done};
+    gpuc_job_free(job);
+    return is_answered ? GPUC_OK : FAIL(err, GPUC_E_PROTOCOL, "the daemon's reply has no progress");
 }

@@ -347,6 +347,10 @@ static enum status queue_command(struct command_attempt *attempt)
         return FAIL(attempt->err, E_CANCELLED, "the request was cancelled");
     if (attempt->n_wakes < attempt->job->awaited_wake)
         return NOT_YET;
+    if (attempt->command->kind == COMMAND_FORESEE) {
+        foresee_tier(attempt->device, attempt->command);
+        return OK;
+    }
     if (attempt->command->kind == COMMAND_BUILD)
         return park_if_compiling(attempt, build(attempt));
 
@@ -427,7 +431,7 @@ bool command_advance(struct job *job, uint64_t *cost_ns)
 
     job->started = true;
     attempt.device_queue->starved_since_ns = 0;
-    *cost_ns += attempt.cost_ns;
+    *cost_ns += command->kind == COMMAND_FORESEE ? COST_MAX_NS : attempt.cost_ns;
     if (status == OK && is_transfer(command) &&
         command->transfer.queued_bytes < command->transfer.size_bytes)
         return true;

@@ -34,6 +34,7 @@ enum compile_mode {
 
 /* Which programs run a step. */
 enum tier {
+    TIER_NONE, /* on a device that compiles nothing */
     TIER_FUSED,
     TIER_GENERAL,
     TIER_COUNT
@@ -97,6 +98,7 @@ struct device_options {
         *shared_cache_dir; /* for the general programs, which all spaces share; may be NULL */
     const char *
         builder_path; /* a program that calls device_builder_main if given --builder; may be NULL */
+    int n_cores;      /* of the host, of which half may compile */
     bool clears_memory; /* zero what a GPU's driver gives, which may hold another process's data */
     bool runs_self_test;
     enum compile_mode compile_mode;

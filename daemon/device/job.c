@@ -88,6 +88,20 @@ void job_run(struct job *job, const struct step *step, const struct binding *bin
     job->has_checks |= step->has_checks;
 }
 
+/* The step's offsets and scalars are all 0. */
+void job_foresee(struct job *job, const struct step *step, enum tier *tier)
+{
+    size_t slots_bytes = (size_t)step->n_slots * sizeof(struct bound_slot);
+    struct job_command *command = add_command(
+        job, COMMAND_FORESEE, 0, slots_bytes + (size_t)step->n_scalars * sizeof(union scalar));
+    if (!command)
+        return;
+    command->run.step = step;
+    command->run.slots = (void *)command->operands;
+    command->run.scalars = (void *)(command->run.slots + step->n_slots);
+    command->run.tier = tier;
+}
+
 /* The caller fills in the host's side. */
 static struct job_command *add_transfer(struct job *job, enum command_kind kind,
                                         struct buffer *buffer, uint64_t offset_bytes,

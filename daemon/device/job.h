@@ -43,6 +43,9 @@ struct job *job_new(struct device *device, struct client_queue *client);
 void job_run(struct job *job, const struct step *step, const struct binding *bindings,
              const union scalar *scalars, struct step_timing *timing);
 
+/* Only learns which tier would run the step now. Both must last until the job is done. */
+void job_foresee(struct job *job, const struct step *step, enum tier *tier);
+
 /* Transfers. The host memory must last until the job is done, and what a read puts there is in
  * place only then, even for a later write of the same client. `region` is the region that it lies
  * in, or NULL. Large transfers overlap with other clients' kernels. Writing 0 bytes still gives the

@@ -42,7 +42,7 @@ struct device { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* The device thread's own. */
     struct device_queue *device_queues; /* those with jobs waiting, in the order of their turns */
     const struct client_queue *last_client; /* whose job came last; only compared */
-    uint64_t tended_wake; /* n_wakes when the backend was last tended */
+    uint64_t tended_wake;                   /* n_wakes when the backend was last tended */
     struct status_word *spare_status_words;
     struct inflight inflight;
     struct memory_pool pool;
@@ -112,6 +112,7 @@ bool host_region_is_ready(struct host_region *region, struct device *device);
 
 enum command_kind {
     COMMAND_RUN,
+    COMMAND_FORESEE,
     COMMAND_WRITE,
     COMMAND_READ,
     COMMAND_READ_STATUS,
@@ -134,6 +135,7 @@ struct job_command {
             struct bound_slot *slots;
             const union scalar *scalars;
             struct step_timing *timing;
+            enum tier *tier; /* for COMMAND_FORESEE */
         } run;
         struct {
             char *host;
@@ -186,6 +188,8 @@ bool command_advance(struct job *job, uint64_t *cost_ns);
 /* For a job that waits for the compiler: asks for the programs of its next step that has not been
  * asked for. False if there is none within reach. */
 bool look_ahead(struct job *job);
+/* Carries out a COMMAND_FORESEE. */
+void foresee_tier(struct device *device, const struct job_command *command);
 
 /* E_UNSUPPORTED, with a way out, if the step needs a feature that the device lacks. */
 enum status device_check_step(const struct device *device, const struct step *step,

@@ -54,8 +54,11 @@ static void report_timings(const struct queued_plan *queued)
     struct step_report *report = queued->reports;
     for (int i = 0; i < queued->plan->n_steps; i++, report = report->next) {
         const struct step_timing *timing = &queued->timings[i];
-        if (report->runs++ == 0)
+        if (report->runs++ == 0) {
             report->start_ns = timing->start_ns;
+            report->tier = timing->tier;
+        }
+        report->changed_tier |= report->tier != timing->tier;
         report->duration_ns += timing->duration_ns;
         report->kernel_launches += (uint64_t)timing->kernel_launches;
     }

@@ -13,4 +13,6 @@ struct step_report {
     uint64_t bytes;          /* the least that one run reads and writes */
     /* With `profile`, once the request is done. A loop's iterations are added together. */
     uint64_t runs, kernel_launches, start_ns, duration_ns;
+    enum tier tier;    /* that ran it, or with `explain` would */
+    bool changed_tier; /* between iterations */
 };

@@ -91,6 +91,8 @@ static enum status dispatch(struct rpc *rpc, const Gpuc__Request *message)
         return handle_list_functions(rpc);
     case GPUC__REQUEST__BODY_LIST_COUNTERS:
         return handle_list_counters(rpc);
+    case GPUC__REQUEST__BODY_WARM:
+        return handle_warm(rpc, message->warm);
     case GPUC__REQUEST__BODY_GET_TUNING:
         return handle_get_tuning(rpc, message->get_tuning);
     case GPUC__REQUEST__BODY_SET_TUNING:

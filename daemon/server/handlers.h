@@ -33,6 +33,9 @@ enum status handle_move(struct rpc *rpc, const Gpuc__Move *move);
 enum status handle_list_jobs(struct rpc *rpc);
 enum status handle_cancel(struct rpc *rpc, const Gpuc__Cancel *cancel);
 
+/* warm.c */
+enum status handle_warm(struct rpc *rpc, const Gpuc__Warm *message);
+
 /* tuning.c */
 enum status handle_get_tuning(struct rpc *rpc, const Gpuc__GetTuning *message);
 enum status handle_set_tuning(struct rpc *rpc, const Gpuc__SetTuning *message);

@@ -106,6 +106,9 @@ static struct device_stats sum_stats(const struct device_set *devices)
         sum.kernel_launches += stats.kernel_launches;
         sum.kernel_compiles += stats.kernel_compiles;
         sum.kernel_cache_hits += stats.kernel_cache_hits;
+        sum.steps_fused += stats.steps_fused;
+        sum.steps_general += stats.steps_general;
+        sum.builds_waiting += stats.builds_waiting;
     }
     return sum;
 }
@@ -158,6 +161,9 @@ enum status handle_list_counters(struct rpc *rpc)
         {"replays", engine->replays},
         {"iterations_replayed", engine->iterations_replayed},
         {"bytes_recorded", recording_cache_size_bytes(&server->engine.recordings)},
+        {"steps_fused", devices.steps_fused},
+        {"steps_general", devices.steps_general},
+        {"builds_waiting", devices.builds_waiting},
     };
     rpc->reply.n_counters = ARRAY_LEN(counters);
     rpc->reply.counters = rpc_messages(rpc, ARRAY_LEN(counters), &gpuc__counter__descriptor);

@@ -20,6 +20,7 @@ server_lib = static_library('server',
   'transfer.c',
   'tuning.c',
   'upload.c',
+  'warm.c',
   dependencies: server_deps,
 )
 server_dep = declare_dependency(link_with: server_lib, dependencies: server_deps)

@@ -155,6 +155,13 @@ static enum status describe_results(struct rpc *rpc, const Gpuc__Run *run,
     return OK;
 }
 
+static const char *tier_word(const struct step_report *step)
+{
+    static const char *const words[] = {
+        [TIER_NONE] = "", [TIER_FUSED] = "fused", [TIER_GENERAL] = "general"};
+    return step->changed_tier ? "both" : words[step->tier];
+}
+
 static enum status report_plan(struct rpc *rpc)
 {
     struct text plan = {0};
@@ -189,6 +196,7 @@ static enum status report_timings(struct rpc *rpc)
         (*out)->duration_ns = step->duration_ns;
         (*out)->bytes = step->bytes * step->runs;
         (*out)->kernel_launches = step->kernel_launches;
+        (*out)->tier = (char *)tier_word(step);
     }
     return out ? OK : E_MEMORY;
 }

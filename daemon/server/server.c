@@ -88,6 +88,8 @@ static enum status open_loop(struct server *server, struct error *err)
     if (result == 0)
         result = uv_timer_init(&server->loop, &server->stop_timer);
     if (result == 0)
+        result = uv_timer_init(&server->loop, &server->warm_timer);
+    if (result == 0)
         result = uv_timer_init(&server->loop, &server->deadline_timer);
     if (result == 0)
         result = uv_poll_init(&server->loop, &server->signals, server->signal_fd);
@@ -102,6 +104,7 @@ enum status server_init(struct server *server, const struct options *options, st
     TRY(open_loop(server, err));
     host_account_set_limit(options->host_limit_bytes);
     struct device_options devices = options->devices;
+    devices.n_cores = host_cores();
     devices.wake = wake_loop;
     devices.wake_context = server;
     TRY(device_set_open(&devices, &server->devices, err));
@@ -114,6 +117,7 @@ enum status server_restore(struct server *server, struct error *err)
 {
     const struct options *options = server->options;
     tuning_restore(server);
+    server_warm_soon(server);
     struct save_dir_options save_dir = {options->state_dir, options->state_is_default,
                                         options->save_limit_bytes, wake_loop, server};
     return save_dir_open(&server->engine.save_dir, &save_dir, server->devices,

@@ -45,6 +45,7 @@ struct server {
     uv_async_t wake;
     uv_timer_t stop_timer, deadline_timer;
     uint64_t next_deadline_ns; /* for which that timer is set, or 0 */
+    uv_timer_t warm_timer;
     uv_poll_t signals;
     int signal_fd;
 };
@@ -58,6 +59,8 @@ sigset_t server_stop_signals(void);
 enum status server_init(struct server *server, const struct options *options, struct error *err);
 /* Takes the state folder and the names and tuning saved there. Must come before server_run. */
 enum status server_restore(struct server *server, struct error *err);
+/* warm.c: has the general programs built after a short while, if the options say so. */
+void server_warm_soon(struct server *server);
 /* Serves until it has been stopped, and every connection has ended. */
 void server_run(struct server *server);
 /* Ends each connection once the requests that have arrived on it are answered. */

@@ -148,5 +148,6 @@ enum status handle_set_tuning(struct rpc *rpc, const Gpuc__SetTuning *message)
     if (message->save)
         TRY(save(rpc, &retune));
     put_in_force(server, &retune, message->save);
+    server_warm_soon(server);
     return OK;
 }

@@ -68,6 +68,7 @@ class Daemon:
             "GPUC_SOCKET": str(self._socket),
             "XDG_STATE_HOME": self._folder.name,
         }
+        flags = ("--compile=wait", *flags)
         command = [str(build.program("gpucd")), "--socket", str(self._socket), *flags]
         with self._log.open("w") as log:
             self._process = subprocess.Popen(command, env=self.environment, stderr=log)

@@ -51,7 +51,9 @@ class Daemon:
             "GPUC_SOCKET": self.socket,
             "XDG_STATE_HOME": self._folder.name,
             "XDG_CONFIG_HOME": self._folder.name,
+            "GPUC_BUILD_IN": "thread",
         }
+        flags = ("--compile=wait", *flags)
         self._command = [BUILD / "daemon/server/gpucd", "--socket", self.socket, *flags]
         self.start()
 

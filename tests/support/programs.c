@@ -87,8 +87,8 @@ void daemon_start(struct test_daemon *daemon, const char *const *flags)
     daemon->log_path = fresh_path("log");
     const char *program = getenv("GPUC_TEST_DAEMON");
     const char *argv[MAX_DAEMON_ARGS] = {program ? program : gpucd_path, "--socket",
-                                         daemon->socket_path};
-    for (int n_args = 3; *flags; n_args++) {
+                                         daemon->socket_path, "--compile=wait"};
+    for (int n_args = 4; *flags; n_args++) {
         ck_assert_int_lt(n_args, MAX_DAEMON_ARGS - 1);
         argv[n_args] = *flags++;
     }

@@ -29,6 +29,8 @@ static void isolate(const char *root)
     /* Compiled kernels are shared by all tests of a build, since compiling is most of their time.
      */
     setenv("XDG_CACHE_HOME", BUILD_ROOT "/test-cache", 1);
+    /* Builder processes cost time, and only a few tests are about them. */
+    setenv("GPUC_BUILD_IN", "thread", 0);
     setenv("CK_DEFAULT_TIMEOUT", "120", 0);
 }
 

@@ -32,7 +32,7 @@ if opencl_dep.found()
 endif
 
 test('tune_search', executable('test_tune_search', 'test_tune_search.c', tune_sources,
-                               dependencies: [formats_dep, m_dep, support_dep]),
+                               dependencies: [formats_dep, m_dep, proto_dep, support_dep]),
      env: test_env, suite: 'unit')
 
 # The client's file formats.

@@ -33,6 +33,7 @@ const struct cli_command commands[] = {
     {"cancel", "ID", 1, 1, command_cancel, "End a request, which then changes no name",
      .yields_to_name = true},
     {"doctor", "", 0, 0, command_doctor, "Say why a GPU is not found, and test each device"},
+    {"warm", "", 0, 0, command_warm, "Build the kernels that answer new pipelines at once"},
     {"tune", "[SETTING...]", 0, SIZE_MAX, command_tune,
      "Search for the values that make a device's kernels fastest", OPTIONS_TUNE},
     {"stop", "", 0, 0, command_stop, "End the daemon"},

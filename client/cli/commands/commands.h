@@ -25,6 +25,7 @@ command_function command_put, command_get;                           /* transfer
 command_function command_eval, command_run, command_kernel;          /* pipeline.c */
 command_function command_ls, command_info, command_rm, command_save; /* names.c */
 command_function command_devices, command_stats, command_stop;       /* daemon.c */
+command_function command_warm;                                       /* warm.c */
 command_function command_jobs, command_cancel;                       /* jobs.c */
 command_function command_render;                                     /* render.c */
 command_function command_doctor;                                     /* doctor/doctor.c */

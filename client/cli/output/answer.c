@@ -56,7 +56,10 @@ static gpuc_status print_profile(const gpuc_job *job, struct failure *err)
         grid_add_bytes(&grid, steps[i].bytes);
         grid_addf(&grid, ALIGN_RIGHT, "%" PRIu64, steps[i].kernel_launches);
         grid_add(&grid, ALIGN_LEFT, span_of(steps[i].device));
-        grid_add(&grid, ALIGN_LEFT, span_of(steps[i].description));
+        if (*steps[i].tier)
+            grid_addf(&grid, ALIGN_LEFT, "%s [%s]", steps[i].description, steps[i].tier);
+        else
+            grid_add(&grid, ALIGN_LEFT, span_of(steps[i].description));
     }
     fflush(stdout);
     return grid_finish(&grid, stderr, err);
@@ -75,6 +78,7 @@ static void print_json_steps(const gpuc_job *job)
         json_unsigned("duration_ns", steps[i].duration_ns);
         json_unsigned("bytes", steps[i].bytes);
         json_unsigned("kernel_launches", steps[i].kernel_launches);
+        json_string("tier", steps[i].tier);
         json_close('}');
     }
     json_close(']');

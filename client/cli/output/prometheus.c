@@ -13,6 +13,7 @@ static const char *const totals[] = {
     "engines_lost",    "spills",
     "unspills",        "traces",
     "replays",         "iterations_replayed",
+    "steps_fused",     "steps_general",
 };
 
 static const struct {

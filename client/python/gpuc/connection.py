@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterator
 
@@ -141,6 +142,17 @@ class Connection:
     def cancel(self, job: Job | int, /) -> None:
         """Ends a request, which then changes no name and raises AbortedError in its caller."""
         self._client.ask_aside(_gpuc.cancel, job.id if isinstance(job, Job) else job)
+
+    def warm(self, progress: Callable[[int, int], object] | None = None) -> int:
+        """Waits until the general programs are built, which answer new pipelines at once, and
+        gives their number. Meanwhile it calls `progress(built, total)`."""
+        while True:
+            built, total, is_done = self._client.ask(_gpuc.warm)
+            if progress:
+                progress(built, total)
+            if is_done:
+                return int(total)
+            time.sleep(0.05)
 
     def close(self) -> None:
         """Frees its values that have no name, and abandons any request that was interrupted."""

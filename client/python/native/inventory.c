@@ -95,6 +95,20 @@ static PyObject *cancel_request(PyObject *module UNUSED, PyObject *args)
     return err.status ? raise_error(&err) : Py_NewRef(Py_None);
 }
 
+static PyObject *warm(PyObject *module UNUSED, PyObject *capsule)
+{
+    struct python_link *link;
+    if (!link_ready(capsule, &link))
+        return NULL;
+    gpuc_warm_progress progress;
+    gpuc_error err = {0};
+    WITHOUT_GIL(gpuc_warm(link->conn, NULL, &progress, &err));
+    if (err.status)
+        return raise_error(&err);
+    return Py_BuildValue("KKi", (unsigned long long)progress.n_built,
+                         (unsigned long long)progress.n_programs, progress.is_done);
+}
+
 static PyObject *register_kernels(PyObject *module UNUSED, PyObject *args)
 {
     struct python_link *link;
@@ -165,5 +179,6 @@ PyMethodDef inventory_methods[] = {
     {"register", register_kernels, METH_VARARGS},
     {"remove", remove_names, METH_VARARGS},
     {"save", save_names, METH_VARARGS},
+    {"warm", warm, METH_O},
     {0},
 };

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <uv.h>
 
 #include "device/opencl/opencl.h"
 
@@ -163,12 +162,12 @@ static void build_until_idle(struct work_item *work)
     builder_end(&builder);
 }
 
-static int count_threads(void)
+static int count_threads(int n_cores)
 {
     const char *chosen = getenv("GPUC_BUILD_THREADS");
     long count = chosen ? strtol(chosen, NULL, 10) : 0;
     if (count < 1)
-        count = MIN(uv_available_parallelism() / 2, DEFAULT_MOST_THREADS);
+        count = MIN(n_cores / 2, DEFAULT_MOST_THREADS);
     return (int)MAX(1, MIN(count, MAX_BUILD_THREADS));
 }
 
@@ -181,7 +180,7 @@ void builds_init(struct opencl *cl, const struct device_options *options)
         builds->builder_path = options->builder_path;
     builds->prepares_variants = is_pocl && builds->builder_path;
 
-    int n_threads = count_threads();
+    int n_threads = count_threads(options->n_cores);
     builds->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     workers_init(&builds->urgent_workers, MAX(n_threads, LEAST_URGENT_THREADS));
     workers_init(&builds->background_workers, n_threads);

@@ -1,0 +1,125 @@
+/* When the CPU's OpenCL device builds its programs, and where. */
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "session.h"
+
+static void start(const char *mode)
+{
+    unsetenv("GPUC_BUILD_IN");
+    session_start(ARGS("--device", "cpu", "--self-test=no", "--warm=no", "--compile", mode,
+                       "--cache-dir", temp_path("kernels")));
+}
+
+static size_t count_files(const char *pattern)
+{
+    glob_t files;
+    size_t count = glob(temp_path(pattern), 0, NULL, &files) == 0 ? files.gl_pathc : 0;
+    globfree(&files);
+    return count;
+}
+
+/* Of PoCL, which has a file for each variant that it has generated. */
+static size_t count_variants(void)
+{
+    return count_files("kernels/pocl/*/*/*/*/*.so");
+}
+
+/* One of the engine's, or 0. */
+static pid_t find_builder(pid_t engine)
+{
+    glob_t lists;
+    pid_t found = 0;
+    if (glob(test_format("/proc/%d/task/*/children", engine), 0, NULL, &lists) == 0) {
+        for (size_t i = 0; i < lists.gl_pathc && !found; i++) {
+            char text[32] = "";
+            FILE *list = fopen(lists.gl_pathv[i], "re");
+            if (list && fgets(text, sizeof text, list))
+                found = (pid_t)strtol(text, NULL, 10);
+            if (list)
+                fclose(list);
+        }
+    }
+    globfree(&lists);
+    return found;
+}
+
+/* Keeps a build from ever ending. */
+static pid_t stop_a_builder(void)
+{
+    pid_t engine = (pid_t)counter("engine_pid"), builder = 0;
+    assert_eventually((builder = find_builder(engine)) && kill(builder, SIGSTOP) == 0);
+    return builder;
+}
+
+static gpuc_job *submit(gpuc_connection *conn, const char *text)
+{
+    gpuc_request request = {sizeof(request), .text = text, .flags = GPUC_FETCH};
+    gpuc_job *job;
+    assert_ok(gpuc_submit(conn, &request, &job, &session.err));
+    return job;
+}
+
+START_TEST(a_step_runs_general_until_its_fused_program_is_built)
+{
+    start("general");
+    assert_eval("arange(3) * 3", "[0, 3, 6]");
+    session_stop();
+
+    start("background");
+    assert_eval("arange(3) * 3", "[0, 3, 6]");
+    ck_assert_uint_eq(counter("steps_general"), 1);
+    assert_eventually(counter("builds_waiting") == 0);
+    size_t n_variants = count_variants();
+    assert_eval("arange(3) * 4", "[0, 4, 8]");
+    ck_assert_uint_eq(counter("steps_general"), 1);
+    ck_assert_uint_eq(counter("steps_fused"), 1);
+    ck_assert_msg(count_variants() == n_variants, "the launch generated code");
+
+    /* A build that is stuck has a low priority, and holds up neither answers nor the exit. */
+    assert_eval("arange(3) - 1", "[-1, 0, 1]");
+    pid_t builder = stop_a_builder();
+    ck_assert_int_eq(getpriority(PRIO_PROCESS, (id_t)builder),
+                     MIN(getpriority(PRIO_PROCESS, 0) + 10, 19));
+    assert_eval("arange(3) - 2", "[-2, -1, 0]");
+    ck_assert_uint_eq(counter("steps_general"), 3);
+    session_stop();
+    ck_assert_int_ne(kill(builder, 0), 0);
+}
+END_TEST
+
+START_TEST(a_plan_is_built_together_while_other_clients_are_served)
+{
+    start("wait");
+    assert_eval("arange(3) * 3", "[0, 3, 6]");
+    gpuc_connection *other = session_connect();
+    gpuc_job *job = submit(other, "arange(2) + 1; arange(3) - 1; arange(4) & 1");
+    pid_t builder = stop_a_builder();
+    assert_eventually(counter("kernel_compiles") == 4);
+    assert_eval("arange(3) * 4", "[0, 4, 8]");
+    ck_assert_uint_gt(counter("builds_waiting"), 0);
+
+    /* What a builder leaves undone is done at the launch. */
+    ck_assert_int_eq(kill(builder, SIGKILL), 0);
+    assert_ok(gpuc_job_wait(job, -1, &session.err));
+    ck_assert_uint_eq(counter("steps_fused"), 5);
+    gpuc_job_free(job);
+    gpuc_disconnect(other);
+    session_stop();
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("builds");
+    TCase *tcase = tcase_create("builds");
+    tcase_add_test(tcase, a_step_runs_general_until_its_fused_program_is_built);
+    tcase_add_test(tcase, a_plan_is_built_together_while_other_clients_are_served);
+    suite_add_tcase(suite, tcase);
+    return suite;
+}
