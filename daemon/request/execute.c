@@ -219,6 +219,18 @@ static bool queue_steps(struct request *request, const struct plan_launch *launc
     return true;
 }
 
+/* For the reports of a dry run. False when out of host memory. */
+static bool ask_tiers(struct request *request, const struct plan_launch *launch)
+{
+    if (!launch->profile)
+        return true;
+    struct job *job = request_fill_job(request, launch->device);
+    struct queued_plan *queued = job ? queued_plan_new(request, launch) : NULL;
+    for (int i = 0; queued && i < launch->plan->n_steps; i++)
+        job_foresee(job, &launch->plan->steps[i].step, &queued->timings[i].tier);
+    return queued != NULL;
+}
+
 enum status request_queue_plan(struct request *request, const struct plan_launch *launch,
                                struct binding *outputs)
 {
@@ -226,8 +238,9 @@ enum status request_queue_plan(struct request *request, const struct plan_launch
     if (!launch->dry)
         request_submit(request); /* a job has one status word, so each plan needs its own job */
     struct plan_bindings bound = plan_bindings_new(plan);
-    bool succeeded = bound.storages && bind_storages(launch, bound.storages) &&
-                     (launch->dry || queue_steps(request, launch, &bound));
+    bool succeeded =
+        bound.storages && bind_storages(launch, bound.storages) &&
+        (launch->dry ? ask_tiers(request, launch) : queue_steps(request, launch, &bound));
     for (int i = 0; succeeded && i < plan->outputs.count; i++) {
         outputs[i] = bound.storages[plan->output_storages[i]];
         buffer_ref(outputs[i].buffer);

@@ -19,7 +19,7 @@ struct plan_launch {
     struct plan_inputs inputs; /* needed only during the call */
     /* The first of a list with a report for each step, to which their times are added; or NULL. */
     struct step_report *profile;
-    bool dry; /* make the outputs' buffers, but queue nothing */
+    bool dry; /* make the outputs' buffers and report the steps' tiers, but run nothing */
 };
 
 /* Puts the plan's steps in a job of their own, which it leaves for the request to submit. On

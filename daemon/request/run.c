@@ -69,7 +69,8 @@ static void run_plan(struct graph_run *run, const struct stage *stage, struct pl
 {
     struct step_report *reports = run->reporting ? run_report_plan(run, stage, plan) : NULL;
     struct plan_launch launch = {plan, stage->device, stage_gather_inputs(run->g, stage, plan),
-                                 .profile = run->timing ? reports : NULL, .dry = run->g->dry};
+                                 .profile = run->timing || run->g->dry ? reports : NULL,
+                                 .dry = run->g->dry};
     struct binding *outputs = GRAPH_NEW(run->g, struct binding, plan->outputs.count);
     if (!run->recorder || !recorder_begin_launch(run->recorder, stage, &launch, outputs))
         run_check(run, request_queue_plan(run->request, &launch, outputs));

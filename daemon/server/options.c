@@ -26,7 +26,7 @@ const struct setting settings[] = {
      "how many threads the CPU device uses (default: all)"},
     {"hide-features", &setting_features, FIELD(devices.hidden_features), NULL,
      "act as a device without these: f64,int64-atomics,large-groups"},
-    {"compile", &setting_compile_mode, FIELD(devices.compile_mode), "wait",
+    {"compile", &setting_compile_mode, FIELD(devices.compile_mode), "background",
      "when fused kernels are built: wait, background or general"},
     {"warm", &setting_switch, FIELD(warms), "yes",
      "build the general kernels in the background after starting"},

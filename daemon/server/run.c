@@ -171,7 +171,10 @@ static enum status report_plan(struct rpc *rpc)
             text_printf(&plan, "stage %d on %s%s%s\n", step->stage, device_info(step->device)->name,
                         step->place ? ", for " : "", step->place ? step->place : "");
         stage = step->stage;
-        text_printf(&plan, "%3d. %s\n%s", ++number, step->description, step->arrays);
+        text_printf(&plan, "%3d. %s", ++number, step->description);
+        if (step->tier != TIER_NONE)
+            text_printf(&plan, " [%s]", tier_word(step));
+        text_printf(&plan, "\n%s", step->arrays);
     }
     if (rpc->skipped)
         text_printf(&plan, "some steps depend on the data and are left out; with estimates, %s\n",

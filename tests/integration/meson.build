@@ -43,10 +43,16 @@ families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'sha
 families += ['gradients', 'tensors', 'training']
 families += ['messages', 'recordings']
 families += ['group_by', 'join', 'queries']
-foreach name : families + (opencl_dep.found() ? ['builds', 'kernel_cache', 'user_kernels'] : [])
+foreach name : families + (opencl_dep.found() ? ['kernel_cache', 'user_kernels'] : [])
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300)
 endforeach
+
+if opencl_dep.found()
+  test('builds', executable('test_builds', 'test_builds.c', dependencies: support_dep,
+                            c_args: '-DNULL_OPENCL="@0@"'.format(null_opencl.full_path())),
+       env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli, null_opencl])
+endif
 
 test('features', executable('test_features', 'test_features.c', dependencies: [support_dep, m_dep],
                             c_args: opencl_dep.found() ? ['-DWITH_OPENCL'] : []),
@@ -66,7 +72,7 @@ if opencl_dep.found()
                   c_args: '-DALTERED_OPENCL="@0@"'.format(altered_opencl.full_path())),
        env: test_env, suite: 'parity', timeout: 300, depends: [gpucd, gpucli, altered_opencl])
   test('tuning', executable('test_tuning', 'test_tuning.c', tune_sources,
-                            dependencies: [formats_dep, m_dep, support_dep]),
+                            dependencies: [formats_dep, m_dep, proto_dep, support_dep]),
        env: test_env, suite: 'parity', timeout: 600, depends: [gpucd, gpucli])
 endif
 

@@ -22,9 +22,10 @@ embedded_dep = declare_dependency(
   dependencies: [server_dep, gpuc_dep],
 )
 
-# For tests/scripts/check-kernels.sh, which builds it.
+# For tests/scripts/check-kernels.sh, and the tests of warming.
 if opencl_dep.found()
-  shared_module('null_opencl', 'null_opencl.c', name_prefix: '', build_by_default: false,
+  null_opencl = shared_module('null_opencl', 'null_opencl.c', name_prefix: '',
+    override_options: ['b_sanitize=none'],
     c_args: ['-DCL_TARGET_OPENCL_VERSION=120', '-Wno-unused-parameter'],
     dependencies: opencl_dep.partial_dependency(compile_args: true, includes: true))
 endif

@@ -208,6 +208,13 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     return created(TOKEN, code);
 }
 
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint n_devices,
+                                     const cl_device_id *devices, const size_t *lengths,
+                                     const unsigned char **binaries, cl_int *codes, cl_int *code)
+{
+    return created(TOKEN, code);
+}
+
 cl_int clBuildProgram(cl_program program, cl_uint n_devices, const cl_device_id *devices,
                       const char *options, void (*notify)(cl_program, void *), void *context)
 {
@@ -217,7 +224,10 @@ cl_int clBuildProgram(cl_program program, cl_uint n_devices, const cl_device_id 
 cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t size, void *out,
                         size_t *size_out)
 {
-    return CL_INVALID_VALUE; /* there is no binary */
+    if (name == CL_PROGRAM_BINARY_SIZES)
+        return ANSWER(size_t, 1);
+    **(char **)out = '\0';
+    return CL_SUCCESS;
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code)
