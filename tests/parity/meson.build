@@ -1,6 +1,8 @@
 parity = executable('test_parity',
   'accuracy.c',
   'row_orders.c',
+  'daemons.c',
+  'general_tier.c',
   'spilling.c',
   'check.c', 'compare.c', 'device_pair.c', 'inputs.c', 'large.c', 'main.c', 'pipeline.c',
   'random_pipelines.c', 'suite.c',
@@ -51,5 +53,5 @@ if oclgrind.found()
 endif
 foreach name, settings : runs
   test(name, env, args: settings + [parity],
-       env: test_env, suite: 'parity', timeout: 1200, is_parallel: false)
+       env: test_env, suite: 'parity', timeout: 1200, depends: [gpucd, gpucli], is_parallel: false)
 endforeach

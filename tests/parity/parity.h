@@ -91,6 +91,22 @@ const char *trial_label(const struct trial *trial);
 void case_check(const struct parity_case *row, gpuc_type type, struct target reference,
                 const struct target *targets, size_t n_targets);
 
+/* daemons.c: a shard's fixtures, and the devices that they give its tests. */
+enum {
+    MAX_TARGETS = 16
+};
+
+extern struct target session_targets[MAX_TARGETS];
+extern size_t n_session_targets;
+
+void daemons_start(void);
+void daemons_stop(void);
+void connect_targets(void);
+void disconnect_targets(void);
+/* Free it with gpuc_list_free. */
+gpuc_device *list_devices(size_t *count);
+void check_row(const struct parity_case *row, gpuc_type type);
+
 /* accuracy.c: a case for each float type. */
 extern const size_t n_accuracy_cases;
 void accuracy_check(size_t index, struct target target);
@@ -105,6 +121,9 @@ void spilling_check(void);
 extern const size_t n_row_geometries;
 bool row_geometry_is_wanted(size_t geometry);
 void row_orders_check(size_t geometry);
+/* general_tier.c: each starts a daemon of its own. */
+void closed_set_check(void);
+void general_memory_check(void);
 
 /* random_pipelines.c */
 struct parity_case random_case(int number);

@@ -1,7 +1,6 @@
-/* Chooses the tests of a level, deals them out among the shards, and gives them their daemons. */
+/* Chooses the tests of a level, and deals them out among the shards. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "parity.h"
 
@@ -15,7 +14,6 @@ static const int n_random_cases[] = {[LEVEL_OCLGRIND] = 4, [LEVEL_QUICK] = 6, [L
 
 enum {
     MAX_TESTS = 4096,
-    MAX_TARGETS = 16,
     TIMEOUT_S = 600,
 };
 
@@ -25,112 +23,6 @@ static struct {
     gpuc_type type;
 } row_tests[MAX_TESTS];
 static int n_row_tests;
-
-/* The daemon under test is the session's. Where both tiers are tested, the general one has another.
- * A shard's tests share them all, since opening a driver takes longer than most tests. */
-static struct test_daemon mock_daemon, general_daemon;
-static struct target reference, targets[MAX_TARGETS];
-static size_t n_targets;
-
-static bool has_both_tiers(void)
-{
-    return settings.tiers == TIERS_BOTH && strcmp(settings.device_kind, "mock") != 0;
-}
-
-static void start_in_tier(struct test_daemon *daemon, enum tiers tier)
-{
-    daemon_start(daemon, ARGS("--device", settings.device_kind, "--compile",
-                              tier == TIERS_GENERAL ? "general" : "wait"));
-}
-
-static gpuc_connection *connect_to(const struct test_daemon *daemon)
-{
-    gpuc_connect_options options = {sizeof(options), .socket_path = daemon->socket_path};
-    gpuc_connection *conn;
-    assert_ok(gpuc_connect(&options, &conn, &session.err));
-    return conn;
-}
-
-static void daemons_start(void)
-{
-    daemon_start(&mock_daemon, ARGS("--device", "mock"));
-    if (settings.level == LEVEL_OCLGRIND)
-        setenv("OCLGRIND_LOG", temp_path("oclgrind.log"), 1);
-    if (has_both_tiers())
-        start_in_tier(&general_daemon, TIERS_GENERAL);
-    start_in_tier(&session.daemon, settings.tiers);
-}
-
-static void daemons_stop(void)
-{
-    daemon_stop(&mock_daemon);
-    if (has_both_tiers())
-        daemon_stop(&general_daemon);
-    daemon_stop(&session.daemon);
-}
-
-static gpuc_device *list_devices(size_t *count)
-{
-    gpuc_device *devices;
-    assert_ok(gpuc_device_list(session.conn, &devices, count, &session.err));
-    ck_assert(*count >= 1 && *count <= MAX_TARGETS);
-    return devices;
-}
-
-static const char *oclgrind_findings(void)
-{
-    const char *path = getenv("OCLGRIND_LOG");
-    return path && access(path, R_OK) == 0 ? file_read(path, NULL) : "";
-}
-
-static size_t earlier_findings_bytes;
-
-static void connect_targets(void)
-{
-    reference = (struct target){connect_to(&mock_daemon), "mock0"};
-    gpuc_connection *general = has_both_tiers() ? connect_to(&general_daemon) : NULL;
-    session.conn = session_connect();
-    gpuc_device *devices = list_devices(&n_targets);
-    for (size_t i = 0; i < n_targets; i++)
-        targets[i] = (struct target){session.conn, test_format("%s", devices[i].name), general};
-    gpuc_list_free(devices);
-    earlier_findings_bytes = strlen(oclgrind_findings());
-}
-
-static void disconnect_targets(void)
-{
-    gpuc_disconnect(reference.conn);
-    gpuc_disconnect(targets[0].general);
-    gpuc_disconnect(session.conn);
-    gpuc_error_clear(&session.err);
-}
-
-/* A daemon warns when a kernel does not build, and the one that it falls back on would pass. */
-static void check_tuned_row(const struct parity_case *row, gpuc_type type)
-{
-    const char *inherited = getenv("GPUC_TUNING");
-    setenv("GPUC_TUNING", inherited ? test_format("%s,%s", inherited, row->tuning) : row->tuning,
-           1);
-    struct test_daemon daemon = {0};
-    start_in_tier(&daemon, settings.tiers);
-    struct target target = {connect_to(&daemon), targets[0].device};
-    case_check(row, type, reference, &target, 1);
-    gpuc_disconnect(target.conn);
-    daemon_stop(&daemon);
-    const char *log = file_read(daemon.log_path, NULL);
-    ck_assert_msg(!strstr(log, "does not build"), "%s: %.2500s", row->name, log);
-}
-
-static void check_row(const struct parity_case *row, gpuc_type type)
-{
-    if (row->tuning)
-        check_tuned_row(row, type);
-    else
-        case_check(row, type, reference, targets, n_targets);
-    const char *findings = oclgrind_findings() + earlier_findings_bytes;
-    ck_assert_msg(!*findings, "%s of %s: Oclgrind reports %.2500s", row->name, gpuc_type_name(type),
-                  findings);
-}
 
 START_TEST(devices_are_of_the_kind_asked_for)
 {
@@ -161,15 +53,15 @@ END_TEST
 
 START_TEST(large_case_has_its_known_answer)
 {
-    for (size_t i = 0; i < n_targets; i++)
-        large_case_check((size_t)_i, targets[i]);
+    for (size_t i = 0; i < n_session_targets; i++)
+        large_case_check((size_t)_i, session_targets[i]);
 }
 END_TEST
 
 START_TEST(functions_are_as_accurate_as_the_manual_says)
 {
-    for (size_t i = 0; i < n_targets; i++)
-        accuracy_check((size_t)_i, targets[i]);
+    for (size_t i = 0; i < n_session_targets; i++)
+        accuracy_check((size_t)_i, session_targets[i]);
 }
 END_TEST
 
@@ -279,6 +171,18 @@ START_TEST(two_spaces_spill_and_lose_nothing)
 }
 END_TEST
 
+START_TEST(no_pipeline_needs_a_program_that_warm_did_not_build)
+{
+    closed_set_check();
+}
+END_TEST
+
+START_TEST(a_step_with_no_room_for_plain_arrays_runs_fused_and_once)
+{
+    general_memory_check();
+}
+END_TEST
+
 /* For a test that starts its own daemons. */
 static void add_alone(Suite *suite, const char *name, const TTest *test)
 {
@@ -302,6 +206,15 @@ static void add_row_orders(Suite *suite)
         if (row_geometry_is_wanted(i) && is_our_turn())
             tcase_add_loop_test(tests, tiers_join_rows_in_one_order, (int)i, (int)i + 1);
     suite_add_tcase(suite, tests);
+}
+
+static void add_general_tier(Suite *suite)
+{
+    if (is_wanted("closed_set") && is_our_turn())
+        add_alone(suite, "closed set", no_pipeline_needs_a_program_that_warm_did_not_build);
+    if (is_wanted("general_memory") && is_our_turn())
+        add_alone(suite, "general memory",
+                  a_step_with_no_room_for_plain_arrays_runs_fused_and_once);
 }
 
 /* The first shard takes them all, so that they need the device's memory one at a time. */
@@ -338,5 +251,8 @@ Suite *parity_suite(void)
     for (int i = 0; i < n_random_cases[settings.level]; i++)
         if (is_wanted("random_pipeline") && is_our_turn())
             group_add(&random, random_pipeline_agrees_with_the_mock, i);
+    if (settings.level != LEVEL_OCLGRIND && settings.tiers != TIERS_FUSED &&
+        strcmp(settings.device_kind, "mock") != 0)
+        add_general_tier(suite);
     return suite;
 }
