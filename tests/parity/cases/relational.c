@@ -62,7 +62,8 @@ static const struct parity_case cases[] = {
      .steps = 32,
      .extra_launches = 60,
      .full_only = true,
-     .epsilons = 512},
+     .epsilons = 512,
+     .is_racy = true},
     /* At most: a sample, the range, a hash table that overflows, and a sort without the nulls. */
     {"count_distinct",
      "count_distinct(x)",

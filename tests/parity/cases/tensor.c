@@ -73,6 +73,7 @@ static const struct parity_case cases[] = {
      .steps = 8,
      .extra_launches = 6,
      .epsilons = 4,
+     .is_racy = true,
      .nonempty = true},
 };
 
