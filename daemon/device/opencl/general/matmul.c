@@ -201,7 +201,7 @@ static enum status run(struct launch *launch)
     general_add_cost(launch, (double)step_rows(step) * (double)step_row_length(step) /
                                  PRODUCTS_PER_NS[fused.method.kernel] /
                                  launch->facts->compute_units);
-    struct lines sums;
+    struct lines sums = {0};
     enum status status = multiply(launch, &fused, type, &sums);
     if (status == E_COMPILE && matmul_on_cores(&fused.method)) {
         error_clear(launch->err);
@@ -211,7 +211,7 @@ static enum status run(struct launch *launch)
     return make_stores(launch, &sums);
 }
 
-static const struct sample {
+static const struct product_sample {
     enum matmul_kernel kernel;
     enum type type;
     bool is_sliced;
@@ -224,7 +224,7 @@ static const struct sample {
 };
 
 /* Two parts, and operands that TMA cannot read in place, take every kernel of the program. */
-static enum status request_program(struct launch *launch, const struct sample *sample)
+static enum status request_program(struct launch *launch, const struct product_sample *sample)
 {
     const struct lines operand = {{.type = sample->type}, 3, 9};
     const struct matmul_plan like = {{sample->kernel, {.is_sliced = sample->is_sliced}},

@@ -7,7 +7,7 @@ enum {
     SAMPLE_LENGTH = 1 << 20 /* long enough to take both kernels */
 };
 
-struct selection {
+struct plain_select {
     int64_t rows, length, wanted;
     bool descending, has_mask;
     struct plain_array keys, mask, found_keys, positions, counts;
@@ -32,7 +32,7 @@ static int integer(struct synthetic *plain, enum type type, int64_t value)
 
 /* Scalars stand for the rows' stride and for whether there is a mask, so that neither shapes the
  * program. With no mask, one byte of the keys is read in its place. */
-static enum status select_plain(struct launch *launch, const struct selection *selection)
+static enum status select_plain(struct launch *launch, const struct plain_select *selection)
 {
     const struct plain_array no_mask = {selection->keys.memory, .type = TYPE_BOOL};
     struct synthetic plain;
@@ -57,7 +57,7 @@ static enum status select_plain(struct launch *launch, const struct selection *s
     return synthetic_run(&plain, &select_launcher);
 }
 
-static enum status make_inputs_plain(struct launch *launch, struct selection *selection)
+static enum status make_inputs_plain(struct launch *launch, struct plain_select *selection)
 {
     const struct step *step = launch->step;
     struct synthetic map;
@@ -88,7 +88,7 @@ static enum status run(struct launch *launch)
     const struct step *step = launch->step;
     const struct plain_array found_keys = plain_whole_array(launch, 0);
     const int64_t n_found = step->slots[step->whole_arrays[0]].count;
-    struct selection selection = {
+    struct plain_select selection = {
         .rows = step_rows(step),
         .length = step_row_length(step),
         .wanted = n_found / step_rows(step),
@@ -111,13 +111,13 @@ static enum status request_programs(struct launch *launch)
     static const enum type types[] = {TYPE_F32, TYPE_F64, TYPE_I64, TYPE_U64};
     for (size_t i = 0; i < ARRAY_LEN(types); i++) {
         const struct plain_array keys = {.type = types[i]}, numbers = {.type = TYPE_I64};
-        const struct selection sample = {1,
-                                         SAMPLE_LENGTH,
-                                         1,
-                                         .keys = keys,
-                                         .found_keys = keys,
-                                         .positions = numbers,
-                                         .counts = numbers};
+        const struct plain_select sample = {1,
+                                            SAMPLE_LENGTH,
+                                            1,
+                                            .keys = keys,
+                                            .found_keys = keys,
+                                            .positions = numbers,
+                                            .counts = numbers};
         TRY(select_plain(launch, &sample));
     }
     return OK;

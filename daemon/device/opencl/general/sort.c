@@ -10,7 +10,7 @@ enum {
     RADIX_LENGTH = 1 << 20,
 };
 
-static const struct sample {
+static const struct sort_sample {
     enum type type;
     int length;
     bool gives_tags;
@@ -21,7 +21,7 @@ static const struct sample {
     {TYPE_F64, RADIX_LENGTH},
 };
 
-static enum status request_program(struct launch *launch, const struct sample *sample)
+static enum status request_program(struct launch *launch, const struct sort_sample *sample)
 {
     const struct plain_array keys = {.type = sample->type}, tags = {.type = TYPE_I64};
     struct synthetic sort;
