@@ -30,20 +30,27 @@ static size_t count_variants(void)
     return count_files("kernels/pocl/*/*/*/*/*.so");
 }
 
-/* One of the engine's, or 0. */
+/* Empty if the file is gone, as a thread's may be. */
+static const char *first_line(const char *path)
+{
+    char line[64] = "";
+    FILE *file = fopen(path, "re");
+    bool is_read = file && fgets(line, sizeof line, file);
+    if (file)
+        fclose(file);
+    return is_read ? test_format("%s", line) : "";
+}
+
+/* One of the engine's that has begun, or 0. */
 static pid_t find_builder(pid_t engine)
 {
-    glob_t lists;
+    glob_t lists = {0};
     pid_t found = 0;
-    if (glob(test_format("/proc/%d/task/*/children", engine), 0, NULL, &lists) == 0) {
-        for (size_t i = 0; i < lists.gl_pathc && !found; i++) {
-            char text[32] = "";
-            FILE *list = fopen(lists.gl_pathv[i], "re");
-            if (list && fgets(text, sizeof text, list))
-                found = (pid_t)strtol(text, NULL, 10);
-            if (list)
-                fclose(list);
-        }
+    glob(test_format("/proc/%d/task/*/children", engine), 0, NULL, &lists);
+    for (size_t i = 0; i < lists.gl_pathc; i++) {
+        pid_t child = (pid_t)strtol(first_line(lists.gl_pathv[i]), NULL, 10);
+        if (strcmp(first_line(test_format("/proc/%d/comm", child)), "gpucd-builder\n") == 0)
+            found = child;
     }
     globfree(&lists);
     return found;

@@ -156,3 +156,9 @@ def test_save_and_remove_take_a_prefix_of_tensors(conn, gpucli):
         del conn["net"]
     conn.remove("net", "net__w", "both__")
     assert set(conn) == {"network", "both"}
+
+
+def test_warm_reports_until_all_is_built(conn):
+    seen = []
+    total = conn.warm(lambda built, total: seen.append((built, total)))
+    assert seen[-1] == (total, total)

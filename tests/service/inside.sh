@@ -36,7 +36,7 @@ useradd --create-home bob
 systemctl is-enabled --quiet gpucd.socket
 [[ $(property ActiveState) == inactive ]]
 # Under emulation, PoCL can take minutes over a kernel's first launch.
-printf '[daemon]\ndevice = %s\nrequest-timeout = 0\n' "$DEVICE" >>/etc/gpuc/gpucd.conf
+printf '[daemon]\ndevice = %s\ncompile = wait\nrequest-timeout = 0\n' "$DEVICE" >>/etc/gpuc/gpucd.conf
 systemd-analyze security --threshold 25 gpucd.service | tail -n 1
 
 step "the first client starts the service, with one engine"

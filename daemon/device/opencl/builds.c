@@ -41,7 +41,7 @@ static bool lacks_something(struct build *build)
 
 static void dequeue(struct builds *builds, struct build *build)
 {
-    DL_DELETE(builds->queue, build);
+    DL_DELETE(builds->queue, build); // NOLINT(clang-analyzer-core.NullDereference): it is listed
     builds->n_queued--;
     build->need = NEED_NONE;
 }
