@@ -13,6 +13,8 @@ daemon_sources += files(
   'recording/iterations.c',
   'recording/loop_state.c',
   'recording/recorder.c',
+  'recording/recorder_finish.c',
+  'recording/recorder_memory.c',
   'recording/recording.c',
   'recording/replay.c',
   'recording/reuse.c',

@@ -59,12 +59,14 @@ static const char *tuned_file(void)
 START_TEST(a_change_reaches_a_pipeline_that_has_run_before)
 {
     const char *text = "sum(arange(100003) * 3)";
-    assert_eval(text, "15000750009");
+    for (int run = 0; run < 2; run++)
+        assert_eval(text, "15000750009");
     uint64_t n_programs = counter("kernel_compiles") + counter("kernel_cache_hits");
     assert_ok(set("batch", 2, 0));
     ck_assert_str_eq(state_of("batch"), "2 tuned");
     assert_eval(text, "15000750009");
     ck_assert_uint_gt(counter("kernel_compiles") + counter("kernel_cache_hits"), n_programs);
+    ck_assert_uint_eq(counter("replays"), 1);
     restart();
     assert_contains(state_of("batch"), " default");
 }

@@ -76,7 +76,11 @@ END_TEST
 
 START_TEST(a_kernel_registered_again_runs_its_new_code)
 {
-    assert_eval("saxpy(v, v, 1)", "[2, 4]");
+    for (int run = 0; run < 3; run++)
+        assert_eval("saxpy(v, v, 1)", "[2, 4]");
+    assert_eval("let y = v; for i in range(20) { y = saxpy(y, v, i) }; y", "[191, 382]");
+    ck_assert_uint_eq(counter("replays"), 1);
+    ck_assert_uint_gt(counter("iterations_replayed"), 10);
     register_kernels("kernel void saxpy(global float *y, global const float *x, float a)\n"
                      "{ y[get_global_id(0)] = -a; }");
     assert_eval("saxpy(v, v, 1)", "[-1, -1]");

@@ -2,13 +2,8 @@
 
 #include <string.h>
 
+#include "request/recording/recorder_memory.h"
 #include "request/request_job.h"
-
-enum {
-    MAX_ACTIONS = 4096,
-    /* A dictionary that tracing made counts towards host-limit for as long as it is kept. */
-    MAX_DICTIONARY_BYTES = 16 << 10,
-};
 
 #define RECORDER_PUSH(r, vector, item)         \
     do {                                       \
@@ -17,46 +12,6 @@ enum {
         VECTOR_PUSH((r)->g, vector, item);     \
         (r)->g->scope = current;               \
     } while (0)
-
-static void require(struct recorder *r, bool condition)
-{
-    r->g->is_recorded &= condition;
-}
-
-/* Zeroed memory of the recording's. NULL if there is none. */
-static void *take(struct recorder *r, int count, size_t size_bytes)
-{
-    void *memory = arena_alloc(&r->recording->arena, (size_t)count * size_bytes + 1);
-    require(r, memory != NULL);
-    return memory;
-}
-
-static void *copy(struct recorder *r, const void *items, int64_t count, size_t size_bytes)
-{
-    void *memory = arena_copy(&r->recording->arena, count ? items : "", (size_t)count * size_bytes);
-    require(r, memory != NULL);
-    return memory;
-}
-
-static const char *copy_text(struct recorder *r, const char *text)
-{
-    return text ? copy(r, text, (int64_t)strlen(text), 1) : NULL;
-}
-
-static union node_word *table_add(struct recorder *r, struct node_table *table, uint64_t id)
-{
-    struct graph *g = r->g;
-    struct scope *current = g->scope;
-    g->scope = r->scope;
-    union node_word *word = node_table_add(g, table, id);
-    g->scope = current;
-    return word;
-}
-
-static bool is_first_use(struct recorder *r, const void *thing)
-{
-    return thing && table_add(r, &r->kept, (uintptr_t)thing)->index++ == 0;
-}
 
 struct recorder *recorder_start(struct recorder *r, struct request *request,
                                 struct fingerprint *inputs, struct replay_progress *progress,
@@ -82,17 +37,6 @@ struct recorder *recorder_start(struct recorder *r, struct request *request,
     return r;
 }
 
-/* The buffer's slot, which must then last until action `until` is over. */
-static int use_slot(struct recorder *r, const struct buffer *buffer, int until)
-{
-    const union node_word *slot = node_table_find(&r->inputs->slots, buffer->id);
-    require(r, slot != NULL);
-    if (!slot)
-        return NO_SLOT;
-    r->last_uses.items[slot->index] = until;
-    return slot->index;
-}
-
 static void stop_following(struct recorder *r)
 {
     if (r->progress)
@@ -109,11 +53,11 @@ static struct recorded_action *last_action(const struct recorder *r)
 static struct recorded_action *add_action(struct recorder *r, enum action_kind kind, int n_places,
                                           int n_values)
 {
-    require(r, r->actions.count < MAX_ACTIONS && r->request->n_job_uses == r->n_job_uses);
+    recorder_require(r, r->actions.count < MAX_ACTIONS && r->request->n_job_uses == r->n_job_uses);
     struct recorded_action action = {kind, n_places, n_values, .first_released = NO_SLOT};
     if (r->g->is_recorded) {
-        action.places = take(r, n_places, sizeof(*action.places));
-        action.values = take(r, n_values, sizeof(*action.values));
+        action.places = recorder_take(r, n_places, sizeof(*action.places));
+        action.values = recorder_take(r, n_values, sizeof(*action.values));
     }
     if (!r->g->is_recorded) {
         stop_following(r);
@@ -125,26 +69,11 @@ static struct recorded_action *add_action(struct recorder *r, enum action_kind k
     return last_action(r);
 }
 
-static void release_buffer(void *buffer)
-{
-    buffer_unref(buffer);
-}
-
-static struct slot_place use_buffer(struct recorder *r, const struct buffer *buffer, int until)
-{
-    if (buffer->id > r->last_fixed_id || node_table_find(&r->inputs->slots, buffer->id))
-        return (struct slot_place){use_slot(r, buffer, until)};
-    struct buffer *fixed = (struct buffer *)buffer;
-    if (is_first_use(r, fixed))
-        require(r, recording_keep(r->recording, buffer_ref(fixed), release_buffer, 0));
-    return (struct slot_place){NO_SLOT, .fixed = fixed};
-}
-
 static void set_place(struct recorder *r, int index, const struct buffer *buffer, int64_t offset,
                       enum type type)
 {
     struct slot_place *place = &last_action(r)->places[index];
-    *place = use_buffer(r, buffer, r->actions.count - 1);
+    *place = recorder_use_buffer(r, buffer, r->actions.count - 1);
     place->type = type;
     place->offset = offset;
 }
@@ -175,13 +104,13 @@ static void record_checks(struct recorder *r, struct recorded_action *action,
                           const struct check_description *checks)
 {
     int count = action->plan->inputs[INPUT_CHECK].count;
-    action->checks = copy(r, checks, count, sizeof(*checks));
+    action->checks = recorder_copy(r, checks, count, sizeof(*checks));
     for (int i = 0; i < count && r->g->is_recorded; i++) {
         struct script *script = checks[i].site.script;
-        action->checks[i].message = copy_text(r, checks[i].message);
-        if (is_first_use(r, script))
-            require(r, recording_keep(r->recording, script_ref(script), release_script,
-                                      script->arena.total_bytes));
+        action->checks[i].message = recorder_copy_text(r, checks[i].message);
+        if (recorder_is_first_use(r, script))
+            recorder_require(r, recording_keep(r->recording, script_ref(script), release_script,
+                                               script->arena.total_bytes));
     }
 }
 
@@ -190,11 +119,12 @@ static void record_host_inputs(struct recorder *r, struct recorded_action *actio
 {
     const struct stage_places *data = &action->plan->inputs[INPUT_HOST_DATA];
     const struct stage_places *scalars = &action->plan->inputs[INPUT_SCALAR];
-    action->host_data = take(r, data->count, sizeof(void *));
-    action->free = take(r, scalars->count, sizeof(int));
+    action->host_data = recorder_take(r, data->count, sizeof(void *));
+    action->free = recorder_take(r, scalars->count, sizeof(int));
     for (int i = 0; i < data->count && r->g->is_recorded; i++) {
         const struct node *node = stage->nodes.items[data->items[i]];
-        action->host_data[i] = copy(r, inputs->host_data[i], node->count, type_size(node->type));
+        action->host_data[i] =
+            recorder_copy(r, inputs->host_data[i], node->count, type_size(node->type));
     }
     for (int i = 0; i < scalars->count && r->g->is_recorded; i++) {
         const struct node *node = stage->nodes.items[scalars->items[i]];
@@ -210,8 +140,8 @@ static void note_overwrites(struct recorder *r, const struct stage *stage)
         if (!(stage->flags[i] & STAGE_WRITABLE))
             continue;
         r->has_overwritten = true;
-        int slot = use_slot(r, stage->nodes.items[i]->memory.buffer, r->actions.count - 1);
-        require(r, r->last_fixed_id || slot >= r->inputs->buffers.count);
+        int slot = recorder_use_slot(r, stage->nodes.items[i]->memory.buffer, r->actions.count - 1);
+        recorder_require(r, r->last_fixed_id || slot >= r->inputs->buffers.count);
     }
 }
 
@@ -225,9 +155,9 @@ bool recorder_begin_launch(struct recorder *r, const struct stage *stage,
         return false;
     action->plan = plan;
     action->device = launch->device;
-    if (is_first_use(r, plan))
-        require(r,
-                recording_keep(r->recording, plan_ref(plan), plan_unref, plan->arena.total_bytes));
+    if (recorder_is_first_use(r, plan))
+        recorder_require(
+            r, recording_keep(r->recording, plan_ref(plan), plan_unref, plan->arena.total_bytes));
     for (int i = 0; i < action->n_places; i++)
         set_place(r, i, launch->inputs.buffers[i].buffer, launch->inputs.buffers[i].offset,
                   TYPE_NONE);
@@ -249,15 +179,15 @@ void recorder_end_launch(struct recorder *r, const struct binding *outputs)
     int count = action->plan->outputs.count, now = r->actions.count - 1;
     r->n_job_uses = r->request->n_job_uses;
     r->recording->most_outputs = MAX(r->recording->most_outputs, count);
-    action->outputs = take(r, count, sizeof(*action->outputs));
+    action->outputs = recorder_take(r, count, sizeof(*action->outputs));
     for (int i = 0; i < count && r->g->is_recorded; i++) {
-        union node_word *slot = table_add(r, &r->inputs->slots, outputs[i].buffer->id);
+        union node_word *slot = recorder_table_add(r, &r->inputs->slots, outputs[i].buffer->id);
         if (r->inputs->slots.count > (uint32_t)r->last_uses.count) {
             slot->index = r->last_uses.count;
             RECORDER_PUSH(r, r->last_uses, now);
         }
-        action->outputs[i] =
-            (struct slot_place){use_slot(r, outputs[i].buffer, now), .offset = outputs[i].offset};
+        action->outputs[i] = (struct slot_place){recorder_use_slot(r, outputs[i].buffer, now),
+                                                 .offset = outputs[i].offset};
     }
 }
 
@@ -265,7 +195,7 @@ void recorder_end_launch(struct recorder *r, const struct binding *outputs)
 static struct recorded_action *add_guard(struct recorder *r, enum action_kind kind, int n_places,
                                          int n_values)
 {
-    require(r, !r->has_overwritten);
+    recorder_require(r, !r->has_overwritten);
     r->last_guard = r->actions.count;
     return add_action(r, kind, n_places, n_values);
 }
@@ -324,107 +254,4 @@ void recorder_note_pause(struct recorder *r)
     r->has_overwritten = true;
     if (add_action(r, ACTION_PAUSE, 0, 0))
         follow(r);
-}
-
-static void release_dictionary(void *dictionary)
-{
-    dictionary_unref(dictionary);
-}
-
-static void keep_dictionary(struct recorder *r, struct dictionary *dictionary)
-{
-    if (node_table_find(&r->inputs->dictionaries, dictionary->id) || !is_first_use(r, dictionary))
-        return;
-    size_t size_bytes = dictionary_size_bytes(dictionary);
-    require(r, size_bytes <= MAX_DICTIONARY_BYTES &&
-                   recording_keep(r->recording, dictionary_ref(dictionary), release_dictionary,
-                                  size_bytes));
-}
-
-static int take_buffer(struct recorder *r, struct view *view)
-{
-    int slot = view->buffer ? use_slot(r, view->buffer, MAX_ACTIONS) : NO_SLOT;
-    view->buffer = NULL;
-    return slot;
-}
-
-void recorder_add_value(struct recorder *r, const char *name, struct value *value)
-{
-    int count = value_array_count(value);
-    require(r, count > 0);
-    struct recorded_value *recorded =
-        r->g->is_recorded
-            ? take(r, 1, sizeof(*recorded) + (size_t)count * sizeof(struct recorded_array))
-            : NULL;
-    if (!recorded)
-        return;
-    *recorded =
-        (struct recorded_value){NULL, copy_text(r, name), value->kind, value->number, count};
-    for (int i = 0; i < count; i++) {
-        struct recorded_array *kept = &recorded->arrays[i];
-        kept->name = value->kind == VALUE_TABLE ? copy_text(r, value->columns[i].name) : NULL;
-        kept->array = *value_array_at(value, i);
-        for (int plane = 0; plane < MAX_PLANES; plane++)
-            kept->plane_slots[plane] = take_buffer(r, &kept->array.planes[plane]);
-        kept->valid_slot = take_buffer(r, &kept->array.valid);
-        if (kept->array.dictionary)
-            keep_dictionary(r, kept->array.dictionary);
-    }
-    r->recording->n_results += !name;
-    *r->values_end = recorded;
-    r->values_end = &recorded->next;
-}
-
-void recorder_add_carried(struct recorder *r, struct node_list nodes,
-                          const struct free_operand *numbers, int n_numbers)
-{
-    struct recording *recording = r->recording;
-    recording->carried_numbers = copy(r, numbers, n_numbers, sizeof(*numbers));
-    recording->carried_buffers = take(r, nodes.count, sizeof(struct slot_place));
-    for (int i = 0; i < nodes.count && r->g->is_recorded; i++)
-        recording->carried_buffers[i] = use_buffer(r, nodes.items[i]->memory.buffer, MAX_ACTIONS);
-}
-
-/* To pin a number is to pin the inputs that it comes from. A seed is never the same again. */
-static void spread_pins(struct recorder *r, struct free_number *numbers, int count)
-{
-    for (int i = count - 1; i >= 0; i--) {
-        require(r, !numbers[i].is_pinned || numbers[i].kind != FREE_SEED);
-        for (int k = 0; numbers[i].is_pinned && k < OP_MAX_ARITY; k++)
-            if (numbers[i].operands[k].free)
-                numbers[numbers[i].operands[k].free - 1].is_pinned = true;
-    }
-}
-
-static void list_releases(const struct recorder *r, struct recording *recording)
-{
-    for (int slot = r->inputs->buffers.count; slot < recording->n_slots; slot++) {
-        int last = MAX(r->last_uses.items[slot], r->last_guard);
-        if (last == MAX_ACTIONS)
-            continue;
-        recording->next_released[slot] = recording->actions[last].first_released;
-        recording->actions[last].first_released = slot;
-    }
-}
-
-void recorder_finish(struct recorder *r, struct recording_cache *cache, struct script *script)
-{
-    struct graph *g = r->g;
-    struct recording *recording = r->recording;
-    require(r, r->request->n_job_uses == r->n_job_uses);
-    if (!g->is_recorded)
-        return;
-    recording->n_numbers = g->free_numbers.count;
-    recording->n_slots = r->last_uses.count;
-    recording->n_actions = r->actions.count;
-    spread_pins(r, g->free_numbers.items, g->free_numbers.count);
-    recording->numbers =
-        copy(r, g->free_numbers.items, recording->n_numbers, sizeof(struct free_number));
-    recording->actions =
-        copy(r, r->actions.items, r->actions.count, sizeof(struct recorded_action));
-    recording->next_released = take(r, recording->n_slots, sizeof(int));
-    if (!g->is_recorded)
-        return;
-    list_releases(r, recording);
-    recording_cache_add(cache, r->inputs, script, r->trunk, recording);
 }
