@@ -61,13 +61,25 @@ enum status row_program_get(struct launch *launch, enum reduce_op op, enum type 
     return OK;
 }
 
+/* PoCL generates code only for the kernels that a rehearsal launches. */
+static enum status request_kernels(struct launch *launch, enum reduce_op op, enum type type)
+{
+    struct row_program program;
+    TRY(row_program_get(launch, op, type, &program));
+    struct kernel_call call = kernel_call_begin(launch, program.program, "reduce");
+    TRY(kernel_call_enqueue(&call, 1, (size_t)program.group_size));
+    if (op != REDUCE_SUM)
+        return OK;
+    call = kernel_call_begin(launch, program.program, "scan");
+    return kernel_call_enqueue(&call, 1, (size_t)program.group_size);
+}
+
 enum status row_programs_request(struct launch *launch)
 {
     static const enum type types[] = {TYPE_F32, TYPE_F64, TYPE_I64};
-    struct row_program program;
     for (size_t i = 0; i < ARRAY_LEN(types); i++) {
-        TRY(row_program_get(launch, REDUCE_SUM, types[i], &program));
-        TRY(row_program_get(launch, REDUCE_PROD, types[i], &program));
+        TRY(request_kernels(launch, REDUCE_SUM, types[i]));
+        TRY(request_kernels(launch, REDUCE_PROD, types[i]));
     }
-    return row_program_get(launch, REDUCE_MIN, TYPE_I64, &program);
+    return request_kernels(launch, REDUCE_MIN, TYPE_I64);
 }
