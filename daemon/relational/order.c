@@ -2,6 +2,8 @@
  * few 64-bit sort keys as hold them, and those are sorted by from the last to the first. */
 #include "relational/order.h"
 
+#include <assert.h>
+
 #include "tensor/move.h"
 #include "tensor/object.h"
 
@@ -123,6 +125,7 @@ static void pack_code(struct graph *g, struct sort_key *key, struct node **order
 struct node *order_argsort(struct graph *g, const struct tensor *keys, const bool *descending,
                            int count)
 {
+    assert(count > 0);
     if (tensor_size(keys[0]) == 0)
         return unsorted_indices(g, tensor_data(keys[0]));
     if (count == 1 && !keys[0].valid)

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NOLINTBEGIN(misc-unused-parameters): the signatures are OpenCL's */
+/* NOLINTBEGIN(misc-unused-parameters, readability-inconsistent-declaration-parameter-name):
+ * the signatures are OpenCL's */
 
 struct _cl_mem {
     char *bytes;
@@ -266,4 +267,4 @@ DOES_NOTHING(clReleaseEvent, cl_event)
 DOES_NOTHING(clReleaseKernel, cl_kernel)
 DOES_NOTHING(clReleaseProgram, cl_program)
 
-/* NOLINTEND(misc-unused-parameters) */
+/* NOLINTEND(misc-unused-parameters, readability-inconsistent-declaration-parameter-name) */
