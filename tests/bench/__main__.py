@@ -43,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--bin-dir", type=Path, default=HERE.parents[1] / "build", help="holds the programs")
     add("--lib-dir", type=Path, help="holds libgpuc, _gpuc and perhaps peers (--bin-dir)")
     add("--package-dir", type=Path, help="holds gpuc/ (--bin-dir if it does, else this tree's)")
-    add("--timer-dir", type=Path, help="holds gpuc-latency and gpuc-repeat (--bin-dir)")
+    add("--timer-dir", type=Path, help="holds gpuc-latency and its kin (--bin-dir)")
     arguments = parser.parse_args()
     arguments.spot = arguments.spot or arguments.shared / "data/meshes/spot"
     if arguments.from_json and (arguments.cases or arguments.json):

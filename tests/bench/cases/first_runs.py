@@ -5,6 +5,7 @@ first answer is checked against the one that its fused programs give later.
 """
 
 import importlib
+import os
 import re
 import shutil
 import statistics
@@ -16,15 +17,18 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from daemons import Daemon
+from driver import time_builds
 from harness import Bench, check, long_case, measure_once
 from results import Result, duration_text
 
 FULL_SCALE = 10
 WARM_RUNS = 3
+SLOWEST_SHOWN = 8
 TAXI_QUERIES = [
     "group_by(t.pickup_borough, fare=mean(t.fare), trips=count())",
     'let c = t[t.payment == "cash" and t.distance > 2]; group_by(c.passengers, most=max(c.total))',
@@ -88,13 +92,18 @@ def after_warm(bench: Bench, queries: dict[str, str], tables: Path) -> Iterator[
             load = partial(load_table, daemon, "\n".join(queries.values()))
             list(pool.map(load, tables.glob("*.parquet")))
         first, warm = first_and_warm(daemon, queries)
-        stats = daemon.conn.stats()
     result = Result(f"{len(queries)} TPC-H pipelines, never seen before", sum(first))
     result.details.append(f"warm, {duration_text(sum(warm))}")
     yield result.expect_within(sum(warm) + 2, "2 s more than warm")
-    slowest_s = stats["longest_build_ns"] / 1e9
-    work = f"the slowest to build of those {stats['kernel_compiles']} programs"
-    yield Result(work, slowest_s).expect_within(2)
+
+
+def slowest_build(bench: Bench, sources: list[Path]) -> Result:
+    times = time_builds(bench.build, bench.on_gpu, sources)
+    for path in sorted(times, key=times.__getitem__)[-SLOWEST_SHOWN:]:
+        print(f"    {path.name}: {duration_text(times[path])}")
+    result = Result(f"the slowest to build of those {len(times)} programs", max(times.values()))
+    result.details.append(f"median {duration_text(statistics.median(times.values()))}")
+    return result.expect_within(2)
 
 
 @long_case
@@ -109,7 +118,9 @@ def tpch(bench: Bench) -> Iterator[Result]:
         scale = str(FULL_SCALE / 2**bench.shrink)
         subprocess.run(["tpchgen-cli", "parquet", "-s", scale, "--output-dir", folder], check=True)
         yield first_from_empty_caches(bench, queries["q01"], Path(folder, "lineitem.parquet"))
-        yield from after_warm(bench, queries, Path(folder))
+        with patch.dict(os.environ, GPUC_DUMP_KERNELS=folder):
+            yield from after_warm(bench, queries, Path(folder))
+        yield slowest_build(bench, sorted(Path(folder).glob("*.cl")))
 
 
 @long_case
