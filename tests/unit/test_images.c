@@ -117,7 +117,8 @@ START_TEST(a_png_is_turned_upright_wherever_its_exif_data_is)
 
 START_TEST(a_png_may_have_a_side_of_over_a_million)
 {
-    static const uint8_t pixels[1000001] = {[1000000] = 7};
+    static uint8_t pixels[1000001];
+    pixels[sizeof(pixels) - 1] = 7;
     gpuc_array array = {.type = GPUC_U8, .rank = 2, .shape = {1, sizeof(pixels)}, .data = pixels};
     const gpuc_value *image = load(save("wide.png", value_of(array), NULL), NULL);
     ck_assert_str_eq(type_text(image), "u8[1, 1000001, 1]");

@@ -120,7 +120,8 @@ def tpch(bench: Bench) -> Iterator[Result]:
         yield first_from_empty_caches(bench, queries["q01"], Path(folder, "lineitem.parquet"))
         with patch.dict(os.environ, GPUC_DUMP_KERNELS=folder):
             yield from after_warm(bench, queries, Path(folder))
-        yield slowest_build(bench, sorted(Path(folder).glob("*.cl")))
+        if sources := sorted(Path(folder).glob("*.cl")):  # the mock compiles nothing
+            yield slowest_build(bench, sources)
 
 
 @long_case
