@@ -1,4 +1,5 @@
 /* Requests side by side: readers beside writers, writes in place, jobs, cancels and deadlines. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "session.h"
@@ -299,18 +300,36 @@ START_TEST(repeated_writes_stay_in_place_and_replayed_reads_see_them)
     ck_assert_uint_eq(count_copies(), 0);
 }
 
+/* Each step takes a millisecond or more, so the loop cannot end before its deadline. */
 START_TEST(a_replayed_write_that_is_cut_short_changes_nothing)
 {
-    const char *text = "for i in range(1000) { docs[5] = docs[5] + 1 }";
+    const char *text = "for i in range(50) { docs[5] = docs[5] + 1 }";
+    setenv("GPUC_MOCK_FAULT", "stall:0:1", 1);
+    session_start_mock();
+    unsetenv("GPUC_MOCK_FAULT");
     eval(MAKE_DOCS);
     for (int run = 0; run < 3; run++)
         eval(text);
+    ck_assert_uint_eq(counter("replays"), 1);
     uint64_t n_traces = counter("traces");
-    assert_error(outcome_of(submit_on(session.conn, text, 1)), GPUC_E_DEADLINE, "changed no name");
+    assert_error(outcome_of(submit_on(session.conn, text, 20)), GPUC_E_DEADLINE, "changed no name");
     ck_assert_uint_eq(counter("traces"), n_traces);
-    assert_eval("min(docs[5]); max(docs[5])", "3005; 3005");
+    assert_eval("min(docs[5]); max(docs[5])", "155; 155");
     eval(text);
-    assert_eval("max(docs[5])", "4005");
+    ck_assert_uint_eq(counter("replays"), 2);
+    assert_eval("max(docs[5])", "205");
+    session_stop();
+}
+
+START_TEST(a_write_that_is_cancelled_among_replayed_iterations_changes_nothing)
+{
+    eval(MAKE_DOCS);
+    start_loop("for i in range(10**15) { docs[5] = docs[5] + 1 }");
+    assert_eventually(counter("iterations_replayed") > 10);
+    end_loop();
+    assert_eval("min(docs[5]); max(docs[5])", "5; 5");
+    eval("for i in range(1000) { docs[5] = docs[5] + 1 }");
+    assert_eval("min(docs[5]); max(docs[5])", "1005; 1005");
 }
 
 START_TEST(a_plan_shows_the_write_and_changes_nothing)
@@ -351,7 +370,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(in_place, a_failed_write_changes_nothing, 0, COUNT(failures));
     tcase_add_loop_test(in_place, a_write_after_an_append_leaves_the_old_value, 0, 2);
     tcase_add_test(in_place, repeated_writes_stay_in_place_and_replayed_reads_see_them);
-    tcase_add_test(in_place, a_replayed_write_that_is_cut_short_changes_nothing);
+    tcase_add_test(in_place, a_write_that_is_cancelled_among_replayed_iterations_changes_nothing);
     tcase_add_test(in_place, a_plan_shows_the_write_and_changes_nothing);
+    TCase *slow_device = tcase_create("slow_device");
+    tcase_add_test(slow_device, a_replayed_write_that_is_cut_short_changes_nothing);
+    suite_add_tcase(suite, slow_device);
     return suite;
 }
