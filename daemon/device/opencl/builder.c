@@ -88,10 +88,12 @@ static bool receive_answer(const struct builder *builder, struct text *answer)
 }
 
 static bool place_order(struct builder *builder, const struct compilation *compilation,
-                        const struct text *variant, struct text *answer)
+                        const struct text *binary, const struct text *variant, struct text *answer)
 {
-    const struct text *source = &compilation->source, *options = &compilation->options;
-    struct builder_order order = {"", source->length, options->length, variant->length};
+    const struct text *source = binary ? binary : &compilation->source;
+    const struct text *options = &compilation->options;
+    struct builder_order order = {"", binary != NULL, source->length, options->length,
+                                  variant->length};
     snprintf(order.model, sizeof order.model, "%s", builder->cl->backend.info.model);
     return !builder->cl->builds.is_closing && (builder->pid || start(builder)) &&
            send_bytes(builder, &order, sizeof order) &&
@@ -103,19 +105,30 @@ static bool place_order(struct builder *builder, const struct compilation *compi
 bool builder_make_binary(struct builder *builder, const struct compilation *compilation,
                          struct text *binary)
 {
-    if (place_order(builder, compilation, &(struct text){0}, binary) && binary->length > 0)
+    if (place_order(builder, compilation, NULL, &(struct text){0}, binary) && binary->length > 0)
         return true;
     text_reset(binary);
     builder_end(builder);
     return false;
 }
 
+bool builder_assemble(struct builder *builder, const struct compilation *compilation,
+                      const struct text *binary)
+{
+    struct text answer = {0};
+    bool is_assembled = place_order(builder, compilation, binary, &(struct text){0}, &answer);
+    text_fini(&answer);
+    if (!is_assembled)
+        builder_end(builder);
+    return is_assembled;
+}
+
 bool builder_prepare(struct builder *builder, const struct compilation *compilation,
                      const struct kernel_variant *variant)
 {
     struct text list = {0}, answer = {0};
-    bool is_prepared =
-        variants_place(&list, variant) > 0 && place_order(builder, compilation, &list, &answer);
+    bool is_prepared = variants_place(&list, variant) > 0 &&
+                       place_order(builder, compilation, NULL, &list, &answer);
     text_fini(&list);
     text_fini(&answer);
     builder_end(builder);

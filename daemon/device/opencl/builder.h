@@ -21,6 +21,9 @@ struct builder {
 /* These give up when the device closes. */
 bool builder_make_binary(struct builder *builder, const struct compilation *compilation,
                          struct text *binary);
+/* Leaves the machine code of such a binary in the driver's cache. */
+bool builder_assemble(struct builder *builder, const struct compilation *compilation,
+                      const struct text *binary);
 bool builder_prepare(struct builder *builder, const struct compilation *compilation,
                      const struct kernel_variant *variant);
 void builder_end(struct builder *builder);
@@ -29,6 +32,7 @@ void builder_end(struct builder *builder);
  * uint64_t count of bytes and then those: the binary, or none once a variant is prepared. */
 struct builder_order {
     char model[128]; /* of the device */
+    uint64_t source_is_binary;
     uint64_t source_bytes, options_bytes;
     uint64_t variant_bytes; /* of a list of one; 0 asks for the binary */
 };

@@ -117,8 +117,12 @@ static void carry_out(struct builder_device *device, const struct builder_order 
         device->id = find_device(order->model);
         device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, NULL);
     }
+    size_t source_bytes = order->source_bytes;
     cl_program program =
-        clCreateProgramWithSource(device->context, 1, (const char **)&source, NULL, NULL);
+        order->source_is_binary
+            ? clCreateProgramWithBinary(device->context, 1, &device->id, &source_bytes,
+                                        (const unsigned char **)&source, NULL, NULL)
+            : clCreateProgramWithSource(device->context, 1, (const char **)&source, NULL, NULL);
     require(program && clBuildProgram(program, 1, &device->id, options, NULL, NULL) == CL_SUCCESS);
     if (*variant)
         prepare(device, program, variant);

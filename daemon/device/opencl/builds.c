@@ -10,6 +10,7 @@ enum {
     /* So that one client's slow build does not hold up all others'. */
     LEAST_URGENT_THREADS = 2,
     BACKGROUND_NICENESS = 10,
+    CARD_GIB_PER_BUILDER = 8,
 };
 
 static struct compiled_program *program_of(struct build *build)
@@ -162,12 +163,16 @@ static void build_until_idle(struct work_item *work)
     builder_end(&builder);
 }
 
-static int count_threads(int n_cores)
+/* A builder's context takes about 300 MiB of a card. */
+static int count_threads(const struct opencl *cl, int n_cores)
 {
     const char *chosen = getenv("GPUC_BUILD_THREADS");
     long count = chosen ? strtol(chosen, NULL, 10) : 0;
-    if (count < 1)
+    if (count < 1) {
         count = MIN(n_cores / 2, DEFAULT_MOST_THREADS);
+        if (cl->facts.is_gpu && cl->builds.builder_path)
+            count = MIN(count, (long)(cl->backend.info.memory_bytes >> 30) / CARD_GIB_PER_BUILDER);
+    }
     return (int)MAX(1, MIN(count, MAX_BUILD_THREADS));
 }
 
@@ -175,12 +180,16 @@ void builds_init(struct opencl *cl, const struct device_options *options)
 {
     struct builds *builds = &cl->builds;
     bool is_pocl = cl->facts.vendor == VENDOR_POCL && !cl->facts.is_gpu;
+    /* NVIDIA's driver compiles one program of a process at a time, and holds up its launches
+     * meanwhile. A builder is slow to start, so it pays only where no step waits for each one. */
+    bool wants_builders =
+        is_pocl || (cl->facts.vendor == VENDOR_NVIDIA && cl->compile_mode == COMPILE_BACKGROUND);
     const char *place = getenv("GPUC_BUILD_IN");
-    if (place && *place ? strcmp(place, "process") == 0 : is_pocl)
+    if (place && *place ? strcmp(place, "process") == 0 : wants_builders)
         builds->builder_path = options->builder_path;
     builds->prepares_variants = is_pocl && builds->builder_path;
 
-    int n_threads = count_threads(options->n_cores);
+    int n_threads = count_threads(cl, options->n_cores);
     builds->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     workers_init(&builds->urgent_workers, MAX(n_threads, LEAST_URGENT_THREADS));
     workers_init(&builds->background_workers, n_threads);

@@ -194,9 +194,13 @@ static cl_program build_elsewhere(struct cache_visit *visit)
 {
     const struct compilation *compilation = visit->compilation;
     const struct builds *builds = &visit->cl->builds;
+    struct builder *builder = visit->task->builder;
+    struct text *binary = &visit->own.binary;
     if (!builds->builder_path || builds->prepares_variants || compilation->is_users ||
-        compilation->edit_binary ||
-        !builder_make_binary(visit->task->builder, compilation, &visit->own.binary))
+        !builder_make_binary(builder, compilation, binary))
+        return NULL;
+    if (compilation->edit_binary && (!compilation->edit_binary(binary) || binary->failed ||
+                                     !builder_assemble(builder, compilation, binary)))
         return NULL;
     return load_entry(visit, &visit->own);
 }
