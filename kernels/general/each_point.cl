@@ -10,12 +10,13 @@
 #error "define POINTS first"
 #endif
 
-#ifdef POCL_DEVICE_ADDRESS_BITS
-/* PoCL compiles several copies of a kernel's body, and spends long on each loop. */
+/* Inlined, it takes a third longer to build on NVIDIA's cards, and PoCL compiles several copies. */
 #define DISPATCHER static __attribute__((noinline))
+
+#ifdef POCL_DEVICE_ADDRESS_BITS
+/* PoCL spends long on each loop. */
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #else
-#define DISPATCHER INLINE
 #define ROLLED _Pragma("unroll 1")
 #endif
 

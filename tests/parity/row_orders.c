@@ -108,8 +108,8 @@ static const struct quick_trial {
     {SMALL_CPU, &scan_along, GPUC_F64, {3, 5003}, "parts", true},
     {SMALL_CPU, &scan_across, GPUC_F32, {1500, 37}, "across", true},
     {SMALL_GPU, &along, GPUC_F32, {2, 6000}, "parts", true},
-    {SMALL_GPU, &along, GPUC_F32, {5, 9000}, "parts, fitted"},
-    {SMALL_GPU, &chain, GPUC_F32, {40, 1400}, "held rows, 4 wide, 128 lanes"},
+    {SMALL_GPU, &along, GPUC_F32, {5, 9000}, "parts, specialized"},
+    {SMALL_GPU, &chain, GPUC_F32, {40, 1400}, "rows in registers, 4 wide, 128 lanes"},
     {SMALL_GPU, &scan_along, GPUC_F32, {1, 300000}, "one pass"},
 };
 
