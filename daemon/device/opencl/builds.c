@@ -31,13 +31,21 @@ static bool goes_before(const struct build *build, const struct build *other)
     return !is_urgent(build) && build->n_asks > other->n_asks;
 }
 
+/* PoCL aborts if a process asks for a program's binary while one of its kernels runs, so only a
+ * builder may ask. */
+static bool is_shareable(const struct compiled_program *program)
+{
+    const struct opencl *cl = program->cl;
+    return program->is_general && (cl->facts.vendor != VENDOR_POCL || cl->builds.prepares_variants);
+}
+
 static bool lacks_something(struct build *build)
 {
     const struct compiled_program *program = program_of(build);
     if (!program->is_settled)
         return true;
     return program->compilation.built && (build->prepared_bytes < build->variants.length ||
-                                          (program->is_general && !build->is_shared));
+                                          (is_shareable(program) && !build->is_shared));
 }
 
 static void dequeue(struct builds *builds, struct build *build)
@@ -108,7 +116,7 @@ static struct build_task task_for(struct build *build, struct builder *builder)
 {
     const struct compiled_program *program = program_of(build);
     bool is_deferred = is_urgent(build) && program->cl->facts.vendor == VENDOR_POCL;
-    struct build_task task = {builder, .shares = program->is_general && !is_deferred};
+    struct build_task task = {builder, .shares = is_shareable(program) && !is_deferred};
     text_append(&task.variants, text_string(&build->variants), build->variants.length);
     return task;
 }
