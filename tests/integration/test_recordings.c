@@ -167,6 +167,19 @@ START_TEST(a_bound_number_replays_unless_the_host_used_it)
 }
 END_TEST
 
+START_TEST(a_bound_past_the_type_clips_nothing_after_a_replay)
+{
+    const char *text = "max(clip(n, [1000], k))";
+    await_replay(text);
+    ck_assert_str_eq(answer_of(session.conn, text), "i64 2; ");
+    await_replay("clip(n, 0, k)");
+    bound = gpuc_arg_int("k", 3);
+    ck_assert(agree("clip(n, 0, k)"));
+    bound = gpuc_arg_int("k", 300);
+    ck_assert_str_eq(answer_of(session.conn, text), "i64 1000; ");
+}
+END_TEST
+
 static uint64_t draw(uint64_t *state, uint64_t count)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -419,6 +432,7 @@ Suite *test_suite(void)
                         sizeof(uses) / sizeof(*uses));
     tcase_add_loop_test(tcase, random_changes_are_never_missed, 0,
                         sizeof(others) / sizeof(*others));
+    tcase_add_test(tcase, a_bound_past_the_type_clips_nothing_after_a_replay);
     tcase_add_test(tcase, a_replay_draws_fresh_seeds);
     tcase_add_test(tcase, a_failed_guard_keeps_its_seeds);
     tcase_add_test(tcase, a_failed_guard_launches_nothing_twice);

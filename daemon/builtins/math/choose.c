@@ -55,6 +55,11 @@ static struct object trace_clip(struct graph *g, const struct builtin_call *call
         count += is_bound(g, objects[0], objects[count], ops[count]);
     }
     struct operands operands = unified_operands(g, objects, count, "clip");
+    /* In the type of `x`, a replay finds that a bound no longer fits. In a wider one it cannot. */
+    if (operands.tensors[0].dtype.id != object_dtype(g, objects[0], "clip").id)
+        for (int i = 1; i < count; i++)
+            if (objects[i].kind == OBJECT_INTEGER)
+                object_pin(g, objects[i]);
     struct node *data = tensor_data(operands.tensors[0]);
     for (int i = 1; i < count; i++)
         data = node_binary(g, ops[i], data, tensor_data(operands.tensors[i]));
