@@ -241,7 +241,8 @@ gpuc_status options_parse_seconds(const char *option, const char *text, double *
     char *end = NULL;
     *seconds = strtod(text, &end);
     if (*end || !(*seconds > 0 && *seconds <= MOST_SECONDS))
-        return FAIL_USAGE(err, "%s takes a number of seconds, not '%s'", option, text);
+        return FAIL_USAGE(err, "%s takes a number of seconds above 0 and up to %d, not '%s'",
+                          option, MOST_SECONDS, text);
     return GPUC_OK;
 }
 

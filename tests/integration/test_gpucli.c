@@ -161,6 +161,7 @@ START_TEST(top_gives_a_pipe_one_view_that_leaves_out_its_own_requests)
     assert_contains(strstr(view, "large"), "a_small");
     assert_contains(GPUCLI("top", "--json", "--interval=0.01").out, "second\": {\"requests\": 0,");
     assert_exits(GPUCLI("top", "--interval", "soon"), 2, "soon");
+    assert_exits(GPUCLI("ls", "--timeout", "100000"), 2, "above 0 and up to 86400");
 }
 
 START_TEST(names_are_listed_and_removed)
