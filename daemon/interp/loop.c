@@ -2,11 +2,11 @@
 
 #include "interp/assignment.h"
 #include "interp/condition.h"
+#include "interp/dry_loop.h"
 #include "interp/expression.h"
 #include "interp/globals.h"
 #include "interp/mentions_grad.h"
 #include "interp/statement.h"
-#include "ir/dry_run.h"
 #include "tensor/carry.h"
 #include "tensor/convert.h"
 #include "tensor/gradient/variable.h"
@@ -202,11 +202,12 @@ void trace_loop(struct trace *t, const struct statement *loop)
                                   ? trace_range(t, loop->value)
                                   : (struct loop_range){.count = UINT64_MAX};
     bool is_cut_short = t->graph.dry && range.count > 1;
+    const struct object *before = is_cut_short ? dry_loop_begin(t) : NULL;
     if (is_cut_short)
         range.count = 1;
     uint64_t n_unrolled = count_unrolled(t, loop, range.count);
     if ((n_unrolled == 0 || trace_unrolled(t, loop, range, n_unrolled)) && n_unrolled < range.count)
         trace_in_scopes(t, loop, range, n_unrolled);
-    if (is_cut_short && loop->conditional) /* later iterations may take other branches */
-        graph_doubt(&t->graph, DOUBT_VALUES);
+    if (is_cut_short)
+        dry_loop_end(t, loop, before);
 }

@@ -2,6 +2,7 @@ daemon_sources += files(
   'assignment.c',
   'call.c',
   'condition.c',
+  'dry_loop.c',
   'dry_trace.c',
   'expression.c',
   'frame.c',

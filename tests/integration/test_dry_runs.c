@@ -47,6 +47,14 @@ static const char *const misestimated[] = {
     "if sum(x) < 0 { missing }",
     "if sum(x) < 0 { let y = 1 } else { let y = t }; y.k",
     "for i in range(3) { if i == 2 { let y = 1 } }; y",
+    "for i in range(3) { x = concatenate([x, [i]]) }; reshape(x, [3, 4])",
+    "for i in range(2) { t = concatenate([t, t]) }; t.k[35]",
+    "let a = [1]; for i in range(3) { a = concatenate([a, [1]]) }; reshape(a, [2, 2])",
+    "let n = 0; for i in range(3) { n = n + i }; zeros([n])[2]",
+    "for i in range(3) { last = i }; if last == 0 { missing }",
+    "for i in range(3) { }; zeros([i])[1]",
+    "let a = x; let b = x; for i in range(2) { a, b = b, b * 0.5 }; grad(sum(a * a), a)",
+    "fn halved(a) { for i in range(2) { a = a[::2] }; a }; halved(x) + [1, 2, 3]",
     "while sum(x) < 0 { missing }",
     "for i in range(len(x[x > 99])) { missing }",
     "for i in range(min(x)) { missing }",
@@ -79,6 +87,11 @@ START_TEST(mistakes_beside_estimates_are_found)
     assert_error(check_status("x[x > 3]; x + [1, 2]"), GPUC_E_SHAPE, "broadcast");
     assert_error(check_status("x[x > 5] + [1, 2, 3]; missing"), GPUC_E_NOT_FOUND, "missing");
     assert_error(check_status("while max(x) > 0 { x = x - 1 }; t.z"), GPUC_E_NOT_FOUND, "\"z\"");
+    assert_error(
+        check_status(
+            "for i in range(2) { }; for i in range(3) { let k = i + 1; x = x * k }; x + [1, 2]"),
+        GPUC_E_SHAPE, "broadcast");
+    assert_error(check_status("for i in range(3) { t = t[1:] }; t.z"), GPUC_E_NOT_FOUND, "\"z\"");
     assert_error(check_status("let s = [2, 3]; zeros(s) + x"), GPUC_E_SHAPE, "[2, 3]");
 }
 
