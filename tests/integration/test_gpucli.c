@@ -164,6 +164,12 @@ START_TEST(top_gives_a_pipe_one_view_that_leaves_out_its_own_requests)
     assert_exits(GPUCLI("ls", "--timeout", "100000"), 2, "above 0 and up to 86400");
 }
 
+START_TEST(warm_takes_a_device)
+{
+    ck_assert_int_eq(GPUCLI("warm", "--on", "mock1").status, 0);
+    assert_exits(GPUCLI("warm", "--on", "gpu7"), 1, "gpu7");
+}
+
 START_TEST(names_are_listed_and_removed)
 {
     assert_prints(GPUCLI("--on", "mock1", "eval", "a = zeros([2, 3]); fn f(x) { x }"), "");
@@ -290,6 +296,7 @@ Suite *test_suite(void)
     tcase_add_test(served, a_trace_has_a_track_for_each_device);
     tcase_add_test(served, metrics_are_typed_and_labelled);
     tcase_add_test(served, top_gives_a_pipe_one_view_that_leaves_out_its_own_requests);
+    tcase_add_test(served, warm_takes_a_device);
     tcase_add_test(served, names_are_listed_and_removed);
     tcase_add_test(served, json_holds_any_value_and_any_failure);
     tcase_add_test(served, failures_exit_with_1_and_print_no_answer);

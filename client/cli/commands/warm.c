@@ -14,7 +14,7 @@ static gpuc_status wait_until_warm(struct cli *cli, gpuc_warm_progress *progress
                                    struct failure *err)
 {
     for (;;) {
-        TRY(gpuc_warm(cli->conn, NULL, progress, &err->library));
+        TRY(gpuc_warm(cli->conn, cli->options->device, progress, &err->library));
         if (progress->is_done)
             return GPUC_OK;
         if (!progress_update(progress->n_built, progress->n_programs))
