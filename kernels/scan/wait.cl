@@ -16,10 +16,11 @@ INLINE ulong word_poll(global ulong *word)
     return atom_add(word, 0);
 }
 
-/* Ends the kernel with a fault, so that the request fails and gives no wrong answer. */
+/* Ends the kernel with a fault, so that the request fails and gives no wrong answer. It must seem
+ * to return: PoCL 3.1 miscompiles a wait between barriers that ends in __builtin_trap(). */
 INLINE void give_up(void)
 {
-    __builtin_trap();
+    *(volatile global int *)0 = 0;
 }
 
 #endif
