@@ -102,7 +102,12 @@ static void start_thread(struct builds *builds, bool urgent)
     if (idle)
         idle->is_active = true;
     pthread_mutex_unlock(&builds->lock);
-    if (idle)
+    if (!idle)
+        return;
+    /* Oclgrind's compiler and its simulator share one LLVM context, with no lock. */
+    if (idle->cl->facts.vendor == VENDOR_OCLGRIND)
+        idle->work.run(&idle->work);
+    else
         workers_add(workers, &idle->work);
 }
 
