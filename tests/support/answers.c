@@ -12,6 +12,7 @@ gpuc_status check_status(const char *text)
     gpuc_error err = {0};
     gpuc_status status = gpuc_run(session.conn, &request, NULL, &err);
     ck_assert_msg(work_done() == before, "a dry run of `%.1000s` used a device", text);
+    gpuc_error_clear(&session.err);
     session.err = err;
     return status;
 }
