@@ -88,11 +88,8 @@ static struct radix_method method_of(const struct sort *sort)
     method.move_group = move_group_size(sort, point_bytes);
     method.item_keys = count_item_keys(sort, point_bytes, method.move_group);
     method.tile = method.move_group * method.item_keys;
-    /* On PoCL 3.1 a look-back never ends if some items have no digit. */
-    const struct opencl_facts *facts = sort->launch->facts;
     method.looks_back = sort->tuning.sort_lookback && sort->index == TYPE_I32 &&
-                        groups_can_wait(facts) &&
-                        (facts->vendor != VENDOR_POCL || method.move_group <= DIGITS);
+                        groups_can_wait(sort->launch->facts);
     return method;
 }
 
