@@ -29,14 +29,15 @@ struct form {
 #define FLOAT_MIN "$0 < $1 ? $0 : $1 < $0 ? $1 : as_$T(as_$I($0) | as_$I($1))"
 #define FLOAT_MAX "$0 > $1 ? $0 : $1 > $0 ? $1 : -as_$T(as_$I(-$0) | as_$I(-$1))"
 #define FLOAT_SIGN "$0 > ($T)0 ? ($T)1 : $0 < ($T)0 ? ($T)-1 : $0 == ($T)0 ? ($T)0 : $0"
-/* PoCL 3.1 gets every lane of these wrong when one lane is large. */
-#define TRIGONOMETRIC(name)                                                                    \
-    {                                                                                          \
-        name "($0)", BY_LANE, .shortcut = name "($0)", .shortcut_if = "fabs($0) < ($T)0x1p20f" \
-    }
 /* A CPU's library may round these otherwise for a single value than for a vector's lane. A result
  * must not depend on where its element lies, or on the tier, so a single value goes in a vector. */
-#define ALWAYS_IN_VECTORS(name) {name "($0)"}, .lone = name "(($T4)($0)).s0"
+#define IN_A_VECTOR(name) name "(($T4)($0)).s0"
+#define ALWAYS_IN_VECTORS(name) {name "($0)"}, .lone = IN_A_VECTOR(name)
+/* PoCL 3.1 gets every lane of these wrong when one lane is large, so large angles stay single. */
+#define SMALL_ANGLE "fabs($0) < ($T)0x1p20f"
+#define TRIGONOMETRIC(name)                                                      \
+    {name "($0)", BY_LANE, .shortcut = name "($0)", .shortcut_if = SMALL_ANGLE}, \
+        .lone = SMALL_ANGLE " ? " IN_A_VECTOR(name) " : " name "($0)"
 #define POW "$1 == ($T)2 ? $0 * $0 : pow($0, $1)"
 /* The low 7 bits of each byte cannot carry into the next, and the top one is worked out apart. */
 #define BYTES_ADD "(($0 & 0x7f7f7f7fU) + ($1 & 0x7f7f7f7fU)) ^ (($0 ^ $1) & 0x80808080U)"
@@ -247,9 +248,12 @@ static struct form form_for(const struct source *source, const struct operation_
         return row->ampere;
     if (type == TYPE_F64 && row->doubles.text)
         return row->doubles;
-    if (type_is_float(type))
-        return row->lone && width == 1 && !source->facts->is_gpu ? (struct form){row->lone}
-                                                                 : row->floats;
+    if (type_is_float(type)) {
+        struct form form = row->floats;
+        if (row->lone && (width == 1 || form.manner == BY_LANE) && !source->facts->is_gpu)
+            form.text = row->lone;
+        return form;
+    }
     if (type == TYPE_BOOL && row->bools.text)
         return row->bools;
     return !type_is_signed(type) && row->unsigneds.text ? row->unsigneds : row->integers;
