@@ -91,10 +91,7 @@ void *texts_new_table(struct graph *g, struct tensor tensor, enum type type)
 struct node *texts_look_up(struct graph *g, struct tensor tensor, enum type type, const void *table)
 {
     struct shape shape = {1, {table_length(tensor)}};
-    /* The code under a null may be anything. */
-    struct node *code =
-        node_binary_int(g, OP_MIN, node_cast(g, tensor_data(tensor), TYPE_U32), shape.dims[0] - 1);
-    return node_gather(g, node_data(g, type, &shape, table), node_cast(g, code, TYPE_I64));
+    return texts_spread(g, tensor, node_data(g, type, &shape, table));
 }
 
 struct tensor texts_recode(struct graph *g, struct tensor tensor, struct dictionary *dictionary)
@@ -108,5 +105,67 @@ struct tensor texts_recode(struct graph *g, struct tensor tensor, struct diction
         tensor.planes[0] = texts_look_up(g, tensor, TYPE_I32, codes);
     }
     tensor.dictionary = dictionary;
+    return tensor;
+}
+
+struct entries texts_entries(struct graph *g, struct tensor tensor)
+{
+    static const uint64_t one_empty[] = {0, 0};
+    const struct dictionary *texts = tensor.dictionary;
+    const struct shape bytes = {1, {(int64_t)texts->offsets[texts->count]}};
+    const struct shape offsets = {1, {table_length(tensor) + 1}};
+    return (struct entries){
+        node_data(g, TYPE_U8, &bytes, texts->bytes),
+        node_data(g, TYPE_I64, &offsets, texts->count ? texts->offsets : one_empty), true, true};
+}
+
+struct node *texts_codes(struct graph *g, struct tensor tensor)
+{
+    struct node *codes = node_cast(g, tensor_data(tensor), TYPE_U32);
+    return node_cast(g, node_binary_int(g, OP_MIN, codes, table_length(tensor) - 1), TYPE_I64);
+}
+
+struct node *texts_spread(struct graph *g, struct tensor tensor, struct node *per_entry)
+{
+    return node_gather(g, per_entry, texts_codes(g, tensor));
+}
+
+static union scalar *read_elements(struct graph *g, struct node *node)
+{
+    struct node **elements = GRAPH_NEW(g, struct node *, node->count);
+    union scalar *values = GRAPH_NEW(g, union scalar, node->count);
+    graph_realize(g, &node, 1);
+    for (int64_t i = 0; i < node->count; i++)
+        elements[i] = node_slice(g, node, 0, i, 1, 1);
+    graph_read(g, elements, (int)node->count, values);
+    return values;
+}
+
+struct tensor texts_make(struct graph *g, struct tensor like, struct node *codes,
+                         struct entries entries)
+{
+    int64_t count = entries_count(entries);
+    const union scalar *offsets = read_elements(g, entries.offsets);
+    const union scalar *values = read_elements(g, entries.bytes);
+    char *bytes = GRAPH_NEW(g, char, entries.bytes->count + 1);
+    for (int64_t i = 0; i < entries.bytes->count; i++)
+        bytes[i] = (char)values[i].u;
+    struct text_span *texts = GRAPH_NEW(g, struct text_span, 2 * count);
+    for (int64_t i = 0; i < count; i++)
+        texts[i] = texts[count + i] =
+            (struct text_span){bytes + offsets[i].i, (size_t)(offsets[i + 1].i - offsets[i].i)};
+    struct dictionary *dictionary = texts_collect(g, texts + count, (size_t)count);
+    int32_t *places = GRAPH_NEW(g, int32_t, count);
+    for (int64_t i = 0; i < count; i++)
+        places[i] = texts_find(dictionary, texts[i], NULL);
+    codes = node_binary_int(g, OP_MIN, node_cast(g, codes, TYPE_U32), count - 1);
+    codes = node_gather(g, node_data(g, TYPE_I32, &(struct shape){1, {count}}, places),
+                        node_cast(g, codes, TYPE_I64));
+    return (struct tensor){dtype_of(TYPE_STR), {codes}, like.valid, dictionary, like.keep};
+}
+
+struct tensor texts_sorted(struct graph *g, struct tensor tensor)
+{
+    (void)g;
     return tensor;
 }
