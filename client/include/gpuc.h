@@ -153,7 +153,9 @@ typedef struct gpuc_array {
     gpuc_type type;
     int rank; /* 0 for a scalar */
     int64_t shape[GPUC_MAX_RANK];
-    const void *data; /* contiguous, last axis fastest */
+    /* Contiguous, last axis fastest. To upload a GPUC_STR whose dictionary has a string for each
+     * element, in order, it may be NULL. */
+    const void *data;
     /* NULL if nothing is null. As in Arrow, element i is valid if bit i + validity_offset is set,
      * counting from each byte's lowest. The offset of a download is 0. */
     const uint8_t *validity;

@@ -21,7 +21,8 @@ void layout_fini(struct host_layout *layout)
 
 bool layout_is_verbatim(const struct host_layout *layout, size_t part)
 {
-    return part % PARTS_PER_ARRAY != PART_MASK && !layout->host_parts[part].recoded;
+    return part % PARTS_PER_ARRAY != PART_MASK && !layout->host_parts[part].recoded &&
+           !layout->host_parts[part].counts_up;
 }
 
 static void unpack_bits(uint8_t *restrict mask, const uint8_t *restrict bitmap, uint64_t first_bit,
@@ -48,12 +49,21 @@ static void recode(int32_t *to, const int32_t *from, uint64_t count, const struc
         to[i] = from[i] >= 0 && from[i] < place->n_recoded ? place->recoded[from[i]] : from[i];
 }
 
+static void count_up(int32_t *to, uint64_t first, uint64_t count, const int32_t *recoded)
+{
+    for (uint64_t i = 0; i < count; i++)
+        to[i] = recoded ? recoded[first + i] : (int32_t)(first + i);
+}
+
 static void copy_out(const struct host_part *place, const struct contents_piece *piece,
                      char *staged)
 {
     if (piece->part % PARTS_PER_ARRAY == PART_MASK)
         unpack_bits((uint8_t *)staged, (const uint8_t *)place->memory,
                     place->first_bit + piece->part_offset, piece->size_bytes);
+    else if (place->counts_up)
+        count_up((int32_t *)staged, piece->part_offset / sizeof(int32_t),
+                 piece->size_bytes / sizeof(int32_t), place->recoded);
     else if (place->recoded)
         recode((int32_t *)staged, (const int32_t *)(place->memory + piece->part_offset),
                piece->size_bytes / sizeof(int32_t), place);

@@ -12,6 +12,7 @@ struct host_part {
     uint64_t first_bit;     /* of a bitmap to upload */
     const int32_t *recoded; /* if not NULL, what each code is uploaded as */
     int64_t n_recoded;
+    bool counts_up; /* the part is the codes 0, 1, 2, ..., which are not in memory */
 };
 
 /* Starts zeroed. */

@@ -74,12 +74,14 @@ static gpuc_status place_parts(struct upload *upload, const gpuc_value *value, g
     for (size_t i = 0; i < value->n_arrays; i++) {
         const gpuc_array *array = &value->arrays[i];
         const struct sorted_dictionary *dictionary = &upload->columns[i].dictionary;
-        if (gpuc_array_count(array))
+        bool implies_codes = array->type == GPUC_STR && !array->data &&
+                             array->dictionary.count == gpuc_array_count(array);
+        if (gpuc_array_count(array) && !implies_codes)
             REQUIRE(err, array->data);
         struct host_part *host_parts = upload->layout.host_parts + i * PARTS_PER_ARRAY;
         host_parts[PART_DATA] =
             (struct host_part){(char *)array->data, .recoded = dictionary->recoded,
-                               .n_recoded = array->dictionary.count};
+                               .n_recoded = array->dictionary.count, .counts_up = implies_codes};
         host_parts[PART_MASK] =
             (struct host_part){(char *)array->validity, (uint64_t)array->validity_offset};
         host_parts[PART_OFFSETS].memory = (char *)dictionary->strings.offsets;
