@@ -148,6 +148,12 @@ kernel_files = files(
   'softfloat/compare.cl',
   'softfloat/convert.cl',
   'softfloat/parts.cl',
+  'text/bytes.h',
+  'text/lanes.h',
+  'text/point.h',
+  'text/settings.h',
+  'text/str.h',
+  'text/text.cl',
   'transfer/gather_reads.cl',
   'transfer/gather_reads.h',
 )

@@ -12,6 +12,7 @@ daemon_sources += files(
   'node_place.c',
   'node_step.c',
   'node_table.c',
+  'node_text.c',
   'node_view.c',
   'row_source.c',
   'walk.c',

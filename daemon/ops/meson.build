@@ -5,4 +5,5 @@ daemon_sources += files(
   'shape.c',
   'step.c',
   'step_traits.c',
+  'text_op.c',
 )

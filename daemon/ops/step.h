@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "kernels/render/settings.h"
+#include "kernels/text/settings.h"
 #include "ops/op.h"
 
 enum {
@@ -197,6 +198,11 @@ enum step_kind {
      * the slot -1. */
     STEP_HASH_FIND,
 
+    /* Runs a routine of ops/text_op.def at each point. It has no fused_inputs. whole_arrays: the
+     * inputs of kernels/text/settings.h that are present; then, with TEXT_IN_PLACES, the bytes that
+     * the routine writes, and otherwise an array for each of its first results. */
+    STEP_TEXT,
+
     /* Runs a user's kernel. whole_arrays: its global and constant pointers, in order. See `user`.
      */
     STEP_USER,
@@ -239,6 +245,7 @@ struct step_params {
     struct {
         int64_t max_probes;
     } hash;
+    struct text_settings text;
     struct scene_settings scene; /* for rasterize and render */
 };
 

@@ -7,4 +7,5 @@ daemon_sources += files(
   'reducer.c',
   'relational.c',
   'steps.c',
+  'text.c',
 )

@@ -8,6 +8,7 @@
 #include "device/mock/raster.h"
 #include "device/mock/reducer.h"
 #include "device/mock/relational.h"
+#include "device/mock/text.h"
 #include "ops/scalar.h"
 
 /* The stores that are made for each row, or those that are made at each point. */
@@ -255,6 +256,7 @@ enum status mock_step_run(const struct step *step, const struct mock_slot *slots
         [STEP_AGGREGATE] = mock_aggregate,
         [STEP_HASH_INSERT] = mock_hash_insert,
         [STEP_HASH_FIND] = mock_hash_find,
+        [STEP_TEXT] = mock_text,
         [STEP_USER] = run_user,
     };
     struct mock_interpreter in = {step, slots, scalars, *status_word, err};

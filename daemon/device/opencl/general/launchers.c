@@ -8,6 +8,7 @@ static const struct general_launcher *const launchers[STEP_KIND_COUNT] = {
     [STEP_COMPACT] = &general_compact,
     [STEP_SCATTER] = &general_scatter,
     [STEP_SORT] = &general_sort,
+    [STEP_TEXT] = &general_text,
     [STEP_SELECT] = &general_select,
     [STEP_MATMUL] = &general_matmul,
     [STEP_AGGREGATE] = &general_aggregate,

@@ -8,6 +8,7 @@ extern const struct general_launcher general_rows;
 extern const struct general_launcher general_compact;
 extern const struct general_launcher general_scatter;
 extern const struct general_launcher general_sort;
+extern const struct general_launcher general_text;
 extern const struct general_launcher general_select;
 extern const struct general_launcher general_matmul;
 extern const struct general_launcher general_aggregate;

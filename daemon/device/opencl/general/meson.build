@@ -16,5 +16,6 @@ daemon_sources += files(
   'select.c',
   'sort.c',
   'synthetic.c',
+  'text.c',
   'tiers.c',
 )

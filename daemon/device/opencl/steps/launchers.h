@@ -10,6 +10,7 @@ extern const struct launcher scan_launcher;
 extern const struct launcher compact_launcher;
 extern const struct launcher scatter_launcher;
 extern const struct launcher sort_launcher;
+extern const struct launcher text_launcher;
 extern const struct launcher select_launcher;
 extern const struct launcher aggregate_launcher;
 extern const struct launcher hash_launcher;

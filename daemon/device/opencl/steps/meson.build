@@ -23,4 +23,5 @@ daemon_sources += files(
   'sort.c',
   'sort_radix.c',
   'sort_short.c',
+  'text.c',
 )
