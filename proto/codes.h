@@ -4,9 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
-    MAX_RANK = 8
+    MAX_RANK = 8,
+    DECIMAL_MAX_DIGITS = 38,
+    DECIMAL_DIGITS_IN_ONE_PLANE = 18,
 };
 
 enum status {
@@ -54,17 +57,47 @@ enum type {
     TYPE_DATE = 14,      /* i32 days since 1970-01-01 */
     TYPE_TIMESTAMP = 15, /* i64 microseconds since 1970-01-01, in no zone */
     TYPE_STR = 16,       /* i32 codes into a dictionary sorted by UTF-8 bytes */
-    TYPE_COUNT,          /* of the types above, which pipelines can name and clients can send */
-    TYPE_DECIMAL = TYPE_COUNT, /* only in the daemon's dtypes (daemon/store/dtype.h) */
+    TYPE_DECIMAL = 17,   /* an integer in one plane or two, to be divided by 10^scale */
+    TYPE_DURATION = 18,  /* i64 microseconds */
+    TYPE_TIME = 19,      /* i64 microseconds since midnight, up to a whole day */
+    TYPE_COUNT,
+};
+
+/* A type with its parameters. */
+struct dtype {
+    enum type id;
+    /* A decimal's digits, in all and after the point; 0 for other types. */
+    uint8_t precision, scale;
 };
 
 /* The name that the pipeline language uses, such as "f32". */
 const char *type_name(enum type type);
-/* TYPE_NONE if `name` is no type. */
+/* TYPE_NONE if `name` is no type, or one that needs parameters. */
 enum type type_from_name(const char *name);
+/* For a decimal, that of the widest. */
 size_t type_size(enum type type);
-/* The plain type that holds a date, timestamp or str; any other type itself. */
+/* The plain type that holds a str or a kind of time; any other type itself. */
 enum type type_storage(enum type type);
+
+/* From numbers that a client or a file gave. Its id is TYPE_NONE unless they make a type. */
+struct dtype dtype_from_numbers(uint64_t id, uint64_t precision, uint64_t scale);
+/* From what dtype_name gives, with any spaces. Its id is TYPE_NONE if `name` is no type. */
+struct dtype dtype_from_name(const char *name);
+/* Of one element, in all planes. */
+size_t dtype_size(struct dtype dtype);
+
+/* "f32" or "decimal(12, 2)", by value: use as dtype_name(...).text within one expression. */
+struct dtype_name {
+    char text[24];
+};
+
+struct dtype_name dtype_name(struct dtype dtype);
+
+/* A wide decimal has its low 64 bits in the first plane, and the rest in the second. */
+static inline int dtype_plane_count(struct dtype dtype)
+{
+    return dtype.precision > DECIMAL_DIGITS_IN_ONE_PLANE ? 2 : 1;
+}
 
 static inline bool type_is_signed(enum type type)
 {

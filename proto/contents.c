@@ -34,7 +34,9 @@ static enum status count_elements(const Gpuc__Array *array, uint64_t *count, con
 static enum status size_parts(const Gpuc__Array *array, struct contents_part *parts,
                               const char **fault)
 {
-    size_t element_bytes = type_size((enum type)array->type);
+    size_t element_bytes = dtype_size(contents_dtype(array));
+    if (element_bytes == 0 && array->type == TYPE_DECIMAL)
+        return refuse(fault, E_TYPE, "a decimal has a precision of 1 to 38, and no larger a scale");
     if (element_bytes == 0)
         return refuse(fault, E_TYPE, "the element type is unknown");
     uint64_t count;

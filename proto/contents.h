@@ -8,7 +8,7 @@
 #include "proto/gpuc.pb-c.h"
 
 enum part_kind {
-    PART_DATA,
+    PART_DATA,    /* each plane in turn */
     PART_MASK,    /* a byte for each element: 0 for null */
     PART_OFFSETS, /* of a dictionary: n_strings + 1 of i64 */
     PART_STRINGS,
@@ -35,6 +35,11 @@ struct contents_piece {
     size_t part;
     uint64_t part_offset, range_offset, size_bytes;
 };
+
+static inline struct dtype contents_dtype(const Gpuc__Array *array)
+{
+    return dtype_from_numbers(array->type, array->precision, array->scale);
+}
 
 /* Checks the types and shapes of `value` and lays it out. On failure `fault` says what is wrong. */
 enum status contents_init(struct contents *contents, const Gpuc__Value *value, const char **fault);

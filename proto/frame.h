@@ -20,8 +20,9 @@ enum {
 struct greeting {
     char magic[4];
     uint32_t version;
-    char space[64]; /* padded with NULs; empty for the user's own */
-    uint8_t reserved[56];
+    char space[64];       /* padded with NULs; empty for the user's own */
+    uint32_t newest_type; /* that the client can download; 0 for TYPE_STR */
+    uint8_t reserved[52];
 };
 
 struct frame_header {

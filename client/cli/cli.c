@@ -20,7 +20,8 @@ static gpuc_status connect_with(struct cli *cli, uint64_t flags, struct failure 
                                     .socket_path = cli->options->socket,
                                     .space = cli->options->space,
                                     .flags = flags,
-                                    .timeout_ms = cli->options->timeout_ms};
+                                    .timeout_ms = cli->options->timeout_ms,
+                                    .newest_type = GPUC_TIME};
     return cli->conn ? GPUC_OK : gpuc_connect(&options, &cli->conn, &err->library);
 }
 

@@ -4,6 +4,7 @@
 #include "formats/calendar.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "formats/number_text.h"
@@ -83,14 +84,22 @@ char *calendar_write_date(char *out, int64_t days)
     return write_part(out, '-', days - month_start(month) + 1, 2);
 }
 
-char *calendar_write_timestamp(char *out, int64_t micros)
+char *calendar_write_clock(char *out, int64_t micros)
 {
-    int64_t in_day = (micros % MICROS_PER_DAY + MICROS_PER_DAY) % MICROS_PER_DAY;
-    int64_t seconds = in_day / MICROS_PER_SECOND;
-    int64_t fraction = in_day % MICROS_PER_SECOND;
-    out = calendar_write_date(out, floor_divide(micros, MICROS_PER_DAY));
-    out = write_part(out, ' ', seconds / 3600, 2);
+    if (micros < 0)
+        *out++ = '-';
+    int64_t seconds = llabs(micros / MICROS_PER_SECOND), hours = seconds / 3600;
+    int64_t fraction = llabs(micros % MICROS_PER_SECOND);
+    out = hours > 99 ? number_write_signed(out, hours) : write_digits(out, hours, 2);
     out = write_part(out, ':', seconds / 60 % 60, 2);
     out = write_part(out, ':', seconds % 60, 2);
     return fraction ? write_part(out, '.', fraction, 6) : out;
+}
+
+char *calendar_write_timestamp(char *out, int64_t micros)
+{
+    int64_t in_day = (micros % MICROS_PER_DAY + MICROS_PER_DAY) % MICROS_PER_DAY;
+    out = calendar_write_date(out, floor_divide(micros, MICROS_PER_DAY));
+    *out = ' ';
+    return calendar_write_clock(out + 1, in_day);
 }

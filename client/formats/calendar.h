@@ -14,3 +14,5 @@ bool calendar_days(int64_t year, int64_t month, int64_t day, int64_t *days);
  * write at most 32 bytes and no NUL, and give the end. */
 char *calendar_write_date(char *out, int64_t days);
 char *calendar_write_timestamp(char *out, int64_t micros);
+/* A time or a duration, as 09:30:00 or -49:30:00.250000. */
+char *calendar_write_clock(char *out, int64_t micros);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/calendar.h"
+#include "formats/decimal_text.h"
 #include "formats/number_text.h"
 
 struct byte_span dictionary_entry(const gpuc_dictionary *dictionary, int64_t code)
@@ -16,6 +17,10 @@ struct byte_span element_text(const gpuc_array *array, int64_t index,
                               char scratch[ELEMENT_MAX_BYTES])
 {
     size_t size = gpuc_type_size(array->type);
+    if (array->type == GPUC_DECIMAL) {
+        char *end = decimal_write(scratch, (const gpuc_decimal *)array->data + index, array->scale);
+        return (struct byte_span){scratch, (size_t)(end - scratch)};
+    }
     uint64_t bits = element_load(array->data, size, index);
     size_t unused_bits = 64 - 8 * size;
     int64_t integer = (int64_t)(bits << unused_bits) >> unused_bits;
@@ -28,6 +33,8 @@ struct byte_span element_text(const gpuc_array *array, int64_t index,
         end = calendar_write_date(scratch, integer);
     else if (array->type == GPUC_TIMESTAMP)
         end = calendar_write_timestamp(scratch, integer);
+    else if (array->type == GPUC_DURATION || array->type == GPUC_TIME)
+        end = calendar_write_clock(scratch, integer);
     else if (type_is_float(array->type))
         end = number_write_float(scratch, array->type, bits);
     else if (type_is_signed(array->type))

@@ -6,7 +6,7 @@
 #include "formats/utf8.h"
 
 enum {
-    ELEMENT_MAX_BYTES = 40
+    ELEMENT_MAX_BYTES = 48
 };
 
 typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
@@ -70,4 +70,10 @@ static inline bool type_is_signed(gpuc_type type)
 static inline bool type_is_number(gpuc_type type)
 {
     return type >= GPUC_I8 && type <= GPUC_F64;
+}
+
+/* Whether its text is that of a number. */
+static inline bool type_is_numeral(gpuc_type type)
+{
+    return type_is_number(type) || type == GPUC_DECIMAL;
 }

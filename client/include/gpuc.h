@@ -91,6 +91,9 @@ typedef struct gpuc_connect_options {
     const char *device; /* where new arrays go, such as "gpu1"; by default the daemon's choice */
     uint64_t flags;
     uint64_t timeout_ms; /* for each request that sets none, transfers and saves included */
+    /* The last gpuc_type that your program can read; by default GPUC_STR. Downloading an array of a
+     * later one is GPUC_E_TYPE, though a description may have any. */
+    uint64_t newest_type;
 } gpuc_connect_options;
 
 /* Connects to $GPUC_SOCKET if that is set, else to the user's socket, else to the system's. If
@@ -129,12 +132,22 @@ typedef enum gpuc_type {
     GPUC_F64 = 13,
     GPUC_DATE = 14,      /* int32_t days since 1970-01-01 */
     GPUC_TIMESTAMP = 15, /* int64_t microseconds since 1970-01-01, in no zone */
-    GPUC_STR = 16        /* int32_t codes into the array's dictionary */
+    GPUC_STR = 16,       /* int32_t codes into the array's dictionary */
+    GPUC_DECIMAL = 17,   /* gpuc_decimal, whatever the array's precision */
+    GPUC_DURATION = 18,  /* int64_t microseconds */
+    GPUC_TIME = 19       /* int64_t microseconds since midnight, up to a whole day */
 } gpuc_type;
+
+/* The digits of a decimal as a 128-bit two's complement integer, as in Arrow: with a scale of 2,
+ * {1999, 0} is 19.99. */
+typedef struct gpuc_decimal {
+    uint64_t low;
+    int64_t high;
+} gpuc_decimal;
 
 /* The name that pipelines use, such as "f32". */
 const char *gpuc_type_name(gpuc_type type);
-/* GPUC_TYPE_NONE if `name` is no type. */
+/* GPUC_TYPE_NONE if `name` is no type, or a decimal: see gpuc_array_set_type. */
 gpuc_type gpuc_type_from_name(const char *name);
 /* Bytes for each element; 0 if `type` is no type. */
 size_t gpuc_type_size(gpuc_type type);
@@ -162,9 +175,18 @@ typedef struct gpuc_array {
     int64_t validity_offset;
     gpuc_dictionary dictionary; /* of GPUC_STR */
     bool nullable;              /* set by the library: the array may hold nulls */
+    uint8_t precision, scale;   /* of GPUC_DECIMAL: 1 to 38 digits, and those after the point */
     uint64_t reserved[4];
 } gpuc_array;
 
+typedef struct gpuc_type_label {
+    char text[24];
+} gpuc_type_label;
+
+/* The array's type as pipelines write it, such as "f32" or "decimal(12, 2)". */
+gpuc_type_label gpuc_array_type(const gpuc_array *array);
+/* Sets `type`, `precision` and `scale` from such a name. False if it is no type. */
+bool gpuc_array_set_type(gpuc_array *array, const char *name);
 /* The product of the shape. */
 int64_t gpuc_array_count(const gpuc_array *array);
 

@@ -61,7 +61,7 @@ struct ArrowArrayStream {
 #endif
 
 enum {
-    GPUC_ARROW_DECIMALS_AS_F64 = 1, /* import a decimal as the nearest f64, rather than refuse it */
+    GPUC_ARROW_DECIMALS_AS_F64 = 1,   /* import a decimal as the nearest f64 */
     GPUC_ARROW_KEEP_DICTIONARIES = 2, /* export str dictionary-encoded, rather than spelt out */
     GPUC_ARROW_ROUND_TIMES = 4,       /* import a time that is too fine rounded, not refuse it */
     /* Import columns as they are stored: with no pandas range index, no shape of a tensor, and no
@@ -76,6 +76,8 @@ typedef struct gpuc_arrow_options {
      */
     const char *const *columns;
     size_t n_columns;
+    /* Imports: the last gpuc_type that your program can take; by default GPUC_STR. */
+    uint64_t newest_type;
 } gpuc_arrow_options;
 
 /* A struct array becomes a table, and any other an array. The batches of a stream are joined. A

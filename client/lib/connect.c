@@ -64,9 +64,12 @@ static gpuc_status open_default_socket(gpuc_connection *conn, const gpuc_connect
     return GPUC_OK;
 }
 
-static gpuc_status greet(gpuc_connection *conn, const char *space, gpuc_error *err)
+static gpuc_status greet(gpuc_connection *conn, const gpuc_connect_options *options,
+                         gpuc_error *err)
 {
-    struct greeting greeting = {GREETING_MAGIC, PROTOCOL_VERSION};
+    const char *space = options->space;
+    struct greeting greeting = {GREETING_MAGIC, PROTOCOL_VERSION,
+                                .newest_type = (uint32_t)options->newest_type};
     if (space && strlen(space) >= sizeof(greeting.space))
         return FAIL(err, GPUC_E_INVALID, "the name of a space has at most %zu bytes",
                     sizeof(greeting.space) - 1);
@@ -89,7 +92,7 @@ static gpuc_status establish(gpuc_connection *conn, const gpuc_connect_options *
         TRY(adopt(conn, host_connect(options->socket_path), options->socket_path, err));
     else
         TRY(open_default_socket(conn, options, err));
-    return greet(conn, options->space, err);
+    return greet(conn, options, err);
 }
 
 /* `hung_up` says that a daemon was there, and left before it answered. */
@@ -119,6 +122,8 @@ gpuc_status gpuc_connect(const gpuc_connect_options *options, gpuc_connection **
     TRY(options_read(&ours, sizeof(ours), options, err));
     if (ours.flags & ~(uint64_t)GPUC_NO_START)
         return FAIL(err, GPUC_E_UNSUPPORTED, "a flag is set that this libgpuc does not know");
+    if (ours.newest_type > GPUC_TIME)
+        return FAIL(err, GPUC_E_UNSUPPORTED, "newest_type is one that this libgpuc does not know");
     ours.socket_path = ours.socket_path ? ours.socket_path : host_setting("GPUC_SOCKET");
     ours.space = ours.space ? ours.space : host_setting("GPUC_SPACE");
 

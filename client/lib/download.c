@@ -25,10 +25,7 @@ static void *allocate(size_t size_bytes)
 /* How much of the value's block a part takes. */
 static size_t host_bytes(const struct host_layout *layout, size_t part)
 {
-    size_t size_bytes = layout->contents.parts[part].size_bytes;
-    if (layout->host_parts[part].memory)
-        return 0;
-    return part % PARTS_PER_ARRAY == PART_MASK ? (size_bytes + 7) / 8 : size_bytes;
+    return layout->host_parts[part].memory ? 0 : layout_host_bytes(layout, part);
 }
 
 static void point_to_parts(gpuc_array *array, const Gpuc__Array *message,
@@ -48,7 +45,7 @@ static gpuc_status place_into(struct host_layout *layout, const Gpuc__Value *mes
 {
     if (message->kind != GPUC__VALUE__KIND__ARRAY)
         return FAIL(err, GPUC_E_TYPE, "`into` takes an array, and this is a table");
-    uint64_t size_bytes = layout->contents.parts[PART_DATA].size_bytes;
+    uint64_t size_bytes = layout_host_bytes(layout, PART_DATA);
     if (size_bytes > options->into_bytes)
         return FAIL(err, GPUC_E_RANGE, "the array's %" PRIu64 " bytes do not fit the %zu of `into`",
                     size_bytes, options->into_bytes);

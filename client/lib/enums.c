@@ -1,6 +1,7 @@
 /* The names and sizes of the public enums' members, and the proof that their numbers are the
  * wire's. */
 #include <assert.h>
+#include <string.h>
 
 #include "gpuc.h"
 #include "proto/codes.h"
@@ -53,7 +54,10 @@ SAME(GPUC_F64, TYPE_F64);
 SAME(GPUC_DATE, TYPE_DATE);
 SAME(GPUC_TIMESTAMP, TYPE_TIMESTAMP);
 SAME(GPUC_STR, TYPE_STR);
-SAME(GPUC_STR + 1, TYPE_COUNT);
+SAME(GPUC_DECIMAL, TYPE_DECIMAL);
+SAME(GPUC_DURATION, TYPE_DURATION);
+SAME(GPUC_TIME, TYPE_TIME);
+SAME(GPUC_TIME + 1, TYPE_COUNT);
 SAME(GPUC_ARRAY, GPUC__VALUE__KIND__ARRAY);
 SAME(GPUC_TABLE, GPUC__VALUE__KIND__TABLE);
 SAME(GPUC_PIPELINE, GPUC__VALUE__KIND__PIPELINE);
@@ -103,4 +107,21 @@ gpuc_type gpuc_type_from_name(const char *name)
 size_t gpuc_type_size(gpuc_type type)
 {
     return type_size((enum type)type);
+}
+
+gpuc_type_label gpuc_array_type(const gpuc_array *array)
+{
+    struct dtype dtype = {(enum type)array->type, array->precision, array->scale};
+    gpuc_type_label label;
+    memcpy(label.text, dtype_name(dtype).text, sizeof(label.text));
+    return label;
+}
+
+bool gpuc_array_set_type(gpuc_array *array, const char *name)
+{
+    struct dtype dtype = dtype_from_name(name ? name : "");
+    array->type = (gpuc_type)dtype.id;
+    array->precision = dtype.precision;
+    array->scale = dtype.scale;
+    return dtype.id != TYPE_NONE;
 }

@@ -38,6 +38,8 @@ static gpuc_status describe_column(struct upload_column *column, const gpuc_arra
     *message = (Gpuc__Array)GPUC__ARRAY__INIT;
     message->name = wire_text(array->name);
     message->type = array->type;
+    message->precision = array->type == GPUC_DECIMAL ? array->precision : 0;
+    message->scale = array->type == GPUC_DECIMAL ? array->scale : 0;
     message->n_shape = (size_t)array->rank;
     message->shape = (int64_t *)array->shape;
     message->nullable = array->validity != NULL;

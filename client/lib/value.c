@@ -12,7 +12,10 @@ size_t value_room(const Gpuc__Value *message)
 
 static gpuc_array describe_array(const Gpuc__Array *message)
 {
-    gpuc_array array = {.type = (gpuc_type)message->type, .nullable = message->nullable};
+    gpuc_array array = {.type = (gpuc_type)message->type,
+                        .nullable = message->nullable,
+                        .precision = (uint8_t)message->precision,
+                        .scale = (uint8_t)message->scale};
     for (; (size_t)array.rank < message->n_shape && array.rank < GPUC_MAX_RANK; array.rank++)
         array.shape[array.rank] = message->shape[array.rank];
     return array;

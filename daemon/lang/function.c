@@ -47,7 +47,7 @@ static enum status parse_type_like(struct script_parser *parser, const struct pa
 static enum status parse_type_name(struct script_parser *parser, struct param *param)
 {
     for (enum type type = TYPE_BOOL; type < TYPE_COUNT; type++)
-        if (parser_at_name(parser, type_name(type)))
+        if (type != TYPE_DECIMAL && parser_at_name(parser, type_name(type)))
             param->type = type;
     return param->type == TYPE_NONE ? fail_on_type(parser) : parser_advance(parser);
 }

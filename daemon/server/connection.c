@@ -78,6 +78,7 @@ static void take_greeting(struct connection *conn)
     } else if (length >= sizeof(greeting)) {
         byte_queue_drop(&conn->input, sizeof(greeting));
         conn->greeted = true;
+        conn->newest_type = MAX(greeting.newest_type, TYPE_STR);
         connection_reply(conn, &(Gpuc__Reply)GPUC__REPLY__INIT);
     }
     error_clear(&err);

@@ -24,6 +24,7 @@ struct connection {
     uv_poll_t poll;
     struct byte_queue input, output;
     struct fd_queue fds;
+    uint32_t newest_type; /* that the client can download */
     bool greeted, has_task, closing, has_hung_up;
     bool is_torn;    /* counted in shared_state's n_torn */
     bool is_stalled; /* nothing has happened since the last connection_close_if_stalled */

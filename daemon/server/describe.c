@@ -20,6 +20,8 @@ static enum status describe_array(struct rpc *rpc, const struct array *array, co
     out->n_shape = (size_t)array->shape.rank;
     memcpy(out->shape, array->shape.dims, out->n_shape * sizeof(int64_t));
     out->type = array->dtype.id;
+    out->precision = array->dtype.precision;
+    out->scale = array->dtype.scale;
     out->nullable = array->valid.buffer != NULL;
     if (array->dictionary) {
         out->n_strings = (uint64_t)array->dictionary->count;

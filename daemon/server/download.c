@@ -5,6 +5,30 @@
 #include "server/handlers.h"
 #include "server/transfer.h"
 
+/* The first array of a type that the client has not said it can read; -1 if there is none. */
+static int find_newer_type(const struct rpc *rpc, struct value *value)
+{
+    for (int i = 0; i < value_array_count(value); i++)
+        if (value_array_at(value, i)->dtype.id > rpc->conn->newest_type)
+            return i;
+    return -1;
+}
+
+static enum status check_readable(struct rpc *rpc, struct value *value)
+{
+    int index = find_newer_type(rpc, value);
+    if (index < 0)
+        return OK;
+    bool is_table = value->kind == VALUE_TABLE;
+    struct dtype dtype = value_array_at(value, index)->dtype;
+    return FAIL(rpc->err, E_TYPE,
+                "%s%s%s is of type %s, which this client cannot download; convert it with "
+                "cast(x, %s), or use a newer client (in C, set newest_type when connecting)",
+                is_table ? "column \"" : "the array", is_table ? value->columns[index].name : "",
+                is_table ? "\"" : "", dtype_name(dtype).text,
+                dtype.id == TYPE_DECIMAL ? "f64" : "i64");
+}
+
 static enum status read_whole(struct rpc *rpc, struct transfer *transfer, Gpuc__Value *description)
 {
     size_t size_bytes = transfer->contents.size_bytes;
@@ -27,6 +51,8 @@ static enum status flatten_and_read(struct rpc *rpc, struct transfer *transfer, 
 enum status download_inline(struct rpc *rpc, struct value *value, uint64_t limit_bytes,
                             Gpuc__Value *description)
 {
+    if (find_newer_type(rpc, value) >= 0)
+        return OK;
     struct transfer *transfer = transfer_new(rpc, description);
     if (transfer && transfer->contents.size_bytes <= limit_bytes)
         flatten_and_read(rpc, transfer, value, description);
@@ -53,6 +79,7 @@ enum status handle_download(struct rpc *rpc, const Gpuc__Download *download)
     struct value *value;
     const char *name;
     TRY(rpc_source(rpc, download->source, &value, &name));
+    TRY(check_readable(rpc, value));
     TRY(request_load(rpc->request, value));
     TRY(select_rows(rpc, download, value, &value));
     TRY(describe_begin(rpc, 1));

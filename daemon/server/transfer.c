@@ -60,14 +60,18 @@ static void copy_elements(struct job *job, bool is_upload, const struct array *a
                           struct host_region *region)
 {
     bool is_mask = piece->part % PARTS_PER_ARRAY == PART_MASK;
-    const struct view *view = is_mask ? &array->valid : &array->planes[0];
-    uint64_t offset_bytes =
-        (uint64_t)view->layout.offset * (is_mask ? 1 : type_size(array->dtype.id)) +
-        piece->part_offset;
-    if (is_upload)
-        job_write(job, view->buffer, offset_bytes, memory, piece->size_bytes, region);
-    else
-        job_read(job, view->buffer, offset_bytes, memory, piece->size_bytes, region);
+    uint64_t element_bytes = is_mask ? 1 : type_size(dtype_plane_type(array->dtype, 0));
+    uint64_t plane_bytes = (uint64_t)shape_count(&array->shape) * element_bytes;
+    for (uint64_t done = 0, size_bytes; done < piece->size_bytes; done += size_bytes) {
+        uint64_t at = piece->part_offset + done;
+        const struct view *view = is_mask ? &array->valid : &array->planes[at / plane_bytes];
+        uint64_t offset_bytes = (uint64_t)view->layout.offset * element_bytes + at % plane_bytes;
+        size_bytes = MIN(piece->size_bytes - done, plane_bytes - at % plane_bytes);
+        if (is_upload)
+            job_write(job, view->buffer, offset_bytes, memory + done, size_bytes, region);
+        else
+            job_read(job, view->buffer, offset_bytes, memory + done, size_bytes, region);
+    }
 }
 
 enum status transfer_copy(struct rpc *rpc, struct transfer *transfer, uint64_t offset,

@@ -15,10 +15,8 @@ static enum status make_array(struct rpc *rpc, const Gpuc__Array *description,
     struct shape shape = {(int)description->n_shape};
     for (int axis = 0; axis < shape.rank; axis++)
         shape.dims[axis] = description->shape[axis];
-    if (description->type == TYPE_NONE || (unsigned)description->type >= TYPE_COUNT)
-        return FAIL(rpc->err, E_TYPE, "%d is not an element type", (int)description->type);
-    TRY(array_init(array, device, (struct dtype){(enum type)description->type}, &shape,
-                   description->nullable, rpc->err));
+    TRY(array_init(array, device, contents_dtype(description), &shape, description->nullable,
+                   rpc->err));
     /* Asking for the memory now refuses what cannot fit before any of it is sent. */
     struct job *job = request_fill_job(rpc->request, device);
     if (!job)

@@ -1,6 +1,5 @@
 daemon_sources += files(
   'dictionary.c',
-  'dtype.c',
   'handles.c',
   'host_account.c',
   'lost_names.c',

@@ -109,9 +109,9 @@ struct dtype object_to_dtype(struct graph *g, struct object object, struct dtype
         return fallback;
     if (object.kind == OBJECT_TYPE)
         return object.dtype;
-    enum type type = object.kind == OBJECT_STRING ? type_from_name(object.string) : TYPE_NONE;
-    if (type != TYPE_NONE)
-        return dtype_of(type);
+    struct dtype named = dtype_from_name(object.kind == OBJECT_STRING ? object.string : "");
+    if (named.id != TYPE_NONE)
+        return named;
     const char *ours = object.kind == OBJECT_STRING ? habit_find(HABIT_TYPE, object.string) : NULL;
     if (ours)
         graph_fail(g, E_TYPE, "%s must be a type, which \"%s\" is not; write %s", what,

@@ -300,11 +300,11 @@ START_TEST(any_flipped_byte_or_lost_end_is_reported)
 
 START_TEST(an_unreadable_file_is_kept_even_when_its_name_is_reused)
 {
-    static const char later[] = "gpucsave\2\0\0\0 and what version 2 holds";
+    static const char later[] = "gpucsave\3\0\0\0 and what version 3 holds";
     write_file(file_of("x"), later, sizeof(later));
     write_file(file_of("y"), "rubbish", 7);
     restart();
-    assert_refusals({"x", GPUC_E_UNSUPPORTED, "version 2"}, {"y(1)", GPUC_E_IO, "damaged"});
+    assert_refusals({"x", GPUC_E_UNSUPPORTED, "version 3"}, {"y(1)", GPUC_E_IO, "damaged"});
     assert_contains(GPUCLI("ls").out, "x,unreadable,");
     assert_error(SAVE_STATUS("y"), GPUC_E_IO, "damaged");
     eval("x = 5");

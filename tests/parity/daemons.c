@@ -24,7 +24,8 @@ static void start_in_tier(struct test_daemon *daemon, enum tiers tier)
 
 static gpuc_connection *connect_to(const struct test_daemon *daemon)
 {
-    gpuc_connect_options options = {sizeof(options), .socket_path = daemon->socket_path};
+    gpuc_connect_options options = {sizeof(options), .socket_path = daemon->socket_path,
+                                    .newest_type = GPUC_TIME};
     gpuc_connection *conn;
     assert_ok(gpuc_connect(&options, &conn, &session.err));
     return conn;

@@ -263,7 +263,7 @@ REFUSED = pa.table(
         "id": [1, 2, 3],
         "blob": [b"x"] * 3,
         "photo": [b"y"] * 3,
-        "price": [Decimal("0.10")] * 3,
+        "price": pa.array([Decimal("0.10")] * 3, pa.decimal256(40, 2)),
         "tags": [[1], [2], [3, 4]],
         "at": pa.array([0, 0, 1], pa.timestamp("ns")),
         "key": pa.array([bytes(16)] * 3, pa.uuid()),

@@ -57,7 +57,8 @@ def test_a_file_can_be_bound_and_an_array_piped_out(gpucli, tmp_path):
 
 def test_refusals_name_the_column_and_the_flag_that_helps(gpucli, conn):
     zoned = pa.array([0], pa.timestamp("ms", "Asia/Tokyo"))
-    file = as_parquet(pa.table({"blob": [b"x"], "price": [Decimal("0.10")], "at": zoned}))
+    price = pa.array([Decimal("0.10")], pa.decimal256(40, 2))
+    file = as_parquet(pa.table({"blob": [b"x"], "price": price, "at": zoned}))
     assert re.search(b"'blob'.*--columns", gpucli("put", "t", "-", input=file).stderr)
     chosen = ("put", "t", "-", "--columns", "price,at")
     assert re.search(b"'price'.*--decimals-as-f64", gpucli(*chosen, input=file).stderr)
@@ -107,7 +108,7 @@ def convert(kind, stored):
             number = Decimal(stored) / (1 if kind["unit"] == "DAY" else 86_400_000)
         case _:
             number = Decimal(stored) * MICROSECONDS[kind["unit"]]
-    if number % 1 or abs(number) >= 2**63:
+    if number % 1 or not -(2**63) <= number < 2**63:
         raise Unsupported
     return int(number)
 
@@ -120,7 +121,7 @@ def check_supported(field):
     if name in LISTS and "dictionary" not in field:
         check_supported(field["children"][0])
     elif not re.fullmatch(
-        "bool|int|floatingpoint|(large)?utf8(view)?|date|timestamp|decimal|null", name
+        "bool|int|floatingpoint|(large)?utf8(view)?|date|time(stamp)?|duration|decimal|null", name
     ):
         raise Unsupported
 

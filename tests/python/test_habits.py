@@ -2,7 +2,7 @@
 
 import copy
 import datetime
-from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -91,8 +91,8 @@ def test_arrays_give_pythons_values(conn, habit):
         lambda x: f"{x:.3f}",
         lambda x: x.sort(None),
         lambda x: x.argmax(0, None, True),
-        lambda x: x == Decimal(1),
-        lambda x: x != datetime.timedelta(1),
+        lambda x: x == Fraction(1),
+        lambda x: (x != datetime.timedelta(1)).get(),
         lambda x: x == {1},
         lambda x: x + object(),
         lambda x: x.astype("M8[s]"),

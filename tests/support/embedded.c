@@ -141,7 +141,8 @@ void embedded_start(void)
 
 gpuc_status embedded_connect(gpuc_connection **conn, gpuc_error *err)
 {
-    gpuc_connect_options options = {sizeof(options), .socket_path = socket_path};
+    gpuc_connect_options options = {sizeof(options), .socket_path = socket_path,
+                                    .newest_type = GPUC_TIME};
     return gpuc_connect(&options, conn, err);
 }
 

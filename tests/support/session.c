@@ -4,7 +4,8 @@ struct session session;
 
 gpuc_connection *session_connect(void)
 {
-    gpuc_connect_options options = {sizeof(options), .socket_path = session.daemon.socket_path};
+    gpuc_connect_options options = {sizeof(options), .socket_path = session.daemon.socket_path,
+                                    .newest_type = GPUC_TIME};
     gpuc_connection *conn;
     assert_ok(gpuc_connect(&options, &conn, &session.err));
     return conn;

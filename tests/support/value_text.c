@@ -76,6 +76,23 @@ static void write_string(FILE *out, const gpuc_dictionary *dictionary, int64_t c
     fprintf(out, "\"%.*s\"", (int)(offset[1] - offset[0]), dictionary->bytes + offset[0]);
 }
 
+/* In three parts that printf can write, of which the leading zeros are then left out. */
+static void write_decimal(FILE *out, const gpuc_decimal *decimal, int scale)
+{
+    const uint64_t unit = UINT64_C(1000000000000000000);
+    __extension__ unsigned __int128 size = (unsigned __int128)decimal->high << 64 | decimal->low;
+    size = decimal->high < 0 ? -size : size;
+    char digits[64];
+    int end = snprintf(digits, sizeof(digits), "%018" PRIu64 "%018" PRIu64 "%018" PRIu64,
+                       (uint64_t)(size / unit / unit), (uint64_t)(size / unit % unit),
+                       (uint64_t)(size % unit));
+    int point = end - scale, first = 0;
+    while (first + 1 < point && digits[first] == '0')
+        first++;
+    fprintf(out, "%s%.*s%s%s", decimal->high < 0 ? "-" : "", point - first, digits + first,
+            scale ? "." : "", digits + point);
+}
+
 static void write_element(FILE *out, const gpuc_array *array, int64_t index)
 {
     if (!gpuc_array_is_valid(array, index))
@@ -86,6 +103,8 @@ static void write_element(FILE *out, const gpuc_array *array, int64_t index)
         fputs(integer_at(array, index) ? "true" : "false", out);
     else if (array->type == GPUC_STR)
         write_string(out, &array->dictionary, integer_at(array, index));
+    else if (array->type == GPUC_DECIMAL)
+        write_decimal(out, (const gpuc_decimal *)array->data + index, array->scale);
     else if (array->type == GPUC_U64)
         fprintf(out, "%" PRIu64, (uint64_t)integer_at(array, index));
     else
@@ -113,7 +132,7 @@ static void write_elements(FILE *out, const gpuc_array *array)
 
 static void write_type(FILE *out, const gpuc_array *array)
 {
-    fputs(gpuc_type_name(array->type), out);
+    fputs(gpuc_array_type(array).text, out);
     for (int axis = 0; axis < array->rank; axis++)
         fprintf(out, "%s%" PRId64, axis ? ", " : "[", array->shape[axis]);
     fputs(array->rank ? "]" : "", out);

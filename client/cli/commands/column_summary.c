@@ -129,7 +129,7 @@ static gpuc_status print_rows(const struct cli *cli, const gpuc_value *table,
     for (size_t i = 0; i < n_columns; i++) {
         const gpuc_array *column = &table->arrays[i];
         grid_add(&grid, ALIGN_LEFT, span_of(column->name));
-        grid_add(&grid, ALIGN_LEFT, span_of(gpuc_type_name(column->type)));
+        grid_add(&grid, ALIGN_LEFT, span_of(gpuc_array_type(column).text));
         grid_addf(&grid, ALIGN_LEFT, "%s", shape_label(column).text);
         grid_addf(&grid, ALIGN_RIGHT, "%" PRIu64, count_nulls(column, &summaries[i]));
         add_bound(&grid, summaries[i].statistics[STATISTIC_MIN]->arrays);

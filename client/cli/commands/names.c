@@ -13,7 +13,7 @@ static void add_row(struct grid *grid, const gpuc_value *value)
 {
     grid_add(grid, ALIGN_LEFT, span_of(value->name));
     if (value->kind == GPUC_ARRAY) {
-        grid_add(grid, ALIGN_LEFT, span_of(gpuc_type_name(value->arrays->type)));
+        grid_add(grid, ALIGN_LEFT, span_of(gpuc_array_type(value->arrays).text));
         grid_addf(grid, ALIGN_LEFT, "%s", shape_label(value->arrays).text);
     } else if (value->kind == GPUC_TABLE) {
         grid_add(grid, ALIGN_LEFT, span_of(kind_name(value->kind)));

@@ -89,7 +89,7 @@ void json_element(const char *key, const gpuc_array *array, int64_t index)
     char scratch[ELEMENT_MAX_BYTES];
     bool is_valid = gpuc_array_is_valid(array, index);
     struct byte_span text = is_valid ? element_text(array, index, scratch) : span_of("null");
-    bool is_number = type_is_number(array->type) && text.bytes[text.size - 1] <= '9';
+    bool is_number = type_is_numeral(array->type) && text.bytes[text.size - 1] <= '9';
     start_item(key);
     if (!is_valid || is_number || array->type == GPUC_BOOL)
         fwrite_unlocked(text.bytes, 1, text.size, target());
@@ -113,7 +113,7 @@ void json_array_members(const gpuc_array *array, bool with_data)
 {
     if (array->name)
         json_string("name", array->name);
-    json_string("type", gpuc_type_name(array->type));
+    json_string("type", gpuc_array_type(array).text);
     json_open("shape", '[');
     for (int axis = 0; axis < array->rank; axis++)
         json_unsigned(NULL, (uint64_t)array->shape[axis]);

@@ -96,7 +96,7 @@ static gpuc_status download_edges(struct cli *cli, gpuc_handle handle, struct pr
 
 static enum alignment alignment_of(const gpuc_array *array)
 {
-    return type_is_number(array->type) ? ALIGN_RIGHT : ALIGN_LEFT;
+    return type_is_numeral(array->type) ? ALIGN_RIGHT : ALIGN_LEFT;
 }
 
 static struct excerpt cell_text(const gpuc_array *array, int64_t index)
@@ -174,7 +174,7 @@ static gpuc_status print_lines(struct preview *preview, struct failure *err)
     if (whole->kind == GPUC_TABLE)
         printf("table[%" PRId64 ", %zu]", preview->n_lines, whole->n_arrays);
     else
-        printf("%s%s", gpuc_type_name(whole->arrays->type), shape_label(whole->arrays).text);
+        printf("%s%s", gpuc_array_type(whole->arrays).text, shape_label(whole->arrays).text);
     printf("%s%s\n", *whole->device ? " on " : "", whole->device);
     return GPUC_OK;
 }

@@ -52,6 +52,11 @@ static uint64_t iterator_load(const struct npy_iterator *iterator, size_t size_b
     return iterator->header->swapped ? bswap_64(bits) >> (64 - 8 * size_bytes) : bits;
 }
 
+static bool has_not_a_time(gpuc_type type)
+{
+    return type == GPUC_DATE || type == GPUC_TIMESTAMP || type == GPUC_DURATION;
+}
+
 static void read_numbers(struct npy_iterator iterator, int64_t count, void *data)
 {
     size_t size = iterator.header->item_bytes;
@@ -72,7 +77,8 @@ static gpuc_status convert_time(const struct npy_header *header, bool rounds, in
         if (rest != 0 && !rounds)
             return FAIL(err, GPUC_E_VALUE,
                         "has a fraction of a microsecond; round it with --round-times, or cut it "
-                        "with astype('datetime64[us]')");
+                        "with astype('%s64[us]')",
+                        header->array.type == GPUC_DURATION ? "timedelta" : "datetime");
         int64_t away = rest < 0 ? -1 : 1, excess = 2 * rest * away - unit.divisor;
         *time /= unit.divisor;
         if (excess > 0 || (excess == 0 && *time % 2))
@@ -166,7 +172,7 @@ gpuc_status npy_decode(const struct reading *reading, struct byte_span bytes, gp
     array->data = data;
     if (array->type == GPUC_STR)
         return read_texts(iterator, dataset, array, data, err);
-    if (array->type == GPUC_DATE || array->type == GPUC_TIMESTAMP)
+    if (has_not_a_time(array->type))
         return read_times(iterator, reading, array, data, err);
     read_numbers(iterator, count, data);
     return GPUC_OK;
@@ -230,7 +236,10 @@ gpuc_status npy_write(const struct writing *writing, struct failure *err)
         return FAIL(err, GPUC_E_TYPE, "NPY holds no table; write CSV, one column, or matrix(t)");
     if (array->type == GPUC_BF16)
         return FAIL(err, GPUC_E_TYPE, "NPY has no bf16; write cast(x, f32)");
-    if (array->type == GPUC_DATE || array->type == GPUC_TIMESTAMP) {
+    if (array->type == GPUC_DECIMAL || array->type == GPUC_TIME)
+        return FAIL(err, GPUC_E_TYPE, "NPY has no %s; write cast(x, %s), or CSV",
+                    gpuc_type_name(array->type), array->type == GPUC_TIME ? "duration" : "f64");
+    if (has_not_a_time(array->type)) {
         write_times(writing->file, array);
     } else if (array_has_nulls(array)) {
         return FAIL(err, GPUC_E_VALUE, "NPY holds no nulls; write fill_null(x, VALUE), or CSV");

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "formats/calendar.h"
+
 #define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
 #define OTHER_ORDER (NATIVE_ORDER == '<' ? '>' : '<')
 #define FAIL_DAMAGED(err) FAIL(err, GPUC_E_INVALID, "its NPY header is damaged")
@@ -16,10 +18,12 @@ enum {
 };
 
 static const char *const type_codes[] = {
-    [GPUC_BOOL] = "b1", [GPUC_I8] = "i1",      [GPUC_I16] = "i2",           [GPUC_I32] = "i4",
-    [GPUC_I64] = "i8",  [GPUC_U8] = "u1",      [GPUC_U16] = "u2",           [GPUC_U32] = "u4",
-    [GPUC_U64] = "u8",  [GPUC_F16] = "f2",     [GPUC_F32] = "f4",           [GPUC_F64] = "f8",
-    [GPUC_STR] = "U",   [GPUC_DATE] = "M8[D]", [GPUC_TIMESTAMP] = "M8[us]",
+    [GPUC_BOOL] = "b1",         [GPUC_I8] = "i1",      [GPUC_I16] = "i2",
+    [GPUC_I32] = "i4",          [GPUC_I64] = "i8",     [GPUC_U8] = "u1",
+    [GPUC_U16] = "u2",          [GPUC_U32] = "u4",     [GPUC_U64] = "u8",
+    [GPUC_F16] = "f2",          [GPUC_F32] = "f4",     [GPUC_F64] = "f8",
+    [GPUC_STR] = "U",           [GPUC_DATE] = "M8[D]", [GPUC_TIMESTAMP] = "M8[us]",
+    [GPUC_DURATION] = "m8[us]",
 };
 
 static const struct {
@@ -50,7 +54,7 @@ static const char *advice_for(char kind)
     case 'M':
         return "convert it with astype('datetime64[us]') or astype('datetime64[D]')";
     case 'm':
-        return "convert it with astype('int64')";
+        return "convert it with astype('timedelta64[us]')";
     case 'O':
     case 'S':
         return "convert it with astype(str), or to a number type";
@@ -85,11 +89,22 @@ static bool parse_size(const char **at, int64_t *size)
     return errno == 0;
 }
 
-/* Such as "M8[ns]" or "M8[15m]". */
+/* Months and years have no one length. */
+static bool count_as_duration(struct npy_header *header)
+{
+    bool is_in_days = header->array.type == GPUC_DATE;
+    int64_t *multiple = &header->time_unit.multiple;
+    header->array.type = GPUC_DURATION;
+    return !header->time_unit.is_months &&
+           !(is_in_days && __builtin_mul_overflow(*multiple, MICROS_PER_DAY, multiple));
+}
+
+/* Such as "M8[ns]" or "m8[15m]". */
 static bool parse_time_type(const char *at, struct npy_header *header)
 {
     static const char start[] = "M8[";
-    if (strncmp(at, start, strlen(start)) != 0)
+    bool is_duration = *at == 'm';
+    if (strncmp(at, is_duration ? "m8[" : start, strlen(start)) != 0)
         return false;
     at += strlen(start);
     int64_t count = 1;
@@ -101,7 +116,7 @@ static bool parse_time_type(const char *at, struct npy_header *header)
             header->item_bytes = sizeof(int64_t);
             header->time_unit = time_units[i].unit;
             header->time_unit.multiple *= count;
-            return true;
+            return !is_duration || count_as_duration(header);
         }
     return false;
 }

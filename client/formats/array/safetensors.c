@@ -190,7 +190,7 @@ static gpuc_status check_storable(const gpuc_array *array, struct failure *err)
 {
     if (array->type >= ARRAY_LEN(type_names))
         return FAIL(err, GPUC_E_TYPE, "'%s' is %s, and safetensors holds only numbers", array->name,
-                    gpuc_type_name(array->type));
+                    gpuc_array_type(array).text);
     if (array_has_nulls(array))
         return FAIL(err, GPUC_E_VALUE,
                     "'%s' has nulls, which safetensors cannot hold; use fill_null", array->name);

@@ -34,7 +34,7 @@ gpuc_status image_from_value(const gpuc_value *value, gpuc_type widest, struct i
     if (array->type != GPUC_U8 && array->type != widest)
         return FAIL(err, GPUC_E_TYPE,
                     "pixels are u8, not %s; scale them to 0..255 and write cast(x, u8, safe=false)",
-                    gpuc_type_name(array->type));
+                    gpuc_array_type(array).text);
     if (array_has_nulls(array))
         return FAIL(err, GPUC_E_VALUE, "an image holds no nulls; write fill_null(x, 0)");
     *image = (struct image){array->type, (size_t)array->shape[0], (size_t)array->shape[1],

@@ -42,7 +42,7 @@ void flat_write(FILE *file, const gpuc_value *value)
         int64_t count = gpuc_array_count(array), n_strings = array->dictionary.count;
         const int64_t *offsets = array->dictionary.offsets;
         write_text(file, array->name);
-        write_text(file, gpuc_type_name(array->type));
+        write_text(file, gpuc_array_type(array).text);
         write_part(file, array->shape, array->rank * (int64_t)sizeof(int64_t));
         write_part(file, array->data, count * (int64_t)gpuc_type_size(array->type));
         write_part(file, array->validity, array->validity ? (count + 7) / 8 : 0);
@@ -79,13 +79,13 @@ static bool take_array(struct byte_span *rest, gpuc_array *array)
     int64_t n_offsets = (int64_t)(parts[OFFSETS].size / sizeof(int64_t));
     *array = (gpuc_array){
         .name = parts[NAME].size ? text_of(parts[NAME]) : NULL,
-        .type = gpuc_type_from_name(text_of(parts[TYPE])),
         .rank = (int)(parts[SHAPE].size / sizeof(int64_t)),
         .data = parts[DATA].bytes,
         .validity = parts[VALIDITY].size ? (const uint8_t *)parts[VALIDITY].bytes : NULL,
         .dictionary = {n_offsets ? n_offsets - 1 : 0, (const int64_t *)parts[OFFSETS].bytes,
                        parts[STRINGS].bytes},
     };
+    gpuc_array_set_type(array, text_of(parts[TYPE]));
     memcpy(array->shape, parts[SHAPE].bytes, parts[SHAPE].size);
     return parts[DATA].size == (size_t)gpuc_array_count(array) * gpuc_type_size(array->type);
 }

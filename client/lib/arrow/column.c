@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "element.h"
 #include "list.h"
@@ -30,10 +31,10 @@ static gpuc_status size_rows(struct arrow_column *column, gpuc_error *err)
 }
 
 gpuc_status arrow_column_init(struct arrow_column *column, const struct ArrowSchema *schema,
-                              uint64_t flags, gpuc_error *err)
+                              const gpuc_arrow_options *options, gpuc_error *err)
 {
-    TRY(arrow_type_parse(&column->type, schema, flags, err));
-    if (!(flags & GPUC_ARROW_IGNORE_METADATA))
+    TRY(arrow_type_parse(&column->type, schema, options, err));
+    if (!(options->flags & GPUC_ARROW_IGNORE_METADATA))
         TRY(arrow_tensor_parse(&column->tensor, &column->type, schema, err));
     return size_rows(column, err);
 }
@@ -176,7 +177,7 @@ static gpuc_status append_data(struct arrow_column *column, struct arrow_range r
     }
     const char *data = (const char *)range.array->buffers[1] +
                        (size_t)(range.array->offset + range.first) * width_bytes;
-    if (may_share && (uintptr_t)data % width_bytes == 0)
+    if (may_share && (uintptr_t)data % MIN(width_bytes, sizeof(int64_t)) == 0)
         column->shared_data = data;
     else if (!buffer_append(&column->data, data, size_bytes))
         return FAIL_MEMORY(err);
@@ -345,6 +346,8 @@ gpuc_array arrow_column_view(const struct arrow_column *column)
         .validity = (const uint8_t *)column->validity.data,
         .dictionary = dictionary_view(&column->strings),
         .nullable = column->validity.data != NULL,
+        .precision = column->type.element.precision,
+        .scale = column->type.element.scale,
     };
     for (int i = 0; i < column->type.n_lists - (column->tensor.schema != NULL); i++) {
         int64_t size = column->type.lists[i].size;

@@ -20,7 +20,7 @@ struct arrow_column {
 };
 
 gpuc_status arrow_column_init(struct arrow_column *column, const struct ArrowSchema *schema,
-                              uint64_t flags, gpuc_error *err);
+                              const gpuc_arrow_options *options, gpuc_error *err);
 void arrow_column_fini(struct arrow_column *column);
 /* `table` is the struct that holds `array`, or NULL. With `may_share`, this is the only batch and
  * it lasts as long as the column. */

@@ -1,7 +1,6 @@
 #include "decimal.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +12,18 @@ enum {
     EXACT_BITS = 53,
 };
 
-/* Gives whether the number is negative. */
-static bool read_magnitude(uint64_t limbs[N_LIMBS], const void *bytes, int width_bytes)
+/* These two give whether the number is negative. */
+static bool read_limbs(uint64_t limbs[N_LIMBS], const void *bytes, int width_bytes)
 {
     bool is_negative = ((const int8_t *)bytes)[width_bytes - 1] < 0;
     memset(limbs, is_negative ? 0xFF : 0, N_LIMBS * sizeof(*limbs));
     memcpy(limbs, bytes, (size_t)width_bytes);
+    return is_negative;
+}
+
+static bool read_magnitude(uint64_t limbs[N_LIMBS], const void *bytes, int width_bytes)
+{
+    bool is_negative = read_limbs(limbs, bytes, width_bytes);
     bool carry = true;
     for (int i = 0; is_negative && i < N_LIMBS; i++)
         carry = __builtin_add_overflow(~limbs[i], carry, &limbs[i]);
@@ -60,4 +65,13 @@ double arrow_decimal_value(const void *bytes, int width_bytes, int64_t scale)
     for (int64_t i = 0; i < scale; i++)
         power *= 10;
     return sign * (double)limbs[0] / power;
+}
+
+bool arrow_decimal_resize(const void *bytes, int width_bytes, gpuc_decimal *decimal)
+{
+    uint64_t limbs[N_LIMBS];
+    read_limbs(limbs, bytes, width_bytes);
+    *decimal = (gpuc_decimal){limbs[0], (int64_t)limbs[1]};
+    uint64_t sign = (uint64_t)(decimal->high >> 63);
+    return limbs[2] == sign && limbs[3] == sign;
 }

@@ -68,9 +68,20 @@ static gpuc_status read_time(const struct arrow_element *element, int64_t number
     if (element->storage == STORED_IN_COARSER_UNITS
             ? __builtin_mul_overflow(number, element->factor, &converted)
             : is_date && converted != (int32_t)converted)
-        return FAIL(err, GPUC_E_VALUE, "%" PRId64 " is too far from 1970 to count in %s", number,
-                    unit);
+        return FAIL(err, GPUC_E_VALUE, "%" PRId64 " is too %s to count in %s", number,
+                    element->type == GPUC_DURATION ? "long" : "far from 1970", unit);
     memcpy(out, &converted, gpuc_type_size(element->type));
+    return GPUC_OK;
+}
+
+static gpuc_status read_decimal(const struct arrow_element *element, const void *bytes, void *out,
+                                gpuc_error *err)
+{
+    if (element->type == GPUC_F64)
+        *(double *)out = arrow_decimal_value(bytes, element->width_bytes, element->factor);
+    else if (!arrow_decimal_resize(bytes, element->width_bytes, out))
+        return FAIL(err, GPUC_E_VALUE, "a decimal has more than the %d digits of its type",
+                    element->precision);
     return GPUC_OK;
 }
 
@@ -135,11 +146,11 @@ gpuc_status arrow_read_element(const struct arrow_element *element, const struct
         return GPUC_OK;
     case STORED_IN_COARSER_UNITS:
     case STORED_IN_FINER_UNITS:
-        return read_time(element, arrow_read_integer(GPUC_I64, array, index), out, err);
+        return read_time(
+            element, arrow_read_integer(element->width_bytes ? GPUC_I32 : GPUC_I64, array, index),
+            out, err);
     case STORED_AS_DECIMAL:
-        *(double *)out = arrow_decimal_value(locate(array, index, (size_t)element->width_bytes),
-                                             element->width_bytes, element->factor);
-        return GPUC_OK;
+        return read_decimal(element, locate(array, index, (size_t)element->width_bytes), out, err);
     default:
         return read_string(element, array, index, strings, out, err);
     }

@@ -56,6 +56,11 @@ static struct schema_private *begin(struct ArrowSchema *out, const char *format,
 static bool describe_element(const struct shared_value *shared, const gpuc_array *array,
                              const char *name, struct ArrowSchema *out)
 {
+    if (array->type == GPUC_DECIMAL) {
+        char format[sizeof("d:255,255")];
+        snprintf(format, sizeof(format), "d:%d,%d", array->precision, array->scale);
+        return begin(out, format, name, 0);
+    }
     if (array->type != GPUC_STR)
         return begin(out, arrow_format_of(array->type), name, 0);
     if (!shared->keeps_dictionaries)

@@ -40,13 +40,13 @@ static gpuc_status choose(struct arrow_fields *fields, size_t index,
 }
 
 /* A user knows an extension type by its own name, and not by what it is stored as. */
-static void read_type(struct arrow_field *field, uint64_t flags)
+static void read_type(struct arrow_field *field, const gpuc_arrow_options *options)
 {
     gpuc_error *err = &field->refusal;
     struct arrow_text extension = arrow_extension_name(field->schema);
     if (!extension.bytes && field->schema->dictionary)
         extension = arrow_extension_name(field->schema->dictionary);
-    if (arrow_column_init(&field->column, field->schema, flags, err) == GPUC_E_TYPE &&
+    if (arrow_column_init(&field->column, field->schema, options, err) == GPUC_E_TYPE &&
         extension.bytes)
         error_set(err, GPUC_E_TYPE, "it is of type %.*s, and %s", extension.size, extension.bytes,
                   err->message);
@@ -73,7 +73,7 @@ gpuc_status arrow_fields_init(struct arrow_fields *fields, const struct ArrowSch
         if (fields->table)
             TRY(choose(fields, i, options, err));
         if (fields->items[i].schema)
-            read_type(&fields->items[i], options->flags);
+            read_type(&fields->items[i], options);
     }
     return GPUC_OK;
 }

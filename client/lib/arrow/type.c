@@ -1,9 +1,14 @@
 #include "type.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+#include "proto/codes.h"
 
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
+#define OR_AS_F64 "GPUC_ARROW_DECIMALS_AS_F64 loads decimals as f64, which rounds them"
 
 /* The first row of a type is the one exported. A format that ends in a colon may name a time zone
  * after it, and Arrow's numbers are then UTC. */
@@ -26,6 +31,15 @@ static const struct arrow_element elements[] = {
     {"tss:", GPUC_TIMESTAMP, STORED_IN_COARSER_UNITS, .factor = 1000000},
     {"tsm:", GPUC_TIMESTAMP, STORED_IN_COARSER_UNITS, .factor = 1000},
     {"tsn:", GPUC_TIMESTAMP, STORED_IN_FINER_UNITS, .factor = 1000},
+    {"tDu", GPUC_DURATION},
+    {"tDs", GPUC_DURATION, STORED_IN_COARSER_UNITS, .factor = 1000000},
+    {"tDm", GPUC_DURATION, STORED_IN_COARSER_UNITS, .factor = 1000},
+    {"tDn", GPUC_DURATION, STORED_IN_FINER_UNITS, .factor = 1000},
+    {"ttu", GPUC_TIME},
+    {"tts", GPUC_TIME, STORED_IN_COARSER_UNITS, 4, 1000000},
+    {"ttm", GPUC_TIME, STORED_IN_COARSER_UNITS, 4, 1000},
+    {"ttn", GPUC_TIME, STORED_IN_FINER_UNITS, .factor = 1000},
+    {"d:", GPUC_DECIMAL},
     {"u", GPUC_STR, STORED_WITH_OFFSETS, 4},
     {"U", GPUC_STR, STORED_WITH_OFFSETS, 8},
     {"vu", GPUC_STR, STORED_AS_VIEWS},
@@ -40,8 +54,6 @@ static const struct {
     {"Z", "large binary"},
     {"vz", "binary view"},
     {"w:", "fixed-size binary"},
-    {"tt", "time of day"},
-    {"tD", "duration"},
     {"ti", "interval"},
     {"+l", "dictionary of lists"},
     {"+L", "dictionary of lists"},
@@ -90,8 +102,8 @@ static bool take_number(const char **text, char separator, int64_t *number)
     return true;
 }
 
-static gpuc_status parse_decimal(struct arrow_element *element, const char *format, uint64_t flags,
-                                 gpuc_error *err)
+static gpuc_status parse_decimal(struct arrow_element *element, const char *format,
+                                 const gpuc_arrow_options *options, gpuc_error *err)
 {
     const char *rest = format + strlen("d");
     int64_t precision, scale, bits = 128;
@@ -100,25 +112,39 @@ static gpuc_status parse_decimal(struct arrow_element *element, const char *form
     take_number(&rest, ',', &bits);
     if (*rest || (bits != 32 && bits != 64 && bits != 128 && bits != 256))
         return refuse(format, err);
-    if (!(flags & GPUC_ARROW_DECIMALS_AS_F64))
-        return FAIL(err, GPUC_E_TYPE,
-                    "gpuc has no decimal type; GPUC_ARROW_DECIMALS_AS_F64 loads decimals as f64, "
-                    "which rounds them");
     *element = (struct arrow_element){"d:", GPUC_F64, STORED_AS_DECIMAL, (int)bits / 8, scale};
+    if (options->flags & GPUC_ARROW_DECIMALS_AS_F64)
+        return GPUC_OK;
+    if (options->newest_type < GPUC_DECIMAL)
+        return FAIL(err, GPUC_E_TYPE, "decimals need a newest_type of GPUC_DECIMAL; " OR_AS_F64);
+    struct dtype dtype =
+        dtype_from_numbers(TYPE_DECIMAL, (uint64_t)MAX(precision, scale), (uint64_t)scale);
+    if (dtype.id == TYPE_NONE)
+        return FAIL(err, GPUC_E_TYPE,
+                    "gpuc's decimals have up to %d digits and a scale from 0, and this is "
+                    "decimal(%" PRId64 ", %" PRId64 "); " OR_AS_F64,
+                    DECIMAL_MAX_DIGITS, precision, scale);
+    element->type = GPUC_DECIMAL;
+    element->storage = bits == 128 ? STORED_AS_IS : STORED_AS_DECIMAL;
+    element->precision = dtype.precision;
+    element->scale = dtype.scale;
     return GPUC_OK;
 }
 
-static gpuc_status parse_element(struct arrow_element *element, const char *format, uint64_t flags,
-                                 gpuc_error *err)
+static gpuc_status parse_element(struct arrow_element *element, const char *format,
+                                 const gpuc_arrow_options *options, gpuc_error *err)
 {
     REQUIRE(err, format);
     if (starts_with(format, "d:"))
-        return parse_decimal(element, format, flags, err);
+        return parse_decimal(element, format, options, err);
     for (size_t i = 0; i < ARRAY_LEN(elements); i++) {
         const char *known = elements[i].format;
         if (strchr(known, ':') ? starts_with(format, known) : strcmp(format, known) == 0) {
             *element = elements[i];
-            element->rounds = flags & GPUC_ARROW_ROUND_TIMES;
+            element->rounds = options->flags & GPUC_ARROW_ROUND_TIMES;
+            if (element->type > MAX(options->newest_type, GPUC_STR))
+                return FAIL(err, GPUC_E_TYPE, "Arrow's %s needs a newest_type of GPUC_TIME",
+                            element->type == GPUC_TIME ? "time of day" : "duration");
             return GPUC_OK;
         }
     }
@@ -156,13 +182,13 @@ static gpuc_status add_list(struct arrow_type *type, struct arrow_list list,
 }
 
 gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *schema,
-                             uint64_t flags, gpuc_error *err)
+                             const gpuc_arrow_options *options, gpuc_error *err)
 {
     *type = (struct arrow_type){0};
     struct arrow_list list;
     for (; schema->format && parse_list(&list, schema->format); schema = schema->children[0])
         TRY(add_list(type, list, schema, err));
-    TRY(parse_element(&type->element, schema->format, flags, err));
+    TRY(parse_element(&type->element, schema->format, options, err));
     if (!schema->dictionary)
         return GPUC_OK;
     type->index_type = type->element.type;
@@ -170,7 +196,7 @@ gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *
         return FAIL(err, GPUC_E_INVALID, "the indices of a dictionary must be integers");
     if (schema->dictionary->dictionary)
         return FAIL(err, GPUC_E_TYPE, "gpuc has no type for a dictionary of dictionaries");
-    return parse_element(&type->element, schema->dictionary->format, flags, err);
+    return parse_element(&type->element, schema->dictionary->format, options, err);
 }
 
 const char *arrow_format_of(gpuc_type type)

@@ -15,9 +15,9 @@
 enum arrow_storage {
     STORED_AS_IS,
     STORED_AS_BITS,
-    STORED_IN_COARSER_UNITS, /* an int64_t, to be multiplied by `factor` */
+    STORED_IN_COARSER_UNITS, /* an integer, to be multiplied by `factor` */
     STORED_IN_FINER_UNITS,   /* an int64_t, to be divided by `factor` */
-    STORED_AS_DECIMAL,
+    STORED_AS_DECIMAL,       /* to become an f64, or a decimal of another width */
     STORED_WITH_OFFSETS,
     STORED_AS_VIEWS,
     STORED_NOWHERE, /* the null type */
@@ -27,9 +27,10 @@ struct arrow_element {
     const char *format;
     gpuc_type type;
     enum arrow_storage storage;
-    int width_bytes; /* of a decimal, or of a string's offset */
+    int width_bytes; /* of a decimal, of a string's offset, or of a time unless that is 8 */
     int64_t factor;  /* between units; or a decimal's scale */
     bool rounds;     /* finer units, rather than refuse them */
+    uint8_t precision, scale; /* of GPUC_DECIMAL */
 };
 
 enum {
@@ -53,8 +54,8 @@ struct arrow_type {
 };
 
 gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *schema,
-                             uint64_t flags, gpuc_error *err);
-/* The format that holds `type` exactly; NULL if it is no type. */
+                             const gpuc_arrow_options *options, gpuc_error *err);
+/* The format that holds `type` exactly, but for the digits of a decimal; NULL if it is no type. */
 const char *arrow_format_of(gpuc_type type);
 
 gpuc_status arrow_options_read(gpuc_arrow_options *ours, const gpuc_arrow_options *theirs,

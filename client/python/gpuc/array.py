@@ -183,7 +183,7 @@ class Array(Value):
     @property
     def dtype(self) -> Any:
         """The NumPy type that it downloads as."""
-        return ndarrays.DTYPES[self.type]
+        return ndarrays.numpy_dtype(self.type)
 
     @property
     def T(self) -> Array:
@@ -194,6 +194,8 @@ class Array(Value):
         name = type_name(dtype)
         if name in ("date", "timestamp") and dtype is not name:
             _check_time_unit(self, dtype)
+        if name == "duration" and dtype is not name and ndarrays.time_unit(dtype) != "us":
+            raise UnsupportedTypeError('gpuc has no such timedelta64: "duration" counts µs', "type")
         return self._call("cast", name, safe=safe)
 
     def argsort(self, axis: Any = -1, kind: Any = None, **options: Any) -> Array:

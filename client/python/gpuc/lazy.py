@@ -21,6 +21,7 @@ Connection: TypeAlias = Any
 
 PLAIN = frozenset((bool, int, float, str, type(None)))
 MAX_LISTED_NUMBERS = 256
+OWN_TYPES = frozenset((*FORMATS, "bf16", "date", "timestamp", "duration", "time"))
 
 
 class Value:
@@ -167,7 +168,7 @@ def to_term(connection: Connection, value: Any) -> Any:
 
 def type_name(dtype: Any) -> str:
     """gpuc's own names come first, so "i8" has 8 bits. Anything else is read as NumPy reads it."""
-    if isinstance(dtype, str) and (dtype in FORMATS or dtype in ("bf16", "date", "timestamp")):
+    if isinstance(dtype, str) and (dtype in OWN_TYPES or dtype.startswith("decimal(")):
         return dtype
     return ndarrays.numpy_type_name(dtype)
 

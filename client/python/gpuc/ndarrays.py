@@ -2,15 +2,18 @@
 
 import datetime
 import itertools
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gpuc import decimals
 from gpuc.errors import DataError, UnsupportedTypeError
 from gpuc.parts import FORMATS, Part
 
 AnyArray = NDArray[Any]
+MICROSECONDS_PER_DAY = 86_400_000_000
 
 # bf16 is widened, which is exact.
 DTYPES: dict[str, np.dtype[Any]] = {
@@ -18,9 +21,14 @@ DTYPES: dict[str, np.dtype[Any]] = {
     "bf16": np.dtype(np.float32),
     "date": np.dtype("M8[D]"),
     "timestamp": np.dtype("M8[us]"),
-    "str": np.dtype(object),
+    "duration": np.dtype("m8[us]"),
+    **dict.fromkeys(("str", "decimal", "time"), np.dtype(object)),
 }
 _NUMBER_TYPES = {(DTYPES[name].kind, DTYPES[name].itemsize): name for name in FORMATS}
+
+
+def numpy_dtype(type_name: str) -> np.dtype[Any]:
+    return DTYPES[type_name.partition("(")[0]]
 
 
 def numpy_type_name(dtype_like: Any) -> str:
@@ -29,6 +37,8 @@ def numpy_type_name(dtype_like: Any) -> str:
         return name
     if dtype.kind == "M":
         return "date" if np.datetime_data(dtype)[0] in ("Y", "M", "W", "D") else "timestamp"
+    if dtype.kind == "m" and np.datetime_data(dtype)[0] not in ("Y", "M"):
+        return "duration"
     if dtype.kind in "UTO":
         return "str"
     if dtype.name == "bfloat16":
@@ -37,7 +47,7 @@ def numpy_type_name(dtype_like: Any) -> str:
 
 
 def time_unit(dtype_like: Any) -> str:
-    """Of a datetime64, as it is written in the brackets."""
+    """Of a datetime64 or timedelta64, as it is written in the brackets."""
     unit, count = np.datetime_data(np.dtype(dtype_like))
     return unit if count == 1 else f"{count}{unit}"
 
@@ -63,6 +73,11 @@ def _read_values(part: Part) -> AnyArray:
         return (np.frombuffer(part.data, np.uint16).astype(np.uint32) << 16).view(np.float32)
     if part.type == "str":
         return _read_strings(part)
+    if part.type == "time":  # what lies under a null need not be within a day
+        counts = np.frombuffer(part.data, np.int64) % MICROSECONDS_PER_DAY
+        return np.array([each.time() for each in counts.view("M8[us]").tolist()], object)
+    if part.type.startswith("decimal"):
+        return np.array(decimals.read(part.data, part.type), object)
     return np.frombuffer(part.data, DTYPES[part.type])
 
 
@@ -86,40 +101,66 @@ def from_numpy(value: Any) -> Part:
     if values.dtype.kind == "U" and isinstance(value, list | tuple):
         values = np.array(value, object)  # or NumPy would turn any numbers among them into text
     values = np.asarray(values)
+    name = ""
     if values.dtype.kind in "OT":
-        values, is_null = _infer_type(values.astype(object), is_null)
-    elif values.dtype.kind == "M":
+        name, values, is_null = _infer_type(values.astype(object), is_null)
+    elif values.dtype.kind in "Mm":
         is_null = is_null | np.isnat(values)
-    part = Part(None, numpy_type_name(values.dtype), list(values.shape), b"")
+    part = Part(None, name or numpy_type_name(values.dtype), list(values.shape), b"")
     if is_null.any():
         is_null = np.broadcast_to(is_null, values.shape)
         part = part._replace(validity=np.packbits(~is_null.ravel(), bitorder="little"))
     if part.type == "str":
         return _with_strings(part, values)
-    if values.dtype.kind == "M":
+    if values.dtype.kind in "Mm":
         values = _count_time(values, is_null, part.type)
     native = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
     return part._replace(data=native.reshape(-1).view(np.uint8))
 
 
-def _infer_type(objects: AnyArray, is_null: Any) -> tuple[AnyArray, Any]:
+def _infer_type(objects: AnyArray, is_null: Any) -> tuple[str, AnyArray, Any]:
+    """The name is of a type that NumPy lacks, or empty."""
     is_null = is_null | np.array([item is None for item in objects.flat], bool).reshape(
         objects.shape
     )
     items = objects[~is_null].tolist()
     kinds = set(map(type, items))
     if (kinds or objects.size == 0) and all(issubclass(kind, str) for kind in kinds):
-        return np.where(is_null, "", objects), is_null
+        return "", np.where(is_null, "", objects), is_null
+    name = ""
     if kinds and all(issubclass(kind, datetime.date) for kind in kinds):
         known = np.array([np.datetime64(_in_utc(item)) for item in items])
+    elif kinds and all(issubclass(kind, datetime.timedelta) for kind in kinds):
+        known = np.array(list(map(_as_timedelta64, items)))
+    elif kinds == {datetime.time}:
+        name, known = "time", np.array(list(map(_since_midnight, items)), np.int64)
+    elif Decimal in kinds and kinds <= {Decimal, int}:
+        name, data = decimals.write(items)
+        known = np.frombuffer(data, f"V{decimals.ELEMENT_BYTES}")
     else:
         known = np.array(items)
-    if known.dtype.kind not in "biufM" or known.ndim != 1:
+    if not name and (known.dtype.kind not in "biufMm" or known.ndim != 1):
         names = " and ".join(sorted(kind.__name__ for kind in kinds))
         raise UnsupportedTypeError(f"gpuc has no type for an array of these {names} values", "type")
     values = np.zeros(objects.shape, known.dtype)
     values[~is_null] = known
-    return values, is_null
+    return name, values, is_null
+
+
+def _as_timedelta64(span: datetime.timedelta) -> Any:
+    """NumPy's own conversion wraps around, and drops the nanoseconds of pandas' subclass."""
+    if convert := getattr(span, "to_timedelta64", None):
+        return convert()
+    count = span // datetime.timedelta(microseconds=1)
+    if abs(count) >= 2**63:
+        raise DataError(f"a duration cannot hold {span}", "value")
+    return np.timedelta64(count, "us")
+
+
+def _since_midnight(time: datetime.time) -> int:
+    if time.tzinfo:
+        raise UnsupportedTypeError(f"gpuc's times have no zone, and {time} has one", "type")
+    return ((time.hour * 60 + time.minute) * 60 + time.second) * 10**6 + time.microsecond
 
 
 def _in_utc(time: datetime.date) -> datetime.date:

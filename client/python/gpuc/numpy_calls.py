@@ -92,6 +92,8 @@ def _type_name(dtype: Any) -> str:
     name = numpy_type_name(dtype)
     if name in ("date", "timestamp") and time_unit(dtype) not in ("D", "us"):
         raise _lacking(f"{np.dtype(dtype)}")
+    if name == "duration" and time_unit(dtype) != "us":
+        raise _lacking(f"{np.dtype(dtype)}")
     return name
 
 

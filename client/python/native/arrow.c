@@ -44,7 +44,8 @@ static PyObject *from_arrow(PyObject *module UNUSED, PyObject *args)
     gpuc_arrow_options options = {sizeof(options),
                                   (rounds_decimals ? GPUC_ARROW_DECIMALS_AS_F64 : 0) |
                                       (rounds_times ? GPUC_ARROW_ROUND_TIMES : 0) |
-                                      (ignores_metadata ? GPUC_ARROW_IGNORE_METADATA : 0)};
+                                      (ignores_metadata ? GPUC_ARROW_IGNORE_METADATA : 0),
+                                  .newest_type = GPUC_TIME};
     options.columns = texts_of(columns, &options.n_columns);
     gpuc_value *value = options.columns ? import(first, second, &options) : NULL;
     free((void *)options.columns);

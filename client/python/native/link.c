@@ -88,6 +88,7 @@ static PyObject *link_connect(PyObject *module UNUSED, PyObject *args)
                           &starts, &timeout_ms))
         return NULL;
     options.timeout_ms = timeout_ms;
+    options.newest_type = GPUC_TIME;
     options.flags = starts ? 0 : GPUC_NO_START;
     struct python_link *link = calloc(1, sizeof(*link));
     if (!link)

@@ -19,7 +19,7 @@ static PyObject *wrap_size(const void *size)
 static PyObject *describe_array(const void *item)
 {
     const gpuc_array *array = item;
-    return Py_BuildValue("zsN", array->name, gpuc_type_name(array->type),
+    return Py_BuildValue("zsN", array->name, gpuc_array_type(array).text,
                          list_of(array->shape, (size_t)array->rank, sizeof(int64_t), wrap_size));
 }
 
@@ -45,7 +45,7 @@ static PyObject *wrap_array(PyObject *owner, const gpuc_array *array, bool is_wr
     for (int i = 0; i < N_BUFFERS; i++)
         buffers[i] = starts[i] || i == DATA ? memory_new(owner, starts[i], sizes[i], is_writable)
                                             : PyBytes_FromString("");
-    return Py_BuildValue("zsNNNNN", array->name, gpuc_type_name(array->type),
+    return Py_BuildValue("zsNNNNN", array->name, gpuc_array_type(array).text,
                          list_of(array->shape, (size_t)array->rank, sizeof(int64_t), wrap_size),
                          buffers[DATA], buffers[VALIDITY], buffers[OFFSETS], buffers[STRINGS]);
 }
@@ -123,7 +123,7 @@ static bool borrow_array(PyObject *column, gpuc_array *array, Py_buffer *buffers
         !read_shape(shape, array))
         return false;
     int64_t n_offsets = buffers[OFFSETS].len / (int64_t)sizeof(int64_t);
-    array->type = gpuc_type_from_name(type);
+    gpuc_array_set_type(array, type);
     array->data = buffers[DATA].buf;
     array->validity = buffers[VALIDITY].len ? buffers[VALIDITY].buf : NULL;
     array->dictionary = (gpuc_dictionary){n_offsets ? n_offsets - 1 : 0, buffers[OFFSETS].buf,

@@ -78,8 +78,11 @@ static enum status take_array(struct head_reader *reader, struct device *device,
     struct shape shape = {(int)take_number(reader, MAX_RANK, "a rank")};
     for (int axis = 0; axis < shape.rank; axis++)
         shape.dims[axis] = (int64_t)take_number(reader, MAX_ELEMENTS, "a shape");
-    TRY(require(reader, type != TYPE_NONE, "an element type"));
-    TRY(array_init(array, device, dtype_of(type), &shape, nullable, reader->err));
+    uint64_t precision = type == TYPE_DECIMAL ? take_number(reader, UINT64_MAX, "") : 0;
+    uint64_t scale = type == TYPE_DECIMAL ? take_number(reader, UINT64_MAX, "") : 0;
+    struct dtype dtype = dtype_from_numbers(type, precision, scale);
+    TRY(require(reader, dtype.id != TYPE_NONE, "an element type"));
+    TRY(array_init(array, device, dtype, &shape, nullable, reader->err));
     TRY(account(reader, array_size_bytes(array)));
     if (type != TYPE_STR)
         return OK;

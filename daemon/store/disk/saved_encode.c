@@ -23,6 +23,10 @@ static void put_array(struct text *out, const struct array *array)
     put_number(out, (uint64_t)array->shape.rank);
     for (int axis = 0; axis < array->shape.rank; axis++)
         put_number(out, (uint64_t)array->shape.dims[axis]);
+    if (array->dtype.id == TYPE_DECIMAL) {
+        put_number(out, array->dtype.precision);
+        put_number(out, array->dtype.scale);
+    }
     if (array->dtype.id != TYPE_STR)
         return;
     const struct dictionary *dictionary = array->dictionary;

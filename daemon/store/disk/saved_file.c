@@ -12,7 +12,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "saved files are littl
 #define MAGIC "gpucsave"
 
 enum {
-    VERSION = 1,
+    VERSION = 2,
     MAX_DESCRIPTION_BYTES = 64 << 20,
     WRITE_BEHIND_BYTES = 1 << 20,
 };
@@ -138,6 +138,7 @@ static enum status read_preamble(struct saved_file *file, struct saved_head *hea
     uint64_t frame_bytes = saved_file_size_bytes(preamble.description_bytes, 0);
     if (preamble.description_bytes > MAX_DESCRIPTION_BYTES || frame_bytes > (uint64_t)info.st_size)
         return fail_short(err);
+    head->version = preamble.version;
     head->description_bytes = preamble.description_bytes;
     head->contents_bytes = (uint64_t)info.st_size - frame_bytes;
     return OK;

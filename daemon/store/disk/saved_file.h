@@ -20,7 +20,7 @@ struct saved_file {
 
 struct saved_head {
     char *description; /* to free */
-    uint32_t description_bytes;
+    uint32_t version, description_bytes;
     uint64_t checksum;
     uint64_t contents_bytes; /* as the file's size implies */
 };

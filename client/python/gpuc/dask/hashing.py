@@ -27,6 +27,8 @@ def _hash(key: Array) -> Array:
     call, key_type = key.connection.call, key.type
     if key_type in ("date", "timestamp"):
         key = key.astype("timestamp").astype("i64")
+    if key_type in ("duration", "time"):
+        key = key.astype("i64")
     if key_type != "str":
         key = key.astype("f64", safe=False)
         key = call("where", key == 0, 0.0, key)
