@@ -1,6 +1,7 @@
 daemon_sources += files(
   'array_write.c',
   'caption.c',
+  'channels_last.c',
   'constant_fold.c',
   'dry_run.c',
   'free_number.c',
@@ -14,6 +15,7 @@ daemon_sources += files(
   'node_table.c',
   'node_text.c',
   'node_view.c',
+  'node_windows.c',
   'row_source.c',
   'walk.c',
 )

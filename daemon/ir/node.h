@@ -67,7 +67,8 @@ struct node {
     };
     int64_t label;    /* of a VIEW that node_label made, which tells it from equal views; else 0 */
     bool fills_blank; /* a PLACE over elements that had no value yet */
-    bool has_checks;  /* it, or an element-wise node that it is made from, is a CHECK */
+    bool hides_channels_last; /* a VIEW that channels_last.h marked */
+    bool has_checks;          /* it, or an element-wise node that it is made from, is a CHECK */
 
     struct view memory; /* no buffer until it has been realized */
 

@@ -1,8 +1,29 @@
 /* Element-wise nodes and their checks. An operand has the node's shape, or no axes. */
 #include <assert.h>
 
+#include "ir/channels_last.h"
 #include "ir/node_make.h"
 #include "ir/walk.h"
+
+/* A check stays in the user's order, in which it reports its position. */
+static bool works_channels_last(const struct node *draft)
+{
+    for (int i = 0; i < draft->n_inputs; i++)
+        if (node_lies_channels_last(draft->inputs[i]))
+            return !draft->has_checks;
+    return false;
+}
+
+static struct node *make_channels_last(struct graph *g, struct node *draft)
+{
+    for (int i = 0; i < draft->n_inputs; i++) {
+        if (draft->inputs[i]->shape.rank == 0)
+            continue;
+        draft->inputs[i] = node_channels_last(g, draft->inputs[i]);
+        draft->shape = draft->inputs[i]->shape;
+    }
+    return node_channels_first(g, node_make(g, draft));
+}
 
 /* Sets the draft's shape from its operands, and broadcasts those to it. */
 static struct node *make_elementwise(struct graph *g, struct node *draft)
@@ -15,7 +36,7 @@ static struct node *make_elementwise(struct graph *g, struct node *draft)
             draft->inputs[i] = node_broadcast(g, draft->inputs[i], &draft->shape);
         draft->has_checks |= draft->inputs[i]->has_checks;
     }
-    return node_make(g, draft);
+    return works_channels_last(draft) ? make_channels_last(g, draft) : node_make(g, draft);
 }
 
 struct node *node_map(struct graph *g, enum op op, enum type type, struct node *const *operands)

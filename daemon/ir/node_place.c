@@ -1,6 +1,7 @@
 /* Nodes that write one array over part of another. */
 #include <assert.h>
 
+#include "ir/channels_last.h"
 #include "ir/node_make.h"
 
 struct node *node_place(struct graph *g, struct node *base, struct node *value,
@@ -66,7 +67,7 @@ static struct shape joined_shape(struct graph *g, struct node *const *parts, int
     return shape;
 }
 
-struct node *node_concatenate(struct graph *g, struct node *const *parts, int count, int axis)
+static struct node *concatenate(struct graph *g, struct node *const *parts, int count, int axis)
 {
     struct node *first = parts[0];
     struct shape shape = joined_shape(g, parts, count, axis);
@@ -92,4 +93,14 @@ struct node *node_concatenate(struct graph *g, struct node *const *parts, int co
         layout.offset += parts[i]->shape.dims[axis] * layout.strides[axis];
     }
     return whole;
+}
+
+struct node *node_concatenate(struct graph *g, struct node *const *parts, int count, int axis)
+{
+    if (axis != 1 || !node_lies_channels_last(parts[0]))
+        return concatenate(g, parts, count, axis);
+    struct node **moved = GRAPH_NEW(g, struct node *, count);
+    for (int i = 0; i < count; i++)
+        moved[i] = node_channels_last(g, parts[i]);
+    return node_channels_first(g, concatenate(g, moved, count, moved[0]->shape.rank - 1));
 }

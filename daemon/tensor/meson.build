@@ -13,6 +13,7 @@ daemon_sources += files(
   'literal.c',
   'move.c',
   'object.c',
+  'pad.c',
   'promote.c',
   'texts.c',
   'gradient/array_rules.c',

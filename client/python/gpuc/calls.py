@@ -85,7 +85,9 @@ def _built_in_results(function: str, args: tuple[Any, ...], options: dict[str, A
         flags = [*args[1:4], *map(options.get, _UNIQUE_FLAGS)]
         if more := sum(map(bool, flags)):
             return (kind, *(Array,) * more)
-    if function == "rasterize":
+    if function == "rasterize" or (
+        function == "max_pool" and any([*args[6:], options.get("return_indices")])
+    ):
         return Array, Array
     if function == "grad" and len(args) > 2:
         return (Array,) * (len(args) - 1)

@@ -64,6 +64,8 @@ _FUNCTIONS: dict[Callable[..., Any], tuple[str, str]] = {
     np.reshape: ("reshape", "a shape | -order"),
     np.transpose: ("transpose", "a | axes"),
     np.broadcast_to: ("broadcast_to", "array shape |"),
+    np.tril: ("tril", "m | k"),
+    np.triu: ("triu", "m | k"),
     np.squeeze: ("squeeze", "a | axis"),
     np.expand_dims: ("expand_dims", "a axis |"),
     np.concatenate: ("concatenate", "arrays | axis -out"),

@@ -5,6 +5,7 @@
 #include "tensor/convert.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/pad.h"
 #include "tensor/promote.h"
 
 enum mode {
@@ -13,58 +14,37 @@ enum mode {
     MODE_VALID
 };
 
-enum boundary {
-    BOUNDARY_FILL,
-    BOUNDARY_WRAP,
-    BOUNDARY_SYMM
-};
-
 enum {
     MAX_UNROLLED_TAPS = 25
 };
 
 static const char *const mode_names[] = {"full", "same", "valid", NULL};
 static const char *const boundary_names[] = {"fill", "wrap", "symm", NULL};
+static const enum pad_mode boundaries[] = {PAD_CONSTANT, PAD_WRAP, PAD_SYMMETRIC};
 
 /* The axes that run within a window, after the image's own. */
 #define WINDOW_AXES (3U << IMAGE_RANK)
 
-/* The index in the image that stands for each of `places`, which may lie outside it. */
-static struct node *places_inside(struct graph *g, struct node *places, int64_t size,
-                                  enum boundary boundary)
-{
-    if (boundary == BOUNDARY_WRAP)
-        return node_binary_int(g, OP_MOD, places, size);
-    struct node *phase = node_binary_int(g, OP_MOD, places, 2 * size);
-    struct node *mirrored = node_binary(g, OP_SUB, node_integer(g, TYPE_I64, 2 * size - 1), phase);
-    return node_binary(g, OP_MIN, phase, mirrored);
-}
-
 /* The image with the margins that `mode` needs for a kernel of that shape. */
 static struct tensor extend(struct graph *g, struct tensor image, const struct shape *kernel,
-                            enum mode mode, enum boundary boundary, struct tensor fill)
+                            enum mode mode, enum pad_mode boundary, struct tensor fill)
 {
     struct shape shape = *tensor_shape(image);
-    int64_t before[2];
+    struct pad_widths widths = {0};
     for (int axis = 0; axis < 2; axis++) {
         int64_t reach = kernel->dims[axis] - 1;
-        before[axis] = mode == MODE_FULL ? reach : reach - reach / 2;
-        shape.dims[axis] += mode == MODE_FULL ? 2 * reach : reach;
+        widths.before[axis] = mode == MODE_FULL ? reach : reach - reach / 2;
+        widths.after[axis] = mode == MODE_FULL ? reach : reach / 2;
+        shape.dims[axis] += widths.before[axis] + widths.after[axis];
     }
-    if (boundary == BOUNDARY_FILL) {
-        fill = TENSOR_MOVE(g, fill, node_broadcast, &shape);
-        struct layout middle = layout_contiguous(&shape);
-        middle.offset = before[0] * middle.strides[0] + before[1] * middle.strides[1];
-        return TENSOR_WRITE(g, fill, image, node_place, &middle);
+    if (boundary != PAD_CONSTANT) {
+        image = tensor_pad(g, image, widths, boundary, fill);
+        return TENSOR_MOVE(g, image, node_stored);
     }
-    struct node *places[2];
-    for (int axis = 0; axis < 2; axis++) {
-        struct node *ramp = image_ramp(g, IMAGE_RANK, axis, shape.dims[axis]);
-        places[axis] = places_inside(g, node_binary_int(g, OP_SUB, ramp, before[axis]),
-                                     tensor_shape(image)->dims[axis], boundary);
-    }
-    image = image_gather(g, image, places);
-    return TENSOR_MOVE(g, image, node_stored);
+    fill = TENSOR_MOVE(g, fill, node_broadcast, &shape);
+    struct layout middle = layout_contiguous(&shape);
+    middle.offset = widths.before[0] * middle.strides[0] + widths.before[1] * middle.strides[1];
+    return TENSOR_WRITE(g, fill, image, node_place, &middle);
 }
 
 /* [rows, columns, channels, window's rows, window's columns], of the windows that fit in `x`. */
@@ -165,8 +145,8 @@ struct object trace_convolve2d(struct graph *g, const struct builtin_call *call)
     if (tensor_size(image) == 0 || tensor_size(kernel) == 0)
         graph_fail(g, E_SHAPE, "convolve2d's %s is empty", tensor_size(image) ? "kernel" : "image");
     enum mode mode = object_to_choice(g, call->args[2], mode_names, "convolve2d's mode");
-    enum boundary boundary =
-        object_to_choice(g, call->args[3], boundary_names, "convolve2d's boundary");
+    enum pad_mode boundary =
+        boundaries[object_to_choice(g, call->args[3], boundary_names, "convolve2d's boundary")];
     struct tensor fill = parse_fill(g, call->args[4], type);
 
     struct tensor result =

@@ -53,9 +53,8 @@ static struct node *reshape_matrices(struct graph *g, struct node *x, int64_t ro
     return node_reshape(g, x, &shape);
 }
 
-/* Both have at least two axes. */
-static struct node *multiply(struct graph *g, struct node *a, struct node *b,
-                             enum precision precision)
+struct node *node_multiply(struct graph *g, struct node *a, struct node *b,
+                           enum precision precision)
 {
     struct shape a_batches = batches_of(a), b_batches = batches_of(b);
     struct shape batches = shape_broadcast(g, &a_batches, &b_batches);
@@ -104,7 +103,7 @@ static struct tensor product(struct graph *g, struct tensor a, struct tensor b,
     if (b_shape.rank == 1)
         b = TENSOR_MOVE(g, b, node_reshape, (&(struct shape){2, {b_shape.dims[0], 1}}));
 
-    struct tensor result = tensor_of(multiply(g, factor_of(g, a), factor_of(g, b), precision));
+    struct tensor result = tensor_of(node_multiply(g, factor_of(g, a), factor_of(g, b), precision));
     struct shape shape = *tensor_shape(result);
     struct node *valid = node_both(g, whole_lines(g, a.valid, 1), whole_lines(g, b.valid, 2));
     if (valid)
@@ -114,7 +113,7 @@ static struct tensor product(struct graph *g, struct tensor a, struct tensor b,
     return TENSOR_MOVE(g, result, node_reshape, &shape);
 }
 
-static enum precision parse_precision(struct graph *g, struct object object)
+enum precision object_to_precision(struct graph *g, struct object object)
 {
     const char *name = object_to_string(g, object, "full", "precision");
     if (strcmp(name, "tf32") == 0)
@@ -122,6 +121,14 @@ static enum precision parse_precision(struct graph *g, struct object object)
     if (strcmp(name, "full") != 0)
         graph_fail(g, E_INVALID, "precision is \"full\" or \"tf32\", not \"%s\"", name);
     return PRECISION_FULL;
+}
+
+struct node *tensor_require_dense(struct graph *g, struct tensor x, const char *what)
+{
+    tensor_require_plain(g, x, what);
+    if (x.valid)
+        graph_fail(g, E_TYPE, "%s takes no nulls; replace them with fill_null", what);
+    return tensor_data(tensor_settle(g, x));
 }
 
 /* The variant is the most axes that an operand may have. */
@@ -137,7 +144,8 @@ static struct object trace_matmul(struct graph *g, const struct builtin_call *ca
             graph_fail(g, E_SHAPE, "%s takes vectors and matrices, not %s; use matmul for batches",
                        name, shape_text(tensor_shape(operands[i])).text);
     }
-    return object_tensor(product(g, operands[0], operands[1], parse_precision(g, call->args[2])));
+    return object_tensor(
+        product(g, operands[0], operands[1], object_to_precision(g, call->args[2])));
 }
 
 const struct builtin matmul_builtins[] = {

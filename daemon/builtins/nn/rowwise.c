@@ -152,11 +152,10 @@ static struct node *standardized(struct graph *g, const struct row_view *rows, d
                        reciprocal(g, node_unary(g, OP_SQRT, variance)));
 }
 
-/* Applies layer_norm's weight or bias, if it was given, and adds its nulls to the result's. */
+/* Applies a weight or bias, if it was given, and adds its nulls to the result's. */
 static struct node *apply_parameter(struct graph *g, struct row_view *rows, enum op op,
-                                    struct node *values, struct object object)
+                                    struct node *values, struct object object, const char *what)
 {
-    const char *what = op == OP_MUL ? "layer_norm's weight" : "layer_norm's bias";
     if (!object_is_given(object))
         return values;
     struct tensor parameter = object_to_array(g, object, what);
@@ -172,17 +171,33 @@ static struct node *apply_parameter(struct graph *g, struct row_view *rows, enum
     return node_binary(g, op, values, node_cast(g, tensor_data(parameter), values->type));
 }
 
+static double parse_epsilon(struct graph *g, struct object given, const char *what)
+{
+    double epsilon = object_is_given(given) ? object_to_real(g, given, what) : DEFAULT_EPSILON;
+    if (!(epsilon >= 0))
+        graph_fail(g, E_INVALID, "%s must be at least 0, not %g", what, epsilon);
+    return epsilon;
+}
+
 static struct object trace_layer_norm(struct graph *g, const struct builtin_call *call)
 {
     struct row_view rows = rows_of(g, call, (struct object){0});
-    double epsilon = object_is_given(call->args[3])
-                         ? object_to_real(g, call->args[3], "layer_norm's eps")
-                         : DEFAULT_EPSILON;
-    if (!(epsilon >= 0))
-        graph_fail(g, E_INVALID, "layer_norm's eps must be at least 0, not %g", epsilon);
-    struct node *values = standardized(g, &rows, epsilon);
-    values = apply_parameter(g, &rows, OP_MUL, values, call->args[1]);
-    values = apply_parameter(g, &rows, OP_ADD, values, call->args[2]);
+    struct node *values =
+        standardized(g, &rows, parse_epsilon(g, call->args[3], "layer_norm's eps"));
+    values = apply_parameter(g, &rows, OP_MUL, values, call->args[1], "layer_norm's weight");
+    values = apply_parameter(g, &rows, OP_ADD, values, call->args[2], "layer_norm's bias");
+    return object_tensor(rows_result(g, &rows, values));
+}
+
+static struct object trace_rms_norm(struct graph *g, const struct builtin_call *call)
+{
+    struct row_view rows = rows_of(g, call, (struct object){0});
+    struct node *x = rows.values;
+    struct node *epsilon = node_real(g, x->type, parse_epsilon(g, call->args[2], "rms_norm's eps"));
+    struct node *power =
+        node_binary(g, OP_ADD, row_means(g, &rows, node_binary(g, OP_MUL, x, x)), epsilon);
+    struct node *values = node_binary(g, OP_MUL, x, reciprocal(g, node_unary(g, OP_SQRT, power)));
+    values = apply_parameter(g, &rows, OP_MUL, values, call->args[1], "rms_norm's weight");
     return object_tensor(rows_result(g, &rows, values));
 }
 
@@ -254,6 +269,7 @@ const struct builtin rowwise_builtins[] = {
     {"softmax", "x, axis=", trace_softmax},
     {"log_softmax", "x, axis=", trace_log_softmax},
     {"layer_norm", "x, weight=, bias=, eps=", trace_layer_norm},
+    {"rms_norm", "x, weight=, eps=", trace_rms_norm},
     {"cross_entropy", "logits, labels", trace_cross_entropy},
     {0},
 };
