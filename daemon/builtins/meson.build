@@ -42,8 +42,13 @@ daemon_sources += files(
   'table/group_by.c',
   'table/group_by_syntax.c',
   'table/group_by_trace.c',
+  'table/grouped_call.c',
   'table/join.c',
+  'table/paired_aggregates.c',
+  'table/sort_directions.c',
   'table/table.c',
+  'table/window.c',
+  'table/window_call.c',
   'text/text.c',
   'text/time.c',
 )

@@ -8,6 +8,7 @@
 /* Gives calls outside the prelude another meaning, while a built-in traces its own arguments. Each
  * hook returns true if it has set `result`, and the call is then not made. */
 struct interceptor {
+    /* May be NULL. */
     bool (*before_arguments)(struct trace *t, const struct expr *call, struct object *result);
     /* Only for the library's functions. It may change the arguments instead. */
     bool (*before_call)(struct trace *t, const char *name, struct call_arguments *arguments,

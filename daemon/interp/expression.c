@@ -114,7 +114,8 @@ static struct object trace_syntax(struct trace *t, const struct builtin *builtin
 static struct object trace_call_expression(struct trace *t, const struct expr *expr)
 {
     struct object result;
-    if (t->interceptor && t->interceptor->before_arguments(t, expr, &result))
+    if (t->interceptor && t->interceptor->before_arguments &&
+        t->interceptor->before_arguments(t, expr, &result))
         return result;
     const char *name = trace_symbol_name(t, expr->symbol);
     const struct library_function *function = library_find(t->library, name);

@@ -21,8 +21,7 @@ static struct node *differs_from_previous(struct graph *g, struct tensor x, stru
     return node_binary(g, OP_OR, differs, node_binary(g, OP_NE, x.valid, before.valid));
 }
 
-/* Marks the first of each run of equal rows in sorted columns. */
-static struct tensor run_starts(struct graph *g, const struct tensor *columns, int count)
+struct tensor distinct_run_starts(struct graph *g, const struct tensor *columns, int count)
 {
     struct node *row = node_iota(g, tensor_shape(columns[0]));
     struct node *previous = node_binary_int(g, OP_MAX, node_binary_int(g, OP_SUB, row, 1), 0);
@@ -38,7 +37,7 @@ struct table distinct_table_rows(struct graph *g, struct table table, struct dis
     struct node *order = order_rows(g, table, NULL);
     table = table_take_rows(g, table, order);
     struct tensor *columns = table_edit(g, &table);
-    struct tensor is_first = run_starts(g, columns, table.n_columns);
+    struct tensor is_first = distinct_run_starts(g, columns, table.n_columns);
     for (int i = 0; i < table.n_columns; i++)
         columns[i] = tensor_filter(g, columns[i], is_first);
     *runs = (struct distinct_runs){order, is_first, order->shape};
@@ -48,7 +47,7 @@ struct table distinct_table_rows(struct graph *g, struct table table, struct dis
 struct tensor distinct_elements(struct graph *g, struct tensor x, struct distinct_runs *runs)
 {
     struct tensor flat = tensor_flatten(g, x), sorted = order_sort(g, flat, false);
-    struct tensor is_first = run_starts(g, &sorted, 1);
+    struct tensor is_first = distinct_run_starts(g, &sorted, 1);
     *runs = (struct distinct_runs){order_argsort(g, &flat, NULL, 1), is_first, *tensor_shape(x)};
     return tensor_filter(g, sorted, is_first);
 }
@@ -70,7 +69,7 @@ struct tensor distinct_slices(struct graph *g, struct tensor x, struct distinct_
     struct node *order = order_argsort(g, keys, NULL, (int)width);
     for (int i = 0; i < width; i++)
         keys[i] = tensor_take_rows(g, keys[i], order);
-    struct tensor is_first = run_starts(g, keys, (int)width);
+    struct tensor is_first = distinct_run_starts(g, keys, (int)width);
     *runs = (struct distinct_runs){order, is_first, rows};
     return tensor_filter(g, tensor_take_rows(g, x, order), is_first);
 }

@@ -11,6 +11,9 @@ struct distinct_runs {
     struct shape shape;     /* of the input, with one element for each row */
 };
 
+/* Marks the first of each run of equal rows in settled columns of one axis. */
+struct tensor distinct_run_starts(struct graph *g, const struct tensor *columns, int count);
+
 /* Each of these fills in `runs`, for the functions below. */
 struct table distinct_table_rows(struct graph *g, struct table table, struct distinct_runs *runs);
 /* These take a settled tensor: all its elements, or its slices along the first axis. */

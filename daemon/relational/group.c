@@ -5,6 +5,7 @@
 #include "ir/row_source.h"
 #include "relational/group_codes.h"
 #include "relational/order.h"
+#include "tensor/covariance.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
@@ -54,6 +55,23 @@ static struct tensor quantile_by_code(struct graph *g, const struct group_codes 
     return result;
 }
 
+struct tensor group_aggregate_pairs(struct graph *g, const struct grouping *grouping,
+                                    const struct group_aggregate *aggregate)
+{
+    struct tensor x = aggregate->values, y = aggregate->second;
+    x.keep = y.keep = NULL;
+    if (aggregate->function == GROUP_PICK)
+        return pick_values(g, grouping, aggregate->pick, x, y);
+    struct comoments moments =
+        comoments_by_group(g, grouping, comoments_operand(g, x, aggregate->what),
+                           comoments_operand(g, y, aggregate->what));
+    return comoments_result(g,
+                            aggregate->function == GROUP_COVARIANCE
+                                ? comoments_covariance(g, moments, aggregate->ddof)
+                                : comoments_correlation(g, moments),
+                            x.dtype, y.dtype);
+}
+
 static struct tensor apply_function(struct graph *g, const struct group_codes *groups,
                                     const struct group_aggregate *aggregate)
 {
@@ -68,15 +86,18 @@ static struct tensor apply_function(struct graph *g, const struct group_codes *g
     case GROUP_QUANTILE:
         tensor_require_plain(g, x, aggregate->what);
         return quantile_by_code(g, groups, x, aggregate->fraction, aggregate->method);
+    case GROUP_PICK:
+    case GROUP_COVARIANCE:
+    case GROUP_CORRELATION:
+        return group_aggregate_pairs(g, &groups->grouping, aggregate);
     case GROUP_COUNT_ROWS:
         break;
     }
     return tensor_of(groups->grouping.count(g, &groups->grouping, NULL));
 }
 
-/* A value for each code, whether it is in use or not. */
-static struct tensor aggregate_by_code(struct graph *g, const struct group_codes *groups,
-                                       const struct group_aggregate *aggregate)
+struct tensor group_aggregate_by_code(struct graph *g, const struct group_codes *groups,
+                                      const struct group_aggregate *aggregate)
 {
     struct site outer = g->site;
     if (aggregate->site)
@@ -101,7 +122,7 @@ static bool run_first_pass(struct graph *g, struct group_codes *groups,
     for (int i = 0; i < n_aggregates; i++) {
         if (!shares_first_pass(&aggregates[i]))
             continue;
-        by_code[i] = aggregate_by_code(g, groups, &aggregates[i]);
+        by_code[i] = group_aggregate_by_code(g, groups, &aggregates[i]);
         object_list_nodes(g, object_tensor(by_code[i]), 0, &nodes);
     }
     return group_codes_count(g, groups, nodes);
@@ -132,7 +153,7 @@ struct groups group_rows(struct graph *g, const struct tensor *keys, int n_keys,
 struct tensor groups_aggregate(struct graph *g, const struct groups *groups,
                                const struct group_aggregate *aggregate)
 {
-    struct tensor by_code = aggregate_by_code(g, groups->codes, aggregate);
+    struct tensor by_code = group_aggregate_by_code(g, groups->codes, aggregate);
     return TENSOR_MOVE(g, by_code, node_gather, groups->codes->used);
 }
 

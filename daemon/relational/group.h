@@ -2,6 +2,7 @@
  * keys (order.h), and a null is a key like any other. A pending filter is never applied. */
 #pragma once
 
+#include "relational/pick.h"
 #include "relational/quantile.h"
 #include "tensor/aggregate.h"
 
@@ -11,18 +12,23 @@ enum group_function {
     /* Each of these takes further passes over the rows. */
     GROUP_COUNT_DISTINCT,
     GROUP_QUANTILE,
+    GROUP_PICK, /* the value of the row that `pick` chooses by `second` */
+    GROUP_COVARIANCE,
+    GROUP_CORRELATION,
 };
 
-/* Every function skips null values. */
+/* Every function skips null values, but a pick skips only the rows where `second` is null. */
 struct group_aggregate {
     enum group_function function;
     struct tensor values; /* with the keys' rows, and their filter or none; unused in a row count */
     enum aggregate aggregate;
-    double ddof;           /* of a var or std */
+    double ddof;           /* of a var, std or covariance */
     struct node *fraction; /* of a quantile: an f64 scalar */
     enum quantile_method method;
     const char *what;        /* names the values in an error */
     const struct site *site; /* where errors point; NULL for the graph's current site */
+    struct tensor second; /* as `values`, for a pick, a covariance or a correlation */
+    enum pick pick;
 };
 
 struct groups {
@@ -47,6 +53,13 @@ struct tensor groups_spread(struct graph *g, const struct groups *groups, struct
 /* Whether `x` has a value for each group: it is made, element for element, from a result or a key.
  * Its length cannot tell, since there may be as many groups as rows. */
 bool groups_line_up_with(const struct groups *groups, struct tensor x);
+
+/* A value for each code of the keys, whether it is in use or not. */
+struct tensor group_aggregate_by_code(struct graph *g, const struct group_codes *groups,
+                                      const struct group_aggregate *aggregate);
+/* An aggregate that takes `second`, by any grouping of the rows. It ignores pending filters. */
+struct tensor group_aggregate_pairs(struct graph *g, const struct grouping *grouping,
+                                    const struct group_aggregate *aggregate);
 
 /* `x` as an aggregate's values, for rows grouped by `key`. It may be a scalar, or have a value for
  * each row that the key's filter keeps. Other shapes fail, naming `function`. */

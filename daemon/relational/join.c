@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/dry_run.h"
+#include "relational/rows.h"
 #include "tensor/axes.h"
 #include "tensor/cast.h"
 #include "tensor/columns.h"
@@ -60,43 +61,11 @@ struct join_rows join_pair_rows(struct graph *g, const struct join *join)
     return join_rows_find(g, join->kind, n_keys, sides[0], sides[1]);
 }
 
-/* Where the result has no row of this table it reads row 0, whose checks must not fail unless some
- * pair really has that row. */
-static struct tensor silence_unused(struct graph *g, struct tensor column, struct node *rows)
-{
-    int64_t n_rows = tensor_shape(column)->dims[0];
-    bool has_checks = false;
-    for (int plane = 0; plane < dtype_plane_count(column.dtype); plane++)
-        has_checks |= column.planes[plane]->has_checks;
-    if (!has_checks || n_rows == 0)
-        return column;
-    struct node *places = node_select(g, row_exists(g, rows), node_cast(g, rows, TYPE_I64),
-                                      node_integer(g, TYPE_I64, -1));
-    struct node *uses = key_codes_sizes(g, &(struct key_codes){n_rows, places}, NULL);
-    return unfiltered(tensor_filter(g, column, tensor_of(node_cast(g, uses, TYPE_BOOL))));
-}
-
-/* With `may_lack`, the result is null where there is no row. */
-static struct tensor take_rows(struct graph *g, struct tensor column, struct node *rows,
-                               bool may_lack)
-{
-    struct node *exists = row_exists(g, rows);
-    struct node *places =
-        node_select(g, exists, node_cast(g, rows, TYPE_I64), node_integer(g, TYPE_I64, 0));
-    column = tensor_take_rows(g, silence_unused(g, unfiltered(column), rows), places);
-    if (may_lack) {
-        struct tensor present = column;
-        present.keep = exists;
-        column.valid = tensor_live(g, present);
-    }
-    return column;
-}
-
 struct tensor join_left_column(struct graph *g, enum join_kind kind, struct join_rows rows,
                                struct tensor column)
 {
     if (rows.left)
-        return take_rows(g, column, rows.left, kind == JOIN_FULL);
+        return rows_take(g, column, rows.left, kind == JOIN_FULL);
     if (!rows.keep)
         return column;
     return tensor_filter(g, unfiltered(column), tensor_of(rows.keep));
@@ -105,7 +74,7 @@ struct tensor join_left_column(struct graph *g, enum join_kind kind, struct join
 struct tensor join_right_column(struct graph *g, enum join_kind kind, struct join_rows rows,
                                 struct tensor column)
 {
-    column = take_rows(g, column, rows.right, kind != JOIN_INNER);
+    column = rows_take(g, column, rows.right, kind != JOIN_INNER);
     column.keep = rows.keep;
     return column;
 }

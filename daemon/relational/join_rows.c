@@ -7,6 +7,7 @@
 
 #include "ir/dry_run.h"
 #include "relational/order.h"
+#include "relational/rows.h"
 #include "tensor/filter.h"
 
 struct join_matcher {
@@ -15,11 +16,6 @@ struct join_matcher {
     struct node *has_code; /* of each left row */
     struct node *sizes;    /* the right rows of each code */
 };
-
-static struct node *no_row(struct graph *g, enum type type)
-{
-    return node_integer(g, type, -1);
-}
 
 /* For each left row: the element for its code, or `otherwise`. */
 static struct node *look_up(const struct join_matcher *m, struct node *by_code,

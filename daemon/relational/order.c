@@ -6,6 +6,7 @@
 
 #include "tensor/move.h"
 #include "tensor/object.h"
+#include "tensor/texts.h"
 
 enum {
     SORT_KEY_BITS = 64
@@ -62,6 +63,18 @@ struct node *order_code(struct graph *g, struct tensor x, bool descending)
     if (descending)
         code = node_binary_int(g, OP_XOR, code, low_mask(bits));
     return x.valid ? node_select(g, x.valid, code, node_integer(g, code->type, 0)) : code;
+}
+
+struct order_words order_words(struct graph *g, struct tensor x, bool descending)
+{
+    struct order_words words = {dtype_plane_count(x.dtype)};
+    if (x.dtype.id == TYPE_STR)
+        x = texts_sorted(g, x);
+    for (int i = 0; i < words.count; i++) {
+        struct tensor plane = tensor_with_valid(tensor_of(x.planes[words.count - 1 - i]), x.valid);
+        words.items[i] = order_code(g, plane, descending);
+    }
+    return words;
 }
 
 struct node **order_step(struct graph *g, const struct shape *shape, struct step_spec spec)

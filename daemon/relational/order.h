@@ -10,6 +10,14 @@
 struct node *order_code(struct graph *g, struct tensor x, bool descending);
 int order_bits(struct tensor x);
 
+/* Such codes for a dtype with any number of planes, the first deciding first. */
+struct order_words {
+    int count;
+    struct node *items[MAX_PLANES];
+};
+
+struct order_words order_words(struct graph *g, struct tensor x, bool descending);
+
 /* The i64 indices that sort by keys of one shape, the first deciding first. `descending` has a flag
  * for each key, or is NULL for none. To sort by a node, pass tensor_of(node). */
 struct node *order_argsort(struct graph *g, const struct tensor *keys, const bool *descending,

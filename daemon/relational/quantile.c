@@ -64,23 +64,20 @@ static struct node *interpolate(struct graph *g, struct node *a, struct node *b,
                        node_select(g, by_gap, from_nearer, weighted));
 }
 
-static struct node *value_at(struct graph *g, struct node *sorted, struct node *starts,
+static struct node *value_at(struct graph *g, const struct ranked_values *values,
                              struct node *places)
 {
-    places = node_cast(g, places, TYPE_I64);
-    if (starts)
-        places = node_binary(g, OP_ADD, starts, places);
-    return node_take_along(g, sorted, places);
+    return values->at(g, values, node_cast(g, places, TYPE_I64));
 }
 
-static struct node *value_near(struct graph *g, struct node *sorted, struct node *starts,
+static struct node *value_near(struct graph *g, const struct ranked_values *values,
                                struct node *place, enum quantile_method method)
 {
     if (method == QUANTILE_NEAREST)
-        return value_at(g, sorted, starts, node_unary(g, OP_ROUND, place));
+        return value_at(g, values, node_unary(g, OP_ROUND, place));
     struct node *below = node_unary(g, OP_FLOOR, place);
-    struct node *lower = value_at(g, sorted, starts, below);
-    struct node *higher = value_at(g, sorted, starts, node_unary(g, OP_CEIL, place));
+    struct node *lower = value_at(g, values, below);
+    struct node *higher = value_at(g, values, node_unary(g, OP_CEIL, place));
     if (method == QUANTILE_LOWER || method == QUANTILE_HIGHER)
         return method == QUANTILE_LOWER ? lower : higher;
     struct node *way = method == QUANTILE_MIDPOINT ? node_real(g, TYPE_F64, 0.5)
@@ -88,15 +85,40 @@ static struct node *value_near(struct graph *g, struct node *sorted, struct node
     return interpolate(g, node_cast(g, lower, TYPE_F64), node_cast(g, higher, TYPE_F64), way);
 }
 
+struct node *quantile_of_ranked(struct graph *g, const struct ranked_values *values,
+                                struct node *counts, struct node *fractions,
+                                enum quantile_method method)
+{
+    struct node *last = node_binary_int(g, OP_MAX, node_binary_int(g, OP_SUB, counts, 1), 0);
+    struct node *place = node_binary(g, OP_MUL, node_cast(g, last, TYPE_F64), fractions);
+    struct node *value = value_near(g, values, place, method);
+    struct node *greatest = value_at(g, values, last);
+    if (!type_is_float(greatest->type))
+        return value;
+    greatest = node_cast(g, greatest, value->type);
+    return node_select(g, node_binary(g, OP_EQ, greatest, greatest), value, greatest);
+}
+
+struct sorted_runs {
+    struct ranked_values values;
+    struct node *sorted, *starts;
+};
+
+static struct node *run_value_at(struct graph *g, const struct ranked_values *values,
+                                 struct node *places)
+{
+    const struct sorted_runs *runs = CONTAINER_OF(values, const struct sorted_runs, values);
+    if (runs->starts)
+        places = node_binary(g, OP_ADD, runs->starts, places);
+    return node_take_along(g, runs->sorted, places);
+}
+
 struct node *quantile_of_runs(struct graph *g, struct node *sorted, struct node *starts,
                               struct node *counts, struct node *fractions,
                               enum quantile_method method)
 {
-    struct node *last = node_binary_int(g, OP_MAX, node_binary_int(g, OP_SUB, counts, 1), 0);
-    struct node *place = node_binary(g, OP_MUL, node_cast(g, last, TYPE_F64), fractions);
-    struct node *value = value_near(g, sorted, starts, place, method);
-    struct node *greatest = node_cast(g, value_at(g, sorted, starts, last), value->type);
-    return node_select(g, node_binary(g, OP_EQ, greatest, greatest), value, greatest);
+    const struct sorted_runs runs = {{run_value_at}, sorted, starts};
+    return quantile_of_ranked(g, &runs.values, counts, fractions, method);
 }
 
 struct tensor quantile_along_axes(struct graph *g, struct tensor x, unsigned axes,

@@ -27,3 +27,14 @@ struct tensor quantile_along_axes(struct graph *g, struct tensor x, unsigned axe
 struct node *quantile_of_runs(struct graph *g, struct node *sorted, struct node *starts,
                               struct node *counts, struct node *fractions,
                               enum quantile_method method);
+
+/* Groups of values, however they are held. */
+struct ranked_values {
+    /* The value that each group would have at an i64 place if it were sorted. */
+    struct node *(*at)(struct graph *g, const struct ranked_values *values, struct node *places);
+};
+
+/* As quantile_of_runs, of such groups. One that is empty is asked for place 0. */
+struct node *quantile_of_ranked(struct graph *g, const struct ranked_values *values,
+                                struct node *counts, struct node *fractions,
+                                enum quantile_method method);

@@ -27,10 +27,11 @@ struct grouping {
     /* A result for each group, of the values where `predicate` (NULL for all) holds. */
     struct node *(*reduce)(struct graph *g, const struct grouping *grouping, enum reduce_op op,
                            struct node *values, struct node *predicate);
-    /* Each value's own group's result, in a shape that broadcasts to the values'. */
+    /* Each value's own group's result, in a shape that broadcasts to the values'. NULL if
+     * groups overlap, which rules out var and std. */
     struct node *(*spread)(struct graph *g, const struct grouping *grouping, struct node *results);
     struct shape shape; /* of the results */
-    int64_t group_size; /* or SIZE_VARIES, when no group is empty */
+    int64_t group_size; /* or, if sizes vary, 0 where a group may be empty and else SIZE_VARIES */
     bool sums_in_f64;   /* for a reduction that is less accurate than a pairwise one */
     /* If not NULL, a faster way than a sum to the i64 count of the values where `live` holds. */
     struct node *(*count)(struct graph *g, const struct grouping *grouping, struct node *live);

@@ -1,6 +1,7 @@
 daemon_sources += files(
   'aggregate.c',
   'axes.c',
+  'axis_grouping.c',
   'calendar.c',
   'carry.c',
   'cast.c',
@@ -8,6 +9,7 @@ daemon_sources += files(
   'columns.c',
   'compare.c',
   'convert.c',
+  'covariance.c',
   'filter.c',
   'hold.c',
   'literal.c',

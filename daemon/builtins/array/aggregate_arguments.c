@@ -12,9 +12,11 @@ struct tensor aggregate_dtype(struct graph *g, struct tensor x, struct object dt
     return tensor_cast(g, x, object_to_dtype(g, dtype, x.dtype, "dtype"), safe);
 }
 
-/* What `where` leaves out becomes null, which every aggregate skips. */
-static struct tensor null_unless(struct graph *g, struct tensor x, struct object where)
+struct tensor aggregate_where(struct graph *g, const struct builtin_call *call, struct tensor x)
 {
+    struct object where = call_argument(call, "where");
+    if (!object_is_given(where))
+        return x;
     struct tensor mask = object_to_tensor(g, where, "where=");
     if (mask.dtype.id != TYPE_BOOL)
         graph_fail(g, E_TYPE, "where= must be bool, not %s", dtype_name(mask.dtype).text);
@@ -30,10 +32,7 @@ static struct tensor null_unless(struct graph *g, struct tensor x, struct object
 
 struct tensor aggregate_input(struct graph *g, const struct builtin_call *call, const char *what)
 {
-    struct tensor x = object_to_tensor(g, call->args[0], what);
-    struct object where = call_argument(call, "where");
-    if (object_is_given(where))
-        x = null_unless(g, x, where);
+    struct tensor x = aggregate_where(g, call, object_to_tensor(g, call->args[0], what));
     return aggregate_dtype(g, x, call_argument(call, "dtype"), true);
 }
 

@@ -12,3 +12,5 @@ double aggregate_ddof(struct graph *g, const struct builtin_call *call);
 /* What the call gives: `result` after its `initial` and `dtype`. */
 struct tensor aggregate_output(struct graph *g, const struct builtin_call *call,
                                enum aggregate kind, struct tensor result);
+/* `x`, null wherever the call's where= leaves it out, since every aggregate skips nulls. */
+struct tensor aggregate_where(struct graph *g, const struct builtin_call *call, struct tensor x);

@@ -1,5 +1,6 @@
 /* The arguments of sort, argsort and unique, which take arrays and tables. */
 #include "builtins/families.h"
+#include "builtins/table/sort_directions.h"
 #include "relational/distinct.h"
 #include "relational/order.h"
 #include "tensor/columns.h"
@@ -19,19 +20,6 @@ enum sort_result {
     GIVES_INDICES,
 };
 
-static const bool *directions(struct graph *g, struct object given, int n_keys)
-{
-    struct list flags = object_to_items(g, &given);
-    bool for_each = flags.items != &given;
-    if (for_each && flags.count != n_keys)
-        graph_fail(g, E_INVALID, "descending must have a flag for each of the %d keys, not %d",
-                   n_keys, flags.count);
-    bool *descending = GRAPH_NEW(g, bool, n_keys);
-    for (int i = 0; i < n_keys; i++)
-        descending[i] = object_to_bool(g, flags.items[for_each ? i : 0], false, "descending");
-    return descending;
-}
-
 static struct object sort_table(struct graph *g, const struct builtin_call *call)
 {
     const struct object *args = call->args;
@@ -43,7 +31,8 @@ static struct object sort_table(struct graph *g, const struct builtin_call *call
         keys = table_select(g, table, object_to_items(g, &args[ARG_BY]));
     if (keys.n_columns == 0)
         graph_fail(g, E_INVALID, "by must name a column");
-    struct node *order = order_rows(g, keys, directions(g, args[ARG_DESCENDING], keys.n_columns));
+    struct node *order =
+        order_rows(g, keys, sort_directions(g, args[ARG_DESCENDING], keys.n_columns));
     if (call->builtin->variant == GIVES_INDICES)
         return object_tensor(tensor_of(order));
     return object_table(table_take_rows(g, table, order));

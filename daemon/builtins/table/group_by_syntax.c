@@ -21,7 +21,13 @@ static const struct grouped_function functions[] = {
     {"argmax", GROUP_REDUCE, AGGREGATE_ARGMAX},
     {"count_distinct", GROUP_COUNT_DISTINCT},
     {"median", GROUP_QUANTILE},
-    {"quantile", GROUP_QUANTILE, .takes_fraction = true},
+    {"quantile", GROUP_QUANTILE, .takes_second = true},
+    {"first", GROUP_PICK, .pick = PICK_FIRST},
+    {"last", GROUP_PICK, .pick = PICK_LAST},
+    {"arg_min", GROUP_PICK, .takes_second = true, .pick = PICK_LEAST},
+    {"arg_max", GROUP_PICK, .takes_second = true, .pick = PICK_GREATEST},
+    {"covar", GROUP_COVARIANCE, .takes_second = true},
+    {"corr", GROUP_CORRELATION, .takes_second = true},
 };
 
 static const struct grouped_function *find_function(const char *name)
@@ -35,7 +41,7 @@ static const struct grouped_function *find_function(const char *name)
 /* Which of a call's arguments is the axis, or -1. */
 static int find_axis(const struct grouped_function *function, const char *const *names, int count)
 {
-    int axis_at = function->takes_fraction ? 2 : 1;
+    int axis_at = function->takes_second ? 2 : 1;
     for (int i = 0; i < count; i++)
         if (names && names[i] ? strcmp(names[i], "axis") == 0 : i == axis_at)
             return i;
@@ -84,8 +90,8 @@ static enum visit_action stop_at_grouped(struct call_search *search, const char 
     }
     if (call_find_grouped(name, trace_item_names(t, call), call->n_items))
         return VISIT_STOP;
-    /* The aggregates of another group_by are its own. */
-    return strcmp(name, "group_by") == 0 ? VISIT_SKIP : VISIT_PARTS;
+    /* The aggregates of a window or of another group_by are its own. */
+    return strcmp(name, "group_by") == 0 || strcmp(name, "window") == 0 ? VISIT_SKIP : VISIT_PARTS;
 }
 
 bool expression_has_grouped(struct trace *t, const struct expr *expr)

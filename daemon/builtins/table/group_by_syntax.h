@@ -10,7 +10,8 @@ struct grouped_function {
     const char *name;
     enum group_function function;
     enum aggregate aggregate; /* for GROUP_REDUCE */
-    bool takes_fraction;      /* as its second argument, before the axis */
+    bool takes_second;        /* an argument that comes before any axis */
+    enum pick pick;           /* for GROUP_PICK */
 };
 
 /* What a call of the library's function `name` takes of each group. NULL if it is no aggregate, or

@@ -7,23 +7,13 @@
  * of its group. */
 #include "builtins/table/group_by_trace.h"
 
-#include "builtins/array/aggregate_arguments.h"
-#include "builtins/array/quantile.h"
-#include "builtins/table/group_by_syntax.h"
+#include "builtins/table/grouped_call.h"
 #include "interp/call.h"
 #include "interp/expression.h"
 #include "lang/visit.h"
-#include "tensor/convert.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
-#include "tensor/promote.h"
-
-/* A call that aggregates each group, with its arguments traced. */
-struct grouped_call {
-    struct builtin_call matched; /* has no `args` for count() */
-    struct group_aggregate aggregate;
-};
 
 /* One that runs in the pass that finds the groups. */
 struct first_pass_call {
@@ -41,54 +31,6 @@ struct group_by_tracer {
     VECTOR(struct first_pass_call) first_pass;
     struct groups groups; /* its results are those of `first_pass` */
 };
-
-static void read_quantile(struct graph *g, const struct grouped_function *function,
-                          struct grouped_call *call)
-{
-    struct group_aggregate *aggregate = &call->aggregate;
-    tensor_require_plain(g, aggregate->values, aggregate->what);
-    aggregate->fraction = function->takes_fraction ? quantile_fractions(g, call->matched.args[1])
-                                                   : node_real(g, TYPE_F64, 0.5);
-    if (aggregate->fraction->shape.rank > 0)
-        graph_fail(g, E_SHAPE, "quantile of each group takes one q, not the shape %s",
-                   shape_text(&aggregate->fraction->shape).text);
-    aggregate->method = quantile_method(g, &call->matched);
-}
-
-static struct grouped_call read_call(const struct group_by_tracer *tracer,
-                                     const struct grouped_function *function,
-                                     struct call_arguments arguments)
-{
-    struct graph *g = &tracer->trace->graph;
-    const char *name = function->name;
-    if (function->aggregate == AGGREGATE_ARGMIN || function->aggregate == AGGREGATE_ARGMAX)
-        graph_fail(g, E_UNSUPPORTED, "%s cannot be taken of each group", name);
-    if (function->aggregate == AGGREGATE_COUNT && arguments.count == 0)
-        return (struct grouped_call){.aggregate = {GROUP_COUNT_ROWS}};
-
-    const char *what = graph_printf(g, "%s's argument", name);
-    struct grouped_call call = {
-        .aggregate = {function->function, .aggregate = function->aggregate, .what = what}};
-    arguments_match(g, name, &library_find(tracer->trace->library, name)->signature, arguments,
-                    &call.matched);
-    if (object_to_bool(g, call_argument(&call.matched, "keepdims"), false, "keepdims"))
-        graph_fail(g, E_INVALID, "%s of each group has no axis to keep", name);
-    call.aggregate.values =
-        group_fit_values(g, tracer->key, aggregate_input(g, &call.matched, what), name);
-    call.aggregate.ddof = aggregate_ddof(g, &call.matched);
-    if (function->function == GROUP_QUANTILE)
-        read_quantile(g, function, &call);
-    return call;
-}
-
-/* What the call gives, from its aggregate's result. */
-static struct object finish_call(struct graph *g, const struct grouped_call *call,
-                                 struct tensor result)
-{
-    if (call->aggregate.function == GROUP_REDUCE)
-        result = aggregate_output(g, &call->matched, call->aggregate.aggregate, result);
-    return object_tensor(result);
-}
 
 static bool has_grouped_item(struct trace *t, const struct expr *expr)
 {
@@ -108,7 +50,8 @@ static enum visit_action collect_first_pass(struct syntax_visitor *visitor, cons
     if (!function || has_grouped_item(t, expr))
         return VISIT_PARTS;
     if (function->function == GROUP_REDUCE) {
-        struct grouped_call call = read_call(tracer, function, trace_arguments(t, expr));
+        struct grouped_call call =
+            grouped_call_read(t, tracer->key, function, trace_arguments(t, expr));
         struct first_pass_call found = {expr, t->graph.site, call};
         VECTOR_PUSH(&t->graph, tracer->first_pass, found);
     }
@@ -175,7 +118,7 @@ static bool reuse_first_pass(struct trace *t, const struct expr *expr, struct ob
     for (int i = 0; i < tracer->first_pass.count && t->frame == tracer->frame; i++) {
         const struct first_pass_call *found = &tracer->first_pass.items[i];
         if (found->expr == expr) {
-            *result = finish_call(&t->graph, &found->call, tracer->groups.results[i]);
+            *result = grouped_call_finish(&t->graph, &found->call, tracer->groups.results[i]);
             return true;
         }
     }
@@ -197,8 +140,8 @@ static bool aggregate_or_spread(struct trace *t, const char *name, struct call_a
     }
     if (arguments->count > 0 && is_by_group(tracer, arguments->objects[0]))
         return false;
-    struct grouped_call call = read_call(tracer, function, *arguments);
-    *result = finish_call(g, &call, groups_aggregate(g, &tracer->groups, &call.aggregate));
+    struct grouped_call call = grouped_call_read(t, tracer->key, function, *arguments);
+    *result = grouped_call_finish(g, &call, groups_aggregate(g, &tracer->groups, &call.aggregate));
     return true;
 }
 

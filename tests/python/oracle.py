@@ -1,0 +1,64 @@
+"""Seeded random tables, and comparing gpuc's answers with DuckDB's."""
+
+import datetime
+import math
+import os
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pytest
+
+SEEDS = range(int(os.environ.get("GPUC_EXAMPLES", 6)))
+EPOCH = datetime.datetime(1970, 1, 1)
+
+# Few distinct values in most columns, so that keys repeat.
+VALUES: dict[str, tuple[Any, Sequence[Any]]] = {
+    "flag": (pa.bool_(), [False, True]),
+    "small": (pa.int8(), [-128, -1, 0, 1, 2, 127]),
+    "whole": (pa.int32(), range(-20, 20)),
+    "wide": (pa.int64(), [-(2**40), 0, 7, 2**40, 2**40 + 1]),
+    "real": (pa.float64(), [n / 4 for n in range(-40, 40)]),
+    "odd": (pa.float64(), [-math.inf, -1.5, -0.0, 0.0, 1.0, 2.5, math.inf, math.nan]),
+    "text": (pa.string(), ["", "a", "ab", "b", "é", "😀"]),
+    "day": (pa.date32(), [EPOCH.date() + datetime.timedelta(n) for n in range(-12, 12)]),
+    "stamp": (pa.timestamp("us"), [EPOCH + datetime.timedelta(hours=n) for n in range(-30, 30)]),
+}
+
+
+def random_table(rng: random.Random, n_rows: int) -> Any:
+    """It has a column `id` of its rows' positions. About half of the others have nulls."""
+    columns = {"id": pa.array(range(n_rows), pa.int64())}
+    for name, (arrow_type, values) in VALUES.items():
+        share = rng.choice([0, 0, 0.2, 0.7])
+        column = [None if rng.random() < share else rng.choice(values) for _ in range(n_rows)]
+        columns[name] = pa.array(column, arrow_type)
+    return pa.table(columns)
+
+
+def duck(query: str, **tables: Any) -> dict[str, list[Any]]:
+    duckdb = pytest.importorskip("duckdb")
+    with duckdb.connect(config={"threads": 1}) as connection:
+        for name, table in tables.items():
+            connection.register("source", table)
+            connection.execute(f"create table {name} as from source")
+        answer: dict[str, list[Any]] = pa.table(connection.sql(query)).to_pydict()
+    return answer
+
+
+def _agree(ours: Any, theirs: Any) -> bool:
+    if not isinstance(ours, float) or theirs is None:
+        return bool(ours == theirs)
+    both_nan = math.isnan(ours) and math.isnan(theirs)
+    return both_nan or math.isclose(ours, theirs, rel_tol=1e-9, abs_tol=1e-9)
+
+
+def assert_same(ours: Any, theirs: dict[str, list[Any]], context: object = "") -> None:
+    """Compares each of DuckDB's columns with the column of that name in a HostTable."""
+    columns = ours.to_arrow().to_pydict()
+    for name, expected in theirs.items():
+        assert len(columns[name]) == len(expected), (name, context)
+        pairs = enumerate(zip(columns[name], expected, strict=True))
+        wrong = [(row, pair) for row, pair in pairs if not _agree(*pair)]
+        assert not wrong, (name, wrong[:3], context)
