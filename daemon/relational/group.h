@@ -27,7 +27,7 @@ struct group_aggregate {
     enum quantile_method method;
     const char *what;        /* names the values in an error */
     const struct site *site; /* where errors point; NULL for the graph's current site */
-    struct tensor second; /* as `values`, for a pick, a covariance or a correlation */
+    struct tensor second;    /* as `values`, for a pick, a covariance or a correlation */
     enum pick pick;
 };
 
