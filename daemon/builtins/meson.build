@@ -44,11 +44,12 @@ daemon_sources += files(
   'table/group_by_trace.c',
   'table/grouped_call.c',
   'table/join.c',
+  'table/key_flags.c',
   'table/paired_aggregates.c',
-  'table/sort_directions.c',
   'table/table.c',
   'table/window.c',
   'table/window_call.c',
+  'table/written_condition.c',
   'text/text.c',
   'text/time.c',
 )

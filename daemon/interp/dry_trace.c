@@ -38,7 +38,7 @@ void dry_trace_script(struct trace *t)
         struct statement_block one = {1, &body.statements[i]};
         g->dry->doubt = DOUBT_NONE;
         if (!dry_run_try(g, trace_one, &one)) {
-            t->frame = frame;
+            t->frame = t->outermost = frame;
             t->interceptor = NULL;
             t->depth = t->n_open_blocks = 0;
             t->unrolled_iterations = 0;

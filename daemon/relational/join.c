@@ -1,3 +1,4 @@
+/* The columns of a join, and their names. */
 #include "relational/join.h"
 
 #include <string.h>
@@ -11,70 +12,21 @@
 #include "tensor/move.h"
 #include "tensor/promote.h"
 
-static struct tensor unfiltered(struct tensor tensor)
-{
-    tensor.keep = NULL;
-    return tensor;
-}
-
-static bool are_comparable(enum type a, enum type b)
-{
-    return a == b || (type_is_plain(a) && type_is_plain(b)) || (type_is_time(a) && type_is_time(b));
-}
-
-/* Gives two keys one type. Where either is an integer it is the right's, since their common type
- * may round; a left value that does not survive this is made null, and so matches nothing. */
-static void unify_key(struct graph *g, const struct join *join, int key, struct tensor pair[2])
-{
-    struct tensor left = unfiltered(join->left_keys.columns[key]);
-    struct tensor right = unfiltered(join->right_keys.columns[key]);
-    if (tensor_rank(left) != 1 || tensor_rank(right) != 1 ||
-        !are_comparable(left.dtype.id, right.dtype.id))
-        graph_fail(g, left.dtype.id == right.dtype.id ? E_SHAPE : E_TYPE,
-                   "cannot join on \"%s\", which is %s, and \"%s\", which is %s",
-                   join->left_keys.names[key], object_describe(g, object_tensor(left)),
-                   join->right_keys.names[key], object_describe(g, object_tensor(right)));
-    if (!types_meet_as_integers(left.dtype.id, right.dtype.id)) {
-        tensors_unify(g, (struct object[]){object_tensor(left), object_tensor(right)}, 2, pair,
-                      "join");
-        return;
-    }
-    pair[0] = tensor_cast_or_null(g, left, right.dtype);
-    pair[1] = right;
-}
-
-struct join_rows join_pair_rows(struct graph *g, const struct join *join)
-{
-    int n_keys = join->left_keys.n_columns;
-    struct tensor *keys[] = {GRAPH_NEW(g, struct tensor, n_keys),
-                             GRAPH_NEW(g, struct tensor, n_keys)};
-    struct node *keeps[] = {join->left.columns[0].keep, join->right.columns[0].keep};
-    struct join_side sides[] = {{{keys[0], keeps[0]}, keeps[0]}, {{keys[1], keeps[1]}, keeps[1]}};
-    for (int key = 0; key < n_keys; key++) {
-        struct tensor pair[2];
-        unify_key(g, join, key, pair);
-        for (int side = 0; side < 2; side++) {
-            sides[side].rows.live = node_both(g, sides[side].rows.live, pair[side].valid);
-            keys[side][key] = tensor_with_valid(pair[side], NULL);
-        }
-    }
-    return join_rows_find(g, join->kind, n_keys, sides[0], sides[1]);
-}
-
 struct tensor join_left_column(struct graph *g, enum join_kind kind, struct join_rows rows,
                                struct tensor column)
 {
-    if (rows.left)
-        return rows_take(g, column, rows.left, kind == JOIN_FULL);
-    if (!rows.keep)
-        return column;
-    return tensor_filter(g, unfiltered(column), tensor_of(rows.keep));
+    if (!rows.left)
+        return rows.keep ? tensor_filter(g, tensor_unfiltered(column), tensor_of(rows.keep))
+                         : column;
+    column = rows_take(g, column, rows.left, kind == JOIN_FULL || kind == JOIN_RIGHT);
+    column.keep = rows.keep;
+    return column;
 }
 
 struct tensor join_right_column(struct graph *g, enum join_kind kind, struct join_rows rows,
                                 struct tensor column)
 {
-    column = rows_take(g, column, rows.right, kind != JOIN_INNER);
+    column = rows_take(g, column, rows.right, kind != JOIN_INNER && kind != JOIN_RIGHT);
     column.keep = rows.keep;
     return column;
 }
@@ -171,6 +123,8 @@ struct table join_tables(struct graph *g, const struct join *join, const char *s
         } else if (join->kind == JOIN_FULL) {
             struct tensor *key = &columns[table_find_column(join->left, name)];
             *key = either_key(g, rows, name, *key, column);
+        } else if (join->kind == JOIN_RIGHT) {
+            columns[table_find_column(join->left, name)] = column;
         }
     }
     return (struct table){count, names, columns};

@@ -1,15 +1,28 @@
-/* Joining two tables where their keys are equal. A null key matches nothing. Each column of the
- * result is a gather that runs only if it is used, and no pending filter is applied. */
+/* Joining two tables where their keys are equal. Each column of the result is a gather that runs
+ * only if it is used, and no pending filter is applied. A right join is a left join with the tables
+ * changing places, so its rows are in the right table's order. */
 #pragma once
 
-#include "relational/join_rows.h"
+#include "relational/join_asof.h"
+
+/* What a pair of rows must meet, besides its keys, to be a match. */
+struct join_condition {
+    /* Gives a bool for each pair, or one for all; a null is false. The tables have each side's row
+     * of the pairs, and one pending filter. */
+    struct tensor (*test)(struct graph *g, const struct join_condition *condition,
+                          struct table left, struct table right);
+};
 
 struct join {
     enum join_kind kind;
     struct table left, right;
-    /* As many of each, and at least one, with their table's rows and filter. They need not be its
+    /* As many of each, with their table's rows and filter. They need not be its
      * columns. Each pair has dtypes that compare, or the join fails, naming them. */
     struct table left_keys, right_keys;
+    /* For each key, whether its nulls match each other. If NULL, a null key matches nothing. */
+    const bool *nulls_equal;
+    const struct join_condition *condition; /* may be NULL */
+    struct asof_rule asof; /* an asof join has at least one key, and goes by its last */
 };
 
 /* The left columns and then, except in a semi or anti join, the right ones. A pair of keys of one

@@ -9,6 +9,7 @@
 #include "relational/order.h"
 #include "relational/rows.h"
 #include "tensor/filter.h"
+#include "tensor/move.h"
 
 struct join_matcher {
     struct graph *g;
@@ -38,6 +39,12 @@ static struct join_rows match_once(const struct join_matcher *m, enum join_kind 
     return (struct join_rows){.right = right, .keep = kind == JOIN_INNER ? matched : left_keep};
 }
 
+static void check_row_count(struct graph *g, double count)
+{
+    if (count > (double)MAX_ELEMENTS)
+        graph_fail(g, E_LIMIT, "the join would have %.3g rows, which no array can", count);
+}
+
 /* The total of `emitted`. A rough one shows whether the exact one has wrapped. */
 static int64_t count_result(const struct join_matcher *m, struct node *emitted)
 {
@@ -49,8 +56,7 @@ static int64_t count_result(const struct join_matcher *m, struct node *emitted)
         graph_note_estimate(g, total[0].i);
         return total[0].i;
     }
-    if (total[1].f > (double)MAX_ELEMENTS)
-        graph_fail(g, E_LIMIT, "the join would have %.3g rows, which no array can", total[1].f);
+    check_row_count(g, total[1].f);
 
     const struct device_info *device =
         device_info(emitted->device ? emitted->device : g->default_device);
@@ -119,15 +125,19 @@ static struct join_rows match_all(const struct join_matcher *m, enum join_kind k
                               pair_right(m, left, node_binary(g, OP_SUB, ends, emitted), matches)};
 }
 
-static void append_unmatched(const struct join_matcher *m, struct join_rows *rows,
-                             struct node *right_keep)
+/* Which right rows some left row has the keys of. */
+static struct node *matched_right(const struct join_matcher *m)
 {
     struct graph *g = m->g;
     struct node *probed =
         key_codes_sizes(g, &(struct key_codes){m->codes.count, m->codes.probes}, NULL);
-    struct node *matched =
-        node_both(g, node_binary_int(g, OP_NE, m->codes.rows, -1),
-                  node_cast(g, code_look_up(g, probed, m->codes.rows), TYPE_BOOL));
+    return node_both(g, node_binary_int(g, OP_NE, m->codes.rows, -1),
+                     node_cast(g, code_look_up(g, probed, m->codes.rows), TYPE_BOOL));
+}
+
+void join_rows_append_unmatched(struct graph *g, struct join_rows *rows, struct node *matched,
+                                struct node *right_keep)
+{
     struct tensor right = tensor_of(node_cast(g, node_iota(g, &matched->shape), rows->right->type));
     right.keep = node_both(g, right_keep, node_unary(g, OP_NOT, matched));
     struct node *extra = tensor_data(tensor_settle(g, right));
@@ -157,7 +167,28 @@ struct join_rows join_rows_find(struct graph *g, enum join_kind kind, int n_keys
     }
     struct join_rows rows = match_all(&m, kind, left.keep);
     if (kind == JOIN_FULL)
-        append_unmatched(&m, &rows, right.keep);
+        join_rows_append_unmatched(g, &rows, matched_right(&m), right.keep);
     graph_realize(g, (struct node *[]){rows.left, rows.right}, 2);
     return rows;
+}
+
+static struct node *kept_rows(struct graph *g, struct join_side side)
+{
+    struct tensor rows = tensor_of(rows_numbered(g, side.n_rows, side.device));
+    rows.keep = side.keep;
+    return tensor_data(tensor_settle(g, rows));
+}
+
+struct join_rows join_rows_cross(struct graph *g, enum join_kind kind, struct join_side left,
+                                 struct join_side right)
+{
+    struct node *lefts = kept_rows(g, left), *rights = kept_rows(g, right);
+    if (kind == JOIN_LEFT && rights->count == 0)
+        rights = node_reshape(g, no_row(g, rights->type), &(struct shape){1, {1}});
+    check_row_count(g, (double)lefts->count * (double)rights->count);
+    const struct shape grid = {2, {lefts->count, rights->count}};
+    const struct shape pairs = {1, {lefts->count * rights->count}};
+    lefts = node_broadcast(g, node_as_column(g, lefts, 2), &grid);
+    return (struct join_rows){node_reshape(g, lefts, &pairs),
+                              node_reshape(g, node_broadcast(g, rights, &grid), &pairs)};
 }

@@ -4,6 +4,14 @@
 #include "tensor/filter.h"
 #include "tensor/move.h"
 
+struct node *rows_are_used(struct graph *g, struct node *rows, int64_t n_rows)
+{
+    struct node *places =
+        node_select(g, row_exists(g, rows), node_cast(g, rows, TYPE_I64), no_row(g, TYPE_I64));
+    struct node *uses = key_codes_sizes(g, &(struct key_codes){MAX(n_rows, 1), places}, NULL);
+    return node_slice(g, node_cast(g, uses, TYPE_BOOL), 0, 0, n_rows, 1);
+}
+
 /* Where there is no row the gather reads row 0, whose checks must not fail unless it is wanted. */
 static struct tensor silence_unused(struct graph *g, struct tensor column, struct node *rows)
 {
@@ -13,10 +21,7 @@ static struct tensor silence_unused(struct graph *g, struct tensor column, struc
         has_checks |= column.planes[plane]->has_checks;
     if (!has_checks || n_rows == 0)
         return column;
-    struct node *places =
-        node_select(g, row_exists(g, rows), node_cast(g, rows, TYPE_I64), no_row(g, TYPE_I64));
-    struct node *uses = key_codes_sizes(g, &(struct key_codes){n_rows, places}, NULL);
-    column = tensor_filter(g, column, tensor_of(node_cast(g, uses, TYPE_BOOL)));
+    column = tensor_filter(g, column, tensor_of(rows_are_used(g, rows, n_rows)));
     column.keep = NULL;
     return column;
 }

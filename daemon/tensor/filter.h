@@ -6,6 +6,13 @@
 /* The rows where `mask`, a bool for each row, is true and not null. Reads nothing back; checks in
  * the tensor's expression do not fire for the other rows. */
 struct tensor tensor_filter(struct graph *g, struct tensor tensor, struct tensor mask);
+/* All its rows, those that `keep` drops too. */
+static inline struct tensor tensor_unfiltered(struct tensor tensor)
+{
+    tensor.keep = NULL;
+    return tensor;
+}
+
 /* Applies `keep`, which reads its count back once. */
 struct tensor tensor_settle(struct graph *g, struct tensor tensor);
 /* Readies operands for element-wise work: gives the `keep` that they share, scalars aside, or

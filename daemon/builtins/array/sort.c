@@ -1,6 +1,6 @@
 /* The arguments of sort, argsort and unique, which take arrays and tables. */
 #include "builtins/families.h"
-#include "builtins/table/sort_directions.h"
+#include "builtins/table/key_flags.h"
 #include "relational/distinct.h"
 #include "relational/order.h"
 #include "tensor/columns.h"
@@ -32,7 +32,7 @@ static struct object sort_table(struct graph *g, const struct builtin_call *call
     if (keys.n_columns == 0)
         graph_fail(g, E_INVALID, "by must name a column");
     struct node *order =
-        order_rows(g, keys, sort_directions(g, args[ARG_DESCENDING], keys.n_columns));
+        order_rows(g, keys, key_flags(g, args[ARG_DESCENDING], keys.n_columns, "descending"));
     if (call->builtin->variant == GIVES_INDICES)
         return object_tensor(tensor_of(order));
     return object_table(table_take_rows(g, table, order));

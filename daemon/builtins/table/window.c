@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "builtins/families.h"
-#include "builtins/table/sort_directions.h"
+#include "builtins/table/key_flags.h"
 #include "builtins/table/window_call.h"
 #include "interp/call.h"
 #include "interp/expression.h"
@@ -92,7 +92,7 @@ static struct window_context open_window(struct graph *g, const struct object *a
     keys.partition =
         read_keys(g, *table, &args[ARG_PARTITION], &keys.n_partition, "window's partition");
     keys.order = read_keys(g, *table, &args[ARG_ORDER], &keys.n_order, "window's order");
-    keys.descending = sort_directions(g, args[ARG_DESCENDING], keys.n_order);
+    keys.descending = key_flags(g, args[ARG_DESCENDING], keys.n_order, "descending");
     if (keys.n_order == 0 && args[ARG_DESCENDING].kind == OBJECT_BOOL &&
         args[ARG_DESCENDING].integer)
         graph_fail(g, E_INVALID, "window's descending= needs order=");
