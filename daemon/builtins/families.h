@@ -32,6 +32,7 @@ extern const struct builtin window_function_builtins[];
 extern const struct builtin matmul_builtins[];
 extern const struct builtin einsum_builtins[];
 extern const struct builtin rowwise_builtins[];
+extern const struct builtin attention_builtins[];
 extern const struct builtin distance_builtins[];
 extern const struct builtin conv_builtins[];
 extern const struct builtin pool_builtins[];

@@ -27,6 +27,7 @@ daemon_sources += files(
   'math/math.c',
   'math/matmul.c',
   'math/operands.c',
+  'nn/attention.c',
   'nn/conv.c',
   'nn/distance.c',
   'nn/grad.c',

@@ -1,5 +1,7 @@
 daemon_sources += files(
   'array_write.c',
+  'attention.c',
+  'attention_match.c',
   'caption.c',
   'channels_last.c',
   'constant_fold.c',
@@ -17,5 +19,6 @@ daemon_sources += files(
   'node_view.c',
   'node_windows.c',
   'row_source.c',
+  'strided.c',
   'walk.c',
 )

@@ -172,6 +172,14 @@ struct node *node_permute(struct graph *g, struct node *input, const int *order)
     return node_view(g, input, &shape, &layout);
 }
 
+struct node *node_transpose(struct graph *g, struct node *input)
+{
+    int order[MAX_RANK] = {0}, last = input->shape.rank - 1;
+    for (int axis = 0; axis <= last; axis++)
+        order[axis] = axis < last - 1 ? axis : 2 * last - 1 - axis;
+    return node_permute(g, input, order);
+}
+
 struct node *node_slice(struct graph *g, struct node *input, int axis, int64_t start, int64_t count,
                         int64_t step)
 {

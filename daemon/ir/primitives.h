@@ -61,6 +61,8 @@ struct node *node_reshape(struct graph *g, struct node *input, const struct shap
 struct node *node_broadcast(struct graph *g, struct node *input, const struct shape *shape);
 /* Axis k of the result is axis order[k] of the input. */
 struct node *node_permute(struct graph *g, struct node *input, const int *order);
+/* With its last two axes swapped. */
+struct node *node_transpose(struct graph *g, struct node *input);
 /* `count` indices along `axis`, from `start` and `step` apart. */
 struct node *node_slice(struct graph *g, struct node *input, int axis, int64_t start, int64_t count,
                         int64_t step);

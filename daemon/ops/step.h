@@ -13,6 +13,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "kernels/attention/shape.h"
 #include "kernels/render/settings.h"
 #include "kernels/text/settings.h"
 #include "ops/op.h"
@@ -203,6 +204,14 @@ enum step_kind {
      * the routine writes, and otherwise an array for each of its first results. */
     STEP_TEXT,
 
+    /* softmax(queries @ transpose(keys) * scale + bias) @ values for each batch, with scores in f32
+     * that are never written. It has a point for each score, but no fused_inputs. whole_arrays:
+     * queries, keys and values of f16, bf16 or f32; optionally an f32 bias; then the result, of the
+     * values' type, to which the weights may be rounded too. The parameters say where in them the
+     * matrices lie. None is empty.
+     */
+    STEP_ATTENTION,
+
     /* Runs a user's kernel. whole_arrays: its global and constant pointers, in order. See `user`.
      */
     STEP_USER,
@@ -246,6 +255,7 @@ struct step_params {
         int64_t max_probes;
     } hash;
     struct text_settings text;
+    struct attention_shape attention;
     struct scene_settings scene; /* for rasterize and render */
 };
 

@@ -37,6 +37,7 @@ const struct step_traits step_traits[STEP_KIND_COUNT] = {
     [STEP_HASH_INSERT] = {"hash"},
     [STEP_HASH_FIND] = {"probe"},
     [STEP_TEXT] = {"text", .known_as = "a function of text"},
+    [STEP_ATTENTION] = {"attention", .prefers_stored_inputs = true},
     [STEP_USER] = {"kernel", .has_fixed_arguments = true, .is_unrepeatable = true,
                    .has_unknown_cost = true},
 };

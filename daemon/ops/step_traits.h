@@ -36,6 +36,8 @@ struct step_traits {
     /* It keeps many loads of its first fused input in flight, which branches would stop. So that
      * input is better computed by the step before it. */
     bool prefers_stored_key;
+    /* Each of its whole inputs is better stored by the step that computes it than copied for it. */
+    bool prefers_stored_inputs;
     struct step_merging merging;
 
     /* Its slots and scalars are a kernel's parameters, one for one. None is shared or dropped, each

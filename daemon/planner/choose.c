@@ -103,6 +103,14 @@ static void consider_key(struct node_chooser *c, struct node *key)
         consider_repeated(c, key);
 }
 
+static void consider_whole_input(struct node_chooser *c, struct node *input)
+{
+    while (is_fused(c->p, input) && node_is_reshape(input))
+        input = input->inputs[0];
+    if (is_fused(c->p, input))
+        store_node(c, input);
+}
+
 static void consider_inputs(struct node_chooser *c, struct node *node)
 {
     for (int i = 0; i < node->n_inputs; i++) {
@@ -112,6 +120,8 @@ static void consider_inputs(struct node_chooser *c, struct node *node)
             consider_operand(c, input);
         else if (node->kind == NODE_STEP && i == 0 && node_step_traits(node)->prefers_stored_key)
             consider_key(c, input);
+        else if (node->kind == NODE_STEP && node_step_traits(node)->prefers_stored_inputs)
+            consider_whole_input(c, input);
         else if (!node_is_step(node) && node->count > input->count)
             consider_repeated(c, input);
     }

@@ -13,6 +13,7 @@
 #define MATMUL_HOPPER_NVIDIA_CL
 
 #include "generated.h"
+#include "matmul/wgmma_nvidia.cl"
 
 #if !defined(SM_90A) || !defined(MAP_ELEMENT) || !defined(WGMMA) || !defined(WGMMA_SUMS)
 #error "define SM_90A, MAP_ELEMENT, WGMMA and WGMMA_SUMS first"
@@ -150,22 +151,6 @@ INLINE void tma_load(local void *to, global const struct tensor_map *map, uint3 
         : LOCAL_ADDRESS(to), "l"((ulong)map), "r"(at.x), "r"(at.y), "r"(at.z),
           LOCAL_ADDRESS(mbarrier)
         : "memory");
-}
-
-/* How wgmma finds an operand in local memory: swizzled lines of 128 bytes, in blocks of 8. If the
- * lines lie across k, the next 64 rows or columns are `box_bytes` further on. */
-INLINE uint2 operand_descriptor(local const void *start, uint box_bytes)
-{
-    const uint block_bytes = 8 * 128, swizzle_128 = 1U << 30;
-    return (uint2)((uint)(size_t)start / 16 % (1 << 14) | box_bytes / 16 << 16,
-                   block_bytes / 16 | swizzle_128);
-}
-
-/* The four warps of a warpgroup run each wgmma function together. Products are asynchronous, and
- * are issued in groups that lie between wgmma_fence and wgmma_commit. */
-INLINE void wgmma_fence(void)
-{
-    __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;" : : : "memory");
 }
 
 /* Starts to add the product of 64 rows and TILE_N columns, each 32 bytes deep. A warp has 16 of the

@@ -39,9 +39,6 @@ struct group_memory {
     ulong full[STAGES], empty[STAGES];
 };
 
-/* The swizzle's pattern repeats at multiples of this in the address. */
-#define STAGE_ALIGNMENT 1024
-
 /* The producer and the consumers each go round the ring in order. `parity` flips with each lap. */
 struct ring_position {
     uint stage, parity;
@@ -183,9 +180,9 @@ matmul(MATMUL_PARAMS(args, shape, partials), global const operand_t *left,
        struct tma_operand right_layout, global struct tensor_map *maps)
 {
     BIND_STEP(s, args);
-    local uchar bytes[sizeof(struct group_memory) + STAGE_ALIGNMENT];
+    local uchar bytes[sizeof(struct group_memory) + SWIZZLE_ALIGNMENT];
     local struct group_memory *memory =
-        (local struct group_memory *)(bytes + -(uint)(size_t)bytes % STAGE_ALIGNMENT);
+        (local struct group_memory *)(bytes + -(uint)(size_t)bytes % SWIZZLE_ALIGNMENT);
     if (ITEM < STAGES) {
         mbarrier_init(&memory->full[ITEM], 1);
         mbarrier_init(&memory->empty[ITEM], WARPS);

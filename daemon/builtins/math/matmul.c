@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "builtins/families.h"
+#include "ir/attention.h"
 #include "tensor/aggregate.h"
 #include "tensor/axes.h"
 #include "tensor/convert.h"
@@ -28,35 +29,35 @@ struct node *node_sum_products(struct graph *g, struct node *a, struct node *b, 
     return node_cast(g, node_reduce(g, REDUCE_SUM, products, NULL, axes), type);
 }
 
-static struct shape matrix_shape(struct shape batches, int64_t rows, int64_t columns)
+struct shape matrix_shape(struct shape batches, int64_t rows, int64_t columns)
 {
     batches.dims[batches.rank++] = rows;
     batches.dims[batches.rank++] = columns;
     return batches;
 }
 
-static struct node *broadcast_batches(struct graph *g, struct node *x, struct shape batches)
+struct node *broadcast_batches(struct graph *g, struct node *x, struct shape batches)
 {
     const int64_t *last = &x->shape.dims[x->shape.rank - 1];
     struct shape shape = matrix_shape(batches, last[-1], last[0]);
     return node_broadcast(g, x, &shape);
 }
 
-static struct shape batches_of(const struct node *x)
+struct shape matrix_batches(const struct node *x)
 {
     return shape_without_axes(&x->shape, 3U << (x->shape.rank - 2));
 }
 
 static struct node *reshape_matrices(struct graph *g, struct node *x, int64_t rows, int64_t columns)
 {
-    struct shape shape = matrix_shape(batches_of(x), rows, columns);
+    struct shape shape = matrix_shape(matrix_batches(x), rows, columns);
     return node_reshape(g, x, &shape);
 }
 
 struct node *node_multiply(struct graph *g, struct node *a, struct node *b,
                            enum precision precision)
 {
-    struct shape a_batches = batches_of(a), b_batches = batches_of(b);
+    struct shape a_batches = matrix_batches(a), b_batches = matrix_batches(b);
     struct shape batches = shape_broadcast(g, &a_batches, &b_batches);
     int64_t m = a->shape.dims[a_batches.rank], k = b->shape.dims[b_batches.rank];
     int64_t n = b->shape.dims[b_batches.rank + 1];
@@ -67,10 +68,12 @@ struct node *node_multiply(struct graph *g, struct node *a, struct node *b,
 
     /* A float count of matches cannot wrap back to zero. */
     enum type working = a->type == TYPE_BOOL ? TYPE_F32 : a->type;
-    struct node *product =
-        node_matmul(g, broadcast_batches(g, node_cast(g, a, working), batches),
-                    broadcast_batches(g, node_cast(g, b, working), batches), precision);
-    return node_cast(g, product, a->type);
+    struct node *left = broadcast_batches(g, node_cast(g, a, working), batches);
+    struct node *right = broadcast_batches(g, node_cast(g, b, working), batches);
+    struct node *attention = precision == PRECISION_FULL || working != TYPE_F32
+                                 ? attention_recognize(g, left, right)
+                                 : NULL;
+    return attention ? attention : node_cast(g, node_matmul(g, left, right, precision), a->type);
 }
 
 /* Whether each line along the axis `from_end` (1 is the last) is free of nulls. */
@@ -131,12 +134,26 @@ struct node *tensor_require_dense(struct graph *g, struct tensor x, const char *
     return tensor_data(tensor_settle(g, x));
 }
 
+static struct dtype product_dtype(struct graph *g, const struct builtin_call *call)
+{
+    const char *name = call->builtin->name;
+    struct dtype common = objects_common_dtype(g, call->args, 2, name);
+    if (!object_is_given(call->args[3]))
+        return common.id == TYPE_NONE ? dtype_of(TYPE_F64) : common;
+    struct dtype dtype = object_to_dtype(g, call->args[3], common, "dtype");
+    dtype_require_plain(g, dtype, name);
+    if (dtype_promote(g, common, dtype).id != dtype.id)
+        graph_fail(g, E_TYPE, "%s's dtype %s does not hold operands of %s", name,
+                   dtype_name(dtype).text, dtype_name(common).text);
+    return dtype;
+}
+
 /* The variant is the most axes that an operand may have. */
 static struct object trace_matmul(struct graph *g, const struct builtin_call *call)
 {
     const char *name = call->builtin->name;
     struct tensor operands[2];
-    tensors_unify(g, call->args, 2, operands, name);
+    tensors_convert(g, call->args, 2, product_dtype(g, call), operands, name);
     for (int i = 0; i < 2; i++) {
         tensor_require_plain(g, operands[i], name);
         operands[i] = tensor_settle(g, operands[i]);
@@ -149,7 +166,7 @@ static struct object trace_matmul(struct graph *g, const struct builtin_call *ca
 }
 
 const struct builtin matmul_builtins[] = {
-    {"matmul", "a, b, precision=", trace_matmul, MAX_RANK},
-    {"dot", "a, b, precision=", trace_matmul, 2},
+    {"matmul", "a, b, precision=, dtype=", trace_matmul, MAX_RANK},
+    {"dot", "a, b, precision=, dtype=", trace_matmul, 2},
     {0},
 };

@@ -1,4 +1,4 @@
-/* What matrix products share with einsum and convolutions. */
+/* What matrix products share with einsum, attention and convolutions. */
 #pragma once
 
 #include "tensor/object.h"
@@ -14,3 +14,8 @@ struct node *node_multiply(struct graph *g, struct node *a, struct node *b,
 enum precision object_to_precision(struct graph *g, struct object object);
 /* The settled data of a plain tensor. Fails if it can have nulls. */
 struct node *tensor_require_dense(struct graph *g, struct tensor x, const char *what);
+
+/* A matrix is the last two axes of a node, and those before them are its batches. */
+struct shape matrix_batches(const struct node *x);
+struct shape matrix_shape(struct shape batches, int64_t rows, int64_t columns);
+struct node *broadcast_batches(struct graph *g, struct node *x, struct shape batches);

@@ -58,11 +58,6 @@ static struct node *measure(struct graph *g, enum metric metric, struct node *ro
     return cosines(g, products, lengths(g, rows), query_lengths);
 }
 
-static struct node *transposed(struct graph *g, struct node *matrix)
-{
-    return node_permute(g, matrix, (int[]){1, 0});
-}
-
 /* Repeats the last query until there are `count`. */
 static struct node *padded(struct graph *g, struct node *queries, int64_t count)
 {
@@ -90,7 +85,7 @@ static struct node *measure_in_blocks(struct graph *g, enum metric metric, struc
         struct node *part =
             measure(g, metric, rows, node_slice(g, queries, 0, k * n_blocks, n_blocks, 1),
                     node_slice(g, query_lengths, 0, k * n_blocks, n_blocks, 1));
-        parts[k] = transposed(g, node_reshape(g, part, &(struct shape){2, {n, n_blocks}}));
+        parts[k] = node_transpose(g, node_reshape(g, part, &(struct shape){2, {n, n_blocks}}));
     }
     return node_slice(g, node_concatenate(g, parts, n_parts, 0), 0, 0, m, 1);
 }
@@ -106,8 +101,8 @@ static struct node *measure_batch(struct graph *g, enum metric metric, struct no
     if (metric == METRIC_L2 || m <= MOST_REDUCED_QUERIES)
         return measure_in_blocks(g, metric, rows, queries);
     struct node *query_lengths = lengths(g, queries), *row_lengths = lengths(g, rows);
-    return cosines(g, node_matmul(g, queries, transposed(g, rows), PRECISION_FULL), query_lengths,
-                   transposed(g, row_lengths));
+    return cosines(g, node_matmul(g, queries, node_transpose(g, rows), PRECISION_FULL),
+                   query_lengths, node_transpose(g, row_lengths));
 }
 
 /* Whether each vector is free of nulls, with a last axis of size 1; NULL if all are. */
@@ -158,7 +153,7 @@ static struct object trace_distance(struct graph *g, const struct builtin_call *
                                         lengths(g, tensor_data(queries)));
     struct tensor result = tensor_of(node_reshape(g, scores, &shape));
     struct node *valid =
-        node_both(g, rows.valid ? transposed(g, whole_vectors(g, rows.valid)) : NULL,
+        node_both(g, rows.valid ? node_transpose(g, whole_vectors(g, rows.valid)) : NULL,
                   whole_vectors(g, queries.valid));
     result.valid = valid ? node_broadcast(g, valid, &shape) : NULL;
     result.keep = rows.keep;

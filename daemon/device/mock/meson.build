@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'attention.c',
   'fault.c',
   'interpreter.c',
   'mock.c',

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "device/mock/attention.h"
 #include "device/mock/order.h"
 #include "device/mock/raster.h"
 #include "device/mock/reducer.h"
@@ -257,6 +258,7 @@ enum status mock_step_run(const struct step *step, const struct mock_slot *slots
         [STEP_HASH_INSERT] = mock_hash_insert,
         [STEP_HASH_FIND] = mock_hash_find,
         [STEP_TEXT] = mock_text,
+        [STEP_ATTENTION] = mock_attention,
         [STEP_USER] = run_user,
     };
     struct mock_interpreter in = {step, slots, scalars, *status_word, err};

@@ -15,3 +15,4 @@ extern const struct launcher select_launcher;
 extern const struct launcher aggregate_launcher;
 extern const struct launcher hash_launcher;
 extern const struct launcher matmul_launcher;
+extern const struct launcher attention_launcher;

@@ -9,6 +9,11 @@
 #include "device/opencl/codegen/generator.h"
 #include "kernels/matmul/shape.h"
 
+enum {
+    MMA_CAPABILITY = 80,
+    WGMMA_CAPABILITY = 90, /* and no later one */
+};
+
 /* A GPU that cannot build one of the last two falls back on those before it. */
 enum matmul_kernel {
     MATMUL_DIRECT,     /* kernels/matmul/direct.cl */
@@ -70,6 +75,10 @@ void matmul_write(struct source *source, const void *method);
 
 /* Starts each line of PTX that only sm_90a has, which makes it a comment. */
 #define SM_90A_MARK "//sm_90a "
+
+/* A wgmma instruction up to its last sum, and a macro `name(sums)` that lists those as operands. */
+void wgmma_write_start(struct text *out, int columns, int depth, const char *type);
+void wgmma_write_outputs(struct text *out, const char *name, int columns);
 
 /* The generator's `edit_binary` for MATMUL_WARPGROUPS: changes the target and removes those marks.
  */

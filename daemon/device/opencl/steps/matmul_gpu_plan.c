@@ -6,8 +6,6 @@
 #include "kernels/matmul/shape.h"
 
 enum {
-    MMA_CAPABILITY = 80,
-    WGMMA_CAPABILITY = 90, /* and no later one */
     MAX_PACKED_BYTES = 1 << 30,
     MAX_TMA_LENGTH = 1 << 30, /* TMA's coordinates are 32 bits, with a sign */
     /* A device that reports fewer is a simulator, which should meet every method. */

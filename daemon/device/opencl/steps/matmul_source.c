@@ -102,24 +102,37 @@ static void write_mma_name(struct source *source, const struct matmul_method *me
                 type, type);
 }
 
-/* The instruction names every sum. After the descriptors it says to add to the sums, to negate
- * neither operand, and for 16-bit types which ones to transpose. */
+void wgmma_write_start(struct text *out, int columns, int depth, const char *type)
+{
+    text_printf(out, "wgmma.mma_async.sync.aligned.m64n%dk%d.f32.%s.%s {", columns, depth, type,
+                type);
+    for (int i = 0; i < columns / 2; i++)
+        text_printf(out, "%s%%%d", i ? ", " : "", i);
+    text_printf(out, "}");
+}
+
+void wgmma_write_outputs(struct text *out, const char *name, int columns)
+{
+    text_printf(out, "#define %s(sums)", name);
+    for (int i = 0; i < columns / 2; i++)
+        text_printf(out, "%s \"+f\"(sums[%d])", i ? "," : "", i);
+    text_printf(out, "\n");
+}
+
+/* After the descriptors the instruction says to add to the sums, to negate neither operand, and for
+ * 16-bit types which ones to transpose. */
 static void write_wgmma(struct source *source, const struct matmul_method *method)
 {
     struct text *out = &source->text;
-    const char *type = ptx_operand_type(source->step);
     int sums = method->tile.n / 2;
-    text_printf(out, "#define WGMMA \"wgmma.mma_async.sync.aligned.m64n%dk%d.f32.%s.%s {",
-                method->tile.n, 2 * method->operand_width, type, type);
-    for (int i = 0; i < sums; i++)
-        text_printf(out, "%s%%%d", i ? ", " : "", i);
-    text_printf(out, "}, %%%d, %%%d, 1, 1, 1", sums, sums + 1);
+    text_printf(out, "#define WGMMA \"");
+    wgmma_write_start(out, method->tile.n, 2 * method->operand_width,
+                      ptx_operand_type(source->step));
+    text_printf(out, ", %%%d, %%%d, 1, 1, 1", sums, sums + 1);
     if (matmul_type(source->step) != TYPE_F32)
         text_printf(out, ", %d, %d", !method->along_k[MATMUL_LEFT], !method->along_k[MATMUL_RIGHT]);
-    text_printf(out, ";\"\n#define WGMMA_SUMS(sums)");
-    for (int i = 0; i < sums; i++)
-        text_printf(out, "%s \"+f\"(sums[%d])", i ? "," : "", i);
-    text_printf(out, "\n");
+    text_printf(out, ";\"\n");
+    wgmma_write_outputs(out, "WGMMA_SUMS", method->tile.n);
 }
 
 static void write_hopper_names(struct source *source, const struct matmul_method *method)

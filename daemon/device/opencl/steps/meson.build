@@ -1,5 +1,7 @@
 daemon_sources += files(
   'aggregate.c',
+  'attention.c',
+  'attention_source.c',
   'compact.c',
   'hash.c',
   'launchers.c',

@@ -1,0 +1,189 @@
+/* The program for attention in f16 or bf16 on tensor cores. A warp has 16 rows, and keeps their
+ * queries, scores and sums in registers.
+ *
+ * Iteration j multiplies the queries by tile j of the keys, and the weights of the iteration before
+ * by tile j - 1 of the values. With wgmma the first product runs while the sums are scaled, and the
+ * second while the new scores become weights, as in FlashAttention-3 (Shah and others, 2024). The
+ * two tiles of an iteration are one stage of a ring in local memory, which is filled STAGES - 1
+ * iterations ahead.
+ *
+ * Requires from "generated.h", besides what the included files list:
+ *   STAGES       at least 2
+ *   WARPGROUPS   whether to multiply with wgmma
+ *   PTX_TYPE     the operands' type as PTX spells it, in a string
+ * All lines are whole, aligned vectors of 16 bytes. */
+#include "attention/common.cl"
+#include "attention/softmax_nvidia.cl"
+#include "attention/stage_nvidia.cl"
+
+#if !defined(STAGES) || !defined(WARPGROUPS) || !defined(PTX_TYPE)
+#error "define STAGES, WARPGROUPS and PTX_TYPE first"
+#endif
+
+#if WARPGROUPS
+#include "attention/products_hopper_nvidia.cl"
+#else
+#include "attention/products_nvidia.cl"
+#endif
+
+#define N_SUMS (DEPTH / 2)
+
+struct group_memory {
+    uchar keys[STAGES][TILE_BYTES], values[STAGES][TILE_BYTES];
+    float bias[STAGES][TILE_KEYS];
+};
+
+struct ring {
+    local struct group_memory *memory;
+    struct tile_reader keys, values;
+    global const float *bias;
+    struct row_tile tile;
+};
+
+/* Starts to fill the stage of the iteration that has the keys from `first_key`. */
+INLINE void ring_fill(struct ring *ring, const struct attention_shape *shape, uint stage,
+                      int first_key)
+{
+    if (first_key < ring->tile.n_keys)
+        tile_copy(&ring->keys, ring->memory->keys[stage]);
+    if (first_key > 0 && first_key - TILE_KEYS < ring->tile.n_keys)
+        tile_copy(&ring->values, ring->memory->values[stage]);
+    const int key = min(first_key + ITEM, ring->tile.n_keys - 1);
+    if (HAS_BIAS && !BIAS_BY_ROW && ITEM < TILE_KEYS && first_key < ring->tile.n_keys)
+        async_copy_word(&ring->memory->bias[stage][ITEM],
+                        ring->bias + key * shape->layouts[ATTENTION_BIAS].element_stride);
+    async_copy_commit();
+}
+
+/* Waits until the next stage is full, and all warps have finished with the one before. */
+INLINE void ring_wait(void)
+{
+    ASYNC_COPY_WAIT(STAGES - 2);
+    tiles_publish();
+    BARRIER();
+}
+
+INLINE uint rounded_pair(float first, float second)
+{
+    uint pair;
+    __asm__ volatile("cvt.rn." PTX_TYPE "x2.f32 %0, %1, %2;"
+                     : "=r"(pair)
+                     : "f"(second), "f"(first));
+    return pair;
+}
+
+/* The left operands of the first product. Rows past the end repeat the last one. */
+INLINE void queries_read(const struct attention_shape *shape, global const element_t *queries,
+                         int row, uint4 *fragments)
+{
+    FOR_EACH (i, DEPTH / 4) {
+        const int column = FIRST_COLUMN + i / 2 * 8;
+        const long line = min(row + i % 2 * 8, (int)shape->rows - 1);
+        global const element_t *pair =
+            queries + line * LINE_STRIDE(shape, ATTENTION_QUERIES) + column;
+        LANE(uint, fragments[i / 4], i % 4) =
+            i / 2 * 8 < (int)shape->depth ? *(global const uint *)pair : 0;
+    }
+}
+
+/* Neighbouring blocks of scores lie as the left operand of the second product does. */
+INLINE void weights_round(const float *powers, uint4 *weights)
+{
+    FOR_EACH (i, N_SCORES / 2)
+        LANE(uint, weights[i / 4], i % 4) = rounded_pair(powers[2 * i], powers[2 * i + 1]);
+}
+
+INLINE void scores_to_powers(const struct attention_shape *shape, const struct ring *ring,
+                             uint stage, int first_key, struct softmax *softmax, float *scores)
+{
+    if (HAS_BIAS)
+        scores_add_bias(shape, softmax, ring->bias, ring->memory->bias[stage], first_key, scores);
+    scores_hide(shape, softmax, ring->tile.first_row, first_key, scores);
+    softmax_take(softmax, shape->scale, scores);
+}
+
+INLINE void sums_scale(const struct softmax *softmax, float *sums)
+{
+    FOR_EACH (i, N_SUMS)
+        sums[i] *= softmax->factor[HALF_OF(i)];
+}
+
+INLINE void sums_store(const struct attention_shape *shape, const struct softmax *softmax,
+                       const float *sums, global element_t *result)
+{
+    FOR_EACH (which, 2) {
+        const int row = softmax->row + 8 * which;
+        const float total = softmax_total(softmax, which), share = native_recip(total);
+        const bool is_blank = row_is_blank(shape, total);
+        global uint *pairs =
+            (global uint *)(result + row * LINE_STRIDE(shape, ATTENTION_RESULT) + FIRST_COLUMN);
+        FOR_EACH (block, DEPTH / 8) {
+            const float *two = sums + 4 * block + 2 * which;
+            const uint pair = rounded_pair(two[0] * share, two[1] * share);
+            if (row < (int)shape->rows && 8 * block < (int)shape->value_depth)
+                pairs[4 * block] = is_blank ? 0 : pair;
+        }
+    }
+}
+
+INLINE uint stage_after(uint stage)
+{
+    return stage + 1 < STAGES ? stage + 1 : 0;
+}
+
+KERNEL(ITEMS) attend(ATTENTION_PARAMS(given, queries, keys, values, result, bias))
+{
+    local uchar bytes[sizeof(struct group_memory) + TILE_ALIGNMENT];
+    const struct attention_shape *shape = &given;
+    const struct row_tile tile = row_tile_at(shape, get_group_id(0));
+    struct ring ring = {
+        (local struct group_memory *)(bytes + -(uint)(size_t)bytes % TILE_ALIGNMENT),
+        tile_reader_start(keys + batch_start(shape, &tile, ATTENTION_KEYS),
+                          LINE_STRIDE(shape, ATTENTION_KEYS), tile.n_keys, shape->depth),
+        tile_reader_start(values + batch_start(shape, &tile, ATTENTION_VALUES),
+                          LINE_STRIDE(shape, ATTENTION_VALUES), tile.n_keys, shape->value_depth),
+        bias + batch_start(shape, &tile, ATTENTION_BIAS),
+        tile,
+    };
+    FOR_EACH (stage, STAGES - 1)
+        ring_fill(&ring, shape, stage, stage * TILE_KEYS);
+
+    struct softmax softmax = {tile.first_row + (uint)ITEM / 32 * 16 + (uint)ITEM % 32 / 4,
+                              {-INFINITY, -INFINITY}};
+    uint4 fragments[DEPTH / 16], weights[TILE_KEYS / 16];
+    float scores[N_SCORES] = {0}, sums[N_SUMS] = {0};
+    queries_read(shape, queries + batch_start(shape, &tile, ATTENTION_QUERIES), softmax.row,
+                 fragments);
+    ring_fill(&ring, shape, STAGES - 1, (STAGES - 1) * TILE_KEYS);
+    ASYNC_COPY_WAIT(STAGES - 1);
+    tiles_publish();
+    BARRIER();
+    scores_start(fragments, ring.memory->keys[0], scores);
+    scores_wait(scores, false);
+    scores_to_powers(shape, &ring, 0, 0, &softmax, scores);
+
+    /* The assembler moves a wait to the start of its basic block. So that for the sums opens the
+     * next iteration, where it cannot pass the softmax. */
+    uint free_stage = 0;
+#pragma unroll 1
+    for (int first_key = TILE_KEYS; first_key < tile.n_keys; first_key += TILE_KEYS) {
+        const uint stage = stage_after(free_stage);
+        sums_wait(sums);
+        weights_round(scores, weights);
+        ring_wait();
+        scores_start(fragments, ring.memory->keys[stage], scores);
+        ring_fill(&ring, shape, free_stage, first_key + (STAGES - 1) * TILE_KEYS);
+        sums_scale(&softmax, sums);
+        sums_start(weights, ring.memory->values[stage], sums);
+        scores_wait(scores, true);
+        scores_to_powers(shape, &ring, stage, first_key, &softmax, scores);
+        free_stage = stage;
+    }
+    sums_wait(sums);
+    weights_round(scores, weights);
+    ring_wait();
+    sums_scale(&softmax, sums);
+    sums_start(weights, ring.memory->values[stage_after(free_stage)], sums);
+    sums_wait(sums);
+    sums_store(shape, &softmax, sums, result + batch_start(shape, &tile, ATTENTION_RESULT));
+}

@@ -1,0 +1,168 @@
+/* The program for attention on any device. A work-item has its rows' queries and sums in private
+ * memory, and reads a tile's keys and values, as f32, from local memory. So work-items never
+ * exchange anything. On a GPU each has one row. On a CPU the one work-item has several blocks of
+ * rows, each with a row in every lane of a vector.
+ *
+ * Requires from "generated.h", besides what attention/common.cl lists:
+ *   ITEMS                  the work-items in a work-group
+ *   BLOCK_ROWS, block_t    the rows in a block, and a float for each
+ *   COLUMNS                the columns of the result that a work-group makes; for those past them
+ *                          another one computes the same scores
+ *   widen(x), narrow(x)    from an element_t to a float, and back */
+#include "attention/common.cl"
+
+#if !defined(ITEMS) || !defined(BLOCK_ROWS) || !defined(COLUMNS)
+#error "define ITEMS, BLOCK_ROWS and COLUMNS first"
+#endif
+
+#define BLOCKS (TILE_ROWS / ITEMS / BLOCK_ROWS) /* of a work-item */
+#define STEP_KEYS 8                             /* whose scores are in registers at once */
+
+/* This loop is unrolled on a CPU too. */
+#define FOR_EACH_KEY(key) _Pragma("unroll") for (int key = 0; key < STEP_KEYS; key++)
+
+struct block {
+    block_t queries[DEPTH], sums[COLUMNS];
+    block_t highest, total;
+};
+
+/* Rows past the end repeat the last one, and are not stored. */
+INLINE long lane_row(const struct attention_shape *shape, int first_row, int lane)
+{
+    return min(first_row + lane, (int)shape->rows - 1);
+}
+
+INLINE void block_start(struct block *block, const struct attention_shape *shape,
+                        global const element_t *queries, int first_row)
+{
+    FOR_EACH (lane, BLOCK_ROWS) {
+        global const element_t *query =
+            queries + lane_row(shape, first_row, lane) * LINE_STRIDE(shape, ATTENTION_QUERIES);
+        FOR_EACH (i, DEPTH)
+            LANE(float, block->queries[i], lane) = i < shape->depth ? widen(query[i]) : 0;
+    }
+    FOR_EACH (i, COLUMNS)
+        block->sums[i] = 0;
+    block->highest = -INFINITY;
+    block->total = 0;
+}
+
+/* Fills TILE_KEYS lines of `width`, with zeros past the `count` lines of `length` that there are.
+ */
+INLINE void lines_read(local float *to, int width, global const element_t *from, long stride,
+                       int count, int length)
+{
+#pragma unroll 4
+    for (int i = ITEM; i < TILE_KEYS * width; i += ITEMS) {
+        const int line = (uint)i / width, at = (uint)i % width;
+        to[i] = line < count && at < length ? widen(from[line * stride + at]) : 0;
+    }
+}
+
+/* The scaled score with its bias, or -inf for the rows that do not see the key. */
+INLINE block_t score_finish(const struct attention_shape *shape, global const float *bias,
+                            int first_row, int key, block_t product)
+{
+    if (key >= shape->keys)
+        return -INFINITY;
+    block_t score = product * shape->scale;
+    if (shape->has_bias) {
+        const long stride = LINE_STRIDE(shape, ATTENTION_BIAS);
+        bias += key * shape->layouts[ATTENTION_BIAS].element_stride;
+        if (stride == 0)
+            score += *bias;
+        else
+            FOR_EACH (lane, BLOCK_ROWS)
+                LANE(float, score, lane) += bias[lane_row(shape, first_row, lane) * stride];
+    }
+    if (shape->is_causal && key > first_row)
+        FOR_EACH (lane, BLOCK_ROWS)
+            if (key > first_row + lane)
+                LANE(float, score, lane) = -INFINITY;
+    return score;
+}
+
+/* Takes the block through STEP_KEYS keys. */
+INLINE void block_attend(struct block *block, const struct attention_shape *shape,
+                         local const float *keys, local const float *values,
+                         global const float *bias, int first_row, int first_key)
+{
+    block_t scores[STEP_KEYS], highest = block->highest;
+    FOR_EACH_KEY (key)
+        scores[key] = 0;
+    FOR_EACH (i, DEPTH)
+        FOR_EACH_KEY (key)
+            scores[key] = fma(block->queries[i], (block_t)keys[key * DEPTH + i], scores[key]);
+    FOR_EACH_KEY (key) {
+        scores[key] = score_finish(shape, bias, first_row, first_key + key, scores[key]);
+        highest = fmax(highest, scores[key]);
+    }
+    const block_t shift = highest == -INFINITY ? (block_t)0 : highest;
+    const block_t factor = exp(block->highest - shift);
+    block_t total = 0;
+    FOR_EACH_KEY (key) {
+        scores[key] = exp(scores[key] - shift);
+        total += scores[key];
+    }
+    block->highest = highest;
+    block->total = fma(block->total, factor, total);
+    FOR_EACH (i, COLUMNS) {
+        block_t sum = block->sums[i] * factor;
+        FOR_EACH_KEY (key)
+            sum = fma(scores[key], (block_t)values[key * COLUMNS + i], sum);
+        block->sums[i] = sum;
+    }
+}
+
+INLINE void block_store(struct block *block, const struct attention_shape *shape,
+                        global element_t *result, int first_row, int n_columns)
+{
+    FOR_EACH (lane, BLOCK_ROWS) {
+        const float total = LANE(float, block->total, lane), share = 1 / total;
+        const bool is_blank = row_is_blank(shape, total);
+        global element_t *row = result + (first_row + lane) * LINE_STRIDE(shape, ATTENTION_RESULT);
+        FOR_EACH (i, COLUMNS)
+            if (first_row + lane < shape->rows && i < n_columns)
+                row[i] = narrow(is_blank ? 0 : LANE(float, block->sums[i], lane) * share);
+    }
+}
+
+KERNEL(ITEMS) attend(ATTENTION_PARAMS(given, queries, keys, values, result, bias))
+{
+    local float4 key_tile[TILE_KEYS * DEPTH / 4], value_tile[TILE_KEYS * COLUMNS / 4];
+    const struct attention_shape *shape = &given;
+    const uint across = ((uint)shape->value_depth + COLUMNS - 1) / COLUMNS;
+    const struct row_tile tile = row_tile_at(shape, (uint)get_group_id(0) / across);
+    const int column = (uint)get_group_id(0) % across * COLUMNS;
+    const int n_columns = shape->value_depth - column;
+    const int first_row = tile.first_row + ITEM * BLOCKS * BLOCK_ROWS;
+    const long key_stride = LINE_STRIDE(shape, ATTENTION_KEYS);
+    const long value_stride = LINE_STRIDE(shape, ATTENTION_VALUES);
+    queries += batch_start(shape, &tile, ATTENTION_QUERIES);
+    keys += batch_start(shape, &tile, ATTENTION_KEYS);
+    values += batch_start(shape, &tile, ATTENTION_VALUES) + column;
+    result += batch_start(shape, &tile, ATTENTION_RESULT) + column;
+    bias += batch_start(shape, &tile, ATTENTION_BIAS);
+
+    struct block blocks[BLOCKS];
+    FOR_EACH (i, BLOCKS)
+        block_start(&blocks[i], shape, queries, first_row + i * BLOCK_ROWS);
+    for (int first_key = 0; first_key < tile.n_keys; first_key += TILE_KEYS) {
+        const int n_keys = min(tile.n_keys - first_key, TILE_KEYS);
+        lines_read((local float *)key_tile, DEPTH, keys + first_key * key_stride, key_stride,
+                   n_keys, shape->depth);
+        lines_read((local float *)value_tile, COLUMNS, values + first_key * value_stride,
+                   value_stride, n_keys, n_columns);
+        BARRIER();
+        FOR_EACH (i, BLOCKS) {
+            const int row = first_row + i * BLOCK_ROWS;
+#pragma unroll 1
+            for (int key = 0; key < n_keys && row < shape->rows; key += STEP_KEYS)
+                block_attend(&blocks[i], shape, (local float *)key_tile + key * DEPTH,
+                             (local float *)value_tile + key * COLUMNS, bias, row, first_key + key);
+        }
+        BARRIER();
+    }
+    FOR_EACH (i, BLOCKS)
+        block_store(&blocks[i], shape, result, first_row + i * BLOCK_ROWS, n_columns);
+}
