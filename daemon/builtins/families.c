@@ -30,6 +30,7 @@ const struct builtin *const builtin_families[] = {
     matmul_builtins,
     einsum_builtins,
     rowwise_builtins,
+    attention_builtins,
     distance_builtins,
     conv_builtins,
     pool_builtins,
