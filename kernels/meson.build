@@ -164,6 +164,8 @@ kernel_files = files(
   'text/settings.h',
   'text/str.h',
   'text/text.cl',
+  'text/utf8_check.h',
+  'text/xxh64.h',
   'transfer/gather_reads.cl',
   'transfer/gather_reads.h',
 )

@@ -56,7 +56,7 @@ enum type {
     TYPE_F64 = 13,
     TYPE_DATE = 14,      /* i32 days since 1970-01-01 */
     TYPE_TIMESTAMP = 15, /* i64 microseconds since 1970-01-01, in no zone */
-    TYPE_STR = 16,       /* i32 codes into a dictionary sorted by UTF-8 bytes */
+    TYPE_STR = 16,       /* i32 codes into a dictionary */
     TYPE_DECIMAL = 17,   /* an integer in one plane or two, to be divided by 10^scale */
     TYPE_DURATION = 18,  /* i64 microseconds */
     TYPE_TIME = 19,      /* i64 microseconds since midnight, up to a whole day */

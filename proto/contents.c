@@ -1,7 +1,6 @@
 #include "proto/contents.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Far past any memory, and small enough that sums of such sizes cannot wrap. */
 static const uint64_t MAX_BYTES = UINT64_C(1) << 60;
@@ -111,12 +110,4 @@ bool contents_next(const struct contents *contents, uint64_t offset, uint64_t si
         }
     }
     return false;
-}
-
-int contents_compare_strings(const int64_t *offsets, const char *bytes, int64_t a, int64_t b)
-{
-    int64_t a_length = offsets[a + 1] - offsets[a], b_length = offsets[b + 1] - offsets[b];
-    int64_t common = a_length < b_length ? a_length : b_length;
-    int order = common ? memcmp(bytes + offsets[a], bytes + offsets[b], (size_t)common) : 0;
-    return order ? order : (a_length > b_length) - (a_length < b_length);
 }

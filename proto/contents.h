@@ -47,6 +47,3 @@ void contents_fini(struct contents *contents);
 /* Advances `piece` through the range, skipping padding. False when there is no more. */
 bool contents_next(const struct contents *contents, uint64_t offset, uint64_t size_bytes,
                    struct contents_piece *piece);
-
-/* Orders two strings of a dictionary, as memcmp does. */
-int contents_compare_strings(const int64_t *offsets, const char *bytes, int64_t a, int64_t b);

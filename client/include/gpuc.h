@@ -153,7 +153,8 @@ gpuc_type gpuc_type_from_name(const char *name);
 size_t gpuc_type_size(gpuc_type type);
 
 /* String i is the UTF-8 from bytes[offsets[i]] up to bytes[offsets[i + 1]]. An upload may have any
- * order and repeats. A download is sorted by bytes and unique, and may hold unused strings. */
+ * order and repeats. A download holds only strings that are used, and is sorted by bytes and unique
+ * unless you ask for `any_string_order`. */
 typedef struct gpuc_dictionary {
     int64_t count;
     const int64_t *offsets; /* count + 1 of them */
@@ -295,6 +296,8 @@ typedef struct gpuc_transfer_options {
     /* Downloads of one array: your memory for its data, perhaps in a shared buffer. */
     void *into;
     size_t into_bytes;
+    /* Downloads: a dictionary may be in any order and have repeats, which saves sorting it. */
+    bool any_string_order;
 } gpuc_transfer_options;
 
 /* Copy an array or table to a device, under a new handle or a name. The memory is yours again when

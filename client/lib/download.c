@@ -123,6 +123,7 @@ static gpuc_status download(gpuc_connection *conn, Gpuc__Source source, const Gp
     message.source = &source;
     message.first_row = ours.first_row;
     message.n_rows = (uint64_t)ours.n_rows;
+    message.any_string_order = ours.any_string_order;
     gpuc_job *job;
     TRY(connection_call(conn, &REQUEST(DOWNLOAD, download, &message), &job, err));
     gpuc_status status = job->reply->n_values == 1

@@ -42,7 +42,7 @@ uint64_t layout_host_bytes(const struct host_layout *layout, size_t part)
 bool layout_is_verbatim(const struct host_layout *layout, size_t part)
 {
     return part % PARTS_PER_ARRAY != PART_MASK && !decimal_planes(layout, part) &&
-           !layout->host_parts[part].recoded && !layout->host_parts[part].counts_up;
+           !layout->host_parts[part].base && !layout->host_parts[part].counts_up;
 }
 
 static void unpack_bits(uint8_t *restrict mask, const uint8_t *restrict bitmap, uint64_t first_bit,
@@ -62,17 +62,16 @@ static void pack_bits(uint8_t *restrict bitmap, const uint8_t *restrict mask, ui
     }
 }
 
-/* A code that is out of range is not recoded: the daemon refuses it unless it is under a null. */
-static void recode(int32_t *to, const int32_t *from, uint64_t count, const struct host_part *place)
+static void rebase(uint64_t *to, const uint64_t *from, uint64_t count, uint64_t base)
 {
     for (uint64_t i = 0; i < count; i++)
-        to[i] = from[i] >= 0 && from[i] < place->n_recoded ? place->recoded[from[i]] : from[i];
+        to[i] = from[i] - base;
 }
 
-static void count_up(int32_t *to, uint64_t first, uint64_t count, const int32_t *recoded)
+static void count_up(int32_t *to, uint64_t first, uint64_t count)
 {
     for (uint64_t i = 0; i < count; i++)
-        to[i] = recoded ? recoded[first + i] : (int32_t)(first + i);
+        to[i] = (int32_t)(first + i);
 }
 
 static void copy_out(const struct host_part *place, const struct contents_piece *piece,
@@ -83,10 +82,10 @@ static void copy_out(const struct host_part *place, const struct contents_piece 
                     place->first_bit + piece->part_offset, piece->size_bytes);
     else if (place->counts_up)
         count_up((int32_t *)staged, piece->part_offset / sizeof(int32_t),
-                 piece->size_bytes / sizeof(int32_t), place->recoded);
-    else if (place->recoded)
-        recode((int32_t *)staged, (const int32_t *)(place->memory + piece->part_offset),
-               piece->size_bytes / sizeof(int32_t), place);
+                 piece->size_bytes / sizeof(int32_t));
+    else if (place->base)
+        rebase((uint64_t *)staged, (const uint64_t *)(place->memory + piece->part_offset),
+               piece->size_bytes / sizeof(uint64_t), place->base);
     else
         memcpy(staged, place->memory + piece->part_offset, piece->size_bytes);
 }

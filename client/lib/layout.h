@@ -1,6 +1,6 @@
 /* Where each part of a value's contents lies in the caller's memory, and the copy between the two.
- * The copy converts what differs: bitmaps and masks, decimals and their planes, and the codes of a
- * dictionary that was sorted. Threads may copy separate ranges at once. */
+ * The copy converts what differs: bitmaps and masks, decimals and their planes, and offsets that
+ * do not start at 0. Threads may copy separate ranges at once. */
 #pragma once
 
 #include "error.h"
@@ -8,11 +8,10 @@
 
 /* Where one part lies in the caller's memory. */
 struct host_part {
-    char *memory;           /* a bitmap, for a mask */
-    uint64_t first_bit;     /* of a bitmap to upload */
-    const int32_t *recoded; /* if not NULL, what each code is uploaded as */
-    int64_t n_recoded;
-    bool counts_up; /* the part is the codes 0, 1, 2, ..., which are not in memory */
+    char *memory;       /* a bitmap, for a mask */
+    uint64_t first_bit; /* of a bitmap to upload */
+    uint64_t base;      /* what is taken off each offset of a dictionary to upload */
+    bool counts_up;     /* the part is the codes 0, 1, 2, ..., which are not in memory */
 };
 
 /* Starts zeroed. */

@@ -1,40 +1,51 @@
 /* Uploads: in one message if the value is small, and as a transfer otherwise. */
+#include <inttypes.h>
 #include <stdlib.h>
 
-#include "dictionary.h"
 #include "handles.h"
 #include "transfer.h"
 
-struct upload_column {
-    Gpuc__Array message;
-    struct sorted_dictionary dictionary;
-};
-
 struct upload {
     Gpuc__Value *message;
-    struct upload_column *columns;
+    Gpuc__Array *columns;
     struct host_layout layout;
 };
 
 static void upload_fini(struct upload *upload)
 {
-    for (size_t i = 0; i < upload->message->n_arrays; i++)
-        sorted_dictionary_fini(&upload->columns[i].dictionary);
     free(upload->columns);
     free(upload->message->arrays);
     free(upload->message->contents.data);
     layout_fini(&upload->layout);
 }
 
-static gpuc_status describe_column(struct upload_column *column, const gpuc_array *array,
-                                   gpuc_error *err)
+/* The daemon checks the offsets between the two ends. */
+static gpuc_status describe_dictionary(Gpuc__Array *message, const gpuc_dictionary *dictionary,
+                                       gpuc_error *err)
+{
+    if (dictionary->count < 0 || dictionary->count > INT32_MAX)
+        return FAIL(err, GPUC_E_INVALID, "a dictionary cannot have %" PRId64 " strings",
+                    dictionary->count);
+    if (dictionary->count == 0)
+        return GPUC_OK;
+    REQUIRE(err, dictionary->offsets);
+    int64_t start = dictionary->offsets[0], end = dictionary->offsets[dictionary->count];
+    if (start < 0 || end < start)
+        return FAIL(err, GPUC_E_INVALID, "the offsets of a dictionary are out of order");
+    if (end > start)
+        REQUIRE(err, dictionary->bytes);
+    message->n_strings = (uint64_t)dictionary->count;
+    message->string_bytes = (uint64_t)(end - start);
+    return GPUC_OK;
+}
+
+static gpuc_status describe_column(Gpuc__Array *message, const gpuc_array *array, gpuc_error *err)
 {
     if (array->rank < 0 || array->rank > GPUC_MAX_RANK)
         return FAIL(err, GPUC_E_SHAPE, "an array has 0 to %d axes, not %d", GPUC_MAX_RANK,
                     array->rank);
     if (array->validity && array->validity_offset < 0)
         return FAIL(err, GPUC_E_INVALID, "the validity offset is negative");
-    Gpuc__Array *message = &column->message;
     *message = (Gpuc__Array)GPUC__ARRAY__INIT;
     message->name = wire_text(array->name);
     message->type = array->type;
@@ -43,13 +54,8 @@ static gpuc_status describe_column(struct upload_column *column, const gpuc_arra
     message->n_shape = (size_t)array->rank;
     message->shape = (int64_t *)array->shape;
     message->nullable = array->validity != NULL;
-    if (array->type != GPUC_STR)
-        return GPUC_OK;
-    TRY(sorted_dictionary_init(&column->dictionary, &array->dictionary, err));
-    const gpuc_dictionary *strings = &column->dictionary.strings;
-    message->n_strings = (uint64_t)strings->count;
-    message->string_bytes = (uint64_t)strings->offsets[strings->count];
-    return GPUC_OK;
+    return array->type == GPUC_STR ? describe_dictionary(message, &array->dictionary, err)
+                                   : GPUC_OK;
 }
 
 static gpuc_status describe_value(struct upload *upload, const gpuc_value *value, gpuc_error *err)
@@ -64,10 +70,19 @@ static gpuc_status describe_value(struct upload *upload, const gpuc_value *value
     upload->message->kind = (Gpuc__Value__Kind)value->kind;
     upload->message->n_arrays = value->n_arrays;
     for (size_t i = 0; i < value->n_arrays; i++) {
-        upload->message->arrays[i] = &upload->columns[i].message;
+        upload->message->arrays[i] = &upload->columns[i];
         TRY(describe_column(&upload->columns[i], &value->arrays[i], err));
     }
     return GPUC_OK;
+}
+
+static void place_dictionary(struct host_part *host_parts, const gpuc_dictionary *dictionary)
+{
+    static const int64_t no_offsets[] = {0};
+    const int64_t *offsets = dictionary->count ? dictionary->offsets : no_offsets;
+    host_parts[PART_OFFSETS] = (struct host_part){(char *)offsets, .base = (uint64_t)offsets[0]};
+    if (dictionary->bytes)
+        host_parts[PART_STRINGS].memory = (char *)dictionary->bytes + offsets[0];
 }
 
 static gpuc_status place_parts(struct upload *upload, const gpuc_value *value, gpuc_error *err)
@@ -75,19 +90,16 @@ static gpuc_status place_parts(struct upload *upload, const gpuc_value *value, g
     TRY(layout_init(&upload->layout, upload->message, err));
     for (size_t i = 0; i < value->n_arrays; i++) {
         const gpuc_array *array = &value->arrays[i];
-        const struct sorted_dictionary *dictionary = &upload->columns[i].dictionary;
         bool implies_codes = array->type == GPUC_STR && !array->data &&
                              array->dictionary.count == gpuc_array_count(array);
         if (gpuc_array_count(array) && !implies_codes)
             REQUIRE(err, array->data);
         struct host_part *host_parts = upload->layout.host_parts + i * PARTS_PER_ARRAY;
-        host_parts[PART_DATA] =
-            (struct host_part){(char *)array->data, .recoded = dictionary->recoded,
-                               .n_recoded = array->dictionary.count, .counts_up = implies_codes};
+        host_parts[PART_DATA] = (struct host_part){(char *)array->data, .counts_up = implies_codes};
         host_parts[PART_MASK] =
             (struct host_part){(char *)array->validity, (uint64_t)array->validity_offset};
-        host_parts[PART_OFFSETS].memory = (char *)dictionary->strings.offsets;
-        host_parts[PART_STRINGS].memory = (char *)dictionary->strings.bytes;
+        if (array->type == GPUC_STR)
+            place_dictionary(host_parts, &array->dictionary);
     }
     return GPUC_OK;
 }

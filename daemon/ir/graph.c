@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/task.h"
 #include "ir/dry_run.h"
+#include "ir/primitives.h"
 
 enum {
     SCOPE_LIMIT_BYTES = 512 << 20,
@@ -194,6 +195,21 @@ bool graph_read(struct graph *g, struct node *const *nodes, int count, union sca
         values[i] = nodes[i]->kind == NODE_SCALAR ? node_scalar_value(g, nodes[i])
                                                   : node_note(nodes[i], NOTE_READ_VALUE)->scalar;
     return true;
+}
+
+void graph_read_arrays(struct graph *g, struct node *const *nodes, int count, const void **elements)
+{
+    struct node **flat = GRAPH_NEW(g, struct node *, count);
+    void **copies = GRAPH_NEW(g, void *, count);
+    g->is_recorded = false;
+    graph_realize(g, nodes, count);
+    for (int i = 0; i < count; i++) {
+        flat[i] = node_contiguous(g, nodes[i]);
+        elements[i] = copies[i] =
+            graph_alloc(g, (size_t)nodes[i]->count + 1, type_size(nodes[i]->type));
+    }
+    graph_realize(g, flat, count);
+    g->runner->read_arrays(g->runner, flat, count, copies);
 }
 
 void graph_share_time(struct graph *g)

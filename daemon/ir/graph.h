@@ -37,6 +37,9 @@ struct runner {
     void (*yield)(struct runner *runner);
     /* Appends `message` with the place that `site` stands for. Neither waits nor fails. */
     void (*describe_site)(const struct site *site, const char *message, struct text *out);
+    /* Waits for all the elements of contiguous, realized nodes, and copies them to `elements`. */
+    void (*read_arrays)(struct runner *runner, struct node *const *nodes, int count,
+                        void *const *elements);
 };
 
 #define NONE_DYING UINT64_MAX
@@ -141,6 +144,10 @@ void graph_realize(struct graph *g, struct node *const *nodes, int count);
  * so it is for sizes, not data. The caller first fills `values` with estimates, which a dry run
  * (dry_run.h) leaves there. It then gives false. */
 bool graph_read(struct graph *g, struct node *const *nodes, int count, union scalar *values);
+/* Gives all the elements of a few small nodes, in the current scope. The request is then not
+ * recorded. Not in a dry run. */
+void graph_read_arrays(struct graph *g, struct node *const *nodes, int count,
+                       const void **elements);
 
 /* Lets other requests run if this one's time slice is over. Allocating does so too, so this is for
  * work that grows with the pipeline and allocates nothing. Call it between steps of unknown length.

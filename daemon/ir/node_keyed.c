@@ -87,6 +87,28 @@ struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *pos
     return total;
 }
 
+struct shape shape_as_rows(const struct shape *shape)
+{
+    return shape->rank > 1 ? *shape : (struct shape){2, {1, shape->dims[0]}};
+}
+
+struct node **node_sort(struct graph *g, struct node *keys, struct node *tags,
+                        struct sort_request request)
+{
+    const struct step_output outputs[] = {{keys->type, keys->shape}, {TYPE_I64, keys->shape}};
+    const struct shape space = shape_as_rows(&keys->shape);
+    struct step_spec spec = {.kind = STEP_SORT,
+                             .params.order = {request.descending, request.key_bits,
+                                              request.gives_keys, request.gives_tags},
+                             .space = space,
+                             .row_rank = space.rank - 1,
+                             .n_inputs = tags ? 2 : 1,
+                             .inputs = (struct node *[]){keys, tags},
+                             .n_outputs = request.gives_keys + request.gives_tags,
+                             .outputs = outputs + !request.gives_keys};
+    return node_step(g, &spec);
+}
+
 static struct step_output slots_output(const struct node *keys, int64_t capacity)
 {
     return (struct step_output){capacity <= INT32_MAX ? TYPE_I32 : TYPE_I64, keys->shape};

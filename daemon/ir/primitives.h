@@ -119,6 +119,19 @@ struct node *node_scatter(struct graph *g, enum reduce_op op, struct node *base,
 struct node *node_aggregate(struct graph *g, enum reduce_op op, struct node *positions,
                             struct node *values, int64_t count);
 
+struct sort_request {
+    bool descending;
+    int key_bits; /* how many low bits can differ between two keys */
+    bool gives_keys, gives_tags;
+};
+
+/* The outputs of STEP_SORT along the last axis of `keys`, which is not empty. `tags` may be NULL.
+ */
+struct node **node_sort(struct graph *g, struct node *keys, struct node *tags,
+                        struct sort_request request);
+/* The space of a step that orders `shape` along its last axis. */
+struct shape shape_as_rows(const struct shape *shape);
+
 /* The outputs of STEP_HASH_INSERT. A table with a slot for each of its `keys` is never full. */
 struct hash_table {
     struct node *keys, *slots, *is_full;

@@ -5,6 +5,7 @@
 #include "tensor/columns.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
+#include "tensor/texts.h"
 
 enum {
     MAX_ROW_KEYS = 256 /* every key deepens the expression that compares two rows */
@@ -34,6 +35,7 @@ struct tensor distinct_run_starts(struct graph *g, const struct tensor *columns,
 struct table distinct_table_rows(struct graph *g, struct table table, struct distinct_runs *runs)
 {
     table = table_settle(g, table);
+    table.columns = order_keys(g, table.columns, table.n_columns);
     struct node *order = order_rows(g, table, NULL);
     table = table_take_rows(g, table, order);
     struct tensor *columns = table_edit(g, &table);
@@ -46,7 +48,7 @@ struct table distinct_table_rows(struct graph *g, struct table table, struct dis
 
 struct tensor distinct_elements(struct graph *g, struct tensor x, struct distinct_runs *runs)
 {
-    struct tensor flat = tensor_flatten(g, x), sorted = order_sort(g, flat, false);
+    struct tensor flat = texts_sorted(g, tensor_flatten(g, x)), sorted = order_sort(g, flat, false);
     struct tensor is_first = distinct_run_starts(g, &sorted, 1);
     *runs = (struct distinct_runs){order_argsort(g, &flat, NULL, 1), is_first, *tensor_shape(x)};
     return tensor_filter(g, sorted, is_first);
@@ -61,6 +63,7 @@ struct tensor distinct_slices(struct graph *g, struct tensor x, struct distinct_
     if (width == 0 || width > MAX_ROW_KEYS)
         graph_fail(g, E_LIMIT, "unique compares rows of 1 to %d elements, not of the shape %s",
                    MAX_ROW_KEYS, shape_text(&row).text);
+    x = texts_sorted(g, x);
     struct shape as_matrix = {2, {rows.dims[0], width}};
     struct tensor matrix = TENSOR_MOVE(g, x, node_reshape, &as_matrix);
     struct tensor *keys = GRAPH_NEW(g, struct tensor, width);

@@ -10,6 +10,7 @@
 #include "tensor/filter.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
+#include "tensor/texts.h"
 
 static bool are_comparable(enum type a, enum type b)
 {
@@ -33,6 +34,12 @@ static void unify_key(struct graph *g, const struct join *join, int key, struct 
                    "cannot join on \"%s\", which is %s, and \"%s\", which is %s",
                    join->left_keys.names[key], object_describe(g, object_tensor(left)),
                    join->right_keys.names[key], object_describe(g, object_tensor(right)));
+    if (left.dtype.id == TYPE_STR && !is_nearest_key(join, key)) {
+        pair[0] = left;
+        pair[1] = right;
+        texts_match(g, pair);
+        return;
+    }
     if (is_nearest_key(join, key) || !types_meet_as_integers(left.dtype.id, right.dtype.id)) {
         tensors_unify(g, (struct object[]){object_tensor(left), object_tensor(right)}, 2, pair,
                       "join");

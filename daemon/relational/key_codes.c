@@ -104,8 +104,12 @@ static struct node *code_or(struct graph *g, struct row_codes codes, int64_t cou
                      TYPE_I64);
 }
 
-struct key_codes key_codes_find(struct graph *g, const struct key_request *request)
+struct key_codes key_codes_find(struct graph *g, const struct key_request *given)
 {
+    struct key_request ordered = *given;
+    if (!given->probes.keys)
+        ordered.rows.keys = order_keys(g, given->rows.keys, given->n_keys);
+    const struct key_request *request = &ordered;
     int64_t n_rows = tensor_size(request->rows.keys[0]);
     int64_t most_codes = MAX(FEW_CODES, n_rows * (request->probes.keys ? JOIN_CODES_PER_ROW : 1));
     struct key_range *ranges = GRAPH_NEW(g, struct key_range, request->n_keys);

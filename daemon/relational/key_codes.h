@@ -40,7 +40,7 @@ struct key_codes {
 };
 
 /* Probes have the types and dictionaries of the rows' keys. Reads sizes back. */
-struct key_codes key_codes_find(struct graph *g, const struct key_request *request);
+struct key_codes key_codes_find(struct graph *g, const struct key_request *given);
 
 /* The narrowest type that node_aggregate takes for counting or numbering this many rows. Its
  * highest value, which is what REDUCE_MIN gives of nothing, is never the number of a row. */

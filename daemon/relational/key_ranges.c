@@ -5,6 +5,7 @@
 #include "ir/dry_run.h"
 #include "relational/order.h"
 #include "tensor/move.h"
+#include "tensor/texts.h"
 
 enum {
     SAMPLED_ROWS = 1 << 14,
@@ -23,7 +24,7 @@ static bool has_known_range(struct tensor key)
 static struct key_range whole_range(struct tensor key)
 {
     if (key.dtype.id == TYPE_STR)
-        return (struct key_range){0, (uint64_t)MAX(key.dictionary->count, 1) - 1};
+        return (struct key_range){0, (uint64_t)texts_code_count(key) - 1};
     return (struct key_range){0, UINT64_MAX >> (64 - order_bits(key))};
 }
 

@@ -6,6 +6,7 @@
 #include "tensor/filter.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
+#include "tensor/texts.h"
 
 /* The values in `dtype`, less those that nothing of it equals: null, NaN, 0.5 for i32. */
 static struct tensor candidates(struct graph *g, struct tensor values, struct dtype dtype,
@@ -33,8 +34,11 @@ struct tensor membership_test(struct graph *g, struct tensor x, struct tensor va
                               const char *what)
 {
     struct object pair[] = {object_tensor(x), object_tensor(candidates(g, values, x.dtype, what))};
-    struct tensor unified[2];
-    tensors_unify(g, pair, 2, unified, what);
+    struct tensor unified[] = {x, pair[1].tensor};
+    if (x.dtype.id == TYPE_STR)
+        texts_match(g, unified);
+    else
+        tensors_unify(g, pair, 2, unified, what);
     struct device *device = tensor_device(x) ? tensor_device(x) : g->device;
     struct tensor found = tensor_of(
         semi_join(g, tensor_data(unified[0]), node_pin(g, tensor_data(unified[1]), device)));

@@ -34,7 +34,7 @@ int order_bits(struct tensor x)
     if (x.dtype.id != TYPE_STR)
         return x.dtype.id == TYPE_BOOL ? 1 : 8 * (int)type_size(tensor_data(x)->type);
     int bits = 1;
-    while (INT64_C(1) << bits < x.dictionary->count)
+    while (INT64_C(1) << bits < texts_code_count(x))
         bits++;
     return bits;
 }
@@ -56,6 +56,7 @@ static struct node *signed_code(struct graph *g, struct node *values, int bits)
 struct node *order_code(struct graph *g, struct tensor x, bool descending)
 {
     int bits = order_bits(x);
+    texts_sort_together(g, &x, 1);
     struct node *code = tensor_data(x);
     if (x.dtype.id != TYPE_STR && (type_is_float(code->type) || type_is_signed(code->type)))
         code = signed_code(g, code, bits);
@@ -68,8 +69,7 @@ struct node *order_code(struct graph *g, struct tensor x, bool descending)
 struct order_words order_words(struct graph *g, struct tensor x, bool descending)
 {
     struct order_words words = {dtype_plane_count(x.dtype)};
-    if (x.dtype.id == TYPE_STR)
-        x = texts_sorted(g, x);
+    texts_sort_together(g, &x, 1);
     for (int i = 0; i < words.count; i++) {
         struct tensor plane = tensor_with_valid(tensor_of(x.planes[words.count - 1 - i]), x.valid);
         words.items[i] = order_code(g, plane, descending);
@@ -80,7 +80,7 @@ struct order_words order_words(struct graph *g, struct tensor x, bool descending
 struct node **order_step(struct graph *g, const struct shape *shape, struct step_spec spec)
 {
     struct node **fused_inputs = GRAPH_NEW(g, struct node *, spec.n_fused_inputs);
-    spec.space = shape->rank > 1 ? *shape : (struct shape){2, {1, shape->dims[0]}};
+    spec.space = shape_as_rows(shape);
     spec.row_rank = spec.space.rank - 1;
     for (int i = 0; i < spec.n_fused_inputs; i++)
         fused_inputs[i] = node_reshape(g, spec.fused_inputs[i], &spec.space);
@@ -92,17 +92,8 @@ struct node **order_step(struct graph *g, const struct shape *shape, struct step
 static struct node **sort_by_key(struct graph *g, struct sort_key key, struct node *tags,
                                  bool gives_values, bool gives_tags)
 {
-    const struct shape *shape = &key.values->shape;
-    const struct step_output outputs[] = {{key.values->type, *shape}, {TYPE_I64, *shape}};
-    const struct step_params params = {
-        .order = {key.descending, key.bits, gives_values, gives_tags}};
-    return order_step(g, shape,
-                      (struct step_spec){.kind = STEP_SORT,
-                                         .params = params,
-                                         .n_inputs = tags ? 2 : 1,
-                                         .inputs = (struct node *[]){key.values, tags},
-                                         .n_outputs = gives_values + gives_tags,
-                                         .outputs = outputs + !gives_values});
+    return node_sort(g, key.values, tags,
+                     (struct sort_request){key.descending, key.bits, gives_values, gives_tags});
 }
 
 static struct node *unsorted_indices(struct graph *g, const struct node *values)
@@ -135,12 +126,21 @@ static void pack_code(struct graph *g, struct sort_key *key, struct node **order
     *key = (struct sort_key){code, key->bits + bits};
 }
 
+const struct tensor *order_keys(struct graph *g, const struct tensor *keys, int count)
+{
+    struct tensor *ordered = GRAPH_NEW(g, struct tensor, count);
+    for (int i = 0; i < count; i++)
+        ordered[i] = texts_sorted(g, keys[i]);
+    return ordered;
+}
+
 struct node *order_argsort(struct graph *g, const struct tensor *keys, const bool *descending,
                            int count)
 {
     assert(count > 0);
     if (tensor_size(keys[0]) == 0)
         return unsorted_indices(g, tensor_data(keys[0]));
+    keys = order_keys(g, keys, count);
     if (count == 1 && !keys[0].valid)
         return refine_order(g, NULL,
                             (struct sort_key){tensor_data(keys[0]), order_bits(keys[0]),
@@ -183,6 +183,7 @@ struct tensor order_sort(struct graph *g, struct tensor x, bool descending)
 {
     if (tensor_size(x) == 0)
         return x;
+    x = texts_sorted(g, x);
     if (x.valid) {
         struct node *order = order_argsort(g, &x, &descending, 1);
         return TENSOR_MOVE(g, x, node_take_along, order);

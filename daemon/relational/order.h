@@ -5,6 +5,8 @@
 
 #include "tensor/tensor.h"
 
+/* The keys, with texts as texts_sorted gives them, so that order_code can be undone. */
+const struct tensor *order_keys(struct graph *g, const struct tensor *keys, int count);
 /* A u32, or a u64 for a 64-bit type, for each element. Codes are equal and ascend exactly as the
  * values do in that direction, and are below 2^order_bits. A null's is 0: only `valid` tells it. */
 struct node *order_code(struct graph *g, struct tensor x, bool descending);
@@ -31,6 +33,6 @@ struct node *order_argsort_codes(struct graph *g, struct node *codes, int bits,
 
 struct tensor order_sort(struct graph *g, struct tensor x, bool descending);
 
-/* Runs STEP_SORT or STEP_SELECT along the last axis of `shape`, which is not empty and is that of
+/* Runs STEP_SELECT along the last axis of `shape`, which is not empty and is that of
  * all the spec's inputs. Fills in the spec's space. */
 struct node **order_step(struct graph *g, const struct shape *shape, struct step_spec spec);

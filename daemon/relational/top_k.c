@@ -4,6 +4,7 @@
 #include "ir/dry_run.h"
 #include "relational/order.h"
 #include "tensor/move.h"
+#include "tensor/texts.h"
 
 /* The best of each row, along the last axis. */
 struct best_values {
@@ -95,6 +96,7 @@ static struct table result_table(struct graph *g, struct tensor x, struct best_v
 
 struct table top_k(struct graph *g, struct tensor x, int64_t k, bool largest)
 {
+    x = texts_sorted(g, x);
     int64_t length = tensor_shape(x)->dims[last_axis(tensor_data(x))];
     struct best_values best = find_best(g, x, MIN(k, length), largest);
     bool may_skip = x.valid || type_is_float(x.dtype.id);

@@ -3,7 +3,6 @@
  * whose client leaves, changes nothing, and the next use tries again. */
 #include <stdlib.h>
 
-#include "lang/utf8.h"
 #include "request/pipeline.h"
 #include "request/request_job.h"
 #include "request/saving.h"
@@ -16,7 +15,6 @@ struct loader {
     struct saved_file file;
     struct saved_head head;
     struct saved_value saved;
-    int index;   /* of the array being read */
     void *bytes; /* to read next */
     size_t size_bytes;
 };
@@ -36,38 +34,6 @@ static enum status read_pending(void *context, struct error *err)
 static enum status read_end(void *context, struct error *err)
 {
     return saved_file_read_end(&((struct loader *)context)->file, err);
-}
-
-static enum status make_dictionary(struct dictionary_size size, const uint64_t *offsets,
-                                   struct dictionary **dictionary, struct error *err)
-{
-    struct error fault = {0};
-    const char *bytes = (const char *)(offsets + size.count + 1);
-    bool is_sound = dictionary_new((int64_t)size.count, offsets, bytes, size.size_bytes, dictionary,
-                                   &fault) == OK;
-    for (uint64_t i = 0; is_sound && i < size.count; i++)
-        is_sound = utf8_is_valid(bytes + offsets[i], offsets[i + 1] - offsets[i]);
-    if (fault.status == E_MEMORY || fault.status == E_LIMIT)
-        error_copy(err, &fault);
-    error_clear(&fault);
-    if (!is_sound)
-        error_set(err, E_VALUE, "it is damaged: a dictionary is wrong");
-    return err->status;
-}
-
-static enum status read_dictionary(void *context, struct error *err)
-{
-    struct loader *loader = context;
-    struct dictionary_size size = loader->saved.dictionaries[loader->index];
-    size_t size_bytes = (size.count + 1) * sizeof(uint64_t) + size.size_bytes;
-    uint64_t *offsets = malloc(size_bytes);
-    if (!offsets)
-        return FAIL_MEMORY(err);
-    if (saved_file_read(&loader->file, offsets, size_bytes, err) == OK)
-        make_dictionary(size, offsets,
-                        &value_array_at(loader->saved.value, loader->index)->dictionary, err);
-    free(offsets);
-    return err->status;
 }
 
 static enum status on_disk(struct loader *loader, disk_work_fn *work)
@@ -111,16 +77,26 @@ static enum status read_value(struct loader *loader, const struct saved_copy *co
     if (loader->head.checksum != copy->head_checksum)
         return FAIL(&loader->error, E_IO, "it was replaced while the daemon ran");
     TRY(saved_value_decode(&loader->saved, &loader->head, loader->engine->devices, &loader->error));
-    for (; loader->index < value_array_count(loader->saved.value); loader->index++) {
-        const struct array *array = value_array_at(loader->saved.value, loader->index);
+    for (int i = 0; i < value_array_count(loader->saved.value); i++) {
+        const struct array *array = value_array_at(loader->saved.value, i);
         for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
             TRY(read_buffer(loader, array->planes[plane].buffer));
         if (array->valid.buffer)
             TRY(read_buffer(loader, array->valid.buffer));
-        if (array->dtype.id == TYPE_STR)
-            TRY(on_disk(loader, read_dictionary));
+        for (int part = 0; array->dictionary && part <= DICTIONARY_BYTES; part++)
+            TRY(read_buffer(loader, array->dictionary->parts[part].buffer));
     }
     return on_disk(loader, read_end);
+}
+
+static enum status sanitize(struct loader *loader, struct value **clean)
+{
+    struct error fault = {0};
+    enum status status = request_sanitize(loader->request, loader->saved.value, clean, &fault);
+    if (fault.status != OK)
+        error_set(&loader->error, E_VALUE, "it is damaged: a dictionary is wrong");
+    error_clear(&fault);
+    return status;
 }
 
 static enum status fill(struct loader *loader, struct value *value)
@@ -128,7 +104,7 @@ static enum status fill(struct loader *loader, struct value *value)
     struct value *clean;
     TRY(save_dir_open_copy(&loader->engine->save_dir, value->unloaded, &loader->error));
     TRY(read_value(loader, value->unloaded));
-    TRY(request_sanitize(loader->request, loader->saved.value, &clean));
+    TRY(sanitize(loader, &clean));
     TRY(request_wait(loader->request, 0));
     for (int i = 0; i < value_array_count(value); i++) {
         array_fini(value_array_at(value, i));

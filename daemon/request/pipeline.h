@@ -50,16 +50,22 @@ enum status engine_parse(struct engine *engine, const char *text, size_t length,
 enum status request_run(struct request *request, const struct pipeline *pipeline,
                         struct pipeline_output *output);
 
-/* For a download: `n_rows` rows of an array or table from `first_row`, clipped to those that
- * there are (a scalar is whole), with each data and mask contiguous from its layout's offset.
- * Copies only what is not so already. */
-enum status request_flatten(struct request *request, struct value *value, int64_t first_row,
-                            int64_t n_rows, struct value **flat);
+struct flat_form {
+    int64_t first_row, n_rows; /* clipped to those that there are; a scalar is whole */
+    bool sorts_entries;
+};
+
+/* For a download or a save: some rows of an array or table, with each data and mask contiguous from
+ * its layout's offset, and only the entries that they use. Copies only what is not so already. */
+enum status request_flatten(struct request *request, struct value *value, struct flat_form form,
+                            struct value **flat);
 
 /* For an upload whose bytes the daemon could not inspect: the same array or table with every
  * bool and mask byte 0 or 1. A str code outside its dictionary, unless under a null, fails the
- * request. Queues nothing for plain numbers. */
-enum status request_sanitize(struct request *request, struct value *value, struct value **clean);
+ * request. A bad dictionary fails `fault`, which may be the request's error. Queues nothing for
+ * plain numbers. */
+enum status request_sanitize(struct request *request, struct value *value, struct value **clean,
+                             struct error *fault);
 
 /* A copy of an array or table on `device`. */
 enum status request_copy_to(struct request *request, struct value *value, struct device *device,

@@ -134,21 +134,48 @@ static void realize(struct runner *runner, struct node *const *nodes, int count,
     run_stages(run, nodes, count, dying_from);
 }
 
+/* Queues the read of `count` elements from `first`. The current scope holds what it gives. */
+static const struct job_staging *start_read(struct graph_run *run, struct element first,
+                                            int64_t count)
+{
+    struct device *device = first.buffer->device;
+    size_t size = type_size(first.type);
+    struct job_staging *staging = run_staging(run, (size_t)count * size);
+    job_read(run_job(run, device), first.buffer, (uint64_t)first.offset * size, staging->bytes,
+             (size_t)count * size, NULL);
+    staging_attach(staging, run->request, device);
+    return staging;
+}
+
 void run_read(struct graph_run *run, const struct element *elements, int count,
               union scalar *values)
 {
-    struct job_staging **stagings = GRAPH_NEW(run->g, struct job_staging *, count);
-    for (int i = 0; i < count; i++) {
-        struct buffer *buffer = elements[i].buffer;
-        size_t size = type_size(elements[i].type);
-        stagings[i] = run_staging(run, size);
-        job_read(run_job(run, buffer->device), buffer, (uint64_t)elements[i].offset * size,
-                 stagings[i]->bytes, size, NULL);
-        staging_attach(stagings[i], run->request, buffer->device);
-    }
+    const struct job_staging **stagings = GRAPH_NEW(run->g, const struct job_staging *, count);
+    for (int i = 0; i < count; i++)
+        stagings[i] = start_read(run, elements[i], 1);
     run_check(run, request_wait(run->request, 0));
     for (int i = 0; i < count; i++)
         values[i] = scalar_load(elements[i].type, stagings[i]->bytes);
+}
+
+static struct element first_element(const struct node *node)
+{
+    return (struct element){node->memory.buffer, node->memory.layout.offset, node->type};
+}
+
+static void read_arrays(struct runner *runner, struct node *const *nodes, int count,
+                        void *const *elements)
+{
+    struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
+    const struct job_staging **stagings = GRAPH_NEW(run->g, const struct job_staging *, count);
+    for (int i = 0; i < count; i++)
+        if (nodes[i]->count > 0)
+            stagings[i] = start_read(run, first_element(nodes[i]), nodes[i]->count);
+    run_check(run, request_wait(run->request, 0));
+    for (int i = 0; i < count; i++)
+        if (stagings[i])
+            memcpy(elements[i], stagings[i]->bytes,
+                   (size_t)nodes[i]->count * type_size(nodes[i]->type));
 }
 
 static void read_scalars(struct runner *runner, struct node *const *nodes, int count,
@@ -157,8 +184,7 @@ static void read_scalars(struct runner *runner, struct node *const *nodes, int c
     struct graph_run *run = CONTAINER_OF(runner, struct graph_run, runner);
     struct element *elements = GRAPH_NEW(run->g, struct element, count);
     for (int i = 0; i < count; i++)
-        elements[i] = (struct element){nodes[i]->memory.buffer, nodes[i]->memory.layout.offset,
-                                       nodes[i]->type};
+        elements[i] = first_element(nodes[i]);
     if (!run->recorder || !recorder_begin_read(run->recorder, elements, count, values))
         run_read(run, elements, count, values);
     if (run->recorder)
@@ -209,8 +235,9 @@ static void yield_to_others(struct runner *runner)
 
 void run_init(struct graph_run *run, struct graph *g, struct request *request)
 {
-    *run = (struct graph_run){{realize, read_scalars, recall_range, remember_range,
-                               pause_between_iterations, yield_to_others, site_describe},
-                              g,
-                              request};
+    *run =
+        (struct graph_run){{realize, read_scalars, recall_range, remember_range,
+                            pause_between_iterations, yield_to_others, site_describe, read_arrays},
+                           g,
+                           request};
 }

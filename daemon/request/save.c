@@ -98,10 +98,15 @@ static enum status write_array(struct writer *writer, const struct array *array)
         TRY(write_view(writer, &array->valid, count, 1));
     if (array->dtype.id != TYPE_STR)
         return OK;
-    const struct dictionary none = {.offsets = (const uint64_t[]){0}};
-    const struct dictionary *texts = array->dictionary ? array->dictionary : &none;
-    TRY(write_bytes(writer, texts->offsets, ((size_t)texts->count + 1) * sizeof(uint64_t)));
-    return write_bytes(writer, texts->bytes, texts->offsets[texts->count]);
+    const struct dictionary *texts = array->dictionary;
+    size_t n_offsets = (size_t)texts->facts.count + 1, n_bytes = texts->facts.size_bytes;
+    if (dictionary_is_on_host(texts)) {
+        TRY(write_bytes(writer, texts->offsets, n_offsets * sizeof(uint64_t)));
+        return write_bytes(writer, texts->bytes, n_bytes);
+    }
+    TRY(write_view(writer, &texts->parts[DICTIONARY_OFFSETS], (int64_t)n_offsets,
+                   sizeof(uint64_t)));
+    return write_view(writer, &texts->parts[DICTIONARY_BYTES], (int64_t)n_bytes, 1);
 }
 
 static enum status write_value(struct writer *writer, struct value *value)
@@ -119,7 +124,8 @@ static enum status begin_draft(struct writer *writer, struct save *save, struct 
     if (save->value->kind == VALUE_TABLE)
         TRY(value_check_table(save->value, &writer->error)); /* as loading will */
     if (value_array_count(save->value) > 0)
-        TRY(request_flatten(writer->request, save->value, 0, MAX_ELEMENTS, flat));
+        TRY(request_flatten(writer->request, save->value, (struct flat_form){0, MAX_ELEMENTS},
+                            flat));
     saved_value_encode(*flat, &writer->description);
     if (writer->description.failed)
         return FAIL_MEMORY(&writer->error);

@@ -2,13 +2,15 @@
 #include "request/run.h"
 #include "tensor/move.h"
 #include "tensor/object.h"
+#include "tensor/texts.h"
 
 struct value_io {
     struct graph graph;
     struct graph_run run;
     struct tensor (*apply)(struct value_io *io, struct tensor tensor);
     struct value *value, *result;
-    int64_t first_row, n_rows;
+    struct flat_form form;
+    struct error *fault;
     struct device *device;
 };
 
@@ -74,7 +76,9 @@ static struct node *flat_rows(struct graph *g, struct node *node, int64_t first_
 
 static struct tensor flatten(struct value_io *io, struct tensor tensor)
 {
-    return TENSOR_MOVE(&io->graph, tensor, flat_rows, io->first_row, io->n_rows);
+    struct graph *g = &io->graph;
+    tensor = TENSOR_MOVE(g, tensor, flat_rows, io->form.first_row, io->form.n_rows);
+    return io->form.sorts_entries ? texts_trim_sorted(g, tensor) : texts_trim(g, tensor);
 }
 
 static bool needs_flattening(const struct value_io *io, const struct array *array)
@@ -83,15 +87,15 @@ static bool needs_flattening(const struct value_io *io, const struct array *arra
     for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
         if (!layout_is_contiguous(&array->planes[plane].layout, shape))
             return true;
-    return (shape->rank > 0 && (io->first_row > 0 || io->n_rows < shape->dims[0])) ||
+    return (array->dictionary && !io->value->number.known) ||
+           (shape->rank > 0 && (io->form.first_row > 0 || io->form.n_rows < shape->dims[0])) ||
            (array->valid.buffer && !layout_is_contiguous(&array->valid.layout, shape));
 }
 
-enum status request_flatten(struct request *request, struct value *value, int64_t first_row,
-                            int64_t n_rows, struct value **flat)
+enum status request_flatten(struct request *request, struct value *value, struct flat_form form,
+                            struct value **flat)
 {
-    struct value_io io = {
-        .apply = flatten, .value = value, .first_row = first_row, .n_rows = n_rows};
+    struct value_io io = {.apply = flatten, .value = value, .form = form};
     return change_arrays_if(request, &io, flat, needs_flattening);
 }
 
@@ -103,11 +107,20 @@ static struct node *nonzero_bytes(struct graph *g, const struct node *bools)
 static struct node *checked_codes(struct graph *g, struct tensor tensor)
 {
     struct node *codes = tensor_data(tensor);
-    struct node *count = node_integer(g, TYPE_U32, tensor.dictionary->count);
+    struct node *count = node_integer(g, TYPE_U32, tensor.dictionary->kept->facts.count);
     struct node *outside = node_binary(g, OP_LE, count, node_cast(g, codes, TYPE_U32));
     struct node *safe = node_select(g, outside, node_integer(g, TYPE_I32, 0), codes);
     return node_check(g, safe, node_both(g, outside, tensor.valid), E_RANGE,
                       "a str code is outside its dictionary");
+}
+
+static struct tensor checked_texts(struct value_io *io, struct tensor tensor)
+{
+    tensor.planes[0] = checked_codes(&io->graph, tensor);
+    struct dictionary_fault fault = texts_admit(&io->graph, &tensor, io->value->number.known);
+    if (fault.status != OK)
+        run_check(&io->run, FAIL(io->fault, fault.status, "%s", fault.message));
+    return tensor;
 }
 
 static struct tensor sanitize(struct value_io *io, struct tensor tensor)
@@ -118,7 +131,7 @@ static struct tensor sanitize(struct value_io *io, struct tensor tensor)
     if (tensor.dtype.id == TYPE_BOOL)
         tensor.planes[0] = nonzero_bytes(g, tensor_data(tensor));
     if (tensor.dtype.id == TYPE_STR)
-        tensor.planes[0] = checked_codes(g, tensor);
+        tensor = checked_texts(io, tensor);
     return tensor;
 }
 
@@ -128,15 +141,17 @@ static bool needs_sanitizing(const struct value_io *io, const struct array *arra
     return array->valid.buffer || array->dtype.id == TYPE_BOOL || array->dtype.id == TYPE_STR;
 }
 
-enum status request_sanitize(struct request *request, struct value *value, struct value **clean)
+enum status request_sanitize(struct request *request, struct value *value, struct value **clean,
+                             struct error *fault)
 {
-    struct value_io io = {.apply = sanitize, .value = value};
-    return change_arrays_if(request, &io, clean, needs_sanitizing);
+    struct value_io io = {.apply = sanitize, .value = value, .fault = fault};
+    TRY(change_arrays_if(request, &io, clean, needs_sanitizing));
+    return fault->status;
 }
 
 static struct tensor copy_to(struct value_io *io, struct tensor tensor)
 {
-    return TENSOR_MOVE(&io->graph, tensor, node_transfer, io->device);
+    return tensor_transfer(&io->graph, tensor, io->device);
 }
 
 enum status request_copy_to(struct request *request, struct value *value, struct device *device,

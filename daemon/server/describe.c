@@ -24,8 +24,8 @@ static enum status describe_array(struct rpc *rpc, const struct array *array, co
     out->scale = array->dtype.scale;
     out->nullable = array->valid.buffer != NULL;
     if (array->dictionary) {
-        out->n_strings = (uint64_t)array->dictionary->count;
-        out->string_bytes = array->dictionary->offsets[array->dictionary->count];
+        out->n_strings = (uint64_t)array->dictionary->facts.count;
+        out->string_bytes = array->dictionary->facts.size_bytes;
     }
     return OK;
 }
@@ -35,6 +35,7 @@ static enum status describe_arrays(struct rpc *rpc, struct value *value, Gpuc__V
     bool is_table = value->kind == VALUE_TABLE;
     out->kind = is_table ? GPUC__VALUE__KIND__TABLE : GPUC__VALUE__KIND__ARRAY;
     out->device = (char *)device_info(value_device(value))->name;
+    out->size_bytes = 0;
     out->n_arrays = (size_t)value_array_count(value);
     out->arrays = rpc_messages(rpc, out->n_arrays, &gpuc__array__descriptor);
     if (!out->arrays)

@@ -40,22 +40,32 @@ static enum status read_whole(struct rpc *rpc, struct transfer *transfer, Gpuc__
     return transfer_copy(rpc, transfer, 0, size_bytes, memory, NULL);
 }
 
-static enum status flatten_and_read(struct rpc *rpc, struct transfer *transfer, struct value *value,
-                                    Gpuc__Value *description)
+/* How large its dictionaries will be is known only once they are trimmed. */
+static bool may_fit(struct value *value, uint64_t limit_bytes)
 {
-    TRY(request_flatten(rpc->request, value, 0, MAX_ELEMENTS, &value));
-    transfer->value = value_ref(value);
-    return read_whole(rpc, transfer, description);
+    uint64_t size_bytes = 0;
+    for (int i = 0; i < value_array_count(value); i++) {
+        struct array elements = *value_array_at(value, i);
+        elements.dictionary = NULL;
+        size_bytes += array_size_bytes(&elements);
+    }
+    return size_bytes <= limit_bytes;
 }
 
 enum status download_inline(struct rpc *rpc, struct value *value, uint64_t limit_bytes,
                             Gpuc__Value *description)
 {
-    if (find_newer_type(rpc, value) >= 0)
+    if (find_newer_type(rpc, value) >= 0 || !may_fit(value, limit_bytes))
         return OK;
+    struct value *flat;
+    TRY(request_flatten(rpc->request, value, (struct flat_form){0, MAX_ELEMENTS, true}, &flat));
+    if (flat != value)
+        TRY(describe_value(rpc, flat, "", description));
     struct transfer *transfer = transfer_new(rpc, description);
-    if (transfer && transfer->contents.size_bytes <= limit_bytes)
-        flatten_and_read(rpc, transfer, value, description);
+    if (transfer && transfer->contents.size_bytes <= limit_bytes) {
+        transfer->value = value_ref(flat);
+        read_whole(rpc, transfer, description);
+    }
     transfer_free(transfer);
     return rpc->err->status;
 }
@@ -71,7 +81,9 @@ static enum status select_rows(struct rpc *rpc, const Gpuc__Download *download, 
                                             : MIN(download->first_row, length);
     uint64_t rest = (uint64_t)(length - first);
     uint64_t count = download->n_rows ? MIN(download->n_rows, rest) : rest;
-    return request_flatten(rpc->request, value, first, (int64_t)count, rows);
+    return request_flatten(rpc->request, value,
+                           (struct flat_form){first, (int64_t)count, !download->any_string_order},
+                           rows);
 }
 
 enum status handle_download(struct rpc *rpc, const Gpuc__Download *download)

@@ -7,7 +7,6 @@
 #include "base/alloc.h"
 #include "server/handlers.h"
 #include "server/region.h"
-#include "store/host_account.h"
 
 struct transfer *transfer_new(struct rpc *rpc, const Gpuc__Value *description)
 {
@@ -29,10 +28,6 @@ void transfer_free(struct transfer *transfer)
 {
     if (!transfer)
         return;
-    for (size_t i = 0; transfer->staged && i < transfer->contents.n_parts; i++)
-        free(transfer->staged[i]);
-    free(transfer->staged);
-    host_account_refund(transfer->staged_bytes);
     free(transfer->name);
     value_unref(transfer->value);
     contents_fini(&transfer->contents);
@@ -40,19 +35,32 @@ void transfer_free(struct transfer *transfer)
     free(transfer);
 }
 
-static void copy_dictionary(const struct transfer *transfer, const struct array *array,
-                            const struct contents_piece *piece, char *memory)
+static void copy_bytes(struct job *job, bool is_upload, struct buffer *buffer,
+                       uint64_t offset_bytes, char *memory, uint64_t size_bytes,
+                       struct host_region *region)
 {
-    if (transfer->is_upload) {
-        memcpy(transfer->staged[piece->part] + piece->part_offset, memory, piece->size_bytes);
-    } else if (array->dictionary) {
-        bool is_offsets = piece->part % PARTS_PER_ARRAY == PART_OFFSETS;
-        const char *part =
-            is_offsets ? (const char *)array->dictionary->offsets : array->dictionary->bytes;
+    if (is_upload)
+        job_write(job, buffer, offset_bytes, memory, size_bytes, region);
+    else
+        job_read(job, buffer, offset_bytes, memory, size_bytes, region);
+}
+
+/* That of an upload is never on the host. */
+static void copy_dictionary(struct job *job, bool is_upload, const struct dictionary *dictionary,
+                            const struct contents_piece *piece, char *memory,
+                            struct host_region *region)
+{
+    bool is_offsets = piece->part % PARTS_PER_ARRAY == PART_OFFSETS;
+    if (dictionary_is_on_host(dictionary)) {
+        const char *part = is_offsets ? (const char *)dictionary->offsets : dictionary->bytes;
         memcpy(memory, part + piece->part_offset, piece->size_bytes);
-    } else {
-        memset(memory, 0, piece->size_bytes);
+        return;
     }
+    const struct view *view =
+        &dictionary->parts[is_offsets ? DICTIONARY_OFFSETS : DICTIONARY_BYTES];
+    uint64_t start_bytes = (uint64_t)view->layout.offset * (is_offsets ? sizeof(int64_t) : 1);
+    copy_bytes(job, is_upload, view->buffer, start_bytes + piece->part_offset, memory,
+               piece->size_bytes, region);
 }
 
 static void copy_elements(struct job *job, bool is_upload, const struct array *array,
@@ -67,10 +75,7 @@ static void copy_elements(struct job *job, bool is_upload, const struct array *a
         const struct view *view = is_mask ? &array->valid : &array->planes[at / plane_bytes];
         uint64_t offset_bytes = (uint64_t)view->layout.offset * element_bytes + at % plane_bytes;
         size_bytes = MIN(piece->size_bytes - done, plane_bytes - at % plane_bytes);
-        if (is_upload)
-            job_write(job, view->buffer, offset_bytes, memory + done, size_bytes, region);
-        else
-            job_read(job, view->buffer, offset_bytes, memory + done, size_bytes, region);
+        copy_bytes(job, is_upload, view->buffer, offset_bytes, memory + done, size_bytes, region);
     }
 }
 
@@ -86,7 +91,7 @@ enum status transfer_copy(struct rpc *rpc, struct transfer *transfer, uint64_t o
             value_array_at(transfer->value, (int)(piece.part / PARTS_PER_ARRAY));
         char *at = memory + piece.range_offset;
         if (piece.part % PARTS_PER_ARRAY >= PART_OFFSETS)
-            copy_dictionary(transfer, array, &piece, at);
+            copy_dictionary(job, transfer->is_upload, array->dictionary, &piece, at, region);
         else
             copy_elements(job, transfer->is_upload, array, &piece, at, region);
         *(transfer->is_upload ? &rpc->uploaded_bytes : &rpc->downloaded_bytes) += piece.size_bytes;

@@ -13,9 +13,7 @@ struct transfer {
     struct error failure; /* of a chunk */
 
     bool is_upload;
-    char **staged;         /* of an upload: for each part of a dictionary, the daemon's copy */
-    uint64_t staged_bytes; /* which are charged to the host account */
-    uint64_t handle;       /* where an upload goes: here, or if 0 to `name` */
+    uint64_t handle; /* where an upload goes: here, or if 0 to `name` */
     char *name;
 };
 

@@ -3,11 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lang/utf8.h"
 #include "request/pipeline.h"
 #include "server/handlers.h"
 #include "server/transfer.h"
-#include "store/host_account.h"
 
 static enum status make_array(struct rpc *rpc, const Gpuc__Array *description,
                               struct device *device, struct array *array)
@@ -17,6 +15,9 @@ static enum status make_array(struct rpc *rpc, const Gpuc__Array *description,
         shape.dims[axis] = description->shape[axis];
     TRY(array_init(array, device, contents_dtype(description), &shape, description->nullable,
                    rpc->err));
+    if (array->dtype.id == TYPE_STR)
+        TRY(dictionary_new_unwritten(device, description->n_strings, description->string_bytes,
+                                     &array->dictionary, rpc->err));
     /* Asking for the memory now refuses what cannot fit before any of it is sent. */
     struct job *job = request_fill_job(rpc->request, device);
     if (!job)
@@ -25,6 +26,8 @@ static enum status make_array(struct rpc *rpc, const Gpuc__Array *description,
         job_write(job, array->planes[plane].buffer, 0, "", 0, NULL);
     if (array->valid.buffer)
         job_write(job, array->valid.buffer, 0, "", 0, NULL);
+    for (int part = 0; array->dictionary && part <= DICTIONARY_BYTES; part++)
+        job_write(job, array->dictionary->parts[part].buffer, 0, "", 0, NULL);
     return OK;
 }
 
@@ -75,49 +78,11 @@ static enum status read_target(struct rpc *rpc, const Gpuc__Source *target,
     return transfer->name ? OK : FAIL_MEMORY(rpc->err);
 }
 
-static enum status stage_dictionaries(struct rpc *rpc, struct transfer *transfer)
-{
-    const struct contents *contents = &transfer->contents;
-    transfer->staged = calloc(contents->n_parts, sizeof(*transfer->staged));
-    if (!transfer->staged)
-        return FAIL_MEMORY(rpc->err);
-    for (size_t i = 0; i < contents->n_parts; i++) {
-        uint64_t size_bytes = contents->parts[i].size_bytes;
-        if (i % PARTS_PER_ARRAY < PART_OFFSETS || size_bytes == 0)
-            continue;
-        TRY(host_account_take(size_bytes, "a dictionary", rpc->err));
-        transfer->staged_bytes += size_bytes;
-        transfer->staged[i] = malloc(size_bytes);
-        if (!transfer->staged[i])
-            return FAIL(rpc->err, E_MEMORY, "the daemon has no room for a dictionary of %s",
-                        size_text(size_bytes).text);
-    }
-    return OK;
-}
-
-static enum status make_dictionary(struct rpc *rpc, struct transfer *transfer, int index)
-{
-    size_t first = (size_t)index * PARTS_PER_ARRAY;
-    const struct contents_part *parts = transfer->contents.parts + first;
-    const uint64_t *offsets = (const uint64_t *)transfer->staged[first + PART_OFFSETS];
-    const char *staged = transfer->staged[first + PART_STRINGS], *bytes = staged ? staged : "";
-    int64_t count = (int64_t)(parts[PART_OFFSETS].size_bytes / sizeof(*offsets)) - 1;
-    TRY(dictionary_new(count, offsets, bytes, parts[PART_STRINGS].size_bytes,
-                       &value_array_at(transfer->value, index)->dictionary, rpc->err));
-    for (int64_t i = 0; i < count; i++)
-        if (!utf8_is_valid(bytes + offsets[i], offsets[i + 1] - offsets[i]))
-            return FAIL(rpc->err, E_VALUE, "a string of the dictionary is not UTF-8");
-    return OK;
-}
-
 enum status upload_publish(struct rpc *rpc, struct transfer *transfer)
 {
-    for (int i = 0; i < value_array_count(transfer->value); i++)
-        if (value_array_at(transfer->value, i)->dtype.id == TYPE_STR)
-            TRY(make_dictionary(rpc, transfer, i));
     struct value *value = value_ref(transfer->value);
     TRY(request_hold(rpc->request, value));
-    TRY(request_sanitize(rpc->request, value, &value));
+    TRY(request_sanitize(rpc->request, value, &value, rpc->err));
     return transfer->name ? rpc_set_name(rpc, transfer->name, value)
                           : rpc_set_handle(rpc, transfer->handle, value);
 }
@@ -137,7 +102,6 @@ static enum status begin(struct rpc *rpc, const Gpuc__Upload *upload, struct tra
     transfer->is_upload = true;
     TRY(read_target(rpc, upload->target, transfer));
     TRY(make_value(rpc, upload, transfer));
-    TRY(stage_dictionaries(rpc, transfer));
     return upload->value->whole ? take_whole(rpc, transfer, upload->value->contents)
                                 : transfer_open(rpc, transfer);
 }

@@ -56,7 +56,8 @@ void array_fini(struct array *array)
 uint64_t array_size_bytes(const struct array *array)
 {
     size_t element_bytes = dtype_size(array->dtype) + (array->valid.buffer != NULL);
-    return (uint64_t)shape_count(&array->shape) * element_bytes;
+    return (uint64_t)shape_count(&array->shape) * element_bytes +
+           (array->dictionary ? dictionary_size_bytes(array->dictionary->facts) : 0);
 }
 
 struct value *value_new(enum value_kind kind, int n_columns)

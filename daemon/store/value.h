@@ -69,6 +69,7 @@ enum status array_init(struct array *array, struct device *device, struct dtype 
 /* Another holder of the same buffers and dictionary. */
 struct array array_share(const struct array *array);
 void array_fini(struct array *array);
+/* Of its elements, mask and dictionary. */
 uint64_t array_size_bytes(const struct array *array);
 
 /* Zeroed but for its kind, `n_columns` zeroed columns and one reference; the caller fills in the

@@ -7,6 +7,7 @@
 #include "ir/narrow_atomics.h"
 #include "tensor/filter.h"
 #include "tensor/promote.h"
+#include "tensor/texts.h"
 
 /* The values being aggregated. */
 struct grouped_values {
@@ -226,6 +227,8 @@ struct tensor aggregate_apply(struct graph *g, const struct grouping *grouping, 
 {
     if (!traits[kind].any_type)
         tensor_require_plain(g, x, what);
+    if (kind != AGGREGATE_COUNT)
+        x = texts_sorted(g, x);
     struct node *live = tensor_live(g, x);
     struct grouped_values input = {grouping, tensor_data(x), live,
                                    count_live(g, grouping, tensor_data(x), live)};

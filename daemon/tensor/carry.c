@@ -17,11 +17,23 @@ static struct node *node_carry(struct graph *g, struct node *node, struct scope_
     return copy->pointer;
 }
 
+static const struct traced_dictionary *
+dictionary_carry(struct graph *g, const struct traced_dictionary *old, struct scope_carry *carry)
+{
+    struct traced_dictionary *copy = GRAPH_NEW(g, struct traced_dictionary, 1);
+    copy->kept = graph_hold_dictionary(g, dictionary_ref(old->kept));
+    copy->offsets = node_carry(g, old->offsets, carry);
+    copy->bytes = node_carry(g, old->bytes, carry);
+    copy->picks = node_carry(g, old->picks, carry);
+    return copy;
+}
+
 static struct tensor tensor_carry(struct graph *g, struct tensor tensor, struct scope_carry *carry)
 {
     tensor = TENSOR_MOVE(g, tensor, node_carry, carry);
     tensor.keep = node_carry(g, tensor.keep, carry);
-    graph_hold_dictionary(g, dictionary_ref(tensor.dictionary));
+    if (tensor.dictionary)
+        tensor.dictionary = dictionary_carry(g, tensor.dictionary, carry);
     return tensor;
 }
 

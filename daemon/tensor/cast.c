@@ -84,10 +84,10 @@ static struct tensor checked(struct graph *g, struct tensor result, struct node 
 /* The dictionary may hold texts that no element uses, so a bad one fails only where it is met. */
 static struct tensor parse_times(struct graph *g, struct tensor texts)
 {
-    int64_t *times = texts_new_table(g, texts, TYPE_I64);
-    bool *bad = texts_new_table(g, texts, TYPE_BOOL);
+    int64_t *times = texts_new_table(g, &texts, TYPE_I64);
+    bool *bad = texts_new_table(g, &texts, TYPE_BOOL);
     bool any_bad = false;
-    for (int32_t code = 0; code < texts.dictionary->count; code++) {
+    for (int32_t code = 0; code < texts.dictionary->kept->facts.count; code++) {
         struct text_span text = texts_at(texts.dictionary, code);
         bad[code] = !calendar_parse(text.bytes, text.length, &times[code]);
         any_bad |= bad[code];

@@ -2,6 +2,7 @@
 
 #include "tensor/filter.h"
 #include "tensor/promote.h"
+#include "tensor/texts.h"
 
 /* Their common type, f64, would round a signed integer and a u64. */
 static bool have_mixed_signs(struct tensor a, struct tensor b)
@@ -24,11 +25,14 @@ struct tensor tensors_compare(struct graph *g, enum op op, struct tensor a, stru
 {
     struct tensor pair[] = {a, b};
     bool mixed = have_mixed_signs(a, b);
-    if (!mixed)
+    bool are_texts = a.dtype.id == TYPE_STR && b.dtype.id == TYPE_STR;
+    if (!mixed && !are_texts)
         tensors_unify(g, (struct object[]){object_tensor(a), object_tensor(b)}, 2, pair, what);
     struct node *keep = tensors_align(g, pair, 2);
-    struct tensor result = tensor_of((mixed ? compare_mixed_signs : node_binary)(
-        g, op, tensor_data(pair[0]), tensor_data(pair[1])));
+    struct tensor result =
+        tensor_of(are_texts ? texts_compare(g, op, pair[0], pair[1])
+                            : (mixed ? compare_mixed_signs : node_binary)(
+                                  g, op, tensor_data(pair[0]), tensor_data(pair[1])));
     struct node *valid = node_both(g, pair[0].valid, pair[1].valid);
     result.valid = valid ? node_broadcast(g, valid, tensor_shape(result)) : NULL;
     result.keep = keep;

@@ -9,6 +9,7 @@
 #include "lang/habits.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
+#include "tensor/texts.h"
 
 enum {
     MAX_ITEMS = 1 << 16 /* one for each of the most columns; each is read back from the device */
@@ -29,17 +30,6 @@ struct object object_from_scalar(enum type type, union scalar value)
     return object_integer(type_is_signed(type) ? (wide_int)value.i : (wide_int)value.u);
 }
 
-/* A dry run's estimate may be a code that the dictionary lacks. */
-static struct object text_of_code(struct graph *g, const struct dictionary *texts, int64_t code)
-{
-    if (code < 0 || code >= texts->count)
-        return (struct object){OBJECT_NULL};
-    int length = (int)(texts->offsets[code + 1] - texts->offsets[code]);
-    return (struct object){
-        OBJECT_STRING,
-        .string = graph_printf(g, "%.*s", length, texts->bytes + texts->offsets[code])};
-}
-
 /* A tensor of one number or text as a plain one; anything else as it is. */
 static struct object read_back(struct graph *g, struct object object, const char *what)
 {
@@ -58,8 +48,10 @@ static struct object read_back(struct graph *g, struct object object, const char
         graph_steer(g);
     if (tensor.valid && !values[1].u)
         graph_fail(g, E_VALUE, "%s is null", what);
-    return tensor.dtype.id == TYPE_STR ? text_of_code(g, tensor.dictionary, values[0].i)
-                                       : object_from_scalar(tensor.dtype.id, values[0]);
+    if (tensor.dtype.id != TYPE_STR)
+        return object_from_scalar(tensor.dtype.id, values[0]);
+    const char *text = texts_read(g, tensor);
+    return (struct object){text ? OBJECT_STRING : OBJECT_NULL, .string = text};
 }
 
 struct object object_to_number(struct graph *g, struct object object, const char *what)

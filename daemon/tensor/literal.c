@@ -198,7 +198,8 @@ static struct leaves leaves_of(struct graph *g, const struct object *object,
     return leaves;
 }
 
-static struct dictionary *leaves_dictionary(struct graph *g, const struct leaves *leaves)
+static const struct traced_dictionary *leaves_dictionary(struct graph *g,
+                                                         const struct leaves *leaves)
 {
     struct text_span *texts = GRAPH_NEW(g, struct text_span, leaves->count + 1);
     size_t count = 0;

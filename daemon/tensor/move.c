@@ -1,6 +1,7 @@
 #include "tensor/move.h"
 #include "tensor/axes.h"
 #include "tensor/filter.h"
+#include "tensor/texts.h"
 
 struct node *tensor_mask(struct graph *g, struct tensor tensor)
 {
@@ -50,6 +51,13 @@ struct tensor tensor_take_rows(struct graph *g, struct tensor tensor, struct nod
 {
     struct node *positions = row_positions(g, rows, tensor_shape(tensor));
     return TENSOR_MOVE(g, tensor, node_gather, positions);
+}
+
+struct tensor tensor_transfer(struct graph *g, struct tensor tensor, struct device *device)
+{
+    if (tensor.dictionary && !texts_are_on_host(tensor) && tensor_device(tensor) != device)
+        tensor = texts_trim(g, tensor);
+    return TENSOR_MOVE(g, texts_place(g, tensor, device), node_transfer, device);
 }
 
 struct tensor tensor_concatenate(struct graph *g, const struct tensor *parts, int count, int axis)

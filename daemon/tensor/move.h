@@ -37,6 +37,8 @@ struct tensor tensor_merge_leading(struct graph *g, struct tensor tensor, int n_
 struct tensor tensor_flatten(struct graph *g, struct tensor tensor);
 /* The rows of a settled tensor that `rows`, i64 on one axis and all in range, numbers. */
 struct tensor tensor_take_rows(struct graph *g, struct tensor tensor, struct node *rows);
+/* A copy of a settled tensor on `device`, unless it is there already. */
+struct tensor tensor_transfer(struct graph *g, struct tensor tensor, struct device *device);
 /* Settled parts of one dtype and dictionary, with equal shapes but for `axis`. */
 struct tensor tensor_concatenate(struct graph *g, const struct tensor *parts, int count, int axis);
 /* `a` where the bool `condition` holds and else `b`, of one dtype and dictionary, all broadcast

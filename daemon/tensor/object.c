@@ -7,6 +7,7 @@
 #include "tensor/literal.h"
 #include "tensor/move.h"
 #include "tensor/tensor.h"
+#include "tensor/texts.h"
 
 enum {
     MAX_LIST_DEPTH = 16,
@@ -64,21 +65,11 @@ bool object_holds_table(struct graph *g, struct object object)
     return object.kind == OBJECT_TABLE;
 }
 
-/* A dry run leaves saved values unloaded, and takes them to have no texts. */
-static struct dictionary *dictionary_of(struct graph *g, const struct array *array)
-{
-    struct dictionary *dictionary = array->dictionary;
-    struct error err = {0};
-    if (dictionary || array->dtype.id != TYPE_STR)
-        return dictionary;
-    if (dictionary_new(0, (uint64_t[]){0}, "", 0, &dictionary, &err) != OK)
-        graph_fail_with(g, &err);
-    return graph_hold_dictionary(g, dictionary);
-}
-
 static struct tensor tensor_from_array(struct graph *g, const struct array *array)
 {
-    struct tensor tensor = {.dtype = array->dtype, .dictionary = dictionary_of(g, array)};
+    struct tensor tensor = {.dtype = array->dtype};
+    if (array->dictionary)
+        tensor.dictionary = texts_trace_dictionary(g, array->dictionary);
     for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
         tensor.planes[plane] = node_memory(g, dtype_plane_type(array->dtype, plane), &array->shape,
                                            &array->planes[plane]);
@@ -107,7 +98,7 @@ static struct object plain_object(struct graph *g, const struct array *array, un
 
 struct object object_from_value(struct graph *g, const struct value *value)
 {
-    if (value->number.known && value->array.dtype.id == TYPE_STR && !value->array.dictionary)
+    if (value->number.known && value->array.dtype.id == TYPE_STR && value->unloaded)
         return (struct object){.kind = OBJECT_STRING, .string = ""};
     if (value->number.known)
         return plain_object(g, &value->array, value->number.value);
@@ -142,11 +133,12 @@ static void finish_tensors(struct graph *g, struct tensor *tensors, int count)
         for (int plane = 0; plane < MAX_PLANES; plane++)
             note_device(g, &device, tensors[i].planes[plane]);
         note_device(g, &device, tensors[i].valid);
+        note_device(g, &device, tensors[i].dictionary ? tensors[i].dictionary->bytes : NULL);
     }
     if (!device)
         device = g->default_device;
     for (int i = 0; i < count; i++)
-        tensors[i] = TENSOR_MOVE(g, tensors[i], node_pin, device);
+        tensors[i] = TENSOR_MOVE(g, texts_place(g, tensors[i], device), node_pin, device);
 }
 
 struct object object_finish(struct graph *g, struct object object)
@@ -171,7 +163,8 @@ struct object object_finish(struct graph *g, struct object object)
 
 static struct array array_from_tensor(struct tensor tensor)
 {
-    struct array array = {tensor.dtype, *tensor_shape(tensor), .dictionary = tensor.dictionary};
+    struct array array = {tensor.dtype, *tensor_shape(tensor),
+                          .dictionary = texts_store_dictionary(tensor)};
     for (int plane = 0; plane < dtype_plane_count(tensor.dtype); plane++)
         array.planes[plane] = tensor.planes[plane]->memory;
     if (tensor.valid)
@@ -220,7 +213,10 @@ void list_check_size(struct graph *g, struct list list)
 static void tensor_list_nodes(struct graph *g, struct tensor tensor, uint64_t first_id,
                               struct node_list *list)
 {
-    struct node *nodes[] = {tensor.planes[0], tensor.planes[1], tensor.valid, tensor.keep};
+    const struct traced_dictionary texts =
+        tensor.dictionary ? *tensor.dictionary : (struct traced_dictionary){0};
+    struct node *nodes[] = {tensor.planes[0], tensor.planes[1], tensor.valid, tensor.keep,
+                            texts.offsets,    texts.bytes,      texts.picks};
     _Static_assert(MAX_PLANES == 2, "each plane is listed");
     for (size_t i = 0; i < ARRAY_LEN(nodes); i++)
         if (nodes[i] && nodes[i]->id >= first_id)

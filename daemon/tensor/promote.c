@@ -108,15 +108,6 @@ struct dtype objects_common_dtype(struct graph *g, const struct object *operands
     return meet_number(g, dtype, number, what);
 }
 
-static void share_dictionary(struct graph *g, struct tensor *tensors, int count)
-{
-    struct dictionary *merged = tensors[0].dictionary;
-    for (int i = 1; i < count; i++)
-        merged = texts_merge(g, merged, tensors[i].dictionary);
-    for (int i = 0; i < count; i++)
-        tensors[i] = texts_recode(g, tensors[i], merged);
-}
-
 void tensors_convert(struct graph *g, const struct object *operands, int count, struct dtype dtype,
                      struct tensor *tensors, const char *what)
 {
@@ -129,7 +120,7 @@ void tensors_convert(struct graph *g, const struct object *operands, int count, 
                                                    : object_to_tensor_as(g, operand, dtype, what);
     }
     if (dtype.id == TYPE_STR && count > 0)
-        share_dictionary(g, tensors, count);
+        texts_unify(g, tensors, count);
 }
 
 struct dtype tensors_unify(struct graph *g, const struct object *operands, int count,

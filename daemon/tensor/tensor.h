@@ -10,11 +10,20 @@
 #include "store/dtype.h"
 #include "tensor/hold.h"
 
+/* A str tensor's dictionary (texts.h). */
+struct traced_dictionary {
+    struct dictionary *kept;      /* its identity and what is known of it; the graph holds it */
+    struct node *offsets, *bytes; /* NULL if it is on the host */
+    /* If not NULL, codes number these, which are the i32 numbers of distinct entries in the order
+     * of their texts. So sorting moves no text. */
+    struct node *picks;
+};
+
 struct tensor {
     struct dtype dtype;
     struct node *planes[MAX_PLANES]; /* as many as the dtype has, of one shape; then NULL */
     struct node *valid;              /* bool, of that shape; NULL if there can be no null */
-    struct dictionary *dictionary;   /* of a str; the graph holds it */
+    const struct traced_dictionary *dictionary; /* of a str */
     /* A filter that has not been applied: if not NULL, a bool for each index of the first axis,
      * and the tensor is only the rows where it holds. Element-wise work on tensors with the same
      * `keep` passes it on and aggregates use it as their predicate, so neither needs its count.

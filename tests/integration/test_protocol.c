@@ -313,9 +313,9 @@ START_TEST(contents_are_checked_on_the_daemons_copy)
     greet();
     upload(MESSAGE(Array, array, .type = TYPE_I64), BYTES("1234"), E_PROTOCOL, "4 came");
     upload(MESSAGE(Array, array, .type = UINT32_MAX), BYTES(""), E_TYPE, "type");
-    int64_t unsorted[] = {0, 0, 1, 2, 'b' | 'a' << 8};
+    int64_t backwards[] = {0, 0, 3, 2, 'b' | 'a' << 8};
     upload(MESSAGE(Array, array, .type = TYPE_STR, .n_strings = 2, .string_bytes = 2),
-           (ProtobufCBinaryData){sizeof(unsorted), (uint8_t *)unsorted}, E_INVALID, "dictionary");
+           (ProtobufCBinaryData){sizeof(backwards), (uint8_t *)backwards}, E_INVALID, "dictionary");
     upload(MESSAGE(Array, array, .type = TYPE_I8, .nullable = true),
            BYTES("\5\0\0\0\0\0\0\0\2\0\0\0\0\0\0\0"), OK, "");
     assert_eval("count(x)", "1");

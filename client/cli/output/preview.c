@@ -41,7 +41,7 @@ static size_t terminal_width(void)
 static gpuc_status download_rows(struct cli *cli, gpuc_handle handle, struct preview *preview,
                                  struct failure *err)
 {
-    gpuc_transfer_options options = {.size = sizeof(options)};
+    gpuc_transfer_options options = {.size = sizeof(options), .any_string_order = true};
     if (preview->n_lines <= MAX_WHOLE_LINES)
         return gpuc_download(cli->conn, handle, &options, &preview->edges[0], &err->library);
     options.n_rows = EDGE_LINES;

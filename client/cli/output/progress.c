@@ -81,5 +81,6 @@ static bool on_transfer(void *context, uint64_t done_bytes, uint64_t total_bytes
 gpuc_transfer_options progress_transfer(const char *activity)
 {
     progress_start(activity);
-    return (gpuc_transfer_options){.size = sizeof(gpuc_transfer_options), .progress = on_transfer};
+    return (gpuc_transfer_options){
+        .size = sizeof(gpuc_transfer_options), .progress = on_transfer, .any_string_order = true};
 }

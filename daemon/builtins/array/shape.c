@@ -10,6 +10,7 @@
 #include "tensor/gradient/variable.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
+#include "tensor/texts.h"
 
 static struct object trace_shape(struct graph *g, const struct builtin_call *call)
 {
@@ -126,8 +127,8 @@ static struct tensor copy_tensor(struct graph *g, struct tensor x, struct device
 {
     x = tensor_settle(g, x);
     if (!device)
-        return TENSOR_MOVE(g, x, node_copy);
-    x = TENSOR_MOVE(g, x, node_transfer, device);
+        return TENSOR_MOVE(g, texts_trim(g, x), node_copy);
+    x = tensor_transfer(g, x, device);
     /* Even where it was on that device already. */
     x.planes[0] = node_new_variable(g, x.planes[0]);
     return x;

@@ -5,6 +5,7 @@
 #include "tensor/literal.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
+#include "tensor/texts.h"
 
 static struct operands unified_operands(struct graph *g, const struct object *objects, int count,
                                         const char *what)
@@ -25,6 +26,7 @@ static struct object chosen(struct graph *g, const struct operands *operands, st
 static struct object trace_extreme(struct graph *g, const struct builtin_call *call)
 {
     struct operands operands = unified_operands(g, call->args, 2, call->builtin->name);
+    texts_sort_together(g, operands.tensors, operands.count);
     struct node *data = operands_apply(g, &operands, call->builtin->variant);
     return chosen(g, &operands, data, operands_valid(g, &operands));
 }
@@ -60,6 +62,7 @@ static struct object trace_clip(struct graph *g, const struct builtin_call *call
         for (int i = 1; i < count; i++)
             if (objects[i].kind == OBJECT_INTEGER)
                 object_pin(g, objects[i]);
+    texts_sort_together(g, operands.tensors, operands.count);
     struct node *data = tensor_data(operands.tensors[0]);
     for (int i = 1; i < count; i++)
         data = node_binary(g, ops[i], data, tensor_data(operands.tensors[i]));

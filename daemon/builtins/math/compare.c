@@ -44,6 +44,12 @@ static struct object compare_with_string(struct graph *g, enum op op, const stru
     return operands_result(g, &operands, operands_apply(g, &operands, op));
 }
 
+static bool is_text_on_device(struct object object)
+{
+    return object.kind == OBJECT_TENSOR && object.tensor.dictionary &&
+           !texts_are_on_host(object.tensor);
+}
+
 struct object objects_compare(struct graph *g, enum op op, const struct object *pair,
                               const char *what)
 {
@@ -56,11 +62,16 @@ struct object objects_compare(struct graph *g, enum op op, const struct object *
         if (type_is_signed(types[side]) && other == TYPE_U64 && !object_is_number(pair[side]))
             return object_tensor(tensors_compare(g, op, object_to_tensor(g, pair[0], what),
                                                  object_to_tensor(g, pair[1], what), what));
-        if (pair[side].kind == OBJECT_STRING && other == TYPE_STR)
+        if (is_text_on_device(pair[side]) && other == TYPE_STR)
+            return object_tensor(tensors_compare(g, op, object_to_tensor(g, pair[0], what),
+                                                 object_to_tensor(g, pair[1], what), what));
+        if (pair[side].kind == OBJECT_STRING && other == TYPE_STR &&
+            !is_text_on_device(pair[!side]))
             return compare_with_string(g, op, pair, side, what);
     }
     struct tensor tensors[2];
     tensors_unify(g, pair, 2, tensors, what);
+    texts_sort_together(g, tensors, 2);
     struct operands operands = operands_of(g, pair, tensors, 2);
     return operands_result(g, &operands, operands_apply(g, &operands, op));
 }

@@ -1,6 +1,5 @@
 /* Functions that give a value in another form: cast and hash; and dtype, which names a form. */
 #include <math.h>
-#include <xxhash.h>
 
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
@@ -23,16 +22,6 @@ static struct object trace_dtype(struct graph *g, const struct builtin_call *cal
     return (struct object){OBJECT_TYPE, .dtype = object_to_tensor(g, call->args[0], "dtype").dtype};
 }
 
-static struct node *hash_texts(struct graph *g, struct tensor x)
-{
-    uint64_t *hashes = texts_new_table(g, x, TYPE_U64);
-    for (int32_t code = 0; code < x.dictionary->count; code++) {
-        struct text_span text = texts_at(x.dictionary, code);
-        hashes[code] = XXH64(text.bytes, text.length, 0);
-    }
-    return texts_look_up(g, x, TYPE_U64, hashes);
-}
-
 /* Devices keep different bits of a NaN, and all NaNs are one key, so each hashes as `nan` does. */
 static struct node *hash_numbers(struct graph *g, struct node *x)
 {
@@ -49,7 +38,7 @@ static struct object trace_hash(struct graph *g, const struct builtin_call *call
     struct tensor x = operands.tensors[0];
     operands.plain = false; /* a plain number would not stay u64 */
     return operands_result(
-        g, &operands, x.dtype.id == TYPE_STR ? hash_texts(g, x) : hash_numbers(g, tensor_data(x)));
+        g, &operands, x.dtype.id == TYPE_STR ? texts_hash(g, x) : hash_numbers(g, tensor_data(x)));
 }
 
 const struct builtin encode_builtins[] = {

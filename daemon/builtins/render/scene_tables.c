@@ -8,6 +8,7 @@
 #include "builtins/image/image.h"
 #include "builtins/render/render.h"
 #include "tensor/columns.h"
+#include "tensor/literal.h"
 #include "tensor/move.h"
 #include "tensor/texts.h"
 
@@ -106,14 +107,12 @@ static void pack_cosine(struct packer *p, const char *name, int place, double fa
     pack(p, place, tensor_data(column), column.valid, cos(fallback * M_PI / 180));
 }
 
-/* -1 if the column cannot hold the text. */
-static int64_t code_of(struct tensor column, const char *text)
+static bool may_hold(struct tensor column, const char *text)
 {
-    bool found = false;
-    int64_t code = tensor_data(column) ? texts_find(column.dictionary,
-                                                    (struct text_span){text, strlen(text)}, &found)
-                                       : 0;
-    return found ? code : -1;
+    bool found = column.dictionary != NULL;
+    if (found && texts_are_on_host(column))
+        texts_find(column.dictionary, (struct text_span){text, strlen(text)}, &found);
+    return found;
 }
 
 /* The number of each row's string among `choices`. A dictionary may hold strings that no row uses,
@@ -131,8 +130,9 @@ static void pack_choice(struct packer *p, const char *name, int place, const cha
                    object_describe(g, object_tensor(column)));
     struct node *number = node_integer(g, TYPE_I32, -1);
     for (int i = 0; choices[i]; i++) {
-        struct node *chosen =
-            node_binary_int(g, OP_EQ, tensor_data(column), code_of(column, choices[i]));
+        struct tensor choice =
+            object_to_tensor(g, (struct object){OBJECT_STRING, .string = choices[i]}, what);
+        struct node *chosen = texts_compare(g, OP_EQ, column, choice);
         number = node_select(g, chosen, node_integer(g, TYPE_I32, i), number);
         listed = graph_printf(g, "%s\"%s\", ", listed, choices[i]);
     }
@@ -194,8 +194,8 @@ void scene_add_materials(struct graph *g, struct scene_draft *scene, struct obje
 
     struct tensor modes = scene_table_find(rows, "alpha_mode");
     scene->settings.n_materials = (int)rows.count;
-    scene->settings.may_mask = code_of(modes, alpha_modes[ALPHA_MASK]) >= 0;
-    scene->settings.may_blend = code_of(modes, alpha_modes[ALPHA_BLEND]) >= 0;
+    scene->settings.may_mask = may_hold(modes, alpha_modes[ALPHA_MASK]);
+    scene->settings.may_blend = may_hold(modes, alpha_modes[ALPHA_BLEND]);
 }
 
 void scene_add_lights(struct graph *g, struct scene_draft *scene, struct object lights)

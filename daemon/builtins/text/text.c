@@ -28,8 +28,8 @@ static struct object trace_search(struct graph *g, const struct builtin_call *ca
     struct text_span pattern = {bytes, strlen(bytes)};
     struct operands operands = call_operands(g, call, 1, type);
     struct tensor x = operands.tensors[0];
-    bool *found = texts_new_table(g, x, TYPE_BOOL);
-    for (int32_t code = 0; code < x.dictionary->count; code++)
+    bool *found = texts_new_table(g, &x, TYPE_BOOL);
+    for (int32_t code = 0; code < x.dictionary->kept->facts.count; code++)
         found[code] = matches(texts_at(x.dictionary, code), pattern, call->builtin->variant);
     return operands_result(g, &operands, texts_look_up(g, x, TYPE_BOOL, found));
 }

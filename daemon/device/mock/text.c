@@ -2,6 +2,8 @@
 #include "device/mock/text.h"
 
 #include "kernels/text/bytes.h"
+#include "kernels/text/utf8_check.h"
+#include "kernels/text/xxh64.h"
 #include "ops/text_op.h"
 
 static uchar *slot_start(const struct mock_interpreter *in, int slot)

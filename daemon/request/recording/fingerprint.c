@@ -4,7 +4,8 @@
 
 enum {
     MAX_WORDS = 1 << 17,
-    MOST_WORDS_OF_ARRAY = 2 + MAX_RANK + (MAX_PLANES + 1) * (5 + MAX_RANK),
+    MOST_WORDS_OF_ARRAY =
+        2 + MAX_RANK + (MAX_PLANES + 1) * (5 + MAX_RANK) + DICTIONARY_PARTS * (5 + 1),
 };
 
 /* Tracing sees all of these, so a new field needs a place in the fingerprint, and in a
@@ -93,6 +94,18 @@ static uint64_t *put_view(struct fingerprint *print, uint64_t *word, const struc
     return word;
 }
 
+/* Its id stands for its entries, but what is known of them may grow. */
+static uint64_t *put_dictionary(struct fingerprint *print, uint64_t *word,
+                                const struct dictionary *dictionary)
+{
+    node_table_add(print->g, &print->dictionaries, dictionary->id);
+    *word++ = dictionary->id << 1 | (dictionary->parts[DICTIONARY_RANKS].buffer != NULL);
+    for (int part = 0; part < DICTIONARY_PARTS; part++)
+        if (dictionary->parts[part].buffer)
+            word = put_view(print, word, &dictionary->parts[part], 1);
+    return word;
+}
+
 static uint64_t dtype_word(struct dtype dtype)
 {
     return (uint64_t)dtype.id << 16 | (uint64_t)dtype.precision << 8 | dtype.scale;
@@ -111,10 +124,8 @@ void fingerprint_add_array(struct fingerprint *print, const struct array *array)
     int rank = array->shape.rank;
     *word++ = dtype_word(array->dtype) << 16 | (uint64_t)rank << 8 |
               (array->valid.buffer != NULL) << 1 | (array->dictionary != NULL);
-    if (array->dictionary) {
-        *word++ = array->dictionary->id;
-        node_table_add(print->g, &print->dictionaries, array->dictionary->id);
-    }
+    if (array->dictionary)
+        word = put_dictionary(print, word, array->dictionary);
     for (int axis = 0; axis < rank; axis++)
         *word++ = (uint64_t)array->shape.dims[axis];
     for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)

@@ -61,7 +61,12 @@ static void add_nodes(const struct state_walk *walk)
 static void add_tensor(const struct state_walk *walk, const struct tensor *tensor)
 {
     fingerprint_add_dtype(walk->print, tensor->dtype);
-    fingerprint_add_word(walk->print, tensor->dictionary ? tensor->dictionary->id : 0);
+    if (tensor->dictionary) {
+        fingerprint_add_word(walk->print, tensor->dictionary->kept->id);
+        add_reference(walk, tensor->dictionary->offsets);
+        add_reference(walk, tensor->dictionary->bytes);
+        add_reference(walk, tensor->dictionary->picks);
+    }
     for (int plane = 0; plane < MAX_PLANES; plane++)
         add_reference(walk, tensor->planes[plane]);
     add_reference(walk, tensor->valid);

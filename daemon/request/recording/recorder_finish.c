@@ -14,10 +14,9 @@ static void release_dictionary(void *dictionary)
 
 static void keep_dictionary(struct recorder *r, struct dictionary *dictionary)
 {
-    if (node_table_find(&r->inputs->dictionaries, dictionary->id) ||
-        !recorder_is_first_use(r, dictionary))
+    if (!recorder_is_first_use(r, dictionary))
         return;
-    size_t size_bytes = dictionary_size_bytes(dictionary);
+    size_t size_bytes = dictionary_size_bytes(dictionary->facts);
     recorder_require(r, size_bytes <= MAX_DICTIONARY_BYTES &&
                             recording_keep(r->recording, dictionary_ref(dictionary),
                                            release_dictionary, size_bytes));
@@ -28,6 +27,24 @@ static int take_buffer(struct recorder *r, struct view *view)
     int slot = view->buffer ? recorder_use_slot(r, view->buffer, UNTIL_THE_END) : NO_SLOT;
     view->buffer = NULL;
     return slot;
+}
+
+static void record_dictionary(struct recorder *r, struct recorded_array *kept)
+{
+    struct dictionary *dictionary = kept->array.dictionary;
+    if (node_table_find(&r->inputs->dictionaries, dictionary->id))
+        return;
+    if (dictionary_is_on_host(dictionary)) {
+        keep_dictionary(r, dictionary);
+        return;
+    }
+    struct recorded_dictionary made = {dictionary->facts};
+    for (size_t part = 0; part < ARRAY_LEN(made.parts); part++) {
+        made.parts[part] = dictionary->parts[part];
+        made.slots[part] = take_buffer(r, &made.parts[part]);
+    }
+    kept->made = recorder_copy(r, &made, 1, sizeof(made));
+    kept->array.dictionary = NULL;
 }
 
 void recorder_add_value(struct recorder *r, const char *name, struct value *value)
@@ -51,7 +68,7 @@ void recorder_add_value(struct recorder *r, const char *name, struct value *valu
             kept->plane_slots[plane] = take_buffer(r, &kept->array.planes[plane]);
         kept->valid_slot = take_buffer(r, &kept->array.valid);
         if (kept->array.dictionary)
-            keep_dictionary(r, kept->array.dictionary);
+            record_dictionary(r, kept);
     }
     r->recording->n_results += !name;
     *r->values_end = recorded;

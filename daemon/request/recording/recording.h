@@ -41,9 +41,18 @@ struct recorded_action {
     struct slot_place *outputs;
 };
 
+/* A dictionary that the request makes on a device. Each replay makes another. */
+struct recorded_dictionary {
+    struct dictionary_facts facts;
+    struct view parts[DICTIONARY_BYTES + 1]; /* without buffers */
+    int slots[DICTIONARY_BYTES + 1];
+};
+
 struct recorded_array {
-    const char *name;   /* of a column */
-    struct array array; /* without buffers; its dictionary is an input's, or is kept */
+    const char *name; /* of a column */
+    struct array
+        array; /* without buffers; its dictionary is an input's, or is kept, or is `made` */
+    const struct recorded_dictionary *made;
     int plane_slots[MAX_PLANES], valid_slot;
 };
 

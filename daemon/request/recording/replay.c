@@ -186,6 +186,19 @@ static struct array replay_array(const struct replay_progress *progress,
     return array_share(&array);
 }
 
+static struct dictionary *replay_dictionary(struct graph *g, const struct replay_progress *progress,
+                                            const struct recorded_dictionary *recorded)
+{
+    struct dictionary *made = dictionary_new(recorded->facts);
+    if (!made)
+        graph_fail_memory(g);
+    for (size_t part = 0; part < ARRAY_LEN(recorded->parts); part++)
+        dictionary_add_part(
+            made, part,
+            (struct view){progress->slots[recorded->slots[part]], recorded->parts[part].layout});
+    return made;
+}
+
 struct value *replay_value(struct graph *g, const struct replay_progress *progress,
                            const struct recorded_value *recorded)
 {
@@ -195,6 +208,9 @@ struct value *replay_value(struct graph *g, const struct replay_progress *progre
     for (int i = 0; i < recorded->n_arrays; i++) {
         graph_spend(g, 1);
         *value_array_at(value, i) = replay_array(progress, &recorded->arrays[i]);
+        if (recorded->arrays[i].made)
+            value_array_at(value, i)->dictionary =
+                replay_dictionary(g, progress, recorded->arrays[i].made);
         if (n_columns && !(value->columns[i].name = strdup(recorded->arrays[i].name)))
             graph_fail_memory(g);
     }

@@ -71,7 +71,7 @@ static enum status account(struct head_reader *reader, uint64_t size_bytes)
 }
 
 static enum status take_array(struct head_reader *reader, struct device *device,
-                              struct array *array, struct dictionary_size *dictionary)
+                              struct array *array)
 {
     enum type type = (enum type)take_number(reader, TYPE_COUNT - 1, "an element type");
     bool nullable = take_number(reader, 1, "a flag");
@@ -86,10 +86,11 @@ static enum status take_array(struct head_reader *reader, struct device *device,
     TRY(account(reader, array_size_bytes(array)));
     if (type != TYPE_STR)
         return OK;
-    dictionary->count = take_number(reader, INT32_MAX - 1, "a dictionary's size");
-    dictionary->size_bytes = take_number(reader, UINT64_MAX, "");
-    TRY(account(reader, (dictionary->count + 1) * sizeof(uint64_t)));
-    return account(reader, dictionary->size_bytes);
+    uint64_t count = take_number(reader, MAX_ENTRIES, "a dictionary's size");
+    uint64_t size_bytes = take_number(reader, UINT64_MAX, "");
+    TRY(account(reader, (count + 1) * sizeof(uint64_t)));
+    TRY(account(reader, size_bytes));
+    return dictionary_new_unwritten(device, count, size_bytes, &array->dictionary, reader->err);
 }
 
 static struct device *take_device(struct head_reader *reader, const struct device_set *devices)
@@ -109,13 +110,12 @@ static enum status take_arrays(struct head_reader *reader, bool is_table,
     TRY(require(reader, count > 0 && count <= MAX_COLUMNS, "the number of columns"));
     struct value *value = is_table ? value_new(VALUE_TABLE, count) : value_new(VALUE_ARRAY, 0);
     saved->value = value;
-    saved->dictionaries = calloc((size_t)count, sizeof(*saved->dictionaries));
-    if (!value || !saved->dictionaries)
+    if (!value)
         return FAIL_MEMORY(reader->err);
     for (int i = 0; i < count; i++) {
         if (is_table && !(value->columns[i].name = strdup(take_text(reader))))
             return FAIL_MEMORY(reader->err);
-        TRY(take_array(reader, device, value_array_at(value, i), &saved->dictionaries[i]));
+        TRY(take_array(reader, device, value_array_at(value, i)));
     }
     return is_table ? value_check_table(value, reader->err) : OK;
 }
@@ -125,7 +125,7 @@ static enum status take_plain_number(struct head_reader *reader, const struct de
 {
     TRY(take_arrays(reader, false, devices, saved));
     const struct array *array = &saved->value->array;
-    bool is_text = array->dtype.id == TYPE_STR && saved->dictionaries->count == 1;
+    bool is_text = array->dtype.id == TYPE_STR && array->dictionary->facts.count == 1;
     uint64_t highest = is_text ? 0 : array->dtype.id == TYPE_BOOL ? 1 : UINT64_MAX;
     saved->value->number =
         (struct number){.known = true, .value.u = take_number(reader, highest, "a number")};
@@ -223,6 +223,5 @@ enum status saved_value_decode(struct saved_value *saved, const struct saved_hea
 void saved_value_fini(struct saved_value *saved)
 {
     value_unref(saved->value);
-    free(saved->dictionaries);
     *saved = (struct saved_value){0};
 }

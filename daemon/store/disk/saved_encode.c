@@ -29,9 +29,8 @@ static void put_array(struct text *out, const struct array *array)
     }
     if (array->dtype.id != TYPE_STR)
         return;
-    const struct dictionary *dictionary = array->dictionary;
-    put_number(out, dictionary ? (uint64_t)dictionary->count : 0);
-    put_number(out, dictionary ? dictionary->offsets[dictionary->count] : 0);
+    put_number(out, (uint64_t)array->dictionary->facts.count);
+    put_number(out, array->dictionary->facts.size_bytes);
 }
 
 static enum saved_kind kind_of_arrays(const struct value *value)
@@ -94,13 +93,7 @@ void saved_value_encode(struct value *value, struct text *description)
 uint64_t saved_value_contents_bytes(struct value *value)
 {
     uint64_t size_bytes = 0;
-    for (int i = 0; i < value_array_count(value); i++) {
-        const struct array *array = value_array_at(value, i);
-        const struct dictionary *texts = array->dictionary;
-        size_bytes +=
-            array_size_bytes(array) + (array->dtype.id == TYPE_STR ? sizeof(uint64_t) : 0);
-        if (texts)
-            size_bytes += (uint64_t)texts->count * sizeof(uint64_t) + texts->offsets[texts->count];
-    }
+    for (int i = 0; i < value_array_count(value); i++)
+        size_bytes += array_size_bytes(value_array_at(value, i));
     return size_bytes;
 }

@@ -5,14 +5,9 @@
 #include "store/disk/saved_file.h"
 #include "store/value.h"
 
-struct dictionary_size {
-    uint64_t count, size_bytes;
-};
-
 /* Starts zeroed. */
 struct saved_value {
-    struct value *value;                  /* its arrays have unwritten buffers and no dictionary */
-    struct dictionary_size *dictionaries; /* one for each array */
+    struct value *value; /* its arrays and dictionaries have unwritten buffers */
 };
 
 void saved_value_encode(struct value *value, struct text *description);

@@ -9,7 +9,8 @@
 #include "tensor/move.h"
 #include "tensor/promote.h"
 
-/* `value` in the type of `*x`. Texts need one dictionary, which may renumber those of `*x`. */
+/* `value` in the type of `*x`. Texts need one dictionary, which may grow and renumber those of
+ * `*x`. */
 static struct tensor convert_value(struct graph *g, struct tensor *x, struct object value)
 {
     if (x->dtype.id != TYPE_STR)
