@@ -1,5 +1,6 @@
 daemon_sources += files(
   'array/aggregate_arguments.c',
+  'array/bins.c',
   'array/concatenate.c',
   'array/count.c',
   'array/create.c',
@@ -51,6 +52,7 @@ daemon_sources += files(
   'table/window.c',
   'table/window_call.c',
   'table/written_condition.c',
+  'text/calendar.c',
   'text/text.c',
   'text/time.c',
 )

@@ -38,11 +38,9 @@ static struct key_codes find_bins(struct graph *g, struct tensor x)
                                    : bins};
 }
 
-struct tensor count_bins(struct graph *g, struct tensor x, const struct tensor *weights,
-                         int64_t min_bins)
+struct tensor count_codes(struct graph *g, struct key_codes bins, const struct tensor *weights)
 {
-    struct key_codes bins = find_bins(g, x);
-    int64_t count = MAX(bins.count, min_bins);
+    int64_t count = bins.count;
     bins.count = MAX(count, 1);
     struct group_codes groups = group_codes_of(bins);
     const struct grouping *grouping = &groups.grouping;
@@ -55,4 +53,12 @@ struct tensor count_bins(struct graph *g, struct tensor x, const struct tensor *
         totals = grouping->count(g, grouping, NULL);
     }
     return tensor_of(node_slice(g, totals, 0, 0, count, 1));
+}
+
+struct tensor count_bins(struct graph *g, struct tensor x, const struct tensor *weights,
+                         int64_t min_bins)
+{
+    struct key_codes bins = find_bins(g, x);
+    bins.count = MAX(bins.count, min_bins);
+    return count_codes(g, bins, weights);
 }

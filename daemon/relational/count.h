@@ -1,7 +1,7 @@
 /* Counting by value. Nulls are not counted, and a pending filter is never applied. */
 #pragma once
 
-#include "tensor/tensor.h"
+#include "relational/key_codes.h"
 
 /* How many different values `x` has, as an i64 scalar. Reads it back. */
 struct tensor count_distinct(struct graph *g, struct tensor x);
@@ -10,3 +10,5 @@ struct tensor count_distinct(struct graph *g, struct tensor x);
  * its shape and filter, their f64 sums instead. Reads the highest value back. */
 struct tensor count_bins(struct graph *g, struct tensor x, const struct tensor *weights,
                          int64_t min_bins);
+/* The same for rows whose bins are known. There may be none. */
+struct tensor count_codes(struct graph *g, struct key_codes bins, const struct tensor *weights);

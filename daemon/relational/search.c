@@ -25,6 +25,8 @@ struct node *search_ranges(struct graph *g, struct order_words sorted, struct ro
     struct node *place = node_broadcast(g, ranges.starts, &values.items[0]->shape);
     if (sorted.items[0]->count == 0)
         return node_pin(g, place, values.items[0]->device);
+    for (int i = 0; i < sorted.count; i++)
+        sorted.items[i] = node_pin(g, sorted.items[i], values.items[0]->device);
     graph_realize(g, sorted.items, sorted.count);
     struct node *one = node_integer(g, TYPE_I64, 1), *zero = node_integer(g, TYPE_I64, 0);
     int n_steps = (int)divide_up(bit_length(ranges.longest), STEPS_AT_ONCE) * STEPS_AT_ONCE;

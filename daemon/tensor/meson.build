@@ -31,4 +31,7 @@ daemon_sources += files(
   'index/assign.c',
   'index/read.c',
   'index/selection.c',
+  'time/civil.c',
+  'time/zone.c',
+  'time/zone_rule.c',
 )

@@ -1,6 +1,7 @@
 """Seeded random tables, and comparing gpuc's answers with DuckDB's."""
 
 import datetime
+import functools
 import math
 import os
 import random
@@ -37,13 +38,18 @@ def random_table(rng: random.Random, n_rows: int) -> Any:
     return pa.table(columns)
 
 
+@functools.cache
+def _database() -> Any:
+    return pytest.importorskip("duckdb").connect(config={"threads": 1})
+
+
 def duck(query: str, **tables: Any) -> dict[str, list[Any]]:
-    duckdb = pytest.importorskip("duckdb")
-    with duckdb.connect(config={"threads": 1}) as connection:
-        for name, table in tables.items():
-            connection.register("source", table)
-            connection.execute(f"create table {name} as from source")
-        answer: dict[str, list[Any]] = pa.table(connection.sql(query)).to_pydict()
+    """The tables are copied in, because filters that DuckDB hands to Arrow order NaN otherwise."""
+    database = _database()
+    for name, table in tables.items():
+        database.register("source", table)
+        database.execute(f"create or replace table {name} as from source")
+    answer: dict[str, list[Any]] = pa.table(database.sql(query)).to_pydict()
     return answer
 
 

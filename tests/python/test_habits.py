@@ -205,9 +205,9 @@ def test_tables_refuse_what_would_be_another_answer(conn, habit, error, words):
 
 def test_what_is_offered_for_a_pandas_method_works(conn):
     t = conn.upload(COLUMNS)
-    scope = {"conn": conn, "np": np, "t": t, "right": t, "rows": [0]}
+    scope = {"conn": conn, "gpuc": gpuc, "np": np, "t": t, "right": t, "rows": [0]}
     scope |= {"low": 1, "high": 2, "value": 0, "q": 0.5, "text": "y"}
-    subjects = {"dt": conn.upload([datetime.date(2020, 1, 2)]), "str": t.b}
+    subjects = {"str": t.b}
     for names, usual in ((missing.ON_ARRAYS, t.a), (missing.ON_TABLES, t)):
         for name in names:
             x = subjects.get(name, usual)

@@ -13,7 +13,8 @@ NumPy and pyarrow are imported only when a value needs them.
 #     dask/  files  flat  int96           built on the package, and not imported with it
 #     connection  calls                   Connection, and which class each call gives
 #     table  array  numpy_calls  lazy     the daemon's values, and their operators
-#     updates                             changes in place
+#     times  unbound                      x.dt, and gpuc.col
+#     updates  conditions                 changes in place, and the text of a join's condition
 #     evaluator  kept                     when lazy values are computed, and which are kept
 #     gradients  places  graph            a request's nodes, its text, and where its errors point
 #     history  expression                 nodes, and how kept ones were made
@@ -44,6 +45,7 @@ from gpuc.host import HostArray, HostTable, HostValue, from_arrow
 from gpuc.info import Device, Field, Info, Job
 from gpuc.lazy import Value
 from gpuc.table import Table
+from gpuc.unbound import Expression, call, col
 
 __all__ = [
     "AbortedError",
@@ -55,6 +57,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "Error",
+    "Expression",
     "Field",
     "HandleError",
     "HostArray",
@@ -70,6 +73,8 @@ __all__ = [
     "UnsupportedTypeError",
     "Value",
     "__version__",
+    "call",
+    "col",
     "connect",
     "from_arrow",
 ]

@@ -15,13 +15,14 @@ from gpuc.lazy import PLAIN, Value, plain, subscript, to_term, type_name
 if TYPE_CHECKING:
     import math
 
-    from gpuc import display, missing, ndarrays, numpy_calls
+    from gpuc import display, missing, ndarrays, numpy_calls, times
 else:
     math = Deferred("math")
     display = Deferred("gpuc.display")
     missing = Deferred("gpuc.missing")
     ndarrays = Deferred("gpuc.ndarrays")
     numpy_calls = Deferred("gpuc.numpy_calls")
+    times = Deferred("gpuc.times")
 
 Operator: TypeAlias = Callable[["Array", Any], "Array"]
 
@@ -189,6 +190,10 @@ class Array(Value):
     def T(self) -> Array:
         return self._call("transpose")
 
+    @property
+    def dt(self) -> times.TimeMethods:
+        return times.TimeMethods(self)
+
     def astype(self, dtype: Any, *, safe: bool = True) -> Array:
         """Unlike NumPy's, an error if it would change a value, unless `safe` is false."""
         name = type_name(dtype)
@@ -235,6 +240,35 @@ class Array(Value):
 
     def isin(self, values: Any) -> Array:
         return self._call("isin", values)
+
+    def first(self, **options: Any) -> Array:
+        return self._call("first", **options)
+
+    def last(self, **options: Any) -> Array:
+        return self._call("last", **options)
+
+    def arg_min(self, by: Any, **options: Any) -> Array:
+        """Its value at the row where `by` is least."""
+        return self._call("arg_min", by, **options)
+
+    def arg_max(self, by: Any, **options: Any) -> Array:
+        return self._call("arg_max", by, **options)
+
+    def corr(self, y: Any, **options: Any) -> Array:
+        return self._call("corr", y, **options)
+
+    def covar(self, y: Any, **options: Any) -> Array:
+        return self._call("covar", y, **options)
+
+    def lag(self, n: int = 1, default: Any = None) -> Array:
+        """For Table.window: its value `n` rows earlier."""
+        return self._call("lag", plain(n), default)
+
+    def lead(self, n: int = 1, default: Any = None) -> Array:
+        return self._call("lead", plain(n), default)
+
+    def searchsorted(self, v: Any, side: str = "left") -> Array:
+        return self._call("searchsorted", v, side=side)
 
     def topk(self, k: int, **options: Any) -> Any:
         """A Table with the columns `value` and `index`."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import os
 
-from gpuc import expression
+from gpuc import expression, unbound
 from gpuc.array import Array
 from gpuc.floats import Floats, is_floats
 from gpuc.hints import Any, TypeAlias
@@ -16,6 +16,12 @@ Returns: TypeAlias = type[Value] | tuple[type[Value], ...]
 
 _MAKE_TABLES = frozenset(("table", "group_by", "join", "topk", "drop", "rename"))
 _KEEP_TABLES = frozenset(("filter", "take", "head", "sort", "unique", "copy", "to", "concatenate"))
+# Programs had stored functions of these names before the daemon did, and those give an Array.
+_NEWER_RESULTS: dict[str, Returns] = {
+    "describe": Table,
+    "window": Table,
+    "histogram": (Array, Array),
+}
 _UNIQUE_FLAGS = ("return_index", "return_inverse", "return_counts")
 _RANDOM = frozenset(("rand", "randn", "randint"))
 
@@ -27,6 +33,8 @@ def call(
     args: tuple[Any, ...],
     options: dict[str, Any],
 ) -> Any:
+    if unbound.is_unbound((*args, *options.values())):
+        return unbound.defer(connection.function(function, returns), *args, **options)
     if function == "chunk":
         args, options = _with_plain_parts(args, options)
     terms = [_argument(connection, arg) for arg in args]
@@ -37,9 +45,13 @@ def call(
         keywords.setdefault("seed", int.from_bytes(os.urandom(7)))
     if function == "group_by":
         node = expression.group_by(terms, keywords)
+    elif function == "window":
+        node = expression.window(terms, keywords)
     else:
         node = expression.call(function, terms, keywords)
     is_chunk = function == "chunk" and not returns
+    if not returns and function in _NEWER_RESULTS and not _is_stored(connection, function):
+        returns = _NEWER_RESULTS[function]
     returns = returns or _built_in_results(function, args, options)
     if isinstance(returns, tuple):
         if is_chunk and len(returns) == 1:  # or an index would pick among the results
@@ -47,6 +59,11 @@ def call(
         parts = expression.unpack(node, len(returns)) if len(returns) > 1 else [node]
         return tuple(kind(connection, part) for kind, part in zip(returns, parts, strict=True))
     return returns(connection, node)
+
+
+def _is_stored(connection: Connection, function: str) -> bool:
+    info = connection.names().get(function)
+    return bool(info and info.kind not in ("array", "table"))
 
 
 def _with_plain_parts(

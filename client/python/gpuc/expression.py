@@ -19,6 +19,10 @@ DEPTH_ACROSS_KEEP = 32
 AGGREGATES = {
     *("sum", "prod", "min", "max", "mean", "var", "std", "argmin", "argmax", "any", "all"),
     *("count", "count_distinct", "median", "quantile"),
+    *("first", "last", "arg_min", "arg_max", "corr", "covar"),
+}
+WINDOW_FUNCTIONS = {
+    *("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead")
 }
 
 
@@ -86,6 +90,8 @@ def call(function: str, args: Sequence[Any], keywords: Mapping[str, Any]) -> Nod
     node = combine(f"{identifier(function)}({', '.join(places)})", (*args, *keywords.values()))
     if function in AGGREGATES and "axis" not in keywords:
         node.is_aggregate = node.has_aggregate = True
+    elif function in WINDOW_FUNCTIONS:
+        node.has_aggregate = True
     return node
 
 
@@ -102,18 +108,30 @@ def unpack(node: Node, count: int) -> list[Node]:
 
 def group_by(keys: Sequence[Any], columns: Mapping[str, Any]) -> Node:
     """The daemon finds aggregates in the call's own text, so the outermost are written there."""
-    operands = list(keys)
-    places = ["{}"] * len(keys)
-    places += [f"{identifier(name)}={_inline(term, operands)}" for name, term in columns.items()]
-    return Node(f"{LET}group_by({', '.join(places)})", operands)
+    return _call_with_aggregates("group_by", keys, columns)
 
 
-def _inline(term: Any, operands: list[Any]) -> str:
+def window(args: Sequence[Any], keywords: Mapping[str, Any]) -> Node:
+    """As group_by, but nested aggregates are written too."""
+    return _call_with_aggregates("window", args, keywords, nests=True)
+
+
+def _call_with_aggregates(
+    function: str, args: Sequence[Any], keywords: Mapping[str, Any], nests: bool = False
+) -> Node:
+    operands = list(args)
+    places = ["{}"] * len(args)
+    for name, term in keywords.items():
+        places.append(f"{identifier(name)}={_inline(term, operands, nests)}")
+    return Node(f"{LET}{function}({', '.join(places)})", operands)
+
+
+def _inline(term: Any, operands: list[Any], nests: bool) -> str:
     if not (isinstance(term, Node) and term.has_aggregate):
         operands.append(term)
         return "{}"
     expression = term.form.removeprefix(LET)
-    if term.is_aggregate:
+    if term.is_aggregate and not nests:
         operands.extend(term.operands)
         return expression
-    return f"({expression.format(*[_inline(operand, operands) for operand in term.operands])})"
+    return f"({expression.format(*[_inline(each, operands, nests) for each in term.operands])})"

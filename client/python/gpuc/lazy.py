@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gpuc.errors import UnsupportedTypeError
 from gpuc.evaluator import Evaluator
 from gpuc.expression import LET, MAX_DEPTH, Node, sequence
 from gpuc.hints import TYPE_CHECKING, Any, Deferred, NoReturn, Self, TypeAlias
@@ -9,6 +10,7 @@ from gpuc.host import HostValue, from_contents, to_host
 from gpuc.info import Field, Info, read_info
 from gpuc.parts import FORMATS
 from gpuc.session import Handle
+from gpuc.unbound import Expression
 
 if TYPE_CHECKING:
     from gpuc import ndarrays
@@ -163,6 +165,10 @@ def to_term(connection: Connection, value: Any) -> Any:
         return type_name(value)
     if isinstance(value, str):
         return value
+    if isinstance(value, Expression):
+        raise UnsupportedTypeError(
+            "gpuc.col has no table here; give it to a table's method", "type"
+        )
     return connection._client.upload(to_host(value))
 
 

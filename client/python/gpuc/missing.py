@@ -4,7 +4,8 @@ ON_ARRAYS = {
     "abs": "abs(x)",
     "between": "(x >= low) & (x <= high)",
     "dropna": "x[~x.is_null()]",
-    "dt": 'conn.call("year", x), or month, day, hour or weekday',
+    "diff": 't.window(order="a", change=x - x.lag())',
+    "ffill": 't.window(order="a", filled=x.last(rows=[None, 0]))',
     "fillna": "x.fill_null(value)",
     "isna": "x.is_null()",
     "isnull": "x.is_null()",
@@ -12,12 +13,24 @@ ON_ARRAYS = {
     "notnull": "~x.is_null()",
     "nunique": 'conn.call("count_distinct", x)',
     "quantile": "np.quantile(x, q)",
+    "rank": 't.window(order=x, place=gpuc.call("rank"))',
+    "rolling": 't.window(order="a", smooth=x.mean(rows=[-2, 0]))',
+    "shift": 't.window(order="a", before=x.lag())',
     "sort_values": "np.sort(x)",
     "str": 'conn.call("contains", x, text), or starts_with',
     "to_numpy": "x.numpy()",
     "unique": "np.unique(x)",
     "value_counts": "np.unique(x, return_counts=True)",
     "values": "x.numpy()",
+}
+
+ON_TIMES = {
+    "dayofweek": "x.dt.weekday",
+    "floor": 'x.dt.trunc("hour")',
+    "isocalendar": "x.dt.week",
+    "normalize": 'x.dt.trunc("day")',
+    "tz_convert": 'x.dt.to_zone("Europe/Oslo")',
+    "tz_localize": 'x.dt.from_zone("Europe/Oslo")',
 }
 
 ON_TABLES = {

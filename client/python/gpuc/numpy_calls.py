@@ -51,6 +51,8 @@ _FUNCTIONS: dict[Callable[..., Any], tuple[str, str]] = {
     np.quantile: ("quantile", "a q | axis -out -overwrite_input method keepdims"),
     np.cumsum: ("cumsum", "a | axis dtype -out"),
     np.bincount: ("bincount", "x | weights minlength"),
+    np.histogram: ("histogram", "a | bins range -density weights"),
+    np.searchsorted: ("searchsorted", "a v | side -sorter"),
     np.sort: ("sort", "a | axis -kind -order"),
     np.argsort: ("argsort", "a | axis -kind -order"),
     np.unique: ("unique", "ar | return_index return_inverse return_counts axis"),
@@ -74,7 +76,7 @@ _FUNCTIONS: dict[Callable[..., Any], tuple[str, str]] = {
 }
 _PLAIN = (
     *("axis", "axes", "shape", "decimals", "ddof", "minlength", "keepdims", "initial", "invert"),
-    *("return_index", "return_inverse", "return_counts"),
+    *("return_index", "return_inverse", "return_counts", "bins", "range"),
 )
 # They choose how NumPy works, and allow the daemon's answer whatever their values.
 _HINTS = ("kind", "stable", "sorted", "assume_unique", "overwrite_input")

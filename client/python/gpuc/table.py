@@ -3,29 +3,63 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from gpuc import updates
 from gpuc.array import Array
 from gpuc.columns import ColumnNames
 from gpuc.errors import NotFoundError
 from gpuc.expression import LET, Node
-from gpuc.hints import TYPE_CHECKING, Any, Deferred, Self
-from gpuc.lazy import PLAIN, Connection, Value, plain, subscript
+from gpuc.hints import TYPE_CHECKING, Any, Deferred, Self, TypeVar
+from gpuc.lazy import PLAIN, Connection, Value, plain, subscript, to_term
 from gpuc.session import Handle
+from gpuc.unbound import Expression, as_key, bind, is_unbound
 
 if TYPE_CHECKING:
     import warnings
 
-    from gpuc import display, missing
+    from gpuc import conditions, display, missing
 else:
     warnings = Deferred("warnings")
     missing = Deferred("gpuc.missing")
     display = Deferred("gpuc.display")
+    conditions = Deferred("gpuc.conditions")
+
+Method = TypeVar("Method")
 
 
 def _flatten(items: Iterable[Any]) -> list[Any]:
     return [each for item in items for each in (item if isinstance(item, list | tuple) else [item])]
+
+
+class _NewerMethod:
+    """A method that a column of its name hides, since `t.name` gave that column first."""
+
+    def __init__(self, method: Callable[..., Any]) -> None:
+        self._method = method
+
+    def __get__(self, table: Table | None, owner: type) -> Any:
+        name = self._method.__name__
+        if table is not None and name in table:
+            return table[name]
+        return self._method.__get__(table, owner)
+
+
+def _newer(method: Method) -> Method:
+    return _NewerMethod(method)  # type: ignore[arg-type, return-value]
+
+
+class _Pairs:
+    """What gpuc.col sees in a join's condition: the columns by the names that they will have."""
+
+    def __init__(self, left: Table, right: Table, suffix: str) -> None:
+        self.connection = left.connection
+        self._left, self._right, self._suffix = left, right, suffix
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._left:
+            return self._left[name]
+        return self._right[name if name in self._right else name.removesuffix(self._suffix)]
 
 
 class Table(Value):
@@ -95,14 +129,15 @@ class Table(Value):
         """With these columns added or replaced. A function is called with the table so far."""
         table = self.__copy__()
         for name, column in columns.items():
-            if callable(column):
+            if callable(column) and not isinstance(column, Expression):
                 table._column_names()  # so that each copy need not ask for them
-            table[name] = column(table.__copy__()) if callable(column) else column
+                column = column(table.__copy__())
+            table[name] = column
         return table
 
     def sort(
         self,
-        by: str | list[str],
+        by: str | Expression | list[Any],
         descending: bool | list[bool] = False,
         *,
         ascending: bool | list[bool] | None = None,
@@ -112,11 +147,18 @@ class Table(Value):
             if descending is not False or not set(map(type, _flatten([flags]))) <= {bool, int}:
                 raise TypeError("sort takes bools, as either descending or ascending")
             descending = [not each for each in flags] if isinstance(flags, list) else not flags
+        if is_unbound(by := as_key(by)):
+            keys = [self[key] if isinstance(key, str) else key for key in _flatten([by])]
+            named = {f"key{i}": bind(key, self) for i, key in enumerate(keys)}
+            table = self.connection.call("table", **named)
+            return self.take(self.connection.call("argsort", table, descending=descending))
         return self._call("sort", by=by, descending=descending)
 
-    def group_by(self, /, *keys: Any, **columns: Array) -> Table:
+    def group_by(self, /, *keys: Any, **columns: Array | Expression) -> Table:
         """A row for each key: a column's name, an Array, or a list of those. The outermost
         aggregates of each column are taken over the group."""
+        keys = tuple(bind(as_key(key), self) for key in keys)
+        columns = {name: bind(column, self) for name, column in columns.items()}
         for name, column in columns.items():
             if type(column) in PLAIN or self._is_request(column):
                 raise TypeError(
@@ -128,8 +170,50 @@ class Table(Value):
         table: Table = self.connection.call("group_by", *arrays, **columns)
         return table
 
-    def join(self, right: Any, on: str | list[str] | None = None, **options: Any) -> Table:
-        return self._call("join", right, **options, **({} if on is None else {"on": on}))
+    def join(self, right: Any, on: Any = None, *, condition: Any = None, **options: Any) -> Table:
+        """`condition` is made from the two tables' columns, or is a function of the two tables."""
+        options = {name: as_key(value) for name, value in options.items()}
+        options |= {} if on is None else {"on": as_key(on)}
+        if condition is None:
+            return self._call("join", right, **options)
+        right = right if isinstance(right, Table) else self.connection.upload(right)
+        # Each side gets a term of its own, since the two may be one table.
+        a, b = self._derive("{}"), right._derive("{}")
+        sides = {a._term: "left", b._term: "right"}
+        if self._term is not right._term:
+            sides |= {self._term: "left", right._term: "right"}
+        elif isinstance(condition, Array):
+            raise TypeError("to join a table to itself, write condition=lambda left, right: ...")
+        if isinstance(condition, Expression):
+            condition = bind(condition, _Pairs(a, b, options.get("suffix", "_right")))
+        elif callable(condition):
+            condition = condition(a, b)
+        terms = {name: to_term(self.connection, value) for name, value in options.items()}
+        condition = to_term(self.connection, condition)
+        return Table(self.connection, conditions.join(a._term, b._term, terms, condition, sides))
+
+    @_newer
+    def window(
+        self,
+        /,
+        partition: Any = None,
+        order: Any = None,
+        descending: bool | list[bool] = False,
+        **columns: Any,
+    ) -> Table:
+        """With these columns added, whose aggregates are taken over each row's partition or frame."""
+        keys = {"partition": as_key(partition), "order": as_key(order)}
+        table = self._call("window", **keys, descending=plain(descending), **columns)
+        table._names = self._column_names()  # or asking for a column would sort the rows
+        for name in columns:
+            if name not in ("rows", "range"):
+                table._names = table._names.including(name)
+        return table
+
+    @_newer
+    def describe(self) -> Table:
+        """A row of statistics for each column."""
+        return self._call("describe")
 
     def to_arrow(self) -> Any:
         return self.get().to_arrow()
@@ -139,6 +223,7 @@ class Table(Value):
 
     def __getitem__(self, index: Any) -> Any:
         """An Array for a column's name, and a Table for a list of them or for rows."""
+        index = bind(index, self)
         if isinstance(index, str):
             column = Array(self.connection, Node(LET + "{}[{}]", (self._term, index)))
             column._is_column = True
@@ -152,7 +237,7 @@ class Table(Value):
     def __setitem__(self, index: Any, value: Any) -> None:
         if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:
             updates.warn_if_lost(self)
-        super().__setitem__(index, value)
+        super().__setitem__(bind(index, self), bind(value, self))
         self._types = None
         self._names = (
             self._names.including(index) if self._names and isinstance(index, str) else None
@@ -171,7 +256,8 @@ class Table(Value):
         self._term, self._types, self._names = self.drop(name)._term, None, None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("_") or hasattr(Table, name):
+        is_newer = isinstance(vars(Table).get(name), _NewerMethod)
+        if name.startswith("_") or (hasattr(Table, name) and not is_newer):
             object.__setattr__(self, name, value)
             return
         if sys.getrefcount(self) <= updates.UNHELD_IN_STATEMENT:
@@ -226,5 +312,8 @@ class Table(Value):
         return is_pair and isinstance(column[0], str) and column[0] in self
 
     def _call(self, function: str, /, *args: Any, **options: Any) -> Table:
-        result: Table = self.connection.function(function, Table)(self, *args, **options)
+        options = {name: bind(value, self) for name, value in options.items()}
+        result: Table = self.connection.function(function, Table)(
+            self, *bind(args, self), **options
+        )
         return result

@@ -1,4 +1,6 @@
 /* The arguments of count_distinct and bincount. */
+#include "builtins/array/count.h"
+
 #include <inttypes.h>
 
 #include "builtins/families.h"
@@ -28,17 +30,18 @@ static struct tensor read_bins(struct graph *g, struct object object)
     return x;
 }
 
-/* Leaves the two with one pending filter. */
-static struct tensor read_weights(struct graph *g, struct object object, struct tensor *x)
+struct tensor count_weights(struct graph *g, struct object object, struct tensor *x,
+                            const char *function)
 {
-    struct tensor weights = object_to_tensor(g, object, "bincount's weights");
-    tensor_require_plain(g, weights, "bincount's weights");
+    const char *what = graph_printf(g, "%s's weights", function);
+    struct tensor weights = object_to_tensor(g, object, what);
+    tensor_require_plain(g, weights, what);
     if (weights.keep != x->keep) {
         weights = tensor_settle(g, weights);
         *x = tensor_settle(g, *x);
     }
     if (!shape_equal(tensor_shape(weights), tensor_shape(*x)))
-        graph_fail(g, E_SHAPE, "bincount's weights have the shape %s, but x has %s",
+        graph_fail(g, E_SHAPE, "%s have the shape %s, but x has %s", what,
                    shape_text(tensor_shape(weights)).text, shape_text(tensor_shape(*x)).text);
     return weights;
 }
@@ -48,7 +51,7 @@ static struct object trace_bincount(struct graph *g, const struct builtin_call *
     struct tensor x = read_bins(g, call->args[0]), weights = {0};
     bool is_weighted = object_is_given(call->args[1]);
     if (is_weighted)
-        weights = read_weights(g, call->args[1], &x);
+        weights = count_weights(g, call->args[1], &x, "bincount");
     int64_t least = 0;
     if (object_is_given(call->args[2]))
         least = object_to_integer(g, call->args[2], "bincount's minlength");

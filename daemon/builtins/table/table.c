@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "builtins/families.h"
+#include "relational/describe.h"
 #include "tensor/axes.h"
 #include "tensor/cast.h"
 #include "tensor/columns.h"
@@ -160,6 +161,11 @@ static struct object trace_matrix(struct graph *g, const struct builtin_call *ca
     return object_tensor(tensor_concatenate(g, blocks, table.n_columns, 1));
 }
 
+static struct object trace_describe(struct graph *g, const struct builtin_call *call)
+{
+    return object_table(describe_table(g, table_argument(g, call)));
+}
+
 const struct builtin table_builtins[] = {
     {"table", "**", trace_table},
     {"filter", "x, mask", trace_filter},
@@ -168,5 +174,6 @@ const struct builtin table_builtins[] = {
     {"drop", "t, names", trace_drop},
     {"rename", "t, **", trace_rename},
     {"matrix", "t, dtype=", trace_matrix},
+    {"describe", "t", trace_describe},
     {0},
 };

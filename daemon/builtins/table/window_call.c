@@ -6,7 +6,7 @@
 
 #include "builtins/families.h"
 #include "builtins/table/grouped_call.h"
-#include "relational/window_aggregate.h"
+#include "relational/window/aggregate.h"
 #include "tensor/convert.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"

@@ -3,7 +3,7 @@
 
 #include "interp/signature.h"
 #include "interp/trace.h"
-#include "relational/window_frame.h"
+#include "relational/window/frame.h"
 
 struct window_context {
     struct window window;

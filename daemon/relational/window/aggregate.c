@@ -1,14 +1,14 @@
 /* Frames are a grouping whose groups overlap, so most aggregates need nothing more of them than a
  * reduction. Whole partitions are ordinary groups, and need no sort. */
-#include "relational/window_aggregate.h"
+#include "relational/window/aggregate.h"
 
 #include "relational/distinct.h"
 #include "relational/group_codes.h"
 #include "relational/order.h"
 #include "relational/partitions.h"
-#include "relational/range_moments.h"
 #include "relational/rows.h"
-#include "relational/wavelet.h"
+#include "relational/window/range_moments.h"
+#include "relational/window/wavelet.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
 

@@ -1,7 +1,7 @@
 /* A row's *frame*: the rows of its partition that an aggregate takes for it. */
 #pragma once
 
-#include "relational/window.h"
+#include "relational/window/window.h"
 
 enum frame_unit {
     FRAME_ROWS,  /* offsets count places */

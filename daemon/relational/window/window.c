@@ -1,4 +1,4 @@
-#include "relational/window.h"
+#include "relational/window/window.h"
 
 #include "relational/distinct.h"
 #include "relational/partitions.h"

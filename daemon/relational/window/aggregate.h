@@ -2,7 +2,7 @@
 #pragma once
 
 #include "relational/group.h"
-#include "relational/window_frame.h"
+#include "relational/window/frame.h"
 
 /* It has the type that it has for a group, and over an empty frame the value that it has over no
  * rows. Floats are added pairwise in f64. A pick follows the window's order. */

@@ -1,4 +1,4 @@
-#include "relational/window_frame.h"
+#include "relational/window/frame.h"
 
 #include "relational/partitions.h"
 #include "relational/search.h"

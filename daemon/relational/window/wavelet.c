@@ -1,4 +1,4 @@
-#include "relational/wavelet.h"
+#include "relational/window/wavelet.h"
 
 #include "relational/key_codes.h"
 #include "relational/rows.h"

@@ -1,6 +1,6 @@
 /* Summaries are joined by the rule of Chan, Golub and LeVeque. A mean is kept as one of the set's
  * own values, its *anchor*, and a distance from that, so a large common offset costs no digits. */
-#include "relational/range_moments.h"
+#include "relational/window/range_moments.h"
 
 /* A summary is a count, then an anchor and a distance for each variable, then the products. */
 struct moments_summarizer {
