@@ -19,6 +19,7 @@ parity = executable('test_parity',
   'cases/render.c',
   'cases/shape.c',
   'cases/tensor.c',
+  'cases/window.c',
   dependencies: [engine_dep, support_dep],
 )
 
