@@ -106,7 +106,7 @@ static struct tensor pointer_argument(struct graph *g, const struct user_param *
                           : object_to_parameter(g, arg, dtype_of(param->type), what);
     x = tensor_settle(g, x);
     check_element_type(g, param, x, what);
-    x = texts_sorted(g, x);
+    texts_sort_together(g, &x, 1); /* so that two parts of one column have comparable codes */
     const struct shape *shape = tensor_shape(x);
     if ((shape->rank ? shape->dims[shape->rank - 1] : 1) % stored_width(param) != 0)
         graph_fail(g, E_SHAPE,

@@ -35,7 +35,7 @@ const struct setting settings[] = {
     {"spill-limit", &setting_host_size, FIELD(devices.spill_limit_bytes), "25%",
      "host memory for a space's arrays when a device is full; 0 for none"},
     {"host-limit", &setting_host_size, FIELD(host_limit_bytes), "50%",
-     "host memory for a space's dictionaries, pipelines and shared buffers"},
+     "host memory for a space's small dictionaries, pipelines and shared buffers"},
     {"recording-limit", &setting_host_size, FIELD(recording_limit_bytes), "64M",
      "host memory for a space's recorded requests; 0 to trace every one"},
     {"save-limit", &setting_size, FIELD(save_limit_bytes), NULL,

@@ -1,6 +1,6 @@
-/* The host memory that clients make the engine keep between requests: dictionaries, shared buffers,
- * and the descriptions, pipelines and kernels behind names and handles. An engine is a process, so
- * there is one account. For any thread. */
+/* The host memory that clients make the engine keep between requests: small dictionaries, shared
+ * buffers, and the descriptions, pipelines and kernels behind names and handles. An engine is a
+ * process, so there is one account. For any thread. */
 #pragma once
 
 #include "base/error.h"

@@ -62,6 +62,18 @@ static gpuc_status upload_table(void)
     return gpuc_put(session.conn, "x", &(gpuc_value){GPUC_TABLE, 1, &column}, NULL, &session.err);
 }
 
+/* Its dictionary is too large for the host. */
+static gpuc_status upload_long_text(void)
+{
+    static const char bytes[70000] = "ba";
+    gpuc_array texts = {NULL,
+                        GPUC_STR,
+                        1,
+                        {3},
+                        .dictionary = {3, (const int64_t[]){0, 1, 2, sizeof(bytes)}, bytes}};
+    return gpuc_put(session.conn, "x", &(gpuc_value){GPUC_ARRAY, 1, &texts}, NULL, &session.err);
+}
+
 static gpuc_status download_and_list(void)
 {
     gpuc_value *values;
@@ -105,6 +117,7 @@ static const struct scenario scenarios[] = {
     {"w = ones([2, 2])", "w = grad(sum(w @ w), w); topk(w[0], 1)", NULL, "w[0]", "[1, 1]",
      "[4, 4]"},
     {"x = table(s=array([\"c\"]))", .call = upload_table, "x.s[0]", "\"c\"", "\"b\""},
+    {"x = array([\"c\"])", .call = upload_long_text, "x[0]", "\"c\"", "\"b\""},
     {"x = arange(9000)[::-1]; fn f(a) { a }", .call = download_and_list, "x[0]", "8999", "8999"},
     {"x = array([\"a\", null]); fn f(a) { a }", .call = save, "x", "[\"a\", null]",
      "[\"a\", null]"},
