@@ -51,6 +51,21 @@ START_TEST(results_start_as_the_arrays_passed)
 }
 END_TEST
 
+START_TEST(codes_sort_as_their_texts_do)
+{
+    static const char bytes[70000] = "pearfigpear";
+    put_array("s", &(gpuc_array){
+                       NULL,
+                       GPUC_STR,
+                       1,
+                       {4},
+                       .dictionary = {4, (const int64_t[]){0, 4, 7, 11, sizeof(bytes)}, bytes}});
+    const char *code_of_first = "fn code(x) { place([[0], [0]], 0, x, [0, 0])[0][1, 0] }";
+    assert_eval(test_format("%s; code(s); code(s[1:]); code(s[2:]); code(s[3:])", code_of_first),
+                "2; 1; 2; 0");
+}
+END_TEST
+
 START_TEST(arguments_must_match_the_signature)
 {
     assert_refusals(
@@ -94,6 +109,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tcase, start, session_stop);
     suite_add_tcase(suite, tcase);
     tcase_add_test(tcase, results_start_as_the_arrays_passed);
+    tcase_add_test(tcase, codes_sort_as_their_texts_do);
     tcase_add_test(tcase, arguments_must_match_the_signature);
     tcase_add_test(tcase, a_kernel_registered_again_runs_its_new_code);
     return suite;
