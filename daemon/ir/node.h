@@ -23,6 +23,7 @@ enum node_kind {
     NODE_REDUCE,
     NODE_SCAN,
     NODE_MATMUL,
+    NODE_CONVOLVE,
     NODE_PLACE,
     NODE_EXTEND,
     NODE_TRANSFER,
@@ -53,6 +54,12 @@ struct node {
             enum reduce_op op;
             unsigned axes;
         } reduce; /* REDUCE, SCAN */
+        /* CONVOLVE: a MATMUL whose batches are its second axis, and whose first input is its third
+         * one unfolded. */
+        struct {
+            enum precision precision;
+            const struct windows *windows;
+        } convolve;
         struct {
             enum status status;
             const char *message;

@@ -1,22 +1,10 @@
+#include "ir/node_make.h"
 #include "ir/windows.h"
-
-int64_t windows_taps(const struct windows *windows)
-{
-    int64_t taps = 1;
-    for (int i = 0; i < windows->rank; i++)
-        taps *= windows->axes[i].taps;
-    return taps;
-}
-
-/* From the first tap of the first window to the last of the last. */
-static int64_t axis_span(const struct window_axis *axis)
-{
-    return (axis->count - 1) * axis->stride + (axis->taps - 1) * axis->dilation + 1;
-}
 
 static bool is_padded(const struct window_axis *axis)
 {
-    return axis->count > 0 && (axis->before > 0 || axis_span(axis) - axis->before > axis->size);
+    return axis->count > 0 &&
+           (axis->before > 0 || window_axis_span(axis) - axis->before > axis->size);
 }
 
 /* The index of each tap along one axis, in a shape that broadcasts to the unfolded array's. */
@@ -32,7 +20,7 @@ static struct node *tap_places(struct graph *g, int rank, int first_axis,
     layout.strides[first_axis + i] = axis->stride;
     shape.dims[rank + i] = axis->taps;
     layout.strides[rank + i] = axis->dilation;
-    struct node *ramp = node_iota(g, &(struct shape){1, {axis_span(axis)}});
+    struct node *ramp = node_iota(g, &(struct shape){1, {window_axis_span(axis)}});
     return node_binary_int(g, OP_SUB, node_view(g, ramp, &shape, &layout), axis->before);
 }
 
@@ -99,18 +87,54 @@ static struct node *unfolded_matrices(struct graph *g, struct node *x, int64_t g
     return node_reshape(g, all, &(struct shape){3, {groups, rows, taps * channels}});
 }
 
+/* `x`, or a copy if its elements would not lie in order. */
+static struct node *in_order(struct graph *g, struct node *x)
+{
+    const struct node *base = x;
+    while (!base->memory.buffer && node_is_reshape(base))
+        base = base->inputs[0];
+    bool is_ordered = base->memory.buffer ? layout_is_contiguous(&base->memory.layout, &base->shape)
+                                          : base->kind != NODE_VIEW;
+    return is_ordered ? x : node_copy(g, x);
+}
+
+/* [groups, taps * channels of a group, filters]. They lie as the kernels' vectors do: along the
+ * groups if each has one channel and one filter, and otherwise along k. */
+static struct node *weight_matrices(struct graph *g, struct node *weights, int64_t depth)
+{
+    const struct shape *own = &weights->shape;
+    int64_t groups = own->dims[0], filters = own->dims[1];
+    bool is_depthwise = filters == 1 && own->dims[own->rank - 1] == 1;
+    if (!is_depthwise)
+        weights = in_order(g, weights);
+    weights = node_reshape(g, weights, &(struct shape){3, {groups, filters, depth}});
+    if (!is_depthwise || groups == 1)
+        return node_permute(g, weights, (const int[]){0, 2, 1});
+    weights = in_order(g, node_permute(g, weights, (const int[]){2, 1, 0}));
+    return node_permute(g, weights, (const int[]){2, 0, 1});
+}
+
 struct node *node_convolve(struct graph *g, struct node *x, struct node *weights,
                            const struct windows *windows, enum precision precision)
 {
     int64_t groups = weights->shape.dims[0], filters = weights->shape.dims[1];
-    struct node *left = unfolded_matrices(g, x, groups, windows);
-    struct node *right =
-        node_reshape(g, weights, &(struct shape){3, {groups, filters, left->shape.dims[2]}});
-    right = node_permute(g, right, (const int[]){0, 2, 1});
-    struct node *sums = node_permute(g, node_matmul(g, left, right, precision), (int[]){1, 0, 2});
     struct shape shape = x->shape;
     for (int i = 0; i < windows->rank; i++)
         shape.dims[1 + i] = windows->axes[i].count;
     shape.dims[shape.rank - 1] = groups * filters;
-    return node_reshape(g, sums, &shape);
+    if (x->count == 0)
+        return node_broadcast(g, node_integer(g, x->type, 0), &shape);
+
+    x = in_order(g, x);
+    struct node *left = unfolded_matrices(g, x, groups, windows);
+    struct node *right = weight_matrices(g, weights, left->shape.dims[2]);
+    struct windows *kept = GRAPH_NEW(g, struct windows, 1);
+    *kept = *windows;
+    struct node draft = {.kind = NODE_CONVOLVE,
+                         .type = x->type,
+                         .shape = {3, {left->shape.dims[1], groups, filters}},
+                         .convolve = {precision, kept},
+                         .n_inputs = 3,
+                         .inputs = (struct node *[]){left, right, x}};
+    return node_reshape(g, node_make(g, &draft), &shape);
 }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "ir/primitives.h"
-#include "kernels/conv/windows.h"
-
-int64_t windows_taps(const struct windows *windows);
+#include "ops/windows.h"
 
 /* Every window of `x`, whose axes from `first_axis` on are those that they slide along. Those axes
  * then number the windows, and new last axes the taps. Padding has any of the elements, or zero. */

@@ -55,8 +55,10 @@ uint64_t step_bytes(const struct step *step)
 {
     uint64_t points = (uint64_t)step_rows(step) * (uint64_t)step_row_length(step);
     uint64_t size_bytes = 0;
+    const struct windows *windows = &step->params.windows;
     for (int slot = 0; slot < step->n_slots; slot++)
-        size_bytes += elements_read(step, slot, points) * type_size(step->slots[slot].type);
+        if (!windows->rank || slot != step->whole_arrays[0])
+            size_bytes += elements_read(step, slot, points) * type_size(step->slots[slot].type);
     for (int i = 0; i < step->n_stores; i++) {
         const struct store *store = &step->stores[i];
         size_bytes += access_elements(step, &step->accesses[store->access]) *

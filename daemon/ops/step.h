@@ -17,6 +17,7 @@
 #include "kernels/render/settings.h"
 #include "kernels/text/settings.h"
 #include "ops/op.h"
+#include "ops/windows.h"
 
 enum {
     STEP_MAX_RANK = MAX_RANK + 4,
@@ -148,7 +149,12 @@ enum step_kind {
     /* The last three axes are m, n and k, those before them are batches, and only k runs along
      * the row. fused_inputs[0] does not vary with n nor fused_inputs[1] with m; they have one type.
      * The one accumulator, whose `value` is unused, sums their products (f16 and bf16 in f32,
-     * contraction allowed) and its result has their type. Stores are per row. k may be empty. */
+     * contraction allowed) and its result has their type. Stores are per row. k may be empty.
+     *
+     * With `windows` it is a convolution, and has one whole array: [images, sizes..., channels].
+     * fused_inputs[0] is then that array unfolded, with zeros for padding, so a device may read
+     * either. A batch is a group of channels, m a window, and k a tap and a channel of the group.
+     */
     STEP_MATMUL,
 
     /* The kinds below have no accumulators and no stores. They read `fused_inputs` at each point,
@@ -254,6 +260,7 @@ struct step_params {
     struct {
         int64_t max_probes;
     } hash;
+    struct windows windows; /* for matmul; of rank 0 unless it is a convolution */
     struct text_settings text;
     struct attention_shape attention;
     struct scene_settings scene; /* for rasterize and render */
@@ -309,6 +316,12 @@ static inline int64_t step_row_length(const struct step *step)
     for (int axis = step->row_rank; axis < step->rank; axis++)
         count *= step->dims[axis];
     return count;
+}
+
+/* The channels in a group of a convolution. */
+static inline int64_t step_window_channels(const struct step *step)
+{
+    return step_row_length(step) / windows_taps(&step->params.windows);
 }
 
 const char *step_kind_name(enum step_kind kind);

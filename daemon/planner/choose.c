@@ -96,6 +96,14 @@ static void consider_operand(struct node_chooser *c, struct node *operand)
         store_node(c, operand);
 }
 
+/* The unfolded input stays fused, and what it is unfolded from is stored, as are the weights. */
+static void consider_convolved(struct node_chooser *c, struct node *node, int input)
+{
+    struct node *beneath = beneath_views(c->p, node->inputs[input]);
+    if (input > 0 && is_fused(c->p, beneath))
+        store_node(c, beneath);
+}
+
 /* For a step that prefers a stored key: stores the key if it can be an earlier step's epilogue. */
 static void consider_key(struct node_chooser *c, struct node *key)
 {
@@ -118,6 +126,8 @@ static void consider_inputs(struct node_chooser *c, struct node *node)
         plan_of(c->p, input)->uses++;
         if (node->kind == NODE_MATMUL)
             consider_operand(c, input);
+        else if (node->kind == NODE_CONVOLVE)
+            consider_convolved(c, node, i);
         else if (node->kind == NODE_STEP && i == 0 && node_step_traits(node)->prefers_stored_key)
             consider_key(c, input);
         else if (node->kind == NODE_STEP && node_step_traits(node)->prefers_stored_inputs)

@@ -89,12 +89,14 @@ static struct step_draft *open_reduce_or_scan(struct planner *p, const struct no
     return draft;
 }
 
-static struct step_draft *open_matmul(struct planner *p, const struct node *node)
+/* `space` is the batches, m and n. */
+static struct step_draft *open_product(struct planner *p, const struct node *node,
+                                       const struct shape *space, enum precision precision)
 {
-    struct step_draft *draft = draft_open(p, STEP_MATMUL, node, &node->shape);
+    struct step_draft *draft = draft_open(p, STEP_MATMUL, node, space);
     int rank = node->shape.rank, a_axes[MAX_RANK] = {0}, b_axes[MAX_RANK] = {0};
     const struct node *a = node->inputs[0], *b = node->inputs[1];
-    draft->params.matmul.precision = node->precision;
+    draft->params.matmul.precision = precision;
     draft->dims[draft->rank++] = a->shape.dims[rank - 1];
     for (int axis = 0; axis < rank; axis++) {
         a_axes[axis] = axis == rank - 1 ? rank : axis;
@@ -139,7 +141,7 @@ static int pass_for(const struct step_draft *draft, int value, int predicate)
 static int add_accumulator(struct planner *p, struct step_draft *draft, const struct node *node)
 {
     struct accumulator accumulator = {REDUCE_SUM, NO_INSTR, NO_INSTR};
-    if (node->kind != NODE_MATMUL) {
+    if (draft->kind != STEP_MATMUL) {
         accumulator.op = node->reduce.op;
         accumulator.value = lower(p, draft, node->inputs[0], &draft->point);
         if (node->n_inputs > 1)
@@ -244,6 +246,24 @@ static bool try_existing(struct planner *p, const struct node *node)
     return false;
 }
 
+static bool try_convolve(struct planner *p, const struct node *node)
+{
+    struct draft_slot input;
+    if (!try_whole_input(p, node->inputs[2], &input))
+        return false;
+    const int64_t *dims = node->shape.dims;
+    struct step_draft *draft = open_product(
+        p, node, &(struct shape){3, {dims[1], dims[0], dims[2]}}, node->convolve.precision);
+    draft->point = draft->row = contiguous_access(&node->shape, (const int[]){1, 0, 2});
+    draft->params.windows = *node->convolve.windows;
+    /* The unfolded input has a slot for it already, unless a copy was made. */
+    for (int i = 0; i < draft->slots.count; i++)
+        if (draft->slots.items[i].source.storage == input.source.storage)
+            draft->slots.items[i] = input;
+    draft_add_whole_array(p, draft, &input);
+    return try_add(p, draft, node, true);
+}
+
 static bool try_new(struct planner *p, const struct node *node)
 {
     switch (node->kind) {
@@ -251,7 +271,9 @@ static bool try_new(struct planner *p, const struct node *node)
     case NODE_SCAN:
         return try_add(p, open_reduce_or_scan(p, node), node, node->kind == NODE_REDUCE);
     case NODE_MATMUL:
-        return try_add(p, open_matmul(p, node), node, true);
+        return try_add(p, open_product(p, node, &node->shape, node->precision), node, true);
+    case NODE_CONVOLVE:
+        return try_convolve(p, node);
     case NODE_PLACE:
         return try_place(p, node);
     case NODE_STEP:

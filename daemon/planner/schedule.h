@@ -8,6 +8,10 @@ struct step_draft *draft_open(struct planner *p, enum step_kind kind, const stru
                               const struct shape *space);
 void draft_add_store(struct planner *p, struct step_draft *draft, int value, struct draft_slot to,
                      const struct access *at, bool per_row);
+void draft_add_whole_array(struct planner *p, struct step_draft *draft,
+                           const struct draft_slot *slot);
+/* A slot that reads all of `input`. Opens a draft that copies it, if it does not lie in order. */
+bool try_whole_input(struct planner *p, const struct node *input, struct draft_slot *slot);
 /* The strides of `layout`, with axis k of `shape` being the draft's axis axes[k], or k if NULL. */
 struct access access_of(const struct layout *layout, const struct shape *shape, const int *axes);
 

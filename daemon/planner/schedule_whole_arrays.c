@@ -57,6 +57,14 @@ static int whole_storage(struct whole_array_planner *w, const struct node *input
     return copy_of(w, input);
 }
 
+bool try_whole_input(struct planner *p, const struct node *input, struct draft_slot *slot)
+{
+    struct whole_array_planner w = {p};
+    *slot = (struct draft_slot){{input->type, SLOT_READ, input->count},
+                                {whole_storage(&w, input, false), NO_INPUT}};
+    return !w.refused;
+}
+
 /* How a step uses the storage of a value that it changes in place. */
 static enum slot_use use_over(const struct node *base)
 {
@@ -111,8 +119,8 @@ static struct draft_slot *prepare_slots(struct whole_array_planner *w)
     return slots;
 }
 
-static void add_whole_array(struct planner *p, struct step_draft *draft,
-                            const struct draft_slot *slot)
+void draft_add_whole_array(struct planner *p, struct step_draft *draft,
+                           const struct draft_slot *slot)
 {
     int index = draft_add_slot(p, draft, slot->slot, slot->source);
     VECTOR_PUSH(p->g, draft->whole_arrays, index);
@@ -131,9 +139,9 @@ static void add_user_arguments(struct planner *p, struct step_draft *draft,
     const struct draft_slot *input = slots, *output = slots + spec->n_inputs;
     for (int i = 0; i < kernel->n_params; i++) {
         if (kernel->params[i].kind == USER_PARAM_INPUT)
-            add_whole_array(p, draft, input++);
+            draft_add_whole_array(p, draft, input++);
         else if (kernel->params[i].kind == USER_PARAM_RESULT)
-            add_whole_array(p, draft, output++);
+            draft_add_whole_array(p, draft, output++);
     }
     for (int i = 0; i < spec->n_scalars; i++)
         draft_add_scalar(p, draft, spec->scalars[i]->type,
@@ -157,7 +165,7 @@ bool try_step(struct planner *p, const struct node *node)
         add_user_arguments(p, draft, spec, slots);
     else
         for (int i = 0; i < spec->n_inputs + spec->n_outputs; i++)
-            add_whole_array(p, draft, &slots[i]);
+            draft_add_whole_array(p, draft, &slots[i]);
     if (w.refused || draft_is_refused(p, draft))
         return false;
     plan_of(p, node)->draft = draft->index;
@@ -188,7 +196,7 @@ bool try_join_step(struct planner *p, struct step_draft *draft, const struct nod
             draft->traits->merging.copy_params(&draft->params, draft->whole_arrays.count,
                                                &spec->params, i);
         add_fused_input(p, draft, spec->fused_inputs[1 + i]);
-        add_whole_array(p, draft, &slots[i]);
+        draft_add_whole_array(p, draft, &slots[i]);
     }
     if (draft_is_refused(p, draft)) {
         *draft = before;

@@ -23,6 +23,7 @@ bool node_is_step(const struct node *node)
     case NODE_REDUCE:
     case NODE_SCAN:
     case NODE_MATMUL:
+    case NODE_CONVOLVE:
     case NODE_PLACE:
     case NODE_STEP:
     case NODE_OUTPUT:
@@ -249,6 +250,13 @@ static void key_add_spec(struct graph *g, struct stage_key *key, const struct st
         key_add_user_call(g, key, spec->user);
 }
 
+static void key_add_windows(struct graph *g, struct stage_key *key, const struct windows *windows)
+{
+    int64_t words[sizeof(*windows) / sizeof(int64_t)];
+    memcpy(words, windows, sizeof(words));
+    key_add_all(g, key, words, ARRAY_LEN(words));
+}
+
 static void key_add_operation(struct graph *g, struct stage_key *key, const struct node *node)
 {
     switch (node->kind) {
@@ -268,6 +276,10 @@ static void key_add_operation(struct graph *g, struct stage_key *key, const stru
         break;
     case NODE_MATMUL:
         key_add(g, key, node->precision);
+        break;
+    case NODE_CONVOLVE:
+        key_add(g, key, node->convolve.precision);
+        key_add_windows(g, key, node->convolve.windows);
         break;
     case NODE_STEP:
         key_add_spec(g, key, node->step.spec);

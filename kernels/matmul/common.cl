@@ -47,6 +47,10 @@
 #define N_AXIS (RANK - 2)
 #define K_AXIS (RANK - 1)
 
+#ifdef WINDOW_RANK
+#include "conv/unfold.cl"
+#endif
+
 /* `side` is a constant wherever a function that takes one is inlined, so choosing costs nothing. */
 #define LEFT 0
 #define RIGHT 1

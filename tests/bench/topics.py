@@ -8,7 +8,7 @@ OTHER_TOPIC = "Other work"
 TOPICS = {
     "Arrays": ("arrays", "maps", "layouts", "reductions"),
     "Matrix products": ("tensor_cores", "matmul"),
-    "Tensors": ("tensors",),
+    "Tensors": ("tensors", "convolutions"),
     "Tables": ("order", "relational", "urls", "windows", "tpch", "files"),
     "Requests and transfers": ("latency", "transfers"),
     "First runs and replays": ("first_runs", "encoder", "sharing"),

@@ -7,6 +7,7 @@ parity = executable('test_parity',
   'check.c', 'compare.c', 'device_pair.c', 'inputs.c', 'large.c', 'main.c', 'pipeline.c',
   'random_pipelines.c', 'suite.c',
   'cases/attention.c',
+  'cases/conv.c',
   'cases/create.c',
   'cases/elementwise.c',
   'cases/errors.c',
@@ -38,7 +39,7 @@ runs = {
   'GPU geometry': ['GPUC_PARITY_SEED=2', 'GPUC_TUNING=gpu,long_indices=1',
                    'GPUC_PARITY_CASE=unaligned_views,transpose_meets_rows,integer_totals,' +
                    'middle_axis,cumsum_of_integers,mask_rows,contended,matmul_fused,' +
-                   'kept_values_and_rows,one_group'],
+                   'kept_values_and_rows,one_group,conv_stencil'],
 }
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()

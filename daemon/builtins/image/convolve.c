@@ -2,6 +2,7 @@
  * overlapping windows, and each window is multiplied by the mirrored kernel and summed. */
 #include "builtins/image/image.h"
 #include "builtins/math/matmul.h"
+#include "ir/windows.h"
 #include "tensor/convert.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
@@ -15,7 +16,9 @@ enum mode {
 };
 
 enum {
-    MAX_UNROLLED_TAPS = 25
+    MAX_UNROLLED_TAPS = 25,
+    /* node_convolve adds its taps one after another, which loses digits if they are very many. */
+    MAX_TILED_TAPS = 1024,
 };
 
 static const char *const mode_names[] = {"full", "same", "valid", NULL};
@@ -25,22 +28,28 @@ static const enum pad_mode boundaries[] = {PAD_CONSTANT, PAD_WRAP, PAD_SYMMETRIC
 /* The axes that run within a window, after the image's own. */
 #define WINDOW_AXES (3U << IMAGE_RANK)
 
-/* The image with the margins that `mode` needs for a kernel of that shape. */
-static struct tensor extend(struct graph *g, struct tensor image, const struct shape *kernel,
-                            enum mode mode, enum pad_mode boundary, struct tensor fill)
+/* What `mode` needs around the image for a kernel of that shape. */
+static struct pad_widths margins_of(const struct shape *kernel, enum mode mode)
 {
-    struct shape shape = *tensor_shape(image);
     struct pad_widths widths = {0};
-    for (int axis = 0; axis < 2; axis++) {
+    for (int axis = 0; axis < 2 && mode != MODE_VALID; axis++) {
         int64_t reach = kernel->dims[axis] - 1;
         widths.before[axis] = mode == MODE_FULL ? reach : reach - reach / 2;
         widths.after[axis] = mode == MODE_FULL ? reach : reach / 2;
-        shape.dims[axis] += widths.before[axis] + widths.after[axis];
     }
+    return widths;
+}
+
+static struct tensor extend(struct graph *g, struct tensor image, struct pad_widths widths,
+                            enum pad_mode boundary, struct tensor fill)
+{
     if (boundary != PAD_CONSTANT) {
         image = tensor_pad(g, image, widths, boundary, fill);
         return TENSOR_MOVE(g, image, node_stored);
     }
+    struct shape shape = *tensor_shape(image);
+    for (int axis = 0; axis < 2; axis++)
+        shape.dims[axis] += widths.before[axis] + widths.after[axis];
     fill = TENSOR_MOVE(g, fill, node_broadcast, &shape);
     struct layout middle = layout_contiguous(&shape);
     middle.offset = widths.before[0] * middle.strides[0] + widths.before[1] * middle.strides[1];
@@ -92,9 +101,41 @@ static struct node *weigh_windows(struct graph *g, struct node *pixels, struct n
     return node_cast(g, sum, pixels->type);
 }
 
+static bool goes_in_tiles(struct tensor image, struct tensor kernel)
+{
+    return tensor_size(kernel) > MAX_UNROLLED_TAPS && tensor_size(kernel) <= MAX_TILED_TAPS &&
+           tensor_shape(kernel)->dims[AXIS_CHANNEL] == 1 && !image.valid && !kernel.valid &&
+           image.dtype.id != TYPE_BOOL;
+}
+
+/* The image has margins of zeros. A row's channels are taken as one, whose taps lie a pixel apart.
+ */
+static struct tensor slide_in_tiles(struct graph *g, struct tensor image, struct tensor kernel,
+                                    struct pad_widths margins)
+{
+    struct shape shape = *tensor_shape(image);
+    struct windows windows = {2};
+    for (int axis = 0; axis < 2; axis++) {
+        int64_t size = shape.dims[axis], taps = tensor_shape(kernel)->dims[axis];
+        int64_t pitch = axis == AXIS_COLUMN ? shape.dims[AXIS_CHANNEL] : 1;
+        shape.dims[axis] += margins.before[axis] + margins.after[axis] - (taps - 1);
+        windows.axes[axis] = (struct window_axis){
+            size * pitch, shape.dims[axis] * pitch, taps, 1, pitch, margins.before[axis] * pitch};
+    }
+    const struct window_axis *axes = windows.axes;
+    struct node *plane =
+        node_reshape(g, tensor_data(image), &(struct shape){4, {1, axes[0].size, axes[1].size, 1}});
+    struct node *weights = node_reshape(g, mirror(g, tensor_data(kernel)),
+                                        &(struct shape){5, {1, 1, axes[0].taps, axes[1].taps, 1}});
+    return tensor_of(
+        node_reshape(g, node_convolve(g, plane, weights, &windows, PRECISION_FULL), &shape));
+}
+
 /* Convolves wherever `small` lies wholly within `large`. */
 static struct tensor slide(struct graph *g, struct tensor large, struct tensor small)
 {
+    if (goes_in_tiles(large, small))
+        return slide_in_tiles(g, large, small, (struct pad_widths){0});
     const struct shape *window = tensor_shape(small);
     large = TENSOR_MOVE(g, large, windows, window);
     small = TENSOR_MOVE(g, small, mirror);
@@ -132,6 +173,13 @@ static struct tensor parse_fill(struct graph *g, struct object given, enum type 
     return fill;
 }
 
+/* Only a written number may shape the graph. */
+static bool is_zero(struct object fill)
+{
+    return fill.kind == OBJECT_ABSENT ||
+           (fill.literal && fill.kind == OBJECT_INTEGER && fill.integer == 0);
+}
+
 struct object trace_convolve2d(struct graph *g, const struct builtin_call *call)
 {
     struct tensor operands[2];
@@ -149,9 +197,14 @@ struct object trace_convolve2d(struct graph *g, const struct builtin_call *call)
         boundaries[object_to_choice(g, call->args[3], boundary_names, "convolve2d's boundary")];
     struct tensor fill = parse_fill(g, call->args[4], type);
 
-    struct tensor result =
-        mode == MODE_VALID
-            ? convolve_valid(g, image, kernel)
-            : slide(g, extend(g, image, tensor_shape(kernel), mode, boundary, fill), kernel);
+    struct pad_widths margins = margins_of(tensor_shape(kernel), mode);
+    bool fills_zeros = boundary == PAD_CONSTANT && is_zero(call->args[4]);
+    struct tensor result;
+    if (mode == MODE_VALID)
+        result = convolve_valid(g, image, kernel);
+    else if (fills_zeros && goes_in_tiles(image, kernel))
+        result = slide_in_tiles(g, image, kernel, margins);
+    else
+        result = slide(g, extend(g, image, margins, boundary, fill), kernel);
     return image_to_object(g, result, tensor_rank(operands[0]));
 }

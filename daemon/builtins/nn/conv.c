@@ -108,7 +108,7 @@ static void transpose_windows(struct graph *g, const struct builtin_call *call,
     window_numbers(g, call, "output_padding", (int)windows->rank, 0, extra);
     for (int i = 0; i < windows->rank; i++) {
         struct window_axis *axis = &windows->axes[i];
-        int64_t spread = (axis->size - 1) * axis->stride + 1, reach = window_extent(axis) - 1;
+        int64_t spread = (axis->size - 1) * axis->stride + 1, reach = window_axis_reach(axis);
         int64_t full = spread + reach + extra[i];
         padding_share(&padding, i, full - axis->size * axis->stride);
         axis->count = full - padding.before[i] - padding.after[i];

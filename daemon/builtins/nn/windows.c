@@ -103,7 +103,8 @@ struct padding windows_place(struct graph *g, const struct builtin_call *call,
     struct padding padding = padding_parse(g, call, (int)windows->rank, 0);
     for (int i = 0; i < windows->rank; i++) {
         struct window_axis *axis = &windows->axes[i];
-        int64_t extent = window_extent(axis), left_over = (axis->size - 1) % axis->stride + 1;
+        int64_t extent = window_axis_reach(axis) + 1,
+                left_over = (axis->size - 1) % axis->stride + 1;
         padding_share(&padding, i, MAX(extent - left_over, 0));
         int64_t padded = padding.before[i] + axis->size + padding.after[i];
         int64_t slack = padded - extent + (rounds_up ? axis->stride - 1 : 0);

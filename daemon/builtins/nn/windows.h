@@ -38,9 +38,3 @@ void padding_share(struct padding *padding, int axis, int64_t total);
  * that starts before the padding after the input may reach past it. */
 struct padding windows_place(struct graph *g, const struct builtin_call *call,
                              struct windows *windows, bool rounds_up);
-
-/* From a window's first tap to its last. */
-static inline int64_t window_extent(const struct window_axis *axis)
-{
-    return (axis->taps - 1) * axis->dilation + 1;
-}

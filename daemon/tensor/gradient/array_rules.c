@@ -175,11 +175,11 @@ static struct node *transposed(struct graph *g, struct node *matrices)
 }
 
 static struct node *matmul_rule(struct graph *g, const struct node *node, int input,
-                                struct node *gradient)
+                                struct node *gradient, enum precision precision)
 {
     struct node *other = transposed(g, node->inputs[1 - input]);
-    return input == 0 ? node_matmul(g, gradient, other, node->precision)
-                      : node_matmul(g, other, gradient, node->precision);
+    return input == 0 ? node_matmul(g, gradient, other, precision)
+                      : node_matmul(g, other, gradient, precision);
 }
 
 static struct node *place_rule(struct graph *g, const struct node *node, int input,
@@ -206,7 +206,10 @@ struct node *array_rule(struct graph *g, struct node *node, int input, struct no
     case NODE_SCAN:
         return scan_rule(g, node, gradient);
     case NODE_MATMUL:
-        return matmul_rule(g, node, input, gradient);
+        return matmul_rule(g, node, input, gradient, node->precision);
+    case NODE_CONVOLVE:
+        gradient = node_permute(g, gradient, (const int[]){1, 0, 2});
+        return input < 2 ? matmul_rule(g, node, input, gradient, node->convolve.precision) : NULL;
     case NODE_PLACE:
         return place_rule(g, node, input, gradient);
     case NODE_EXTEND:

@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/conv/shape.h"
 #include "ops/scalar.h"
 
 enum {
     INDEX_HEADROOM = 1 << 20, /* a kernel's counters run a few tiles past the end */
     LAUNCHER_BYTES = 384,
     DIVISOR_WORDS = sizeof(struct divisor) / sizeof(uint64_t),
+    WINDOW_WORDS = sizeof(struct window_sizes) / sizeof(uint64_t),
     STACK_WORDS = 256,
 };
 
@@ -28,13 +30,23 @@ static int64_t access_reach(const struct step *step, const struct access *access
     return reach;
 }
 
+static bool windows_fit_int(const struct step *step)
+{
+    const struct windows *windows = &step->params.windows;
+    bool fits = !windows->rank || fits_int(step->slots[step->whole_arrays[0]].count);
+    for (const struct window_axis *axis = windows->axes; axis < windows->axes + windows->rank;
+         axis++)
+        fits &= fits_int(llabs(axis->before) + axis->size + window_axis_span(axis));
+    return fits;
+}
+
 enum type index_type(const struct step *step, const struct tuning *tuning)
 {
     int64_t rows = step_rows(step);
     int64_t length = step_row_length(step);
     /* A matmul never counts all of its points. */
     int64_t count = step->kind == STEP_MATMUL ? MAX(rows, length) : rows * MAX(length, 1);
-    bool fits = !tuning->long_indices && fits_int(count);
+    bool fits = !tuning->long_indices && fits_int(count) && windows_fit_int(step);
     for (int i = 0; i < step->n_accesses && fits; i++)
         fits = fits_int(access_reach(step, &step->accesses[i]));
     return fits ? TYPE_I32 : TYPE_I64;
@@ -80,7 +92,7 @@ static size_t count_words(const struct step *step)
 {
     int count = DIVISOR_WORDS * step->rank + step->n_slots + step->n_accesses +
                 strides_before(step, step->n_accesses, 0) + step->n_scalars;
-    return (size_t)count;
+    return (size_t)count + (step->params.windows.rank ? WINDOW_WORDS : 0);
 }
 
 static bool words_overflow(const struct step *step, const struct opencl_facts *facts, size_t count)
@@ -104,12 +116,16 @@ static void write_array(struct source *source, const char *declaration, int coun
 static void write_sizes_type(struct source *source)
 {
     const struct step *step = source->step;
+    if (step->params.windows.rank)
+        source_line(source, "#include \"conv/windows.h\"\n#include \"conv/shape.h\"");
     source_line(source, "\nstruct step_sizes {");
     write_array(source, "struct divisor dim", step->rank);
     write_array(source, "long slot_offset", step->n_slots);
     write_array(source, "long offset", step->n_accesses);
     write_array(source, "long stride", strides_before(step, step->n_accesses, 0));
     write_array(source, "ulong scalar", step->n_scalars);
+    if (step->params.windows.rank)
+        source_line(source, "    struct window_sizes windows;");
     source_line(source, "};");
 }
 
@@ -164,6 +180,27 @@ void arguments_write(struct source *source)
     write_bind_macro(source, overflow);
 }
 
+static void pack_windows(const struct step *step, enum type index, uint64_t *words)
+{
+    const struct windows *windows = &step->params.windows;
+    int64_t channels = step_window_channels(step);
+    int64_t pitch = channels * (step->rank > 3 ? step->dims[0] : 1);
+    struct window_sizes sizes = {divisor_of(channels, index)};
+    for (int i = (int)windows->rank - 1; i >= 0; i--) {
+        const struct window_axis *axis = &windows->axes[i];
+        sizes.axes[i] = (struct window_axis_sizes){divisor_of(axis->count, index),
+                                                   divisor_of(axis->taps, index),
+                                                   axis->size,
+                                                   axis->stride,
+                                                   axis->dilation,
+                                                   axis->before,
+                                                   pitch};
+        pitch *= axis->size;
+    }
+    sizes.image_pitch = pitch;
+    memcpy(words, &sizes, sizeof(sizes));
+}
+
 static void pack_words(const struct launch *launch, uint64_t *words)
 {
     const struct step *step = launch->step;
@@ -185,6 +222,8 @@ static void pack_words(const struct launch *launch, uint64_t *words)
         enum type type = step->scalar_types[i];
         *words++ = scalar_to_bits(memory_type(type) == type ? type : TYPE_F32, launch->scalars[i]);
     }
+    if (step->params.windows.rank)
+        pack_windows(step, index, words);
 }
 
 /* Kernels carry the words into the buffer, so that no host memory has to outlive the call. */

@@ -72,7 +72,7 @@ static struct snippet lane_element(const struct body *body, const char *first, i
                    argument_stride(body->source->step, access, body->axis).text);
 }
 
-static void need_moves(struct source *source, enum type type, int width)
+void body_need_moves(struct source *source, enum type type, int width)
 {
     size_t size_bytes = type_size(type) * (size_t)width;
     bool packed = source_has_ptx(source, 35) && source->tuning.aligned_vectors && size_bytes >= 4 &&
@@ -83,7 +83,7 @@ static void need_moves(struct source *source, enum type type, int width)
 
 void body_need_shifted(struct source *source, enum type type, int width)
 {
-    need_moves(source, type, width);
+    body_need_moves(source, type, width);
     source_need_vector(source, "common/shifted.cl", type, width);
 }
 
@@ -93,7 +93,7 @@ static bool need_whole_vector(const struct body *body, int access, enum type typ
     struct source *source = body->source;
     if (body->width == 1 || stride_class(source->step, access, body->axis) != STRIDE_ONE)
         return false;
-    need_moves(source, memory_type(type), body->width);
+    body_need_moves(source, memory_type(type), body->width);
     return true;
 }
 

@@ -45,7 +45,8 @@ void body_give_result(struct body *body, int accumulator, int width, const char 
 
 /* Declares `name`, an element number, and gives an expression for the access's address at p. */
 struct snippet body_address(const struct body *body, const char *name, int slot, int access);
-/* Includes common/memory.cl and common/shifted.cl for vectors of a memory_type. */
+/* Includes common/memory.cl for vectors of a memory_type; the second, common/shifted.cl too. */
+void body_need_moves(struct source *source, enum type type, int width);
 void body_need_shifted(struct source *source, enum type type, int width);
 
 /* Makes the stores that are per row, or those that are not. */

@@ -372,3 +372,12 @@ void operation_write(struct source *source, struct variable result, enum op op,
     else
         write_rounded(use);
 }
+
+struct variable operation_cast(struct source *source, struct variable value, enum type type)
+{
+    if (value.type == type)
+        return value;
+    struct variable cast = variable_named(type, value.width, "cast");
+    operation_write(source, cast, OP_CAST, &value);
+    return cast;
+}

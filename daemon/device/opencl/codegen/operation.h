@@ -11,3 +11,5 @@ bool operation_rounds(enum op op);
 /* An expression for standard normals, from one for as many random words. `width` is even. */
 struct snippet operation_normals(struct source *source, enum type type, int width,
                                  const char *bits);
+/* `value` as `type`, in a variable named "cast" unless it has that type already. */
+struct variable operation_cast(struct source *source, struct variable value, enum type type);

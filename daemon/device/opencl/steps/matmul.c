@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "device/opencl/codegen/vectors.h"
+#include "device/opencl/steps/conv.h"
 #include "device/opencl/steps/launchers.h"
 
 enum {
@@ -49,6 +50,8 @@ static enum status find_program(struct launch *launch, struct memo *memo)
     struct matmul_method method = memo->plan.method;
     for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RESULT; side++)
         method.in_vectors[side] = moves_whole_vectors(launch, &method, side);
+    if (method.conv.rank)
+        conv_choose_vectors(launch, &method);
     if (memo->program && memcmp(&method, &memo->plan.method, sizeof(method)) == 0)
         return OK;
     struct compiled_program *program;
@@ -109,6 +112,8 @@ static enum status multiply(struct launch *launch, const struct memo *memo, cl_m
 {
     const struct matmul_plan *plan = &memo->plan;
     struct kernel_call call = matmul_call(launch, memo, "matmul", partials);
+    if (plan->method.conv.kernel != CONV_AS_MATMUL)
+        return conv_enqueue(&call, plan);
     if (plan->method.kernel == MATMUL_DIRECT)
         return enqueue_for_elements(&call);
     if (plan->method.kernel == MATMUL_BLOCKS)
@@ -151,7 +156,11 @@ enum status matmul_run_plan(struct launch *launch, const struct matmul_plan *pla
 static void describe(const struct opencl_facts *facts, const struct step *step, struct text *out)
 {
     struct matmul_plan plan = matmul_plan_of(facts, step, MATMUL_WARPGROUPS);
-    if (plan.method.kernel == MATMUL_DIRECT)
+    if (plan.method.conv.rank)
+        text_printf(out, "convolution, ");
+    if (plan.method.conv.kernel == CONV_DEPTHWISE)
+        text_printf(out, "depthwise");
+    else if (plan.shape.tile_m == 0)
         text_printf(out, "an item for each element");
     else
         text_printf(out, "tiles of %ld x %ld", plan.shape.tile_m, plan.shape.tile_n);

@@ -37,6 +37,23 @@ struct matmul_tile {
     int is_sliced; /* for MATMUL_TILES: twice the work-items, each with half of every k-tile */
 };
 
+/* The files of kernels/conv/. Each adds in the order of the matmul_kernel that it replaces. */
+enum conv_kernel {
+    CONV_AS_MATMUL,
+    CONV_WARPGROUPS, /* for MATMUL_WARPGROUPS */
+    CONV_DEPTHWISE,  /* for MATMUL_DIRECT, with vectors along the step's first axis */
+    CONV_STENCIL,    /* the same */
+};
+
+/* All zero unless the product is a convolution (conv.h). */
+struct conv_method {
+    int rank; /* of its windows */
+    enum conv_kernel kernel;
+    int items;                 /* of a work-group that makes a tile */
+    int stages;                /* for CONV_WARPGROUPS */
+    int taps[2], dilations[2]; /* for CONV_STENCIL */
+};
+
 /* All that shapes the program. */
 struct matmul_method {
     enum matmul_kernel kernel;
@@ -46,6 +63,7 @@ struct matmul_method {
     int along_k[3];    /* by side: whether vectors lie along k, rather than along m or n */
     int in_parts;      /* whether k is cut */
     int in_vectors[3]; /* by side: whether whole vectors can be moved */
+    struct conv_method conv;
 };
 
 struct matmul_plan {
@@ -114,6 +132,8 @@ static inline enum type matmul_sum_type(const struct step *step)
 static inline int matmul_vector_axis(const struct step *step, const struct matmul_method *method,
                                      enum matmul_side side)
 {
+    if (method->conv.kernel >= CONV_DEPTHWISE)
+        return 0;
     return step->rank - (method->along_k[side] ? 1 : side == MATMUL_LEFT ? 3 : 2);
 }
 

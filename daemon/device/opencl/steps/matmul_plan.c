@@ -1,6 +1,7 @@
 /* Chooses a matrix product's kernel and tile, and how many parts k is cut into, so that every
  * compute unit has work whatever the shape. A choice changes speed and the order of a float sum,
  * and nothing else. */
+#include "device/opencl/steps/conv.h"
 #include "device/opencl/steps/matmul_problem.h"
 #include "kernels/matmul/shape.h"
 
@@ -19,6 +20,8 @@ enum {
 /* Vectors lie along k unless a load that varies with k is contiguous along the side's own axis. */
 static bool vectors_along_k(const struct step *step, enum matmul_side side)
 {
+    if (side == MATMUL_LEFT && step->params.windows.rank)
+        return true;
     for (const struct instr *in = step->code; in < step->code + step->n_code; in++)
         if (in->kind == INSTR_LOAD && stride_class(step, in->ref, step->rank - 1) == STRIDE_OTHER &&
             stride_class(step, in->ref, step->rank - 3 + (int)side) == STRIDE_ONE)
@@ -124,10 +127,8 @@ static struct matmul_plan direct_plan(const struct matmul_problem *problem)
                                 {.batches = problem->batches, .parts = 1}};
 }
 
-struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
-                                  enum matmul_kernel best)
+static struct matmul_plan plan_product(struct matmul_problem problem, enum matmul_kernel best)
 {
-    struct matmul_problem problem = problem_of(facts, step);
     const struct matmul_plan direct = direct_plan(&problem);
     if (is_too_small_to_tile(&problem))
         return direct;
@@ -138,6 +139,19 @@ struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct
         matmul_plan_for_gpu(&problem, best, &plan);
     plan.method.in_parts = plan.shape.parts > 1;
     return plan.shape.tiles <= INT32_MAX ? plan : direct; /* kernels number tiles in 32 bits */
+}
+
+struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct step *step,
+                                  enum matmul_kernel best)
+{
+    const struct matmul_problem problem = problem_of(facts, step);
+    if (!step->params.windows.rank)
+        return plan_product(problem, best);
+    struct matmul_plan plan;
+    if (!conv_plan(&problem, best, &plan) || plan.shape.tiles > INT32_MAX)
+        plan = plan_product(problem, MIN(best, MATMUL_CORES));
+    plan.method.conv.rank = (int)step->params.windows.rank;
+    return plan;
 }
 
 bool matmul_plan_like(const struct opencl_facts *facts, const struct step *step,

@@ -2,16 +2,8 @@
  * kernels/matmul/ list, and the step's fused expressions as functions. */
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/operation.h"
+#include "device/opencl/steps/conv.h"
 #include "device/opencl/steps/matmul.h"
-
-static struct variable write_cast(struct source *source, struct variable value, enum type type)
-{
-    if (value.type == type)
-        return value;
-    struct variable cast = variable_named(type, value.width, "cast");
-    operation_write(source, cast, OP_CAST, &value);
-    return cast;
-}
 
 static void write_operand(struct source *source, const struct matmul_method *method,
                           enum matmul_side side, int width)
@@ -29,7 +21,7 @@ static void write_operand(struct source *source, const struct matmul_method *met
     source_line(source, "INLINE %s %s(const step_t *s, point p)\n{",
                 variable_type(sum_type, width).text, name.text);
     struct variable operand =
-        write_cast(source, body_variable(&body, step->fused_inputs[side]), sum_type);
+        operation_cast(source, body_variable(&body, step->fused_inputs[side]), sum_type);
     source_line(source, "    return %s;", variable_spread(operand, width).text);
     body_end(&body);
 }
@@ -41,7 +33,7 @@ static void write_result(struct source *source, const struct matmul_method *meth
     struct body body = body_begin(source, width, matmul_vector_axis(step, method, MATMUL_RESULT));
     source_line(source, "INLINE void %s_result(const step_t *s, point p, %s sum)\n{",
                 width_name(width), variable_type(sum.type, width).text);
-    struct variable result = write_cast(source, sum, matmul_type(step));
+    struct variable result = operation_cast(source, sum, matmul_type(step));
     body_give_result(&body, 0, width, result.name);
     body_stores(&body, true);
     body_end(&body);
@@ -50,7 +42,8 @@ static void write_result(struct source *source, const struct matmul_method *meth
 static void write_functions(struct source *source, const struct matmul_method *method,
                             int operand_width, int sum_width)
 {
-    write_operand(source, method, MATMUL_LEFT, operand_width);
+    if (!method->conv.rank)
+        write_operand(source, method, MATMUL_LEFT, operand_width);
     write_operand(source, method, MATMUL_RIGHT, operand_width);
     write_result(source, method, sum_width);
 }
@@ -169,4 +162,6 @@ void matmul_write(struct source *source, const void *method)
         write_mma_name(source, matmul);
     if (matmul->kernel == MATMUL_WARPGROUPS)
         write_hopper_names(source, matmul);
+    if (matmul->conv.rank)
+        conv_write(source, matmul);
 }

@@ -3,6 +3,8 @@ daemon_sources += files(
   'attention.c',
   'attention_source.c',
   'compact.c',
+  'conv.c',
+  'conv_plan.c',
   'hash.c',
   'launchers.c',
   'map.c',

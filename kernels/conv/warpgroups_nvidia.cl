@@ -1,0 +1,171 @@
+/* The program for a convolution of f16 or bf16 on Hopper's tensor cores. It adds in the order of
+ * matmul/warpgroups_nvidia.cl, from stages of the same form, but no tensor map describes the
+ * unfolded input. So every work-item copies a few vectors of each k-tile, STAGES - 1 ahead, while
+ * wgmma works on the current one.
+ *
+ * Many layers have a short k, and spend their time in the epilogue. A work-group therefore makes
+ * one tile, and is small enough that a compute unit runs several, which cover each other's waits.
+ *
+ * Requires from "generated.h", with both operands along k:
+ *   STAGES                 the k-tiles that local memory holds
+ *   right_address(s, p)    where the weights are; only if RIGHT_IN_VECTORS */
+#include "generated.h"
+
+#include "common/async_copy_nvidia.cl"
+#include "matmul/common.cl"
+#include "matmul/epilogue_nvidia.cl"
+#include "matmul/hopper_nvidia.cl"
+
+#if !defined(STAGES) || STAGES < 2 || TILE_M % 64 != 0 || TILE_K != 64 || OPERAND_WIDTH != 8
+#error "STAGES must be at least 2, TILE_M a multiple of 64, and TILE_K 64 elements of 16 bits"
+#endif
+
+#define ITEMS (2 * TILE_M)
+#define LINE_VECTORS 8
+#define STAGE_VECTORS ((TILE_M + TILE_N) * LINE_VECTORS)
+#define SIDE_AT(side) ((side) == LEFT ? 0 : TILE_M * LINE_VECTORS)
+/* A work-item copies one vector of every LINE_STEP lines. */
+#define LINE_STEP (ITEMS / LINE_VECTORS)
+#define ITEM_LINES(side) (EXTENT(side) / LINE_STEP)
+
+#if TILE_M * TILE_N > STAGES * STAGE_VECTORS * OPERAND_WIDTH || TILE_N > 256 || IN_PARTS
+#error "the stages must have room for the finished tile"
+#endif
+
+/* Rows and columns past the end repeat the last one. */
+INLINE index_t item_line(const step_t *s, const struct output_tile *tile, int side, int i)
+{
+    const index_t first = (side == LEFT ? tile->m : tile->n) + (int)((uint)ITEM / LINE_VECTORS);
+    return min(first + i * LINE_STEP, DIM(s, M_AXIS + side) - 1);
+}
+
+INLINE void left_copy(const step_t *s, const struct input_place *starts, index_t k, local uint4 *to)
+{
+#if LEFT_IN_VECTORS
+    const struct input_place offset = tap_offset(s, k);
+    FOR_EACH (i, ITEM_LINES(LEFT)) {
+        const bool is_read = (k < DIM(s, K_AXIS)) & tap_is_inside(s, starts[i], offset);
+        async_copy_vector(to + i * ITEMS,
+                          INPUT(s) + (is_read ? starts[i].element + offset.element : 0), is_read);
+    }
+#else
+    operands_t values[ITEM_LINES(LEFT)];
+    FOR_EACH (lane, OPERAND_WIDTH) {
+        struct input_place offset = tap_offset(s, k + lane);
+        if (k + lane >= DIM(s, K_AXIS))
+            offset.along[0] = (uindex_t)INDEX_MAX + 1; /* in the padding, from any start */
+        FOR_EACH (i, ITEM_LINES(LEFT))
+            LANE(operand_t, values[i], lane) = scalar_tap(s, starts[i], offset);
+    }
+    FOR_EACH (i, ITEM_LINES(LEFT))
+        to[i * ITEMS] = as_uint4(values[i]);
+#endif
+}
+
+INLINE void right_copy(const step_t *s, const struct output_tile *tile, index_t k, local uint4 *to)
+{
+    FOR_EACH (i, ITEM_LINES(RIGHT)) {
+        const index_t n = item_line(s, tile, RIGHT, i);
+#if RIGHT_IN_VECTORS
+        const bool is_read = k < DIM(s, K_AXIS);
+        async_copy_vector(
+            to + i * ITEMS,
+            right_address(s, operand_point(RIGHT, tile->batch, n, 0)) + (is_read ? k : 0), is_read);
+#else
+        operands_t values;
+        FOR_EACH (lane, OPERAND_WIDTH)
+            LANE(operand_t, values, lane) =
+                k + lane < DIM(s, K_AXIS) ? operand_at(s, RIGHT, tile->batch, n, k + lane) : 0;
+        to[i * ITEMS] = as_uint4(values);
+#endif
+    }
+}
+
+/* Starts to fill a stage with the k-tile from `first_k`, if there is one. A line's vectors are
+ * swizzled by its number. */
+INLINE void stage_copy(const step_t *s, const struct output_tile *tile,
+                       const struct input_place *starts, index_t first_k, local uint4 *stage)
+{
+    if (first_k < DIM(s, K_AXIS)) {
+        const uint item = ITEM;
+        const index_t k = first_k + (int)(item % LINE_VECTORS * OPERAND_WIDTH);
+        stage += item ^ item / LINE_VECTORS % LINE_VECTORS;
+        left_copy(s, starts, k, stage + SIDE_AT(LEFT));
+        right_copy(s, tile, k, stage + SIDE_AT(RIGHT));
+    }
+    async_copy_commit();
+}
+
+/* Each wgmma takes two vectors of every line. */
+INLINE void stage_multiply(local const uint4 *stage, uint warp, float *sums)
+{
+    const uint2 rows = operand_descriptor(stage + warp / 4 * 64 * LINE_VECTORS, 16);
+    const uint2 columns = operand_descriptor(stage + SIDE_AT(RIGHT), 16);
+    wgmma_fence();
+    FOR_EACH (k_step, LINE_VECTORS / 2)
+        wgmma_multiply_add(rows + (uint2)(2 * k_step, 0), columns + (uint2)(2 * k_step, 0), sums);
+    wgmma_commit();
+}
+
+INLINE void tile_multiply(const step_t *s, const struct output_tile *tile, local uint4 *stages,
+                          uint warp, float *sums)
+{
+    struct input_place starts[ITEM_LINES(LEFT)];
+    FOR_EACH (i, ITEM_LINES(LEFT))
+        starts[i] = window_start(s, tile->batch, item_line(s, tile, LEFT, i));
+#pragma unroll 1
+    for (int i = 0; i < STAGES - 1; i++)
+        stage_copy(s, tile, starts, i * TILE_K, stages + i * STAGE_VECTORS);
+    uint current = 0, spare = (STAGES - 1) * STAGE_VECTORS;
+#pragma unroll 1
+    for (index_t k = 0; k < DIM(s, K_AXIS); k += TILE_K) {
+        ASYNC_COPY_WAIT(STAGES - 2);
+        tiles_publish();
+        BARRIER();
+        stage_multiply(stages + current, warp, sums);
+        stage_copy(s, tile, starts, k + (STAGES - 1) * TILE_K, stages + spare);
+        wgmma_wait_all(sums);
+        spare = current;
+        current = current + STAGE_VECTORS < STAGES * STAGE_VECTORS ? current + STAGE_VECTORS : 0;
+    }
+}
+
+/* Places past an edge store the last one again. With no branch between them, all of the loads of
+ * the expression after the convolution can be in flight together. */
+INLINE void epilogue_store_all(const step_t *s, struct epilogue_tile *epilogue)
+{
+#if RESULT_IN_VECTORS
+    const struct output_tile *tile = &epilogue->tile;
+    const uint last_row = min(DIM(s, M_AXIS) - 1 - tile->m, (index_t)15), lane = (uint)ITEM % 32;
+    const uint column =
+        min((index_t)(lane * SUM_WIDTH % TILE_N), DIM(s, N_AXIS) - SUM_WIDTH - tile->n);
+    point p = tile->batch;
+    p.at[N_AXIS] = tile->n + (int)column;
+#pragma unroll 8
+    for (int i = 0; i < EPILOGUE_SIZE / WARP_STORE_SIZE; i++) {
+        const uint row = min(i * (WARP_STORE_SIZE / TILE_N) + lane * SUM_WIDTH / TILE_N, last_row);
+        p.at[M_AXIS] = tile->m + (int)row;
+        vector_result(s, p, staged_vector(epilogue_at(epilogue, row, column)));
+    }
+#else
+    epilogue_store_rest(s, epilogue);
+#endif
+}
+
+KERNEL(ITEMS) matmul(MATMUL_PARAMS(args, shape, partials))
+{
+    BIND_STEP(s, args);
+    local uchar bytes[STAGES * STAGE_VECTORS * 16 + SWIZZLE_ALIGNMENT];
+    local uint4 *stages = (local uint4 *)(bytes + -(uint)(size_t)bytes % SWIZZLE_ALIGNMENT);
+    const struct output_tile tile = tile_at(s, shape, partials, get_group_id(0));
+    const uint warp = warp_number();
+    float sums[TILE_N / 2];
+    FOR_EACH (i, TILE_N / 2)
+        sums[i] = 0;
+    tile_multiply(s, &tile, stages, warp, sums);
+    BARRIER();
+    struct epilogue_tile epilogue = {(local staged_t *)stages + warp * EPILOGUE_SIZE};
+    epilogue_fill(&epilogue, &tile, warp, 0, sums);
+    if (epilogue.tile.m < DIM(s, M_AXIS))
+        epilogue_store_all(s, &epilogue);
+}
