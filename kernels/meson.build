@@ -78,6 +78,7 @@ kernel_files = files(
   'matmul/mma_nvidia.cl',
   'matmul/multiply.cl',
   'matmul/pack_nvidia.cl',
+  'matmul/ring_nvidia.cl',
   'matmul/shape.h',
   'matmul/tiles.cl',
   'matmul/tiles_nvidia.cl',

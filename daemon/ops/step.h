@@ -278,7 +278,7 @@ struct user_call {
 struct step {
     enum step_kind kind;
     /* Axes of size 1 are dropped and neighbours are merged where every access allows it, except a
-     * matmul's m, n and k. There is at least one row axis and, in a kind that runs along rows, at
+     * matmul's n and k. There is at least one row axis and, in a kind that runs along rows, at
      * least one more. No row axis is empty in the first four kinds. */
     int rank, row_rank;
     int64_t dims[STEP_MAX_RANK];

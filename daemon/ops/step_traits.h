@@ -9,7 +9,7 @@
 enum step_axes {
     AXES_POINTS, /* every axis numbers rows, so each point stands alone */
     AXES_ROWS,   /* at least one axis runs along the row */
-    AXES_MATRIX, /* batches, then m, n and k, which are never merged */
+    AXES_MATRIX, /* batches, then m, n and k, of which only m may take in batches */
 };
 
 /* How one step does the work of several that have the same first fused input. Each of them has a

@@ -53,8 +53,10 @@ void collapse_axes(const struct step_draft *draft, struct step *step, struct acc
         memcpy(old_strides[i], accesses[i].strides, sizeof(old_strides[i]));
     struct axis_collapser c = {draft, step, accesses, old_strides};
     if (draft->traits->axes == AXES_MATRIX) {
-        append_merged(&c, 0, draft->rank - 3, false);
-        for (int axis = draft->rank - 3; axis < draft->rank; axis++)
+        /* Batches that share their right operand are only more rows. */
+        const bool joins_m = draft->dims[draft->rank - 3] > 1;
+        append_merged(&c, 0, draft->rank - 3 + joins_m, false);
+        for (int axis = draft->rank - 3 + joins_m; axis < draft->rank; axis++)
             append_axis(&c, axis);
         step->row_rank = step->rank - 1;
     } else {

@@ -3,7 +3,7 @@
 #ifndef COMMON_ASYNC_COPY_NVIDIA_CL
 #define COMMON_ASYNC_COPY_NVIDIA_CL
 
-#include "common/preamble.cl"
+#include "generated.h"
 
 /* Starts to copy 16 aligned bytes; or, unless `is_read`, to write zeros and leave `from` alone. */
 INLINE void async_copy_vector(local void *to, global const void *from, bool is_read)

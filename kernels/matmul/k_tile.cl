@@ -21,6 +21,7 @@
 #define ITEMS_N (TILE_N / ITEM_N)
 #define SLICE_ITEMS (ITEMS_M * ITEMS_N)
 #define ITEMS (SLICES * SLICE_ITEMS)
+#define SLICE (SLICES > 1 ? (uint)ITEM / SLICE_ITEMS : 0)
 
 /* The vectors of one side of a k-tile: all of them, and the most that a work-item holds. */
 #define K_TILE_VECTORS(side) (EXTENT(side) * TILE_K / OPERAND_WIDTH)
@@ -75,13 +76,19 @@ INLINE bool has_vector(int side, uint iteration)
     for (uint iteration = 0; iteration < MOST_VECTORS; iteration++) \
         if (has_vector(side, iteration))
 
+/* The row or column at which a vector starts that is `i` into the tile. */
+INLINE index_t vector_line(const step_t *s, const struct output_tile *tile, int side, uint i)
+{
+    const index_t last = DIM(s, M_AXIS + side) - (VECTORS_ALONG_K(side) ? 1 : OPERAND_WIDTH);
+    return min((side == LEFT ? tile->m : tile->n) + (int)i, last);
+}
+
 /* The k-tile's first `padding` values of k are zeros. */
 INLINE operands_t vector_fetch(const step_t *s, const struct output_tile *tile, int side,
                                uint iteration, index_t k_tile_k, uint padding)
 {
     const uint2 start = item_start(side) + iteration_start(side, iteration);
-    const index_t last_i = DIM(s, M_AXIS + side) - (VECTORS_ALONG_K(side) ? 1 : OPERAND_WIDTH);
-    const index_t i = min((side == LEFT ? tile->m : tile->n) + (int)start.x, last_i);
+    const index_t i = vector_line(s, tile, side, start.x);
     const index_t k = k_tile_k + (int)start.y;
     operands_t values = 0;
     if (!IN_VECTORS(side)) {

@@ -57,7 +57,6 @@ typedef struct {
 
 /* The k-steps that a slice takes through a k-tile, and this work-item's slice. */
 #define K_STEPS (TILE_K / SLICES)
-#define SLICE (SLICES > 1 ? (uint)ITEM / SLICE_ITEMS : 0)
 
 /* What a work-item multiplies in one k-step: its rows and columns at one k. */
 typedef struct {

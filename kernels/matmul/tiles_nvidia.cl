@@ -1,19 +1,15 @@
-/* Multiplies k-tiles for matmul/group.cl on tensor cores, for f16, bf16 and tf32. Operands keep the
- * type that they have in memory. A warp keeps 8 ITEM_M x 4 ITEM_N sums.
+/* Multiplies k-tiles for matmul/group.cl and ring_nvidia.cl on tensor cores, for f16, bf16 and
+ * tf32. Operands keep the type that they have in memory. A warp keeps 8 ITEM_M x 4 ITEM_N sums.
  *
  * Local memory holds a k-tile in lines that lie as its vectors do, and ldmatrix transposes where it
  * must. Lines are padded so that the 8 rows of a block fall in different banks.
  *
- * Requires operands in vectors of 16 bytes, sums in pairs, and one slice. */
+ * Requires operands in vectors of 16 bytes. */
 #ifndef MATMUL_TILES_NVIDIA_CL
 #define MATMUL_TILES_NVIDIA_CL
 
 #include "matmul/k_tile.cl"
 #include "matmul/mma_nvidia.cl"
-
-#if SUM_WIDTH != 2 || SLICES != 1
-#error "SUM_WIDTH must be 2, and SLICES 1"
-#endif
 
 #define IS_TF32 (OPERAND_WIDTH == 4)
 #define WARP_M (8 * ITEM_M)
@@ -31,16 +27,21 @@ INLINE uint side_offset(int side, uint2 at)
     return VECTORS_ALONG_K(side) ? at.x * PITCH(side) + at.y : at.y * PITCH(side) + at.x;
 }
 
+INLINE local operand_t *vector_in_buffer(local operand_t *buffer, int side, uint iteration)
+{
+    local operand_t *first = buffer + SIDE_AT(side) + side_offset(side, item_start(side));
+    return first + side_offset(side, iteration_start(side, iteration));
+}
+
 INLINE void k_tile_store(const struct k_tile *k_tile, local operand_t *buffer)
 {
     FOR_EACH_VECTOR (side, iteration) {
-        local operand_t *first = buffer + SIDE_AT(side) + side_offset(side, item_start(side));
         uint4 words = as_uint4(k_tile->vectors[side][iteration]);
         if (IS_TF32) {
             FOR_EACH (lane, 4)
                 LANE(uint, words, lane) = round_to_tf32(LANE(uint, words, lane));
         }
-        *(local uint4 *)(first + side_offset(side, iteration_start(side, iteration))) = words;
+        *(local uint4 *)vector_in_buffer(buffer, side, iteration) = words;
     }
 }
 
@@ -73,7 +74,8 @@ INLINE uint4 warp_read_fragment(local const operand_t *buffer, int side, uint i,
 /* The first row and column of this warp in the tile. */
 INLINE uint2 warp_origin(void)
 {
-    const uint warp = (uint)ITEM / 32, across = TILE_N / WARP_N;
+    const uint warp = (SLICES > 1 ? (uint)ITEM % SLICE_ITEMS : (uint)ITEM) / 32,
+               across = TILE_N / WARP_N;
     return (uint2)(warp / across * WARP_M, warp % across * WARP_N);
 }
 
@@ -117,6 +119,7 @@ INLINE void fragments_multiply(const fragments_t *fragments, accumulators_t *acc
     }
 }
 
+#if SUM_WIDTH == 2
 INLINE void accumulators_store(const step_t *s, const struct output_tile *tile,
                                const accumulators_t *accumulators)
 {
@@ -127,5 +130,6 @@ INLINE void accumulators_store(const step_t *s, const struct output_tile *tile,
         tile_store(s, tile, first.x + 16 * m + 8, first.y + 8 * n, accumulators->sums[m][n].hi);
     }
 }
+#endif
 
 #endif

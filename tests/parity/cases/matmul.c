@@ -19,7 +19,10 @@
     TILE(#m "x" #n "_by_" #item_n, type_set, SIZES(m, n, item_n) ",matmul_k=" #k)
 #define CORE_TILE(instruction, m, n, item_n)                                            \
     TILE(#instruction "_" #m "x" #n, ONLY(GPUC_F16) | ONLY(GPUC_BF16) | ONLY(GPUC_F32), \
-         SIZES(m, n, item_n))
+         SIZES(m, n, item_n) ",matmul_ring=0")
+#define RING_TILE(m, n, k, item_n)                                   \
+    TILE("ring_" #m "x" #n "x" #k, ONLY(GPUC_F16) | ONLY(GPUC_BF16), \
+         SIZES(m, n, item_n) ",matmul_k=" #k)
 
 static const struct parity_case cases[] = {
     {"matmul",
@@ -149,6 +152,9 @@ static const struct parity_case cases[] = {
     CORE_TILE(wgmma, 128, 256, 64),
     CORE_TILE(wgmma, 128, 128, 32),
     CORE_TILE(wgmma, 64, 128, 32),
+    RING_TILE(32, 32, 128, 8),
+    RING_TILE(32, 64, 128, 8),
+    RING_TILE(64, 64, 128, 8),
 };
 
 FAMILY(matmul);

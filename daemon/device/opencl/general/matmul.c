@@ -24,8 +24,8 @@ enum {
 
 /* Rough rates of one compute unit, in products. Integers are multiplied as in MATMUL_DIRECT. */
 static const double PRODUCTS_PER_NS[] = {
-    [MATMUL_DIRECT] = 2,  [MATMUL_BLOCKS] = 32,       [MATMUL_TILES] = 32,
-    [MATMUL_CORES] = 256, [MATMUL_WARPGROUPS] = 2048,
+    [MATMUL_DIRECT] = 2,  [MATMUL_BLOCKS] = 32, [MATMUL_TILES] = 32,
+    [MATMUL_CORES] = 256, [MATMUL_RING] = 64,   [MATMUL_WARPGROUPS] = 2048,
 };
 
 /* Batches of contiguous lines. Neither stride is 0 or 1, which would shape the program. */
@@ -220,7 +220,8 @@ static const struct product_sample {
     {MATMUL_BLOCKS, TYPE_F32},      {MATMUL_BLOCKS, TYPE_F64},      {MATMUL_TILES, TYPE_F32},
     {MATMUL_TILES, TYPE_F32, true}, {MATMUL_TILES, TYPE_F64},       {MATMUL_TILES, TYPE_F64, true},
     {MATMUL_CORES, TYPE_F16},       {MATMUL_CORES, TYPE_BF16},      {MATMUL_CORES, TYPE_F32},
-    {MATMUL_WARPGROUPS, TYPE_F16},  {MATMUL_WARPGROUPS, TYPE_BF16}, {MATMUL_WARPGROUPS, TYPE_F32},
+    {MATMUL_RING, TYPE_F16, true},  {MATMUL_RING, TYPE_BF16, true}, {MATMUL_WARPGROUPS, TYPE_F16},
+    {MATMUL_WARPGROUPS, TYPE_BF16}, {MATMUL_WARPGROUPS, TYPE_F32},
 };
 
 /* Two parts, and operands that TMA cannot read in place, take every kernel of the program. */

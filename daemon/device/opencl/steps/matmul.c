@@ -166,7 +166,7 @@ static void describe(const struct opencl_facts *facts, const struct step *step, 
         text_printf(out, "tiles of %ld x %ld", plan.shape.tile_m, plan.shape.tile_n);
     if (matmul_on_cores(&plan.method))
         text_printf(out, " on tensor cores (%s)",
-                    plan.method.kernel == MATMUL_CORES ? "mma" : "wgmma");
+                    plan.method.kernel == MATMUL_WARPGROUPS ? "wgmma" : "mma");
     if (plan.shape.parts > 1)
         text_printf(out, ", k in %ld parts", plan.shape.parts);
 }

@@ -14,12 +14,13 @@ enum {
     WGMMA_CAPABILITY = 90, /* and no later one */
 };
 
-/* A GPU that cannot build one of the last two falls back on those before it. */
+/* A GPU that cannot build one of the last three falls back on those before it. */
 enum matmul_kernel {
     MATMUL_DIRECT,     /* kernels/matmul/direct.cl */
     MATMUL_BLOCKS,     /* kernels/matmul/blocks.cl */
     MATMUL_TILES,      /* kernels/matmul/group.cl, with tiles.cl */
     MATMUL_CORES,      /* kernels/matmul/group.cl, with tiles_nvidia.cl */
+    MATMUL_RING,       /* kernels/matmul/ring_nvidia.cl */
     MATMUL_WARPGROUPS, /* kernels/matmul/warpgroups_nvidia.cl */
 };
 
@@ -34,7 +35,7 @@ enum matmul_side {
 struct matmul_tile {
     int m, n, k;
     int item_m, item_n;
-    int is_sliced; /* for MATMUL_TILES: twice the work-items, each with half of every k-tile */
+    int is_sliced; /* twice the work-items, each with half of every k-tile */
 };
 
 /* The files of kernels/conv/. Each adds in the order of the matmul_kernel that it replaces. */

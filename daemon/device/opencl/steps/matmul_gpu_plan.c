@@ -15,13 +15,19 @@ enum {
 /* Rough costs, in cycles of one compute unit. They need only rank the choices. */
 enum {
     UNIT_LANES = 128,
-    UNIT_BYTES = 20,      /* from the cache in each cycle */
-    FULL_SUMS = 32768,    /* that a unit has the registers to work on at once */
-    HALF_SUMS = 2048,     /* with which it runs at half speed */
-    K_TILE_CYCLES = 500,  /* the wait for one k-tile, when nothing hides it */
-    TILE_EXTRA_K = 24,    /* starting and storing a tile costs as much as this much more k */
-    LAUNCH_CYCLES = 5000, /* of a kernel that joins parts or packs an operand */
-    PART_CYCLES = 100,    /* in the join, for each part */
+    UNIT_BYTES = 20,     /* from the cache in each cycle */
+    FULL_SUMS = 32768,   /* that a unit has the registers to work on at once */
+    HALF_SUMS = 2048,    /* with which it runs at half speed */
+    K_TILE_CYCLES = 500, /* the wait for one k-tile, when nothing hides it */
+    TILE_EXTRA_K = 24,   /* starting and storing a tile costs as much as this much more k */
+    PACK_CYCLES = 5000,  /* to start a kernel that packs an operand */
+    JOIN_CYCLES =
+        9000,          /* to launch one that joins parts; a product that small waits for the host */
+    PART_CYCLES = 100, /* in the join, for each part */
+
+    RING_TILE_CYCLES = 2500, /* for a tile's first bytes to come, and to store it */
+    RING_UNIT_BYTES = 44,    /* in each cycle, while most other units are idle */
+    RING_CACHE_BYTES = 24,   /* for each unit, while none is */
 
     WARPGROUP_START_CYCLES = 3000,
     WARPGROUP_EXTRA_K_TILES = 3, /* as TILE_EXTRA_K */
@@ -36,7 +42,7 @@ enum operand_class {
 static const struct choice {
     enum operand_class operands;
     struct matmul_method method;
-    double efficiency; /* products for each lane and cycle */
+    double efficiency; /* products for each lane and cycle; unused for MATMUL_RING */
     /* It stands in for the others of its kernel and slices in the general tier. Their k-tiles are
      * as deep as its own, wherever that changes the order of a sum. */
     bool is_general;
@@ -54,9 +60,14 @@ static const struct choice {
     {HALVES, {MATMUL_CORES, {64, 64, 32, 4, 8}, 8, 2}, 2.8, true},
     {TF32, {MATMUL_CORES, {128, 128, 16, 8, 16}, 4, 2}, 1.6},
     {TF32, {MATMUL_CORES, {64, 64, 16, 4, 8}, 4, 2}, 1.1, true},
+    {HALVES, {MATMUL_RING, {32, 32, 128, 2, 8, true}, 8, 4}, 0, true},
+    {HALVES, {MATMUL_RING, {32, 32, 256, 2, 4, true}, 8, 4}},
+    {HALVES, {MATMUL_RING, {32, 64, 128, 2, 8, true}, 8, 4}},
+    {HALVES, {MATMUL_RING, {64, 64, 128, 4, 8, true}, 8, 4}},
     {HALVES, {MATMUL_WARPGROUPS, {128, 256, 64, 2, 64}, 8, 8}, 11.5},
     {HALVES, {MATMUL_WARPGROUPS, {128, 128, 64, 2, 32}, 8, 8}, 9.6},
     {HALVES, {MATMUL_WARPGROUPS, {64, 128, 64, 2, 32}, 8, 8}, 6.5, true},
+    {HALVES, {MATMUL_WARPGROUPS, {64, 64, 64, 2, 16}, 8, 8}, 4.0},
     {TF32, {MATMUL_WARPGROUPS, {128, 256, 32, 2, 64}, 4, 4}, 5.8},
     {TF32, {MATMUL_WARPGROUPS, {128, 128, 32, 2, 32}, 4, 4}, 4.8},
     {TF32, {MATMUL_WARPGROUPS, {64, 128, 32, 2, 32}, 4, 4}, 3.2, true},
@@ -98,6 +109,9 @@ static bool can_run(const struct matmul_problem *problem, const struct choice *c
     if (choice->operands != ANY_NUMBERS && (choice->operands != operands_of(problem->step) ||
                                             !source_has_ptx(&source, MMA_CAPABILITY)))
         return false;
+    if (choice->method.kernel == MATMUL_RING) /* only Hopper is known to give it the memory */
+        return problem->tuning.matmul_ring &&
+               problem->facts->compute_capability == WGMMA_CAPABILITY;
     return choice->method.kernel == MATMUL_WARPGROUPS ? warpgroups_fit(problem, &choice->method)
                                                       : group_fits(problem, &choice->method);
 }
@@ -146,21 +160,38 @@ static double warpgroup_cycles(const struct matmul_problem *problem, const struc
     double cycles = unit_tiles * tile->m * tile->n * depth / (UNIT_LANES * choice->efficiency);
     for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++) {
         double bytes = matmul_packed_bytes(problem->step, &choice->method, side);
-        cycles += bytes > 0 ? LAUNCH_CYCLES + copy_cycles(problem, bytes) : 0;
+        cycles += bytes > 0 ? PACK_CYCLES + copy_cycles(problem, bytes) : 0;
     }
     return WARPGROUP_START_CYCLES + cycles;
+}
+
+/* It is fast only where it can copy both operands as they lie. */
+static double ring_cycles(const struct matmul_problem *problem, const struct choice *choice,
+                          const struct matmul_shape *shape)
+{
+    const struct matmul_method *method = &choice->method;
+    double rate = MIN(RING_UNIT_BYTES, (double)RING_CACHE_BYTES * units(problem) /
+                                           (double)MIN(shape->tiles, units(problem)));
+    for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++)
+        if (matmul_packed_bytes(problem->step, method, side) > 0 ||
+            problem->step->dims[matmul_vector_axis(problem->step, method, side)] %
+                method->operand_width)
+            rate /= 4;
+    double bytes = 2.0 * (method->tile.m + method->tile.n) * (double)shape->part_length;
+    return (double)divide_up(shape->tiles, units(problem)) * (RING_TILE_CYCLES + bytes / rate);
 }
 
 static double cycles_of(const struct matmul_problem *problem, const struct choice *choice,
                         const struct matmul_shape *shape)
 {
-    double cycles = choice->method.kernel == MATMUL_WARPGROUPS
-                        ? warpgroup_cycles(problem, choice, shape)
-                        : group_cycles(problem, choice, shape);
+    const enum matmul_kernel kernel = choice->method.kernel;
+    double cycles = kernel == MATMUL_WARPGROUPS ? warpgroup_cycles(problem, choice, shape)
+                    : kernel == MATMUL_RING     ? ring_cycles(problem, choice, shape)
+                                                : group_cycles(problem, choice, shape);
     if (shape->parts == 1)
         return cycles;
     double part_bytes = (double)(problem->batches * problem->m * problem->n) * problem->sum_bytes;
-    return cycles + LAUNCH_CYCLES +
+    return cycles + JOIN_CYCLES +
            (double)shape->parts * (PART_CYCLES + copy_cycles(problem, part_bytes));
 }
 

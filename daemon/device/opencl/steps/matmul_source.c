@@ -48,6 +48,35 @@ static void write_functions(struct source *source, const struct matmul_method *m
     write_result(source, method, sum_width);
 }
 
+static void write_address(struct source *source, enum matmul_side side)
+{
+    const struct instr *input = &source->step->code[source->step->fused_inputs[side]];
+    const bool is_plain = input->kind == INSTR_LOAD;
+    struct body body = body_begin(source, 1, 0);
+    source_define(source, side == MATMUL_LEFT ? "LEFT_IS_PLAIN" : "RIGHT_IS_PLAIN", is_plain);
+    source_line(source, "INLINE global const operand_t *%s_address(const step_t *s, point p)\n{",
+                side == MATMUL_LEFT ? "left" : "right");
+    source_line(source, "    return %s;",
+                is_plain ? body_address(&body, "at", input->slot, input->ref).text : "0");
+    body_end(&body);
+}
+
+static void write_prefetch(struct source *source)
+{
+    const struct step *step = source->step;
+    struct body body = body_begin(source, 1, 0);
+    source_line(source, "INLINE void result_prefetch(const step_t *s, point p)\n{");
+    for (int i = 0; i < step->n_code; i++) {
+        const struct instr *in = &step->code[i];
+        if (in->kind == INSTR_LOAD && stride_class(step, in->ref, step->rank - 1) == STRIDE_ZERO)
+            source_line(
+                source,
+                "    __asm__ volatile(\"prefetch.global.L2 [%%0];\" : : \"l\"((ulong)(%s)));",
+                body_address(&body, snippet("at%d", i).text, in->slot, in->ref).text);
+    }
+    body_end(&body);
+}
+
 static void write_types(struct source *source, const struct matmul_method *method)
 {
     enum type sum_type = matmul_sum_type(source->step);
@@ -143,11 +172,9 @@ static void write_hopper_names(struct source *source, const struct matmul_method
 }
 
 static const char *const top_files[] = {
-    [MATMUL_DIRECT] = "matmul/direct.cl",
-    [MATMUL_BLOCKS] = "matmul/blocks.cl",
-    [MATMUL_TILES] = "matmul/group.cl",
-    [MATMUL_CORES] = "matmul/group.cl",
-    [MATMUL_WARPGROUPS] = "matmul/warpgroups_nvidia.cl",
+    [MATMUL_DIRECT] = "matmul/direct.cl",    [MATMUL_BLOCKS] = "matmul/blocks.cl",
+    [MATMUL_TILES] = "matmul/group.cl",      [MATMUL_CORES] = "matmul/group.cl",
+    [MATMUL_RING] = "matmul/ring_nvidia.cl", [MATMUL_WARPGROUPS] = "matmul/warpgroups_nvidia.cl",
 };
 
 void matmul_write(struct source *source, const void *method)
@@ -158,8 +185,13 @@ void matmul_write(struct source *source, const void *method)
     write_geometry(source, matmul);
     write_functions(source, matmul, 1, 1);
     write_functions(source, matmul, matmul->operand_width, matmul->sum_width);
-    if (matmul->kernel == MATMUL_CORES)
+    if (matmul->kernel == MATMUL_CORES || matmul->kernel == MATMUL_RING)
         write_mma_name(source, matmul);
+    if (matmul->kernel == MATMUL_RING) {
+        write_address(source, MATMUL_LEFT);
+        write_address(source, MATMUL_RIGHT);
+        write_prefetch(source);
+    }
     if (matmul->kernel == MATMUL_WARPGROUPS)
         write_hopper_names(source, matmul);
     if (matmul->conv.rank)
