@@ -32,6 +32,7 @@ static const struct option_spec table[] = {
     {"--explain", NULL, OPTIONS_PIPELINE, AT(explain), "print the plan instead of running it"},
     {"--profile", NULL, OPTIONS_PIPELINE, AT(profile), "print each step's time and GB/s"},
     {"--save", NULL, OPTIONS_PUT, AT(save), "also make it outlive the daemon"},
+    {"--dtype", "f16|bf16", OPTIONS_PUT, AT(file.dtype), "convert a model's f32 to that type"},
     {"--origin", "X,Y,Z", OPTIONS_PUT, AT(render.origin), "count a mesh's positions from there"},
     {"--trace", "FILE", OPTIONS_PIPELINE, AT(trace), "--profile, and write it as a Chrome trace"},
     {"--prometheus", NULL, OPTIONS_STATS, AT(prometheus), "in Prometheus's text format"},

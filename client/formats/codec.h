@@ -20,6 +20,8 @@ struct format_options {
     bool decimals_as_f64;
     bool round_times;
     bool ignore_metadata;
+    /* Reading ONNX. */
+    const char *dtype;
     /* Reading CSV. */
     const char *types;
     const char *names;
@@ -68,7 +70,7 @@ typedef gpuc_status format_writer(const struct writing *writing, struct failure 
 
 format_reader csv_read_commas, csv_read_tabs, jpeg_read, npy_read, png_read, safetensors_read;
 format_writer csv_write_commas, csv_write_tabs, jpeg_write, npy_write, png_write, safetensors_write;
-format_reader arrow_read, npz_read, parquet_read;
+format_reader arrow_read, npz_read, onnx_read, parquet_read;
 format_writer arrow_write_file, arrow_write_stream, parquet_write;
 
 /* For formats with no fixed signature: whether a file that starts with `head` is of the format. */

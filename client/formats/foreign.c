@@ -83,7 +83,6 @@ static const struct {
     {{"stl", "ply", "gltf", "fbx", "dae"}, "it is a mesh" TO_OBJ},
     {{"json", "jsonl", "ndjson", "geojson", "ipynb"}, "it is JSON; convert it to CSV"},
     {{"xml", "html", "htm", "svg"}, "it is markup; export CSV or PNG from it"},
-    {{"onnx"}, "it is an ONNX model" TO_TENSORS},
     {{"tga", "pbm", "pgm", "ppm"}, "it is an image" TO_PNG},
 };
 

@@ -31,6 +31,7 @@ static const struct format formats[] = {
      safetensors_write,
      safetensors_starts,
      .holds_bundles = true},
+    {{"onnx"}, NULL, onnx_read},
     {{"parquet", "pq"}, "PAR1\x15", parquet_read, parquet_write},
     {{"arrow", "feather", "ipc"}, "ARROW1", arrow_read, arrow_write_file},
     {{"arrows", "stream"}, "\xFF\xFF\xFF\xFF", arrow_read, arrow_write_stream},

@@ -7,8 +7,10 @@ formats_deps = [
   dependency('libpng'),
   dependency('libutf8proc'),
   dependency('zlib'),
+  protobuf_dep,
 ]
 formats_inc = include_directories('..')
+subdir('onnx')
 formats_lib = static_library('formats',
   'calendar.c',
   'codec.c',
@@ -54,6 +56,7 @@ formats_lib = static_library('formats',
   'pyarrow/arrow.c',
   'pyarrow/bridge.c',
   'pyarrow/flat.c',
+  onnx_sources,
   include_directories: formats_inc,
   implicit_include_directories: false,
   dependencies: formats_deps,

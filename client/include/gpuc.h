@@ -202,7 +202,8 @@ typedef enum gpuc_kind {
     GPUC_TABLE = 1,
     GPUC_PIPELINE = 2, /* a stored function or a prepared pipeline */
     GPUC_KERNEL = 3,
-    GPUC_UNREADABLE = 4 /* a saved file whose head is damaged, or that a later release wrote */
+    GPUC_UNREADABLE = 4, /* a saved file whose head is damaged, or that a later release wrote */
+    GPUC_MODEL = 5       /* a function with its weights */
 } gpuc_kind;
 
 typedef enum gpuc_saved {
@@ -212,19 +213,23 @@ typedef enum gpuc_saved {
     GPUC_DAMAGED = 3  /* the saved copy cannot be read */
 } gpuc_saved;
 
-/* What is uploaded, downloaded or described. An upload reads only the first three fields. */
+/* What is uploaded, downloaded or described. An upload reads only the first three fields, and
+ * a model's `source`. */
 typedef struct gpuc_value {
     gpuc_kind kind;
     size_t n_arrays; /* 1 for an array; a table's columns, which agree in their first axis */
     const gpuc_array *arrays;
     const char *name;      /* if it was found by name; else NULL */
     const char *device;    /* "" for what lives on none */
-    const char *signature; /* of a pipeline or kernel; else "" */
+    const char *signature; /* of a pipeline, kernel or model; else "" */
     uint64_t size_bytes;   /* on the device */
     /* If not NULL, what gpuc_value_free calls. Set it in a value of your own to hand that over. */
     void (*release)(struct gpuc_value *value);
     gpuc_saved saved; /* if it was found by name */
-    uint64_t reserved[2];
+    /* To upload a model: `fn` statements, of which the last is the model. It sees `arrays`, its
+     * weights, by their names. */
+    const char *source;
+    uint64_t reserved[1];
 } gpuc_value;
 
 /* Frees a value that the library made, with all that it points to. Such a value does not depend on

@@ -68,6 +68,8 @@ static gpuc_status describe_value(struct upload *upload, const gpuc_value *value
     if (!upload->columns || !upload->message->arrays)
         return FAIL_MEMORY(err);
     upload->message->kind = (Gpuc__Value__Kind)value->kind;
+    if (value->kind == GPUC_MODEL)
+        upload->message->source = wire_text(value->source);
     upload->message->n_arrays = value->n_arrays;
     for (size_t i = 0; i < value->n_arrays; i++) {
         upload->message->arrays[i] = &upload->columns[i];

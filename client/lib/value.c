@@ -27,6 +27,8 @@ gpuc_array *value_describe(gpuc_value *value, const Gpuc__Value *message,
     gpuc_array *arrays = block_take(block, message->n_arrays * sizeof(*arrays));
     *value = (gpuc_value){(gpuc_kind)message->kind, message->n_arrays, arrays,
                           .size_bytes = message->size_bytes, .saved = (gpuc_saved)message->saved};
+    if (message->is_model)
+        value->kind = GPUC_MODEL;
     value->name = *message->name ? block_text(block, message->name) : NULL;
     value->device = block_text(block, message->device);
     value->signature = block_text(block, message->signature);

@@ -14,6 +14,7 @@ const struct builtin *const builtin_families[] = {
     time_builtins,
     calendar_builtins,
     shape_builtins,
+    tolist_builtins,
     concatenate_builtins,
     pad_builtins,
     take_along_builtins,

@@ -16,6 +16,7 @@ extern const struct builtin text_builtins[];
 extern const struct builtin time_builtins[];
 extern const struct builtin calendar_builtins[];
 extern const struct builtin shape_builtins[];
+extern const struct builtin tolist_builtins[];
 extern const struct builtin concatenate_builtins[];
 extern const struct builtin pad_builtins[];
 extern const struct builtin take_along_builtins[];

@@ -13,6 +13,7 @@ daemon_sources += files(
   'array/shape.c',
   'array/sort.c',
   'array/take_along.c',
+  'array/tolist.c',
   'array/topk.c',
   'families.c',
   'image/convolve.c',

@@ -5,6 +5,7 @@
 #include "interp/dry_trace.h"
 #include "interp/expression.h"
 #include "interp/globals.h"
+#include "ir/host_array.h"
 #include "tensor/columns.h"
 #include "tensor/gradient/variable.h"
 #include "tensor/index/index.h"
@@ -18,6 +19,9 @@ void trace_let(struct trace *t, int symbol, struct object object)
         variable->declared_in =
             hidden && (hidden->value || hidden->variable.set) ? NULL : t->graph.scope;
     }
+    /* So that what a model works out from its inputs' shapes is a kernel's argument. */
+    if (t->frame->model && object.kind == OBJECT_TENSOR && !t->graph.differentiates)
+        object.tensor.planes[0] = node_simplify(&t->graph, object.tensor.planes[0]);
     variable_set(t, variable,
                  t->frame->in_prelude ? object : object_as_variable(&t->graph, object));
     if (t->graph.dry && !t->frame->in_prelude)

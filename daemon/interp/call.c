@@ -35,7 +35,7 @@ static struct object call_builtin(struct trace *t, const struct library_function
 struct object trace_call_library(struct trace *t, const char *name, struct call_arguments arguments)
 {
     const struct library_function *function = library_find(t->library, name);
-    if (!function || (name[0] == '_' && !in_prelude(t)))
+    if (!function || (name[0] == '_' && (!in_prelude(t) || t->frame->model)))
         fail_unknown_function(t, name);
     struct object result;
     if (t->interceptor)
@@ -44,7 +44,7 @@ struct object trace_call_library(struct trace *t, const char *name, struct call_
         t->interceptor->before_call(t, name, &arguments, &result))
         return result;
     if (function->script)
-        return trace_call_stored(t, function->script, true, arguments);
+        return trace_call_prelude(t, function->script, NULL, arguments);
     return call_builtin(t, function, arguments);
 }
 
@@ -52,7 +52,9 @@ struct object trace_call_value(struct trace *t, const struct value *function,
                                struct call_arguments arguments)
 {
     if (function->kind == VALUE_FUNCTION)
-        return trace_call_stored(t, function->script, false, arguments);
+        return trace_call_stored(t, function->script, arguments);
+    if (function->kind == VALUE_MODEL)
+        return trace_call_model(t, function, arguments);
     if (function->kind != VALUE_KERNEL)
         graph_fail(&t->graph, E_TYPE, "%s cannot be called", value_kind_phrase(function->kind));
     if (t->bars_kernels)
@@ -65,8 +67,8 @@ struct object trace_call_value(struct trace *t, const struct value *function,
 
 const struct value *trace_user_function(const struct trace *t, const char *name)
 {
-    const struct global *global = in_prelude(t) ? NULL : globals_find(t, name);
-    if (!global || !global->value || global->variable.set || value_array_count(global->value) > 0)
+    const struct global *global = frame_sees_names(t->frame) ? globals_find(t, name) : NULL;
+    if (!global || !global->value || global->variable.set || value_is_data(global->value))
         return NULL;
     t->load(t->load_context, global->value); /* fails if its file is damaged */
     return global->value;
@@ -74,6 +76,10 @@ const struct value *trace_user_function(const struct trace *t, const char *name)
 
 struct object trace_call(struct trace *t, const char *name, struct call_arguments arguments)
 {
+    const struct model *model = t->frame ? t->frame->model : NULL;
+    struct script *own = model ? model_find_function(model, name) : NULL;
+    if (own)
+        return trace_call_prelude(t, own, model, arguments);
     const struct value *function = trace_user_function(t, name);
     return function ? trace_call_value(t, function, arguments)
                     : trace_call_library(t, name, arguments);

@@ -6,7 +6,7 @@
 
 static bool is_readable(const struct value *value)
 {
-    return value && value_array_count(value) > 0 &&
+    return value && value_is_data(value) &&
            (!value->unloaded || value->unloaded->damage.status == OK);
 }
 

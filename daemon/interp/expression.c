@@ -28,7 +28,7 @@ static struct object trace_variable(struct trace *t, int symbol)
     if (t->frame->variables[symbol].set)
         return t->frame->variables[symbol].object;
     const char *name = trace_symbol_name(t, symbol);
-    struct global *global = t->frame->in_prelude ? NULL : globals_find(t, name);
+    struct global *global = frame_sees_names(t->frame) ? globals_find(t, name) : NULL;
     if (global && (global->value || global->variable.set))
         return global_read(t, global);
     enum type type = type_from_name(name);

@@ -25,8 +25,16 @@ struct call_frame {
     struct script *script;
     const char *function; /* NULL at the top level */
     bool in_prelude;      /* it then sees no stored names, and errors point at its caller */
+    /* The model that it is part of, or NULL. A model sees no stored names either. All but its last
+     * function count as a prelude of its own. */
+    const struct model *model;
     struct script_variable *variables; /* by symbol */
 };
+
+static inline bool frame_sees_names(const struct call_frame *frame)
+{
+    return !frame || (!frame->in_prelude && !frame->model);
+}
 
 struct call_frame *call_frame_new(struct trace *t, struct script *script);
 /* The identifier that a symbol of the current frame's script stands for. */

@@ -80,7 +80,7 @@ struct object global_read(struct trace *t, struct global *global)
     if (global->variable.set)
         return global->variable.object;
     t->load(t->load_context, global->value);
-    if (value_array_count(global->value) == 0)
+    if (!value_is_data(global->value))
         graph_fail(g, E_TYPE, "'%s' is %s, not an array; call it as %s(...)", global->name,
                    value_kind_phrase(global->value->kind), global->name);
     struct scope *current = g->scope;

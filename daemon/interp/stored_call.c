@@ -51,6 +51,15 @@ static bool has_declared_shape(const struct param *param, const struct shape *sh
     return param->rank < 0 || param->rank == shape->rank;
 }
 
+/* A model takes any floats for floats, and any integers that fit for integers. */
+static struct tensor convert_input(struct graph *g, struct tensor tensor, struct dtype dtype)
+{
+    enum type from = tensor.dtype.id, to = dtype.id;
+    bool is_alike = (type_is_float(from) && type_is_float(to)) ||
+                    (type_is_integer(from) && type_is_integer(to));
+    return is_alike ? tensor_cast(g, tensor, dtype, true) : tensor;
+}
+
 /* An array must have the declared type already; numbers and lists are given it. */
 static struct object check_type(struct graph *g, const struct call_frame *frame,
                                 const struct param *param, struct object object)
@@ -63,6 +72,8 @@ static struct object check_type(struct graph *g, const struct call_frame *frame,
     const char *what =
         graph_printf(g, "%s's '%s'", frame->function, param_name(frame->script, param));
     struct tensor tensor = object_to_parameter(g, object, dtype, what);
+    if (frame->model)
+        tensor = convert_input(g, tensor, dtype);
     if (param->rank > 0 && param->dims[0] != ANY_SIZE)
         tensor = tensor_settle(g, tensor);
     bool has_shape = has_declared_shape(param, tensor_shape(tensor));
@@ -174,16 +185,15 @@ static struct object trace_body(struct trace *t, const struct function *function
     return trace_block_result(t, function->body);
 }
 
-struct object trace_call_stored(struct trace *t, struct script *script, bool in_prelude,
-                                struct call_arguments arguments)
+static struct object trace_frame(struct trace *t, struct call_frame *frame,
+                                 struct call_arguments arguments)
 {
     struct graph *g = &t->graph;
-    const struct function *function = script_function(script);
-    struct call_frame *frame = call_frame_new(t, script), *caller = t->frame;
-    frame->function = script->symbols[function->symbol].name;
-    frame->in_prelude = in_prelude;
+    const struct function *function = script_function(frame->script);
+    struct call_frame *caller = t->frame;
+    frame->function = frame->script->symbols[function->symbol].name;
     struct object *args = match_arguments(g, frame, arguments);
-    struct device *device = in_prelude ? NULL : choose_device(g, function, args);
+    struct device *device = frame->in_prelude ? NULL : choose_device(g, function, args);
     check_arguments(g, frame, args, device);
 
     struct device *outer_device = g->device;
@@ -196,5 +206,43 @@ struct object trace_call_stored(struct trace *t, struct script *script, bool in_
         result = pin_result(g, frame, result);
     g->device = outer_device;
     t->frame = caller;
+    return result;
+}
+
+struct object trace_call_stored(struct trace *t, struct script *script,
+                                struct call_arguments arguments)
+{
+    return trace_frame(t, call_frame_new(t, script), arguments);
+}
+
+struct object trace_call_prelude(struct trace *t, struct script *script, const struct model *model,
+                                 struct call_arguments arguments)
+{
+    struct call_frame *frame = call_frame_new(t, script);
+    frame->in_prelude = true;
+    frame->model = model;
+    return trace_frame(t, frame, arguments);
+}
+
+/* Each weight starts as a variable of the model's function. */
+struct object trace_call_model(struct trace *t, const struct value *model,
+                               struct call_arguments arguments)
+{
+    struct call_frame *frame = call_frame_new(t, model->model->entry);
+    frame->model = model->model;
+    struct table weights = object_from_value(&t->graph, model).table;
+    for (int i = 0; i < weights.n_columns; i++) {
+        int symbol = script_find_symbol(frame->script, weights.names[i]);
+        if (symbol >= 0)
+            variable_set(t, &frame->variables[symbol], object_tensor(weights.columns[i]));
+    }
+    const struct interceptor *outer = t->interceptor;
+    struct device *outer_device = t->graph.device;
+    t->interceptor = NULL;
+    if (weights.n_columns > 0)
+        t->graph.device = value_device(model);
+    struct object result = trace_frame(t, frame, arguments);
+    t->graph.device = outer_device;
+    t->interceptor = outer;
     return result;
 }

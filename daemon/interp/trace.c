@@ -33,7 +33,7 @@ static struct object argument_object(struct graph *g, const struct argument *arg
 {
     switch (argument->kind) {
     case ARGUMENT_VALUE:
-        if (value_array_count(argument->value) == 0)
+        if (!value_is_data(argument->value))
             graph_fail(g, E_TYPE, "%s cannot be an argument",
                        value_kind_phrase(argument->value->kind));
         return object_from_value(g, argument->value);

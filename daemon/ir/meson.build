@@ -8,6 +8,7 @@ daemon_sources += files(
   'dry_run.c',
   'free_number.c',
   'graph.c',
+  'host_array.c',
   'narrow_atomics.c',
   'node.c',
   'node_keyed.c',

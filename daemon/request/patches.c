@@ -80,6 +80,8 @@ static void consider_plane(struct patch_search *search, const struct global *glo
 
 static void consider_name(struct patch_search *search, const struct global *global)
 {
+    if (!value_is_data(global->value))
+        return;
     const struct object *object = &global->variable.object;
     bool is_table = object->kind == OBJECT_TABLE;
     int count = MIN(is_table ? object->table.n_columns : 1, value_array_count(global->value));

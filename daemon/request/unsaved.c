@@ -43,7 +43,7 @@ static enum visit_action on_expression(struct syntax_visitor *visitor, const str
         return VISIT_PARTS;
     const struct name *name = find_name(search, search->script->symbols[expr->symbol].name);
     /* An array named `sum` has nothing to do with a call of the built-in. */
-    if (is_call && name && name->value && value_array_count(name->value) > 0)
+    if (is_call && name && name->value && value_is_data(name->value))
         return VISIT_PARTS;
     return reach(search, name) == OK ? VISIT_PARTS : VISIT_STOP;
 }

@@ -32,6 +32,8 @@ static void trace_change(struct graph *g, void *context)
     object_list_nodes(g, object, 0, &roots);
     g->runner->realize(g->runner, roots.items, roots.count, 0);
     io->result = object_to_value(g, object);
+    io->result->kind = io->value->kind;
+    io->result->model = model_ref(io->value->model);
     run_check(&io->run, request_hold(io->run.request, value_ref(io->result)));
 }
 
@@ -57,7 +59,7 @@ change_arrays_if(struct request *request, struct value_io *io, struct value **re
                  bool (*needs_work)(const struct value_io *io, const struct array *array))
 {
     int count = value_array_count(io->value);
-    bool needed = count == 0;
+    bool needed = count == 0 && !io->value->model;
     for (int i = 0; i < count; i++)
         needed |= needs_work(io, value_array_at(io->value, i));
     if (needed)

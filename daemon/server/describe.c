@@ -77,24 +77,56 @@ static void write_kernel_param(struct text *out, const struct user_param *param)
     text_printf(out, "%s", param->kind == USER_PARAM_VALUE ? "" : "[...]");
 }
 
-/* Closes and frees `signature`. */
+/* Frees `signature`. */
 static enum status set_signature(struct rpc *rpc, struct text *signature, Gpuc__Value *out)
 {
-    text_printf(signature, ")");
     out->signature = signature->failed ? NULL : rpc_copy(rpc, text_string(signature));
     text_fini(signature);
     return out->signature ? OK : FAIL_MEMORY(rpc->err);
 }
 
-static enum status describe_function(struct rpc *rpc, const struct script *script, Gpuc__Value *out)
+static struct text function_signature(const struct script *script, const char *name)
 {
-    const struct function *function = script->body.statements[0].function;
+    const struct function *function = script_function(script);
     struct text signature = {0};
-    text_printf(&signature, "%s(", script->symbols[function->symbol].name);
+    text_printf(&signature, "%s(", *name ? name : script->symbols[function->symbol].name);
     for (int i = 0; i < function->n_params; i++) {
         text_printf(&signature, "%s", i ? ", " : "");
         write_param(&signature, script, &function->params[i]);
     }
+    text_printf(&signature, ")");
+    return signature;
+}
+
+static enum status describe_function(struct rpc *rpc, const struct script *script, Gpuc__Value *out)
+{
+    struct text signature = function_signature(script, "");
+    return set_signature(rpc, &signature, out);
+}
+
+/* Where the function ends with a line of its own. A result that is no variable shows as `?`. */
+static void write_results(struct text *out, const struct script *script)
+{
+    struct statement_block body = script_function(script)->body;
+    const struct statement *last = &body.statements[body.n_statements - 1];
+    if (last->kind != STATEMENT_RESULT)
+        return;
+    for (int i = 0; i < (last->value->bare ? last->value->n_items : 1); i++) {
+        const struct expr *result = last->value->bare ? last->value->items[i].value : last->value;
+        text_printf(out, "%s%s", i ? ", " : " -> ",
+                    result->kind == EXPR_NAME ? script->symbols[result->symbol].name : "?");
+    }
+}
+
+static enum status describe_model(struct rpc *rpc, const struct value *value, Gpuc__Value *out)
+{
+    out->is_model = true;
+    if (value_device(value))
+        out->device = (char *)device_info(value_device(value))->name;
+    for (int i = 0; i < value->n_columns; i++)
+        out->size_bytes += array_size_bytes(&value->columns[i].array);
+    struct text signature = function_signature(value->model->entry, out->name);
+    write_results(&signature, value->model->entry);
     return set_signature(rpc, &signature, out);
 }
 
@@ -105,7 +137,7 @@ enum status describe_built_in(struct rpc *rpc, const struct built_in *function, 
     if (function->script)
         return describe_function(rpc, function->script, out);
     struct text signature = {0};
-    text_printf(&signature, "%s(%s", function->name, function->params);
+    text_printf(&signature, "%s(%s)", function->name, function->params);
     return set_signature(rpc, &signature, out);
 }
 
@@ -122,6 +154,7 @@ enum status describe_kernel(struct rpc *rpc, const struct user_kernel *kernel, c
         text_printf(&signature, "%s", i ? ", " : "");
         write_kernel_param(&signature, &kernel->params[i]);
     }
+    text_printf(&signature, ")");
     return set_signature(rpc, &signature, out);
 }
 
@@ -143,9 +176,11 @@ enum status describe_value(struct rpc *rpc, struct value *value, const char *nam
     out->name = rpc_copy(rpc, name);
     if (!out->name)
         return E_MEMORY;
-    if (value->kind == VALUE_ARRAY || value->kind == VALUE_TABLE)
+    if (value_is_data(value))
         return describe_arrays(rpc, value, out);
     bool is_unreadable = value->kind == VALUE_UNREADABLE;
     out->kind = is_unreadable ? GPUC__VALUE__KIND__UNREADABLE : GPUC__VALUE__KIND__PIPELINE;
+    if (value->model)
+        return describe_model(rpc, value, out);
     return value->kind == VALUE_FUNCTION ? describe_function(rpc, value->script, out) : OK;
 }

@@ -73,7 +73,7 @@ enum status download_inline(struct rpc *rpc, struct value *value, uint64_t limit
 static enum status select_rows(struct rpc *rpc, const Gpuc__Download *download, struct value *value,
                                struct value **rows)
 {
-    if (value_array_count(value) == 0)
+    if (!value_is_data(value))
         return FAIL(rpc->err, E_TYPE, "%s cannot be downloaded", value_kind_phrase(value->kind));
     const struct shape *shape = &value_array_at(value, 0)->shape;
     int64_t length = shape->rank ? shape->dims[0] : 1;

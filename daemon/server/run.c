@@ -78,7 +78,7 @@ static enum status read_handle_target(struct rpc *rpc, uint64_t handle, struct p
     TRY(request_use_handle(rpc->request, handle, &value));
     if (value->kind == VALUE_PREPARED)
         pipeline->script = script_ref(value->script);
-    else if (value->kind == VALUE_FUNCTION || value->kind == VALUE_KERNEL)
+    else if (value->kind == VALUE_FUNCTION || value->kind == VALUE_KERNEL || value->model)
         pipeline->function = value;
     else
         return FAIL(rpc->err, E_TYPE, "the handle holds %s, which cannot be run",

@@ -82,6 +82,8 @@ static void copy_elements(struct job *job, bool is_upload, const struct array *a
 enum status transfer_copy(struct rpc *rpc, struct transfer *transfer, uint64_t offset,
                           uint64_t size_bytes, char *memory, struct host_region *region)
 {
+    if (value_array_count(transfer->value) == 0) /* a model without weights */
+        return OK;
     struct job *job = request_fill_job(rpc->request, value_device(transfer->value));
     if (!job)
         return rpc->err->status;

@@ -39,25 +39,45 @@ static enum status name_column(struct rpc *rpc, ProtobufCBinaryData name, struct
     return column->name ? OK : FAIL_MEMORY(rpc->err);
 }
 
+static enum status check_description(struct rpc *rpc, const Gpuc__Value *description)
+{
+    bool is_table = description->kind == GPUC__VALUE__KIND__TABLE;
+    size_t n_arrays = description->n_arrays;
+    if (description->kind == GPUC__VALUE__KIND__MODEL)
+        return n_arrays <= MAX_COLUMNS
+                   ? OK
+                   : FAIL(rpc->err, E_LIMIT, "a model has at most %d weights, not %zu", MAX_COLUMNS,
+                          n_arrays);
+    if (!is_table && description->kind != GPUC__VALUE__KIND__ARRAY)
+        return FAIL(rpc->err, E_TYPE, "only arrays and tables can be uploaded, or a model");
+    if (is_table ? n_arrays == 0 : n_arrays != 1)
+        return FAIL(rpc->err, E_INVALID, "%s cannot be made of %zu arrays",
+                    is_table ? "a table" : "an array", n_arrays);
+    return OK;
+}
+
 static enum status make_value(struct rpc *rpc, const Gpuc__Upload *upload,
                               struct transfer *transfer)
 {
     const Gpuc__Value *description = upload->value;
     bool is_table = description->kind == GPUC__VALUE__KIND__TABLE;
+    bool is_array = description->kind == GPUC__VALUE__KIND__ARRAY;
     int n_arrays = (int)description->n_arrays;
-    if (!is_table && description->kind != GPUC__VALUE__KIND__ARRAY)
-        return FAIL(rpc->err, E_TYPE, "only arrays and tables can be uploaded");
-    if (is_table ? n_arrays == 0 : n_arrays != 1)
-        return FAIL(rpc->err, E_INVALID, "%s cannot be made of %d arrays",
-                    is_table ? "a table" : "an array", n_arrays);
+    TRY(check_description(rpc, description));
     struct device *device;
     TRY(rpc_device(rpc, upload->device, &device));
-    struct value *value = is_table ? value_new(VALUE_TABLE, n_arrays) : value_new(VALUE_ARRAY, 0);
+    struct value *value = is_array ? value_new(VALUE_ARRAY, 0)
+                                   : value_new(is_table ? VALUE_TABLE : VALUE_MODEL, n_arrays);
     transfer->value = value;
     if (!value)
         return FAIL_MEMORY(rpc->err);
+    if (value->kind == VALUE_MODEL) {
+        ProtobufCBinaryData source = description->source;
+        TRY(model_parse(source.len ? (const char *)source.data : "", source.len, &value->model,
+                        rpc->err));
+    }
     for (int i = 0; i < n_arrays; i++) {
-        if (is_table)
+        if (!is_array)
             TRY(name_column(rpc, description->arrays[i]->name, &value->columns[i]));
         TRY(make_array(rpc, description->arrays[i], device, value_array_at(value, i)));
     }

@@ -3,6 +3,7 @@ daemon_sources += files(
   'handles.c',
   'host_account.c',
   'lost_names.c',
+  'model.c',
   'names.c',
   'value.c',
   'disk/save_dir.c',

@@ -160,6 +160,6 @@ void names_consider(const struct names *names, struct near_name *near, enum name
         return;
     for (const struct name *name = names->table; name; name = name->hh.next)
         if (name->value &&
-            kinds & (value_array_count(name->value) ? NAMES_OF_DATA : NAMES_OF_FUNCTIONS))
+            kinds & (value_is_data(name->value) ? NAMES_OF_DATA : NAMES_OF_FUNCTIONS))
             near_name_consider(near, name->text);
 }

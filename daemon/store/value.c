@@ -91,6 +91,7 @@ void value_unref(struct value *value)
         array_fini(&value->columns[i].array);
     }
     script_unref(value->script);
+    model_unref(value->model);
     if (value->kernel)
         user_program_unref(value->kernel->program);
     saved_copy_unref(value->unloaded);
@@ -109,7 +110,7 @@ static uint64_t footprint(const struct value *value)
     if (value->kernel) /* a program's kernels share it */
         size_bytes += user_program_size_bytes(value->kernel->program) /
                       (uint64_t)value->kernel->program->n_kernels;
-    return size_bytes;
+    return size_bytes + model_size_bytes(value->model);
 }
 
 enum status value_charge(struct value *value, struct error *err)
@@ -145,6 +146,7 @@ const char *value_kind_phrase(enum value_kind kind)
         [VALUE_TABLE] = "a table",
         [VALUE_FUNCTION] = "a stored pipeline",
         [VALUE_KERNEL] = "a kernel",
+        [VALUE_MODEL] = "a model",
         [VALUE_PREPARED] = "a prepared pipeline",
         [VALUE_UNREADABLE] = "an unreadable saved file",
     };

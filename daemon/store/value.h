@@ -9,6 +9,7 @@
 #include "store/dictionary.h"
 #include "store/disk/saved_copy.h"
 #include "store/dtype.h"
+#include "store/model.h"
 
 enum {
     MAX_COLUMNS = 1 << 16
@@ -43,6 +44,7 @@ enum value_kind {
     VALUE_TABLE,
     VALUE_FUNCTION, /* a stored pipeline: `script` has one statement, which defines it */
     VALUE_KERNEL,
+    VALUE_MODEL, /* a function with its weights: `model`, and `columns` of any number and shapes */
     VALUE_PREPARED,   /* the text of a request, kept to be run again: `script` */
     VALUE_UNREADABLE, /* whatever a saved file with a bad head holds; never loaded */
 };
@@ -56,6 +58,7 @@ struct value {
     int n_columns; /* at least one; distinct names, one device, and the same first axis */
     struct column *columns;
     struct script *script;      /* a reference */
+    struct model *model;        /* a reference */
     struct user_kernel *kernel; /* with a reference to its program */
     /* A reference, while the contents are only in this file. Until request_load has brought them,
      * the arrays are mere descriptions and no job may use them. */
@@ -82,7 +85,13 @@ void value_unref(struct value *value);
 /* Before a name or handle keeps it: charges its host memory, once, for the rest of its life. */
 enum status value_charge(struct value *value, struct error *err);
 
-/* An array is one array and a table has one for each column; other values have none. */
+static inline bool value_is_data(const struct value *value)
+{
+    return value->kind == VALUE_ARRAY || value->kind == VALUE_TABLE;
+}
+
+/* An array is one array, a table has one for each column and a model one for each weight; other
+ * values have none. */
 int value_array_count(const struct value *value);
 struct array *value_array_at(struct value *value, int index);
 /* NULL for a value with no array. */

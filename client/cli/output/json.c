@@ -125,8 +125,9 @@ void json_array_members(const gpuc_array *array, bool with_data)
 
 const char *kind_name(gpuc_kind kind)
 {
-    static const char *const names[] = {"array", "table", "pipeline", "kernel", "unreadable"};
-    return kind <= GPUC_UNREADABLE ? names[kind] : "unknown";
+    static const char *const names[] = {"array",  "table",      "pipeline",
+                                        "kernel", "unreadable", "model"};
+    return kind <= GPUC_MODEL ? names[kind] : "unknown";
 }
 
 const char *saved_name(gpuc_saved saved)
@@ -142,15 +143,16 @@ void json_value_members(const gpuc_value *value, bool with_data)
     json_string("kind", kind_name(value->kind));
     if (value->saved != GPUC_UNSAVED)
         json_string("saved", saved_name(value->saved));
-    if (value->kind != GPUC_ARRAY && value->kind != GPUC_TABLE) {
+    bool is_data = value->kind == GPUC_ARRAY || value->kind == GPUC_TABLE;
+    if (!is_data)
         json_string("signature", value->signature);
+    if (!is_data && value->kind != GPUC_MODEL)
         return;
-    }
     json_string("device", value->device);
     json_unsigned("bytes", value->size_bytes);
     if (value->kind == GPUC_ARRAY)
         json_array_members(value->arrays, with_data);
-    else
+    else if (is_data)
         json_unsigned("rows", (uint64_t)value_rows(value));
 }
 

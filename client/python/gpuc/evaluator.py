@@ -165,7 +165,9 @@ class Evaluator:
         functions = graph.functions()
         if functions - self._built_in - self._stored:
             names = map(read_info, self._client.ask(_gpuc.names))
-            self._stored |= {i.name or "" for i in names if i.kind in ("pipeline", "kernel")}
+            self._stored |= {
+                i.name or "" for i in names if i.kind in ("pipeline", "kernel", "model")
+            }
         return functions & self._stored
 
     def _device_limit(self) -> int:

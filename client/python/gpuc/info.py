@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gpuc.hints import Any, NamedTuple
 
-KINDS = ("array", "table", "pipeline", "kernel", "unreadable")  # in the order of gpuc_kind
+KINDS = ("array", "table", "pipeline", "kernel", "unreadable", "model")  # as in gpuc_kind
 
 
 class Field(NamedTuple):

@@ -163,6 +163,8 @@ int fingerprint_add_value(struct fingerprint *print, struct value *value)
         fingerprint_add_word(print, value->id << 2 | ITSELF);
         return 0;
     }
+    if (value->model) /* its weights follow, as they need slots */
+        fingerprint_add_word(print, value->id << 2 | ITSELF);
     if (value->number.known && type != TYPE_STR) {
         fingerprint_add_word(print, NUMBER);
         bool is_own = type == TYPE_BOOL || type == TYPE_U64 || type == TYPE_F64;

@@ -10,6 +10,7 @@ enum saved_kind {
     SAVED_KERNEL = 3,
     SAVED_NUMBER = 4,
     SAVED_LIST = 5,
+    SAVED_MODEL = 6,
 };
 
 _Static_assert(USER_PARAM_INPUT == 0 && USER_PARAM_RESULT == 1 && USER_PARAM_LOCAL == 2 &&

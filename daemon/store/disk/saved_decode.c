@@ -102,28 +102,30 @@ static struct device *take_device(struct head_reader *reader, const struct devic
     return device;
 }
 
-static enum status take_arrays(struct head_reader *reader, bool is_table,
+static enum status take_arrays(struct head_reader *reader, enum value_kind kind,
                                const struct device_set *devices, struct saved_value *saved)
 {
     struct device *device = take_device(reader, devices);
-    int count = is_table ? take_count(reader) : 1;
-    TRY(require(reader, count > 0 && count <= MAX_COLUMNS, "the number of columns"));
-    struct value *value = is_table ? value_new(VALUE_TABLE, count) : value_new(VALUE_ARRAY, 0);
+    bool has_columns = kind != VALUE_ARRAY;
+    int count = has_columns ? take_count(reader) : 1;
+    TRY(require(reader, (count > 0 || kind == VALUE_MODEL) && count <= MAX_COLUMNS,
+                "the number of columns"));
+    struct value *value = value_new(kind, has_columns ? count : 0);
     saved->value = value;
     if (!value)
         return FAIL_MEMORY(reader->err);
     for (int i = 0; i < count; i++) {
-        if (is_table && !(value->columns[i].name = strdup(take_text(reader))))
+        if (has_columns && !(value->columns[i].name = strdup(take_text(reader))))
             return FAIL_MEMORY(reader->err);
         TRY(take_array(reader, device, value_array_at(value, i)));
     }
-    return is_table ? value_check_table(value, reader->err) : OK;
+    return kind == VALUE_TABLE ? value_check_table(value, reader->err) : OK;
 }
 
 static enum status take_plain_number(struct head_reader *reader, const struct device_set *devices,
                                      struct saved_value *saved)
 {
-    TRY(take_arrays(reader, false, devices, saved));
+    TRY(take_arrays(reader, VALUE_ARRAY, devices, saved));
     const struct array *array = &saved->value->array;
     bool is_text = array->dtype.id == TYPE_STR && array->dictionary->facts.count == 1;
     uint64_t highest = is_text ? 0 : array->dtype.id == TYPE_BOOL ? 1 : UINT64_MAX;
@@ -144,6 +146,15 @@ static enum status take_pipeline(struct head_reader *reader, struct saved_value 
     const struct statement_block *body = &saved->value->script->body;
     return require(reader, body->n_statements == 1 && body->statements->kind == STATEMENT_FUNCTION,
                    "the pipeline's text");
+}
+
+static enum status take_model(struct head_reader *reader, const struct device_set *devices,
+                              struct saved_value *saved)
+{
+    TRY(take_arrays(reader, VALUE_MODEL, devices, saved));
+    const char *source = take_bytes(reader);
+    TRY(reader->err->status);
+    return model_parse(source, strlen(source), &saved->value->model, reader->err);
 }
 
 /* The names point into the description. */
@@ -190,15 +201,17 @@ static void take_value(struct head_reader *reader, const struct device_set *devi
                        struct saved_value *saved)
 {
     struct arena scratch = {0};
-    uint64_t kind = take_number(reader, SAVED_LIST, "the kind of value");
+    uint64_t kind = take_number(reader, SAVED_MODEL, "the kind of value");
     if (kind == SAVED_KERNEL)
         take_kernel(reader, &scratch, saved);
     else if (kind == SAVED_PIPELINE)
         take_pipeline(reader, saved);
+    else if (kind == SAVED_MODEL)
+        take_model(reader, devices, saved);
     else if (kind == SAVED_NUMBER)
         take_plain_number(reader, devices, saved);
     else
-        take_arrays(reader, kind == SAVED_TABLE, devices, saved);
+        take_arrays(reader, kind == SAVED_TABLE ? VALUE_TABLE : VALUE_ARRAY, devices, saved);
     if (kind == SAVED_LIST && saved->value)
         saved->value->number.is_list = true;
     arena_fini(&scratch);

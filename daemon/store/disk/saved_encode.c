@@ -37,6 +37,8 @@ static enum saved_kind kind_of_arrays(const struct value *value)
 {
     if (value->kind == VALUE_TABLE)
         return SAVED_TABLE;
+    if (value->kind == VALUE_MODEL)
+        return SAVED_MODEL;
     if (value->number.known)
         return SAVED_NUMBER;
     return value->number.is_list ? SAVED_LIST : SAVED_ARRAY;
@@ -44,10 +46,9 @@ static enum saved_kind kind_of_arrays(const struct value *value)
 
 static void put_arrays(struct text *out, const struct value *value)
 {
-    bool is_table = value->kind == VALUE_TABLE;
     put_number(out, kind_of_arrays(value));
-    put_text(out, device_info(value_device(value))->name);
-    if (is_table)
+    put_text(out, value_device(value) ? device_info(value_device(value))->name : "");
+    if (value->kind != VALUE_ARRAY)
         put_number(out, (uint64_t)value->n_columns);
     else
         put_array(out, &value->array);
@@ -57,6 +58,8 @@ static void put_arrays(struct text *out, const struct value *value)
     }
     if (value->number.known)
         put_number(out, value->number.value.u);
+    if (value->model)
+        put_text(out, value->model->source->text);
 }
 
 static void put_kernel(struct text *out, const struct user_kernel *kernel)

@@ -1,0 +1,230 @@
+#include "formats/onnx/graph.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "formats/onnx/constant.h"
+#include "formats/onnx/linear.h"
+#include "formats/onnx/patterns.h"
+#include "formats/onnx/template.h"
+
+enum {
+    MAX_DEPTH = 32,
+    MAX_ATTRIBUTES = 256,
+    MAX_TEXT_BYTES = 1 << 20,       /* the daemon's limit for a script */
+    MAX_COMMENTED_BYTES = 256 << 10 /* after which nodes go without their names */
+};
+
+int64_t opset_choose(struct import *import, Onnx__Opset *const *opsets, size_t count,
+                     int64_t fallback)
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t version = opsets[i]->version;
+        if (!domain_is_standard(opsets[i]->domain))
+            continue;
+        if (version < ONNX_FIRST_OPSET || version > ONNX_LAST_OPSET)
+            import_lack(import, "opset %" PRId64 " (it reads %d to %d)", version, ONNX_FIRST_OPSET,
+                        ONNX_LAST_OPSET);
+        return version;
+    }
+    return fallback;
+}
+
+/* So that the rest of the graph can be searched for more that is lacking. */
+static gpuc_status bind_stand_ins(struct import *import, const struct call *call)
+{
+    struct operand *unused;
+    for (size_t i = 0; i < call->node->n_outputs; i++)
+        TRY(variable_new(import, call->scope, call->node->outputs[i], &unused));
+    return GPUC_OK;
+}
+
+static gpuc_status bind_only(struct import *import, const struct call *call,
+                             struct operand *operand)
+{
+    if (call->node->n_outputs != 1 || !operand)
+        return FAIL_DAMAGED(import, "a %s has the wrong inputs or outputs",
+                            SHOWN(call->node->op_type));
+    return scope_bind(import, call->scope, call->node->outputs[0], operand);
+}
+
+static const Onnx__Function *find_function(const Onnx__Model *model, const Onnx__Node *node)
+{
+    for (size_t i = 0; i < model->n_functions; i++) {
+        const Onnx__Function *function = model->functions[i];
+        if (strcmp(function->name, node->op_type) == 0 &&
+            strcmp(function->domain, node->domain) == 0 &&
+            strcmp(function->overload, node->overload) == 0)
+            return function;
+    }
+    return NULL;
+}
+
+static gpuc_status write_function_body(struct import *import, struct scope *scope)
+{
+    const Onnx__Function *function = scope->function;
+    const struct call *call = scope->caller;
+    if (call->node->n_inputs > function->n_inputs || call->node->n_outputs > function->n_outputs)
+        return FAIL_DAMAGED(import, "a call does not fit the function %s", SHOWN(function->name));
+    for (size_t i = 0; i < function->n_inputs; i++)
+        TRY(scope_bind(import, scope, function->inputs[i], call_input(call, i)));
+    TRY(nodes_write(import, function->nodes, function->n_nodes, scope));
+    for (size_t i = 0; i < call->node->n_outputs; i++) {
+        struct operand *result;
+        TRY(scope_require(import, scope, function->outputs[i], &result));
+        TRY(scope_bind(import, call->scope, call->node->outputs[i], result));
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status write_function(struct import *import, const struct call *call,
+                                  const Onnx__Function *function)
+{
+    struct scope *scope = import_alloc(import, 1, sizeof(*scope));
+    if (!scope)
+        return GPUC_E_MEMORY;
+    *scope = (struct scope){.caller = call, .function = function};
+    scope->opset = opset_choose(import, function->opsets, function->n_opsets, call->scope->opset);
+    gpuc_status status = write_function_body(import, scope);
+    scope_fini(scope);
+    return status;
+}
+
+static gpuc_status write_targets(struct import *import, const struct onnx_operator *row,
+                                 const struct call *call)
+{
+    const Onnx__Node *node = call->node;
+    size_t count = row->n_results == EACH_OUTPUT ? node->n_outputs : (size_t)MAX(row->n_results, 1);
+    for (size_t i = 0; i < MAX(count, node->n_outputs); i++) {
+        const char *name = i < node->n_outputs ? node->outputs[i] : "";
+        struct operand *result;
+        TRY(variable_new(import, call->scope, name, &result));
+        result->maker = call;
+        result->is_data = call->is_data && !row->gives_shape;
+        if (i < count)
+            fprintf(import->out, "%s%s", i ? ", " : "let ", result->text);
+        else if (*name)
+            import_lack(import, "%s with an output %zu", row->name, i);
+    }
+    fputs(" = ", import->out);
+    return GPUC_OK;
+}
+
+static gpuc_status write_expression(struct import *import, const struct onnx_operator *row,
+                                    const struct call *call)
+{
+    for (size_t side = 0; side < 2 && call_is(call, "Add"); side++)
+        if (linear_takes_bias(call_input(call, side), call_input(call, !side)))
+            return linear_write(import, call->inputs[side], call->inputs[!side]);
+    struct pattern pattern = pattern_find(call);
+    if (!pattern.function)
+        return template_write(import, row->text, call);
+    fprintf(import->out, "%s(", pattern.function);
+    TRY(operand_write(import, pattern.input, call->is_data));
+    if (pattern.keyword)
+        fprintf(import->out, ", %s=%.17g", pattern.keyword, pattern.number);
+    fputc(')', import->out);
+    return GPUC_OK;
+}
+
+/* An error in a call shows its line, and so the end of the node's name. */
+static void write_line_end(struct import *import, const char *name)
+{
+    enum {
+        MOST_BYTES = 48
+    };
+    if (*name && ftell(import->out) < MAX_COMMENTED_BYTES) {
+        fputs(" # ", import->out);
+        for (const char *at = name + MAX(strlen(name), MOST_BYTES) - MOST_BYTES; *at; at++)
+            fputc(*at >= ' ' && *at <= '~' ? *at : '?', import->out);
+    }
+    fputc('\n', import->out);
+}
+
+static gpuc_status write_operator(struct import *import, const struct call *call)
+{
+    const Onnx__Node *node = call->node;
+    bool is_standard = domain_is_standard(node->domain);
+    const struct onnx_operator *row =
+        is_standard ? operator_find(node->op_type, call->scope->opset) : NULL;
+    if (!row) {
+        import_lack(import, "%s%s%s", SHOWN(is_standard ? "" : node->domain),
+                    is_standard ? "" : ".", SHOWN(node->op_type));
+        return bind_stand_ins(import, call);
+    }
+    import->is_quantised |= row->is_quantised;
+    template_check(import, row, call);
+    TRY(write_targets(import, row, call));
+    TRY(write_expression(import, row, call));
+    write_line_end(import, node->name);
+    return GPUC_OK;
+}
+
+static gpuc_status write_call(struct import *import, const struct call *call)
+{
+    const Onnx__Function *function = find_function(import->model, call->node);
+    struct operand *result;
+    if (function)
+        return write_function(import, call, function);
+    if (control_takes(call))
+        return control_write(import, call);
+    if (call_is(call, "Identity"))
+        return bind_only(import, call, call_input(call, 0));
+    if (call_is(call, "Constant")) {
+        TRY(constant_from_call(import, call, &result));
+        return result ? bind_only(import, call, result) : bind_stand_ins(import, call);
+    }
+    if (!linear_defers(call))
+        return write_operator(import, call);
+    TRY(variable_new(import, call->scope, call->node->outputs[0], &result));
+    *result = (struct operand){.maker = call, .is_data = true};
+    return GPUC_OK;
+}
+
+static gpuc_status write_node(struct import *import, const Onnx__Node *node, struct scope *scope)
+{
+    if (node->n_outputs == 0 || node->n_attributes > MAX_ATTRIBUTES)
+        return FAIL_DAMAGED(import, "a %s has no output, or hundreds of attributes",
+                            SHOWN(node->op_type));
+    struct call *call = import_alloc(import, 1, sizeof(*call) + node->n_inputs * sizeof(void *));
+    if (!call)
+        return GPUC_E_MEMORY;
+    *call = (struct call){node, scope, (struct operand **)(call + 1)};
+    for (size_t i = 0; i < node->n_inputs; i++) {
+        TRY(scope_require(import, scope, node->inputs[i], &call->inputs[i]));
+        call->is_data |= call->inputs[i] && call->inputs[i]->is_data;
+    }
+    TRY(write_call(import, call));
+    if (ftell(import->out) > MAX_TEXT_BYTES)
+        return FAIL(import->err, GPUC_E_LIMIT,
+                    "it has too many nodes: as a function it passes the limit of 1 MiB");
+    return GPUC_OK;
+}
+
+gpuc_status nodes_write(struct import *import, Onnx__Node *const *nodes, size_t count,
+                        struct scope *scope)
+{
+    if (++import->depth > MAX_DEPTH)
+        return FAIL(import->err, GPUC_E_LIMIT, "its graphs and functions nest more than %d deep",
+                    MAX_DEPTH);
+    for (size_t i = 0; i < count; i++)
+        TRY(write_node(import, nodes[i], scope));
+    import->depth--;
+    return GPUC_OK;
+}
+
+gpuc_status graph_bind_initializers(struct import *import, const Onnx__Graph *graph,
+                                    struct scope *scope)
+{
+    struct operand *operand;
+    for (size_t i = 0; i < graph->n_initializers; i++) {
+        TRY(constant_new(import, graph->initializers[i], &operand));
+        TRY(scope_bind(import, scope, graph->initializers[i]->name, operand));
+    }
+    for (size_t i = 0; i < graph->n_sparse_initializers; i++) {
+        const Onnx__Tensor *values = graph->sparse_initializers[i]->values;
+        import_lack(import, "sparse tensors");
+        TRY(variable_new(import, scope, values ? values->name : "", &operand));
+    }
+    return GPUC_OK;
+}

@@ -1,0 +1,73 @@
+"""ONNX's own tests of its operators, which the onnx package makes, run through gpucli and Python."""
+
+import functools
+import re
+import warnings
+
+import numpy as np
+import onnx
+from onnx.backend.test.loader import load_model_tests
+
+LACKS = "it needs what gpuc lacks: "
+TYPES_AND_KINDS = re.compile(r"the type \w+|(sequences|optional values) as inputs or outputs")
+# The expected values come from NumPy's random numbers.
+RANDOM = re.compile(r"test_bernoulli.*_expanded")
+
+
+@functools.cache
+def node_cases():
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        return {case.name: case for case in load_model_tests(kind="node")}
+
+
+def operators_of(graph):
+    for node in graph.node:
+        yield f"{node.domain}.{node.op_type}".lstrip(".")
+        for attribute in node.attribute:
+            yield from operators_of(attribute.g)
+
+
+def as_array(value):
+    is_proto = isinstance(value, onnx.TensorProto)
+    return onnx.numpy_helper.to_array(value) if is_proto else np.asarray(value)
+
+
+def call(conn, name, inputs):
+    """The model's outputs, and their types."""
+    bindings = {f"x{i}": as_array(value) for i, value in enumerate(inputs)}
+    results = conn.run(f"{name}({', '.join(bindings)})", **bindings)
+    results = results if isinstance(results, tuple) else (results,)
+    return [(np.asarray(conn.eval("y", y=y)), conn.eval("dtype(y)", y=y)) for y in results]
+
+
+def assert_matches(got, type_name, expected, case):
+    kinds = {"bool": "bool", "bfloat16": "bf16"}
+    dtype = expected.dtype
+    assert type_name == kinds.get(dtype.name, f"{dtype.kind}{8 * dtype.itemsize}")
+    assert got.shape == expected.shape
+    if RANDOM.fullmatch(case.name):
+        assert np.isin(got, [0, 1]).all()
+    elif dtype.kind in "biu":
+        np.testing.assert_array_equal(got, expected)
+    else:
+        rtol = max(case.rtol, 2**-6) if type_name == "bf16" else case.rtol  # as ONNX's runner
+        np.testing.assert_allclose(
+            got.astype(np.float64), expected.astype(np.float64), rtol, case.atol
+        )
+
+
+def run_case(conn, gpucli, case):
+    """Gives what gpuc lacks for it, after checking that the model has that; or else checks it."""
+    ended = gpucli("put", "m", "-", "--format", "onnx", input=case.model.SerializeToString())
+    if ended.returncode != 0:
+        message = ended.stderr.decode().strip()
+        assert LACKS in message
+        lacks = message.partition(LACKS)[2].split("; ")
+        used = {*operators_of(case.model.graph), "opset"}
+        assert all(TYPES_AND_KINDS.fullmatch(lack) or lack.split()[0] in used for lack in lacks)
+        return lacks
+    for inputs, outputs in case.data_sets:
+        for (got, type_name), expected in zip(call(conn, "m", inputs), outputs, strict=True):
+            assert_matches(got, type_name, as_array(expected), case)
+    return []
