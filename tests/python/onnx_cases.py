@@ -2,11 +2,14 @@
 
 import functools
 import re
+import subprocess
 import warnings
 
 import numpy as np
 import onnx
 from onnx.backend.test.loader import load_model_tests
+
+from conftest import BUILD
 
 LACKS = "it needs what gpuc lacks: "
 TYPES_AND_KINDS = re.compile(r"the type \w+|(sequences|optional values) as inputs or outputs")
@@ -19,6 +22,17 @@ def node_cases():
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         return {case.name: case for case in load_model_tests(kind="node")}
+
+
+def put_model(conn, name, model, *options):
+    """`model` is a path, a ModelProto or the bytes of one."""
+    if isinstance(model, onnx.ModelProto):
+        model = model.SerializeToString()
+    source, contents = (
+        (["-", "--format", "onnx"], model) if type(model) is bytes else ([model], b"")
+    )
+    command = [BUILD / "client/cli/gpucli", "--socket", conn.socket, "put", name, *source, *options]
+    return subprocess.run(command, input=contents, capture_output=True)
 
 
 def operators_of(graph):
@@ -51,15 +65,16 @@ def assert_matches(got, type_name, expected, case):
     elif dtype.kind in "biu":
         np.testing.assert_array_equal(got, expected)
     else:
-        rtol = max(case.rtol, 2**-6) if type_name == "bf16" else case.rtol  # as ONNX's runner
+        # Two units in the last place, as ONNX's runner allows bf16: the reference rounds more often.
+        rtol = max(case.rtol, {"bf16": 2**-6, "f16": 2**-9}.get(type_name, 0))
         np.testing.assert_allclose(
             got.astype(np.float64), expected.astype(np.float64), rtol, case.atol
         )
 
 
-def run_case(conn, gpucli, case):
+def run_case(conn, case):
     """Gives what gpuc lacks for it, after checking that the model has that; or else checks it."""
-    ended = gpucli("put", "m", "-", "--format", "onnx", input=case.model.SerializeToString())
+    ended = put_model(conn, "m", case.model)
     if ended.returncode != 0:
         message = ended.stderr.decode().strip()
         assert LACKS in message

@@ -46,7 +46,9 @@ static const struct onnx_operator operators[] = {
      "{q_num_heads=0}, {kv_num_heads=0}, {scale=" ABSENT "}, {is_causal=0}, "
      "{left_window_size=-1}, {right_window_size=-1}, {softcap=0.0}, {qk_matmul_output_mode=0})",
      "softmax_precision", 4},
-    {"AveragePool", "avg_pool" POOL ", count_padding={count_include_pad=0})", AUTO_PAD},
+    /* ONNX's reference and ONNX Runtime divide by different counts where the three meet. */
+    {"AveragePool", "avg_pool" POOL ", count_padding={count_include_pad=0})", AUTO_PAD,
+     .clashing = (const char *const[]){"ceil_mode", "count_include_pad", "dilations", NULL}},
     {"BatchNormalization", "BatchNormalization({0}, {1}, {2}, {3}, {4}, {epsilon=1e-5})",
      "momentum spatial=1 training_mode=0"},
     {"BitShift", "BitShift({0}, {1}, {direction})", "direction=LEFT|RIGHT"},

@@ -99,6 +99,26 @@ static void check_input(struct import *import, const struct onnx_operator *row, 
         import_lack(import, "%s whose input %s is not the constant false", row->name, name);
 }
 
+static bool is_set(const Onnx__Attribute *attribute)
+{
+    for (size_t i = 0; attribute && i < attribute->n_integers; i++)
+        if (attribute->integers[i] > 1)
+            return true;
+    return attribute && attribute->integer != 0;
+}
+
+static void check_clash(struct import *import, const struct onnx_operator *row,
+                        const struct call *call)
+{
+    char names[4 * MAX_NAME_BYTES] = "";
+    for (const char *const *name = row->clashing; *name; name++) {
+        if (!is_set(call_attribute(call, *name)))
+            return;
+        snprintf(names + strlen(names), MAX_NAME_BYTES, "%s%s", *names ? ", " : "", *name);
+    }
+    import_lack(import, "%s with all of %s", row->name, names);
+}
+
 void template_check(struct import *import, const struct onnx_operator *row, const struct call *call)
 {
     const Onnx__Node *node = call->node;
@@ -111,6 +131,8 @@ void template_check(struct import *import, const struct onnx_operator *row, cons
     for (size_t i = 0; i < node->n_inputs; i++)
         if (call->inputs[i])
             check_input(import, row, i, call->inputs[i]);
+    if (row->clashing)
+        check_clash(import, row, call);
 }
 
 static void write_real(struct import *import, float value)
