@@ -10,13 +10,18 @@ from results import Result
 
 FULL_ROWS = 50_000_000
 APPENDED_ROWS, APPENDS = 1000, 41
-# About 70 bytes each, on 100,000 hosts. One row in ten repeats another's.
-URLS = """
-    select row, 'https://www.site' || hash(n) % 100000 || '.example.com/'
-        || ['news', 'shop/items', 'blog/2024', 'search'][1 + n % 4] || '/page-' || hash(n, 1) % 1000
-        || '?id=' || hash(n, 2) as url
-    from (select range as row, if(range % 10 = 9, hash(range) % {end}, range)::bigint as n
-          from range({start}, {end}))"""
+# URL number n is these pieces: texts, and (multiplier, modulus) for a number that n decides. That is
+# about 80 bytes, on 100,000 hosts. One row in ten has the number of the row seven before it.
+PIECES: list[str | tuple[int, int]] = [
+    "https://www.site",
+    (2654435761, 100_003),
+    ".example.com/catalogue/section-",
+    (40503, 7),
+    "/page-",
+    (2246822519, 1009),
+    "?id=",
+    (32668489917, 1_000_000_000_039),
+]
 # The same rows with a dictionary about which nothing is known yet.
 RENEW = 't = table(row=urls.row, url=concatenate([urls.url, ["new"]])[:-1])'
 # The name, a pipeline and a query that each keep their result in `r`, and a summary of that.
@@ -42,9 +47,31 @@ WORKS = [
 ]
 
 
-def put_urls(bench: Bench, database: Any, name: str, table: str, start: int, end: int) -> None:
-    database.execute(f"create or replace table {table} as {URLS.format(start=start, end=end)}")
-    bench.conn.put(name, database.sql(f"from {table}"))
+def spell_pieces(quote: str, cast: str) -> str:
+    return ", ".join(
+        f"{quote}{piece}{quote}"
+        if isinstance(piece, str)
+        else cast.format(f"n * {piece[0]} % {piece[1]}")
+        for piece in PIECES
+    )
+
+
+def urls_pipeline(name: str, start: int, end: int) -> str:
+    return f"""
+        let row = arange({start}, {end})
+        let n = where(row % 10 == 9, row - 7, row)
+        {name} = table(row=row, url=concat_text({spell_pieces('"', "cast({}, str)")}))"""
+
+
+def urls_query(start: int, end: int) -> str:
+    return f"""
+        select row, concat({spell_pieces("'", "{}")}) as url
+        from (select range as row, if(row % 10 = 9, row - 7, row) as n from range({start}, {end}))"""
+
+
+def make_urls(bench: Bench, database: Any, name: str, table: str, start: int, end: int) -> None:
+    database.execute(f"create table {table} as {urls_query(start, end)}")
+    bench.conn.run(urls_pipeline(name, start, end))
 
 
 def time_first(bench: Bench, pipeline: str) -> float:
@@ -60,7 +87,7 @@ def time_keys(bench: Bench, database: Any, rows: int) -> Iterator[Result]:
         )
         keep = f"create or replace temp table r as {query}"
         peers = {"DuckDB": measure_once(lambda text=keep: database.execute(text))[0]}
-        check("gpuc", bench.conn.eval(summary), list(database.sql(summary_query).fetchone()))
+        check("gpuc", bench.conn.eval(summary), database.sql(summary_query).fetchall()[0])
         for when, seconds in ("first", first), ("later", again):
             work = f"{name} {rows:,} mostly distinct URLs, {when} query"
             yield Result(work, seconds, peers).expect_ratio("DuckDB", 10)
@@ -77,9 +104,9 @@ def time_head(bench: Bench, rows: int) -> Result:
 
 def time_appends(bench: Bench, database: Any, rows: int) -> Result:
     """Each is timed from Arrow's memory to the commit."""
-    times = []
+    pyarrow, times = importlib.import_module("pyarrow"), []
     for start in range(rows, rows + APPENDS * APPENDED_ROWS, APPENDED_ROWS):
-        batch = database.sql(URLS.format(start=start, end=start + APPENDED_ROWS)).to_arrow_table()
+        batch = pyarrow.table(database.sql(urls_query(start, start + APPENDED_ROWS)))
         text = "urls = concatenate([urls, batch])"
         times.append(measure_once(lambda t=text, b=batch: bench.conn.run(t, batch=b))[0])
     check("gpuc", bench.conn.eval("urls.url[-1]") == batch["url"][-1].as_py(), True)
@@ -91,8 +118,8 @@ def time_appends(bench: Bench, database: Any, rows: int) -> Result:
 def urls(bench: Bench) -> Iterator[Result]:
     rows = bench.length(FULL_ROWS)
     with importlib.import_module("duckdb").connect() as database:
-        put_urls(bench, database, "urls", "t", 0, rows)
-        put_urls(bench, database, "other", "other", rows // 2, rows // 2 + rows)
+        make_urls(bench, database, "urls", "t", 0, rows)
+        make_urls(bench, database, "other", "other", rows // 2, rows // 2 + rows)
         yield from time_keys(bench, database, rows)
         yield time_head(bench, rows)
         yield time_appends(bench, database, rows)
