@@ -34,13 +34,14 @@ INLINE void run_compare(struct text_point *p)
     p->results[1] = common;
 }
 
-INLINE void run_word(struct text_point *p)
+INLINE void run_diverge(struct text_point *p)
 {
-    const long at = p->numbers[0];
-    ulong word = at >= 0 && at < p->texts[0].length ? str_word(p->texts[0], (int)at) : 0;
+    run_compare(p);
+    const int at = (int)p->results[1];
+    ulong word = at < p->texts[0].length ? str_word(p->texts[0], at) : 0;
     word = (word & 0x00ff00ff00ff00ffUL) << 8 | (word >> 8 & 0x00ff00ff00ff00ffUL);
     word = (word & 0x0000ffff0000ffffUL) << 16 | (word >> 16 & 0x0000ffff0000ffffUL);
-    p->results[0] = (long)(word << 32 | word >> 32);
+    p->results[2] = (long)(word << 32 | word >> 32);
 }
 
 INLINE void run_concat(struct text_point *p)

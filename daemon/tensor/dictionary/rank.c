@@ -66,16 +66,15 @@ static struct node *make_keys(struct graph *g, struct entries entries,
                               const struct rank_round *round, struct key_fields fields)
 {
     struct node *segments = node_places(g, round->is_first);
-    struct text_call call = {
-        .op = TEXT_COMPARE,
+    const struct text_call call = {
+        .op = TEXT_DIVERGE,
         .count = round->numbers->count,
         .texts = {entries_operand(entries, round->numbers),
                   entries_operand(entries, node_look_up(g, pick_pivots(g, round), segments))}};
-    struct node **compared = node_text_numbers(g, &call, (enum type[]){TYPE_I8, TYPE_I64}, 2);
-    struct node *side = compared[0], *shared = compared[1];
-    call = (struct text_call){
-        .op = TEXT_WORD, .count = call.count, .texts = {call.texts[0]}, .numbers = {shared}};
-    struct node *word = node_text_number(g, &call, TYPE_U64);
+    struct node **compared =
+        node_text_numbers(g, &call, (enum type[]){TYPE_I8, TYPE_I32, TYPE_U64}, 3);
+    struct node *side = compared[0], *shared = node_cast(g, compared[1], TYPE_I64);
+    struct node *word = compared[2];
 
     struct node *at_pivot = node_integer(g, TYPE_I64, fields.at_pivot);
     struct node *above = node_binary(g, OP_SUB, node_binary(g, OP_ADD, at_pivot, at_pivot), shared);

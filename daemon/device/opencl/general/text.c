@@ -7,7 +7,8 @@
 /* Those that any work on text may need. The others are built when a function first asks. */
 static enum status request_programs(struct launch *launch)
 {
-    static const enum text_op common[] = {TEXT_HASH, TEXT_COMPARE, TEXT_WORD, TEXT_CONCAT};
+    static const enum text_op common[] = {TEXT_HASH, TEXT_COMPARE, TEXT_DIVERGE, TEXT_CONCAT,
+                                          TEXT_IS_UTF8};
     for (size_t i = 0; i < ARRAY_LEN(common); i++) {
         struct synthetic text;
         synthetic_begin(&text, launch, STEP_TEXT, 1, 1, (const int64_t[]){1});
