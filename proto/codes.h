@@ -79,6 +79,8 @@ size_t type_size(enum type type);
 /* The plain type that holds a str or a kind of time; any other type itself. */
 enum type type_storage(enum type type);
 
+#define DECIMAL_RULE "a decimal has a precision of 1 to 38, and a scale from 0 to its precision"
+
 /* From numbers that a client or a file gave. Its id is TYPE_NONE unless they make a type. */
 struct dtype dtype_from_numbers(uint64_t id, uint64_t precision, uint64_t scale);
 /* From what dtype_name gives, with any spaces. Its id is TYPE_NONE if `name` is no type. */

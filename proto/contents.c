@@ -35,7 +35,7 @@ static enum status size_parts(const Gpuc__Array *array, struct contents_part *pa
 {
     size_t element_bytes = dtype_size(contents_dtype(array));
     if (element_bytes == 0 && array->type == TYPE_DECIMAL)
-        return refuse(fault, E_TYPE, "a decimal has a precision of 1 to 38, and no larger a scale");
+        return refuse(fault, E_TYPE, DECIMAL_RULE);
     if (element_bytes == 0)
         return refuse(fault, E_TYPE, "the element type is unknown");
     uint64_t count;

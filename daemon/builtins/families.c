@@ -13,6 +13,7 @@ const struct builtin *const builtin_families[] = {
     text_builtins,
     time_builtins,
     calendar_builtins,
+    clock_builtins,
     shape_builtins,
     tolist_builtins,
     concatenate_builtins,

@@ -15,6 +15,7 @@ extern const struct builtin membership_builtins[];
 extern const struct builtin text_builtins[];
 extern const struct builtin time_builtins[];
 extern const struct builtin calendar_builtins[];
+extern const struct builtin clock_builtins[];
 extern const struct builtin shape_builtins[];
 extern const struct builtin tolist_builtins[];
 extern const struct builtin concatenate_builtins[];

@@ -21,6 +21,7 @@ daemon_sources += files(
   'image/resize.c',
   'math/arithmetic.c',
   'math/choose.c',
+  'math/clock.c',
   'math/compare.c',
   'math/einsum.c',
   'math/einsum_equation.c',

@@ -151,7 +151,8 @@ static struct object trace_by_kind(struct trace *t, const struct expr *expr)
     case EXPR_INTEGER:
         return literal(object_integer(expr->integer));
     case EXPR_FLOAT:
-        return literal(object_float(expr->real));
+        return literal((struct object){OBJECT_FLOAT, .real = expr->real,
+                                       .written = written_parse(expr->text)});
     case EXPR_BOOL:
         return literal(object_bool(expr->integer));
     case EXPR_STRING:

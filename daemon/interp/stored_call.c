@@ -64,7 +64,7 @@ static struct tensor convert_input(struct graph *g, struct tensor tensor, struct
 static struct object check_type(struct graph *g, const struct call_frame *frame,
                                 const struct param *param, struct object object)
 {
-    struct dtype dtype = dtype_of(param->type);
+    struct dtype dtype = param->dtype;
     if (param->typed_like >= 0)
         dtype = object_to_tensor(g, frame->variables[param->typed_like].object, "dtype").dtype;
     if (dtype.id == TYPE_NONE || (dtype.id == TYPE_STR && object.kind == OBJECT_STRING))
@@ -77,12 +77,11 @@ static struct object check_type(struct graph *g, const struct call_frame *frame,
     if (param->rank > 0 && param->dims[0] != ANY_SIZE)
         tensor = tensor_settle(g, tensor);
     bool has_shape = has_declared_shape(param, tensor_shape(tensor));
-    bool has_type =
-        param->typed_like >= 0 ? dtype_equal(tensor.dtype, dtype) : tensor.dtype.id == dtype.id;
+    bool has_type = dtype_equal(tensor.dtype, dtype);
     if (!has_type || !has_shape)
         graph_fail(g, has_type ? E_SHAPE : E_TYPE, "%s must be %s, not %s%s", what,
                    declared_type(g, param, dtype), object_describe(g, object_tensor(tensor)),
-                   has_shape ? cast_advice(g, tensor.dtype.id, dtype.id) : "");
+                   has_shape ? cast_advice(g, tensor.dtype, dtype) : "");
     return object_tensor(tensor);
 }
 

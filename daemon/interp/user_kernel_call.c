@@ -86,14 +86,19 @@ static void refuse_nulls(struct graph *g, struct tensor x, const char *what)
 static void check_element_type(struct graph *g, const struct user_param *param, struct tensor x,
                                const char *what)
 {
-    if (param->kind == USER_PARAM_RESULT && (x.dtype.id == TYPE_BOOL || x.dtype.id == TYPE_STR))
+    if (x.dtype.id == TYPE_DECIMAL)
+        graph_fail(g, E_TYPE, "%s is of decimals, which a kernel cannot take%s", what,
+                   cast_advice(g, x.dtype, dtype_of(TYPE_F64)));
+    if (param->kind == USER_PARAM_RESULT &&
+        (x.dtype.id == TYPE_BOOL || x.dtype.id == TYPE_STR || x.dtype.id == TYPE_TIME))
         graph_fail(g, E_TYPE, "%s is a result, which cannot be an array of %s", what,
                    dtype_name(x.dtype).text);
     if (param->type == TYPE_NONE || param->type == tensor_data(x)->type ||
         (x.dtype.id == TYPE_BOOL && type_size(param->type) == 1))
         return;
     graph_fail(g, E_TYPE, "%s must be an array of %s, not %s%s", what, type_name(param->type),
-               object_describe(g, object_tensor(x)), cast_advice(g, x.dtype.id, param->type));
+               object_describe(g, object_tensor(x)),
+               cast_advice(g, x.dtype, dtype_of(param->type)));
 }
 
 static struct tensor pointer_argument(struct graph *g, const struct user_param *param,

@@ -58,6 +58,7 @@ enum node_note_kind {
     NOTE_ROW_SOURCE, /* `id`: see row_source.h */
     NOTE_HISTORY,    /* `pointer`: for gradients, of a node that a loop has carried */
     NOTE_CAPTION,    /* `pointer`: see caption.h */
+    NOTE_MAGNITUDE,  /* `scalar`: see tensor/decimal/magnitude.h */
     NOTE_KIND_COUNT
 };
 

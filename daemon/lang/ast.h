@@ -18,7 +18,7 @@ enum {
 
 enum expr_kind {
     EXPR_INTEGER, /* `integer`; a minus sign is an operator */
-    EXPR_FLOAT,   /* `real`; also nan and inf */
+    EXPR_FLOAT,   /* `real`, with its digits in `text`; also nan and inf, with none */
     EXPR_BOOL,    /* `integer` */
     EXPR_NULL,
     EXPR_STRING, /* `text`, with escapes decoded; holds no NUL */
@@ -73,9 +73,9 @@ struct branch {
 struct param {
     int symbol;
     int offset;
-    enum type type; /* TYPE_NONE if not given by name */
-    int typed_like; /* the symbol of the earlier parameter x in `dtype(x)`, or -1 */
-    int rank;       /* -1 if no shape is given; `f32[]` is a scalar */
+    struct dtype dtype; /* of TYPE_NONE if not given by name */
+    int typed_like;     /* the symbol of the earlier parameter x in `dtype(x)`, or -1 */
+    int rank;           /* -1 if no shape is given; `f32[]` is a scalar */
     int64_t dims[MAX_RANK];
     const struct expr *default_value; /* what follows `=`, or NULL */
 };

@@ -72,8 +72,8 @@ static const struct {
     {"true", {EXPR_BOOL, .integer = 1}},
     {"false", {EXPR_BOOL, .integer = 0}},
     {"null", {EXPR_NULL}},
-    {"nan", {EXPR_FLOAT, .real = NAN}},
-    {"inf", {EXPR_FLOAT, .real = INFINITY}},
+    {"nan", {EXPR_FLOAT, .real = NAN, .text = ""}},
+    {"inf", {EXPR_FLOAT, .real = INFINITY, .text = ""}},
 };
 
 /* Every expression is allocated with its depth, which only the parser needs. */
@@ -194,7 +194,8 @@ static enum status parse_atom(struct script_parser *parser, const struct expr **
     if (token->kind == TOKEN_INTEGER)
         return parse_token(parser, (struct expr){EXPR_INTEGER, .integer = token->integer}, expr);
     if (token->kind == TOKEN_FLOAT)
-        return parse_token(parser, (struct expr){EXPR_FLOAT, .real = token->real}, expr);
+        return parse_token(
+            parser, (struct expr){EXPR_FLOAT, .real = token->real, .text = token->string}, expr);
     if (token->kind == TOKEN_STRING)
         return parse_token(parser, (struct expr){EXPR_STRING, .text = token->string}, expr);
     for (size_t i = 0; i < ARRAY_LEN(constants); i++)

@@ -44,12 +44,38 @@ static enum status parse_type_like(struct script_parser *parser, const struct pa
                    parser_symbol(parser, param->typed_like)->name);
 }
 
+static enum status parse_digit_count(struct script_parser *parser, uint64_t *count)
+{
+    if (parser->token.kind != TOKEN_INTEGER)
+        return FAIL_EXPECTED(parser, "a number of digits");
+    *count = parser->token.integer;
+    return parser_advance(parser);
+}
+
+/* `decimal(12, 2)` */
+static enum status parse_decimal(struct script_parser *parser, struct param *param)
+{
+    int offset = parser_offset(parser);
+    uint64_t precision = 0, scale = 0;
+    TRY(parser_advance(parser));
+    TRY(parser_expect(parser, "(", "after 'decimal'"));
+    TRY(parse_digit_count(parser, &precision));
+    TRY(parser_expect(parser, ",", "after the precision"));
+    TRY(parse_digit_count(parser, &scale));
+    param->dtype = dtype_from_numbers(TYPE_DECIMAL, precision, scale);
+    if (param->dtype.id == TYPE_NONE)
+        return FAIL_AT(parser, offset, DECIMAL_RULE);
+    return parser_expect(parser, ")", "after the scale");
+}
+
 static enum status parse_type_name(struct script_parser *parser, struct param *param)
 {
+    if (parser_at_name(parser, "decimal"))
+        return parse_decimal(parser, param);
     for (enum type type = TYPE_BOOL; type < TYPE_COUNT; type++)
-        if (type != TYPE_DECIMAL && parser_at_name(parser, type_name(type)))
-            param->type = type;
-    return param->type == TYPE_NONE ? fail_on_type(parser) : parser_advance(parser);
+        if (parser_at_name(parser, type_name(type)))
+            param->dtype.id = type;
+    return param->dtype.id == TYPE_NONE ? fail_on_type(parser) : parser_advance(parser);
 }
 
 static enum status parse_param_type(struct script_parser *parser, const struct parser_list *earlier,

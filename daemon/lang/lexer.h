@@ -24,7 +24,7 @@ struct token {
     int length;
     uint64_t integer;
     double real;
-    const char *string; /* in the arena, with its escapes undone */
+    const char *string; /* in the arena, with its escapes undone; or the digits of a number */
 };
 
 struct lexer {

@@ -51,6 +51,7 @@ static enum status convert_number(struct lexer *lexer, const char *digits, int b
 {
     char *end;
     errno = 0;
+    token->string = digits;
     token->kind = base == 10 && strpbrk(digits, ".eE") ? TOKEN_FLOAT : TOKEN_INTEGER;
     if (token->kind == TOKEN_FLOAT)
         token->real = strtod(digits, &end);

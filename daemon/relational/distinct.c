@@ -1,5 +1,6 @@
 #include "relational/distinct.h"
 
+#include "relational/key_planes.h"
 #include "relational/order.h"
 #include "tensor/axes.h"
 #include "tensor/columns.h"
@@ -14,6 +15,11 @@ enum {
 /* Where a key of one axis differs from the one before it. */
 static struct node *differs_from_previous(struct graph *g, struct tensor x, struct node *previous)
 {
+    if (keys_need_splitting(&x, 1)) {
+        struct split_keys split = keys_split(g, &x, NULL, 1);
+        return node_binary(g, OP_OR, differs_from_previous(g, split.keys[0], previous),
+                           differs_from_previous(g, split.keys[split.count - 1], previous));
+    }
     struct tensor before = tensor_take_rows(g, x, previous);
     struct node *differs =
         node_binary(g, OP_NE, order_code(g, x, false), order_code(g, before, false));

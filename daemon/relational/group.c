@@ -8,7 +8,8 @@
 #include "tensor/covariance.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
-#include "tensor/promote.h"
+#include "tensor/object.h"
+#include "tensor/statistic.h"
 
 /* Whether a row is in a group and has a value. */
 static struct node *takes_part(struct graph *g, const struct group_codes *groups, struct tensor x)
@@ -84,8 +85,10 @@ static struct tensor apply_function(struct graph *g, const struct group_codes *g
     case GROUP_COUNT_DISTINCT:
         return count_distinct_by_code(g, groups, x);
     case GROUP_QUANTILE:
-        tensor_require_plain(g, x, aggregate->what);
-        return quantile_by_code(g, groups, x, aggregate->fraction, aggregate->method);
+        return statistic_output(g,
+                                quantile_by_code(g, groups, statistic_input(g, x, aggregate->what),
+                                                 aggregate->fraction, aggregate->method),
+                                x.dtype);
     case GROUP_PICK:
     case GROUP_COVARIANCE:
     case GROUP_CORRELATION:

@@ -12,11 +12,6 @@
 #include "tensor/promote.h"
 #include "tensor/texts.h"
 
-static bool are_comparable(enum type a, enum type b)
-{
-    return a == b || (type_is_plain(a) && type_is_plain(b)) || (type_is_time(a) && type_is_time(b));
-}
-
 static bool is_nearest_key(const struct join *join, int key)
 {
     return join->kind == JOIN_ASOF && key == join->left_keys.n_columns - 1;
@@ -29,7 +24,7 @@ static void unify_key(struct graph *g, const struct join *join, int key, struct 
     struct tensor left = tensor_unfiltered(join->left_keys.columns[key]);
     struct tensor right = tensor_unfiltered(join->right_keys.columns[key]);
     if (tensor_rank(left) != 1 || tensor_rank(right) != 1 ||
-        !are_comparable(left.dtype.id, right.dtype.id))
+        !dtypes_have_common_type(left.dtype, right.dtype))
         graph_fail(g, left.dtype.id == right.dtype.id ? E_SHAPE : E_TYPE,
                    "cannot join on \"%s\", which is %s, and \"%s\", which is %s",
                    join->left_keys.names[key], object_describe(g, object_tensor(left)),

@@ -104,8 +104,21 @@ static struct node *code_or(struct graph *g, struct row_codes codes, int64_t cou
                      TYPE_I64);
 }
 
+static struct key_codes find_by_planes(struct graph *g, struct key_request request)
+{
+    struct split_keys split = keys_split(g, request.rows.keys, request.probes.keys, request.n_keys);
+    request.n_keys = split.count;
+    request.rows.keys = split.keys;
+    request.probes.keys = split.others;
+    struct key_codes codes = key_codes_find(g, &request);
+    codes.decoder = key_decoder_of_split(g, codes.decoder, split);
+    return codes;
+}
+
 struct key_codes key_codes_find(struct graph *g, const struct key_request *given)
 {
+    if (keys_need_splitting(given->rows.keys, given->n_keys))
+        return find_by_planes(g, *given);
     struct key_request ordered = *given;
     if (!given->probes.keys)
         ordered.rows.keys = order_keys(g, given->rows.keys, given->n_keys);

@@ -11,6 +11,7 @@ struct key_decoder {
     int number;
     struct tensor key;
     struct node *list;
+    struct split_keys split;
 };
 
 static const struct key_decoder *decoder_new(struct graph *g, struct key_decoder fields)
@@ -67,6 +68,20 @@ const struct key_decoder *key_decoder_with_null(struct graph *g, const struct ke
 {
     return decoder_new(g, (struct key_decoder){decode_null, values, .constant = (int64_t)null_code,
                                                .number = number});
+}
+
+static void decode_split(struct graph *g, const struct key_decoder *decoder, struct node *codes,
+                         struct tensor *keys)
+{
+    struct tensor *parts = GRAPH_NEW(g, struct tensor, decoder->split.count);
+    key_decoder_apply(g, decoder->inner, codes, parts);
+    keys_join(g, &decoder->split, parts, keys);
+}
+
+const struct key_decoder *key_decoder_of_split(struct graph *g, const struct key_decoder *parts,
+                                               struct split_keys split)
+{
+    return decoder_new(g, (struct key_decoder){decode_split, parts, .split = split});
 }
 
 static void decode_pair(struct graph *g, const struct key_decoder *decoder, struct node *codes,

@@ -2,7 +2,7 @@
  * keys without a visit to any row. */
 #pragma once
 
-#include "tensor/tensor.h"
+#include "relational/key_planes.h"
 
 struct key_decoder;
 
@@ -12,6 +12,9 @@ const struct key_decoder *key_decoder_of_key(struct graph *g, int number, struct
 /* The codes of `values`, and `null_code` where key number `number` is null. */
 const struct key_decoder *key_decoder_with_null(struct graph *g, const struct key_decoder *values,
                                                 int number, uint64_t null_code);
+/* The codes of keys that were split, as the keys that they came from. */
+const struct key_decoder *key_decoder_of_split(struct graph *g, const struct key_decoder *parts,
+                                               struct split_keys split);
 /* upper * base + lower. */
 const struct key_decoder *key_decoder_of_pair(struct graph *g, const struct key_decoder *upper,
                                               const struct key_decoder *lower, uint64_t base);

@@ -13,6 +13,8 @@ static struct tensor candidates(struct graph *g, struct tensor values, struct dt
                                 const char *what)
 {
     values = tensor_flatten(g, tensor_settle(g, values));
+    if (dtype.id == TYPE_DECIMAL || values.dtype.id == TYPE_DECIMAL)
+        dtype = dtype_promote(g, dtype, values.dtype);
     struct tensor converted = types_meet_as_integers(values.dtype.id, dtype.id)
                                   ? tensor_cast_or_null(g, values, dtype)
                                   : tensor_cast(g, values, dtype, false);
@@ -20,14 +22,16 @@ static struct tensor candidates(struct graph *g, struct tensor values, struct dt
     return tensor_settle(g, tensor_filter(g, tensor_with_valid(converted, NULL), unchanged));
 }
 
-static struct node *semi_join(struct graph *g, struct node *x, struct node *values)
+static struct node *semi_join(struct graph *g, struct tensor x, struct tensor values)
 {
-    if (x->count == 0 || values->count == 0)
-        return node_binary(g, OP_LT, x, x); /* false, with x's shape and device */
-    const struct tensor keys[] = {tensor_flatten(g, tensor_of(x)), tensor_of(values)};
+    if (tensor_size(x) == 0 || tensor_size(values) == 0)
+        return node_binary(g, OP_LT, x.planes[0],
+                           x.planes[0]); /* false, with x's shape and device */
+    x.valid = x.keep = NULL;
+    const struct tensor keys[] = {tensor_flatten(g, x), values};
     struct join_rows rows =
         join_rows_find(g, JOIN_SEMI, 1, (struct join_side){{keys}}, (struct join_side){{keys + 1}});
-    return node_reshape(g, rows.keep, &x->shape);
+    return node_reshape(g, rows.keep, tensor_shape(x));
 }
 
 struct tensor membership_test(struct graph *g, struct tensor x, struct tensor values,
@@ -40,8 +44,8 @@ struct tensor membership_test(struct graph *g, struct tensor x, struct tensor va
     else
         tensors_unify(g, pair, 2, unified, what);
     struct device *device = tensor_device(x) ? tensor_device(x) : g->device;
-    struct tensor found = tensor_of(
-        semi_join(g, tensor_data(unified[0]), node_pin(g, tensor_data(unified[1]), device)));
+    struct tensor found =
+        tensor_of(semi_join(g, unified[0], TENSOR_MOVE(g, unified[1], node_pin, device)));
     found.valid = x.valid;
     found.keep = x.keep;
     return found;

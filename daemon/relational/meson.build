@@ -13,6 +13,7 @@ daemon_sources += files(
   'key_codes.c',
   'key_decoder.c',
   'key_dense.c',
+  'key_planes.c',
   'key_ranges.c',
   'membership.c',
   'order.c',

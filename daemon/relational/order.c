@@ -4,6 +4,7 @@
 
 #include <assert.h>
 
+#include "relational/key_planes.h"
 #include "tensor/move.h"
 #include "tensor/object.h"
 #include "tensor/texts.h"
@@ -134,10 +135,22 @@ const struct tensor *order_keys(struct graph *g, const struct tensor *keys, int 
     return ordered;
 }
 
+static struct node *argsort_by_planes(struct graph *g, const struct tensor *keys,
+                                      const bool *descending, int count)
+{
+    struct split_keys split = keys_split(g, keys, NULL, count);
+    bool *directions = GRAPH_NEW(g, bool, split.count);
+    for (int i = 0; descending && i < split.count; i++)
+        directions[i] = descending[split.sources[i]];
+    return order_argsort(g, split.keys, directions, split.count);
+}
+
 struct node *order_argsort(struct graph *g, const struct tensor *keys, const bool *descending,
                            int count)
 {
     assert(count > 0);
+    if (keys_need_splitting(keys, count))
+        return argsort_by_planes(g, keys, descending, count);
     if (tensor_size(keys[0]) == 0)
         return unsorted_indices(g, tensor_data(keys[0]));
     keys = order_keys(g, keys, count);
@@ -184,7 +197,7 @@ struct tensor order_sort(struct graph *g, struct tensor x, bool descending)
     if (tensor_size(x) == 0)
         return x;
     x = texts_sorted(g, x);
-    if (x.valid) {
+    if (x.valid || x.planes[1]) {
         struct node *order = order_argsort(g, &x, &descending, 1);
         return TENSOR_MOVE(g, x, node_take_along, order);
     }

@@ -2,7 +2,9 @@
 #include "relational/top_k.h"
 
 #include "ir/dry_run.h"
+#include "relational/key_planes.h"
 #include "relational/order.h"
+#include "tensor/columns.h"
 #include "tensor/move.h"
 #include "tensor/texts.h"
 
@@ -94,8 +96,33 @@ static struct table result_table(struct graph *g, struct tensor x, struct best_v
     return (struct table){ARRAY_LEN(names), names, columns};
 }
 
+/* Finds the best of keys that order as a wide decimal does: its digits if they fit one plane, and
+ * else its ranks, in which equal values are told apart by position. */
+static struct table top_k_by_planes(struct graph *g, struct tensor x, int64_t k, bool largest)
+{
+    struct split_keys split = keys_split(g, &x, NULL, 1);
+    struct tensor key = split.keys[0];
+    if (split.count > 1) {
+        struct tensor order = tensor_of(order_argsort(g, &x, &largest, 1));
+        key.planes[0] = order_argsort(g, &order, NULL, 1);
+        largest = false;
+    }
+    struct table best = top_k(g, key, k, largest);
+    struct tensor *columns = table_edit(g, &best);
+    for (int plane = 0; plane < MAX_PLANES; plane++) {
+        struct node *source = x.planes[plane], *indices = tensor_data(columns[1]);
+        indices = node_binary_int(g, OP_MAX, indices, 0);
+        columns[0].planes[plane] = source->count ? node_take_along(g, source, indices)
+                                                 : node_cast(g, indices, source->type);
+    }
+    columns[0].dtype = x.dtype;
+    return best;
+}
+
 struct table top_k(struct graph *g, struct tensor x, int64_t k, bool largest)
 {
+    if (keys_need_splitting(&x, 1))
+        return top_k_by_planes(g, x, k, largest);
     x = texts_sorted(g, x);
     int64_t length = tensor_shape(x)->dims[last_axis(tensor_data(x))];
     struct best_values best = find_best(g, x, MIN(k, length), largest);

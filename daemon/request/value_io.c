@@ -1,5 +1,7 @@
 /* What uploads, downloads and moves do to each array of a value. */
 #include "request/run.h"
+#include "tensor/cast.h"
+#include "tensor/decimal/decimal.h"
 #include "tensor/move.h"
 #include "tensor/object.h"
 #include "tensor/texts.h"
@@ -12,6 +14,7 @@ struct value_io {
     struct flat_form form;
     struct error *fault;
     struct device *device;
+    const char *column; /* the name of the one at hand; NULL for an array */
 };
 
 static void trace_change(struct graph *g, void *context)
@@ -24,8 +27,10 @@ static void trace_change(struct graph *g, void *context)
         object.tensor = io->apply(io, object.tensor);
     } else {
         struct tensor *columns = GRAPH_NEW(g, struct tensor, object.table.n_columns);
-        for (int i = 0; i < object.table.n_columns; i++)
+        for (int i = 0; i < object.table.n_columns; i++) {
+            io->column = object.table.names[i];
             columns[i] = io->apply(io, object.table.columns[i]);
+        }
         object.table.columns = columns;
     }
     struct node_list roots = {0};
@@ -125,6 +130,11 @@ static struct tensor checked_texts(struct value_io *io, struct tensor tensor)
     return tensor;
 }
 
+static const char *phrase_for_array(struct value_io *io)
+{
+    return io->column ? graph_printf(&io->graph, "column \"%s\"", io->column) : "the array";
+}
+
 static struct tensor sanitize(struct value_io *io, struct tensor tensor)
 {
     struct graph *g = &io->graph;
@@ -134,13 +144,20 @@ static struct tensor sanitize(struct value_io *io, struct tensor tensor)
         tensor.planes[0] = nonzero_bytes(g, tensor_data(tensor));
     if (tensor.dtype.id == TYPE_STR)
         tensor = checked_texts(io, tensor);
+    if (tensor.dtype.id == TYPE_DECIMAL)
+        return decimal_measure(g, tensor, phrase_for_array(io));
+    if (tensor.dtype.id == TYPE_TIME)
+        return time_check(
+            g, tensor,
+            graph_printf(g, "%s has a time that is not within a day", phrase_for_array(io)));
     return tensor;
 }
 
 static bool needs_sanitizing(const struct value_io *io, const struct array *array)
 {
     (void)io;
-    return array->valid.buffer || array->dtype.id == TYPE_BOOL || array->dtype.id == TYPE_STR;
+    return array->valid.buffer || array->dtype.id == TYPE_BOOL || array->dtype.id == TYPE_STR ||
+           array->dtype.id == TYPE_DECIMAL || array->dtype.id == TYPE_TIME;
 }
 
 enum status request_sanitize(struct request *request, struct value *value, struct value **clean,

@@ -51,8 +51,8 @@ static enum status describe_arrays(struct rpc *rpc, struct value *value, Gpuc__V
 static void write_param(struct text *out, const struct script *script, const struct param *param)
 {
     text_printf(out, "%s", script->symbols[param->symbol].name);
-    if (param->type != TYPE_NONE || param->rank >= 0)
-        text_printf(out, ": %s", param->type != TYPE_NONE ? type_name(param->type) : "");
+    if (param->dtype.id != TYPE_NONE || param->rank >= 0)
+        text_printf(out, ": %s", param->dtype.id != TYPE_NONE ? dtype_name(param->dtype).text : "");
     text_printf(out, "%s", param->rank >= 0 ? "[" : "");
     for (int axis = 0; axis < param->rank; axis++) {
         text_printf(out, "%s", axis ? ", " : "");

@@ -23,6 +23,7 @@ struct array {
      * a bit, so that it is sliced, gathered and shared as any array is. */
     struct view valid;
     struct dictionary *dictionary; /* of a str array; a reference */
+    uint64_t magnitude; /* of a decimal: no digits are further from zero; 0 if that is unknown */
 };
 
 struct column {

@@ -5,8 +5,10 @@
 #include <math.h>
 
 #include "ir/narrow_atomics.h"
+#include "tensor/decimal/aggregate.h"
 #include "tensor/filter.h"
 #include "tensor/promote.h"
+#include "tensor/statistic.h"
 #include "tensor/texts.h"
 
 /* The values being aggregated. */
@@ -211,12 +213,14 @@ static const struct {
     bool any_type;     /* it takes dates, timestamps and texts too */
     bool picks_value;  /* its result is one of the values */
     bool needs_values; /* it is null over none */
+    bool keeps_units;  /* of durations it is a duration */
 } traits[] = {
+    [AGGREGATE_SUM] = {.keeps_units = true},
     [AGGREGATE_MIN] = {.any_type = true, .picks_value = true, .needs_values = true},
     [AGGREGATE_MAX] = {.any_type = true, .picks_value = true, .needs_values = true},
-    [AGGREGATE_MEAN] = {.needs_values = true},
+    [AGGREGATE_MEAN] = {.needs_values = true, .keeps_units = true},
     [AGGREGATE_VAR] = {.needs_values = true},
-    [AGGREGATE_STD] = {.needs_values = true},
+    [AGGREGATE_STD] = {.needs_values = true, .keeps_units = true},
     [AGGREGATE_ARGMIN] = {.any_type = true, .needs_values = true},
     [AGGREGATE_ARGMAX] = {.any_type = true, .needs_values = true},
     [AGGREGATE_COUNT] = {.any_type = true},
@@ -225,19 +229,25 @@ static const struct {
 struct tensor aggregate_apply(struct graph *g, const struct grouping *grouping, enum aggregate kind,
                               struct tensor x, double ddof, const char *what)
 {
-    if (!traits[kind].any_type)
+    struct dtype given = x.dtype;
+    bool is_exact = given.id == TYPE_DECIMAL && kind != AGGREGATE_COUNT &&
+                    (traits[kind].any_type || kind == AGGREGATE_SUM || kind == AGGREGATE_MEAN);
+    if (given.id == TYPE_DURATION && !traits[kind].any_type && !traits[kind].keeps_units)
         tensor_require_plain(g, x, what);
+    if (!traits[kind].any_type && !is_exact)
+        x = statistic_input(g, x, what);
     if (kind != AGGREGATE_COUNT)
         x = texts_sorted(g, x);
     struct node *live = tensor_live(g, x);
-    struct grouped_values input = {grouping, tensor_data(x), live,
-                                   count_live(g, grouping, tensor_data(x), live)};
-    struct tensor result = tensor_of(compute(g, &input, kind, ddof));
+    struct grouped_values input = {grouping, x.planes[0], live,
+                                   count_live(g, grouping, x.planes[0], live)};
+    struct tensor result = is_exact ? decimal_aggregate(g, grouping, kind, x, live, input.count)
+                                    : tensor_of(compute(g, &input, kind, ddof));
     if (traits[kind].picks_value) {
         result.dtype = x.dtype;
         result.dictionary = x.dictionary;
     }
     if (traits[kind].needs_values && (live || grouping->group_size == 0))
         result.valid = node_cast(g, input.count, TYPE_BOOL);
-    return result;
+    return traits[kind].keeps_units ? statistic_output(g, result, given) : result;
 }

@@ -46,16 +46,38 @@ static bool take_fraction(struct iso_cursor *cursor, int *microseconds)
     return cursor->at > start;
 }
 
-static bool take_time(struct iso_cursor *cursor, int64_t *microseconds)
+/* What follows the hour. */
+static bool take_minutes(struct iso_cursor *cursor, int64_t *microseconds)
 {
-    int hour, minute, second = 0, fraction = 0;
-    if (!take_digits(cursor, 2, &hour) || !take(cursor, ':') || !take_digits(cursor, 2, &minute))
+    int minute, second = 0, fraction = 0;
+    if (!take(cursor, ':') || !take_digits(cursor, 2, &minute))
         return false;
     if (take(cursor, ':') && (!take_digits(cursor, 2, &second) ||
                               (take(cursor, '.') && !take_fraction(cursor, &fraction))))
         return false;
-    *microseconds = ((hour * 60 + minute) * 60 + second) * INT64_C(1000000) + fraction;
-    return hour < 24 && minute < 60 && second < 60;
+    *microseconds = (minute * 60 + second) * INT64_C(1000000) + fraction;
+    return minute < 60 && second < 60;
+}
+
+static bool take_time(struct iso_cursor *cursor, int64_t *microseconds)
+{
+    int hour;
+    if (!take_digits(cursor, 2, &hour) || !take_minutes(cursor, microseconds))
+        return false;
+    *microseconds += hour * MICROSECONDS_PER_HOUR;
+    return hour < 24;
+}
+
+bool calendar_parse_clock(const char *text, size_t length, int64_t *microseconds)
+{
+    struct iso_cursor cursor = {text, text + length};
+    int64_t sign = take(&cursor, '-') ? -1 : 1, hours = 0, rest;
+    const char *start = cursor.at;
+    for (int digit; hours <= UINT32_MAX && take_digits(&cursor, 1, &digit);)
+        hours = 10 * hours + digit;
+    return cursor.at > start && take_minutes(&cursor, &rest) && cursor.at == cursor.end &&
+           !__builtin_mul_overflow(hours, sign * MICROSECONDS_PER_HOUR, microseconds) &&
+           !__builtin_add_overflow(*microseconds, sign * rest, microseconds);
 }
 
 bool calendar_parse(const char *text, size_t length, int64_t *microseconds)

@@ -52,6 +52,8 @@ struct object object_carry(struct graph *g, struct object object, struct scope_c
 {
     if (object.kind == OBJECT_STRING) {
         object.string = graph_printf(g, "%s", object.string);
+    } else if (object.kind == OBJECT_FLOAT) {
+        object.written = (struct written_number){0}; /* a replay works out only the float */
     } else if (object.kind == OBJECT_TENSOR) {
         object.tensor = tensor_carry(g, object.tensor, carry);
     } else if (object.kind == OBJECT_TABLE) {

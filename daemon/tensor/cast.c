@@ -4,6 +4,7 @@
 
 #include "ops/scalar.h"
 #include "tensor/calendar.h"
+#include "tensor/decimal/cast.h"
 #include "tensor/filter.h"
 #include "tensor/tensor.h"
 #include "tensor/texts.h"
@@ -103,9 +104,52 @@ static struct tensor parse_times(struct graph *g, struct tensor texts)
                    "text that is not a date or time such as \"2020-01-31 23:59:59\"");
 }
 
-static bool has_casts(enum type type)
+struct node *time_of_day(struct graph *g, struct node *microseconds)
 {
-    return type_is_plain(type) || type_is_time(type);
+    return node_binary_int(g, OP_MOD, microseconds, MICROSECONDS_PER_DAY);
+}
+
+struct tensor time_check(struct graph *g, struct tensor time, const char *message)
+{
+    struct node *day = node_integer(g, TYPE_U64, MICROSECONDS_PER_DAY);
+    return checked(g, time, node_binary(g, OP_LT, day, node_cast(g, tensor_data(time), TYPE_U64)),
+                   message);
+}
+
+struct tensor duration_of_microseconds(struct graph *g, struct tensor count)
+{
+    if (type_is_float(count.dtype.id)) {
+        count = tensor_settle(g, count);
+        struct node *whole = node_unary(g, OP_ROUND, tensor_data(count));
+        count.planes[0] = node_cast(g, whole, TYPE_I64);
+        count = checked(g, count, changed(g, whole, tensor_data(count)),
+                        "the duration is too long, or is not a number");
+    }
+    count.dtype = dtype_of(TYPE_DURATION);
+    return count;
+}
+
+static bool has_cast(enum type from, enum type to)
+{
+    if (from == TYPE_STR || to == TYPE_STR || from == TYPE_NONE || to == TYPE_NONE)
+        return false;
+    if (type_is_plain(from) || type_is_plain(to) || (from == TYPE_TIMESTAMP && to == TYPE_TIME))
+        return true;
+    return type_is_time(from) == type_is_time(to) && type_is_clock(from) == type_is_clock(to);
+}
+
+static struct tensor cast_to_time(struct graph *g, struct tensor tensor, bool safe)
+{
+    const char *from = type_name(tensor.dtype.id);
+    tensor = tensor_cast(g, safe ? tensor_settle(g, tensor) : tensor, dtype_of(TYPE_I64), safe);
+    tensor.dtype = dtype_of(TYPE_TIME);
+    if (!safe)
+        return tensor_with_data(tensor, time_of_day(g, tensor_data(tensor)), tensor.valid);
+    return time_check(g, tensor,
+                      graph_printf(g,
+                                   "the cast from %s to time would drop whole days; to allow "
+                                   "that, write cast(x, time, safe=false)",
+                                   from));
 }
 
 struct tensor tensor_cast(struct graph *g, struct tensor tensor, struct dtype dtype, bool safe)
@@ -116,9 +160,13 @@ struct tensor tensor_cast(struct graph *g, struct tensor tensor, struct dtype dt
     enum type from = tensor.dtype.id;
     if (dtype_equal(tensor.dtype, dtype))
         return tensor;
-    if (!has_casts(from) || !has_casts(to))
+    if (!has_cast(from, to))
         graph_fail(g, E_TYPE, "there is no cast from %s to %s", dtype_name(tensor.dtype).text,
                    dtype_name(dtype).text);
+    if (from == TYPE_DECIMAL || to == TYPE_DECIMAL)
+        return decimal_cast(g, tensor, dtype, safe);
+    if (to == TYPE_TIME)
+        return cast_to_time(g, tensor, safe);
     bool times = type_is_time(from) && type_is_time(to);
     bool check = safe && (times || can_change(type_storage(from), type_storage(to)));
     if (check)
@@ -152,9 +200,9 @@ struct tensor tensor_cast_or_null(struct graph *g, struct tensor tensor, struct 
     return tensor_with_valid(result, node_both(g, tensor.valid, node_unary(g, OP_NOT, lost)));
 }
 
-const char *cast_advice(struct graph *g, enum type from, enum type to)
+const char *cast_advice(struct graph *g, struct dtype from, struct dtype to)
 {
-    if (from == to || !has_casts(from) || !has_casts(to))
+    if (dtype_equal(from, to) || !has_cast(from.id, to.id))
         return "";
-    return graph_printf(g, "; convert it with cast(x, %s)", type_name(to));
+    return graph_printf(g, "; convert it with cast(x, %s)", dtype_name(to).text);
 }

@@ -1,5 +1,6 @@
 #include "tensor/compare.h"
 
+#include "tensor/decimal/decimal.h"
 #include "tensor/filter.h"
 #include "tensor/promote.h"
 #include "tensor/texts.h"
@@ -23,6 +24,8 @@ static struct node *compare_mixed_signs(struct graph *g, enum op op, struct node
 struct tensor tensors_compare(struct graph *g, enum op op, struct tensor a, struct tensor b,
                               const char *what)
 {
+    if (decimals_meet(a.dtype, b.dtype))
+        return decimal_binary(g, op, a, b);
     struct tensor pair[] = {a, b};
     bool mixed = have_mixed_signs(a, b);
     bool are_texts = a.dtype.id == TYPE_STR && b.dtype.id == TYPE_STR;

@@ -7,6 +7,7 @@
 
 #include "ir/dry_run.h"
 #include "lang/habits.h"
+#include "tensor/cast.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
 #include "tensor/texts.h"
@@ -33,6 +34,10 @@ struct object object_from_scalar(enum type type, union scalar value)
 /* A tensor of one number or text as a plain one; anything else as it is. */
 static struct object read_back(struct graph *g, struct object object, const char *what)
 {
+    if (object.kind == OBJECT_TENSOR && object.tensor.dtype.id == TYPE_DECIMAL &&
+        tensor_rank(object.tensor) == 0)
+        object.tensor = tensor_cast(
+            g, object.tensor, dtype_of(object.tensor.dtype.scale ? TYPE_F64 : TYPE_I64), true);
     if (object.kind != OBJECT_TENSOR ||
         !(type_is_plain(object.tensor.dtype.id) || object.tensor.dtype.id == TYPE_STR))
         return object_pin(g, object);

@@ -3,11 +3,11 @@
 #include "tensor/cast.h"
 #include "tensor/filter.h"
 #include "tensor/promote.h"
+#include "tensor/statistic.h"
 
 struct tensor comoments_operand(struct graph *g, struct tensor x, const char *what)
 {
-    tensor_require_plain(g, x, what);
-    return tensor_cast(g, x, dtype_of(TYPE_F64), false);
+    return tensor_cast(g, statistic_input(g, x, what), dtype_of(TYPE_F64), false);
 }
 
 struct comoments comoments_by_group(struct graph *g, const struct grouping *grouping,

@@ -11,6 +11,7 @@
 #include "tensor/calendar.h"
 #include "tensor/cast.h"
 #include "tensor/columns.h"
+#include "tensor/decimal/literal.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
@@ -20,7 +21,7 @@
 /* What a literal holds, at any depth. */
 struct survey {
     unsigned kinds; /* a bit for each enum object_kind */
-    bool negative, past_i64;
+    bool negative, past_i64, has_decimals;
     int n_items;
 };
 
@@ -60,6 +61,8 @@ static void survey_add(struct graph *g, struct survey *survey, const struct obje
         object->kind != OBJECT_TENSOR)
         fail_not_array(g, *object, depth > 0, what);
     survey->kinds |= 1U << object->kind;
+    survey->has_decimals |=
+        object->kind == OBJECT_TENSOR && object->tensor.dtype.id == TYPE_DECIMAL;
     survey->negative |= object->kind == OBJECT_INTEGER && object->integer < 0;
     survey->past_i64 |= object->kind == OBJECT_INTEGER && object->integer > INT64_MAX;
 }
@@ -87,6 +90,8 @@ struct dtype object_dtype(struct graph *g, struct object object, const char *wha
         return object.tensor.dtype;
     struct survey survey = survey_of(g, object, what);
     if (holds(&survey, OBJECT_TENSOR)) {
+        if (survey.has_decimals)
+            return objects_common_dtype(g, object.list.items, object.list.count, what);
         struct dtype dtype = dtype_of(TYPE_NONE);
         for (int i = 0; i < object.list.count; i++)
             dtype = dtype_promote(g, dtype, object_dtype(g, object.list.items[i], what));
@@ -116,6 +121,8 @@ bool number_convert(struct object number, enum type type, union scalar *converte
     bool whole = !is_real || (fabs(number.real) <= 0x1p64 && number.real == trunc(number.real));
     wide_int value = is_real && whole ? (wide_int)number.real : number.integer;
     *converted = (union scalar){.u = (uint64_t)value};
+    if (type == TYPE_TIME)
+        return whole && value >= 0 && value <= MICROSECONDS_PER_DAY;
     return whole && type_holds_integer(type_storage(type), value);
 }
 
@@ -130,6 +137,16 @@ static union scalar number_as(struct graph *g, struct object number, enum type t
         graph_fail(g, E_VALUE, "%s: %.15g does not fit %s", what, number.real, type_name(type));
     graph_fail(g, E_VALUE, "%s: %s%" PRIu64 " is out of range for %s", what, value < 0 ? "-" : "",
                (uint64_t)(value < 0 ? -value : value), type_name(type));
+}
+
+static union scalar clock_as(struct graph *g, const char *text, enum type type, const char *what)
+{
+    union scalar value;
+    if (!calendar_parse_clock(text, strlen(text), &value.i) ||
+        (type == TYPE_TIME && value.u > MICROSECONDS_PER_DAY))
+        graph_fail(g, E_VALUE, "%s: \"%.60s\" is not a %s such as \"%s\"", what, text,
+                   type_name(type), type == TYPE_TIME ? "23:59:59.5" : "-36:30:00");
+    return value;
 }
 
 static union scalar time_as(struct graph *g, const char *text, enum type type, const char *what)
@@ -157,7 +174,7 @@ static union scalar leaf_as(struct graph *g, const struct object *leaf, const st
         graph_fail(g, E_TYPE, "%s must be %s, not %s", what, type_name(type),
                    object_describe(g, *leaf));
     if (type != TYPE_STR)
-        return time_as(g, leaf->string, type, what);
+        return (type_is_clock(type) ? clock_as : time_as)(g, leaf->string, type, what);
     struct text_span text = {leaf->string, strlen(leaf->string)};
     return (union scalar){.i = texts_find(tensor->dictionary, text, NULL)};
 }
@@ -282,7 +299,10 @@ struct tensor object_to_tensor_as(struct graph *g, struct object object, struct 
     struct tensor tensor = {.dtype = dtype};
     if (dtype.id == TYPE_STR)
         tensor.dictionary = leaves_dictionary(g, &leaves);
-    tensor.planes[0] = leaves_data(g, &leaves, &tensor, what);
+    if (dtype.id == TYPE_DECIMAL)
+        tensor = decimal_from_leaves(g, leaves.items, &leaves.shape, dtype, what);
+    else
+        tensor.planes[0] = leaves_data(g, &leaves, &tensor, what);
     if (holds(&survey, OBJECT_NULL))
         tensor.valid = leaves_validity(g, &leaves);
     return tensor;
@@ -305,7 +325,7 @@ struct tensor object_to_parameter(struct graph *g, struct object object, struct 
     object = object_sole(object);
     if (object.kind != OBJECT_TENSOR)
         return object_to_tensor_as(g, object, dtype, what);
-    if (!object.was_plain_list || !type_is_plain(dtype.id))
+    if (!object.was_plain_list || !(type_is_plain(dtype.id) || dtype.id == TYPE_DECIMAL))
         return object.tensor;
     return tensor_cast(g, object.tensor, dtype, !type_is_float(dtype.id));
 }

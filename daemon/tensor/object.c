@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "tensor/decimal/magnitude.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
@@ -75,6 +76,8 @@ static struct tensor tensor_from_array(struct graph *g, const struct array *arra
                                            &array->planes[plane]);
     if (array->valid.buffer)
         tensor.valid = node_memory(g, TYPE_BOOL, &array->shape, &array->valid);
+    if (array->magnitude)
+        magnitude_note(g, tensor.planes[0], array->magnitude);
     return tensor;
 }
 
@@ -161,7 +164,7 @@ struct object object_finish(struct graph *g, struct object object)
     return object;
 }
 
-static struct array array_from_tensor(struct tensor tensor)
+static struct array array_from_tensor(struct graph *g, struct tensor tensor)
 {
     struct array array = {tensor.dtype, *tensor_shape(tensor),
                           .dictionary = texts_store_dictionary(tensor)};
@@ -169,6 +172,8 @@ static struct array array_from_tensor(struct tensor tensor)
         array.planes[plane] = tensor.planes[plane]->memory;
     if (tensor.valid)
         array.valid = tensor.valid->memory;
+    if (tensor.dtype.id == TYPE_DECIMAL)
+        array.magnitude = magnitude_to_store(g, tensor.planes[0]);
     return array_share(&array);
 }
 
@@ -176,13 +181,13 @@ struct value *object_to_value(struct graph *g, struct object object)
 {
     if (object.kind == OBJECT_TENSOR) {
         struct value *value = graph_hold_value(g, value_new(VALUE_ARRAY, 0));
-        value->array = array_from_tensor(object.tensor);
+        value->array = array_from_tensor(g, object.tensor);
         return value;
     }
     struct value *value = graph_hold_value(g, value_new(VALUE_TABLE, object.table.n_columns));
     for (int i = 0; i < value->n_columns; i++) {
         graph_spend(g, 1);
-        value->columns[i].array = array_from_tensor(object.table.columns[i]);
+        value->columns[i].array = array_from_tensor(g, object.table.columns[i]);
         value->columns[i].name = strdup(object.table.names[i]);
         if (!value->columns[i].name)
             graph_fail_memory(g);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/value.h"
+#include "tensor/decimal/written.h"
 #include "tensor/tensor.h"
 
 struct list {
@@ -28,8 +29,6 @@ enum object_kind {
     OBJECT_LOCAL, /* local memory for a user's kernel: `integer` elements */
 };
 
-__extension__ typedef __int128 wide_int;
-
 struct object {
     enum object_kind kind;
     /* A number written in the text. Only for these may the value shape the graph (x ** 2), since
@@ -40,7 +39,10 @@ struct object {
     int free; /* of a plain number: see ir/free_number.h */
     union {
         wide_int integer; /* BOOL too */
-        double real;
+        struct {
+            double real;
+            struct written_number written; /* its exact value, if that is known */
+        };
         const char *string;
         struct dtype dtype;
         struct list list;

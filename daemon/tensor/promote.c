@@ -4,6 +4,8 @@
 
 #include "tensor/calendar.h"
 #include "tensor/cast.h"
+#include "tensor/decimal/decimal.h"
+#include "tensor/decimal/literal.h"
 #include "tensor/literal.h"
 #include "tensor/tensor.h"
 #include "tensor/texts.h"
@@ -37,20 +39,27 @@ static enum type promote_plain(enum type low, enum type high)
     return high == TYPE_U64 ? TYPE_F64 : wider(low, TYPE_I16 + (high - TYPE_U8));
 }
 
-static bool have_common_type(struct dtype a, struct dtype b)
+static bool is_number_type(enum type type)
+{
+    return type_is_plain(type) || type == TYPE_DECIMAL;
+}
+
+bool dtypes_have_common_type(struct dtype a, struct dtype b)
 {
     return a.id == TYPE_NONE || b.id == TYPE_NONE || dtype_equal(a, b) ||
            (type_is_time(a.id) && type_is_time(b.id)) ||
-           (type_is_plain(a.id) && type_is_plain(b.id));
+           (is_number_type(a.id) && is_number_type(b.id));
 }
 
 struct dtype dtype_promote(struct graph *g, struct dtype a, struct dtype b)
 {
-    if (!have_common_type(a, b))
+    if (!dtypes_have_common_type(a, b))
         graph_fail(g, E_TYPE, "%s and %s have no common type", dtype_name(a).text,
                    dtype_name(b).text);
     struct dtype low = a.id < b.id ? a : b;
     struct dtype high = a.id < b.id ? b : a;
+    if (high.id == TYPE_DECIMAL && low.id != TYPE_NONE)
+        return type_is_float(low.id) ? dtype_of(TYPE_F64) : decimal_common_dtype(a, b);
     if (a.id == b.id || low.id == TYPE_NONE || !type_is_plain(high.id))
         return high;
     return dtype_of(promote_plain(low.id, high.id));
@@ -58,7 +67,7 @@ struct dtype dtype_promote(struct graph *g, struct dtype a, struct dtype b)
 
 static struct dtype meet(struct graph *g, struct dtype a, struct dtype b, const char *what)
 {
-    if (!have_common_type(a, b))
+    if (!dtypes_have_common_type(a, b))
         graph_fail(g, E_TYPE, "%s was given %s and %s, which have no common type", what,
                    dtype_name(a).text, dtype_name(b).text);
     return dtype_promote(g, a, b);
@@ -88,6 +97,15 @@ static bool has_time_of_day(struct object object)
     return false;
 }
 
+static struct dtype common_with_decimals(struct graph *g, const struct object *operands, int count,
+                                         const char *what)
+{
+    struct dtype dtype = dtype_of(TYPE_NONE);
+    for (int i = 0; i < count; i++)
+        dtype = meet(g, dtype, object_dtype_with_decimals(g, operands[i], what), what);
+    return dtype;
+}
+
 struct dtype objects_common_dtype(struct graph *g, const struct object *operands, int count,
                                   const char *what)
 {
@@ -96,6 +114,8 @@ struct dtype objects_common_dtype(struct graph *g, const struct object *operands
     enum type written_time = TYPE_NONE; /* what strings would be if read as times */
     for (int i = 0; i < count; i++) {
         struct dtype own = object_dtype(g, operands[i], what);
+        if (own.id == TYPE_DECIMAL)
+            return common_with_decimals(g, operands, count, what);
         if (object_is_number(operands[i]))
             number = MAX(number, own.id);
         else if (own.id != TYPE_STR || operands[i].kind == OBJECT_TENSOR)
@@ -103,7 +123,7 @@ struct dtype objects_common_dtype(struct graph *g, const struct object *operands
         else if (written_time != TYPE_TIMESTAMP)
             written_time = has_time_of_day(operands[i]) ? TYPE_TIMESTAMP : TYPE_DATE;
     }
-    if (written_time != TYPE_NONE)
+    if (written_time != TYPE_NONE && !type_is_clock(dtype.id))
         dtype = meet(g, dtype, dtype_of(type_is_time(dtype.id) ? written_time : TYPE_STR), what);
     return meet_number(g, dtype, number, what);
 }
@@ -114,7 +134,8 @@ void tensors_convert(struct graph *g, const struct object *operands, int count, 
     for (int i = 0; i < count; i++) {
         struct object operand = operands[i];
         /* Unlike a plain number, a list of numbers is an array with a type of its own. */
-        if (operand.kind == OBJECT_LIST && type_is_plain(object_dtype(g, operand, what).id))
+        if (operand.kind == OBJECT_LIST && dtype.id != TYPE_DECIMAL &&
+            type_is_plain(object_dtype(g, operand, what).id))
             operand = object_tensor(object_to_tensor(g, operand, what));
         tensors[i] = operand.kind == OBJECT_TENSOR ? tensor_cast(g, operand.tensor, dtype, false)
                                                    : object_to_tensor_as(g, operand, dtype, what);
@@ -136,7 +157,10 @@ struct dtype tensors_unify(struct graph *g, const struct object *operands, int c
 void dtype_require_plain(struct graph *g, struct dtype dtype, const char *what)
 {
     if (!type_is_plain(dtype.id))
-        graph_fail(g, E_TYPE, "%s needs numbers, not %s", what, dtype_name(dtype).text);
+        graph_fail(g, E_TYPE, "%s needs %s, not %s%s", what,
+                   dtype.id == TYPE_DECIMAL ? "integers or floats" : "numbers",
+                   dtype_name(dtype).text,
+                   dtype.id == TYPE_DECIMAL ? cast_advice(g, dtype, dtype_of(TYPE_F64)) : "");
 }
 
 void tensor_require_plain(struct graph *g, struct tensor tensor, const char *what)

@@ -6,6 +6,7 @@
 
 /* The float type in which sqrt and its like take a plain type. */
 enum type type_float_for(enum type type);
+bool dtypes_have_common_type(struct dtype a, struct dtype b);
 /* Fails if they have none in common. TYPE_NONE yields to the other. */
 struct dtype dtype_promote(struct graph *g, struct dtype a, struct dtype b);
 /* Turns operands into tensors of their common dtype, which it gives, with one dictionary for str.

@@ -1,5 +1,5 @@
 # The library and the server, against a daemon on the mock.
-foreach name : ['arrow', 'plans', 'dry_runs', 'statements', 'control', 'daemon', 'library', 'protocol', 'published', 'transfers']
+foreach name : ['arrow', 'decimals', 'durations', 'plans', 'dry_runs', 'statements', 'control', 'daemon', 'library', 'protocol', 'published', 'transfers']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
                         dependencies: [support_dep, wire_dep]),
        env: test_env, suite: 'integration', timeout: 300)

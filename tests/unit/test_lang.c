@@ -272,10 +272,10 @@ START_TEST(a_function_keeps_its_signature_and_text)
         test_format("%.*s", function->end - function->start, script->text + function->start),
         definition);
     ck_assert_int_eq(function->n_params, 4);
-    ck_assert(params[0].type == TYPE_F32 && params[0].rank == 2);
+    ck_assert(params[0].dtype.id == TYPE_F32 && params[0].rank == 2);
     ck_assert(params[0].dims[0] == ANY_SIZE && params[0].dims[1] == 784);
     ck_assert(params[1].rank == 0 && params[2].rank == -1 && !params[2].default_value);
-    ck_assert(params[3].type == TYPE_NONE && params[3].default_value->integer == 3);
+    ck_assert(params[3].dtype.id == TYPE_NONE && params[3].default_value->integer == 3);
 }
 END_TEST
 

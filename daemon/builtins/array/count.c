@@ -8,7 +8,7 @@
 #include "tensor/convert.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
-#include "tensor/promote.h"
+#include "tensor/statistic.h"
 
 static struct object trace_count_distinct(struct graph *g, const struct builtin_call *call)
 {
@@ -34,8 +34,7 @@ struct tensor count_weights(struct graph *g, struct object object, struct tensor
                             const char *function)
 {
     const char *what = graph_printf(g, "%s's weights", function);
-    struct tensor weights = object_to_tensor(g, object, what);
-    tensor_require_plain(g, weights, what);
+    struct tensor weights = statistic_input(g, object_to_tensor(g, object, what), what);
     if (weights.keep != x->keep) {
         weights = tensor_settle(g, weights);
         *x = tensor_settle(g, *x);

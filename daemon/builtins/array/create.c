@@ -54,9 +54,9 @@ static struct object trace_full(struct graph *g, const struct builtin_call *call
 static enum type plain_type(struct graph *g, const struct builtin_call *call, int at,
                             enum type fallback)
 {
-    enum type type = object_to_dtype(g, call->args[at], dtype_of(fallback), "dtype").id;
-    dtype_require_plain(g, dtype_of(type), call->builtin->name);
-    return type;
+    struct dtype dtype = object_to_dtype(g, call->args[at], dtype_of(fallback), "dtype");
+    dtype_require_plain(g, dtype, call->builtin->name);
+    return dtype.id;
 }
 
 static struct node *positions(struct graph *g, double count)

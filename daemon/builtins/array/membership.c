@@ -6,6 +6,7 @@
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 #include "tensor/convert.h"
+#include "tensor/decimal/literal.h"
 #include "tensor/literal.h"
 #include "tensor/promote.h"
 
@@ -40,7 +41,7 @@ static struct node *compare_each(struct graph *g, struct tensor x, struct list v
         if (values.items[i].kind != OBJECT_NULL)
             found = either(g, found, tensor_data(equal(g, x, values.items[i]).tensor));
     /* With no values: false, with x's shape and device. */
-    return found ? found : node_binary(g, OP_LT, tensor_data(x), tensor_data(x));
+    return found ? found : node_binary(g, OP_LT, x.planes[0], x.planes[0]);
 }
 
 struct integer_list {
@@ -76,6 +77,8 @@ static struct tensor read_values(struct graph *g, struct tensor x, struct object
 {
     enum type type =
         objects_common_dtype(g, (struct object[]){object_tensor(x), given}, 2, "isin").id;
+    if (x.dtype.id == TYPE_DECIMAL || object_dtype(g, given, "isin").id == TYPE_DECIMAL)
+        return object_to_tensor_with_decimals(g, given, "isin");
     if (given.kind != OBJECT_TENSOR && type_is_float(x.dtype.id))
         type = x.dtype.id; /* plain numbers, as in a comparison */
     else if (type_is_plain(type))
@@ -87,8 +90,9 @@ static struct tensor read_values(struct graph *g, struct tensor x, struct object
 
 static struct object trace_isin(struct graph *g, const struct builtin_call *call)
 {
-    struct operands operands = call_operands(g, call, 1, call_type(g, call, 1, TYPE_F64));
-    struct tensor x = operands.tensors[0];
+    struct tensor x;
+    tensors_unify(g, call->args, 1, &x, "isin");
+    struct operands operands = operands_of(g, call->args, &x, 1);
     struct object values = call->args[1];
     if (type_is_integer(x.dtype.id) && object_is_plain_list(g, values))
         values = as_integers(g, values, x.dtype);

@@ -7,7 +7,7 @@
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/move.h"
-#include "tensor/promote.h"
+#include "tensor/statistic.h"
 
 enum quantile_method quantile_method(struct graph *g, const struct builtin_call *call)
 {
@@ -28,14 +28,15 @@ static struct object trace_fractions(struct graph *g, const struct builtin_call 
                                      struct node *fractions)
 {
     const char *what = graph_printf(g, "%s's argument", call->builtin->name);
-    struct tensor x = object_to_array(g, call->args[0], what);
-    tensor_require_plain(g, x, what);
+    struct tensor given = object_to_array(g, call->args[0], what);
+    struct tensor x = statistic_input(g, given, what);
     int rank = tensor_rank(x);
     struct object axis = call_argument(call, "axis");
     unsigned axes = object_is_given(axis) ? object_to_axes(g, axis, rank, "axis") : all_axes(rank);
     bool keepdims = object_to_bool(g, call_argument(call, "keepdims"), false, "keepdims");
     struct shape shape = result_shape(g, tensor_shape(x), axes, keepdims, fractions->shape);
     struct tensor result = quantile_along_axes(g, x, axes, fractions, quantile_method(g, call));
+    result = statistic_output(g, result, given.dtype);
     return object_tensor(TENSOR_MOVE(g, result, node_reshape, &shape));
 }
 

@@ -7,6 +7,7 @@
 #include "tensor/axes.h"
 #include "tensor/axis_grouping.h"
 #include "tensor/convert.h"
+#include "tensor/decimal/aggregate.h"
 #include "tensor/filter.h"
 #include "tensor/index/selection.h"
 #include "tensor/literal.h"
@@ -70,19 +71,23 @@ static struct object trace_cumsum(struct graph *g, const struct builtin_call *ca
     static const char what[] = "cumsum's argument";
     struct tensor x =
         aggregate_dtype(g, object_to_tensor(g, call->args[0], what), call->args[2], true);
-    tensor_require_plain(g, x, what);
+    bool is_duration = x.dtype.id == TYPE_DURATION;
+    if (x.dtype.id != TYPE_DECIMAL && !is_duration)
+        tensor_require_plain(g, x, what);
     int axis = 0;
     if (object_is_given(call->args[1]))
         axis = object_to_axis(g, call->args[1], tensor_rank(x), "cumsum's axis");
     else
         x = tensor_flatten(g, x);
+    if (x.dtype.id == TYPE_DECIMAL)
+        return object_tensor(aggregate_dtype(g, decimal_cumsum(g, x, axis), call->args[2], false));
 
     struct node *terms = node_cast(g, tensor_data(x), sum_working_type(x.dtype.id));
     struct node *live = tensor_live(g, x);
     if (live)
         terms = node_select(g, live, terms, node_integer(g, terms->type, 0));
-    x.dtype = dtype_of(sum_result_type(x.dtype.id));
-    x.planes[0] = node_cast(g, node_scan(g, terms, axis), x.dtype.id);
+    x.dtype = dtype_of(is_duration ? TYPE_DURATION : sum_result_type(x.dtype.id));
+    x.planes[0] = node_cast(g, node_scan(g, terms, axis), type_storage(x.dtype.id));
     return object_tensor(aggregate_dtype(g, x, call->args[2], false));
 }
 

@@ -14,7 +14,7 @@ static struct tensor apply_mask(struct graph *g, struct tensor x, struct object 
         graph_fail(g, E_TYPE, "topk's mask must be bool, not %s", dtype_name(mask.dtype).text);
     struct node *wanted =
         node_broadcast(g, node_both(g, tensor_data(mask), mask.valid), tensor_shape(x));
-    x.planes[0] = node_guard(g, tensor_data(x), wanted);
+    x.planes[0] = node_guard(g, x.planes[0], wanted);
     x.valid = node_both(g, x.valid, wanted);
     return x;
 }

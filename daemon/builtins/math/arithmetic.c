@@ -3,8 +3,11 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
+#include "builtins/math/clock.h"
 #include "builtins/math/operands.h"
 #include "tensor/convert.h"
+#include "tensor/decimal/decimal.h"
+#include "tensor/decimal/literal.h"
 #include "tensor/literal.h"
 #include "tensor/promote.h"
 
@@ -23,50 +26,54 @@ static struct operands counting_operands(struct graph *g, const struct builtin_c
     return call_operands(g, call, count, type == TYPE_BOOL ? TYPE_I8 : type);
 }
 
+/* A float that is made of written numbers stays exact, for any decimal that it may meet. */
+static struct object with_exact_value(struct object result, enum op op, struct object a,
+                                      struct object b)
+{
+    if (result.kind == OBJECT_FLOAT)
+        result.written = written_apply(op, object_written(a), object_written(b));
+    return result;
+}
+
 static struct object trace_ring(struct graph *g, const struct builtin_call *call)
 {
     enum op op = call->builtin->variant;
-    const char *name = call->builtin->name;
-    if (op != OP_MUL && (type_is_time(object_dtype(g, call->args[0], name).id) ||
-                         type_is_time(object_dtype(g, call->args[1], name).id)))
+    if (call_has_times(g, call, 2))
         return time_arithmetic(g, call, op);
+    if (call_is_decimal(g, call, 2))
+        return objects_apply_exactly(g, op, call->args, call->builtin->name);
     enum type type = number_type(g, call, 2);
     if (type == TYPE_BOOL && op == OP_SUB)
         graph_fail(g, E_TYPE, "bools cannot be subtracted: use ^, or cast them to integers");
     if (type == TYPE_BOOL)
         op = op == OP_ADD ? OP_OR : OP_AND;
     struct operands operands = call_operands(g, call, 2, type);
-    return operands_result(g, &operands, operands_apply(g, &operands, op));
+    struct object result = operands_result(g, &operands, operands_apply(g, &operands, op));
+    return with_exact_value(result, op, call->args[0], call->args[1]);
 }
 
 static struct object trace_divide(struct graph *g, const struct builtin_call *call)
 {
+    if (call_has_times(g, call, 2))
+        return time_arithmetic(g, call, OP_DIV);
     enum type type = number_type(g, call, 2);
     struct operands operands = call_operands(g, call, 2, type_is_float(type) ? type : TYPE_F64);
     return operands_result(g, &operands, operands_apply(g, &operands, OP_DIV));
 }
 
-/* `op` of the operands; an error where `test` of the second and 0 holds. */
-static struct object checked_result(struct graph *g, struct operands *operands, enum op op,
-                                    enum op test, const char *message)
-{
-    operands_settle(g, operands);
-    struct node *data = operands_apply(g, operands, op);
-    struct node *bad = node_both(g, node_binary_int(g, test, tensor_data(operands->tensors[1]), 0),
-                                 operands_valid(g, operands));
-    bad = node_broadcast(g, bad, &data->shape);
-    return operands_result(g, operands, node_check(g, data, bad, E_VALUE, message));
-}
-
 static struct object trace_floor_division(struct graph *g, const struct builtin_call *call)
 {
     enum op op = call->builtin->variant;
+    if (call_has_times(g, call, 2))
+        return time_arithmetic(g, call, op);
+    if (call_is_decimal(g, call, 2))
+        return objects_apply_exactly(g, op, call->args, call->builtin->name);
     struct operands operands = counting_operands(g, call, 2);
     struct object divisor = call->args[1];
     if (type_is_float(operands.tensors[0].dtype.id) ||
         (object_is_number(divisor) && object_pin(g, divisor).integer != 0))
         return operands_result(g, &operands, operands_apply(g, &operands, op));
-    return checked_result(g, &operands, op, OP_EQ, "integer division by zero");
+    return operands_result(g, &operands, operands_divide(g, &operands, op));
 }
 
 /* Cheaper forms of common powers; NULL where there is none. All but the cube are NumPy's own. */
@@ -99,11 +106,16 @@ static struct object trace_power(struct graph *g, const struct builtin_call *cal
     if (!type_is_signed(operands.tensors[0].dtype.id) ||
         (is_number && object_pin(g, exponent).integer >= 0))
         return operands_result(g, &operands, operands_apply(g, &operands, OP_POW));
-    return checked_result(g, &operands, OP_POW, OP_LT, "an integer to a negative power");
+    return operands_result(
+        g, &operands,
+        operands_apply_checked(g, &operands, OP_POW, OP_LT, "an integer to a negative power"));
 }
 
 static struct object trace_square(struct graph *g, const struct builtin_call *call)
 {
+    if (call_is_decimal(g, call, 1))
+        return objects_apply_exactly(g, OP_MUL, (struct object[]){call->args[0], call->args[0]},
+                                     call->builtin->name);
     struct operands operands = counting_operands(g, call, 1);
     return operands_result(g, &operands, literal_power(g, tensor_data(operands.tensors[0]), 2));
 }
@@ -117,6 +129,23 @@ static struct operands signed_operand(struct graph *g, const struct builtin_call
     return call_operands(g, call, 1, type);
 }
 
+static bool has_units(struct graph *g, const struct builtin_call *call)
+{
+    enum type type = object_dtype(g, call->args[0], call->builtin->name).id;
+    return type == TYPE_DECIMAL || type == TYPE_DURATION;
+}
+
+/* OP_NEG, OP_ABS or OP_SIGN of a decimal or a duration. */
+static struct object apply_with_units(struct graph *g, const struct builtin_call *call, enum op op)
+{
+    struct tensor x = object_to_tensor(g, call->args[0], call->builtin->name);
+    if (x.dtype.id == TYPE_DECIMAL)
+        return object_tensor(decimal_unary(g, op, x));
+    x.planes[0] = node_unary(g, op, tensor_data(x));
+    x.dtype = op == OP_SIGN ? dtype_of(TYPE_I64) : x.dtype;
+    return object_tensor(x);
+}
+
 static struct object trace_negative(struct graph *g, const struct builtin_call *call)
 {
     struct object x = call->args[0];
@@ -127,24 +156,33 @@ static struct object trace_negative(struct graph *g, const struct builtin_call *
         x.integer = -x.integer;
         return x;
     }
+    if (has_units(g, call))
+        return apply_with_units(g, call, OP_NEG);
     struct operands operands = signed_operand(g, call);
-    return operands_result(g, &operands, operands_apply(g, &operands, OP_NEG));
+    struct object result = operands_result(g, &operands, operands_apply(g, &operands, OP_NEG));
+    return with_exact_value(result, OP_SUB, object_integer(0), x);
 }
 
 static struct object trace_positive(struct graph *g, const struct builtin_call *call)
 {
+    if (has_units(g, call))
+        return object_tensor(object_to_tensor(g, call->args[0], call->builtin->name));
     struct operands operands = signed_operand(g, call);
     return operands_result(g, &operands, tensor_data(operands.tensors[0]));
 }
 
 static struct object trace_sign(struct graph *g, const struct builtin_call *call)
 {
+    if (has_units(g, call))
+        return apply_with_units(g, call, OP_SIGN);
     struct operands operands = signed_operand(g, call);
     return operands_result(g, &operands, operands_apply(g, &operands, OP_SIGN));
 }
 
 static struct object trace_abs(struct graph *g, const struct builtin_call *call)
 {
+    if (has_units(g, call))
+        return apply_with_units(g, call, OP_ABS);
     struct operands operands = call_operands(g, call, 1, number_type(g, call, 1));
     struct node *x = tensor_data(operands.tensors[0]);
     bool has_sign = type_is_signed(x->type) || type_is_float(x->type);

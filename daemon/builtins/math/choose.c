@@ -25,6 +25,8 @@ static struct object chosen(struct graph *g, const struct operands *operands, st
 
 static struct object trace_extreme(struct graph *g, const struct builtin_call *call)
 {
+    if (call_is_decimal(g, call, 2))
+        return objects_apply_exactly(g, call->builtin->variant, call->args, call->builtin->name);
     struct operands operands = unified_operands(g, call->args, 2, call->builtin->name);
     texts_sort_together(g, operands.tensors, operands.count);
     struct node *data = operands_apply(g, &operands, call->builtin->variant);
@@ -55,6 +57,11 @@ static struct object trace_clip(struct graph *g, const struct builtin_call *call
         objects[count] = bound.kind == OBJECT_ABSENT ? alias : bound;
         ops[count] = end ? OP_MIN : OP_MAX;
         count += is_bound(g, objects[0], objects[count], ops[count]);
+    }
+    if (objects_common_dtype(g, objects, count, "clip").id == TYPE_DECIMAL) {
+        for (int i = 1; i < count; i++)
+            objects[i] = objects_apply_exactly(g, ops[i], objects + i - 1, "clip");
+        return objects[count - 1];
     }
     struct operands operands = unified_operands(g, objects, count, "clip");
     /* In the type of `x`, a replay finds that a bound no longer fits. In a wider one it cannot. */

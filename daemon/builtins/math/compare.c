@@ -54,6 +54,9 @@ struct object objects_compare(struct graph *g, enum op op, const struct object *
                               const char *what)
 {
     enum type types[] = {object_dtype(g, pair[0], what).id, object_dtype(g, pair[1], what).id};
+    if ((types[0] == TYPE_DECIMAL || types[1] == TYPE_DECIMAL) &&
+        objects_common_dtype(g, pair, 2, what).id == TYPE_DECIMAL)
+        return objects_apply_exactly(g, op, pair, what);
     for (int side = 0; side < 2; side++) {
         enum type other = types[!side];
         if (pair[side].kind == OBJECT_INTEGER && type_is_integer(other) &&

@@ -9,7 +9,8 @@
 struct tensor object_to_truth(struct graph *g, struct object object, const char *what)
 {
     struct tensor tensor = object_to_tensor(g, object, what);
-    tensor_require_plain(g, tensor, what);
+    if (tensor.dtype.id != TYPE_DECIMAL)
+        tensor_require_plain(g, tensor, what);
     return tensor_cast(g, tensor, dtype_of(TYPE_BOOL), false);
 }
 

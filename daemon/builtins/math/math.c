@@ -5,6 +5,7 @@
 #include "builtins/families.h"
 #include "builtins/math/operands.h"
 #include "tensor/convert.h"
+#include "tensor/decimal/decimal.h"
 #include "tensor/literal.h"
 #include "tensor/promote.h"
 
@@ -25,8 +26,19 @@ static struct object trace_real(struct graph *g, const struct builtin_call *call
     return operands_result(g, &operands, operands_apply(g, &operands, call->builtin->variant));
 }
 
+static struct object rounded_decimal(struct graph *g, const struct builtin_call *call,
+                                     int64_t decimals, enum rounding rounding)
+{
+    struct tensor x = object_to_tensor(g, call->args[0], call->builtin->name);
+    return object_tensor(decimal_round(g, x, decimals, rounding));
+}
+
 static struct object trace_whole(struct graph *g, const struct builtin_call *call)
 {
+    static const enum rounding roundings[] = {
+        [OP_FLOOR] = ROUND_DOWN, [OP_CEIL] = ROUND_UP, [OP_TRUNC] = ROUND_TO_ZERO};
+    if (call_is_decimal(g, call, 1))
+        return rounded_decimal(g, call, 0, roundings[call->builtin->variant]);
     struct operands operands = call_operands(g, call, 1, operand_type(g, call));
     struct node *x = tensor_data(operands.tensors[0]);
     return operands_result(g, &operands,
@@ -66,6 +78,8 @@ static struct object trace_round(struct graph *g, const struct builtin_call *cal
     struct object given = call->args[1];
     int64_t decimals =
         given.kind == OBJECT_ABSENT ? 0 : object_to_integer(g, given, "round's decimals");
+    if (call_is_decimal(g, call, 1))
+        return rounded_decimal(g, call, decimals, ROUND_HALF_AWAY);
     enum type type = operand_type(g, call);
     struct operands operands = call_operands(g, call, 1, type == TYPE_BOOL ? TYPE_F16 : type);
     operands.literal &= given.kind == OBJECT_ABSENT || given.literal;
@@ -96,7 +110,7 @@ static struct object trace_infinity_test(struct graph *g, const struct builtin_c
 static struct object trace_widen(struct graph *g, const struct builtin_call *call)
 {
     const char *what = call->builtin->name;
-    enum type type = MAX(object_dtype(g, call->args[0], what).id, TYPE_BOOL);
+    enum type type = call_type(g, call, 1, TYPE_BOOL);
     dtype_require_plain(g, dtype_of(type), what);
     struct operands operands =
         call_operands(g, call, 1, dtype_promote(g, dtype_of(type), dtype_of(TYPE_F32)).id);

@@ -4,6 +4,8 @@
 #include "ir/constant_fold.h"
 
 #include "tensor/convert.h"
+#include "tensor/decimal/decimal.h"
+#include "tensor/decimal/literal.h"
 #include "tensor/filter.h"
 #include "tensor/promote.h"
 #include <string.h>
@@ -11,7 +13,20 @@
 enum type call_type(struct graph *g, const struct builtin_call *call, int count, enum type fallback)
 {
     enum type type = objects_common_dtype(g, call->args, count, call->builtin->name).id;
-    return type == TYPE_NONE ? fallback : type;
+    return type == TYPE_NONE ? fallback : type == TYPE_DECIMAL ? TYPE_F64 : type;
+}
+
+bool call_is_decimal(struct graph *g, const struct builtin_call *call, int count)
+{
+    return objects_common_dtype(g, call->args, count, call->builtin->name).id == TYPE_DECIMAL;
+}
+
+struct object objects_apply_exactly(struct graph *g, enum op op, const struct object *pair,
+                                    const char *what)
+{
+    struct tensor a = object_to_tensor_with_decimals(g, pair[0], what);
+    return object_tensor(
+        decimal_binary(g, op, a, object_to_tensor_with_decimals(g, pair[1], what)));
 }
 
 struct operands call_operands(struct graph *g, const struct builtin_call *call, int count,
@@ -47,6 +62,21 @@ struct node *operands_apply(struct graph *g, const struct operands *operands, en
     if (operands->count == 1)
         return node_unary(g, op, tensor_data(operands->tensors[0]));
     return node_binary(g, op, tensor_data(operands->tensors[0]), tensor_data(operands->tensors[1]));
+}
+
+struct node *operands_apply_checked(struct graph *g, struct operands *operands, enum op op,
+                                    enum op test, const char *message)
+{
+    operands_settle(g, operands);
+    struct node *data = operands_apply(g, operands, op);
+    struct node *bad = node_both(g, node_binary_int(g, test, tensor_data(operands->tensors[1]), 0),
+                                 operands_valid(g, operands));
+    return node_check(g, data, node_broadcast(g, bad, &data->shape), E_VALUE, message);
+}
+
+struct node *operands_divide(struct graph *g, struct operands *operands, enum op op)
+{
+    return operands_apply_checked(g, operands, op, OP_EQ, "integer division by zero");
 }
 
 struct node *operands_valid(struct graph *g, const struct operands *operands)

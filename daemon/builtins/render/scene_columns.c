@@ -56,7 +56,7 @@ struct tensor scene_table_numbers(struct graph *g, struct scene_table rows, cons
                                   int least, int most)
 {
     struct tensor column = scene_table_find(rows, name);
-    if (!tensor_data(column))
+    if (!column.planes[0])
         return column;
     const struct shape *shape = tensor_shape(column);
     bool fits = most == 0 ? shape->rank == 1

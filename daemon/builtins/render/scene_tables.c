@@ -122,7 +122,7 @@ static void pack_choice(struct packer *p, const char *name, int place, const cha
     struct graph *g = p->g;
     struct tensor column = scene_table_find(p->rows, name);
     note_known(p, name);
-    if (!tensor_data(column))
+    if (!column.planes[0])
         return;
     const char *what = scene_table_name(g, p->rows, name), *listed = "";
     if (column.dtype.id != TYPE_STR || tensor_rank(column) != 1)

@@ -33,7 +33,7 @@ static const int64_t *texture_dims(const struct node *texels)
 static struct node *object_to_texels(struct graph *g, struct object object, const char *what)
 {
     struct tensor x = object_to_array(g, object, what);
-    if (!is_chain(tensor_data(x)))
+    if (!is_chain(x.planes[0]))
         x = image_from_tensor(g, x, what);
     if (x.dtype.id != TYPE_U8 && x.dtype.id != TYPE_U16)
         graph_fail(g, E_TYPE, "%s must be u8 or u16, not %s", what, dtype_name(x.dtype).text);

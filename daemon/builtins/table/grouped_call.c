@@ -10,7 +10,6 @@ static void read_quantile(struct graph *g, const struct grouped_function *functi
                           struct grouped_call *call)
 {
     struct group_aggregate *aggregate = &call->aggregate;
-    tensor_require_plain(g, aggregate->values, aggregate->what);
     aggregate->fraction = function->takes_second ? quantile_fractions(g, call->matched.args[1])
                                                  : node_real(g, TYPE_F64, 0.5);
     if (aggregate->fraction->shape.rank > 0)

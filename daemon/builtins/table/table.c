@@ -132,13 +132,14 @@ static enum type matrix_type(struct graph *g, struct table table, struct object 
 {
     enum type type = TYPE_NONE;
     for (int i = 0; i < table.n_columns; i++) {
-        tensor_require_plain(g, table.columns[i],
-                             graph_printf(g, "matrix's column \"%s\"", table.names[i]));
-        type = dtype_promote(g, dtype_of(type), table.columns[i].dtype).id;
+        struct dtype own = table.columns[i].dtype;
+        own = own.id == TYPE_DECIMAL ? dtype_of(TYPE_F64) : own;
+        dtype_require_plain(g, own, graph_printf(g, "matrix's column \"%s\"", table.names[i]));
+        type = dtype_promote(g, dtype_of(type), own).id;
     }
-    type = object_to_dtype(g, dtype, dtype_of(type), "matrix's dtype").id;
-    dtype_require_plain(g, dtype_of(type), "matrix's dtype");
-    return type;
+    struct dtype chosen = object_to_dtype(g, dtype, dtype_of(type), "matrix's dtype");
+    dtype_require_plain(g, chosen, "matrix's dtype");
+    return chosen.id;
 }
 
 /* `column` as [rows, width]. */

@@ -7,7 +7,10 @@
 #include "builtins/families.h"
 #include "builtins/table/grouped_call.h"
 #include "relational/window/aggregate.h"
+#include "tensor/calendar.h"
+#include "tensor/cast.h"
 #include "tensor/convert.h"
+#include "tensor/decimal/literal.h"
 #include "tensor/filter.h"
 #include "tensor/literal.h"
 #include "tensor/promote.h"
@@ -18,6 +21,38 @@ enum {
     FUNCTION_LAG,
     FUNCTION_LEAD,
 };
+
+/* The next whole number of `unit`s that lies inside the frame. */
+static struct frame_bound bound_in_units(struct graph *g, wide_int offset, wide_int unit,
+                                         bool is_from)
+{
+    wide_int rest = offset % unit;
+    wide_int count = offset / unit + (is_from ? rest > 0 : -(rest < 0));
+    if (wide_abs(count) > INT64_MAX)
+        graph_fail(g, E_RANGE, "an offset in range= is too large; null stands for no bound");
+    return (struct frame_bound){true, (int64_t)count};
+}
+
+static struct frame_bound read_decimal_distance(struct graph *g, int scale, struct object number,
+                                                bool is_from)
+{
+    struct written_number offset = object_written(number);
+    offset = written_rescale(offset, MAX(offset.scale, scale));
+    if (!offset.is_known)
+        graph_fail(g, E_VALUE, "an offset in range= must be a decimal, as its order key is");
+    return bound_in_units(g, offset.digits, (wide_int)power_of_ten(offset.scale - scale), is_from);
+}
+
+static struct frame_bound read_duration(struct graph *g, struct dtype key, struct tensor duration,
+                                        bool is_from)
+{
+    if (!type_is_time(key.id) && !type_is_clock(key.id))
+        graph_fail(g, E_TYPE, "a duration in range= needs an order key that is a time, not %s",
+                   dtype_name(key).text);
+    struct object count = object_tensor(tensor_cast(g, duration, dtype_of(TYPE_I64), false));
+    return bound_in_units(g, object_to_wide(g, count, "an offset in range="),
+                          key.id == TYPE_DATE ? MICROSECONDS_PER_DAY : 1, is_from);
+}
 
 /* Between whole keys a fraction reaches no further than the whole number that it passes. */
 static struct frame_bound read_distance(struct graph *g, struct tensor key, struct object given,
@@ -35,6 +70,8 @@ static struct frame_bound read_distance(struct graph *g, struct tensor key, stru
         graph_fail(g, E_VALUE, "an offset in range= must be finite; null stands for no bound");
     if (type_is_float(type))
         return (struct frame_bound){true, .real = real};
+    if (type == TYPE_DECIMAL)
+        return read_decimal_distance(g, key.dtype.scale, number, is_from);
     if (fabs(real) >= 0x1p63)
         graph_fail(g, E_RANGE, "the offset %g in range= is too large; null stands for no bound",
                    real);
@@ -50,11 +87,14 @@ static struct frame_bound read_bound(struct graph *g, const struct window_keys *
         return (struct frame_bound){0};
     if (unit == FRAME_ROWS)
         return (struct frame_bound){true, object_to_integer(g, given, "an offset in rows=")};
-    if (object_to_real(g, given, "an offset in range=") == 0)
+    bool is_duration = given.kind == OBJECT_TENSOR && given.tensor.dtype.id == TYPE_DURATION;
+    if (!is_duration && object_to_real(g, given, "an offset in range=") == 0)
         return (struct frame_bound){true};
     if (keys->n_order != 1)
         graph_fail(g, E_INVALID, "an offset in range= needs one order key, but the window has %d",
                    keys->n_order);
+    if (is_duration)
+        return read_duration(g, keys->order[0].dtype, given.tensor, is_from);
     return read_distance(g, keys->order[0], given, is_from);
 }
 

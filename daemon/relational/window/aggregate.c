@@ -10,7 +10,7 @@
 #include "relational/window/range_moments.h"
 #include "relational/window/wavelet.h"
 #include "tensor/move.h"
-#include "tensor/promote.h"
+#include "tensor/statistic.h"
 
 struct frame_grouping {
     struct grouping grouping;
@@ -109,8 +109,7 @@ static struct tensor quantile_of_frames(struct graph *g, const struct frame_grou
                                         const struct group_aggregate *aggregate)
 {
     const struct window *window = frames->window;
-    struct tensor x = aggregate->values;
-    tensor_require_plain(g, x, aggregate->what);
+    struct tensor x = statistic_input(g, aggregate->values, aggregate->what);
     const struct key_codes codes = {window->codes.count, window->sorted_codes};
     struct node *order = partitions_order(g, &codes, false, &x, NULL, 1);
     graph_realize(g, &order, 1);
@@ -127,7 +126,7 @@ static struct tensor quantile_of_frames(struct graph *g, const struct frame_grou
         tensor_of(type_is_float(x.dtype.id) ? node_cast(g, values, x.dtype.id) : values);
     if (x.valid || frames->grouping.group_size == 0)
         result.valid = node_cast(g, counts, TYPE_BOOL);
-    return result;
+    return statistic_output(g, result, aggregate->values.dtype);
 }
 
 static struct tensor reduce_in_frames(struct graph *g, const struct frame_grouping *frames,

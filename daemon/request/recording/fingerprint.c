@@ -5,12 +5,12 @@
 enum {
     MAX_WORDS = 1 << 17,
     MOST_WORDS_OF_ARRAY =
-        2 + MAX_RANK + (MAX_PLANES + 1) * (5 + MAX_RANK) + DICTIONARY_PARTS * (5 + 1),
+        3 + MAX_RANK + (MAX_PLANES + 1) * (5 + MAX_RANK) + DICTIONARY_PARTS * (5 + 1),
 };
 
 /* Tracing sees all of these, so a new field needs a place in the fingerprint, and in a
  * recorded_array. */
-_Static_assert(sizeof(struct array) == 8 + sizeof(struct shape) +
+_Static_assert(sizeof(struct array) == 16 + sizeof(struct shape) +
                                            (MAX_PLANES + 1) * sizeof(struct view) + sizeof(void *),
                "each field is described");
 _Static_assert(sizeof(struct number) == 16, "each field is described");
@@ -126,6 +126,8 @@ void fingerprint_add_array(struct fingerprint *print, const struct array *array)
               (array->valid.buffer != NULL) << 1 | (array->dictionary != NULL);
     if (array->dictionary)
         word = put_dictionary(print, word, array->dictionary);
+    if (array->dtype.id == TYPE_DECIMAL)
+        *word++ = array->magnitude;
     for (int axis = 0; axis < rank; axis++)
         *word++ = (uint64_t)array->shape.dims[axis];
     for (int plane = 0; plane < dtype_plane_count(array->dtype); plane++)
