@@ -1,6 +1,10 @@
+/* A task's stack is first entered with setcontext, and after that with _longjmp, which unlike
+ * swapcontext makes no system call. The fortified _longjmp would refuse to change stacks. */
+#undef _FORTIFY_SOURCE
 #include "base/task.h"
 
 #include <assert.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -29,7 +33,9 @@ enum {
 
 /* A stack and the registers to resume on it, with what the sanitizers need to follow a switch. */
 struct context {
-    ucontext_t registers;
+    ucontext_t start;
+    bool has_started;
+    jmp_buf registers;
     const void *stack;
     size_t stack_bytes;
     void *fake_stack;
@@ -65,6 +71,11 @@ static void announce_arrival(struct context *context)
 
 static void switch_context(struct context *from, struct context *to)
 {
+    from->has_started = true;
+    if (_setjmp(from->registers)) {
+        announce_arrival(from);
+        return;
+    }
 #ifdef WITH_ASAN
     __sanitizer_start_switch_fiber(&from->fake_stack, to->stack, to->stack_bytes);
 #endif
@@ -72,8 +83,9 @@ static void switch_context(struct context *from, struct context *to)
     from->fiber = __tsan_get_current_fiber();
     __tsan_switch_to_fiber(to->fiber, 0);
 #endif
-    swapcontext(&from->registers, &to->registers);
-    announce_arrival(from);
+    if (to->has_started)
+        _longjmp(to->registers, 1);
+    setcontext(&to->start);
 }
 
 static void suspend(void)
@@ -108,11 +120,9 @@ static void context_init(struct context *context, char *stack, size_t stack_byte
 {
     context->stack = stack;
     context->stack_bytes = stack_bytes;
-    getcontext(&context->registers);
-    context->registers.uc_stack = (stack_t){.ss_sp = stack, .ss_size = stack_bytes};
-    makecontext(&context->registers, run_bodies, 0);
-    /* Or AddressSanitizer would clear its record of the whole stack at every switch. */
-    context->registers.uc_stack = (stack_t){0};
+    getcontext(&context->start);
+    context->start.uc_stack = (stack_t){.ss_sp = stack, .ss_size = stack_bytes};
+    makecontext(&context->start, run_bodies, 0);
 #ifdef WITH_TSAN
     context->fiber = __tsan_create_fiber(0);
 #endif
