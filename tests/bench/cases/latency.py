@@ -50,7 +50,8 @@ def tiny_read(bench: Bench) -> Iterator[Result]:
 @case
 def clients(bench: Bench) -> Iterator[Result]:
     """The time is for each request of them all. Every result is read and checked."""
-    run_timer(bench, "clients", str(N_CLIENTS), "1")  # compiles
+    run_timer(bench, "clients", str(N_CLIENTS), "4")  # compiles
+    bench.daemon.await_builds()  # no request waits for the kernel that gathers small reads
     for depth in (1, 4):
         slow_s, seconds = map(float, run_timer(bench, "clients", str(N_CLIENTS), str(depth)))
         result = Result(f"{N_CLIENTS} clients, each with {depth} in flight, results read", seconds)

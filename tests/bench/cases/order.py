@@ -104,9 +104,9 @@ def sorts(bench: Bench) -> Iterator[Result]:
     x = bench.conn.get("x")
     order = checked_order(bench)
     row = Row("sort(x)", peer_sort, cub.Kind.SORT)
-    yield time_row(bench, row, [x], x[order]).expect_ratio("CUB", 0.9)
+    yield time_row(bench, row, [x], x[order]).expect_ratio("CUB", 1)
     row = Row("argsort(x)", peer_argsort, cub.Kind.ARGSORT)
-    yield time_row(bench, row, [x], order).expect_ratio("CUB", 0.9)
+    yield time_row(bench, row, [x], order).expect_ratio("CUB", 1)
 
     for what, keys in ("ascending", f"arange({length}, dtype=i32)"), ("all equal", "x * 0"):
         bench.conn.run(f"x = {keys}")
