@@ -12,6 +12,7 @@
 enum {
     LOG_MAX_BYTES = 16 << 10,
     LOCK_PATIENCE_MS = 30000,
+    MAX_LOADED_KERNELS = 32,
 };
 
 XXH128_hash_t compilation_digest(const struct compilation *compilation)
@@ -257,6 +258,22 @@ static bool share(struct cache_visit *visit)
     return true;
 }
 
+/* NVIDIA's driver takes milliseconds to load a kernel when it is first looked at, which would
+ * otherwise be in a step's launch. */
+static void load_kernels(const struct opencl *cl, cl_program program)
+{
+    cl_kernel kernels[MAX_LOADED_KERNELS];
+    cl_uint count = 0;
+    if (clCreateKernelsInProgram(program, MAX_LOADED_KERNELS, kernels, &count) != CL_SUCCESS)
+        return;
+    for (cl_uint i = 0; i < count; i++) {
+        size_t size;
+        clGetKernelWorkGroupInfo(kernels[i], cl->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size,
+                                 NULL);
+        clReleaseKernel(kernels[i]);
+    }
+}
+
 static void finish_task(struct cache_visit *visit)
 {
     prepare_variants(visit);
@@ -275,6 +292,8 @@ enum status compilation_run(struct opencl *cl, struct compilation *compilation,
     cl->backend.kernel_cache_hits += compilation->built != NULL;
     enum status status = compilation->built ? OK : build_from_source(&visit, compilation, err);
     if (status == OK) {
+        if (cl->facts.vendor == VENDOR_NVIDIA)
+            load_kernels(cl, compilation->built);
         finish_task(&visit);
         compilation->signatures = visit.own.signatures;
         visit.own.signatures = (struct text){0};
