@@ -80,11 +80,18 @@ struct param {
     const struct expr *default_value; /* what follows `=`, or NULL */
 };
 
+/* `@batch`, or `@batch(pad=...)`. */
+struct batching {
+    bool joins, pads;
+    double pad;
+};
+
 /* Only at the top level of a script. Its body ends with its result and has no other bare
  * expression. A result is a bare expression, or an `if` with an `else` whose arms end likewise. */
 struct function {
     int symbol;
     const char *device; /* "gpu", "cpu", the text in @device(...), or NULL */
+    struct batching batching;
     int n_params;
     const struct param *params;
     struct statement_block body;

@@ -1,5 +1,6 @@
-/* A function's definition: its decorator, its parameters, and where its result stands. */
+/* A function's definition: its decorators, its parameters, and where its result stands. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/task.h"
 #include "lang/habits.h"
@@ -125,15 +126,51 @@ static enum status parse_params(struct script_parser *parser, struct function *f
     return OK;
 }
 
+static enum status parse_pad(struct script_parser *parser, double *pad)
+{
+    int offset = parser_offset(parser);
+    const struct expr *number;
+    TRY(parse_expression(parser, &number));
+    bool is_negative = number->kind == EXPR_UNARY && strcmp(number->text, "negative") == 0;
+    if (is_negative)
+        number = number->base;
+    if (number->kind != EXPR_INTEGER && number->kind != EXPR_FLOAT && number->kind != EXPR_BOOL)
+        return FAIL_AT(parser, offset, "'pad' must be written as a number");
+    *pad = (is_negative ? -1 : 1) *
+           (number->kind == EXPR_FLOAT ? number->real : (double)number->integer);
+    return OK;
+}
+
+static enum status parse_batching(struct script_parser *parser, struct batching *batching)
+{
+    if (batching->joins)
+        return FAIL_HERE(parser, "this function has '@batch' already");
+    TRY(parser_advance(parser));
+    *batching = (struct batching){.joins = true, .pads = parser_at(parser, "(")};
+    if (!batching->pads)
+        return OK;
+    TRY(parser_advance(parser));
+    if (!parser_at_name(parser, "pad"))
+        return FAIL_EXPECTED(parser, "pad=NUMBER after '@batch('");
+    TRY(parser_advance(parser));
+    TRY(parser_expect(parser, "=", "after 'pad'"));
+    TRY(parse_pad(parser, &batching->pad));
+    return parser_expect(parser, ")", "after the number");
+}
+
 static enum status parse_decorator(struct script_parser *parser, struct function *function)
 {
     TRY(parser_advance(parser));
+    if (parser_at_name(parser, "batch"))
+        return parse_batching(parser, &function->batching);
+    if (function->device)
+        return FAIL_HERE(parser, "this function has a device already");
     if (parser_at_name(parser, "gpu") || parser_at_name(parser, "cpu")) {
         function->device = parser_at_name(parser, "gpu") ? "gpu" : "cpu";
         return parser_advance(parser);
     }
     if (!parser_at_name(parser, "device"))
-        return FAIL_EXPECTED(parser, "gpu, cpu or device(\"NAME\") after '@'");
+        return FAIL_EXPECTED(parser, "gpu, cpu or device(\"NAME\"), or batch, after '@'");
     TRY(parser_advance(parser));
     TRY(parser_expect(parser, "(", "after '@device'"));
     if (parser->token.kind != TOKEN_STRING)
@@ -203,10 +240,11 @@ enum status parse_function(struct script_parser *parser, struct statement *state
     statement->kind = STATEMENT_FUNCTION;
     statement->function = function;
     function->start = statement->offset;
-    if (parser_at(parser, "@"))
+    while (parser_at(parser, "@")) {
         TRY(parse_decorator(parser, function));
-    TRY(parser_skip_newlines(parser));
-    TRY(parser_expect(parser, "fn", "after the device"));
+        TRY(parser_skip_newlines(parser));
+    }
+    TRY(parser_expect(parser, "fn", function->device ? "after the device" : "after '@batch'"));
     struct parser_list targets = {0};
     TRY(parse_target(parser, "the function's name", &targets));
     TRY(parser_set_targets(parser, statement, &targets));

@@ -1,4 +1,8 @@
 daemon_sources += files(
+  'batch/call.c',
+  'batch/join.c',
+  'batch/queue.c',
+  'batch/split.c',
   'claims.c',
   'engine.c',
   'execute.c',

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "request/batch/queue.h"
 #include "request/claims.h"
 #include "request/in_place.h"
 #include "request/request_job.h"
@@ -122,6 +123,7 @@ static void request_finish(struct request *request)
     inherit_failure(request);
     request->outcome->settled = true;
     request_settle_names(request);
+    batch_end_run(request);
     session->engine->stats.requests++;
     session->engine->stats.requests_failed += err->status != OK;
 
@@ -171,6 +173,8 @@ struct request_progress request_progress(const struct request *request)
         return (struct request_progress){request->id, "name", request->awaited_name, claimant->id};
     if (request != oldest)
         return (struct request_progress){request->id, "request", "", oldest->id};
+    if (batch_blocker(request))
+        return (struct request_progress){request->id, "request", "", batch_blocker(request)};
     const char *waits_for = request->n_submitted ? "device" : "host";
     return (struct request_progress){request->id,
                                      request_awaits_compiler(request) ? "compiler" : waits_for, ""};

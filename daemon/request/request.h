@@ -24,6 +24,7 @@ struct engine_stats {
     uint64_t plans_made, plan_cache_hits;
     uint64_t bytes_moved; /* between devices */
     uint64_t traces, replays, iterations_replayed;
+    uint64_t batches, calls_batched;
 };
 
 /* What all sessions share. */
@@ -36,6 +37,7 @@ struct engine {
     struct lru_cache scripts, plans;
     struct recording_cache recordings;
     struct function_library *library;
+    struct batch_queue *batch_queues;
 };
 
 enum status engine_init(struct engine *engine, struct device_set *devices, struct error *err);

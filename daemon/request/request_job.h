@@ -26,7 +26,8 @@ struct request {
     struct claim *claims;
     const char *awaited_name; /* while it waits for another request's claim, of this kind: */
     enum claim_kind awaited_claim;
-    struct patch_set *patches; /* to write in place when all else has succeeded */
+    struct patch_set *patches;         /* to write in place when all else has succeeded */
+    struct batch_member *batch_member; /* while it calls a @batch function */
 };
 
 /* Something to do when a job is done. Embed it in what it concerns. */

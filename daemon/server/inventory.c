@@ -160,6 +160,8 @@ enum status handle_list_counters(struct rpc *rpc)
         {"traces", engine->traces},
         {"replays", engine->replays},
         {"iterations_replayed", engine->iterations_replayed},
+        {"batches", engine->batches},
+        {"calls_batched", engine->calls_batched},
         {"bytes_recorded", recording_cache_size_bytes(&server->engine.recordings)},
         {"steps_fused", devices.steps_fused},
         {"steps_general", devices.steps_general},

@@ -1,7 +1,7 @@
 /* Kernel and pipeline requests, and users' kernels. */
 #include <inttypes.h>
 
-#include "request/pipeline.h"
+#include "request/batch/queue.h"
 #include "server/describe.h"
 #include "server/handlers.h"
 #include "server/transfer.h"
@@ -108,7 +108,7 @@ static enum status execute(struct rpc *rpc, const Gpuc__Run *run, struct pipelin
         .check = run->check, .explain = run->explain, .profile = run->profile};
     enum status status = read_pipeline(rpc, run, &pipeline);
     if (status == OK)
-        status = request_run(rpc->request, &pipeline, output);
+        status = request_run_batched(rpc->request, &pipeline, output);
     script_unref(pipeline.script);
     TRY(status);
     if (output->n_results > MAX_RESULTS)

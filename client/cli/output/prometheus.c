@@ -14,6 +14,7 @@ static const char *const totals[] = {
     "unspills",        "traces",
     "replays",         "iterations_replayed",
     "steps_fused",     "steps_general",
+    "batches",         "calls_batched",
 };
 
 static const struct {
