@@ -75,6 +75,11 @@ static const struct habit functions[] = {
     {"groupby group_by agg", "group_by(t.city, total=sum(t.fare))"},
     {"value_counts", "group_by(t.city, n=count())"},
     {"merge", "join(t, t, on=\"city\")"},
+    {"merge_asof", "join(t, t, on=\"day\", how=\"asof\")"},
+    {"rolling over", "window(t, order=\"day\", usual=mean(t.fare, rows=[-6, 0]))"},
+    {"shift", "window(t, order=\"day\", before=lag(t.fare))"},
+    {"cov covar_pop", "covar(a, b)"},
+    {"summarize", "describe(t)"},
     {0},
 };
 
