@@ -14,6 +14,14 @@ INLINE void async_copy_vector(local void *to, global const void *from, bool is_r
                      : "memory");
 }
 
+/* The same for a constant 4 or 8 bytes. */
+#define ASYNC_COPY_BYTES(to, from, bytes, is_read)                              \
+    __asm__ volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"            \
+                     :                                                          \
+                     : "r"((uint)(size_t)(to)), "l"((ulong)(from)), "n"(bytes), \
+                       "r"((is_read) ? (bytes) : 0)                             \
+                     : "memory")
+
 INLINE void async_copy_word(local void *to, global const void *from)
 {
     __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 4;"

@@ -27,13 +27,31 @@
 #define PATCH_VECTORS (BLOCKS_ACROSS + READ_VECTORS - 1)
 #define PATCH_COLUMNS (PATCH_VECTORS * SUM_WIDTH)
 #define PATCH_ROWS (TILE_M + (TAPS_DOWN - 1) * DILATION_DOWN)
-#define ITEM_LOADS ((PATCH_ROWS * PATCH_COLUMNS + ITEMS - 1) / ITEMS)
-#define LOADS_IN_FLIGHT (ITEM_LOADS < 24 ? ITEM_LOADS : 16)
+#define MOST_LOADS 20 /* that a work-item has in flight */
 
 INLINE sum_t patch_element(const step_t *s, struct input_place corner, uint row, uint column)
 {
     const uindex_t element = row * (uindex_t)WINDOWS(s).axes[0].pitch + column;
     return scalar_tap(s, corner, (struct input_place){element, {row, column}});
+}
+
+/* Fills some columns of the patch, `lanes` at a time. A work-item goes down its column. */
+INLINE void columns_fill(const step_t *s, struct input_place corner, uint first, uint end,
+                         uint lanes, local sum_t *patch)
+{
+    const uint step = ITEMS / lanes;
+    for (uint column = first + (uint)ITEM % lanes; column < end; column += lanes) {
+        for (uint row = (uint)ITEM / lanes; row < PATCH_ROWS; row += MOST_LOADS * step) {
+            sum_t values[MOST_LOADS];
+            FOR_EACH (i, MOST_LOADS)
+                if (i * step < PATCH_ROWS)
+                    values[i] =
+                        patch_element(s, corner, min(row + i * step, PATCH_ROWS - 1U), column);
+            FOR_EACH (i, MOST_LOADS)
+                if (i * step < PATCH_ROWS && row + i * step < PATCH_ROWS)
+                    patch[(row + i * step) * PATCH_COLUMNS + column] = values[i];
+        }
+    }
 }
 
 INLINE void patch_fill(const step_t *s, struct input_place corner, local sum_t *patch)
@@ -43,18 +61,8 @@ INLINE void patch_fill(const step_t *s, struct input_place corner, local sum_t *
         for (uint column = 0; column < PATCH_COLUMNS; column++)
             patch[row * PATCH_COLUMNS + column] = patch_element(s, corner, row, column);
 #else
-    for (uint first = ITEM; first < PATCH_ROWS * PATCH_COLUMNS; first += LOADS_IN_FLIGHT * ITEMS) {
-        sum_t values[LOADS_IN_FLIGHT];
-        FOR_EACH (i, LOADS_IN_FLIGHT) {
-            const uint at = first + i * ITEMS;
-            values[i] = at < PATCH_ROWS * PATCH_COLUMNS
-                            ? patch_element(s, corner, at / PATCH_COLUMNS, at % PATCH_COLUMNS)
-                            : 0;
-        }
-        FOR_EACH (i, LOADS_IN_FLIGHT)
-            if (first + i * ITEMS < PATCH_ROWS * PATCH_COLUMNS)
-                patch[first + i * ITEMS] = values[i];
-    }
+    columns_fill(s, corner, 0, TILE_N, ITEMS < TILE_N ? ITEMS : TILE_N, patch);
+    columns_fill(s, corner, TILE_N, PATCH_COLUMNS, ITEMS < 8 ? ITEMS : 8, patch);
 #endif
 }
 

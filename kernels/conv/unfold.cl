@@ -4,6 +4,7 @@
  *
  * matmul/common.cl includes this file. Requires from "generated.h":
  *   WINDOW_RANK   the axes that windows slide along
+ *   INPUT(s)      the input's first element
  *   scalar_input(s, at), vector_input(s, at)
  *                 the input's element of that number, or the vector from it, as operands */
 #ifndef CONV_UNFOLD_CL
@@ -66,6 +67,13 @@ INLINE operands_t vector_tap(const step_t *s, struct input_place start, struct i
     if (tap_is_inside(s, start, offset))
         values = vector_input(s, start.element + offset.element);
     return values;
+}
+
+/* It is anywhere for a tap in the padding. */
+INLINE global const void *tap_address(const step_t *s, struct input_place start,
+                                      struct input_place offset)
+{
+    return INPUT(s) + (start.element + offset.element);
 }
 
 INLINE operand_t scalar_left(const step_t *s, point p)

@@ -8,7 +8,9 @@
  *
  * Requires from "generated.h", with both operands along k:
  *   STAGES                 the k-tiles that local memory holds
- *   right_address(s, p)    where the weights are; only if RIGHT_IN_VECTORS */
+ *   COPY_WIDTH             the elements that lie side by side and aligned: 8, 4, 2 or 1
+ *   right_address(s, p)    where the weights are
+ *   result_prefetch(s, p)  asks the cache for what the epilogue loads at a point */
 #include "generated.h"
 
 #include "common/async_copy_nvidia.cl"
@@ -20,10 +22,13 @@
 #error "STAGES must be at least 2, TILE_M a multiple of 64, and TILE_K 64 elements of 16 bits"
 #endif
 
+#ifndef COPY_WIDTH
+#error "define COPY_WIDTH first"
+#endif
+
 #define ITEMS (2 * TILE_M)
 #define LINE_VECTORS 8
 #define STAGE_VECTORS ((TILE_M + TILE_N) * LINE_VECTORS)
-#define SIDE_AT(side) ((side) == LEFT ? 0 : TILE_M * LINE_VECTORS)
 /* A work-item copies one vector of every LINE_STEP lines. */
 #define LINE_STEP (ITEMS / LINE_VECTORS)
 #define ITEM_LINES(side) (EXTENT(side) / LINE_STEP)
@@ -39,45 +44,29 @@ INLINE index_t item_line(const step_t *s, const struct output_tile *tile, int si
     return min(first + i * LINE_STEP, DIM(s, M_AXIS + side) - 1);
 }
 
-INLINE void left_copy(const step_t *s, const struct input_place *starts, index_t k, local uint4 *to)
+/* Starts to copy COPY_WIDTH elements, or writes zeros. */
+INLINE void piece_copy(local operand_t *to, global const operand_t *from, bool is_read)
 {
-#if LEFT_IN_VECTORS
-    const struct input_place offset = tap_offset(s, k);
-    FOR_EACH (i, ITEM_LINES(LEFT)) {
-        const bool is_read = (k < DIM(s, K_AXIS)) & tap_is_inside(s, starts[i], offset);
-        async_copy_vector(to + i * ITEMS,
-                          INPUT(s) + (is_read ? starts[i].element + offset.element : 0), is_read);
-    }
+#if COPY_WIDTH == OPERAND_WIDTH
+    async_copy_vector(to, from, is_read);
+#elif COPY_WIDTH > 1
+    ASYNC_COPY_BYTES(to, from, 2 * COPY_WIDTH, is_read);
 #else
-    operands_t values[ITEM_LINES(LEFT)];
-    FOR_EACH (lane, OPERAND_WIDTH) {
-        struct input_place offset = tap_offset(s, k + lane);
-        if (k + lane >= DIM(s, K_AXIS))
-            offset.along[0] = (uindex_t)INDEX_MAX + 1; /* in the padding, from any start */
-        FOR_EACH (i, ITEM_LINES(LEFT))
-            LANE(operand_t, values[i], lane) = scalar_tap(s, starts[i], offset);
-    }
-    FOR_EACH (i, ITEM_LINES(LEFT))
-        to[i * ITEMS] = as_uint4(values[i]);
+    *to = is_read ? *from : 0;
 #endif
 }
 
-INLINE void right_copy(const step_t *s, const struct output_tile *tile, index_t k, local uint4 *to)
+INLINE void pieces_copy(const step_t *s, const struct output_tile *tile,
+                        const struct input_place *starts, index_t k, local operand_t *to)
 {
+    const struct input_place offset = tap_offset(s, k);
+    const bool is_read = k < DIM(s, K_AXIS);
+    FOR_EACH (i, ITEM_LINES(LEFT))
+        piece_copy(to + i * LINE_STEP * TILE_K, tap_address(s, starts[i], offset),
+                   is_read & tap_is_inside(s, starts[i], offset));
     FOR_EACH (i, ITEM_LINES(RIGHT)) {
-        const index_t n = item_line(s, tile, RIGHT, i);
-#if RIGHT_IN_VECTORS
-        const bool is_read = k < DIM(s, K_AXIS);
-        async_copy_vector(
-            to + i * ITEMS,
-            right_address(s, operand_point(RIGHT, tile->batch, n, 0)) + (is_read ? k : 0), is_read);
-#else
-        operands_t values;
-        FOR_EACH (lane, OPERAND_WIDTH)
-            LANE(operand_t, values, lane) =
-                k + lane < DIM(s, K_AXIS) ? operand_at(s, RIGHT, tile->batch, n, k + lane) : 0;
-        to[i * ITEMS] = as_uint4(values);
-#endif
+        const point p = operand_point(RIGHT, tile->batch, item_line(s, tile, RIGHT, i), k);
+        piece_copy(to + (TILE_M + i * LINE_STEP) * TILE_K, right_address(s, p), is_read);
     }
 }
 
@@ -89,9 +78,9 @@ INLINE void stage_copy(const step_t *s, const struct output_tile *tile,
     if (first_k < DIM(s, K_AXIS)) {
         const uint item = ITEM;
         const index_t k = first_k + (int)(item % LINE_VECTORS * OPERAND_WIDTH);
-        stage += item ^ item / LINE_VECTORS % LINE_VECTORS;
-        left_copy(s, starts, k, stage + SIDE_AT(LEFT));
-        right_copy(s, tile, k, stage + SIDE_AT(RIGHT));
+        local operand_t *to = (local operand_t *)(stage + (item ^ item / LINE_VECTORS % 8));
+        FOR_EACH (i, OPERAND_WIDTH / COPY_WIDTH)
+            pieces_copy(s, tile, starts, k + i * COPY_WIDTH, to + i * COPY_WIDTH);
     }
     async_copy_commit();
 }
@@ -100,11 +89,23 @@ INLINE void stage_copy(const step_t *s, const struct output_tile *tile,
 INLINE void stage_multiply(local const uint4 *stage, uint warp, float *sums)
 {
     const uint2 rows = operand_descriptor(stage + warp / 4 * 64 * LINE_VECTORS, 16);
-    const uint2 columns = operand_descriptor(stage + SIDE_AT(RIGHT), 16);
+    const uint2 columns = operand_descriptor(stage + TILE_M * LINE_VECTORS, 16);
     wgmma_fence();
     FOR_EACH (k_step, LINE_VECTORS / 2)
         wgmma_multiply_add(rows + (uint2)(2 * k_step, 0), columns + (uint2)(2 * k_step, 0), sums);
     wgmma_commit();
+}
+
+/* Brings what the epilogue will load, such as a residual, into the cache meanwhile. */
+INLINE void tile_prefetch(const step_t *s, const struct output_tile *tile)
+{
+    const uint sector = 16, across = TILE_N / sector;
+    point p = tile->batch;
+    p.at[N_AXIS] = min(tile->n + (int)((uint)ITEM % across * sector), DIM(s, N_AXIS) - 1);
+    FOR_EACH (i, TILE_M * across / ITEMS) {
+        p.at[M_AXIS] = min(tile->m + (int)(((uint)ITEM + i * ITEMS) / across), DIM(s, M_AXIS) - 1);
+        result_prefetch(s, p);
+    }
 }
 
 INLINE void tile_multiply(const step_t *s, const struct output_tile *tile, local uint4 *stages,
@@ -116,11 +117,13 @@ INLINE void tile_multiply(const step_t *s, const struct output_tile *tile, local
 #pragma unroll 1
     for (int i = 0; i < STAGES - 1; i++)
         stage_copy(s, tile, starts, i * TILE_K, stages + i * STAGE_VECTORS);
+    tile_prefetch(s, tile);
     uint current = 0, spare = (STAGES - 1) * STAGE_VECTORS;
 #pragma unroll 1
     for (index_t k = 0; k < DIM(s, K_AXIS); k += TILE_K) {
         ASYNC_COPY_WAIT(STAGES - 2);
-        tiles_publish();
+        if (COPY_WIDTH == 1) /* only ordinary stores need it */
+            tiles_publish();
         BARRIER();
         stage_multiply(stages + current, warp, sums);
         stage_copy(s, tile, starts, k + (STAGES - 1) * TILE_K, stages + spare);

@@ -11,10 +11,16 @@
  *   left_address(s, p), right_address(s, p)
  *                                          where it then lies
  *   result_prefetch(s, p)                  asks the cache for what the epilogue loads at a point */
+#include "generated.h"
+
 #include "common/async_copy_nvidia.cl"
 #include "matmul/common.cl"
 #include "matmul/k_tile.cl"
 #include "matmul/tiles_nvidia.cl"
+
+#ifdef WINDOW_RANK
+#define LEFT_IS_PLAIN 1
+#endif
 
 #if !defined(LEFT_IS_PLAIN) || !defined(RIGHT_IS_PLAIN) || SLICES != 2 || SUM_WIDTH != 4
 #error "define LEFT_IS_PLAIN and RIGHT_IS_PLAIN first, with 2 SLICES and a SUM_WIDTH of 4"
@@ -28,6 +34,17 @@
 #define ROW_VECTORS (TILE_N / SUM_WIDTH)
 #define ITEM_RESULTS (TILE_M * ROW_VECTORS / ITEMS)
 
+INLINE void left_copy(const step_t *s, point p, local operand_t *to, bool is_read)
+{
+#ifdef WINDOW_RANK
+    const struct input_place start = window_start(s, p, p.at[M_AXIS]);
+    const struct input_place offset = tap_offset(s, p.at[K_AXIS]);
+    async_copy_vector(to, tap_address(s, start, offset), is_read & tap_is_inside(s, start, offset));
+#else
+    async_copy_vector(to, left_address(s, p), is_read);
+#endif
+}
+
 /* Starts to bring the k-tile at `k` into a buffer. Its first `padding` values of k are zeros. */
 INLINE void k_tile_copy(const step_t *s, const struct output_tile *tile, index_t k, uint padding,
                         local operand_t *buffer)
@@ -38,8 +55,10 @@ INLINE void k_tile_copy(const step_t *s, const struct output_tile *tile, index_t
             const uint2 start = item_start(side) + iteration_start(side, iteration);
             const point p = operand_point(side, tile->batch, vector_line(s, tile, side, start.x),
                                           k + (int)start.y);
-            async_copy_vector(to, side == LEFT ? left_address(s, p) : right_address(s, p),
-                              start.y >= padding);
+            if (side == LEFT)
+                left_copy(s, p, to, start.y >= padding);
+            else
+                async_copy_vector(to, right_address(s, p), start.y >= padding);
         } else {
             *(local operands_t *)to = vector_fetch(s, tile, side, iteration, k, padding);
         }

@@ -20,6 +20,16 @@ INLINE T TYPED(from_f16)(VEC(ushort) bits)
 
 INLINE VEC(ushort) TYPED(to_f16)(T value)
 {
+#if WIDTH > 1 && PTX_CAPABILITY >= 80 /* one instruction rounds two values, at a higher rate */
+    HALF_VEC(uint) pairs;
+    FOR_EACH (lane, WIDTH / 2) {
+        const float2 two = LANE(float2, value, lane);
+        uint pair;
+        __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(two.y), "f"(two.x));
+        LANE(uint, pairs, lane) = pair;
+    }
+    return VEC(as_ushort)(pairs);
+#else
     VEC(ushort) bits;
     FOR_EACH (lane, WIDTH) {
         ushort one;
@@ -27,6 +37,7 @@ INLINE VEC(ushort) TYPED(to_f16)(T value)
         LANE(ushort, bits, lane) = one;
     }
     return bits;
+#endif
 }
 
 #undef T

@@ -8,6 +8,7 @@
 #include "ir/channels_last.h"
 #include "tensor/axes.h"
 #include "tensor/convert.h"
+#include "tensor/pad.h"
 #include "tensor/promote.h"
 
 struct layer {
@@ -73,11 +74,25 @@ static struct object apply_layer(struct graph *g, const struct builtin_call *cal
     return object_tensor(tensor_of(node_channels_first(g, y)));
 }
 
+/* A channel of zeros after the others. */
+static struct node *with_spare_channel(struct graph *g, struct node *x)
+{
+    const struct tensor zero = tensor_of(node_integer(g, x->type, 0));
+    return tensor_data(
+        tensor_pad(g, tensor_of(x), (struct pad_widths){.after = {0, 1}}, PAD_CONSTANT, zero));
+}
+
 static struct object trace_conv(struct graph *g, const struct builtin_call *call)
 {
     struct layer layer = parse_layer(g, call);
     require_channels(g, call, &layer, (wide_int)layer.weight->shape.dims[1] * layer.groups);
     windows_place(g, call, &layer.windows, false);
+    /* Tensor cores are fed much faster with whole pixels of a colour image than with elements. */
+    bool is_half = layer.x->type == TYPE_F16 || layer.x->type == TYPE_BF16;
+    if (is_half && layer.groups == 1 && layer.x->shape.dims[1] == 3) {
+        layer.x = with_spare_channel(g, layer.x);
+        layer.weight = with_spare_channel(g, layer.weight);
+    }
     return apply_layer(g, call, &layer, node_channels_last(g, layer.x), grouped_weight(g, &layer));
 }
 

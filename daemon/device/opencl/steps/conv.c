@@ -7,20 +7,16 @@ enum {
     DEPTHWISE_GROUP = 128
 };
 
-static const struct instr *right_operand(const struct step *step)
-{
-    return &step->code[step->fused_inputs[MATMUL_RIGHT]];
-}
-
-/* cp.async needs a plain load. */
-static bool copies_weights(const struct launch *launch, int width)
+/* The most elements of both operands that cp.async can take at once. */
+static int copy_width(const struct launch *launch, const struct tuning *tuning, int most)
 {
     const struct step *step = launch->step;
-    const struct instr *weights = right_operand(step);
-    struct tuning tuning = tuning_of(launch->facts);
-    int k_axis = step->rank - 1;
-    return weights->kind == INSTR_LOAD && stride_class(step, weights->ref, k_axis) == STRIDE_ONE &&
-           step->dims[k_axis] % width == 0 && vectors_fit(launch, &tuning, k_axis, width);
+    int64_t starts = step_window_channels(step) | launch->slots[step->whole_arrays[0]].offset;
+    int width = most;
+    while (width > 1 &&
+           (starts % width != 0 || !vectors_fit(launch, tuning, step->rank - 1, width)))
+        width /= 2;
+    return width;
 }
 
 void conv_choose_vectors(const struct launch *launch, struct matmul_method *method)
@@ -33,7 +29,7 @@ void conv_choose_vectors(const struct launch *launch, struct matmul_method *meth
         !tuning.aligned_vectors || launch->slots[step->whole_arrays[0]].offset % width == 0;
     in_vectors[MATMUL_LEFT] = is_aligned && step_window_channels(step) % width == 0;
     if (method->conv.kernel == CONV_WARPGROUPS)
-        in_vectors[MATMUL_RIGHT] = copies_weights(launch, width);
+        method->conv.copy_width = copy_width(launch, &tuning, width);
     if (method->conv.kernel == CONV_DEPTHWISE)
         in_vectors[MATMUL_RESULT] =
             is_aligned && step->dims[0] % width == 0 && vectors_fit(launch, &tuning, 0, width);
@@ -65,17 +61,6 @@ static void write_input(struct source *source, const struct matmul_method *metho
     source_line(source, "    return %s;\n}", value.name);
 }
 
-static void write_right_address(struct source *source)
-{
-    const struct instr *weights = right_operand(source->step);
-    struct body body = body_begin(source, 1, 0);
-    source_line(source,
-                "INLINE global const operand_t *right_address(const step_t *s, point p)\n{");
-    source_line(source, "    return %s;",
-                body_address(&body, "at", weights->slot, weights->ref).text);
-    body_end(&body);
-}
-
 void conv_write(struct source *source, const struct matmul_method *method)
 {
     const struct conv_method *conv = &method->conv;
@@ -86,8 +71,7 @@ void conv_write(struct source *source, const struct matmul_method *method)
     if (conv->kernel == CONV_WARPGROUPS) {
         source_set_program(source, "conv/warpgroups_nvidia.cl");
         source_define(source, "STAGES", conv->stages);
-        if (method->in_vectors[MATMUL_RIGHT])
-            write_right_address(source);
+        source_define(source, "COPY_WIDTH", conv->copy_width);
     } else if (conv->kernel == CONV_DEPTHWISE) {
         source_set_program(source, "conv/depthwise.cl");
     } else if (conv->kernel == CONV_STENCIL) {

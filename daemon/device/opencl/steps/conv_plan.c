@@ -110,13 +110,20 @@ static double warpgroup_cycles(const struct matmul_problem *problem,
                (double)divide_up(unit_tiles, groups) * alone);
 }
 
+static bool weights_lie_along_k(const struct step *step)
+{
+    const struct instr *weights = &step->code[step->fused_inputs[MATMUL_RIGHT]];
+    return weights->kind == INSTR_LOAD &&
+           stride_class(step, weights->ref, step->rank - 1) == STRIDE_ONE;
+}
+
 static bool plan_warpgroups(const struct matmul_problem *problem, struct matmul_plan *plan)
 {
     const struct tuning *tuning = &problem->tuning;
     const struct source source = {problem->step, problem->facts, *tuning};
     enum type type = matmul_type(problem->step);
     if ((type != TYPE_F16 && type != TYPE_BF16) || !tuning->matmul_wgmma ||
-        source_ptx_capability(&source) != WGMMA_CAPABILITY)
+        source_ptx_capability(&source) != WGMMA_CAPABILITY || !weights_lie_along_k(problem->step))
         return false;
     double least_cycles = INFINITY;
     for (size_t i = 0; i < ARRAY_LEN(warpgroup_tiles); i++) {
@@ -143,11 +150,19 @@ static bool plan_warpgroups(const struct matmul_problem *problem, struct matmul_
     return least_cycles < INFINITY;
 }
 
+/* Whether even the smallest tile would leave most of the device idle. MATMUL_RING has smaller. */
+static bool suits_ring(const struct matmul_problem *problem)
+{
+    return problem->tuning.matmul_ring && step_window_channels(problem->step) % 8 == 0 &&
+           2 * matmul_shape_of(problem, 64, 64, WARPGROUP_K, 1).tiles <=
+               problem->facts->compute_units;
+}
+
 bool conv_plan(const struct matmul_problem *problem, enum matmul_kernel best,
                struct matmul_plan *plan)
 {
     if (problem->n > 1 || step_window_channels(problem->step) > 1)
-        return best >= MATMUL_WARPGROUPS && plan_warpgroups(problem, plan);
+        return best >= MATMUL_WARPGROUPS && !suits_ring(problem) && plan_warpgroups(problem, plan);
     if (problem->batches == 1)
         return plan_stencil(problem, plan);
     plan_depthwise(problem, plan);

@@ -51,7 +51,7 @@ struct conv_method {
     int rank; /* of its windows */
     enum conv_kernel kernel;
     int items;                 /* of a work-group that makes a tile */
-    int stages;                /* for CONV_WARPGROUPS */
+    int stages, copy_width;    /* for CONV_WARPGROUPS */
     int taps[2], dilations[2]; /* for CONV_STENCIL */
 };
 

@@ -165,6 +165,15 @@ static double warpgroup_cycles(const struct matmul_problem *problem, const struc
     return WARPGROUP_START_CYCLES + cycles;
 }
 
+static bool is_copied(const struct step *step, const struct matmul_method *method,
+                      enum matmul_side side)
+{
+    if (side == MATMUL_LEFT && step->params.windows.rank)
+        return step_window_channels(step) % method->operand_width == 0;
+    return matmul_packed_bytes(step, method, side) == 0 &&
+           step->dims[matmul_vector_axis(step, method, side)] % method->operand_width == 0;
+}
+
 /* It is fast only where it can copy both operands as they lie. */
 static double ring_cycles(const struct matmul_problem *problem, const struct choice *choice,
                           const struct matmul_shape *shape)
@@ -173,9 +182,7 @@ static double ring_cycles(const struct matmul_problem *problem, const struct cho
     double rate = MIN(RING_UNIT_BYTES, (double)RING_CACHE_BYTES * units(problem) /
                                            (double)MIN(shape->tiles, units(problem)));
     for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++)
-        if (matmul_packed_bytes(problem->step, method, side) > 0 ||
-            problem->step->dims[matmul_vector_axis(problem->step, method, side)] %
-                method->operand_width)
+        if (!is_copied(problem->step, method, side))
             rate /= 4;
     double bytes = 2.0 * (method->tile.m + method->tile.n) * (double)shape->part_length;
     return (double)divide_up(shape->tiles, units(problem)) * (RING_TILE_CYCLES + bytes / rate);

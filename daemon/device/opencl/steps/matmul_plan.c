@@ -149,7 +149,7 @@ struct matmul_plan matmul_plan_of(const struct opencl_facts *facts, const struct
         return plan_product(problem, best);
     struct matmul_plan plan;
     if (!conv_plan(&problem, best, &plan) || plan.shape.tiles > INT32_MAX)
-        plan = plan_product(problem, MIN(best, MATMUL_CORES));
+        plan = plan_product(problem, MIN(best, MATMUL_RING));
     plan.method.conv.rank = (int)step->params.windows.rank;
     return plan;
 }

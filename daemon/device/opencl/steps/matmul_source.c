@@ -187,8 +187,9 @@ void matmul_write(struct source *source, const void *method)
     write_functions(source, matmul, matmul->operand_width, matmul->sum_width);
     if (matmul->kernel == MATMUL_CORES || matmul->kernel == MATMUL_RING)
         write_mma_name(source, matmul);
-    if (matmul->kernel == MATMUL_RING) {
+    if (matmul->kernel == MATMUL_RING && !matmul->conv.rank)
         write_address(source, MATMUL_LEFT);
+    if (matmul->kernel == MATMUL_RING || matmul->conv.kernel == CONV_WARPGROUPS) {
         write_address(source, MATMUL_RIGHT);
         write_prefetch(source);
     }
