@@ -9,6 +9,7 @@ TOPICS = {
     "Arrays": ("arrays", "maps", "layouts", "reductions"),
     "Matrix products": ("tensor_cores", "matmul"),
     "Tensors": ("tensors", "convolutions"),
+    "Models": ("models",),
     "Tables": ("order", "relational", "urls", "windows", "tpch", "files"),
     "Requests and transfers": ("latency", "transfers"),
     "First runs and replays": ("first_runs", "encoder", "sharing"),

@@ -96,6 +96,7 @@ static void read_dataset(const char *format, const uint8_t *data, size_t size_by
     write_file(input_path, data, size_bytes);
     struct dataset dataset = {0};
     struct format_options options = {.format = format, .takes_bundle = true};
+    options.dtype = size_bytes % 2 ? "f16" : NULL;
     if (format_read(input_path, &options, &dataset, err) == GPUC_OK)
         touch_value(&dataset.value);
     dataset_fini(&dataset);

@@ -69,6 +69,36 @@ def frames(*messages: bytes) -> bytes:
     return b"".join(struct.pack("=II", len(message), 0) + message for message in messages)
 
 
+def onnx_node(op_type: str, inputs: str, outputs: str, *attributes: bytes) -> bytes:
+    """Each value's name is a letter. The tags are those of client/formats/onnx/onnx.proto."""
+    names = [field(1, name) for name in inputs] + [field(2, name) for name in outputs]
+    return b"".join([*names, field(4, op_type), *(field(5, each) for each in attributes)])
+
+
+def onnx_graph(inputs: str, outputs: str, *nodes: bytes) -> bytes:
+    names = [field(11, field(1, name)) for name in inputs]
+    names += [field(12, field(1, name)) for name in outputs]
+    return b"".join([*names, *(field(1, node) for node in nodes)])
+
+
+def models() -> list[bytes]:
+    """Exported ones; one with a loop, a branch and a function; one with weights in its own file."""
+    opset = field(8, number(2, 18))
+    arms = [
+        field(1, name) + field(6, onnx_graph("", "r", onnx_node("F", "p", "r")))
+        for name in ("then_branch", "else_branch")
+    ]
+    body = field(1, "body") + field(6, onnx_graph("icp", "cqp", onnx_node("If", "c", "q", *arms)))
+    leaky = onnx_node("LeakyRelu", "a", "b", field(1, "alpha") + field(21, "slope"))
+    function = field(25, field(1, "F"), field(4, "a"), field(5, "b"), field(7, leaky))
+    loop = field(7, onnx_graph("nkx", "yz", onnx_node("Loop", "nkx", "yz", body)))
+    place = field(13, field(1, "location"), field(2, "input")) + number(14, 1)
+    weight = field(5, number(1, 3), number(1, 4), number(2, 1), field(8, "w"), place)
+    product = field(7, weight, onnx_graph("x", "y", onnx_node("MatMul", "xw", "y")))
+    exported = [path.read_bytes() for path in sorted(TESTS.glob("python/models/*-dynamo.onnx"))]
+    return [*exported, opset + loop + function, opset + product]
+
+
 def conversations() -> list[bytes]:
     """The tags are those of proto/gpuc.proto."""
     x = field(2, "x")
@@ -80,11 +110,15 @@ def conversations() -> list[bytes]:
     contents = struct.pack("=ii8sqq8s", 0, 0, b"\1\0", 0, 2, b"hi")
     table = field(1, number(1, 1), texts, number(3, 1), field(4, contents))
     bools = field(1, field(2, number(2, 1), number(3, 64)))
+    source = field(31, "fn g(a) { -a } fn m() { g(w) }")
+    weights = field(2, field(1, "w"), number(2, 6), number(3, 8))
+    model = field(1, number(1, 5), weights, number(3, 1), field(4, "12345678"), source)
     chunk, finish = field(8, number(2, 64), number(3, 1)), field(9)
     return [
         frames(define, field(13, handle(1, 1), x), call, handle(1, 1), field(12, handle(1, 2))),
         frames(field(6, table, field(2, x)), field(7, field(1, x), number(2, 1)), field(16)),
         frames(field(6, bools, field(2, handle(1, 1))), chunk, finish, field(14, handle(1, 1), x)),
+        frames(field(6, model, field(2, x)), field(3, field(2, "x")), field(30, field(1, "x"))),
         frames(define, field(7, field(1, x)), chunk, finish, field(11, number(1, 1))),
         frames(field(4, field(1, "k + 1"), handle(2, 1)), field(3, handle(1, 1), bound), field(5)),
         frames(
@@ -143,6 +177,7 @@ def main() -> None:
         archive(seeds["npy"], method) for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
     ]
     seeds["obj"] = [OBJ]
+    seeds["onnx"] = models()
     seeds["requests"] = conversations()
     seeds["language"] = pipelines()
     seeds["saved"] = [path.read_bytes() for path in sorted(TESTS.glob("fixtures/*/saved/*"))]

@@ -1,6 +1,7 @@
 """Models from ONNX files: their answers against ONNX Runtime's, and their life as one value."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ import pytest
 from onnx import numpy_helper, parser
 
 import gpuc
-from onnx_cases import call, put_model
+from conftest import ROOT
+from onnx_cases import call, node_cases, put_model, run_case
 
 MODELS = Path(__file__).parent / "models"
 SHAPES = {
@@ -85,11 +87,43 @@ def test_a_call_is_one_stage_and_is_replayed(conn, export):
     inputs = inputs_of(export, SHAPES[export.split("-")[0]][1])
     bindings = dict(zip(("x", "mask"), inputs, strict=False))
     text = f"m({', '.join(bindings)})"
-    assert "stage 2" not in conn.explain(text, **bindings)
+    plan = conn.explain(text, **bindings)
+    assert "stage 2" not in plan
+    assert plan.count(". attention ") == (0 if export.startswith("resnet") else 2)
     first, _ = conn.eval(text, **bindings), conn.eval(text, **bindings)
     before = conn.stats()["replays"]
     np.testing.assert_array_equal(conn.eval(text, **bindings), first)
     assert conn.stats()["replays"] == before + 1
+
+
+def test_a_sample_of_onnx_node_tests(conn):
+    lacks = [run_case(conn, case) for _, case in sorted(node_cases().items())[::20]]
+    assert lacks.count([]) > 0.7 * len(lacks)
+
+
+def test_the_manual_lists_the_operators():
+    table = (ROOT / "client/formats/onnx/operators.c").read_text()
+    rows = set(re.findall(r'^    (?:\{"|REDUCE\()([A-Z]\w+)', table, re.MULTILINE))
+    page = (ROOT / "docs/models.md").read_text()
+    listed = page.partition("| Family |")[2].partition("\n\n")[0]
+    names = " ".join(re.findall("`(.*)`", listed)).split()
+    assert set(names) == rows | {"Constant", "Identity", "If", "Loop", "Scan"}
+
+
+def test_tolist_waits_only_for_what_a_device_holds(conn):
+    known = "zeros(tolist(concatenate([array([6]) // 2, [sum(arange(3))], array([7, 2])[[1]]])))"
+    assert conn.eval(known).shape == (3, 3, 2) and "stage 2" not in conn.explain(known)
+    for sizes in [2, 3], [2, 3], [2, 3], [4, 1]:
+        assert conn.eval("zeros(tolist(n + 1))", n=np.array(sizes) - 1).shape == tuple(sizes)
+    assert conn.eval("ones(1, f16) * tolist(x)", x=np.array(0.5)).dtype == np.float16
+    for text, message in [
+        ("[1, null]", "a null cannot"),
+        ("ones([2, 2])", "a scalar or a vector"),
+        ("arange(1025)", "up to 1024"),
+        ("array([1, 2]) // array([1, 0])", "division by zero"),
+    ]:
+        with pytest.raises(gpuc.Error, match=message):
+            conn.eval(f"tolist({text})")
 
 
 def test_products_of_one_input_become_one(conn):
@@ -104,6 +138,26 @@ def test_products_of_one_input_become_one(conn):
     assert_agrees(conn, model, floats(3, 4))
     plan = conn.explain("let a, b, c, d = m(x); a, b, c", x=floats(3, 4))
     assert plan.count("matmul") == 1 and "3 x 41 by 4" in plan
+
+
+def test_conversion_rounds_as_numpy_but_keeps_finite_weights_finite(conn):
+    halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16).astype(np.float32)
+    ties = (halves[:-1] + halves[1:]) / 2
+    w = np.concatenate([ties, -np.nextafter(ties, 0), np.nextafter(ties, np.inf), halves])
+    ends = np.float32([1e9, -3e38, np.inf, -np.inf, np.nan])
+    model = model_of("g () => (float[N] y) { y = Identity(w) }", w=np.concatenate([w, ends]))
+    put(conn, model, "--dtype", "f16")
+    expected = np.concatenate([w, [65504, -65504], ends[2:]]).astype(np.float16)
+    np.testing.assert_array_equal(conn.eval("m()"), expected, strict=True)
+
+
+def test_a_convolutions_weight_keeps_its_meaning_elsewhere(conn):
+    text = (
+        "g (float[1, 3, 6] x) => (float[1, 4, 5] y, float[4, 3, 2] z) { y = Conv(x, w) z = Neg(w) }"
+    )
+    model = model_of(text, w=floats(4, 3, 2))
+    put(conn, model)
+    assert_agrees(conn, model, floats(1, 3, 6))
 
 
 def test_a_spelled_out_normalisation_does_not_overflow_f16(conn):

@@ -1,5 +1,8 @@
 #include "formats/onnx/constant.h"
 
+#include <stdlib.h>
+#include <sys/param.h>
+
 #include "formats/element.h"
 #include "formats/number_text.h"
 #include "formats/onnx/tensor.h"
@@ -18,20 +21,21 @@ static bool is_small(const gpuc_array *array)
     return count <= (array->rank == 1 ? MOST_WRITTEN_FLOATS : 1);
 }
 
-gpuc_status constant_new(struct import *import, Onnx__Tensor *tensor, struct operand **operand)
+gpuc_status constant_new(struct onnx_import *import, Onnx__Tensor *tensor,
+                         struct onnx_operand **operand)
 {
     gpuc_array array;
     TRY(tensor_read(import, tensor, &array));
     *operand = import_alloc(import, 1, sizeof(**operand));
     if (!*operand)
         return GPUC_E_MEMORY;
-    **operand = (struct operand){.constant = tensor, .is_data = !is_small(&array)};
+    **operand = (struct onnx_operand){.constant = tensor, .is_data = !is_small(&array)};
     return GPUC_OK;
 }
 
 /* The tensor has a copy, since a function's attribute may serve again after it is converted. */
-static gpuc_status from_numbers(struct import *import, int32_t type, const void *numbers,
-                                const size_t *count, struct operand **operand)
+static gpuc_status from_numbers(struct onnx_import *import, int32_t type, const void *numbers,
+                                const size_t *count, struct onnx_operand **operand)
 {
     size_t size_bytes = (count ? *count : 1) * gpuc_type_size(onnx_type(import, type));
     Onnx__Tensor *tensor = import_alloc(import, 1, sizeof(*tensor) + sizeof(int64_t) + size_bytes);
@@ -49,8 +53,8 @@ static gpuc_status from_numbers(struct import *import, int32_t type, const void 
     return constant_new(import, tensor, operand);
 }
 
-gpuc_status constant_from_call(struct import *import, const struct call *call,
-                               struct operand **operand)
+gpuc_status constant_from_call(struct onnx_import *import, const struct onnx_call *call,
+                               struct onnx_operand **operand)
 {
     const Onnx__Node *node = call->node;
     const Onnx__Attribute *value =
@@ -75,7 +79,7 @@ gpuc_status constant_from_call(struct import *import, const struct call *call,
     }
 }
 
-static void write_elements(struct import *import, const gpuc_array *array)
+static void write_elements(struct onnx_import *import, const gpuc_array *array)
 {
     fputs(array->rank ? "[" : "", import->out);
     for (int64_t i = 0; i < gpuc_array_count(array); i++) {
@@ -86,7 +90,7 @@ static void write_elements(struct import *import, const gpuc_array *array)
     fputs(array->rank ? "]" : "", import->out);
 }
 
-static void write_array(struct import *import, gpuc_array array, bool as_data)
+static void write_array(struct onnx_import *import, gpuc_array array, bool as_data)
 {
     uint16_t converted[MOST_WRITTEN_FLOATS];
     if (as_data && array.type == GPUC_F32 && import->float_type != GPUC_F32) {
@@ -95,14 +99,18 @@ static void write_array(struct import *import, gpuc_array array, bool as_data)
         array.type = import->float_type;
         array.data = converted;
     }
-    fputs(array.rank > 1 ? "reshape(array(" : "array(", import->out);
-    write_elements(import, &array);
+    /* One element is written as a scalar, which is a kernel's argument and needs no upload. */
+    gpuc_array written = array;
+    written.rank = gpuc_array_count(&array) == 1 ? 0 : array.rank;
+    bool is_reshaped = array.rank > MIN(written.rank, 1);
+    fputs(is_reshaped ? "reshape(array(" : "array(", import->out);
+    write_elements(import, &written);
     fprintf(import->out, ", %s)", gpuc_type_name(array.type));
-    if (array.rank > 1)
+    if (is_reshaped)
         fprintf(import->out, ", %s)", shape_label(&array).text);
 }
 
-gpuc_status constant_write(struct import *import, struct operand *operand, bool as_data)
+gpuc_status constant_write(struct onnx_import *import, struct onnx_operand *operand, bool as_data)
 {
     gpuc_array array;
     if (!operand->is_data) {
@@ -120,7 +128,46 @@ gpuc_status constant_write(struct import *import, struct operand *operand, bool 
     return GPUC_OK;
 }
 
-gpuc_status constant_write_plain(struct import *import, const struct operand *operand)
+/* In place, a filter at a time. */
+static gpuc_status move_channels_last(struct onnx_import *import, gpuc_array *array)
+{
+    int64_t n_channels = array->shape[1], n_taps = array_extent(array, 2, array->rank);
+    size_t size = gpuc_type_size(array->type), filter_bytes = (size_t)(n_channels * n_taps) * size;
+    char *before = malloc(filter_bytes), *filter = (char *)array->data;
+    if (!before)
+        return FAIL_MEMORY(import->err);
+    for (int64_t i = 0; i < array->shape[0]; i++, filter += filter_bytes) {
+        memcpy(before, filter, filter_bytes);
+        for (int64_t channel = 0; channel < n_channels; channel++)
+            for (int64_t tap = 0; tap < n_taps; tap++)
+                element_store(filter, size, tap * n_channels + channel,
+                              element_load(before, size, channel * n_taps + tap));
+    }
+    free(before);
+    memmove(&array->shape[1], &array->shape[2], (size_t)(array->rank - 2) * sizeof(int64_t));
+    array->shape[array->rank - 1] = n_channels;
+    return GPUC_OK;
+}
+
+gpuc_status constant_store_as_filters(struct onnx_import *import, struct onnx_operand *operand)
+{
+    if (!operand->is_initializer || !operand->is_data || operand->text ||
+        operand->constant->n_dims < 3)
+        return GPUC_OK;
+    gpuc_array array;
+    int number;
+    char *text = import_alloc(import, 2, NAME_BYTES);
+    if (!text)
+        return GPUC_E_MEMORY;
+    TRY(tensor_read_converted(import, operand->constant, &array));
+    TRY(move_channels_last(import, &array));
+    TRY(weight_add(import, &array, &number));
+    snprintf(text, (size_t)2 * NAME_BYTES, "moved(w%d, -1, 1)", number);
+    operand->text = text;
+    return GPUC_OK;
+}
+
+gpuc_status constant_write_plain(struct onnx_import *import, const struct onnx_operand *operand)
 {
     gpuc_array array;
     TRY(tensor_read(import, operand->constant, &array));
@@ -128,7 +175,7 @@ gpuc_status constant_write_plain(struct import *import, const struct operand *op
     return GPUC_OK;
 }
 
-bool constant_number(const struct operand *operand, double *value)
+bool constant_number(const struct onnx_operand *operand, double *value)
 {
     enum {
         ONNX_DOUBLE = 11
@@ -148,7 +195,7 @@ bool constant_number(const struct operand *operand, double *value)
     return true;
 }
 
-gpuc_status weight_add(struct import *import, const gpuc_array *array, int *number)
+gpuc_status weight_add(struct onnx_import *import, const gpuc_array *array, int *number)
 {
     char *name = import_alloc(import, NAME_BYTES, 1);
     if (!name)
@@ -161,7 +208,7 @@ gpuc_status weight_add(struct import *import, const gpuc_array *array, int *numb
     return GPUC_OK;
 }
 
-gpuc_array *weight_at(const struct import *import, int number)
+gpuc_array *weight_at(const struct onnx_import *import, int number)
 {
     return (gpuc_array *)import->weights.data + number;
 }

@@ -4,18 +4,22 @@
 
 #include "formats/onnx/operand.h"
 
-gpuc_status constant_new(struct import *import, Onnx__Tensor *tensor, struct operand **operand);
+gpuc_status constant_new(struct onnx_import *import, Onnx__Tensor *tensor,
+                         struct onnx_operand **operand);
 /* Of a Constant node. Gives NULL for a kind that gpuc lacks. */
-gpuc_status constant_from_call(struct import *import, const struct call *call,
-                               struct operand **operand);
+gpuc_status constant_from_call(struct onnx_import *import, const struct onnx_call *call,
+                               struct onnx_operand **operand);
 
 /* As an array. */
-gpuc_status constant_write(struct import *import, struct operand *operand, bool as_data);
+gpuc_status constant_write(struct onnx_import *import, struct onnx_operand *operand, bool as_data);
+/* If it is a weight that nothing has used yet, stores it as a convolution reads it fastest: with
+ * axis 1 last. It is still written as the same array. */
+gpuc_status constant_store_as_filters(struct onnx_import *import, struct onnx_operand *operand);
 /* A small one as a plain number, or a flat list of them. */
-gpuc_status constant_write_plain(struct import *import, const struct operand *operand);
+gpuc_status constant_write_plain(struct onnx_import *import, const struct onnx_operand *operand);
 /* Whether it is one f32, f64 or i64 with at most one axis, and that is `value`. */
-bool constant_number(const struct operand *operand, double *value);
+bool constant_number(const struct onnx_operand *operand, double *value);
 
 /* Gives its number. */
-gpuc_status weight_add(struct import *import, const gpuc_array *array, int *number);
-gpuc_array *weight_at(const struct import *import, int number);
+gpuc_status weight_add(struct onnx_import *import, const gpuc_array *array, int *number);
+gpuc_array *weight_at(const struct onnx_import *import, int number);

@@ -7,17 +7,17 @@
 #include "formats/onnx/tensor.h"
 
 /* A graph that is an attribute, with the variables that hold its node's outputs. */
-struct body {
-    const struct call *call;
+struct onnx_body {
+    const struct onnx_call *call;
     Onnx__Graph *graph;
-    struct scope *scope;
-    struct operand **results;
+    struct onnx_scope *scope;
+    struct onnx_operand **results;
     size_t n_carried; /* the first results, which an iteration takes from the one before */
 };
 
-typedef gpuc_status body_writer(struct import *import, struct body *body);
+typedef gpuc_status body_writer(struct onnx_import *import, struct onnx_body *body);
 
-static gpuc_status with_body(struct import *import, struct body *body, const char *name,
+static gpuc_status with_body(struct onnx_import *import, struct onnx_body *body, const char *name,
                              body_writer *write)
 {
     const Onnx__Attribute *attribute = call_attribute(body->call, name);
@@ -37,8 +37,8 @@ static gpuc_status with_body(struct import *import, struct body *body, const cha
     return status;
 }
 
-static gpuc_status require_counts(struct import *import, const struct body *body, size_t n_inputs,
-                                  size_t n_outputs)
+static gpuc_status require_counts(struct onnx_import *import, const struct onnx_body *body,
+                                  size_t n_inputs, size_t n_outputs)
 {
     if (body->graph->n_inputs == n_inputs && body->graph->n_outputs == n_outputs &&
         body->n_carried <= body->call->node->n_outputs)
@@ -47,23 +47,25 @@ static gpuc_status require_counts(struct import *import, const struct body *body
                         body->call->node->op_type);
 }
 
-static gpuc_status write_output(struct import *import, const struct body *body, size_t index)
+static gpuc_status write_output(struct onnx_import *import, const struct onnx_body *body,
+                                size_t index)
 {
-    struct operand *output;
+    struct onnx_operand *output;
     TRY(scope_require(import, body->scope, body->graph->outputs[index]->name, &output));
     return operand_write(import, output, true);
 }
 
 /* Starts the statement that sets one of the graph's inputs. */
-static gpuc_status begin_input(struct import *import, const struct body *body, size_t index)
+static gpuc_status begin_input(struct onnx_import *import, const struct onnx_body *body,
+                               size_t index)
 {
-    struct operand *input;
+    struct onnx_operand *input;
     TRY(variable_new(import, body->scope, body->graph->inputs[index]->name, &input));
     fprintf(import->out, "let %s = ", input->text);
     return GPUC_OK;
 }
 
-static gpuc_status write_branch(struct import *import, struct body *body)
+static gpuc_status write_branch(struct onnx_import *import, struct onnx_body *body)
 {
     TRY(require_counts(import, body, 0, body->call->node->n_outputs));
     TRY(nodes_write(import, body->graph->nodes, body->graph->n_nodes, body->scope));
@@ -75,7 +77,7 @@ static gpuc_status write_branch(struct import *import, struct body *body)
     return GPUC_OK;
 }
 
-static gpuc_status write_if(struct import *import, struct body *body)
+static gpuc_status write_if(struct onnx_import *import, struct onnx_body *body)
 {
     TRY(template_write(import, "if one({0}) ", body->call));
     fputs("{\n", import->out);
@@ -87,7 +89,7 @@ static gpuc_status write_if(struct import *import, struct body *body)
 }
 
 /* What is stacked from no iterations has the declared type and sizes, and 0 for any other size. */
-static void write_empty_stack(struct import *import, const Onnx__Declaration *item)
+static void write_empty_stack(struct onnx_import *import, const Onnx__Declaration *item)
 {
     const Onnx__TensorType *declared = item->type ? item->type->tensor : NULL;
     gpuc_type type = declared && declared->type ? onnx_type(import, declared->type) : GPUC_F32;
@@ -101,8 +103,8 @@ static void write_empty_stack(struct import *import, const Onnx__Declaration *it
 
 /* `first_input` and `first_output` are where the carried values start, in the node's inputs and the
  * graph's outputs. */
-static gpuc_status write_starts(struct import *import, const struct body *body, size_t first_input,
-                                size_t first_output)
+static gpuc_status write_starts(struct onnx_import *import, const struct onnx_body *body,
+                                size_t first_input, size_t first_output)
 {
     for (size_t i = 0; i < body->call->node->n_outputs; i++) {
         fprintf(import->out, "let %s = ", body->results[i]->text);
@@ -116,7 +118,7 @@ static gpuc_status write_starts(struct import *import, const struct body *body, 
 }
 
 /* The carried values are copied first, so that setting one does not change what the next gets. */
-static gpuc_status write_iteration(struct import *import, const struct body *body,
+static gpuc_status write_iteration(struct onnx_import *import, const struct onnx_body *body,
                                    size_t first_input, size_t first_output)
 {
     for (size_t i = 0; i < body->n_carried; i++) {
@@ -136,10 +138,10 @@ static gpuc_status write_iteration(struct import *import, const struct body *bod
 }
 
 /* The condition is kept as a plain bool, so one that is always true is never read back. */
-static gpuc_status write_loop(struct import *import, struct body *body)
+static gpuc_status write_loop(struct onnx_import *import, struct onnx_body *body)
 {
-    const struct call *call = body->call;
-    struct operand *goes_on, *counter;
+    const struct onnx_call *call = body->call;
+    struct onnx_operand *goes_on, *counter;
     body->n_carried = call->node->n_inputs > 2 ? call->node->n_inputs - 2 : 0;
     TRY(require_counts(import, body, 2 + body->n_carried, 1 + call->node->n_outputs));
     TRY(variable_new(import, NULL, "", &goes_on));
@@ -164,13 +166,14 @@ static gpuc_status write_loop(struct import *import, struct body *body)
     return GPUC_OK;
 }
 
-static int64_t listed_integer(const struct call *call, const char *name, size_t index)
+static int64_t listed_integer(const struct onnx_call *call, const char *name, size_t index)
 {
     const Onnx__Attribute *list = call_attribute(call, name);
     return list && index < list->n_integers ? list->integers[index] : 0;
 }
 
-static gpuc_status write_scanned(struct import *import, const struct body *body, size_t index)
+static gpuc_status write_scanned(struct onnx_import *import, const struct onnx_body *body,
+                                 size_t index)
 {
     fputs("scanned(", import->out);
     TRY(operand_write(import, body->call->inputs[body->n_carried + index], true));
@@ -180,14 +183,14 @@ static gpuc_status write_scanned(struct import *import, const struct body *body,
     return GPUC_OK;
 }
 
-static gpuc_status write_scan(struct import *import, struct body *body)
+static gpuc_status write_scan(struct onnx_import *import, struct onnx_body *body)
 {
-    const struct call *call = body->call;
+    const struct onnx_call *call = body->call;
     size_t n_inputs = call->node->n_inputs;
     size_t n_scanned = (size_t)call_integer(call, "num_scan_inputs", 0);
     if (n_scanned < 1 || n_scanned > n_inputs)
         return FAIL_DAMAGED(import, "a Scan has a wrong num_scan_inputs");
-    struct operand *counter;
+    struct onnx_operand *counter;
     body->n_carried = n_inputs - n_scanned;
     TRY(require_counts(import, body, n_inputs, call->node->n_outputs));
     TRY(variable_new(import, NULL, "", &counter));
@@ -211,7 +214,7 @@ static gpuc_status write_scan(struct import *import, struct body *body)
     return GPUC_OK;
 }
 
-bool control_takes(const struct call *call)
+bool control_takes(const struct onnx_call *call)
 {
     enum {
         UNBATCHED_SCAN_OPSET = 9
@@ -221,10 +224,10 @@ bool control_takes(const struct call *call)
 }
 
 /* The outputs get their names last, so that the body cannot use them. */
-gpuc_status control_write(struct import *import, const struct call *call)
+gpuc_status control_write(struct onnx_import *import, const struct onnx_call *call)
 {
     size_t n_outputs = call->node->n_outputs;
-    struct body body = {call, .results = import_alloc(import, n_outputs, sizeof(void *))};
+    struct onnx_body body = {call, .results = import_alloc(import, n_outputs, sizeof(void *))};
     if (!body.results)
         return GPUC_E_MEMORY;
     for (size_t i = 0; i < n_outputs; i++)

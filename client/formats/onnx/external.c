@@ -36,7 +36,7 @@ static bool climbs(const char *location)
 }
 
 /* In a download cache both files are links into one other folder. */
-static gpuc_status resolve(struct import *import, const char *location, char path[PATH_MAX])
+static gpuc_status resolve(struct onnx_import *import, const char *location, char path[PATH_MAX])
 {
     const char *model = import->reading->path;
     char given[PATH_MAX], joined[2 * PATH_MAX], real_model[PATH_MAX];
@@ -62,8 +62,8 @@ static bool parse_size(const char *text, uint64_t *size)
     return *text >= '0' && *text <= '9' && !*end && errno == 0;
 }
 
-static gpuc_status read_range(struct import *import, int fd, uint64_t offset, size_t size_bytes,
-                              uint8_t **bytes)
+static gpuc_status read_range(struct onnx_import *import, int fd, uint64_t offset,
+                              size_t size_bytes, uint8_t **bytes)
 {
     struct stat info;
     if (fstat(fd, &info) != 0 || !S_ISREG(info.st_mode))
@@ -85,7 +85,7 @@ static gpuc_status read_range(struct import *import, int fd, uint64_t offset, si
     return GPUC_OK;
 }
 
-gpuc_status external_read(struct import *import, const Onnx__Tensor *tensor, size_t size_bytes,
+gpuc_status external_read(struct onnx_import *import, const Onnx__Tensor *tensor, size_t size_bytes,
                           uint8_t **bytes)
 {
     const char *location = entry_of(tensor, "location", "");

@@ -15,7 +15,7 @@ enum {
     MAX_COMMENTED_BYTES = 256 << 10 /* after which nodes go without their names */
 };
 
-int64_t opset_choose(struct import *import, Onnx__Opset *const *opsets, size_t count,
+int64_t opset_choose(struct onnx_import *import, Onnx__Opset *const *opsets, size_t count,
                      int64_t fallback)
 {
     for (size_t i = 0; i < count; i++) {
@@ -31,16 +31,16 @@ int64_t opset_choose(struct import *import, Onnx__Opset *const *opsets, size_t c
 }
 
 /* So that the rest of the graph can be searched for more that is lacking. */
-static gpuc_status bind_stand_ins(struct import *import, const struct call *call)
+static gpuc_status bind_stand_ins(struct onnx_import *import, const struct onnx_call *call)
 {
-    struct operand *unused;
+    struct onnx_operand *unused;
     for (size_t i = 0; i < call->node->n_outputs; i++)
         TRY(variable_new(import, call->scope, call->node->outputs[i], &unused));
     return GPUC_OK;
 }
 
-static gpuc_status bind_only(struct import *import, const struct call *call,
-                             struct operand *operand)
+static gpuc_status bind_only(struct onnx_import *import, const struct onnx_call *call,
+                             struct onnx_operand *operand)
 {
     if (call->node->n_outputs != 1 || !operand)
         return FAIL_DAMAGED(import, "a %s has the wrong inputs or outputs",
@@ -60,44 +60,44 @@ static const Onnx__Function *find_function(const Onnx__Model *model, const Onnx_
     return NULL;
 }
 
-static gpuc_status write_function_body(struct import *import, struct scope *scope)
+static gpuc_status write_function_body(struct onnx_import *import, struct onnx_scope *scope)
 {
     const Onnx__Function *function = scope->function;
-    const struct call *call = scope->caller;
+    const struct onnx_call *call = scope->caller;
     if (call->node->n_inputs > function->n_inputs || call->node->n_outputs > function->n_outputs)
         return FAIL_DAMAGED(import, "a call does not fit the function %s", SHOWN(function->name));
     for (size_t i = 0; i < function->n_inputs; i++)
         TRY(scope_bind(import, scope, function->inputs[i], call_input(call, i)));
     TRY(nodes_write(import, function->nodes, function->n_nodes, scope));
     for (size_t i = 0; i < call->node->n_outputs; i++) {
-        struct operand *result;
+        struct onnx_operand *result;
         TRY(scope_require(import, scope, function->outputs[i], &result));
         TRY(scope_bind(import, call->scope, call->node->outputs[i], result));
     }
     return GPUC_OK;
 }
 
-static gpuc_status write_function(struct import *import, const struct call *call,
+static gpuc_status write_function(struct onnx_import *import, const struct onnx_call *call,
                                   const Onnx__Function *function)
 {
-    struct scope *scope = import_alloc(import, 1, sizeof(*scope));
+    struct onnx_scope *scope = import_alloc(import, 1, sizeof(*scope));
     if (!scope)
         return GPUC_E_MEMORY;
-    *scope = (struct scope){.caller = call, .function = function};
+    *scope = (struct onnx_scope){.caller = call, .function = function};
     scope->opset = opset_choose(import, function->opsets, function->n_opsets, call->scope->opset);
     gpuc_status status = write_function_body(import, scope);
     scope_fini(scope);
     return status;
 }
 
-static gpuc_status write_targets(struct import *import, const struct onnx_operator *row,
-                                 const struct call *call)
+static gpuc_status write_targets(struct onnx_import *import, const struct onnx_operator *row,
+                                 const struct onnx_call *call)
 {
     const Onnx__Node *node = call->node;
     size_t count = row->n_results == EACH_OUTPUT ? node->n_outputs : (size_t)MAX(row->n_results, 1);
     for (size_t i = 0; i < MAX(count, node->n_outputs); i++) {
         const char *name = i < node->n_outputs ? node->outputs[i] : "";
-        struct operand *result;
+        struct onnx_operand *result;
         TRY(variable_new(import, call->scope, name, &result));
         result->maker = call;
         result->is_data = call->is_data && !row->gives_shape;
@@ -110,13 +110,15 @@ static gpuc_status write_targets(struct import *import, const struct onnx_operat
     return GPUC_OK;
 }
 
-static gpuc_status write_expression(struct import *import, const struct onnx_operator *row,
-                                    const struct call *call)
+static gpuc_status write_expression(struct onnx_import *import, const struct onnx_operator *row,
+                                    const struct onnx_call *call)
 {
     for (size_t side = 0; side < 2 && call_is(call, "Add"); side++)
         if (linear_takes_bias(call_input(call, side), call_input(call, !side)))
             return linear_write(import, call->inputs[side], call->inputs[!side]);
-    struct pattern pattern = pattern_find(call);
+    if (call_is(call, "Conv") && call_input(call, 1))
+        TRY(constant_store_as_filters(import, call->inputs[1]));
+    struct onnx_pattern pattern = pattern_find(call);
     if (!pattern.function)
         return template_write(import, row->text, call);
     fprintf(import->out, "%s(", pattern.function);
@@ -128,7 +130,7 @@ static gpuc_status write_expression(struct import *import, const struct onnx_ope
 }
 
 /* An error in a call shows its line, and so the end of the node's name. */
-static void write_line_end(struct import *import, const char *name)
+static void write_line_end(struct onnx_import *import, const char *name)
 {
     enum {
         MOST_BYTES = 48
@@ -141,7 +143,7 @@ static void write_line_end(struct import *import, const char *name)
     fputc('\n', import->out);
 }
 
-static gpuc_status write_operator(struct import *import, const struct call *call)
+static gpuc_status write_operator(struct onnx_import *import, const struct onnx_call *call)
 {
     const Onnx__Node *node = call->node;
     bool is_standard = domain_is_standard(node->domain);
@@ -160,10 +162,10 @@ static gpuc_status write_operator(struct import *import, const struct call *call
     return GPUC_OK;
 }
 
-static gpuc_status write_call(struct import *import, const struct call *call)
+static gpuc_status write_call(struct onnx_import *import, const struct onnx_call *call)
 {
     const Onnx__Function *function = find_function(import->model, call->node);
-    struct operand *result;
+    struct onnx_operand *result;
     if (function)
         return write_function(import, call, function);
     if (control_takes(call))
@@ -177,19 +179,21 @@ static gpuc_status write_call(struct import *import, const struct call *call)
     if (!linear_defers(call))
         return write_operator(import, call);
     TRY(variable_new(import, call->scope, call->node->outputs[0], &result));
-    *result = (struct operand){.maker = call, .is_data = true};
+    *result = (struct onnx_operand){.maker = call, .is_data = true};
     return GPUC_OK;
 }
 
-static gpuc_status write_node(struct import *import, const Onnx__Node *node, struct scope *scope)
+static gpuc_status write_node(struct onnx_import *import, const Onnx__Node *node,
+                              struct onnx_scope *scope)
 {
     if (node->n_outputs == 0 || node->n_attributes > MAX_ATTRIBUTES)
         return FAIL_DAMAGED(import, "a %s has no output, or hundreds of attributes",
                             SHOWN(node->op_type));
-    struct call *call = import_alloc(import, 1, sizeof(*call) + node->n_inputs * sizeof(void *));
+    struct onnx_call *call =
+        import_alloc(import, 1, sizeof(*call) + node->n_inputs * sizeof(void *));
     if (!call)
         return GPUC_E_MEMORY;
-    *call = (struct call){node, scope, (struct operand **)(call + 1)};
+    *call = (struct onnx_call){node, scope, (struct onnx_operand **)(call + 1)};
     for (size_t i = 0; i < node->n_inputs; i++) {
         TRY(scope_require(import, scope, node->inputs[i], &call->inputs[i]));
         call->is_data |= call->inputs[i] && call->inputs[i]->is_data;
@@ -201,8 +205,8 @@ static gpuc_status write_node(struct import *import, const Onnx__Node *node, str
     return GPUC_OK;
 }
 
-gpuc_status nodes_write(struct import *import, Onnx__Node *const *nodes, size_t count,
-                        struct scope *scope)
+gpuc_status nodes_write(struct onnx_import *import, Onnx__Node *const *nodes, size_t count,
+                        struct onnx_scope *scope)
 {
     if (++import->depth > MAX_DEPTH)
         return FAIL(import->err, GPUC_E_LIMIT, "its graphs and functions nest more than %d deep",
@@ -213,12 +217,13 @@ gpuc_status nodes_write(struct import *import, Onnx__Node *const *nodes, size_t 
     return GPUC_OK;
 }
 
-gpuc_status graph_bind_initializers(struct import *import, const Onnx__Graph *graph,
-                                    struct scope *scope)
+gpuc_status graph_bind_initializers(struct onnx_import *import, const Onnx__Graph *graph,
+                                    struct onnx_scope *scope)
 {
-    struct operand *operand;
+    struct onnx_operand *operand;
     for (size_t i = 0; i < graph->n_initializers; i++) {
         TRY(constant_new(import, graph->initializers[i], &operand));
+        operand->is_initializer = true;
         TRY(scope_bind(import, scope, graph->initializers[i]->name, operand));
     }
     for (size_t i = 0; i < graph->n_sparse_initializers; i++) {

@@ -9,7 +9,7 @@ enum {
     ROOM_FOR_EACH_BYTE = 8, /* an i64 may take one byte of the file */
 };
 
-void *import_alloc(struct import *import, size_t count, size_t size_bytes)
+void *import_alloc(struct onnx_import *import, size_t count, size_t size_bytes)
 {
     size_t total_bytes;
     if (__builtin_mul_overflow(count, size_bytes, &total_bytes) ||
@@ -25,7 +25,7 @@ void *import_alloc(struct import *import, size_t count, size_t size_bytes)
     return memory;
 }
 
-gpuc_status import_account_for(struct import *import, uint64_t inode, uint64_t size_bytes)
+gpuc_status import_account_for(struct onnx_import *import, uint64_t inode, uint64_t size_bytes)
 {
     const uint64_t *inodes = (const uint64_t *)import->files.data;
     for (size_t i = import->files.size / sizeof(inode); i > 0; i--)
@@ -37,7 +37,7 @@ gpuc_status import_account_for(struct import *import, uint64_t inode, uint64_t s
 }
 
 struct unpacking {
-    struct import *import;
+    struct onnx_import *import;
     bool is_out_of_memory;
 };
 
@@ -45,7 +45,7 @@ struct unpacking {
 static void *allocate(void *context, size_t size_bytes)
 {
     struct unpacking *unpacking = context;
-    struct import *import = unpacking->import;
+    struct onnx_import *import = unpacking->import;
     if (import->mapping && import->released_at - import->room_bytes > RELEASE_BYTES) {
         madvise(import->mapping, import->reading->input.size_bytes, MADV_DONTNEED);
         import->released_at = import->room_bytes;
@@ -61,7 +61,7 @@ static void keep(void *context, void *memory)
     (void)memory;
 }
 
-gpuc_status import_unpack(struct import *import, const ProtobufCMessageDescriptor *descriptor,
+gpuc_status import_unpack(struct onnx_import *import, const ProtobufCMessageDescriptor *descriptor,
                           ProtobufCBinaryData bytes, void *message)
 {
     struct unpacking unpacking = {import};
@@ -75,7 +75,7 @@ gpuc_status import_unpack(struct import *import, const ProtobufCMessageDescripto
                                       : FAIL_DAMAGED(import, "it is cut short, or is not ONNX");
 }
 
-void import_lack(struct import *import, const char *format, ...)
+void import_lack(struct onnx_import *import, const char *format, ...)
 {
     char what[256], item[sizeof(what) + 4];
     va_list arguments;

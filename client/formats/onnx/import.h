@@ -13,7 +13,7 @@ enum {
     ONNX_LAST_OPSET = 29,
 };
 
-struct import {
+struct onnx_import {
     const struct reading *reading;
     struct failure *err;
     void *mapping;            /* of the file, while it is unpacked */
@@ -33,13 +33,13 @@ struct import {
 
 /* Zeroed memory that lasts as long as the dataset. A file may ask for only so much of it. NULL
  * after recording a failure, whose status is GPUC_E_MEMORY. */
-void *import_alloc(struct import *import, size_t count, size_t size_bytes);
+void *import_alloc(struct onnx_import *import, size_t count, size_t size_bytes);
 /* Makes room in proportion to a file's size, unless that was done before. */
-gpuc_status import_account_for(struct import *import, uint64_t inode, uint64_t size_bytes);
+gpuc_status import_account_for(struct onnx_import *import, uint64_t inode, uint64_t size_bytes);
 /* Gives a message in such memory. */
-gpuc_status import_unpack(struct import *import, const ProtobufCMessageDescriptor *descriptor,
+gpuc_status import_unpack(struct onnx_import *import, const ProtobufCMessageDescriptor *descriptor,
                           ProtobufCBinaryData bytes, void *message);
-void import_lack(struct import *import, const char *format, ...) PRINTF_LIKE(2, 3);
+void import_lack(struct onnx_import *import, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #define FAIL_DAMAGED(import, ...) FAIL((import)->err, GPUC_E_INVALID, "it is damaged: " __VA_ARGS__)
 /* A text from the file, for a message. */

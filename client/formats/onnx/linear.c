@@ -18,12 +18,12 @@ struct linear {
     struct linear *next;
 };
 
-static bool is_weight(const struct operand *operand, size_t rank)
+static bool is_weight(const struct onnx_operand *operand, size_t rank)
 {
     return operand && operand->constant && operand->is_data && operand->constant->n_dims == rank;
 }
 
-bool linear_defers(const struct call *call)
+bool linear_defers(const struct onnx_call *call)
 {
     const Onnx__Node *node = call->node;
     return call_is(call, "MatMul") && node->n_inputs == 2 && node->n_outputs == 1 &&
@@ -31,13 +31,13 @@ bool linear_defers(const struct call *call)
            call->inputs[0]->text && is_weight(call->inputs[1], 2);
 }
 
-bool linear_takes_bias(const struct operand *product, const struct operand *bias)
+bool linear_takes_bias(const struct onnx_operand *product, const struct onnx_operand *bias)
 {
     return product && !product->text && !product->constant && is_weight(bias, 1) &&
            bias->constant->dims[0] == product->maker->inputs[1]->constant->dims[1];
 }
 
-static gpuc_status linear_new(struct import *import, struct linear **linear)
+static gpuc_status linear_new(struct onnx_import *import, struct linear **linear)
 {
     struct linear *made = import_alloc(import, 1, sizeof(*made));
     if (!made)
@@ -50,8 +50,8 @@ static gpuc_status linear_new(struct import *import, struct linear **linear)
 }
 
 /* Leaves a weight that does not fit the input's layer without one. */
-static gpuc_status join(struct import *import, struct operand *input, struct operand *weight,
-                        const struct operand *bias)
+static gpuc_status join(struct onnx_import *import, struct onnx_operand *input,
+                        struct onnx_operand *weight, const struct onnx_operand *bias)
 {
     struct linear_part *part = import_alloc(import, 1, sizeof(*part));
     if (!part)
@@ -74,9 +74,10 @@ static gpuc_status join(struct import *import, struct operand *input, struct ope
     return GPUC_OK;
 }
 
-gpuc_status linear_write(struct import *import, const struct operand *product, struct operand *bias)
+gpuc_status linear_write(struct onnx_import *import, const struct onnx_operand *product,
+                         struct onnx_operand *bias)
 {
-    struct operand *input = product->maker->inputs[0], *weight = product->maker->inputs[1];
+    struct onnx_operand *input = product->maker->inputs[0], *weight = product->maker->inputs[1];
     if (!weight->linear && !weight->text)
         TRY(join(import, input, weight, bias));
     fputs("Linear(", import->out);
@@ -96,8 +97,8 @@ gpuc_status linear_write(struct import *import, const struct operand *product, s
 }
 
 /* Fills in `whole`, whose last axis has the parts' matrices, or their biases, side by side. */
-static gpuc_status concatenate(struct import *import, const struct linear *linear, bool of_biases,
-                               gpuc_array *whole)
+static gpuc_status concatenate(struct onnx_import *import, const struct linear *linear,
+                               bool of_biases, gpuc_array *whole)
 {
     const struct linear_part *part = linear->parts;
     const gpuc_array *first = of_biases ? &part->bias : &part->matrix;
@@ -116,7 +117,7 @@ static gpuc_status concatenate(struct import *import, const struct linear *linea
     return whole->data ? GPUC_OK : GPUC_E_MEMORY;
 }
 
-gpuc_status linears_finish(struct import *import)
+gpuc_status linears_finish(struct onnx_import *import)
 {
     for (const struct linear *linear = import->linears; linear; linear = linear->next) {
         const gpuc_array *first = &linear->parts->matrix;

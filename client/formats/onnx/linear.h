@@ -8,11 +8,11 @@
 #include "formats/onnx/operand.h"
 
 /* Whether the call is such a MatMul. Its result is then an operand with no text. */
-bool linear_defers(const struct call *call);
+bool linear_defers(const struct onnx_call *call);
 /* Whether `bias` could join the layer of `product`. */
-bool linear_takes_bias(const struct operand *product, const struct operand *bias);
+bool linear_takes_bias(const struct onnx_operand *product, const struct onnx_operand *bias);
 /* Writes the product, plus `bias` unless that is NULL. */
-gpuc_status linear_write(struct import *import, const struct operand *product,
-                         struct operand *bias);
+gpuc_status linear_write(struct onnx_import *import, const struct onnx_operand *product,
+                         struct onnx_operand *bias);
 /* Makes the layers' weights, once the whole text is written. */
-gpuc_status linears_finish(struct import *import);
+gpuc_status linears_finish(struct onnx_import *import);

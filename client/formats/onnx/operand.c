@@ -5,52 +5,53 @@
 #include "formats/onnx/constant.h"
 #include "formats/onnx/linear.h"
 
-struct binding {
+struct onnx_binding {
     const char *name;
-    struct operand *operand;
+    struct onnx_operand *operand;
 };
 
 static int compare_bindings(const void *a, const void *b)
 {
-    return strcmp(((const struct binding *)a)->name, ((const struct binding *)b)->name);
+    return strcmp(((const struct onnx_binding *)a)->name, ((const struct onnx_binding *)b)->name);
 }
 
-gpuc_status scope_bind(struct import *import, struct scope *scope, const char *name,
-                       struct operand *operand)
+gpuc_status scope_bind(struct onnx_import *import, struct onnx_scope *scope, const char *name,
+                       struct onnx_operand *operand)
 {
     if (!*name)
         return GPUC_OK;
-    struct binding *binding = import_alloc(import, 1, sizeof(*binding));
+    struct onnx_binding *binding = import_alloc(import, 1, sizeof(*binding));
     if (!binding)
         return GPUC_E_MEMORY;
-    *binding = (struct binding){name, operand};
-    struct binding **found = tsearch(binding, &scope->names, compare_bindings);
+    *binding = (struct onnx_binding){name, operand};
+    struct onnx_binding **found = tsearch(binding, &scope->names, compare_bindings);
     if (!found)
         return FAIL_MEMORY(import->err);
     return *found == binding ? GPUC_OK
                              : FAIL_DAMAGED(import, "two values are named '%s'", SHOWN(name));
 }
 
-static const struct binding *find_binding(const struct scope *scope, const char *name)
+static const struct onnx_binding *find_binding(const struct onnx_scope *scope, const char *name)
 {
     for (; scope; scope = scope->outer) {
-        struct binding **found = tfind(&(struct binding){name}, &scope->names, compare_bindings);
+        struct onnx_binding **found =
+            tfind(&(struct onnx_binding){name}, &scope->names, compare_bindings);
         if (found)
             return *found;
     }
     return NULL;
 }
 
-struct operand *scope_find(const struct scope *scope, const char *name)
+struct onnx_operand *scope_find(const struct onnx_scope *scope, const char *name)
 {
-    const struct binding *binding = find_binding(scope, name);
+    const struct onnx_binding *binding = find_binding(scope, name);
     return binding ? binding->operand : NULL;
 }
 
-gpuc_status scope_require(struct import *import, const struct scope *scope, const char *name,
-                          struct operand **operand)
+gpuc_status scope_require(struct onnx_import *import, const struct onnx_scope *scope,
+                          const char *name, struct onnx_operand **operand)
 {
-    const struct binding *binding = find_binding(scope, name);
+    const struct onnx_binding *binding = find_binding(scope, name);
     *operand = binding ? binding->operand : NULL;
     if (binding || !*name)
         return GPUC_OK;
@@ -62,29 +63,29 @@ static void keep_binding(void *binding)
     (void)binding;
 }
 
-void scope_fini(struct scope *scope)
+void scope_fini(struct onnx_scope *scope)
 {
     tdestroy(scope->names, keep_binding);
     scope->names = NULL;
 }
 
-gpuc_status variable_new(struct import *import, struct scope *scope, const char *name,
-                         struct operand **operand)
+gpuc_status variable_new(struct onnx_import *import, struct onnx_scope *scope, const char *name,
+                         struct onnx_operand **operand)
 {
     enum {
         TEXT_BYTES = 16
     };
-    struct operand *made = import_alloc(import, 1, sizeof(*made) + TEXT_BYTES);
+    struct onnx_operand *made = import_alloc(import, 1, sizeof(*made) + TEXT_BYTES);
     if (!made)
         return GPUC_E_MEMORY;
     char *text = (char *)(made + 1);
     snprintf(text, TEXT_BYTES, "v%d", import->n_variables++);
-    *made = (struct operand){text, .is_data = true};
+    *made = (struct onnx_operand){text, .is_data = true};
     *operand = made;
     return scope_bind(import, scope, name, made);
 }
 
-gpuc_status operand_write(struct import *import, struct operand *operand, bool as_data)
+gpuc_status operand_write(struct onnx_import *import, struct onnx_operand *operand, bool as_data)
 {
     if (!operand)
         return FAIL_DAMAGED(import, "a value that is needed is left out");
@@ -99,7 +100,7 @@ gpuc_status operand_write(struct import *import, struct operand *operand, bool a
     return GPUC_OK;
 }
 
-struct operand *call_input(const struct call *call, size_t index)
+struct onnx_operand *call_input(const struct onnx_call *call, size_t index)
 {
     return index < call->node->n_inputs ? call->inputs[index] : NULL;
 }
@@ -113,13 +114,13 @@ static const Onnx__Attribute *find_attribute(Onnx__Attribute *const *attributes,
     return NULL;
 }
 
-const Onnx__Attribute *call_attribute(const struct call *call, const char *name)
+const Onnx__Attribute *call_attribute(const struct onnx_call *call, const char *name)
 {
     const Onnx__Attribute *own =
         find_attribute(call->node->attributes, call->node->n_attributes, name);
     if (!own || !*own->reference)
         return own;
-    const struct scope *scope = call->scope;
+    const struct onnx_scope *scope = call->scope;
     if (!scope->caller)
         return NULL;
     const Onnx__Attribute *given = call_attribute(scope->caller, own->reference);
@@ -128,7 +129,7 @@ const Onnx__Attribute *call_attribute(const struct call *call, const char *name)
                                   own->reference);
 }
 
-int64_t call_integer(const struct call *call, const char *name, int64_t fallback)
+int64_t call_integer(const struct onnx_call *call, const char *name, int64_t fallback)
 {
     const Onnx__Attribute *attribute = call_attribute(call, name);
     return attribute ? attribute->integer : fallback;
@@ -139,7 +140,7 @@ bool domain_is_standard(const char *domain)
     return !*domain || strcmp(domain, "ai.onnx") == 0;
 }
 
-bool call_is(const struct call *call, const char *op_type)
+bool call_is(const struct onnx_call *call, const char *op_type)
 {
     return call && domain_is_standard(call->node->domain) &&
            strcmp(call->node->op_type, op_type) == 0;

@@ -4,11 +4,11 @@
 
 #include "formats/onnx/operand.h"
 
-struct pattern {
+struct onnx_pattern {
     const char *function; /* NULL if the call ends no pattern */
-    struct operand *input;
+    struct onnx_operand *input;
     const char *keyword; /* of a further argument, or NULL */
     double number;       /* that argument */
 };
 
-struct pattern pattern_find(const struct call *call);
+struct onnx_pattern pattern_find(const struct onnx_call *call);

@@ -15,7 +15,7 @@ static const char *const prelude[] = {
 #include "formats/onnx/prelude_lines.h"
 };
 
-static gpuc_status choose_float_type(struct import *import)
+static gpuc_status choose_float_type(struct onnx_import *import)
 {
     const char *name = import->reading->options->dtype;
     gpuc_type type = import->float_type = name ? gpuc_type_from_name(name) : GPUC_F32;
@@ -24,7 +24,7 @@ static gpuc_status choose_float_type(struct import *import)
     return FAIL_USAGE(import->err, "--dtype takes f16, bf16 or f32, not '%s'", SHOWN(name));
 }
 
-static gpuc_status unpack_file(struct import *import)
+static gpuc_status unpack_file(struct onnx_import *import)
 {
     const struct input *input = &import->reading->input;
     if (input->size_bytes > INT32_MAX)
@@ -45,12 +45,12 @@ static gpuc_status unpack_file(struct import *import)
     return GPUC_OK;
 }
 
-static gpuc_status write_source(struct import *import)
+static gpuc_status write_source(struct onnx_import *import)
 {
     const Onnx__Model *model = import->model;
     for (size_t i = 0; i < ARRAY_LEN(prelude); i++)
         fprintf(import->out, "%s\n", prelude[i]);
-    struct scope scope = {0};
+    struct onnx_scope scope = {0};
     scope.opset = opset_choose(import, model->opsets, model->n_opsets, ONNX_LAST_OPSET);
     gpuc_status status = signature_write_model(import, &scope);
     scope_fini(&scope);
@@ -64,7 +64,7 @@ static gpuc_status write_source(struct import *import)
     return ferror(import->out) ? FAIL_MEMORY(import->err) : GPUC_OK;
 }
 
-static gpuc_status translate(struct import *import)
+static gpuc_status translate(struct onnx_import *import)
 {
     struct dataset *dataset = import->reading->dataset;
     char *source = NULL;
@@ -91,7 +91,7 @@ gpuc_status onnx_read(const struct reading *reading, struct failure *err)
 {
     if (!reading->options->takes_bundle)
         return FAIL(err, GPUC_E_UNSUPPORTED, "it is an ONNX model; load it with 'gpucli put'");
-    struct import import = {reading, err, .room_bytes = BASE_ROOM_BYTES};
+    struct onnx_import import = {reading, err, .room_bytes = BASE_ROOM_BYTES};
     TRY(choose_float_type(&import));
     gpuc_status status = unpack_file(&import);
     if (status == GPUC_OK)

@@ -25,8 +25,8 @@ static bool is_reserved(const char *name)
 }
 
 /* A variable that is named after `given`, and after nothing in `taken`. */
-static gpuc_status named_variable(struct import *import, struct scope *taken, const char *given,
-                                  struct operand **variable)
+static gpuc_status named_variable(struct onnx_import *import, struct onnx_scope *taken,
+                                  const char *given, struct onnx_operand **variable)
 {
     char *name = import_alloc(import, NAME_BYTES, 1);
     if (!name)
@@ -46,7 +46,7 @@ static gpuc_status named_variable(struct import *import, struct scope *taken, co
 }
 
 /* NULL if it declares none, or something that gpuc lacks. */
-static const Onnx__TensorType *declared_tensor(struct import *import,
+static const Onnx__TensorType *declared_tensor(struct onnx_import *import,
                                                const Onnx__Declaration *declaration)
 {
     const Onnx__Type *type = declaration->type;
@@ -66,7 +66,7 @@ static const Onnx__TensorType *declared_tensor(struct import *import,
     return NULL;
 }
 
-static void write_type(struct import *import, const Onnx__TensorType *declared)
+static void write_type(struct onnx_import *import, const Onnx__TensorType *declared)
 {
     gpuc_type type = onnx_type(import, declared->type);
     fprintf(import->out, ": %s", gpuc_type_name(type == GPUC_F32 ? import->float_type : type));
@@ -85,12 +85,13 @@ static void write_type(struct import *import, const Onnx__TensorType *declared)
 }
 
 /* An input that has an initializer is a weight. */
-static gpuc_status write_parameters(struct import *import, struct scope *scope, struct scope *taken)
+static gpuc_status write_parameters(struct onnx_import *import, struct onnx_scope *scope,
+                                    struct onnx_scope *taken)
 {
     const Onnx__Graph *graph = import->model->graph;
     for (size_t i = 0; i < graph->n_inputs; i++) {
         const Onnx__Declaration *input = graph->inputs[i];
-        struct operand *parameter = scope_find(scope, input->name);
+        struct onnx_operand *parameter = scope_find(scope, input->name);
         if (parameter && parameter->constant)
             continue;
         fputs(taken->names ? ", " : "", import->out);
@@ -104,14 +105,15 @@ static gpuc_status write_parameters(struct import *import, struct scope *scope, 
     return GPUC_OK;
 }
 
-static gpuc_status write_results(struct import *import, struct scope *scope, struct scope *taken)
+static gpuc_status write_results(struct onnx_import *import, struct onnx_scope *scope,
+                                 struct onnx_scope *taken)
 {
     const Onnx__Graph *graph = import->model->graph;
-    struct operand **results = import_alloc(import, graph->n_outputs, sizeof(void *));
+    struct onnx_operand **results = import_alloc(import, graph->n_outputs, sizeof(void *));
     if (!results)
         return GPUC_E_MEMORY;
     for (size_t i = 0; i < graph->n_outputs; i++) {
-        struct operand *output;
+        struct onnx_operand *output;
         declared_tensor(import, graph->outputs[i]);
         TRY(scope_require(import, scope, graph->outputs[i]->name, &output));
         TRY(named_variable(import, taken, graph->outputs[i]->name, &results[i]));
@@ -124,7 +126,8 @@ static gpuc_status write_results(struct import *import, struct scope *scope, str
     return GPUC_OK;
 }
 
-static gpuc_status write_model(struct import *import, struct scope *scope, struct scope *taken)
+static gpuc_status write_model(struct onnx_import *import, struct onnx_scope *scope,
+                               struct onnx_scope *taken)
 {
     const Onnx__Graph *graph = import->model->graph;
     TRY(graph_bind_initializers(import, graph, scope));
@@ -137,9 +140,9 @@ static gpuc_status write_model(struct import *import, struct scope *scope, struc
     return GPUC_OK;
 }
 
-gpuc_status signature_write_model(struct import *import, struct scope *scope)
+gpuc_status signature_write_model(struct onnx_import *import, struct onnx_scope *scope)
 {
-    struct scope taken = {0};
+    struct onnx_scope taken = {0};
     gpuc_status status = write_model(import, scope, &taken);
     scope_fini(&taken);
     return status;

@@ -5,4 +5,4 @@
 #include "formats/onnx/operand.h"
 
 /* Writes the function around the model's graph. */
-gpuc_status signature_write_model(struct import *import, struct scope *scope);
+gpuc_status signature_write_model(struct onnx_import *import, struct onnx_scope *scope);

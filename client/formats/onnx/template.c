@@ -62,15 +62,15 @@ static bool rule_allows(const char *rule, const char *value)
     return *rule != '=';
 }
 
-static void check_value(struct import *import, const struct onnx_operator *row, const char *name,
-                        const char *value)
+static void check_value(struct onnx_import *import, const struct onnx_operator *row,
+                        const char *name, const char *value)
 {
     const char *rule = find_rule(row->only, name);
     if (rule && !rule_allows(rule, value))
         import_lack(import, "%s with %s=%s", row->name, name, SHOWN(value));
 }
 
-static void check_attribute(struct import *import, const struct onnx_operator *row,
+static void check_attribute(struct onnx_import *import, const struct onnx_operator *row,
                             const char *name, const Onnx__Attribute *attribute)
 {
     char integer[NUMBER_TEXT_BYTES];
@@ -85,8 +85,8 @@ static void check_attribute(struct import *import, const struct onnx_operator *r
 }
 
 /* The only value that a row can require of an input is false. */
-static void check_input(struct import *import, const struct onnx_operator *row, size_t index,
-                        const struct operand *input)
+static void check_input(struct onnx_import *import, const struct onnx_operator *row, size_t index,
+                        const struct onnx_operand *input)
 {
     char name[NUMBER_TEXT_BYTES];
     snprintf(name, sizeof(name), "%zu", index);
@@ -107,8 +107,8 @@ static bool is_set(const Onnx__Attribute *attribute)
     return attribute && attribute->integer != 0;
 }
 
-static void check_clash(struct import *import, const struct onnx_operator *row,
-                        const struct call *call)
+static void check_clash(struct onnx_import *import, const struct onnx_operator *row,
+                        const struct onnx_call *call)
 {
     char names[4 * MAX_NAME_BYTES] = "";
     for (const char *const *name = row->clashing; *name; name++) {
@@ -119,7 +119,8 @@ static void check_clash(struct import *import, const struct onnx_operator *row,
     import_lack(import, "%s with all of %s", row->name, names);
 }
 
-void template_check(struct import *import, const struct onnx_operator *row, const struct call *call)
+void template_check(struct onnx_import *import, const struct onnx_operator *row,
+                    const struct onnx_call *call)
 {
     const Onnx__Node *node = call->node;
     for (size_t i = 0; i < node->n_attributes; i++) {
@@ -135,14 +136,14 @@ void template_check(struct import *import, const struct onnx_operator *row, cons
         check_clash(import, row, call);
 }
 
-static void write_real(struct import *import, float value)
+static void write_real(struct onnx_import *import, float value)
 {
     char text[NUMBER_TEXT_BYTES];
     *number_write_float(text, GPUC_F32, float_bits(GPUC_F32, value)) = '\0';
     fputs(text, import->out);
 }
 
-static gpuc_status write_text(struct import *import, const char *text)
+static gpuc_status write_text(struct onnx_import *import, const char *text)
 {
     for (const char *at = text; *at; at++)
         if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
@@ -151,7 +152,7 @@ static gpuc_status write_text(struct import *import, const char *text)
     return GPUC_OK;
 }
 
-static void write_list(struct import *import, const Onnx__Attribute *list)
+static void write_list(struct onnx_import *import, const Onnx__Attribute *list)
 {
     bool has_reals = list->kind == ONNX__ATTRIBUTE__KIND__FLOATS;
     fputc('[', import->out);
@@ -165,10 +166,10 @@ static void write_list(struct import *import, const Onnx__Attribute *list)
     fputc(']', import->out);
 }
 
-static gpuc_status write_attribute(struct import *import, const Onnx__Attribute *attribute,
-                                   const struct call *call)
+static gpuc_status write_attribute(struct onnx_import *import, const Onnx__Attribute *attribute,
+                                   const struct onnx_call *call)
 {
-    struct operand *constant;
+    struct onnx_operand *constant;
     if (attribute->tensor) {
         TRY(constant_new(import, attribute->tensor, &constant));
         return constant_write(import, constant, call->is_data);
@@ -192,14 +193,14 @@ static gpuc_status write_attribute(struct import *import, const Onnx__Attribute 
     }
 }
 
-static void write_type(struct import *import, gpuc_type type, const struct call *call)
+static void write_type(struct onnx_import *import, gpuc_type type, const struct onnx_call *call)
 {
     fputs(gpuc_type_name(type == GPUC_F32 && call->is_data ? import->float_type : type),
           import->out);
 }
 
-static gpuc_status write_input(struct import *import, char form, struct operand *input,
-                               const struct call *call)
+static gpuc_status write_input(struct onnx_import *import, char form, struct onnx_operand *input,
+                               const struct onnx_call *call)
 {
     bool is_small = input->constant && !input->is_data;
     if (is_small && (form == '#' || (form == '?' && input->constant->n_dims == 0)))
@@ -210,8 +211,8 @@ static gpuc_status write_input(struct import *import, char form, struct operand 
     return GPUC_OK;
 }
 
-static gpuc_status write_inputs(struct import *import, const char *function,
-                                const struct call *call)
+static gpuc_status write_inputs(struct onnx_import *import, const char *function,
+                                const struct onnx_call *call)
 {
     for (size_t i = 1; *function && i < call->node->n_inputs; i++)
         fprintf(import->out, "%s(", function);
@@ -223,11 +224,11 @@ static gpuc_status write_inputs(struct import *import, const char *function,
     return GPUC_OK;
 }
 
-static gpuc_status write_placeholder(struct import *import, const struct placeholder *part,
-                                     const struct call *call)
+static gpuc_status write_placeholder(struct onnx_import *import, const struct placeholder *part,
+                                     const struct onnx_call *call)
 {
     bool is_input = isdigit((unsigned char)*part->name);
-    struct operand *input = is_input ? call_input(call, (size_t)(*part->name - '0')) : NULL;
+    struct onnx_operand *input = is_input ? call_input(call, (size_t)(*part->name - '0')) : NULL;
     const Onnx__Attribute *attribute = is_input ? NULL : call_attribute(call, part->name);
     if (part->form == '*')
         return write_inputs(import, part->name, call);
@@ -250,7 +251,8 @@ static gpuc_status write_placeholder(struct import *import, const struct placeho
 }
 
 /* A fallback ends at its closing brace. */
-gpuc_status template_write(struct import *import, const char *text, const struct call *call)
+gpuc_status template_write(struct onnx_import *import, const char *text,
+                           const struct onnx_call *call)
 {
     for (;;) {
         size_t length = strcspn(text, "{}");

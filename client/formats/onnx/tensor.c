@@ -47,7 +47,7 @@ static const struct {
     {.lacking = "float6e3m2"},
 };
 
-gpuc_type onnx_type(struct import *import, int64_t code)
+gpuc_type onnx_type(struct onnx_import *import, int64_t code)
 {
     if (code < 1 || code >= (int64_t)ARRAY_LEN(types)) {
         import_lack(import, "the type numbered %" PRId64, code);
@@ -58,7 +58,8 @@ gpuc_type onnx_type(struct import *import, int64_t code)
     return types[code].type;
 }
 
-static gpuc_status read_shape(struct import *import, const Onnx__Tensor *tensor, gpuc_array *array)
+static gpuc_status read_shape(struct onnx_import *import, const Onnx__Tensor *tensor,
+                              gpuc_array *array)
 {
     int64_t bound = 1;
     array->rank = (int)tensor->n_dims;
@@ -93,7 +94,7 @@ static ProtobufCBinaryData typed_contents(const Onnx__Tensor *tensor, gpuc_type 
     return (ProtobufCBinaryData){count * size, elements};
 }
 
-gpuc_status tensor_read(struct import *import, Onnx__Tensor *tensor, gpuc_array *array)
+gpuc_status tensor_read(struct onnx_import *import, Onnx__Tensor *tensor, gpuc_array *array)
 {
     *array = (gpuc_array){.type = onnx_type(import, tensor->type)};
     if (tensor->n_dims > GPUC_MAX_RANK)
@@ -119,15 +120,23 @@ gpuc_status tensor_read(struct import *import, Onnx__Tensor *tensor, gpuc_array 
     return GPUC_OK;
 }
 
-uint64_t float_convert(const struct import *import, float value)
+uint64_t float_convert(const struct onnx_import *import, float value)
 {
+    /* Nearly every weight is a normal f16, and needs only rounding and another exponent bias. */
+    if (import->float_type == GPUC_F16 && fabsf(value) >= 0x1p-14F && fabsf(value) < 0x1p15F) {
+        uint32_t bits;
+        memcpy(&bits, &value, sizeof(bits));
+        uint32_t rounded = ((bits & INT32_MAX) + 0xFFF + (bits >> 13 & 1)) >> 13;
+        return (bits >> 16 & 0x8000) | (rounded - ((127 - 15) << 10));
+    }
     float largest = import->float_type == GPUC_F16 ? 0x1.ffcp15F : 0x1.fep127F;
     return float_bits(import->float_type, isfinite(value) && fabsf(value) > largest
                                               ? copysignf(largest, value)
                                               : value);
 }
 
-gpuc_status tensor_read_converted(struct import *import, Onnx__Tensor *tensor, gpuc_array *array)
+gpuc_status tensor_read_converted(struct onnx_import *import, Onnx__Tensor *tensor,
+                                  gpuc_array *array)
 {
     TRY(tensor_read(import, tensor, array));
     if (tensor->type != ONNX_FLOAT || import->float_type == GPUC_F32)

@@ -9,16 +9,17 @@ enum {
 };
 
 /* Notes a type that gpuc lacks, and gives GPUC_TYPE_NONE. */
-gpuc_type onnx_type(struct import *import, int64_t code);
+gpuc_type onnx_type(struct onnx_import *import, int64_t code);
 
 /* Checks the tensor, and brings its contents into memory if they are in another file. A tensor that
  * gpuc cannot hold is noted, and gives an empty array. */
-gpuc_status tensor_read(struct import *import, Onnx__Tensor *tensor, gpuc_array *array);
+gpuc_status tensor_read(struct onnx_import *import, Onnx__Tensor *tensor, gpuc_array *array);
 /* The same, but f32 elements are first changed in place to the model's float type. */
-gpuc_status tensor_read_converted(struct import *import, Onnx__Tensor *tensor, gpuc_array *array);
+gpuc_status tensor_read_converted(struct onnx_import *import, Onnx__Tensor *tensor,
+                                  gpuc_array *array);
 /* The bits of an f32 in the model's float type. A finite number stays finite. */
-uint64_t float_convert(const struct import *import, float value);
+uint64_t float_convert(const struct onnx_import *import, float value);
 
 /* Reads the `size_bytes` of a tensor that lies in a file of the model's folder, or below it. */
-gpuc_status external_read(struct import *import, const Onnx__Tensor *tensor, size_t size_bytes,
+gpuc_status external_read(struct onnx_import *import, const Onnx__Tensor *tensor, size_t size_bytes,
                           uint8_t **bytes);
