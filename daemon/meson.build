@@ -1,7 +1,7 @@
 daemon_inc = include_directories('.')
 daemon_sources = []
 daemon_deps = [proto_dep, kernels_dep, m_dep, threads_dep, dependency('libutf8proc'),
-               dependency('libxxhash')]
+               dependency('libpcre2-8'), dependency('libxxhash')]
 cc.has_header('uthash.h', required: true)
 
 # Lowest layer first: a folder includes only those before it.

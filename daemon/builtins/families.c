@@ -11,6 +11,7 @@ const struct builtin *const builtin_families[] = {
     encode_builtins,
     membership_builtins,
     text_builtins,
+    regexp_builtins,
     time_builtins,
     calendar_builtins,
     clock_builtins,

@@ -13,6 +13,7 @@ extern const struct builtin choose_builtins[];
 extern const struct builtin encode_builtins[];
 extern const struct builtin membership_builtins[];
 extern const struct builtin text_builtins[];
+extern const struct builtin regexp_builtins[];
 extern const struct builtin time_builtins[];
 extern const struct builtin calendar_builtins[];
 extern const struct builtin clock_builtins[];

@@ -55,6 +55,8 @@ daemon_sources += files(
   'table/window_call.c',
   'table/written_condition.c',
   'text/calendar.c',
+  'text/regexp.c',
   'text/text.c',
+  'text/text_arguments.c',
   'text/time.c',
 )

@@ -3,6 +3,7 @@ daemon_sources += files(
   'command.c',
   'device.c',
   'doorbell.c',
+  'errands.c',
   'inflight.c',
   'features.c',
   'host_region.c',

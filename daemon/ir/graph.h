@@ -18,6 +18,7 @@
 #include "ir/node_table.h"
 #include "ir/site.h"
 
+struct host_work;
 struct node;
 
 /* What tracing needs from the layer that runs graphs. These may wait, and fail by graph_abort. */
@@ -31,6 +32,9 @@ struct runner {
     /* What a buffer keeps of its values' range, and a change to that. Neither waits. */
     struct seen_range (*recall)(struct runner *runner, const struct buffer *buffer);
     void (*remember)(struct runner *runner, struct buffer *buffer, const struct seen_range *range);
+    /* Waits for the work (host_work.h), and gives a node for each of its outputs. */
+    void (*work_on_host)(struct runner *runner, const struct host_work *work,
+                         struct node **outputs);
     /* Between a loop's iterations: lets others run, and keeps the loop from getting far ahead. */
     void (*pause)(struct runner *runner);
     /* Lets others run, after a long time without a wait. */

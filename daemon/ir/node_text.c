@@ -9,7 +9,6 @@
 enum {
     /* After a constant, so that a kernel can read it in whole words. */
     PADDING_BYTES = 24,
-    ESTIMATED_ENTRY_BYTES = 16,
 };
 
 struct text_operand text_operand_of(struct graph *g, const char *bytes, size_t length)
@@ -79,19 +78,24 @@ struct node *node_text_write(struct graph *g, const struct text_call *call, stru
     return text_step(g, call, offsets, &(struct step_output){TYPE_U8, {1, {n_bytes}}}, 1)[0];
 }
 
+struct node *node_text_offsets(struct graph *g, struct node *lengths)
+{
+    struct node *zero = node_reshape(g, node_integer(g, TYPE_I64, 0), &(struct shape){1, {1}});
+    return node_concatenate(g, (struct node *[]){zero, node_scan(g, lengths, 0)}, 2, 0);
+}
+
 struct text_operand node_text_entries(struct graph *g, const struct text_call *call)
 {
-    struct node *offsets = node_reshape(g, node_integer(g, TYPE_I64, 0), &(struct shape){1, {1}});
+    struct node *lengths = node_text_number(g, call, TYPE_I64);
+    struct node *too_long =
+        node_binary(g, OP_LT, node_integer(g, TYPE_I64, TEXT_MAX_BYTES), lengths);
+    struct node *offsets =
+        node_text_offsets(g, node_check(g, lengths, too_long, E_LIMIT, TEXT_TOO_LONG));
     int64_t n_bytes = 0;
     if (call->count > 0) {
-        struct node *lengths = node_text_number(g, call, TYPE_I64);
-        struct node *too_long =
-            node_binary(g, OP_LT, node_integer(g, TYPE_I64, TEXT_MAX_BYTES), lengths);
-        lengths = node_check(g, lengths, too_long, E_LIMIT, "a text would be over 2047 MiB long");
-        offsets = node_concatenate(g, (struct node *[]){offsets, node_scan(g, lengths, 0)}, 2, 0);
         graph_realize(g, &offsets, 1);
         n_bytes = graph_read_size(g, node_slice(g, offsets, 0, call->count, 1, 1),
-                                  call->count * ESTIMATED_ENTRY_BYTES);
+                                  call->count * TEXT_ESTIMATED_BYTES);
     }
     return (struct text_operand){node_text_write(g, call, offsets, n_bytes), offsets};
 }

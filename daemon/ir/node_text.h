@@ -4,12 +4,18 @@
 #include "ir/primitives.h"
 #include "ops/text_op.h"
 
+#define TEXT_TOO_LONG "a text would be over 2047 MiB long"
+
+enum {
+    TEXT_ESTIMATED_BYTES = 16 /* of a text that a dry run has not measured */
+};
+
 /* A text for each point. */
 struct text_operand {
     struct node *bytes;   /* u8; NULL for no operand */
     struct node *offsets; /* i64: of each entry in `bytes`, and then of their end */
-    /* i32: the entry of each point, or one for all. Any value is safe. If NULL, each point has the
-     * entry of its own number, or else the only one. */
+    /* i32: the entry of each point, or one for all. One out of range gives no bytes. If NULL, each
+     * point has the entry of its own number, or else the only one. */
     struct node *codes;
 };
 
@@ -34,6 +40,8 @@ struct node *node_text_number(struct graph *g, const struct text_call *call, enu
 /* The texts that the routine writes, as an entry for each point. It runs twice: to measure them,
  * and, once their size has been read, to write them. */
 struct text_operand node_text_entries(struct graph *g, const struct text_call *call);
+/* The offsets of texts with these i64 lengths. */
+struct node *node_text_offsets(struct graph *g, struct node *lengths);
 /* Only the second run: `n_bytes` bytes in which each point's text starts at its offset. */
 struct node *node_text_write(struct graph *g, const struct text_call *call, struct node *offsets,
                              int64_t n_bytes);

@@ -7,6 +7,7 @@
 enum {
     SCRIPT_CACHE_BYTES = 16 << 20,
     PLAN_CACHE_BYTES = 32 << 20,
+    HOST_THREAD_NICENESS = 5, /* so that the loop and the devices' threads go first */
 };
 
 static void release_script(void *script)
@@ -24,8 +25,17 @@ enum status engine_init(struct engine *engine, struct device_set *devices, struc
     return library_new(builtin_families, &engine->library, err);
 }
 
+void engine_start_host_threads(struct engine *engine, int count, void (*wake)(void *context),
+                               void *wake_context)
+{
+    errands_init(&engine->host_threads, count, wake, wake_context);
+    engine->host_threads.workers.niceness = HOST_THREAD_NICENESS;
+}
+
 void engine_fini(struct engine *engine)
 {
+    if (engine->host_threads.wake)
+        errands_fini(&engine->host_threads);
     names_fini(&engine->names);
     save_dir_close(&engine->save_dir);
     recording_cache_fini(&engine->recordings);

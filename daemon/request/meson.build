@@ -7,6 +7,7 @@ daemon_sources += files(
   'engine.c',
   'execute.c',
   'explain.c',
+  'host_work.c',
   'in_place.c',
   'load.c',
   'lru_cache.c',

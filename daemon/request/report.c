@@ -129,26 +129,42 @@ struct step_report *run_report_plan(struct graph_run *run, const struct stage *s
     return reported->reports;
 }
 
+/* For work that is no plan's. A profile counts repeats in one report. Takes over the description.
+ */
+static struct step_report *report_between_stages(struct graph_run *run, const struct device *device,
+                                                 struct text *description, uint64_t bytes)
+{
+    struct step_report *report = run->g->dry ? NULL : run->reports;
+    while (report &&
+           (report->device != device || strcmp(report->description, text_string(description)) != 0))
+        report = report->next;
+    if (report)
+        text_fini(description);
+    else
+        report = add_report(run, device, description, bytes);
+    report->stage = MAX(report->stage, 1);
+    report->runs += !run->g->dry;
+    return report;
+}
+
 void run_report_transfer(struct graph_run *run, const struct node *transfer)
 {
     const char *shape = explain_shape(run->g, transfer);
     struct text description = {0};
     text_printf(&description, "copy %s%s from %s", type_name(transfer->type), shape,
                 device_info(transfer->inputs[0]->device)->name);
-    struct step_report *report = run->g->dry ? NULL : run->reports;
-    while (report && (report->device != transfer->device ||
-                      strcmp(report->description, text_string(&description)) != 0))
-        report = report->next;
-    if (report)
-        text_fini(&description);
-    else
-        report = add_report(run, transfer->device, &description,
-                            (uint64_t)transfer->count * type_size(transfer->type));
-    report->stage = MAX(report->stage, 1);
+    struct step_report *report = report_between_stages(
+        run, transfer->device, &description, (uint64_t)transfer->count * type_size(transfer->type));
     if (run->g->dry)
         report->arrays = run_copy_text(run, explain_transfer(run->g, transfer, run->n_steps));
-    else
-        report->runs++;
+}
+
+void run_report_host_work(struct graph_run *run, const struct device *device, const char *what,
+                          uint64_t bytes)
+{
+    struct text description = {0};
+    text_printf(&description, "%s", what);
+    report_between_stages(run, device, &description, bytes);
 }
 
 void run_continue_reports(struct graph_run *run, const struct graph_run *earlier)

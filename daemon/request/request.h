@@ -38,9 +38,13 @@ struct engine {
     struct recording_cache recordings;
     struct function_library *library;
     struct batch_queue *batch_queues;
+    struct errands host_threads; /* for ir/host_work.h */
 };
 
 enum status engine_init(struct engine *engine, struct device_set *devices, struct error *err);
+/* Before any request needs the host's threads. `wake` is as in struct errands. */
+void engine_start_host_threads(struct engine *engine, int count, void (*wake)(void *context),
+                               void *wake_context);
 /* After every session is gone, and before the devices close. */
 void engine_fini(struct engine *engine);
 

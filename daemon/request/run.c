@@ -236,7 +236,7 @@ static void yield_to_others(struct runner *runner)
 void run_init(struct graph_run *run, struct graph *g, struct request *request)
 {
     *run =
-        (struct graph_run){{realize, read_scalars, recall_range, remember_range,
+        (struct graph_run){{realize, read_scalars, recall_range, remember_range, run_host_work,
                             pause_between_iterations, yield_to_others, site_describe, read_arrays},
                            g,
                            request};

@@ -40,9 +40,14 @@ void run_stages(struct graph_run *run, struct node *const *nodes, int count, uin
 /* Carries out the transfers between devices that the nodes need (transfer.c). */
 void run_transfers(struct graph_run *run, struct node *const *nodes, int count);
 
+/* As the runner's `work_on_host` (host_work.c). */
+void run_host_work(struct runner *runner, const struct host_work *asked, struct node **outputs);
+
 /* The first of the reports for the plan's steps, which follow it in order (report.c). */
 struct step_report *run_report_plan(struct graph_run *run, const struct stage *stage,
                                     const struct plan *plan);
 void run_report_transfer(struct graph_run *run, const struct node *transfer);
+void run_report_host_work(struct graph_run *run, const struct device *device, const char *what,
+                          uint64_t bytes);
 /* Makes `run` add its reports to those of an earlier graph of the request. */
 void run_continue_reports(struct graph_run *run, const struct graph_run *earlier);

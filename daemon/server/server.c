@@ -109,6 +109,7 @@ enum status server_init(struct server *server, const struct options *options, st
     devices.wake_context = server;
     TRY(device_set_open(&devices, &server->devices, err));
     TRY(engine_init(&server->engine, server->devices, err));
+    engine_start_host_threads(&server->engine, devices.n_cores, wake_loop, server);
     recording_cache_set_limit(&server->engine.recordings, options->recording_limit_bytes);
     return OK;
 }
@@ -127,7 +128,9 @@ enum status server_restore(struct server *server, struct error *err)
 /* Takes back what other threads have finished, and says whether there was any. */
 static bool collect_finished(struct server *server)
 {
-    return device_set_poll(server->devices) + disk_poll(&server->engine.save_dir.disk) > 0;
+    return device_set_poll(server->devices) + errands_poll(&server->engine.save_dir.disk) +
+               errands_poll(&server->engine.host_threads) >
+           0;
 }
 
 /* Does what can be done without waiting, and says whether there was anything. Replies are sent

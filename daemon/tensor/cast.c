@@ -7,7 +7,7 @@
 #include "tensor/decimal/cast.h"
 #include "tensor/filter.h"
 #include "tensor/tensor.h"
-#include "tensor/texts.h"
+#include "tensor/text/functions.h"
 
 /* The most days either side of 1970 that a timestamp reaches. */
 #define TIMESTAMP_MAX_DAYS (INT64_MAX / MICROSECONDS_PER_DAY)
@@ -82,28 +82,6 @@ static struct tensor checked(struct graph *g, struct tensor result, struct node 
     return result;
 }
 
-/* The dictionary may hold texts that no element uses, so a bad one fails only where it is met. */
-static struct tensor parse_times(struct graph *g, struct tensor texts)
-{
-    int64_t *times = texts_new_table(g, &texts, TYPE_I64);
-    bool *bad = texts_new_table(g, &texts, TYPE_BOOL);
-    bool any_bad = false;
-    for (int32_t code = 0; code < texts.dictionary->kept->facts.count; code++) {
-        struct text_span text = texts_at(texts.dictionary, code);
-        bad[code] = !calendar_parse(text.bytes, text.length, &times[code]);
-        any_bad |= bad[code];
-    }
-    if (any_bad)
-        texts = tensor_settle(g, texts);
-    struct tensor result = {
-        .dtype = dtype_of(TYPE_TIMESTAMP), .valid = texts.valid, .keep = texts.keep};
-    result.planes[0] = texts_look_up(g, texts, TYPE_I64, times);
-    if (!any_bad)
-        return result;
-    return checked(g, result, texts_look_up(g, texts, TYPE_BOOL, bad),
-                   "text that is not a date or time such as \"2020-01-31 23:59:59\"");
-}
-
 struct node *time_of_day(struct graph *g, struct node *microseconds)
 {
     return node_binary_int(g, OP_MOD, microseconds, MICROSECONDS_PER_DAY);
@@ -156,7 +134,7 @@ struct tensor tensor_cast(struct graph *g, struct tensor tensor, struct dtype dt
 {
     enum type to = dtype.id;
     if (tensor.dtype.id == TYPE_STR && type_is_time(to))
-        tensor = parse_times(g, tensor);
+        tensor = text_parse(g, tensor, dtype_of(TYPE_TIMESTAMP), true);
     enum type from = tensor.dtype.id;
     if (dtype_equal(tensor.dtype, dtype))
         return tensor;

@@ -42,4 +42,13 @@ daemon_sources += files(
   'time/civil.c',
   'time/zone.c',
   'time/zone_rule.c',
+  'text/cast.c',
+  'text/edit.c',
+  'text/letter_case.c',
+  'text/points.c',
+  'text/powers.c',
+  'text/regexp.c',
+  'text/regexp_calls.c',
+  'text/search.c',
+  'text/time_format.c',
 )

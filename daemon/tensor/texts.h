@@ -103,9 +103,3 @@ static inline struct text_span texts_at(const struct traced_dictionary *dictiona
     const uint64_t *offsets = &dictionary->kept->offsets[code];
     return (struct text_span){dictionary->kept->bytes + offsets[0], offsets[1] - offsets[0]};
 }
-
-/* Zeroed room for an element of `type` for each of the tensor's texts, which come to the host. */
-void *texts_new_table(struct graph *g, struct tensor *tensor, enum type type);
-/* The element of such a table for each of the tensor's codes. */
-struct node *texts_look_up(struct graph *g, struct tensor tensor, enum type type,
-                           const void *table);

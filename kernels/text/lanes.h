@@ -48,14 +48,19 @@ INLINE long long_clamp(long x, long lowest, long highest)
     return x < lowest ? lowest : x > highest ? highest : x;
 }
 
-/* Of a word that is not 0. */
-INLINE int lowest_bit(ulong word)
+/* These two are of a word that is not 0. */
+INLINE int highest_bit(ulong word)
 {
 #ifdef IN_KERNEL
-    return 63 - (int)clz(word & -word);
+    return 63 - (int)clz(word);
 #else
-    return __builtin_ctzl(word);
+    return 63 - __builtin_clzl(word);
 #endif
+}
+
+INLINE int lowest_bit(ulong word)
+{
+    return highest_bit(word & (0 - word));
 }
 
 INLINE int count_bits(ulong word)

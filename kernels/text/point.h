@@ -35,13 +35,12 @@ INLINE struct str operand_text(const struct text_arrays *arrays, int operand, lo
     const long n_entries = arrays->shape.counts[TEXT_IN_OFFSETS + operand] - 1;
     const long n_codes = arrays->shape.counts[TEXT_IN_CODES + operand];
     const long n_bytes = arrays->shape.counts[TEXT_IN_BYTES + operand];
-    if (n_entries <= 0 || n_bytes == 0)
-        return (struct str){(GLOBAL const uchar *)arrays->outputs[0], 0, 0};
     GLOBAL const int *codes = (GLOBAL const int *)arrays->inputs[TEXT_IN_CODES + operand];
-    const int code = n_codes == 0 ? (int)point : codes[n_codes == 1 ? 0 : point];
-    const int entry = int_min(int_max(code, 0), (int)(n_entries - 1));
+    const long entry = n_codes ? codes[n_codes == 1 ? 0 : point] : n_entries == 1 ? 0 : point;
+    if (entry < 0 || entry >= n_entries || n_bytes == 0)
+        return (struct str){arrays->outputs[0], 0, 0};
     const long start = input_long(arrays, TEXT_IN_OFFSETS + operand, entry);
-    const long end = input_long(arrays, TEXT_IN_OFFSETS + operand, entry + 1L);
+    const long end = input_long(arrays, TEXT_IN_OFFSETS + operand, entry + 1);
     return (struct str){arrays->inputs[TEXT_IN_BYTES + operand] + start, (int)(end - start),
                         n_bytes - start < INT_MAX ? (int)(n_bytes - start) : INT_MAX};
 }

@@ -7,6 +7,39 @@ enum {
     TEXT_OPERANDS = 3, /* the most texts, numbers and results that a routine has, of each */
     /* Of one string. Positions are ints, and may run a little past its end. */
     TEXT_MAX_BYTES = 0x7ff00000,
+    /* Of an operand whose length multiplies a routine's time. It ignores the rest. */
+    TEXT_PATTERN_BYTES = 4096,
+};
+
+/* The modes and tables of the routines in ops/text_op.def. */
+
+enum text_side {
+    TEXT_AT_START = 1,
+    TEXT_AT_END = 2,
+};
+
+enum text_time {
+    TEXT_DATE,
+    TEXT_TIMESTAMP,
+    TEXT_TIME,
+    TEXT_DURATION,
+};
+
+enum {
+    TEXT_WHOLE = -1, /* in place of a decimal's scale: an integer */
+
+    /* A case table starts with the position of each block's differences, one for each character. */
+    CASE_BLOCK_CHARS = 128,
+    CASE_BLOCKS = 1024,
+
+    /* The table of float_bits.h. */
+    LEAST_POWER_OF_TEN = -344,
+    GREATEST_POWER_OF_TEN = 324,
+
+    /* An item of a time's format is a byte, or the letter of a conversion with these bits. */
+    ITEM_CONVERTS = 0x100,
+    ITEM_UNPADDED = 0x200,
+    TIME_NAME_BYTES = 10,
 };
 
 /* A step's inputs, in the order of its whole arrays. Any may be absent. The first four kinds come

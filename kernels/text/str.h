@@ -21,6 +21,18 @@ INLINE ulong first_bytes(int count)
     return ~0UL >> (64 - 8 * int_min(count, 8));
 }
 
+/* `from` is aligned. */
+INLINE ulong load_word(GLOBAL const uchar *from)
+{
+#ifdef IN_KERNEL
+    return *(global const ulong *)from;
+#else
+    ulong word;
+    memcpy(&word, from, sizeof(word));
+    return word;
+#endif
+}
+
 /* The 8 bytes from `at`. Those past the string's end are anything. */
 INLINE ulong str_peek(struct str s, int at)
 {

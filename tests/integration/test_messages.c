@@ -222,9 +222,10 @@ END_TEST
 
 START_TEST(a_name_that_is_not_near_is_not_offered)
 {
-    static const char *const texts[] = {
-        "lower(t.city)", "sinh(x)", "mode(x)", "rank(x)",   "sun(x)", "log3(x)",      "weight(x)",
-        "normalize",     "layer2",  "z",       "_widen(x)", "_widen", "sum(x, ax=0)", "t.care"};
+    static const char *const texts[] = {"casefold(t.city)", "sinh(x)", "mode(x)",   "rank(x)",
+                                        "sun(x)",           "log3(x)", "weight(x)", "normalize",
+                                        "layer2",           "z",       "_widen(x)", "_widen",
+                                        "sum(x, ax=0)",     "t.care"};
     eval(VALUES);
     for (size_t i = 0; i < sizeof(texts) / sizeof(*texts); i++) {
         const char *message = message_of(texts[i]);

@@ -43,7 +43,7 @@ START_TEST(text_is_searched)
         {"contains([\"a\", \"\"], \"\")", "bool[2]", "[true, true]"},
         {"starts_with([\"cash\", \"acas\", \"ca\"], \"cas\")", "bool[3]", "[true, false, false]"});
     assert_refusals({"contains([1], \"1\")", GPUC_E_TYPE, "needs str"},
-                    {"contains([\"a\"], [\"a\"])", GPUC_E_TYPE, "must be a string"});
+                    {"contains([\"a\"], 1)", GPUC_E_TYPE, "needs str"});
 }
 END_TEST
 
@@ -71,9 +71,10 @@ START_TEST(times_convert)
                    {"timestamp(date([1]))", "timestamp[1]", "[86400000000]"},
                    {"cast(date(\"1970-01-03\"), i64)", "i64", "2"},
                    {"cast(timestamp(\"1970-01-03\"), date)", "date", "2"});
-    assert_refusals({"cast(timestamp([0, 1]), date)", GPUC_E_VALUE, "position 1"},
-                    {"timestamp(date([2000000000]))", GPUC_E_VALUE, "would change"},
-                    {"cast([1], str)", GPUC_E_TYPE, "no cast from i64 to str"});
+    assert_refusals(
+        {"cast(timestamp([0, 1]), date)", GPUC_E_VALUE, "position 1"},
+        {"timestamp(date([2000000000]))", GPUC_E_VALUE, "would change"},
+        {"let s = array([\"a\"]); s[:] = arange(1); s", GPUC_E_TYPE, "no cast from i64 to str"});
 }
 END_TEST
 

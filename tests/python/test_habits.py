@@ -206,17 +206,24 @@ def test_tables_refuse_what_would_be_another_answer(conn, habit, error, words):
 def test_what_is_offered_for_a_pandas_method_works(conn):
     t = conn.upload(COLUMNS)
     scope = {"conn": conn, "gpuc": gpuc, "np": np, "t": t, "right": t, "rows": [0]}
-    scope |= {"low": 1, "high": 2, "value": 0, "q": 0.5, "text": "y"}
-    subjects = {"str": t.b}
-    for names, usual in ((missing.ON_ARRAYS, t.a), (missing.ON_TABLES, t)):
+    scope |= {"low": 1, "high": 2, "value": 0, "q": 0.5}
+    for names, x in ((missing.ON_ARRAYS, t.a), (missing.ON_TABLES, t)):
         for name in names:
-            x = subjects.get(name, usual)
             with pytest.raises(AttributeError, match=f"'{name}'; write as in ") as raised:
                 getattr(x, name)
             offered = str(raised.value).partition("write as in ")[2].partition(", or ")[0]
             result = eval(offered, scope | {"x": x})
             for each in result if isinstance(result, tuple) else [result]:
                 assert (each.get() if hasattr(each, "download") else each) is not None
+
+
+def test_what_is_offered_for_a_pandas_string_method_works(conn):
+    scope = dict.fromkeys(["y", "suffix", "prefix", "pattern", "part", "delimiter"], "a")
+    scope |= {"x": conn.upload(["a"]), "start": 0, "length": 1}
+    for name in missing.ON_STRINGS:
+        with pytest.raises(AttributeError, match=f"'{name}'; write as in ") as raised:
+            getattr(scope["x"].str, name)
+        assert len(eval(str(raised.value).partition("write as in ")[2], scope).get()) == 1
 
 
 def test_a_missing_function_is_named_with_its_module(conn):

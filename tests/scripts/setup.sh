@@ -4,7 +4,7 @@
 build_packages=(
     gcc libc6-dev meson ninja-build pkg-config check protobuf-c-compiler libprotobuf-c-dev
     libuv1-dev ocl-icd-opencl-dev libpng-dev libjpeg-dev libedit-dev libutf8proc-dev zlib1g-dev
-    libxxhash-dev libcjson-dev uthash-dev libinih-dev sqlite3 python3-dev tzdata
+    libxxhash-dev libpcre2-dev libcjson-dev uthash-dev libinih-dev sqlite3 python3-dev tzdata
 )
 lint_packages=(clang clang-format clang-tidy shellcheck git)
 python_linters=(ruff==0.17.8 mypy==2.5.0)

@@ -15,7 +15,7 @@ from gpuc.lazy import PLAIN, Value, plain, subscript, to_term, type_name
 if TYPE_CHECKING:
     import math
 
-    from gpuc import display, missing, ndarrays, numpy_calls, times
+    from gpuc import display, missing, ndarrays, numpy_calls, strings, times
 else:
     math = Deferred("math")
     display = Deferred("gpuc.display")
@@ -23,6 +23,7 @@ else:
     ndarrays = Deferred("gpuc.ndarrays")
     numpy_calls = Deferred("gpuc.numpy_calls")
     times = Deferred("gpuc.times")
+    strings = Deferred("gpuc.strings")
 
 Operator: TypeAlias = Callable[["Array", Any], "Array"]
 
@@ -365,3 +366,8 @@ class Array(Value):
             del options["dtype"]
         result: Array = self.connection.call(function, self, *args, **options)
         return result
+
+    @property
+    def str(self) -> strings.StringMethods:  # last, since it hides the type's name in this class
+        """The functions of text, as in `x.str.lower()`."""
+        return strings.StringMethods(self)

@@ -17,7 +17,6 @@ ON_ARRAYS = {
     "rolling": 't.window(order="a", smooth=x.mean(rows=[-2, 0]))',
     "shift": 't.window(order="a", before=x.lag())',
     "sort_values": "np.sort(x)",
-    "str": 'conn.call("contains", x, text), or starts_with',
     "to_numpy": "x.numpy()",
     "unique": "np.unique(x)",
     "value_counts": "np.unique(x, return_counts=True)",
@@ -31,6 +30,21 @@ ON_TIMES = {
     "normalize": 'x.dt.trunc("day")',
     "tz_convert": 'x.dt.to_zone("Europe/Oslo")',
     "tz_localize": 'x.dt.from_zone("Europe/Oslo")',
+}
+
+ON_STRINGS = {
+    "cat": "x.str.concat(y)",
+    "endswith": "x.str.ends_with(suffix)",
+    "extract": "x.str.regexp_extract(pattern, 1)",
+    "find": "x.str.position(part) - 1",
+    "len": "x.str.length()",
+    "lstrip": "x.str.ltrim()",
+    "match": 'x.str.regexp_matches("^pattern")',
+    "rstrip": "x.str.rtrim()",
+    "slice": "x.str.substring(start + 1, length)",
+    "split": "x.str.split_part(delimiter, 1)",
+    "startswith": "x.str.starts_with(prefix)",
+    "strip": "x.str.trim()",
 }
 
 ON_TABLES = {

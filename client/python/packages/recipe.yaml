@@ -28,6 +28,7 @@ requirements:
     - libjpeg-turbo
     - libpng
     - libutf8proc
+    - pcre2
     - libuv
     - ocl-icd
     - opencl-headers

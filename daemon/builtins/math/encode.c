@@ -9,6 +9,7 @@
 #include "tensor/decimal/decimal.h"
 #include "tensor/decimal/literal.h"
 #include "tensor/literal.h"
+#include "tensor/text/functions.h"
 #include "tensor/texts.h"
 
 static struct object trace_cast(struct graph *g, const struct builtin_call *call)
@@ -20,7 +21,11 @@ static struct object trace_cast(struct graph *g, const struct builtin_call *call
         return object_tensor(object_to_tensor_as(g, x, dtype, "cast"));
     struct tensor from = dtype.id == TYPE_DECIMAL ? object_to_tensor_with_decimals(g, x, "cast")
                                                   : object_to_tensor(g, x, "cast");
-    return object_tensor(tensor_cast(g, from, dtype, safe));
+    /* Only this call turns numbers into text and back: where the two meet, it is a mistake. */
+    if (dtype.id == TYPE_STR)
+        return object_tensor(text_format(g, from));
+    return object_tensor(
+        (from.dtype.id == TYPE_STR ? text_parse : tensor_cast)(g, from, dtype, safe));
 }
 
 static struct object trace_decimal(struct graph *g, const struct builtin_call *call)

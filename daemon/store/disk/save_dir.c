@@ -153,7 +153,7 @@ static enum status restore_names(struct save_dir *save_dir, const struct device_
 enum status save_dir_open(struct save_dir *save_dir, const struct save_dir_options *options,
                           const struct device_set *devices, struct names *names, struct error *err)
 {
-    disk_init(&save_dir->disk, options->wake, options->wake_context);
+    errands_init(&save_dir->disk, MAX_DISK_THREADS, options->wake, options->wake_context);
     save_dir->has_disk = true;
     save_dir->limit_bytes = options->limit_bytes;
     if (!options->state_dir)
@@ -177,7 +177,7 @@ enum status save_dir_open(struct save_dir *save_dir, const struct save_dir_optio
 void save_dir_close(struct save_dir *save_dir)
 {
     if (save_dir->has_disk)
-        disk_fini(&save_dir->disk);
+        errands_fini(&save_dir->disk);
     if (save_dir->is_open)
         close(save_dir->fd);
     free(save_dir->path);

@@ -12,13 +12,13 @@ struct save_dir_options {
      * this one runs without. */
     bool is_default;
     uint64_t limit_bytes;        /* 0 for none */
-    void (*wake)(void *context); /* as in struct disk */
+    void (*wake)(void *context); /* as in struct errands */
     void *wake_context;
 };
 
 /* Starts zeroed. */
 struct save_dir {
-    struct disk disk;
+    struct errands disk;
     bool has_disk;
     char *path;
     bool is_open, is_opening;

@@ -243,20 +243,3 @@ const char *texts_read(struct graph *g, struct tensor tensor)
     struct text_span text = dictionary_at(tensor.dictionary->kept, code.i);
     return graph_printf(g, "%.*s", (int)text.length, text.bytes);
 }
-
-void *texts_new_table(struct graph *g, struct tensor *tensor, enum type type)
-{
-    if (!texts_are_on_host(*tensor) && g->dry)
-        tensor->dictionary = texts_collect(g, NULL, 0);
-    if (!texts_are_on_host(*tensor)) {
-        *tensor = texts_unpicked(g, *tensor);
-        texts_bring_to_host(g, tensor);
-    }
-    return graph_alloc(g, (size_t)texts_code_count(*tensor), type_size(type));
-}
-
-struct node *texts_look_up(struct graph *g, struct tensor tensor, enum type type, const void *table)
-{
-    struct shape shape = {1, {texts_code_count(tensor)}};
-    return texts_spread(g, tensor, node_data(g, type, &shape, table));
-}
