@@ -8,6 +8,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "common/try.h"
+
+enum {
+    TRIAL_ENTRIES = 1 << 16 /* how many show whether looking strings up saves anything */
+};
+
 gpuc_dictionary dictionary_view(const struct dictionary_builder *dictionary)
 {
     return (gpuc_dictionary){dictionary->count, (const int64_t *)dictionary->offsets.data,
@@ -64,6 +70,18 @@ static uint32_t *find_slot(const struct dictionary_builder *dictionary, const ch
     return slot;
 }
 
+static gpuc_status add_entry(struct dictionary_builder *dictionary, const char *bytes, size_t size)
+{
+    int64_t end = (int64_t)(dictionary->bytes.size + size);
+    if (dictionary->count == INT32_MAX)
+        return GPUC_E_LIMIT;
+    if (!buffer_append(&dictionary->bytes, bytes, size) ||
+        !buffer_append(&dictionary->offsets, &end, sizeof(end)))
+        return GPUC_E_MEMORY;
+    dictionary->count++;
+    return GPUC_OK;
+}
+
 gpuc_status dictionary_code(struct dictionary_builder *dictionary, const char *bytes, size_t size,
                             int32_t *code)
 {
@@ -71,16 +89,34 @@ gpuc_status dictionary_code(struct dictionary_builder *dictionary, const char *b
         return GPUC_E_MEMORY;
     uint32_t *slot = find_slot(dictionary, bytes, size);
     if (*slot == 0) {
-        int64_t end = (int64_t)(dictionary->bytes.size + size);
-        if (dictionary->count == INT32_MAX)
-            return GPUC_E_LIMIT;
-        if (!buffer_append(&dictionary->bytes, bytes, size) ||
-            !buffer_append(&dictionary->offsets, &end, sizeof(end)))
-            return GPUC_E_MEMORY;
-        *slot = (uint32_t)++dictionary->count;
+        TRY(add_entry(dictionary, bytes, size));
+        *slot = (uint32_t)dictionary->count;
     }
     *code = (int32_t)(*slot - 1);
     return GPUC_OK;
+}
+
+gpuc_status dictionary_enter(struct dictionary_builder *dictionary, const char *bytes, size_t size,
+                             int32_t *code)
+{
+    if (dictionary->count == TRIAL_ENTRIES && dictionary->n_entered < TRIAL_ENTRIES * 9 / 8)
+        dictionary->allows_repeats = true;
+    dictionary->n_entered++;
+    if (!dictionary->allows_repeats)
+        return dictionary_code(dictionary, bytes, size, code);
+    *code = dictionary->count;
+    return add_entry(dictionary, bytes, size);
+}
+
+void dictionary_clear(struct dictionary_builder *dictionary)
+{
+    if (dictionary->count == 0)
+        return;
+    memset(dictionary->slots, 0, dictionary->n_slots * sizeof(*dictionary->slots));
+    dictionary->bytes.size = 0;
+    dictionary->offsets.size = sizeof(int64_t);
+    dictionary->n_entered = dictionary->count = 0;
+    dictionary->allows_repeats = false;
 }
 
 void dictionary_fini(struct dictionary_builder *dictionary)

@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 #include "formats/dataset.h"
-#include "formats/input.h"
+#include "formats/destination.h"
+#include "formats/file_set.h"
 #include "formats/utf8.h"
 
 enum {
@@ -16,10 +17,12 @@ struct format_options {
     const char *format;
     /* Reading any table. */
     const char *columns;
+    const char *except;
     /* Reading Parquet and Arrow. */
     bool decimals_as_f64;
     bool round_times;
     bool ignore_metadata;
+    bool pad_lists;
     /* Reading ONNX. */
     const char *dtype;
     /* Reading CSV. */
@@ -42,6 +45,12 @@ struct format_options {
 
     /* The caller takes a bundle. Otherwise one of a single array is read as that array. */
     bool takes_bundle;
+    /* Where a table may go as it is read. May be NULL. */
+    struct destination *destination;
+    /* How the reading of CSV is divided, which changes no result. */
+    int n_threads;
+    size_t chunk_bytes; /* of text, for one thread at a time */
+    size_t part_bytes;  /* of rows, that are held before they go to the destination */
 
     /* Hears of each guess that changes what is loaded. May be NULL. */
     void (*note)(const char *path, const char *message);
@@ -49,12 +58,15 @@ struct format_options {
     bool (*progress)(uint64_t done_bytes, uint64_t total_bytes);
 };
 
-/* A reader fills a zeroed dataset from a file that is not empty. The caller cleans up. */
+/* A reader fills a zeroed dataset from a file that is not empty. The caller cleans up. A reader of
+ * tables is given the first of `files`, and reads them all. */
 struct reading {
     const char *path;
     struct input input;
     const struct format_options *options;
     struct dataset *dataset;
+    struct file_set *files;
+    size_t file; /* which of them this is */
 };
 
 /* A writer need not check `file` for errors. */
@@ -82,3 +94,10 @@ bool extension_is_among(struct byte_span name, const char *const *extensions, si
 
 /* Tells the user of a guess that changes what is loaded. */
 void reading_note(const struct reading *reading, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Reports how much of the file has been read, and fails if the user has interrupted. */
+gpuc_status reading_progress(const struct reading *reading, uint64_t done_bytes,
+                             struct failure *err);
+/* Points `reading` at another of its files, which is opened, and is blamed for any failure. */
+gpuc_status reading_turn_to(struct reading *reading, size_t file, struct failure *err);
+/* The description of the table that the rows are appended to, or NULL. */
+const gpuc_value *reading_appends_to(const struct reading *reading);

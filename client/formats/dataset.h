@@ -9,6 +9,7 @@ struct dataset {
     gpuc_value value;   /* ready to upload */
     gpuc_array *arrays; /* those of `value`, for a reader to fill */
     bool is_bundle;     /* `value` is not a table, but named arrays of any shapes */
+    bool is_delivered;  /* there is no `value`: the reader has given the destination its name */
     struct byte_buffer blocks;
     void *mapping; /* of the file, where arrays point straight into it */
     size_t mapping_bytes;

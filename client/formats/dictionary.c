@@ -1,12 +1,22 @@
 #include "formats/dictionary.h"
 
-gpuc_status dictionary_add(struct dictionary_builder *dictionary, struct byte_span text,
-                           int32_t *code, struct failure *err)
+static gpuc_status explain(gpuc_status status, struct failure *err)
 {
-    gpuc_status status = dictionary_code(dictionary, text.bytes, text.size, code);
     if (status == GPUC_E_LIMIT)
         return FAIL(err, status, "a column has more than %d distinct texts", INT32_MAX);
     return status == GPUC_OK ? GPUC_OK : FAIL_MEMORY(err);
+}
+
+gpuc_status dictionary_add(struct dictionary_builder *dictionary, struct byte_span text,
+                           int32_t *code, struct failure *err)
+{
+    return explain(dictionary_code(dictionary, text.bytes, text.size, code), err);
+}
+
+gpuc_status dictionary_add_row(struct dictionary_builder *dictionary, struct byte_span text,
+                               int32_t *code, struct failure *err)
+{
+    return explain(dictionary_enter(dictionary, text.bytes, text.size, code), err);
 }
 
 gpuc_status dictionary_finish(struct dictionary_builder *dictionary, struct dataset *dataset,

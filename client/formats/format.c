@@ -5,6 +5,7 @@
 
 #include "formats/foreign.h"
 #include "formats/output.h"
+#include "formats/partition.h"
 #include "formats/utf8.h"
 
 struct format {
@@ -15,12 +16,13 @@ struct format {
     format_test *starts;  /* in place of a signature, or NULL */
     bool is_text;         /* and so may be gzipped */
     bool holds_bundles;
+    bool reads_sets; /* several files as one table */
 };
 
 /* The first is the default. */
 static const struct format formats[] = {
-    {{"csv", "txt"}, NULL, csv_read_commas, csv_write_commas, .is_text = true},
-    {{"tsv", "tab"}, NULL, csv_read_tabs, csv_write_tabs, .is_text = true},
+    {{"csv", "txt"}, NULL, csv_read_commas, csv_write_commas, .is_text = true, .reads_sets = true},
+    {{"tsv", "tab"}, NULL, csv_read_tabs, csv_write_tabs, .is_text = true, .reads_sets = true},
     {{"npy"}, "\x93NUMPY", npy_read, npy_write},
     {{"npz"}, NULL, npz_read, NULL, npz_starts},
     {{"png"}, "\x89PNG", png_read, png_write},
@@ -32,9 +34,9 @@ static const struct format formats[] = {
      safetensors_starts,
      .holds_bundles = true},
     {{"onnx"}, NULL, onnx_read},
-    {{"parquet", "pq"}, "PAR1\x15", parquet_read, parquet_write},
-    {{"arrow", "feather", "ipc"}, "ARROW1", arrow_read, arrow_write_file},
-    {{"arrows", "stream"}, "\xFF\xFF\xFF\xFF", arrow_read, arrow_write_stream},
+    {{"parquet", "pq"}, "PAR1\x15", parquet_read, parquet_write, .reads_sets = true},
+    {{"arrow", "feather", "ipc"}, "ARROW1", arrow_read, arrow_write_file, .reads_sets = true},
+    {{"arrows", "stream"}, "\xFF\xFF\xFF\xFF", arrow_read, arrow_write_stream, .reads_sets = true},
 };
 
 static const struct format *format_named(struct byte_span name)
@@ -111,32 +113,69 @@ static gpuc_status unbundle(struct dataset *dataset, struct failure *err)
     return GPUC_OK;
 }
 
-static gpuc_status read_file(struct reading *reading, const struct format *format,
-                             struct failure *err)
+/* `*format` is the one asked for, or NULL. Opens each file, so that a bad one is met at once. */
+static gpuc_status choose_input(struct reading *reading, const struct format **format,
+                                struct failure *err)
 {
-    TRY(input_open(&reading->input, reading->path, err));
-    if (reading->input.size_bytes == 0)
-        return FAIL(err, GPUC_E_INVALID, "it is empty");
-    if (!format)
-        TRY(recognise(reading, &format, err));
+    const struct format *asked = *format;
+    struct file_set *files = reading->files;
+    for (size_t i = 0; i < files->count; i++) {
+        TRY(reading_turn_to(reading, i, err));
+        if (reading->input.size_bytes == 0)
+            return FAIL(err, GPUC_E_INVALID, "it is empty");
+        files->items[i].bytes_before = files->size_bytes;
+        files->size_bytes += reading->input.size_bytes;
+        const struct format *found = asked;
+        if (!asked)
+            TRY(recognise(reading, &found, err));
+        if (i > 0 && found->read != (*format)->read)
+            return FAIL(err, GPUC_E_INVALID,
+                        "it is %s and %s is %s, but the files of a table need one format",
+                        found->extensions[0], input_label(files->items[0].path),
+                        (*format)->extensions[0]);
+        if (files->count > 1 && !found->reads_sets)
+            return FAIL(err, GPUC_E_INVALID,
+                        "it is %s, and only CSV, Parquet and Arrow files are read several at once",
+                        found->extensions[0]);
+        *format = found;
+    }
+    return reading_turn_to(reading, 0, err);
+}
+
+static gpuc_status read_files(struct reading *reading, const struct format *format,
+                              struct failure *err)
+{
+    TRY(choose_input(reading, &format, err));
+    if (format->reads_sets)
+        TRY(partition_keys_find(reading, err));
     TRY(format->read(reading, err));
     bool unwanted = reading->dataset->is_bundle && !reading->options->takes_bundle;
     return unwanted ? unbundle(reading->dataset, err) : GPUC_OK;
 }
 
-gpuc_status format_read(const char *path, const struct format_options *options,
-                        struct dataset *dataset, struct failure *err)
+gpuc_status format_read_all(const char *const *paths, size_t n_paths,
+                            const struct format_options *options, struct dataset *dataset,
+                            struct failure *err)
 {
     *dataset = (struct dataset){0};
     const struct format *format = NULL;
     if (options->format)
         TRY(require_format(span_of(options->format), &format, err));
-    struct reading reading = {.path = path, .options = options, .dataset = dataset};
-    gpuc_status status = read_file(&reading, format, err);
-    input_close(&reading.input);
-    if (status != GPUC_OK)
-        failure_set(err, "%s: %s", input_label(path), failure_message(err));
+    struct file_set files = {0};
+    struct reading reading = {.options = options, .dataset = dataset, .files = &files};
+    gpuc_status status = file_set_init(&files, paths, n_paths, dataset, err);
+    if (status == GPUC_OK)
+        status = read_files(&reading, format, err);
+    if (status != GPUC_OK && files.blamed)
+        failure_set(err, "%s: %s", input_label(files.blamed), failure_message(err));
+    file_set_fini(&files);
     return status;
+}
+
+gpuc_status format_read(const char *path, const struct format_options *options,
+                        struct dataset *dataset, struct failure *err)
+{
+    return format_read_all(&path, 1, options, dataset, err);
 }
 
 static gpuc_status choose_output(const char *path, const struct format_options *options,

@@ -7,6 +7,10 @@
  * extension, else CSV. "-" is standard input. Finish the dataset even after a failure. */
 gpuc_status format_read(const char *path, const struct format_options *options,
                         struct dataset *dataset, struct failure *err);
+/* The same for files that are one table between them. Here too a folder stands for its files. */
+gpuc_status format_read_all(const char *const *paths, size_t n_paths,
+                            const struct format_options *options, struct dataset *dataset,
+                            struct failure *err);
 /* The format is the one asked for, else that of the extension, and CSV if there is none. "-" is
  * standard output, and a name that ends in ".gz" is compressed. */
 gpuc_status format_write(const char *path, const struct format_options *options,

@@ -56,7 +56,7 @@ gpuc_status input_open(struct input *input, const char *path, struct failure *er
     struct stat info;
     if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > 0 &&
         lseek(fd, 0, SEEK_CUR) == 0) {
-        *input = (struct input){.fd = fd, .size_bytes = (size_t)info.st_size};
+        *input = (struct input){fd, (size_t)info.st_size, .opens_again = strcmp(path, "-") != 0};
         return GPUC_OK;
     }
     gpuc_status status = spool(input, fd, err);

@@ -7,6 +7,7 @@
 struct input {
     int fd; /* a regular file, whose contents start at offset 0 */
     size_t size_bytes;
+    bool opens_again; /* its path would give the same contents */
 };
 
 /* "-" is standard input. Messages leave naming the file to the caller. */

@@ -69,10 +69,10 @@ __attribute__((cold, noinline)) static uint128 compute_power(int power)
     return leading + !exact;
 }
 
-/* A file uses a handful of powers, so each is worked out when it is first needed. */
+/* A file uses a handful of powers, so each thread works one out when it first needs it. */
 static inline uint128 power_of_ten(int power)
 {
-    static uint128 powers[MAX_POWER - MIN_POWER + 1];
+    static _Thread_local uint128 powers[MAX_POWER - MIN_POWER + 1];
     uint128 *entry = &powers[power - MIN_POWER];
     if (*entry == 0)
         *entry = compute_power(power);

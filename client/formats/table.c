@@ -34,3 +34,11 @@ gpuc_status table_add_strings(struct dataset *table, const char *name, const cha
     dictionary_fini(&dictionary);
     return status;
 }
+
+const gpuc_array *table_column(const gpuc_value *table, const char *name)
+{
+    for (size_t i = 0; table && table->kind == GPUC_TABLE && i < table->n_arrays; i++)
+        if (strcmp(table->arrays[i].name, name) == 0)
+            return &table->arrays[i];
+    return NULL;
+}

@@ -11,3 +11,5 @@ void *table_add_column(struct dataset *table, const char *name, gpuc_type type, 
 /* A str column. Its dictionary holds only the strings that it uses. */
 gpuc_status table_add_strings(struct dataset *table, const char *name, const char *const *strings,
                               size_t rows, struct failure *err);
+/* NULL if there is no such column, or `table` is NULL or an array. */
+const gpuc_array *table_column(const gpuc_value *table, const char *name);

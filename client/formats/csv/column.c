@@ -1,7 +1,6 @@
 #include "formats/csv/column.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "formats/element.h"
@@ -22,10 +21,6 @@ static const struct cell_format candidates[] = {
 };
 
 #define TEXT_CANDIDATE (ARRAY_LEN(candidates) - 1)
-
-enum {
-    VERSION_ROWS = 1000 /* how many are looked at for versions, which parsing does not tell apart */
-};
 
 enum style style_opposite(enum style style)
 {
@@ -57,16 +52,17 @@ static void move_to(struct csv_column *column, size_t candidate)
     column->candidate = candidate;
     if (candidate != TEXT_CANDIDATE)
         column->value_type = column->format.type;
-    column->element_bytes = gpuc_type_size(column->format.type);
     column->n_stale_rows = column->saw_cell ? column->n_rows : 0;
     column->is_proven = false;
     column->first_ambiguous.line = 0;
-    column->doubts = 0;
+    column->doubts = column->contents = 0;
 }
 
 void csv_column_start(struct csv_column *column)
 {
-    move_to(column, 0);
+    column->value_type = GPUC_STR;
+    move_to(column, column->starts_as_text ? TEXT_CANDIDATE : 0);
+    column->held.element_bytes = gpuc_type_size(column->format.type);
     column->n_wanted_rows = column->is_selected ? INT64_MAX : 0;
 }
 
@@ -74,12 +70,8 @@ void csv_column_start(struct csv_column *column)
 static gpuc_status change_format(struct csv_column *column, size_t candidate, struct failure *err)
 {
     move_to(column, candidate);
-    if (column->n_stale_rows > 0)
-        memset(column->validity.data, 0xFF, column->validity.size);
-    size_t size = (8 * column->validity.size + 1) * column->element_bytes;
-    free(column->data.data);
-    column->data = (struct byte_buffer){.data = calloc(size, 1), .capacity = size};
-    return column->data.data ? GPUC_OK : FAIL_MEMORY(err);
+    return column_rows_blank(&column->held, gpuc_type_size(column->format.type),
+                             column->n_stale_rows == 0, err);
 }
 
 gpuc_status csv_column_make_text(struct csv_column *column, struct failure *err)
@@ -94,30 +86,10 @@ void csv_column_doubt(struct csv_column *column, enum doubt doubt, int64_t line)
     column->doubts |= FIT_DOUBT(doubt);
 }
 
-/* New validity bits start set, since few cells are null. */
-static bool make_room(struct csv_column *column, size_t n_needed)
-{
-    struct byte_buffer *validity = &column->validity;
-    if (n_needed <= 8 * validity->size)
-        return true;
-    size_t n_rows = (n_needed + n_needed / 2) / 64 * 64 + 64;
-    if (!buffer_reserve(&column->data, n_rows * column->element_bytes) ||
-        !buffer_reserve(validity, n_rows / 8))
-        return false;
-    memset(validity->data + validity->size, 0xFF, n_rows / 8 - validity->size);
-    validity->size = n_rows / 8;
-    return true;
-}
-
-static void put(struct csv_column *column, int64_t row, uint64_t bits)
-{
-    element_store(column->data.data, column->element_bytes, row, bits);
-}
-
 static gpuc_status put_null(struct csv_column *column, int64_t row)
 {
-    put(column, row, 0);
-    ((uint8_t *)column->validity.data)[row / 8] &= (uint8_t) ~(1U << row % 8);
+    column_rows_put(&column->held, row, 0);
+    column_rows_set_null(&column->held, row);
     return GPUC_OK;
 }
 
@@ -156,8 +128,8 @@ static gpuc_status store_text(struct csv_column *column, const struct csv_layout
         return put_null(column, row);
     int32_t code;
     column->saw_cell = true;
-    TRY(dictionary_add(&column->dictionary, text, &code, err));
-    put(column, row, (uint64_t)code);
+    TRY(dictionary_add_row(&column->held.dictionary, text, &code, err));
+    column_rows_put(&column->held, row, (uint64_t)code);
     return GPUC_OK;
 }
 
@@ -216,8 +188,9 @@ __attribute__((cold)) static gpuc_status adapt(struct csv_column *column,
         return GPUC_OK;
     }
     if (column->forced_type)
-        return FAIL(err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, as --types asks",
-                    excerpt(text).text, column->name, gpuc_type_name(column->forced_type));
+        return FAIL(err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, %s",
+                    excerpt(text).text, column->name, gpuc_type_name(column->forced_type),
+                    column->is_appended ? "which the table has" : "as --types asks");
     column->first_text = (struct cited_cell){line, excerpt(text)};
     return change_format(column, TEXT_CANDIDATE, err);
 }
@@ -253,7 +226,7 @@ static gpuc_status store_any(struct csv_column *column, const struct csv_layout 
     column->saw_unquoted |= !is_literal || !needs_no_quotes;
     record_doubts(column, fit, line, text);
     record_style_evidence(column, layout, fit, line, text);
-    put(column, row, bits);
+    column_rows_put(&column->held, row, bits);
     return GPUC_OK;
 }
 
@@ -263,7 +236,7 @@ __attribute__((noinline)) static size_t store_run(struct csv_column *column, int
                                                   const struct csv_row *rows, size_t n_rows,
                                                   size_t index)
 {
-    char *elements = column->data.data + (size_t)first * column->element_bytes;
+    char *elements = column_rows_at(&column->held, first);
     unsigned known =
         column->doubts | FIT_EITHER_STYLE | (column->is_proven ? FIT_AMBIGUOUS | FIT_PROVEN : 0);
     if (type_is_number(column->format.type))
@@ -274,7 +247,7 @@ __attribute__((noinline)) static size_t store_run(struct csv_column *column, int
         unsigned fit = cell_parse(cell_trim(rows[i].cells[index].text), column->format, &bits);
         if (fit == FIT_NONE || (fit & ~known))
             break;
-        element_store(elements, column->element_bytes, (int64_t)i, bits);
+        element_store(elements, column->held.element_bytes, (int64_t)i, bits);
     }
     return i;
 }
@@ -289,18 +262,51 @@ static void record_version_form(struct csv_column *column, const struct csv_row 
         column->last_zero_line = row->line;
 }
 
+static bool is_address(uint64_t number)
+{
+    int n_groups = 0;
+    for (; number > 0 && number % 1000 <= 255; number /= 1000)
+        n_groups++;
+    return number == 0 && (n_groups == 0 || n_groups == 4);
+}
+
+/* A null is stored as 0. */
+static void record_contents(struct csv_column *column, int64_t first, int64_t end)
+{
+    const struct column_rows *held = &column->held;
+    gpuc_type type = column->format.type;
+    if (column->forced_type || !type_is_number(type) || first >= end)
+        return;
+    const void *elements = column_rows_at(held, first);
+    unsigned contents = column->contents;
+    for (int64_t i = 0; i < end - first && type == GPUC_F64 && !(contents & HOLDS_WHOLE); i++) {
+        double value = ((const double *)elements)[i];
+        if (isfinite(value) && column_rows_is_valid(held, first + i))
+            contents |= fabs(value) < 1e16 && value == (double)(int64_t)value
+                            ? HOLDS_FINITE | HOLDS_WHOLE
+                            : HOLDS_FINITE;
+    }
+    uint64_t all_bits = 0;
+    for (int64_t i = 0; i < end - first && type == GPUC_I64; i++)
+        all_bits |= element_load(elements, 8, i);
+    for (int64_t i = 0; i < end - first && !(contents & HOLDS_NO_ADDRESS); i++)
+        contents |= is_address(element_load(elements, 8, i)) ? 0 : HOLDS_NO_ADDRESS;
+    column->contents = contents | ((int64_t)all_bits < 0 ? HOLDS_NEGATIVE : 0);
+}
+
 gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout *layout,
                              int64_t first, const struct csv_row *rows, size_t *n_rows,
                              size_t index, struct failure *err)
 {
     static const struct csv_cell absent = {{"", 0}, false};
     size_t n_wanted = (size_t)MAX(0, MIN(column->n_wanted_rows - first, (int64_t)*n_rows));
-    if (n_wanted > 0 && !make_room(column, (size_t)first + n_wanted)) {
+    if (n_wanted > 0 && !column_rows_reserve(&column->held, first + (int64_t)n_wanted)) {
         *n_rows = 0;
         return FAIL_MEMORY(err);
     }
     for (size_t i = 0; i < n_wanted && first + (int64_t)i < VERSION_ROWS; i++)
         record_version_form(column, &rows[i], index);
+    int64_t format_start = first;
     for (size_t i = 0; i < n_wanted; i++) {
         if (column->candidate != TEXT_CANDIDATE && column->saw_unquoted &&
             !layout->nulls_look_like_values)
@@ -310,13 +316,16 @@ gpuc_status csv_column_store(struct csv_column *column, const struct csv_layout 
         if (i == n_wanted)
             break;
         const struct csv_cell *cell = index < rows[i].n_cells ? &rows[i].cells[index] : &absent;
+        size_t candidate = column->candidate;
         gpuc_status status = store_any(column, layout, row, rows[i].line, cell, err);
         if (status != GPUC_OK) {
             *n_rows = i;
             return status;
         }
+        format_start = column->candidate == candidate ? format_start : row;
         column->n_rows = MAX(column->n_rows, row + 1);
     }
+    record_contents(column, format_start, first + (int64_t)n_wanted);
     return GPUC_OK;
 }
 
@@ -328,8 +337,8 @@ static gpuc_status resolve_style(struct csv_column *column, const bool proven[ST
     if (column->is_proven || column->first_ambiguous.line == 0 || column->excluded[opposite])
         return GPUC_OK;
     if (proven[style] == proven[opposite])
-        return FAIL(err, GPUC_E_INVALID, "line %" PRId64 ": '%s' in column '%s' is ambiguous: %s",
-                    column->first_ambiguous.line, column->first_ambiguous.text.text, column->name,
+        return FAIL(err, GPUC_E_INVALID, "'%s' in column '%s' is ambiguous: %s",
+                    column->first_ambiguous.text.text, column->name,
                     type_is_number(column->format.type)
                         ? "its mark may set apart decimals or thousands; name the decimal mark "
                           "with --decimal point or --decimal comma"
@@ -351,33 +360,4 @@ gpuc_status csv_column_resolve(struct csv_column *column, const bool proven[STYL
         return change_format(column, 0, err);
     }
     return resolve_style(column, proven, err);
-}
-
-gpuc_status csv_column_finish(struct csv_column *column, struct dataset *dataset, gpuc_array *array,
-                              struct failure *err)
-{
-    if (!buffer_reserve(&column->data, 1) || !buffer_reserve(&column->validity, 1))
-        return FAIL_MEMORY(err);
-    *array = (gpuc_array){
-        .name = column->name,
-        .type = column->format.type,
-        .rank = 1,
-        .shape = {column->n_rows},
-        .data = dataset_adopt(dataset, buffer_take(&column->data)),
-        .validity = dataset_adopt(dataset, buffer_take(&column->validity)),
-    };
-    if (!array->data || !array->validity)
-        return FAIL_MEMORY(err);
-    if (!array_has_nulls(array))
-        array->validity = NULL;
-    if (array->type == GPUC_STR)
-        TRY(dictionary_finish(&column->dictionary, dataset, &array->dictionary, err));
-    return GPUC_OK;
-}
-
-void csv_column_fini(struct csv_column *column)
-{
-    free(column->data.data);
-    free(column->validity.data);
-    dictionary_fini(&column->dictionary);
 }

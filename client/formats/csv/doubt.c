@@ -1,12 +1,5 @@
 #include "formats/csv/doubt.h"
 
-#include <math.h>
-#include <sys/param.h>
-
-enum {
-    SAMPLE_TEXTS = 100
-};
-
 static bool has_doubt(const struct csv_column *column, enum doubt doubt)
 {
     return column->doubts & FIT_DOUBT(doubt);
@@ -15,28 +8,6 @@ static bool has_doubt(const struct csv_column *column, enum doubt doubt)
 static void dispel(struct csv_column *column, enum doubt doubt)
 {
     column->doubts &= ~FIT_DOUBT(doubt);
-}
-
-/* These two look at a column of 64-bit integers, in which a null is 0. */
-static bool has_negative(const struct csv_column *column)
-{
-    for (int64_t row = 0; row < column->n_rows && column->format.type == GPUC_I64; row++)
-        if ((int64_t)element_load(column->data.data, 8, row) < 0)
-            return true;
-    return false;
-}
-
-static bool is_all_ip_addresses(const struct csv_column *column)
-{
-    for (int64_t row = 0; row < column->n_rows; row++) {
-        int n_groups = 0;
-        uint64_t rest = element_load(column->data.data, 8, row);
-        for (; rest > 0 && rest % 1000 <= 255; rest /= 1000)
-            n_groups++;
-        if (rest > 0 || (n_groups != 0 && n_groups != 4))
-            return false;
-    }
-    return true;
 }
 
 static bool has_decimal_commas(const struct csv_column *column)
@@ -57,7 +28,7 @@ static gpuc_status make_text(struct csv_column *column, enum doubt reason, int64
 static gpuc_status settle_points(struct csv_column *column, const struct csv_layout *layout,
                                  bool file_has_decimal_commas, struct failure *err)
 {
-    if (is_all_ip_addresses(column))
+    if (!(column->contents & HOLDS_NO_ADDRESS))
         return csv_column_make_text(column, err);
     if (file_has_decimal_commas || column->excluded[STYLE_POINT])
         dispel(column, DOUBT_POINTS);
@@ -69,7 +40,7 @@ static gpuc_status settle_points(struct csv_column *column, const struct csv_lay
 /* A plus is surely a sign only in a column that has a minus too. */
 static gpuc_status settle_plus(struct csv_column *column, struct failure *err)
 {
-    if (has_negative(column)) {
+    if (column->contents & HOLDS_NEGATIVE) {
         dispel(column, DOUBT_PLUS);
         dispel(column, DOUBT_PHONE);
     }
@@ -89,23 +60,23 @@ static gpuc_status settle_quoted(struct csv_column *column, const struct csv_lay
     return make_text(column, DOUBT_QUOTED_TEXT, column->first_value_line, err);
 }
 
-static bool is_mostly_codes(const struct dictionary_builder *dictionary)
+static bool is_mostly_codes(gpuc_dictionary texts)
 {
-    const int64_t *offsets = (const int64_t *)dictionary->offsets.data;
-    int64_t n_sampled = MIN(dictionary->count, SAMPLE_TEXTS), n_codes = 0;
-    for (int64_t i = 0; i < n_sampled; i++) {
-        const char *text = dictionary->bytes.data + offsets[i];
-        n_codes += offsets[i + 1] - offsets[i] == 2 && text[0] >= 'A' && text[0] <= 'Z' &&
-                   text[1] >= 'A' && text[1] <= 'Z';
+    int64_t n_codes = 0;
+    for (int64_t i = 0; i < texts.count; i++) {
+        struct byte_span text = dictionary_entry(&texts, i);
+        n_codes += text.size == 2 && text.bytes[0] >= 'A' && text.bytes[0] <= 'Z' &&
+                   text.bytes[1] >= 'A' && text.bytes[1] <= 'Z';
     }
-    return 2 * n_codes > n_sampled;
+    return 2 * n_codes > texts.count;
 }
 
 /* Among other two-letter codes, NA is Namibia or North America. */
 static gpuc_status settle_na(struct csv_column *column, struct failure *err)
 {
     int64_t line = column->null_word_lines[CELL_NA];
-    if (line == 0 || column->keeps_na || !is_mostly_codes(&column->dictionary))
+    if (line == 0 || column->keeps_na ||
+        !is_mostly_codes(dictionary_view(&column->held.first_texts)))
         return GPUC_OK;
     column->keeps_na = true;
     return make_text(column, DOUBT_NA_TEXT, line, err);
@@ -137,35 +108,23 @@ gpuc_status csv_doubts_settle(const struct csv_schema *schema, const struct csv_
     return GPUC_OK;
 }
 
-static bool is_mostly_values(const gpuc_dictionary *dictionary)
+static bool is_mostly_values(gpuc_dictionary texts)
 {
-    int64_t n_sampled = MIN(dictionary->count, SAMPLE_TEXTS), n_words = 0;
-    for (int64_t code = 0; code < n_sampled; code++)
-        n_words += cell_is_word(dictionary_entry(dictionary, code));
-    return 2 * n_words < n_sampled;
+    int64_t n_words = 0;
+    for (int64_t code = 0; code < texts.count; code++)
+        n_words += cell_is_word(dictionary_entry(&texts, code));
+    return 2 * n_words < texts.count;
 }
 
 /* A null word that stands among a file's numbers or dates is a null in its text too. */
-static void review_text(struct csv_column *column, const gpuc_array *array,
-                        const bool is_surely_null[CELL_NULL_WORDS])
+static void review_text(struct csv_column *column, const bool is_surely_null[CELL_NULL_WORDS])
 {
-    if (column->first_text.line > 0 && is_mostly_values(&array->dictionary))
+    if (column->first_text.line > 0 && is_mostly_values(dictionary_view(&column->held.first_texts)))
         csv_column_doubt(column, DOUBT_WORD_TEXT, column->first_text.line);
     for (int word = 0; word < CELL_NULL_WORDS; word++)
         if (column->null_word_lines[word] > 0 && !is_surely_null[word] &&
             !(word == CELL_NA && column->keeps_na))
             csv_column_doubt(column, DOUBT_NULL_WORD, column->null_word_lines[word]);
-}
-
-/* With `whole`, only a number that gpuc would write as 12.0 counts. */
-static bool has_finite(const gpuc_array *array, bool whole)
-{
-    const double *values = array->data;
-    for (int64_t row = 0; row < array->shape[0]; row++)
-        if (gpuc_array_is_valid(array, row) && isfinite(values[row]) &&
-            (!whole || (fabs(values[row]) < 1e16 && values[row] == trunc(values[row]))))
-            return true;
-    return false;
 }
 
 /* A program writes either a fixed number of decimals or no last zero, so never 3.9 and 3.10. */
@@ -175,14 +134,13 @@ static bool may_be_versions(const struct csv_column *column)
            (1U << VERSION_ONE_DIGIT | 1U << VERSION_LAST_ZERO);
 }
 
-static void review_floats(struct csv_column *column, const gpuc_array *array,
-                          const struct csv_layout *layout)
+static void review_floats(struct csv_column *column, const struct csv_layout *layout)
 {
     if (column->is_proven)
         dispel(column, DOUBT_EXPONENT);
-    if (has_doubt(column, DOUBT_INF_WORD) && has_finite(array, false))
+    if (has_doubt(column, DOUBT_INF_WORD) && (column->contents & HOLDS_FINITE))
         dispel(column, DOUBT_INF_WORD);
-    if (has_doubt(column, DOUBT_NAN) && !column->is_proven && has_finite(array, true))
+    if (has_doubt(column, DOUBT_NAN) && !column->is_proven && (column->contents & HOLDS_WHOLE))
         csv_column_doubt(column, DOUBT_NAN_WORD, column->doubt_lines[DOUBT_NAN]);
     if (may_be_versions(column))
         csv_column_doubt(column, DOUBT_LAST_ZERO, column->last_zero_line);
@@ -193,21 +151,21 @@ static void review_floats(struct csv_column *column, const gpuc_array *array,
         csv_column_doubt(column, DOUBT_DECIMAL_COMMA, column->first_value_line);
 }
 
-void csv_doubts_review(const struct csv_schema *schema, const struct csv_layout *layout,
-                       const gpuc_array *arrays)
+void csv_doubts_review(const struct csv_schema *schema, const struct csv_layout *layout)
 {
     bool is_surely_null[CELL_NULL_WORDS] = {false};
     for (size_t i = 0; i < schema->n_selected; i++)
-        for (int word = 0; word < CELL_NULL_WORDS && arrays[i].type != GPUC_STR; word++)
+        for (int word = 0; word < CELL_NULL_WORDS && schema->selected[i]->format.type != GPUC_STR;
+             word++)
             is_surely_null[word] |= schema->selected[i]->null_word_lines[word] > 0;
     for (size_t i = 0; i < schema->n_selected; i++) {
         struct csv_column *column = schema->selected[i];
-        if (arrays[i].type == GPUC_STR)
-            review_text(column, &arrays[i], is_surely_null);
-        if (arrays[i].type == GPUC_F64)
-            review_floats(column, &arrays[i], layout);
-        if (type_is_number(arrays[i].type) && column->starts_quoted && layout->quotes_all_text &&
-            layout->has_bare_values && !column->is_unnamed)
+        if (column->format.type == GPUC_STR)
+            review_text(column, is_surely_null);
+        if (column->format.type == GPUC_F64)
+            review_floats(column, layout);
+        if (type_is_number(column->format.type) && column->starts_quoted &&
+            layout->quotes_all_text && layout->has_bare_values && !column->is_unnamed)
             csv_column_doubt(column, DOUBT_QUOTED_NUMBER, column->first_value_line);
         if (column->forced_type)
             column->doubts = 0;

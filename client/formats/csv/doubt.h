@@ -3,13 +3,11 @@
  * a note, which names the column, a line and a flag that silences it. */
 #pragma once
 
-#include "formats/csv/schema.h"
+#include "formats/csv/file.h"
 
 /* Once no row is stale: turns columns into text, and NA into a code. Either makes rows stale. */
 gpuc_status csv_doubts_settle(const struct csv_schema *schema, const struct csv_layout *layout,
                               struct failure *err);
-/* Once the selected columns have become `arrays`: raises and dispels the doubts that change no
- * value. */
-void csv_doubts_review(const struct csv_schema *schema, const struct csv_layout *layout,
-                       const gpuc_array *arrays);
-void csv_doubts_note(const struct csv_schema *schema, const struct reading *reading);
+/* Once the types are final: raises and dispels the doubts that change no value. */
+void csv_doubts_review(const struct csv_schema *schema, const struct csv_layout *layout);
+void csv_doubts_note(const struct csv_schema *schema, const struct csv_files *files);

@@ -103,11 +103,12 @@ static void advise(const struct csv_column *column, enum doubt doubt, char advic
                  choice == NULL_OR_TEXT ? as_text : as_value, strpbrk(cell, ",'\"") ? "NA" : cell);
 }
 
-static void note(const struct reading *reading, const struct csv_column *column, enum doubt doubt)
+static void note(const struct csv_files *files, const struct csv_column *column, enum doubt doubt)
 {
     char advice[ADVICE_BYTES];
     advise(column, doubt, advice);
     int64_t line = column->doubt_lines[doubt];
+    const struct reading *reading = &csv_files_locate(files, &line)->reading;
     const char *has = wordings[doubt].has, *quote = has ? "" : "'";
     if (doubt == DOUBT_WORD_TEXT)
         reading_note(reading, "column '%s' is text because line %" PRId64 " has '%s'%s; %s",
@@ -118,15 +119,15 @@ static void note(const struct reading *reading, const struct csv_column *column,
                      wordings[doubt].reading, advice);
 }
 
-void csv_doubts_note(const struct csv_schema *schema, const struct reading *reading)
+void csv_doubts_note(const struct csv_schema *schema, const struct csv_files *files)
 {
     for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++) {
         size_t n_alike = 0;
         for (size_t i = 0; i < schema->n_selected && wordings[doubt].reading; i++)
             if ((schema->selected[i]->doubts & FIT_DOUBT(doubt)) && n_alike++ < MAX_NOTES_ALIKE)
-                note(reading, schema->selected[i], doubt);
+                note(files, schema->selected[i], doubt);
         if (n_alike > MAX_NOTES_ALIKE)
-            reading_note(reading, "the same goes for %zu more of the columns",
+            reading_note(&files->items->reading, "the same goes for %zu more of the columns",
                          n_alike - MAX_NOTES_ALIKE);
     }
 }

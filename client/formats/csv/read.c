@@ -1,270 +1,196 @@
-/* Reads CSV and TSV into a table. One pass reads every row; further passes, usually of a few rows
- * or none, read again those that a column stored before it knew its type. Each batch of rows is
- * stored a column at a time, in a loop that is made for the column's type. */
+/* Reads CSV and TSV files into a table. One pass reads every row; further passes, usually of a few
+ * rows or none, read again those that a column stored before it knew its type. Once the rows in
+ * memory fill a part they go to the destination, if there is one, and so do those read again. */
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "formats/csv/doubt.h"
+#include "formats/csv/parallel.h"
+
+enum {
+    PART_BYTES = 64 << 20,
+    /* So that the parts of a wide table do not cut its columns into very many pieces. */
+    PART_BYTES_PER_COLUMN = 256 << 10
+};
 
 struct csv_loader {
     const struct reading *reading;
-    struct csv_layout layout;
+    struct csv_files files;
     struct csv_schema schema;
-    int64_t row;
-    int64_t n_wanted_rows;   /* how many rows this pass needs; INT64_MAX in the first pass */
-    int64_t n_empty_rows;    /* rows left out because they hold only delimiters */
-    int64_t units_line;      /* the line of a first row of dashes, or 0 */
-    int64_t total_line;      /* the line of the last row if it starts with "Total", or 0 */
-    int64_t swallowing_line; /* the first row whose quotes hold what look like rows, or 0 */
+    struct csv_pass pass; /* the first wants INT64_MAX rows */
+    bool has_sent;
 };
 
-static bool is_first_pass(const struct csv_loader *loader)
+/* The columns before this one are the table's. */
+static size_t count_kept(const struct csv_schema *schema)
 {
-    return loader->n_wanted_rows == INT64_MAX;
+    size_t count = schema->n_selected;
+    while (schema->selected[count - 1]->is_spare && !schema->selected[count - 1]->saw_cell)
+        count--;
+    return count;
 }
 
-static bool is_filled(const struct csv_loader *loader, struct csv_cell cell)
+static int64_t held_end(const struct csv_loader *loader, const struct csv_column *column)
 {
-    return cell.text.size > 0 || (cell.quoted && !loader->layout.quotes_all_text);
+    return MAX(column->held.first, MIN(loader->pass.row, column->n_wanted_rows));
 }
 
-/* Of several faults, it reports the one on the earliest line. */
-static gpuc_status store_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
-                              struct failure *err)
+static gpuc_array view_column(const struct csv_column *column, int64_t end)
 {
-    struct csv_loader *loader = scan->context;
-    gpuc_status status = GPUC_OK;
-    for (size_t i = 0; i < loader->schema.n_columns; i++) {
-        gpuc_status stored = csv_column_store(&loader->schema.columns[i], &loader->layout,
-                                              loader->row, rows, &n_rows, i, err);
-        if (stored != GPUC_OK) {
-            status = stored;
-            scan->failed_line = rows[n_rows].line;
-        }
+    gpuc_array array = {.name = column->name, .type = column->format.type};
+    column_rows_view(&column->held, end, &array);
+    return array;
+}
+
+/* Columns that hold the same rows go together, as in the first pass they all do. */
+static gpuc_status send_columns(struct csv_loader *loader, struct failure *err)
+{
+    struct destination *destination = loader->reading->options->destination;
+    struct csv_column *const *columns = loader->schema.selected;
+    gpuc_array *arrays = loader->reading->dataset->arrays;
+    size_t n_kept = count_kept(&loader->schema);
+    for (size_t first = 0, end = 0; first < n_kept; first = end) {
+        int64_t first_row = columns[first]->held.first, end_row = held_end(loader, columns[first]);
+        for (; end < n_kept && held_end(loader, columns[end]) == end_row; end++)
+            arrays[end] = view_column(columns[end], end_row);
+        gpuc_value rows = {GPUC_TABLE, end - first, arrays + first};
+        if (end_row > first_row)
+            TRY(destination->write(destination, first_row, &rows, err));
     }
-    loader->row += (int64_t)n_rows;
-    return status;
-}
-
-/* Right under a header, dashes say that the columns have no units. */
-static bool is_units(const struct csv_loader *loader, const struct csv_row *row, size_t n_used)
-{
-    if (loader->schema.n_named < 2 || !loader->layout.has_header)
-        return false;
-    for (size_t i = 0; i < n_used; i++) {
-        struct csv_cell cell = row->cells[i];
-        bool is_literal = cell.quoted && !loader->layout.quotes_all_text;
-        if (is_filled(loader, cell) && (is_literal || !cell_is_dashes(cell.text)))
-            return false;
-    }
-    return n_used > 0;
-}
-
-static void watch_for_totals(struct csv_loader *loader, const struct csv_row *row)
-{
-    struct byte_span text = row->n_cells > 0 ? row->cells[0].text : span_of("");
-    bool is_total = (text.size == 5 || text.size == 6) && (*text.bytes | 0x20) == 't' &&
-                    strncasecmp(text.bytes, "totals", text.size) == 0;
-    loader->total_line = is_total ? row->line : 0;
-}
-
-/* Whether each line of a quoted cell would be a whole row, if its quotes were plain text. */
-static bool swallows_rows(struct byte_span text, size_t index, size_t n_cells, char delimiter)
-{
-    size_t n_delimiters = index, n_lines = 1;
-    for (size_t i = 0; i < text.size; i++) {
-        n_delimiters += text.bytes[i] == delimiter;
-        if (text.bytes[i] != '\n' || (n_delimiters == 0 && n_lines > 1))
-            continue;
-        if (n_delimiters != n_cells - 1)
-            return false;
-        n_delimiters = 0;
-        n_lines++;
-    }
-    return n_lines > 1 && n_delimiters == index;
-}
-
-__attribute__((noinline)) static void watch_for_stray_quotes(struct csv_loader *loader,
-                                                             const struct csv_row *row)
-{
-    if (loader->swallowing_line > 0 || loader->reading->options->quote || row->n_cells < 2)
-        return;
-    for (size_t i = 0; i < row->n_cells; i++)
-        if (row->cells[i].quoted &&
-            swallows_rows(row->cells[i].text, i, row->n_cells, loader->layout.dialect.delimiter))
-            loader->swallowing_line = row->line;
-}
-
-/* A row of nothing but nulls is written as bare delimiters and NA. */
-static bool is_null_row(const struct csv_loader *loader, const struct csv_row *row)
-{
-    if (row->n_cells < 2 || row->cells[0].text.size > 0)
-        return false;
-    for (size_t i = 0; i + 1 < row->n_cells; i++)
-        if (is_filled(loader, row->cells[i]))
-            return false;
-    struct csv_cell last = row->cells[row->n_cells - 1];
-    return !last.quoted && span_equals(last.text, "NA") && !loader->layout.lists_nulls &&
-           row->n_cells == loader->schema.n_columns &&
-           loader->schema.columns[row->n_cells - 1].forced_type != GPUC_STR;
-}
-
-static const char *advice_on_width(const struct csv_loader *loader, const struct csv_row *row,
-                                   size_t n_used)
-{
-    if (n_used <= loader->schema.n_columns)
-        return "the row is cut short, or is not part of the table";
-    if (loader->layout.dialect.delimiter == ' ' && row_splits_timestamp(row))
-        return "the space between a date and its time splits them, so write the file with another "
-               "delimiter, as R's write.csv does";
-    if (loader->layout.may_have_row_names)
-        return "pass --header if each row starts with a name that the header leaves out, or quote "
-               "text that holds the delimiter";
-    return "quote text that holds the delimiter, or pass --delimiter or --skip";
-}
-
-static gpuc_status check_data_row(struct csv_loader *loader, const struct csv_row *row,
-                                  bool *is_kept, struct failure *err)
-{
-    const struct csv_schema *schema = &loader->schema;
-    bool keeps_empty = loader->reading->options->keep_empty_rows;
-    size_t n_used = row->n_cells;
-    while (n_used > 0 && !is_filled(loader, row->cells[n_used - 1]))
-        n_used--;
-    if (row->line == loader->layout.first_line + 1 && !keeps_empty &&
-        is_units(loader, row, n_used)) {
-        loader->units_line = row->line;
-        return GPUC_OK;
-    }
-    if (n_used == 0 && schema->n_columns > 1 && !(row->n_cells > 1 && keeps_empty)) {
-        loader->n_empty_rows += is_first_pass(loader) && row->n_cells > 1;
-        return GPUC_OK;
-    }
-    if (n_used > schema->n_columns || MAX(row->n_cells, 1) < schema->n_named)
-        return FAIL(err, GPUC_E_SHAPE, "it has %zu field%s where line %" PRId64 " has %zu; %s",
-                    row->n_cells, row->n_cells == 1 ? "" : "s", loader->layout.first_line,
-                    schema->n_named, advice_on_width(loader, row, n_used));
-    if (row->last_line > row->line)
-        watch_for_stray_quotes(loader, row);
-    *is_kept = true;
     return GPUC_OK;
 }
 
-static gpuc_status check_row(struct csv_loader *loader, const struct csv_row *row, bool *is_kept,
-                             struct failure *err)
+static gpuc_status sample_texts(const struct csv_schema *schema, struct failure *err)
 {
-    if (row->line < loader->layout.first_line)
-        return GPUC_OK;
-    if (loader->schema.n_columns == 0)
-        TRY(csv_schema_init(&loader->schema, loader->reading, &loader->layout, row, err));
-    bool is_header = row->line == loader->layout.first_line && loader->layout.has_header;
-    return is_header ? GPUC_OK : check_data_row(loader, row, is_kept, err);
+    for (size_t i = 0; i < schema->n_selected; i++)
+        TRY(column_rows_sample(&schema->selected[i]->held, err));
+    return GPUC_OK;
 }
 
-static gpuc_status on_rows(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
-                           struct failure *err)
+static void restart_rows(const struct csv_schema *schema, int64_t first)
 {
-    struct csv_loader *loader = scan->context;
-    struct csv_row kept[CSV_BATCH_ROWS];
-    size_t n_kept = 0;
-    gpuc_status status = GPUC_OK;
-    for (size_t i = 0; i < n_rows && status == GPUC_OK; i++) {
-        bool is_kept = false;
-        scan->failed_line = rows[i].line;
-        status = check_row(loader, &rows[i], &is_kept, err);
-        kept[n_kept] = rows[i];
-        if (is_kept && is_null_row(loader, &rows[i]))
-            kept[n_kept].n_cells = 0;
-        n_kept += is_kept;
+    for (size_t i = 0; i < schema->n_selected; i++)
+        column_rows_restart(&schema->selected[i]->held, first);
+}
+
+static gpuc_status send_rows(struct csv_loader *loader, struct failure *err)
+{
+    loader->has_sent = true;
+    loader->reading->files->blamed = NULL;
+    TRY(send_columns(loader, err));
+    loader->reading->files->blamed = loader->pass.file->reading.path;
+    TRY(sample_texts(&loader->schema, err));
+    restart_rows(&loader->schema, loader->pass.row);
+    return GPUC_OK;
+}
+
+static gpuc_status send_full_part(void *context, struct failure *err)
+{
+    struct csv_loader *loader = context;
+    const struct format_options *options = loader->reading->options;
+    if (!options->destination || (!loader->has_sent && loader->pass.n_wanted_rows < INT64_MAX))
+        return GPUC_OK;
+    size_t held_bytes = 0, n_columns = loader->schema.n_selected;
+    for (size_t i = 0; i < n_columns; i++) {
+        const struct csv_column *column = loader->schema.selected[i];
+        const struct column_rows *held = &column->held;
+        held_bytes += (size_t)(held_end(loader, column) - held->first) * held->element_bytes +
+                      held->dictionary.bytes.size + held->dictionary.offsets.size;
     }
-    if (n_kept > 0 && is_first_pass(loader))
-        watch_for_totals(loader, &kept[n_kept - 1]);
-    if (n_kept > 0)
-        TRY(store_rows(scan, kept, n_kept, err));
-    scan->done = loader->row >= loader->n_wanted_rows;
-    return status;
+    size_t part_bytes = options->part_bytes ? options->part_bytes
+                                            : MAX(PART_BYTES, n_columns * PART_BYTES_PER_COLUMN);
+    return held_bytes >= part_bytes ? send_rows(loader, err) : GPUC_OK;
+}
+
+static gpuc_status run_pass(struct csv_loader *loader, struct failure *err)
+{
+    struct csv_pass *pass = &loader->pass;
+    for (size_t i = 0; i < loader->files.count && pass->row < pass->n_wanted_rows; i++) {
+        struct csv_file *file = &loader->files.items[i];
+        TRY(reading_turn_to(&file->reading, i, err));
+        csv_pass_start(pass, file);
+        TRY(csv_pass_run(pass, send_full_part, loader, err));
+        if (pass->n_wanted_rows == INT64_MAX)
+            file->findings = pass->findings;
+    }
+    if (pass->row < pass->n_wanted_rows && pass->n_wanted_rows < INT64_MAX)
+        return FAIL(err, GPUC_E_IO, "it changed as it was read");
+    if (!loader->has_sent)
+        return sample_texts(&loader->schema, err);
+    TRY(send_rows(loader, err));
+    restart_rows(&loader->schema, 0);
+    return GPUC_OK;
 }
 
 /* Gives whether another pass is needed. */
 static bool plan_pass(struct csv_loader *loader)
 {
-    loader->row = loader->n_wanted_rows = 0;
-    for (size_t i = 0; i < loader->schema.n_selected; i++) {
-        struct csv_column *column = loader->schema.selected[i];
+    struct csv_pass *pass = &loader->pass;
+    pass->row = pass->n_wanted_rows = 0;
+    for (size_t i = 0; i < pass->n_columns; i++) {
+        struct csv_column *column = pass->columns[i];
         column->n_wanted_rows = column->n_stale_rows;
         column->n_stale_rows = 0;
-        loader->n_wanted_rows = MAX(loader->n_wanted_rows, column->n_wanted_rows);
+        pass->n_wanted_rows = MAX(pass->n_wanted_rows, column->n_wanted_rows);
     }
-    return loader->n_wanted_rows > 0;
+    return pass->n_wanted_rows > 0;
 }
 
-static gpuc_status resolve_columns(const struct csv_schema *schema, struct failure *err)
+static gpuc_status resolve_columns(const struct csv_loader *loader, struct failure *err)
 {
+    const struct csv_schema *schema = &loader->schema;
     bool proven[STYLE_COUNT] = {false};
     for (size_t i = 0; i < schema->n_selected; i++)
         proven[schema->selected[i]->format.style] |= schema->selected[i]->is_proven;
-    for (size_t i = 0; i < schema->n_selected; i++)
-        TRY(csv_column_resolve(schema->selected[i], proven, err));
+    for (size_t i = 0; i < schema->n_selected; i++) {
+        gpuc_status status = csv_column_resolve(schema->selected[i], proven, err);
+        if (status == GPUC_E_INVALID) {
+            int64_t line = schema->selected[i]->first_ambiguous.line;
+            loader->reading->files->blamed = csv_files_locate(&loader->files, &line)->reading.path;
+            failure_set(err, "line %" PRId64 ": %s", line, err->text);
+        }
+        TRY(status);
+    }
     return GPUC_OK;
 }
 
 static gpuc_status finish(struct csv_loader *loader, struct failure *err)
 {
-    struct csv_schema *schema = &loader->schema;
-    while (!loader->reading->options->columns && schema->n_selected > schema->n_named &&
-           !schema->selected[schema->n_selected - 1]->saw_cell)
-        schema->n_selected--;
+    struct csv_schema kept = loader->schema;
     struct dataset *dataset = loader->reading->dataset;
-    TRY(dataset_shape(dataset, GPUC_TABLE, schema->n_selected, err));
-    for (size_t i = 0; i < schema->n_selected; i++)
-        TRY(csv_column_finish(schema->selected[i], dataset, &dataset->arrays[i], err));
-    csv_doubts_review(schema, &loader->layout, dataset->arrays);
-    csv_doubts_note(schema, loader->reading);
+    dataset->value.n_arrays = kept.n_selected = count_kept(&kept);
+    for (size_t i = 0; i < kept.n_selected; i++) {
+        struct csv_column *column = kept.selected[i];
+        dataset->arrays[i] = view_column(column, loader->has_sent ? 0 : column->n_rows);
+        TRY(column_rows_hand_over(&column->held, dataset, &dataset->arrays[i], err));
+    }
+    for (size_t i = 0; i < loader->files.count; i++)
+        csv_file_note(&loader->files.items[i]);
+    csv_doubts_review(&kept, &loader->files.items->layout);
+    csv_doubts_note(&kept, &loader->files);
     return GPUC_OK;
 }
 
-static void note_guesses(const struct csv_loader *loader, const struct csv_scan *scan)
+static gpuc_status load(struct csv_loader *loader, char delimiter, struct failure *err)
 {
-    if (scan->guessed_windows)
-        reading_note(loader->reading, "read as Windows-1252; --encoding names another encoding");
-    if (loader->n_empty_rows > 0)
-        reading_note(loader->reading,
-                     "left out %" PRId64 " row%s with no values; --keep-empty-rows loads nulls",
-                     loader->n_empty_rows, loader->n_empty_rows == 1 ? "" : "s");
-    if (loader->units_line > 0)
-        reading_note(loader->reading,
-                     "left out line %" PRId64 ", which has only dashes; --keep-empty-rows loads it",
-                     loader->units_line);
-    if (loader->swallowing_line > 0)
-        reading_note(loader->reading,
-                     "a quote on line %" PRId64 " takes what look like whole rows into one cell; "
-                     "--quote none reads them as rows, and --quote '\"' confirms the cell",
-                     loader->swallowing_line);
-    if (loader->total_line > 0)
-        reading_note(loader->reading, "line %" PRId64 " looks like totals, and is loaded as a row",
-                     loader->total_line);
-}
-
-static gpuc_status load(struct csv_loader *loader, struct failure *err)
-{
-    struct csv_scan scan = {
-        .dialect = loader->layout.dialect, .on_rows = on_rows, .context = loader};
+    struct csv_schema *schema = &loader->schema;
+    TRY(csv_files_init(&loader->files, schema, loader->reading, delimiter, err));
+    TRY(dataset_shape(loader->reading->dataset, GPUC_TABLE, schema->n_selected, err));
+    loader->pass = (struct csv_pass){schema->selected, schema->n_selected, 0, INT64_MAX};
     do {
         do
-            TRY(csv_scan_file(loader->reading, &scan, err));
+            TRY(run_pass(loader, err));
         while (plan_pass(loader));
-        TRY(csv_doubts_settle(&loader->schema, &loader->layout, err));
-        TRY(resolve_columns(&loader->schema, err));
+        TRY(csv_doubts_settle(schema, &loader->files.items->layout, err));
+        TRY(resolve_columns(loader, err));
     } while (plan_pass(loader));
-    note_guesses(loader, &scan);
     return finish(loader, err);
 }
 
 static gpuc_status csv_read(const struct reading *reading, char delimiter, struct failure *err)
 {
-    struct csv_loader loader = {.reading = reading, .n_wanted_rows = INT64_MAX};
-    TRY(csv_layout_detect(reading, delimiter, &loader.layout, err));
-    gpuc_status status = load(&loader, err);
+    struct csv_loader loader = {reading};
+    gpuc_status status = load(&loader, delimiter, err);
     csv_schema_fini(&loader.schema);
     return status;
 }

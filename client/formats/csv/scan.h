@@ -10,9 +10,8 @@ struct csv_scan {
     gpuc_status (*on_rows)(struct csv_scan *scan, const struct csv_row *rows, size_t n_rows,
                            struct failure *err);
     void *context;
-    bool done;            /* on_rows sets this to hear of no more rows */
-    int64_t failed_line;  /* on_rows sets this when it fails */
-    bool guessed_windows; /* set by the scan: the file was not UTF-8 */
+    bool done;           /* on_rows sets this to hear of no more rows */
+    int64_t failed_line; /* on_rows sets this when it fails */
 };
 
 /* Goes through the file from its top. A failure's message starts with the line. */

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "formats/table.h"
+
 /* An empty name becomes c0, c1 and so on, and a repeated one gains _2, _3. */
 static gpuc_status name_column(struct csv_schema *schema, size_t index, struct byte_span wanted,
                                struct dictionary_builder *taken, const struct reading *reading,
@@ -57,27 +59,56 @@ static gpuc_status name_columns(struct csv_schema *schema, const struct reading 
                      "--names replaces line %" PRId64
                      "; --header confirms that, and --no-header keeps it as data",
                      first->line);
+    const gpuc_value *existing = reading_appends_to(reading);
+    bool takes_existing = existing && existing->kind == GPUC_TABLE && !layout->has_header &&
+                          !reading->options->names && existing->n_arrays >= schema->n_columns;
     struct dictionary_builder taken = {0};
     gpuc_status status = GPUC_OK;
     for (size_t i = 0; i < schema->n_columns && status == GPUC_OK; i++) {
         struct byte_span name =
             i < names.count ? span_of(names.items[i]) : header_text(layout, first, i);
+        if (takes_existing)
+            name = span_of(existing->arrays[i].name);
         status = name_column(schema, i, name, &taken, reading, err);
     }
     dictionary_fini(&taken);
     return status;
 }
 
+struct csv_column *csv_schema_find(const struct csv_schema *schema, const char *name)
+{
+    for (size_t i = 0; i < schema->n_columns + schema->n_keys; i++)
+        if (strcmp(schema->columns[i].name, name) == 0)
+            return &schema->columns[i];
+    return NULL;
+}
+
+/* A file's own column hides a folder's of the same name. */
+static void add_keys(struct csv_schema *schema, const struct file_set *files)
+{
+    for (const struct partition_key *key = files->keys; key < files->keys + files->n_keys; key++)
+        if (!csv_schema_find(schema, key->name))
+            schema->columns[schema->n_columns + schema->n_keys++] =
+                (struct csv_column){.name = key->name, .key = key};
+}
+
 static gpuc_status find_column(const struct csv_schema *schema, const char *flag, const char *name,
                                struct csv_column **column, struct failure *err)
 {
-    for (*column = schema->columns; *column < schema->columns + schema->n_columns; ++*column)
-        if (strcmp((*column)->name, name) == 0)
-            return GPUC_OK;
+    *column = csv_schema_find(schema, name);
+    if (*column)
+        return GPUC_OK;
     failure_set(err, "%s names '%s', but the columns are", flag, name);
-    for (size_t i = 0; i < schema->n_named; i++)
-        failure_set(err, "%s%s '%s'", err->text, i ? "," : "", schema->columns[i].name);
+    for (size_t i = 0; i < schema->n_columns + schema->n_keys; i++)
+        if (i < schema->n_named || i >= schema->n_columns)
+            failure_set(err, "%s%s '%s'", err->text, i ? "," : "", schema->columns[i].name);
     return GPUC_E_NOT_FOUND;
+}
+
+static void select_column(struct csv_schema *schema, struct csv_column *column)
+{
+    column->is_selected = true;
+    schema->selected[schema->n_selected++] = column;
 }
 
 static gpuc_status select_columns(struct csv_schema *schema, const struct reading *reading,
@@ -85,15 +116,44 @@ static gpuc_status select_columns(struct csv_schema *schema, const struct readin
 {
     struct csv_list names;
     TRY(csv_list_parse(reading->options->columns, reading->dataset, &names, err));
-    for (size_t i = 0; i < (names.count ? names.count : schema->n_columns); i++) {
-        struct csv_column *column = &schema->columns[names.count ? 0 : i];
-        if (names.count)
-            TRY(find_column(schema, "--columns", names.items[i], &column, err));
+    for (size_t i = 0; i < names.count; i++) {
+        struct csv_column *column;
+        TRY(find_column(schema, "--columns", names.items[i], &column, err));
         if (column->is_selected)
             return FAIL_USAGE(err, "--columns names '%s' twice", column->name);
-        column->is_selected = true;
-        schema->selected[schema->n_selected++] = column;
+        select_column(schema, column);
     }
+    if (names.count)
+        return GPUC_OK;
+    for (size_t i = 0; i < schema->n_columns + schema->n_keys; i++)
+        if (i < schema->n_named || i >= schema->n_columns)
+            select_column(schema, &schema->columns[i]);
+    for (size_t i = schema->n_named; i < schema->n_columns; i++) {
+        select_column(schema, &schema->columns[i]);
+        schema->columns[i].is_spare = !reading->options->columns;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status leave_out_columns(struct csv_schema *schema, const struct reading *reading,
+                                     struct failure *err)
+{
+    struct csv_list names;
+    TRY(csv_list_parse(reading->options->except, reading->dataset, &names, err));
+    for (size_t i = 0; i < names.count; i++) {
+        struct csv_column *column = csv_schema_find(schema, names.items[i]);
+        if (!column && reading->file == 0)
+            return find_column(schema, "--except", names.items[i], &column, err);
+        if (column)
+            column->is_selected = false;
+    }
+    size_t n_kept = 0;
+    for (size_t i = 0; i < schema->n_selected; i++)
+        if (schema->selected[i]->is_selected)
+            schema->selected[n_kept++] = schema->selected[i];
+    schema->n_selected = n_kept;
+    if (n_kept == 0 || schema->selected[0]->is_spare)
+        return FAIL(err, GPUC_E_INVALID, "--except leaves no column");
     return GPUC_OK;
 }
 
@@ -129,10 +189,25 @@ static gpuc_status force_types(struct csv_schema *schema, const struct reading *
         TRY(parse_type(sign ? sign + 1 : types.items[i], column ? &column->forced_type : &others,
                        err));
     }
-    for (size_t i = 0; i < schema->n_columns; i++)
+    for (size_t i = 0; i < schema->n_columns + schema->n_keys; i++)
         if (!schema->columns[i].forced_type)
             schema->columns[i].forced_type = others;
     return GPUC_OK;
+}
+
+/* Text is not forced, so that its null words are read as they were when the table was loaded. */
+static void take_known_type(struct csv_column *column, const gpuc_value *existing)
+{
+    const gpuc_array *known = table_column(existing, column->name);
+    if (column->forced_type)
+        return;
+    column->is_appended = known != NULL;
+    if (column->key)
+        column->forced_type = column->key->type;
+    else if (known && known->type == GPUC_STR)
+        column->starts_as_text = true;
+    else if (known)
+        column->forced_type = known->type;
 }
 
 static gpuc_status exclude_opposite(const char *flag, const char *value, bool *excluded,
@@ -163,8 +238,9 @@ gpuc_status csv_schema_init(struct csv_schema *schema, const struct reading *rea
                             struct failure *err)
 {
     size_t n_columns = (size_t)MAX((int64_t)first->n_cells + layout->header_shift, 1);
-    schema->columns = dataset_alloc(reading->dataset, n_columns, sizeof(struct csv_column));
-    schema->selected = dataset_alloc(reading->dataset, n_columns, sizeof(struct csv_column *));
+    size_t n_most = n_columns + reading->files->n_keys;
+    schema->columns = dataset_alloc(reading->dataset, n_most, sizeof(struct csv_column));
+    schema->selected = dataset_alloc(reading->dataset, n_most, sizeof(struct csv_column *));
     if (!schema->columns || !schema->selected)
         return FAIL_MEMORY(err);
     schema->n_columns = schema->n_named = n_columns;
@@ -172,9 +248,12 @@ gpuc_status csv_schema_init(struct csv_schema *schema, const struct reading *rea
     TRY(exclude_opposite("--decimal", reading->options->decimal, excluded, err));
     TRY(exclude_opposite("--date-order", reading->options->date_order, excluded, err));
     TRY(name_columns(schema, reading, layout, first, err));
+    add_keys(schema, reading->files);
     TRY(select_columns(schema, reading, err));
+    TRY(leave_out_columns(schema, reading, err));
     TRY(force_types(schema, reading, err));
-    for (size_t i = 0; i < n_columns; i++) {
+    for (size_t i = 0; i < n_columns + schema->n_keys; i++) {
+        take_known_type(&schema->columns[i], reading_appends_to(reading));
         memcpy(schema->columns[i].excluded, excluded, sizeof(excluded));
         csv_column_start(&schema->columns[i]);
     }
@@ -183,6 +262,6 @@ gpuc_status csv_schema_init(struct csv_schema *schema, const struct reading *rea
 
 void csv_schema_fini(struct csv_schema *schema)
 {
-    for (size_t i = 0; i < schema->n_columns; i++)
-        csv_column_fini(&schema->columns[i]);
+    for (size_t i = 0; i < schema->n_selected; i++)
+        column_rows_fini(&schema->selected[i]->held);
 }

@@ -125,7 +125,7 @@ static gpuc_status read_string(const struct arrow_element *element, const struct
                             : find_by_offsets(array, index, element->width_bytes, &size);
     if (!bytes)
         return FAIL(err, GPUC_E_INVALID, "a string lies outside its buffer");
-    gpuc_status status = dictionary_code(strings, bytes, (size_t)size, code);
+    gpuc_status status = dictionary_enter(strings, bytes, (size_t)size, code);
     if (status == GPUC_E_LIMIT)
         return FAIL(err, status, "there are more than %d distinct strings", INT32_MAX);
     return status == GPUC_OK ? GPUC_OK : FAIL_MEMORY(err);
