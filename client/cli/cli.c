@@ -80,13 +80,13 @@ void print_note(const char *path, const char *message)
     fputc('\n', stderr);
 }
 
-gpuc_status cli_read_file(const char *path, struct format_options options, struct dataset *dataset,
-                          struct failure *err)
+gpuc_status cli_read_files(const char *const *paths, size_t n_paths, struct format_options options,
+                           struct dataset *dataset, struct failure *err)
 {
     options.note = print_note;
     options.progress = progress_update;
     progress_start("reading");
-    return format_read(path, &options, dataset, err);
+    return format_read_all(paths, n_paths, &options, dataset, err);
 }
 
 static void report_failure(const struct cli *cli, gpuc_status status, const struct failure *err)

@@ -19,9 +19,9 @@ void cli_disconnect(struct cli *cli);
  * even after a failure. */
 gpuc_status cli_request(struct cli *cli, const gpuc_request *request, gpuc_job **job,
                         struct failure *err);
-/* Reads a file, with progress and notes on standard error. */
-gpuc_status cli_read_file(const char *path, struct format_options options, struct dataset *dataset,
-                          struct failure *err);
+/* Reads a value's files, with progress and notes on standard error. */
+gpuc_status cli_read_files(const char *const *paths, size_t n_paths, struct format_options options,
+                           struct dataset *dataset, struct failure *err);
 
 /* Ends a command: flushes its answer, reports its failure, and gives the exit status. */
 int cli_conclude(struct cli *cli, gpuc_status status, struct failure *err);

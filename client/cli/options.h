@@ -55,6 +55,7 @@ struct cli_options {
     const char *output;
     const char *repeat;
     bool save;
+    bool append;
     bool check;
     bool explain;
     bool profile;

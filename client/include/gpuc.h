@@ -325,6 +325,40 @@ gpuc_status gpuc_buffer_new(gpuc_connection *conn, size_t size_bytes, void **mem
 /* Does not wait. Accepts NULL. */
 void gpuc_buffer_free(gpuc_connection *conn, void *memory);
 
+/* ---- Loads ---- */
+
+/* A table or array that is uploaded some rows at a time, and then given to a name all at once. */
+typedef struct gpuc_load gpuc_load;
+
+enum {
+    /* The rows follow the name's own, on its device and with its types. Columns are matched by
+     * name, and numbers, or dates and timestamps, are cast safely. */
+    GPUC_APPEND = 1
+};
+
+typedef struct gpuc_load_options {
+    size_t size;
+    uint64_t flags;
+    const char *device; /* if not the connection's */
+} gpuc_load_options;
+
+/* Free it before its connection. */
+gpuc_status gpuc_load_new(gpuc_connection *conn, const char *name, const gpuc_load_options *options,
+                          gpuc_load **load, gpuc_error *err);
+/* The description of what it appends to, which lasts as long as the load; else NULL. */
+const gpuc_value *gpuc_load_existing(const gpuc_load *load);
+/* Uploads the rows from `first_row` on, of some or all columns, in place of any that were written
+ * there before. Writes may come in any order, and are best some tens of megabytes each. Columns are
+ * ordered as they first appear. Rows that are all null, or never written, take their column's type.
+ * Only the progress fields of `options` are read. After a failure the load can only be freed. */
+gpuc_status gpuc_load_write(gpuc_load *load, int64_t first_row, const gpuc_value *rows,
+                            const gpuc_transfer_options *options, gpuc_error *err);
+/* Joins the rows on the device, with room for one column more, and changes the name. Whatever the
+ * outcome, the load can then only be freed. */
+gpuc_status gpuc_load_commit(gpuc_load *load, gpuc_error *err);
+/* Without a commit, the name stays as it was. Does not wait. Accepts NULL. */
+void gpuc_load_free(gpuc_load *load);
+
 /* ---- Requests ---- */
 
 typedef enum gpuc_arg_kind {

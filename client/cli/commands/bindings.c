@@ -135,7 +135,7 @@ static gpuc_status upload_file(struct cli *cli, const char *path, struct format_
                                gpuc_handle *handle, struct failure *err)
 {
     struct dataset dataset;
-    gpuc_status status = cli_read_file(path, file, &dataset, err);
+    gpuc_status status = cli_read_files(&path, 1, file, &dataset, err);
     if (status == GPUC_OK)
         status = cli_connect(cli, err);
     gpuc_transfer_options transfer = progress_transfer("uploading");

@@ -12,8 +12,8 @@ enum {
 static command_function command_help;
 
 const struct cli_command commands[] = {
-    {"put", "NAME FILE", 2, 2, command_put, "Upload a file under a name; - is standard input",
-     READS | OPTIONS_PUT},
+    {"put", "NAME PATH...", 2, SIZE_MAX, command_put,
+     "Upload a file, or a table's files or folder; - is standard input", READS | OPTIONS_PUT},
     {"get", "NAME...", 1, SIZE_MAX, command_get,
      "Download a name's value, or several into a safetensors file", WRITES},
     {"eval", "TEXT", 1, 1, command_eval, "Run a pipeline and print its bare expressions", RUNS,

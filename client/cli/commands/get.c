@@ -1,45 +1,9 @@
-/* put and get: between a file and a name. */
+/* get: from a name to a file. */
 #include "cli/commands/commands.h"
 #include "cli/commands/named_tensors.h"
-#include "cli/commands/resident_mesh.h"
 #include "cli/output/json.h"
 #include "cli/output/preview.h"
 #include "cli/output/progress.h"
-
-static gpuc_status upload(struct cli *cli, const char *name, const gpuc_value *value,
-                          struct failure *err)
-{
-    TRY(cli_connect(cli, err));
-    gpuc_transfer_options transfer = progress_transfer("uploading");
-    transfer.device = cli->options->device;
-    TRY(gpuc_put(cli->conn, name, value, &transfer, &err->library));
-    TRY(cli_save_if_asked(cli, name, err));
-    if (!cli->options->json)
-        return GPUC_OK;
-    gpuc_value *stored;
-    TRY(gpuc_name_describe(cli->conn, name, &stored, &err->library));
-    json_value(stored, false);
-    gpuc_value_free(stored);
-    return GPUC_OK;
-}
-
-gpuc_status command_put(struct cli *cli, struct failure *err)
-{
-    const char *const *operands = cli->options->operands.items;
-    if (mesh_is_meant(operands[1], &cli->options->file))
-        return put_mesh(cli, operands[0], operands[1], err);
-    if (cli->options->render.origin)
-        return FAIL_USAGE(err, "--origin is only for an OBJ file");
-    struct dataset dataset;
-    struct format_options file = cli->options->file;
-    file.takes_bundle = true;
-    gpuc_status status = cli_read_file(operands[1], file, &dataset, err);
-    if (status == GPUC_OK)
-        status =
-            (dataset.is_bundle ? named_tensors_put : upload)(cli, operands[0], &dataset.value, err);
-    dataset_fini(&dataset);
-    return status;
-}
 
 static gpuc_status preview_name(struct cli *cli, const char *name, struct failure *err)
 {
