@@ -13,8 +13,8 @@ endif
 installs_python = get_option('python').enabled()
 
 python_extension = shared_module('_gpuc',
-  'native/arrow.c', 'native/inventory.c', 'native/link.c', 'native/memory.c', 'native/module.c',
-  'native/request.c', 'native/values.c',
+  'native/arrow.c', 'native/inventory.c', 'native/link.c', 'native/load.c', 'native/memory.c',
+  'native/module.c', 'native/request.c', 'native/values.c',
   c_args: '-DPy_LIMITED_API=0x030b0000',
   dependencies: [gpuc_dep, python_dep.partial_dependency(compile_args: true, includes: true)],
   gnu_symbol_visibility: 'hidden',

@@ -1,22 +1,26 @@
 """Every public Parquet file, NPY file, photo and mesh, through gpucli, against another reader."""
 
-from decimal import Decimal
-
 import numpy as np
+import pyarrow as pa
 import pytest
 from PIL import Image
 from pyarrow import parquet
 
 from conftest import public_files
 
-# The columns that cannot be read, by the start of their file's name: binary, a time whose day
-# overflowed as Spark wrote it, lists of different lengths, and a struct.
-REFUSED = {
-    "alltypes": {"date_string_col", "string_col"},
-    "binary": {"foo"},
-    "int96": {"a"},
-    "list": {"int64_list", "utf8_list"},
-    "nulls": {"b_struct"},
+# What pyarrow reads otherwise: times past its range, and lists that are padded.
+EXPECTED = {
+    "int96_from_spark": {
+        "a": pa.array(
+            [1704141296123456, 1704070800000000, 253402225200000000, 1735599600000000, None]
+            + [9089380393200000000],
+            pa.timestamp("us"),
+        )
+    },
+    "list_columns": {
+        "int64_list": [[1, 2, 3], [None, 1, None], [4, None, None]],
+        "utf8_list": [["abc", "efg", "hij", None], [None] * 4, ["efg", None, "hij", "xyz"]],
+    },
 }
 
 
@@ -29,20 +33,12 @@ def assert_loaded(ended):
 
 
 @each_file("parquet/*.parquet")
-def test_each_parquet_column_is_as_pyarrow_reads_it_or_refused_by_name(conn, gpucli, path):
-    table = parquet.read_table(path)
-    refused = REFUSED.get(path.name.replace(".", "_").split("_")[0], set())
-    for name in refused:
-        ended = gpucli("put", "t", path, "--columns", name)
-        assert ended.returncode == 1
-        assert f"column '{name}'" in ended.stderr.decode()
-    if names := [name for name in table.column_names if name not in refused]:
-        assert_loaded(gpucli("put", "t", path, "--columns", ",".join(names), "--decimals-as-f64"))
-        expected = {
-            name: [float(each) if isinstance(each, Decimal) else each for each in values]
-            for name, values in table.select(names).to_pydict().items()
-        }
-        assert conn.get("t").to_pydict() == expected
+def test_each_parquet_file_is_as_pyarrow_reads_it(conn, gpucli, path):
+    expected = pa.table(EXPECTED.get(path.stem) or parquet.read_table(path)).flatten()
+    assert_loaded(gpucli("put", "t", path, "--pad-lists"))
+    loaded = pa.table(conn["t"])
+    assert loaded.column_names == expected.column_names
+    assert loaded.equals(expected.cast(loaded.schema))
 
 
 @each_file("npy/*/*.npy")

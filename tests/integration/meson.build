@@ -81,6 +81,10 @@ foreach name : ['gpucli', 'gpucli_doctor', 'gpucli_terminal', 'safetensors']
        env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
 endforeach
 
+test('loading', executable('test_loading', 'test_loading.c', 'odd_csv.c',
+                           dependencies: [formats_dep, support_dep]),
+     env: test_env, suite: 'integration', timeout: 300, depends: [gpucd, gpucli])
+
 # Rendering. Mesa's OpenGL is the outside reference.
 foreach name : ['rasterize', 'render', 'gpucli_render']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),

@@ -189,11 +189,11 @@ START_TEST(decimals_load_on_request_correctly_rounded)
 START_TEST(another_type_is_refused_by_name_unless_left_out)
 {
     const int8_t *one = ITEMS(int8_t, 1);
-    assert_refused(table(1, leaf("z", 1, one), leaf("c", 1, one)), GPUC_E_TYPE,
-                   "column 'a': gpuc has no type for Arrow's binary");
+    assert_refused(table(1, leaf("tiM", 1, one), leaf("c", 1, one)), GPUC_E_TYPE,
+                   "column 'a': gpuc has no type for Arrow's interval");
     ck_assert(n_arrays_released == 1 && n_schemas_released == 1 && !last_value);
     const gpuc_arrow_options *only_b = OPTIONS(.columns = ARGS("b"), .n_columns = 1);
-    ck_assert_str_eq(imported_with(table(1, leaf("z", 1, one), leaf("c", 1, one)), only_b),
+    ck_assert_str_eq(imported_with(table(1, leaf("tiM", 1, one), leaf("c", 1, one)), only_b),
                      "{b: i8[1]} {b: [1]}");
     assert_error(try_import(leaf("+s", 0, NULL), only_b), GPUC_E_NOT_FOUND, "no column 'b'");
 }

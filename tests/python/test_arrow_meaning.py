@@ -261,12 +261,12 @@ def test_int96_holds_any_year():
 REFUSED = pa.table(
     {
         "id": [1, 2, 3],
-        "blob": [b"x"] * 3,
-        "photo": [b"y"] * 3,
+        "blob": [b"\xff"] * 3,
+        "photo": [b"\x89PNG"] * 3,
         "price": pa.array([Decimal("0.10")] * 3, pa.decimal256(40, 2)),
         "tags": [[1], [2], [3, 4]],
         "at": pa.array([0, 0, 1], pa.timestamp("ns")),
-        "key": pa.array([bytes(16)] * 3, pa.uuid()),
+        "key": pa.array([[("k", 1)]] * 3, pa.map_(pa.string(), pa.int8())),
     }
 )
 CAUSES = [
@@ -274,7 +274,7 @@ CAUSES = [
     "column 'price': .*decimals.as.f64",
     "column 'tags': row 2: a list of 2 follows a list of 1.*columns",
     "column 'at': row 2: .*round.times",
-    "column 'key': .*uuid.*columns",
+    "column 'key': .*map.*columns",
 ]
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from decimal import Decimal
+from uuid import UUID
 
 import pyarrow as pa
 import pytest
@@ -58,7 +59,7 @@ def test_a_file_can_be_bound_and_an_array_piped_out(gpucli, tmp_path):
 def test_refusals_name_the_column_and_the_flag_that_helps(gpucli, conn):
     zoned = pa.array([0], pa.timestamp("ms", "Asia/Tokyo"))
     price = pa.array([Decimal("0.10")], pa.decimal256(40, 2))
-    file = as_parquet(pa.table({"blob": [b"x"], "price": price, "at": zoned}))
+    file = as_parquet(pa.table({"blob": [b"\xff"], "price": price, "at": zoned}))
     assert re.search(b"'blob'.*--columns", gpucli("put", "t", "-", input=file).stderr)
     chosen = ("put", "t", "-", "--columns", "price,at")
     assert re.search(b"'price'.*--decimals-as-f64", gpucli(*chosen, input=file).stderr)
@@ -93,11 +94,20 @@ class Unsupported(Exception):
     pass
 
 
+def as_text(binary):
+    try:
+        return binary.decode()
+    except UnicodeDecodeError:
+        raise Unsupported from None
+
+
 def convert(kind, stored):
     """What one of the JSON's values must load as. Dates and times are their numbers."""
     match kind["name"]:
         case "bool" | "utf8" | "largeutf8":
             return stored
+        case "binary" | "largebinary" | "fixedsizebinary":
+            return as_text(bytes.fromhex(stored))
         case "int":
             return int(stored)
         case "floatingpoint":
@@ -121,7 +131,9 @@ def check_supported(field):
     if name in LISTS and "dictionary" not in field:
         check_supported(field["children"][0])
     elif not re.fullmatch(
-        "bool|int|floatingpoint|(large)?utf8(view)?|date|time(stamp)?|duration|decimal|null", name
+        "bool|int|floatingpoint|(large|fixedsize)?(utf8|binary)(view)?|date|time(stamp)?|duration"
+        "|decimal|null",
+        name,
     ):
         raise Unsupported
 
@@ -142,10 +154,12 @@ def expected_values(case, field, column):
         items = expected_values(case, field["children"][0], column["children"][0])
         rows = enumerate(column["VALIDITY"])
         return [items[list_span(kind, column, i)] if valid else None for i, valid in rows]
-    if kind["name"] == "utf8view":
+    if kind["name"] in ("utf8view", "binaryview"):
         rows = zip(column["VALIDITY"], column["VIEWS"], strict=True)
-        return [viewed(column, view) if valid else None for valid, view in rows]
+        return [viewed(kind, column, view) if valid else None for valid, view in rows]
     rows = zip(column["VALIDITY"], column["DATA"], strict=True)
+    if {"key": "ARROW:extension:name", "value": "arrow.uuid"} in field.get("metadata", []):
+        return [str(UUID(stored)) if valid else None for valid, stored in rows]
     return [convert(kind, stored) if valid else None for valid, stored in rows]
 
 
@@ -169,19 +183,31 @@ def as_axes(field, rows):
     return [items[i * size : (i + 1) * size] for i in range(len(rows))]
 
 
-def viewed(column, view):
+def viewed(kind, column, view):
     if "INLINED" in view:
-        return view["INLINED"]
+        return convert({"name": kind["name"].removesuffix("view")}, view["INLINED"])
     buffer = bytes.fromhex(column["VARIADIC_DATA_BUFFERS"][view["BUFFER_INDEX"]])
-    return buffer[view["OFFSET"] :][: view["SIZE"]].decode()
+    return as_text(buffer[view["OFFSET"] :][: view["SIZE"]])
 
 
-def expected_column(case, index):
+def leaves(name, field, columns):
+    """Each plain column's name, field and batches. A struct's nulls are those of its fields."""
+    is_extension = any(each["key"] == "ARROW:extension:name" for each in field.get("metadata", []))
+    if field["type"]["name"] != "struct" or "dictionary" in field or is_extension:
+        yield name, field, columns
+        return
+    for i, inner in enumerate(field["children"]):
+        children = [column["children"][i] for column in columns]
+        for column, child in zip(columns, children, strict=True):
+            child["VALIDITY"] = list(map(min, column["VALIDITY"], child["VALIDITY"]))
+        yield from leaves(f"{name}.{inner['name']}", inner, children)
+
+
+def expected_column(case, field, columns):
     """None if the column must be refused."""
-    field = case["schema"]["fields"][index]
     try:
         check_supported(field)
-        batches = (expected_values(case, field, b["columns"][index]) for b in case["batches"])
+        batches = (expected_values(case, field, column) for column in columns)
         return as_axes(field, [value for batch in batches for value in batch])
     except Unsupported:
         return None
@@ -201,11 +227,15 @@ def through_daemon(conn, value):
 def test_each_integration_column_is_exact_or_refused_by_name(conn, path, suffix):
     case = json.loads(gzip.decompress(path.read_bytes()))
     source = memoryview(path.with_name(path.name.replace(".json.gz", suffix)).read_bytes())
-    stored = [field["name"] for field in case["schema"]["fields"]]
-    for index, name in enumerate(stored):
-        copy = stored[: index + 1].count(name)
+    stored = [
+        leaf
+        for i, field in enumerate(case["schema"]["fields"])
+        for leaf in leaves(field["name"], field, [b["columns"][i] for b in case["batches"]])
+    ]
+    for index, (name, field, columns) in enumerate(stored):
+        copy = [each[0] for each in stored[: index + 1]].count(name)
         name = name if copy == 1 else f"{name}_{copy}"
-        expected = expected_column(case, index)
+        expected = expected_column(case, field, columns)
         if expected is None:
             with pytest.raises(gpuc.Error, match=f"column '{re.escape(name)}'"):
                 files.read(source, "arrow", True, [name])

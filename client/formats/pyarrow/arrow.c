@@ -1,61 +1,68 @@
-/* Parquet and Arrow IPC, which pyarrow reads and writes in another process. The value passes
- * between the two in shared memory. */
+/* Parquet and Arrow IPC, which pyarrow reads and writes in another process. That process uploads a
+ * table that has a destination. Any other value passes between the two in shared memory. */
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/codec.h"
-#include "formats/csv/scan.h"
 #include "formats/pyarrow/bridge.h"
 #include "formats/pyarrow/flat.h"
+#include "formats/pyarrow/request.h"
 
-enum {
-    MAX_SETTINGS_BYTES = 64
+struct helper_reports {
+    const struct reading *reading;
+    gpuc_status status; /* of the daemon's failure */
+    bool is_interrupted;
 };
 
-static void pass_note(const void *reading, const char *line)
+static void pass_note(void *context, const char *line)
 {
-    reading_note(reading, "%s", line);
+    reading_note(((struct helper_reports *)context)->reading, "%s", line);
 }
 
-/* As gpuc/files.py describes them. */
-static gpuc_status list_arguments(const struct reading *reading, const char *format,
-                                  const char ***arguments, struct failure *err)
+static gpuc_status status_named(const char *name)
 {
-    const struct format_options *options = reading->options;
-    if (options->types)
-        return FAIL_USAGE(err, "--types is for CSV; use cast once it is loaded, and "
-                               "--decimals-as-f64 for decimals");
-    struct csv_list names, columns;
-    TRY(csv_list_parse(options->names, reading->dataset, &names, err));
-    TRY(csv_list_parse(options->columns, reading->dataset, &columns, err));
-    char *settings = dataset_alloc(reading->dataset, MAX_SETTINGS_BYTES, 1);
-    const char *first[] = {"read", format, settings};
-    const char **next = dataset_alloc(
-        reading->dataset, ARRAY_LEN(first) + names.count + columns.count + 1, sizeof(char *));
-    if (!settings || !next)
-        return FAIL_MEMORY(err);
-    int size =
-        sprintf(settings, "%s%s%s", options->decimals_as_f64 ? "f64" : "refuse",
-                options->round_times ? ",round" : "", options->ignore_metadata ? ",stored" : "");
-    if (names.count)
-        sprintf(settings + size, ",names=%zu", names.count);
-    *arguments = next;
-    for (size_t i = 0; i < ARRAY_LEN(first); i++)
-        *next++ = first[i];
-    for (size_t i = 0; i < names.count; i++)
-        *next++ = names.items[i];
-    for (size_t i = 0; i < columns.count; i++)
-        *next++ = columns.items[i];
-    return GPUC_OK;
+    gpuc_status status = GPUC_E_DEADLINE;
+    while (status > GPUC_E_INVALID && strcmp(gpuc_status_name(status), name) != 0)
+        status--;
+    return status;
+}
+
+/* A line is the number of the files' bytes that are on the device, or the status of a failure. */
+static bool hear_report(void *context, const char *line)
+{
+    struct helper_reports *reports = context;
+    char name[32], *end;
+    uint64_t done_bytes = strtoull(line, &end, 10);
+    if (end == line && sscanf(line, "failed %31s", name) == 1)
+        reports->status = status_named(name);
+    else if (reading_progress(reports->reading, done_bytes, &(struct failure){0}) != GPUC_OK)
+        reports->is_interrupted = true;
+    return !reports->is_interrupted;
+}
+
+/* The helper's message names the file if there are several. */
+static gpuc_status run_reader(const struct reading *reading, const char *format, int flat_fd,
+                              struct failure *err)
+{
+    cJSON *request = NULL;
+    struct helper_reports reports = {reading};
+    gpuc_status status = helper_request_read(reading, format, &request, err);
+    if (status == GPUC_OK)
+        status = bridge_run(&(struct bridge_call){request, reading->input.fd, flat_fd, pass_note,
+                                                  flat_fd < 0 ? hear_report : NULL, &reports},
+                            err);
+    cJSON_Delete(request);
+    if (reports.status || reading->files->count > 1 || status == GPUC_E_NO_DAEMON)
+        reading->files->blamed = NULL;
+    if (status != GPUC_OK && reports.is_interrupted)
+        return FAIL(err, GPUC_E_CANCELLED, "interrupted");
+    return status != GPUC_OK && reports.status ? reports.status : status;
 }
 
 static gpuc_status read_into(const struct reading *reading, const char *format, struct input *flat,
                              struct failure *err)
 {
-    const char **arguments;
-    TRY(list_arguments(reading, format, &arguments, err));
-    TRY(bridge_run(
-        &(struct bridge_call){arguments, reading->input.fd, flat->fd, pass_note, reading}, err));
+    TRY(run_reader(reading, format, flat->fd, err));
     flat->size_bytes = (size_t)lseek(flat->fd, 0, SEEK_END);
     TRY(input_map(flat, &reading->dataset->mapping, err));
     reading->dataset->mapping_bytes = flat->size_bytes;
@@ -64,6 +71,12 @@ static gpuc_status read_into(const struct reading *reading, const char *format, 
 
 static gpuc_status read_as(const struct reading *reading, const char *format, struct failure *err)
 {
+    if (reading->options->types)
+        return FAIL_USAGE(err, "--types is for CSV; use cast once it is loaded, and "
+                               "--decimals-as-f64 for decimals");
+    reading->dataset->is_delivered = reading->options->destination != NULL;
+    if (reading->dataset->is_delivered)
+        return run_reader(reading, format, -1, err);
     struct input flat = {memfd_create("value", MFD_CLOEXEC)};
     if (flat.fd < 0)
         return FAIL_ERRNO(err);
@@ -78,8 +91,13 @@ static gpuc_status write_from(const struct writing *writing, const char *format,
     flat_write(flat, writing->value);
     if (fflush(flat) != 0 || ferror(flat) || fflush(writing->file) != 0)
         return FAIL_ERRNO(err);
-    const char *arguments[] = {"write", format, NULL};
-    return bridge_run(&(struct bridge_call){arguments, fileno(flat), fileno(writing->file)}, err);
+    cJSON *request = NULL;
+    gpuc_status status = helper_request_write(format, &request, err);
+    if (status == GPUC_OK)
+        status =
+            bridge_run(&(struct bridge_call){request, fileno(flat), fileno(writing->file)}, err);
+    cJSON_Delete(request);
+    return status;
 }
 
 static gpuc_status write_as(const struct writing *writing, const char *format, struct failure *err)

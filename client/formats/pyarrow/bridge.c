@@ -1,5 +1,6 @@
 #include "formats/pyarrow/bridge.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -8,9 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/buffer.h"
-
 enum {
+    REQUEST_FD = 3,   /* as in gpuc/files.py */
     EXIT_MISSING = 69 /* as in `script` */
 };
 
@@ -22,50 +22,74 @@ static const char script[] = "import os, sys\n"
                              "    from gpuc.files import main\n"
                              "except ModuleNotFoundError:\n"
                              "    sys.exit(69)\n"
-                             "os._exit(main(*sys.argv[1:]))\n";
+                             "os._exit(main())\n";
 
-/* Gives 0 or an errno. */
-static int spawn(const char *const *argv, const struct bridge_call *call, int stderr_fd, pid_t *pid)
+/* Files in memory, for the child's other descriptors. */
+struct bridge_files {
+    int request_fd, stderr_fd;
+};
+
+static bool spawn(const char *python, const int fds[REQUEST_FD + 1], pid_t *pid)
 {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    int cause = ENOMEM;
-    if (!posix_spawn_file_actions_adddup2(&files, call->in_fd, STDIN_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&files, call->out_fd, STDOUT_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&files, stderr_fd, STDERR_FILENO))
-        cause = posix_spawnp(pid, argv[0], &files, NULL, (char *const *)argv, environ);
-    posix_spawn_file_actions_destroy(&files);
-    return cause;
+    const char *const argv[] = {python, "-c", script, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    bool is_well = true;
+    for (int fd = 0; fd <= REQUEST_FD; fd++)
+        is_well &= posix_spawn_file_actions_adddup2(&actions, fds[fd], fd) == 0;
+    is_well =
+        is_well && posix_spawnp(pid, python, &actions, NULL, (char *const *)argv, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    return is_well;
+}
+
+/* Takes the descriptor. */
+static void hear_lines(const struct bridge_call *call, int fd)
+{
+    FILE *lines = fdopen(fd, "r");
+    for (char line[128];
+         lines && fgets(line, sizeof(line), lines) && call->hear(call->context, line);)
+        continue;
+    if (lines)
+        fclose(lines);
+    else
+        close(fd);
 }
 
 /* Gives the exit status, 128 + the signal, or EXIT_MISSING if there is no such program. */
-static int try_python(const char *python, const char **argv, const struct bridge_call *call,
-                      int stderr_fd)
+static int try_python(const char *python, const struct bridge_call *call, struct bridge_files files)
 {
-    argv[0] = python;
+    int out[2] = {-1, call->out_fd}, status;
+    if (call->hear && pipe2(out, O_CLOEXEC) != 0)
+        return EXIT_FAILURE;
     pid_t pid;
-    int status;
-    if (spawn(argv, call, stderr_fd, &pid) != 0)
+    bool is_running =
+        spawn(python, (int[]){call->in_fd, out[1], files.stderr_fd, files.request_fd}, &pid);
+    if (call->hear) {
+        close(out[1]);
+        hear_lines(call, out[0]);
+    }
+    if (!is_running)
         return EXIT_MISSING;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
         return EXIT_FAILURE;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int try_each_python(const char **argv, const struct bridge_call *call, int stderr_fd)
+static int try_each_python(const struct bridge_call *call, struct bridge_files files)
 {
     static const char name[] = "python3";
     const char *chosen = getenv("GPUC_PYTHON");
     if (chosen && *chosen)
-        return try_python(chosen, argv, call, stderr_fd);
+        return try_python(chosen, call, files);
     char beside[PATH_MAX + sizeof(name)] = "";
     char *slash = readlink("/proc/self/exe", beside, PATH_MAX) > 0 ? strrchr(beside, '/') : NULL;
     int status = EXIT_MISSING;
     if (slash) {
         memcpy(slash + 1, name, sizeof(name));
-        status = try_python(beside, argv, call, stderr_fd);
+        status = try_python(beside, call, files);
     }
-    return status == EXIT_MISSING ? try_python(name, argv, call, stderr_fd) : status;
+    return status == EXIT_MISSING ? try_python(name, call, files) : status;
 }
 
 static gpuc_status pass_on(const struct bridge_call *call, int exit_status, char *messages,
@@ -76,7 +100,7 @@ static gpuc_status pass_on(const struct bridge_call *call, int exit_status, char
     if (exit_status != 0)
         return FAIL(err, GPUC_E_INVALID, "%s", messages);
     while (call->note && messages && *messages)
-        call->note(call->note_context, strsep(&messages, "\n"));
+        call->note(call->context, strsep(&messages, "\n"));
     return GPUC_OK;
 }
 
@@ -102,23 +126,29 @@ static gpuc_status report(const struct bridge_call *call, int exit_status, int s
     return status;
 }
 
+static gpuc_status write_request(const cJSON *request, int fd, struct failure *err)
+{
+    char *text = cJSON_PrintUnformatted(request);
+    if (!text)
+        return FAIL_MEMORY(err);
+    gpuc_status status =
+        pwrite(fd, text, strlen(text), 0) == (ssize_t)strlen(text) ? GPUC_OK : FAIL_ERRNO(err);
+    cJSON_free(text);
+    return status;
+}
+
 gpuc_status bridge_run(const struct bridge_call *call, struct failure *err)
 {
-    const char *const first[] = {NULL, "-c", script};
-    size_t count = 0;
-    while (call->arguments[count++])
-        continue;
-    int stderr_fd = memfd_create("stderr", MFD_CLOEXEC);
-    if (stderr_fd < 0)
-        return FAIL_ERRNO(err);
-    struct byte_buffer argv = {0};
-    gpuc_status status =
-        buffer_append(&argv, first, sizeof(first)) &&
-                buffer_append(&argv, call->arguments, count * sizeof(*call->arguments))
-            ? report(call, try_each_python((const char **)argv.data, call, stderr_fd), stderr_fd,
-                     err)
-            : FAIL_MEMORY(err);
-    free(argv.data);
-    close(stderr_fd);
+    struct bridge_files files = {memfd_create("request", MFD_CLOEXEC),
+                                 memfd_create("stderr", MFD_CLOEXEC)};
+    gpuc_status status = files.request_fd < 0 || files.stderr_fd < 0
+                             ? FAIL_ERRNO(err)
+                             : write_request(call->request, files.request_fd, err);
+    if (status == GPUC_OK)
+        status = report(call, try_each_python(call, files), files.stderr_fd, err);
+    if (files.request_fd >= 0)
+        close(files.request_fd);
+    if (files.stderr_fd >= 0)
+        close(files.stderr_fd);
     return status;
 }

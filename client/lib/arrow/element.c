@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "decimal.h"
 
@@ -10,6 +11,7 @@ enum {
     /* A view array's data buffers follow its bitmap and views, and their sizes come last. */
     FIRST_VIEW_DATA = 2,
     N_OTHER_VIEW_BUFFERS = 3,
+    UUID_TEXT_BYTES = 36,
 };
 
 struct arrow_string_view {
@@ -115,16 +117,59 @@ static const char *find_by_view(const struct ArrowArray *array, int64_t index, i
     return (const char *)array->buffers[FIRST_VIEW_DATA + view.buffer] + view.offset;
 }
 
+static const char *spell_uuid(const char *stored, char text[UUID_TEXT_BYTES], int64_t *size)
+{
+    static const char digits[] = "0123456789abcdef";
+    char *out = text;
+    for (int i = 0; i < UUID_BYTES; i++) {
+        if (i == 4 || i == 6 || i == 8 || i == 10)
+            *out++ = '-';
+        *out++ = digits[(uint8_t)stored[i] >> 4];
+        *out++ = digits[stored[i] & 0xF];
+    }
+    *size = UUID_TEXT_BYTES;
+    return text;
+}
+
+static const char *find_string(const struct arrow_element *element, const struct ArrowArray *array,
+                               int64_t index, char scratch[UUID_TEXT_BYTES], int64_t *size)
+{
+    switch (element->storage) {
+    case STORED_AS_VIEWS:
+        return find_by_view(array, index, size);
+    case STORED_IN_FIXED_SIZE:
+        *size = element->width_bytes;
+        return locate(array, index, (size_t)element->width_bytes);
+    case STORED_AS_UUID:
+        return spell_uuid(locate(array, index, UUID_BYTES), scratch, size);
+    default:
+        return find_by_offsets(array, index, element->width_bytes, size);
+    }
+}
+
+static bool is_utf8(const char *bytes, int64_t size)
+{
+    int32_t code;
+    for (int64_t at = 0, length; at < size; at += length) {
+        length =
+            bytes[at] & 0x80 ? utf8proc_iterate((const uint8_t *)bytes + at, size - at, &code) : 1;
+        if (length < 0)
+            return false;
+    }
+    return true;
+}
+
 static gpuc_status read_string(const struct arrow_element *element, const struct ArrowArray *array,
                                int64_t index, struct dictionary_builder *strings, int32_t *code,
                                gpuc_error *err)
 {
     int64_t size;
-    const char *bytes = element->storage == STORED_AS_VIEWS
-                            ? find_by_view(array, index, &size)
-                            : find_by_offsets(array, index, element->width_bytes, &size);
+    char scratch[UUID_TEXT_BYTES];
+    const char *bytes = find_string(element, array, index, scratch, &size);
     if (!bytes)
         return FAIL(err, GPUC_E_INVALID, "a string lies outside its buffer");
+    if (element->is_binary && !is_utf8(bytes, size))
+        return FAIL(err, GPUC_E_TYPE, "gpuc has no type for binary data that is not UTF-8 text");
     gpuc_status status = dictionary_enter(strings, bytes, (size_t)size, code);
     if (status == GPUC_E_LIMIT)
         return FAIL(err, status, "there are more than %d distinct strings", INT32_MAX);

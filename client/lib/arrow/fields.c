@@ -12,12 +12,11 @@ static gpuc_status name_columns(struct arrow_fields *fields, gpuc_error *err)
     if (!fields->ignores_metadata)
         pandas_metadata_init(&fields->pandas, table);
     const char *index_name = fields->pandas.range.name;
-    size_t n_stored = (size_t)table->n_children;
+    TRY(arrow_leaves_init(&fields->leaves, table, err));
+    size_t n_stored = fields->leaves.count;
     TRY(arrow_names_init(&fields->names, n_stored + (index_name != NULL), err));
-    for (size_t i = 0; i < fields->names.count; i++) {
-        const char *name = i < n_stored ? table->children[i]->name : index_name;
-        fields->names.columns[i].stored = name ? name : "";
-    }
+    for (size_t i = 0; i < fields->names.count; i++)
+        fields->names.columns[i].stored = i < n_stored ? fields->leaves.items[i].name : index_name;
     return arrow_names_assign(&fields->names, err);
 }
 
@@ -34,8 +33,8 @@ static gpuc_status choose(struct arrow_fields *fields, size_t index,
             return FAIL(err, GPUC_E_NOT_FOUND, "there is no column '%s'", name);
     }
     field->name = arrow_names_get(&fields->names, (size_t)field->child);
-    bool is_stored = field->child < fields->table->n_children;
-    field->schema = is_stored ? fields->table->children[field->child] : NULL;
+    bool is_stored = (size_t)field->child < fields->leaves.count;
+    field->schema = is_stored ? fields->leaves.items[field->child].schema : NULL;
     return GPUC_OK;
 }
 
@@ -85,6 +84,7 @@ void arrow_fields_fini(struct arrow_fields *fields)
         gpuc_error_clear(&fields->items[i].refusal);
     }
     free(fields->items);
+    arrow_leaves_fini(&fields->leaves);
     arrow_names_fini(&fields->names);
     pandas_metadata_fini(&fields->pandas);
 }

@@ -2,13 +2,13 @@
  * is refused. A refusal stays with its column, so that one message can name them all. */
 #pragma once
 
-#include "column.h"
+#include "leaves.h"
 #include "names.h"
 #include "pandas.h"
 
 struct arrow_field {
     const char *name;                 /* NULL unless it is a table's */
-    int64_t child;                    /* its place in the struct */
+    int64_t child;                    /* its place among the leaves */
     const struct ArrowSchema *schema; /* NULL for pandas' range index, which is not stored */
     struct arrow_column column;
     gpuc_error refusal;
@@ -20,6 +20,7 @@ struct arrow_fields {
     size_t count;
     const struct ArrowSchema *table; /* NULL for an array */
     bool are_chosen, ignores_metadata;
+    struct arrow_leaves leaves;
     struct arrow_names names;
     struct pandas_metadata pandas;
     bool lacks_index; /* pandas' range was dropped, as it has not as many rows as the table */

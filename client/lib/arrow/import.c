@@ -62,7 +62,7 @@ static bool is_refused(const struct arrow_import *import)
 static bool needs_reading(const struct arrow_field *field, bool is_import_refused)
 {
     const struct arrow_type *type = &field->column.type;
-    bool is_in_doubt = type->n_measured ||
+    bool is_in_doubt = type->n_measured || type->element.is_binary ||
                        (type->element.storage == STORED_IN_FINER_UNITS && !type->element.rounds);
     return field->schema && !field->refusal.status && (!is_import_refused || is_in_doubt);
 }
@@ -87,10 +87,11 @@ static gpuc_status read_batch(struct arrow_import *import, bool is_only)
     bool is_shared = false, was_refused = is_refused(import);
     for (size_t i = 0; i < import->fields.count; i++) {
         struct arrow_field *field = &import->fields.items[i];
-        if (needs_reading(field, was_refused))
-            arrow_column_append(&field->column, table,
-                                table ? table->children[field->child] : batch, is_only,
-                                &field->refusal);
+        if (needs_reading(field, was_refused) && table)
+            arrow_leaf_append(&import->fields.leaves.items[field->child], &field->column, table,
+                              is_only, &field->refusal);
+        else if (needs_reading(field, was_refused))
+            arrow_column_append(&field->column, NULL, batch, is_only, &field->refusal);
         is_shared |= field->column.shared_data != NULL;
     }
     if (!is_shared)

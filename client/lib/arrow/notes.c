@@ -34,7 +34,7 @@ static void note_extension(struct arrow_notes *notes, const char *column,
                            const struct ArrowSchema *schema)
 {
     struct arrow_text name = arrow_extension_name(schema);
-    if (name.bytes)
+    if (name.bytes && !arrow_text_is(name, "arrow.uuid"))
         add(notes, column,
             "the type %.*s is not kept, only the values that it is stored as" ACCEPTED, name.size,
             name.bytes);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "metadata.h"
 #include "proto/codes.h"
 
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
@@ -43,6 +44,9 @@ static const struct arrow_element elements[] = {
     {"u", GPUC_STR, STORED_WITH_OFFSETS, 4},
     {"U", GPUC_STR, STORED_WITH_OFFSETS, 8},
     {"vu", GPUC_STR, STORED_AS_VIEWS},
+    {"z", GPUC_STR, STORED_WITH_OFFSETS, 4, .is_binary = true},
+    {"Z", GPUC_STR, STORED_WITH_OFFSETS, 8, .is_binary = true},
+    {"vz", GPUC_STR, STORED_AS_VIEWS, .is_binary = true},
     {"n", GPUC_F64, STORED_NOWHERE}, /* as a CSV column of nothing but nulls */
 };
 
@@ -50,15 +54,11 @@ static const struct arrow_element elements[] = {
 static const struct {
     const char *prefix, *name;
 } foreign[] = {
-    {"z", "binary"},
-    {"Z", "large binary"},
-    {"vz", "binary view"},
-    {"w:", "fixed-size binary"},
     {"ti", "interval"},
     {"+l", "dictionary of lists"},
     {"+L", "dictionary of lists"},
     {"+v", "dictionary of lists"},
-    {"+s", "nested struct"},
+    {"+s", "struct, unless it is a plain column with some fields"},
     {"+m", "map"},
     {"+u", "union"},
     {"+r", "run-end encoded"},
@@ -131,10 +131,27 @@ static gpuc_status parse_decimal(struct arrow_element *element, const char *form
     return GPUC_OK;
 }
 
-static gpuc_status parse_element(struct arrow_element *element, const char *format,
+static gpuc_status parse_fixed_size(struct arrow_element *element, const struct ArrowSchema *schema,
+                                    gpuc_error *err)
+{
+    const char *rest = schema->format + strlen("w");
+    int64_t size;
+    if (!take_number(&rest, ':', &size) || *rest || size < 1)
+        return refuse(schema->format, err);
+    bool is_uuid = size == UUID_BYTES && arrow_text_is(arrow_extension_name(schema), "arrow.uuid");
+    *element =
+        (struct arrow_element){"w:", GPUC_STR, is_uuid ? STORED_AS_UUID : STORED_IN_FIXED_SIZE,
+                               (int)size, .is_binary = !is_uuid};
+    return GPUC_OK;
+}
+
+static gpuc_status parse_element(struct arrow_element *element, const struct ArrowSchema *schema,
                                  const gpuc_arrow_options *options, gpuc_error *err)
 {
+    const char *format = schema->format;
     REQUIRE(err, format);
+    if (starts_with(format, "w:"))
+        return parse_fixed_size(element, schema, err);
     if (starts_with(format, "d:"))
         return parse_decimal(element, format, options, err);
     for (size_t i = 0; i < ARRAY_LEN(elements); i++) {
@@ -188,7 +205,7 @@ gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *
     struct arrow_list list;
     for (; schema->format && parse_list(&list, schema->format); schema = schema->children[0])
         TRY(add_list(type, list, schema, err));
-    TRY(parse_element(&type->element, schema->format, options, err));
+    TRY(parse_element(&type->element, schema, options, err));
     if (!schema->dictionary)
         return GPUC_OK;
     type->index_type = type->element.type;
@@ -196,7 +213,7 @@ gpuc_status arrow_type_parse(struct arrow_type *type, const struct ArrowSchema *
         return FAIL(err, GPUC_E_INVALID, "the indices of a dictionary must be integers");
     if (schema->dictionary->dictionary)
         return FAIL(err, GPUC_E_TYPE, "gpuc has no type for a dictionary of dictionaries");
-    return parse_element(&type->element, schema->dictionary->format, options, err);
+    return parse_element(&type->element, schema->dictionary, options, err);
 }
 
 const char *arrow_format_of(gpuc_type type)

@@ -20,6 +20,8 @@ enum arrow_storage {
     STORED_AS_DECIMAL,       /* to become an f64, or a decimal of another width */
     STORED_WITH_OFFSETS,
     STORED_AS_VIEWS,
+    STORED_IN_FIXED_SIZE, /* strings of `width_bytes` each */
+    STORED_AS_UUID,
     STORED_NOWHERE, /* the null type */
 };
 
@@ -31,10 +33,12 @@ struct arrow_element {
     int64_t factor;  /* between units; or a decimal's scale */
     bool rounds;     /* finer units, rather than refuse them */
     uint8_t precision, scale; /* of GPUC_DECIMAL */
+    bool is_binary;           /* strings that are text only if they prove to be UTF-8 */
 };
 
 enum {
-    SIZE_UNSEEN = -1
+    SIZE_UNSEEN = -1,
+    UUID_BYTES = 16
 };
 
 /* One level of lists, which becomes an axis. */

@@ -122,10 +122,22 @@ gpuc_status load_claim(gpuc_load *load, gpuc_error *err)
     return GPUC_OK;
 }
 
+/* An array with one axis less than that which it is appended to is a single row of it. */
+static bool as_one_row(const gpuc_load *load, const gpuc_value *rows, gpuc_array *row)
+{
+    if (!load->existing || load->kind != GPUC_ARRAY || rows->kind != GPUC_ARRAY ||
+        rows->n_arrays != 1 || !rows->arrays ||
+        rows->arrays->rank != load->existing->arrays->rank - 1)
+        return false;
+    *row = *rows->arrays;
+    memcpy(row->shape + 1, rows->arrays->shape, (size_t)row->rank++ * sizeof(*row->shape));
+    row->shape[0] = 1;
+    return true;
+}
+
 static gpuc_status check_rows(gpuc_load *load, int64_t first_row, const gpuc_value *rows,
                               gpuc_error *err)
 {
-    REQUIRE(err, rows);
     if (rows->kind > GPUC_TABLE || rows->n_arrays == 0 ||
         (rows->kind == GPUC_ARRAY && rows->n_arrays > 1))
         return FAIL(err, GPUC_E_INVALID, "rows are an array, or a table with some columns");
@@ -243,6 +255,11 @@ gpuc_status gpuc_load_write(gpuc_load *load, int64_t first_row, const gpuc_value
                             const gpuc_transfer_options *options, gpuc_error *err)
 {
     TRY(load_claim(load, err));
+    REQUIRE(err, rows);
+    gpuc_array row;
+    gpuc_value one_row = {GPUC_ARRAY, 1, &row};
+    if (as_one_row(load, rows, &row))
+        rows = &one_row;
     TRY(check_rows(load, first_row, rows, err));
     size_t count = rows->n_arrays;
     struct load_write write = {calloc(count, sizeof(size_t)), calloc(count, sizeof(bool)),

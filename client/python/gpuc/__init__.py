@@ -10,7 +10,7 @@ NumPy and pyarrow are imported only when a value needs them.
 
 # The modules, from the top down. Each imports only those after it, and never inside a function.
 #
-#     dask/  files  flat  int96           built on the package, and not imported with it
+#     dask/  files/  flat                 built on the package, and not imported with it
 #     connection  calls                   Connection, and which class each call gives
 #     table  array  numpy_calls  lazy     the daemon's values, and their operators
 #     times  unbound                      x.dt, and gpuc.col
@@ -20,9 +20,10 @@ NumPy and pyarrow are imported only when a value needs them.
 #     history  expression                 nodes, and how kept ones were made
 #     client  session                     requests, sockets and handles
 #     host  display  ndarrays  parts      values in this process's memory
+#     loading  flags                      files, by way of gpucli
 #     frames  notes  info  errors  hints
 #
-# display, ndarrays and numpy_calls are slow to load, so their users name them as hints.Deferred.
+# display, loading, ndarrays and numpy_calls are slow to load, so they are named as hints.Deferred.
 
 from _gpuc import VERSION as __version__
 from gpuc.array import Array

@@ -59,6 +59,9 @@ class Client:
     def upload(self, value: HostValue, device: str | None = None) -> Handle:
         return self._with_room(self._lasting_session().upload, value, device)
 
+    def append(self, name: str, rows: HostValue) -> None:
+        self._with_room(self.ask_aside, _append, name, rows)
+
     def fetch(self, text: str, bindings: dict[str, Any]) -> list[Contents]:
         return self._with_room(self._request, _gpuc.fetch, text, bindings)
 
@@ -190,3 +193,13 @@ class Client:
             session = Session(engine, *self.options)
             self.socket = session.socket
             return session
+
+
+def _append(link: Any, name: str, rows: HostValue) -> None:
+    _gpuc.load_begin(link, name, True, None)
+    is_written = False
+    try:
+        _gpuc.load_write(link, 0, rows.kind, rows.parts)
+        is_written = True
+    finally:
+        _gpuc.load_end(link, is_written)

@@ -15,7 +15,7 @@ from gpuc.errors import NotFoundError
 from gpuc.evaluator import Evaluator
 from gpuc.expression import identifier
 from gpuc.floats import Floats, is_floats
-from gpuc.hints import Any, Self
+from gpuc.hints import TYPE_CHECKING, Any, Deferred, Self
 from gpuc.host import to_host, to_python
 from gpuc.info import Device, Info, Job, read_info
 from gpuc.kept import KeptValues
@@ -23,6 +23,11 @@ from gpuc.lazy import PLAIN, Value, is_integers
 from gpuc.parts import TABLE
 from gpuc.session import Handle
 from gpuc.table import Table
+
+if TYPE_CHECKING:
+    from gpuc import loading
+else:
+    loading = Deferred("gpuc.loading")
 
 
 def connect(
@@ -69,6 +74,32 @@ class Connection:
         (handle,) = self._evaluator.keep([term], statements, prefix=prefix)
         handle.name = name
         return _note_origin(self._wrap(handle), value)
+
+    def load(
+        self,
+        name: str,
+        path: str | os.PathLike[str],
+        /,
+        *paths: str | os.PathLike[str],
+        device: str | None = None,
+        **options: Any,
+    ) -> Any:
+        """As `gpucli put`: gives a name a file, or a table's files or folder. Each keyword is a
+        flag, as in append=True, except_=["a"] or types={"zip": "str"}. Returns the Array or Table,
+        or None for a model or a file of several values."""
+        _, space, usual_device, _, timeout = self._client.options
+        options |= {"space": space, "timeout": timeout}
+        options["on"] = device or (None if options.get("append") else usual_device)
+        self._client.ask(_gpuc.counters)  # finds the daemon, and follows earlier releases
+        files = [os.fspath(each) for each in (path, *paths)]
+        answer = loading.put(name, files, options | {"socket": self.socket})
+        return self[name] if answer.get("kind") in ("array", "table") else None
+
+    def append(self, name: str, rows: Any) -> None:
+        """Adds rows from the host to a name's table or array, which keeps its types."""
+        if isinstance(rows, Value):
+            raise TypeError("append takes rows from the host; use concatenate for the daemon's")
+        self._client.append(name, to_host(rows))
 
     def get(self, name: str) -> Any:
         """Downloads a name: a Python scalar, a NumPy array, or a HostTable."""

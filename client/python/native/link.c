@@ -75,6 +75,7 @@ gpuc_transfer_options interruptible_transfer(int64_t *checked_ms)
 static void free_link(PyObject *capsule)
 {
     struct python_link *link = PyCapsule_GetPointer(capsule, capsule_name);
+    gpuc_load_free(link->load);
     gpuc_disconnect(link->conn);
     free(link);
 }
@@ -112,6 +113,7 @@ static PyObject *link_disconnect(PyObject *module UNUSED, PyObject *capsule)
     struct python_link *link = PyCapsule_GetPointer(capsule, capsule_name);
     if (!link)
         return NULL;
+    gpuc_load_free(link->load);
     gpuc_disconnect(link->conn);
     *link = (struct python_link){0};
     Py_RETURN_NONE;

@@ -48,6 +48,7 @@ PyMODINIT_FUNC PyInit__gpuc(void)
     if (module && (PyModule_AddFunctions(module, arrow_methods) ||
                    PyModule_AddFunctions(module, inventory_methods) ||
                    PyModule_AddFunctions(module, link_methods) ||
+                   PyModule_AddFunctions(module, load_methods) ||
                    PyModule_AddFunctions(module, request_methods) ||
                    PyModule_AddStringConstant(module, "VERSION", gpuc_version())))
         Py_CLEAR(module);

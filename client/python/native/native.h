@@ -23,7 +23,8 @@ enum {
     SIGNAL_CHECK_MS = 50
 };
 
-extern PyMethodDef arrow_methods[], inventory_methods[], link_methods[], request_methods[];
+extern PyMethodDef arrow_methods[], inventory_methods[], link_methods[], load_methods[],
+    request_methods[];
 
 /* module.c */
 
@@ -40,6 +41,7 @@ const char **texts_of(PyObject *tuple, size_t *count);
 struct python_link {
     gpuc_connection *conn;
     gpuc_job *interrupted; /* it carries on, and later requests would queue behind it */
+    gpuc_load *load;       /* the one that is under way, or NULL */
 };
 
 /* A converter for "O&". It waits until the link is free for a request. */
