@@ -245,7 +245,7 @@ static const char *const misuses[][5] = {
     {"did you mean 'devices'?", "device"},
     {"did you mean '--explain'?", "eval", "--explian", "1"},
     {"did you mean '--no-header'?", "put", "--noheader", "a", "a.csv"},
-    {"put needs NAME FILE", "put", "a"},
+    {"put needs NAME PATH...", "put", "a"},
     {"in quotes", "eval", "1", "+"},
     {"ls does not take -o", "ls", "-o", "x"},
     {"-a needs", "eval", "1", "-a"},
