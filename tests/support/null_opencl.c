@@ -231,6 +231,13 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t size, v
     return CL_SUCCESS;
 }
 
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
+                                cl_uint *count)
+{
+    *count = 0;
+    return CL_SUCCESS;
+}
+
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code)
 {
     return created(TOKEN, code);
