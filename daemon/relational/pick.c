@@ -4,12 +4,13 @@
 #include "relational/key_codes.h"
 #include "relational/order.h"
 #include "relational/rows.h"
+#include "tensor/texts.h"
 
 /* Which rows have their group's least key, in that direction. */
 static struct node *find_extremes(struct graph *g, const struct grouping *grouping,
                                   struct tensor key, bool descending)
 {
-    struct order_words words = order_words(g, key, descending);
+    struct order_words words = order_words(g, texts_sorted(g, key), descending);
     struct node *live = key.valid;
     for (int i = 0; i < words.count; i++) {
         struct node *least = grouping->reduce(g, grouping, REDUCE_MIN, words.items[i], live);

@@ -17,6 +17,7 @@ enum {
 struct range_reducer {
     struct graph *g;
     const struct summarizer *summarizer;
+    struct device *device;
     struct node_list stored; /* the levels, each of which is read from memory by the next */
 };
 
@@ -47,8 +48,10 @@ static struct summary fetch(const struct range_reducer *r, struct summary from, 
 
 static struct summary store(struct range_reducer *r, struct summary level)
 {
-    for (int i = 0; i < r->summarizer->n_parts; i++)
+    for (int i = 0; i < r->summarizer->n_parts; i++) {
+        level.parts[i] = node_pin(r->g, level.parts[i], r->device);
         VECTOR_PUSH(r->g, r->stored, level.parts[i]);
+    }
     return level;
 }
 
@@ -129,7 +132,7 @@ static struct summary query_table(const struct range_reducer *r, const struct sp
 struct summary row_ranges_summarize(struct graph *g, struct row_ranges ranges,
                                     const struct summarizer *summarizer, struct summary rows)
 {
-    struct range_reducer r = {g, summarizer};
+    struct range_reducer r = {g, summarizer, ranges.starts->device};
     int n_sizes = bit_length(ranges.longest);
     struct summary pyramid[PYRAMID_LEVELS + 1] = {rows}, total = summarizer->empty;
     for (int level = 1; level < MIN(n_sizes, PYRAMID_LEVELS + 1); level++)

@@ -6,6 +6,7 @@ import math
 import os
 import random
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +14,8 @@ import pytest
 
 SEEDS = range(int(os.environ.get("GPUC_EXAMPLES", 6)))
 EPOCH = datetime.datetime(1970, 1, 1)
+
+HUGE = [-(10**34), -(2**64), 0, 2**64, 10**34]
 
 # Few distinct values in most columns, so that keys repeat.
 VALUES: dict[str, tuple[Any, Sequence[Any]]] = {
@@ -25,6 +28,13 @@ VALUES: dict[str, tuple[Any, Sequence[Any]]] = {
     "text": (pa.string(), ["", "a", "ab", "b", "é", "😀"]),
     "day": (pa.date32(), [EPOCH.date() + datetime.timedelta(n) for n in range(-12, 12)]),
     "stamp": (pa.timestamp("us"), [EPOCH + datetime.timedelta(hours=n) for n in range(-30, 30)]),
+    "money": (pa.decimal128(9, 2), [Decimal(n) / 4 for n in range(-9, 9)]),
+    # On either side of where the lower 64 bits wrap, and with 35 digits.
+    "huge": (pa.decimal128(38, 0), [Decimal(n + k) for n in HUGE for k in range(-2, 2)]),
+    "span": (pa.duration("us"), [datetime.timedelta(minutes=n) for n in range(-9, 9)]),
+    "clock": (pa.time64("us"), [datetime.time(n, 30) for n in range(24)]),
+    # Together these are too long for a dictionary that stays on the host.
+    "essay": (pa.string(), [letter * 12_000 for letter in "qwertyé"]),
 }
 
 
@@ -54,6 +64,8 @@ def duck(query: str, **tables: Any) -> dict[str, list[Any]]:
 
 
 def _agree(ours: Any, theirs: Any) -> bool:
+    if isinstance(theirs, pa.MonthDayNano):
+        theirs = datetime.timedelta(theirs.days, microseconds=theirs.nanoseconds // 1000)
     if not isinstance(ours, float) or theirs is None:
         return bool(ours == theirs)
     both_nan = math.isnan(ours) and math.isnan(theirs)

@@ -9,7 +9,7 @@ from oracle import SEEDS, assert_same, duck, random_table
 import gpuc
 
 SIZES = [(25, 30), (0, 9), (9, 0), (40, 3), (1, 40), (30, 12)]
-KEYS = ["id", "flag", "small", "text", "odd", "day", "wide"]
+KEYS = ["id", "flag", "small", "text", "odd", "day", "wide", "money", "huge", "essay"]
 CONDITIONS = {
     "a.real < b.whole": "a.real < b.whole",
     'left.text != right.text or b.text == "é"': "a.text != b.text or b.text = 'é'",
@@ -78,7 +78,9 @@ def test_asof_joins(oracle_conn, operator, seed):
     looks_back = operator[0] == ">"
     rule = f'direction="{"backward" if looks_back else "forward"}", strict={len(operator) == 1}'
     for equal in ([], ["flag"], ["text", "flag"]):
-        last = rng.choice(["stamp", "day", "odd", "whole", "small"] + ["text"] * (len(equal) < 2))
+        last = rng.choice(
+            ["stamp", "day", "odd", "huge", "small", "essay"] + ["text"] * (len(equal) < 2)
+        )
         tests = " and ".join([f"a.{k} = b.{k}" for k in equal] + [f"a.{last} {operator} b.{last}"])
         # Of right rows that tie, the nearest in the right table's order is the match.
         keys = ", ".join([*equal, last])

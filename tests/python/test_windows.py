@@ -22,6 +22,15 @@ AGGREGATES = {
     "sum(t.real": "coalesce(sum(real) {}, 0)",
     "sum(t.odd": "coalesce(sum(odd) {}, 0)",
     "sum(t.real, where=t.flag": "coalesce(sum(real) filter (flag) {}, 0)",
+    "sum(t.money": "coalesce(sum(money) {}, 0)",
+    "sum(t.huge": "coalesce(sum(huge) {}, 0)",
+    "mean(t.money": "avg(money) {}",
+    "min(t.huge": "min(huge) {}",
+    "max(t.span": "max(span) {}",
+    "max(t.essay": "max(essay) {}",
+    "std(t.money": "stddev_pop(money) {}",
+    "count_distinct(t.huge": "count(distinct huge) {}",
+    "count_distinct(t.essay": "count(distinct essay) {}",
     "prod(sign(t.real) + 0.5": "coalesce(product(sign(real) + 0.5) {}, 1)",
     "mean(t.wide": "avg(wide) {}",
     "mean(t.real": "avg(real) {}",
@@ -115,6 +124,8 @@ def test_ranks_and_shifts(oracle_conn, seed):
             f"lead(t.real, {n})": f"lead(real, {n}) {total}",
             f'lag(t.text, {n}, "none")': f"lag(text, {n}, 'none') {total}",
             "lead(t.whole, -2, default=t.small)": f"lead(whole, -2, small) {total}",
+            "lag(t.huge, default=t.whole)": f"lag(huge, 1, whole) {total}",
+            'lead(t.essay, default="end")': f"lead(essay, 1, 'end') {total}",
             "t.real - lag(t.real)": f"real - lag(real) {total}",
         }
         check(oracle_conn, table, window, columns)
@@ -142,6 +153,8 @@ def test_frames_by_range(oracle_conn, seed):
     keys = {
         "whole": (1, str),
         "wide": (2**39, str),
+        "money": (0.25, lambda n: f"{n}::decimal(9, 2)"),
+        "huge": (1, str),
         "real": (0.25, lambda n: f"{n}::double"),
         "odd": (0.5, lambda n: f"{n}::double"),
         "day": (1, lambda n: f"interval {n} days"),
@@ -171,6 +184,8 @@ def test_picks_and_covariances_of_groups_and_of_columns(oracle_conn, seed):
         "last(t.text, where=t.flag, skip_nulls=false)": "last(text order by id) filter (flag)",
         "arg_min(t.id, t.text)": "first(id order by text, id) filter (text is not null)",
         "arg_max(t.id, t.odd)": "first(id order by odd desc, id) filter (odd is not null)",
+        "arg_max(t.id, t.huge)": "first(id order by huge desc, id) filter (huge is not null)",
+        "arg_min(t.id, t.essay)": "first(id order by essay, id) filter (essay is not null)",
         "arg_max(t.text, -t.id)": "arg_max(text, -id)",
         "arg_min(t.text, t.id, skip_nulls=false)": "arg_min_null(text, id)",
         "covar(t.real, t.whole)": "covar_pop(real, whole)",
@@ -213,6 +228,51 @@ def test_range_offsets_do_not_wrap_at_the_ends_of_a_type(conn):
     assert counts([0, 1, 2**64 - 1], pa.uint64(), [-3, -1]) == [0, 1, 0]
     assert counts([0, 200, 255], pa.uint8(), [-300, 300]) == [3, 3, 3]
     assert counts([1, 2, 3, 4], pa.int32(), [-1.5, 0.5]) == [1, 2, 2, 2]
+
+
+def test_durations_as_offsets_and_as_values(conn):
+    text = """let t = table(day=date([0, 1, 3]), span=duration(seconds=[2, 4, 8]))
+              window(t, order="day", range=[duration(hours=-36), 0], m=mean(t.span), s=std(t.span))"""
+    answer = conn.eval(text).to_arrow().to_pydict()
+    assert [[each.seconds for each in answer[name]] for name in "ms"] == [[2, 3, 8], [0, 1, 0]]
+
+
+def test_a_repeated_window_sees_new_values(conn):
+    text = 'window(t, partition="k", order="x", s=sum(t.x * w, rows=[-n, 0]) + rank()).s'
+    for seed in range(12):
+        rng = np.random.default_rng(seed // 2)
+        k, x, n = rng.integers(0, 2, 9), rng.permutation(9), seed // 8
+        conn.put("t", {"k": k, "x": x})
+        before = [np.sort(x[(k == k[i]) & (x <= x[i])]) for i in range(9)]
+        expected = [sum(each[-n - 1 :]) * seed + len(each) for each in before]
+        for _ in range(3):
+            assert conn.eval(text, w=seed, n=n).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'window(t, partition="k", order="x", r=rank(), b=lag(t.k), m=median(t.x, rows=[-1, 0]))',
+        "window(t, order=t.x, s=std(t.x, range=[-1, 1]), n=count(rows=[null, 0]), c=sum(1))",
+        "window(t, r=row_number(), n=count(), s=sum(1.5, rows=[null, 0]), d=dense_rank())",
+        'join(t, t, on=["k", "x"], how="asof", strict=true)',
+        'join(t, t[:0], how="full", condition=left.x < right.x)',
+        'join(t, t, on="k", how="right", condition=left.x < right.x)',
+        'join(t, t, how="cross")',
+        "describe(t)",
+        "table(h=histogram(t.x, 2)[0], s=searchsorted([1, 5], t.x[:2]), f=first(t.k))",
+        'table(h=hour(to_zone(timestamp(t.x), "Europe/Oslo")))',
+    ],
+)
+def test_work_stays_on_its_tables_device_and_explains_without_running(conn, text):
+    here = conn.put("here", {"k": ["a", "b"] * 50, "x": np.arange(100) % 7})
+    conn.put("there", here.to("mock1"))
+    launches = conn.stats()["kernel_launches"]
+    plan = conn.explain(f"let t = there; {text}")
+    assert conn.stats()["kernel_launches"] == launches
+    assert "on mock1" in plan and "on mock0" not in plan
+    answers = [conn.eval(f"let t = {name}; {text}").to_pydict() for name in ("here", "there")]
+    assert answers[0] == answers[1]
 
 
 def test_a_window_keeps_its_tables_rows_and_mixes_with_other_work(conn):

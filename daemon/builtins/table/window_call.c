@@ -59,10 +59,9 @@ static struct frame_bound read_distance(struct graph *g, struct tensor key, stru
                                         bool is_from)
 {
     enum type type = key.dtype.id;
-    if (type == TYPE_STR || type == TYPE_BOOL || key.planes[1])
+    if (type == TYPE_STR || type == TYPE_BOOL)
         graph_fail(g, E_TYPE,
-                   "an offset in range= needs an order key that is a time or a number of up to 18 "
-                   "digits, not %s",
+                   "an offset in range= needs an order key that is a number or a time, not %s",
                    dtype_name(key.dtype).text);
     struct object number = object_to_number(g, given, "an offset in range=");
     double real = object_to_real(g, number, "an offset in range=");

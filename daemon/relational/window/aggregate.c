@@ -10,7 +10,9 @@
 #include "relational/window/range_moments.h"
 #include "relational/window/wavelet.h"
 #include "tensor/move.h"
+#include "tensor/promote.h"
 #include "tensor/statistic.h"
+#include "tensor/texts.h"
 
 struct frame_grouping {
     struct grouping grouping;
@@ -70,6 +72,7 @@ static struct tensor count_distinct_in_frames(struct graph *g, const struct fram
                                               struct tensor x)
 {
     const struct window *window = frames->window;
+    x = texts_sorted(g, x);
     struct node *order = order_argsort(g, &x, NULL, 1);
     struct tensor sorted = tensor_take_rows(g, x, order);
     struct node *is_first = tensor_data(distinct_run_starts(g, &sorted, 1));
@@ -134,8 +137,10 @@ static struct tensor reduce_in_frames(struct graph *g, const struct frame_groupi
 {
     enum aggregate kind = aggregate->aggregate;
     struct tensor x = aggregate->values;
+    if (kind == AGGREGATE_VAR && x.dtype.id == TYPE_DURATION) /* its square has no type */
+        tensor_require_plain(g, x, aggregate->what);
     if (kind == AGGREGATE_VAR || kind == AGGREGATE_STD)
-        return moments_of_frames(g, frames, aggregate);
+        return statistic_output(g, moments_of_frames(g, frames, aggregate), x.dtype);
     if ((kind == AGGREGATE_MIN || kind == AGGREGATE_MAX) && x.planes[1])
         return pick_values(g, &frames->grouping, kind == AGGREGATE_MIN ? PICK_LEAST : PICK_GREATEST,
                            x, x);

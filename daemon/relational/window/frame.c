@@ -49,16 +49,22 @@ static struct node *search_float(struct graph *g, struct tensor key, bool descen
                          order_words(g, target, descending), side);
 }
 
-/* Order codes are as far apart as the integers are. A target that wraps is beyond every key. */
+/* Order codes are as far apart as the integers are. Where the lowest word wraps, a wide decimal's
+ * higher word takes the carry, and any other target is beyond every key. */
 static struct node *search_integer(struct graph *g, struct tensor key, bool descending,
                                    struct row_ranges ranges, int64_t offset, enum search_side side)
 {
-    struct node *codes = node_cast(g, order_code(g, key, descending), TYPE_U64);
-    struct node *target = node_binary_int(g, OP_ADD, codes, offset);
-    struct node *found = search_ranges(g, (struct order_words){1, {codes}}, ranges,
-                                       (struct order_words){1, {target}}, side);
-    return offset < 0 ? node_select(g, node_binary(g, OP_LT, codes, target), ranges.starts, found)
-                      : node_select(g, node_binary(g, OP_LT, target, codes), ranges.ends, found);
+    struct order_words codes = order_words(g, key, descending), target = codes;
+    int last = codes.count - 1;
+    struct node *low = codes.items[last] = node_cast(g, codes.items[last], TYPE_U64);
+    struct node *moved = target.items[last] = node_binary_int(g, OP_ADD, low, offset);
+    struct node *wraps = node_binary(g, OP_LT, offset < 0 ? low : moved, offset < 0 ? moved : low);
+    if (last > 0)
+        target.items[0] = node_binary(g, offset < 0 ? OP_SUB : OP_ADD, codes.items[0],
+                                      node_cast(g, wraps, TYPE_U64));
+    struct node *found = search_ranges(g, codes, ranges, target, side);
+    return last > 0 ? found
+                    : node_select(g, wraps, offset < 0 ? ranges.starts : ranges.ends, found);
 }
 
 static struct node *bound_by_range(struct graph *g, struct window *window, struct frame_bound bound,
@@ -72,7 +78,7 @@ static struct node *bound_by_range(struct graph *g, struct window *window, struc
         return side == SEARCH_LEFT ? window->peers.starts : window->peers.ends;
     }
     struct tensor key = window_to_places(g, window, window->keys.order[0]);
-    struct tensor bare = tensor_of(tensor_data(key));
+    struct tensor bare = tensor_with_valid(key, NULL);
     bool descending = window->keys.descending[0];
     struct row_ranges ranges = ranges_with_key(g, window);
     struct node *place = type_is_float(key.dtype.id)

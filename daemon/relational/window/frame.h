@@ -12,7 +12,7 @@ enum frame_unit {
 struct frame_bound {
     bool is_given; /* or else it is that end of the partition */
     /* A range's is `real` if the key is a float, and else in the units of the key's integers.
-     * Unless it is 0, the window has one order key, which is one plane of numbers or times. */
+     * Unless it is 0, the window has one order key, which holds numbers or times. */
     int64_t integer;
     double real;
 };

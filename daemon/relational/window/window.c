@@ -1,6 +1,7 @@
 #include "relational/window/window.h"
 
 #include "relational/distinct.h"
+#include "relational/order.h"
 #include "relational/partitions.h"
 #include "relational/rows.h"
 #include "tensor/move.h"
@@ -9,6 +10,7 @@
 struct window window_open(struct graph *g, struct window_keys keys, struct tensor model)
 {
     const struct key_request request = {keys.n_partition, {keys.partition}};
+    keys.order = order_keys(g, keys.order, keys.n_order);
     return (struct window){keys, partitions_find_codes(g, &request, model, NULL)};
 }
 
