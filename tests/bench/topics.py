@@ -10,7 +10,7 @@ TOPICS = {
     "Matrix products": ("tensor_cores", "matmul"),
     "Tensors": ("tensors", "convolutions"),
     "Models": ("models",),
-    "Tables": ("order", "relational", "urls", "windows", "tpch", "files"),
+    "Tables": ("order", "relational", "urls", "windows", "tpch", "tpch_suite", "files"),
     "Requests and transfers": ("latency", "transfers"),
     "First runs and replays": ("first_runs", "encoder", "sharing"),
     "Rendering": ("render",),

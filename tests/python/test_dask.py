@@ -1,10 +1,12 @@
 """Two workers, each with its own daemon, beside one daemon that holds all the rows."""
 
+import datetime
 import os
 import signal
 import subprocess
 import sys
 import time
+from decimal import Decimal
 from functools import partial
 from operator import iadd, methodcaller
 
@@ -121,6 +123,19 @@ def test_reductions_merge_despite_nulls_and_empty_partitions(cluster, conn, axis
     x, whole = cluster.spread(values), conn.upload(values)
     for query, got in zip(queries, dask.compute(*(query(x) for query in queries)), strict=True):
         assert_same(got, query(whole).get(), 1e-9)
+
+
+def test_decimals_and_durations_merge_exactly(cluster, conn):
+    rows = {
+        "opens": [datetime.time(9 + i % 2) for i in range(9)],
+        "price": [Decimal(f"{i % 3}{10**30}.0{i}") for i in range(9)],
+        "took": np.array([1, 2, 4] * 3, "m8[us]"),
+    }
+    spread, t = cluster.spread(rows), conn.upload(rows)
+    got = spread.group_by("opens", total=("price", "sum"), usual=("took", "mean")).compute()
+    assert got == t.group_by("opens", total=t.price.sum(), usual=t.took.mean()).get()
+    joined = spread.join(cluster.spread(rows, 3), on=["price", "opens", "took"]).compute()
+    assert sorted(joined["price"]) == sorted(rows["price"])
 
 
 @pytest.mark.parametrize("npartitions", [1, 3])

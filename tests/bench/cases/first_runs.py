@@ -1,19 +1,15 @@
 """Questions that were never asked before, on daemons whose caches start empty.
 
-The 22 TPC-H pipelines are those of jobs/tpch in --shared, over tpchgen-cli's Parquet files. Each
-first answer is checked against the one that its fused programs give later.
+The 22 TPC-H pipelines are those of tpch_jobs.py. Each first answer is checked against the one that
+its fused programs give later.
 """
 
 import importlib
 import os
-import re
-import shutil
 import statistics
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,8 +21,8 @@ from daemons import Daemon
 from driver import time_builds
 from harness import Bench, check, long_case, measure_once
 from results import Result, duration_text
+from tpch_jobs import generated_tables, load_tables, read_pipelines
 
-FULL_SCALE = 10
 WARM_RUNS = 3
 SLOWEST_SHOWN = 8
 TAXI_QUERIES = [
@@ -40,6 +36,9 @@ TAXI_QUERIES = [
 
 def check_same(who: str, got: Any, expected: Any) -> None:
     """Of tables or arrays. Grouped sums of floats are added in any order."""
+    if isinstance(expected, Decimal):
+        check(who, got == expected, True)
+        return
     if isinstance(expected, (np.ndarray, np.generic, float, int)):
         check(who, got, expected, 1e-9)
         return
@@ -65,18 +64,11 @@ def first_and_warm(daemon: Daemon, queries: dict[str, str]) -> tuple[list[float]
     return [seconds for seconds, _ in firsts.values()], warm
 
 
-def load_table(daemon: Daemon, queries: str, file: Path) -> None:
-    """With the columns that the queries name."""
-    stored = importlib.import_module("pyarrow.parquet").read_schema(file).names
-    columns = ",".join(name for name in stored if re.search(rf"\b{name}\b", queries))
-    daemon.gpucli("put", file.stem, str(file), "--decimals-as-f64", "--columns", columns)
-
-
 def first_from_empty_caches(bench: Bench, query: str, lineitem: Path) -> Result:
     with bench.cold_daemon() as daemon:
-        load_s, _ = measure_once(lambda: load_table(daemon, query, lineitem))
+        load_s, _ = measure_once(lambda: daemon.gpucli("put", "lineitem", str(lineitem)))
         seconds, first = measure_once(lambda: daemon.conn.eval(query))
-    load_table(bench.daemon, query, lineitem)
+    bench.daemon.gpucli("put", "lineitem", str(lineitem))
     check_same("the first run", first, bench.conn.eval(query))
     bench.daemon.remove_all()
     details = [f"after a load of {duration_text(load_s)}"]
@@ -88,9 +80,7 @@ def after_warm(bench: Bench, queries: dict[str, str], tables: Path) -> Iterator[
         warm_s, _ = measure_once(lambda: daemon.gpucli("warm"))
         details = [f"{daemon.conn.stats()['kernel_compiles']} programs"]
         yield Result("gpucli warm, from empty caches", warm_s, details=details).expect_within(60)
-        with ThreadPoolExecutor() as pool:
-            load = partial(load_table, daemon, "\n".join(queries.values()))
-            list(pool.map(load, tables.glob("*.parquet")))
+        load_tables(daemon, tables)
         first, warm = first_and_warm(daemon, queries)
     result = Result(f"{len(queries)} TPC-H pipelines, never seen before", sum(first))
     result.details.append(f"warm, {duration_text(sum(warm))}")
@@ -108,19 +98,13 @@ def slowest_build(bench: Bench, sources: list[Path]) -> Result:
 
 @long_case
 def tpch(bench: Bench) -> Iterator[Result]:
-    queries = {path.stem: path.read_text() for path in sorted(bench.shared.glob("jobs/tpch/*.gpc"))}
-    if not queries or not shutil.which("tpchgen-cli"):
-        print(
-            "bench: first_runs.tpch needs jobs/tpch in --shared, and tpchgen-cli", file=sys.stderr
-        )
+    if not (queries := read_pipelines(bench)):
         return
-    with tempfile.TemporaryDirectory() as folder:
-        scale = str(FULL_SCALE / 2**bench.shrink)
-        subprocess.run(["tpchgen-cli", "parquet", "-s", scale, "--output-dir", folder], check=True)
-        yield first_from_empty_caches(bench, queries["q01"], Path(folder, "lineitem.parquet"))
-        with patch.dict(os.environ, GPUC_DUMP_KERNELS=folder):
-            yield from after_warm(bench, queries, Path(folder))
-        if sources := sorted(Path(folder).glob("*.cl")):  # the mock compiles nothing
+    with generated_tables(bench) as folder:
+        yield first_from_empty_caches(bench, queries["q01"], folder / "lineitem.parquet")
+        with patch.dict(os.environ, GPUC_DUMP_KERNELS=str(folder)):
+            yield from after_warm(bench, queries, folder)
+        if sources := sorted(folder.glob("*.cl")):  # the mock compiles nothing
             yield slowest_build(bench, sources)
 
 

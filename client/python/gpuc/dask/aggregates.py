@@ -26,7 +26,7 @@ def _of_itself(function: str, merger: str | None = None) -> Halves:
 def _moment(formula: str, **partials: str) -> Halves:
     """`like` only carries the result's type, as the merger works in f64."""
     partials |= {"n": "count({x}{axis})", "m": f"mean({_WIDE}{{axis}})", "like": "mean({x}{axis})"}
-    return Halves(partials, f"cast(where({_COUNT} > 0, {formula}, null), {{type}})")
+    return Halves(partials, f"cast(where({_COUNT} > 0, {{rounded}}({formula}), null), {{type}})")
 
 
 _WIDE = "cast({x}, f64, safe=false)"
@@ -99,7 +99,8 @@ def _merger(partials: Table, function: str, prefix: str, axis: str, ddof: str) -
     halves = HALVES[function]
     columns = {part: f"{{0}}.{prefix}{part}" for part in halves.partials}
     result_type = partials.types[prefix + "like"] if "like" in columns else None
-    return halves.merge.format(**columns, axis=axis, ddof=ddof, type=result_type)
+    rounded = "round" if result_type == "duration" else ""
+    return halves.merge.format(**columns, axis=axis, ddof=ddof, type=result_type, rounded=rounded)
 
 
 def _group_by(
