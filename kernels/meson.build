@@ -32,6 +32,7 @@ kernel_files = files(
   'common/shift_words.cl',
   'common/shifted.cl',
   'common/step.cl',
+  'common/unaligned.cl',
   'common/warp.cl',
   'common/warp_nvidia.cl',
   'compact/compact.cl',

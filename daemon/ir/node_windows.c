@@ -51,8 +51,9 @@ struct node *node_unfold(struct graph *g, struct node *x, int first_axis,
         int64_t stride = layout.strides[first_axis + i];
         if (is_padded(axis)) {
             struct node *places = tap_places(g, x->shape.rank, first_axis, windows, i);
-            places = node_binary_int(g, OP_MIN, node_cast(g, places, TYPE_U64), axis->size - 1);
-            places = node_binary_int(g, OP_MUL, node_cast(g, places, TYPE_I64), stride);
+            places =
+                node_binary_int(g, OP_MIN, node_binary_int(g, OP_MAX, places, 0), axis->size - 1);
+            places = node_binary_int(g, OP_MUL, places, stride);
             offsets = offsets ? node_binary(g, OP_ADD, offsets, places) : places;
             stride = 0;
         }

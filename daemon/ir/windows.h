@@ -5,7 +5,8 @@
 #include "ops/windows.h"
 
 /* Every window of `x`, whose axes from `first_axis` on are those that they slide along. Those axes
- * then number the windows, and new last axes the taps. Padding has any of the elements, or zero. */
+ * then number the windows, and new last axes the taps. Padding repeats the nearest element, if any.
+ */
 struct node *node_unfold(struct graph *g, struct node *x, int first_axis,
                          const struct windows *windows);
 /* Bools that broadcast to that, and are false for padding; NULL if there is none. */

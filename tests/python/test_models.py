@@ -151,11 +151,11 @@ def test_conversion_rounds_as_numpy_but_keeps_finite_weights_finite(conn):
     np.testing.assert_array_equal(conn.eval("m()"), expected, strict=True)
 
 
-def test_a_convolutions_weight_keeps_its_meaning_elsewhere(conn):
-    text = (
-        "g (float[1, 3, 6] x) => (float[1, 4, 5] y, float[4, 3, 2] z) { y = Conv(x, w) z = Neg(w) }"
-    )
-    model = model_of(text, w=floats(4, 3, 2))
+@pytest.mark.parametrize(("groups", "shape"), [(1, (4, 3, 2)), (3, (3, 1, 2))])
+def test_a_convolutions_weight_keeps_its_meaning_elsewhere(conn, groups, shape):
+    text = f"""g (float[1, 3, 6] x) => (float[1, F, 5] y, float[F, C, 2] z) {{
+        y = Conv<group = {groups}>(x, w) z = Neg(w) }}"""
+    model = model_of(text, w=floats(*shape))
     put(conn, model)
     assert_agrees(conn, model, floats(1, 3, 6))
 

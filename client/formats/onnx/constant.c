@@ -128,28 +128,30 @@ gpuc_status constant_write(struct onnx_import *import, struct onnx_operand *oper
     return GPUC_OK;
 }
 
-/* In place, a filter at a time. */
-static gpuc_status move_channels_last(struct onnx_import *import, gpuc_array *array)
+/* In place, a block at a time. */
+static gpuc_status move_axis_last(struct onnx_import *import, gpuc_array *array, int axis)
 {
-    int64_t n_channels = array->shape[1], n_taps = array_extent(array, 2, array->rank);
-    size_t size = gpuc_type_size(array->type), filter_bytes = (size_t)(n_channels * n_taps) * size;
-    char *before = malloc(filter_bytes), *filter = (char *)array->data;
+    int64_t n_moved = array->shape[axis], n_later = array_extent(array, axis + 1, array->rank);
+    size_t size = gpuc_type_size(array->type), block_bytes = (size_t)(n_moved * n_later) * size;
+    char *before = malloc(block_bytes), *block = (char *)array->data;
     if (!before)
         return FAIL_MEMORY(import->err);
-    for (int64_t i = 0; i < array->shape[0]; i++, filter += filter_bytes) {
-        memcpy(before, filter, filter_bytes);
-        for (int64_t channel = 0; channel < n_channels; channel++)
-            for (int64_t tap = 0; tap < n_taps; tap++)
-                element_store(filter, size, tap * n_channels + channel,
-                              element_load(before, size, channel * n_taps + tap));
+    for (int64_t i = array_extent(array, 0, axis); i > 0; i--, block += block_bytes) {
+        memcpy(before, block, block_bytes);
+        for (int64_t moved = 0; moved < n_moved; moved++)
+            for (int64_t later = 0; later < n_later; later++)
+                element_store(block, size, later * n_moved + moved,
+                              element_load(before, size, moved * n_later + later));
     }
     free(before);
-    memmove(&array->shape[1], &array->shape[2], (size_t)(array->rank - 2) * sizeof(int64_t));
-    array->shape[array->rank - 1] = n_channels;
+    memmove(&array->shape[axis], &array->shape[axis + 1],
+            (size_t)(array->rank - axis - 1) * sizeof(int64_t));
+    array->shape[array->rank - 1] = n_moved;
     return GPUC_OK;
 }
 
-gpuc_status constant_store_as_filters(struct onnx_import *import, struct onnx_operand *operand)
+gpuc_status constant_store_as_filters(struct onnx_import *import, struct onnx_operand *operand,
+                                      int64_t groups)
 {
     if (!operand->is_initializer || !operand->is_data || operand->text ||
         operand->constant->n_dims < 3)
@@ -160,9 +162,10 @@ gpuc_status constant_store_as_filters(struct onnx_import *import, struct onnx_op
     if (!text)
         return GPUC_E_MEMORY;
     TRY(tensor_read_converted(import, operand->constant, &array));
-    TRY(move_channels_last(import, &array));
+    int axis = array.shape[0] == groups && array.shape[1] == 1 ? 0 : 1;
+    TRY(move_axis_last(import, &array, axis));
     TRY(weight_add(import, &array, &number));
-    snprintf(text, (size_t)2 * NAME_BYTES, "moved(w%d, -1, 1)", number);
+    snprintf(text, (size_t)2 * NAME_BYTES, "moved(w%d, -1, %d)", number, axis);
     operand->text = text;
     return GPUC_OK;
 }

@@ -13,8 +13,9 @@ gpuc_status constant_from_call(struct onnx_import *import, const struct onnx_cal
 /* As an array. */
 gpuc_status constant_write(struct onnx_import *import, struct onnx_operand *operand, bool as_data);
 /* If it is a weight that nothing has used yet, stores it as a convolution reads it fastest: with
- * axis 1 last. It is still written as the same array. */
-gpuc_status constant_store_as_filters(struct onnx_import *import, struct onnx_operand *operand);
+ * axis 1 last, or axis 0 if it is depthwise. It is still written as the same array. */
+gpuc_status constant_store_as_filters(struct onnx_import *import, struct onnx_operand *operand,
+                                      int64_t groups);
 /* A small one as a plain number, or a flat list of them. */
 gpuc_status constant_write_plain(struct onnx_import *import, const struct onnx_operand *operand);
 /* Whether it is one f32, f64 or i64 with at most one axis, and that is `value`. */

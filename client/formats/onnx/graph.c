@@ -117,7 +117,7 @@ static gpuc_status write_expression(struct onnx_import *import, const struct onn
         if (linear_takes_bias(call_input(call, side), call_input(call, !side)))
             return linear_write(import, call->inputs[side], call->inputs[!side]);
     if (call_is(call, "Conv") && call_input(call, 1))
-        TRY(constant_store_as_filters(import, call->inputs[1]));
+        TRY(constant_store_as_filters(import, call->inputs[1], call_integer(call, "group", 1)));
     struct onnx_pattern pattern = pattern_find(call);
     if (!pattern.function)
         return template_write(import, row->text, call);

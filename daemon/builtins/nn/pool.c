@@ -60,6 +60,17 @@ static struct node *tap_of(struct graph *g, const struct pooling *pool, struct n
     return unfolded;
 }
 
+/* Whether the element that stands for a tap in the padding is always in the same window. */
+static bool padding_repeats_taps(const struct windows *windows)
+{
+    for (const struct window_axis *axis = windows->axes; axis < windows->axes + windows->rank;
+         axis++)
+        if (axis->dilation > 1 || axis->size == 0 || axis->before >= axis->taps ||
+            (axis->count - 1) * axis->stride >= axis->before + axis->size)
+            return false;
+    return true;
+}
+
 /* A sum or a maximum of each window's taps, where `inside` holds. A small window is spelled out, so
  * that devices work across windows rather than within one; but not for a gradient, which ties share
  * equally only in a reduction. */
@@ -69,7 +80,7 @@ static struct node *reduce_taps(struct graph *g, const struct pooling *pool, enu
     int64_t taps = windows_taps(&pool->windows);
     if (taps > MAX_UNROLLED_TAPS || g->differentiates)
         return node_reduce(g, op, unfolded, inside, tap_axes(pool));
-    if (inside)
+    if (inside && (op == REDUCE_SUM || !padding_repeats_taps(&pool->windows)))
         unfolded = node_select(g, inside, unfolded,
                                node_real(g, unfolded->type, op == REDUCE_MAX ? -INFINITY : 0));
     struct node *total = tap_of(g, pool, unfolded, 0);

@@ -51,6 +51,13 @@ static const struct parity_case cases[] = {
      ONCE,
      .steps = 3,
      .extra_launches = 2},
+    /* Whole rows are gathered, and most start off a vector's boundary. */
+    {"pad_rows_in_vectors",
+     "pad(a[:, :32], [2, 1], \"reflect\", axes=0); a[arange(7) % 5, 1:17] + 1",
+     {{"a", "5 35", SMALL}},
+     EACH_SIZE,
+     ONCE,
+     .steps = 3},
     TILE(64, 64),
     TILE(64, 128),
     TILE(128, 64),

@@ -142,6 +142,23 @@ static void write_load(const struct body *body, struct variable result, const st
     write_from_raw(source, result);
 }
 
+static void write_fetch(const struct body *body, struct variable result, const struct instr *instr,
+                        struct variable position)
+{
+    struct source *source = body->source;
+    struct variable raw = raw_variable(result);
+    if (raw.width > 1 && fetches_neighbours(source->step, instr, body->axis)) {
+        body_need_moves(source, memory_type(result.type), raw.width);
+        source_need_vector(source, "common/unaligned.cl", memory_type(result.type), raw.width);
+        variable_declare(source, raw, "%s_read_unaligned(s->slot%d + %s.s0)",
+                         variable_type(raw.type, raw.width).text, instr->slot, position.name);
+    } else {
+        variable_declare_by_lane(source, raw, "s->slot%d[%s]", instr->slot,
+                                 variable_lane(position).text);
+    }
+    write_from_raw(source, result);
+}
+
 static void write_index(const struct body *body, struct variable result, int access)
 {
     struct snippet at = snippet("%s_at", result.name);
@@ -202,9 +219,7 @@ static void write_statements(const struct body *body, struct variable result,
         write_load(body, result, instr);
         break;
     case INSTR_FETCH:
-        variable_declare_by_lane(source, raw_variable(result), "s->slot%d[%s]", instr->slot,
-                                 variable_lane(args[0]).text);
-        write_from_raw(source, result);
+        write_fetch(body, result, instr, args[0]);
         break;
     case INSTR_OP:
         if (random_block_access(source->step, instr, body->axis, body->width) >= 0 &&

@@ -7,6 +7,7 @@ enum {
     /* Where each lane is a copy of the code, as on a GPU, long code gets fewer lanes. */
     LONG_CODE = 48,
     LONG_CODE_WIDTH = 4,
+    MOST_FOLLOWED_CODE = 512, /* in search of how a position changes */
 };
 
 /* What the memory that a step touches is like along one axis. */
@@ -23,6 +24,35 @@ static void traffic_add(struct traffic *traffic, const struct step *step, int sl
     traffic->scattered |= class == STRIDE_OTHER;
 }
 
+/* How the value of `in` changes along an axis, given that for the instructions before it. */
+static enum stride_class value_stride(const struct step *step, const struct instr *in, int axis,
+                                      const enum stride_class *earlier)
+{
+    if (in->kind == INSTR_INDEX)
+        return stride_class(step, in->ref, axis);
+    if (in->kind == INSTR_LOAD)
+        return stride_class(step, in->ref, axis) == STRIDE_ZERO ? STRIDE_ZERO : STRIDE_OTHER;
+    int n_ones = 0;
+    for (int i = 0; i < instr_arity(in); i++) {
+        if (earlier[in->args[i]] == STRIDE_OTHER)
+            return STRIDE_OTHER;
+        n_ones += earlier[in->args[i]] == STRIDE_ONE;
+    }
+    if (n_ones == 0)
+        return STRIDE_ZERO;
+    return n_ones == 1 && in->kind == INSTR_OP && in->op == OP_ADD ? STRIDE_ONE : STRIDE_OTHER;
+}
+
+bool fetches_neighbours(const struct step *step, const struct instr *fetch, int axis)
+{
+    enum stride_class strides[MOST_FOLLOWED_CODE];
+    if (step->kind != STEP_MAP || fetch->args[0] >= MOST_FOLLOWED_CODE)
+        return false;
+    for (int i = 0; i <= fetch->args[0]; i++)
+        strides[i] = value_stride(step, &step->code[i], axis, strides);
+    return strides[fetch->args[0]] == STRIDE_ONE;
+}
+
 static struct traffic traffic_along(const struct step *step, int axis)
 {
     struct traffic traffic = {0};
@@ -30,7 +60,8 @@ static struct traffic traffic_along(const struct step *step, int axis)
         if (in->kind == INSTR_LOAD)
             traffic_add(&traffic, step, in->slot, stride_class(step, in->ref, axis));
         else if (in->kind == INSTR_FETCH)
-            traffic_add(&traffic, step, in->slot, STRIDE_OTHER);
+            traffic_add(&traffic, step, in->slot,
+                        fetches_neighbours(step, in, axis) ? STRIDE_ONE : STRIDE_OTHER);
     }
     for (const struct store *store = step->stores; store < step->stores + step->n_stores; store++)
         traffic_add(&traffic, step, store->slot, stride_class(step, store->access, axis));

@@ -19,6 +19,9 @@ int vector_width(const struct step *step, const struct tuning *tuning, int axis)
 /* Whether this launch may use functions of `width`, at multiples of it along `axis`. */
 bool vectors_fit(const struct launch *launch, const struct tuning *tuning, int axis, int width);
 
+/* Whether an INSTR_FETCH of a map reads consecutive elements along `axis`, as in taking rows. */
+bool fetches_neighbours(const struct step *step, const struct instr *fetch, int axis);
+
 /* If `instr` draws random numbers at consecutive positions, enough of them to fill a block, the
  * access that gives the positions. Else -1. */
 int random_block_access(const struct step *step, const struct instr *instr, int axis, int width);
