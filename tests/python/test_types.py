@@ -100,6 +100,39 @@ def test_files_keep_them(conn, gpucli):
     assert b'price,"decimal(4, 2)",[3],1,-0.05,19.90' in gpucli("info", "t").stdout
 
 
+def test_csv_is_read_as_them_when_asked_or_appended(conn, gpucli):
+    types = ",".join(TYPES.values())
+    assert gpucli("put", "t", "-", "--types", types, input=CSV).stderr == b""
+    assert gpucli("put", "t", "-", "--append", input=CSV).stderr == b""
+    assert conn["t"].types == TYPES
+    assert conn.get("t").to_pydict() == {name: 2 * column for name, column in ROWS.items()}
+
+
+@pytest.mark.parametrize(
+    "kind, cell, value",
+    [
+        ("decimal(6,2)", '"-1,234.5"', Decimal("-1234.50")),
+        ("decimal(6,2)", "+0012.3400", Decimal("12.34")),
+        ("decimal(6,2)", "1.5e3", Decimal("1500.00")),
+        ("decimal(2,2)", "0e9", Decimal("0.00")),
+        ("decimal(6,2)", "0.125", None),
+        ("decimal(6,2)", "10000", None),
+        ("decimal(38,0)", "1e38", None),
+        ("decimal(6,2)", "inf", None),
+        ("time", "9:30 PM", datetime.time(21, 30)),
+        ("time", "24:00:01", None),
+        ("duration", "-100:00", -100 * HOUR),
+        ("duration", "9999999999:00", None),
+    ],
+)
+def test_a_cell_fits_exactly_or_is_refused(conn, gpucli, kind, cell, value):
+    ended = gpucli("put", "t", "-", "--types", f"x={kind}", input=f"x,y\n{cell},1\n".encode())
+    if value is None:
+        assert f"column 'x' is not of type {kind.replace(',', ', ')}" in ended.stderr.decode()
+    else:
+        assert repr(conn.eval("t.x[0]")) == repr(value)
+
+
 def test_npy_holds_durations(conn, gpucli):
     file, spans = io.BytesIO(), np.array([-2, "NaT", 3], "m8[D]")
     np.save(file, spans)

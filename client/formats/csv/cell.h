@@ -13,8 +13,10 @@ unsigned cell_parse_bool(struct byte_span text, struct cell_format format, uint6
 /* Gives the element's bits, unless the text does not fit. */
 static inline unsigned cell_parse(struct byte_span text, struct cell_format format, uint64_t *bits)
 {
-    if (type_is_number(format.type))
+    if (type_is_numeral(format.type))
         return cell_parse_number(text, format, bits);
+    if (format.type == GPUC_DURATION || format.type == GPUC_TIME)
+        return cell_parse_clock(text, format, bits);
     return (format.type == GPUC_BOOL ? cell_parse_bool : cell_parse_time)(text, format, bits);
 }
 

@@ -3,7 +3,7 @@
 
 #include <gpuc.h>
 
-#include "formats/utf8.h"
+#include "formats/element.h"
 
 enum {
     /* "Padded" text is followed by this many readable bytes, so that it can be loaded in words. */
@@ -76,5 +76,19 @@ enum doubt {
 struct cell_format {
     gpuc_type type; /* not GPUC_STR */
     enum style style;
-    bool forced; /* the user chose the type, so 007 is a number and 12.0 an integer */
+    bool forced;              /* the user chose the type, so 007 is a number and 12.0 an integer */
+    uint8_t precision, scale; /* of a decimal */
 };
+
+enum {
+    CELL_WORDS = 2 /* of 64 bits, in the widest element; only a decimal has more than one */
+};
+
+static inline void cell_store(void *elements, size_t size_bytes, int64_t index,
+                              const uint64_t bits[CELL_WORDS])
+{
+    if (size_bytes == sizeof(gpuc_decimal))
+        ((gpuc_decimal *)elements)[index] = (gpuc_decimal){bits[0], (int64_t)bits[1]};
+    else
+        element_store(elements, size_bytes, index, bits[0]);
+}

@@ -32,16 +32,18 @@ enum style style_opposite(enum style style)
 }
 
 /* Gives false if the column may not take that candidate. A column that --types makes a number of
- * any type tries the styles of the f64 candidates. */
+ * any type tries the styles of the f64 candidates, and a time or a duration has no style. */
 static bool candidate_format(const struct csv_column *column, size_t candidate,
                              struct cell_format *format)
 {
     gpuc_type forced = column->forced_type;
     *format = candidates[candidate];
-    if (forced && format->type != (type_is_number(forced) ? GPUC_F64 : forced))
+    gpuc_type model = forced == GPUC_TIME || forced == GPUC_DURATION ? GPUC_BOOL : forced;
+    if (forced && format->type != (type_is_numeral(forced) ? GPUC_F64 : model))
         return false;
     if (forced)
-        *format = (struct cell_format){forced, format->style, .forced = true};
+        *format = (struct cell_format){forced, format->style, .forced = true, column->precision,
+                                       column->scale};
     return !column->excluded[format->style];
 }
 
@@ -88,7 +90,7 @@ void csv_column_doubt(struct csv_column *column, enum doubt doubt, int64_t line)
 
 static gpuc_status put_null(struct csv_column *column, int64_t row)
 {
-    column_rows_put(&column->held, row, 0);
+    column_rows_put(&column->held, row, (const uint64_t[CELL_WORDS]){0});
     column_rows_set_null(&column->held, row);
     return GPUC_OK;
 }
@@ -129,7 +131,7 @@ static gpuc_status store_text(struct csv_column *column, const struct csv_layout
     int32_t code;
     column->saw_cell = true;
     TRY(dictionary_add_row(&column->held.dictionary, text, &code, err));
-    column_rows_put(&column->held, row, (uint64_t)code);
+    column_rows_put(&column->held, row, (const uint64_t[CELL_WORDS]){(uint64_t)code});
     return GPUC_OK;
 }
 
@@ -138,9 +140,9 @@ static size_t find_candidate(const struct csv_column *column, struct byte_span t
 {
     size_t candidate = column->candidate + 1;
     struct cell_format format;
-    uint64_t bits;
+    uint64_t bits[CELL_WORDS];
     while (candidate < TEXT_CANDIDATE &&
-           !(candidate_format(column, candidate, &format) && cell_parse(text, format, &bits)))
+           !(candidate_format(column, candidate, &format) && cell_parse(text, format, bits)))
         candidate++;
     return candidate;
 }
@@ -189,7 +191,11 @@ __attribute__((cold)) static gpuc_status adapt(struct csv_column *column,
     }
     if (column->forced_type)
         return FAIL(err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, %s",
-                    excerpt(text).text, column->name, gpuc_type_name(column->forced_type),
+                    excerpt(text).text, column->name,
+                    gpuc_array_type(&(gpuc_array){.type = column->forced_type,
+                                                  .precision = column->precision,
+                                                  .scale = column->scale})
+                        .text,
                     column->is_appended ? "which the table has" : "as --types asks");
     column->first_text = (struct cited_cell){line, excerpt(text)};
     return change_format(column, TEXT_CANDIDATE, err);
@@ -203,15 +209,15 @@ static gpuc_status store_any(struct csv_column *column, const struct csv_layout 
         return store_text(column, layout, row, line, cell, err);
     struct byte_span text = cell_trim(cell->text);
     bool is_literal = cell->quoted && !layout->quotes_all_text;
-    uint64_t bits;
-    unsigned fit = cell_parse(text, column->format, &bits);
+    uint64_t bits[CELL_WORDS] = {0};
+    unsigned fit = cell_parse(text, column->format, bits);
     if ((fit == FIT_NONE || layout->nulls_look_like_values) &&
         take_null(column, layout, line, text, cell->quoted)) {
         column->saw_cell |= is_literal;
         return put_null(column, row);
     }
     if (fit == FIT_NONE)
-        TRY(adapt(column, layout, line, text, &fit, &bits, err));
+        TRY(adapt(column, layout, line, text, &fit, bits, err));
     column->saw_cell = true;
     if (column->candidate == TEXT_CANDIDATE)
         return store_text(column, layout, row, line, cell, err);
@@ -239,7 +245,7 @@ __attribute__((noinline)) static size_t store_run(struct csv_column *column, int
     char *elements = column_rows_at(&column->held, first);
     unsigned known =
         column->doubts | FIT_EITHER_STYLE | (column->is_proven ? FIT_AMBIGUOUS | FIT_PROVEN : 0);
-    if (type_is_number(column->format.type))
+    if (type_is_numeral(column->format.type))
         return cells_parse_numbers(rows, n_rows, index, column->format, known, elements);
     size_t i = 0;
     for (; i < n_rows && index < rows[i].n_cells; i++) {
@@ -339,7 +345,7 @@ static gpuc_status resolve_style(struct csv_column *column, const bool proven[ST
     if (proven[style] == proven[opposite])
         return FAIL(err, GPUC_E_INVALID, "'%s' in column '%s' is ambiguous: %s",
                     column->first_ambiguous.text.text, column->name,
-                    type_is_number(column->format.type)
+                    type_is_numeral(column->format.type)
                         ? "its mark may set apart decimals or thousands; name the decimal mark "
                           "with --decimal point or --decimal comma"
                         : "the day or the month may come first; pass --date-order dmy or "

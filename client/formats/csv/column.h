@@ -35,6 +35,7 @@ struct csv_column {
     bool starts_as_text;
     const struct partition_key *key; /* that gives its cells; NULL if the rows do */
     gpuc_type forced_type;           /* by --types, or GPUC_TYPE_NONE */
+    uint8_t precision, scale;        /* of a forced decimal */
     bool excluded[STYLE_COUNT];      /* by flags, or by what other columns prove */
 
     size_t candidate; /* the position of `format` among those that a column tries */

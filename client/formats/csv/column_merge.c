@@ -11,6 +11,8 @@ void csv_column_draft(struct csv_column *draft, const struct csv_column *model)
     *draft = (struct csv_column){
         .name = model->name,
         .forced_type = model->forced_type,
+        .precision = model->precision,
+        .scale = model->scale,
         .candidate = model->candidate,
         .format = model->format,
         .n_wanted_rows = model->n_wanted_rows > 0 ? INT64_MAX : 0,

@@ -1,8 +1,8 @@
 /* The rows of a column that are in memory: all of them, or those that have yet to be sent. */
 #pragma once
 
+#include "formats/csv/cell_format.h"
 #include "formats/dictionary.h"
-#include "formats/element.h"
 
 /* Starts zeroed, but for `element_bytes`. The caller knows where the rows end. */
 struct column_rows {
@@ -39,9 +39,10 @@ static inline char *column_rows_at(const struct column_rows *rows, int64_t row)
     return rows->data.data + (size_t)(row - rows->first) * rows->element_bytes;
 }
 
-static inline void column_rows_put(struct column_rows *rows, int64_t row, uint64_t bits)
+static inline void column_rows_put(struct column_rows *rows, int64_t row,
+                                   const uint64_t bits[CELL_WORDS])
 {
-    element_store(rows->data.data, rows->element_bytes, row - rows->first, bits);
+    cell_store(rows->data.data, rows->element_bytes, row - rows->first, bits);
 }
 
 static inline void column_rows_set_null(struct column_rows *rows, int64_t row)

@@ -224,6 +224,29 @@ static bool to_integer(struct byte_span text, struct plain_number number, struct
     return number.exponent == 0 && number.digits <= largest;
 }
 
+__attribute__((noinline)) static bool to_decimal(struct byte_span text, struct plain_number number,
+                                                 struct cell_format format, uint64_t *bits)
+{
+    char digits[MAX_NUMBER_BYTES];
+    const char *first = digits, *end = copy_digits(text, digits);
+    int n_zeros = number.exponent + format.scale;
+    while (first < end && *first == '0')
+        first++;
+    for (; n_zeros < 0 && first < end && end[-1] == '0'; n_zeros++)
+        end--;
+    if (first < end && (n_zeros < 0 || end - first + n_zeros > format.precision))
+        return false;
+    unsigned __int128 value = 0;
+    for (; first < end; first++)
+        value = 10 * value + (unsigned)(*first - '0');
+    for (; value && n_zeros > 0; n_zeros--)
+        value *= 10;
+    value = number.negative ? -value : value;
+    bits[0] = (uint64_t)value;
+    bits[1] = (uint64_t)(value >> 64);
+    return true;
+}
+
 /* The C library is exact for any digits. The exponent stands for the mark, so no locale matters. */
 __attribute__((noinline)) static double convert_with_libc(struct byte_span text, int exponent,
                                                           gpuc_type type)
@@ -296,8 +319,9 @@ static unsigned parse_plain(struct byte_span text, struct cell_format format, ui
     struct plain_number number;
     bool fits = text.size > 0 && text.size <= MAX_NUMBER_BYTES &&
                 scan_plain(text, format, &number) &&
-                (type_is_float(format.type) ? to_float(text, &number, format, bits)
-                                            : to_integer(text, number, format, bits));
+                (type_is_float(format.type)    ? to_float(text, &number, format, bits)
+                 : format.type == GPUC_DECIMAL ? to_decimal(text, number, format, bits)
+                                               : to_integer(text, number, format, bits));
     return fits ? number.fit : FIT_NONE;
 }
 
@@ -384,13 +408,13 @@ static size_t parse_run(const struct csv_row *rows, size_t n_rows, size_t index,
 {
     size_t size = element_size(format.type), i = 0;
     for (; i < n_rows && index < rows[i].n_cells; i++) {
-        uint64_t bits = 0;
-        unsigned fit = parse_plain(rows[i].cells[index].text, format, &bits);
+        uint64_t bits[CELL_WORDS] = {0};
+        unsigned fit = parse_plain(rows[i].cells[index].text, format, bits);
         /* This test is constant in most paths of the parser, and the mask's is not. */
         bool is_usual = fit < FIT_DOUBT(0) && (known & FIT_PROVEN);
         if (UNLIKELY(fit == FIT_NONE || (!is_usual && (fit & ~(known | FIT_EITHER_STYLE)))))
             break;
-        element_store(elements, size, (int64_t)i, bits);
+        cell_store(elements, size, (int64_t)i, bits);
     }
     return i;
 }
@@ -434,10 +458,10 @@ size_t cells_parse_numbers(const struct csv_row *rows, size_t n_rows, size_t ind
                              (char *)elements + i * size);
         if (i == n_rows || index >= rows[i].n_cells)
             return i;
-        uint64_t bits = 0;
-        unsigned fit = cell_parse_number(rows[i].cells[index].text, format, &bits);
+        uint64_t bits[CELL_WORDS] = {0};
+        unsigned fit = cell_parse_number(rows[i].cells[index].text, format, bits);
         if (fit == FIT_NONE || (fit & ~(known | FIT_EITHER_STYLE)))
             return i;
-        element_store(elements, size, (int64_t)i, bits);
+        cell_store(elements, size, (int64_t)i, bits);
     }
 }

@@ -37,7 +37,10 @@ static int64_t held_end(const struct csv_loader *loader, const struct csv_column
 
 static gpuc_array view_column(const struct csv_column *column, int64_t end)
 {
-    gpuc_array array = {.name = column->name, .type = column->format.type};
+    gpuc_array array = {.name = column->name,
+                        .type = column->format.type,
+                        .precision = column->precision,
+                        .scale = column->scale};
     column_rows_view(&column->held, end, &array);
     return array;
 }

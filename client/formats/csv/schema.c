@@ -157,14 +157,43 @@ static gpuc_status leave_out_columns(struct csv_schema *schema, const struct rea
     return GPUC_OK;
 }
 
-static gpuc_status parse_type(const char *name, gpuc_type *type, struct failure *err)
+static void force_type(struct csv_column *column, const gpuc_array *type)
 {
-    *type = gpuc_type_from_name(name);
-    if (*type == GPUC_TYPE_NONE)
-        return FAIL_USAGE(err,
-                          "--types: '%s' is no type; use bool, i8 to i64, u8 to u64, f16, bf16, "
-                          "f32, f64, date, timestamp or str",
-                          name);
+    column->forced_type = type->type;
+    column->precision = type->precision;
+    column->scale = type->scale;
+}
+
+/* The comma of decimal(12,2) needs no quotes. */
+static gpuc_status rejoin_decimals(struct csv_list *types, struct dataset *dataset,
+                                   struct failure *err)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < types->count; i++) {
+        char *item = types->items[i], *sign = strrchr(item, '=');
+        const char *type = sign ? sign : item;
+        if (strchr(type, '(') && !strchr(type, ')') && i + 1 < types->count) {
+            const char *rest = types->items[++i];
+            char *whole = dataset_alloc(dataset, strlen(item) + strlen(rest) + sizeof(","), 1);
+            if (!whole)
+                return FAIL_MEMORY(err);
+            stpcpy(stpcpy(stpcpy(whole, item), ","), rest);
+            item = whole;
+        }
+        types->items[count++] = item;
+    }
+    types->count = count;
+    return GPUC_OK;
+}
+
+static gpuc_status parse_type(const char *name, gpuc_array *type, struct failure *err)
+{
+    if (!gpuc_array_set_type(type, name))
+        return FAIL_USAGE(
+            err,
+            "--types: '%s' is no type; use bool, i8 to i64, u8 to u64, f16, bf16, "
+            "f32, f64, decimal(12,2) or the like, date, timestamp, time, duration or str",
+            name);
     return GPUC_OK;
 }
 
@@ -174,11 +203,12 @@ static gpuc_status force_types(struct csv_schema *schema, const struct reading *
 {
     struct csv_list types;
     TRY(csv_list_parse(reading->options->types, reading->dataset, &types, err));
+    TRY(rejoin_decimals(&types, reading->dataset, err));
     bool is_by_position = types.count > 1 && !strchr(reading->options->types, '=');
     if (is_by_position && types.count != schema->n_selected)
         return FAIL(err, GPUC_E_INVALID, "there are %zu columns, but --types gives %zu",
                     schema->n_selected, types.count);
-    gpuc_type others = GPUC_TYPE_NONE;
+    gpuc_array others = {0}, own = {0};
     for (size_t i = 0; i < types.count; i++) {
         char *sign = strrchr(types.items[i], '=');
         struct csv_column *column = is_by_position ? schema->selected[i] : NULL;
@@ -186,12 +216,13 @@ static gpuc_status force_types(struct csv_schema *schema, const struct reading *
             *sign = '\0';
             TRY(find_column(schema, "--types", types.items[i], &column, err));
         }
-        TRY(parse_type(sign ? sign + 1 : types.items[i], column ? &column->forced_type : &others,
-                       err));
+        TRY(parse_type(sign ? sign + 1 : types.items[i], column ? &own : &others, err));
+        if (column)
+            force_type(column, &own);
     }
     for (size_t i = 0; i < schema->n_columns + schema->n_keys; i++)
         if (!schema->columns[i].forced_type)
-            schema->columns[i].forced_type = others;
+            force_type(&schema->columns[i], &others);
     return GPUC_OK;
 }
 
@@ -207,7 +238,7 @@ static void take_known_type(struct csv_column *column, const gpuc_value *existin
     else if (known && known->type == GPUC_STR)
         column->starts_as_text = true;
     else if (known)
-        column->forced_type = known->type;
+        force_type(column, known);
 }
 
 static gpuc_status exclude_opposite(const char *flag, const char *value, bool *excluded,

@@ -181,24 +181,34 @@ static bool take_zone(struct time_cursor *cursor, int64_t *minute)
     return hours.n_digits == 2 && hours.value < 24;
 }
 
+/* What follows the hour. */
+static bool take_rest_of_hour(struct time_cursor *cursor, int64_t *micros)
+{
+    int64_t minute;
+    int64_t second = 0;
+    if (!take_char(cursor, ':') || !take_minutes_or_seconds(cursor, &minute))
+        return false;
+    bool has_seconds = take_char(cursor, ':');
+    if (has_seconds && !take_minutes_or_seconds(cursor, &second))
+        return false;
+    *micros =
+        (minute * 60 + second) * MICROS_PER_SECOND + (has_seconds ? take_fraction(cursor) : 0);
+    return true;
+}
+
 static bool take_time(struct time_cursor *cursor, int64_t *micros)
 {
     take_char(cursor, ',');
     if (!take_char(cursor, ' ') && !take_char(cursor, 'T'))
         return false;
     struct time_part hour = take_number(cursor, 2);
-    int64_t minute;
-    int64_t second = 0;
-    if (hour.n_digits == 0 || !take_char(cursor, ':') || !take_minutes_or_seconds(cursor, &minute))
+    int64_t minute = 0;
+    if (hour.n_digits == 0 || !take_rest_of_hour(cursor, micros))
         return false;
-    bool has_seconds = take_char(cursor, ':');
-    if (has_seconds && !take_minutes_or_seconds(cursor, &second))
-        return false;
-    *micros = has_seconds ? take_fraction(cursor) : 0;
     if (cursor->at < cursor->end &&
         (!take_am_pm(cursor, &hour.value) || !take_zone(cursor, &minute)))
         return false;
-    *micros += ((hour.value * 60 + minute) * 60 + second) * MICROS_PER_SECOND;
+    *micros += (hour.value * 60 + minute) * 60 * MICROS_PER_SECOND;
     return hour.value < 24 && cursor->at == cursor->end;
 }
 
@@ -253,4 +263,24 @@ unsigned cell_parse_time(struct byte_span text, struct cell_format format, uint6
     __int128 total = (__int128)days * MICROS_PER_DAY + micros;
     *bits = (uint64_t)total;
     return total == (int64_t)total ? fit : FIT_NONE;
+}
+
+unsigned cell_parse_clock(struct byte_span text, struct cell_format format, uint64_t *bits)
+{
+    enum {
+        MAX_HOUR_DIGITS = 10
+    };
+    struct time_cursor cursor = {text.bytes, text.bytes + text.size};
+    bool is_time = format.type == GPUC_TIME, negative = !is_time && take_char(&cursor, '-');
+    struct time_part hours = take_number(&cursor, MAX_HOUR_DIGITS);
+    int64_t micros;
+    if (hours.n_digits == 0 || !take_rest_of_hour(&cursor, &micros) ||
+        (is_time && cursor.at < cursor.end && !take_am_pm(&cursor, &hours.value)) ||
+        cursor.at < cursor.end)
+        return FIT_NONE;
+    __int128 total = (__int128)hours.value * 3600 * MICROS_PER_SECOND + micros;
+    total = negative ? -total : total;
+    *bits = (uint64_t)total;
+    bool fits = is_time ? total <= MICROS_PER_DAY : total == (int64_t)total;
+    return fits ? FIT_EITHER_STYLE | cursor.doubts : FIT_NONE;
 }

@@ -6,3 +6,5 @@
 
 /* Gives the bits of a date or a timestamp, unless the text does not fit. */
 unsigned cell_parse_time(struct byte_span text, struct cell_format format, uint64_t *bits);
+/* The same for a time, such as 9:30 PM, or a duration, such as -36:30:00.5. */
+unsigned cell_parse_clock(struct byte_span text, struct cell_format format, uint64_t *bits);
