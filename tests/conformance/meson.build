@@ -22,6 +22,7 @@ if has_python and get_option('b_sanitize') == 'none'
   with_fixtures = pytest + ['-o', 'pythonpath=tests/python', '-p', 'conftest']
   suites += {
     'arrow_integration': pytest + ['tests/python/test_files.py', '-k', 'integration'],
+    'embed_example': with_fixtures + ['tests/conformance/test_embed_example.py'],
     'onnx': with_fixtures + ['tests/conformance/test_onnx.py'],
     'public_files': with_fixtures + ['tests/conformance/test_public_files.py'],
   }

@@ -9,7 +9,7 @@ build_packages=(
 lint_packages=(clang clang-format clang-tidy shellcheck git)
 python_linters=(ruff==0.17.8 mypy==2.5.0)
 python_testers=(pytest hypothesis numpy pyarrow pandas polars duckdb dask distributed onnx onnxruntime)
-python_conformance=(huggingface_hub pillow)
+python_conformance=(huggingface_hub tokenizers pillow)
 venv=$root/.venv
 
 say() {
