@@ -208,6 +208,10 @@ class Bench:
                 times[name] = time_peer(peer)
         return times
 
+    def start_daemon(self) -> None:
+        """In place of one that was closed."""
+        self._daemons = [Daemon(self.build, *self._flags)]
+
     @contextmanager
     def other_daemon(self, *flags: str) -> Iterator[Daemon]:
         """A fresh daemon, by default on the same device."""
@@ -242,7 +246,7 @@ class Bench:
             yield Result(name, error=f"{type(error).__name__}: {error}")
             print(f"bench: gpucd's log ends: {self.daemon.log_tail()}", file=sys.stderr)
             self.daemon.close()
-            self._daemons = [Daemon(self.build, *self._flags)]
+            self.start_daemon()
         gc.collect()
         for peer in peers.values():
             with optional(peer.name):

@@ -1,6 +1,8 @@
 """The array libraries that gpuc is timed against, each behind the same few operations."""
 
 import importlib
+import shutil
+import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -77,3 +79,11 @@ def load_peers(on_gpu: bool) -> dict[str, Peer]:
         except Exception as error:  # each library has its own ways to lack a GPU
             print(f"bench: leaving out a peer: {error}", file=sys.stderr)
     return peers
+
+
+def card_used_bytes() -> int:
+    """By all processes, with their drivers' contexts; 0 without an NVIDIA card."""
+    query = "nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"
+    if not shutil.which(query[0]):
+        return 0
+    return int(subprocess.check_output(query).split()[0]) << 20

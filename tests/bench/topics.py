@@ -9,7 +9,7 @@ TOPICS = {
     "Arrays": ("arrays", "maps", "layouts", "reductions"),
     "Matrix products": ("tensor_cores", "matmul"),
     "Tensors": ("tensors", "convolutions"),
-    "Models": ("models",),
+    "Models": ("models", "serving"),
     "Tables": ("order", "relational", "urls", "windows", "tpch", "tpch_suite", "files"),
     "Requests and transfers": ("latency", "transfers"),
     "First runs and replays": ("first_runs", "encoder", "sharing"),

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from conftest import Daemon
 
 import gpuc
+from conftest import Daemon
 
 WIDTH = 6  # also one caller's length, which must not make the width look padded
 VECTORS = np.arange(20 * WIDTH, dtype=np.float32).reshape(20, WIDTH)
