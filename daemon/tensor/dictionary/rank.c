@@ -215,7 +215,9 @@ void texts_sort_together(struct graph *g, struct tensor *tensors, int count)
     struct device *device = tensors[0].dictionary->bytes->device;
     for (int i = 0; i < count && !device; i++)
         device = tensor_device(tensors[i]);
-    struct tensor first = texts_place(g, tensors[0], device ? device : g->default_device);
+    if (!device)
+        device = g->device ? g->device : g->default_device;
+    struct tensor first = texts_place(g, tensors[0], device);
     struct entry_ranks ranks = ranks_of(g, first);
     struct traced_dictionary *picked = GRAPH_NEW(g, struct traced_dictionary, 1);
     *picked = *first.dictionary;
