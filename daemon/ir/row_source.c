@@ -1,5 +1,7 @@
 #include "ir/row_source.h"
 
+#include "ir/primitives.h"
+
 /* The id of the node's row source, or 0. */
 static uint64_t source_of(const struct node *node)
 {
@@ -26,7 +28,8 @@ bool node_has_row_source(const struct node *node, const struct node *source)
 
 void node_inherit_row_source(struct graph *g, const struct node *node)
 {
-    if (node->kind == NODE_STEP || node->kind == NODE_REDUCE)
+    if ((node->kind == NODE_STEP && !node_step_traits(node)->keeps_points_in_line) ||
+        node->kind == NODE_REDUCE)
         return;
     uint64_t newest = 0;
     for (int i = node->kind == NODE_GATHER ? 1 : 0; i < node->n_inputs; i++) {
@@ -39,4 +42,13 @@ void node_inherit_row_source(struct graph *g, const struct node *node)
 void node_copy_row_source(struct graph *g, const struct node *to, const struct node *from)
 {
     set_source(g, to, source_of(from));
+}
+
+struct node *node_line_up(struct graph *g, struct node *node, const struct node *model)
+{
+    if (source_of(node) >= source_of(model))
+        return node;
+    node = node_copy(g, node); /* which nothing else shares */
+    node_copy_row_source(g, node, model);
+    return node;
 }

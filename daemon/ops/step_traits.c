@@ -36,7 +36,7 @@ const struct step_traits step_traits[STEP_KIND_COUNT] = {
                                     copy_aggregate_op}},
     [STEP_HASH_INSERT] = {"hash"},
     [STEP_HASH_FIND] = {"probe"},
-    [STEP_TEXT] = {"text", .known_as = "a function of text"},
+    [STEP_TEXT] = {"text", .keeps_points_in_line = true, .known_as = "a function of text"},
     [STEP_ATTENTION] = {"attention", .prefers_stored_inputs = true},
     [STEP_USER] = {"kernel", .has_fixed_arguments = true, .is_unrepeatable = true,
                    .has_unknown_cost = true},

@@ -43,7 +43,8 @@ struct step_traits {
     /* Its slots and scalars are a kernel's parameters, one for one. None is shared or dropped, each
      * buffer is bound from its first element, and their number is the driver's to limit. */
     bool has_fixed_arguments;
-    bool is_unrepeatable; /* two equal steps may differ in effect, so each runs */
+    bool keeps_points_in_line; /* its outputs follow its inputs point by point (ir/row_source.h) */
+    bool is_unrepeatable;      /* two equal steps may differ in effect, so each runs */
     /* It changes its output in place, at most one element for each point, and its first fused
      * input says which. */
     bool updates_by_position;

@@ -349,6 +349,21 @@ START_TEST(a_replay_makes_a_dictionary_of_its_own)
     ck_assert_uint_ge(counter("replays") - replays, 3);
 }
 
+START_TEST(work_on_each_groups_text_is_by_group)
+{
+    put_urls("u", 0, N_URLS);
+    eval("k = arange(3000) % 2");
+    assert_answers({"group_by(k, x=min(u) < max(u)).x", "bool[2]", "[true, true]"},
+                   {"group_by(k, x=hash(min(u)) == hash(u[-1])).x", "bool[2]", "[false, true]"},
+                   {"group_by(k, x=isin(min(u), u[-1:])).x", "bool[2]", "[false, true]"},
+                   {"group_by(k, x=minimum(max(u), \"a\")).x", "str[2]", "[\"a\", \"a\"]"},
+                   {"group_by(k, x=substring(min(u), 26)).x", "str[2]", "[\"1\", \"0\"]"},
+                   {"group_by(k, x=concat_text(\"n\", cast(count(), str))).x", "str[2]",
+                    "[\"n1500\", \"n1500\"]"},
+                   {"group_by(k, x=regexp_matches(min(u), \"1$\")).x", "bool[2]", "[true, false]"},
+                   {"group_by(k, x=regexp_extract(min(u), \".$\")).x", "str[2]", "[\"1\", \"0\"]"});
+}
+
 START_TEST(texts_on_the_device_serve_wherever_texts_do)
 {
     assert_ok(try_put("fruit", column_of(ARGS("pear", "fig", "", "pear", long_text('a')), 5)));
@@ -361,6 +376,7 @@ START_TEST(texts_on_the_device_serve_wherever_texts_do)
         {"clip(s, \"b\", \"g\")", "str[4]", "[\"g\", \"fig\", \"b\", \"g\"]"},
         {"let x = s; x[2] = \"kiwi\"; x", "str[4]", "[\"pear\", \"fig\", \"kiwi\", \"pear\"]"},
         {"table(fig=[7])[s[1]]", "i64[1]", "[7]"},
+        {"searchsorted(sort(s), [\"g\", \"\"])", "i64[2]", "[2, 0]"},
         {"window(table(s=s), order=\"s\", r=rank()).r", "i64[4]", "[3, 2, 1, 3]"},
         {"let x = s[0]; for i in range(40) { x = minimum(x, s[i % 2]) }; x", "str", "\"fig\""},
         {"s[s != \"fig\"] == s[s != \"\"]", "bool[3]", "[true, false, true]"});
@@ -388,6 +404,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_dictionary_goes_to_another_device);
     tcase_add_test(tcase, a_dictionary_is_spilled);
     tcase_add_test(tcase, a_replay_makes_a_dictionary_of_its_own);
+    tcase_add_test(tcase, work_on_each_groups_text_is_by_group);
     tcase_add_test(tcase, texts_on_the_device_serve_wherever_texts_do);
     return suite;
 }

@@ -1,6 +1,7 @@
 /* Dictionaries as nodes: from the store, to it, and between devices. */
 #include <inttypes.h>
 
+#include "ir/row_source.h"
 #include "tensor/dictionary/internal.h"
 
 struct node *node_look_up(struct graph *g, struct node *source, struct node *numbers)
@@ -79,6 +80,8 @@ const struct traced_dictionary *dictionary_of_entries(struct graph *g, struct en
 struct tensor texts_make(struct graph *g, struct tensor like, struct node *codes,
                          struct entries entries)
 {
+    if (codes->count == entries_count(entries))
+        codes = node_line_up(g, codes, entries.offsets);
     entries.bytes = node_pin(g, entries.bytes, codes->device);
     const struct traced_dictionary *dictionary = dictionary_of_entries(g, entries);
     return (struct tensor){dtype_of(TYPE_STR),

@@ -1,5 +1,6 @@
 /* Dropping the entries that no element uses. The others keep their order, and so their facts. */
 #include "ir/dry_run.h"
+#include "ir/row_source.h"
 #include "tensor/dictionary/internal.h"
 #include "tensor/move.h"
 
@@ -86,7 +87,8 @@ struct tensor texts_trim(struct graph *g, struct tensor tensor)
                                           picks ? node_look_up(g, picks, numbers) : numbers);
     entries.is_sorted = texts_are_sorted(tensor);
     entries.is_distinct = entries.is_sorted || texts_facts(tensor).is_distinct;
-    return texts_make(g, tensor, node_binary_int(g, OP_MAX, used.renumbered, 0), entries);
+    struct node *codes = node_binary_int(g, OP_MAX, used.renumbered, 0);
+    return texts_make(g, tensor, node_line_up(g, codes, tensor_data(tensor)), entries);
 }
 
 struct tensor texts_trim_sorted(struct graph *g, struct tensor tensor)

@@ -66,8 +66,9 @@ static bool add_missing(struct graph *g, struct tensor pair[2])
         struct entries whole = entries_concatenate(g, parts, 2);
         whole.is_distinct = is_distinct;
         pair[0].dictionary = dictionary_of_entries(g, whole);
-        codes = node_select(g, is_new, node_binary_int(g, OP_ADD, node_places(g, is_new), entries_count(parts[0])),
-                            codes);
+        codes = node_select(
+            g, is_new, node_binary_int(g, OP_ADD, node_places(g, is_new), entries_count(parts[0])),
+            codes);
     }
     pair[1].planes[0] = texts_spread(g, pair[1], codes);
     pair[1].dictionary = pair[0].dictionary;
