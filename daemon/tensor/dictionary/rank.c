@@ -13,6 +13,8 @@ enum {
     KEY_BITS = 64,
     /* With more entries than this for each element, only those in use are sorted. */
     ENTRIES_WORTH_DROPPING = 8,
+    /* A replay keeps every round's arrays to its end, and beyond this saves next to nothing. */
+    MAX_RECORDED_ENTRIES = 1 << 22,
 };
 
 struct rank_round {
@@ -135,7 +137,9 @@ static void carry_round(struct graph *g, struct rank_round *round, struct scope 
     struct node *nodes[] = {round->order, round->numbers, round->places, round->is_first};
     int count = round->n_segments > 0 ? ARRAY_LEN(nodes) : 1;
     struct scope *ended = g->scope;
-    g->runner->realize(g->runner, nodes, count, ended->first_id);
+    bool is_in_place = round->order->count > MAX_RECORDED_ENTRIES; /* which no recording allows */
+    g->is_recorded &= !is_in_place;
+    g->runner->realize(g->runner, nodes, count, is_in_place ? ended->first_id : NONE_DYING);
     g->scope = round->n_segments > 0 ? scope_new(g) : outer;
     for (int i = 0; i < count; i++)
         *fields[i] = node_memory(g, nodes[i]->type, &nodes[i]->shape, &nodes[i]->memory);
