@@ -70,6 +70,7 @@ def test_windows(conn):
         "above": [1, 1, 1, 1, 1],
     }
     assert result.share.tolist() == [30 / 60, 5 / 12, 10 / 60, 7 / 12, 20 / 60]
+    assert t.window("shop", "day", x=t.n.cumsum() + 1).x.tolist() == [61, 6, 11, 13, 31]
     newest = t.window(order=[t.day, "n"], descending=True, rows=[None, 0], seen=t.n.count())
     assert newest.seen.tolist() == [1, 5, 4, 3, 2]
 

@@ -126,6 +126,7 @@ def test_ranks_and_shifts(oracle_conn, seed):
             "lead(t.whole, -2, default=t.small)": f"lead(whole, -2, small) {total}",
             "lag(t.huge, default=t.whole)": f"lag(huge, 1, whole) {total}",
             'lead(t.essay, default="end")': f"lead(essay, 1, 'end') {total}",
+            "cumsum(t.real)": f"sum(real) {total} + real * 0",
             "t.real - lag(t.real)": f"real - lag(real) {total}",
         }
         check(oracle_conn, table, window, columns)
@@ -273,6 +274,12 @@ def test_work_stays_on_its_tables_device_and_explains_without_running(conn, text
     assert "on mock1" in plan and "on mock0" not in plan
     answers = [conn.eval(f"let t = {name}; {text}").to_pydict() for name in ("here", "there")]
     assert answers[0] == answers[1]
+
+
+def test_gradients_pass_through_frames(conn):
+    text = """let w = array([1.0, 2, 3, 4]); let t = table(k=[1, 2, 1, 2])
+              grad(sum(window(t, partition="k", m=mean(w * w, rows=[-1, 0])).m), w)"""
+    assert conn.eval(text).tolist() == [3, 6, 3, 4]
 
 
 def test_a_window_keeps_its_tables_rows_and_mixes_with_other_work(conn):

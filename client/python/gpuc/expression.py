@@ -22,7 +22,8 @@ AGGREGATES = {
     *("first", "last", "arg_min", "arg_max", "corr", "covar"),
 }
 WINDOW_FUNCTIONS = {
-    *("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead")
+    *("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead"),
+    "cumsum",
 }
 
 
@@ -35,6 +36,7 @@ class Node:
         "depth",
         "form",
         "has_aggregate",
+        "has_window_call",
         "is_aggregate",
         "kept",
         "layout",
@@ -46,11 +48,10 @@ class Node:
     layout: Any  # unset until updates.py needs it
     last_keep = 0  # the serial at which any value was last kept
 
-    def __init__(self, form: str, operands: Sequence[Any], has_aggregate: bool = False) -> None:
+    def __init__(self, form: str, operands: Sequence[Any]) -> None:
         self.form = form
         self.operands = operands
-        self.is_aggregate = False
-        self.has_aggregate = has_aggregate
+        self.is_aggregate = self.has_aggregate = self.has_window_call = False
         self.kept: Handle | None = None
         self.trail: Any = None  # a history.Trail, once it has been computed
         self.serial = next_serial()
@@ -78,11 +79,13 @@ def identifier(name: str) -> str:
 
 
 def combine(expression: str, operands: Sequence[Any]) -> Node:
-    """An operator or call, which group_by would apply to the aggregates among its operands."""
+    """An operator or call, which group_by or window would apply to the aggregates among its operands."""
+    node = Node(LET + expression, operands)
     for operand in operands:
-        if type(operand) is Node and operand.has_aggregate:
-            return Node(LET + expression, operands, True)
-    return Node(LET + expression, operands)
+        if type(operand) is Node:
+            node.has_aggregate |= operand.has_aggregate
+            node.has_window_call |= operand.has_window_call
+    return node
 
 
 def call(function: str, args: Sequence[Any], keywords: Mapping[str, Any]) -> Node:
@@ -91,7 +94,7 @@ def call(function: str, args: Sequence[Any], keywords: Mapping[str, Any]) -> Nod
     if function in AGGREGATES and "axis" not in keywords:
         node.is_aggregate = node.has_aggregate = True
     elif function in WINDOW_FUNCTIONS:
-        node.has_aggregate = True
+        node.has_window_call = True
     return node
 
 
@@ -127,7 +130,7 @@ def _call_with_aggregates(
 
 
 def _inline(term: Any, operands: list[Any], nests: bool) -> str:
-    if not (isinstance(term, Node) and term.has_aggregate):
+    if not (isinstance(term, Node) and (term.has_aggregate or (nests and term.has_window_call))):
         operands.append(term)
         return "{}"
     expression = term.form.removeprefix(LET)

@@ -41,6 +41,7 @@ class Record(Node):
         self.form, self.serial = node.form, node.serial
         self.code, self.offset = node.code, node.offset
         self.has_aggregate, self.is_aggregate = node.has_aggregate, node.is_aggregate
+        self.has_window_call = node.has_window_call
         self.kept = self.trail = None
         self.operands = tuple([e.trail.record if type(e) is Node else e for e in node.operands])
         self.depth = 1 + max([e.depth for e in self.operands if type(e) is Record], default=0)
@@ -50,7 +51,8 @@ class Record(Node):
     def cut(self) -> None:
         """Lets go of the operands, and marks all that led here."""
         stack = list(self.operands)
-        self.is_cut, self.has_aggregate, self.operands = True, False, ()
+        self.is_cut, self.operands = True, ()
+        self.has_aggregate = self.has_window_call = False
         while stack:
             term = stack.pop()
             if isinstance(term, Record | Handle) and not term.is_behind_cut:

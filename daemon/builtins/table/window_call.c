@@ -148,6 +148,20 @@ static struct object trace_aggregate(struct trace *t, struct window_context *con
                                window_aggregate(g, &context->window, frame, &call.aggregate));
 }
 
+/* Over the table's own order, which is its meaning elsewhere, it would be a wrong answer here. */
+static struct object trace_cumsum(struct trace *t, struct window_context *context,
+                                  struct call_arguments arguments)
+{
+    struct graph *g = &t->graph;
+    if (arguments.count != 1)
+        graph_fail(g, E_INVALID, "cumsum in a window takes only a column, and follows its order");
+    struct grouped_call call =
+        grouped_call_read(t, context->rows, call_find_grouped("sum", NULL, 0), arguments);
+    const struct window_frame so_far = {FRAME_ROWS, .to = {.is_given = true}};
+    struct tensor sums = window_aggregate(g, &context->window, so_far, &call.aggregate);
+    return object_tensor(tensor_with_valid(sums, call.aggregate.values.valid));
+}
+
 static struct tensor trace_shift(struct graph *g, struct window_context *context,
                                  const struct builtin_call *call)
 {
@@ -204,6 +218,10 @@ bool window_call_trace(struct trace *t, struct window_context *context, const ch
         call_find_grouped(name, arguments.names, arguments.count);
     if (aggregate) {
         *result = trace_aggregate(t, context, aggregate, arguments);
+        return true;
+    }
+    if (strcmp(name, "cumsum") == 0) {
+        *result = trace_cumsum(t, context, arguments);
         return true;
     }
     const struct library_function *function = library_find(t->library, name);
