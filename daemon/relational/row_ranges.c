@@ -55,13 +55,13 @@ static struct summary store(struct range_reducer *r, struct summary level)
     return level;
 }
 
-static struct summary join_neighbours(struct range_reducer *r, struct summary level)
+static struct summary join_neighbours(struct range_reducer *r, struct summary level,
+                                      int64_t n_pairs)
 {
     struct summary halves[2] = {0};
     for (int half = 0; half < 2; half++)
         for (int i = 0; i < r->summarizer->n_parts; i++)
-            halves[half].parts[i] =
-                node_slice(r->g, level.parts[i], 0, half, level.parts[i]->count / 2, 2);
+            halves[half].parts[i] = node_slice(r->g, level.parts[i], 0, half, n_pairs, 2);
     return store(r, join(r, halves[0], halves[1]));
 }
 
@@ -136,7 +136,7 @@ struct summary row_ranges_summarize(struct graph *g, struct row_ranges ranges,
     int n_sizes = bit_length(ranges.longest);
     struct summary pyramid[PYRAMID_LEVELS + 1] = {rows}, total = summarizer->empty;
     for (int level = 1; level < MIN(n_sizes, PYRAMID_LEVELS + 1); level++)
-        pyramid[level] = join_neighbours(&r, pyramid[level - 1]);
+        pyramid[level] = join_neighbours(&r, pyramid[level - 1], rows.parts[0]->count >> level);
     struct sparse_table table = {0};
     if (n_sizes > PYRAMID_LEVELS)
         table = build_table(&r, pyramid[PYRAMID_LEVELS], ranges.longest >> PYRAMID_LEVELS);

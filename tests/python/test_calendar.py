@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pytest
+
+import gpuc
 from conftest import Daemon
 from oracle import EPOCH, SEEDS, assert_same, duck
 
-import gpuc
-
 DAY = 86_400 * 10**6
-UNITS = "year quarter month week day hour minute second millisecond microsecond".split()
+FIELDS = ["year", "quarter", "month", "week", "day", "hour", "minute", "second"]
+UNITS = [*FIELDS, "millisecond", "microsecond"]
 ZONES = ["Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "Asia/Kolkata", "UTC"]
 # Summer time that is negative, starts at 24:00 or before 00:00 or was given up; a skipped day.
 ODD_ZONES = ["Europe/Dublin", "America/Santiago", "America/Nuuk", "Asia/Tehran", "Pacific/Apia"]
@@ -49,7 +50,7 @@ def test_fields_truncation_and_months(oracle_conn, x, kind, seed):
     times = random_times(rng)
     counts = [None, *(rng.choice([1, -1, 12, rng.randint(-999, 999)]) for _ in times)]
     table = table_of(times, n=pa.array(counts, pa.int32()))
-    calls = {f"{field}(t.{x})": f"{field}({x})" for field in UNITS[:8]}
+    calls = {f"{field}(t.{x})": f"{field}({x})" for field in FIELDS}
     calls[f"weekday(t.{x})"] = f"isodow({x}) - 1"
     calls[f"add_months(t.{x}, t.n)"] = f"({x} + to_months(n))::{kind}"
     for unit in UNITS:

@@ -1,9 +1,9 @@
 """What docs/sql-and-pandas.md says of gpuc and of DuckDB."""
 
 import pytest
-from oracle import duck
 
 from gpuc import col
+from oracle import duck
 
 NAN = "0.0 / 0"
 SQL_NAN = "'nan'::double"

@@ -4,9 +4,9 @@ import random
 
 import pyarrow as pa
 import pytest
-from oracle import SEEDS, assert_same, duck, random_table
 
 import gpuc
+from oracle import SEEDS, assert_same, duck, random_table
 
 SIZES = [(25, 30), (0, 9), (9, 0), (40, 3), (1, 40), (30, 12)]
 KEYS = ["id", "flag", "small", "text", "odd", "day", "wide", "money", "huge", "essay"]
@@ -55,8 +55,8 @@ def test_joins_with_keys_and_conditions(oracle_conn, how, seed):
         if how not in ("semi", "anti"):
             columns += ["b.real as real_right", "b.stamp as stamp_right"]
             columns += [f"coalesce(a.{key}, b.{key}) as {key}" for key in keys]
-        query = f"""{theirs} select {", ".join(columns)} from a {how} join b on {" and ".join(tests)}
-                    order by {ORDERS.get(how, "a.id, b.id")}"""
+        query = f"""{theirs} select {", ".join(columns)} from a {how} join b
+                    on {" and ".join(tests)} order by {ORDERS.get(how, "a.id, b.id")}"""
         text = f'{ours} join(a, b, how="{how}", {", ".join(options)})'
         assert_same(oracle_conn.eval(text, **tables), duck(query, **tables), text)
 

@@ -4,9 +4,9 @@ import random
 
 import numpy as np
 import pytest
-from oracle import SEEDS, VALUES, assert_same, duck, random_table
 
 import gpuc
+from oracle import SEEDS, VALUES, assert_same, duck, random_table
 
 SIZES = [200, 0, 1, 17, 2, 64]
 
@@ -19,9 +19,9 @@ def test_describe(oracle_conn, seed):
     for name in names:
         x = "null::double" if name in ("text", "day") else f"{name}::double"
         rows.append(f"""select '{name}' as "column", count({name}) as count,
-            count(*) - count({name}) as nulls, avg({x}) as mean, stddev({x}) as std, min({x}) as min,
-            quantile_cont({x}, 0.25) as q25, median({x}) as median, quantile_cont({x}, 0.75) as q75,
-            max({x}) as max from t where id != 3""")
+            count(*) - count({name}) as nulls, avg({x}) as mean, stddev({x}) as std,
+            min({x}) as min, quantile_cont({x}, 0.25) as q25, median({x}) as median,
+            quantile_cont({x}, 0.75) as q75, max({x}) as max from t where id != 3""")
     answer = oracle_conn.eval('describe(drop(t[t.id != 3], "id"))', t=table)
     assert_same(answer, duck(" union all ".join(rows), t=table))
     assert answer["type"].tolist() == ["i8", "str", "f64", "i64", "date"]

@@ -6,9 +6,9 @@ import random
 import numpy as np
 import pyarrow as pa
 import pytest
-from oracle import SEEDS, VALUES, assert_same, duck, random_table
 
 import gpuc
+from oracle import SEEDS, VALUES, assert_same, duck, random_table
 
 # Either side of each size at which a frame is put together in another way.
 SIZES = [300, 0, 70, 1, 9, 600]
@@ -233,7 +233,8 @@ def test_range_offsets_do_not_wrap_at_the_ends_of_a_type(conn):
 
 def test_durations_as_offsets_and_as_values(conn):
     text = """let t = table(day=date([0, 1, 3]), span=duration(seconds=[2, 4, 8]))
-              window(t, order="day", range=[duration(hours=-36), 0], m=mean(t.span), s=std(t.span))"""
+              window(t, order="day", range=[duration(hours=-36), 0],
+                     m=mean(t.span), s=std(t.span))"""
     answer = conn.eval(text).to_arrow().to_pydict()
     assert [[each.seconds for each in answer[name]] for name in "ms"] == [[2, 3, 8], [0, 1, 0]]
 

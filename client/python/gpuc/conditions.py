@@ -1,5 +1,5 @@
-"""The call of a join that has a condition. The daemon traces that on the pairs of rows, so all of it
-that is made from either table's columns is written in the call's own text."""
+"""The call of a join that has a condition. The daemon traces that on the pairs of rows, so all
+of it that is made from either table's columns is written in the call's own text."""
 
 from __future__ import annotations
 

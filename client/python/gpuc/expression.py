@@ -79,7 +79,7 @@ def identifier(name: str) -> str:
 
 
 def combine(expression: str, operands: Sequence[Any]) -> Node:
-    """An operator or call, which group_by or window would apply to the aggregates among its operands."""
+    """An operator or call, which group_by or window applies to the aggregates in its operands."""
     node = Node(LET + expression, operands)
     for operand in operands:
         if type(operand) is Node:

@@ -201,7 +201,7 @@ class Table(Value):
         descending: bool | list[bool] = False,
         **columns: Any,
     ) -> Table:
-        """With these columns added, whose aggregates are taken over each row's partition or frame."""
+        """With these columns added, whose aggregates are over each row's partition or frame."""
         keys = {"partition": as_key(partition), "order": as_key(order)}
         table = self._call("window", **keys, descending=plain(descending), **columns)
         table._names = self._column_names()  # or asking for a column would sort the rows

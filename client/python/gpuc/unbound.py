@@ -1,5 +1,5 @@
-"""gpuc.col: expressions that wait for a table. Each only remembers what was done to it, and does the
-same to real columns when a table's method is given it."""
+"""gpuc.col: expressions that wait for a table. Each only remembers what was done to it, and does
+the same to real columns when a table's method is given it."""
 
 from __future__ import annotations
 

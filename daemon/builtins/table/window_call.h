@@ -6,7 +6,7 @@
 #include "relational/window/frame.h"
 
 struct window_context {
-    struct window window;
+    struct row_window window;
     struct tensor rows;        /* settled, with one axis and an element for each row */
     struct window_frame frame; /* of an aggregate that gives none */
 };

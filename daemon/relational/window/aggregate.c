@@ -17,7 +17,7 @@
 struct frame_grouping {
     struct grouping grouping;
     struct row_ranges ranges;
-    const struct window *window;
+    const struct row_window *window;
 };
 
 static struct row_ranges ranges_of(const struct grouping *grouping)
@@ -61,7 +61,7 @@ static struct tensor moments_of_frames(struct graph *g, const struct frame_group
 }
 
 /* Each place's index within its partition. */
-static struct node *from_partition_start(struct graph *g, const struct window *window,
+static struct node *from_partition_start(struct graph *g, const struct row_window *window,
                                          struct node *places)
 {
     return node_binary(g, OP_SUB, places, window->partitions.starts);
@@ -71,7 +71,7 @@ static struct node *from_partition_start(struct graph *g, const struct window *w
 static struct tensor count_distinct_in_frames(struct graph *g, const struct frame_grouping *frames,
                                               struct tensor x)
 {
-    const struct window *window = frames->window;
+    const struct row_window *window = frames->window;
     x = texts_sorted(g, x);
     struct node *order = order_argsort(g, &x, NULL, 1);
     struct tensor sorted = tensor_take_rows(g, x, order);
@@ -111,7 +111,7 @@ static struct node *frame_value_at(struct graph *g, const struct ranked_values *
 static struct tensor quantile_of_frames(struct graph *g, const struct frame_grouping *frames,
                                         const struct group_aggregate *aggregate)
 {
-    const struct window *window = frames->window;
+    const struct row_window *window = frames->window;
     struct tensor x = statistic_input(g, aggregate->values, aggregate->what);
     const struct key_codes codes = {window->codes.count, window->sorted_codes};
     struct node *order = partitions_order(g, &codes, false, &x, NULL, 1);
@@ -169,8 +169,8 @@ static struct tensor aggregate_frames(struct graph *g, const struct frame_groupi
     return tensor_of(count_frames(g, &frames->grouping, NULL));
 }
 
-struct tensor window_aggregate(struct graph *g, struct window *window, struct window_frame frame,
-                               const struct group_aggregate *aggregate)
+struct tensor window_aggregate(struct graph *g, struct row_window *window,
+                               struct window_frame frame, const struct group_aggregate *aggregate)
 {
     bool needs_order = aggregate->function == GROUP_PICK && window->keys.n_order > 0;
     if (!frame.from.is_given && !frame.to.is_given && !needs_order) {

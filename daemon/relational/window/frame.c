@@ -3,14 +3,14 @@
 #include "relational/partitions.h"
 #include "relational/search.h"
 
-static struct node *bound_by_rows(struct graph *g, const struct window *window, int64_t offset)
+static struct node *bound_by_rows(struct graph *g, const struct row_window *window, int64_t offset)
 {
     struct node *place = node_binary_int(g, OP_ADD, node_iota(g, &window->order->shape), offset);
     place = node_binary(g, OP_MAX, place, window->partitions.starts);
     return node_binary(g, OP_MIN, place, window->partitions.ends);
 }
 
-static struct row_ranges frame_of_rows(struct graph *g, const struct window *window,
+static struct row_ranges frame_of_rows(struct graph *g, const struct row_window *window,
                                        struct window_frame frame)
 {
     struct row_ranges ranges = window->partitions;
@@ -27,7 +27,7 @@ static struct row_ranges frame_of_rows(struct graph *g, const struct window *win
 }
 
 /* The places of each partition whose key is not null. They come first. */
-static struct row_ranges ranges_with_key(struct graph *g, const struct window *window)
+static struct row_ranges ranges_with_key(struct graph *g, const struct row_window *window)
 {
     struct row_ranges ranges = window->partitions;
     struct node *valid = window->keys.order[0].valid;
@@ -67,8 +67,8 @@ static struct node *search_integer(struct graph *g, struct tensor key, bool desc
                     : node_select(g, wraps, offset < 0 ? ranges.starts : ranges.ends, found);
 }
 
-static struct node *bound_by_range(struct graph *g, struct window *window, struct frame_bound bound,
-                                   enum search_side side)
+static struct node *bound_by_range(struct graph *g, struct row_window *window,
+                                   struct frame_bound bound, enum search_side side)
 {
     const struct row_ranges *partitions = &window->partitions;
     if (!bound.is_given)
@@ -91,7 +91,7 @@ static struct node *bound_by_range(struct graph *g, struct window *window, struc
     return place;
 }
 
-struct row_ranges window_frame_ranges(struct graph *g, struct window *window,
+struct row_ranges window_frame_ranges(struct graph *g, struct row_window *window,
                                       struct window_frame frame)
 {
     window_sort(g, window);

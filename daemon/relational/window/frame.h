@@ -25,6 +25,6 @@ struct window_frame {
 
 /* The places of each place's frame. With an offset in a range, a null or NaN key meets its peers.
  */
-struct row_ranges window_frame_ranges(struct graph *g, struct window *window,
+struct row_ranges window_frame_ranges(struct graph *g, struct row_window *window,
                                       struct window_frame frame);
 bool window_frame_may_be_empty(struct window_frame frame);

@@ -8,9 +8,6 @@ struct moments_summarizer {
     int n_variables, n_products;
 };
 
-/* The variables of each product; with one variable, both are that. */
-static const int factors[][2] = {{0, 1}, {0, 0}, {1, 1}};
-
 static int anchor_part(int variable)
 {
     return 1 + 2 * variable;
@@ -21,13 +18,13 @@ static int product_part(const struct moments_summarizer *m, int product)
     return anchor_part(m->n_variables) + product;
 }
 
-/* The product's two factors among `values`, multiplied, with `weight` coming between them. */
+/* Product 0, 1 or 2 of `values`, with `weight` between its factors: x by y, x by x, or y by y. */
 static struct node *weighted_product(struct graph *g, const struct moments_summarizer *m,
                                      int product, struct node *const *values, struct node *weight)
 {
-    struct node *first = values[factors[product][0] % m->n_variables];
-    return node_binary(g, OP_MUL, node_binary(g, OP_MUL, first, weight),
-                       values[factors[product][1] % m->n_variables]);
+    struct node *x = values[0], *y = values[m->n_variables > 1];
+    return node_binary(g, OP_MUL, node_binary(g, OP_MUL, product == 2 ? y : x, weight),
+                       product == 1 ? x : y);
 }
 
 static struct summary join_moments(struct graph *g, const struct summarizer *summarizer,

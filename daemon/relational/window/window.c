@@ -7,19 +7,19 @@
 #include "tensor/move.h"
 #include "tensor/object.h"
 
-struct window window_open(struct graph *g, struct window_keys keys, struct tensor model)
+struct row_window window_open(struct graph *g, struct window_keys keys, struct tensor model)
 {
     const struct key_request request = {keys.n_partition, {keys.partition}};
     keys.order = order_keys(g, keys.order, keys.n_order);
-    return (struct window){keys, partitions_find_codes(g, &request, model, NULL)};
+    return (struct row_window){keys, partitions_find_codes(g, &request, model, NULL)};
 }
 
-static bool is_reordered(const struct window *window)
+static bool is_reordered(const struct row_window *window)
 {
     return window->codes.count > 1 || window->keys.n_order > 0;
 }
 
-struct tensor window_to_places(struct graph *g, const struct window *window, struct tensor x)
+struct tensor window_to_places(struct graph *g, const struct row_window *window, struct tensor x)
 {
     if (is_reordered(window))
         x = tensor_take_rows(g, x, window->order);
@@ -30,12 +30,12 @@ struct tensor window_to_places(struct graph *g, const struct window *window, str
     return x;
 }
 
-struct tensor window_to_rows(struct graph *g, const struct window *window, struct tensor x)
+struct tensor window_to_rows(struct graph *g, const struct row_window *window, struct tensor x)
 {
     return is_reordered(window) ? TENSOR_MOVE(g, x, rows_put_back, window->order) : x;
 }
 
-void window_sort(struct graph *g, struct window *window)
+void window_sort(struct graph *g, struct row_window *window)
 {
     if (window->order)
         return;
@@ -54,12 +54,12 @@ void window_sort(struct graph *g, struct window *window)
     window->partitions = partitions_look_up(g, by_code, window->sorted_codes);
 }
 
-static struct node *each_place(struct graph *g, const struct window *window)
+static struct node *each_place(struct graph *g, const struct row_window *window)
 {
     return node_iota(g, &window->order->shape);
 }
 
-void window_find_peers(struct graph *g, struct window *window)
+void window_find_peers(struct graph *g, struct row_window *window)
 {
     if (window->peer_counts)
         return;
@@ -89,13 +89,14 @@ void window_find_peers(struct graph *g, struct window *window)
                             window->partitions.longest};
 }
 
-static struct node *partition_sizes(struct graph *g, const struct window *window)
+static struct node *partition_sizes(struct graph *g, const struct row_window *window)
 {
     return node_binary(g, OP_SUB, window->partitions.ends, window->partitions.starts);
 }
 
 /* How many places of its partition come before each of `places`. */
-static struct node *count_before(struct graph *g, const struct window *window, struct node *places)
+static struct node *count_before(struct graph *g, const struct row_window *window,
+                                 struct node *places)
 {
     return node_binary(g, OP_SUB, places, window->partitions.starts);
 }
@@ -106,7 +107,7 @@ static struct node *ratio(struct graph *g, struct node *part, struct node *whole
                        node_cast(g, node_binary_int(g, OP_MAX, whole, 1), TYPE_F64));
 }
 
-static struct node *rank_places(struct graph *g, struct window *window, enum ranking ranking)
+static struct node *rank_places(struct graph *g, struct row_window *window, enum ranking ranking)
 {
     window_sort(g, window);
     if (ranking == RANKING_ROW_NUMBER)
@@ -124,13 +125,13 @@ static struct node *rank_places(struct graph *g, struct window *window, enum ran
     return node_binary_int(g, OP_ADD, before, 1);
 }
 
-struct tensor window_ranking(struct graph *g, struct window *window, enum ranking ranking)
+struct tensor window_ranking(struct graph *g, struct row_window *window, enum ranking ranking)
 {
     struct node *ranks = rank_places(g, window, ranking);
     return window_to_rows(g, window, tensor_of(ranks));
 }
 
-struct tensor window_tile(struct graph *g, struct window *window, int64_t n_tiles)
+struct tensor window_tile(struct graph *g, struct row_window *window, int64_t n_tiles)
 {
     window_sort(g, window);
     struct node *sizes = partition_sizes(g, window);
@@ -147,8 +148,8 @@ struct tensor window_tile(struct graph *g, struct window *window, int64_t n_tile
     return window_to_rows(g, window, tensor_of(node_binary_int(g, OP_ADD, tile, 1)));
 }
 
-struct tensor window_shift(struct graph *g, struct window *window, struct tensor x, int64_t offset,
-                           const struct tensor *fallback)
+struct tensor window_shift(struct graph *g, struct row_window *window, struct tensor x,
+                           int64_t offset, const struct tensor *fallback)
 {
     window_sort(g, window);
     int64_t n_rows = window->order->count;

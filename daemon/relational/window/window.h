@@ -16,7 +16,7 @@ struct window_keys {
 };
 
 /* A *place* is an index into the sorted order. Nodes that are NULL have not been needed yet. */
-struct window {
+struct row_window {
     struct window_keys keys;
     struct key_codes codes; /* of each row's partition */
     struct node *order;     /* the i64 row at each place */
@@ -36,20 +36,20 @@ enum ranking {
 };
 
 /* `model` has the rows and their device. Reads sizes back, as may any function below. */
-struct window window_open(struct graph *g, struct window_keys keys, struct tensor model);
+struct row_window window_open(struct graph *g, struct window_keys keys, struct tensor model);
 
-struct tensor window_ranking(struct graph *g, struct window *window, enum ranking ranking);
+struct tensor window_ranking(struct graph *g, struct row_window *window, enum ranking ranking);
 /* Which of `n_tiles` near-equal parts of its partition each row is in, from 1. Longer parts come
  * first. `n_tiles` is positive. */
-struct tensor window_tile(struct graph *g, struct window *window, int64_t n_tiles);
+struct tensor window_tile(struct graph *g, struct row_window *window, int64_t n_tiles);
 /* `x`, of any shape, at the row `offset` places later in the partition. Where there is none it is
  * null, or else `fallback`, which has x's dtype and dictionary and broadcasts to it. */
-struct tensor window_shift(struct graph *g, struct window *window, struct tensor x, int64_t offset,
-                           const struct tensor *fallback);
+struct tensor window_shift(struct graph *g, struct row_window *window, struct tensor x,
+                           int64_t offset, const struct tensor *fallback);
 
 /* For the functions of frames. These fill in the window's members up to `partitions`, and all. */
-void window_sort(struct graph *g, struct window *window);
-void window_find_peers(struct graph *g, struct window *window);
+void window_sort(struct graph *g, struct row_window *window);
+void window_find_peers(struct graph *g, struct row_window *window);
 /* A column from the rows' order to the sorted one, where it is in memory, and back. */
-struct tensor window_to_places(struct graph *g, const struct window *window, struct tensor x);
-struct tensor window_to_rows(struct graph *g, const struct window *window, struct tensor x);
+struct tensor window_to_places(struct graph *g, const struct row_window *window, struct tensor x);
+struct tensor window_to_rows(struct graph *g, const struct row_window *window, struct tensor x);

@@ -27,7 +27,7 @@ static const int64_t microseconds_in[] = {[UNIT_DAY] = MICROSECONDS_PER_DAY,
                                           [UNIT_MICROSECOND] = 1};
 
 /* Both are i32, and count from 0. */
-struct civil_date {
+struct month_and_day {
     struct node *months; /* since January of the shifted year 0 */
     struct node *day;
 };
@@ -55,14 +55,14 @@ static struct node *days_of(struct graph *g, struct tensor time)
     return node_cast(g, tensor_data(tensor_cast(g, time, dtype_of(TYPE_DATE), false)), TYPE_I64);
 }
 
-static struct civil_date date_of_days(struct graph *g, struct node *days)
+static struct month_and_day date_of_days(struct graph *g, struct node *days)
 {
     days = node_binary_int(g, OP_ADD, days, DAYS_TO_EPOCH);
     struct node *centuries = take_periods(g, &days, 4, 3, DAYS_PER_400_YEARS);
     struct node *years = take_periods(g, &days, 4, 3, DAYS_PER_4_YEARS);
     struct node *months = take_periods(g, &days, 5, 2, DAYS_PER_5_MONTHS);
     years = node_binary(g, OP_ADD, years, node_binary_int(g, OP_MUL, centuries, 100));
-    return (struct civil_date){
+    return (struct month_and_day){
         node_binary(g, OP_ADD, affine(g, years, 12, MONTHS_BEFORE_MARCH), months), days};
 }
 
@@ -109,7 +109,7 @@ static struct node *calendar_field(struct graph *g, struct node *days, enum time
         return weekday_of(g, days);
     if (field == FIELD_WEEK)
         return node_binary_int(g, OP_ADD, weeks_before(g, days), 1);
-    struct civil_date date = date_of_days(g, days);
+    struct month_and_day date = date_of_days(g, days);
     if (field == FIELD_YEAR)
         return node_binary_int(g, OP_SUB, node_binary_int(g, OP_QUOTIENT, date.months, 12),
                                400 * SHIFT_400_YEARS);
@@ -167,7 +167,7 @@ static struct node *clamp(struct graph *g, struct node *x, int64_t lowest, int64
 struct node *civil_add_months(struct graph *g, struct tensor time, struct node *months,
                               struct node *live)
 {
-    struct civil_date date = date_of_days(g, days_of(g, time));
+    struct month_and_day date = date_of_days(g, days_of(g, time));
     months = node_binary(g, OP_ADD, node_cast(g, date.months, TYPE_I64),
                          clamp(g, months, -FARTHEST_MONTHS, FARTHEST_MONTHS));
     months = node_cast(g, clamp(g, months, MONTHS_BEFORE_MARCH, INT32_MAX - 1), TYPE_I32);
