@@ -12,7 +12,11 @@
 
 INLINE ulong xxh64_rotate(ulong word, int bits)
 {
+#ifdef IN_KERNEL
+    return rotate(word, (ulong)bits);
+#else
     return word << bits | word >> (64 - bits);
+#endif
 }
 
 INLINE ulong xxh64_round(ulong sum, ulong word)
