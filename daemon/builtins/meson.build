@@ -36,6 +36,7 @@ daemon_sources += files(
   'nn/grad.c',
   'nn/pool.c',
   'nn/rowwise.c',
+  'nn/search.c',
   'nn/windows.c',
   'render/color.c',
   'render/render.c',

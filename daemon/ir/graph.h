@@ -63,6 +63,7 @@ enum node_note_kind {
     NOTE_HISTORY,    /* `pointer`: for gradients, of a node that a loop has carried */
     NOTE_CAPTION,    /* `pointer`: see caption.h */
     NOTE_MAGNITUDE,  /* `scalar`: see tensor/decimal/magnitude.h */
+    NOTE_DISTANCES,  /* `pointer`: of a batch's scores, what they were measured between */
     NOTE_KIND_COUNT
 };
 

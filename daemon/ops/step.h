@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "kernels/attention/shape.h"
+#include "kernels/matmul/screen.h"
 #include "kernels/render/settings.h"
 #include "kernels/text/settings.h"
 #include "ops/op.h"
@@ -218,6 +219,12 @@ enum step_kind {
      */
     STEP_ATTENTION,
 
+    /* Has the space and the fused_inputs of a STEP_MATMUL without batches, of f16, bf16 or f32.
+     * whole_arrays: an f32 term for each n; then, for each m, an f32 for each SCREEN_CHUNK of n. A
+     * score is an f32 sum of products, plus its term or times it. Each output is the highest score
+     * of its chunk that is not NaN, or else NaN. */
+    STEP_SCREEN,
+
     /* Runs a user's kernel. whole_arrays: its global and constant pointers, in order. See `user`.
      */
     STEP_USER,
@@ -263,6 +270,9 @@ struct step_params {
     struct windows windows; /* for matmul; of rank 0 unless it is a convolution */
     struct text_settings text;
     struct attention_shape attention;
+    struct {
+        int64_t adds; /* 1 to add the terms, 0 to multiply by them */
+    } screen;
     struct scene_settings scene; /* for rasterize and render */
 };
 

@@ -38,6 +38,8 @@ const struct step_traits step_traits[STEP_KIND_COUNT] = {
     [STEP_HASH_FIND] = {"probe"},
     [STEP_TEXT] = {"text", .keeps_points_in_line = true, .known_as = "a function of text"},
     [STEP_ATTENTION] = {"attention", .prefers_stored_inputs = true},
+    [STEP_SCREEN] = {"screen", .axes = AXES_MATRIX, .prefers_stored_inputs = true,
+                     .points_per_instr = 8},
     [STEP_USER] = {"kernel", .has_fixed_arguments = true, .is_unrepeatable = true,
                    .has_unknown_cost = true},
 };

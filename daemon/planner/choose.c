@@ -128,6 +128,9 @@ static void consider_inputs(struct node_chooser *c, struct node *node)
             consider_operand(c, input);
         else if (node->kind == NODE_CONVOLVE)
             consider_convolved(c, node, i);
+        else if (node->kind == NODE_STEP && node_step_traits(node)->axes == AXES_MATRIX &&
+                 i < node->step.spec->n_fused_inputs)
+            consider_operand(c, input);
         else if (node->kind == NODE_STEP && i == 0 && node_step_traits(node)->prefers_stored_key)
             consider_key(c, input);
         else if (node->kind == NODE_STEP && node_step_traits(node)->prefers_stored_inputs)

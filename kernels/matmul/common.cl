@@ -22,7 +22,8 @@
  *   scalar_left(s, p), scalar_right(s, p), vector_left(s, p), vector_right(s, p)
  *                     the operands' fused expressions, at a point or along the vector from it
  *   scalar_result(s, p, sum), vector_result(s, p, sums)
- *                     the epilogue: the fused stores of one sum, or of a vector along n */
+ *                     the epilogue: the fused stores of one sum, or of a vector along n; or, if
+ *                     SCREEN_ADDS is defined, what matmul/screen.cl lists */
 #ifndef MATMUL_COMMON_CL
 #define MATMUL_COMMON_CL
 
@@ -49,6 +50,10 @@
 
 #ifdef WINDOW_RANK
 #include "conv/unfold.cl"
+#endif
+
+#ifdef SCREEN_ADDS
+#include "matmul/screen.cl"
 #endif
 
 /* `side` is a constant wherever a function that takes one is inlined, so choosing costs nothing. */

@@ -134,4 +134,30 @@ INLINE void epilogue_fill(struct epilogue_tile *epilogue, const struct output_ti
     epilogue->tile.n += column;
 }
 
+INLINE struct epilogue_tile epilogue_start(local staged_t *staged)
+{
+    return (struct epilogue_tile){staged, .stored = EPILOGUE_SIZE};
+}
+
+INLINE void epilogue_prepare(const step_t *s, struct epilogue_tile *epilogue,
+                             const struct output_tile *tile)
+{
+}
+
+INLINE void epilogue_advance(const step_t *s, struct epilogue_tile *epilogue)
+{
+    if (epilogue->stored < EPILOGUE_SIZE)
+        epilogue_store_next(s, epilogue);
+}
+
+INLINE void epilogue_take(const step_t *s, struct epilogue_tile *epilogue,
+                          const struct output_tile *tile, uint warp, const float *sums)
+{
+#pragma unroll 1
+    for (int column = 0; column < TILE_N; column += EPILOGUE_N) {
+        epilogue_store_rest(s, epilogue);
+        epilogue_fill(epilogue, tile, warp, column, sums);
+    }
+}
+
 #endif

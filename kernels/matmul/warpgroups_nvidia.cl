@@ -14,10 +14,17 @@
  *
  * Requires only what the included files list, with whole warpgroups and 8 vectors in TILE_K. */
 #include "matmul/common.cl"
-#include "matmul/epilogue_nvidia.cl"
 #include "matmul/hopper_nvidia.cl"
 #include "matmul/pack_nvidia.cl"
 #include "matmul/shape.h"
+
+/* Either file defines an epilogue_tile, which has EPILOGUE_SIZE of staged_t in local memory. For
+ * each tile it is prepared, advances with each k-tile, and takes the sums. */
+#if defined(SCREEN_ADDS) && !IN_PARTS
+#include "matmul/screen_nvidia.cl"
+#else
+#include "matmul/epilogue_nvidia.cl"
+#endif
 
 #if TILE_M % 64 != 0 || TILE_K != 8 * OPERAND_WIDTH
 #error "TILE_M must be a multiple of 64, and TILE_K 128 bytes"
@@ -145,8 +152,7 @@ INLINE void tile_multiply(const step_t *s, const struct output_tile *tile,
             stage_release(memory, busy_stage);
         busy_stage = position->stage;
         *position = ring_next(*position);
-        if (epilogue->stored < EPILOGUE_SIZE)
-            epilogue_store_next(s, epilogue);
+        epilogue_advance(s, epilogue);
     }
     wgmma_wait_all(sums);
     stage_release(memory, busy_stage);
@@ -157,18 +163,15 @@ INLINE void multiply_tiles(const step_t *s, struct matmul_shape shape, global su
                            local struct group_memory *memory, uint warp)
 {
     struct ring_position position = {0, 0};
-    struct epilogue_tile epilogue = {memory->epilogues[warp], .stored = EPILOGUE_SIZE};
+    struct epilogue_tile epilogue = epilogue_start(memory->epilogues[warp]);
     for (uint number = get_group_id(0); number < shape.tiles; number += get_num_groups(0)) {
         const struct output_tile tile = tile_at(s, shape, partials, number);
         float sums[TILE_N / 2];
         FOR_EACH (i, TILE_N / 2)
             sums[i] = 0;
+        epilogue_prepare(s, &epilogue, &tile);
         tile_multiply(s, &tile, memory, &position, warp, sums, &epilogue);
-#pragma unroll 1
-        for (int column = 0; column < TILE_N; column += EPILOGUE_N) {
-            epilogue_store_rest(s, &epilogue);
-            epilogue_fill(&epilogue, &tile, warp, column, sums);
-        }
+        epilogue_take(s, &epilogue, &tile, warp, sums);
     }
     epilogue_store_rest(s, &epilogue);
 }

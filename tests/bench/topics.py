@@ -8,7 +8,7 @@ OTHER_TOPIC = "Other work"
 TOPICS = {
     "Arrays": ("arrays", "maps", "layouts", "reductions"),
     "Matrix products": ("tensor_cores", "matmul"),
-    "Tensors": ("tensors", "convolutions"),
+    "Tensors": ("tensors", "search", "attention", "convolutions"),
     "Models": ("models", "serving"),
     "Tables": ("order", "relational", "urls", "windows", "tpch", "tpch_suite", "files"),
     "Requests and transfers": ("latency", "transfers"),

@@ -40,7 +40,7 @@ test('wide_tables',
 
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
-families += ['attention', 'gradients', 'layers', 'tensors', 'training']
+families += ['attention', 'gradients', 'layers', 'search', 'tensors', 'training']
 families += ['dictionaries', 'messages', 'recordings']
 families += ['group_by', 'join', 'queries']
 foreach name : families + (opencl_dep.found() ? ['kernel_cache', 'user_kernels'] : [])

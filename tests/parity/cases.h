@@ -54,6 +54,7 @@ enum sweep {
     SORT_LENGTHS,  /* n: either side of each tile and change of method of a sort or a selection */
     SORT_MATRICES, /* the same for m rows of n */
     PRODUCTS,      /* m by k by n, around the sizes of tiles */
+    SEARCHES,      /* m queries of n rows of k, enough to be screened */
     ONCE,          /* for a case whose sizes are its own */
     IMAGES,        /* m by n, from 7 by 7 up; k is small */
     ONE_SIZE,      /* for a case that gives its own sizes */

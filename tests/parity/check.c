@@ -88,6 +88,8 @@ static const struct sweep_point points[] = {
     {PRODUCTS, LEVEL_FULL, {136, 264, 328}},
     {PRODUCTS, LEVEL_QUICK, {129, 131, 67}},
 
+    {SEARCHES, LEVEL_QUICK, {33, 32004, 16}},
+    {SEARCHES, LEVEL_FULL, {130, 9001, 72}},
     {ONCE, LEVEL_OCLGRIND, {2, 2, 2}},
 
     {IMAGES, LEVEL_FULL, {7, 7, 1}},

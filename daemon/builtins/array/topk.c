@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "builtins/families.h"
+#include "builtins/nn/search.h"
 #include "relational/top_k.h"
 #include "tensor/convert.h"
 #include "tensor/literal.h"
@@ -30,7 +31,8 @@ static struct object trace_topk(struct graph *g, const struct builtin_call *call
     bool largest = object_to_bool(g, call->args[2], true, "topk's largest");
     if (object_is_given(call->args[3]))
         x = apply_mask(g, x, call->args[3]);
-    return object_table(top_k(g, x, k, largest));
+    struct table best;
+    return object_table(search_top_k(g, x, k, largest, &best) ? best : top_k(g, x, k, largest));
 }
 
 const struct builtin topk_builtins[] = {

@@ -1,5 +1,7 @@
 /* cosine and l2: how near each row is to a query, or to each of a batch of queries. Rows are
  * widened as they are loaded, and one reduction gathers all that a row's results need. */
+#include "builtins/nn/distance.h"
+
 #include "builtins/families.h"
 #include "builtins/math/matmul.h"
 #include "tensor/axes.h"
@@ -7,11 +9,6 @@
 #include "tensor/literal.h"
 #include "tensor/move.h"
 #include "tensor/promote.h"
-
-enum metric {
-    METRIC_COSINE,
-    METRIC_L2
-};
 
 enum {
     /* A reduction has an accumulator for each query of a block, and goes through every block while
@@ -21,15 +18,15 @@ enum {
     MOST_REDUCED_QUERIES = 16,
 };
 
-static struct node *dots(struct graph *g, struct node *a, struct node *b)
+struct node *vector_dots(struct graph *g, struct node *a, struct node *b)
 {
     return node_sum_products(g, a, b, 1U << (MAX(a->shape.rank, b->shape.rank) - 1));
 }
 
 /* 0 for the zero vector has no slope, so the root is kept away from it. */
-static struct node *lengths(struct graph *g, struct node *vectors)
+struct node *vector_lengths(struct graph *g, struct node *vectors)
 {
-    struct node *squares = dots(g, vectors, vectors);
+    struct node *squares = vector_dots(g, vectors, vectors);
     return node_select(g, node_binary_int(g, OP_EQ, squares, 0), node_integer(g, squares->type, 0),
                        node_unary(g, OP_SQRT, squares));
 }
@@ -47,15 +44,13 @@ static struct node *cosines(struct graph *g, struct node *products, struct node 
                        within);
 }
 
-/* Along the last axis, which keeps a size of 1. `queries` broadcast to `rows`. Only cosine uses
- * `query_lengths`. */
-static struct node *measure(struct graph *g, enum metric metric, struct node *rows,
-                            struct node *queries, struct node *query_lengths)
+struct node *distance_measure(struct graph *g, enum metric metric, struct node *rows,
+                              struct node *queries, struct node *query_lengths)
 {
     if (metric == METRIC_L2)
-        return lengths(g, node_binary(g, OP_SUB, rows, queries));
-    struct node *products = dots(g, rows, queries);
-    return cosines(g, products, lengths(g, rows), query_lengths);
+        return vector_lengths(g, node_binary(g, OP_SUB, rows, queries));
+    struct node *products = vector_dots(g, rows, queries);
+    return cosines(g, products, vector_lengths(g, rows), query_lengths);
 }
 
 /* Repeats the last query until there are `count`. */
@@ -78,21 +73,21 @@ static struct node *measure_in_blocks(struct graph *g, enum metric metric, struc
     int64_t n_blocks = divide_up(m, BLOCK_QUERIES);
     int n_parts = (int)divide_up(m, n_blocks);
     queries = padded(g, queries, n_parts * n_blocks);
-    struct node *query_lengths = lengths(g, queries), *parts[BLOCK_QUERIES];
+    struct node *query_lengths = vector_lengths(g, queries), *parts[BLOCK_QUERIES];
     rows = node_broadcast(g, node_reshape(g, rows, &(struct shape){3, {n, 1, d}}),
                           &(struct shape){3, {n, n_blocks, d}});
     for (int k = 0; k < n_parts; k++) {
         struct node *part =
-            measure(g, metric, rows, node_slice(g, queries, 0, k * n_blocks, n_blocks, 1),
-                    node_slice(g, query_lengths, 0, k * n_blocks, n_blocks, 1));
+            distance_measure(g, metric, rows, node_slice(g, queries, 0, k * n_blocks, n_blocks, 1),
+                             node_slice(g, query_lengths, 0, k * n_blocks, n_blocks, 1));
         parts[k] = node_transpose(g, node_reshape(g, part, &(struct shape){2, {n, n_blocks}}));
     }
     return node_slice(g, node_concatenate(g, parts, n_parts, 0), 0, 0, m, 1);
 }
 
 /* l2 never takes the product's way, where near neighbours would lose their digits. */
-static struct node *measure_batch(struct graph *g, enum metric metric, struct node *rows,
-                                  struct node *queries)
+struct node *distance_measure_batch(struct graph *g, enum metric metric, struct node *rows,
+                                    struct node *queries)
 {
     int64_t n = rows->shape.dims[0], m = queries->shape.dims[0];
     if (m == 0)
@@ -100,7 +95,7 @@ static struct node *measure_batch(struct graph *g, enum metric metric, struct no
                               &(struct shape){2, {0, n}});
     if (metric == METRIC_L2 || m <= MOST_REDUCED_QUERIES)
         return measure_in_blocks(g, metric, rows, queries);
-    struct node *query_lengths = lengths(g, queries), *row_lengths = lengths(g, rows);
+    struct node *query_lengths = vector_lengths(g, queries), *row_lengths = vector_lengths(g, rows);
     return cosines(g, node_matmul(g, queries, node_transpose(g, rows), PRECISION_FULL),
                    query_lengths, node_transpose(g, row_lengths));
 }
@@ -131,6 +126,13 @@ static struct tensor as_vectors(struct graph *g, struct tensor x, enum type type
     return tensor_rank(x) == 1 ? tensor_merge_leading(g, x, 0) : x;
 }
 
+static void note_distances(struct graph *g, const struct node *scores, struct distances given)
+{
+    struct distances *note = GRAPH_NEW(g, struct distances, 1);
+    *note = given;
+    node_set_note(g, scores, NOTE_DISTANCES, (union node_word){.pointer = note});
+}
+
 static struct object trace_distance(struct graph *g, const struct builtin_call *call)
 {
     const char *name = call->builtin->name;
@@ -143,15 +145,18 @@ static struct object trace_distance(struct graph *g, const struct builtin_call *
     check_operands(g, name, rows, queries);
     enum type type =
         dtype_promote(g, dtype_promote(g, rows.dtype, dtype_of(TYPE_F32)), queries.dtype).id;
+    const struct distances given = {metric, tensor_data(rows), tensor_data(queries)};
     rows = as_vectors(g, rows, type);
     queries = as_vectors(g, queries, type);
 
     struct shape shape = {2, {tensor_shape(queries)->dims[0], tensor_shape(rows)->dims[0]}};
-    struct node *scores = batched
-                              ? measure_batch(g, metric, tensor_data(rows), tensor_data(queries))
-                              : measure(g, metric, tensor_data(rows), tensor_data(queries),
-                                        lengths(g, tensor_data(queries)));
+    struct node *scores =
+        batched ? distance_measure_batch(g, metric, tensor_data(rows), tensor_data(queries))
+                : distance_measure(g, metric, tensor_data(rows), tensor_data(queries),
+                                   vector_lengths(g, tensor_data(queries)));
     struct tensor result = tensor_of(node_reshape(g, scores, &shape));
+    if (batched && !one_row)
+        note_distances(g, tensor_data(result), given);
     struct node *valid =
         node_both(g, rows.valid ? node_transpose(g, whole_vectors(g, rows.valid)) : NULL,
                   whole_vectors(g, queries.valid));

@@ -3,6 +3,7 @@
 #include "device/mock/steps.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "device/mock/attention.h"
 #include "device/mock/order.h"
@@ -197,6 +198,29 @@ static enum status run_matmul(struct mock_interpreter *in)
     return in->status;
 }
 
+static enum status run_screen(struct mock_interpreter *in)
+{
+    const struct step *step = in->step;
+    const int64_t n = step->dims[1], k = step->dims[2], chunks = divide_up(n, SCREEN_CHUNK);
+    struct matmul_operand left, right;
+    TRY(operand_init(&left, in, 0));
+    TRY(operand_init(&right, in, 1));
+    operand_evaluate(&left, in);
+    operand_evaluate(&right, in);
+    for (int64_t chunk = 0; chunk < step->dims[0] * chunks; chunk++) {
+        const int64_t first = chunk % chunks * SCREEN_CHUNK;
+        float highest = NAN;
+        for (int64_t i = first; i < MIN(first + SCREEN_CHUNK, n); i++) {
+            float sum =
+                (float)dot(TYPE_F32, left.runs + chunk / chunks * k, right.runs + i * k, k).f;
+            float term = (float)slot_read(in, step->whole_arrays[0], i).f;
+            highest = fmaxf(highest, step->params.screen.adds ? sum + term : sum * term);
+        }
+        slot_write(in, step->whole_arrays[1], chunk, (union scalar){.f = highest});
+    }
+    return in->status;
+}
+
 static enum status run_compact(struct mock_interpreter *in)
 {
     const struct step *step = in->step;
@@ -259,6 +283,7 @@ enum status mock_step_run(const struct step *step, const struct mock_slot *slots
         [STEP_HASH_FIND] = mock_hash_find,
         [STEP_TEXT] = mock_text,
         [STEP_ATTENTION] = mock_attention,
+        [STEP_SCREEN] = run_screen,
         [STEP_USER] = run_user,
     };
     struct mock_interpreter in = {step, slots, scalars, *status_word, err};

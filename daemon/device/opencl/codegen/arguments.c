@@ -7,6 +7,7 @@
 
 #include "kernels/conv/shape.h"
 #include "ops/scalar.h"
+#include "ops/step_traits.h"
 
 enum {
     INDEX_HEADROOM = 1 << 20, /* a kernel's counters run a few tiles past the end */
@@ -45,7 +46,8 @@ enum type index_type(const struct step *step, const struct tuning *tuning)
     int64_t rows = step_rows(step);
     int64_t length = step_row_length(step);
     /* A matmul never counts all of its points. */
-    int64_t count = step->kind == STEP_MATMUL ? MAX(rows, length) : rows * MAX(length, 1);
+    int64_t count =
+        step_traits[step->kind].axes == AXES_MATRIX ? MAX(rows, length) : rows * MAX(length, 1);
     bool fits = !tuning->long_indices && fits_int(count) && windows_fit_int(step);
     for (int i = 0; i < step->n_accesses && fits; i++)
         fits = fits_int(access_reach(step, &step->accesses[i]));

@@ -1,4 +1,5 @@
-/* Launches STEP_MATMUL: one kernel, and a second to join the parts where k was cut. */
+/* Launches STEP_MATMUL or STEP_SCREEN: one kernel, and a second to join the parts where k was cut.
+ */
 #include "device/opencl/steps/matmul.h"
 
 #include <string.h>
@@ -48,6 +49,7 @@ static enum status program_of(struct launch *launch, const struct matmul_method 
 static enum status find_program(struct launch *launch, struct memo *memo)
 {
     struct matmul_method method = memo->plan.method;
+    method.screen_adds = (int)launch->step->params.screen.adds;
     for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RESULT; side++)
         method.in_vectors[side] = moves_whole_vectors(launch, &method, side);
     if (method.conv.rank)
@@ -134,12 +136,25 @@ static enum status multiply_in_parts(struct launch *launch, const struct memo *m
     return enqueue_for_elements(&join);
 }
 
+/* For the kernels that raise them by atomic operations. */
+static enum status clear_maxima(struct launch *launch, const struct matmul_method *method)
+{
+    if (method->kernel == MATMUL_WARPGROUPS && !method->in_parts)
+        return OK;
+    const int slot = launch->step->whole_arrays[1];
+    return launch_fill(launch, launch->slots[slot].memory,
+                       (uint64_t)launch->slots[slot].offset * sizeof(float),
+                       (uint64_t)launch->step->slots[slot].count * sizeof(float), UINT8_MAX);
+}
+
 static enum status run(struct launch *launch)
 {
     struct memo *memo = launch_memo(launch, sizeof(*memo));
     if (!memo)
         return E_MEMORY;
     TRY(prepare(launch, memo));
+    if (launch->step->kind == STEP_SCREEN)
+        TRY(clear_maxima(launch, &memo->plan.method));
     return memo->plan.shape.parts > 1 ? multiply_in_parts(launch, memo)
                                       : multiply(launch, memo, NULL);
 }

@@ -1,6 +1,6 @@
-/* The parts of STEP_MATMUL's launcher: matmul_plan.c and matmul_gpu_plan.c choose a kernel and deal
- * out the work, matmul_source.c writes that kernel's program, and matmul.c launches it, with the
- * help of matmul_hopper.c for MATMUL_WARPGROUPS.
+/* The parts of the launcher of STEP_MATMUL and STEP_SCREEN: matmul_plan.c and matmul_gpu_plan.c
+ * choose a kernel and deal out the work, matmul_source.c writes that kernel's program, and matmul.c
+ * launches it, with the help of matmul_hopper.c for MATMUL_WARPGROUPS.
  *
  * Sizes pick one of a few tiles, and alignment picks how operands are read, so a new shape may
  * compile another variant of a product; the sizes themselves are arguments. */
@@ -64,6 +64,7 @@ struct matmul_method {
     int along_k[3];    /* by side: whether vectors lie along k, rather than along m or n */
     int in_parts;      /* whether k is cut */
     int in_vectors[3]; /* by side: whether whole vectors can be moved */
+    int screen_adds;   /* of a STEP_SCREEN */
     struct conv_method conv;
 };
 

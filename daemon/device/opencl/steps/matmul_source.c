@@ -45,7 +45,8 @@ static void write_functions(struct source *source, const struct matmul_method *m
     if (!method->conv.rank)
         write_operand(source, method, MATMUL_LEFT, operand_width);
     write_operand(source, method, MATMUL_RIGHT, operand_width);
-    write_result(source, method, sum_width);
+    if (source->step->kind == STEP_MATMUL)
+        write_result(source, method, sum_width);
 }
 
 static void write_address(struct source *source, enum matmul_side side)
@@ -75,6 +76,13 @@ static void write_prefetch(struct source *source)
                 body_address(&body, snippet("at%d", i).text, in->slot, in->ref).text);
     }
     body_end(&body);
+}
+
+static void write_screen(struct source *source, const struct matmul_method *method)
+{
+    source_define(source, "SCREEN_ADDS", method->screen_adds);
+    source_line(source, "#define TERMS(s) (s)->slot%d", source->step->whole_arrays[0]);
+    source_line(source, "#define MAXIMA(s) (s)->slot%d", source->step->whole_arrays[1]);
 }
 
 static void write_types(struct source *source, const struct matmul_method *method)
@@ -183,6 +191,8 @@ void matmul_write(struct source *source, const void *method)
     source_set_program(source, top_files[matmul->kernel]);
     write_types(source, matmul);
     write_geometry(source, matmul);
+    if (source->step->kind == STEP_SCREEN)
+        write_screen(source, matmul);
     write_functions(source, matmul, 1, 1);
     write_functions(source, matmul, matmul->operand_width, matmul->sum_width);
     if (matmul->kernel == MATMUL_CORES || matmul->kernel == MATMUL_RING)
