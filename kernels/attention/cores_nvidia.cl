@@ -4,11 +4,15 @@
  * Iteration j multiplies the queries by tile j of the keys, and the weights of the iteration before
  * by tile j - 1 of the values. With wgmma the first product runs while the sums are scaled, and the
  * second while the new scores become weights, as in FlashAttention-3 (Shah and others, 2024). The
- * two tiles of an iteration are one stage of a ring in local memory, which is filled STAGES - 1
- * iterations ahead.
+ * two tiles of an iteration are one stage of a ring in local memory, which is filled ahead.
+ *
+ * If STAGGERED, the second warpgroup meets each barrier half an iteration early, so that one
+ * multiplies while the other takes its powers. It still uses the stage before, which costs the ring
+ * an iteration of its lead.
  *
  * Requires from "generated.h", besides what the included files list:
- *   STAGES       at least 2
+ *   STAGGERED    as above; only with WARPGROUPS
+ *   STAGES       at least 2 + STAGGERED
  *   WARPGROUPS   whether to multiply with wgmma
  *   PTX_TYPE     the operands' type as PTX spells it, in a string
  * All lines are whole, aligned vectors of 16 bytes. */
@@ -16,8 +20,8 @@
 #include "attention/softmax_nvidia.cl"
 #include "attention/stage_nvidia.cl"
 
-#if !defined(STAGES) || !defined(WARPGROUPS) || !defined(PTX_TYPE)
-#error "define STAGES, WARPGROUPS and PTX_TYPE first"
+#if !defined(STAGGERED) || !defined(STAGES) || !defined(WARPGROUPS) || !defined(PTX_TYPE)
+#error "define STAGGERED, STAGES, WARPGROUPS and PTX_TYPE first"
 #endif
 
 #if WARPGROUPS
@@ -27,6 +31,7 @@
 #endif
 
 #define N_SUMS (DEPTH / 2)
+#define LEAD (STAGES - 1 - STAGGERED) /* in iterations */
 
 struct group_memory {
     uchar keys[STAGES][TILE_BYTES], values[STAGES][TILE_BYTES];
@@ -38,12 +43,22 @@ struct ring {
     struct tile_reader keys, values;
     global const float *bias;
     struct row_tile tile;
+    uint next_stage; /* to be filled */
+    int next_key;    /* the first that goes there */
 };
 
-/* Starts to fill the stage of the iteration that has the keys from `first_key`. */
-INLINE void ring_fill(struct ring *ring, const struct attention_shape *shape, uint stage,
-                      int first_key)
+INLINE uint stage_after(uint stage)
 {
+    return stage + 1 < STAGES ? stage + 1 : 0;
+}
+
+/* Starts to fill the next stage. */
+INLINE void ring_fill(struct ring *ring, const struct attention_shape *shape)
+{
+    const uint stage = ring->next_stage;
+    const int first_key = ring->next_key;
+    ring->next_stage = stage_after(stage);
+    ring->next_key += TILE_KEYS;
     if (first_key < ring->tile.n_keys)
         tile_copy(&ring->keys, ring->memory->keys[stage]);
     if (first_key > 0 && first_key - TILE_KEYS < ring->tile.n_keys)
@@ -55,12 +70,13 @@ INLINE void ring_fill(struct ring *ring, const struct attention_shape *shape, ui
     async_copy_commit();
 }
 
-/* Waits until the next stage is full, and all warps have finished with the one before. */
+/* Waits until the next stage is full, and the one to be filled is free. Warpgroups may do so at
+ * different places, which OpenCL's barrier does not allow. */
 INLINE void ring_wait(void)
 {
-    ASYNC_COPY_WAIT(STAGES - 2);
+    ASYNC_COPY_WAIT(LEAD - 1);
     tiles_publish();
-    BARRIER();
+    __asm__ volatile("bar.sync 0;" : : : "memory");
 }
 
 INLINE uint rounded_pair(float first, float second)
@@ -126,11 +142,6 @@ INLINE void sums_store(const struct attention_shape *shape, const struct softmax
     }
 }
 
-INLINE uint stage_after(uint stage)
-{
-    return stage + 1 < STAGES ? stage + 1 : 0;
-}
-
 KERNEL(ITEMS) attend(ATTENTION_PARAMS(given, queries, keys, values, result, bias))
 {
     local uchar bytes[sizeof(struct group_memory) + TILE_ALIGNMENT];
@@ -145,8 +156,8 @@ KERNEL(ITEMS) attend(ATTENTION_PARAMS(given, queries, keys, values, result, bias
         bias + batch_start(shape, &tile, ATTENTION_BIAS),
         tile,
     };
-    FOR_EACH (stage, STAGES - 1)
-        ring_fill(&ring, shape, stage, stage * TILE_KEYS);
+    FOR_EACH (stage, LEAD)
+        ring_fill(&ring, shape);
 
     struct softmax softmax = {tile.first_row + (uint)ITEM / 32 * 16 + (uint)ITEM % 32 / 4,
                               {-INFINITY, -INFINITY}};
@@ -154,36 +165,51 @@ KERNEL(ITEMS) attend(ATTENTION_PARAMS(given, queries, keys, values, result, bias
     float scores[N_SCORES] = {0}, sums[N_SUMS] = {0};
     queries_read(shape, queries + batch_start(shape, &tile, ATTENTION_QUERIES), softmax.row,
                  fragments);
-    ring_fill(&ring, shape, STAGES - 1, (STAGES - 1) * TILE_KEYS);
-    ASYNC_COPY_WAIT(STAGES - 1);
+#if STAGGERED
+    const bool lags = warp_number() / 4 % 2;
+#else
+    const bool lags = false;
+#endif
+    ring_fill(&ring, shape);
+    ASYNC_COPY_WAIT(LEAD);
     tiles_publish();
     BARRIER();
     scores_start(fragments, ring.memory->keys[0], scores);
     scores_wait(scores, false);
+    if (lags) {
+        ring_wait();
+        ring_fill(&ring, shape);
+    }
     scores_to_powers(shape, &ring, 0, 0, &softmax, scores);
 
     /* The assembler moves a wait to the start of its basic block. So that for the sums opens the
      * next iteration, where it cannot pass the softmax. */
-    uint free_stage = 0;
+    uint stage = 1;
 #pragma unroll 1
     for (int first_key = TILE_KEYS; first_key < tile.n_keys; first_key += TILE_KEYS) {
-        const uint stage = stage_after(free_stage);
         sums_wait(sums);
         weights_round(scores, weights);
-        ring_wait();
+        if (!lags)
+            ring_wait();
         scores_start(fragments, ring.memory->keys[stage], scores);
-        ring_fill(&ring, shape, free_stage, first_key + (STAGES - 1) * TILE_KEYS);
+        if (!lags)
+            ring_fill(&ring, shape);
         sums_scale(&softmax, sums);
         sums_start(weights, ring.memory->values[stage], sums);
         scores_wait(scores, true);
+        if (lags) {
+            ring_wait();
+            ring_fill(&ring, shape);
+        }
         scores_to_powers(shape, &ring, stage, first_key, &softmax, scores);
-        free_stage = stage;
+        stage = stage_after(stage);
     }
     sums_wait(sums);
     weights_round(scores, weights);
-    ring_wait();
+    if (!lags)
+        ring_wait();
     sums_scale(&softmax, sums);
-    sums_start(weights, ring.memory->values[stage_after(free_stage)], sums);
+    sums_start(weights, ring.memory->values[stage], sums);
     sums_wait(sums);
     sums_store(shape, &softmax, sums, result + batch_start(shape, &tile, ATTENTION_RESULT));
 }

@@ -70,7 +70,8 @@ INLINE sums_t staged_vector(local const staged_t *from)
 /* Rows of 256 bytes would leave room for another stage of the pipeline, but that gains less. */
 #define EPILOGUE_ROW_BYTES 512
 #define EPILOGUE_MOST_N (EPILOGUE_ROW_BYTES / (int)sizeof(staged_t))
-#define EPILOGUE_N (TILE_N < EPILOGUE_MOST_N ? TILE_N : EPILOGUE_MOST_N)
+#define EPILOGUE_N \
+    (TILE_N < EPILOGUE_MOST_N ? TILE_N : TILE_N % EPILOGUE_MOST_N ? 64 : EPILOGUE_MOST_N)
 #define EPILOGUE_SIZE (16 * EPILOGUE_N)
 #define WARP_STORE_SIZE (32 * SUM_WIDTH) /* the sums that a warp stores at a time */
 

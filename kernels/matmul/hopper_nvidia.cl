@@ -23,16 +23,6 @@
 
 #define SYNC_WARP() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 
-/* This warp's number in its work-group. The shuffle shows the compiler that all lanes agree on it,
- * so that what follows from it can be in the uniform registers where wgmma wants its descriptors.
- */
-INLINE uint warp_number(void)
-{
-    uint number;
-    __asm__ volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(number) : "r"((uint)ITEM / 32));
-    return number;
-}
-
 /* A phase of an mbarrier ends when `arrivals` have come, and all the bytes that they expect. */
 typedef local ulong *mbarrier_t;
 

@@ -13,6 +13,16 @@
 /* The swizzle's pattern repeats at multiples of this in the address. */
 #define SWIZZLE_ALIGNMENT 1024
 
+/* This warp's number in its work-group. The shuffle shows the compiler that all lanes agree on it,
+ * so that what follows from it can be in the uniform registers where wgmma wants its descriptors.
+ */
+INLINE uint warp_number(void)
+{
+    uint number;
+    __asm__ volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(number) : "r"((uint)ITEM / 32));
+    return number;
+}
+
 /* How wgmma finds an operand in local memory: swizzled lines of 128 bytes, in blocks of 8. If the
  * lines lie across k, the next 64 rows or columns are `box_bytes` further on. */
 INLINE uint2 operand_descriptor(local const void *start, uint box_bytes)

@@ -94,12 +94,11 @@ static struct node *runs_from(struct graph *g, struct node *starts, int64_t leng
     return node_binary(g, OP_ADD, starts, node_iota(g, &(struct shape){1, {length}}));
 }
 
-/* The rows of the chunks, in rising order so that ties go to the first. Some are out of range. */
+/* The rows of each chunk, in rising order so that ties go to the first. Some are out of range. */
 static struct node *candidates_of(const struct search *s, struct node *chunks)
 {
     struct node *rising = tensor_data(order_sort(s->g, tensor_of(chunks), false));
-    struct node *rows = runs_from(s->g, rising, SCREEN_CHUNK);
-    return node_reshape(s->g, rows, &(struct shape){2, {s->m, rows->count / s->m}});
+    return runs_from(s->g, rising, SCREEN_CHUNK);
 }
 
 static void best_of_candidates(const struct search *s, struct node *candidates, struct tensor *best)
@@ -109,17 +108,19 @@ static void best_of_candidates(const struct search *s, struct node *candidates, 
         node_binary_int(g, OP_MIN, node_binary_int(g, OP_MAX, candidates, 0), s->n - 1);
     struct node *vectors = node_gather(g, s->rows, runs_from(g, rows, s->d));
     struct node *scores = distance_measure(
-        g, s->metric, vectors, node_reshape(g, s->queries, &(struct shape){3, {s->m, 1, s->d}}),
-        node_reshape(g, s->query_lengths, &(struct shape){3, {s->m, 1, 1}}));
+        g, s->metric, vectors, node_reshape(g, s->queries, &(struct shape){4, {s->m, 1, 1, s->d}}),
+        node_reshape(g, s->query_lengths, &(struct shape){4, {s->m, 1, 1, 1}}));
     struct node *counts = node_both(g, node_binary(g, OP_EQ, rows, candidates),
                                     s->wanted ? node_gather(g, s->wanted, rows) : NULL);
     scores = node_select(g, counts, node_reshape(g, scores, &rows->shape), real(s, NAN));
-    const struct table top = top_k(g, tensor_of(scores), s->k, s->metric == METRIC_COSINE);
+    const struct shape flat = {2, {s->m, rows->count / s->m}};
+    const struct table top =
+        top_k(g, tensor_of(node_reshape(g, scores, &flat)), s->k, s->metric == METRIC_COSINE);
     struct node *places = node_binary_int(g, OP_MAX, tensor_data(top.columns[INDEX_COLUMN]), 0);
     best[VALUE_COLUMN] = top.columns[VALUE_COLUMN];
-    best[INDEX_COLUMN] =
-        tensor_with_data(top.columns[INDEX_COLUMN], node_take_along(g, rows, places),
-                         top.columns[INDEX_COLUMN].valid);
+    best[INDEX_COLUMN] = tensor_with_data(top.columns[INDEX_COLUMN],
+                                          node_take_along(g, node_reshape(g, rows, &flat), places),
+                                          top.columns[INDEX_COLUMN].valid);
 }
 
 /* The least rough score that a row as near as `last` can have. `slack` bounds the relative error of

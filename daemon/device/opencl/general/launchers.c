@@ -11,6 +11,7 @@ static const struct general_launcher *const launchers[STEP_KIND_COUNT] = {
     [STEP_TEXT] = &general_text,
     [STEP_SELECT] = &general_select,
     [STEP_MATMUL] = &general_matmul,
+    [STEP_ATTENTION] = &general_attention,
     [STEP_AGGREGATE] = &general_aggregate,
     [STEP_HASH_INSERT] = &general_hash_insert,
     [STEP_HASH_FIND] = &general_hash_find,

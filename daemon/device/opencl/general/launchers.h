@@ -14,3 +14,4 @@ extern const struct general_launcher general_matmul;
 extern const struct general_launcher general_aggregate;
 extern const struct general_launcher general_hash_insert;
 extern const struct general_launcher general_hash_find;
+extern const struct general_launcher general_attention;

@@ -1,6 +1,7 @@
 daemon_sources += files(
   'aggregate.c',
   'assemble.c',
+  'attention.c',
   'compact.c',
   'hash.c',
   'interpreter.c',

@@ -17,8 +17,8 @@ struct attention_method {
     enum attention_kernel kernel;
     enum type type;
     int depth, tile_rows, tile_keys, items, columns;
-    int block_rows;                        /* for ATTENTION_ROWS */
-    int stages, has_bias, has_bias_by_row; /* for the others */
+    int block_rows;                                      /* for ATTENTION_ROWS */
+    int stages, is_staggered, has_bias, has_bias_by_row; /* for the others */
 };
 
 /* The generator's `write`, for a struct attention_method. */

@@ -36,6 +36,7 @@ static void write_cores(struct source *source, const struct attention_method *me
     const char *type = type_name(method->type);
     source_set_program(source, "attention/cores_nvidia.cl");
     source_define(source, "STAGES", method->stages);
+    source_define(source, "STAGGERED", method->is_staggered);
     source_define(source, "HAS_BIAS", method->has_bias);
     source_define(source, "BIAS_BY_ROW", method->has_bias_by_row);
     source_define(source, "WARPGROUPS", method->kernel == ATTENTION_WARPGROUPS);

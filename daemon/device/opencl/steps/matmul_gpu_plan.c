@@ -65,6 +65,7 @@ static const struct choice {
     {HALVES, {MATMUL_RING, {32, 64, 128, 2, 8, true}, 8, 4}},
     {HALVES, {MATMUL_RING, {64, 64, 128, 4, 8, true}, 8, 4}},
     {HALVES, {MATMUL_WARPGROUPS, {128, 256, 64, 2, 64}, 8, 8}, 11.5},
+    {HALVES, {MATMUL_WARPGROUPS, {128, 192, 64, 2, 48}, 8, 8}, 10.8},
     {HALVES, {MATMUL_WARPGROUPS, {128, 128, 64, 2, 32}, 8, 8}, 9.6},
     {HALVES, {MATMUL_WARPGROUPS, {64, 128, 64, 2, 32}, 8, 8}, 6.5, true},
     {HALVES, {MATMUL_WARPGROUPS, {64, 64, 64, 2, 16}, 8, 8}, 4.0},
