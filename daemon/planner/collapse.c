@@ -54,7 +54,7 @@ void collapse_axes(const struct step_draft *draft, struct step *step, struct acc
     struct axis_collapser c = {draft, step, accesses, old_strides};
     if (draft->traits->axes == AXES_MATRIX) {
         /* Batches that share their right operand are only more rows. */
-        const bool joins_m = draft->dims[draft->rank - 3] > 1;
+        const bool joins_m = draft->dims[draft->rank - 3] > 1 && !draft->params.windows.rank;
         append_merged(&c, 0, draft->rank - 3 + joins_m, false);
         for (int axis = draft->rank - 3 + joins_m; axis < draft->rank; axis++)
             append_axis(&c, axis);

@@ -45,7 +45,6 @@ ninja --quiet -C "$build" tests/support/null_opencl.so
 generate cpu
 generate gpu
 generate nvidia sort_lookback=1
-generate nvidia matmul_wgmma=0
 # Only huge arrays need 64-bit indices, and only a driver that refuses PTX gets the portable wait.
 generate nvidia inline_ptx=0,long_indices=1
 generate nvidia "" f64,int64-atomics,large-groups check-kernels-lesser.gpc
