@@ -126,15 +126,37 @@ static gpuc_status decode(struct arrow_column *column, struct arrow_range range,
     return GPUC_OK;
 }
 
+/* Most rows of a dictionary of strings have an entry that has been met before. This converts such
+ * rows from `position` on, for the usual type of index, and gives the first that is not one. */
+static int64_t decode_known(const struct arrow_column *column, struct arrow_range range,
+                            int64_t position, const uint32_t *known_codes, uint32_t *codes)
+{
+    if (column->type.index_type != GPUC_I32)
+        return position;
+    const char *indices = (const char *)range.array->buffers[1] +
+                          (size_t)(range.array->offset + range.first) * sizeof(int32_t);
+    int64_t n_entries = range.array->dictionary->length;
+    for (int32_t entry; position < range.count; position++) {
+        memcpy(&entry, indices + (size_t)position * sizeof(entry), sizeof(entry));
+        if (entry < 0 || entry >= n_entries || !known_codes[entry] || is_set_null(column, position))
+            break;
+        codes[position] = known_codes[entry] - 1;
+    }
+    return position;
+}
+
 static gpuc_status convert_each(struct arrow_column *column, struct arrow_range range,
-                                uint32_t *known_codes, char *out, gpuc_error *err)
+                                uint32_t *known_codes, char *elements, gpuc_error *err)
 {
     const struct arrow_type *type = &column->type;
     size_t width_bytes = gpuc_type_size(type->element.type);
-    memset(out, 0, (size_t)range.count * width_bytes);
-    for (int64_t i = 0; i < range.count; i++, out += width_bytes) {
-        if (is_set_null(column, i))
+    memset(elements, 0, (size_t)range.count * width_bytes);
+    for (int64_t i = 0; i < range.count; i++) {
+        if (known_codes)
+            i = decode_known(column, range, i, known_codes, (uint32_t *)elements);
+        if (i == range.count || is_set_null(column, i))
             continue;
+        char *out = elements + (size_t)i * width_bytes;
         gpuc_status status = type->index_type
                                  ? decode(column, range, i, known_codes, out, err)
                                  : arrow_read_element(&type->element, range.array, range.first + i,

@@ -19,6 +19,7 @@ else:
     int96 = Deferred("gpuc.files.int96")
 
 IPC_FILE_SIGNATURE = b"ARROW1"
+TEXT_TYPES = pa.string(), pa.large_string(), pa.string_view()
 ELEMENT_BYTES = 8  # a guess at what an element takes, however well it is encoded
 
 Opener = Callable[[], memoryview]  # a mapping that lasts only as long as it is used
@@ -111,7 +112,7 @@ class ParquetSource:
             leaves[0]
             for field, leaves in zip(self.schema, self._leaves, strict=True)
             if group is not None
-            and field.type in (pa.string(), pa.large_string())
+            and field.type in TEXT_TYPES
             and group.column(leaves[0]).total_uncompressed_size < 4 * group.num_rows
         ]
 

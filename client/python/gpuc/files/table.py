@@ -14,7 +14,7 @@ import pyarrow as pa
 from gpuc.errors import DataError, Error
 from gpuc.flags import flag_list
 from gpuc.files.outline import FileOutline, Settings, Stored, common_fields
-from gpuc.files.sources import IpcSource, Opener, ParquetSource, Piece, Source
+from gpuc.files.sources import TEXT_TYPES, IpcSource, Opener, ParquetSource, Piece, Source
 from gpuc.hints import TYPE_CHECKING, Deferred
 from gpuc.host import HostTable
 from gpuc.parts import Part
@@ -220,7 +220,7 @@ def _in_one_error(refusals: list[Refusal]) -> Error:
 def _depends_on_values(kind: Any) -> bool:
     """Whether only reading it shows if it loads."""
     is_plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
-    return not is_plain and kind not in (pa.string(), pa.large_string(), pa.date32())
+    return not is_plain and kind not in (*TEXT_TYPES, pa.date32())
 
 
 def _has_lengths(kind: Any) -> bool:
