@@ -18,15 +18,16 @@ enum {
  * longer to import pandas, which it does not need, than to read most files, and its allocator would
  * give back after each part the memory that the next one needs. The interpreter is not shut down,
  * since a thread of pyarrow's that frees a buffer meanwhile would abort it. */
-static const char script[] = "import os, sys\n"
-                             "sys.path[:] = filter(None, sys.path)\n"
-                             "sys.modules['pandas'] = None\n"
-                             "os.environ.update(MIMALLOC_PURGE_DELAY='-1', OPENBLAS_NUM_THREADS='1')\n"
-                             "try:\n"
-                             "    from gpuc.files import main\n"
-                             "except ModuleNotFoundError:\n"
-                             "    sys.exit(69)\n"
-                             "os._exit(main())\n";
+static const char script[] =
+    "import os, sys\n"
+    "sys.path[:] = filter(None, sys.path)\n"
+    "sys.modules['pandas'] = None\n"
+    "os.environ.update(MIMALLOC_PURGE_DELAY='-1', OPENBLAS_NUM_THREADS='1')\n"
+    "try:\n"
+    "    from gpuc.files import main\n"
+    "except ModuleNotFoundError:\n"
+    "    sys.exit(69)\n"
+    "os._exit(main())\n";
 
 /* Files in memory, for the child's other descriptors. */
 struct bridge_files {
