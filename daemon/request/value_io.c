@@ -85,7 +85,7 @@ static struct tensor flatten(struct value_io *io, struct tensor tensor)
 {
     struct graph *g = &io->graph;
     tensor = TENSOR_MOVE(g, tensor, flat_rows, io->form.first_row, io->form.n_rows);
-    return io->form.sorts_entries ? texts_trim_sorted(g, tensor) : texts_trim(g, tensor);
+    return texts_export(g, tensor, io->form.sorts_entries);
 }
 
 static bool needs_flattening(const struct value_io *io, const struct array *array)

@@ -26,6 +26,7 @@ daemon_sources += files(
   'decimal/magnitude.c',
   'decimal/written.c',
   'dictionary/admit.c',
+  'dictionary/few.c',
   'dictionary/host.c',
   'dictionary/match.c',
   'dictionary/rank.c',

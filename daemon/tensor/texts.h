@@ -57,8 +57,8 @@ struct node *texts_compare(struct graph *g, enum op op, struct tensor a, struct 
 
 /* With only the entries that its elements use. */
 struct tensor texts_trim(struct graph *g, struct tensor tensor);
-/* The same, and they are sorted. */
-struct tensor texts_trim_sorted(struct graph *g, struct tensor tensor);
+/* The same for one that leaves the daemon, and with `sorts` they are sorted. Not in a dry run. */
+struct tensor texts_export(struct graph *g, struct tensor tensor, bool sorts);
 
 /* To and from stored arrays and devices. */
 

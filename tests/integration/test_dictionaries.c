@@ -106,6 +106,7 @@ START_TEST(a_download_holds_only_its_own_strings)
     put_urls("u", 0, _i ? N_URLS : 100);
     ck_assert_uint_eq(cost_of("bytes_downloaded", "u[-1]"), size_of_urls(1));
     ck_assert_uint_eq(cost_of("bytes_downloaded", "u[:20]"), size_of_urls(20));
+    ck_assert_uint_le(cost_of("kernel_launches", "u[:20]"), _i ? 6 : 0);
     const gpuc_array *tail = get("u", (gpuc_transfer_options){.first_row = -2});
     ck_assert_int_eq(tail->dictionary.count, 2);
     ck_assert_mem_eq(tail->dictionary.bytes, test_format("%s%s", url(0), url(1)), 2 * URL_BYTES);

@@ -9,7 +9,6 @@
 
 enum {
     MAX_MERGED_TEXTS = 1 << 14,
-    MAX_CODES_READ = 1 << 12,
 };
 
 static int compare(struct text_span a, struct text_span b)
@@ -149,31 +148,16 @@ bool texts_unify_on_host(struct graph *g, struct tensor *tensors, int count)
     return merged != NULL;
 }
 
-/* Reading a few codes takes no kernel. */
-static const bool *read_used(struct graph *g, struct tensor tensor)
-{
-    const void *read[2] = {0};
-    if (tensor_size(tensor) > MAX_CODES_READ) {
-        graph_read_arrays(g, (struct node *[]){texts_mark_used(g, tensor)}, 1, read);
-        return read[0];
-    }
-    graph_read_arrays(g, (struct node *[]){tensor_data(tensor), tensor.valid}, tensor.valid ? 2 : 1,
-                      read);
-    const uint32_t *codes = read[0];
-    const bool *valid = read[1];
-    bool *is_used = GRAPH_NEW(g, bool, texts_code_count(tensor));
-    for (int64_t i = 0; i < tensor_size(tensor); i++)
-        if ((!valid || valid[i]) && codes[i] < texts_code_count(tensor))
-            is_used[codes[i]] = true;
-    return is_used;
-}
-
 struct tensor texts_trim_on_host(struct graph *g, struct tensor tensor)
 {
     const struct dictionary *old = tensor.dictionary->kept;
     if (g->dry || old->facts.count == 0 || (old->facts.count == 1 && !tensor.valid))
         return tensor;
-    const bool *is_used = read_used(g, tensor);
+    if (tensor_size(tensor) <= FEW_ELEMENTS)
+        return texts_trim_few(g, tensor);
+    const void *read;
+    graph_read_arrays(g, (struct node *[]){texts_mark_used(g, tensor)}, 1, &read);
+    const bool *is_used = read;
     VECTOR(struct text_span) texts = {0};
     int32_t *codes = GRAPH_NEW(g, int32_t, old->facts.count);
     for (int64_t code = 0; code < old->facts.count; code++)
@@ -232,7 +216,7 @@ const char *texts_read(struct graph *g, struct tensor tensor)
     if (!texts_are_on_host(tensor)) {
         if (g->dry)
             return NULL;
-        tensor = texts_trim(g, tensor);
+        tensor = texts_trim_few(g, tensor);
         if (!texts_are_on_host(tensor))
             texts_bring_to_host(g, &tensor);
     }

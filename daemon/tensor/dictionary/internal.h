@@ -55,6 +55,15 @@ struct tensor texts_trim_on_host(struct graph *g, struct tensor tensor);
 /* Reads the dictionary back, checks it and sorts it. Not in a dry run. */
 struct dictionary_fault texts_bring_to_host(struct graph *g, struct tensor *tensor);
 
+/* few.c */
+
+enum {
+    FEW_ELEMENTS = 1 << 12
+};
+
+/* As texts_trim, for 1 to FEW_ELEMENTS elements. Not in a dry run. */
+struct tensor texts_trim_few(struct graph *g, struct tensor tensor);
+
 /* trim.c */
 
 /* A bool for each code: whether an element has it. */

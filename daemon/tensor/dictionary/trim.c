@@ -7,8 +7,6 @@
 enum {
     /* With more codes than this for each element, sorting the elements beats marking the codes. */
     CODES_WORTH_SORTING = 16,
-    /* Up to this many texts are likely to be small, and then the host sorts them sooner. */
-    FEW_ELEMENTS = 1 << 12,
 };
 
 /* Some codes in ascending order, of which those that are marked are the ones in use. */
@@ -91,15 +89,17 @@ struct tensor texts_trim(struct graph *g, struct tensor tensor)
     return texts_make(g, tensor, node_line_up(g, codes, tensor_data(tensor)), entries);
 }
 
-struct tensor texts_trim_sorted(struct graph *g, struct tensor tensor)
+struct tensor texts_export(struct graph *g, struct tensor tensor, bool sorts)
 {
-    if (!tensor.dictionary || texts_are_sorted(tensor) || tensor_size(tensor) > FEW_ELEMENTS)
-        return texts_trim(g, texts_sorted(g, tensor));
-    tensor = texts_trim(g, tensor);
-    if (texts_are_sorted(tensor))
-        return tensor;
-    if (g->dry || !dictionary_is_small(texts_facts(tensor)))
-        return texts_trim(g, texts_sorted(g, tensor));
-    texts_bring_to_host(g, &tensor);
-    return tensor;
+    if (tensor.dictionary && !texts_are_on_host(tensor) && tensor_size(tensor) > 0 &&
+        tensor_size(tensor) <= FEW_ELEMENTS) {
+        tensor = texts_trim_few(g, tensor);
+        if (!sorts || texts_are_sorted(tensor))
+            return tensor;
+        if (dictionary_is_small(texts_facts(tensor))) {
+            texts_bring_to_host(g, &tensor);
+            return tensor;
+        }
+    }
+    return texts_trim(g, sorts ? texts_sorted(g, tensor) : tensor);
 }
