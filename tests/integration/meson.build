@@ -43,6 +43,7 @@ families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'sha
 families += ['attention', 'gradients', 'layers', 'search', 'tensors', 'training']
 families += ['dictionaries', 'messages', 'recordings']
 families += ['group_by', 'join', 'queries']
+families += ['text_functions']
 foreach name : families + (opencl_dep.found() ? ['kernel_cache', 'user_kernels'] : [])
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: support_dep),
        env: test_env, suite: 'integration', timeout: 300)

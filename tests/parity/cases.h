@@ -95,5 +95,5 @@ struct family {
 
 extern const struct family elementwise_family, create_family, shape_family, indexing_family,
     reduce_family, order_family, relational_family, dictionary_family, window_family, matmul_family,
-    attention_family, tensor_family, image_family, conv_family, render_family, decimals_family,
-    errors_family;
+    attention_family, tensor_family, image_family, conv_family, text_family, render_family,
+    decimals_family, errors_family;

@@ -20,6 +20,7 @@ parity = executable('test_parity',
   'cases/render.c',
   'cases/shape.c',
   'cases/tensor.c',
+  'cases/text.c',
   'cases/window.c',
   dependencies: [engine_dep, support_dep],
 )

@@ -7,8 +7,8 @@
 static const struct family *const families[] = {
     &elementwise_family, &create_family,     &shape_family,      &indexing_family, &reduce_family,
     &order_family,       &relational_family, &dictionary_family, &window_family,   &matmul_family,
-    &attention_family,   &tensor_family,     &conv_family,       &image_family,    &render_family,
-    &errors_family,      &decimals_family,
+    &attention_family,   &tensor_family,     &conv_family,       &image_family,    &text_family,
+    &render_family,      &errors_family,     &decimals_family,
 };
 
 static const int n_random_cases[] = {[LEVEL_OCLGRIND] = 4, [LEVEL_QUICK] = 6, [LEVEL_FULL] = 160};

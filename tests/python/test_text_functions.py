@@ -1,6 +1,7 @@
 """The functions of text give what DuckDB's give, with columns and constants as their arguments."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
@@ -151,3 +152,29 @@ def test_methods_call_the_functions(conn):
         x.str.strip()
     with pytest.raises(gpuc.Error, match="needs str"):
         x.str.length().str.upper().get()
+
+
+def test_a_plan_says_that_a_regular_expression_runs_on_the_host(conn):
+    conn.put("x", pa.array(["a", "b"]))
+    assert "on the host's threads" in conn.explain('regexp_matches(x, "a")')
+    assert "host" not in conn.explain('like(lower(x), "a%")')
+
+
+def test_a_slow_regular_expression_holds_up_nobody_and_can_be_cancelled(conn, daemon):
+    """Each row takes less than its share of steps, but all of them would take many minutes."""
+    conn.put("x", pa.array(["a" * 22 + "!" + "b" * 100_000]))
+    slow = 'regexp_matches(x, concat_text("^(?:(a+)+b|", arange(20000), ")"))'
+    with daemon.connect() as other, ThreadPoolExecutor(1) as pool:
+        running = pool.submit(other.eval, slow)
+        while not (jobs := [job for job in conn.jobs() if job.waits_for == "host"]):
+            assert not running.done()
+        assert conn.eval('regexp_extract("a1", "[0-9]")') == "1"
+        conn.cancel(jobs[0])
+        with pytest.raises(gpuc.Error, match="cancel"):
+            running.result()
+
+
+def test_a_replay_follows_the_sizes_of_new_texts(conn):
+    for numbers in [[1, 22], [3, 44], [5, 66], [77, 8], [999, 1000], [1, 22]]:
+        conn.put("n", numbers)
+        assert conn.eval('concat_text(n, "é")').tolist() == [f"{n}é" for n in numbers]
