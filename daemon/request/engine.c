@@ -7,7 +7,8 @@
 enum {
     SCRIPT_CACHE_BYTES = 16 << 20,
     PLAN_CACHE_BYTES = 32 << 20,
-    HOST_THREAD_NICENESS = 5, /* so that the loop and the devices' threads go first */
+    HOST_THREADS_PER_CORE = 16, /* so many requests share the cores before one waits */
+    HOST_THREAD_NICENESS = 5,   /* so that the loop and the devices' threads go first */
 };
 
 static void release_script(void *script)
@@ -25,10 +26,11 @@ enum status engine_init(struct engine *engine, struct device_set *devices, struc
     return library_new(builtin_families, &engine->library, err);
 }
 
-void engine_start_host_threads(struct engine *engine, int count, void (*wake)(void *context),
+void engine_start_host_threads(struct engine *engine, int n_cores, void (*wake)(void *context),
                                void *wake_context)
 {
-    errands_init(&engine->host_threads, count, wake, wake_context);
+    engine->n_cores = n_cores;
+    errands_init(&engine->host_threads, HOST_THREADS_PER_CORE * n_cores, wake, wake_context);
     engine->host_threads.workers.niceness = HOST_THREAD_NICENESS;
 }
 

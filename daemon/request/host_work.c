@@ -1,6 +1,6 @@
 /* Carries out ir/host_work.h. The loop thread only queues: devices' threads copy the arrays, and
  * the engine's host threads compute the parts and at last free the memory. A request has no more
- * parts under way than there are threads, so requests take turns. */
+ * parts under way than there are cores, which leaves threads for others. */
 #include "ir/host_work.h"
 
 #include <stdlib.h>
@@ -115,7 +115,7 @@ static enum status run_parts(struct request *request, struct host_run *host)
         for (int i = n_done; i < n_started; i++)
             n_running += !host->parts[i].errand.is_done;
         for (; status == OK && n_started < host->n_parts &&
-               n_running < host->threads->workers.max_threads;
+               n_running < request->session->engine->n_cores;
              n_running++)
             errands_add(host->threads, &host->parts[n_started++].errand);
         if (status == OK)

@@ -39,11 +39,12 @@ struct engine {
     struct function_library *library;
     struct batch_queue *batch_queues;
     struct errands host_threads; /* for ir/host_work.h */
+    int n_cores;                 /* how many of those one request may use */
 };
 
 enum status engine_init(struct engine *engine, struct device_set *devices, struct error *err);
 /* Before any request needs the host's threads. `wake` is as in struct errands. */
-void engine_start_host_threads(struct engine *engine, int count, void (*wake)(void *context),
+void engine_start_host_threads(struct engine *engine, int n_cores, void (*wake)(void *context),
                                void *wake_context);
 /* After every session is gone, and before the devices close. */
 void engine_fini(struct engine *engine);

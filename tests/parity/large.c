@@ -52,6 +52,11 @@ static const struct large_case {
     {"large_join_of_one_key", 3,
      "t = table(k=zeros([8209]), n=arange(8209, dtype=i32)); j = join(t, t, on=\"k\")",
      "all(j.n * 8209 + j.n_right == arange(67387681))", "true"},
+    {"large_text", 16,
+     "x = concat_text(arange(60000000), "
+     "\"éabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghij\")",
+     "sum(length(x)); sum(like(x, \"59999%9é%j\")); sum(cast(split_part(upper(x), \"É\", 1), i64))",
+     "4728888890; 111; 1799999970000000"},
     {"large_float_sum", 2, "x = full([268435456], 0.1)", "abs(sum(x) - 26843546) <= 16", "true"},
     {"large_matmul_f32", 1, FACTORS(f32, 4099, 2053, 3001), PRODUCT_IS_RIGHT, "true"},
     {"large_matmul_aligned", 1, FACTORS(f32, 4096, 4096, 4096), PRODUCT_IS_RIGHT, "true"},

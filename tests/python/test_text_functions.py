@@ -164,13 +164,13 @@ def test_a_slow_regular_expression_holds_up_nobody_and_can_be_cancelled(conn, da
     """Each row takes less than its share of steps, but all of them would take many minutes."""
     conn.put("x", pa.array(["a" * 22 + "!" + "b" * 100_000]))
     slow = 'regexp_matches(x, concat_text("^(?:(a+)+b|", arange(20000), ")"))'
-    with daemon.connect() as other, ThreadPoolExecutor(1) as pool:
+    with daemon.connect(timeout=60) as other, ThreadPoolExecutor(1) as pool:
         running = pool.submit(other.eval, slow)
         while not (jobs := [job for job in conn.jobs() if job.waits_for == "host"]):
             assert not running.done()
         assert conn.eval('regexp_extract("a1", "[0-9]")') == "1"
         conn.cancel(jobs[0])
-        with pytest.raises(gpuc.Error, match="cancel"):
+        with pytest.raises(gpuc.AbortedError):
             running.result()
 
 

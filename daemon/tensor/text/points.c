@@ -36,7 +36,7 @@ static int choose_entries(struct graph *g, const struct tensor_operands *operand
     if (varying < 0)
         return -1;
     struct tensor x = operands->tensors[varying];
-    return entries_count(texts_entries(g, x)) < tensor_size(x) ? varying : -1;
+    return entries_count(texts_entries(g, x)) <= tensor_size(x) ? varying : -1;
 }
 
 static struct node *for_each_point(struct graph *g, const struct text_points *points,

@@ -1,6 +1,6 @@
 /* Running a routine of ops/text_op.def on tensors.
  *
- * Where only one text varies, and it has fewer entries than elements, the routine's points are
+ * Where only one text varies, and it has no more entries than elements, the routine's points are
  * those entries and each element looks its result up. Otherwise they are the elements. */
 #pragma once
 

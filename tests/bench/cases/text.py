@@ -53,7 +53,9 @@ def make_comments(arrow: Any, rows: int) -> Any:
 
 def time_both(bench: Bench, database: Any, work: str, pipeline: str, sql: str) -> Result:
     query = f"select sum(({sql})::integer) from t"
-    seconds, (expected,) = min(measure_once(lambda: database.sql(query).fetchone()) for _ in "12")
+    seconds, (expected,) = min(
+        measure_once(lambda: database.execute(query).fetchone()) for _ in "12"
+    )
     check("gpuc", bench.conn.eval(f"sum({pipeline})"), expected)
     return Result(work, measure(lambda: bench.conn.eval(f"sum({pipeline})")), {"DuckDB": seconds})
 
@@ -95,6 +97,8 @@ def long_strings(bench: Bench) -> Iterator[Result]:
     }.items():
         usual, both = (pipeline.format(each) for each in ("short", "mixed"))
         check("gpuc", bench.conn.eval(both), bench.conn.eval(usual))
-        seconds, limit = (measure(lambda text=each: bench.conn.eval(text)) for each in (both, usual))
+        seconds, limit = (
+            measure(lambda text=each: bench.conn.eval(text)) for each in (both, usual)
+        )
         work = f"{name}, 32 strings of {np.diff(joined).max():,} bytes among {len(mixed):,}"
         yield Result(work, seconds, {"all short": limit})
