@@ -14,14 +14,12 @@ enum {
     EXIT_MISSING = 69 /* as in `script` */
 };
 
-/* Nothing is imported from the working folder, which may hold anyone's files. pyarrow would take
- * longer to import pandas, which it does not need, than to read most files, and its allocator would
- * give back after each part the memory that the next one needs. The interpreter is not shut down,
- * since a thread of pyarrow's that frees a buffer meanwhile would abort it. */
+/* Nothing is imported from the working folder, which may hold anyone's files. pyarrow's allocator
+ * keeps a part's memory for the next one. The interpreter is not shut down, since a thread of
+ * pyarrow's that frees a buffer meanwhile would abort it. */
 static const char script[] =
     "import os, sys\n"
     "sys.path[:] = filter(None, sys.path)\n"
-    "sys.modules['pandas'] = None\n"
     "os.environ.update(MIMALLOC_PURGE_DELAY='-1', OPENBLAS_NUM_THREADS='1')\n"
     "try:\n"
     "    from gpuc.files import main\n"

@@ -37,7 +37,17 @@ REQUEST_FD = 3
 KEY_TYPES = {"str": "string", "bool": "bool", "date": "date32", "timestamp": "timestamp[us]"}
 
 
+class WithoutPandas:
+    """pyarrow imports pandas if it can, which takes longer than reading most files."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def main() -> int:
+    sys.meta_path.insert(0, WithoutPandas)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # gpucli does the talking
     with open(REQUEST_FD, encoding="utf-8", errors="surrogateescape") as file:
         request = json.load(file)
