@@ -118,10 +118,10 @@ def resnet50(bench: Bench) -> Iterator[Result]:
         return
     side = bench.side(224)
     images = np.random.default_rng(2).random((max(2, bench.length(64)), 3, side, side), np.float32)
-    network.train()  # gives the batch normalisations statistics, which keep the sums within f16
-    for _ in range(30):
-        network(*as_tensors([images[:2]]))
-    put_network(bench, network.eval(), [images[:2]], [0])
+    for name, values in network.named_parameters():
+        if "normalization" in name:  # they start as ones and zeros, which an export would share
+            values.uniform_(*((0.5, 1) if name.endswith("weight") else (-0.1, 0.1)))
+    put_network(bench, network, [images[:2]], [0])
     for batch, target in (images, 0.8), (images[-1:], 0.6):
         work = f"ResNet-50 from ONNX, f16, batch {len(batch)}"
         yield time_network(bench, work, network, [batch]).expect_ratio(GRAPH, target)
