@@ -146,6 +146,8 @@ static gpuc_status read_files(struct reading *reading, const struct format *form
                               struct failure *err)
 {
     TRY(choose_input(reading, &format, err));
+    if (reading->options->dtype && format->read != onnx_read)
+        return FAIL_USAGE(err, "--dtype is only for an ONNX file");
     if (format->reads_sets)
         TRY(partition_keys_find(reading, err));
     TRY(format->read(reading, err));

@@ -40,7 +40,7 @@ test('wide_tables',
 
 # Built-in functions and indexing, as tables of pipelines and their answers.
 families = ['create', 'elementwise', 'image', 'indexing', 'reduce', 'rows', 'shape', 'text_time']
-families += ['attention', 'gradients', 'layers', 'search', 'tensors', 'training']
+families += ['attention', 'gradients', 'layers', 'models', 'search', 'tensors', 'training']
 families += ['dictionaries', 'messages', 'recordings']
 families += ['group_by', 'join', 'queries']
 families += ['text_functions']

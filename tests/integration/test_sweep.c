@@ -94,6 +94,14 @@ static gpuc_status save(void)
     return gpuc_save(session.conn, ARGS("x", "f"), 2, &session.err);
 }
 
+static gpuc_status upload_model(void)
+{
+    gpuc_array weight = {"w", GPUC_BOOL, 1, {2}, (const uint8_t[]){1, 0}};
+    gpuc_value model = {GPUC_MODEL, 1, &weight,
+                        .source = "fn two() { tolist(array(1) + 1) } fn m() { w * two() }"};
+    return gpuc_put(session.conn, "x", &model, NULL, &session.err);
+}
+
 static gpuc_status reconnect(void)
 {
     gpuc_disconnect(session.conn);
@@ -121,6 +129,7 @@ static const struct scenario scenarios[] = {
      "[4, 4]"},
     {"x = table(s=array([\"c\"]))", .call = upload_table, "x.s[0]", "\"c\"", "\"b\""},
     {"x = array([\"c\"])", .call = upload_long_text, "x[0]", "\"c\"", "\"b\""},
+    {"fn x() { 0 }", .call = upload_model, "x()", "0", "[2, 0]"},
     {"x = arange(9000)[::-1]; fn f(a) { a }", .call = download_and_list, "x[0]", "8999", "8999"},
     {"x = array([\"a\", null]); fn f(a) { a }", .call = save, "x", "[\"a\", null]",
      "[\"a\", null]"},

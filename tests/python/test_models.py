@@ -220,6 +220,14 @@ def test_a_model_is_one_value_that_no_name_can_change(conn, gpucli):
     assert conn.get("m").tolist() == [1, 2]
 
 
+def test_python_loads_a_model_and_takes_its_outputs(conn, tmp_path):
+    model = model_of("g (float[N] x) => (float[N] a, float[N] b) { a = Neg(x) b = Abs(x) }")
+    onnx.save(model, tmp_path / "m.onnx")
+    conn.load("m", tmp_path / "m.onnx", dtype="f16")
+    a, b = conn.function("m", (gpuc.Array, gpuc.Array))(x=np.float32([1, -2]))
+    np.testing.assert_array_equal((a + b).get(), np.float16([0, 4]), strict=True)
+
+
 def test_a_replaced_model_is_not_replayed(conn):
     for model in layer(), model_of("g (float[N, 4] x) => (float[N, 4] y) { y = Neg(x) }"), layer():
         put(conn, model)

@@ -1,6 +1,7 @@
 #include "formats/onnx/graph.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "formats/onnx/constant.h"
@@ -48,16 +49,30 @@ static gpuc_status bind_only(struct onnx_import *import, const struct onnx_call 
     return scope_bind(import, call->scope, call->node->outputs[0], operand);
 }
 
+static int compare_functions(const void *a, const void *b)
+{
+    const Onnx__Function *left = *(Onnx__Function *const *)a, *right = *(Onnx__Function *const *)b;
+    int order = strcmp(left->name, right->name);
+    order = order ? order : strcmp(left->domain, right->domain);
+    return order ? order : strcmp(left->overload, right->overload);
+}
+
+void functions_sort(const Onnx__Model *model)
+{
+    if (model->n_functions > 0)
+        qsort(model->functions, model->n_functions, sizeof(void *), compare_functions);
+}
+
 static const Onnx__Function *find_function(const Onnx__Model *model, const Onnx__Node *node)
 {
-    for (size_t i = 0; i < model->n_functions; i++) {
-        const Onnx__Function *function = model->functions[i];
-        if (strcmp(function->name, node->op_type) == 0 &&
-            strcmp(function->domain, node->domain) == 0 &&
-            strcmp(function->overload, node->overload) == 0)
-            return function;
-    }
-    return NULL;
+    Onnx__Function wanted = {
+        .name = node->op_type, .domain = node->domain, .overload = node->overload};
+    const Onnx__Function *key = &wanted;
+    if (model->n_functions == 0)
+        return NULL;
+    Onnx__Function **found =
+        bsearch(&key, model->functions, model->n_functions, sizeof(void *), compare_functions);
+    return found ? *found : NULL;
 }
 
 static gpuc_status write_function_body(struct onnx_import *import, struct onnx_scope *scope)

@@ -4,6 +4,8 @@
 
 #include "formats/onnx/operand.h"
 
+/* Before any node is written, so that calls find their functions quickly. */
+void functions_sort(const Onnx__Model *model);
 gpuc_status graph_bind_initializers(struct onnx_import *import, const Onnx__Graph *graph,
                                     struct onnx_scope *scope);
 gpuc_status nodes_write(struct onnx_import *import, Onnx__Node *const *nodes, size_t count,

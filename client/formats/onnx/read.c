@@ -50,6 +50,7 @@ static gpuc_status write_source(struct onnx_import *import)
     const Onnx__Model *model = import->model;
     for (size_t i = 0; i < ARRAY_LEN(prelude); i++)
         fprintf(import->out, "%s\n", prelude[i]);
+    functions_sort(model);
     struct onnx_scope scope = {0};
     scope.opset = opset_choose(import, model->opsets, model->n_opsets, ONNX_LAST_OPSET);
     gpuc_status status = signature_write_model(import, &scope);
