@@ -105,7 +105,7 @@ static void reduce_into(const struct node *node, const union scalar *const *inpu
             layout.strides[axis] = 0;
     for (int64_t i = 0; i < terms->count; i++) {
         union scalar *result = &results[place_of(&layout, &terms->shape, i)];
-        if (node->n_inputs == 1 || inputs[1][i].u)
+        if (!inputs[1] || inputs[1][i].u)
             *result = op_apply(reduce_ops[node->reduce.op], node->type, node->type,
                                (union scalar[]){*result, inputs[0][i]});
     }
@@ -113,7 +113,7 @@ static void reduce_into(const struct node *node, const union scalar *const *inpu
 
 static const union scalar *evaluate(struct graph *g, const struct node *node)
 {
-    const union scalar *inputs[OP_MAX_ARITY] = {0};
+    const union scalar **inputs = GRAPH_NEW(g, const union scalar *, OP_MAX_ARITY);
     for (int i = 0; i < node->n_inputs; i++)
         if (!(inputs[i] = evaluate(g, node->inputs[i])))
             return NULL;

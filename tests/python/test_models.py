@@ -131,8 +131,11 @@ def test_products_of_one_input_become_one(conn):
         """g (float[N, 4] x) => (float[N, 16] a, float[N, 9] b, float[N, 16] c, float[N, 16] d) {
             p = MatMul(x, wa) a = Add(ba, p) b = MatMul(x, wb) q = MatMul(x, wc) c = Add(q, bc)
             z = Relu(x) r = MatMul(z, wa) s = Add(r, bc) d = Add(s, p) }""",
-        **{"wa": floats(4, 16), "wb": floats(4, 9), "wc": floats(4, 16)},
-        **{"ba": floats(16), "bc": floats(16)},
+        wa=floats(4, 16),
+        wb=floats(4, 9),
+        wc=floats(4, 16),
+        ba=floats(16),
+        bc=floats(16),
     )
     put(conn, model)
     assert_agrees(conn, model, floats(3, 4))
@@ -302,7 +305,9 @@ def test_a_recurrent_layer_heeds_lengths_in_both_directions(conn):
     model = model_of(
         """g (float[T, 3, 4] x, int32[3] n) => (float[T, 2, 3, 5] y, float[2, 3, 5] h) {
             y, h = LSTM<hidden_size = 5, direction = "bidirectional">(x, w, r, b, n) }""",
-        **{"w": floats(2, 20, 4), "r": floats(2, 20, 5), "b": floats(2, 40)},
+        w=floats(2, 20, 4),
+        r=floats(2, 20, 5),
+        b=floats(2, 40),
     )
     put(conn, model)
     assert_agrees(conn, model, floats(9, 3, 4), np.int32([9, 2, 5]))

@@ -3,7 +3,9 @@
 It needs torch, transformers and onnxscript, which is why the tests keep its files.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -18,18 +20,18 @@ SIZE = {
 }
 
 
-class Hidden(torch.nn.Module):
-    def __init__(self, model):
+class Hidden(torch.nn.Module):  # type: ignore[misc]
+    def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
 
-    def forward(self, x, mask=None):
+    def forward(self, x: Any, mask: Any = None) -> Any:
         masks = {} if mask is None else {"attention_mask": mask}
         output = self.model(x, **masks)
         return output.logits if "logits" in output else output.last_hidden_state
 
 
-def models():
+def models() -> Iterator[tuple[str, Any, list[Any], list[int]]]:
     """Each with its name, an example of its inputs, and the axes whose sizes may vary."""
     resnet = transformers.ResNetConfig(
         embedding_size=8, hidden_sizes=[16, 32], depths=[2, 1], num_labels=10
@@ -52,8 +54,8 @@ def models():
     yield "bert", transformers.BertModel(bert), [ids, (ids > 9).long()], [0, 1]
 
 
-def drop_notes(path):
-    """The exporter notes where each node came from, by the paths of this machine."""
+def drop_notes(path: Path) -> None:
+    """The exporter notes where each node came from, with the paths of its source files."""
     model = onnx.load(path)
     graph = model.graph
     del graph.value_info[:]
