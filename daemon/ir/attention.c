@@ -59,23 +59,23 @@ static struct shape step_shape(const struct shape *shape)
     return fitted;
 }
 
-static struct strided find_in_place(struct graph *g, struct node *node)
+static struct strided_view find_in_place(struct graph *g, struct node *node)
 {
     const struct shape shape = step_shape(&node->shape);
-    struct strided found = strided_of(node_reshape(g, node, &shape));
+    struct strided_view found = strided_of(node_reshape(g, node, &shape));
     strided_enter_views(&found);
     return found;
 }
 
-static struct strided find_lines(struct graph *g, struct node *node)
+static struct strided_view find_lines(struct graph *g, struct node *node)
 {
-    struct strided found = find_in_place(g, node);
+    struct strided_view found = find_in_place(g, node);
     if (found.shape.dims[ELEMENT_AXIS] == 1 || found.layout.strides[ELEMENT_AXIS] == 1)
         return found;
     return find_in_place(g, node_copy(g, node));
 }
 
-static struct attention_layout layout_of(const struct strided *array)
+static struct attention_layout layout_of(const struct strided_view *array)
 {
     int64_t strides[STEP_AXES];
     for (int axis = 0; axis < STEP_AXES; axis++)
@@ -87,9 +87,9 @@ static struct attention_layout layout_of(const struct strided *array)
 }
 
 /* The batch axes that lie within a row of the queries do so in the result too. */
-static struct strided result_like(const struct strided *queries, int64_t value_depth)
+static struct strided_view result_like(const struct strided_view *queries, int64_t value_depth)
 {
-    struct strided result = {.shape = queries->shape};
+    struct strided_view result = {.shape = queries->shape};
     const int64_t *given = queries->layout.strides;
     int order[STEP_AXES] = {ELEMENT_AXIS}, count = 1, axis = LINE_AXIS - 1;
     for (; axis >= 0 && (result.shape.dims[axis] == 1 || given[axis] < given[LINE_AXIS]); axis--)
@@ -108,9 +108,9 @@ static struct strided result_like(const struct strided *queries, int64_t value_d
 
 struct node *node_attention(struct graph *g, const struct attention *attention)
 {
-    struct strided arrays[ATTENTION_ARRAY_COUNT] = {find_lines(g, attention->queries),
-                                                    find_lines(g, attention->keys),
-                                                    find_lines(g, attention->values)};
+    struct strided_view arrays[ATTENTION_ARRAY_COUNT] = {find_lines(g, attention->queries),
+                                                         find_lines(g, attention->keys),
+                                                         find_lines(g, attention->values)};
     const int64_t *dims = arrays[ATTENTION_QUERIES].shape.dims;
     struct attention_shape shape = {
         .batches = {dims[0], dims[1], dims[2]},
@@ -123,7 +123,7 @@ struct node *node_attention(struct graph *g, const struct attention *attention)
         .is_causal = attention->is_causal,
         .blanks = (int)attention->blanks,
     };
-    const struct strided result = result_like(&arrays[ATTENTION_QUERIES], shape.value_depth);
+    const struct strided_view result = result_like(&arrays[ATTENTION_QUERIES], shape.value_depth);
     arrays[ATTENTION_RESULT] = result;
     if (attention->bias)
         arrays[ATTENTION_BIAS] = find_in_place(g, attention->bias);

@@ -219,7 +219,7 @@ static void apply_path(struct graph *g, const struct score_path *path, struct at
 /* An operand of the first product, without the constants that it was multiplied by. */
 static struct node *plain_operand(struct graph *g, struct node *operand, double *scale)
 {
-    struct strided found = strided_of(operand);
+    struct strided_view found = strided_of(operand);
     for (;;) {
         strided_enter_views(&found);
         struct node *inner = unscaled(g, found.base, scale);

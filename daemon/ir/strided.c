@@ -5,13 +5,13 @@ enum {
     MAX_VISITS = 256,
 };
 
-struct strided strided_of(struct node *node)
+struct strided_view strided_of(struct node *node)
 {
-    return (struct strided){node, node->shape, layout_contiguous(&node->shape)};
+    return (struct strided_view){node, node->shape, layout_contiguous(&node->shape)};
 }
 
 /* A view that ties its input to a device, or has memory of its own, is more than its strides. */
-bool strided_enter_view(struct strided *strided)
+bool strided_enter_view(struct strided_view *strided)
 {
     const struct node *view = strided->base;
     if (view->kind != NODE_VIEW || view->device != view->inputs[0]->device ||
@@ -28,9 +28,9 @@ static bool is_whole_in_memory(const struct node *node)
     return node->memory.buffer && layout_is_contiguous(&node->memory.layout, &node->shape);
 }
 
-void strided_enter_views(struct strided *strided)
+void strided_enter_views(struct strided_view *strided)
 {
-    for (struct strided next = *strided;
+    for (struct strided_view next = *strided;
          !is_whole_in_memory(next.base) && strided_enter_view(&next); *strided = next) {
         const struct node *view = strided->base, *input = next.base;
         /* A check on an element that the view leaves out must not run. */
@@ -40,7 +40,7 @@ void strided_enter_views(struct strided *strided)
     }
 }
 
-static unsigned varying_axes(struct strided strided, int *n_visits)
+static unsigned varying_axes(struct strided_view strided, int *n_visits)
 {
     while (strided_enter_view(&strided))
         continue;
@@ -61,7 +61,7 @@ static unsigned varying_axes(struct strided strided, int *n_visits)
     return axes;
 }
 
-unsigned strided_varying_axes(struct strided strided)
+unsigned strided_varying_axes(struct strided_view strided)
 {
     return varying_axes(strided, &(int){0});
 }

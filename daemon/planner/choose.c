@@ -119,18 +119,23 @@ static void consider_whole_input(struct node_chooser *c, struct node *input)
         store_node(c, input);
 }
 
+/* Whether that input is an operand of a matrix product. */
+static bool multiplies(const struct node *node, int input)
+{
+    return node->kind == NODE_MATMUL ||
+           (node->kind == NODE_STEP && node_step_traits(node)->axes == AXES_MATRIX &&
+            input < node->step.spec->n_fused_inputs);
+}
+
 static void consider_inputs(struct node_chooser *c, struct node *node)
 {
     for (int i = 0; i < node->n_inputs; i++) {
         struct node *input = node->inputs[i];
         plan_of(c->p, input)->uses++;
-        if (node->kind == NODE_MATMUL)
+        if (multiplies(node, i))
             consider_operand(c, input);
         else if (node->kind == NODE_CONVOLVE)
             consider_convolved(c, node, i);
-        else if (node->kind == NODE_STEP && node_step_traits(node)->axes == AXES_MATRIX &&
-                 i < node->step.spec->n_fused_inputs)
-            consider_operand(c, input);
         else if (node->kind == NODE_STEP && i == 0 && node_step_traits(node)->prefers_stored_key)
             consider_key(c, input);
         else if (node->kind == NODE_STEP && node_step_traits(node)->prefers_stored_inputs)

@@ -33,13 +33,13 @@
 #define N_SUMS (DEPTH / 2)
 #define LEAD (STAGES - 1 - STAGGERED) /* in iterations */
 
-struct group_memory {
+struct ring_memory {
     uchar keys[STAGES][TILE_BYTES], values[STAGES][TILE_BYTES];
     float bias[STAGES][TILE_KEYS];
 };
 
 struct ring {
-    local struct group_memory *memory;
+    local struct ring_memory *memory;
     struct tile_reader keys, values;
     global const float *bias;
     struct row_tile tile;
@@ -144,11 +144,11 @@ INLINE void sums_store(const struct attention_shape *shape, const struct softmax
 
 KERNEL(ITEMS) attend(ATTENTION_PARAMS(given, queries, keys, values, result, bias))
 {
-    local uchar bytes[sizeof(struct group_memory) + TILE_ALIGNMENT];
+    local uchar bytes[sizeof(struct ring_memory) + TILE_ALIGNMENT];
     const struct attention_shape *shape = &given;
     const struct row_tile tile = row_tile_at(shape, get_group_id(0));
     struct ring ring = {
-        (local struct group_memory *)(bytes + -(uint)(size_t)bytes % TILE_ALIGNMENT),
+        (local struct ring_memory *)(bytes + -(uint)(size_t)bytes % TILE_ALIGNMENT),
         tile_reader_start(keys + batch_start(shape, &tile, ATTENTION_KEYS),
                           LINE_STRIDE(shape, ATTENTION_KEYS), tile.n_keys, shape->depth),
         tile_reader_start(values + batch_start(shape, &tile, ATTENTION_VALUES),

@@ -135,7 +135,7 @@ INLINE void tile_multiply(const step_t *s, const struct output_tile *tile, local
 
 /* Places past an edge store the last one again. With no branch between them, all of the loads of
  * the expression after the convolution can be in flight together. */
-INLINE void epilogue_store_all(const step_t *s, struct epilogue_tile *epilogue)
+INLINE void epilogue_store_all(const step_t *s, epilogue_t *epilogue)
 {
 #if RESULT_IN_VECTORS
     const struct output_tile *tile = &epilogue->tile;
@@ -167,7 +167,7 @@ KERNEL(ITEMS) matmul(MATMUL_PARAMS(args, shape, partials))
         sums[i] = 0;
     tile_multiply(s, &tile, stages, warp, sums);
     BARRIER();
-    struct epilogue_tile epilogue = {(local staged_t *)stages + warp * EPILOGUE_SIZE};
+    epilogue_t epilogue = {(local staged_t *)stages + warp * EPILOGUE_SIZE};
     epilogue_fill(&epilogue, &tile, warp, 0, sums);
     if (epilogue.tile.m < DIM(s, M_AXIS))
         epilogue_store_all(s, &epilogue);

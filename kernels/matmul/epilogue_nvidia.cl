@@ -75,21 +75,21 @@ INLINE sums_t staged_vector(local const staged_t *from)
 #define EPILOGUE_SIZE (16 * EPILOGUE_N)
 #define WARP_STORE_SIZE (32 * SUM_WIDTH) /* the sums that a warp stores at a time */
 
-struct epilogue_tile {
+typedef struct {
     local staged_t *staged;
     struct output_tile tile; /* moved to start at this epilogue tile's first row and column */
     uint stored;             /* of its EPILOGUE_SIZE sums */
-};
+} epilogue_t;
 
 /* The 8 rows that a warp writes at once are swizzled into different banks. */
-INLINE local staged_t *epilogue_at(const struct epilogue_tile *epilogue, uint row, uint column)
+INLINE local staged_t *epilogue_at(const epilogue_t *epilogue, uint row, uint column)
 {
     return epilogue->staged + (row * EPILOGUE_N + (column ^ row % 8 * 8));
 }
 
 /* Stores the next WARP_STORE_SIZE sums. Neighbouring work-items take neighbouring vectors, or
  * single elements if the result cannot be stored in vectors. */
-INLINE void epilogue_store_next(const step_t *s, struct epilogue_tile *epilogue)
+INLINE void epilogue_store_next(const step_t *s, epilogue_t *epilogue)
 {
     const uint lane = (uint)ITEM % 32;
     if (RESULT_IN_VECTORS || IN_PARTS) {
@@ -106,7 +106,7 @@ INLINE void epilogue_store_next(const step_t *s, struct epilogue_tile *epilogue)
     epilogue->stored += WARP_STORE_SIZE;
 }
 
-INLINE void epilogue_store_rest(const step_t *s, struct epilogue_tile *epilogue)
+INLINE void epilogue_store_rest(const step_t *s, epilogue_t *epilogue)
 {
 #pragma unroll 1
     while (epilogue->stored < EPILOGUE_SIZE)
@@ -115,7 +115,7 @@ INLINE void epilogue_store_rest(const step_t *s, struct epilogue_tile *epilogue)
 
 /* Stages the EPILOGUE_N columns of sums that start at `column`. Registers cannot be indexed by a
  * variable, so the loop goes over all columns and tests each. */
-INLINE void epilogue_fill(struct epilogue_tile *epilogue, const struct output_tile *tile, uint warp,
+INLINE void epilogue_fill(epilogue_t *epilogue, const struct output_tile *tile, uint warp,
                           int column, const float *sums)
 {
     const uint row = (uint)ITEM % 32 / 4, first = (uint)ITEM % 4 * 2;
@@ -130,29 +130,28 @@ INLINE void epilogue_fill(struct epilogue_tile *epilogue, const struct output_ti
         }
     }
     SYNC_WARP();
-    *epilogue = (struct epilogue_tile){epilogue->staged, *tile};
+    *epilogue = (epilogue_t){epilogue->staged, *tile};
     epilogue->tile.m += 16 * warp;
     epilogue->tile.n += column;
 }
 
-INLINE struct epilogue_tile epilogue_start(local staged_t *staged)
+INLINE epilogue_t epilogue_start(local staged_t *staged)
 {
-    return (struct epilogue_tile){staged, .stored = EPILOGUE_SIZE};
+    return (epilogue_t){staged, .stored = EPILOGUE_SIZE};
 }
 
-INLINE void epilogue_prepare(const step_t *s, struct epilogue_tile *epilogue,
-                             const struct output_tile *tile)
+INLINE void epilogue_prepare(const step_t *s, epilogue_t *epilogue, const struct output_tile *tile)
 {
 }
 
-INLINE void epilogue_advance(const step_t *s, struct epilogue_tile *epilogue)
+INLINE void epilogue_advance(const step_t *s, epilogue_t *epilogue)
 {
     if (epilogue->stored < EPILOGUE_SIZE)
         epilogue_store_next(s, epilogue);
 }
 
-INLINE void epilogue_take(const step_t *s, struct epilogue_tile *epilogue,
-                          const struct output_tile *tile, uint warp, const float *sums)
+INLINE void epilogue_take(const step_t *s, epilogue_t *epilogue, const struct output_tile *tile,
+                          uint warp, const float *sums)
 {
 #pragma unroll 1
     for (int column = 0; column < TILE_N; column += EPILOGUE_N) {

@@ -12,19 +12,18 @@
 typedef float staged_t;
 #define EPILOGUE_SIZE TILE_N
 
-struct epilogue_tile {
+typedef struct {
     local staged_t *staged;
     float terms[TILE_N / 32]; /* on their way there */
-};
+} epilogue_t;
 
-INLINE struct epilogue_tile epilogue_start(local staged_t *staged)
+INLINE epilogue_t epilogue_start(local staged_t *staged)
 {
-    return (struct epilogue_tile){staged};
+    return (epilogue_t){staged};
 }
 
 /* Columns past the end get NaN, which no maximum takes. */
-INLINE void epilogue_prepare(const step_t *s, struct epilogue_tile *epilogue,
-                             const struct output_tile *tile)
+INLINE void epilogue_prepare(const step_t *s, epilogue_t *epilogue, const struct output_tile *tile)
 {
     FOR_EACH (i, TILE_N / 32) {
         const index_t n = tile->n + 32 * i + (int)((uint)ITEM % 32);
@@ -32,11 +31,11 @@ INLINE void epilogue_prepare(const step_t *s, struct epilogue_tile *epilogue,
     }
 }
 
-INLINE void epilogue_advance(const step_t *s, struct epilogue_tile *epilogue)
+INLINE void epilogue_advance(const step_t *s, epilogue_t *epilogue)
 {
 }
 
-INLINE void epilogue_store_rest(const step_t *s, struct epilogue_tile *epilogue)
+INLINE void epilogue_store_rest(const step_t *s, epilogue_t *epilogue)
 {
 }
 
@@ -52,7 +51,7 @@ INLINE float exchange_maxima(float first, float second, uint lane_bit)
 }
 
 /* Of this lane's columns in a chunk, for each of its two rows. */
-INLINE float2 lane_maxima(const struct epilogue_tile *epilogue, const float *sums, int column)
+INLINE float2 lane_maxima(const epilogue_t *epilogue, const float *sums, int column)
 {
     float2 highest = NAN;
     FOR_EACH (block, SCREEN_CHUNK / 8) {
@@ -68,8 +67,8 @@ INLINE float2 lane_maxima(const struct epilogue_tile *epilogue, const float *sum
 }
 
 /* Of two rows and two chunks, each of four lanes ends with one maximum. */
-INLINE void epilogue_take(const step_t *s, struct epilogue_tile *epilogue,
-                          const struct output_tile *tile, uint warp, const float *sums)
+INLINE void epilogue_take(const step_t *s, epilogue_t *epilogue, const struct output_tile *tile,
+                          uint warp, const float *sums)
 {
     const uint lane = (uint)ITEM % 32;
     SYNC_WARP();

@@ -18,7 +18,7 @@
 #include "matmul/pack_nvidia.cl"
 #include "matmul/shape.h"
 
-/* Either file defines an epilogue_tile, which has EPILOGUE_SIZE of staged_t in local memory. For
+/* Either file defines an epilogue_t, which has EPILOGUE_SIZE of staged_t in local memory. For
  * each tile it is prepared, advances with each k-tile, and takes the sums. */
 #if defined(SCREEN_ADDS) && !IN_PARTS
 #include "matmul/screen_nvidia.cl"
@@ -143,7 +143,7 @@ INLINE void stage_release(local struct group_memory *memory, uint stage)
  * late. */
 INLINE void tile_multiply(const step_t *s, const struct output_tile *tile,
                           local struct group_memory *memory, struct ring_position *position,
-                          uint warp, float *sums, struct epilogue_tile *epilogue)
+                          uint warp, float *sums, epilogue_t *epilogue)
 {
     uint busy_stage = 0;
     for (uint k = tile->k_begin; k < (uint)tile->k_end; k += TILE_K) {
@@ -163,7 +163,7 @@ INLINE void multiply_tiles(const step_t *s, struct matmul_shape shape, global su
                            local struct group_memory *memory, uint warp)
 {
     struct ring_position position = {0, 0};
-    struct epilogue_tile epilogue = epilogue_start(memory->epilogues[warp]);
+    epilogue_t epilogue = epilogue_start(memory->epilogues[warp]);
     for (uint number = get_group_id(0); number < shape.tiles; number += get_num_groups(0)) {
         const struct output_tile tile = tile_at(s, shape, partials, number);
         float sums[TILE_N / 2];

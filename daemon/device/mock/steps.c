@@ -22,10 +22,10 @@ struct store_list {
 static enum status stores_init(struct store_list *stores, struct mock_interpreter *in, bool per_row)
 {
     const struct step *step = in->step;
+    *stores = (struct store_list){per_row};
     int *fused_inputs = interpreter_alloc(in, step->n_stores, sizeof(*fused_inputs));
     if (!fused_inputs)
         return in->status;
-    stores->per_row = per_row;
     for (int i = 0; i < step->n_stores; i++)
         fused_inputs[i] = step->stores[i].per_row == per_row ? step->stores[i].value : NO_INSTR;
     return expression_init(&stores->values, in, fused_inputs, step->n_stores);

@@ -15,7 +15,7 @@ enum {
     GPU_COLUMNS = 64, /* with the deepest queries, these fill a work-item's registers */
 };
 
-struct memo {
+struct attention_memo {
     unsigned n_failed; /* of the best kernels, which did not build */
     struct attention_method method;
     struct compiled_program *program;
@@ -102,7 +102,7 @@ static struct attention_method method_of(const struct opencl_facts *facts, const
 
 /* Alignment depends on where this launch's operands start, so the method is chosen every time. */
 static enum status find_program(struct launch *launch, const struct attention_shape *shape,
-                                struct memo *memo)
+                                struct attention_memo *memo)
 {
     for (;;) {
         const struct attention_method method =
@@ -117,7 +117,7 @@ static enum status find_program(struct launch *launch, const struct attention_sh
         struct compiled_program *program = NULL;
         enum status status = generator_shared_program(launch, &generator, &method, STEP_ATTENTION,
                                                       TYPE_I32, &program);
-        *memo = (struct memo){memo->n_failed, method, status == OK ? program : NULL};
+        *memo = (struct attention_memo){memo->n_failed, method, status == OK ? program : NULL};
         if (status != E_COMPILE || method.kernel == ATTENTION_ROWS)
             return status;
         log_warning("attending with a slower kernel, as one for tensor cores does not build: %s",
@@ -129,7 +129,7 @@ static enum status find_program(struct launch *launch, const struct attention_sh
 
 static enum status run(struct launch *launch)
 {
-    struct memo *memo = launch_memo(launch, sizeof(*memo));
+    struct attention_memo *memo = launch_memo(launch, sizeof(*memo));
     if (!memo)
         return E_MEMORY;
     struct attention_shape shape = launch->step->params.attention;
