@@ -1,4 +1,4 @@
-"""Text whose dictionary is on the device gives what DuckDB gives, whatever its order and repeats."""
+"""Text whose dictionary is on the device gives what DuckDB gives, in any order of entries."""
 
 import random
 

@@ -123,9 +123,15 @@ static struct text_operand each_element(struct graph *g, struct tensor tensor,
     return entries_operand(texts_entries(g, tensor), codes);
 }
 
+/* As texts_entries has it. */
+static int64_t entry_count(struct tensor tensor)
+{
+    return MAX(texts_facts(tensor).count, 1);
+}
+
 static bool has_fewer_entries(struct tensor tensor)
 {
-    return MAX(texts_facts(tensor).count, 1) <= tensor_size(tensor);
+    return entry_count(tensor) <= tensor_size(tensor);
 }
 
 /* -1, 0 or 1. Against a single text, it is worked out for each entry if those are the fewer. */
@@ -137,8 +143,7 @@ static struct node *order_of(struct graph *g, const struct tensor pair[2])
     for (int side = 0; side < 2; side++) {
         if (tensor_size(pair[!side]) == 1 && has_fewer_entries(pair[side])) {
             texts[side].codes = NULL;
-            struct node *order =
-                compare_texts(g, texts[side].offsets->count - 1, texts[0], texts[1]);
+            struct node *order = compare_texts(g, entry_count(pair[side]), texts[0], texts[1]);
             return node_reshape(g, texts_spread(g, pair[side], order), &shape);
         }
     }
@@ -165,6 +170,6 @@ struct node *texts_hash(struct graph *g, struct tensor tensor)
     if (!has_fewer_entries(tensor))
         return node_reshape(g, node_text_number(g, &call, TYPE_U64), tensor_shape(tensor));
     call.texts[0].codes = NULL;
-    call.count = call.texts[0].offsets->count - 1;
+    call.count = entry_count(tensor);
     return texts_spread(g, tensor, node_text_number(g, &call, TYPE_U64));
 }

@@ -21,7 +21,7 @@ struct rank_round {
     /* The i32 entries in order so far. One that may equal the one before it is complemented. */
     struct node *order;
     /* For each entry that is still in a segment: its i32 number and place in `order`, and whether
-     * it is the segment's first. */
+     * it is the segment's first. NULL once there is none. */
     struct node *numbers, *places, *is_first;
     int64_t n_segments;
 };
@@ -135,12 +135,12 @@ static void carry_round(struct graph *g, struct rank_round *round, struct scope 
 {
     struct node **fields[] = {&round->order, &round->numbers, &round->places, &round->is_first};
     struct node *nodes[] = {round->order, round->numbers, round->places, round->is_first};
-    int count = round->n_segments > 0 ? ARRAY_LEN(nodes) : 1;
+    int count = round->numbers ? ARRAY_LEN(nodes) : 1;
     struct scope *ended = g->scope;
     bool is_in_place = round->order->count > MAX_RECORDED_ENTRIES; /* which no recording allows */
     g->is_recorded &= !is_in_place;
     g->runner->realize(g->runner, nodes, count, is_in_place ? ended->first_id : NONE_DYING);
-    g->scope = round->n_segments > 0 ? scope_new(g) : outer;
+    g->scope = round->numbers ? scope_new(g) : outer;
     for (int i = 0; i < count; i++)
         *fields[i] = node_memory(g, nodes[i]->type, &nodes[i]->shape, &nodes[i]->memory);
     scope_free(g, ended);
@@ -155,7 +155,7 @@ static struct node *sort_entries(struct graph *g, struct entries entries)
     struct node *all = node_pin(g, node_numbers(g, entries_count(entries)), entries.bytes->device);
     struct rank_round round = {node_blank(g, TYPE_I32, &all->shape), all, all,
                                node_binary_int(g, OP_EQ, all, 0), 1};
-    while (round.n_segments > 0) {
+    while (round.numbers) {
         round = split_segments(g, entries, longest, &round);
         carry_round(g, &round, outer);
     }

@@ -10,8 +10,8 @@ from results import Result
 
 FULL_ROWS = 50_000_000
 APPENDED_ROWS, APPENDS = 1000, 41
-# URL number n is these pieces: texts, and (multiplier, modulus) for a number that n decides. That is
-# about 80 bytes, on 100,000 hosts. One row in ten has the number of the row seven before it.
+# URL number n is these pieces: texts, and (multiplier, modulus) for a number that n decides. That
+# is about 80 bytes, on 100,000 hosts. One row in ten has the number of the row seven before it.
 PIECES: list[str | tuple[int, int]] = [
     "https://www.site",
     (2654435761, 100_003),
@@ -66,7 +66,8 @@ def urls_pipeline(name: str, start: int, end: int) -> str:
 def urls_query(start: int, end: int) -> str:
     return f"""
         select row, concat({spell_pieces("'", "{}")}) as url
-        from (select range as row, if(row % 10 = 9, row - 7, row) as n from range({start}, {end}))"""
+        from (select range as row, if(row % 10 = 9, row - 7, row) as n
+              from range({start}, {end}))"""
 
 
 def make_urls(bench: Bench, database: Any, name: str, table: str, start: int, end: int) -> None:
