@@ -3,6 +3,7 @@
 import importlib
 import statistics
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from harness import Bench, check, long_case, measure_once
@@ -84,10 +85,10 @@ def time_keys(bench: Bench, database: Any, rows: int) -> Iterator[Result]:
     for name, pipeline, query, (summary, summary_query) in WORKS:
         first = statistics.median(time_first(bench, pipeline) for _ in range(3))
         again = statistics.median(
-            measure_once(lambda text=pipeline: bench.conn.run(text))[0] for _ in range(3)
+            measure_once(partial(bench.conn.run, pipeline))[0] for _ in range(3)
         )
         keep = f"create or replace temp table r as {query}"
-        peers = {"DuckDB": measure_once(lambda text=keep: database.execute(text))[0]}
+        peers = {"DuckDB": measure_once(partial(database.execute, keep))[0]}
         check("gpuc", bench.conn.eval(summary), database.sql(summary_query).fetchall()[0])
         for when, seconds in ("first", first), ("later", again):
             work = f"{name} {rows:,} mostly distinct URLs, {when} query"
@@ -109,7 +110,7 @@ def time_appends(bench: Bench, database: Any, rows: int) -> Result:
     for start in range(rows, rows + APPENDS * APPENDED_ROWS, APPENDED_ROWS):
         batch = pyarrow.table(database.sql(urls_query(start, start + APPENDED_ROWS)))
         text = "urls = concatenate([urls, batch])"
-        times.append(measure_once(lambda t=text, b=batch: bench.conn.run(t, batch=b))[0])
+        times.append(measure_once(partial(bench.conn.run, text, batch=batch))[0])
     check("gpuc", bench.conn.eval("urls.url[-1]") == batch["url"][-1].as_py(), True)
     work = f"append {APPENDED_ROWS:,} rows with new text to {rows:,}"
     return Result(work, statistics.median(times)).expect_within(0.002)
