@@ -186,11 +186,27 @@ static struct node *with_batches(struct graph *g, struct node *node, const struc
     return node_reshape(g, node_broadcast(g, node, &shapes[0]), &shapes[1]);
 }
 
+/* The bools of where(seen, 0, -inf), which each layer of a model may spell again. Else `term`. */
+static struct node *mask_behind(struct graph *g, struct node *term)
+{
+    struct strided_view found = strided_of(term);
+    while (strided_enter_view(&found) || is_float_cast(found.base))
+        if (is_float_cast(found.base))
+            found.base = found.base->inputs[0];
+    struct node *const *inputs = found.base->inputs;
+    double seen, hidden;
+    if (!is_map(found.base, OP_SELECT) || inputs[0]->count != found.base->count ||
+        !find_constant(g, inputs[1], &seen) || !find_constant(g, inputs[2], &hidden) || seen != 0 ||
+        hidden != -INFINITY)
+        return term;
+    return node_view(g, inputs[0], &found.shape, &found.layout);
+}
+
 static struct node *bias_of(struct graph *g, const struct score_operation *operation)
 {
     struct node *const *inputs = operation->node->inputs;
     if (operation->node->op == OP_ADD)
-        return attention_bias(g, inputs[1 - operation->side]);
+        return attention_bias(g, mask_behind(g, inputs[1 - operation->side]));
     struct node *kept = operation->side == 1 ? inputs[0] : node_unary(g, OP_NOT, inputs[0]);
     struct node *bias = attention_bias(g, kept);
     return isinf(operation->constant)

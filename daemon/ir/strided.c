@@ -1,5 +1,7 @@
 #include "ir/strided.h"
 
+#include <math.h>
+
 enum {
     MAX_EXCESS = 16, /* of a computed input over the view that is used of it */
     MAX_VISITS = 256,
@@ -40,6 +42,32 @@ void strided_enter_views(struct strided_view *strided)
     }
 }
 
+/* The most that an i64 can be, if it is made of positions and of constants by sums and products,
+ * and none is negative. Else NaN. */
+static double natural_bound(const struct node *node, int *n_visits)
+{
+    if (node->type != TYPE_I64 || ++*n_visits > MAX_VISITS)
+        return NAN;
+    if (node->kind == NODE_SCALAR)
+        return node->number.free || node->number.value.i < 0 ? NAN : (double)node->number.value.i;
+    if (node->kind == NODE_IOTA)
+        return (double)node->count;
+    if (node->kind == NODE_VIEW && !node->memory.buffer)
+        return natural_bound(node->inputs[0], n_visits);
+    if (node->kind != NODE_MAP || node->memory.buffer || (node->op != OP_ADD && node->op != OP_MUL))
+        return NAN;
+    double a = natural_bound(node->inputs[0], n_visits),
+           b = natural_bound(node->inputs[1], n_visits);
+    return node->op == OP_ADD ? a + b : a * b;
+}
+
+/* As in arange(n) >= 0, which is how exported models say that every query sees the same keys. */
+static bool always_holds(const struct node *map, int *n_visits)
+{
+    return map->op == OP_LE && natural_bound(map->inputs[0], n_visits) == 0 &&
+           natural_bound(map->inputs[1], n_visits) <= (double)MAX_ELEMENTS;
+}
+
 static unsigned varying_axes(struct strided_view strided, int *n_visits)
 {
     while (strided_enter_view(&strided))
@@ -49,6 +77,8 @@ static unsigned varying_axes(struct strided_view strided, int *n_visits)
     if (node->count == 1)
         return axes;
     if (node->kind == NODE_MAP && !node->memory.buffer && ++*n_visits < MAX_VISITS) {
+        if (always_holds(node, n_visits))
+            return axes;
         for (int i = 0; i < node->n_inputs; i++) {
             strided.base = node->inputs[i];
             axes |= varying_axes(strided, n_visits);

@@ -2,7 +2,8 @@
  * i of a lane is in row lane / 4 + 8 HALF_OF(i) of its warp, and column 2 (lane % 4) +
  * COLUMN_OF(i). So a lane has parts of two rows, which it shares with its three neighbours.
  *
- * Requires from "generated.h" HAS_BIAS, and BIAS_BY_ROW: whether its rows differ. */
+ * Requires from "generated.h" HAS_BIAS, and BIAS_BY_ROW: whether its rows differ, in which case
+ * each is contiguous. */
 #ifndef ATTENTION_SOFTMAX_NVIDIA_CL
 #define ATTENTION_SOFTMAX_NVIDIA_CL
 
@@ -55,13 +56,14 @@ INLINE void scores_add_bias(const struct attention_shape *shape, const struct so
         return;
     }
     const int key = first_key + FIRST_COLUMN;
-    const long stride = LINE_STRIDE(shape, ATTENTION_BIAS);
-    const long key_stride = shape->layouts[ATTENTION_BIAS].element_stride;
+    global const float *rows[2];
+    FOR_EACH (which, 2) {
+        const int row = min(softmax->row + 8 * which, (int)shape->rows - 1);
+        rows[which] = bias + row * LINE_STRIDE(shape, ATTENTION_BIAS) + key;
+    }
     FOR_EACH (i, N_SCORES) {
-        const int row = min(softmax->row + 8 * HALF_OF(i), (int)shape->rows - 1);
-        global const float *first = bias + row * stride + key * key_stride;
         const float term =
-            COLUMN_OF(i) < (int)shape->keys - key ? first[COLUMN_OF(i) * key_stride] : 0;
+            COLUMN_OF(i) < (int)shape->keys - key ? rows[HALF_OF(i)][COLUMN_OF(i)] : 0;
         scores[i] = fma(scores[i], shape->scale, term);
     }
 }

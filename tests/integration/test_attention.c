@@ -160,6 +160,22 @@ START_TEST(heads_are_cut_and_joined_without_copies)
 }
 END_TEST
 
+START_TEST(a_padding_mask_is_stored_once_for_each_key)
+{
+    eval("x = randn([300, 2], seed=1); kept = arange(300) < 200\n"
+         "fn layer(x, seen) { softmax(x @ transpose(x) + where(seen, 0, cast(-inf, f32))) @ x }\n"
+         "fn model(x, least) {\n"
+         "    let seen = arange(300)[:, null] + least >= 0 and kept\n"
+         "    layer(layer(x, seen), seen)\n"
+         "}");
+    uint64_t before = counter("bytes_peak");
+    ck_assert_uint_eq(launches_of("model(x, 0)"), 3);
+    ck_assert_uint_lt(counter("bytes_peak") - before, 300 * 300);
+    assert_close("result", "model(cast(x, f64), 0)", 1e-4);
+    assert_eval("sum(isnan(layer(x, arange(300)[:, null] + -2 >= 0 and kept)))", "4");
+}
+END_TEST
+
 START_TEST(a_replay_uses_its_own_scale)
 {
     make_inputs();
@@ -191,6 +207,7 @@ Suite *test_suite(void)
     tcase_add_test(products, plain_products_become_one_step);
     tcase_add_test(products, what_only_resembles_attention_keeps_its_meaning);
     tcase_add_test(products, heads_are_cut_and_joined_without_copies);
+    tcase_add_test(products, a_padding_mask_is_stored_once_for_each_key);
     tcase_add_test(products, a_replay_uses_its_own_scale);
     tcase_add_test(products, bytes_multiply_into_a_wider_type);
     return suite;

@@ -16,8 +16,12 @@ static enum status request_program(struct launch *launch, enum type type, bool h
     struct synthetic attention;
     synthetic_begin(&attention, launch, STEP_ATTENTION, 1, 1, (const int64_t[]){1});
     attention.step.params.attention = (struct attention_shape){
-        {1, 1, 1},           1,           1,
-        USUAL_DEPTH,         USUAL_DEPTH, .layouts[ATTENTION_BIAS].line_stride = bias_has_rows,
+        {1, 1, 1},
+        1,
+        1,
+        USUAL_DEPTH,
+        USUAL_DEPTH,
+        .layouts[ATTENTION_BIAS] = {.line_stride = bias_has_rows, .element_stride = 1},
         .has_bias = has_bias};
     for (int i = 0; i < ATTENTION_RESULT; i++)
         synthetic_whole_array(&attention, (struct plain_array){.type = type}, SLOT_READ,

@@ -73,7 +73,7 @@ static struct attention_method cores_method(const struct opencl_facts *facts,
     return method;
 }
 
-static bool has_whole_vectors(const struct attention_shape *shape)
+static bool lies_for_cores(const struct attention_shape *shape)
 {
     int64_t bits = shape->depth | shape->value_depth;
     for (enum attention_array array = ATTENTION_QUERIES; array <= ATTENTION_RESULT; array++) {
@@ -82,7 +82,8 @@ static bool has_whole_vectors(const struct attention_shape *shape)
         for (int axis = 0; axis < ATTENTION_BATCH_AXES; axis++)
             bits |= layout->batch_strides[axis];
     }
-    return bits % VECTOR_ELEMENTS == 0;
+    const struct attention_layout *bias = &shape->layouts[ATTENTION_BIAS];
+    return bits % VECTOR_ELEMENTS == 0 && (bias->line_stride == 0 || bias->element_stride == 1);
 }
 
 /* The kernel is `best` or one before it. */
@@ -93,7 +94,7 @@ static struct attention_method method_of(const struct opencl_facts *facts, const
     const struct source source = {step, facts, tuning_of(facts)};
     const enum type type = step->slots[attention_slot(step, ATTENTION_RESULT)].type;
     if (best == ATTENTION_ROWS || type == TYPE_F32 || !source_has_ptx(&source, MMA_CAPABILITY) ||
-        !has_whole_vectors(shape))
+        !lies_for_cores(shape))
         return rows_method(facts, shape, type);
     const bool has_wgmma =
         source.tuning.matmul_wgmma && facts->compute_capability == WGMMA_CAPABILITY;
