@@ -135,6 +135,8 @@ struct tensor tensor_cast(struct graph *g, struct tensor tensor, struct dtype dt
     enum type to = dtype.id;
     if (tensor.dtype.id == TYPE_STR && type_is_time(to))
         tensor = text_parse(g, tensor, dtype_of(TYPE_TIMESTAMP), true);
+    if (tensor.dtype.id == TYPE_STR && type_is_clock(to))
+        return text_parse(g, tensor, dtype, true);
     enum type from = tensor.dtype.id;
     if (dtype_equal(tensor.dtype, dtype))
         return tensor;

@@ -14,6 +14,8 @@ START_TEST(they_are_made_from_text_and_numbers)
         {"time([\"00:00:01.5\", \"24:00\"])", "time[2]", "[1500000, 86400000000]"},
         {"time(timestamp(\"1969-12-31 00:00:07\"))", "time", "7000000"},
         {"cast(duration(-1), time, safe=false)", "time", "86399999999"},
+        {"time(array([\"00:01\", null]))", "time[2]", "[60000000, null]"},
+        {"duration(cast(duration([-5]), str))", "duration[1]", "[-5]"},
         {"cast(time(5), duration)", "duration", "5"},
         {"let time = 3; let duration = 4; time + duration", "i64", "7"});
     assert_refusals({"time(\"24:00:01\")", GPUC_E_VALUE, "is not a time"},

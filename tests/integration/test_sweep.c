@@ -125,6 +125,8 @@ static const struct scenario scenarios[] = {
     {"s = cast(array([21, 3, 21]), str)",
      "s = concatenate([sort(s)[:1], join(table(s=s), table(s=[\"3\"]), on=\"s\").s])", NULL, "s",
      "[\"21\", \"3\", \"21\"]", "[\"21\", \"3\"]"},
+    {"x = array([1e30, 0.5], decimal(38, 1))", "x = group_by(x=x * 1.5, s=sum(x)).s", NULL, "x[0]",
+     "1000000000000000000000000000000.0", "0.5"},
     {"w = ones([2, 2])", "w = grad(sum(w @ w), w); topk(w[0], 1)", NULL, "w[0]", "[1, 1]",
      "[4, 4]"},
     {"x = table(s=array([\"c\"]))", .call = upload_table, "x.s[0]", "\"c\"", "\"b\""},

@@ -52,6 +52,14 @@ def test_python_values_meet_them_exactly(conn):
     assert (t.opens + np.timedelta64(1, "m"))[0].get() == datetime.time(9, 31)
 
 
+def test_a_repeated_request_takes_each_bound_number_exactly(conn):
+    conn.run("p = cast(arange(100), decimal(3, 0)) * 0.01")
+    for cents in [6, 6, 6, 28, 56, 6, 28]:
+        assert conn.eval("count(p[p <= low + 0.01])", low=cents / 100) == cents + 2
+    text = "let n = 0; for i in range(99) { n = n + sum(p == i * 0.01 + 0.01) }; n"
+    assert conn.eval(text) == 99
+
+
 @pytest.mark.parametrize(
     "value, complaint",
     [

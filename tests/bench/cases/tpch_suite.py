@@ -30,6 +30,8 @@ def check_answer(name: str, answer: Any, expected: list[tuple[Any, ...]]) -> Non
     """Only floats, which come from means and quotients, may differ at all."""
     is_table = hasattr(answer, "to_pydict")
     rows = list(zip(*answer.to_pydict().values(), strict=True)) if is_table else [(answer,)]
+    if expected == [(None,)]:  # SQL's sum of nothing
+        expected = [(0 * answer,)]
     if name in LEAVES_TIES_UNORDERED:
         rows, expected = sorted(rows), sorted(expected)
     if len(rows) != len(expected):
