@@ -132,6 +132,9 @@ def test_decimals_and_durations_merge_exactly(cluster, conn):
         "took": np.array([1, 2, 4] * 3, "m8[us]"),
     }
     spread, t = cluster.spread(rows), conn.upload(rows)
+    assert_same(spread.compute(), t.get())
+    sparse = {"price": [None, None, None, Decimal("1.5"), Decimal(100)]}
+    assert_same(cluster.spread(sparse).compute(), conn.upload(sparse).get())
     got = spread.group_by("opens", total=("price", "sum"), usual=("took", "mean")).compute()
     assert got == t.group_by("opens", total=t.price.sum(), usual=t.took.mean()).get()
     joined = spread.join(cluster.spread(rows, 3), on=["price", "opens", "took"]).compute()

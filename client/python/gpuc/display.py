@@ -38,9 +38,8 @@ def table_html(table: Sequence[Part], n_rows: int) -> str:
 
 def _cells(table: Sequence[Part]) -> list[list[str]]:
     """Names, types, and then the first rows."""
-    columns = [
-        [part.name, part.type, *ndarrays.to_numpy(part)[:SHOWN_ROWS].tolist()] for part in table
-    ]
+    heads = (ndarrays.from_elements(p, ndarrays.to_elements(p)[:SHOWN_ROWS]) for p in table)
+    columns = [[part.name, part.type, *ndarrays.to_numpy(part).tolist()] for part in heads]
     return [list(map(_cell, row)) for row in zip(*columns, strict=True)] or [[], []]
 
 

@@ -57,7 +57,30 @@ def view_numbers(type_name: str, shape: list[int], data: Any) -> AnyArray:
 
 
 def to_numpy(part: Part) -> AnyArray:
-    values = _read_values(part)
+    return _masked(part, _read_values(part))
+
+
+def to_elements(part: Part) -> AnyArray:
+    """As to_numpy, for moving rows: all but texts stay the bytes that they are."""
+    if part.type == "str":
+        return to_numpy(part)
+    width = {"date": 4, "bf16": 2, "time": 8}.get(part.type, numpy_dtype(part.type).itemsize)
+    width = decimals.ELEMENT_BYTES if part.type.startswith("decimal") else width
+    return _masked(part, np.frombuffer(part.data, f"V{width}"))
+
+
+def from_elements(like: Part, values: AnyArray) -> Part:
+    """The inverse of to_elements, with the name and type of `like`."""
+    part, elements = Part(like.name, like.type, list(values.shape), b""), np.asarray(values)
+    if np.ma.is_masked(values):
+        is_null = np.ma.getmaskarray(values).ravel()
+        part = part._replace(validity=np.packbits(~is_null, bitorder="little"))
+    if like.type == "str":
+        return _with_strings(part, elements)
+    return part._replace(data=np.ascontiguousarray(elements).reshape(-1).view(np.uint8))
+
+
+def _masked(part: Part, values: AnyArray) -> AnyArray:
     if memoryview(part.validity).nbytes:
         bits = np.frombuffer(part.validity, np.uint8)
         valid = np.unpackbits(bits, count=values.size, bitorder="little")

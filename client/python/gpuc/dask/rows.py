@@ -7,7 +7,7 @@ import numpy as np
 
 from gpuc.dask.partition import Partition
 from gpuc.host import HostValue, to_host
-from gpuc.ndarrays import from_numpy, to_numpy
+from gpuc.ndarrays import from_elements, to_elements
 from gpuc.parts import Part
 
 
@@ -19,9 +19,10 @@ def split(value: Any, count: int) -> list[HostValue]:
         return [whole]
     if not (whole.parts and whole.parts[0].shape):
         raise ValueError("a value with no rows cannot be split")
-    columns = [np.array_split(to_numpy(part), count) for part in whole.parts]
+    columns = [np.array_split(to_elements(part), count) for part in whole.parts]
     return [
-        type(whole)(map(_to_part, whole.parts, pieces)) for pieces in zip(*columns, strict=True)
+        type(whole)(map(from_elements, whole.parts, pieces))
+        for pieces in zip(*columns, strict=True)
     ]
 
 
@@ -36,13 +37,13 @@ def assemble(partitions: Sequence[Partition]) -> Any:
         if _types(other) != _types(first):
             raise TypeError(f"the partitions differ: {_types(first)} and {_types(other)}")
     return type(values[0])(
-        _to_part(part, _concatenate([each[name] for each in (first, *others)]))
+        from_elements(part, _concatenate([each[name] for each in (first, *others)]))
         for name, part in first.items()
     ).to_python()
 
 
 def _concatenate(parts: Sequence[Part]) -> Any:
-    arrays = list(map(to_numpy, parts))
+    arrays = list(map(to_elements, parts))
     is_null = np.concatenate(list(map(np.ma.getmaskarray, arrays)))
     return np.ma.MaskedArray(np.concatenate(list(map(np.asarray, arrays))), is_null)
 
@@ -60,14 +61,3 @@ def _by_name(value: HostValue) -> dict[str | None, Part]:
 
 def _types(parts: Mapping[str | None, Part]) -> dict[str | None, str]:
     return {name: part.type for name, part in parts.items()}
-
-
-def _to_part(like: Part, values: Any) -> Part:
-    """NumPy has no bf16, and says nothing of the type of texts that are all null."""
-    part = from_numpy(np.ma.getdata(values))._replace(name=like.name)
-    if like.type == "bf16":
-        halves = (part.data.view(np.uint32) >> 16).astype(np.uint16)
-        part = part._replace(type="bf16", data=halves)
-    if np.ma.is_masked(values):
-        part = part._replace(validity=np.packbits(~values.mask.ravel(), bitorder="little"))
-    return part
