@@ -10,7 +10,7 @@ TOPICS = {
     "Matrix products": ("tensor_cores", "matmul"),
     "Tensors": ("tensors", "search", "attention", "convolutions"),
     "Models": ("models", "serving"),
-    "Tables": ("order", "relational", "urls", "windows", "tpch", "tpch_suite", "files"),
+    "Tables": ("order", "relational", "urls", "windows", "tpch", "tpch_suite", "files", "loading"),
     "Requests and transfers": ("latency", "transfers"),
     "First runs and replays": ("first_runs", "encoder", "sharing"),
     "Rendering": ("render",),

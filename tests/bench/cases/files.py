@@ -1,4 +1,4 @@
-"""Loading a CSV file: a gpucli process that parses and uploads it, beside pandas.read_csv alone."""
+"""Loading a CSV file: a gpucli process that parses and uploads it, beside pandas and DuckDB."""
 
 import importlib
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Bench, case, check, optional
+from harness import Bench, case, check, measure_once, optional
 from hints import HostArray
 from results import Result
 
@@ -85,6 +85,15 @@ def time_pandas(bench: Bench, path: Path, total: int) -> dict[str, float]:
     return {}
 
 
+def time_duckdb(bench: Bench, path: Path, total: int) -> dict[str, float]:
+    if bench.with_peers:
+        with optional("DuckDB"), importlib.import_module("duckdb").connect() as database:
+            seconds, _ = measure_once(lambda: database.execute(f"create table t as from '{path}'"))
+            check("DuckDB", database.sql("select sum(n) from t").fetchall()[0][0], total)
+            return {"DuckDB": seconds}
+    return {}
+
+
 def load(bench: Bench, path: Path, columns: Columns, size_bytes: int) -> tuple[float, int, int]:
     """Seconds, peak bytes, and the sum of the column n."""
     n_blocks = write_csv(path, columns, size_bytes)
@@ -106,11 +115,12 @@ def compare(bench: Bench, what: str, columns: Columns, full_bytes: int) -> Itera
         tenth_seconds, _, _ = load(bench, path, columns, size_bytes // 10)
         seconds, peak_bytes, total = load(bench, path, columns, size_bytes)
         memory = peak_bytes / (bench.conn.stats()["bytes_resident"] - before)
-        peers = time_pandas(bench, path, total)
+        peers = time_pandas(bench, path, total) | time_duckdb(bench, path, total)
     growth = seconds / tenth_seconds
     details = [f"{memory:.2f}x the table's memory", f"{growth:.1f}x the time of a tenth"]
     result = Result(f"load {size_bytes / 1e6:.0f} MB of CSV, {what}", seconds, peers, details)
     result.with_rate(size_bytes / 1e6, "MB/s").expect_ratio("pandas", 1)
+    result.expect_ratio("DuckDB", 0.5, "twice DuckDB's time")
     yield result.expect("2x memory", memory <= 2).expect("about 10x a tenth", growth <= 12.5)
 
 
