@@ -300,6 +300,9 @@ START_TEST(put_append_reads_with_the_tables_types)
     assert_type("t", "{id: u8[3], zip: str[3], note: str[3]}");
     assert_eval("t", "{id: [1, 2, 3], zip: [\"02134\", \"10001\", \"7\"], "
                      "note: [\"hi\", null, \"yo\"]}");
+    assert_contains(GPUCLI_INPUT("id,zip,note\n?,,\n", "put", "t", "-", "--append").err,
+                    "column 'id' has '?' on line 2, read as null");
+    assert_eval("t.id", "[1, 2, 3, null]");
 }
 
 Suite *test_suite(void)

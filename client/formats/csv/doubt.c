@@ -1,5 +1,10 @@
 #include "formats/csv/doubt.h"
 
+/* Those that an append's knowing the column's type does not settle. */
+static const unsigned DOUBTS_OF_ANY_TYPE = FIT_DOUBT(DOUBT_PLACEHOLDER) |
+                                           FIT_DOUBT(DOUBT_SHORT_YEAR) | FIT_DOUBT(DOUBT_ZONE) |
+                                           FIT_DOUBT(DOUBT_NANOSECONDS);
+
 static bool has_doubt(const struct csv_column *column, enum doubt doubt)
 {
     return column->doubts & FIT_DOUBT(doubt);
@@ -168,6 +173,6 @@ void csv_doubts_review(const struct csv_schema *schema, const struct csv_layout 
             layout->quotes_all_text && layout->has_bare_values && !column->is_unnamed)
             csv_column_doubt(column, DOUBT_QUOTED_NUMBER, column->first_value_line);
         if (column->forced_type)
-            column->doubts = 0;
+            column->doubts &= column->is_appended ? DOUBTS_OF_ANY_TYPE : 0;
     }
 }

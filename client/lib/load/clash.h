@@ -1,7 +1,7 @@
 /* Whether rows can be appended to what a name holds. One message names every column that cannot. */
 #pragma once
 
-#include "load.h"
+#include "state.h"
 
 /* `positions` has each array's column, which is past the load's last if there is none. An array
  * that `is_blank` has nothing but nulls, and so fits any column. */

@@ -1,5 +1,4 @@
-#include "load.h"
-
+/* Beginning a load, and writing to it. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,15 +110,6 @@ void gpuc_load_free(gpuc_load *load)
     free(load->name);
     free(load->device);
     free(load);
-}
-
-gpuc_status load_claim(gpuc_load *load, gpuc_error *err)
-{
-    REQUIRE(err, load);
-    if (load->has_ended)
-        return FAIL(err, GPUC_E_INVALID, "the load has already failed or been committed");
-    load->has_ended = true;
-    return GPUC_OK;
 }
 
 /* An array with one axis less than that which it is appended to is a single row of it. */

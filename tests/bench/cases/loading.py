@@ -1,4 +1,4 @@
-"""Loading TPC-H from tpchgen-cli's Parquet files beside DuckDB on all cores, and appending to it."""
+"""Loading tpchgen-cli's Parquet files beside DuckDB on all cores, and appending to them."""
 
 import importlib
 import os
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -60,7 +61,7 @@ def time_appends(bench: Bench, lineitem: Path) -> Result:
     for i in range(APPENDS):
         comments = [f"row {row} of append {i}" for row in range(rows.num_rows)]
         batch = rows.append_column("l_comment", pyarrow.array(comments))
-        times.append(measure_once(lambda b=batch: bench.conn.append("lineitem", b))[0])
+        times.append(measure_once(partial(bench.conn.append, "lineitem", batch))[0])
     check("gpuc", bench.conn.eval("len(lineitem)"), n_rows + APPENDS * rows.num_rows)
     check("gpuc", bench.conn.eval("lineitem.l_comment[-1]") == comments[-1], True)
     work = f"append {rows.num_rows:,} rows of 16 columns, with new text, to {n_rows:,}"

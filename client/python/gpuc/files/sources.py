@@ -57,8 +57,9 @@ class IpcSource:
     def _batches(self) -> Iterator[Any]:
         file = self._open()
         if isinstance(file, pa.ipc.RecordBatchStreamReader):
-            return iter(file)
-        return map(file.get_batch, range(file.num_record_batches))
+            yield from file
+        else:
+            yield from map(file.get_batch, range(file.num_record_batches))
 
 
 class ParquetSource:

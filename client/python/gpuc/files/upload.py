@@ -28,6 +28,11 @@ def upload(
 ) -> None:
     """`progress` hears how many of the files' bytes are done. Its last call comes before the name
     changes, so that it can still prevent that by raising."""
+    n_threads = min(len(os.sched_getaffinity(0)), MAX_THREADS)
+    sending: deque[Future[int]] = deque()
+    writing = Lock()
+    failures: list[DaemonError] = []  # the first, after which the load takes no writes
+    first_row = done_bytes = 0
 
     def ask(request: Callable[..., None], *args: object) -> None:
         try:
@@ -52,11 +57,6 @@ def upload(
             raise failures[0]
         progress(done_bytes)
 
-    n_threads = min(len(os.sched_getaffinity(0)), MAX_THREADS)
-    sending: deque[Future[int]] = deque()
-    writing = Lock()
-    failures: list[DaemonError] = []  # the first, after which the load takes no writes
-    first_row = done_bytes = 0
     ask(_gpuc.load_begin, name, append, device)
     with table.listing_refusals(), ThreadPoolExecutor(n_threads) as pool:
         for part in table.parts():

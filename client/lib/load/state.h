@@ -28,4 +28,11 @@ static inline size_t load_column_count(const gpuc_load *load)
 }
 
 /* Fails if the load has ended, and ends it. A write that succeeds opens it again. */
-gpuc_status load_claim(gpuc_load *load, gpuc_error *err);
+static inline gpuc_status load_claim(gpuc_load *load, gpuc_error *err)
+{
+    REQUIRE(err, load);
+    if (load->has_ended)
+        return FAIL(err, GPUC_E_INVALID, "the load has already failed or been committed");
+    load->has_ended = true;
+    return GPUC_OK;
+}
