@@ -96,14 +96,6 @@ static void consider_operand(struct node_chooser *c, struct node *operand)
         store_node(c, operand);
 }
 
-/* The unfolded input stays fused, and what it is unfolded from is stored, as are the weights. */
-static void consider_convolved(struct node_chooser *c, struct node *node, int input)
-{
-    struct node *beneath = beneath_views(c->p, node->inputs[input]);
-    if (input > 0 && is_fused(c->p, beneath))
-        store_node(c, beneath);
-}
-
 /* For a step that prefers a stored key: stores the key if it can be an earlier step's epilogue. */
 static void consider_key(struct node_chooser *c, struct node *key)
 {
@@ -134,8 +126,6 @@ static void consider_inputs(struct node_chooser *c, struct node *node)
         plan_of(c->p, input)->uses++;
         if (multiplies(node, i))
             consider_operand(c, input);
-        else if (node->kind == NODE_CONVOLVE)
-            consider_convolved(c, node, i);
         else if (node->kind == NODE_STEP && i == 0 && node_step_traits(node)->prefers_stored_key)
             consider_key(c, input);
         else if (node->kind == NODE_STEP && node_step_traits(node)->prefers_stored_inputs)
@@ -170,7 +160,7 @@ static void choose_forwards(struct node_chooser *c, struct node *node)
     if (!leaf)
         consider_inputs(c, node);
     if (planner_has(c->p, node, STAGE_ROOT | STAGE_RESIDENT) || node_is_step(node) ||
-        node->kind == NODE_DATA) {
+        node->kind == NODE_DATA || plan_of(c->p, node)->is_stored) {
         store_node(c, node);
         return;
     }
@@ -196,10 +186,24 @@ static void choose_backwards(struct node_chooser *c, const struct node *node)
     }
 }
 
+/* A convolution's weights and input are stored. That is settled first, so that the unfolded input
+ * is a short expression, and stays fused. */
+static void store_convolved(struct planner *p, const struct node *node)
+{
+    for (int i = 1; i < node->n_inputs; i++) {
+        const struct node *input = beneath_views(p, node->inputs[i]);
+        plan_of(p, input)->is_stored = !stage_is_leaf(p->stage, input);
+    }
+}
+
 void choose_stored_nodes(struct planner *p)
 {
     const struct stage *stage = p->stage;
     struct node_chooser c = {p, GRAPH_NEW(p->g, struct expression_summary, stage->nodes.count)};
+    for (int i = 0; i < stage->nodes.count; i++)
+        if (stage->nodes.items[i]->kind == NODE_CONVOLVE &&
+            !stage_is_leaf(stage, stage->nodes.items[i]))
+            store_convolved(p, stage->nodes.items[i]);
     for (int i = 0; i < stage->nodes.count; i++) {
         graph_share_time(p->g);
         choose_forwards(&c, stage->nodes.items[i]);

@@ -321,10 +321,10 @@ static void cut_inputs(struct planner *p, const struct node *node)
 }
 
 /* Each takes memory of its own, so no more are stored than must be. Keys come first, and stay fused
- * the longest. */
+ * the longest. A convolution's unfolded input would only take more. */
 static bool cut_last_input(struct planner *p, const struct node *node)
 {
-    for (int i = node->n_inputs - 1; i >= 0; i--)
+    for (int i = node->n_inputs - 1; i >= (node->kind == NODE_CONVOLVE); i--)
         if (cut(p, beneath_views(p, node->inputs[i])))
             return true;
     return false;

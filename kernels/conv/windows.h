@@ -3,7 +3,10 @@
 #define CONV_WINDOWS_H
 
 enum {
-    MAX_WINDOW_RANK = 3
+    MAX_WINDOW_RANK = 3,
+    /* From the first tap of a row to its last, in conv/stencil.cl, which holds them in registers.
+     */
+    STENCIL_MAX_REACH = 127,
 };
 
 /* Tap t of window i is at i * stride + t * dilation - before. A place that is not from 0 to

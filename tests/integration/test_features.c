@@ -24,6 +24,7 @@ static const char *const pipelines[] = {
     "let x = rand([5, 12], seed=1); median(x); quantile(x, [0.1, 0.77], axis=1)",
     "let p = cast(rand([9, 7, 3], seed=2) * 255, u8, safe=false); resize(p, 4, 7)\n"
     "grayscale(cast(p, u16) * 250)",
+    "convolve2d(reshape(arange(56.0), [7, 8]), ones([6, 6], dtype=f64), mode=\"same\")",
     ROWS "group_by(k, s=sum(v), m=mean(v), c=count(v), lo=min(v), total=sum(i), "
          "hi=max(n * i), last=min(cast(v, f64)))",
     ROWS "let j = join(table(k=k[:30], v=v[:30]), table(k=k[20:60], i=i[20:60]), on=\"k\"); j",

@@ -86,6 +86,30 @@ START_TEST(wrong_arguments_are_refused)
 }
 END_TEST
 
+/* One step brings the input's channels last, and one takes the mean. */
+START_TEST(a_layer_is_one_step)
+{
+    eval("x = ones([2, 4, 6, 6]); w = ones([4, 3, 3, 4]); b = ones([4]); s = ones([4, 1, 1])\n"
+         "fn layer(x) { conv(x, transpose(w, [0, 3, 1, 2]), b, padding=1) }");
+    uint64_t before = counter("kernel_launches");
+    eval("let h = max_pool(relu(layer(x) * s), 3, 2, 1)\n"
+         "y = mean(layer(relu(layer(silu(layer(h))) + h)))");
+    ck_assert_uint_eq(counter("kernel_launches") - before, 1 + 4 + 1 + 1);
+}
+END_TEST
+
+START_TEST(a_layers_result_is_an_ordinary_array)
+{
+    eval("x = reshape(arange(6), [1, 2, 3]); fn same(x) { conv(x, eye(2, dtype=i64)[..., null]) }");
+    assert_answers(
+        {"let y = same(x) + 1; y[0, 1, 0] = 9; y", "i64[1, 2, 3]", "[[[1, 2, 3], [9, 5, 6]]]"},
+        {"where(same(x) > 3, null, x)", "i64[1, 2, 3]", "[[[0, 1, 2], [3, null, null]]]"},
+        {"same(x)[same(x) % 2 == 1]", "i64[3]", "[1, 3, 5]"},
+        {"let y = x; for i in range(3) { y = same(y) * 2 }; y[0, :, 1]", "i64[2]", "[8, 32]"});
+    assert_refusals({"1 // (same(x) - 1)", GPUC_E_VALUE, "[0, 0, 1]"});
+}
+END_TEST
+
 START_TEST(a_users_name_hides_a_layer)
 {
     eval("fn conv(x) { x + 1 }; pad = 5; fn sigmoid(x) { 9 }");
@@ -102,6 +126,8 @@ Suite *test_suite(void)
     tcase_add_test(layers, pad_crops_and_carries_nulls);
     tcase_add_test(layers, rms_norm_and_silu_follow_their_formulas);
     tcase_add_test(layers, wrong_arguments_are_refused);
+    tcase_add_test(layers, a_layer_is_one_step);
+    tcase_add_test(layers, a_layers_result_is_an_ordinary_array);
     tcase_add_test(layers, a_users_name_hides_a_layer);
     return suite;
 }

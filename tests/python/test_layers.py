@@ -179,3 +179,14 @@ def test_take_along_axis(conn, axis, shape):
     x, indices = numbers(5, 5, 6), numbers(*shape, dtype="i4")
     got = conn.call("take_along_axis", conn.upload(x), indices, axis)
     assert_same(got, np.take_along_axis(x, indices, axis))
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+@pytest.mark.parametrize(("boundary", "padded"), [("fill", "constant"), ("symm", "symmetric")])
+def test_convolve2d_by_a_large_kernel(conn, mode, boundary, padded):
+    image, kernel = numbers(9, 11, 3), numbers(6, 7)
+    widths = {"full": [(5, 5), (6, 6)], "same": [(3, 2), (3, 3)], "valid": [(0, 0)] * 2}[mode]
+    planes = np.pad(image, [*widths, (0, 0)], padded).transpose(2, 0, 1)[:, None]
+    placing = {"stride": [1, 1], "dilation": [1, 1], "padding": [0] * 4}
+    expected = conv(planes, kernel[None, None, ::-1, ::-1], **placing)[:, 0].transpose(1, 2, 0)
+    assert_same(conn.call("convolve2d", image, kernel, mode, boundary), expected)

@@ -101,11 +101,22 @@ static struct node *weigh_windows(struct graph *g, struct node *pixels, struct n
     return node_cast(g, sum, pixels->type);
 }
 
-static bool goes_in_tiles(struct tensor image, struct tensor kernel)
+static bool has_products(const struct graph *g, struct tensor image, struct tensor kernel)
 {
+    const struct device *device =
+        tensor_device(image) ? tensor_device(image) : tensor_device(kernel);
+    if (image.dtype.id == TYPE_F64)
+        return !device_info(device ? device : g->default_device)->lacks_f64;
+    return image.dtype.id != TYPE_BOOL;
+}
+
+static bool goes_in_tiles(const struct graph *g, struct tensor image, struct tensor kernel)
+{
+    const int64_t *taps = tensor_shape(kernel)->dims;
     return tensor_size(kernel) > MAX_UNROLLED_TAPS && tensor_size(kernel) <= MAX_TILED_TAPS &&
-           tensor_shape(kernel)->dims[AXIS_CHANNEL] == 1 && !image.valid && !kernel.valid &&
-           image.dtype.id != TYPE_BOOL;
+           (taps[AXIS_COLUMN] - 1) * tensor_shape(image)->dims[AXIS_CHANNEL] <= STENCIL_MAX_REACH &&
+           taps[AXIS_CHANNEL] == 1 && !image.valid && !kernel.valid &&
+           has_products(g, image, kernel);
 }
 
 /* The image has margins of zeros. A row's channels are taken as one, whose taps lie a pixel apart.
@@ -134,7 +145,7 @@ static struct tensor slide_in_tiles(struct graph *g, struct tensor image, struct
 /* Convolves wherever `small` lies wholly within `large`. */
 static struct tensor slide(struct graph *g, struct tensor large, struct tensor small)
 {
-    if (goes_in_tiles(large, small))
+    if (goes_in_tiles(g, large, small))
         return slide_in_tiles(g, large, small, (struct pad_widths){0});
     const struct shape *window = tensor_shape(small);
     large = TENSOR_MOVE(g, large, windows, window);
@@ -202,7 +213,7 @@ struct object trace_convolve2d(struct graph *g, const struct builtin_call *call)
     struct tensor result;
     if (mode == MODE_VALID)
         result = convolve_valid(g, image, kernel);
-    else if (fills_zeros && goes_in_tiles(image, kernel))
+    else if (fills_zeros && goes_in_tiles(g, image, kernel))
         result = slide_in_tiles(g, image, kernel, margins);
     else
         result = slide(g, extend(g, image, margins, boundary, fill), kernel);

@@ -9,7 +9,6 @@ enum {
     STENCIL_COLUMNS = 128,
     STENCIL_ITEM_ROWS = 4,
     STENCIL_MOST_ITEMS = 256,
-    STENCIL_MOST_SPAN = 128, /* along a row, which a work-item holds in registers */
     WARPGROUP_K = 64,
 };
 
@@ -34,7 +33,7 @@ static bool plan_stencil(const struct matmul_problem *problem, struct matmul_pla
     const struct windows *windows = &problem->step->params.windows;
     const struct window_axis *down = &windows->axes[0], *across = &windows->axes[1];
     if (windows->rank != 2 || down->stride != 1 || across->stride != 1 ||
-        window_axis_reach(across) >= STENCIL_MOST_SPAN)
+        window_axis_reach(across) > STENCIL_MAX_REACH)
         return false;
     int width = problem->tuning.group_size == 1 ? 32 / problem->sum_bytes : 16 / problem->sum_bytes;
     int64_t row_bytes =
