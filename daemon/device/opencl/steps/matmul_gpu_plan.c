@@ -23,6 +23,7 @@ enum {
     PACK_CYCLES = 5000,  /* to start a kernel that packs an operand */
     JOIN_CYCLES =
         9000,          /* to launch one that joins parts; a product that small waits for the host */
+    ATOMIC_CYCLES = 2, /* to raise a maximum of STEP_SCREEN */
     PART_CYCLES = 100, /* in the join, for each part */
 
     RING_TILE_CYCLES = 2500, /* for a tile's first bytes to come, and to store it */
@@ -196,6 +197,9 @@ static double cycles_of(const struct matmul_problem *problem, const struct choic
     double cycles = kernel == MATMUL_WARPGROUPS ? warpgroup_cycles(problem, choice, shape)
                     : kernel == MATMUL_RING     ? ring_cycles(problem, choice, shape)
                                                 : group_cycles(problem, choice, shape);
+    if (problem->step->kind == STEP_SCREEN && kernel != MATMUL_WARPGROUPS)
+        cycles += (double)(problem->m * problem->n) / choice->method.sum_width * ATOMIC_CYCLES /
+                  units(problem);
     if (shape->parts == 1)
         return cycles;
     double part_bytes = (double)(problem->batches * problem->m * problem->n) * problem->sum_bytes;
