@@ -107,6 +107,9 @@ def test_a_stored_function_hides_a_newer_built_in(conn):
     assert conn.call("histogram", x, 2)[0].tolist() == [1, 2]
     conn.run("fn histogram(x) { bincount(x) }")
     assert conn.call("histogram", x).tolist() == [0, 1, 2]
+    conn.run("fn last(x) { x + 1 }")
+    t = conn.upload(SALES)
+    assert t.group_by("shop", n=conn.call("last", t.n.sum())).n.tolist() == [61, 13]
     assert np.searchsorted(x, 2, side="right").get() == 3
 
 

@@ -49,6 +49,8 @@ def call(
         node = expression.window(terms, keywords)
     else:
         node = expression.call(function, terms, keywords)
+        if function in expression.NEWER_AGGREGATES and not _is_stored(connection, function):
+            node.is_aggregate = node.has_aggregate = True
     is_chunk = function == "chunk" and not returns
     if not returns and function in _NEWER_RESULTS and not _is_stored(connection, function):
         returns = _NEWER_RESULTS[function]

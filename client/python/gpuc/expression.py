@@ -19,8 +19,9 @@ DEPTH_ACROSS_KEEP = 32
 AGGREGATES = {
     *("sum", "prod", "min", "max", "mean", "var", "std", "argmin", "argmax", "any", "all"),
     *("count", "count_distinct", "median", "quantile"),
-    *("first", "last", "arg_min", "arg_max", "corr", "covar"),
 }
+# Programs may have stored functions of these names, from before the daemon had them.
+NEWER_AGGREGATES = {"first", "last", "arg_min", "arg_max", "corr", "covar"}
 WINDOW_FUNCTIONS = {
     *("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead"),
     "cumsum",
