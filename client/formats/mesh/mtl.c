@@ -1,6 +1,7 @@
 /* Reads MTL files, and turns their materials into a table and textures for render. */
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "formats/image/image.h"
@@ -155,6 +156,9 @@ gpuc_status obj_read_libraries(struct obj *obj, const char *names, struct failur
 
 static gpuc_status read_image(const char *path, struct dataset *texture, struct failure *err)
 {
+    struct stat info;
+    if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
+        return FAIL(err, GPUC_E_IO, "%s: %s", path, strerror(EISDIR));
     TRY(format_read(path, &(struct format_options){0}, texture, err));
     struct image image;
     if (image_from_value(&texture->value, GPUC_U16, &image, err) != GPUC_OK)
