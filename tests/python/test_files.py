@@ -106,6 +106,8 @@ def convert(kind, stored):
     match kind["name"]:
         case "bool" | "utf8" | "largeutf8":
             return stored
+        case "fixedsizebinary" if 0 in bytes.fromhex(stored):
+            raise Unsupported
         case "binary" | "largebinary" | "fixedsizebinary":
             return as_text(bytes.fromhex(stored))
         case "int":

@@ -197,6 +197,13 @@ def test_a_null_struct_hides_the_fields_of_those_within_it():
     assert gpuc.from_arrow(pa.table({"a": outer})).to_pydict() == {"a.b.x": [1, None, None]}
 
 
+def test_a_parquet_interval_is_not_taken_for_text(put):
+    one_day = pa.array([bytes([0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0])], pa.binary(12))
+    with pytest.raises(TypeError, match=r"column 'gap'.*binary"):
+        put(encoded({"gap": one_day}))
+    assert put(encoded({"code": pa.array([b"NO"], pa.binary(2))})) == {"code": ["NO"]}
+
+
 def test_int96_times_load_within_a_struct(put):
     end = datetime.datetime(9999, 12, 31)
     contents = encoded({"s": [{"to": end, "n": 1}, None]}, use_deprecated_int96_timestamps=True)

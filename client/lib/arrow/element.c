@@ -168,7 +168,9 @@ static gpuc_status read_string(const struct arrow_element *element, const struct
     const char *bytes = find_string(element, array, index, scratch, &size);
     if (!bytes)
         return FAIL(err, GPUC_E_INVALID, "a string lies outside its buffer");
-    if (element->is_binary && !is_utf8(bytes, size))
+    /* Parquet's intervals come as 12 bytes, which their zeros would make valid UTF-8. */
+    bool is_record = element->storage == STORED_IN_FIXED_SIZE && memchr(bytes, 0, (size_t)size);
+    if (element->is_binary && (is_record || !is_utf8(bytes, size)))
         return FAIL(err, GPUC_E_TYPE, "gpuc has no type for binary data that is not UTF-8 text");
     gpuc_status status = dictionary_enter(strings, bytes, (size_t)size, code);
     if (status == GPUC_E_LIMIT)

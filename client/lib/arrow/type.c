@@ -58,7 +58,7 @@ static const struct {
     {"+l", "dictionary of lists"},
     {"+L", "dictionary of lists"},
     {"+v", "dictionary of lists"},
-    {"+s", "struct, unless it is a plain column with some fields"},
+    {"+s", "struct in a list, dictionary or extension type, or with no field"},
     {"+m", "map"},
     {"+u", "union"},
     {"+r", "run-end encoded"},
