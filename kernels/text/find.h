@@ -20,7 +20,7 @@ INLINE bool occurs_at(struct str s, int at, struct str needle)
 /* Whether the 4 bytes at position `at` of two words, up to 7, are `head` wherever `mask` is set. */
 INLINE bool has_head(ulong word, ulong next, int at, uint head, uint mask)
 {
-    const ulong window = at < 4 ? word : word >> 32 | next << 32;
+    const ulong window = at < 4 ? word : middle_word(word, next);
     return (((uint)(window >> 8 * (at & 3)) ^ head) & mask) == 0;
 }
 

@@ -72,6 +72,17 @@ INLINE int count_bits(ulong word)
 #endif
 }
 
+/* The high half of `first`, and above it the low half of `next`. Shifts would compile to an
+ * instruction that Oclgrind lacks. */
+INLINE ulong middle_word(ulong first, ulong next)
+{
+#ifdef IN_KERNEL
+    return upsample((uint)next, (uint)(first >> 32));
+#else
+    return first >> 32 | next << 32;
+#endif
+}
+
 INLINE struct lanes one_lane(void)
 {
     return (struct lanes){0, 1, 0};

@@ -49,7 +49,7 @@ INLINE uint wide_divide(struct wide *a, uint divisor)
         a->low /= divisor;
         return (uint)(low % divisor);
     }
-    const ulong middle = a->high % divisor << 32 | a->low >> 32;
+    const ulong middle = middle_word(a->low, a->high % divisor);
     const ulong low = middle % divisor << 32 | (uint)a->low;
     *a = (struct wide){middle / divisor << 32 | low / divisor, a->high / divisor};
     return (uint)(low % divisor);
