@@ -36,7 +36,7 @@ INLINE int next_candidate(struct str s, struct range starts, uint head, uint mas
     for (; at < starts.to && !is_found; at += 8) {
         word = next;
         next = load_word(s.bytes + at + 8);
-        UNROLLED
+        ALWAYS_UNROLLED
         for (int i = 0; i < 8; i++)
             is_found |= has_head(word, next, i, head, mask);
     }
@@ -44,7 +44,7 @@ INLINE int next_candidate(struct str s, struct range starts, uint head, uint mas
         return starts.to;
     at -= 8;
     uint found = 0x80;
-    UNROLLED
+    ALWAYS_UNROLLED
     for (int i = 0; i < 7; i++)
         found |= (uint)has_head(word, next, i, head, mask) << i;
     return at + lowest_bit(found & 0xffU << int_max(starts.from - at, 0));

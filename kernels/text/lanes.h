@@ -10,6 +10,8 @@
 #include "common/preamble.cl"
 #define GLOBAL global
 #define LOCAL local
+/* Even on a CPU, where the compiler can then drop unused operands and make shifts constant. */
+#define ALWAYS_UNROLLED _Pragma("unroll")
 #else
 #include <limits.h>
 #include <stdbool.h>
@@ -18,6 +20,7 @@
 #define GLOBAL
 #define LOCAL
 #define UNROLLED
+#define ALWAYS_UNROLLED
 #define BARRIER()
 #define INLINE static inline
 typedef unsigned char uchar;

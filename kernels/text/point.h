@@ -47,7 +47,7 @@ INLINE struct str operand_text(const struct text_arrays *arrays, int operand, lo
 
 INLINE void point_load(struct text_point *p, const struct text_arrays *arrays, long point)
 {
-    UNROLLED
+    ALWAYS_UNROLLED
     for (int operand = 0; operand < TEXT_OPERANDS; operand++) {
         const long n_numbers = arrays->shape.counts[TEXT_IN_NUMBERS + operand];
         p->texts[operand] = operand_text(arrays, operand, point);
@@ -68,7 +68,7 @@ INLINE void point_store(const struct text_point *p, const struct text_arrays *ar
 {
     if (p->lanes.lane > 0 || p->out.bytes)
         return;
-    UNROLLED
+    ALWAYS_UNROLLED
     for (int output = 0; output < TEXT_OPERANDS; output++) {
         const int size_bytes = arrays->shape.output_bytes[output];
         const long result = p->results[output] + (output == 0 ? p->out.length : 0);

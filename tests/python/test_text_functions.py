@@ -178,3 +178,10 @@ def test_a_replay_follows_the_sizes_of_new_texts(conn):
     for numbers in [[1, 22], [3, 44], [5, 66], [77, 8], [999, 1000], [1, 22]]:
         conn.put("n", numbers)
         assert conn.eval('concat_text(n, "é")').tolist() == [f"{n}é" for n in numbers]
+
+
+def test_work_stays_on_the_device_of_its_column(conn):
+    x = conn.upload(pa.array(["a1", "b22", "a1", None]), device="mock1")
+    for call in ["upper(x)", 'regexp_extract(x, "[0-9]+")', "length(x)", "cast(length(x), str)"]:
+        assert "mock0" not in conn.explain(call, x=x)
+        assert conn.run(call, x=x).device == "mock1"

@@ -52,7 +52,8 @@ static struct text_operand take_entries(struct graph *g, struct text_points *poi
                                         struct tensor x, bool has_empty_nulls)
 {
     struct entries entries = texts_entries(g, x);
-    struct text_operand operand = {entries.bytes, entries.offsets};
+    /* A small dictionary is on the host, and nothing else would tie the work to x's device. */
+    struct text_operand operand = {entries.bytes, node_pin(g, entries.offsets, tensor_device(x))};
     struct node *codes = texts_codes(g, x);
     points->call.count = entries_count(entries);
     if (has_empty_nulls) {

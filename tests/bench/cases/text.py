@@ -5,11 +5,12 @@ The comments are cut from a pool of TPC-H's words, as its generator cuts them: 1
 
 import importlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from harness import Bench, check, long_case, measure, measure_once
+from harness import Bench, case, check, measure_once
 from results import Result
 
 FULL_ROWS = 60_000_000
@@ -51,38 +52,51 @@ def make_comments(arrow: Any, rows: int) -> Any:
     return arrow.LargeStringArray.from_buffers(rows, *buffers)
 
 
-def time_both(bench: Bench, database: Any, work: str, pipeline: str, sql: str) -> Result:
-    query = f"select sum(({sql})::integer) from t"
-    seconds, (expected,) = min(
-        measure_once(lambda: database.execute(query).fetchone()) for _ in "12"
-    )
-    check("gpuc", bench.conn.eval(f"sum({pipeline})"), expected)
-    return Result(work, measure(lambda: bench.conn.eval(f"sum({pipeline})")), {"DuckDB": seconds})
-
-
-@long_case
-def comments(bench: Bench) -> Iterator[Result]:
-    arrow, rows = importlib.import_module("pyarrow"), bench.length(FULL_ROWS)
+@contextmanager
+def comments_in_both(bench: Bench, rows: int) -> Iterator[tuple[Any, int]]:
+    """Names them `t` here and in DuckDB. Gives that, and the size of their bytes and offsets."""
+    arrow = importlib.import_module("pyarrow")
     table = arrow.table({"comment": make_comments(arrow, rows)})
     bench.conn.put("t", table)
     with importlib.import_module("duckdb").connect() as database:
         database.from_arrow(table).to_table("t")
+        yield database, table.nbytes
+
+
+def time_both(bench: Bench, database: Any, work: str, pipeline: str, sql: str) -> Result:
+    query = f"select sum(({sql})::integer) from t"
+    seconds, (expected,) = min(
+        measure_once(lambda: database.execute(query).fetchone()) for _ in range(2)
+    )
+    check("gpuc", bench.conn.eval(f"sum({pipeline})"), expected)
+    return Result(work, bench.time(f"sum({pipeline})"), {"DuckDB": seconds})
+
+
+@case
+def like(bench: Bench) -> Iterator[Result]:
+    rows = bench.length(FULL_ROWS)
+    with comments_in_both(bench, rows) as (database, size_bytes):
         work = f'like "%special%requests%", {rows:,} comments'
-        like = time_both(bench, database, work, SEARCH, "comment like '%special%requests%'")
-        # It reads the bytes, an offset and a code for each row. A sum reads as much at full speed.
-        size_bytes = table.nbytes + 4 * rows
-        bench.conn.run(f"other = rand([{size_bytes // 4}], seed=1)")
-        like.peers["memory limit"] = bench.time("sum(other)")
-        like.with_rate(size_bytes / 1e9, "GB/s")
-        yield like.expect_ratio("DuckDB", 50).expect_ratio("memory limit", 1 / 3)
+        result = time_both(bench, database, work, SEARCH, "comment like '%special%requests%'")
+    size_bytes += 4 * rows  # the codes
+    bench.conn.run(f"other = rand([{size_bytes // 4}], seed=1)")
+    result.peers["memory limit"] = bench.time("sum(other)")
+    result.with_rate(size_bytes / 1e9, "GB/s").expect_ratio("DuckDB", 50)
+    yield result.expect_ratio("memory limit", 1 / 3, "a third of the memory limit")
+
+
+@case
+def functions(bench: Bench) -> Iterator[Result]:
+    rows = bench.length(FULL_ROWS // 6)
+    with comments_in_both(bench, rows) as (database, _):
         for name, (pipeline, sql) in WORKS.items():
             yield time_both(bench, database, f"{name}, {rows:,} comments", pipeline, sql)
 
 
-@long_case
+@case
 def long_strings(bench: Bench) -> Iterator[Result]:
     """The same bytes twice: as short strings, and with 32 runs of them joined into long ones."""
-    arrow, rows = importlib.import_module("pyarrow"), bench.length(FULL_ROWS // 4)
+    arrow, rows = importlib.import_module("pyarrow"), bench.length(FULL_ROWS // 6)
     short = make_comments(arrow, rows)
     _, offsets, text = short.buffers()
     is_kept = np.arange(rows + 1) % (rows // 32) >= bench.length(2**15)
@@ -97,8 +111,6 @@ def long_strings(bench: Bench) -> Iterator[Result]:
     }.items():
         usual, both = (pipeline.format(each) for each in ("short", "mixed"))
         check("gpuc", bench.conn.eval(both), bench.conn.eval(usual))
-        seconds, limit = (
-            measure(lambda text=each: bench.conn.eval(text)) for each in (both, usual)
-        )
+        seconds, limit = bench.time(both), bench.time(usual)
         work = f"{name}, 32 strings of {np.diff(joined).max():,} bytes among {len(mixed):,}"
         yield Result(work, seconds, {"all short": limit})
