@@ -29,14 +29,16 @@ static const struct parity_case cases[] = {
      {{"x", "300", .nulls = true}},
      ONLY(GPUC_I64) | ONLY(GPUC_U8) | WIDE_FLOATS,
      ONCE,
-     .steps = 18, .extra_launches = 16},
+     .steps = 18,
+     .extra_launches = 16},
     {"times_as_text",
      "let t = timestamp(x % 200000000000000000); let s = strftime(t, \"%a %-d %B %Y, %I%p %V\"); "
      "hash(s); strptime(s, \"%a %d %B %Y, %I%p %V\"); cast(cast(t, str), timestamp); "
      "cast(substring(\"ntyx\", x % 5, 1), bool, safe=false)",
      {{"x", "n", .nulls = true}},
      ONLY(GPUC_I64),
-     .steps = 37, .extra_launches = 24,
+     .steps = 37,
+     .extra_launches = 24,
      .full_only = true},
 };
 
