@@ -326,20 +326,37 @@ START_TEST(a_state_folder_serves_one_daemon)
     assert_contains(second.err, "another daemon");
 }
 
-START_TEST(version_1_files_still_open)
+static void start_with_fixture(int version)
 {
     session_stop();
-    ck_assert_int_eq(program_run(ARGS("cp", "-R", source_path("tests/fixtures/version-1/saved"),
-                                      temp_path("state")),
-                                 NULL)
-                         .status,
-                     0);
+    const char *saved = source_path(test_format("tests/fixtures/version-%d/saved", version));
+    ck_assert_int_eq(program_run(ARGS("cp", "-R", saved, temp_path("state")), NULL).status, 0);
     start();
+}
+
+START_TEST(version_1_files_still_open)
+{
+    start_with_fixture(1);
     assert_answers({"grid", "i16[2, 2]", "[[1, null], [3, -4]]"},
                    {"people", "{name: str[3], score: f32[3]}",
                     "{name: [\"Zoë\", null, \"Al\"], score: [1.5, 2, nan]}"},
                    {"scale(people.score)", "f32[3]", "[0.75, 1, nan]"}, {"word", "str", "\"yes\""});
     ck_assert_str_eq(describe("add")->signature, "add(x: out i32[...], n: i32)");
+}
+
+START_TEST(version_2_files_still_open)
+{
+    start_with_fixture(2);
+    assert_answers({"sales.item", "str[3]", "[\"tea\", null, \"Ærø\"]"},
+                   {"sales.price", "decimal(12, 2)[3]", "[19.99, -0.05, null]"},
+                   {"sales.id", "decimal(38, 0)[3]",
+                    "[99999999999999999999999999999999999999, null, -18446744073709551616]"},
+                   {"sales.took", "duration[3]", "[-1, null, 5400000000]"},
+                   {"sales.opens", "time[3]", "[34200000000, 86400000000, null]"},
+                   {"rate", "decimal(20, 3)", "0.125"},
+                   {"taxed(sales.price)", "decimal(15, 2)[3]", "[24.99, -0.06, null]"},
+                   {"doubled(array([1, 2]))", "i64[2]", "[2, 4]"},
+                   {"layer(ones([1, 2]))", "f32[1, 3]", "[[5.5, 7, 0]]"});
 }
 
 START_TEST(the_default_folder_follows_the_socket)
@@ -433,6 +450,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, an_unreadable_file_is_kept_even_when_its_name_is_reused);
     tcase_add_test(tcase, a_state_folder_serves_one_daemon);
     tcase_add_test(tcase, version_1_files_still_open);
+    tcase_add_test(tcase, version_2_files_still_open);
     suite_add_tcase(suite, tcase);
 
     TCase *kills = tcase_create("kills");
