@@ -15,12 +15,13 @@ enum {
 };
 
 /* Nothing is imported from the working folder, which may hold anyone's files. pyarrow's allocator
- * keeps a part's memory for the next one. The interpreter is not shut down, since a thread of
- * pyarrow's that frees a buffer meanwhile would abort it. */
+ * keeps a part's memory for the next one, and imports need no collecting. The interpreter is not
+ * shut down, since a thread of pyarrow's that frees a buffer meanwhile would abort it. */
 static const char script[] =
-    "import os, sys\n"
+    "import gc, os, sys\n"
     "sys.path[:] = filter(None, sys.path)\n"
     "os.environ.update(MIMALLOC_PURGE_DELAY='-1', OPENBLAS_NUM_THREADS='1')\n"
+    "gc.set_threshold(100_000)\n"
     "try:\n"
     "    from gpuc.files import main\n"
     "except ModuleNotFoundError:\n"

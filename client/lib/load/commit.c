@@ -85,12 +85,12 @@ static gpuc_status append(const gpuc_load *load, gpuc_handle rows, gpuc_error *e
 gpuc_status gpuc_load_commit(gpuc_load *load, gpuc_error *err)
 {
     TRY(load_claim(load, err));
-    if (load_column_count(load) == 0 ||
-        (load->kind == GPUC_ARRAY && !load_columns(load)->is_written))
+    if (!load->has_written)
         return FAIL(err, GPUC_E_INVALID, "nothing was written to the load");
     TRY(clash_check_complete(load, err));
-    gpuc_handle rows = 0;
-    gpuc_status status = join_rows(load, &rows, err);
+    gpuc_handle rows = load->whole;
+    load->whole = 0;
+    gpuc_status status = rows ? GPUC_OK : join_rows(load, &rows, err);
     if (status == GPUC_OK)
         status = load->existing ? append(load, rows, err)
                                 : gpuc_name_bind(load->conn, load->name, rows, err);

@@ -15,6 +15,7 @@ struct load_write {
     const char **sent_names;
     gpuc_handle *handles; /* of those, until their columns take them */
     size_t n_sent;
+    gpuc_handle table; /* that they were uploaded as */
 };
 
 /* An append has no columns but its table's, and gives a later position for any other. */
@@ -103,6 +104,7 @@ void gpuc_load_free(gpuc_load *load)
         return;
     for (size_t i = 0; i < load_column_count(load); i++)
         load_column_fini(&load_columns(load)[i], load->conn);
+    gpuc_release(load->conn, load->whole, NULL);
     gpuc_flush(load->conn, NULL);
     free(load->columns.data);
     dictionary_fini(&load->names);
@@ -184,11 +186,10 @@ static gpuc_status upload_columns(gpuc_load *load, struct load_write *write,
     gpuc_value sent = {load->kind, write->n_sent, write->sent};
     if (load->kind == GPUC_ARRAY)
         return gpuc_upload(load->conn, &sent, &options, write->handles, err);
-    struct script_form form = {"", "t[n#]\n", "", .names = write->sent_names, write->n_sent};
-    TRY(gpuc_upload(load->conn, &sent, &options, &form.table, err));
-    gpuc_status status = script_run_form(load->conn, &form, write->handles, write->n_sent, err);
-    gpuc_release(load->conn, form.table, NULL);
-    return status;
+    TRY(gpuc_upload(load->conn, &sent, &options, &write->table, err));
+    struct script_form form = {
+        "", "t[n#]\n", "", NULL, write->sent_names, write->n_sent, write->table, .is_queued = true};
+    return script_run_form(load->conn, &form, write->handles, write->n_sent, err);
 }
 
 /* Replaces the piece's handle, with 0 after a failure. */
@@ -224,6 +225,9 @@ static gpuc_status write_rows(gpuc_load *load, int64_t first_row, const gpuc_val
     TRY(sort_out(load, rows, write, err));
     if (write->n_sent > 0)
         TRY(upload_columns(load, write, options, err));
+    bool is_whole =
+        !load->has_written && first_row == 0 && write->n_sent == load_column_count(load);
+    load->has_written = true;
     for (size_t i = 0, n_taken = 0; i < rows->n_arrays; i++) {
         struct load_column *column = &load_columns(load)[write->positions[i]];
         struct load_piece piece = {first_row, form_of(&rows->arrays[i])};
@@ -231,13 +235,18 @@ static gpuc_status write_rows(gpuc_load *load, int64_t first_row, const gpuc_val
             piece.handle = write->handles[n_taken];
             write->handles[n_taken++] = 0;
         }
-        if (!load->existing)
+        if (!load->existing) {
             take_form(column, &rows->arrays[i]);
-        else if (piece.handle && !form_types_match(&piece.form, &column->form))
+        } else if (piece.handle && !form_types_match(&piece.form, &column->form)) {
+            is_whole = false;
             TRY(cast_piece(load, column, &piece, err));
+        }
         column->is_written = true;
         TRY(load_column_place(column, load->conn, piece, err));
     }
+    gpuc_release(load->conn, load->whole, NULL);
+    load->whole = is_whole ? write->table : 0;
+    write->table = is_whole ? 0 : write->table;
     return GPUC_OK;
 }
 
@@ -262,6 +271,7 @@ gpuc_status gpuc_load_write(gpuc_load *load, int64_t first_row, const gpuc_value
             : FAIL_MEMORY(err);
     for (size_t i = 0; i < write.n_sent; i++)
         gpuc_release(load->conn, write.handles[i], NULL);
+    gpuc_release(load->conn, write.table, NULL);
     free(write.positions);
     free(write.is_blank);
     free(write.sent);

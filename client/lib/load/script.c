@@ -60,10 +60,12 @@ gpuc_status script_run_form(gpuc_connection *conn, const struct script_form *for
     binding_name *names = calloc(2 * form->n_items + 1, sizeof(*names));
     for (size_t i = 0; i < n_results; i++)
         results[i] = 0;
-    gpuc_status status =
-        text && args && names
-            ? script_run(conn, text, args, bind_items(form, args, names), results, n_results, err)
-            : FAIL_MEMORY(err);
+    gpuc_status status = text && args && names ? GPUC_OK : FAIL_MEMORY(err);
+    size_t n_args = status == GPUC_OK ? bind_items(form, args, names) : 0;
+    gpuc_request request = {sizeof(request), .text = text, .args = args, .n_args = n_args};
+    if (status == GPUC_OK)
+        status = form->is_queued ? gpuc_queue(conn, &request, results, n_results, err)
+                                 : script_run(conn, text, args, n_args, results, n_results, err);
     free(text);
     free(args);
     free(names);

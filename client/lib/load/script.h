@@ -15,6 +15,7 @@ struct script_form {
     const char *const *names;
     size_t n_items;
     gpuc_handle table; /* bound to `t`, unless it is 0 */
+    bool is_queued;    /* nothing waits for it, and whatever uses its results meets its failure */
 };
 
 gpuc_status script_run_form(gpuc_connection *conn, const struct script_form *form,

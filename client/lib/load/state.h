@@ -14,6 +14,10 @@ struct gpuc_load {
     struct byte_buffer columns;      /* struct load_column; in an append, those of `existing` */
     struct dictionary_builder names; /* each column's position is its code */
     int64_t n_rows;
+    /* The only write's own table, if that has every row and column as the commit would make them.
+     */
+    gpuc_handle whole;
+    bool has_written;
     bool has_ended; /* by a failure or a commit */
 };
 
