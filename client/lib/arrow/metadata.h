@@ -3,7 +3,7 @@
 
 #include <cJSON.h>
 
-#include "type.h"
+#include "gpuc_arrow.h"
 
 /* Not ended by a NUL. `bytes` is NULL for a key that is absent. */
 struct arrow_text {
