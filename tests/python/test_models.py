@@ -143,6 +143,18 @@ def test_products_of_one_input_become_one(conn):
     assert plan.count("matmul") == 1 and "3 x 41 by 4" in plan
 
 
+def test_a_repeated_node_is_computed_once_unless_it_is_random(conn):
+    model = model_of(
+        """g (float[N] x) => (float[N] a, float[N] b, float[N] c, float[N] d) <float two = {2}> {
+            p = Mul(x, two) a = Softmax(p) q = Mul(x, two) b = Softmax(q)
+            c = RandomNormalLike(x) d = RandomNormalLike(x) }"""
+    )
+    put(conn, model)
+    a, b, c, d = conn.eval("m(x)", x=floats(9))
+    assert (a == b).all() and (c != d).all()
+    assert "(1 in, 1 out" in conn.explain("let a, b, c, d = m(x); a, b", x=floats(9))
+
+
 def test_conversion_rounds_as_numpy_but_keeps_finite_weights_finite(conn):
     halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16).astype(np.float32)
     ties = (halves[:-1] + halves[1:]) / 2

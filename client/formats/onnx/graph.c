@@ -2,18 +2,15 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "formats/onnx/constant.h"
 #include "formats/onnx/linear.h"
-#include "formats/onnx/patterns.h"
-#include "formats/onnx/template.h"
+#include "formats/onnx/statement.h"
 
 enum {
     MAX_DEPTH = 32,
     MAX_ATTRIBUTES = 256,
-    MAX_TEXT_BYTES = 1 << 20,       /* the daemon's limit for a script */
-    MAX_COMMENTED_BYTES = 256 << 10 /* after which nodes go without their names */
+    MAX_TEXT_BYTES = 1 << 20, /* the daemon's limit for a script */
 };
 
 int64_t opset_choose(struct onnx_import *import, Onnx__Opset *const *opsets, size_t count,
@@ -105,59 +102,6 @@ static gpuc_status write_function(struct onnx_import *import, const struct onnx_
     return status;
 }
 
-static gpuc_status write_targets(struct onnx_import *import, const struct onnx_operator *row,
-                                 const struct onnx_call *call)
-{
-    const Onnx__Node *node = call->node;
-    size_t count = row->n_results == EACH_OUTPUT ? node->n_outputs : (size_t)MAX(row->n_results, 1);
-    for (size_t i = 0; i < MAX(count, node->n_outputs); i++) {
-        const char *name = i < node->n_outputs ? node->outputs[i] : "";
-        struct onnx_operand *result;
-        TRY(variable_new(import, call->scope, name, &result));
-        result->maker = call;
-        result->is_data = call->is_data && !row->gives_shape;
-        if (i < count)
-            fprintf(import->out, "%s%s", i ? ", " : "let ", result->text);
-        else if (*name)
-            import_lack(import, "%s with an output %zu", row->name, i);
-    }
-    fputs(" = ", import->out);
-    return GPUC_OK;
-}
-
-static gpuc_status write_expression(struct onnx_import *import, const struct onnx_operator *row,
-                                    const struct onnx_call *call)
-{
-    for (size_t side = 0; side < 2 && call_is(call, "Add"); side++)
-        if (linear_takes_bias(call_input(call, side), call_input(call, !side)))
-            return linear_write(import, call->inputs[side], call->inputs[!side]);
-    if (call_is(call, "Conv") && call_input(call, 1))
-        TRY(constant_store_as_filters(import, call->inputs[1], call_integer(call, "group", 1)));
-    struct onnx_pattern pattern = pattern_find(call);
-    if (!pattern.function)
-        return template_write(import, row->text, call);
-    fprintf(import->out, "%s(", pattern.function);
-    TRY(operand_write(import, pattern.input, call->is_data));
-    if (pattern.keyword)
-        fprintf(import->out, ", %s=%.17g", pattern.keyword, pattern.number);
-    fputc(')', import->out);
-    return GPUC_OK;
-}
-
-/* An error in a call shows its line, and so the end of the node's name. */
-static void write_line_end(struct onnx_import *import, const char *name)
-{
-    enum {
-        MOST_BYTES = 48
-    };
-    if (*name && ftell(import->out) < MAX_COMMENTED_BYTES) {
-        fputs(" # ", import->out);
-        for (const char *at = name + MAX(strlen(name), MOST_BYTES) - MOST_BYTES; *at; at++)
-            fputc(*at >= ' ' && *at <= '~' ? *at : '?', import->out);
-    }
-    fputc('\n', import->out);
-}
-
 static gpuc_status write_operator(struct onnx_import *import, const struct onnx_call *call)
 {
     const Onnx__Node *node = call->node;
@@ -169,12 +113,7 @@ static gpuc_status write_operator(struct onnx_import *import, const struct onnx_
                     is_standard ? "" : ".", SHOWN(node->op_type));
         return bind_stand_ins(import, call);
     }
-    import->is_quantised |= row->is_quantised;
-    template_check(import, row, call);
-    TRY(write_targets(import, row, call));
-    TRY(write_expression(import, row, call));
-    write_line_end(import, node->name);
-    return GPUC_OK;
+    return statement_write(import, row, call);
 }
 
 static gpuc_status write_call(struct onnx_import *import, const struct onnx_call *call)

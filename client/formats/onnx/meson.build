@@ -34,6 +34,7 @@ onnx_sources = [onnx_messages, onnx_prelude] + files(
   'patterns.c',
   'read.c',
   'signature.c',
+  'statement.c',
   'template.c',
   'tensor.c',
 )

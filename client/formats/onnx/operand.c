@@ -7,55 +7,76 @@
 
 struct onnx_binding {
     const char *name;
+    bool is_expression; /* and not a name from the file */
     struct onnx_operand *operand;
 };
 
 static int compare_bindings(const void *a, const void *b)
 {
-    return strcmp(((const struct onnx_binding *)a)->name, ((const struct onnx_binding *)b)->name);
+    const struct onnx_binding *left = a, *right = b;
+    int order = left->is_expression - right->is_expression;
+    return order ? order : strcmp(left->name, right->name);
 }
 
-gpuc_status scope_bind(struct onnx_import *import, struct onnx_scope *scope, const char *name,
-                       struct onnx_operand *operand)
+static gpuc_status add_binding(struct onnx_import *import, struct onnx_scope *scope,
+                               struct onnx_binding wanted)
 {
-    if (!*name)
-        return GPUC_OK;
     struct onnx_binding *binding = import_alloc(import, 1, sizeof(*binding));
     if (!binding)
         return GPUC_E_MEMORY;
-    *binding = (struct onnx_binding){name, operand};
+    *binding = wanted;
     struct onnx_binding **found = tsearch(binding, &scope->names, compare_bindings);
     if (!found)
         return FAIL_MEMORY(import->err);
-    return *found == binding ? GPUC_OK
-                             : FAIL_DAMAGED(import, "two values are named '%s'", SHOWN(name));
+    return *found == binding
+               ? GPUC_OK
+               : FAIL_DAMAGED(import, "two values are named '%s'", SHOWN(wanted.name));
 }
 
-static const struct onnx_binding *find_binding(const struct onnx_scope *scope, const char *name)
+static const struct onnx_binding *find_binding(const struct onnx_scope *scope,
+                                               struct onnx_binding wanted)
 {
     for (; scope; scope = scope->outer) {
-        struct onnx_binding **found =
-            tfind(&(struct onnx_binding){name}, &scope->names, compare_bindings);
+        struct onnx_binding **found = tfind(&wanted, &scope->names, compare_bindings);
         if (found)
             return *found;
     }
     return NULL;
 }
 
+gpuc_status scope_bind(struct onnx_import *import, struct onnx_scope *scope, const char *name,
+                       struct onnx_operand *operand)
+{
+    return *name ? add_binding(import, scope, (struct onnx_binding){name, false, operand})
+                 : GPUC_OK;
+}
+
 struct onnx_operand *scope_find(const struct onnx_scope *scope, const char *name)
 {
-    const struct onnx_binding *binding = find_binding(scope, name);
+    const struct onnx_binding *binding = find_binding(scope, (struct onnx_binding){name});
     return binding ? binding->operand : NULL;
 }
 
 gpuc_status scope_require(struct onnx_import *import, const struct onnx_scope *scope,
                           const char *name, struct onnx_operand **operand)
 {
-    const struct onnx_binding *binding = find_binding(scope, name);
+    const struct onnx_binding *binding = find_binding(scope, (struct onnx_binding){name});
     *operand = binding ? binding->operand : NULL;
     if (binding || !*name)
         return GPUC_OK;
     return FAIL_DAMAGED(import, "'%s' is used before anything makes it", SHOWN(name));
+}
+
+gpuc_status scope_remember(struct onnx_import *import, struct onnx_scope *scope, const char *text,
+                           struct onnx_operand *operand)
+{
+    return add_binding(import, scope, (struct onnx_binding){text, true, operand});
+}
+
+struct onnx_operand *scope_recall(const struct onnx_scope *scope, const char *text)
+{
+    const struct onnx_binding *binding = find_binding(scope, (struct onnx_binding){text, true});
+    return binding ? binding->operand : NULL;
 }
 
 static void keep_binding(void *binding)

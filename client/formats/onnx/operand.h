@@ -39,6 +39,10 @@ struct onnx_operand *scope_find(const struct onnx_scope *scope, const char *name
 /* Fails if there is none, but gives NULL for an input that is left out. */
 gpuc_status scope_require(struct onnx_import *import, const struct onnx_scope *scope,
                           const char *name, struct onnx_operand **operand);
+/* The same for the text of an expression that a variable holds. */
+gpuc_status scope_remember(struct onnx_import *import, struct onnx_scope *scope, const char *text,
+                           struct onnx_operand *operand);
+struct onnx_operand *scope_recall(const struct onnx_scope *scope, const char *text);
 void scope_fini(struct onnx_scope *scope);
 
 /* A new variable of the text, under `name` unless that is empty. */

@@ -27,6 +27,7 @@ struct onnx_operator {
     int since;         /* the opset from which this row replaces the one before */
     bool gives_shape;  /* its result does not depend on its input's elements */
     bool is_quantised; /* it needs f32 around it */
+    bool is_random;
     /* Attributes that it does not take all at once: flags that are set, or lists above 1. */
     const char *const *clashing; /* ends with NULL */
 };
