@@ -8,7 +8,8 @@
  *   BLOCK_ROWS, block_t    the rows in a block, and a float for each
  *   COLUMNS                the columns of the result that a work-group makes; for those past them
  *                          another one computes the same scores
- *   widen(x), narrow(x)    from an element_t to a float, and back */
+ *   elements_t             as many of element_t
+ *   widen(x), narrow(x)    from an elements_t to a block_t, and back */
 #include "attention/common.cl"
 
 #if !defined(ITEMS) || !defined(BLOCK_ROWS) || !defined(COLUMNS)
@@ -35,11 +36,15 @@ INLINE long lane_row(const struct attention_shape *shape, int first_row, int lan
 INLINE void block_start(struct block *block, const struct attention_shape *shape,
                         global const element_t *queries, int first_row)
 {
-    FOR_EACH (lane, BLOCK_ROWS) {
-        global const element_t *query =
-            queries + lane_row(shape, first_row, lane) * LINE_STRIDE(shape, ATTENTION_QUERIES);
-        FOR_EACH (i, DEPTH)
-            LANE(float, block->queries[i], lane) = i < shape->depth ? widen(query[i]) : 0;
+    FOR_EACH (i, DEPTH) {
+        elements_t column = 0;
+        FOR_EACH (lane, BLOCK_ROWS) {
+            const long row = lane_row(shape, first_row, lane);
+            if (i < shape->depth)
+                LANE(element_t, column, lane) =
+                    queries[row * LINE_STRIDE(shape, ATTENTION_QUERIES) + i];
+        }
+        block->queries[i] = widen(column);
     }
     FOR_EACH (i, COLUMNS)
         block->sums[i] = 0;
@@ -53,9 +58,17 @@ INLINE void lines_read(local float *to, int width, global const element_t *from,
                        int count, int length)
 {
 #pragma unroll 4
-    for (int i = ITEM; i < TILE_KEYS * width; i += ITEMS) {
+    for (int i = ITEM * BLOCK_ROWS; i < TILE_KEYS * width; i += ITEMS * BLOCK_ROWS) {
         const int line = (uint)i / width, at = (uint)i % width;
-        to[i] = line < count && at < length ? widen(from[line * stride + at]) : 0;
+        elements_t run = 0;
+        if (line < count && at + BLOCK_ROWS <= length) {
+            FOR_EACH (lane, BLOCK_ROWS)
+                LANE(element_t, run, lane) = from[line * stride + at + lane];
+        } else if (BLOCK_ROWS > 1 && line < count) {
+            for (int lane = 0; at + lane < length; lane++)
+                LANE(element_t, run, lane) = from[line * stride + at + lane];
+        }
+        *(local block_t *)(to + i) = widen(run);
     }
 }
 
@@ -117,19 +130,23 @@ INLINE void block_attend(struct block *block, const struct attention_shape *shap
 INLINE void block_store(struct block *block, const struct attention_shape *shape,
                         global element_t *result, int first_row, int n_columns)
 {
-    FOR_EACH (lane, BLOCK_ROWS) {
-        const float total = LANE(float, block->total, lane), share = 1 / total;
-        const bool is_blank = row_is_blank(shape, total);
-        global element_t *row = result + (first_row + lane) * LINE_STRIDE(shape, ATTENTION_RESULT);
-        FOR_EACH (i, COLUMNS)
-            if (first_row + lane < shape->rows && i < n_columns)
-                row[i] = narrow(is_blank ? 0 : LANE(float, block->sums[i], lane) * share);
+    const block_t share = 1 / block->total;
+    FOR_EACH (i, COLUMNS) {
+        elements_t column = narrow(block->sums[i] * share);
+        FOR_EACH (lane, BLOCK_ROWS) {
+            const long row = first_row + lane;
+            if (row < shape->rows && i < n_columns)
+                result[row * LINE_STRIDE(shape, ATTENTION_RESULT) + i] =
+                    row_is_blank(shape, LANE(float, block->total, lane))
+                        ? 0
+                        : LANE(element_t, column, lane);
+        }
     }
 }
 
 KERNEL(ITEMS) attend(ATTENTION_PARAMS(given, queries, keys, values, result, bias))
 {
-    local float4 key_tile[TILE_KEYS * DEPTH / 4], value_tile[TILE_KEYS * COLUMNS / 4];
+    local float16 key_tile[TILE_KEYS * DEPTH / 16], value_tile[TILE_KEYS * COLUMNS / 16];
     const struct attention_shape *shape = &given;
     const uint across = ((uint)shape->value_depth + COLUMNS - 1) / COLUMNS;
     const struct row_tile tile = row_tile_at(shape, (uint)get_group_id(0) / across);

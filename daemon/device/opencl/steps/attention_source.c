@@ -5,16 +5,19 @@
 
 static void write_rows(struct source *source, const struct attention_method *method)
 {
-    const struct variable x = variable_named(method->type, 1, "x");
+    const int width = method->block_rows;
+    const struct variable x = variable_named(method->type, width, "x");
     source_set_program(source, "attention/rows.cl");
     source_define(source, "ITEMS", method->items);
     source_define(source, "BLOCK_ROWS", method->block_rows);
     source_define(source, "COLUMNS", method->columns);
-    source_line(source, "typedef %s block_t;", variable_type(TYPE_F32, method->block_rows).text);
-    source_line(source, "INLINE float widen(element_t x)\n{\n    return %s;\n}",
-                variable_from_memory(source, method->type, 1, "x").text);
-    source_line(source, "INLINE element_t narrow(float x)\n{\n    return %s;\n}",
-                variable_to_memory(source, x, 1).text);
+    source_line(source, "typedef %s block_t;", variable_type(TYPE_F32, width).text);
+    source_line(source, "typedef %s elements_t;",
+                variable_type(memory_type(method->type), width).text);
+    source_line(source, "INLINE block_t widen(elements_t x)\n{\n    return %s;\n}",
+                variable_from_memory(source, method->type, width, "x").text);
+    source_line(source, "INLINE elements_t narrow(block_t x)\n{\n    return %s;\n}",
+                variable_to_memory(source, x, width).text);
 }
 
 /* After its outputs the instruction has four registers and a descriptor. It then says whether to
