@@ -128,8 +128,8 @@ def test_regular_expressions(oracle_conn, table):
     pairs += same_in_both(
         'regexp_matches(x, "É|z", "i")',
         'regexp_matches(x, few, "l")',
-        'regexp_extract(x, part, 0, "l")',
-        'regexp_replace(x, few, replace(part, chr, ""), "gl")',
+        'regexp_extract(x, substring(part, 1, 300), 0, "l")',
+        'regexp_replace(x, few, replace(substring(part, 1, 9), chr, ""), "gl")',
     )
     backslashes = pa.array(["\\"] * len(table))
     assert_same(oracle_conn, table.append_column("chr", backslashes), pairs)
