@@ -12,7 +12,7 @@ enum {
 };
 
 /* Some of the work's points. */
-struct host_part {
+struct work_part {
     int64_t first, end;
     const void *const *inputs;              /* the elements of each; NULL if it has none */
     const atomic_bool *is_stopped;          /* once set, the part should give up soon */
@@ -23,7 +23,7 @@ struct host_work {
     const char *description; /* for a plan */
     int64_t n_points;
     /* Runs on any thread, beside other parts, so it must not touch the graph. */
-    enum status (*run)(const void *context, struct host_part *part, struct error *err);
+    enum status (*run)(const void *context, struct work_part *part, struct error *err);
     const void *context;
     struct node *inputs[HOST_WORK_INPUTS]; /* any may be NULL */
     /* Each is the elements of all the parts, in order. */

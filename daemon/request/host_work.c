@@ -18,7 +18,7 @@ enum {
 struct host_errand {
     struct errand errand;
     const struct host_work *work;
-    struct host_part part;
+    struct work_part part;
     struct error error;
 };
 

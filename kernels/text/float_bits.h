@@ -5,17 +5,17 @@
 #include "kernels/text/settings.h"
 #include "kernels/text/wide.h"
 
-struct float_format {
+struct float_layout {
     int fraction_bits;
     int least_exponent; /* of two, for the lowest bit of the least float */
     ulong infinity, sign;
 };
 
-INLINE struct float_format float_format_of(int size_bytes)
+INLINE struct float_layout float_layout_of(int size_bytes)
 {
     if (size_bytes == 4)
-        return (struct float_format){23, -149, 0xffUL << 23, 1UL << 31};
-    return (struct float_format){52, -1074, 0x7ffUL << 52, 1UL << 63};
+        return (struct float_layout){23, -149, 0xffUL << 23, 1UL << 31};
+    return (struct float_layout){52, -1074, 0x7ffUL << 52, 1UL << 63};
 }
 
 /* The first 128 bits of 10^exponent, rounded up. */

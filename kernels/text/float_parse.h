@@ -65,7 +65,7 @@ INLINE int compare_exactly(struct numeral numeral, ulong value, int shift)
     return !is_at_end(&numeral.digits);
 }
 
-INLINE ulong nearest_float(struct numeral numeral, struct float_format format,
+INLINE ulong nearest_float(struct numeral numeral, struct float_layout format,
                            GLOBAL const int *powers)
 {
     if (is_at_end(&numeral.digits) || numeral.exponent < LEAST_POWER_OF_TEN + PRODUCT_DIGITS)
@@ -99,7 +99,7 @@ INLINE ulong nearest_float(struct numeral numeral, struct float_format format,
 
 INLINE void run_parse_float(struct text_point *p)
 {
-    const struct float_format format = float_format_of(p->mode);
+    const struct float_layout format = float_layout_of(p->mode);
     struct cursor cursor = {p->texts[0], 0};
     struct numeral numeral;
     take_spaces(&cursor);

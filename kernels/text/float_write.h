@@ -22,7 +22,7 @@ INLINE ulong scale_to_odd(ulong value, struct wide power)
 }
 
 /* Of a finite float above 0. Scaled values count quarters of the last digit. */
-INLINE struct decimal_float shortest_decimal(ulong bits, struct float_format format,
+INLINE struct decimal_float shortest_decimal(ulong bits, struct float_layout format,
                                              GLOBAL const int *powers)
 {
     const int field = (int)(bits >> format.fraction_bits);
@@ -75,7 +75,7 @@ INLINE void sink_decimal_float(struct sink *sink, struct decimal_float x)
 
 INLINE void run_format_float(struct text_point *p)
 {
-    const struct float_format format = float_format_of(p->mode);
+    const struct float_layout format = float_layout_of(p->mode);
     const ulong bits = (ulong)p->numbers[0] & (format.sign - 1);
     if ((ulong)p->numbers[0] & format.sign && bits <= format.infinity)
         sink_byte(&p->out, '-');

@@ -10,6 +10,7 @@ import struct
 import numpy as np
 import pyarrow as pa
 import pytest
+
 from text_oracle import N_ROWS, assert_same, or_null, random_text
 
 INTEGERS = {

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
-from text_oracle import ALPHABETS, N_ROWS, assert_same, or_null, random_text
 
 import gpuc
+from text_oracle import ALPHABETS, N_ROWS, assert_same, or_null, random_text
 
 # Either side of a word, and long enough for a work-group to share on any GPU.
 LENGTHS = [*range(20), 0, 1, 2, 31, 32, 33, 70, 300]
@@ -148,7 +148,7 @@ def test_methods_call_the_functions(conn):
     assert cleaned.str.like("a_,%").fill_null(False).tolist() == [True, False]
     assert x.str.regexp_extract(r"(\w),", 1).str.length().sum().item() == 1
     assert conn.upload(pa.array(["1.5"])).astype("f32").astype("str").tolist() == ["1.5"]
-    with pytest.raises(AttributeError, match="x.str.trim"):
+    with pytest.raises(AttributeError, match=r"x\.str\.trim"):
         x.str.strip()
     with pytest.raises(gpuc.Error, match="needs str"):
         x.str.length().str.upper().get()

@@ -7,12 +7,9 @@ from collections.abc import Callable
 from gpuc import missing
 from gpuc.hints import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from gpuc.array import Array
 
-
-def _method(function: str) -> Callable[..., Array]:
-    def method(self: StringMethods, *args: Any, **options: Any) -> Array:
+def _method(function: str) -> Callable[..., Any]:
+    def method(self: StringMethods, *args: Any, **options: Any) -> Any:
         return self._array._call(function, *args, **options)
 
     method.__doc__ = f"The built-in `{function}`, with this array as its first argument."
@@ -22,7 +19,7 @@ def _method(function: str) -> Callable[..., Array]:
 class StringMethods:
     __slots__ = ("_array",)
 
-    def __init__(self, array: Array) -> None:
+    def __init__(self, array: Any) -> None:
         self._array = array
 
     length, position, contains = _method("length"), _method("position"), _method("contains")

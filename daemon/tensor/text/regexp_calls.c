@@ -29,7 +29,7 @@ struct regexp_call {
 };
 
 /* False for a null. */
-static bool operand_at(const struct regexp_call *call, const struct host_part *part, int operand,
+static bool operand_at(const struct regexp_call *call, const struct work_part *part, int operand,
                        int64_t point, struct text_span *text)
 {
     const int32_t *codes = part->inputs[TEXT_IN_CODES + operand];
@@ -47,7 +47,7 @@ static bool operand_at(const struct regexp_call *call, const struct host_part *p
 
 /* Appends whether it matches; or else its text's length, and that text to the second output. */
 static enum status run_point(const struct regexp_call *call, struct regexp *regexp,
-                             struct host_part *part, int64_t point, struct error *err)
+                             struct work_part *part, int64_t point, struct error *err)
 {
     struct text_span texts[TEXT_OPERANDS];
     bool is_valid = true, matches = false;
@@ -71,7 +71,7 @@ static enum status run_point(const struct regexp_call *call, struct regexp *rege
     return OK;
 }
 
-static enum status run_points(const void *context, struct host_part *part, struct error *err)
+static enum status run_points(const void *context, struct work_part *part, struct error *err)
 {
     const struct regexp_call *call = context;
     struct regexp *regexp = regexp_new(call->options, part->is_stopped);
