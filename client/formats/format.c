@@ -1,5 +1,6 @@
 #include "formats/format.h"
 
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -119,6 +120,7 @@ static gpuc_status choose_input(struct reading *reading, const struct format **f
 {
     const struct format *asked = *format;
     struct file_set *files = reading->files;
+    assert(files->count > 0);
     for (size_t i = 0; i < files->count; i++) {
         TRY(reading_turn_to(reading, i, err));
         if (reading->input.size_bytes == 0)

@@ -104,7 +104,7 @@ def test_files_meet_in_a_type_that_holds_them_all(put, conn):
         put(encoded(first), encoded(second | {"n": ["1"]}))
     with pytest.raises(gpuc.Error, match="file1: it has a column 'z', unlike file0"):
         put(encoded(first), encoded(second | {"z": [1]}))
-    with pytest.raises(gpuc.Error, match="file1: .*Parquet"):
+    with pytest.raises(gpuc.Error, match=r"file1: .*Parquet"):
         put(encoded(first), encoded(second)[:-9])
     assert conn.eval("len(t)") == 2
 

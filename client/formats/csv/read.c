@@ -79,9 +79,10 @@ static void restart_rows(const struct csv_schema *schema, int64_t first)
 static gpuc_status send_rows(struct csv_loader *loader, struct failure *err)
 {
     loader->has_sent = true;
+    const char *blamed = loader->reading->files->blamed;
     loader->reading->files->blamed = NULL;
     TRY(send_columns(loader, err));
-    loader->reading->files->blamed = loader->pass.file->reading.path;
+    loader->reading->files->blamed = blamed;
     TRY(sample_texts(&loader->schema, err));
     restart_rows(&loader->schema, loader->pass.row);
     return GPUC_OK;

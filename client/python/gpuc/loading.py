@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import _gpuc
@@ -19,10 +20,10 @@ NOTE_START = "gpucli: note: "
 
 def put(name: str, paths: Sequence[str], options: Mapping[str, object]) -> dict[str, Any]:
     """Gives what `gpucli put --json` answers. Each of its notes is a DataWarning."""
-    package_root = os.path.dirname(os.path.dirname(__file__))
-    module_path = [package_root, os.path.dirname(_gpuc.__file__), *filter(None, sys.path)]
-    environment = {"GPUC_PYTHON": sys.executable, **os.environ}
-    environment["PYTHONPATH"] = os.pathsep.join(module_path)
+    environment = dict(os.environ)
+    if not environment.get("GPUC_PYTHON"):
+        module_path = os.pathsep.join(filter(None, sys.path))
+        environment |= {"GPUC_PYTHON": sys.executable, "PYTHONPATH": module_path}
     operands = [f"./{path}" if path == "-" else path for path in paths]
     ended = subprocess.run(
         [_find_gpucli(), "put", "--json", *flags_of(options), "--", name, *operands],
@@ -48,7 +49,7 @@ def put(name: str, paths: Sequence[str], options: Mapping[str, object]) -> dict[
 def _find_gpucli() -> str:
     """The one that came with this package: in a build tree, a `pip install --target` folder, or
     the environment's or user's programs. Failing those, the one on PATH."""
-    beside = os.path.dirname(_gpuc.__file__)
+    beside = Path(_gpuc.__file__).parent
     folders = [f"{beside}/../cli", f"{beside}/bin", f"{beside}/../../../bin"]
     folders += [sysconfig.get_path("scripts"), *os.get_exec_path()]
     if found := shutil.which("gpucli", path=os.pathsep.join(folders)):

@@ -21,6 +21,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -115,7 +116,7 @@ def _print_notes(table: FileTable) -> None:
 def _map(path: str | None) -> memoryview:
     if path is None:
         return memoryview(mmap.mmap(sys.stdin.fileno(), 0, access=mmap.ACCESS_READ))
-    with open(path.encode(errors="surrogateescape"), "rb") as file:
+    with Path(os.fsdecode(path.encode(errors="surrogateescape"))).open("rb") as file:
         return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 

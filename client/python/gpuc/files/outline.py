@@ -51,7 +51,7 @@ class FileOutline:
         self._index = None if settings.ignore_metadata else self._take_index(source)
         named = settings.convert(self._empty({}))[0]
         self._names = [part.name or "" for part in named.parts]
-        columns = self._all + [Column(pa.field("", pa.int64()), self._index)]
+        columns = [*self._all, Column(pa.field("", pa.int64()), self._index)]
         by_name = dict(zip(self._names, columns, strict=False))
         self.columns = {
             name: Column(by_name[name].field.with_name(name), by_name[name].origin)
@@ -89,12 +89,11 @@ class FileOutline:
         if not isinstance(name, str) or max(abs(rows.start), abs(rows.stop)) >= 2**53:
             return None
         n_rows = source.count_rows()
-        if len(rows) != n_rows and name in self._settings.columns:
-            if all(column.field.name != name for column in self._all):
-                raise DataError(
-                    f"column '{name}': it is pandas' index of {len(rows)} rows, but there are "
-                    f"{n_rows}"
-                )
+        is_hidden = any(column.field.name == name for column in self._all)
+        if len(rows) != n_rows and name in self._settings.columns and not is_hidden:
+            raise DataError(
+                f"column '{name}': it is pandas' index of {len(rows)} rows, but there are {n_rows}"
+            )
         if len(rows) == n_rows:
             index["stop"] = index["start"]
         elif not rows:
@@ -143,7 +142,8 @@ def common_fields(outlines: Sequence[FileOutline], labels: Sequence[str]) -> lis
     """In the first file's order, each of a type that holds what every file has."""
     fields = {name: column.field for name, column in outlines[0].columns.items()}
     for outline, label in zip(outlines, labels, strict=True):
-        for name in sorted(fields.keys() ^ outline.columns.keys()):
+        if unshared := fields.keys() ^ outline.columns.keys():
+            name = min(unshared)
             raise DataError(
                 f"{label}: it has {'no' if name in fields else 'a'} column '{name}', unlike "
                 f"{labels[0]}; --except leaves it out"

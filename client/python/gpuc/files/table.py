@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from gpuc.errors import DataError, Error
-from gpuc.flags import flag_list
 from gpuc.files.outline import FileOutline, Settings, Stored, common_fields
 from gpuc.files.sources import TEXT_TYPES, IpcSource, Opener, ParquetSource, Piece, Source
+from gpuc.flags import flag_list
 from gpuc.hints import TYPE_CHECKING, Deferred
 from gpuc.host import HostTable
 from gpuc.parts import Part
