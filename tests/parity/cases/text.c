@@ -23,13 +23,13 @@ static const struct parity_case cases[] = {
     {"text_of_any_length",
      TEXTS "length(x); position(x, y); contains(x, y); starts_with(x, y); ends_with(x, y); "
            "hash(trim(x, y)); hash(split_part(lower(x), y, a - 9))",
-     TEXT_INPUTS("n"), .steps = 74, .extra_launches = 50, .full_only = true},
+     TEXT_INPUTS("n"), .steps = 80, .extra_launches = 50, .full_only = true},
     {"numbers_as_text",
      "let s = cast(x, str); hash(s); cast(s, $T); cast(concat_text(s, \"05\"), $T, safe=false)",
      {{"x", "300", .nulls = true}},
      ONLY(GPUC_I64) | ONLY(GPUC_U8) | WIDE_FLOATS,
      ONCE,
-     .steps = 18,
+     .steps = 24,
      .extra_launches = 16},
     {"times_as_text",
      "let t = timestamp(x % 200000000000000000); let s = strftime(t, \"%a %-d %B %Y, %I%p %V\"); "
