@@ -8,7 +8,8 @@
 #include "ir/strided.h"
 
 enum {
-    MAX_SCORE_OPERATIONS = 8
+    MAX_SCORE_OPERATIONS = 8,
+    MANY_SCORES = 1 << 28,
 };
 
 /* A score that where() replaces by this or less has no weight beside any that it keeps. */
@@ -245,9 +246,17 @@ static struct node *plain_operand(struct graph *g, struct node *operand, double 
     }
 }
 
+/* A GPU's plain products of f32 are quicker than the step, which then only saves their memory. */
+static bool is_worth_fusing(const struct graph *g, const struct node *weights)
+{
+    const struct device *device = weights->device ? weights->device : g->default_device;
+    return weights->type != TYPE_F32 || weights->count >= MANY_SCORES ||
+           device_info(device)->kind != DEVICE_GPU;
+}
+
 struct node *attention_recognize(struct graph *g, struct node *weights, struct node *values)
 {
-    if (g->differentiates || !type_is_float(weights->type))
+    if (g->differentiates || !type_is_float(weights->type) || !is_worth_fusing(g, weights))
         return NULL;
     struct node *cleaned = without_nan(g, unwrapped(weights));
     struct node *scores = softmax_input(g, unwrapped(cleaned ? cleaned : weights));

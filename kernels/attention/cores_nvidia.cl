@@ -124,20 +124,26 @@ INLINE void sums_scale(const struct softmax *softmax, float *sums)
         sums[i] *= softmax->factor[HALF_OF(i)];
 }
 
+/* Neighbouring lanes trade pairs from two blocks of columns, so that a row's four lanes write a
+ * whole sector of 32 bytes. */
 INLINE void sums_store(const struct attention_shape *shape, const struct softmax *softmax,
                        const float *sums, global element_t *result)
 {
+    const bool is_odd = ITEM & 1;
+    const int column = (is_odd ? 8 : 0) + (ITEM & 2) * 2;
     FOR_EACH (which, 2) {
         const int row = softmax->row + 8 * which;
         const float total = softmax_total(softmax, which), share = native_recip(total);
         const bool is_blank = row_is_blank(shape, total);
-        global uint *pairs =
-            (global uint *)(result + row * LINE_STRIDE(shape, ATTENTION_RESULT) + FIRST_COLUMN);
-        FOR_EACH (block, DEPTH / 8) {
-            const float *two = sums + 4 * block + 2 * which;
-            const uint pair = rounded_pair(two[0] * share, two[1] * share);
-            if (row < (int)shape->rows && 8 * block < (int)shape->value_depth)
-                pairs[4 * block] = is_blank ? 0 : pair;
+        global element_t *line = result + row * LINE_STRIDE(shape, ATTENTION_RESULT) + column;
+        FOR_EACH (i, DEPTH / 16) {
+            const float *two = sums + 8 * i + 2 * which;
+            const uint first = rounded_pair(two[0] * share, two[1] * share);
+            const uint second = rounded_pair(two[4] * share, two[5] * share);
+            const uint other = as_uint(from_lane(as_float(is_odd ? first : second), 1));
+            const uint2 four = is_odd ? (uint2)(other, second) : (uint2)(first, other);
+            if (row < (int)shape->rows && 16 * i + column < (int)shape->value_depth)
+                *(global uint2 *)(line + 16 * i) = is_blank ? (uint2)0 : four;
         }
     }
 }

@@ -72,27 +72,39 @@ INLINE void lines_read(local float *to, int width, global const element_t *from,
     }
 }
 
-/* The scaled score with its bias, or -inf for the rows that do not see the key. */
-INLINE block_t score_finish(const struct attention_shape *shape, global const float *bias,
-                            int first_row, int key, block_t product)
+/* What a key adds to the scaled scores of a block's rows. */
+INLINE block_t bias_at(const struct attention_shape *shape, global const float *bias, int first_row,
+                       int key)
 {
-    if (key >= shape->keys)
-        return -INFINITY;
-    block_t score = product * shape->scale;
-    if (shape->has_bias) {
-        const long stride = LINE_STRIDE(shape, ATTENTION_BIAS);
-        bias += key * shape->layouts[ATTENTION_BIAS].element_stride;
-        if (stride == 0)
-            score += *bias;
-        else
-            FOR_EACH (lane, BLOCK_ROWS)
-                LANE(float, score, lane) += bias[lane_row(shape, first_row, lane) * stride];
-    }
-    if (shape->is_causal && key > first_row)
+    const long stride = LINE_STRIDE(shape, ATTENTION_BIAS);
+    bias += min(key, (int)shape->keys - 1) * shape->layouts[ATTENTION_BIAS].element_stride;
+    block_t terms = bias[lane_row(shape, first_row, 0) * stride];
+    if (BLOCK_ROWS > 1 && stride != 0)
         FOR_EACH (lane, BLOCK_ROWS)
-            if (key > first_row + lane)
-                LANE(float, score, lane) = -INFINITY;
-    return score;
+            LANE(float, terms, lane) = bias[lane_row(shape, first_row, lane) * stride];
+    return terms;
+}
+
+/* Scales the scores, adds their bias, and makes them -inf for the rows that do not see their key.
+ * Each branch serves all the keys: with one for each, a compiler moves the key's products into it,
+ * where they wait for one another. */
+INLINE void scores_finish(const struct attention_shape *shape, global const float *bias,
+                          int first_row, int first_key, block_t *scores)
+{
+    FOR_EACH_KEY (key)
+        scores[key] *= shape->scale;
+    if (shape->has_bias)
+        FOR_EACH_KEY (key)
+            scores[key] += bias_at(shape, bias, first_row, first_key + key);
+    const int keys = shape->keys;
+    if (first_key + STEP_KEYS <= (shape->is_causal ? min(keys, first_row) : keys))
+        return;
+    FOR_EACH (lane, BLOCK_ROWS) {
+        const int seen = shape->is_causal ? min(keys, first_row + lane + 1) : keys;
+        FOR_EACH_KEY (key)
+            LANE(float, scores[key], lane) =
+                first_key + key < seen ? LANE(float, scores[key], lane) : -INFINITY;
+    }
 }
 
 /* Takes the block through STEP_KEYS keys. */
@@ -106,10 +118,9 @@ INLINE void block_attend(struct block *block, const struct attention_shape *shap
     FOR_EACH (i, DEPTH)
         FOR_EACH_KEY (key)
             scores[key] = fma(block->queries[i], (block_t)keys[key * DEPTH + i], scores[key]);
-    FOR_EACH_KEY (key) {
-        scores[key] = score_finish(shape, bias, first_row, first_key + key, scores[key]);
+    scores_finish(shape, bias, first_row, first_key, scores);
+    FOR_EACH_KEY (key)
         highest = fmax(highest, scores[key]);
-    }
     const block_t shift = highest == -INFINITY ? (block_t)0 : highest;
     const block_t factor = exp(block->highest - shift);
     block_t total = 0;

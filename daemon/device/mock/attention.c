@@ -9,18 +9,26 @@
 struct attention_row {
     struct mock_interpreter *in;
     const struct attention_shape *shape;
-    int64_t batch, row;
+    int64_t row;
+    int64_t starts[ATTENTION_ARRAY_COUNT]; /* of its batch */
 };
 
 static int64_t position(const struct attention_row *at, enum attention_array array, int64_t line,
                         int64_t element)
 {
     const struct attention_layout *layout = &at->shape->layouts[array];
-    int64_t place = layout->offset + line * layout->line_stride + element * layout->element_stride;
-    int64_t rest = at->batch;
-    for (int axis = ATTENTION_BATCH_AXES - 1; axis >= 0; rest /= at->shape->batches[axis--])
-        place += rest % at->shape->batches[axis] * layout->batch_strides[axis];
-    return place;
+    return at->starts[array] + line * layout->line_stride + element * layout->element_stride;
+}
+
+static void enter_batch(struct attention_row *at, int64_t batch)
+{
+    for (int array = 0; array < ATTENTION_ARRAY_COUNT; array++) {
+        const struct attention_layout *layout = &at->shape->layouts[array];
+        int64_t rest = batch;
+        at->starts[array] = layout->offset;
+        for (int axis = ATTENTION_BATCH_AXES - 1; axis >= 0; rest /= at->shape->batches[axis--])
+            at->starts[array] += rest % at->shape->batches[axis] * layout->batch_strides[axis];
+    }
 }
 
 static double element(const struct attention_row *at, enum attention_array array, int64_t line,
@@ -76,8 +84,10 @@ enum status mock_attention(struct mock_interpreter *in)
 {
     struct attention_row at = {in, &in->step->params.attention};
     double *powers = interpreter_alloc(in, at.shape->keys, sizeof(*powers));
-    for (at.batch = 0; at.batch < attention_batches(at.shape); at.batch++)
+    for (int64_t batch = 0; batch < attention_batches(at.shape); batch++) {
+        enter_batch(&at, batch);
         for (at.row = 0; at.row < at.shape->rows && in->status == OK; at.row++)
             attend(&at, powers);
+    }
     return in->status;
 }

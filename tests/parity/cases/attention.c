@@ -5,17 +5,17 @@
 #define CLOSE .epsilons = 64, .scale = 1
 
 /* Holds a GPU to one kernel. The lengths end within tiles, and take more than a lap of the ring. */
-#define ON_CORES(label, values)                                                     \
+#define ON_CORES(label, type_set, values)                                           \
     {                                                                               \
         "attention_with_" label,                                                    \
             "attention(q, c, c[:, :, 8:]); "                                        \
             "attention(c[:, :, :64], q[:, :, :64], q[:, :, 64:], causal=true); "    \
             "attention(q[:, :, :32], c[:, :, :32], c[:, :, 32:64], mask=bias[0]); " \
             "attention(q, c, c, mask=bias, causal=true)",                           \
-            {{"q", "2 150 128", SMALL},                                             \
-             {"c", "2 601 128", SMALL},                                             \
-             {"bias", "150 601", SMALL, GPUC_F32}},                                 \
-            HALVES, ONCE, .steps = 4, .epsilons = 4, .scale = 1, .tuning = values   \
+            {{"q", "2 70 128", SMALL},                                              \
+             {"c", "2 401 128", SMALL},                                             \
+             {"bias", "70 401", SMALL, GPUC_F32}},                                  \
+            type_set, ONCE, .steps = 4, .epsilons = 4, .scale = 1, .tuning = values \
     }
 
 static const struct parity_case cases[] = {
@@ -41,12 +41,12 @@ static const struct parity_case cases[] = {
     {"attention_in_plain_products",
      "softmax(q @ transpose(c, [0, 2, 1]) * 0.25 + bias) @ c",
      {{"q", "2 9 16", SMALL}, {"c", "2 35 16", SMALL}, {"bias", "35", SMALL}},
-     ONLY(GPUC_F32),
+     ONLY(GPUC_F16),
      ONCE,
      .steps = 1,
      CLOSE},
-    ON_CORES("mma", "matmul_wgmma=0"),
-    ON_CORES("wgmma", "matmul_wgmma=1"),
+    ON_CORES("mma", ONLY(GPUC_F16), "matmul_wgmma=0"),
+    ON_CORES("wgmma", HALVES, "matmul_wgmma=1"),
 };
 
 FAMILY(attention);

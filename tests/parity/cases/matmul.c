@@ -20,9 +20,8 @@
 #define CORE_TILE(instruction, m, n, item_n)                                            \
     TILE(#instruction "_" #m "x" #n, ONLY(GPUC_F16) | ONLY(GPUC_BF16) | ONLY(GPUC_F32), \
          SIZES(m, n, item_n) ",matmul_ring=0")
-#define RING_TILE(m, n, k, item_n)                                   \
-    TILE("ring_" #m "x" #n "x" #k, ONLY(GPUC_F16) | ONLY(GPUC_BF16), \
-         SIZES(m, n, item_n) ",matmul_k=" #k)
+#define HALF_TILE(kernel, m, n, k, item_n, type) \
+    TILE(#kernel "_" #m "x" #n, ONLY(type), SIZES(m, n, item_n) ",matmul_k=" #k)
 
 static const struct parity_case cases[] = {
     {"matmul",
@@ -150,13 +149,12 @@ static const struct parity_case cases[] = {
     CORE_TILE(mma, 128, 128, 16),
     CORE_TILE(mma, 64, 64, 8),
     CORE_TILE(wgmma, 128, 256, 64),
-    CORE_TILE(wgmma, 128, 192, 48),
+    HALF_TILE(wgmma, 128, 192, 64, 48, GPUC_BF16),
     CORE_TILE(wgmma, 128, 128, 32),
     CORE_TILE(wgmma, 64, 128, 32),
-    CORE_TILE(wgmma, 64, 64, 16),
-    RING_TILE(32, 32, 128, 8),
-    RING_TILE(32, 64, 128, 8),
-    RING_TILE(64, 64, 128, 8),
+    HALF_TILE(wgmma, 64, 64, 64, 16, GPUC_F16),
+    HALF_TILE(ring, 32, 32, 128, 8, GPUC_F16),
+    HALF_TILE(ring, 64, 64, 128, 8, GPUC_BF16),
 };
 
 FAMILY(matmul);

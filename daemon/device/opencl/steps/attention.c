@@ -58,10 +58,10 @@ static struct attention_method cores_method(const struct opencl_facts *facts,
                                       .has_bias_by_row =
                                           shape->layouts[ATTENTION_BIAS].line_stride != 0};
     if (kernel == ATTENTION_WARPGROUPS) {
-        method.tile_rows = tuning.attention_rows ? MAX(tuning.attention_rows, 64) : 128;
+        method.tile_rows = tuning.attention_rows ? MAX(tuning.attention_rows, 64) : depth;
         method.tile_keys = tuning.attention_keys ? MAX(tuning.attention_keys, 64) : depth;
         method.stages = tuning.attention_stages ? MAX(tuning.attention_stages, 2) : 3;
-        /* Shallower heads leave a compute unit the registers for a second work-group instead. */
+        /* Smaller tiles leave a compute unit the registers for further work-groups instead. */
         method.is_staggered = tuning.attention_stagger && method.stages > 2 &&
                               method.tile_rows > 64 && method.tile_keys > 64;
     } else {

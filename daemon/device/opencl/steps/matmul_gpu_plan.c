@@ -21,10 +21,9 @@ enum {
     K_TILE_CYCLES = 500, /* the wait for one k-tile, when nothing hides it */
     TILE_EXTRA_K = 24,   /* starting and storing a tile costs as much as this much more k */
     PACK_CYCLES = 5000,  /* to start a kernel that packs an operand */
-    JOIN_CYCLES =
-        9000,          /* to launch one that joins parts; a product that small waits for the host */
-    ATOMIC_CYCLES = 2, /* to raise a maximum of STEP_SCREEN */
-    PART_CYCLES = 100, /* in the join, for each part */
+    JOIN_CYCLES = 9000,  /* for the host to launch one that joins parts */
+    ATOMIC_CYCLES = 2,   /* to raise a maximum of STEP_SCREEN */
+    PART_CYCLES = 100,   /* in the join, for each part */
 
     RING_TILE_CYCLES = 2500, /* for a tile's first bytes to come, and to store it */
     RING_UNIT_BYTES = 44,    /* in each cycle, while most other units are idle */
@@ -47,6 +46,7 @@ static const struct choice {
     /* It stands in for the others of its kernel and slices in the general tier. Their k-tiles are
      * as deep as its own, wherever that changes the order of a sum. */
     bool is_general;
+    double lone_efficiency; /* if not 0: where no compute unit has a second tile */
 } choices[] = {
     {ANY_NUMBERS, {MATMUL_TILES, {128, 128, 8, 8, 16}, 4, 4}, 0.76},
     {ANY_NUMBERS, {MATMUL_TILES, {128, 64, 16, 8, 16, true}, 4, 4}, 0.73},
@@ -62,14 +62,13 @@ static const struct choice {
     {TF32, {MATMUL_CORES, {128, 128, 16, 8, 16}, 4, 2}, 1.6},
     {TF32, {MATMUL_CORES, {64, 64, 16, 4, 8}, 4, 2}, 1.1, true},
     {HALVES, {MATMUL_RING, {32, 32, 128, 2, 8, true}, 8, 4}, 0, true},
-    {HALVES, {MATMUL_RING, {32, 32, 256, 2, 4, true}, 8, 4}},
     {HALVES, {MATMUL_RING, {32, 64, 128, 2, 8, true}, 8, 4}},
     {HALVES, {MATMUL_RING, {64, 64, 128, 4, 8, true}, 8, 4}},
     {HALVES, {MATMUL_WARPGROUPS, {128, 256, 64, 2, 64}, 8, 8}, 11.5},
     {HALVES, {MATMUL_WARPGROUPS, {128, 192, 64, 2, 48}, 8, 8}, 10.8},
     {HALVES, {MATMUL_WARPGROUPS, {128, 128, 64, 2, 32}, 8, 8}, 9.6},
     {HALVES, {MATMUL_WARPGROUPS, {64, 128, 64, 2, 32}, 8, 8}, 6.5, true},
-    {HALVES, {MATMUL_WARPGROUPS, {64, 64, 64, 2, 16}, 8, 8}, 4.0},
+    {HALVES, {MATMUL_WARPGROUPS, {64, 64, 64, 2, 16}, 8, 8}, 5.0, .lone_efficiency = 8.1},
     {TF32, {MATMUL_WARPGROUPS, {128, 256, 32, 2, 64}, 4, 4}, 5.8},
     {TF32, {MATMUL_WARPGROUPS, {128, 128, 32, 2, 32}, 4, 4}, 4.8},
     {TF32, {MATMUL_WARPGROUPS, {64, 128, 32, 2, 32}, 4, 4}, 3.2, true},
@@ -159,7 +158,8 @@ static double warpgroup_cycles(const struct matmul_problem *problem, const struc
     const struct matmul_tile *tile = &choice->method.tile;
     double unit_tiles = (double)divide_up(shape->tiles, units(problem));
     double depth = (double)shape->part_length + WARPGROUP_EXTRA_K_TILES * tile->k;
-    double cycles = unit_tiles * tile->m * tile->n * depth / (UNIT_LANES * choice->efficiency);
+    double efficiency = MAX(choice->efficiency, unit_tiles == 1 ? choice->lone_efficiency : 0);
+    double cycles = unit_tiles * tile->m * tile->n * depth / (UNIT_LANES * efficiency);
     for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++) {
         double bytes = matmul_packed_bytes(problem->step, &choice->method, side);
         cycles += bytes > 0 ? PACK_CYCLES + copy_cycles(problem, bytes) : 0;
