@@ -43,7 +43,7 @@ static const struct parity_case cases[] = {
      {{"q", "2 9 16", SMALL}, {"c", "2 35 16", SMALL}, {"bias", "35", SMALL}},
      ONLY(GPUC_F16),
      ONCE,
-     .steps = 1,
+     .steps = 2,
      CLOSE},
     ON_CORES("mma", ONLY(GPUC_F16), "matmul_wgmma=0"),
     ON_CORES("wgmma", HALVES, "matmul_wgmma=1"),
