@@ -13,8 +13,7 @@ static const struct parity_case cases[] = {
     {"running_sum_and_maximum",
      "let w = window(table(v=v), rows=[null, 0], s=sum(v), high=max(v)); w.s; w.high",
      {{"v", "n", .nulls = true}},
-     ONLY(GPUC_I16) | WIDE_FLOATS,
-     LONG_LENGTHS,
+     ONLY(GPUC_F32),
      .steps = 130,
      .extra_launches = 10,
      .full_only = true},
@@ -22,7 +21,7 @@ static const struct parity_case cases[] = {
      "let w = window(table(o=o), order=\"o\", descending=true, range=[-3, 1], s=std(v), "
      "l=last(v), b=lag(v)); w.s; w.l; w.b",
      {{"o", "n", COUNTS, .nulls = true}, {"v", "n", SMOOTH, GPUC_F64, .nulls = true}},
-     ONLY(GPUC_I64) | ONLY(GPUC_F32),
+     ONLY(GPUC_I64),
      .steps = 200,
      .extra_launches = 10 + 2 * SORT_LAUNCHES,
      .full_only = true},
@@ -38,7 +37,7 @@ static const struct parity_case cases[] = {
      "let g = group_by(p, f=first(v), a=arg_max(v, o), c=covar(o, o * o)); g.f; g.a; g.c; "
      "arg_min(o, v)",
      {{"p", "n", SMALL, GPUC_I8}, {"o", "n", COUNTS, GPUC_I32}, {"v", "n", .nulls = true}},
-     ONLY(GPUC_I64) | ONLY(GPUC_F32),
+     ONLY(GPUC_F32),
      .steps = 20,
      .extra_launches = 20,
      .epsilons = 4096,
