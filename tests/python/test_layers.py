@@ -3,10 +3,8 @@ whole numbers, so every sum is exact."""
 
 import numpy as np
 import pytest
-from hypothesis import given, reject, settings
+from hypothesis import given, reject
 from hypothesis import strategies as st
-
-few = settings(max_examples=60)
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +61,6 @@ def conv(x, w, groups=1, **placing):
     return np.concatenate(parts, axis=1)
 
 
-@few
 @given(st.data())
 def test_conv(conn, data):
     sizes, taps, placing = draw_windows(data)
@@ -76,7 +73,6 @@ def test_conv(conn, data):
     assert_same(conn.call("conv", conn.upload(x), w, bias, groups=groups, **placing), expected)
 
 
-@few
 @given(st.data())
 def test_conv_transpose_is_the_adjoint_of_conv(conn, data):
     sizes, taps, placing = draw_windows(data)
@@ -94,7 +90,6 @@ def test_conv_transpose_is_the_adjoint_of_conv(conn, data):
     assert_same(got, expected.reshape(x.shape))
 
 
-@few
 @given(st.data())
 def test_pools(conn, data):
     sizes, taps, placing = draw_windows(data)
@@ -130,7 +125,6 @@ def test_layers_of_a_network(conn):
     assert_same(conn.call("conv", got, v, padding=1), conv(hidden, v, **same))
 
 
-@few
 @given(st.data())
 def test_pad(conn, data):
     x = numbers(*draw_list(data, data.draw(st.integers(1, 3)), 1, 4))
