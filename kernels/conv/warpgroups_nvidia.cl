@@ -37,11 +37,20 @@
 #error "the stages must have room for the finished tile"
 #endif
 
-/* Rows and columns past the end repeat the last one. */
-INLINE index_t item_line(const step_t *s, const struct output_tile *tile, int side, int i)
+INLINE index_t item_line(const struct output_tile *tile, int side, int i)
 {
-    const index_t first = (side == LEFT ? tile->m : tile->n) + (int)((uint)ITEM / LINE_VECTORS);
-    return min(first + i * LINE_STEP, DIM(s, M_AXIS + side) - 1);
+    return (side == LEFT ? tile->m : tile->n) + (int)((uint)ITEM / LINE_VECTORS) + i * LINE_STEP;
+}
+
+/* Rows and columns past the end are zeros. Many copies of the last one would queue at its cache
+ * line. */
+INLINE struct input_place item_window(const step_t *s, const struct output_tile *tile, int i)
+{
+    const index_t m = item_line(tile, LEFT, i);
+    struct input_place start = window_start(s, tile->batch, m);
+    if (m >= DIM(s, M_AXIS))
+        start.along[0] = (uindex_t)INDEX_MAX + 1; /* in the padding, with any tap */
+    return start;
 }
 
 /* Starts to copy COPY_WIDTH elements, or writes zeros. */
@@ -65,8 +74,10 @@ INLINE void pieces_copy(const step_t *s, const struct output_tile *tile,
         piece_copy(to + i * LINE_STEP * TILE_K, tap_address(s, starts[i], offset),
                    is_read & tap_is_inside(s, starts[i], offset));
     FOR_EACH (i, ITEM_LINES(RIGHT)) {
-        const point p = operand_point(RIGHT, tile->batch, item_line(s, tile, RIGHT, i), k);
-        piece_copy(to + (TILE_M + i * LINE_STEP) * TILE_K, right_address(s, p), is_read);
+        const index_t n = item_line(tile, RIGHT, i);
+        const point p = operand_point(RIGHT, tile->batch, n, k);
+        piece_copy(to + (TILE_M + i * LINE_STEP) * TILE_K, right_address(s, p),
+                   is_read & (n < DIM(s, N_AXIS)));
     }
 }
 
@@ -113,7 +124,7 @@ INLINE void tile_multiply(const step_t *s, const struct output_tile *tile, local
 {
     struct input_place starts[ITEM_LINES(LEFT)];
     FOR_EACH (i, ITEM_LINES(LEFT))
-        starts[i] = window_start(s, tile->batch, item_line(s, tile, LEFT, i));
+        starts[i] = item_window(s, tile, i);
 #pragma unroll 1
     for (int i = 0; i < STAGES - 1; i++)
         stage_copy(s, tile, starts, i * TILE_K, stages + i * STAGE_VECTORS);

@@ -15,7 +15,7 @@
              {"u", "136 3 7 7", SMALL},                                          \
              {"v", "136 136 3 3", SMALL},                                        \
              {"b", "136", SMALL}},                                               \
-            HALVES, ONCE, .steps = 11, .extra_launches = 3,                      \
+            HALVES, ONCE, .steps = 12, .extra_launches = 3,                      \
                           .tuning = "matmul_ring=0,matmul_m=" #m ",matmul_n=" #n \
     }
 

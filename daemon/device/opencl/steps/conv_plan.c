@@ -1,6 +1,4 @@
 /* Chooses a kernel of kernels/conv/ and its tile. */
-#include <math.h>
-
 #include "device/opencl/steps/conv.h"
 
 enum {
@@ -67,46 +65,46 @@ static bool plan_stencil(const struct matmul_problem *problem, struct matmul_pla
     return true;
 }
 
-/* Rough costs, in cycles of one compute unit. They need only rank the choices. */
+/* The sides of a tile on Hopper. */
 enum {
-    UNIT_BYTES = 40,     /* from the cache in each cycle */
-    K_TILE_CYCLES = 400, /* of a work-group that runs alone */
-    TILE_CYCLES = 3000,  /* for its first loads and its last stores */
-    SUMS_PER_CYCLE = 4,  /* through the epilogue */
-    UNIT_MEMORY_BYTES = 227 << 10,
+    SHORT_SIDE = 64,
+    LONG_SIDE = 128,
 };
 
-static const struct warpgroup_tile {
-    int m, n, stages;
-    int most_groups; /* for which a compute unit has the registers */
-} warpgroup_tiles[] = {
-    {128, 128, 3, 2}, {128, 64, 3, 3},  {64, 128, 4, 4}, {64, 64, 4, 6},
-    {256, 128, 4, 1}, {128, 256, 4, 1}, {256, 64, 2, 2},
-};
-
-static int stages_of(const struct matmul_problem *problem, const struct warpgroup_tile *tile)
+/* How many square tiles each compute unit would get. */
+static double unit_tiles(const struct matmul_problem *problem, int side)
 {
-    int most = problem->tuning.conv_stages ? MAX(problem->tuning.conv_stages, 2) : tile->stages;
-    return problem->k <= 2 * WARPGROUP_K ? 2 : most;
+    return (double)matmul_shape_of(problem, side, side, WARPGROUP_K, 1).tiles /
+           problem->facts->compute_units;
 }
 
-static int memory_bytes(const struct warpgroup_tile *tile, int stages)
+/* More work-groups on a compute unit gain more than larger tiles do, unless the weights are large
+ * too. The bounds suit the layers of ResNet-50 on an H100. */
+static struct matmul_tile warpgroup_tile(const struct matmul_problem *problem)
 {
-    return stages * (tile->m + tile->n) * WARPGROUP_K * 2 + 2048;
+    struct matmul_tile tile = {LONG_SIDE, SHORT_SIDE, WARPGROUP_K, 2};
+    if (unit_tiles(problem, SHORT_SIDE) <= 2)
+        tile.m = SHORT_SIDE;
+    else if (problem->n > SHORT_SIDE && unit_tiles(problem, LONG_SIDE) <= 1)
+        tile = (struct matmul_tile){SHORT_SIDE, LONG_SIDE, WARPGROUP_K, 2};
+    else if (problem->n >= 512 && problem->k >= 256)
+        tile.n = LONG_SIDE;
+    if (problem->tuning.matmul_m)
+        tile.m = problem->tuning.matmul_m > SHORT_SIDE ? LONG_SIDE : SHORT_SIDE;
+    if (problem->tuning.matmul_n)
+        tile.n = problem->tuning.matmul_n > SHORT_SIDE ? LONG_SIDE : SHORT_SIDE;
+    tile.item_n = tile.n / 4;
+    return tile;
 }
 
-static double warpgroup_cycles(const struct matmul_problem *problem,
-                               const struct warpgroup_tile *tile, const struct matmul_shape *shape)
+/* A work-group that has its compute unit to itself can look further ahead. */
+static int stages_of(const struct matmul_problem *problem, const struct matmul_tile *tile)
 {
-    int64_t unit_tiles = divide_up(shape->tiles, problem->facts->compute_units);
-    int groups =
-        MIN(tile->most_groups, UNIT_MEMORY_BYTES / memory_bytes(tile, stages_of(problem, tile)));
-    double k_tiles = (double)shape->part_length / WARPGROUP_K;
-    double copies = k_tiles * (tile->m + tile->n) * WARPGROUP_K * 2 / UNIT_BYTES;
-    double stores = (double)tile->m * tile->n / SUMS_PER_CYCLE;
-    double alone = MAX(copies, k_tiles * K_TILE_CYCLES) + stores + TILE_CYCLES;
-    return MAX((double)unit_tiles * MAX(copies, stores),
-               (double)divide_up(unit_tiles, groups) * alone);
+    if (problem->k <= 2 * WARPGROUP_K)
+        return 2;
+    if (tile->m == LONG_SIDE)
+        return 3;
+    return problem->k >= 1024 && unit_tiles(problem, SHORT_SIDE) <= 1 ? 8 : 4;
 }
 
 static bool weights_lie_along_k(const struct step *step)
@@ -124,37 +122,24 @@ static bool plan_warpgroups(const struct matmul_problem *problem, struct matmul_
     if ((type != TYPE_F16 && type != TYPE_BF16) || !tuning->matmul_wgmma ||
         source_ptx_capability(&source) != WGMMA_CAPABILITY || !weights_lie_along_k(problem->step))
         return false;
-    double least_cycles = INFINITY;
-    for (size_t i = 0; i < ARRAY_LEN(warpgroup_tiles); i++) {
-        const struct warpgroup_tile *tile = &warpgroup_tiles[i];
-        int stages = stages_of(problem, tile);
-        if ((tuning->matmul_m && tuning->matmul_m != tile->m) ||
-            (tuning->matmul_n && tuning->matmul_n != tile->n) ||
-            memory_bytes(tile, stages) > UNIT_MEMORY_BYTES)
-            continue;
-        struct matmul_shape shape = matmul_shape_of(problem, tile->m, tile->n, WARPGROUP_K, 1);
-        double cycles = warpgroup_cycles(problem, tile, &shape);
-        if (cycles >= least_cycles)
-            continue;
-        least_cycles = cycles;
-        plan->shape = shape;
-        plan->method = (struct matmul_method){
-            MATMUL_WARPGROUPS,
-            {tile->m, tile->n, WARPGROUP_K, 2, tile->n / 4},
-            8,
-            8,
-            {true, true},
-            .conv = {.kernel = CONV_WARPGROUPS, .items = 2 * tile->m, .stages = stages}};
-    }
-    return least_cycles < INFINITY;
+    const struct matmul_tile tile = warpgroup_tile(problem);
+    plan->shape = matmul_shape_of(problem, tile.m, tile.n, tile.k, 1);
+    plan->method = (struct matmul_method){MATMUL_WARPGROUPS,
+                                          tile,
+                                          8,
+                                          8,
+                                          {true, true},
+                                          .conv = {.kernel = CONV_WARPGROUPS,
+                                                   .items = 2 * tile.m,
+                                                   .stages = stages_of(problem, &tile)}};
+    return true;
 }
 
 /* Whether even the smallest tile would leave most of the device idle. MATMUL_RING has smaller. */
 static bool suits_ring(const struct matmul_problem *problem)
 {
     return problem->tuning.matmul_ring && step_window_channels(problem->step) % 8 == 0 &&
-           2 * matmul_shape_of(problem, 64, 64, WARPGROUP_K, 1).tiles <=
-               problem->facts->compute_units;
+           unit_tiles(problem, SHORT_SIDE) <= 0.2;
 }
 
 bool conv_plan(const struct matmul_problem *problem, enum matmul_kernel best,
