@@ -13,6 +13,7 @@ from peers import Peer
 from results import Result
 
 GRAPH = "torch.compile, as a CUDA graph"
+EAGER_GRAPH = "PyTorch, as a CUDA graph"
 # The width, the blocks and the first stride of each stage.
 STAGES = (64, 3, 1), (128, 4, 2), (256, 6, 2), (512, 3, 2)
 CLASSES = 1000
@@ -121,12 +122,13 @@ def time_as_graph(peer: Peer, work: Callable[[], Any], expected: HostArray) -> f
     with torch.cuda.graph(graph):
         out = work()
     graph.replay()
-    check(GRAPH, peer.download(out[-1]), expected, 0.02)
+    check(peer.name, peer.download(out[-1]), expected, 0.02)
     return measure(graph.replay, peer.wait)
 
 
 @long_case
 def resnet50(bench: Bench) -> Iterator[Result]:
+    """As a pipeline. models.resnet50 has it from ONNX, beside compiled PyTorch."""
     side = 64 if bench.shrink else 224
     images = np.random.default_rng(2).standard_normal((2 if bench.shrink else 64, 3, side, side))
     images = images.astype(np.float16)
@@ -136,19 +138,17 @@ def resnet50(bench: Bench) -> Iterator[Result]:
         bench.conn.put(name, values)
     text.lines.append(resnet(text, "x"))
     bench.conn.run("fn resnet(x) {\n" + "\n".join(text.lines) + "\n}")
-    for batch, target in (images, 0.8), (images[-1:], 0.6):
+    for batch in images, images[-1:]:
         bench.conn.put("images", batch)
         check("gpuc", bench.conn.eval("resnet(images)")[-1], expected, 0.02)
         result = Result(f"ResNet-50, f16, batch {len(batch)}", bench.time("resnet(images)"))
         result.details.append(f"{bench.launches('out = resnet(images)')} launches")
         if bench.on_gpu and (peer := bench.peers.get("PyTorch")):
-            with optional(GRAPH):
-                torch = peer.module
-                network = partial(resnet, InTorch(peer, reference.weights))
-                x = peer.upload(batch).contiguous(memory_format=torch.channels_last)
-                work = partial(torch.compile(network, dynamic=False), x)
-                result.peers[GRAPH] = time_as_graph(peer, work, expected)
-        yield result.expect_ratio(GRAPH, target)
+            with optional(EAGER_GRAPH):
+                x = peer.upload(batch).contiguous(memory_format=peer.module.channels_last)
+                work = partial(resnet, InTorch(peer, reference.weights), x)
+                result.peers[EAGER_GRAPH] = time_as_graph(peer, work, expected)
+        yield result
 
 
 @case

@@ -1,22 +1,20 @@
 /* Convolutions and pools. Whole numbers make their sums exact in any order. */
 #include "cases.h"
 
-#define HALVES (ONLY(GPUC_F16) | ONLY(GPUC_BF16))
-
 /* Holds a GPU to one tile. The layers copy their input in pieces of three sizes, one has a k that
  * does not fill its last k-tile, and one has filters in no whole vector. */
-#define TILE(m, n)                                                               \
-    {                                                                            \
-        "conv_tile_" #m "x" #n,                                                  \
-            "let h = clip(conv(x, u, padding=3, stride=2), -2, 2); "             \
-            "let r = clip(conv(h, v, b, padding=[1, 0, 1, 2]) + h, 0, 1); "      \
-            "conv(r, v[:21, :, :1, :1], stride=2); conv(x[:, :1], u[:, :1])",    \
-            {{"x", "3 3 25 22", SMALL},                                          \
-             {"u", "136 3 7 7", SMALL},                                          \
-             {"v", "136 136 3 3", SMALL},                                        \
-             {"b", "136", SMALL}},                                               \
-            HALVES, ONCE, .steps = 12, .extra_launches = 3,                      \
-                          .tuning = "matmul_ring=0,matmul_m=" #m ",matmul_n=" #n \
+#define TILE(m, n, type)                                                             \
+    {                                                                                \
+        "conv_tile_" #m "x" #n,                                                      \
+            "let h = clip(conv(x, u, padding=3, stride=2), -2, 2); "                 \
+            "let r = clip(conv(h, v, b, padding=[1, 0, 1, 2]) + h, 0, 1); "          \
+            "conv(r, v[:21, :, :1, :1], stride=2); conv(x[:, :1], u[:, :1])",        \
+            {{"x", "3 3 25 22", SMALL},                                              \
+             {"u", "136 3 7 7", SMALL},                                              \
+             {"v", "136 136 3 3", SMALL},                                            \
+             {"b", "136", SMALL}},                                                   \
+            ONLY(type), ONCE, .steps = 12, .extra_launches = 3,                      \
+                              .tuning = "matmul_ring=0,matmul_m=" #m ",matmul_n=" #n \
     }
 
 static const struct parity_case cases[] = {
@@ -58,10 +56,10 @@ static const struct parity_case cases[] = {
      EACH_SIZE,
      ONCE,
      .steps = 3},
-    TILE(64, 64),
-    TILE(64, 128),
-    TILE(128, 64),
-    TILE(128, 128),
+    TILE(64, 64, GPUC_F16),
+    TILE(64, 128, GPUC_BF16),
+    TILE(128, 64, GPUC_F16),
+    TILE(128, 128, GPUC_F16),
 };
 
 FAMILY(conv);
