@@ -20,13 +20,20 @@ SHRINK = 3
 LEAST_CASES = 8  # fewer do not repay it
 MOST_COPIES = 12
 LIMIT_S = 45
-# Their time goes to other things than compiling.
+# Their time goes to other things than compiling, or they build on many cores themselves.
 SKIPPED_MODULES = (
     "latency.",
     "transfers.",
     "python.",
     "cluster.",
     "files.",
+    "loading.",
+    "models.",
+    "serving.",
+    "tpch_suite.",
+    "text.",
+    "urls.",
+    "windows.",
     "first_runs.",
     "encoder.",
     "sharing.",

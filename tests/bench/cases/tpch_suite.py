@@ -7,7 +7,6 @@ right ones. A time includes fetching the answer.
 import importlib
 import math
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -44,34 +43,32 @@ def check_answer(name: str, answer: Any, expected: list[tuple[Any, ...]]) -> Non
                 raise AssertionError(f"{name} gave the row {row}, and DuckDB {right}")
 
 
-def time_duckdb(bench: Bench, database: Any, name: str, pipeline: str) -> float:
+def time_duckdb(bench: Bench, database: Any, name: str, answer: Any) -> float:
     sql = (bench.shared / f"data/sql/tpch/{name}.sql").read_text()
     runs = [
         measure_once(lambda: database.execute(sql).fetchall()) for _ in range(1 + bench.with_peers)
     ]
-    check_answer(name, bench.conn.eval(pipeline), runs[0][1])
+    check_answer(name, answer, runs[0][1])
     return min(seconds for seconds, _ in runs)
-
-
-def compile_kernels(bench: Bench, pipeline: str) -> None:
-    with bench.daemon.connect() as conn:
-        conn.run(pipeline)
 
 
 @long_case
 def pipelines(bench: Bench) -> Iterator[Result]:
     if not (texts := read_pipelines(bench)):
         return
-    with generated_tables(bench) as folder:
-        load_tables(bench.daemon, folder)
-        with ThreadPoolExecutor(len(texts)) as pool:
-            compiled = pool.map(partial(compile_kernels, bench), texts.values())
-            database = load_duckdb(folder)
-            list(compiled)
     ours, theirs = [], []
-    for name, text in texts.items():
-        theirs.append(time_duckdb(bench, database, name, text))
-        ours.append(measure(partial(bench.conn.eval, text)))
-        print(f"    {name}: {duration_text(ours[-1])}; DuckDB {duration_text(theirs[-1])}")
+    # In the background, many programs are built at once.
+    with bench.other_daemon("--device", bench.device.kind, "--compile", "background") as daemon:
+        with generated_tables(bench) as folder:
+            load_tables(daemon, folder)
+            for text in texts.values():
+                daemon.conn.run(text)
+            database = load_duckdb(folder)
+        for name, text in texts.items():
+            daemon.conn.run(text)
+            daemon.await_builds()
+            theirs.append(time_duckdb(bench, database, name, daemon.conn.eval(text)))
+            ours.append(measure(partial(daemon.conn.eval, text)))
+            print(f"    {name}: {duration_text(ours[-1])}; DuckDB {duration_text(theirs[-1])}")
     work = f"{len(texts)} TPC-H pipelines with exact decimals, scale {scale_of(bench):g}"
     yield Result(work, sum(ours), {"DuckDB": sum(theirs)}).expect_within(TARGET_S)
