@@ -65,6 +65,9 @@ class Daemon:
         self._socket = Path(self._folder.name, "socket")
         self._log = Path(self._folder.name, "log")
         self.environment = os.environ | {
+            # A new interpreter, such as the one that reads Parquet, finds what this one has.
+            "GPUC_PYTHON": sys.executable,
+            "PYTHONPATH": os.pathsep.join(sys.path[1:]),
             "GPUC_SOCKET": str(self._socket),
             "XDG_STATE_HOME": self._folder.name,
         }

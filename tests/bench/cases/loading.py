@@ -1,7 +1,6 @@
 """Loading tpchgen-cli's Parquet files beside DuckDB on all cores, and appending to them."""
 
 import importlib
-import os
 import shutil
 import statistics
 import subprocess
@@ -11,7 +10,6 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from harness import Bench, check, long_case, measure_once
 from results import Result
@@ -74,8 +72,7 @@ def parquet(bench: Bench) -> Iterator[Result]:
         print("bench: loading.parquet needs tpchgen-cli", file=sys.stderr)
         return
     scale = FULL_SCALE / 2**bench.shrink
-    helper = {"GPUC_PYTHON": sys.executable, "PYTHONPATH": os.pathsep.join(sys.path[1:])}
-    with tempfile.TemporaryDirectory() as folder, patch.dict(bench.daemon.environment, helper):
+    with tempfile.TemporaryDirectory() as folder:
         tables = ["--tables", ",".join(TABLES), "--output-dir", folder]
         subprocess.run(["tpchgen-cli", "parquet", "-s", str(scale), *tables], check=True)
         yield time_load(bench, folder, scale)

@@ -1,7 +1,6 @@
 """What the Python package costs, beside the C library."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -29,7 +28,7 @@ OVERHEAD_TARGET_S = 10e-6
 
 def run_python(bench: Bench, *arguments: object) -> str:
     """In a new interpreter that finds what this one has."""
-    environment = bench.daemon.environment | {"PYTHONPATH": os.pathsep.join(sys.path[1:])}
+    environment = dict(bench.daemon.environment)
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     command = [sys.executable, *map(str, arguments)]
     return subprocess.check_output(command, env=environment, text=True)
