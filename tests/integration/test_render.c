@@ -224,6 +224,18 @@ START_TEST(a_new_frame_moves_no_mesh_and_rebuilds_nothing)
 }
 END_TEST
 
+START_TEST(the_kinds_of_lights_cost_no_launch_of_their_own)
+{
+    assert_ok(
+        eval_status("square = table(position=cast(square.position, f32)); "
+                    "lights = table(kind=[\"directional\", \"spot\"], intensity=[0.2, 0.8])"));
+    uint64_t launches = counter("kernel_launches");
+    assert_ok(eval_status("f = render(square, quad, 8, 8, lights=lights)"));
+    /* indices, materials, lights, drawing */
+    ck_assert_uint_le(counter("kernel_launches") - launches, 4);
+}
+END_TEST
+
 START_TEST(bad_scenes_are_refused)
 {
     assert_refusals(
@@ -272,6 +284,7 @@ Suite *test_suite(void)
     tcase_add_test(shading, blending_counts_every_layer);
     tcase_add_test(shading, supersampling_averages_in_linear_colour);
     tcase_add_test(shading, a_new_frame_moves_no_mesh_and_rebuilds_nothing);
+    tcase_add_test(shading, the_kinds_of_lights_cost_no_launch_of_their_own);
     tcase_add_test(shading, bad_scenes_are_refused);
     return suite;
 }

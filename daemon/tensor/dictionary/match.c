@@ -150,9 +150,32 @@ static struct node *order_of(struct graph *g, const struct tensor pair[2])
     return node_reshape(g, compare_texts(g, shape_count(&shape), texts[0], texts[1]), &shape);
 }
 
+static bool is_literal(struct tensor tensor)
+{
+    return tensor_data(tensor)->kind == NODE_SCALAR && tensor_rank(tensor) == 0 &&
+           !tensor_device(tensor) && texts_are_on_host(tensor) && texts_facts(tensor).count == 1;
+}
+
+/* With the codes doubled, a text that the dictionary lacks has an odd number between two of them,
+ * so nothing need be renumbered. */
+static struct node *compare_with_literal(struct graph *g, enum op op, const struct tensor pair[2],
+                                         int literal)
+{
+    bool found;
+    int64_t code =
+        texts_find(pair[!literal].dictionary, texts_at(pair[literal].dictionary, 0), &found);
+    struct node *numbers[2];
+    numbers[!literal] = node_binary_int(g, OP_MUL, tensor_data(pair[!literal]), 2);
+    numbers[literal] = node_integer(g, TYPE_I32, 2 * code - !found);
+    return node_binary(g, op, numbers[0], numbers[1]);
+}
+
 struct node *texts_compare(struct graph *g, enum op op, struct tensor a, struct tensor b)
 {
     struct tensor pair[] = {a, b};
+    for (int side = 0; side < 2; side++)
+        if (is_literal(pair[side]) && texts_are_on_host(pair[!side]))
+            return compare_with_literal(g, op, pair, side);
     if (texts_unify_on_host(g, pair, 2))
         return node_binary(g, op, tensor_data(pair[0]), tensor_data(pair[1]));
     const struct dictionary_facts facts = texts_facts(a);
