@@ -136,7 +136,7 @@ def test_a_scalar_answer_imports_nothing_slow(daemon, conn):
     script = "import gpuc, sys; print(gpuc.connect().eval('sum(x)'), *sys.modules)"
     printed = subprocess.check_output([sys.executable, "-S", "-c", script], env=daemon.environment)
     answer, *modules = printed.decode().split()
-    assert answer == "3" and not {"numpy", "pyarrow", "typing"} & set(modules)
+    assert answer == "3" and not {"numpy", "pyarrow", "typing", "gpuc.lazy"} & set(modules)
 
 
 def test_saving_a_function_warns_of_the_names_that_it_leaves(conn):

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from gpuc import updates
 from gpuc.errors import UnsupportedTypeError
-from gpuc.expression import combine
+from gpuc.expression import LET, PLAIN, Node, combine
 from gpuc.hints import TYPE_CHECKING, Any, Deferred, TypeAlias
 from gpuc.host import HostArray
-from gpuc.lazy import PLAIN, Value, plain, subscript, to_term, type_name
+from gpuc.lazy import Value, plain, subscript, to_term, type_name
 
 if TYPE_CHECKING:
     import math
@@ -49,7 +49,7 @@ def _operand(array: Array, other: Any) -> Any:
 
 
 def _binary(symbol: str, reflected: bool = False) -> Operator:
-    expression = f"{{}} {symbol} {{}}"
+    form = f"{LET}{{}} {symbol} {{}}"
 
     def method(self: Array, other: Any) -> Any:
         if type(other) is Array:
@@ -57,7 +57,7 @@ def _binary(symbol: str, reflected: bool = False) -> Operator:
         elif type(other) not in PLAIN and (other := _operand(self, other)) is NotImplemented:
             return NotImplemented
         operands = (other, self._term) if reflected else (self._term, other)
-        return Array(self.connection, combine(expression, operands))
+        return Array(self.connection, Node(form, operands, True))
 
     return method
 

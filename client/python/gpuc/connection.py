@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
-import warnings
 from collections.abc import Callable, Iterator
 
 import _gpuc
-from gpuc import calls
-from gpuc.array import Array
 from gpuc.client import Client
 from gpuc.errors import NotFoundError
-from gpuc.evaluator import Evaluator
-from gpuc.expression import identifier
+from gpuc.expression import PLAIN, identifier, is_integers
 from gpuc.floats import Floats, is_floats
 from gpuc.hints import TYPE_CHECKING, Any, Deferred, Self
 from gpuc.host import to_host, to_python
 from gpuc.info import Device, Info, Job, read_info
 from gpuc.kept import KeptValues
-from gpuc.lazy import PLAIN, Value, is_integers
 from gpuc.parts import TABLE
 from gpuc.session import Handle
-from gpuc.table import Table
 
 if TYPE_CHECKING:
-    from gpuc import loading
+    import warnings
+
+    from gpuc import array, calls, evaluator, lazy, loading, table
 else:
+    warnings = Deferred("warnings")
+    array = Deferred("gpuc.array")
+    calls = Deferred("gpuc.calls")
+    evaluator = Deferred("gpuc.evaluator")
+    lazy = Deferred("gpuc.lazy")
+    table = Deferred("gpuc.table")
     loading = Deferred("gpuc.loading")
 
 
@@ -57,9 +60,8 @@ class Connection:
         start: bool,
         timeout: float | None = None,
     ) -> None:
-        kept = KeptValues()
-        self._client = Client((socket, space, device, start, timeout), kept.drop_replaceable)
-        self._evaluator = Evaluator(self._client, kept)
+        self._kept = KeptValues()
+        self._client = Client((socket, space, device, start, timeout), self._kept.drop_replaceable)
 
     @property
     def socket(self) -> str:
@@ -97,7 +99,7 @@ class Connection:
 
     def append(self, name: str, rows: Any) -> None:
         """Adds rows from the host to a name's table or array, which keeps its types."""
-        if isinstance(rows, Value):
+        if isinstance(rows, lazy.Value):
             raise TypeError("append takes rows from the host; use concatenate for the daemon's")
         self._client.append(name, to_host(rows))
 
@@ -124,7 +126,7 @@ class Connection:
         """An Array or Table with no name, whose memory is freed with it."""
         return _note_origin(self._place(value, device).compute(), value)
 
-    def compute(self, *values: Value) -> tuple[Any, ...]:
+    def compute(self, *values: lazy.Value) -> tuple[Any, ...]:
         """Makes several values resident in one pipeline, which does their shared work once."""
         return tuple(map(self._wrap, self._evaluator.keep([v._term for v in values])))
 
@@ -217,6 +219,14 @@ class Connection:
     def __repr__(self) -> str:
         return f"<gpuc.Connection to {self.socket}>"
 
+    @property
+    def _evaluator(self) -> evaluator.Evaluator:
+        """Made at its first use. Threads that race for that get the same one."""
+        own: dict[str, evaluator.Evaluator] = vars(self)
+        if "_evaluator" not in own:
+            own.setdefault("_evaluator", evaluator.Evaluator(self._client, self._kept))
+        return own["_evaluator"]
+
     def _ask_with_prefixes(self, request: Callable[..., Any], names: tuple[str, ...]) -> Any:
         try:
             return self._client.ask(request, names)
@@ -227,15 +237,17 @@ class Connection:
                 raise
         return self._client.ask(request, tuple(dict.fromkeys(expanded)))
 
-    def _place(self, value: Any, device: str | None) -> Value:
-        if isinstance(value, Value):
+    def _place(self, value: Any, device: str | None) -> lazy.Value:
+        if isinstance(value, lazy.Value):
             return value if device is None else value.to(device)
         host = to_host(value)
-        return (Table if host.kind == TABLE else Array)(self, self._client.upload(host, device))
+        return (table.Table if host.kind == TABLE else array.Array)(
+            self, self._client.upload(host, device)
+        )
 
-    def _wrap(self, handle: Handle) -> Value:
+    def _wrap(self, handle: Handle) -> lazy.Value:
         is_table = handle.description is not None and handle.description[0] == TABLE
-        return (Table if is_table else Array)(self, handle)
+        return (table.Table if is_table else array.Array)(self, handle)
 
 
 def _stands_for(name: str, known: dict[str, Info]) -> list[str]:
@@ -245,10 +257,10 @@ def _stands_for(name: str, known: dict[str, Info]) -> list[str]:
     return [each for each in known if each.startswith(starts)] or [name]
 
 
-def _note_origin(result: Value, source: Any) -> Value:
+def _note_origin(result: lazy.Value, source: Any) -> lazy.Value:
     """An ndarray with no axes changes in place, unlike a number or a NumPy scalar."""
-    is_container = hasattr(source, "__setitem__") and not isinstance(source, Value)
-    if is_container and isinstance(result, Array):
+    is_container = hasattr(source, "__setitem__") and not isinstance(source, lazy.Value)
+    if is_container and isinstance(result, array.Array):
         result._is_from_ndarray = True
     return result
 
@@ -257,7 +269,8 @@ def _bound(bindings: dict[str, Any]) -> dict[str, Any]:
     for name, value in bindings.items():
         if type(value) in PLAIN:
             continue
-        if isinstance(value, Value):
+        # Binding host data should not load the modules of lazy values.
+        if "gpuc.lazy" in sys.modules and isinstance(value, lazy.Value):
             bindings[name] = value.compute()._term
         elif is_integers(value):
             bindings[name] = tuple(value)

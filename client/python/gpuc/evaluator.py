@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 import _gpuc
+from gpuc.candidates import candidates
 from gpuc.client import Client
 from gpuc.errors import Error, is_loss
 from gpuc.expression import MAX_DEPTH, Node
@@ -20,7 +21,7 @@ from gpuc.hints import Any
 from gpuc.history import History, Trail
 from gpuc.host import from_contents
 from gpuc.info import Device, read_info
-from gpuc.kept import KeptValues, candidates
+from gpuc.kept import KeptValues
 from gpuc.parts import Contents
 from gpuc.places import point_at_user
 from gpuc.session import Handle, Result

@@ -13,6 +13,7 @@ from gpuc.hints import Any
 from gpuc.session import Handle, next_serial
 
 LET = "let $ = "
+PLAIN = frozenset((bool, int, float, str, type(None)))
 MAX_DEPTH = 256  # at which a chain is computed without being asked for
 # A chain that grows while values are being kept holds on to them, so it deepens this much faster.
 DEPTH_ACROSS_KEEP = 32
@@ -49,7 +50,8 @@ class Node:
     layout: Any  # unset until updates.py needs it
     last_keep = 0  # the serial at which any value was last kept
 
-    def __init__(self, form: str, operands: Sequence[Any]) -> None:
+    def __init__(self, form: str, operands: Sequence[Any], combines: bool = False) -> None:
+        """See `combine` for `combines`."""
         self.form = form
         self.operands = operands
         self.is_aggregate = self.has_aggregate = self.has_window_call = False
@@ -58,7 +60,12 @@ class Node:
         self.serial = next_serial()
         depth = 0
         for operand in operands:
-            if type(operand) is Node and operand.kept is None:
+            if type(operand) is not Node:
+                continue
+            if combines:
+                self.has_aggregate |= operand.has_aggregate
+                self.has_window_call |= operand.has_window_call
+            if operand.kept is None:
                 below = operand.depth
                 if operand.serial < Node.last_keep:
                     below += DEPTH_ACROSS_KEEP
@@ -79,14 +86,15 @@ def identifier(name: str) -> str:
     return name
 
 
+def is_integers(value: Any) -> bool:
+    return type(value) in (list, tuple) and all(
+        type(item) is int and -(2**63) <= item < 2**63 for item in value
+    )
+
+
 def combine(expression: str, operands: Sequence[Any]) -> Node:
     """An operator or call, which group_by or window applies to the aggregates in its operands."""
-    node = Node(LET + expression, operands)
-    for operand in operands:
-        if type(operand) is Node:
-            node.has_aggregate |= operand.has_aggregate
-            node.has_window_call |= operand.has_window_call
-    return node
+    return Node(LET + expression, operands, True)
 
 
 def call(function: str, args: Sequence[Any], keywords: Mapping[str, Any]) -> Node:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gpuc.errors import UnsupportedTypeError
 from gpuc.evaluator import Evaluator
-from gpuc.expression import LET, MAX_DEPTH, Node, sequence
+from gpuc.expression import LET, MAX_DEPTH, PLAIN, Node, is_integers, sequence
 from gpuc.hints import TYPE_CHECKING, Any, Deferred, NoReturn, Self, TypeAlias
 from gpuc.host import HostValue, from_contents, to_host
 from gpuc.info import Field, Info, read_info
@@ -21,7 +21,6 @@ else:
 # `_evaluator` and `_client` to send requests, and its `call` and `function` to make other values.
 Connection: TypeAlias = Any
 
-PLAIN = frozenset((bool, int, float, str, type(None)))
 MAX_LISTED_NUMBERS = 256
 OWN_TYPES = frozenset((*FORMATS, "bf16", "date", "timestamp", "duration", "time"))
 
@@ -143,12 +142,6 @@ class Value:
 
 def _field_text(field: Field) -> str:
     return ("" if field.name is None else f"{field.name}: ") + f"{field.type}{list(field.shape)}"
-
-
-def is_integers(value: Any) -> bool:
-    return type(value) in (list, tuple) and all(
-        type(item) is int and -(2**63) <= item < 2**63 for item in value
-    )
 
 
 def to_term(connection: Connection, value: Any) -> Any:

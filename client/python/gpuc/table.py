@@ -9,9 +9,9 @@ from gpuc import updates
 from gpuc.array import Array
 from gpuc.columns import ColumnNames
 from gpuc.errors import NotFoundError
-from gpuc.expression import LET, Node
+from gpuc.expression import LET, PLAIN, Node
 from gpuc.hints import TYPE_CHECKING, Any, Deferred, Self, TypeVar
-from gpuc.lazy import PLAIN, Connection, Value, plain, subscript, to_term
+from gpuc.lazy import Connection, Value, plain, subscript, to_term
 from gpuc.session import Handle
 from gpuc.unbound import Expression, as_key, bind, is_unbound
 
