@@ -170,6 +170,26 @@ def test_a_broadcast_join_keeps_its_order(cluster, conn, how):
     assert_same(got.compute(), conn.upload(TRIPS).join(ZONES, "zone", how=how).get())
 
 
+@pytest.mark.parametrize("n_right", [1, 2])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"on": "k", "how": "right"},
+        {"on": ["k", "at"], "how": "asof"},
+        {"on": "at", "how": "asof", "direction": "forward", "strict": True},
+        {"on": "k", "nulls_equal": True, "condition": gpuc.col("at") < gpuc.col("at_right")},
+        {"how": "full", "condition": lambda a, b: a.at == b.at + 1},
+        {"how": "cross"},
+    ],
+)
+def test_every_join_gives_one_daemons_rows(cluster, conn, options, n_right):
+    left = {"k": np.ma.masked_equal(np.arange(24) % 5, 4), "at": np.arange(24)}
+    right = {"k": np.ma.masked_equal(np.arange(9) % 7, 4), "at": np.arange(9) * 4}
+    got = cluster.spread(left, 3).join(gd.from_host(right, n_right), **options).compute()
+    expected = conn.upload(left).join(right, **options)
+    assert_same(conn.upload(got).sort(list(got)).get(), expected.sort(list(got)).get())
+
+
 @pytest.mark.parametrize("how", ["inner", "left", "full", "semi", "anti"])
 def test_a_hash_join_gives_the_same_rows(cluster, conn, how):
     got = cluster.spread(TRIPS, 3).join(gd.from_host(ZONES, 2), "zone", how=how).compute()

@@ -156,21 +156,28 @@ class Partitioned(DaskMethodsMixin):  # type: ignore[misc]
         how: str = "inner",
         suffix: str = "_right",
         broadcast: bool | None = None,
+        **options: Any,
     ) -> Partitioned:
         """With `broadcast`, each worker is sent all of `right`; that is the default if it is one
         partition. Otherwise both sides are shuffled, and the rows lose their order."""
         if on is not None and (left_on or right_on):
             raise ValueError("join takes either on, or left_on and right_on")
-        left_keys, right_keys = _names(on or left_on), _names(on or right_on)
+        has_keys = on or left_on or right_on or not (how == "cross" or "condition" in options)
+        left_keys = _names(on or left_on) if has_keys else None
+        right_keys = _names(on or right_on) if has_keys else None
+        options |= {"left_on": left_keys, "right_on": right_keys, "how": how, "suffix": suffix}
         left, right = self, right if isinstance(right, Partitioned) else from_host(right)
-        if broadcast and how == "full":
-            raise ValueError("a full join cannot broadcast: it would repeat the unmatched rows")
-        if broadcast or (broadcast is None and right.npartitions == 1 and how != "full"):
-            right = right.gather()
+        can_broadcast = how not in ("right", "full")
+        if broadcast and not can_broadcast:
+            raise ValueError(f"a {how} join cannot broadcast: it would repeat the unmatched rows")
+        left_equal, right_equal = _equal_keys(left_keys, how), _equal_keys(right_keys, how)
+        if broadcast is None:
+            broadcast = can_broadcast and right.npartitions == 1
+        if broadcast or not left_equal:
+            left, right = left if can_broadcast else left.gather(), right.gather()
         else:
             count = max(left.npartitions, right.npartitions)
-            left, right = left.shuffle(left_keys, count), right.shuffle(right_keys, count)
-        options = {"left_on": left_keys, "right_on": right_keys, "how": how, "suffix": suffix}
+            left, right = left.shuffle(left_equal, count), right.shuffle(right_equal, count)
         return left.map(partial(_join, **options), right)
 
     def topk(self, k: int, *, largest: bool = True, mask: Partitioned | None = None) -> Partitioned:
@@ -265,6 +272,11 @@ def _filter(value: Any, mask: Any) -> Any:
 
 def _concatenate(*values: Any) -> Any:
     return connection().call("concatenate", values)
+
+
+def _equal_keys(keys: list[str] | None, how: str) -> list[str]:
+    """Those in which a matching pair of rows is equal: an asof join only orders by its last."""
+    return (keys or [])[: -1 if how == "asof" else None]
 
 
 def _join(left: Any, right: Any, **options: Any) -> Any:
