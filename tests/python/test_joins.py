@@ -110,6 +110,36 @@ def test_a_condition_raises_nothing_for_rows_that_are_no_pair(conn):
     assert conn.eval(text).tolist() == [2, None, None]
 
 
+OUTSIDE = """let a = table(k=[1, 1, 2], x=[1, 2, 3], s=["a", "b", "c"], v=eye(3))
+             let b = table(k=[2, 1], y=[2, 2]); let other = array([3, 2, 1])
+             fn above(x) { x > arange(3) }
+             """
+
+
+@pytest.mark.parametrize("how", ["inner", "left", "right", "semi"])
+@pytest.mark.parametrize(
+    "condition",
+    ["other > b.y", "other > 1", "a.x > [3, 2, 1]", "above(a.x)", 'a.s == ["a", "", ""]'],
+)
+def test_an_outside_array_as_long_as_the_pairs_is_refused(conn, how, condition):
+    with pytest.raises(gpuc.DataError, match="only the two tables' own columns are paired"):
+        conn.eval(f'{OUTSIDE} join(a, b, on="k", how="{how}", condition={condition})')
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("isin(a.x + b.y, other)", [1]),
+        ("other[a.x - 1] < b.y", [3]),
+        ("a.v @ other == b.y", [2]),
+        ("sum(a.v * other, axis=1) >= b.y", [1, 2]),
+        ('regexp_matches(concat_text(upper(a.s), b.y), "[BC]2") and a.x > other[1]', [3]),
+    ],
+)
+def test_a_condition_may_look_things_up_in_an_outside_array(conn, condition, expected):
+    assert conn.eval(f'{OUTSIDE} join(a, b, on="k", condition={condition}).x').tolist() == expected
+
+
 def test_a_conditions_names_are_its_own(conn):
     text = """let t = table(x=[1, 2, 3]); let left = 7
               join(t, t, how="semi", condition=left.x > right.x + 1).x, left, t.x"""

@@ -1,11 +1,15 @@
 #include "builtins/table/written_condition.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "builtins/table/group_by_syntax.h"
 #include "interp/expression.h"
 #include "lang/visit.h"
+#include "tensor/columns.h"
+#include "tensor/filter.h"
 #include "tensor/literal.h"
+#include "tensor/move.h"
 
 static const char *const side_names[] = {"left", "right"};
 
@@ -24,11 +28,9 @@ static void bind_table(struct trace *t, int symbol, struct table table)
 }
 
 /* The names are bound in a copy of the frame, so a failure leaves the variables as they were. */
-static struct tensor test_pairs(struct graph *g, const struct join_condition *condition,
-                                struct table left, struct table right)
+static struct tensor trace_on(struct graph *g, const struct written_condition *written,
+                              struct table left, struct table right)
 {
-    const struct written_condition *written =
-        CONTAINER_OF(condition, const struct written_condition, condition);
     struct trace *t = TRACE_OF(g);
     struct call_frame *outer = t->frame, inner = *outer;
     inner.variables = GRAPH_NEW(g, struct script_variable, inner.script->n_symbols);
@@ -50,6 +52,62 @@ static struct tensor test_pairs(struct graph *g, const struct join_condition *co
     if (result.kind == OBJECT_NULL)
         result = object_bool(false);
     return object_to_tensor(g, result, "join's condition");
+}
+
+#define ONLY_COLUMNS_PAIR "only the two tables' own columns are paired, so make it one first"
+
+struct empty_pairs {
+    const struct written_condition *written;
+    struct table left, right;
+    struct tensor result;
+};
+
+static struct table without_rows(struct graph *g, struct table table)
+{
+    struct tensor *columns = table_edit(g, &table);
+    for (int i = 0; i < table.n_columns; i++)
+        columns[i] = tensor_take_rows(g, tensor_unfiltered(columns[i]),
+                                      node_iota(g, &(struct shape){1, {0}}));
+    return table;
+}
+
+static void trace_on_empty(struct graph *g, void *context)
+{
+    struct empty_pairs *pairs = context;
+    pairs->result =
+        trace_on(g, pairs->written, without_rows(g, pairs->left), without_rows(g, pairs->right));
+}
+
+/* An array from outside may be as long as the pairs by chance, and would meet them by position. It
+ * cannot also fit no pairs, so tracing on none finds it, wherever in the condition it is used. */
+static void refuse_unpaired_arrays(struct graph *g, struct empty_pairs pairs)
+{
+    jmp_buf outer;
+    memcpy(outer, g->escape, sizeof outer);
+    enum status status = graph_try(g, trace_on_empty, &pairs);
+    memcpy(g->escape, outer, sizeof outer);
+    if (status == E_SHAPE) {
+        error_clear(g->err);
+        graph_fail(g, E_SHAPE,
+                   "join's condition meets another array by position; " ONLY_COLUMNS_PAIR);
+    }
+    if (status != OK)
+        graph_abort(g);
+    if (tensor_rank(pairs.result) == 1 && tensor_size(pairs.result) > 0)
+        graph_fail(g, E_SHAPE,
+                   "join's condition has %" PRId64 " rows of its own; " ONLY_COLUMNS_PAIR,
+                   tensor_size(pairs.result));
+}
+
+static struct tensor test_pairs(struct graph *g, const struct join_condition *condition,
+                                struct table left, struct table right)
+{
+    const struct written_condition *written =
+        CONTAINER_OF(condition, const struct written_condition, condition);
+    struct tensor result = trace_on(g, written, left, right);
+    if (!g->dry)
+        refuse_unpaired_arrays(g, (struct empty_pairs){written, left, right});
+    return result;
 }
 
 struct name_search {
