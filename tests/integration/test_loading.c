@@ -305,6 +305,26 @@ START_TEST(put_append_reads_with_the_tables_types)
     assert_eval("t.id", "[1, 2, 3, null]");
 }
 
+START_TEST(an_append_notes_what_the_tables_type_drops)
+{
+    static const char *const cases[][2] = {
+        {"n,x\n02134,1\n", "column 'n' has a leading zero on line 2"},
+        {"n,x\n5,1\n+4930123456,1\n", "column 'n' has what may be a phone number on line 3"},
+        {"n,x\n1,9007199254740993\n", "column 'x' has more digits than f64 keeps on line 2"},
+    };
+    assert_put("t", csv("1.csv", "n,x\n10001,0.5\n"));
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        const char *note = GPUCLI_INPUT(cases[i][0], "put", "t", "-", "--append").err;
+        assert_contains(note, cases[i][1]);
+        assert_contains(note, "confirms that, or load the whole table with --types");
+    }
+    ck_assert_str_eq(GPUCLI_INPUT(cases[0][0], "put", "t", "-", "--append", "--types", "n=i64").err,
+                     "");
+    assert_eval("t.n", "[10001, 2134, 5, 4930123456, 1, 2134]");
+    assert_refused("--types chooses another when the table is first loaded", "t",
+                   csv("2.csv", "n,x\n1,late\n"), "--append");
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("loading");
@@ -324,5 +344,6 @@ Suite *test_suite(void)
     tcase_add_test(put, a_folder_is_its_files_in_order_with_a_column_for_each_key);
     tcase_add_test(put, files_that_are_no_one_table_are_refused_by_name);
     tcase_add_test(put, put_append_reads_with_the_tables_types);
+    tcase_add_test(put, an_append_notes_what_the_tables_type_drops);
     return suite;
 }

@@ -49,6 +49,7 @@ enum doubt {
     DOUBT_INF_WORD,    /* INF or Infinity */
     DOUBT_PLUS,        /* +44 */
     DOUBT_PHONE,       /* +4930123456 */
+    DOUBT_ZEROS,       /* 007, in a format that is forced */
     DOUBT_POINTS,      /* 100.200.300 */
     DOUBT_EXPONENT,    /* 12E3 */
     DOUBT_DIGITS,      /* more than an f64 keeps */

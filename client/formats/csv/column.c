@@ -190,13 +190,16 @@ __attribute__((cold)) static gpuc_status adapt(struct csv_column *column,
         return GPUC_OK;
     }
     if (column->forced_type)
-        return FAIL(err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, %s",
-                    excerpt(text).text, column->name,
-                    gpuc_array_type(&(gpuc_array){.type = column->forced_type,
-                                                  .precision = column->precision,
-                                                  .scale = column->scale})
-                        .text,
-                    column->is_appended ? "which the table has" : "as --types asks");
+        return FAIL(
+            err, GPUC_E_VALUE, "'%s' in column '%s' is not of type %s, %s", excerpt(text).text,
+            column->name,
+            gpuc_array_type(&(gpuc_array){.type = column->forced_type,
+                                          .precision = column->precision,
+                                          .scale = column->scale})
+                .text,
+            column->is_appended
+                ? "which the table has; --types chooses another when the table is first loaded"
+                : "as --types asks");
     column->first_text = (struct cited_cell){line, excerpt(text)};
     return change_format(column, TEXT_CANDIDATE, err);
 }

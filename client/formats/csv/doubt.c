@@ -3,7 +3,8 @@
 /* Those that an append's knowing the column's type does not settle. */
 static const unsigned DOUBTS_OF_ANY_TYPE = FIT_DOUBT(DOUBT_PLACEHOLDER) |
                                            FIT_DOUBT(DOUBT_SHORT_YEAR) | FIT_DOUBT(DOUBT_ZONE) |
-                                           FIT_DOUBT(DOUBT_NANOSECONDS);
+                                           FIT_DOUBT(DOUBT_NANOSECONDS) | FIT_DOUBT(DOUBT_ZEROS) |
+                                           FIT_DOUBT(DOUBT_PHONE) | FIT_DOUBT(DOUBT_DIGITS);
 
 static bool has_doubt(const struct csv_column *column, enum doubt doubt)
 {

@@ -24,6 +24,8 @@ static const struct {
     [DOUBT_NAN_WORD] = {NULL, "read as a float's NaN and not as null", NULL_OR_VALUE},
     [DOUBT_INF_WORD] = {"a word", "read as infinity"},
     [DOUBT_PLUS] = {"a leading +", "read as a sign and dropped"},
+    [DOUBT_PHONE] = {"what may be a phone number", "read as a number, which drops its +"},
+    [DOUBT_ZEROS] = {"a leading zero", "read as a number, which drops it"},
     [DOUBT_POINTS] = {"digits between points", "read as thousands"},
     [DOUBT_EXPONENT] = {"digits around an E", "read as a power of ten"},
     [DOUBT_DIGITS] = {"more digits than f64 keeps", "so it is rounded"},
@@ -90,10 +92,15 @@ static void advise(const struct csv_column *column, enum doubt doubt, char advic
 {
     char as_text[FLAG_BYTES], as_value[FLAG_BYTES];
     types_flag(column->name, "str", as_text);
-    types_flag(column->name, gpuc_type_name(column->value_type), as_value);
+    gpuc_array value = {
+        .type = column->value_type, .precision = column->precision, .scale = column->scale};
+    types_flag(column->name, gpuc_array_type(&value).text, as_value);
     enum flag_choice choice = wordings[doubt].choice;
     const char *cell = cited_text(column, doubt);
-    if (choice == VALUE_OR_TEXT)
+    if (choice == VALUE_OR_TEXT && column->is_appended)
+        snprintf(advice, ADVICE_BYTES, "%s confirms that, or load the whole table with %s",
+                 as_value, as_text);
+    else if (choice == VALUE_OR_TEXT)
         snprintf(advice, ADVICE_BYTES, "choose with %s or %s", as_value, as_text);
     else if (doubt == DOUBT_WORD_TEXT && (*conflict(column) || !could_spell_null(cell)))
         snprintf(advice, ADVICE_BYTES, "%s confirms that", as_text);

@@ -153,8 +153,11 @@ static bool scan_plain(struct byte_span text, struct cell_format format,
     text = drop(text, number->negative);
     const char *first = text.bytes;
     size_t n_digits = take_digits(&text, !type_is_float(format.type), &number->digits);
-    if (UNLIKELY(*first == '0' && n_digits > 1) && !format.forced)
-        return false;
+    if (UNLIKELY(*first == '0' && n_digits > 1)) {
+        if (!format.forced)
+            return false;
+        number->fit |= FIT_DOUBT(DOUBT_ZEROS);
+    }
     if (text.size > 0 && !type_is_float(format.type) && !format.forced)
         return false;
     if (text.size > 0 && *text.bytes == (format.style == STYLE_COMMA ? ',' : '.')) {
@@ -295,11 +298,14 @@ static bool loses_digits(struct byte_span text, struct plain_number number)
 static bool to_float(struct byte_span text, struct plain_number *number, struct cell_format format,
                      uint64_t *bits)
 {
-    if (number->is_whole && !format.forced &&
-        (number->overflowed || number->digits > UINT64_C(1) << 53))
-        return false; /* a long identifier, whose last digits a float would lose */
+    bool is_long_identifier =
+        number->is_whole && (number->overflowed || number->digits > UINT64_C(1) << 53);
+    if (is_long_identifier && !format.forced)
+        return false; /* a float would lose its last digits */
+    if (is_long_identifier && format.type == GPUC_F64)
+        number->fit |= FIT_DOUBT(DOUBT_DIGITS);
     if (UNLIKELY(number->overflowed || number->digits >= UINT64_C(100000000000000000)) &&
-        !format.forced && loses_digits(text, *number))
+        format.type == GPUC_F64 && loses_digits(text, *number))
         number->fit |= FIT_DOUBT(DOUBT_DIGITS);
     double value;
     if (number->overflowed || !number_to_double(number->digits, number->exponent, &value) ||
@@ -307,7 +313,7 @@ static bool to_float(struct byte_span text, struct plain_number *number, struct 
         value = convert_with_libc(text, number->exponent, format.type);
         if (isinf(value) && !format.forced)
             return false; /* 12e3456 is a hash */
-        if (value == 0 && has_more_digits(text, 0))
+        if (value == 0 && format.type == GPUC_F64 && has_more_digits(text, 0))
             number->fit |= FIT_DOUBT(DOUBT_DIGITS);
     }
     *bits = signed_bits(format.type, value, number->negative);
