@@ -65,11 +65,17 @@ struct dtype dtype_promote(struct graph *g, struct dtype a, struct dtype b)
     return dtype_of(promote_plain(low.id, high.id));
 }
 
+static const char *duration_advice(enum type a, enum type b)
+{
+    bool applies = (a == TYPE_DURATION && b == TYPE_I64) || (a == TYPE_I64 && b == TYPE_DURATION);
+    return applies ? "; duration(x) converts microseconds, such as a difference of timestamps" : "";
+}
+
 static struct dtype meet(struct graph *g, struct dtype a, struct dtype b, const char *what)
 {
     if (!dtypes_have_common_type(a, b))
-        graph_fail(g, E_TYPE, "%s was given %s and %s, which have no common type", what,
-                   dtype_name(a).text, dtype_name(b).text);
+        graph_fail(g, E_TYPE, "%s was given %s and %s, which have no common type%s", what,
+                   dtype_name(a).text, dtype_name(b).text, duration_advice(a.id, b.id));
     return dtype_promote(g, a, b);
 }
 

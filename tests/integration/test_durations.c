@@ -41,13 +41,15 @@ START_TEST(they_move_moments)
                    {"time(5) - duration(days=3)", "time", "5"},
                    {"time(\"23:00\") + \"1:00:01\"", "time", "1000000"},
                    {"time(5) - time(7)", "duration", "-2"});
-    assert_refusals({"time(1) + time(1)", GPUC_E_TYPE, "a time moves by a duration"},
-                    {"duration(1) - time(1)", GPUC_E_TYPE, "a time moves by a duration"},
-                    {"duration(1) - timestamp(1)", GPUC_E_TYPE, "does not take"},
-                    {"timestamp(1) + time(1)", GPUC_E_TYPE, "does not take"},
-                    {"duration(1) + 1", GPUC_E_TYPE, "duration(seconds=x)"},
-                    {"duration(1) < 1", GPUC_E_TYPE, "no common type"},
-                    {"duration(1) == time(1)", GPUC_E_TYPE, "no common type"});
+    assert_refusals(
+        {"time(1) + time(1)", GPUC_E_TYPE, "a time moves by a duration"},
+        {"duration(1) - time(1)", GPUC_E_TYPE, "a time moves by a duration"},
+        {"duration(1) - timestamp(1)", GPUC_E_TYPE, "does not take"},
+        {"timestamp(1) + time(1)", GPUC_E_TYPE, "does not take"},
+        {"duration(1) + 1", GPUC_E_TYPE, "duration(seconds=x)"},
+        {"duration(1) < 1", GPUC_E_TYPE, "no common type"},
+        {"timestamp(2) - timestamp(1) > duration(1)", GPUC_E_TYPE, "duration(x) converts"},
+        {"duration(1) == time(1)", GPUC_E_TYPE, "no common type"});
 }
 END_TEST
 
