@@ -129,6 +129,12 @@ static bool is_asked_for(const struct tuning *tuning, const struct matmul_method
            allows(tuning->matmul_item_n, method->tile.item_n);
 }
 
+/* A tile whose width is no power of two was measured to gain only where it divides the rows. */
+static bool suits(const struct matmul_problem *problem, const struct matmul_tile *tile)
+{
+    return problem->tuning.matmul_n || (tile->n & (tile->n - 1)) == 0 || problem->n % tile->n == 0;
+}
+
 static int units(const struct matmul_problem *problem)
 {
     return MAX(problem->facts->compute_units, LEAST_UNITS);
@@ -235,7 +241,7 @@ void matmul_plan_for_gpu(const struct matmul_problem *problem, enum matmul_kerne
         for (enum matmul_side side = MATMUL_LEFT; side <= MATMUL_RIGHT; side++)
             method->along_k[side] = needs_k || problem->along_k[side];
         if (method->kernel <= best && is_asked_for(&problem->tuning, method) &&
-            can_run(problem, &choice))
+            suits(problem, &method->tile) && can_run(problem, &choice))
             consider(problem, &choice, plan, &least_cycles);
     }
 }
