@@ -35,8 +35,11 @@ void text_vprintf(struct text *text, const char *format, va_list args)
 {
     va_list again;
     va_copy(again, args);
-    int length = vsnprintf(NULL, 0, format, args);
-    if (length >= 0 && reserve(text, (size_t)length))
+    char brief[256]; /* spares most calls a second pass */
+    int length = vsnprintf(brief, sizeof brief, format, args);
+    if (length >= 0 && (size_t)length < sizeof brief)
+        text_append(text, brief, (size_t)length);
+    else if (length >= 0 && reserve(text, (size_t)length))
         text->length +=
             (size_t)vsnprintf(text->data + text->length, (size_t)length + 1, format, again);
     va_end(again);

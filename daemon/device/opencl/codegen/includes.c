@@ -34,18 +34,26 @@ static const char *next_line(const char *line)
     return line + (*line == '\n');
 }
 
+/* The first line that starts with #, from this one on, or else the end of the text. */
+static const char *find_directive(const char *line)
+{
+    if (*line == '#')
+        return line;
+    const char *found = strstr(line, "\n#");
+    return found ? found + 1 : line + strlen(line);
+}
+
 /* Whether the first directives are `#ifndef X` and `#define X`, and their #endif ends the text. */
 static bool has_guard(const char *text)
 {
-    while (*text && *text != '#')
-        text = next_line(text);
+    text = find_directive(text);
     const char *define = next_line(text);
     size_t keyword = strlen("#ifndef ");
     if (!starts_with(text, "#ifndef ") || !starts_with(define, "#define ") ||
         strncmp(text + keyword, define + keyword, (size_t)(define - text) - keyword) != 0)
         return false;
     for (int depth = 1; depth > 0 && *text;) {
-        text = next_line(text);
+        text = find_directive(next_line(text));
         depth += starts_with(text, "#if") - starts_with(text, "#endif");
     }
     return !*next_line(text);
@@ -86,7 +94,9 @@ static void expand_file(struct expansion *expansion, const char *name, const cha
     text_printf(expansion->out, "// begin %s\n", name);
 
     int read_before_if[MAX_IF_DEPTH] = {0}, depth = 0;
-    for (const char *line = text, *next; *line; line = next) {
+    for (const char *next = text; *next;) {
+        const char *line = find_directive(next);
+        text_append(expansion->out, next, (size_t)(line - next));
         next = next_line(line);
         if (starts_with(line, "#if")) {
             assert(depth < MAX_IF_DEPTH);
