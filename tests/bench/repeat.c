@@ -5,7 +5,9 @@
  *     gpuc-repeat queue TEXT                    computes an expression, without waiting for each
  *     gpuc-repeat upload shared|ordinary N      puts the i32 numbers from 0 to N - 1 as `x`
  *     gpuc-repeat download shared|ordinary N    gets `x`, always into the same memory, and at the
- *                                               end checks that it held those numbers */
+ *                                               end checks that it held those numbers
+ *     gpuc-repeat job reused|new TEXT [NAME...] puts each name's value anew, runs TEXT, and gets
+ *                                               `out` into the same memory or into new memory */
 #include <gpuc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +17,8 @@
 #include "timer.h"
 
 enum {
-    HUGE_PAGE_BYTES = 2 << 20
+    HUGE_PAGE_BYTES = 2 << 20,
+    MAX_INPUTS = 4,
 };
 
 struct repeated {
@@ -23,6 +26,10 @@ struct repeated {
     const char *text;
     int32_t *numbers;
     size_t n_numbers;
+    char **names; /* of a job's inputs, up to a NULL */
+    gpuc_value *inputs[MAX_INPUTS];
+    void *out; /* NULL for new memory each time */
+    size_t out_bytes;
 };
 
 static void queue(const struct repeated *work)
@@ -48,6 +55,21 @@ static void download(const struct repeated *work)
     gpuc_value *value;
     require(gpuc_get(work->conn, "x", &options, &value, &err));
     gpuc_value_free(value);
+}
+
+static void job(const struct repeated *work)
+{
+    for (int i = 0; work->names[i]; i++)
+        require(gpuc_put(work->conn, work->names[i], work->inputs[i], NULL, &err));
+    gpuc_request request = {.size = sizeof(request), .text = work->text};
+    require(gpuc_run(work->conn, &request, NULL, &err));
+    void *own = work->out ? NULL : malloc(work->out_bytes);
+    gpuc_transfer_options options = {
+        .size = sizeof(options), .into = own ? own : work->out, .into_bytes = work->out_bytes};
+    gpuc_value *value;
+    require(gpuc_get(work->conn, "out", &options, &value, &err));
+    gpuc_value_free(value);
+    free(own);
 }
 
 static void serve_counts(void (*operation)(const struct repeated *), const struct repeated *work)
@@ -94,18 +116,39 @@ static void repeat_download(const struct repeated *work)
             fail("the download is wrong");
 }
 
+/* The inputs and `out` have their names already. */
+static void repeat_job(struct repeated *work, bool reuses)
+{
+    for (int i = 0; work->names[i]; i++)
+        require(gpuc_get(work->conn, work->names[i], NULL, &work->inputs[i], &err));
+    gpuc_value *out;
+    require(gpuc_get(work->conn, "out", NULL, &out, &err));
+    work->out_bytes = out->size_bytes;
+    gpuc_value_free(out);
+    work->out = reuses ? allocate(work->conn, work->out_bytes, false) : NULL;
+    serve_counts(job, work);
+    for (int i = 0; work->names[i]; i++)
+        gpuc_value_free(work->inputs[i]);
+}
+
 int main(int argc, char **argv)
 {
     bool queues = argc == 3 && strcmp(argv[1], "queue") == 0;
     bool uploads = argc == 4 && strcmp(argv[1], "upload") == 0;
-    if (!queues && !uploads && !(argc == 4 && strcmp(argv[1], "download") == 0))
-        fail("usage: gpuc-repeat queue TEXT | upload|download shared|ordinary N");
+    bool is_job = argc >= 4 && argc <= 4 + MAX_INPUTS && strcmp(argv[1], "job") == 0;
+    if (!queues && !is_job && !uploads && !(argc == 4 && strcmp(argv[1], "download") == 0))
+        fail("usage: gpuc-repeat queue TEXT | upload|download shared|ordinary N"
+             " | job reused|new TEXT [NAME...]");
     struct repeated work = {0};
     gpuc_connect_options options = {.size = sizeof(options), .flags = GPUC_NO_START};
     require(gpuc_connect(&options, &work.conn, &err));
     if (queues) {
         work.text = argv[2];
         serve_counts(queue, &work);
+    } else if (is_job) {
+        work.text = argv[3];
+        work.names = &argv[4];
+        repeat_job(&work, strcmp(argv[2], "reused") == 0);
     } else {
         bool is_shared = strcmp(argv[2], "shared") == 0;
         work.n_numbers = strtoul(argv[3], NULL, 10);

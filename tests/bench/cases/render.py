@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing
 import numpy as np
 
 import scenes
+from daemons import Daemon
 from harness import Bench, case, measure, measure_in_c, optional
-from hints import Connection, HostArray
+from hints import HostArray
 from opengl import OpenGL
 from results import Result
 from scenes import Scene
@@ -91,16 +92,11 @@ def million(bench: Bench) -> Iterator[Result]:
     yield from beside_opengl(bench, scenes.torus(bench.length(10**6)), 2e-3)
 
 
-def time_size(conn: Connection, width: int, height: int) -> tuple[HostArray, list[float]]:
+def time_size(daemon: Daemon, width: int, height: int) -> tuple[HostArray, list[float]]:
     """A frame, and its seconds when left resident and when copied back into new memory."""
     text = f"out = {scenes.frame(width, height)}"
-
-    def with_copy() -> HostArray:
-        conn.run(text)
-        image: HostArray = conn.get("out")
-        return image
-
-    return check_drawn(with_copy()), [measure(lambda: conn.run(text)), measure(with_copy)]
+    times = [measure(lambda: daemon.conn.run(text)), measure_in_c(daemon, "job", "new", text)]
+    return check_drawn(daemon.conn.get("out")), times
 
 
 @case
@@ -111,19 +107,19 @@ def sizes(bench: Bench) -> Iterator[Result]:
         cpus = {}
         if bench.on_gpu:
             with optional("CPU"):
-                cpus["CPU"] = stack.enter_context(bench.other_daemon("--device", "cpu")).conn
-        for conn in cpus.values():
-            scene.upload(conn)
+                cpus["CPU"] = stack.enter_context(bench.other_daemon("--device", "cpu"))
+        for daemon in cpus.values():
+            scene.upload(daemon.conn)
         for width, height in SIZES:
             size = bench.side(width), bench.side(height)
             work = f"render {scene.name}, {size[0]} x {size[1]}"
-            image, own = time_size(bench.conn, *size)
+            image, own = time_size(bench.daemon, *size)
             results = [
                 Result(f"{work}, resident", own[0]),
                 Result(f"{work}, allocated and copied back", own[1]),
             ]
-            for name, conn in cpus.items():
-                other_image, times = time_size(conn, *size)
+            for name, daemon in cpus.items():
+                other_image, times = time_size(daemon, *size)
                 check_alike(name, other_image, image)
                 for result, seconds in zip(results, times, strict=True):
                     result.peers[name] = seconds

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
 
 import numpy as np
 
 from cases.arrays import CHAIN, chain
-from harness import Bench, case, check, measure, optional
+from harness import Bench, case, check, measure, measure_in_c, optional
 from hints import Connection, HostArray
 from results import Result
 
@@ -24,20 +23,15 @@ def open_cpus(bench: Bench, stack: ExitStack) -> dict[str, Connection]:
     return cpus
 
 
-def time_job(
+def time_resident(
     conn: Connection, text: str, a: HostArray, b: HostArray, expected: HostArray
-) -> tuple[float, float]:
-    """Seconds until the result is ready on the device, and with the transfers both ways."""
-
-    def with_transfers() -> Any:
-        conn.put("a", a)
-        conn.put("b", b)
-        conn.run(f"out = {text}")
-        return conn.get("out")
-
-    whole = measure(with_transfers)
-    check("gpuc", with_transfers(), expected, 2e-5)
-    return measure(lambda: conn.run(f"out = {text}")), whole
+) -> float:
+    """Seconds until the result is ready on the device."""
+    conn.put("a", a)
+    conn.put("b", b)
+    seconds = measure(lambda: conn.run(f"out = {text}"))
+    check("gpuc", conn.get("out"), expected, 2e-5)
+    return seconds
 
 
 def sweep(bench: Bench, text: str, shapes: list[tuple[int, ...]]) -> Iterator[Result]:
@@ -46,11 +40,13 @@ def sweep(bench: Bench, text: str, shapes: list[tuple[int, ...]]) -> Iterator[Re
         for shape in shapes:
             a, b = bench.random("a", shape, seed=1), bench.random("b", shape, seed=2)
             job = (text, a, b, chain(np, a, b) if text == CHAIN else a @ b)
-            own = time_job(bench.conn, *job)
+            resident = time_resident(bench.conn, *job)
+            whole = measure_in_c(bench.daemon, "job", "reused", f"out = {text}", "a", "b")
+            check("gpuc", bench.conn.get("out"), job[-1], 2e-5)
             # The CPU needs no bus, so the GPU is held to its resident time either way.
-            others = {name: time_job(conn, *job)[0] for name, conn in cpus.items()}
+            others = {name: time_resident(conn, *job) for name, conn in cpus.items()}
             size = " x ".join(f"{side:,}" for side in shape)
-            for how, seconds in zip(("resident", "with transfers"), own, strict=True):
+            for how, seconds in ("resident", resident), ("with transfers", whole):
                 yield Result(f"{text}, {size}, {how}", seconds, others)
 
 
