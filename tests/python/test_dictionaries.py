@@ -1,6 +1,7 @@
 """Text whose dictionary is on the device gives what DuckDB gives, in any order of entries."""
 
 import random
+from operator import eq, le, lt, ne
 
 import duckdb
 import pyarrow as pa
@@ -128,3 +129,13 @@ def test_concatenating(pair):
         "let t = a; for i in range(3) { t = concatenate([t, b[i * 9:i * 9 + 9]]) }; unique(t)",
         "from a union from b where row < 27 order by row, s",
     )
+
+
+@pytest.mark.parametrize("literal", ["", "b", "c", "d", "e"])
+def test_a_literal_compares_whether_or_not_the_column_has_it(conn, literal):
+    texts = ["d", "b", "d"]
+    conn.run('texts = ["d", "b", "d"]')
+    for symbol, compare in ("==", eq), ("!=", ne), ("<", lt), ("<=", le):
+        forward, backward = conn.eval(f'texts {symbol} "{literal}"; "{literal}" {symbol} texts')
+        assert forward.tolist() == [compare(text, literal) for text in texts]
+        assert backward.tolist() == [compare(literal, text) for text in texts]
