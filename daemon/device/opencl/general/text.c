@@ -4,15 +4,12 @@
 #include "device/opencl/steps/launchers.h"
 #include "ops/text_op.h"
 
-/* Those that any work on text may need. The others are built when a function first asks. */
 static enum status request_programs(struct launch *launch)
 {
-    static const enum text_op common[] = {TEXT_HASH, TEXT_COMPARE, TEXT_DIVERGE, TEXT_CONCAT,
-                                          TEXT_IS_UTF8};
-    for (size_t i = 0; i < ARRAY_LEN(common); i++) {
+    for (enum text_op op = 0; op < TEXT_OP_COUNT; op++) {
         struct synthetic text;
         synthetic_begin(&text, launch, STEP_TEXT, 1, 1, (const int64_t[]){1});
-        text.step.params.text = (struct text_settings){common[i], .present = 1 << TEXT_IN_BYTES};
+        text.step.params.text = (struct text_settings){op, .present = 1 << TEXT_IN_BYTES};
         synthetic_whole_array(&text, (struct plain_array){.type = TYPE_U8}, SLOT_READ,
                               TEXT_MAX_BYTES);
         TRY(synthetic_run(&text, &text_launcher));
