@@ -50,22 +50,22 @@ INLINE int next_candidate(struct str s, struct range starts, uint head, uint mas
     return at + lowest_bit(found & 0xffU << int_max(starts.from - at, 0));
 }
 
-INLINE int find_long(struct str s, struct range starts, struct str needle)
+/* Skips positions at which the text's hash is not the needle's. */
+INLINE int next_hash_match(struct str s, struct range starts, struct str needle)
 {
     const ulong base = 0x9e3779b97f4a7c15UL;
     ulong wanted = 0, hash = 0, power = 1;
+    NEVER_UNROLLED
     for (int i = 0; i < needle.length; i++) {
         wanted = wanted * base + needle.bytes[i];
         hash = hash * base + s.bytes[starts.from + i];
         power *= base;
     }
-    for (int at = starts.from; at < starts.to; at++) {
-        if (at > starts.from)
-            hash = hash * base + s.bytes[at - 1 + needle.length] - power * s.bytes[at - 1];
-        if (hash == wanted && occurs_at(s, at, needle))
-            return at;
-    }
-    return NOT_FOUND;
+    int at = starts.from;
+    NEVER_UNROLLED
+    while (hash != wanted && ++at < starts.to)
+        hash = hash * base + s.bytes[at - 1 + needle.length] - power * s.bytes[at - 1];
+    return at;
 }
 
 /* The first of `starts` where a needle that is not empty occurs, for one lane. */
@@ -74,11 +74,10 @@ INLINE int find_among(struct str s, struct range starts, struct str needle)
     starts.to = int_min(starts.to, s.length - needle.length + 1);
     if (starts.from >= starts.to)
         return NOT_FOUND;
-    if (needle.length > SHORT_NEEDLE_BYTES)
-        return find_long(s, starts, needle);
     const uint head = (uint)str_peek(needle, 0), mask = (uint)first_bytes(needle.length);
     for (; starts.from < starts.to; starts.from++) {
-        starts.from = next_candidate(s, starts, head, mask);
+        starts.from = needle.length > SHORT_NEEDLE_BYTES ? next_hash_match(s, starts, needle)
+                                                         : next_candidate(s, starts, head, mask);
         if (starts.from < starts.to && occurs_at(s, starts.from, needle))
             return starts.from;
     }
@@ -110,13 +109,16 @@ INLINE struct range occurrence_share(struct lanes lanes, struct str s, struct st
     if (lanes.count == 1)
         return share;
     int at = share.from;
-    for (int spanning = at; spanning != NOT_FOUND;) {
-        at = spanning;
-        spanning = find_among(s, (struct range){int_max(at - needle.length + 1, 0), at}, needle);
-    }
-    while (at < share.from) {
-        const int found = find_among(s, (struct range){at, share.from}, needle);
-        at = found == NOT_FOUND ? share.from : found + needle.length;
+    for (bool goes_back = true; goes_back || at < share.from;) {
+        const struct range spanning = {int_max(at - needle.length + 1, 0), at};
+        const int found =
+            find_among(s, goes_back ? spanning : (struct range){at, share.from}, needle);
+        if (found != NOT_FOUND)
+            at = goes_back ? found : found + needle.length;
+        else if (goes_back)
+            goes_back = false;
+        else
+            at = share.from;
     }
     return (struct range){at, share.to};
 }

@@ -12,6 +12,9 @@
 #define LOCAL local
 /* Even on a CPU, where the compiler can then drop unused operands and make shifts constant. */
 #define ALWAYS_UNROLLED _Pragma("unroll")
+/* For a loop that is seldom run or short, and has many copies, which would be slow to build. */
+#define NEVER_UNROLLED _Pragma("unroll 1")
+#define PARTLY_UNROLLED _Pragma("unroll 4")
 #else
 #include <limits.h>
 #include <stdbool.h>
@@ -21,6 +24,8 @@
 #define LOCAL
 #define UNROLLED
 #define ALWAYS_UNROLLED
+#define NEVER_UNROLLED
+#define PARTLY_UNROLLED
 #define BARRIER()
 #define INLINE static inline
 typedef unsigned char uchar;
@@ -107,6 +112,7 @@ INLINE int lanes_min(struct lanes lanes, int value)
         return value;
     lanes.scratch[lanes.lane] = value;
     BARRIER();
+    PARTLY_UNROLLED
     for (int other = 0; other < lanes.count; other++)
         value = int_min(value, (int)lanes.scratch[other]);
     BARRIER();
@@ -130,6 +136,7 @@ INLINE struct lane_sums lanes_scan(struct lanes lanes, long value)
     lanes.scratch[lanes.lane] = value;
     BARRIER();
     ulong before = 0, total = 0;
+    PARTLY_UNROLLED
     for (int other = 0; other < lanes.count; other++) {
         before = other == lanes.lane ? total : before;
         total += (ulong)lanes.scratch[other];

@@ -31,8 +31,13 @@ INLINE void run_substring(struct text_point *p)
 
 INLINE bool is_among(struct str chars, struct str s, int at, int end)
 {
-    return find_among(chars, (struct range){0, TEXT_PATTERN_BYTES}, str_part(s, at, end)) !=
-           NOT_FOUND;
+    const ulong wanted = str_peek(s, at), mask = first_bytes(end - at);
+    const int n_starts = int_min(chars.length - (end - at) + 1, TEXT_PATTERN_BYTES);
+    NEVER_UNROLLED
+    for (int start = 0; start < n_starts; start++)
+        if (((str_peek(chars, start) ^ wanted) & mask) == 0)
+            return true;
+    return false;
 }
 
 /* Where the range's first character that is not one of `chars` starts. */

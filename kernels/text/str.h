@@ -38,6 +38,7 @@ INLINE ulong str_peek(struct str s, int at)
 {
     ulong word = 0;
     if (s.room - at < 16) {
+        NEVER_UNROLLED
         for (int i = int_min(8, s.length - at) - 1; i >= 0; i--)
             word = word << 8 | s.bytes[at + i];
         return word;

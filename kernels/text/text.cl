@@ -1,10 +1,11 @@
-/* The program of a text step, for one routine (text/point.h).
+/* A program of a text step, with one kernel for one routine (text/point.h).
  *
  * `short_points` gives each point one item. On a GPU it only lists the points that have a long
  * string, which would stall their neighbours, and `long_points` gives each of those a work-group.
  *
  * Requires from "generated.h":
  *   ROUTINE       the routine, whose file it includes
+ *   LONG_POINTS   which of the kernels it has; both together are slow to build
  *   GROUP         the items of a work-group
  *   N_SHARED      how many of the routine's first texts its lanes can share
  *   LONG_BYTES    the most bytes of those that one item takes
@@ -15,8 +16,9 @@
 
 #include "text/point.h"
 
-#if !defined(ROUTINE) || !defined(GROUP) || !defined(N_SHARED) || !defined(LONG_BYTES)
-#error "define ROUTINE, GROUP, N_SHARED and LONG_BYTES first"
+#if !defined(ROUTINE) || !defined(LONG_POINTS) || !defined(GROUP) || !defined(N_SHARED) || \
+    !defined(LONG_BYTES)
+#error "define ROUTINE, LONG_POINTS, GROUP, N_SHARED and LONG_BYTES first"
 #endif
 
 #define INPUT_PARAM(number) global const uchar *restrict input_##number,
@@ -34,6 +36,7 @@
         }                                 \
     }
 
+#if !LONG_POINTS
 INLINE bool is_long(const struct text_point *p)
 {
     bool found = false;
@@ -60,8 +63,7 @@ KERNEL(GROUP) short_points(TEXT_PARAMS, int each)
         }
     }
 }
-
-#if !SERIAL && N_SHARED > 0
+#else
 KERNEL(GROUP) long_points(TEXT_PARAMS)
 {
     local long scratch[GROUP];

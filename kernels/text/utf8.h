@@ -78,6 +78,7 @@ INLINE int find_char(struct str s, struct range range, long index)
     for (int at = range.from; at < range.to && index >= 0; at += 8) {
         ulong starts = char_starts(s, at, range.to);
         if (index < count_bits(starts)) {
+            NEVER_UNROLLED
             for (; index > 0; index--)
                 starts &= starts - 1;
             return at + lowest_bit(starts) / 8;

@@ -1,4 +1,4 @@
-/* STEP_TEXT, by kernels/text/text.cl. It fuses nothing, and has one program for each routine. */
+/* STEP_TEXT, by kernels/text/text.cl. It fuses nothing, and has programs for each routine. */
 #include "device/opencl/codegen/source.h"
 #include "device/opencl/steps/launchers.h"
 #include "ops/text_op.h"
@@ -13,17 +13,24 @@ enum {
 struct text_variant {
     char family[8]; /* keeps the program's key apart from those of other launchers */
     int op;
+    int long_points;
+};
+
+struct text_program {
+    const struct opencl_facts *facts;
+    struct text_variant variant;
 };
 
 static void generate(const void *context, struct text *out)
 {
-    const struct launch *launch = context;
-    const struct text_routine *routine = &text_routines[launch->step->params.text.op];
-    struct source source = {.facts = launch->facts, .tuning = tuning_of(launch->facts)};
+    const struct text_program *wanted = context;
+    const struct text_routine *routine = &text_routines[wanted->variant.op];
+    struct source source = {.facts = wanted->facts, .tuning = tuning_of(wanted->facts)};
     source_set_program(&source, "text/text.cl");
     source_define(&source, "IN_KERNEL", true);
     source_define(&source, "LONG_INDICES", false);
     source_define(&source, "SERIAL", source.tuning.group_size == 1);
+    source_define(&source, "LONG_POINTS", wanted->variant.long_points);
     source_define(&source, "GROUP", source.tuning.group_size);
     source_define(&source, "N_SHARED", routine->n_shared);
     source_define(&source, "LONG_BYTES", LANE_BYTES * source.tuning.group_size);
@@ -67,31 +74,40 @@ static bool may_have_long_points(const struct step *step, const struct tuning *t
     return false;
 }
 
+static enum status get_program(struct launch *launch, bool long_points,
+                               struct compiled_program **program)
+{
+    const struct text_program wanted = {launch->facts,
+                                        {"text", launch->step->params.text.op, long_points}};
+    const struct program_recipe recipe = {&wanted.variant, sizeof(wanted.variant), generate,
+                                          &wanted, .name = step_kind_name(STEP_TEXT)};
+    return launch_program(launch, &recipe, program);
+}
+
 static enum status run(struct launch *launch)
 {
     const struct tuning tuning = tuning_of(launch->facts);
-    const struct text_variant variant = {"text", launch->step->params.text.op};
-    const struct program_recipe recipe = {&variant, sizeof(variant), generate, launch,
-                                          .name = step_kind_name(STEP_TEXT)};
-    struct compiled_program *program;
-    TRY(launch_program(launch, &recipe, &program));
-
     const int64_t n_points = step_rows(launch->step);
     const bool lists = may_have_long_points(launch->step, &tuning);
+    struct compiled_program *for_short, *for_long = NULL;
+    TRY(get_program(launch, false, &for_short));
+    if (lists)
+        TRY(get_program(launch, true, &for_long));
+
     cl_mem listed = NULL;
     if (lists) {
         TRY(launch_scratch(launch, (uint64_t)(1 + n_points) * sizeof(cl_uint), &listed));
         TRY(launch_fill(launch, listed, 0, sizeof(cl_uint), 0));
     }
     const int each = tuning.group_size > 1 ? 1 : MAX(tuning.group_points / POINT_COST, 1);
-    struct kernel_call call = text_kernel_call(launch, program, "short_points", listed);
+    struct kernel_call call = text_kernel_call(launch, for_short, "short_points", listed);
     kernel_call_int(&call, each);
     TRY(kernel_call_enqueue(&call, (size_t)divide_up(n_points, (int64_t)each * tuning.group_size),
                             (size_t)tuning.group_size));
     if (!lists)
         return OK;
     const int64_t enough = (int64_t)launch->facts->compute_units * tuning.groups_per_unit;
-    call = text_kernel_call(launch, program, "long_points", listed);
+    call = text_kernel_call(launch, for_long, "long_points", listed);
     return kernel_call_enqueue(&call, (size_t)MIN(n_points, enough), (size_t)tuning.group_size);
 }
 
