@@ -22,4 +22,14 @@
 
 #define EACH_POINT(k) ROLLED for (int k = 0; k < POINTS; k++)
 
+/* These enclose code that makes `result` from `a` and `b`, at each point of run_routine's
+ * registers. */
+#define BEGIN_POINT                                \
+    EACH_POINT (k) {                               \
+        const ulong a = firsts[k], b = seconds[k]; \
+        ulong result = 0;
+#define END_POINT        \
+    results[k] = result; \
+    }
+
 #endif

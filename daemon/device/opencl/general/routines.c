@@ -175,17 +175,27 @@ static bool device_has(const struct source *source, struct routine routine)
 static struct variable write_operand(struct source *source, enum type type, char name)
 {
     struct variable operand = variable_named(type, 1, "%c_value", name);
-    struct snippet bits = snippet("as_%s((%s)%c[k])", variable_type(memory_type(type), 1).text,
+    struct snippet bits = snippet("as_%s((%s)%c)", variable_type(memory_type(type), 1).text,
                                   variable_type(unsigned_type(type_size(type)), 1).text, name);
     variable_declare(source, operand, "%s", variable_from_memory(source, type, 1, bits.text).text);
     return operand;
 }
 
+/* A CPU's item has many points, so each routine loops over them. A GPU's has few, and one loop
+ * round the choice of routine is far quicker to build. */
+static bool routines_loop(const struct source *source)
+{
+    return source->tuning.group_size == 1;
+}
+
 static void write_routine(struct source *source, struct routine routine)
 {
     struct variable args[OP_MAX_ARITY];
-    source_line(source, "    case %d: EACH_POINT(k) { /* %s, %s to %s */", routine_opcode(routine),
-                op_name(routine.op), type_name(routine.from), type_name(routine.to));
+    source_line(source, "    case %d: %s /* %s, %s to %s */", routine_opcode(routine),
+                routines_loop(source) ? "BEGIN_POINT" : "{", op_name(routine.op),
+                type_name(routine.from), type_name(routine.to));
+    if (op_arity(routine.op) > 2)
+        source_line(source, "    const ulong c = thirds[k];");
     for (int i = 0; i < op_arity(routine.op); i++)
         args[i] = write_operand(source, routine.from, (char)('a' + i));
     operation_write(source, variable_named(routine.to, 1, "value"), routine.op, args);
@@ -193,7 +203,8 @@ static void write_routine(struct source *source, struct routine routine)
                        : routine.to == TYPE_F32                ? "as_uint(value)"
                        : memory_type(routine.to) != routine.to ? "value_raw"
                                                                : "value";
-    source_line(source, "    result[k] = %s;\n    } break;", bits);
+    source_line(source, "    result = %s;\n    %s break;", bits,
+                routines_loop(source) ? "END_POINT" : "}");
 }
 
 void routines_write(struct source *source, enum repertoire repertoire)
@@ -201,11 +212,12 @@ void routines_write(struct source *source, enum repertoire repertoire)
     need_list();
     source_need(source, "general/each_point.cl");
     source_line(source,
-                "\nDISPATCHER void run_routine(int opcode, local ulong *result, local const "
-                "ulong *a,\n    local const ulong *b, local const ulong *c)\n{\n"
-                "    switch (opcode) {");
+                "\nDISPATCHER void run_routine(int opcode, local ulong *results, local const "
+                "ulong *firsts,\n    local const ulong *seconds, local const ulong *thirds)\n{\n"
+                "    %s switch (opcode) {",
+                routines_loop(source) ? "" : "BEGIN_POINT");
     for (const struct routine *routine = list.all; routine < list.all + list.count; routine++)
         if (routine_repertoire(*routine) <= repertoire && device_has(source, *routine))
             write_routine(source, *routine);
-    source_line(source, "    }\n}");
+    source_line(source, "    } %s\n}", routines_loop(source) ? "" : "END_POINT");
 }
