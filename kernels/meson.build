@@ -51,7 +51,7 @@ kernel_files = files(
   'general/row_order.cl',
   'general/row_scan.cl',
   'general/row_terms.cl',
-  'general/row_tiles.cl',
+  'general/row_tiles.cl', 'general/row_units.cl',
   'general/rows.cl',
   'general/rows_shape.h',
   'hash/hash.cl',

@@ -4,7 +4,7 @@
 #ifndef GENERAL_ROW_TILES_CL
 #define GENERAL_ROW_TILES_CL
 
-#include "general/row_scan.cl"
+#include "general/row_units.cl"
 #include "scan/lookback.cl"
 
 /* Gives the total of this subgroup's share of a tile, as scan/tile.cl does. */

@@ -6,7 +6,7 @@
  *
  * Requires from "generated.h", besides what rows/rows.cl and row_terms.cl list:
  *   SCANS      whether the accumulator is a sum, and so has the kernel `scan`
- *   ONE_PASS   whether it has `scan_one_pass` too */
+ *   ONE_PASS   whether the program has `scan_one_pass` instead of the others */
 #include "generated.h"
 
 #include "general/row_order.cl"
@@ -15,6 +15,9 @@
 #error "define SCANS and ONE_PASS first"
 #endif
 
+#if ONE_PASS
+#include "general/row_tiles.cl"
+#else
 /* Where a row has more lanes than a work-group has items, an item stands for several neighbours. */
 INLINE state join_item(const struct row *row, const struct rows_task *task)
 {
@@ -46,6 +49,4 @@ KERNEL(GROUP) reduce(ROWS_PARAMS(shape))
 #if SCANS
 #include "general/row_scan.cl"
 #endif
-#if ONE_PASS
-#include "general/row_tiles.cl"
 #endif

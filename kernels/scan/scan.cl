@@ -7,7 +7,8 @@
  *
  * Requires from "generated.h", besides what rows/rows.cl lists:
  *   SUM_T        the type of the step's one accumulator
- *   SLAB_UNITS   an item's units in each slab of tile.cl; 0 for no `scan_one_pass`
+ *   SLAB_UNITS   an item's units in each slab of tile.cl, for a program of `scan_one_pass` alone;
+ *                0 for one of the other two kernels
  *   store_point(s, p, sums) for each width, which stores the running sums of a unit */
 #include "generated.h"
 
@@ -52,6 +53,9 @@
 #include "scan/tasks.cl"
 #endif
 
+#if SLAB_UNITS > 0
+#include "scan/one_pass.cl"
+#else
 #define TASK sum_parts
 #define SCRATCH_T WIDEST_ROW(batch)
 #define FIXED_LANES 0
@@ -61,7 +65,4 @@
 #define SCRATCH_T WIDEST_ROW(batch)
 #define FIXED_LANES 0
 #include "rows/kernel.cl"
-
-#if SLAB_UNITS > 0
-#include "scan/one_pass.cl"
 #endif

@@ -45,9 +45,10 @@ static struct row_terms terms_of(enum reduce_op op, const struct row_arrays *arr
     return terms;
 }
 
-static struct kernel_call begin_call(const struct row_job *job, const char *kernel_name)
+static struct kernel_call begin_call(const struct row_job *job, struct compiled_program *program,
+                                     const char *kernel_name)
 {
-    struct kernel_call call = kernel_call_begin(job->launch, job->program.program, kernel_name);
+    struct kernel_call call = kernel_call_begin(job->launch, program, kernel_name);
     kernel_call_memory(&call, job->arrays->values.memory);
     kernel_call_memory(&call, job->arrays->predicates.memory);
     kernel_call_memory(&call, job->arrays->results.memory);
@@ -65,7 +66,7 @@ static enum status run_parts(struct row_job *job, const char *kernel_name)
         divide_up(tuning_of(job->launch->facts).group_points, MAX(terms / shape->order.parts, 1));
     shape->group_rows = round_up(rows, MAX(job->program.group_size >> shape->order.lanes_log2, 1));
     shape->row_shares = divisor_of(divide_up(shape->layout.rows, shape->group_rows), TYPE_I64);
-    struct kernel_call call = begin_call(job, kernel_name);
+    struct kernel_call call = begin_call(job, job->program.program, kernel_name);
     return kernel_call_enqueue(&call, (size_t)(shape->row_shares.value * shape->order.parts),
                                (size_t)job->program.group_size);
 }
@@ -76,7 +77,7 @@ static enum status run_tiles(const struct row_job *job, int64_t row_tiles)
     const struct divisor tiles = divisor_of(row_tiles, TYPE_I64);
     cl_mem words = NULL;
     TRY(scan_take_lookback(job->launch, all_tiles, job->program.state_bytes, &words));
-    struct kernel_call call = begin_call(job, "scan_one_pass");
+    struct kernel_call call = begin_call(job, job->program.one_pass, "scan_one_pass");
     kernel_call_bytes(&call, &tiles, sizeof(tiles));
     kernel_call_memory(&call, words);
     return kernel_call_enqueue(&call, (size_t)all_tiles, (size_t)job->program.group_size);

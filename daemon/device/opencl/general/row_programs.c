@@ -13,25 +13,44 @@ static void choose_method(const struct step *step, const struct tuning *tuning, 
     method->group_size = row_group_size(step, tuning, method);
 }
 
-static void write_program(struct source *source, const void *method)
+static void write_program(struct source *source, const void *memory)
 {
+    const struct scan_method *method = memory;
     const struct step *step = source->step;
-    bool scans = step->kind == STEP_SCAN;
     source_set_program(source, "general/rows.cl");
     source_define(source, "FLOAT_TERMS", type_is_float(step->code->type));
     source_define(source, "EXTREMES", keeps_position(step->accumulators));
-    source_define(source, "SCANS", scans);
-    source_define(source, "ONE_PASS",
-                  scans && scan_has_one_pass(source->facts, &source->tuning, method));
+    source_define(source, "SCANS", step->kind == STEP_SCAN);
+    source_define(source, "ONE_PASS", method->in_one_pass);
     source_line(source, "#define TERM_T %s", variable_type(step->code->type, 1).text);
-    rows_write(source, method);
+    rows_write(source, &method->rows);
+}
+
+/* Of the launch's step. */
+static enum status get_programs(struct launch *launch, struct row_program *program)
+{
+    static const struct generator generator = {sizeof(struct scan_method), choose_method,
+                                               write_program};
+    struct prepared *chosen = NULL;
+    const struct prepared *prepared = NULL;
+    TRY(generator_choose(launch, &generator, &chosen));
+    TRY(generator_prepare(launch, &generator, &prepared));
+    struct scan_method method = *(const struct scan_method *)prepared->method;
+    program->program = prepared->program;
+    program->group_size = method.rows.group_size;
+    if (launch->step->kind != STEP_SCAN ||
+        !scan_has_one_pass(launch->facts, &prepared->tuning, &method.rows))
+        return OK;
+    method.in_one_pass = true;
+    generator_change_method(&generator, chosen, &method);
+    TRY(generator_prepare(launch, &generator, &prepared));
+    program->one_pass = prepared->program;
+    return OK;
 }
 
 enum status row_program_get(struct launch *launch, enum reduce_op op, enum type type,
                             struct row_program *program)
 {
-    static const struct generator generator = {sizeof(struct row_method), choose_method,
-                                               write_program};
     bool is_arithmetic = op == REDUCE_SUM || op == REDUCE_PROD;
     bool is_ordered = is_arithmetic && type_is_float(type);
     enum type term = is_ordered ? type : TYPE_I64;
@@ -49,16 +68,13 @@ enum status row_program_get(struct launch *launch, enum reduce_op op, enum type 
             &(const struct accumulator){is_arithmetic ? op : REDUCE_ARGMIN, 0, NO_INSTR},
         .id = synthetic_new_id(),
     };
+    *program = (struct row_program){.state_bytes = accumulators_size(&any_rows, TYPE_I64, 1),
+                                    .is_ordered = is_ordered};
     const struct step *own = launch->step;
-    const struct prepared *prepared = NULL;
     launch->step = &any_rows;
-    enum status status = generator_prepare(launch, &generator, &prepared);
+    enum status status = get_programs(launch, program);
     launch->step = own;
-    TRY(status);
-    const struct row_method *method = (const void *)prepared->method;
-    *program = (struct row_program){prepared->program, method->group_size,
-                                    accumulators_size(&any_rows, TYPE_I64, 1), is_ordered};
-    return OK;
+    return status;
 }
 
 /* PoCL generates code only for the kernels that a rehearsal launches. */

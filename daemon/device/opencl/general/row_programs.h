@@ -6,6 +6,7 @@
 
 struct row_program {
     struct compiled_program *program;
+    struct compiled_program *one_pass; /* of `scan_one_pass`; NULL where there is no such scan */
     int group_size;
     size_t state_bytes;
     bool is_ordered; /* its result depends on the order of the terms */

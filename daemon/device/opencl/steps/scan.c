@@ -53,11 +53,13 @@ static void write_point_stores(struct source *source, const struct row_method *m
 
 static void write_program(struct source *source, const void *memory)
 {
-    const struct row_method *method = memory;
+    const struct scan_method *scan = memory;
+    const struct row_method *method = &scan->rows;
     const struct step *step = source->step;
     source_set_program(source, "scan/scan.cl");
     source_define(source, "SLAB_UNITS",
-                  scan_slab_units(source->facts, step, &source->tuning, method));
+                  scan->in_one_pass ? scan_slab_units(source->facts, step, &source->tuning, method)
+                                    : 0);
     source_line(source, "#define SUM_T %s",
                 variable_type(step->code[step->accumulators[0].value].type, 1).text);
     rows_write(source, method);
@@ -96,15 +98,20 @@ static enum status run(struct launch *launch)
     const struct tuning tuning = tuning_of(launch->facts);
     const struct snippet options =
         capped_options(launch->facts, tuning.scan_registers, tuning.group_size);
-    const struct generator generator = {sizeof(struct row_method), row_method_choose, write_program,
-                                        .options = options.text};
+    const struct generator generator = {sizeof(struct scan_method), row_method_choose,
+                                        write_program, .options = options.text};
+    struct prepared *chosen = NULL;
+    TRY(generator_choose(launch, &generator, &chosen));
+    struct scan_method method = *(const struct scan_method *)chosen->method;
+    struct row_shape tiled = rows_launch_shape(launch, &tuning, &method.rows);
+    int64_t tiles = scan_cut_tiles(
+        &tiled, &method.rows, scan_slab_units(launch->facts, launch->step, &tuning, &method.rows));
+    method.in_one_pass = tiles > 0;
+    generator_change_method(&generator, chosen, &method);
+
     struct row_launch rows;
     TRY(rows_begin(&rows, launch, &generator));
-    const struct row_method *method = (const void *)rows.prepared->method;
-    struct row_shape tiled = rows.shape;
-    int64_t tiles = scan_cut_tiles(&tiled, method,
-                                   scan_slab_units(launch->facts, launch->step, &tuning, method));
-    if (tiles > 0)
+    if (method.in_one_pass)
         return run_one_pass(launch, rows.prepared, &tiled.along, tiles);
     if (rows.shape.parts > 1)
         TRY(rows_run_parts(&rows, "sum_parts"));

@@ -4,9 +4,15 @@
 #include "device/opencl/steps/rows.h"
 #include "kernels/scan/shape.h"
 
+/* The kernel for one pass has a program of its own, since all together are slow to build. */
+struct scan_method {
+    struct row_method rows;
+    int in_one_pass;
+};
+
 bool scan_has_one_pass(const struct opencl_facts *facts, const struct tuning *tuning,
                        const struct row_method *method);
-/* An item's units in each slab of a scan in one pass; 0 if the program has no such scan. */
+/* An item's units in each slab of a scan in one pass; 0 if there is no such scan. */
 int scan_slab_units(const struct opencl_facts *facts, const struct step *step,
                     const struct tuning *tuning, const struct row_method *method);
 /* Cuts a row into tiles and gives their number, or 0 if it is not to be scanned in one pass. */
