@@ -17,6 +17,18 @@ static void generate(const void *context, struct text *source)
     includes_expand(source, "common/checks.cl", NULL);
 }
 
+static const struct program_recipe RECIPE = {"", 1, generate, .name = "settle_checks"};
+
+enum status checks_request_program(struct launch *launch)
+{
+    if (launch->facts->has_int64_atomics)
+        return OK;
+    struct compiled_program *program;
+    TRY(launch_program(launch, &RECIPE, &program));
+    struct kernel_call call = kernel_call_begin(launch, program, "settle_checks");
+    return kernel_call_enqueue(&call, 1, 1);
+}
+
 enum status checks_init(struct opencl *cl, struct error *err)
 {
     static const cl_uint CLEAN = UINT32_MAX;
@@ -54,7 +66,6 @@ static enum status settle(struct launch *launch, struct compiled_program *progra
 
 enum status checks_run(struct launch *launch, enum status (*run)(struct launch *launch))
 {
-    static const struct program_recipe RECIPE = {"", 1, generate, .name = "settle_checks"};
     cl_mem status_word = launch->status_word;
     if (!launch->step || !launch->step->has_checks || launch->facts->has_int64_atomics)
         return run(launch);

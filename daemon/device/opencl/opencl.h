@@ -103,6 +103,8 @@ void opencl_learn_facts(struct opencl *cl);
 
 /* checks.c */
 enum status checks_init(struct opencl *cl, struct error *err);
+/* This and small_reads_request_program are for the rehearsal of warm.c. */
+enum status checks_request_program(struct launch *launch);
 /* Calls `run`, and sees that the step's failed checks reach the job's status word. */
 enum status checks_run(struct launch *launch, enum status (*run)(struct launch *launch));
 
@@ -142,6 +144,7 @@ void opencl_unpin(struct backend *backend, void *pinned);
 
 /* small_reads.c */
 enum status small_reads_init(struct opencl *cl, struct error *err);
+enum status small_reads_request_program(struct launch *launch);
 /* Between steps. False if the read has to be queued now. */
 bool small_reads_hold(struct opencl *cl, cl_mem memory, uint64_t offset_bytes,
                       struct delivery delivery);

@@ -28,6 +28,18 @@ static void generate(const void *context, struct text *source)
     includes_expand(source, "transfer/gather_reads.cl", NULL);
 }
 
+static const struct program_recipe RECIPE = {"", 1, generate, .name = "gather_reads"};
+
+enum status small_reads_request_program(struct launch *launch)
+{
+    if (tuning_of(launch->facts).held_reads < GATHER_MIN_PIECES)
+        return OK;
+    struct compiled_program *program;
+    TRY(launch_program(launch, &RECIPE, &program));
+    struct kernel_call call = kernel_call_begin(launch, program, "gather_reads");
+    return kernel_call_enqueue(&call, 1, MIN(GROUP_SIZE, call.max_group_size));
+}
+
 static size_t group_size(const struct kernel *kernel)
 {
     return MIN(GROUP_SIZE, kernel->max_group_size);
@@ -36,7 +48,6 @@ static size_t group_size(const struct kernel *kernel)
 /* NULL until it has been built, which nothing waits for. */
 static const struct kernel *gather_kernel(struct opencl *cl)
 {
-    static const struct program_recipe RECIPE = {"", 1, generate, .name = "gather_reads"};
     struct compiled_program *program;
     struct kernel *kernel = NULL;
     struct error ignored = {0};

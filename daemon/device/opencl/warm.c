@@ -76,6 +76,13 @@ static void publish(struct opencl *cl, const struct error *failure)
     pthread_mutex_unlock(&warming->lock);
 }
 
+static enum status request_programs(struct launch *launch)
+{
+    TRY(checks_request_program(launch));
+    TRY(general_request_programs(launch));
+    return small_reads_request_program(launch);
+}
+
 void opencl_tend(struct backend *backend)
 {
     struct opencl *cl = opencl_of(backend);
@@ -84,7 +91,7 @@ void opencl_tend(struct backend *backend)
             each->is_general = false;
     struct rehearsal rehearsal = {NEED_WARM, .deadline_ns = now_ns() + LISTING_SLICE_NS};
     struct error failure = {0};
-    launch_rehearse_alone(cl, general_request_programs, &rehearsal, &failure);
+    launch_rehearse_alone(cl, request_programs, &rehearsal, &failure);
     if (rehearsal.was_cut_short)
         backend_wake(backend);
     else
