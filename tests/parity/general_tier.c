@@ -22,23 +22,45 @@ static void start_general(const char *memory_limit)
                        memory_limit));
 }
 
+static void run_case(const struct parity_case *row, gpuc_type type, struct sizes sizes,
+                     uint64_t *state, struct target target)
+{
+    struct trial trial = {row, type, sizes, text_replace(row->text, "$T", gpuc_type_name(type))};
+    for (; trial.n_inputs < MAX_INPUTS && row->inputs[trial.n_inputs].name; trial.n_inputs++)
+        trial.inputs[trial.n_inputs] = input_new(&row->inputs[trial.n_inputs], type, sizes, state);
+    uint64_t before = programs_loaded();
+    struct answer answer = answer_fused(target, &trial);
+    ck_assert_msg(!answer.err.status || row->fails, "%s: %.1500s", trial_label(&trial),
+                  answer.err.message);
+    ck_assert_msg(programs_loaded() == before, "%s needed a new program: %.2000s",
+                  trial_label(&trial), row->text);
+    answer_free(&answer);
+    for (int i = 0; i < trial.n_inputs; i++)
+        input_free(&trial.inputs[i]);
+}
+
 static void run_random_pipeline(int number, struct target target)
 {
     struct parity_case row = random_case(number);
     uint64_t state = settings.seed << 32 | (uint64_t)number;
     struct sizes sizes = {3 + random_below(&state, 40), 3 + random_below(&state, 300), 3};
-    struct trial trial = {&row, row.inputs[0].type, sizes, row.text};
-    for (; trial.n_inputs < MAX_INPUTS; trial.n_inputs++)
-        trial.inputs[trial.n_inputs] =
-            input_new(&row.inputs[trial.n_inputs], trial.type, sizes, &state);
-    uint64_t before = programs_loaded();
-    struct answer answer = answer_fused(target, &trial);
-    ck_assert_msg(!answer.err.status, "%s: %.1500s", trial_label(&trial), answer.err.message);
-    ck_assert_msg(programs_loaded() == before, "%s needed a new program: %.2000s",
-                  trial_label(&trial), row.text);
-    answer_free(&answer);
-    for (int i = 0; i < trial.n_inputs; i++)
-        input_free(&trial.inputs[i]);
+    run_case(&row, row.inputs[0].type, sizes, &state, target);
+}
+
+/* Every case of the families that work on tables, in each of its types. */
+static void run_table_cases(struct target target)
+{
+    static const struct family *const families[] = {
+        &order_family,  &relational_family, &dictionary_family,
+        &window_family, &text_family,       &decimals_family,
+    };
+    uint64_t state = settings.seed;
+    for (size_t i = 0; i < ARRAY_LEN(families); i++)
+        for (const struct parity_case *row = families[i]->cases;
+             row < families[i]->cases + families[i]->n_cases; row++)
+            for (gpuc_type type = GPUC_BOOL; row->types >> type; type++)
+                if (row->types & ONLY(type))
+                    run_case(row, type, (struct sizes){33, 1031, 3}, &state, target);
 }
 
 static void run_tpch(const char *folder)
@@ -60,6 +82,7 @@ void closed_set_check(void)
     const struct target target = {session.conn, test_format("%s0", settings.device_kind)};
     for (int i = 0; i < N_RANDOM_PIPELINES; i++)
         run_random_pipeline(FIRST_RANDOM_PIPELINE + i, target);
+    run_table_cases(target);
     const char *tpch = data_path("../jobs/tpch");
     if (tpch)
         run_tpch(tpch);
