@@ -1,11 +1,15 @@
 /* The program for products too small to fill a tile, such as a million of 3 x 3. One work-item
  * sums each element.
  *
- * Requires only what matmul/common.cl and matmul/multiply.cl list. */
+ * Requires SUM_IS_FLOAT from "generated.h", and what matmul/common.cl lists. */
 #include "matmul/common.cl"
 
-#define WIDTH 1
-#include "matmul/multiply.cl"
+/* Left to choose, Intel's compiler fuses these in some programs and not in others. */
+#if SUM_IS_FLOAT
+#define MULTIPLY_ADD fma
+#else
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
 
 kernel void matmul(MATMUL_PARAMS(args, shape, partials))
 {
@@ -15,6 +19,6 @@ kernel void matmul(MATMUL_PARAMS(args, shape, partials))
     const point element = unravel(s, ORIGIN, get_global_id(0), 0, K_AXIS, -1);
     sum_t sum = 0;
     for (point p = element; p.at[K_AXIS] < DIM(s, K_AXIS); p.at[K_AXIS]++)
-        sum = scalar_multiply_add(scalar_left(s, p), scalar_right(s, p), sum);
+        sum = MULTIPLY_ADD(scalar_left(s, p), scalar_right(s, p), sum);
     scalar_result(s, element, sum);
 }
