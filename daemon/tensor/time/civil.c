@@ -26,10 +26,10 @@ static const int64_t microseconds_in[] = {[UNIT_DAY] = MICROSECONDS_PER_DAY,
                                           [UNIT_MILLISECOND] = 1000,
                                           [UNIT_MICROSECOND] = 1};
 
-/* Both are i32, and count from 0. */
+/* All are i32, and count from 0. */
 struct month_and_day {
-    struct node *months; /* since January of the shifted year 0 */
-    struct node *day;
+    struct node *months;             /* since January of the shifted year 0 */
+    struct node *year, *month, *day; /* the year is shifted too */
 };
 
 /* x * factor + offset. */
@@ -62,8 +62,11 @@ static struct month_and_day date_of_days(struct graph *g, struct node *days)
     struct node *years = take_periods(g, &days, 4, 3, DAYS_PER_4_YEARS);
     struct node *months = take_periods(g, &days, 5, 2, DAYS_PER_5_MONTHS);
     years = node_binary(g, OP_ADD, years, node_binary_int(g, OP_MUL, centuries, 100));
+    months = node_binary_int(g, OP_ADD, months, MONTHS_BEFORE_MARCH);
     return (struct month_and_day){
-        node_binary(g, OP_ADD, affine(g, years, 12, MONTHS_BEFORE_MARCH), months), days};
+        node_binary(g, OP_ADD, node_binary_int(g, OP_MUL, years, 12), months),
+        node_binary(g, OP_ADD, years, node_binary_int(g, OP_QUOTIENT, months, 12)),
+        node_binary_int(g, OP_REMAINDER, months, 12), days};
 }
 
 static struct node *first_day_of(struct graph *g, struct node *months)
@@ -111,10 +114,8 @@ static struct node *calendar_field(struct graph *g, struct node *days, enum time
         return node_binary_int(g, OP_ADD, weeks_before(g, days), 1);
     struct month_and_day date = date_of_days(g, days);
     if (field == FIELD_YEAR)
-        return node_binary_int(g, OP_SUB, node_binary_int(g, OP_QUOTIENT, date.months, 12),
-                               400 * SHIFT_400_YEARS);
-    struct node *count =
-        field == FIELD_DAY ? date.day : node_binary_int(g, OP_REMAINDER, date.months, 12);
+        return node_binary_int(g, OP_SUB, date.year, 400 * SHIFT_400_YEARS);
+    struct node *count = field == FIELD_DAY ? date.day : date.month;
     if (field == FIELD_QUARTER)
         count = node_binary_int(g, OP_QUOTIENT, count, 3);
     return node_binary_int(g, OP_ADD, count, 1);
