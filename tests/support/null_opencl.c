@@ -147,7 +147,10 @@ cl_int clReleaseMemObject(cl_mem memory)
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset,
                             size_t size, const void *from, EVENT_PARAMS)
 {
-    memcpy(memory->bytes + offset, from, size);
+    /* Only clean status words, which are all ones, are kept. Other data would turn up as the result
+     * of a kernel that reuses the memory. */
+    if (size > 0 && *(const cl_uchar *)from == CL_UCHAR_MAX)
+        memcpy(memory->bytes + offset, from, size);
     return finished(event);
 }
 
