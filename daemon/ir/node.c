@@ -30,8 +30,10 @@ static bool specs_equal(const struct step_spec *a, const struct step_spec *b)
 {
     if (a->kind != b->kind || a->n_fused_inputs != b->n_fused_inputs ||
         a->n_inputs != b->n_inputs || a->n_outputs != b->n_outputs || a->row_rank != b->row_rank ||
-        !shape_equal(&a->space, &b->space) ||
-        memcmp(&a->params, &b->params, sizeof(a->params)) != 0)
+        !shape_equal(&a->space, &b->space))
+        return false;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): no padding
+    if (memcmp(&a->params, &b->params, sizeof(a->params)) != 0)
         return false;
     for (int i = 0; i < a->n_outputs; i++) {
         const struct step_output *x = &a->outputs[i], *y = &b->outputs[i];

@@ -81,15 +81,18 @@ bool batch_call_of(const struct engine *engine, const struct pipeline *pipeline,
 {
     const struct expr *written = pipeline->script ? only_call(pipeline->script) : NULL;
     *call = (struct batch_call){pipeline, pipeline->function_name, pipeline->function};
-    if (written)
+    if (written) {
         call->name = pipeline->script->symbols[written->symbol].name;
+        if (is_bound(pipeline, call->name))
+            return false;
+    }
     if (call->name)
         call->function = named_value(engine, call->name);
     if (!call->function || call->function->kind != VALUE_FUNCTION ||
         !script_function(call->function->script)->batching.joins)
         return false;
     if (pipeline->check || pipeline->explain || pipeline->profile ||
-        pipeline->n_arguments > BATCH_MAX_ARGUMENTS || (written && is_bound(pipeline, call->name)))
+        pipeline->n_arguments > BATCH_MAX_ARGUMENTS)
         return false;
     for (int i = 0; written && i < written->n_items; i++)
         if (!is_own_argument(pipeline, written->items[i].value))
