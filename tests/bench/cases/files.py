@@ -108,13 +108,12 @@ def load(bench: Bench, path: Path, columns: Columns, size_bytes: int) -> tuple[f
 
 def compare(bench: Bench, what: str, columns: Columns, full_bytes: int) -> Iterator[Result]:
     size_bytes = bench.length(full_bytes)
-    before = bench.conn.stats()["bytes_resident"]
     with tempfile.TemporaryDirectory(prefix="gpuc-bench-") as folder:
         path = Path(folder, "table.csv")
         load(bench, path, columns, 1)  # the daemon compiles what an upload needs
         tenth_seconds, _, _ = load(bench, path, columns, size_bytes // 10)
         seconds, peak_bytes, total = load(bench, path, columns, size_bytes)
-        memory = peak_bytes / (bench.conn.stats()["bytes_resident"] - before)
+        memory = peak_bytes / bench.conn.names()["t"].size_bytes
         peers = time_pandas(bench, path, total) | time_duckdb(bench, path, total)
     growth = seconds / tenth_seconds
     details = [f"{memory:.2f}x the table's memory", f"{growth:.1f}x the time of a tenth"]
