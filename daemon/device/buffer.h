@@ -6,7 +6,7 @@
 #include "device/device.h"
 #include "ops/shape.h"
 
-/* What a query saw of the values in one view of a buffer (relational/key_ranges.c), kept until
+/* What a query saw of the values in one view of a buffer (relational/keys/ranges.c), kept until
  * a step next writes the buffer. It only saves a look: whoever uses it checks it. */
 struct seen_range {
     int64_t offset, stride, count; /* of the view; `count` is 0 if nothing is kept */

@@ -1,7 +1,7 @@
 /* Counting by value. Nulls are not counted, and a pending filter is never applied. */
 #pragma once
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 
 /* How many different values `x` has, as an i64 scalar. Reads it back. */
 struct tensor count_distinct(struct graph *g, struct tensor x);

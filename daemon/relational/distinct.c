@@ -1,6 +1,6 @@
 #include "relational/distinct.h"
 
-#include "relational/key_planes.h"
+#include "relational/keys/planes.h"
 #include "relational/order.h"
 #include "tensor/axes.h"
 #include "tensor/columns.h"

@@ -1,10 +1,10 @@
-/* Which codes of some keys (key_codes.h) have rows. Each that does is a group.
+/* Which codes of some keys (keys/codes.h) have rows. Each that does is a group.
  *
  * Aggregates are first computed for every code, when it is not yet known which are in use. That way
  * one pass over the rows both finds the groups and reduces their values. */
 #pragma once
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 #include "tensor/aggregate.h"
 
 struct group_codes {

@@ -1,6 +1,6 @@
 #include "relational/membership.h"
 
-#include "relational/join_rows.h"
+#include "relational/join/rows.h"
 #include "tensor/cast.h"
 #include "tensor/compare.h"
 #include "tensor/filter.h"

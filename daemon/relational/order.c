@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-#include "relational/key_planes.h"
+#include "relational/keys/planes.h"
 #include "tensor/move.h"
 #include "tensor/object.h"
 #include "tensor/texts.h"

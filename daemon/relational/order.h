@@ -9,7 +9,7 @@
 const struct tensor *order_keys(struct graph *g, const struct tensor *keys, int count);
 /* A u32, or a u64 for a 64-bit type, for each element. Codes are equal and ascend exactly as the
  * values do in that direction, and are below 2^order_bits. A null's is 0: only `valid` tells it.
- * These two take a tensor of one plane (key_planes.h). */
+ * These two take a tensor of one plane (keys/planes.h). */
 struct node *order_code(struct graph *g, struct tensor x, bool descending);
 int order_bits(struct tensor x);
 

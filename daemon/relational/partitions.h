@@ -1,8 +1,8 @@
-/* Rows sorted so that those of one code (key_codes.h) lie side by side, in the order of further
+/* Rows sorted so that those of one code (keys/codes.h) lie side by side, in the order of further
  * keys. A *place* is an index into that order. */
 #pragma once
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 #include "relational/row_ranges.h"
 
 /* As key_codes_find, but the request may have no keys: its live rows then share one code, as do its

@@ -1,7 +1,7 @@
 /* A pick is a minimum or a maximum of row numbers, so any grouping can take it. */
 #include "relational/pick.h"
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 #include "relational/order.h"
 #include "relational/rows.h"
 #include "tensor/texts.h"

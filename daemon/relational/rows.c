@@ -1,6 +1,6 @@
 #include "relational/rows.h"
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"
 

@@ -1,4 +1,4 @@
-/* Taking a column's rows by number, where a number may stand for no row (key_codes.h). */
+/* Taking a column's rows by number, where a number may stand for no row (keys/codes.h). */
 #pragma once
 
 #include "tensor/tensor.h"

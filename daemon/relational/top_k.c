@@ -2,7 +2,7 @@
 #include "relational/top_k.h"
 
 #include "ir/dry_run.h"
-#include "relational/key_planes.h"
+#include "relational/keys/planes.h"
 #include "relational/order.h"
 #include "tensor/columns.h"
 #include "tensor/move.h"

@@ -1,6 +1,6 @@
 /* A dtype of two planes goes through everything that moves rows, which knows nothing of it. */
 
-#include "relational/join.h"
+#include "relational/join/join.h"
 #include "support.h"
 #include "tensor/filter.h"
 #include "tensor/move.h"

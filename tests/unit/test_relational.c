@@ -2,7 +2,7 @@
 
 #include "device/device.h"
 #include "relational/group.h"
-#include "relational/join.h"
+#include "relational/join/join.h"
 #include "support.h"
 #include "tensor/filter.h"
 #include "traced.h"

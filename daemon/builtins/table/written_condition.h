@@ -3,7 +3,7 @@
 #pragma once
 
 #include "interp/trace.h"
-#include "relational/join.h"
+#include "relational/join/join.h"
 
 struct written_condition {
     struct join_condition condition;

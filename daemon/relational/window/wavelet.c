@@ -1,6 +1,6 @@
 #include "relational/window/wavelet.h"
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 #include "relational/rows.h"
 
 static struct node *has_bit(struct graph *g, struct node *values, int bit)

@@ -6,7 +6,7 @@
  * and has the window's rows. */
 #pragma once
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 #include "relational/row_ranges.h"
 
 struct window_keys {

@@ -1,9 +1,9 @@
 /* Codes are u64 expressions, so those that need no hash table fuse into whatever uses them. */
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 
 #include "ir/dry_run.h"
-#include "relational/key_dense.h"
-#include "relational/key_ranges.h"
+#include "relational/keys/dense.h"
+#include "relational/keys/ranges.h"
 #include "relational/order.h"
 
 enum {

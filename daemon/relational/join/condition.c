@@ -1,4 +1,4 @@
-#include "relational/join_condition.h"
+#include "relational/join/condition.h"
 
 #include "relational/distinct.h"
 #include "relational/rows.h"

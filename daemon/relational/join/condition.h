@@ -2,7 +2,7 @@
  * condition then count as never having matched. */
 #pragma once
 
-#include "relational/join_rows.h"
+#include "relational/join/rows.h"
 
 /* The kind of join that finds the pairs for one of `kind`, which is not a right join. */
 enum join_kind join_candidate_kind(enum join_kind kind);

@@ -1,6 +1,6 @@
 /* A range is known from the type, or guessed from a sample, or measured by a pass over the keys.
  * The range found for a resident key stays with its buffer, and is the next query's guess. */
-#include "relational/key_ranges.h"
+#include "relational/keys/ranges.h"
 
 #include "ir/dry_run.h"
 #include "relational/order.h"

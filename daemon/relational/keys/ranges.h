@@ -1,7 +1,7 @@
-/* The range that each key's order codes (order.h) span, for key_codes.c. */
+/* The range that each key's order codes (order.h) span, for keys/codes.c. */
 #pragma once
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 
 struct key_range {
     uint64_t low, span; /* the highest is low + span */

@@ -1,8 +1,8 @@
-/* How codes (key_codes.h) were made from keys, kept so that a code can be turned back into its
+/* How codes (keys/codes.h) were made from keys, kept so that a code can be turned back into its
  * keys without a visit to any row. */
 #pragma once
 
-#include "relational/key_planes.h"
+#include "relational/keys/planes.h"
 
 struct key_decoder;
 

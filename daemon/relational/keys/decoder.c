@@ -1,5 +1,5 @@
 /* A decoder is a tree with a key at each leaf. Decoding undoes one stage at each level. */
-#include "relational/key_decoder.h"
+#include "relational/keys/decoder.h"
 
 #include "relational/order.h"
 

@@ -3,7 +3,7 @@
  * changing places, so its rows are in the right table's order. */
 #pragma once
 
-#include "relational/join_asof.h"
+#include "relational/join/asof.h"
 
 /* What a pair of rows must meet, besides its keys, to be a match. */
 struct join_condition {

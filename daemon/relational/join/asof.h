@@ -2,7 +2,7 @@
  * other keys equal its own. */
 #pragma once
 
-#include "relational/join_rows.h"
+#include "relational/join/rows.h"
 
 /* Zeroed, it takes the last right row whose key is at most the left's. */
 struct asof_rule {

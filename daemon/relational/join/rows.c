@@ -1,7 +1,7 @@
 /* The right rows' keys are numbered, and the left rows look theirs up. Where no right key repeats,
  * that is the whole join. Otherwise each row of the result finds its own pair, so the work is even
  * however the matches are spread. */
-#include "relational/join_rows.h"
+#include "relational/join/rows.h"
 
 #include <inttypes.h>
 

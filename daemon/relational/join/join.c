@@ -1,5 +1,5 @@
 /* The columns of a join, and their names. */
-#include "relational/join.h"
+#include "relational/join/join.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Which rows of a join pair up: its keys are given one type, and the kind of join picks a method.
  */
-#include "relational/join.h"
+#include "relational/join/join.h"
 
 #include "relational/group.h"
-#include "relational/join_condition.h"
+#include "relational/join/condition.h"
 #include "relational/rows.h"
 #include "tensor/cast.h"
 #include "tensor/columns.h"
@@ -44,7 +44,7 @@ static void unify_key(struct graph *g, const struct join *join, int key, struct 
     pair[1] = right;
 }
 
-/* The keys of both sides, as join_rows.h takes them. */
+/* The keys of both sides, as join/rows.h takes them. */
 struct join_sides {
     int n_keys;
     struct tensor *keys[2];

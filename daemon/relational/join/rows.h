@@ -1,7 +1,7 @@
 /* Which rows of two tables a join pairs, given keys of equal dtypes and dictionaries. */
 #pragma once
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 
 enum join_kind {
     JOIN_INNER,

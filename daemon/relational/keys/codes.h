@@ -6,7 +6,7 @@
  * apart. Each key has one axis. */
 #pragma once
 
-#include "relational/key_decoder.h"
+#include "relational/keys/decoder.h"
 
 /* Some rows' keys. Only the rows where `live` (NULL for all) holds take part. */
 struct key_rows {

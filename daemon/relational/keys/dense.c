@@ -1,6 +1,6 @@
 /* Codes that lie far apart are numbered through a hash table while that fits a device's cache.
  * Past that every probe would be a trip to memory, and sorting the rows costs less. */
-#include "relational/key_dense.h"
+#include "relational/keys/dense.h"
 
 #include "relational/order.h"
 #include "tensor/filter.h"

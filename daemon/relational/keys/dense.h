@@ -1,7 +1,7 @@
 /* Making codes dense: codes that lie far apart are replaced by 0, 1, 2, ... */
 #pragma once
 
-#include "relational/key_codes.h"
+#include "relational/keys/codes.h"
 
 /* A u64 code for each row, which means nothing where `live` is false. `code` is NULL for the
  * probes of a request that has none. */

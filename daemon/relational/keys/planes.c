@@ -1,4 +1,4 @@
-#include "relational/key_planes.h"
+#include "relational/keys/planes.h"
 
 #include "tensor/decimal/decimal.h"
 #include "tensor/decimal/magnitude.h"

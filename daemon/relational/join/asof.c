@@ -1,5 +1,5 @@
 /* The right rows are sorted by their keys, and each left row searches the run of its own. */
-#include "relational/join_asof.h"
+#include "relational/join/asof.h"
 
 #include "relational/partitions.h"
 #include "relational/rows.h"
