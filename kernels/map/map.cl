@@ -1,5 +1,5 @@
 /* An element-wise step. One program has a kernel for each method that the step's code allows, and
- * each launch picks one by its sizes and alignment (steps/map.c).
+ * each launch picks one by its sizes and alignment (steps/map/map.c).
  *
  * Requires from "generated.h", besides the functions that each part lists:
  *   GROUP          the items of a work-group

@@ -2,7 +2,7 @@
  * wgmma.
  *
  * NVIDIA's OpenCL compiler targets sm_90, which lacks most of them. So each passes through it as a
- * comment that starts with SM_90A, and steps/matmul_hopper.c then uncovers them in its PTX.
+ * comment that starts with SM_90A, and steps/matmul/matmul_hopper.c then uncovers them in its PTX.
  *
  * Requires from "generated.h", the first three as strings:
  *   SM_90A             the start of such a comment

@@ -45,8 +45,8 @@ INLINE int next_pass(uint needed, int pass)
     return pass + 32 - clz(later & -later);
 }
 
-/* The buffers of steps/sort_radix.c. Passes alternate between the spare ones and the final ones,
- * so as to end in the latter. */
+/* The buffers of steps/order/sort_radix.c. Passes alternate between the spare ones and the final
+ * ones, so as to end in the latter. */
 struct radix_buffers {
     global uint *needed, *tile_counts;
     global index_t *part_counts;

@@ -1,7 +1,7 @@
 /* Finds the k entries (entries.cl) of each row that would come first if it were sorted, by a
  * tournament. Level 0 is the row. Each level is cut into chunks, and the level above it holds each
  * chunk's least entry, its winner. The least k of a level all lie in the chunks whose winners are
- * the least k of the level above. steps/select.c launches
+ * the least k of the level above. steps/order/select.c launches
  *
  *   hold_round     once for each level above the row, to make it; this reads the row once, at a
  *                  speed that no data can change

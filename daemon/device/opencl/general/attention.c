@@ -4,7 +4,7 @@
 #include "device/opencl/general/launchers.h"
 #include "device/opencl/general/synthetic.h"
 #include "device/opencl/steps/launchers.h"
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/matmul/matmul.h"
 
 enum {
     USUAL_DEPTH = 64

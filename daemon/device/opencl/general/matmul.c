@@ -1,6 +1,6 @@
 /* The general way of STEP_MATMUL: operands in lines along k, a product that adds in the order of
  * the step's fused program, and then the stores. */
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/matmul/matmul.h"
 
 #include <string.h>
 

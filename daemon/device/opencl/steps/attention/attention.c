@@ -1,11 +1,11 @@
 /* Launches STEP_ATTENTION: one kernel, with a work-group for each tile of rows. */
-#include "device/opencl/steps/attention.h"
+#include "device/opencl/steps/attention/attention.h"
 
 #include <string.h>
 
 #include "base/log.h"
 #include "device/opencl/steps/launchers.h"
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/matmul/matmul.h"
 #include "ops/attention.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* Chooses a matrix product's kernel and tile, and how many parts k is cut into, so that every
  * compute unit has work whatever the shape. A choice changes speed and the order of a float sum,
  * and nothing else. */
-#include "device/opencl/steps/conv.h"
-#include "device/opencl/steps/matmul_problem.h"
+#include "device/opencl/steps/matmul/conv.h"
+#include "device/opencl/steps/matmul/matmul_problem.h"
 #include "kernels/matmul/shape.h"
 
 enum {

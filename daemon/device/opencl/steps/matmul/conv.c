@@ -1,4 +1,4 @@
-#include "device/opencl/steps/conv.h"
+#include "device/opencl/steps/matmul/conv.h"
 
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/operation.h"

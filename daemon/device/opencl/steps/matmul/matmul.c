@@ -1,13 +1,13 @@
 /* Launches STEP_MATMUL or STEP_SCREEN: one kernel, and a second to join the parts where k was cut.
  */
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/matmul/matmul.h"
 
 #include <string.h>
 
 #include "base/log.h"
 #include "device/opencl/codegen/vectors.h"
-#include "device/opencl/steps/conv.h"
 #include "device/opencl/steps/launchers.h"
+#include "device/opencl/steps/matmul/conv.h"
 
 enum {
     ELEMENT_GROUP = 64 /* for the kernels that have a work-item for each element */

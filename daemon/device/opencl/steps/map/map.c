@@ -1,6 +1,6 @@
 /* STEP_MAP, by the kernels in kernels/map/: the choice among its methods, and the plainest of them,
  * a sweep in the outputs' order. */
-#include "device/opencl/steps/map.h"
+#include "device/opencl/steps/map/map.h"
 
 #include "device/opencl/steps/launchers.h"
 

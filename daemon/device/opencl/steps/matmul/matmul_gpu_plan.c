@@ -2,7 +2,7 @@
  * estimating the time of each that the device can run. */
 #include <math.h>
 
-#include "device/opencl/steps/matmul_problem.h"
+#include "device/opencl/steps/matmul/matmul_problem.h"
 #include "kernels/matmul/shape.h"
 
 enum {

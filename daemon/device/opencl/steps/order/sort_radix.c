@@ -1,6 +1,6 @@
 /* Launches kernels/order/radix.cl, which explains the algorithm, and sizes its tiles. */
 #include "device/opencl/steps/capped.h"
-#include "device/opencl/steps/sort.h"
+#include "device/opencl/steps/order/sort.h"
 
 enum {
     DIGITS = 256,

@@ -4,7 +4,7 @@
 
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/steps/launchers.h"
-#include "device/opencl/steps/order.h"
+#include "device/opencl/steps/order/order.h"
 #include "kernels/order/shape.h"
 
 enum {

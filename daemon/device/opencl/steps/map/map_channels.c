@@ -1,6 +1,6 @@
 /* The flat method's variant for very short lines (kernels/map/channels.cl). Their length is part of
  * the program, so only a step that is large enough to repay a compile gets it. */
-#include "device/opencl/steps/map.h"
+#include "device/opencl/steps/map/map.h"
 #include "kernels/map/shape.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* The part of a program that STEP_SORT and STEP_SELECT share. */
-#include "device/opencl/steps/order.h"
+#include "device/opencl/steps/order/order.h"
 
 #include "ops/scalar.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "device/opencl/codegen/vectors.h"
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/matmul/matmul.h"
 #include "kernels/matmul/shape.h"
 
 enum {

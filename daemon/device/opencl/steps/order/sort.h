@@ -3,7 +3,7 @@
  * and serve both tiers. */
 #pragma once
 
-#include "device/opencl/steps/order.h"
+#include "device/opencl/steps/order/order.h"
 
 struct sort {
     struct launch *launch;

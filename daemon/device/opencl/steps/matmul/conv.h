@@ -3,7 +3,7 @@
  * conv_plan.c chooses among those, and conv.c writes and launches them. */
 #pragma once
 
-#include "device/opencl/steps/matmul_problem.h"
+#include "device/opencl/steps/matmul/matmul_problem.h"
 
 /* False if no kernel of kernels/conv/ suits the step. */
 bool conv_plan(const struct matmul_problem *problem, enum matmul_kernel best,

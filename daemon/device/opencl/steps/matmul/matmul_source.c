@@ -2,8 +2,8 @@
  * kernels/matmul/ list, and the step's fused expressions as functions. */
 #include "device/opencl/codegen/body.h"
 #include "device/opencl/codegen/operation.h"
-#include "device/opencl/steps/conv.h"
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/matmul/conv.h"
+#include "device/opencl/steps/matmul/matmul.h"
 
 static void write_operand(struct source *source, const struct matmul_method *method,
                           enum matmul_side side, int width)

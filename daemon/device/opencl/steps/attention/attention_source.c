@@ -1,7 +1,7 @@
 /* Writes the "generated.h" of attention's programs. */
 #include "device/opencl/codegen/variable.h"
-#include "device/opencl/steps/attention.h"
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/attention/attention.h"
+#include "device/opencl/steps/matmul/matmul.h"
 
 static void write_rows(struct source *source, const struct attention_method *method)
 {

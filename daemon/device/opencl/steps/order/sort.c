@@ -1,6 +1,6 @@
 /* STEP_SORT. Chooses a method for each launch: sort_rows for short rows, sort_runs for a few longer
  * ones, and sort_radix for all others. */
-#include "device/opencl/steps/sort.h"
+#include "device/opencl/steps/order/sort.h"
 
 #include "device/opencl/steps/launchers.h"
 

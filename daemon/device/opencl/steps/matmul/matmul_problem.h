@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/opencl/codegen/vectors.h"
-#include "device/opencl/steps/matmul.h"
+#include "device/opencl/steps/matmul/matmul.h"
 #include "kernels/matmul/shape.h"
 
 enum {

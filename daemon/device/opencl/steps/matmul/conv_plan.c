@@ -1,5 +1,5 @@
 /* Chooses a kernel of kernels/conv/ and its tile. */
-#include "device/opencl/steps/conv.h"
+#include "device/opencl/steps/matmul/conv.h"
 
 enum {
     DEPTHWISE_WINDOWS = 4, /* for each work-item */

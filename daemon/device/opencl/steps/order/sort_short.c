@@ -1,5 +1,5 @@
 /* Launches kernels/order/sort_short.cl, for rows that are too short for radix passes to pay. */
-#include "device/opencl/steps/sort.h"
+#include "device/opencl/steps/order/sort.h"
 
 enum {
     RUN_LENGTH = 1024,

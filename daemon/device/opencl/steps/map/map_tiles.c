@@ -1,5 +1,5 @@
 /* The tiled method of a map (kernels/map/tiles.cl), for inputs that are transposed. */
-#include "device/opencl/steps/map.h"
+#include "device/opencl/steps/map/map.h"
 #include "kernels/map/shape.h"
 
 enum {

@@ -2,7 +2,7 @@
  *
  * An input is dense if it lies as the outputs do, so that a vector of it is contiguous even across
  * the end of a line. Any other that varies, such as a broadcast row, is strided. */
-#include "device/opencl/steps/map.h"
+#include "device/opencl/steps/map/map.h"
 #include "kernels/map/shape.h"
 
 enum {
