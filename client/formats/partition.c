@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/utf8_check.h"
 #include "formats/csv/cell.h"
 #include "formats/table.h"
 
@@ -21,15 +23,6 @@ static const char *unescape(struct dataset *dataset, const char *start, const ch
     return text;
 }
 
-static bool is_utf8(const char *string)
-{
-    struct byte_span text = span_of(string);
-    uint32_t code;
-    for (size_t size; text.size > 0 && (size = utf8_decode(text, &code)) > 0; text.size -= size)
-        text.bytes += size;
-    return text.size == 0;
-}
-
 static const gpuc_array *find_existing(const struct reading *reading, const char *name)
 {
     return table_column(reading_appends_to(reading), name);
@@ -40,7 +33,8 @@ static gpuc_status add_value(const struct reading *reading, size_t file, size_t 
                              const char *name, const char *value, struct failure *err)
 {
     struct file_set *files = reading->files;
-    if (!is_utf8(name) || !is_utf8(value))
+    if (!bytes_are_utf8(name, (int64_t)strlen(name)) ||
+        !bytes_are_utf8(value, (int64_t)strlen(value)))
         return FAIL(err, GPUC_E_INVALID, "the name of one of its key=value folders is not UTF-8");
     struct partition_key *key = files->keys;
     while (key < files->keys + files->n_keys && strcmp(key->name, name) != 0)

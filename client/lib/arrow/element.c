@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <utf8proc.h>
 
+#include "common/utf8_check.h"
 #include "decimal.h"
 
 enum {
@@ -147,18 +147,6 @@ static const char *find_string(const struct arrow_element *element, const struct
     }
 }
 
-static bool is_utf8(const char *bytes, int64_t size)
-{
-    int32_t code;
-    for (int64_t at = 0, length; at < size; at += length) {
-        length =
-            bytes[at] & 0x80 ? utf8proc_iterate((const uint8_t *)bytes + at, size - at, &code) : 1;
-        if (length < 0)
-            return false;
-    }
-    return true;
-}
-
 static gpuc_status read_string(const struct arrow_element *element, const struct ArrowArray *array,
                                int64_t index, struct dictionary_builder *strings, int32_t *code,
                                gpuc_error *err)
@@ -170,7 +158,7 @@ static gpuc_status read_string(const struct arrow_element *element, const struct
         return FAIL(err, GPUC_E_INVALID, "a string lies outside its buffer");
     /* Parquet's intervals come as 12 bytes, which their zeros would make valid UTF-8. */
     bool is_record = element->storage == STORED_IN_FIXED_SIZE && memchr(bytes, 0, (size_t)size);
-    if (element->is_binary && (is_record || !is_utf8(bytes, size)))
+    if (element->is_binary && (is_record || !bytes_are_utf8(bytes, size)))
         return FAIL(err, GPUC_E_TYPE, "gpuc has no type for binary data that is not UTF-8 text");
     gpuc_status status = dictionary_enter(strings, bytes, (size_t)size, code);
     if (status == GPUC_E_LIMIT)

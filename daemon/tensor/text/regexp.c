@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ir/node_text.h"
+#include "lang/utf8.h"
 
 enum {
     FIRST_STEPS = 20 * 1000 * 1000,
@@ -208,7 +209,7 @@ static size_t next_character(struct text_span text, size_t at)
 {
     do
         at++;
-    while (at < text.length && (text.bytes[at] & 0xc0) == 0x80);
+    while (at < text.length && utf8_is_continuation((char)text.bytes[at]));
     return at;
 }
 
